@@ -1,0 +1,150 @@
+import type { Duplex } from 'node:stream';
+import { RequestError } from '../protocol/errors.js';
+import type { SessionEvent } from '../protocol/events.js';
+import type { Method, Params, Result } from '../protocol/methods.js';
+import type { Receipt, Snapshot } from '../protocol/shapes.js';
+import { Connection, ConnectionLost } from './connection.js';
+
+const MAX_RESTARTS = 3;
+const RESTART_WINDOW_MS = 30_000;
+
+export interface EngineHandle {
+  stream: Duplex;
+  /** Lets the engine go, and resolves within a bounded time whether or not it has. */
+  stop(): Promise<void>;
+}
+
+export type SessionTarget =
+  | { method: 'session.create'; params: Params<'session.create'> }
+  | { method: 'session.resume'; params: Params<'session.resume'> };
+
+export type LinkEvent =
+  /** Replaces all that the client knew: the first attachment, a new session, a restart or a resynchronisation. */
+  | { type: 'snapshot'; snapshot: Snapshot }
+  | { type: 'event'; event: SessionEvent }
+  /** The engine died. A snapshot from a new one follows, or `failed`. */
+  | { type: 'engine_lost' }
+  /** There is no session to work in, and there will be none. */
+  | { type: 'failed'; message: string };
+
+export type SessionMethod = Exclude<Method, SessionTarget['method']>;
+
+/** Keeps a client attached to one session: through the engine's start, its death, and gaps in the event stream. */
+export class SessionLink {
+  private engine!: EngineHandle;
+  private connection!: Connection;
+  private attachment!: Promise<Snapshot>;
+  private current: Snapshot | undefined;
+  private restartTimes: number[] = [];
+  private finished = false;
+
+  constructor(
+    private readonly startEngine: () => EngineHandle,
+    private readonly target: SessionTarget,
+    private readonly listener: (event: LinkEvent) => void,
+  ) {
+    this.connect(() => this.attach(target));
+  }
+
+  /** Waits until the session is attached, so it may be called at any time. Rejects with a message fit to show. */
+  async request<M extends SessionMethod>(method: M, params: Omit<Params<M>, 'session_id'>): Promise<Result<M>> {
+    const { session_id } = await this.attachment;
+    return this.connection.request(method, { ...params, session_id } as Params<M>);
+  }
+
+  /** Resolves once the input is on disk. The id makes it safe to send again to a new engine. */
+  async submit(text: string, inputId: string): Promise<Receipt> {
+    for (;;) {
+      try {
+        return await this.request('prompt.submit', { text, input_id: inputId });
+      } catch (error) {
+        if (this.finished || !(error instanceof ConnectionLost)) throw error;
+      }
+    }
+  }
+
+  /** Moves to a fresh session in the same workspace. If that fails, the present one stays attached. */
+  async startNewSession(title?: string): Promise<void> {
+    const previous = this.attachment;
+    const left = await previous;
+    const created = this.attach(this.freshTarget(left, title));
+    this.attachment = created.catch(() => previous);
+    await created;
+    await this.connection.request('session.close', { session_id: left.session_id });
+  }
+
+  async close(): Promise<void> {
+    this.finished = true;
+    await this.engine.stop();
+  }
+
+  private connect(attach: () => Promise<Snapshot>): void {
+    this.engine = this.startEngine();
+    this.connection = new Connection(this.engine.stream, {
+      onEvent: (event) => this.onEvent(event),
+      onClose: () => this.onEngineLost(),
+    });
+    this.follow(attach());
+  }
+
+  private follow(attachment: Promise<Snapshot>): void {
+    this.attachment = attachment;
+    attachment.catch((error: Error) => {
+      if (!(error instanceof ConnectionLost)) this.fail(error.message);
+    });
+  }
+
+  private attach({ method, params }: SessionTarget): Promise<Snapshot> {
+    return this.connection.request(method, params, (snapshot) => {
+      this.current = { ...snapshot, messages: [] };
+      this.listener({ type: 'snapshot', snapshot });
+    });
+  }
+
+  private async reattach(): Promise<Snapshot> {
+    const { current } = this;
+    if (!current) return this.attach(this.target);
+    try {
+      const params = { ...this.viewerOptions(), session_id: current.session_id };
+      return await this.attach({ method: 'session.resume', params });
+    } catch (error) {
+      // A session is stored with its first input, so an empty one dies with its engine.
+      if (error instanceof RequestError && error.reason === 'not_found') return this.attach(this.freshTarget(current));
+      throw error;
+    }
+  }
+
+  private freshTarget({ info }: Snapshot, title?: string): SessionTarget {
+    // The demo's folder belongs to its engine.
+    const cwd = info.demo ? undefined : info.cwd;
+    return { method: 'session.create', params: { ...this.viewerOptions(), cwd, title } };
+  }
+
+  private viewerOptions() {
+    const { model, yolo, unattended } = this.target.params;
+    return { model, yolo, unattended };
+  }
+
+  private onEvent(event: SessionEvent): void {
+    if (this.finished || event.session_id !== this.current?.session_id) return;
+    if (event.type === 'session.replay_gap') this.follow(this.reattach());
+    else this.listener({ type: 'event', event });
+  }
+
+  private onEngineLost(): void {
+    if (this.finished) return;
+    const now = performance.now();
+    this.restartTimes = [...this.restartTimes.filter((time) => now - time < RESTART_WINDOW_MS), now];
+    if (this.restartTimes.length > MAX_RESTARTS) {
+      return this.fail('The engine keeps stopping; tui/logs/agent.log in the Hermes home may say why.');
+    }
+    this.listener({ type: 'engine_lost' });
+    if (!this.finished) this.connect(() => this.reattach());
+  }
+
+  private fail(message: string): void {
+    if (this.finished) return;
+    this.finished = true;
+    this.listener({ type: 'failed', message });
+  }
+}

@@ -1,0 +1,93 @@
+// The one table of settings. Validation, defaults and the man page derive from it.
+import * as z from 'zod';
+
+// A number may arrive as text, quoted or through a ${VARIABLE}.
+const numeric = (schema: z.ZodNumber) =>
+  z.preprocess((value) => (typeof value === 'string' && value.trim() ? Number(value) : value), schema);
+
+// Timers overflow past 24 days.
+const SECONDS = { schema: numeric(z.number().positive().max(2_000_000)), expects: 'seconds, from above 0 to 2000000' };
+const COUNT = { schema: numeric(z.number().int().nonnegative()), expects: 'a whole number, 0 or more' };
+const SIZE = { schema: numeric(z.number().int().positive()), expects: 'a whole number above 0' };
+const TEXT = { schema: z.string(), expects: 'text' };
+const NAMES = { schema: z.array(z.string()), expects: 'a list of names' };
+const ADDRESS = { schema: z.url({ protocol: /^https?$/ }), expects: 'an http or https address' };
+const CAP = {
+  schema: z.preprocess(
+    (value) => (/^(0|-1|none|unlimited)$/i.test(String(value)) ? 0 : value),
+    numeric(z.number().int().nonnegative()),
+  ),
+  expects: 'a whole number, or "unlimited"',
+};
+
+export interface Setting<Value = unknown, Fallback = unknown> {
+  schema: z.ZodType<Value>;
+  /** Completes "must be …". */
+  expects: string;
+  fallback: Fallback;
+  summary: string;
+  /** Other keys that Hermes reads for the same value, in order. */
+  aliases?: string[];
+}
+
+export const SETTINGS = {
+  'model.default': {
+    ...TEXT,
+    fallback: 'claude-sonnet-5-6',
+    summary: 'The model. A plain "model: NAME" works too.',
+    aliases: ['model.model', 'model.name', 'model'],
+  },
+  'model.provider': {
+    ...TEXT,
+    fallback: 'auto',
+    summary: 'Who serves the model: anthropic, or auto.',
+    aliases: ['provider'],
+  },
+  'model.base_url': {
+    ...ADDRESS,
+    fallback: undefined,
+    summary: 'The endpoint, in place of ANTHROPIC_BASE_URL.',
+    aliases: ['model.api_base', 'base_url'],
+  },
+  'model.api_key': { ...TEXT, fallback: undefined, summary: 'The key, in place of ANTHROPIC_API_KEY.' },
+  'model.context_length': {
+    ...SIZE,
+    fallback: undefined,
+    summary: "The model's context window in tokens, where the built-in figure is wrong.",
+    aliases: ['context_length'],
+  },
+  'agent.max_turns': { ...CAP, fallback: 0, summary: 'Rounds of tool calls in one turn; 0 is unlimited.' },
+  'agent.api_max_retries': { ...COUNT, fallback: 3, summary: 'Further tries after a passing failure of the model.' },
+  'agent.stall_timeout': { ...SECONDS, fallback: 120, summary: 'Seconds of silence after which a request is retried.' },
+  'approvals.timeout': { ...SECONDS, fallback: 300, summary: 'Seconds without a key before a request expires.' },
+  'terminal.backend': {
+    schema: z.literal('local'),
+    expects: '"local": commands run on this machine only, so use another HERMES_HOME if Hermes needs this backend',
+    fallback: 'local' as const,
+    summary: 'Where commands run. Anything but local is an error.',
+  },
+  'terminal.timeout': {
+    ...SECONDS,
+    fallback: 180,
+    summary: 'Seconds a command may run, unless the model sets another.',
+  },
+  'terminal.env_passthrough': {
+    ...NAMES,
+    fallback: [],
+    summary: 'Variables that commands get although they are provider keys or come from .env.',
+  },
+  'tool_output.max_bytes': { ...SIZE, fallback: 50_000, summary: "Bytes of a command's output that the model gets." },
+  'tool_output.max_lines': { ...SIZE, fallback: 2000, summary: 'Lines that one read of a file returns.' },
+  'tool_output.max_line_length': { ...SIZE, fallback: 2000, summary: 'Characters kept of a line read or found.' },
+} satisfies Record<string, Setting>;
+
+export type SettingKey = keyof typeof SETTINGS;
+
+export type Settings = {
+  readonly [Key in SettingKey]:
+    z.output<(typeof SETTINGS)[Key]['schema']> | Extract<(typeof SETTINGS)[Key]['fallback'], undefined>;
+};
+
+export const DEFAULT_SETTINGS = Object.fromEntries(
+  Object.entries(SETTINGS).map(([key, { fallback }]) => [key, fallback]),
+) as unknown as Settings;

@@ -1,0 +1,45 @@
+import type * as z from 'zod';
+import type { Settings } from '../../config/settings.js';
+import type { Action } from '../policy/action.js';
+
+export interface ToolContext {
+  /** The session's folder, links resolved. */
+  readonly workspace: string;
+  /** Where the last command left off. Relative paths start here. */
+  readonly cwd: string;
+  readonly settings: Settings;
+  /** For child processes: the user's own, without the keys of model providers. */
+  readonly env: NodeJS.ProcessEnv;
+  /** On abort, a running tool ends what it started and resolves at once with what it has. */
+  readonly signal: AbortSignal;
+}
+
+export interface ToolResult {
+  /** What the model reads. */
+  text: string;
+  isError?: boolean;
+  /** What the tool log shows; by default, the end of `text`. */
+  display?: string;
+  exitCode?: number;
+  /** Where later calls start. */
+  cwd?: string;
+}
+
+export interface PreparedCall {
+  readonly action: Action;
+  /** Does `action` and nothing else. `onOutput` takes the latest lines of output, a few times a second. */
+  run(onOutput: (tail: string) => void): Promise<ToolResult>;
+}
+
+/** An error thrown by `prepare` or `run` goes to the model as the call's result, so it should say what to try. */
+export interface Tool<Input = unknown> {
+  readonly name: string;
+  readonly description: string;
+  readonly input: z.ZodType<Input>;
+  /** Calls that change nothing run side by side. */
+  readonly readOnly: boolean;
+  /** The command, path or pattern, for the tool log. */
+  summarize(input: Input): string;
+  /** Works out what the call would do. It runs before policy and maybe twice, so it changes nothing. */
+  prepare(input: Input, context: ToolContext): Promise<PreparedCall>;
+}

@@ -1,0 +1,39 @@
+const CODES = {
+  parse_error: -32700,
+  invalid_request: -32600,
+  unknown_method: -32601,
+  internal_error: -32603,
+  invalid_params: 4001,
+  invalid_config: 4001,
+  not_found: 4001,
+  unsupported_command: 4001,
+  cwd_unavailable: 4001,
+  session_busy: 4001,
+  stale_generation: 4001,
+  admission_conflict: 4001,
+  storage_unavailable: 5001,
+};
+
+export type Reason = keyof typeof CODES;
+
+export interface WireError {
+  code: number;
+  message: string;
+  data: { reason: Reason; detail: string; field?: string };
+}
+
+/** A refusal. Programs branch on `reason`; `message` is one line for people, with the cause and the fix. */
+export class RequestError extends Error {
+  constructor(
+    readonly reason: Reason,
+    detail: string,
+    readonly field?: string,
+  ) {
+    super(detail);
+  }
+
+  toWire(): WireError {
+    const { reason, message: detail, field } = this;
+    return { code: CODES[reason], message: reason, data: { reason, detail, field } };
+  }
+}

@@ -1,0 +1,44 @@
+const LINE_FEED = 0x0a;
+
+export const MAX_REQUEST_BYTES = 8 * 1024 * 1024;
+
+export function encodeFrame(message: object): string {
+  return `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`;
+}
+
+/** Splits bytes on line feeds alone; `readline` would also split on U+2028, which JSON leaves unescaped. */
+export class LineSplitter {
+  private parts: Buffer[] = [];
+  private size = 0;
+
+  constructor(
+    private readonly limit: number,
+    private readonly onLine: (line: string) => void,
+    private readonly onOversized: () => void,
+  ) {}
+
+  push(chunk: Buffer): void {
+    let start = 0;
+    for (let end = chunk.indexOf(LINE_FEED); end !== -1; end = chunk.indexOf(LINE_FEED, start)) {
+      this.finishLine(chunk.subarray(start, end));
+      start = end + 1;
+    }
+    if (start < chunk.length) this.keep(chunk.subarray(start));
+  }
+
+  private keep(part: Buffer): void {
+    this.size += part.length;
+    if (this.size > this.limit) this.parts = [];
+    else this.parts.push(part);
+  }
+
+  private finishLine(last: Buffer): void {
+    this.keep(last);
+    const { parts, size } = this;
+    this.parts = [];
+    this.size = 0;
+    if (size > this.limit) return this.onOversized();
+    const line = (parts.length === 1 ? last : Buffer.concat(parts)).toString();
+    if (line.trim()) this.onLine(line);
+  }
+}

@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import { ApprovalChoice, Directive, Receipt, SessionState, Snapshot } from './shapes.js';
+
+const id = z.string().min(1).max(200);
+const inSession = z.strictObject({ session_id: id });
+const inTurn = inSession.extend({ execution_generation: z.number().int().optional() });
+const Resolution = z.object({ status: z.enum(['resolved', 'already_resolved']) });
+
+const attaching = z.strictObject({
+  model: id.optional(),
+  yolo: z.boolean().optional(),
+  /** This viewer answers no prompts. With no other viewer, whatever would ask is refused at once. */
+  unattended: z.boolean().optional(),
+});
+
+/** Every request, with its parameters and result. */
+export const METHODS = {
+  'session.create': {
+    params: attaching.extend({ cwd: z.string().optional(), source: id.optional(), title: id.optional() }),
+    result: Snapshot,
+  },
+  'session.resume': {
+    params: attaching.extend({
+      /** An id or, failing that, a title. */
+      session_id: id.optional(),
+      title: id.optional(),
+      latest: z.boolean().optional(),
+      /** Narrows `latest` to one workspace. */
+      cwd: z.string().optional(),
+    }),
+    result: Snapshot,
+  },
+  /** Leaves the session. When its last viewer leaves, the turn is interrupted. */
+  'session.close': { params: inSession, result: z.object({}) },
+  /** Cancels the turn and its prompts, and hands queued inputs back. */
+  'session.interrupt': { params: inTurn, result: SessionState },
+  'prompt.submit': {
+    params: inSession.extend({ text: z.string().regex(/\S/, 'must not be blank'), input_id: id }),
+    result: Receipt,
+  },
+  'approval.respond': { params: inTurn.extend({ prompt_id: id, choice: ApprovalChoice }), result: Resolution },
+  /** Restarts the time-out of the request being read: sent when it is shown, and on each key. */
+  'approval.touch': { params: inSession.extend({ prompt_id: id }), result: z.object({}) },
+  /** A null answer declines. */
+  'clarify.respond': { params: inTurn.extend({ prompt_id: id, answer: z.string().nullable() }), result: Resolution },
+  'slash.exec': { params: inSession.extend({ command: z.string() }), result: Directive },
+};
+
+export type Method = keyof typeof METHODS;
+export type Params<M extends Method> = z.infer<(typeof METHODS)[M]['params']>;
+export type Result<M extends Method> = z.infer<(typeof METHODS)[M]['result']>;

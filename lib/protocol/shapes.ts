@@ -1,0 +1,152 @@
+// The values that results and events are made of. Clients import these as types only, so they never load zod.
+import * as z from 'zod';
+
+export const TurnOutcome = z.enum(['completed', 'interrupted', 'failed']);
+export type TurnOutcome = z.infer<typeof TurnOutcome>;
+
+export const ToolState = z.enum([
+  'queued',
+  'awaiting_approval',
+  'running',
+  'succeeded',
+  'failed',
+  'denied',
+  'expired',
+  'unattended',
+  'cancelled',
+]);
+export type ToolState = z.infer<typeof ToolState>;
+
+export const ToolItem = z.object({
+  role: z.literal('tool'),
+  id: z.string(),
+  name: z.string(),
+  /** The command, path or pattern. */
+  summary: z.string(),
+  state: ToolState,
+  /** The last lines of output, or the reason for a failure. */
+  output: z.string().optional(),
+  diff: z.string().optional(),
+  exit_code: z.number().optional(),
+  /** Epoch milliseconds. */
+  started_at: z.number().optional(),
+  duration_ms: z.number().optional(),
+});
+export type ToolItem = z.infer<typeof ToolItem>;
+
+export const NoticeItem = z.object({
+  role: z.literal('notice'),
+  id: z.string(),
+  level: z.enum(['info', 'warning', 'error']),
+  text: z.string(),
+});
+export type NoticeItem = z.infer<typeof NoticeItem>;
+
+export const TextItem = z.object({
+  role: z.enum(['user', 'assistant', 'reasoning']),
+  id: z.string(),
+  text: z.string(),
+});
+export type TextItem = z.infer<typeof TextItem>;
+
+/** One entry of the transcript. All of its text is untrusted. */
+export const Item = z.discriminatedUnion('role', [TextItem, ToolItem, NoticeItem]);
+export type Item = z.infer<typeof Item>;
+
+export const ApprovalChoice = z.enum(['once', 'deny']);
+export type ApprovalChoice = z.infer<typeof ApprovalChoice>;
+
+export const ApprovalRequest = z.object({
+  kind: z.literal('approval'),
+  prompt_id: z.string(),
+  execution_generation: z.number(),
+  /** Who asks, in words. */
+  asker: z.string(),
+  tool: z.string(),
+  tool_id: z.string(),
+  action: z.enum(['command', 'write', 'read']),
+  /** The whole command, or the path to read or write. Never redacted or clipped. */
+  command: z.string(),
+  /** The whole change of a write, as a unified diff. */
+  diff: z.string().optional(),
+  cwd: z.string(),
+  /** Why it asks. */
+  description: z.string(),
+  /** Allowing it takes a second key. */
+  destructive: z.boolean(),
+  choices: z.array(ApprovalChoice),
+  timeout_s: z.number(),
+});
+export type ApprovalRequest = z.infer<typeof ApprovalRequest>;
+
+/** A question that never expires. The answer to a `secret` is masked, and reaches no log and no model. */
+export const Question = z.object({
+  kind: z.literal('secret'),
+  prompt_id: z.string(),
+  execution_generation: z.number(),
+  topic: z.literal('api_key'),
+  title: z.string(),
+  question: z.string(),
+});
+export type Question = z.infer<typeof Question>;
+
+export const Prompt = z.discriminatedUnion('kind', [ApprovalRequest, Question]);
+export type Prompt = z.infer<typeof Prompt>;
+
+export const PromptOutcome = z.enum(['answered', 'cancelled', 'expired', 'unattended']);
+export type PromptOutcome = z.infer<typeof PromptOutcome>;
+
+export const Input = z.object({ admission_id: z.string(), input_id: z.string(), text: z.string() });
+export type Input = z.infer<typeof Input>;
+
+export const Receipt = z.object({
+  admission_id: z.string(),
+  sequence: z.number(),
+  status: z.enum(['queued', 'started', 'terminal']),
+  outcome: z.enum([...TurnOutcome.options, 'cancelled']).nullable(),
+  execution_generation: z.number(),
+});
+export type Receipt = z.infer<typeof Receipt>;
+
+export const SessionInfo = z.object({
+  title: z.string(),
+  model: z.string(),
+  /** The workspace. */
+  cwd: z.string(),
+  mode: z.enum(['manual']),
+  /** What switched asking off, such as `--yolo`. */
+  bypass: z.string().nullable(),
+  /** The model is the demo's script. */
+  demo: z.boolean(),
+  context_tokens: z.number(),
+  context_window: z.number(),
+  /** Epoch milliseconds; null between turns. */
+  turn_started_at: z.number().nullable(),
+});
+export type SessionInfo = z.infer<typeof SessionInfo>;
+
+export const SessionState = z.object({
+  running: z.boolean(),
+  /** Inputs that wait for their turn. */
+  pending: z.array(Input),
+  revision: z.number(),
+  execution_generation: z.number(),
+  info: SessionInfo,
+});
+export type SessionState = z.infer<typeof SessionState>;
+
+export const Snapshot = SessionState.extend({
+  session_id: z.string(),
+  subscription_id: z.string(),
+  replay_epoch: z.string(),
+  last_sequence: z.number(),
+  messages: z.array(Item),
+  /** Open prompts, oldest first. */
+  prompts: z.array(Prompt),
+  /** Inputs that were handed back, as by `prompt.returned`, with nothing submitted since. */
+  unsent: z.array(Input),
+});
+export type Snapshot = z.infer<typeof Snapshot>;
+
+export const Directive = z.object({ type: z.literal('exec'), output: z.string() });
+export type Directive = z.infer<typeof Directive>;

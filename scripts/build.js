@@ -1,0 +1,39 @@
+// Bundles the program into dist/. With --tests, also compiles each module alone into .build/ for unit tests.
+import { readFileSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+const common = {
+  absWorkingDir: root,
+  platform: 'node',
+  format: 'esm',
+  target: 'node20',
+  define: { PACKAGE_VERSION: JSON.stringify(version) },
+  logLevel: 'warning',
+};
+
+rmSync(join(root, 'dist'), { recursive: true, force: true });
+await build({
+  ...common,
+  entryPoints: { main: 'lib/cli/main.ts', engine: 'lib/cli/engine-main.ts' },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  minifyWhitespace: true,
+  minifySyntax: true,
+  // The first two find binaries beside their own files; neo-blessed names the rest but never loads them here.
+  external: ['node-pty', '@vscode/ripgrep', 'term.js', 'pty.js', 'blessed/lib/colors'],
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+});
+
+if (process.argv.includes('--tests')) {
+  const modules = readdirSync(join(root, 'lib'), { recursive: true }).filter((name) => /(?<!\.d)\.ts$/.test(name));
+  rmSync(join(root, '.build'), { recursive: true, force: true });
+  await build({ ...common, entryPoints: modules.map((name) => join('lib', name)), outbase: 'lib', outdir: '.build' });
+}

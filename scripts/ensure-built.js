@@ -1,0 +1,34 @@
+// Lets `npm start` and `npm test` work in a fresh clone: installs and builds whatever is missing or stale.
+import { spawnSync } from 'node:child_process';
+import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const modified = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function run(command, ...args) {
+  // Progress goes to stderr and stdin is left alone, so that `npm start -s -- -z PROMPT` works in a pipeline.
+  const { status } = spawnSync(command, args, { cwd: root, stdio: ['ignore', 2, 2] });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+const installed = () => modified('node_modules/.package-lock.json');
+if (installed() < modified('package-lock.json') || !modified('node_modules/esbuild')) {
+  // Every binary ships inside its package, so no install script and no compiler is needed.
+  run('npm', 'ci', '--include=dev', '--ignore-scripts', '--global=false', '--dry-run=false', '--no-audit', '--no-fund');
+}
+
+const sources = readdirSync(join(root, 'lib'), { recursive: true }).map((name) => join('lib', name));
+const newest = Math.max(installed(), ...['package.json', 'scripts/build.js', ...sources].map(modified));
+const forTests = process.argv.includes('--tests');
+if (forTests || modified('dist/main.js') < newest) {
+  run(process.execPath, 'scripts/build.js', ...(forTests ? ['--tests'] : []));
+}
+
+// tap would rebuild its plugin set by itself, but only after starting the first tests with the wrong one.
+const TAP_BUILT = 'node_modules/.tap-built';
+if (forTests && modified(TAP_BUILT) < Math.max(installed(), modified('.taprc'))) {
+  run(join(root, 'node_modules/.bin/tap'), 'build');
+  writeFileSync(join(root, TAP_BUILT), '');
+}

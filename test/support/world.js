@@ -1,0 +1,41 @@
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { startModel } from './model-server.js';
+import { scratch, writeFiles } from './scratch.js';
+
+export const PROGRAM = fileURLToPath(new URL('../../bin/hermes-tui.js', import.meta.url));
+export const DUMMY_KEY = 'dummy-key-for-tests';
+
+/**
+ * All that the program can see: a project, a throw-away home, a cleared environment and a loopback model.
+ * `replies` scripts the model, `files` fills the project and `home` the Hermes home. An undefined `env` value unsets.
+ */
+export async function makeWorld(t, { replies = [], files = {}, home = {}, env = {} } = {}) {
+  const root = scratch(t);
+  const project = join(root, 'project');
+  const hermesHome = join(root, 'home', '.hermes');
+  for (const folder of [project, join(root, 'home'), join(root, 'tmp')]) mkdirSync(folder);
+  writeFiles(project, files);
+  writeFiles(hermesHome, home);
+  const model = await startModel(t, replies, { key: DUMMY_KEY });
+  const variables = {
+    PATH: `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`,
+    HOME: join(root, 'home'),
+    TMPDIR: join(root, 'tmp'),
+    LANG: 'C.UTF-8',
+    TERM: 'xterm-256color',
+    ANTHROPIC_API_KEY: DUMMY_KEY,
+    ANTHROPIC_BASE_URL: model.url,
+    ...env,
+  };
+  return {
+    root,
+    project,
+    hermesHome,
+    model,
+    env: Object.fromEntries(Object.entries(variables).filter(([, value]) => value !== undefined)),
+    has: (name) => existsSync(join(project, name)),
+    read: (name) => readFileSync(join(project, name), 'utf8'),
+  };
+}
