@@ -135,7 +135,7 @@ function checkPairing(messages) {
 function checkThinking(messages, past) {
   const issued = past.flatMap(({ sent }) => sent.filter(isThinking));
   // Leaving thinking out is the only way to recover from a refused signature.
-  const lastRefusal = past.findLastIndex(({ refusal }) => refusal?.includes('thinking'));
+  const mayOmit = past.some(({ refusal }) => matches(/thinking|signature/, refusal));
   let previous = -1;
   messages.forEach(({ content }, index) => {
     const blocks = blocksOf(content);
@@ -148,7 +148,7 @@ function checkThinking(messages, past) {
     const lastCall = blocks.findLast(({ type }) => type === 'tool_use');
     if (!lastCall) return;
     const origins = past.filter(({ sent }) => sent.some(({ id }) => id === lastCall.id));
-    if (origins.length !== 1 || past.indexOf(origins[0]) < lastRefusal) return;
+    if (origins.length !== 1 || mayOmit) return;
     const keysOf = (list) => list.map((block) => block.id ?? block.signature ?? block.data).filter(Boolean);
     const upToCall = (keys) => keys.slice(0, keys.indexOf(lastCall.id));
     const original = upToCall(keysOf(origins[0].sent));

@@ -1,0 +1,125 @@
+// Makes of any stored conversation one that a model API accepts. What it does to a message depends only on that
+// message, its results and what precedes them, so a growing history keeps its prefix: caches and signatures need that.
+/// <reference lib="es2024.string" />
+import type { Message, ReplyBlock } from './model.js';
+
+const NO_RESULT = 'Interrupted: this call has no result. It may have run in full, in part or not at all.';
+const NO_OUTPUT = '(no output)';
+const NO_OPENING = '(The start of this conversation is missing.)';
+const NO_PROMPT = 'Continue.';
+
+export interface ToolResult {
+  callId: string;
+  text: string;
+  isError: boolean;
+}
+
+type UserEntry = { role: 'user'; results: ToolResult[]; texts: string[] };
+type AssistantEntry = { role: 'assistant'; content: ReplyBlock[] };
+/** Entries alternate, from the user's. A user entry's results answer, in order, all calls of the entry before. */
+export type Entry = UserEntry | AssistantEntry;
+
+export type Thought = Extract<ReplyBlock, { type: 'thinking' | 'redacted_thinking' }>;
+
+export interface HistoryOptions {
+  keepsThought(thought: Thought): boolean;
+  /** The last reply was paused, so the history may end with it. */
+  isPaused: boolean;
+}
+
+export function isThought(block: ReplyBlock): block is Thought {
+  return block.type === 'thinking' || block.type === 'redacted_thinking';
+}
+
+/** What the provider checks a thought by. */
+export function sealOf(thought: Thought): string {
+  return thought.type === 'thinking' ? thought.signature : thought.data;
+}
+
+export function validHistory(messages: Message[], options: HistoryOptions): Entry[] {
+  const entries: Entry[] = [];
+  const mendId = idMender();
+  let awaited: { storedId: string; result: ToolResult }[] = [];
+
+  function addText(text: string): void {
+    const last = entries.at(-1);
+    if (last?.role === 'user') last.texts.push(text);
+    else entries.push({ role: 'user', results: [], texts: [text] });
+  }
+
+  function addResult({ callId, text, isError }: ToolResult): void {
+    const call = awaited.find(({ storedId }) => storedId === callId);
+    if (!call) return;
+    awaited = awaited.filter((other) => other !== call);
+    Object.assign(call.result, { text: isBlank(text) ? NO_OUTPUT : text, isError });
+  }
+
+  function addReply(blocks: ReplyBlock[]): void {
+    if (blocks.length === 0) return;
+    if (entries.length === 0) addText(NO_OPENING);
+    awaited = [];
+    const content = blocks.map((block) => {
+      if (block.type !== 'tool_call') return block;
+      const id = mendId(block.id);
+      awaited.push({ storedId: block.id, result: { callId: id, text: NO_RESULT, isError: true } });
+      return { ...block, id, name: identifier(block.name) };
+    });
+    const last = entries.at(-1);
+    if (last?.role === 'assistant') last.content.push(...content);
+    else entries.push({ role: 'assistant', content });
+    if (awaited.length > 0) entries.push({ role: 'user', results: awaited.map(({ result }) => result), texts: [] });
+  }
+
+  for (const message of wellFormed(messages)) {
+    if (message.role === 'assistant') addReply(sendable(message.content, options));
+    else if (message.role === 'tool') addResult(message);
+    else if (!isBlank(message.text)) addText(message.text);
+  }
+
+  const last = entries.at(-1);
+  if (last?.role === 'assistant' && options.isPaused) trimEnd(last);
+  else if (last?.role !== 'user') addText(NO_PROMPT);
+  return entries;
+}
+
+/** A copy in which no string holds half a surrogate pair, which is not valid JSON to the APIs. */
+export function wellFormed<Value>(value: Value): Value {
+  if (typeof value === 'string') return value.toWellFormed() as Value;
+  if (Array.isArray(value)) return value.map(wellFormed) as Value;
+  if (typeof value !== 'object' || value === null) return value;
+  const fields = Object.entries(value).map(([key, field]) => [key.toWellFormed(), wellFormed(field)]);
+  return Object.fromEntries(fields) as Value;
+}
+
+/** Leaves out blank text, unsigned thoughts, and thoughts that led to nothing. */
+function sendable(content: ReplyBlock[], options: HistoryOptions): ReplyBlock[] {
+  const blocks = content.filter((block) => {
+    if (isThought(block)) return !isBlank(sealOf(block)) && options.keepsThought(block);
+    return block.type !== 'text' || !isBlank(block.text);
+  });
+  return blocks.slice(0, blocks.findLastIndex((block) => !isThought(block)) + 1);
+}
+
+function trimEnd({ content }: AssistantEntry): void {
+  const block = content.at(-1);
+  if (block?.type === 'text') block.text = block.text.trimEnd();
+}
+
+function idMender(): (id: string) => string {
+  const taken = new Set<string>();
+  return (id) => {
+    let mended = identifier(id);
+    while (taken.has(mended)) mended += `_${taken.size}`;
+    taken.add(mended);
+    return mended;
+  };
+}
+
+function identifier(text: string): string {
+  return text.replace(/[^\w-]/g, '_').slice(0, 128) || '_';
+}
+
+// To the server, these control characters are white space too.
+function isBlank(text: string): boolean {
+  return !/[^\s\x1c-\x1f\x85]/.test(text);
+}

@@ -1,0 +1,27 @@
+import { clipEnd } from '../../text/clip.js';
+import { messageOf } from '../../text/errors.js';
+import type { ToolCall } from './model.js';
+
+// Deeper input would overflow the stack of whatever stores or resends it.
+const DEEPEST_NESTING = 100;
+
+/** Strict, since a lenient parser turns half a command into a whole one. */
+export function parseToolInput(json: string): Pick<ToolCall, 'input' | 'malformed'> {
+  let value: unknown;
+  try {
+    value = JSON.parse(json);
+  } catch (error) {
+    return { input: {}, malformed: `The arguments are not valid JSON: ${clipEnd(messageOf(error), 200)}` };
+  }
+  if (!isNested(value) || Array.isArray(value)) return { input: {}, malformed: 'The arguments are not a JSON object.' };
+  if (isDeeperThan(DEEPEST_NESTING, value)) return { input: {}, malformed: 'The arguments are nested too deeply.' };
+  return { input: value };
+}
+
+function isNested(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null;
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  return isNested(value) && (levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner)));
+}
