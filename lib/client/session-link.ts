@@ -46,6 +46,10 @@ export class SessionLink {
     this.connect(() => this.attach(target));
   }
 
+  get isClosed(): boolean {
+    return this.finished;
+  }
+
   /** Waits until the session is attached, so it may be called at any time. Rejects with a message fit to show. */
   async request<M extends SessionMethod>(method: M, params: Omit<Params<M>, 'session_id'>): Promise<Result<M>> {
     const { session_id } = await this.attachment;

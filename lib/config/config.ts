@@ -1,0 +1,53 @@
+import { messageOf } from '../text/errors.js';
+import { rememberSecret } from '../text/redact.js';
+import { parseEnvFile } from './env-file.js';
+import type { Home } from './home.js';
+import { readConfigText } from './read-text.js';
+import { DEFAULT_SETTINGS, type Settings } from './settings.js';
+
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/;
+
+/** A home's `config.yaml` and `.env`, as last read without error. */
+export class Config {
+  settings: Settings = DEFAULT_SETTINGS;
+  /** What `.env` sets. */
+  fileEnv: Record<string, string> = {};
+  /** Why the files on disk are not the ones in force. */
+  problem: string | undefined;
+  private loadedTexts: string | undefined;
+
+  constructor(
+    readonly home: Home,
+    readonly shellEnv: NodeJS.ProcessEnv,
+  ) {}
+
+  /** As in Hermes, `.env` overrides the shell. An empty line left from a template does not. */
+  get env(): NodeJS.ProcessEnv {
+    return { ...this.shellEnv, ...Object.fromEntries(Object.entries(this.fileEnv).filter(([, value]) => value)) };
+  }
+
+  /** Picks up edits. A broken file throws the first time; later it sets `problem`, and the last good values stay. */
+  async refresh(): Promise<void> {
+    try {
+      await this.load();
+      this.problem = undefined;
+    } catch (error) {
+      if (this.loadedTexts === undefined) throw error;
+      this.problem = messageOf(error);
+    }
+  }
+
+  private async load(): Promise<void> {
+    const envText = readConfigText(this.home.env).text;
+    const yamlText = readConfigText(this.home.config).text;
+    const texts = `${envText}\0${yamlText}`;
+    if (texts === this.loadedTexts) return;
+
+    this.fileEnv = parseEnvFile(envText);
+    for (const [name, value] of Object.entries(this.env)) if (value && SECRET_NAME.test(name)) rememberSecret(value);
+    this.settings = yamlText
+      ? (await import('./parse-settings.js')).parseSettings(this.home.config, yamlText, this.env)
+      : DEFAULT_SETTINGS;
+    this.loadedTexts = texts;
+  }
+}

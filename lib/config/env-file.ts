@@ -1,0 +1,34 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { encodeText } from '../text/decode.js';
+import { writeAtomically } from './atomic-write.js';
+import { readConfigText } from './read-text.js';
+
+const QUOTED = String.raw`"((?:[^"\\]|\\[^])*)"|'([^']*)'`;
+const ASSIGNMENT = new RegExp(
+  String.raw`^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=(?:[ \t]*(?:${QUOTED})[ \t]*(?:#.*)?|(.*))$`,
+  'gm',
+);
+const ESCAPES: Record<string, string> = { n: '\n', t: '\t' };
+
+export function parseEnvFile(text: string): Record<string, string> {
+  const variables: Record<string, string> = {};
+  for (const [, name = '', double, single, bare = ''] of text.matchAll(ASSIGNMENT)) {
+    const unescaped = double?.replace(/\\([nt"\\])/g, (_, letter: string) => ESCAPES[letter] ?? letter);
+    variables[name] = unescaped ?? single ?? bare.replace(/\s#.*/, '').trim();
+  }
+  return variables;
+}
+
+/** Sets one variable, leaves every other line as it was, and makes the file private. */
+export async function saveEnvVariable(path: string, name: string, value: string): Promise<void> {
+  const file = readConfigText(path);
+  const line = `${name}=${/^[\w.+/=:@-]*$/.test(value) ? value : JSON.stringify(value)}`;
+  let text = file.text.replace(ASSIGNMENT, (whole, found) => (found === name ? line : whole));
+  if (!(name in parseEnvFile(text))) {
+    const ending = text.includes('\r\n') ? '\r\n' : '\n';
+    text += `${text === '' || text.endsWith('\n') ? '' : ending}${line}${ending}`;
+  }
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  await writeAtomically(path, encodeText({ ...file, text }), 0o600);
+}

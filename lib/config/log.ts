@@ -1,0 +1,26 @@
+import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { inspect } from 'node:util';
+import { clipMiddle } from '../text/clip.js';
+import { redact } from '../text/redact.js';
+import { sanitize } from '../text/sanitize.js';
+
+const MAX_FILE_BYTES = 5 * 1024 * 1024;
+const MAX_ENTRY_CHARACTERS = 8000;
+
+export type Log = (message: string, detail?: unknown) => void;
+
+/** Redacted, and rotated once. It never throws: a full disk must not turn one failure into two. */
+export function openLog(path: string): Log {
+  return (message, detail) => {
+    const text = detail === undefined ? message : `${message}: ${inspect(detail, { depth: 3 })}`;
+    const entry = clipMiddle(redact(sanitize(text)), MAX_ENTRY_CHARACTERS).replaceAll('\n', '\n  ');
+    try {
+      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_FILE_BYTES) renameSync(path, `${path}.1`);
+      appendFileSync(path, `${new Date().toISOString()} [${process.pid}] ${entry}\n`, { mode: 0o600 });
+    } catch {
+      // There is nowhere left to report it.
+    }
+  };
+}

@@ -1,0 +1,58 @@
+import type { Action } from '../policy/action.js';
+import { CallRun } from './call-run.js';
+import type { NumberedCall } from './conversation.js';
+import type { SessionScope } from './scope.js';
+
+const MAX_CONCURRENT_READS = 8;
+const MAY_CHANGE_FOLDER = /\b(?:cd|pushd|popd)\b/;
+
+/** Runs the calls of one reply in order, neighbouring reads side by side. Every call gets a result, whatever happens. */
+export async function runCalls(
+  session: SessionScope,
+  calls: NumberedCall[],
+  signal: AbortSignal,
+): Promise<{ expired: boolean }> {
+  let isAsking = true;
+  const stopAsking = () => {
+    isAsking = false;
+    for (const run of runs) run.stopAsking();
+  };
+  const runs: CallRun[] = calls.map((call) => new CallRun(session, call, signal, stopAsking));
+  const waiting = [...runs];
+
+  /** Queues the requests that will follow, as far as what they show cannot depend on the calls before them. */
+  async function askAhead(current: Action): Promise<void> {
+    const earlier = [current];
+    for (const run of waiting) {
+      const { action } = (await run.prepare().catch(() => undefined)) ?? {};
+      if (!isAsking || !action || earlier.some((before) => mayAffect(before, action, run.cwd))) return;
+      void run.clear(action);
+      earlier.push(action);
+    }
+  }
+
+  let expired = false;
+  signal.addEventListener('abort', stopAsking);
+  while (waiting.length > 0 && !expired && !signal.aborted) {
+    const group = waiting.splice(0, nextGroupSize(waiting));
+    const whileAsking = group.length === 1 ? askAhead : () => Promise.resolve();
+    const states = await Promise.all(group.map((run) => run.execute(whileAsking)));
+    expired = states.includes('expired');
+  }
+  signal.removeEventListener('abort', stopAsking);
+  for (const run of waiting) run.skip();
+  return { expired };
+}
+
+function nextGroupSize(waiting: CallRun[]): number {
+  const firstChange = waiting.findIndex((run) => !run.readOnly);
+  return Math.max(1, Math.min(firstChange === -1 ? waiting.length : firstChange, MAX_CONCURRENT_READS));
+}
+
+/** Only saves the user a second question: each call is prepared again, and compared, before it runs. */
+function mayAffect(earlier: Action, later: Action, cwd: string): boolean {
+  if (earlier.kind === 'command') {
+    return later.kind !== 'command' || earlier.cwd !== cwd || MAY_CHANGE_FOLDER.test(earlier.command);
+  }
+  return earlier.kind === 'write' && later.kind === 'write' && later.paths.some((path) => earlier.paths.includes(path));
+}

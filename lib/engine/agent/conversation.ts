@@ -1,0 +1,72 @@
+// Two readings of a session's entries: the model's, and the user's.
+import type { Item, ToolItem } from '../../protocol/shapes.js';
+import type { Message, ToolCall } from '../models/model.js';
+import type { Entry, EntryOf } from '../store/records.js';
+
+export function toMessages(branch: Entry[]): Message[] {
+  return branch.flatMap((entry): Message[] => {
+    switch (entry.type) {
+      case 'user':
+      case 'note':
+        return [{ role: 'user', text: entry.text }];
+      case 'assistant':
+        return [{ role: 'assistant', content: entry.content }];
+      case 'tool_result':
+        return [{ role: 'tool', callId: entry.call_id, text: entry.text, isError: entry.item.state !== 'succeeded' }];
+      default:
+        return [];
+    }
+  });
+}
+
+export function toItems(branch: Entry[]): Item[] {
+  // Results are stored as they finish; the map keeps each at the place where its call was made.
+  const items = new Map<string, Item>();
+  const put = (item: Item) => items.set(item.id, item);
+  for (const entry of branch) {
+    if (entry.type === 'user') put({ role: 'user', id: entry.id, text: entry.text });
+    if (entry.type === 'notice') put({ role: 'notice', id: entry.id, level: entry.level, text: entry.text });
+    if (entry.type === 'tool_result') put(entry.item);
+    if (entry.type === 'assistant') replyItems(entry).forEach(put);
+  }
+  return [...items.values()];
+}
+
+function replyItems(reply: EntryOf<'assistant'>): Item[] {
+  const texts = reply.content.flatMap((block, index): Item[] =>
+    'text' in block && block.text
+      ? [{ role: block.type === 'text' ? 'assistant' : 'reasoning', id: `${reply.id}.${index}`, text: block.text }]
+      : [],
+  );
+  const calls = callsOf(reply).map(({ call, itemId }): ToolItem => ({
+    role: 'tool',
+    id: itemId,
+    name: call.name,
+    summary: '',
+    state: 'cancelled',
+  }));
+  return [...texts, ...calls];
+}
+
+export interface NumberedCall {
+  call: ToolCall;
+  /** Ours, because some providers repeat their ids. */
+  itemId: string;
+}
+
+export function callsOf(reply: EntryOf<'assistant'>): NumberedCall[] {
+  return reply.content
+    .filter((block) => block.type === 'tool_call')
+    .map((call, index) => ({ call, itemId: `${reply.id}.call${index}` }));
+}
+
+/** The size of the last request and its reply, as the provider counted it. */
+export function contextTokens(branch: Entry[]): number {
+  const last = branch.findLast((entry) => entry.type === 'assistant' && entry.usage);
+  if (last?.type !== 'assistant' || !last.usage) return 0;
+  return last.usage.input + last.usage.cache_read + last.usage.cache_write + last.usage.output;
+}
+
+export function lastEntry<Type extends Entry['type']>(entries: Entry[], type: Type): EntryOf<Type> | undefined {
+  return entries.findLast((entry): entry is EntryOf<Type> => entry.type === type);
+}

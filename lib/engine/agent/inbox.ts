@@ -1,0 +1,98 @@
+import { RequestError } from '../../protocol/errors.js';
+import type { Input, Receipt, TurnOutcome } from '../../protocol/shapes.js';
+import type { Entry } from '../store/records.js';
+import type { SessionLog } from '../store/session-log.js';
+
+const MAX_QUEUED = 100;
+
+interface Admission {
+  input: Input;
+  receipt: Receipt;
+}
+
+/** The inputs of a session, from acceptance to the end of their turn. Each runs at most once, across restarts too. */
+export class Inbox {
+  /** How many turns have started. */
+  generation = 0;
+  queued: Input[] = [];
+  /** Handed back to the user, with nothing submitted since. */
+  unsent: Input[] = [];
+  private readonly byAdmissionId = new Map<string, Admission>();
+  private readonly byInputId = new Map<string, Admission>();
+
+  constructor(private readonly log: SessionLog) {
+    for (const entry of log.entries) this.apply(entry);
+  }
+
+  /** Returns the admission's id. A repeated `inputId` is the same admission. */
+  admit(inputId: string, text: string): string {
+    const known = this.byInputId.get(inputId)?.input;
+    if (known?.text === text) return known.admission_id;
+    if (known) throw new RequestError('admission_conflict', 'That input_id was used for other text.', 'input_id');
+    if (this.queued.length >= MAX_QUEUED) {
+      throw new RequestError('session_busy', `${MAX_QUEUED} messages are already queued; wait, or interrupt the turn.`);
+    }
+    const entry = this.log.admit(inputId, text);
+    this.apply(entry);
+    return entry.id;
+  }
+
+  receipt(admissionId: string): Receipt {
+    const admission = this.byAdmissionId.get(admissionId);
+    if (!admission) throw new RequestError('not_found', 'No such admission.', 'admission_id');
+    return { ...admission.receipt };
+  }
+
+  /** Returns the id of the user's message. */
+  start({ admission_id, text }: Input): string {
+    const entry = this.log.append({ type: 'user', admission_id, text });
+    this.apply(entry);
+    return entry.id;
+  }
+
+  finish(admission_id: string, outcome: TurnOutcome): void {
+    this.apply(this.log.append({ type: 'turn_end', admission_id, outcome }));
+  }
+
+  handBack(inputs: Input[]): void {
+    this.apply(this.log.append({ type: 'returned', admission_ids: inputs.map((input) => input.admission_id) }));
+  }
+
+  private apply(entry: Entry): void {
+    switch (entry.type) {
+      case 'input':
+        return this.add({ admission_id: entry.id, input_id: entry.input_id, text: entry.text });
+      case 'user':
+        return this.advance(entry.admission_id, { status: 'started', execution_generation: ++this.generation });
+      case 'turn_end':
+        return this.advance(entry.admission_id, { status: 'terminal', outcome: entry.outcome });
+      case 'returned':
+        for (const id of entry.admission_ids) {
+          const admission = this.byAdmissionId.get(id);
+          if (admission) this.unsent.push(admission.input);
+          if (admission?.receipt.status === 'queued') this.advance(id, { status: 'terminal', outcome: 'cancelled' });
+        }
+        break;
+      default:
+    }
+  }
+
+  private add(input: Input): void {
+    const { admission_id, input_id } = input;
+    const sequence = this.byAdmissionId.size + 1;
+    const admission: Admission = {
+      input,
+      receipt: { admission_id, sequence, status: 'queued', outcome: null, execution_generation: this.generation },
+    };
+    this.byAdmissionId.set(admission_id, admission);
+    this.byInputId.set(input_id, admission);
+    this.queued = [...this.queued, input];
+    this.unsent = [];
+  }
+
+  private advance(admissionId: string, progress: Partial<Receipt>): void {
+    const admission = this.byAdmissionId.get(admissionId);
+    if (admission) Object.assign(admission.receipt, progress);
+    this.queued = this.queued.filter((input) => input.admission_id !== admissionId);
+  }
+}

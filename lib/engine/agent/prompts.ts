@@ -1,0 +1,89 @@
+import type { ApprovalChoice, ApprovalRequest, Prompt, PromptOutcome, Question } from '../../protocol/shapes.js';
+import { newId } from '../store/records.js';
+import type { Feed } from './feed.js';
+
+export type Answer = { kind: 'approval'; choice: ApprovalChoice } | { kind: 'question'; text: string | null };
+
+export type Settlement<Kind extends Answer['kind'] = Answer['kind']> =
+  { outcome: 'answered'; answer: Extract<Answer, { kind: Kind }> } | { outcome: Exclude<PromptOutcome, 'answered'> };
+
+type Unnumbered<Shape extends Prompt> = Omit<Shape, 'prompt_id' | 'execution_generation'>;
+
+interface OpenPrompt {
+  prompt: Prompt;
+  finish(settlement: Settlement): void;
+}
+
+/** Every question to the user waits here, first in, first out, and settles exactly once. */
+export class Prompts {
+  private readonly waiting: OpenPrompt[] = [];
+  private expiry: NodeJS.Timeout | undefined;
+
+  constructor(private readonly feed: Feed) {}
+
+  get open(): Prompt[] {
+    return this.waiting.map(({ prompt }) => prompt);
+  }
+
+  approve(request: Unnumbered<ApprovalRequest>, signal: AbortSignal): Promise<Settlement<'approval'>> {
+    return this.raise({ ...request, ...this.number() }, signal) as Promise<Settlement<'approval'>>;
+  }
+
+  ask(question: Unnumbered<Question>, signal: AbortSignal): Promise<Settlement<'question'>> {
+    return this.raise({ ...question, ...this.number() }, signal) as Promise<Settlement<'question'>>;
+  }
+
+  /** False if the prompt has already settled, or is of the other kind. */
+  answer(promptId: string, answer: Answer): boolean {
+    const prompt = this.open.find(({ prompt_id }) => prompt_id === promptId);
+    if (!prompt || (prompt.kind === 'approval') !== (answer.kind === 'approval')) return false;
+    this.settle(prompt, { outcome: 'answered', answer });
+    return true;
+  }
+
+  touch(promptId: string): void {
+    if (this.waiting[0]?.prompt.prompt_id === promptId) this.restartExpiry();
+  }
+
+  private number() {
+    return { prompt_id: newId(), execution_generation: this.feed.turn?.execution_generation ?? 0 };
+  }
+
+  private raise(prompt: Prompt, signal: AbortSignal): Promise<Settlement> {
+    if (signal.aborted) return Promise.resolve({ outcome: 'cancelled' });
+    if (!this.feed.isAttended) return Promise.resolve({ outcome: 'unattended' });
+    return new Promise((resolve) => {
+      const cancel = () => this.settle(prompt, { outcome: 'cancelled' });
+      signal.addEventListener('abort', cancel);
+      const finish = (settlement: Settlement) => {
+        signal.removeEventListener('abort', cancel);
+        resolve(settlement);
+      };
+      if (this.waiting.push({ prompt, finish }) === 1) this.restartExpiry();
+      if (prompt.kind === 'approval') this.feed.emit({ type: 'approval.request', payload: prompt });
+      else this.feed.emit({ type: 'clarify.request', payload: prompt });
+    });
+  }
+
+  private settle(prompt: Prompt, settlement: Settlement): void {
+    const position = this.waiting.findIndex((open) => open.prompt === prompt);
+    if (position === -1) return;
+    const [settled] = this.waiting.splice(position, 1);
+    if (position === 0) this.restartExpiry();
+
+    const { prompt_id, execution_generation } = prompt;
+    const payload = { prompt_id, execution_generation, outcome: settlement.outcome };
+    const choice = 'answer' in settlement && 'choice' in settlement.answer ? settlement.answer.choice : undefined;
+    if (prompt.kind === 'approval') this.feed.emit({ type: 'approval.settled', payload: { ...payload, choice } });
+    else this.feed.emit({ type: 'clarify.settled', payload });
+    settled?.finish(settlement);
+  }
+
+  /** Only the request being read can expire; those behind it have not been shown. */
+  private restartExpiry(): void {
+    clearTimeout(this.expiry);
+    const prompt = this.waiting[0]?.prompt;
+    if (prompt?.kind !== 'approval') return;
+    this.expiry = setTimeout(() => this.settle(prompt, { outcome: 'expired' }), prompt.timeout_s * 1000);
+  }
+}

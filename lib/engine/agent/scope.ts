@@ -1,0 +1,32 @@
+import type { Config } from '../../config/config.js';
+import type { Log } from '../../config/log.js';
+import type { NoticeItem } from '../../protocol/shapes.js';
+import type { Model } from '../models/model.js';
+import type { SessionLog } from '../store/session-log.js';
+import type { Feed } from './feed.js';
+import type { Prompts } from './prompts.js';
+import type { Toolbox } from './toolbox.js';
+
+/** What the wiring hands to every session. */
+export interface Services {
+  config: Config;
+  tools: Toolbox;
+  debugLog: Log;
+  /** Stands in for the configured provider. */
+  demoModel?: Model;
+}
+
+/** What a turn may use of its session. */
+export interface SessionScope {
+  readonly services: Services;
+  readonly log: SessionLog;
+  readonly feed: Feed;
+  readonly prompts: Prompts;
+  /** What switched asking off. */
+  readonly bypass: string | null;
+  /** Shows and stores a line for the user. */
+  notify(level: NoticeItem['level'], text: string): void;
+  /** Picks up edits to the settings, and warns once about a broken file. */
+  refreshConfig(): Promise<void>;
+  publishState(): void;
+}

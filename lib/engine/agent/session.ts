@@ -1,0 +1,200 @@
+import { setMaxListeners } from 'node:events';
+import type { Input, NoticeItem, Receipt, SessionState, Snapshot } from '../../protocol/shapes.js';
+import { messageOf } from '../../text/errors.js';
+import { newId } from '../store/records.js';
+import type { SessionLog } from '../store/session-log.js';
+import { contextTokens, lastEntry, toItems } from './conversation.js';
+import { Feed } from './feed.js';
+import { Inbox } from './inbox.js';
+import { ModelAccess } from './model-access.js';
+import { Prompts } from './prompts.js';
+import { INTERRUPTED_NOTE, recover } from './recovery.js';
+import type { Services, SessionScope } from './scope.js';
+import { runTurn, type TurnEnd } from './turn.js';
+
+interface ActiveTurn {
+  controller: AbortController;
+  startedAt: number;
+}
+
+/** One conversation: takes inputs, runs their turns one after another, and tells its viewers. */
+export class Session implements SessionScope {
+  readonly feed: Feed;
+  readonly prompts: Prompts;
+  bypass: string | null = null;
+  private readonly inbox: Inbox;
+  private readonly model: ModelAccess;
+  private readonly lifetime = new AbortController();
+  private turn: ActiveTurn | undefined;
+  private working: Promise<void> | undefined;
+  private reportedProblem: string | undefined;
+
+  constructor(
+    readonly services: Services,
+    readonly log: SessionLog,
+  ) {
+    recover(log, services.tools);
+    this.feed = new Feed(this.id, toItems(log.branch));
+    this.prompts = new Prompts(this.feed);
+    this.inbox = new Inbox(log);
+    this.model = new ModelAccess(this, this.lifetime.signal);
+  }
+
+  get id(): string {
+    return this.log.header.id;
+  }
+
+  get state(): SessionState {
+    const { header, branch, entries } = this.log;
+    return {
+      running: this.turn !== undefined,
+      pending: this.inbox.queued,
+      revision: entries.length,
+      execution_generation: this.inbox.generation,
+      info: {
+        title: header.title,
+        model: this.model.id,
+        cwd: header.cwd,
+        mode: 'manual',
+        bypass: this.bypass,
+        demo: this.services.demoModel !== undefined,
+        context_tokens: contextTokens(branch),
+        context_window: this.model.contextWindow,
+        turn_started_at: this.turn?.startedAt ?? null,
+      },
+    };
+  }
+
+  snapshot(): Snapshot {
+    return {
+      ...this.state,
+      session_id: this.id,
+      subscription_id: newId(),
+      replay_epoch: this.feed.epoch,
+      last_sequence: this.feed.lastSequence,
+      messages: this.feed.transcript,
+      prompts: this.prompts.open,
+      unsent: this.inbox.unsent,
+    };
+  }
+
+  /** Starts what had to wait for a viewer: the first-run question, and inputs that an earlier engine left queued. */
+  wake(): void {
+    if (this.lifetime.signal.aborted) return;
+    this.model.welcome();
+    this.work();
+  }
+
+  chooseModel(model: string): void {
+    if (lastEntry(this.log.entries, 'model')?.model !== model) this.log.append({ type: 'model', model });
+  }
+
+  submit(inputId: string, text: string): Receipt {
+    const admissionId = this.inbox.admit(inputId, text);
+    if (this.working) this.publishState();
+    else this.work();
+    return this.inbox.receipt(admissionId);
+  }
+
+  /** Queued inputs go back to the user, so that nothing more is sent until they choose to. */
+  interrupt(): void {
+    this.turn?.controller.abort();
+    this.handBack(this.inbox.queued);
+    this.publishState();
+  }
+
+  async close(): Promise<void> {
+    this.lifetime.abort();
+    this.interrupt();
+    await this.working;
+    this.log.close();
+  }
+
+  notify(level: NoticeItem['level'], text: string): void {
+    const { id } = this.log.append({ type: 'notice', level, text });
+    this.feed.emit({ type: 'notice', payload: { role: 'notice', id, level, text } });
+  }
+
+  async refreshConfig(): Promise<void> {
+    const { config } = this.services;
+    await config.refresh();
+    if (config.problem && config.problem !== this.reportedProblem) {
+      this.notify('warning', `${config.problem} The last good settings stay in force.`);
+    }
+    this.reportedProblem = config.problem;
+  }
+
+  publishState(): void {
+    this.feed.emit({ type: 'session.info', payload: this.state });
+  }
+
+  private work(): void {
+    const [input] = this.inbox.queued;
+    if (this.working || !input || this.lifetime.signal.aborted) return;
+    this.working = this.takeTurn(input).then(() => {
+      this.working = undefined;
+      this.work();
+      if (!this.turn) this.publishState();
+    });
+  }
+
+  private async takeTurn(input: Input): Promise<void> {
+    const controller = new AbortController();
+    // One listener for each call of a reply is no leak.
+    setMaxListeners(0, controller.signal);
+    this.turn = { controller, startedAt: Date.now() };
+    const messageId = this.inbox.start(input);
+    const { admission_id } = input;
+    this.feed.turn = { execution_generation: this.inbox.generation, admission_id };
+    this.feed.emit({ type: 'message.start', payload: { ...input, id: messageId } });
+    this.publishState();
+
+    const end = await runTurn(this, this.model, controller.signal);
+    this.windUp(input, messageId, end);
+    const error = end.outcome === 'failed' ? end.reason : undefined;
+    this.feed.emit({
+      type: 'message.complete',
+      payload: { admission_id, text: end.text, outcome: end.outcome, error },
+    });
+    this.feed.turn = undefined;
+    this.turn = undefined;
+  }
+
+  private windUp(input: Input, messageId: string, { outcome, reason, refused }: TurnEnd): void {
+    if (outcome === 'interrupted') {
+      this.log.append({ type: 'note', text: INTERRUPTED_NOTE });
+      this.notify(reason ? 'warning' : 'info', reason ?? 'Interrupted.');
+      // After an expiry the user is away, and what they queued assumed that this turn would finish.
+      if (reason) this.handBack(this.inbox.queued);
+    } else if (outcome === 'failed') {
+      // With no composer to go back to, the input stays in the conversation for a resume, unless it would fail that too.
+      const isWithdrawn = (refused || this.feed.isAttended) && this.withdrawIfUnanswered(messageId);
+      this.notify('error', reason ?? 'The turn failed.');
+      this.handBack([...(isWithdrawn ? [input] : []), ...this.inbox.queued]);
+    } else if (reason) {
+      this.notify('warning', reason);
+    }
+    this.inbox.finish(input.admission_id, outcome);
+    try {
+      this.log.flush(true);
+    } catch (error) {
+      if (messageOf(error) !== reason) this.notify('error', messageOf(error));
+    }
+  }
+
+  private withdrawIfUnanswered(messageId: string): boolean {
+    const latest = this.log.branch.findLast(
+      (entry) => entry.type === 'user' || (entry.type === 'assistant' && entry.content.length > 0),
+    );
+    if (latest?.id !== messageId) return false;
+    this.log.branchBefore(messageId);
+    this.feed.emit({ type: 'message.discard', payload: { ids: [messageId] } });
+    return true;
+  }
+
+  private handBack(inputs: Input[]): void {
+    if (inputs.length === 0) return;
+    this.inbox.handBack(inputs);
+    this.feed.emit({ type: 'prompt.returned', payload: { inputs } });
+  }
+}

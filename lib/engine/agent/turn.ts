@@ -1,0 +1,110 @@
+import { RequestError } from '../../protocol/errors.js';
+import type { TurnOutcome } from '../../protocol/shapes.js';
+import { messageOf } from '../../text/errors.js';
+import { redact } from '../../text/redact.js';
+import { oneLine } from '../../text/sanitize.js';
+import { type Model, ModelError } from '../models/model.js';
+import { runCalls } from './call-batch.js';
+import { callsOf, toMessages } from './conversation.js';
+import { type StoredReply, streamReply } from './reply-stream.js';
+import type { SessionScope } from './scope.js';
+import { buildSystemPrompt } from './system-prompt.js';
+
+const MAX_CONTINUATIONS = 3;
+const CONTINUE_NOTE =
+  '[Your reply hit the output limit. A tool call that it cut off did not run. Go on from there, in smaller pieces.]';
+
+export interface TurnEnd {
+  outcome: TurnOutcome;
+  /** The last thing that the model said. */
+  text: string;
+  /** Why it ended early, for the user. */
+  reason?: string;
+  /** Sending the same history again would fail the same way. */
+  refused?: boolean;
+}
+
+/** Asks the model and runs its calls until it has no more. Never rejects. */
+export async function runTurn(session: SessionScope, model: Model, signal: AbortSignal): Promise<TurnEnd> {
+  try {
+    return await converse(session, model, signal);
+  } catch (error) {
+    if (signal.aborted) return { outcome: 'interrupted', text: '' };
+    const { debugLog, config } = session.services;
+    debugLog(`Turn failed in ${session.log.header.id}`, error);
+    const isExplained = error instanceof ModelError || error instanceof RequestError;
+    const reason = oneLine(redact(messageOf(error))) + (isExplained ? '' : ` (details in ${config.home.log})`);
+    const refused = error instanceof ModelError && error.kind === 'too_long';
+    return { outcome: 'failed', text: '', reason, refused };
+  }
+}
+
+async function converse(session: SessionScope, model: Model, signal: AbortSignal): Promise<TurnEnd> {
+  const { log, services } = session;
+  await session.refreshConfig();
+  const system = await buildSystemPrompt(log.header.cwd);
+  let text = '';
+  let continuations = 0;
+
+  for (let rounds = 0; ;) {
+    signal.throwIfAborted();
+    log.flush();
+    const request = { system, tools: services.tools.definitions, messages: toMessages(log.branch) };
+    const reply = await streamReply(session, model, request, signal);
+    session.publishState();
+    const calls = callsOf(reply.entry);
+    text = (continuations > 0 ? text : '') + textOf(reply);
+
+    const reason = failureOf(reply, calls.length > 0);
+    const { expired } = await runCalls(session, calls, reason ? AbortSignal.abort() : signal);
+    if (reason) return { outcome: 'failed', text, reason, refused: reply.stopReason === 'refusal' };
+    if (expired)
+      return { outcome: 'interrupted', text, reason: 'The approval request expired, so the call did not run.' };
+
+    const isUnfinished = reply.stopReason === 'max_tokens' || reply.stopReason === 'pause';
+    if (calls.length === 0 && !isUnfinished) {
+      return {
+        outcome: 'completed',
+        text,
+        reason: text.trim() ? undefined : 'The model ended its turn without a reply.',
+      };
+    }
+    continuations = calls.length > 0 ? 0 : continuations + 1;
+    if (continuations > MAX_CONTINUATIONS) {
+      return {
+        outcome: 'failed',
+        text,
+        reason: 'The reply kept stopping unfinished; ask for a smaller piece of work.',
+      };
+    }
+    if (reply.stopReason === 'max_tokens' && !signal.aborted) {
+      session.notify('warning', "The reply hit the model's output limit; asking it to go on.");
+      log.append({ type: 'note', text: CONTINUE_NOTE });
+    }
+    if (calls.length > 0 && ++rounds === services.config.settings['agent.max_turns']) {
+      return {
+        outcome: 'failed',
+        text,
+        reason: `Stopped after ${rounds} rounds of tool calls (agent.max_turns); send a message to go on.`,
+      };
+    }
+  }
+}
+
+function textOf({ content }: StoredReply): string {
+  return content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n\n');
+}
+
+/** The calls of a reply that ended this way are not trusted to be what the model meant. */
+function failureOf(reply: StoredReply, hasCalls: boolean): string | undefined {
+  switch (reply.stopReason) {
+    case 'refusal':
+      return 'The model declined to answer; reword the request.';
+    case 'context_full':
+      return "The conversation has filled the model's context window; start a fresh one with /new.";
+    case 'other':
+      return `The model stopped early (${reply.providerReason})${hasCalls ? ', so its calls did not run' : ''}; try again.`;
+    default:
+      return undefined;
+  }
+}

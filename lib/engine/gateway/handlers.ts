@@ -1,0 +1,72 @@
+import { RequestError } from '../../protocol/errors.js';
+import type { Method, Params, Result } from '../../protocol/methods.js';
+import type { Session } from '../agent/session.js';
+import { runCommand } from '../commands/dispatch.js';
+import type { SessionQuery } from '../store/find-session.js';
+import { resolveWorkspace } from './host.js';
+import type { Peer } from './peer.js';
+
+/** `reply` writes at once, so that no event can come between a snapshot and its frame. */
+export type Handler<M extends Method> = (
+  params: Params<M>,
+  peer: Peer,
+  reply: (result: Result<M>) => void,
+) => void | Promise<void>;
+
+export const HANDLERS: { [M in Method]: Handler<M> } = {
+  'session.create': async (params, peer, reply) => join(await peer.host.create(params), params, peer, reply),
+  'session.resume': async (params, peer, reply) => join(await peer.host.resume(queryOf(params)), params, peer, reply),
+  'session.close': async ({ session_id }, peer, reply) => {
+    await peer.leave(peer.session(session_id).id);
+    reply({});
+  },
+  'session.interrupt': (params, peer, reply) => {
+    const session = sessionInTurn(params, peer);
+    session.interrupt();
+    reply(session.state);
+  },
+  'prompt.submit': ({ session_id, input_id, text }, peer, reply) =>
+    reply(peer.session(session_id).submit(input_id, text)),
+  'approval.respond': ({ prompt_id, choice, ...params }, peer, reply) =>
+    reply(resolution(sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'approval', choice }))),
+  'approval.touch': ({ session_id, prompt_id }, peer, reply) => {
+    peer.session(session_id).prompts.touch(prompt_id);
+    reply({});
+  },
+  'clarify.respond': ({ prompt_id, answer, ...params }, peer, reply) =>
+    reply(resolution(sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'question', text: answer }))),
+  'slash.exec': async ({ session_id, command }, peer, reply) =>
+    reply(await runCommand(command, peer.session(session_id))),
+};
+
+function join(
+  session: Session,
+  { model, yolo, unattended }: Params<'session.create' | 'session.resume'>,
+  peer: Peer,
+  reply: (snapshot: Result<'session.create'>) => void,
+): void {
+  if (model) session.chooseModel(model);
+  if (yolo) session.bypass = '--yolo';
+  peer.attach(session, !unattended);
+  reply(session.snapshot());
+  session.wake();
+}
+
+function queryOf({ session_id, title, latest, cwd }: Params<'session.resume'>): SessionQuery {
+  const idOrTitle = session_id ?? title;
+  if (idOrTitle) return { idOrTitle };
+  if (latest) return { latestIn: cwd && resolveWorkspace(cwd) };
+  throw new RequestError('invalid_params', 'Give session_id, title or latest.', 'session_id');
+}
+
+function sessionInTurn({ session_id, execution_generation }: Params<'session.interrupt'>, peer: Peer): Session {
+  const session = peer.session(session_id);
+  if (execution_generation !== undefined && execution_generation !== session.state.execution_generation) {
+    throw new RequestError('stale_generation', 'That turn is over.', 'execution_generation');
+  }
+  return session;
+}
+
+function resolution(wasOpen: boolean): Result<'approval.respond'> {
+  return { status: wasOpen ? 'resolved' : 'already_resolved' };
+}

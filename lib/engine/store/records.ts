@@ -1,0 +1,113 @@
+// The stored format of a session: a header line, then one entry a line. docs/sessions.md describes it.
+import * as z from 'zod';
+import { NoticeItem, ToolItem, TurnOutcome } from '../../protocol/shapes.js';
+import { ReplyBlock, Usage } from '../models/model.js';
+
+export const FORMAT_VERSION = 1;
+
+export const Header = z.object({
+  type: z.literal('session'),
+  version: z.number(),
+  id: z.string(),
+  cwd: z.string(),
+  source: z.string(),
+  title: z.string(),
+  created_at: z.number(),
+});
+export type Header = z.infer<typeof Header>;
+
+const linked = { id: z.string(), parent: z.string().nullable(), at: z.number() };
+
+export const Entry = z.discriminatedUnion('type', [
+  /** An input was accepted. The entry's id is its admission id. */
+  z.object({ ...linked, type: z.literal('input'), input_id: z.string(), text: z.string() }),
+  /** These inputs went back to the user's draft. */
+  z.object({ ...linked, type: z.literal('returned'), admission_ids: z.array(z.string()) }),
+  /** An input's turn began. */
+  z.object({ ...linked, type: z.literal('user'), admission_id: z.string(), text: z.string() }),
+  /** Words of ours to the model, which the transcript leaves out. */
+  z.object({ ...linked, type: z.literal('note'), text: z.string() }),
+  /** Text of a reply that was still streaming. It counts only if the turn got no further. */
+  z.object({ ...linked, type: z.literal('partial'), text: z.string(), restart: z.boolean() }),
+  z.object({
+    ...linked,
+    type: z.literal('assistant'),
+    model: z.string(),
+    content: z.array(ReplyBlock),
+    usage: Usage.optional(),
+  }),
+  /** Written before a call runs, so that after a crash the model can be told whether it may have. */
+  z.object({ ...linked, type: z.literal('tool_start'), item_id: z.string() }),
+  z.object({ ...linked, type: z.literal('tool_result'), call_id: z.string(), text: z.string(), item: ToolItem }),
+  z.object({ ...linked, type: z.literal('cwd'), path: z.string() }),
+  z.object({ ...linked, type: z.literal('model'), model: z.string() }),
+  z.object({ ...linked, type: z.literal('notice'), level: NoticeItem.shape.level, text: z.string() }),
+  z.object({ ...linked, type: z.literal('turn_end'), admission_id: z.string(), outcome: TurnOutcome }),
+]);
+export type Entry = z.infer<typeof Entry>;
+
+export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>;
+export type NewEntry = { [Type in Entry['type']]: Omit<EntryOf<Type>, keyof typeof linked> }[Entry['type']];
+
+export interface ParsedSession {
+  header: Header | undefined;
+  /** Known even when a newer header does not parse. */
+  version: number;
+  entries: Entry[];
+  damaged: number;
+}
+
+const Versioned = z.object({ type: z.literal('session'), version: z.number() });
+
+export function parseSession(bytes: Buffer): ParsedSession {
+  const parsed: ParsedSession = { header: undefined, version: FORMAT_VERSION, entries: [], damaged: 0 };
+  for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
+    end = bytes.indexOf(0x0a, start);
+    if (end === -1) end = bytes.length;
+    const line = bytes.toString('utf8', start, end);
+    // A crash can leave a run of NULs where lines were, with a whole record on either side.
+    const pieces = line.includes('\0') ? line.split(/\0+/) : [line];
+    const allIntact = pieces.map((piece) => !piece.trim() || takeRecord(parsed, piece)).every(Boolean);
+    if (!allIntact || pieces.length > 1) parsed.damaged++;
+  }
+  // A write that failed half-way is repeated whole, so an entry can stand twice.
+  parsed.entries = [...new Map(parsed.entries.map((entry) => [entry.id, entry])).values()];
+  return parsed;
+}
+
+function takeRecord(parsed: ParsedSession, json: string): boolean {
+  let value: unknown;
+  try {
+    value = JSON.parse(json.trim());
+  } catch {
+    return false;
+  }
+  const entry = Entry.safeParse(value).data;
+  if (entry) {
+    parsed.entries.push(entry);
+    return true;
+  }
+  parsed.version = Versioned.safeParse(value).data?.version ?? parsed.version;
+  const header = Header.safeParse(value).data;
+  parsed.header ??= header;
+  return header !== undefined;
+}
+
+/** The line of ancestors of the last entry, oldest first. Where a parent was lost, the entry before stands in. */
+export function currentBranch(entries: Entry[]): Entry[] {
+  const positions = new Map(entries.map((entry, position) => [entry.id, position]));
+  const branch: Entry[] = [];
+  let position = entries.length - 1;
+  for (let entry = entries[position]; entry; entry = entries[position]) {
+    branch.push(entry);
+    if (entry.parent === null) break;
+    position = Math.min(positions.get(entry.parent) ?? position, position - 1);
+  }
+  return branch.reverse();
+}
+
+export function newId(): string {
+  return Math.floor((1 + Math.random()) * 36 ** 10)
+    .toString(36)
+    .slice(1);
+}

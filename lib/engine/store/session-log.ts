@@ -1,0 +1,172 @@
+import { closeSync, fdatasyncSync, fsyncSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { RequestError } from '../../protocol/errors.js';
+import { clipEnd } from '../../text/clip.js';
+import { codeOf, messageOf } from '../../text/errors.js';
+import { oneLine } from '../../text/sanitize.js';
+import { acquireLock } from './lock.js';
+import {
+  currentBranch,
+  type Entry,
+  type EntryOf,
+  FORMAT_VERSION,
+  type Header,
+  type NewEntry,
+  newId,
+  parseSession,
+} from './records.js';
+
+const MAX_TITLE_LENGTH = 100;
+
+export const sessionFile = (folder: string, id: string) => join(folder, `${id}.jsonl`);
+
+/** The one writer of a session's append-only file, which comes into being with the first input. */
+export class SessionLog {
+  /** The conversation as it stands: the ancestors of the last entry. */
+  branch: Entry[];
+  /** Records that could not be read. */
+  damaged = 0;
+  private descriptor: number | undefined;
+  private releaseLock: (() => void) | undefined;
+  private isStored = false;
+  private endsMidLine = false;
+  /** Entries that the disk has not taken yet; every later write tries them first. */
+  private unwritten: Entry[] = [];
+
+  private constructor(
+    private readonly folder: string,
+    readonly header: Header,
+    /** Every entry of every branch, in the order written. */
+    readonly entries: Entry[],
+  ) {
+    this.branch = currentBranch(entries);
+  }
+
+  static create(folder: string, details: { cwd: string; source: string; title: string }): SessionLog {
+    return new SessionLog(folder, newHeader(newSessionId(), details), []);
+  }
+
+  /** Throws `LockHeld` while another process has it open. `fallbackCwd` serves if the header is what was damaged. */
+  static open(folder: string, id: string, fallbackCwd: string): SessionLog {
+    const path = sessionFile(folder, id);
+    const releaseLock = acquireLock(`${path}.lock`);
+    try {
+      const bytes = readFileSync(path);
+      const { header, version, entries, damaged } = parseSession(bytes);
+      if (version > FORMAT_VERSION) {
+        throw new RequestError('storage_unavailable', `${path} was written by a newer hermes-tui; upgrade to open it.`);
+      }
+      const known = header ? { ...header, id } : newHeader(id, { cwd: fallbackCwd, source: 'unknown', title: '' });
+      const log = new SessionLog(folder, known, entries);
+      log.damaged = damaged;
+      log.releaseLock = releaseLock;
+      log.isStored = true;
+      log.endsMidLine = bytes.length > 0 && bytes.at(-1) !== 0x0a;
+      return log;
+    } catch (error) {
+      releaseLock();
+      throw error;
+    }
+  }
+
+  /** On disk when it returns. If it throws, the session is as it was. */
+  admit(inputId: string, text: string): EntryOf<'input'> {
+    if (!this.isStored) this.header.title ||= toTitle(text);
+    const entry = this.link({ type: 'input', input_id: inputId, text });
+    this.write([...this.unwritten, entry], true);
+    this.remember(entry);
+    return entry;
+  }
+
+  /** Never throws: what the disk refuses stays in memory, and `flush` reports it. */
+  append<Fields extends NewEntry>(fields: Fields, id?: string): Fields & Entry {
+    const entry = this.link(fields, id);
+    this.remember(entry);
+    this.unwritten.push(entry);
+    try {
+      this.flush();
+    } catch {
+      // Left in `unwritten`.
+    }
+    return entry;
+  }
+
+  /** The next entry becomes a sibling of this one, which leaves the conversation but not the file. */
+  branchBefore(id: string): void {
+    const position = this.branch.findLastIndex((entry) => entry.id === id);
+    if (position !== -1) this.branch = this.branch.slice(0, position);
+  }
+
+  /** With `durably`, what was written also survives a power cut. */
+  flush(durably = false): void {
+    if (this.isStored && (durably || this.unwritten.length > 0)) this.write(this.unwritten, durably);
+  }
+
+  close(): void {
+    if (this.descriptor !== undefined) closeSync(this.descriptor);
+    this.descriptor = undefined;
+    this.releaseLock?.();
+    this.releaseLock = undefined;
+  }
+
+  private link<Fields extends NewEntry>(fields: Fields, id = newId()): Fields & Entry {
+    return { id, parent: this.branch.at(-1)?.id ?? null, at: Date.now(), ...fields } as Fields & Entry;
+  }
+
+  private remember(entry: Entry): void {
+    this.entries.push(entry);
+    this.branch.push(entry);
+  }
+
+  private write(entries: Entry[], durably: boolean): void {
+    const path = sessionFile(this.folder, this.header.id);
+    const lines = [...(this.isStored ? [] : [this.header]), ...entries].map((record) => `${JSON.stringify(record)}\n`);
+    try {
+      if (!this.isStored) mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      this.releaseLock ??= acquireLock(`${path}.lock`);
+      this.descriptor ??= openSync(path, 'a', 0o600);
+      writeFileSync(this.descriptor, (this.endsMidLine ? '\n' : '') + lines.join(''));
+      if (durably) fdatasyncSync(this.descriptor);
+      if (!this.isStored) syncFolder(this.folder);
+    } catch (error) {
+      this.endsMidLine = this.descriptor !== undefined;
+      const cause = codeOf(error) ?? messageOf(error);
+      const fix = 'free some space, or make the folder writable';
+      throw new RequestError('storage_unavailable', `Cannot save the session in ${this.folder} (${cause}); ${fix}.`);
+    }
+    this.isStored = true;
+    this.endsMidLine = false;
+    this.unwritten = [];
+  }
+}
+
+function newHeader(id: string, { cwd, source, title }: Pick<Header, 'cwd' | 'source' | 'title'>): Header {
+  return { type: 'session', version: FORMAT_VERSION, id, cwd, source, title: toTitle(title), created_at: Date.now() };
+}
+
+function toTitle(text: string): string {
+  const [firstLine = ''] = text.trim().split('\n', 1);
+  return clipEnd(oneLine(firstLine), MAX_TITLE_LENGTH);
+}
+
+/** As in Hermes: local date and time, then six hex digits. */
+function newSessionId(): string {
+  const now = new Date();
+  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000);
+  const stamp = local.toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '_');
+  return `${stamp}_${Math.floor((1 + Math.random()) * 16 ** 6)
+    .toString(16)
+    .slice(1)}`;
+}
+
+/** A new file's name is durable only once its folder is. */
+function syncFolder(folder: string): void {
+  const descriptor = openSync(folder, 'r');
+  try {
+    fsyncSync(descriptor);
+  } catch {
+    // Some network file systems cannot sync a folder.
+  } finally {
+    closeSync(descriptor);
+  }
+}

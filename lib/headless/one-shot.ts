@@ -1,0 +1,98 @@
+import { type EngineHandle, type LinkEvent, SessionLink, type SessionTarget } from '../client/session-link.js';
+import type { Payload, SessionEvent } from '../protocol/events.js';
+import { ENDING_SIGNALS, EXIT, exitCodeFor } from '../protocol/exit-codes.js';
+import type { Snapshot } from '../protocol/shapes.js';
+import { clipEnd } from '../text/clip.js';
+import { oneLine, sanitize } from '../text/sanitize.js';
+
+export interface OneShotOptions {
+  startEngine(): EngineHandle;
+  target: SessionTarget;
+  prompt: string;
+  /** Print every event in place of the final text. */
+  json: boolean;
+}
+
+/** Answers one prompt with nobody to ask. Only the answer goes to stdout. Resolves with the exit code. */
+export async function runOneShot({ startEngine, target, prompt, json }: OneShotOptions): Promise<number> {
+  const inputId = `one-shot-${process.pid}-${Date.now()}`;
+  let sessionId: string | undefined;
+  let admissionId: string | undefined;
+  let finish!: (code: number) => void;
+  const finished = new Promise<number>((resolve) => (finish = resolve));
+
+  function fail(message: string): void {
+    warn(admissionId ? `${message} The prompt is saved in session ${sessionId}.` : message);
+    finish(EXIT.failed);
+  }
+
+  function onTurnEnd({ outcome, text, error }: Payload<'message.complete'>): void {
+    if (outcome === 'failed') return fail(error ?? 'The turn failed.');
+    if (outcome === 'interrupted') return finish(EXIT.interrupted);
+    if (!text.trim()) {
+      warn('The model gave no reply.');
+      return finish(EXIT.empty);
+    }
+    if (!json) process.stdout.write(`${sanitize(text).trimEnd()}\n`);
+    finish(EXIT.success);
+  }
+
+  function onEvent(event: SessionEvent): void {
+    if (json) process.stdout.write(`${toInertJson(event)}\n`);
+    else reportAside(event);
+    if (event.type === 'message.start' && event.payload.input_id === inputId) admissionId = event.payload.admission_id;
+    if (event.type === 'message.complete' && event.payload.admission_id === admissionId) onTurnEnd(event.payload);
+    if (
+      event.type === 'prompt.returned' &&
+      !admissionId &&
+      event.payload.inputs.some((input) => input.input_id === inputId)
+    ) {
+      fail('A message queued earlier in this session failed, so the prompt was not sent; try again.');
+    }
+  }
+
+  function onSnapshot(snapshot: Snapshot): void {
+    if (sessionId) return fail('The output was not read fast enough, and events were lost.');
+    sessionId = snapshot.session_id;
+    if (snapshot.info.demo) warn('This is the demo: a scripted model in a temporary project.');
+  }
+
+  const link = new SessionLink(startEngine, target, (update: LinkEvent) => {
+    if (update.type === 'event') onEvent(update.event);
+    else if (update.type === 'snapshot') onSnapshot(update.snapshot);
+    else {
+      fail(update.type === 'failed' ? update.message : 'The engine stopped unexpectedly.');
+      void link.close();
+    }
+  });
+  for (const signal of ENDING_SIGNALS) process.on(signal, () => finish(exitCodeFor(signal)));
+  // The reader has gone, as after `| head`.
+  process.stdout.on('error', () => finish(exitCodeFor('SIGPIPE')));
+  link.submit(prompt, inputId).catch((error: Error) => {
+    // A link that failed has said why already.
+    if (!link.isClosed) fail(error.message);
+  });
+
+  const code = await finished;
+  await link.close();
+  return code;
+}
+
+function reportAside({ type, payload }: SessionEvent): void {
+  if (type === 'notice' && payload.level === 'warning') warn(payload.text);
+  if (type === 'tool.complete' && payload.state === 'unattended') {
+    warn(`Denied, with nobody to ask (--yolo allows it): ${payload.name} ${clipEnd(payload.summary, 200)}`);
+  }
+}
+
+function warn(message: string): void {
+  process.stderr.write(`hermes-tui: ${oneLine(message)}\n`);
+}
+
+/** JSON leaves C1 controls unescaped, and a terminal would obey them. */
+function toInertJson(value: unknown): string {
+  return JSON.stringify(value).replace(
+    /[\x7f-\x9f\u2028\u2029]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
