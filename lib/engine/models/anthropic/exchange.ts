@@ -53,7 +53,7 @@ export async function exchange(
     const { data: events, response } = await clientFor(connection, watch.onData)
       .post<Stream<unknown>>('/v1/messages', { body, stream: true, signal: watch.signal })
       .withResponse();
-    for await (const event of events) {
+    for await (const event of response.body ? events : []) {
       watch.signal.throwIfAborted();
       if (reply.isFinished) continue;
       reply.add(event);
