@@ -1,5 +1,5 @@
 // The part of `fetch` that a model client needs, on node:http. Node's own compiles a WebAssembly parser, which costs
-// about 10 MB, and takes twice the processor time for a long stream. This one never follows a redirect.
+// about 10 MB, and takes more processor time for a long stream. This one never follows a redirect.
 import type { IncomingMessage } from 'node:http';
 
 // Long enough to spare a TLS handshake after a test run or an approval.
