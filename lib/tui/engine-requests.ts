@@ -1,0 +1,72 @@
+import { ConnectionLost } from '../client/connection.js';
+import { SessionLink, type EngineHandle, type SessionTarget } from '../client/session-link.js';
+import { messageOf } from '../text/errors.js';
+import type { Effect, ScreenEvent } from './state/state.js';
+
+export type EngineEffect = Exclude<Effect, { type: 'start_demo' | 'repaint' | 'suspend' | 'quit' | 'fail' }>;
+
+/** Carries effects to one engine, and reports what came of them as events. */
+export class EngineRequests {
+  private readonly link: SessionLink;
+  private lastInOrder: Promise<unknown> = Promise.resolve();
+  private isClosed = false;
+
+  constructor(
+    startEngine: () => EngineHandle,
+    target: SessionTarget,
+    private readonly post: (event: ScreenEvent) => void,
+  ) {
+    this.link = new SessionLink(startEngine, target, (event) => this.report(event));
+  }
+
+  perform(effect: EngineEffect): void {
+    const run = () => this.send(effect).catch((error: unknown) => this.report(failureOf(effect, error)));
+    // The engine runs requests concurrently, so an interrupt could otherwise overtake the message it is meant to stop.
+    const keepsOrder = effect.type === 'submit' || effect.type === 'interrupt' || effect.type === 'new_session';
+    if (keepsOrder) this.lastInOrder = this.lastInOrder.then(run);
+    else void run();
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await this.link.close();
+  }
+
+  private report(event: ScreenEvent | undefined): void {
+    if (event && !this.isClosed) this.post(event);
+  }
+
+  private async send(effect: EngineEffect): Promise<unknown> {
+    const { link } = this;
+    switch (effect.type) {
+      case 'submit': {
+        const { status } = await link.submit(effect.text, effect.inputId);
+        return this.report({ type: 'submit_acknowledged', inputId: effect.inputId, finished: status === 'terminal' });
+      }
+      case 'run_command': {
+        const { output } = await link.request('slash.exec', { command: effect.line });
+        return this.report({ type: 'command_output', line: effect.line, output });
+      }
+      case 'new_session':
+        return link.startNewSession(effect.title);
+      case 'interrupt':
+        return link.request('session.interrupt', {});
+      case 'touch':
+        return link.request('approval.touch', { prompt_id: effect.promptId });
+      case 'answer_approval':
+        return link.request('approval.respond', { prompt_id: effect.promptId, choice: effect.choice });
+      case 'answer_question':
+        return link.request('clarify.respond', { prompt_id: effect.promptId, answer: effect.answer });
+    }
+  }
+}
+
+function failureOf(effect: EngineEffect, error: unknown): ScreenEvent | undefined {
+  const message = messageOf(error);
+  if (effect.type === 'submit') return { type: 'submit_refused', inputId: effect.inputId, message };
+  if ('line' in effect) return { type: 'command_refused', line: effect.line, message };
+  // The link reports a lost engine itself, and a touch may well arrive after its prompt has settled.
+  if (error instanceof ConnectionLost || effect.type === 'touch') return undefined;
+  if (effect.type === 'interrupt') return { type: 'request_failed', message };
+  return { type: 'answer_refused', promptId: effect.promptId, message };
+}

@@ -1,0 +1,60 @@
+// Names the keys that terminals send as control characters and escape sequences.
+
+const BY_CODE: Record<number, string> = {
+  8: 'Backspace',
+  9: 'Tab',
+  13: 'Enter',
+  27: 'Esc',
+  127: 'Backspace',
+  // The keypad, in kitty's keyboard protocol.
+  57414: 'Enter',
+  57417: 'Left',
+  57418: 'Right',
+  57419: 'Up',
+  57420: 'Down',
+  57421: 'PgUp',
+  57422: 'PgDn',
+  57423: 'Home',
+  57424: 'End',
+  57426: 'Delete',
+};
+const BY_LETTER: Record<string, string> = { A: 'Up', B: 'Down', C: 'Right', D: 'Left', H: 'Home', F: 'End' };
+const BY_NUMBER: Record<number, string> = {
+  1: 'Home',
+  3: 'Delete',
+  4: 'End',
+  5: 'PgUp',
+  6: 'PgDn',
+  7: 'Home',
+  8: 'End',
+};
+
+const SHIFT = 1;
+export const ALT = 2;
+const CTRL = 4;
+const SUPER = 8;
+const MODIFY_OTHER_KEYS = 27;
+
+function withModifiers(name: string | undefined, modifiers: number): string | undefined {
+  if (name === undefined || modifiers & SUPER) return undefined;
+  const prefix = (bit: number, word: string) => (modifiers & bit ? `${word}+` : '');
+  return prefix(CTRL, 'Ctrl') + prefix(ALT, 'Alt') + prefix(SHIFT, 'Shift') + name;
+}
+
+export function nameCharacter(code: number, modifiers = 0): string | undefined {
+  if (code in BY_CODE) return withModifiers(BY_CODE[code], modifiers);
+  if (code < 0x20) return withModifiers(String.fromCharCode(code + 0x40), modifiers | CTRL);
+  if (code < 0x7f && modifiers & (CTRL | ALT)) return withModifiers(String.fromCharCode(code).toUpperCase(), modifiers);
+  return undefined;
+}
+
+/** For CSI and SS3 sequences. Undefined for any that is no key of ours. */
+export function nameSequence(parameters: string, final: string, extraModifiers: number): string | undefined {
+  const [first = [], second = [], third = []] = parameters.split(';').map((field) => field.split(':').map(Number));
+  const modifiers = ((second[0] || 1) - 1) | extraModifiers;
+  const [code = 0, , codeOnLatinLayout] = first;
+  if (final === 'Z') return 'Shift+Tab';
+  if (final === 'u') return nameCharacter(codeOnLatinLayout ?? code, modifiers);
+  if (final === '~' && code === MODIFY_OTHER_KEYS) return nameCharacter(third[0] ?? 0, modifiers);
+  return withModifiers(final === '~' ? BY_NUMBER[code] : BY_LETTER[final], modifiers);
+}

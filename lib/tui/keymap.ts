@@ -1,0 +1,99 @@
+// The one table of keys. Dispatch, hints, /help and the man page derive from it.
+
+export type KeyContext = 'anywhere' | 'composer' | 'approval' | 'secret';
+
+export interface KeyRow<C extends KeyContext = KeyContext, A extends string = string> {
+  /** The focused view's rows are looked at first, then those of `anywhere`. */
+  context: C;
+  /** As the decoder names them, which is also how people write them. */
+  keys: readonly string[];
+  action: A;
+  description: string;
+}
+
+function row<const C extends KeyContext, const A extends string>(
+  context: C,
+  keys: readonly string[],
+  action: A,
+  description: string,
+): KeyRow<C, A> {
+  return { context, keys, action, description };
+}
+
+export const KEYS = [
+  row('anywhere', ['Esc'], 'interrupt', 'Stop the turn, and any request that waits'),
+  row('anywhere', ['Ctrl+C'], 'cancel', 'Stop the turn; when idle, clear the draft'),
+  row('anywhere', ['Ctrl+D'], 'quit', 'Quit if the draft is empty, else delete forward'),
+  row('anywhere', ['Tab'], 'switch-focus', 'Move between the composer and a dialog'),
+  row('anywhere', ['PgUp'], 'page-up', 'Scroll the chat, or the dialog, a page up'),
+  row('anywhere', ['PgDn'], 'page-down', 'Scroll the chat, or the dialog, a page down'),
+  row('anywhere', ['Shift+Up'], 'chat-up', 'Scroll the chat a line up'),
+  row('anywhere', ['Shift+Down'], 'chat-down', 'Scroll the chat a line down'),
+  row('anywhere', ['Alt+Up', 'Alt+PgUp'], 'tools-up', 'Scroll the tool log up'),
+  row('anywhere', ['Alt+Down', 'Alt+PgDn'], 'tools-down', 'Scroll the tool log down'),
+  row('anywhere', ['Ctrl+Home'], 'scroll-start', 'Go to the start of both panes'),
+  row('anywhere', ['Ctrl+End'], 'scroll-end', 'Go to the latest in both panes'),
+  row('anywhere', ['Ctrl+L'], 'repaint', 'Draw the screen again'),
+  row('anywhere', ['Ctrl+Z'], 'suspend', 'Suspend; fg comes back'),
+
+  row('composer', ['Enter'], 'submit', 'Send; during a turn, queue'),
+  row('composer', ['Ctrl+J', 'Alt+Enter', 'Shift+Enter'], 'newline', 'Start a new line'),
+  row('composer', ['Left', 'Ctrl+B'], 'left', 'Back a character'),
+  row('composer', ['Right', 'Ctrl+F'], 'right', 'Forward a character'),
+  row('composer', ['Alt+B', 'Ctrl+Left', 'Alt+Left'], 'word-left', 'Back a word'),
+  row('composer', ['Alt+F', 'Ctrl+Right', 'Alt+Right'], 'word-right', 'Forward a word'),
+  row('composer', ['Up'], 'up', 'Up a row; with no draft, scroll the chat'),
+  row('composer', ['Down'], 'down', 'Down a row; with no draft, scroll the chat'),
+  row('composer', ['Home', 'Ctrl+A'], 'line-start', 'To the start of the line'),
+  row('composer', ['End', 'Ctrl+E'], 'line-end', 'To the end of the line'),
+  row('composer', ['Backspace', 'Shift+Backspace'], 'delete-left', 'Delete back'),
+  row('composer', ['Delete'], 'delete-right', 'Delete forward'),
+  row('composer', ['Ctrl+W', 'Alt+Backspace'], 'cut-word-left', 'Cut the word before the cursor'),
+  row('composer', ['Alt+D'], 'cut-word-right', 'Cut the word after the cursor'),
+  row('composer', ['Ctrl+U'], 'cut-line-start', 'Cut to the start of the line'),
+  row('composer', ['Ctrl+K'], 'cut-line-end', 'Cut to the end of the line'),
+  row('composer', ['Ctrl+Y'], 'yank', 'Bring back what was last cut or cleared'),
+
+  row('approval', ['y'], 'allow', 'Allow once; a destructive command also needs Enter'),
+  row('approval', ['n', 'd'], 'deny', 'Deny; the turn goes on'),
+  row('approval', ['Enter'], 'confirm', 'Confirm the answer just given; alone, nothing'),
+  row('approval', ['Up'], 'dialog-up', 'Scroll a line up'),
+  row('approval', ['Down'], 'dialog-down', 'Scroll a line down'),
+  row('approval', ['Home'], 'dialog-start', 'Scroll to the start'),
+  row('approval', ['End'], 'dialog-end', 'Scroll to the end'),
+
+  row('secret', ['Enter'], 'save', 'Use what was typed or pasted'),
+  row('secret', ['Esc'], 'decline', 'Go on without it'),
+  row('secret', ['Backspace'], 'erase', 'Delete the last character'),
+  row('secret', ['Ctrl+U'], 'erase-all', 'Empty the field'),
+  row('secret', ['Ctrl+T'], 'demo', 'Try the demo, which needs no key'),
+] as const;
+
+export const KEY_CONTEXT_TITLES: Record<KeyContext, string> = {
+  anywhere: 'Anywhere',
+  composer: 'In the composer',
+  approval: 'In the approval dialog',
+  secret: 'When asked for an API key',
+};
+
+export type Action<C extends KeyContext = KeyContext> = Extract<(typeof KEYS)[number], { context: C }>['action'];
+
+export function actionFor<C extends KeyContext>(context: C, key: string): Action<C> | undefined {
+  return KEYS.find((entry) => entry.context === context && entry.keys.includes(key))?.action as Action<C> | undefined;
+}
+
+/** The key that hints name for an action. */
+export function keyFor(action: Action): string {
+  return KEYS.find((entry) => entry.action === action)?.keys[0] ?? '';
+}
+
+/** The table as text, in the two columns that command output has. */
+export function describeKeys(): string {
+  const sections = Object.entries(KEY_CONTEXT_TITLES).map(([context, title]) => {
+    const rows = KEYS.filter((entry) => entry.context === context);
+    return [title, ...rows.map(({ keys, description }) => `  ${keys.join(', ').padEnd(10)}  ${description}`)].join(
+      '\n',
+    );
+  });
+  return sections.join('\n\n');
+}

@@ -1,0 +1,73 @@
+// Writes panes into blessed's cell buffer. Its own content handling would obey tags and escapes, and misplaces emoji.
+import type Box from 'neo-blessed/lib/widgets/box.js';
+import type { Cell } from 'neo-blessed/lib/widgets/screen.js';
+import { cellsOf, nextBoundary } from '../cells/graphemes.js';
+import { clipRow, rowWidth, type Row } from '../cells/row.js';
+import { STYLES, type Style } from '../theme.js';
+import type { Border, Pane } from '../views/pane.js';
+
+/** What the second cell of a wide grapheme holds. */
+export const SECOND_HALF = '';
+
+const CONTROL = /[\x00-\x1f\x7f-\x9f\u2028\u2029]/;
+
+function setCell(line: Cell[], column: number, style: number, grapheme: string): void {
+  const cell = line[column];
+  if (!cell) return;
+  cell[0] = style;
+  cell[1] = grapheme;
+}
+
+/** Fills exactly `width` cells. */
+function putRow(line: Cell[], left: number, width: number, row: Row): void {
+  const right = left + width;
+  // A popup's edge may cut through a wide grapheme beneath it.
+  if (line[left]?.[1] === SECOND_HALF) setCell(line, left - 1, 0, ' ');
+  if (line[right]?.[1] === SECOND_HALF) setCell(line, right, 0, ' ');
+  let column = left;
+  spans: for (const [text, styleName] of row) {
+    const style = STYLES.indexOf(styleName);
+    for (let start = 0, end = 0; start < text.length; start = end) {
+      end = nextBoundary(text, start);
+      const cells = cellsOf(text, start, end);
+      if (column + cells > right) break spans;
+      const grapheme = text.slice(start, end);
+      // Views hand over clean text. Should one ever fail to, the terminal still gets no control character.
+      const isBlank = CONTROL.test(grapheme);
+      setCell(line, column++, style, isBlank ? ' ' : grapheme);
+      for (let n = 1; n < cells; n++) setCell(line, column++, style, isBlank ? ' ' : SECOND_HALF);
+    }
+  }
+  while (column < right) setCell(line, column++, 0, ' ');
+}
+
+function edge(corners: string, style: Style, width: number, start: Row = [], end: Row = []): Row {
+  const padded = (label: Row, room: number): Row => {
+    return label.length === 0 || room < 4 ? [] : [[' ', 'plain'], ...clipRow(label, room - 2), [' ', 'plain']];
+  };
+  const last = padded(end, width - 4);
+  const first = padded(start, width - 4 - rowWidth(last));
+  const rule = '─'.repeat(Math.max(0, width - 4 - rowWidth(first) - rowWidth(last)));
+  return [[`${corners[0]}─`, style], ...first, [rule, style], ...last, [`─${corners[1]}`, style]];
+}
+
+function borderRow(border: Border, row: number, width: number, height: number): Row {
+  if (row === 0) return edge('╭╮', border.style, width, border.topLeft, border.topRight);
+  if (row === height - 1) return edge('╰╯', border.style, width, border.bottomLeft, border.bottomRight);
+  return [
+    ['│', border.style],
+    [' '.repeat(Math.max(0, width - 2)), 'plain'],
+    ['│', border.style],
+  ];
+}
+
+export function paintPane(lines: Cell[][], box: Box, { border, rows }: Pane): void {
+  const { aleft, atop, width, height, ileft, itop, iwidth, iheight } = box;
+  for (let row = 0; row < height; row++) {
+    const line = lines[atop + row];
+    if (!line) continue;
+    if (border) putRow(line, aleft, width, borderRow(border, row, width, height));
+    const isInside = row >= itop && row - itop < height - iheight;
+    if (isInside) putRow(line, aleft + ileft, width - iwidth, rows[row - itop] ?? []);
+  }
+}

@@ -1,0 +1,85 @@
+import { PassThrough } from 'node:stream';
+import Tput from 'neo-blessed/lib/tput.js';
+import Box from 'neo-blessed/lib/widgets/box.js';
+import Screen from 'neo-blessed/lib/widgets/screen.js';
+import type { Size } from '../state/state.js';
+import { styleSequences } from '../theme.js';
+import { PANE_NAMES, type Frame } from '../views/frame.js';
+import { paintPane } from './canvas.js';
+import { drawChanges, moveTo } from './draw.js';
+
+const BEGIN_FRAME = '\x1b[?2026h\x1b[?25l';
+const END_FRAME = '\x1b[?2026l';
+const SHOW_CURSOR = '\x1b[?25h';
+
+/**
+ * blessed keeps the boxes, their geometry and stacking, and the cell buffers. It gets no terminal, because its
+ * reading and drawing mangle pastes, emoji and colours; so it needs no terminfo either, which is slow to compile.
+ */
+function createScreen(): Screen {
+  Tput.prototype.readTerminfo = () => ({ name: 'xterm', names: ['xterm'], bools: {}, numbers: {}, strings: {} });
+  // Under tmux it would run `tmux -V` and wait for it.
+  const { TMUX } = process.env;
+  delete process.env.TMUX;
+  const screen = new Screen({ input: new PassThrough(), output: new PassThrough().resume(), terminal: 'xterm' });
+  if (TMUX !== undefined) process.env.TMUX = TMUX;
+  return screen;
+}
+
+/** The one blessed screen, with a box for each pane. */
+export class Surface {
+  private readonly screen = createScreen();
+  private readonly styles: string[];
+  private frame: Frame | undefined;
+  private cursor = '';
+  private shown = { cursor: '', title: '' };
+
+  constructor(
+    private readonly write: (output: string) => void,
+    useColor: boolean,
+  ) {
+    this.styles = styleSequences(useColor);
+    this.screen.draw = () => this.draw();
+    for (const name of PANE_NAMES) {
+      const chrome = name === 'status' ? {} : ({ border: 'line', padding: { left: 1, right: 1 } } as const);
+      const box = new Box({ parent: this.screen, name, ...chrome });
+      box.render = () => this.renderBox(box, name);
+    }
+  }
+
+  paint(frame: Frame, { columns, rows }: Size): void {
+    const { program } = this.screen;
+    if (program.cols !== columns || program.rows !== rows) {
+      Object.assign(program, { cols: columns, rows });
+      this.screen.alloc();
+      this.invalidate();
+    }
+    this.frame = frame;
+    this.cursor = '';
+    this.screen.render();
+  }
+
+  /** Makes the next paint write every cell. It never clears the terminal, which would flicker. */
+  invalidate(): void {
+    this.screen.olines = [];
+    this.shown = { cursor: '', title: '' };
+  }
+
+  private renderBox(box: Box, name: (typeof PANE_NAMES)[number]): void {
+    const pane = this.frame?.panes[name];
+    if (!pane) return;
+    Object.assign(box.position, pane.rect);
+    paintPane(this.screen.lines, box, pane);
+    if (!pane.caret) return;
+    this.cursor = moveTo(box.atop + box.itop + pane.caret.row, box.aleft + box.ileft + pane.caret.column) + SHOW_CURSOR;
+  }
+
+  private draw(): void {
+    const { cursor, shown } = this;
+    const title = this.frame?.title ?? '';
+    const cells = drawChanges(this.screen.lines, this.screen.olines, this.styles);
+    const changes = (title === shown.title ? '' : `\x1b]2;${title}\x07`) + cells;
+    if (changes || cursor !== shown.cursor) this.write(BEGIN_FRAME + changes + cursor + END_FRAME);
+    this.shown = { cursor, title };
+  }
+}

@@ -1,0 +1,154 @@
+import { constants, homedir } from 'node:os';
+import type { ReadStream } from 'node:tty';
+import type { EngineHandle, SessionTarget } from '../client/session-link.js';
+import { messageOf } from '../text/errors.js';
+import { oneLine } from '../text/sanitize.js';
+import { EngineRequests } from './engine-requests.js';
+import { EventLoop } from './event-loop.js';
+import { farewell } from './farewell.js';
+import { readKeyboard } from './input/reader.js';
+import { Surface } from './paint/surface.js';
+import { initialState, type Effect } from './state/state.js';
+import { Terminal } from './terminal.js';
+
+export interface ScreenOptions {
+  startEngine(options: { demo: boolean }): EngineHandle;
+  target: SessionTarget;
+  demo: boolean;
+  /** Submitted at once. */
+  prompt?: string;
+  /** Stdin, or /dev/tty when stdin was a pipe. */
+  input: ReadStream;
+  /** Writes details to the redacted log, and resolves with its path. */
+  logError(error: unknown): Promise<string>;
+}
+
+type Ending =
+  | { type: 'quit' }
+  | { type: 'signal'; signal: (typeof ENDING_SIGNALS)[number] }
+  | { type: 'fail'; message: string }
+  | { type: 'crash'; error: unknown };
+
+const ENDING_SIGNALS = ['SIGTERM', 'SIGHUP', 'SIGINT', 'SIGQUIT'] as const;
+
+/** Resolves with the exit code, once the terminal is restored and the engine let go. The process should then exit. */
+export function runScreen(options: ScreenOptions): Promise<number> {
+  return new Promise((resolve) => new App(options, resolve).start());
+}
+
+/** Joins the terminal, the event loop and the engine, and takes them apart again on every way out. */
+class App {
+  private readonly terminal: Terminal;
+  private readonly surface: Surface;
+  private readonly loop: EventLoop;
+  private engine: EngineRequests | undefined;
+  private enginesClosed: Promise<unknown> = Promise.resolve();
+  private stopReading: (() => void) | undefined;
+  private hasEnded = false;
+
+  constructor(
+    private readonly options: ScreenOptions,
+    private readonly exit: (code: number) => void,
+  ) {
+    this.terminal = new Terminal(options.input, process.stdout);
+    this.surface = new Surface((output) => this.terminal.write(output), !process.env.NO_COLOR);
+    // Unique enough within one session, without loading node:crypto before the first frame.
+    const inputIdPrefix = `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
+    this.loop = new EventLoop(initialState(this.terminal.size, homedir(), inputIdPrefix), {
+      paint: (frame, { size }) => this.surface.paint(frame, size),
+      perform: (effect) => this.perform(effect),
+    });
+  }
+
+  start(): void {
+    const { input, target, demo, prompt } = this.options;
+    try {
+      this.watchProcess();
+      this.terminal.take();
+      this.loop.dispatch([]);
+      this.stopReading = readKeyboard(input, (strokes) => this.loop.dispatch(strokes));
+      this.connect(target, demo);
+      if (prompt?.trim()) this.loop.dispatch([{ type: 'initial_prompt', text: prompt }]);
+    } catch (error) {
+      this.end({ type: 'crash', error });
+    }
+  }
+
+  /** The listeners stay to the end, so that a second signal or a dead terminal cannot cut the clean-up short. */
+  private watchProcess(): void {
+    const crash = (error: unknown) => this.end({ type: 'crash', error });
+    const hangUp = () => this.end({ type: 'signal', signal: 'SIGHUP' });
+    for (const signal of ENDING_SIGNALS) process.on(signal, () => this.end({ type: 'signal', signal }));
+    process.on('uncaughtException', crash).on('unhandledRejection', crash);
+    process.on('SIGCONT', () => this.takeTerminalBack());
+    this.options.input.on('end', hangUp).on('error', hangUp);
+    process.stdout.on('error', hangUp).on('resize', () => {
+      this.surface.invalidate();
+      this.loop.dispatch([{ type: 'resized', size: this.terminal.size }]);
+    });
+  }
+
+  private takeTerminalBack(): void {
+    if (this.hasEnded) return;
+    this.terminal.take();
+    this.loop.dispatch([{ type: 'continued' }]);
+    // A stopped program is not told when the window changes.
+    process.kill(process.pid, 'SIGWINCH');
+  }
+
+  private connect(target: SessionTarget, demo: boolean): void {
+    this.closeEngine();
+    const startEngine = () => this.options.startEngine({ demo });
+    this.engine = new EngineRequests(startEngine, target, (event) => this.loop.post(event));
+  }
+
+  private closeEngine(): void {
+    this.enginesClosed = Promise.allSettled([this.enginesClosed, this.engine?.close()]);
+    this.engine = undefined;
+  }
+
+  private perform(effect: Effect): void {
+    switch (effect.type) {
+      case 'start_demo':
+        return this.connect({ method: 'session.create', params: {} }, true);
+      case 'repaint':
+        return this.surface.invalidate();
+      case 'suspend':
+        this.terminal.suspend();
+        return this.loop.dispatch([{ type: 'continued' }]);
+      case 'quit':
+        return this.end({ type: 'quit' });
+      case 'fail':
+        return this.end(effect);
+      default:
+        return this.engine?.perform(effect);
+    }
+  }
+
+  private end(ending: Ending): void {
+    if (this.hasEnded) return;
+    this.hasEnded = true;
+    this.loop.stop();
+    this.stopReading?.();
+    this.terminal.giveBack();
+    process.stdout.write(farewell(this.loop.state, ending.type === 'quit'));
+    this.closeEngine();
+    void Promise.all([this.explain(ending), this.enginesClosed]).then(([code]) => this.exit(code));
+  }
+
+  /** Says what went wrong, if anything did, and gives the exit code. */
+  private async explain(ending: Ending): Promise<number> {
+    if (ending.type === 'quit') return 0;
+    if (ending.type === 'signal') return 128 + constants.signals[ending.signal];
+    const message = ending.type === 'fail' ? ending.message : await this.describeCrash(ending.error);
+    process.stderr.write(`hermes-tui: ${oneLine(message)}\n`);
+    return ending.type === 'fail' ? 2 : 1;
+  }
+
+  private describeCrash(error: unknown): Promise<string> {
+    return this.options.logError(error).then(
+      (path) => `An internal error closed the screen; the details are in ${path}`,
+      () => `An internal error closed the screen: ${messageOf(error)}`,
+    );
+  }
+}

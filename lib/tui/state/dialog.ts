@@ -1,0 +1,49 @@
+// Which prompt is on show, and when it may take the keyboard.
+import { openPrompts, step, type Dialog, type Effect, type State, type Step } from './state.js';
+
+/** How long typing must rest before a dialog takes focus by itself. */
+const ARMING_MS = 400;
+
+export function withDialog(state: State, change: Partial<Dialog>): State {
+  return state.dialog ? { ...state, dialog: { ...state.dialog, ...change } } : state;
+}
+
+/** Shows the oldest open prompt. One that is on show stays until it is settled, and the next starts afresh. */
+export function showNextPrompt(state: State, now: number): State {
+  const open = openPrompts(state);
+  if (open.some(({ prompt_id }) => prompt_id === state.dialog?.prompt.prompt_id)) return state;
+  const [prompt] = open;
+  if (!prompt) return state.dialog ? { ...state, dialog: undefined } : state;
+  // A secret that fell into the composer would be sent and stored, so its field waits only for a sentence under way.
+  const isTyping = state.draft.text !== '' && state.typedAt !== undefined && now - state.typedAt < ARMING_MS;
+  const focus = prompt.kind === 'secret' && !isTyping ? 'dialog' : 'arming';
+  return { ...state, dialog: { prompt, focus, secret: '', scroll: 0 } };
+}
+
+/** Restarts both the arming delay and the request's time-out. */
+export function touch(state: State, now: number): Step {
+  const { dialog } = state;
+  if (!dialog || dialog.touchedAt === now) return step(state);
+  const effects: Effect[] =
+    dialog.prompt.kind === 'approval' ? [{ type: 'touch', promptId: dialog.prompt.prompt_id }] : [];
+  return step(withDialog(state, { touchedAt: now }), ...effects);
+}
+
+export function armsAt({ dialog, draft }: State): number | undefined {
+  if (dialog?.focus !== 'arming' || dialog.touchedAt === undefined) return undefined;
+  return dialog.prompt.kind === 'approval' && draft.text !== '' ? undefined : dialog.touchedAt + ARMING_MS;
+}
+
+export function armIfDue(state: State, now: number): State {
+  return now >= (armsAt(state) ?? Infinity) ? withDialog(state, { focus: 'dialog' }) : state;
+}
+
+export function switchFocus(state: State): State {
+  if (state.dialog?.touchedAt === undefined) return state;
+  return withDialog(state, { focus: state.dialog.focus === 'dialog' ? 'composer' : 'dialog', confirming: undefined });
+}
+
+/** Closes the dialog at once, without waiting for the engine to settle its prompt. */
+export function answer(state: State, effect: Extract<Effect, { type: `answer_${string}` }>): Step {
+  return step({ ...state, answeredIds: [...state.answeredIds, effect.promptId], hint: undefined }, effect);
+}

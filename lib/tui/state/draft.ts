@@ -1,0 +1,123 @@
+import { sanitize } from '../../text/sanitize.js';
+import { fit, nextBoundary, previousBoundary, widthOf } from '../cells/graphemes.js';
+import { rowStarts, rowText } from '../cells/wrap.js';
+import type { Action } from '../keymap.js';
+
+export interface Draft {
+  text: string;
+  /** An offset into `text`. */
+  caret: number;
+  /** What was last cut or cleared. */
+  cut: string;
+}
+
+export const EMPTY_DRAFT: Draft = { text: '', caret: 0, cut: '' };
+
+export function insert(draft: Draft, typed: string): Draft {
+  const { text, caret } = draft;
+  const safe = sanitize(typed);
+  return { ...draft, text: text.slice(0, caret) + safe + text.slice(caret), caret: caret + safe.length };
+}
+
+/** Puts messages back, before whatever is being typed. */
+export function prepend(draft: Draft, messages: readonly string[]): Draft {
+  if (messages.length === 0) return draft;
+  const front = sanitize(messages.join('\n')) + (draft.text ? '\n' : '');
+  return { ...draft, text: front + draft.text, caret: front.length + draft.caret };
+}
+
+export function clear(draft: Draft): Draft {
+  return { ...EMPTY_DRAFT, cut: draft.text };
+}
+
+function lineStart(text: string, at: number): number {
+  return at === 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1;
+}
+
+function lineEnd(text: string, at: number): number {
+  const end = text.indexOf('\n', at);
+  return end === -1 ? text.length : end;
+}
+
+function wordStart({ text, caret }: Draft): number {
+  let at = caret;
+  while (/\s/.test(text.charAt(at - 1))) at--;
+  while (/\S/.test(text.charAt(at - 1))) at--;
+  return at;
+}
+
+function wordEnd({ text, caret }: Draft): number {
+  let at = caret;
+  while (/\s/.test(text.charAt(at))) at++;
+  while (/\S/.test(text.charAt(at))) at++;
+  return at;
+}
+
+export interface DraftRows {
+  rows: { start: number; text: string }[];
+  caretRow: number;
+  caretColumn: number;
+}
+
+/** Wraps only the lines within `reach` of the caret, so a huge paste costs no more than a short draft. */
+export function rowsNearCaret({ text, caret }: Draft, width: number, reach: number): DraftRows {
+  let from = lineStart(text, caret);
+  let to = lineEnd(text, caret);
+  for (let n = 0; n < reach; n++) {
+    if (from > 0) from = lineStart(text, from - 1);
+    if (to < text.length) to = lineEnd(text, to + 1);
+  }
+  const near = text.slice(from, to);
+  const starts = rowStarts(near, width);
+  const rows = starts.map((start, row) => ({ start: from + start, text: rowText(near, starts, row) }));
+  const caretRow = rows.findLastIndex(({ start }) => start <= caret);
+  return { rows, caretRow, caretColumn: widthOf(text.slice(rows[caretRow]?.start, caret)) };
+}
+
+function rowAway(draft: Draft, width: number, direction: -1 | 1): number {
+  const { rows, caretRow, caretColumn } = rowsNearCaret(draft, width, 1);
+  const target = rows[caretRow + direction];
+  if (!target) return direction < 0 ? 0 : draft.text.length;
+  const at = target.start + fit(target.text, caretColumn).length;
+  // The end of a wrapped row is the start of the next.
+  return at === rows[caretRow + direction + 1]?.start ? previousBoundary(draft.text, at) : at;
+}
+
+function moveTo(draft: Draft, caret: number): Draft {
+  return { ...draft, caret };
+}
+
+function deleteTo(draft: Draft, other: number): Draft {
+  const [from, to] = [Math.min(draft.caret, other), Math.max(draft.caret, other)];
+  return { ...draft, text: draft.text.slice(0, from) + draft.text.slice(to), caret: from };
+}
+
+function cutTo(draft: Draft, other: number): Draft {
+  return { ...deleteTo(draft, other), cut: draft.text.substring(draft.caret, other) || draft.cut };
+}
+
+export type Edit = Exclude<Action<'composer'>, 'submit'>;
+
+const EDITS: Record<Edit, (draft: Draft, width: number) => Draft> = {
+  newline: (draft) => insert(draft, '\n'),
+  left: (draft) => moveTo(draft, previousBoundary(draft.text, draft.caret)),
+  right: (draft) => moveTo(draft, nextBoundary(draft.text, draft.caret)),
+  'word-left': (draft) => moveTo(draft, wordStart(draft)),
+  'word-right': (draft) => moveTo(draft, wordEnd(draft)),
+  up: (draft, width) => moveTo(draft, rowAway(draft, width, -1)),
+  down: (draft, width) => moveTo(draft, rowAway(draft, width, 1)),
+  'line-start': (draft) => moveTo(draft, lineStart(draft.text, draft.caret)),
+  'line-end': (draft) => moveTo(draft, lineEnd(draft.text, draft.caret)),
+  'delete-left': (draft) => deleteTo(draft, previousBoundary(draft.text, draft.caret)),
+  'delete-right': (draft) => deleteTo(draft, nextBoundary(draft.text, draft.caret)),
+  'cut-word-left': (draft) => cutTo(draft, wordStart(draft)),
+  'cut-word-right': (draft) => cutTo(draft, wordEnd(draft)),
+  'cut-line-start': (draft) => cutTo(draft, lineStart(draft.text, draft.caret)),
+  'cut-line-end': (draft) => cutTo(draft, Math.max(draft.caret + 1, lineEnd(draft.text, draft.caret))),
+  yank: (draft) => insert(draft, draft.cut),
+};
+
+/** `width` is that of the composer's rows. */
+export function edit(draft: Draft, action: Edit, width: number): Draft {
+  return EDITS[action](draft, width);
+}

@@ -1,0 +1,82 @@
+// Routes a keystroke: to the dialog first, then to the keys that work anywhere, then to the composer.
+import { nameOf, type Keystroke } from '../input/decoder.js';
+import { actionFor, keyFor, type Action } from '../keymap.js';
+import { draftWidth } from '../views/composer.js';
+import { onApprovalKey, withdrawAnswer } from './approval-keys.js';
+import { answer, switchFocus, touch } from './dialog.js';
+import { clear, edit, insert } from './draft.js';
+import { scrollPage, scrollPane } from './scrolling.js';
+import { onSecretKey } from './secret-keys.js';
+import { isBusy, step, type State, type Step } from './state.js';
+import { submitDraft } from './submit.js';
+
+/** A Ctrl+C this soon after one that stopped a turn is the same gesture, and must not cost the draft. */
+const HAMMERING_MS = 1000;
+const TOOL_LOG_STEP = 5;
+const START = { block: 0, row: 0 };
+
+function interrupt(state: State, now: number): Step {
+  return isBusy(state) ? step({ ...state, interruptedAt: now }, { type: 'interrupt' }) : step(state);
+}
+
+function cancel(state: State, now: number): Step {
+  if (isBusy(state)) return interrupt(state, now);
+  if (state.dialog) {
+    return answer(state, { type: 'answer_question', promptId: state.dialog.prompt.prompt_id, answer: null });
+  }
+  if (state.draft.text === '') return step({ ...state, hint: `To quit, press ${keyFor('quit')} or type /quit` });
+  if (now - (state.interruptedAt ?? -Infinity) < HAMMERING_MS) return step({ ...state, interruptedAt: now });
+  return step({ ...state, draft: clear(state.draft), hint: `Draft cleared; ${keyFor('yank')} brings it back` });
+}
+
+function quit(state: State): Step {
+  if (state.draft.text === '') return step(state, { type: 'quit' });
+  if (state.dialog?.focus === 'dialog') return step({ ...state, hint: 'The draft is not empty' });
+  return step({ ...state, draft: edit(state.draft, 'delete-right', draftWidth(state)) });
+}
+
+const ANYWHERE: Record<Action<'anywhere'>, (state: State, now: number) => Step> = {
+  interrupt,
+  cancel,
+  quit,
+  'switch-focus': (state) => step(switchFocus(state)),
+  'page-up': (state) => step(scrollPage(state, -1)),
+  'page-down': (state) => step(scrollPage(state, 1)),
+  'chat-up': (state) => step(scrollPane(state, 'chat', -1)),
+  'chat-down': (state) => step(scrollPane(state, 'chat', 1)),
+  'tools-up': (state) => step(scrollPane(state, 'tools', -TOOL_LOG_STEP)),
+  'tools-down': (state) => step(scrollPane(state, 'tools', TOOL_LOG_STEP)),
+  'scroll-start': (state) => step({ ...state, anchors: { chat: START, tools: START } }),
+  'scroll-end': (state) => step({ ...state, anchors: {} }),
+  repaint: (state) => step(state, { type: 'repaint' }),
+  suspend: (state) => step(state, { type: 'suspend' }),
+};
+
+function onComposerKey(state: State, stroke: Keystroke, now: number): Step {
+  if (stroke.type !== 'key') return step({ ...state, draft: insert(state.draft, stroke.text), typedAt: now });
+  const action = actionFor('composer', stroke.name);
+  if (action === undefined) return step(state);
+  if (action === 'submit') return submitDraft(state);
+  // Terminals report the mouse wheel as these arrows.
+  if (state.draft.text === '' && (action === 'up' || action === 'down')) {
+    return step(scrollPane(state, 'chat', action === 'up' ? -1 : 1));
+  }
+  return step({ ...state, draft: edit(state.draft, action, draftWidth(state)), typedAt: now });
+}
+
+function route(state: State, stroke: Keystroke, now: number): Step {
+  const { dialog } = state;
+  const onDialogKey = dialog?.prompt.kind === 'approval' ? onApprovalKey : onSecretKey;
+  const taken = dialog && onDialogKey(state, dialog, stroke, now);
+  if (taken) return taken;
+  const rest = withdrawAnswer(state);
+  const action = actionFor('anywhere', nameOf(stroke));
+  if (action) return ANYWHERE[action](rest, now);
+  return dialog?.focus === 'dialog' ? step(rest) : onComposerKey(rest, stroke, now);
+}
+
+export function onKeystroke(state: State, stroke: Keystroke, now: number): Step {
+  const touched = state.dialog?.touchedAt === undefined ? step(state) : touch(state, now);
+  const routed = route({ ...touched.state, hint: undefined }, stroke, now);
+  return step(routed.state, ...touched.effects, ...routed.effects);
+}

@@ -1,0 +1,76 @@
+import { SPINNER_FRAME_MS, type Clock } from '../views/time.js';
+import { heldUntil, releaseIfDue, withdrawAnswer } from './approval-keys.js';
+import { armIfDue, armsAt, showNextPrompt, touch, withDialog } from './dialog.js';
+import { onKeystroke } from './keys.js';
+import { onEngineLost, onSessionEvent, onSnapshot, takeBack } from './session.js';
+import { step, type ScreenEvent, type State, type Step } from './state.js';
+import { acknowledge, refuseCommand, send, showCommandOutput } from './submit.js';
+import { addNote } from './transcript.js';
+
+/** Pure: all that the screen does follows from its events and their times. */
+export function reduce(state: State, event: ScreenEvent, clock: Clock): Step {
+  const next = apply(state, event, clock);
+  return { ...next, state: showNextPrompt(next.state, clock.now) };
+}
+
+/** When the next `tick` is due. Undefined when idle, so that no timer runs. */
+export function nextTickAt(state: State, now: number): number | undefined {
+  const times = [heldUntil(state), armsAt(state), nextAnimationAt(state, now)].filter((time) => time !== undefined);
+  return times.length > 0 ? Math.min(...times) : undefined;
+}
+
+function nextAnimationAt({ dialog, running }: State, now: number): number | undefined {
+  const following = (period: number, origin = 0) => now + period - ((now - origin) % period);
+  if (dialog) return dialog.prompt.kind === 'approval' ? following(1000, dialog.touchedAt) : undefined;
+  return running ? following(SPINNER_FRAME_MS) : undefined;
+}
+
+function withError(state: State, message: string): State {
+  return { ...state, transcript: addNote(state.transcript, 'error', message) };
+}
+
+function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step {
+  switch (event.type) {
+    case 'key':
+    case 'text':
+    case 'paste':
+      return onKeystroke(state, event, now);
+    case 'tick': {
+      // In this order, a key that came too early is dropped even when one late tick is due for both.
+      const released = releaseIfDue(state, now);
+      return { ...released, state: armIfDue(released.state, now) };
+    }
+    case 'resized':
+      return step({ ...state, size: event.size });
+    case 'continued':
+      return step(withDialog(withdrawAnswer(state), { focus: 'arming', touchedAt: undefined }), { type: 'repaint' });
+    case 'dialog_painted':
+      return state.dialog?.prompt.prompt_id === event.promptId ? touch(state, now) : step(state);
+    case 'initial_prompt':
+      return send(state, event.text);
+    case 'snapshot':
+      return step(onSnapshot(state, event.snapshot));
+    case 'event':
+      return step(onSessionEvent(state, event.event, epochMs));
+    case 'engine_lost':
+      return step(onEngineLost(state));
+    case 'failed':
+      return step(state, { type: 'fail', message: event.message });
+    case 'submit_acknowledged':
+      return step(acknowledge(state, event.inputId, event.finished));
+    case 'submit_refused': {
+      const refused = state.outbox.filter(({ input_id }) => input_id === event.inputId);
+      return step(refused.length > 0 ? withError(takeBack(state, refused), event.message) : state);
+    }
+    case 'command_output':
+      return step(showCommandOutput(state, event.line, event.output));
+    case 'command_refused':
+      return step(refuseCommand(state, event.line, event.message));
+    case 'answer_refused': {
+      const answeredIds = state.answeredIds.filter((id) => id !== event.promptId);
+      return step(withError({ ...state, answeredIds }, event.message));
+    }
+    case 'request_failed':
+      return step(withError(state, event.message));
+  }
+}

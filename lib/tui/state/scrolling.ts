@@ -1,0 +1,27 @@
+import { chatFeed } from '../views/chat.js';
+import { scrollBy } from '../views/feed.js';
+import { layOut } from '../views/layout.js';
+import { toolFeed } from '../views/tool-log.js';
+import { withDialog } from './dialog.js';
+import type { State } from './state.js';
+
+export function scrollPane(state: State, pane: keyof State['anchors'], rows: number): State {
+  const area = layOut(state)[pane];
+  if (!area) return state;
+  const { width, height } = area.viewport;
+  const feed = pane === 'chat' ? chatFeed(state, width) : toolFeed(state, width);
+  return { ...state, anchors: { ...state.anchors, [pane]: scrollBy(feed, state.anchors[pane], height, rows) } };
+}
+
+export function scrollDialog(state: State, rows: number): State {
+  const { popup } = layOut(state);
+  if (!popup) return state;
+  return withDialog(state, { scroll: Math.max(0, Math.min(popup.maxScroll, popup.scroll + rows)) });
+}
+
+/** A page keeps one row of the last, to read on from. */
+export function scrollPage(state: State, direction: -1 | 1): State {
+  const { popup, chat } = layOut(state);
+  const rows = direction * Math.max(1, (popup?.bodyHeight ?? chat.viewport.height) - 1);
+  return popup ? scrollDialog(state, rows) : scrollPane(state, 'chat', rows);
+}

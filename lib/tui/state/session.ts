@@ -1,0 +1,134 @@
+// What the engine tells the screen: snapshots, events, and its own loss.
+import type { SessionEvent } from '../../protocol/events.js';
+import type { Input, SessionState, Snapshot } from '../../protocol/shapes.js';
+import { oneLine } from '../../text/sanitize.js';
+import { insert, prepend } from './draft.js';
+import type { State } from './state.js';
+import { addNote, appendDelta, discard, EMPTY_TRANSCRIPT, fromItems, hasMessages, putItem } from './transcript.js';
+
+export const DEMO_PROMPT = 'Fix the failing test';
+
+const MAX_RETURNED_IDS = 1000;
+
+type Message = Pick<Input, 'input_id' | 'text'>;
+
+function without<T extends Message>(messages: readonly T[], gone: readonly Message[]): T[] {
+  return messages.filter((message) => !gone.some(({ input_id }) => input_id === message.input_id));
+}
+
+/** Puts messages that the model never got back in the draft, each of them once. */
+export function takeBack(state: State, messages: readonly Message[]): State {
+  const fresh = messages.filter(({ input_id }) => !state.returnedIds.includes(input_id));
+  return {
+    ...state,
+    outbox: without(state.outbox, messages),
+    queued: without(state.queued, messages),
+    returnedIds: [...state.returnedIds, ...fresh.map(({ input_id }) => input_id)].slice(-MAX_RETURNED_IDS),
+    draft: prepend(
+      state.draft,
+      fresh.map(({ text }) => text),
+    ),
+  };
+}
+
+/** How to get back to this session, if there is anything to get back to. */
+export function resumeCommand({ session, transcript }: State): string | undefined {
+  return session && !session.info.demo && hasMessages(transcript) ? `hermes-tui -r ${oneLine(session.id)}` : undefined;
+}
+
+function withSessionState(state: State, id: string, { running, pending, info }: SessionState): State {
+  return { ...state, session: { id, info }, running, queued: pending, outbox: without(state.outbox, pending) };
+}
+
+export function onSnapshot(state: State, snapshot: Snapshot): State {
+  const isSameSession = snapshot.session_id === state.session?.id;
+  const previous = isSameSession ? undefined : resumeCommand(state);
+  let transcript = fromItems(snapshot.messages);
+  if (previous) transcript = addNote(transcript, 'info', `New session. To go back to the last one: ${previous}`);
+  if (state.engineLost) {
+    transcript = addNote(
+      transcript,
+      'warning',
+      'The engine stopped unexpectedly and was restarted. Nothing was rerun.',
+    );
+  }
+  const attached: State = {
+    ...state,
+    transcript,
+    engineLost: false,
+    prompts: snapshot.prompts,
+    answeredIds: [],
+    outbox: state.outbox.filter(({ acknowledged }) => !acknowledged),
+    ...(isSameSession && !state.engineLost ? {} : { anchors: {}, lastTurnMs: undefined }),
+  };
+  const next = takeBack(withSessionState(attached, snapshot.session_id, snapshot), snapshot.unsent);
+  const offersDemo = snapshot.info.demo && !state.session && next.draft.text === '' && next.outbox.length === 0;
+  return offersDemo ? { ...next, draft: insert(next.draft, DEMO_PROMPT) } : next;
+}
+
+export function onEngineLost(state: State): State {
+  const transcript = addNote(state.transcript, 'warning', 'The engine stopped unexpectedly. Restarting it…');
+  return { ...state, transcript, engineLost: true, running: false, prompts: [], answeredIds: [] };
+}
+
+/** Forgets the session before its engine is let go. Messages that still wait return to the draft. */
+export function leaveSession(state: State): State {
+  return {
+    ...takeBack(state, [...state.queued, ...state.outbox]),
+    session: undefined,
+    running: false,
+    transcript: EMPTY_TRANSCRIPT,
+    prompts: [],
+    answeredIds: [],
+    anchors: {},
+  };
+}
+
+export function onSessionEvent(state: State, event: SessionEvent, epochMs: number): State {
+  const { transcript } = state;
+  switch (event.type) {
+    case 'message.start': {
+      const { id, text } = event.payload;
+      return {
+        ...state,
+        running: true,
+        transcript: putItem(transcript, { role: 'user', id, text }),
+        outbox: without(state.outbox, [event.payload]),
+        queued: without(state.queued, [event.payload]),
+      };
+    }
+    case 'message.delta':
+      return { ...state, transcript: appendDelta(transcript, 'assistant', event.payload.id, event.payload.text) };
+    case 'reasoning.delta':
+      return { ...state, transcript: appendDelta(transcript, 'reasoning', event.payload.id, event.payload.text) };
+    case 'message.discard':
+      return { ...state, transcript: discard(transcript, event.payload.ids) };
+    case 'message.complete': {
+      const startedAt = state.session?.info.turn_started_at;
+      return { ...state, running: false, lastTurnMs: startedAt ? epochMs - startedAt : undefined };
+    }
+    case 'tool.start':
+    case 'tool.update':
+    case 'tool.complete':
+    case 'notice':
+      return { ...state, transcript: putItem(transcript, event.payload) };
+    case 'prompt.returned':
+      return takeBack(state, event.payload.inputs);
+    case 'approval.request':
+    case 'clarify.request':
+      return { ...state, prompts: [...state.prompts, event.payload] };
+    case 'approval.settled':
+    case 'clarify.settled': {
+      const settled = event.payload.prompt_id;
+      return {
+        ...state,
+        prompts: state.prompts.filter(({ prompt_id }) => prompt_id !== settled),
+        answeredIds: state.answeredIds.filter((id) => id !== settled),
+      };
+    }
+    case 'session.info':
+      return withSessionState(state, event.session_id, event.payload);
+    default:
+      return state;
+  }
+}

@@ -1,0 +1,55 @@
+import { looksLikeCommand, parseInvocation, type CommandName } from '../../protocol/commands.js';
+import { describeKeys } from '../keymap.js';
+import { withDialog } from './dialog.js';
+import { prepend } from './draft.js';
+import { step, type State, type Step } from './state.js';
+import { addNote } from './transcript.js';
+
+// Hermes asks before a new session unless given one of these. Nothing is lost here, so nothing is asked.
+const SKIP_CONFIRMATION = /^(?:(?:now|--yes|-y)(?:\s+|$))+|(?:\s+(?:--yes|-y))+$/g;
+
+const CLIENT_COMMANDS: Record<CommandName<'client'>, (state: State, arg: string, line: string) => Step> = {
+  new: (state, arg, line) => {
+    return step(state, { type: 'new_session', line, title: arg.replace(SKIP_CONFIRMATION, '') || undefined });
+  },
+  quit: (state, arg, line) => {
+    return arg ? step(refuseCommand(state, line, '/quit takes no arguments.')) : step(state, { type: 'quit' });
+  },
+};
+
+export function submitDraft(state: State): Step {
+  const { text } = state.draft;
+  if (text.trim() === '') return step(state);
+  const rearmed = state.dialog?.focus === 'composer' ? withDialog(state, { focus: 'arming' }) : state;
+  const emptied = { ...rearmed, draft: { ...state.draft, text: '', caret: 0 }, typedAt: undefined, anchors: {} };
+  if (!looksLikeCommand(text)) return send(emptied, text);
+  const { command, arg } = parseInvocation(text);
+  if (command?.runsIn === 'client') return CLIENT_COMMANDS[command.name](emptied, arg, text);
+  return step(emptied, { type: 'run_command', line: text });
+}
+
+export function send(state: State, text: string): Step {
+  const inputIds = { ...state.inputIds, count: state.inputIds.count + 1 };
+  const inputId = `${inputIds.prefix}-${inputIds.count}`;
+  const outbox = [...state.outbox, { input_id: inputId, text, acknowledged: false }];
+  return step({ ...state, inputIds, outbox }, { type: 'submit', text, inputId });
+}
+
+/** `finished` means that an earlier engine dealt with the message, so no event about it will come. */
+export function acknowledge(state: State, inputId: string, finished: boolean): State {
+  const outbox = state.outbox.flatMap((message) => {
+    if (message.input_id !== inputId) return [message];
+    return finished ? [] : [{ ...message, acknowledged: true }];
+  });
+  return { ...state, outbox };
+}
+
+export function showCommandOutput(state: State, line: string, output: string): State {
+  const { command, arg } = parseInvocation(line);
+  const text = command?.name === 'help' && !arg ? `${output.trimEnd()}\n\n${describeKeys()}` : output;
+  return { ...state, transcript: addNote(addNote(state.transcript, 'user', line), 'output', text) };
+}
+
+export function refuseCommand(state: State, line: string, message: string): State {
+  return { ...state, draft: prepend(state.draft, [line]), transcript: addNote(state.transcript, 'error', message) };
+}

@@ -1,0 +1,81 @@
+import type { Item, NoticeItem, TextItem, ToolItem } from '../../protocol/shapes.js';
+import { sanitize } from '../../text/sanitize.js';
+
+/** Text that is safe to draw. It only ever grows at its end. */
+export interface TextEntry {
+  role: TextItem['role'] | NoticeItem['level'] | 'output';
+  /** Absent from what the screen itself wrote. */
+  id?: string;
+  text: string;
+  /** The start of an escape sequence that the next delta may finish. */
+  unfinished: string;
+  /** Shared by every version of the entry, so that its wrapped rows can be kept. */
+  identity: object;
+}
+
+export type Entry = TextEntry | ToolItem;
+
+export interface Transcript {
+  entries: readonly Entry[];
+  /** The calls among the entries, so that the tool log never searches. */
+  calls: readonly ToolItem[];
+}
+
+export const EMPTY_TRANSCRIPT: Transcript = { entries: [], calls: [] };
+
+const LAST_SEQUENCE = /[\x1b\x90\x98\x9b\x9d-\x9f][^\x1b\x90\x98\x9b\x9d-\x9f]*$/;
+// What kind of sequence is open shows in its start; the rest would be dropped anyway.
+const MAX_UNFINISHED = 64;
+
+function extend(entry: TextEntry, delta: string): TextEntry {
+  const raw = entry.unfinished + delta;
+  const last = LAST_SEQUENCE.exec(raw)?.[0] ?? '';
+  // A sequence is open if it would swallow one more letter.
+  const isOpen = sanitize(`${last}m`) === sanitize(last);
+  return { ...entry, text: entry.text + sanitize(raw), unfinished: isOpen ? last.slice(0, MAX_UNFINISHED) : '' };
+}
+
+export function textEntry(role: TextEntry['role'], text: string, id?: string): TextEntry {
+  return extend({ role, id, text: '', unfinished: '', identity: {} }, text);
+}
+
+function entryOf(item: Item): Entry {
+  if (item.role === 'tool') return item;
+  return textEntry(item.role === 'notice' ? item.level : item.role, item.text, item.id);
+}
+
+function transcriptOf(entries: readonly Entry[]): Transcript {
+  return { entries, calls: entries.filter((entry) => entry.role === 'tool') };
+}
+
+function put<T extends Entry>(list: readonly T[], entry: T): T[] {
+  const index = list.findLastIndex(({ id, role }) => id === entry.id && role === entry.role);
+  return index === -1 ? [...list, entry] : list.with(index, entry);
+}
+
+export function fromItems(items: readonly Item[]): Transcript {
+  return transcriptOf(items.map(entryOf));
+}
+
+/** Adds the item, or replaces its earlier state. */
+export function putItem({ entries, calls }: Transcript, item: Item): Transcript {
+  return { entries: put(entries, entryOf(item)), calls: item.role === 'tool' ? put(calls, item) : calls };
+}
+
+export function appendDelta(transcript: Transcript, role: TextItem['role'], id: string, delta: string): Transcript {
+  const known = transcript.entries.findLast((entry): entry is TextEntry => entry.id === id && entry.role === role);
+  return { ...transcript, entries: put(transcript.entries, known ? extend(known, delta) : textEntry(role, delta, id)) };
+}
+
+/** Adds words of the screen's own, which no session stores. */
+export function addNote(transcript: Transcript, role: TextEntry['role'], text: string): Transcript {
+  return { ...transcript, entries: [...transcript.entries, textEntry(role, text)] };
+}
+
+export function discard({ entries }: Transcript, ids: readonly string[]): Transcript {
+  return transcriptOf(entries.filter(({ id }) => id === undefined || !ids.includes(id)));
+}
+
+export function hasMessages({ entries }: Transcript): boolean {
+  return entries.some(({ role, id }) => role === 'user' && id !== undefined);
+}

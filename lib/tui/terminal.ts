@@ -1,0 +1,60 @@
+import type { ReadStream, WriteStream } from 'node:tty';
+import type { Size } from './state/state.js';
+
+const MODES: [on: string, off: string][] = [
+  // The title is saved, and emptied before it is restored for terminals that cannot save it.
+  ['\x1b[22;2t', '\x1b]2;\x07\x1b[23;2t'],
+  ['\x1b[?1049h', '\x1b[?1049l'], // the alternate screen
+  ['\x1b[?7l', '\x1b[?7h'], // no wrapping at the right edge
+  ['\x1b[?2004h', '\x1b[?2004l'], // bracketed paste
+  // Two ways of telling Shift+Enter from Enter: xterm's and kitty's.
+  ['\x1b[>4;1m', '\x1b[>4m'],
+  ['\x1b[>5u', '\x1b[<u'],
+  ['\x1b[?25l', '\x1b[0m\x1b[?25h'], // each frame places the cursor and sets its own styles
+];
+const ENTER = MODES.map(([on]) => on).join('');
+const LEAVE = MODES.map(([, off]) => off)
+  .reverse()
+  .join('');
+
+/** Takes the terminal over, and gives it back as it was. */
+export class Terminal {
+  private isTaken = false;
+
+  constructor(
+    private readonly input: ReadStream,
+    private readonly output: WriteStream,
+  ) {}
+
+  get size(): Size {
+    // A terminal that was never given a size reports zero.
+    return { columns: this.output.columns || 80, rows: this.output.rows || 24 };
+  }
+
+  take(): void {
+    // Node skips a mode that it believes is set, but a shell resets it whenever the program is stopped.
+    if (this.isTaken) this.input.setRawMode(false);
+    this.input.setRawMode(true);
+    if (!this.isTaken) this.output.write(ENTER);
+    this.isTaken = true;
+  }
+
+  giveBack(): void {
+    if (!this.isTaken) return;
+    this.isTaken = false;
+    this.output.write(LEAVE);
+    this.input.setRawMode(false);
+  }
+
+  write(output: string): void {
+    if (this.isTaken) this.output.write(output);
+  }
+
+  /** Returns after `fg`, or at once where there is no job control. */
+  suspend(): void {
+    this.giveBack();
+    // The whole group, or a wrapper such as `npm start` would keep the shell waiting.
+    process.kill(0, 'SIGTSTP');
+    this.take();
+  }
+}

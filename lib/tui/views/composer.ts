@@ -1,0 +1,56 @@
+import { cachedByWidth, joinFitting, type Row } from '../cells/row.js';
+import { rowsNearCaret, type Draft } from '../state/draft.js';
+import { isBusy, type State } from '../state/state.js';
+import { CHROME, keyHint, type Pane, type Rect } from './pane.js';
+
+const MAX_ROWS = 10;
+const MARK = '› ';
+
+const nearCaret = cachedByWidth((draft: Draft, width) => rowsNearCaret(draft, width, MAX_ROWS));
+
+/** One cell is kept for the caret at the end of a full row. */
+export function draftWidth({ size }: State): number {
+  return Math.max(1, size.columns - CHROME.width - MARK.length - 1);
+}
+
+export function composerHeight(state: State): number {
+  // On a small terminal a dialog needs the room more.
+  const share = Math.floor(state.size.rows / (state.dialog ? 8 : 3));
+  const { rows } = nearCaret(state.draft, draftWidth(state));
+  return Math.max(1, Math.min(rows.length, share, MAX_ROWS)) + CHROME.height;
+}
+
+function hints(state: State): Row[] {
+  if (state.hint) return [[[state.hint, 'attention']]];
+  if (state.dialog) return state.dialog.focus === 'dialog' ? [keyHint('switch-focus', 'write a message')] : [];
+  if (isBusy(state)) return [keyHint('interrupt', 'stop'), keyHint('submit', 'queue a message')];
+  return [
+    keyHint('submit', 'send'),
+    keyHint('newline', 'new line'),
+    keyHint('page-up', 'scroll'),
+    [['/help', 'plain']],
+  ];
+}
+
+export function composerPane(state: State, rect: Rect): Pane {
+  const { rows, caretRow, caretColumn } = nearCaret(state.draft, draftWidth(state));
+  const height = rect.height - CHROME.height;
+  const first = Math.max(0, Math.min(caretRow - (height >> 1), rows.length - height));
+  const hasFocus = state.dialog?.focus !== 'dialog';
+  const shown = rows.slice(first, first + height).map(({ start, text }): Row => [
+    [start === 0 ? MARK : '  ', hasFocus ? 'heading' : 'muted'],
+    [text, 'plain'],
+  ]);
+  const placeholder: Row = [...(shown[0] ?? []), [state.dialog || isBusy(state) ? '' : 'Type a message', 'muted']];
+  return {
+    rect,
+    border: {
+      style: hasFocus ? 'accent' : 'muted',
+      topRight: first > 0 ? [['↑ more', 'muted']] : undefined,
+      bottomLeft: joinFitting(hints(state), rect.width - 2 * CHROME.width),
+      bottomRight: first + height < rows.length ? [['↓ more', 'muted']] : undefined,
+    },
+    rows: state.draft.text === '' ? [placeholder] : shown,
+    caret: hasFocus ? { row: caretRow - first, column: MARK.length + caretColumn } : undefined,
+  };
+}

@@ -1,0 +1,43 @@
+import type { Size, State } from '../state/state.js';
+import { composerHeight } from './composer.js';
+import { CHROME, type Area, type Rect } from './pane.js';
+import { placePopup, type Popup } from './popup.js';
+
+const MIN_COLUMNS_FOR_TOOL_LOG = 72;
+const TOOL_LOG = { share: 0.36, min: 30, max: 64 };
+
+export interface Layout {
+  chat: Area;
+  /** Absent on a narrow terminal, where the chat's own line for each call has to do. */
+  tools?: Area;
+  popup?: Popup;
+  composer: Rect;
+  status: Rect;
+}
+
+function toolLogWidth({ columns }: Size): number {
+  if (columns < MIN_COLUMNS_FOR_TOOL_LOG) return 0;
+  return Math.min(TOOL_LOG.max, Math.max(TOOL_LOG.min, Math.round(columns * TOOL_LOG.share)));
+}
+
+export function layOut(state: State): Layout {
+  const { columns, rows } = state.size;
+  const status = { left: 0, top: rows - 1, width: columns, height: 1 };
+  const height = Math.max(0, status.top - composerHeight(state));
+  const composer = { left: 0, top: height, width: columns, height: status.top - height };
+  const popup = state.dialog && placePopup(state, state.dialog, { left: 0, top: 0, width: columns, height });
+  // The latest rows move up above the popup, since they explain the request.
+  const uncovered = popup ? popup.rect.top - 1 : height - CHROME.height;
+  const area = (left: number, width: number): Area => ({
+    rect: { left, top: 0, width, height },
+    viewport: { width: Math.max(1, width - CHROME.width), height: Math.max(0, uncovered) },
+  });
+  const split = columns - toolLogWidth(state.size);
+  return {
+    chat: area(0, split),
+    tools: split < columns ? area(split, columns - split) : undefined,
+    popup,
+    composer,
+    status,
+  };
+}

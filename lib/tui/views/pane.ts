@@ -1,0 +1,62 @@
+import type { Block, Row } from '../cells/row.js';
+import { keyFor, type Action } from '../keymap.js';
+import type { Style } from '../theme.js';
+import type { Clock } from './time.js';
+
+export interface Rect {
+  left: number;
+  top: number;
+  width: number;
+  height: number;
+}
+
+export interface Area {
+  rect: Rect;
+  /** The rows inside the border that no popup covers. */
+  viewport: { width: number; height: number };
+}
+
+export interface Border {
+  style: Style;
+  topLeft?: Row;
+  topRight?: Row;
+  bottomLeft?: Row;
+  bottomRight?: Row;
+}
+
+/** What one box shows. */
+export interface Pane {
+  rect: Rect;
+  border?: Border;
+  rows: readonly Row[];
+  /** Where the hardware cursor goes, counted from the first row's first cell. */
+  caret?: { row: number; column: number };
+}
+
+/** What one kind of dialog puts in the popup. */
+export interface PopupContent {
+  title: Row;
+  corner?: (clock: Clock) => Row;
+  borderStyle: Style;
+  /** Who asks, where and why. */
+  context: readonly Row[];
+  body: Block;
+  /** Always in view. */
+  controls: readonly Row[];
+  /** In the first row of the controls. */
+  caretColumn?: number;
+}
+
+/** Cells that a border and its padding take. */
+export const CHROME = { width: 4, height: 2 };
+
+export function keyHint(action: Action, words: string, keyStyle: Style = 'plain', wordStyle: Style = 'muted'): Row {
+  return [
+    [keyFor(action), keyStyle],
+    [` ${words}`, wordStyle],
+  ];
+}
+
+export function shortenHome(path: string, home: string): string {
+  return home.length > 1 && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
+}

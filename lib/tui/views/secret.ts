@@ -1,0 +1,28 @@
+import type { Question } from '../../protocol/shapes.js';
+import { oneLine, sanitize } from '../../text/sanitize.js';
+import { joinFitting, type Row } from '../cells/row.js';
+import { wrap } from '../cells/wrap.js';
+import type { Dialog } from '../state/state.js';
+import { keyHint, type PopupContent } from './pane.js';
+
+const LABEL = 'Key: ';
+
+export function secretContent({ secret, focus }: Dialog, question: Question, width: number): PopupContent {
+  const hasFocus = focus === 'dialog';
+  const mask = '•'.repeat(Math.max(0, Math.min(secret.length, width - LABEL.length - 1)));
+  const field: Row = [[LABEL, 'heading'], mask ? [mask, 'plain'] : ['paste or type it; it stays hidden', 'muted']];
+  const isWide = width >= 50;
+  const keys = [
+    hasFocus ? keyHint('save', 'save', 'heading', 'plain') : keyHint('switch-focus', 'to answer', 'heading', 'plain'),
+    keyHint('demo', isWide ? 'try the demo' : 'demo', 'heading', 'plain'),
+    keyHint('decline', isWide ? 'not now' : 'skip', 'strong'),
+  ];
+  return {
+    title: [[oneLine(question.title), 'heading']],
+    borderStyle: hasFocus ? 'accent' : 'muted',
+    context: [],
+    body: wrap(sanitize(question.question), width).map((text): Row => [[text, 'plain']]),
+    controls: [field, ...(isWide ? [[]] : []), joinFitting(keys, width, isWide ? '    ' : '  ')],
+    caretColumn: hasFocus ? LABEL.length + mask.length : undefined,
+  };
+}

@@ -1,0 +1,53 @@
+import type { SessionInfo } from '../../protocol/shapes.js';
+import { tail } from '../../text/clip.js';
+import { oneLine } from '../../text/sanitize.js';
+import { widthOf } from '../cells/graphemes.js';
+import { joinFitting, joinRows, rowWidth, spread, type Row } from '../cells/row.js';
+import { isApprovalPending, type State } from '../state/state.js';
+import { shortenHome, type Pane, type Rect } from './pane.js';
+import { formatDuration, formatSeconds, spinner, type Clock } from './time.js';
+
+const MIN_FOLDER_WIDTH = 8;
+const SEPARATOR_WIDTH = 3;
+
+function activity(state: State, clock: Clock): Row {
+  if (isApprovalPending(state)) return [[' approval pending ', 'attentionBadge']];
+  if (!state.session || state.engineLost) return [['starting…', 'muted']];
+  if (state.dialog) return [];
+  if (!state.running)
+    return state.lastTurnMs === undefined ? [] : [[`took ${formatDuration(state.lastTurnMs)}`, 'muted']];
+  const elapsed = formatSeconds(clock.epochMs - (state.session.info.turn_started_at ?? clock.epochMs));
+  return [[`${spinner(clock)} working ${elapsed}`, 'accent']];
+}
+
+function contextUsed({ context_tokens, context_window }: SessionInfo): Row {
+  const percent = context_window > 0 ? Math.round((100 * context_tokens) / context_window) : 0;
+  return [[`${percent}% context`, percent >= 80 ? 'warning' : 'muted']];
+}
+
+/** The end of a path says the most. */
+function folder(path: string, width: number): Row {
+  if (width < MIN_FOLDER_WIDTH) return [];
+  if (widthOf(path) <= width) return [[path, 'muted']];
+  let length = width - 1;
+  while (widthOf(tail(path, length)) >= width) length--;
+  return [[`…${tail(path, length).replace(/^[^/]+(?=\/)/, '')}`, 'muted']];
+}
+
+function describe(state: State, info: SessionInfo, doing: Row, width: number): Row {
+  const model: Row = info.demo ? [[' scripted demo ', 'infoBadge']] : [[oneLine(info.model), 'plain']];
+  const bypass: Row = info.bypass ? [[` ${oneLine(info.bypass)} `, 'dangerBadge']] : [];
+  // When room is short the bypass is the last to go, and the folder the first.
+  const parts: Row[] = info.bypass ? [bypass, model] : [model, [[info.mode, 'muted']]];
+  const left = joinFitting(parts, width - rowWidth(doing) - 1);
+  const right = joinFitting([doing, contextUsed(info)], width - rowWidth(left) - 1);
+  const room = width - rowWidth(left) - rowWidth(right) - SEPARATOR_WIDTH - 2;
+  return spread(joinRows([left, folder(oneLine(shortenHome(info.cwd, state.home)), room)]), right, width);
+}
+
+export function statusPane(state: State, rect: Rect, clock: Clock): Pane {
+  const doing = activity(state, clock);
+  const width = rect.width - 2;
+  const row = state.session ? describe(state, state.session.info, doing, width) : spread([], doing, width);
+  return { rect, rows: [[[' ', 'plain'], ...row]] };
+}

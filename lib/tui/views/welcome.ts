@@ -1,0 +1,38 @@
+import { rowWidth, type Row } from '../cells/row.js';
+import { wrap } from '../cells/wrap.js';
+import { keyFor } from '../keymap.js';
+import type { State } from '../state/state.js';
+import type { Area } from './pane.js';
+
+const MAX_WIDTH = 44;
+
+const TIPS = [
+  ['/help', 'commands and keys'],
+  [keyFor('interrupt'), 'stop at any time'],
+  [keyFor('quit'), 'quit; -c picks up again'],
+] as const;
+
+function introduction({ session }: State): string {
+  if (session?.info.demo) {
+    return `This is a scripted demo: the model is a script, while the tools and approvals are real, in a temporary project. Press ${keyFor('submit')} to start.`;
+  }
+  const asking = session?.info.bypass
+    ? 'Edits and commands run without asking.'
+    : 'Edits and commands wait for your yes.';
+  return `Ask about this project, or describe a change. ${asking}`;
+}
+
+/** The empty chat. */
+export function welcomeRows(state: State, { width, height }: Area['viewport']): Row[] {
+  const name: Row = [['hermes-tui', 'heading']];
+  const words = wrap(introduction(state), Math.min(width, MAX_WIDTH)).map((text): Row => [[text.trimEnd(), 'plain']]);
+  const tips = TIPS.map(([key, meaning]): Row => [
+    [key.padEnd(8), 'accent'],
+    [meaning, 'muted'],
+  ]);
+  const versions = [[name, [], ...words, [], ...tips], [name, ...words], [name]];
+  const rows = versions.find(({ length }) => length <= height) ?? [];
+  const margin = ' '.repeat(Math.max(0, (width - Math.max(0, ...rows.map(rowWidth))) >> 1));
+  const above = Array.from({ length: (height - rows.length) >> 1 }, (): Row => []);
+  return [...above, ...rows.map((row): Row => [[margin, 'plain'], ...row])];
+}
