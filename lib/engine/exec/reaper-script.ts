@@ -1,0 +1,63 @@
+/**
+ * Reads `watch PID` and `end PID` lines, and ends everything still watched when its input closes. Each PID leads a
+ * process session, and ending it means TERM for every group in the session, then KILL half a second later.
+ *
+ * Without /proc nothing reports sessions, so it goes by the leader's terminal and descendants.
+ */
+export const REAPER_SCRIPT = String.raw`
+trap '' HUP INT TERM
+
+followers_by_proc() {
+  leader=$1
+  grep -ahs ") [^Z] [0-9]* [0-9]* $leader [^)]*$" /proc/[0-9]*/stat | while read -r pid rest; do
+    set -- ${'${rest##*) }'}
+    [ "$pid" = "$leader" ] || echo "-$3"
+  done
+}
+
+followers_by_ps() {
+  ps -A -o pid= -o ppid= -o pgid= -o stat= -o tty= | awk -v leader="$1" '
+    $4 !~ /Z/ { parent[$1] = $2; group[$1] = $3; tty[$1] = $5 }
+    END {
+      for (pid in parent) {
+        for (up = pid; up != leader && up + 0 > 1 && up in parent; ) up = parent[up]
+        same_tty = leader in tty && tty[leader] !~ /^[?-]/ && tty[pid] == tty[leader]
+        if (pid != leader && (up == leader || group[pid] == leader || same_tty)) print "-" group[pid]
+      }
+    }'
+}
+
+end() {
+  groups=$($followers "$1")
+  if [ -n "$groups" ]; then
+    groups=$(echo "$groups" | sort -u)
+    kill -s TERM -- $groups
+    kill -s CONT -- $groups
+    for pause in 0.02 0.08 0.2 0.2; do
+      sleep $pause
+      groups=$($followers "$1")
+      [ -n "$groups" ] || break
+    done
+  fi
+  kill -s KILL -- "-$1" $groups
+  # One of them may have started another group just before it died.
+  [ -z "$groups" ] || kill -s KILL -- $($followers "$1")
+}
+
+followers=followers_by_$1
+watched=
+while read -r verb pid; do
+  if [ "$verb" = watch ]; then
+    watched="$watched $pid"
+  else
+    end "$pid" &
+    others=
+    for other in $watched; do [ "$other" = "$pid" ] || others="$others $other"; done
+    watched=$others
+    # Makes the shell forget finished jobs.
+    jobs
+  fi
+done
+for pid in $watched; do end "$pid" & done
+wait
+`;

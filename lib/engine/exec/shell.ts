@@ -1,0 +1,100 @@
+// Turns a command's text into a launch of the shell, and learns where the command left off.
+import { constants, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { messageOf } from '../../text/errors.js';
+import { type Launch, findShell } from './launch.js';
+
+const LONGEST_PATH = 8192;
+
+/** These would run code before the command, change what its text means, or refer to the user's own terminal. */
+const DROPPED =
+  /^(BASH_ENV|ENV|BASH_FUNC_.*|SHELLOPTS|BASHOPTS|CDPATH|GLOBIGNORE|PS4|COLUMNS|LINES|GPG_TTY|GIT_SEQUENCE_EDITOR)$/;
+
+// Callers run an editor as `$EDITOR FILE`, with or without a shell, so it has to be a plain program name.
+const NO_EDITOR = 'false';
+
+const UNATTENDED = {
+  TERM: 'dumb',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  GH_PAGER: 'cat',
+  MANPAGER: 'cat',
+  PSQL_PAGER: 'cat',
+  SYSTEMD_PAGER: 'cat',
+  AWS_PAGER: '',
+  BAT_PAGER: '',
+  EDITOR: NO_EDITOR,
+  VISUAL: NO_EDITOR,
+  GIT_EDITOR: `echo 'No editor can open here. Pass the message with -m or --no-edit, or set GIT_EDITOR=true.' >&2; false`,
+  GIT_MERGE_AUTOEDIT: 'no',
+  GIT_TERMINAL_PROMPT: '0',
+};
+
+export interface ShellScript {
+  readonly launch: Launch;
+  /** Unknown if the shell was killed or replaced itself. */
+  finalFolder(): Promise<string | undefined>;
+  dispose(): void;
+}
+
+/** The text travels in a private file, since an argument's length is limited. The folder comes back in another. */
+export function createShellScript(command: string, cwd: string, env: NodeJS.ProcessEnv): ShellScript {
+  const folder = privateFolder();
+  const scriptFile = join(folder, 'script');
+  const folderFile = join(folder, 'folder');
+  const dispose = () => rmSync(folder, { recursive: true, force: true });
+
+  // The trap covers `exit` and `set -e`; the last step covers a command that sets a trap of its own.
+  const report = `{ command pwd -P || command pwd; } >|${quote(folderFile)} || :`;
+  const script = [
+    `trap ${quote(`{ ${report}; } 2>/dev/null`)} EXIT`,
+    'exec </dev/null',
+    // The space keeps a leading dash from being an option of `eval`.
+    `eval ${quote(` ${command}`)}`,
+    `{ set -- $?; ${report}; exit "$1"; } 2>/dev/null`,
+  ].join('; ');
+  try {
+    writeFileSync(scriptFile, script);
+  } catch (error) {
+    dispose();
+    throw error;
+  }
+
+  const shell = findShell(env);
+  const name = basename(shell);
+  const load = `eval "$(${name === 'bash' ? '<' : 'command -p cat '}${quote(scriptFile)})"`;
+  return {
+    launch: { argv: [shell, '-c', load, name], cwd, env: commandEnvironment(env) },
+    finalFolder: () => readFolder(folderFile).catch(() => undefined),
+    dispose,
+  };
+}
+
+function commandEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const kept = Object.entries(env).filter(([name, value]) => value !== undefined && !DROPPED.test(name));
+  return { ...Object.fromEntries(kept), ...UNATTENDED };
+}
+
+function privateFolder(): string {
+  try {
+    return mkdtempSync(join(tmpdir(), 'hermes-tui-'));
+  } catch (error) {
+    throw new Error(`Nothing ran: commands need a temporary folder, so check TMPDIR. ${messageOf(error)}`);
+  }
+}
+
+async function readFolder(path: string): Promise<string | undefined> {
+  const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(LONGEST_PATH));
+    return /^(\/.*)\n$/s.exec(buffer.toString('utf8', 0, bytesRead))?.[1];
+  } finally {
+    await file.close();
+  }
+}
+
+function quote(text: string): string {
+  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}

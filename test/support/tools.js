@@ -1,0 +1,30 @@
+import { DEFAULT_SETTINGS } from '#lib/config/settings.js';
+import { BUILT_IN_TOOLS } from '#lib/engine/tools/index.js';
+
+/** Calls the built-in tools in `workspace` as the agent does, with everything allowed. */
+export function toolsIn(workspace, { settings, env } = {}) {
+  let cwd = workspace;
+
+  async function prepare(name, input, signal = new AbortController().signal) {
+    const tool = BUILT_IN_TOOLS.find((candidate) => candidate.name === name);
+    return tool.prepare(tool.input.parse(input), {
+      workspace,
+      cwd,
+      signal,
+      settings: { ...DEFAULT_SETTINGS, ...settings },
+      env: { PATH: process.env.PATH, HOME: workspace, ...env },
+    });
+  }
+
+  async function call(name, input, { signal, onOutput = () => {} } = {}) {
+    try {
+      const result = await (await prepare(name, input, signal)).run(onOutput);
+      cwd = result.cwd ?? cwd;
+      return result;
+    } catch (error) {
+      return { text: error.message, isError: true };
+    }
+  }
+
+  return { prepare, call, sh: (command, options) => call('terminal', { command }, options) };
+}
