@@ -1,5 +1,5 @@
 // Bundles the program into dist/. With --tests, also compiles each module alone into .build/ for unit tests.
-import { readFileSync, readdirSync, rmSync } from 'node:fs';
+import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -17,8 +17,9 @@ const common = {
 };
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   ...common,
+  metafile: true,
   entryPoints: { main: 'lib/cli/main.ts', engine: 'lib/cli/engine-main.ts' },
   outdir: 'dist',
   bundle: true,
@@ -36,4 +37,5 @@ if (process.argv.includes('--tests')) {
   const modules = readdirSync(join(root, 'lib'), { recursive: true }).filter((name) => /(?<!\.d)\.ts$/.test(name));
   rmSync(join(root, '.build'), { recursive: true, force: true });
   await build({ ...common, entryPoints: modules.map((name) => join('lib', name)), outbase: 'lib', outdir: '.build' });
+  writeFileSync(join(root, '.build/bundle.json'), JSON.stringify(metafile));
 }

@@ -34,10 +34,11 @@ export class ModelAccess implements Model {
     return known ?? contextWindowOf(this.id);
   }
 
-  /** On a first run, asks for the key before anything has been typed. */
-  welcome(): void {
-    if (this.session.services.demoModel || this.credential || !this.isProviderUsable) return;
-    void this.askForKey(this.missingKeyQuestion, this.lifetime);
+  /** Loads the adapter while the user types or, on a first run, asks for the key. */
+  getReady(): void {
+    if (this.session.services.demoModel || !this.isProviderUsable) return;
+    if (this.credential) void this.connect(this.credential);
+    else void this.askForKey(this.missingKeyQuestion, this.lifetime);
   }
 
   async stream(request: ModelRequest, options: StreamOptions): Promise<Reply> {
@@ -104,7 +105,7 @@ export class ModelAccess implements Model {
     return withRetries(this.connected.model, settings['agent.api_max_retries']);
   }
 
-  /** A turn that starts while the welcome is open waits on that same question. */
+  /** A turn that starts while the first-run question is open waits on that same one. */
   private askForKey(question: string, signal: AbortSignal): Promise<void> {
     const asking = (this.asking ??= this.promptUntilWellFormed(question, signal).finally(() => {
       this.asking = undefined;

@@ -81,7 +81,7 @@ export class Session implements SessionScope {
   /** Starts what had to wait for a viewer: the first-run question, and inputs that an earlier engine left queued. */
   wake(): void {
     if (this.lifetime.signal.aborted) return;
-    this.model.welcome();
+    this.model.getReady();
     this.work();
   }
 

@@ -17,12 +17,12 @@ Permission
 
 Replies appear in a narrow terminal pane. Be brief and plain, lead with the result, and cite code as path:line. The user sees your calls and diffs, so do not repeat them.`;
 
-/** Holds nothing that changes from turn to turn, so that the provider's cache keeps matching. */
-export async function buildSystemPrompt(workspace: string): Promise<string> {
+/** Holds nothing that changes from turn to turn, so that the provider's cache and thinking signatures keep matching. */
+export async function buildSystemPrompt(workspace: string, startedAt: number): Promise<string> {
   const platform = process.platform === 'darwin' ? 'macOS' : 'Linux';
-  const today = new Date().toDateString();
+  const day = new Date(startedAt).toDateString();
   const instructions = (await readContextFiles(workspace)).map(
     ({ path, text }) => `The project's instructions, from ${path}:\n<instructions>\n${text}\n</instructions>`,
   );
-  return [GUIDE, `Workspace: ${workspace}\nSystem: ${platform}\nDate: ${today}`, ...instructions].join('\n\n');
+  return [GUIDE, `Workspace: ${workspace}\nSystem: ${platform}\nDate: ${day}`, ...instructions].join('\n\n');
 }

@@ -4,6 +4,7 @@ import { messageOf } from '../../text/errors.js';
 import { redact } from '../../text/redact.js';
 import { oneLine } from '../../text/sanitize.js';
 import { type Model, ModelError } from '../models/model.js';
+import type { SessionLog } from '../store/session-log.js';
 import { runCalls } from './call-batch.js';
 import { callsOf, toMessages } from './conversation.js';
 import { type StoredReply, streamReply } from './reply-stream.js';
@@ -42,7 +43,8 @@ export async function runTurn(session: SessionScope, model: Model, signal: Abort
 async function converse(session: SessionScope, model: Model, signal: AbortSignal): Promise<TurnEnd> {
   const { log, services } = session;
   await session.refreshConfig();
-  const system = await buildSystemPrompt(log.header.cwd);
+  const system = await buildSystemPrompt(log.header.cwd, log.header.created_at);
+  noteChangeOfDay(log);
   let text = '';
   let continuations = 0;
 
@@ -89,6 +91,14 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
       };
     }
   }
+}
+
+/** The system prompt keeps the day on which the session began. */
+function noteChangeOfDay(log: SessionLog): void {
+  const previousTurn = log.branch.filter((entry) => entry.type === 'user').at(-2);
+  const today = new Date().toDateString();
+  if (new Date(previousTurn?.at ?? log.header.created_at).toDateString() === today) return;
+  log.append({ type: 'note', text: `[The date is now ${today}.]` });
 }
 
 function textOf({ content }: StoredReply): string {

@@ -1,0 +1,85 @@
+import { openSync } from 'node:fs';
+import { isatty, ReadStream } from 'node:tty';
+import type { SessionTarget } from '../client/session-link.js';
+import { startEngine } from './engine-process.js';
+import { logError } from './log-error.js';
+import { UsageError } from './usage-error.js';
+
+export interface ChatOptions {
+  query?: string;
+  z?: string;
+  quiet?: boolean;
+  oneshot?: boolean;
+  json?: boolean;
+  continue?: string | true;
+  resume?: string;
+  model?: string;
+  yolo?: boolean;
+  demo?: boolean;
+}
+
+/** Chooses between the screen and one-shot mode. Resolves with the exit code. */
+export async function chat(options: ChatOptions): Promise<number> {
+  refuseClashes(options);
+  const { demo = false, json = false } = options;
+  const given = options.z ?? options.query;
+  const piped = isatty(0) ? '' : await (await import('./piped-input.js')).readPipedInput(Boolean(given?.trim()));
+  const prompt = [given, piped].filter((part) => part?.trim()).join('\n\n');
+
+  const wantsOneShot = options.z !== undefined || options.quiet || options.oneshot || json;
+  const input = wantsOneShot ? undefined : openKeyboard();
+  if (input) {
+    const { runScreen } = await import('../tui/run.js');
+    return runScreen({
+      startEngine,
+      target: targetOf(options, false),
+      demo,
+      prompt: prompt || undefined,
+      input,
+      logError,
+    });
+  }
+
+  if (!prompt) {
+    const cause = wantsOneShot || given !== undefined ? 'The prompt is empty' : 'The screen needs a terminal';
+    throw new UsageError(`${cause}; to get one answer, run hermes-tui -z "PROMPT".`);
+  }
+  const { runOneShot } = await import('../headless/one-shot.js');
+  return runOneShot({ startEngine: () => startEngine({ demo }), target: targetOf(options, true), prompt, json });
+}
+
+function refuseClashes({ z, query, resume, continue: latest, demo, model }: ChatOptions): void {
+  if (z !== undefined && query !== undefined) throw new UsageError('-z and -q both give the prompt; use one.');
+  if (latest && resume !== undefined) throw new UsageError('-c and -r both choose the session; use one.');
+  if (demo && (latest || resume || model))
+    throw new UsageError('The demo has its own session and model; drop -c, -r and -m.');
+  if (resume === '' || model === '') throw new UsageError(`${model === '' ? '-m' : '-r'} needs a name.`);
+}
+
+/** Undefined without a terminal that can hold a screen. */
+function openKeyboard(): ReadStream | undefined {
+  if (!isatty(1) || process.env.TERM === 'dumb') return undefined;
+  if (isatty(0)) return process.stdin;
+  try {
+    return new ReadStream(openSync('/dev/tty', 'r'));
+  } catch {
+    return undefined;
+  }
+}
+
+function targetOf(options: ChatOptions, unattended: boolean): SessionTarget {
+  const viewer = { model: options.model, yolo: options.yolo, unattended };
+  const named = options.resume ?? options.continue;
+  if (named === true) return { method: 'session.resume', params: { ...viewer, latest: true, cwd: launchFolder() } };
+  if (named === 'latest') return { method: 'session.resume', params: { ...viewer, latest: true } };
+  if (named) return { method: 'session.resume', params: { ...viewer, session_id: named } };
+  return { method: 'session.create', params: { ...viewer, cwd: options.demo ? undefined : launchFolder() } };
+}
+
+function launchFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    throw new UsageError('The current folder no longer exists; change to another.');
+  }
+}

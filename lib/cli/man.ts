@@ -1,0 +1,18 @@
+import { spawnSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { EXIT } from '../protocol/exit-codes.js';
+import { UsageError } from './usage-error.js';
+
+/** Opens the page by path, so that it works whether or not the install put it on the MANPATH. */
+export function openManual(): number {
+  const page = fileURLToPath(new URL('../man/hermes-tui.1', import.meta.url));
+  const viewers = [
+    ['man', page],
+    ['mandoc', ...(process.stdout.isTTY ? ['-a'] : []), page],
+  ];
+  for (const [viewer = '', ...args] of viewers) {
+    const { status, signal } = spawnSync(viewer, args, { stdio: ['inherit', 'inherit', 'ignore'] });
+    if (status === 0 || signal) return EXIT.success;
+  }
+  throw new UsageError(`Neither man nor mandoc could show ${page}; install one of them, or see --help.`);
+}

@@ -1,0 +1,33 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { PROGRAM } from './world.js';
+
+/** Starts the built program with no terminal. `.done` resolves with `{ code, stdout, stderr }`. */
+export function start(world, args, { stdin, cwd = world.project } = {}) {
+  const stdio = [stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'];
+  const child = spawn(process.execPath, [PROGRAM, ...args], { cwd, env: world.env, stdio, detached: true });
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+  child.stdin?.on('error', () => {}).end(stdin);
+  return Object.assign(child, { output, done: once(child, 'close').then(([code]) => ({ code, ...output })) });
+}
+
+export const run = (world, args, options) => start(world, args, options).done;
+
+export function sessionFiles(world) {
+  const folder = join(world.hermesHome, 'tui', 'sessions');
+  return readdirSync(folder)
+    .filter((name) => name.endsWith('.jsonl'))
+    .map((name) => join(folder, name));
+}
+
+/** Every text block of a request to the model, in order, as `role: text`. */
+export function spoken(request) {
+  return request.messages.flatMap(({ role, content }) =>
+    (typeof content === 'string' ? [{ type: 'text', text: content }] : content)
+      .filter(({ type }) => type === 'text')
+      .map(({ text }) => `${role}: ${text}`),
+  );
+}

@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import t from 'tap';
+import { Config } from '#lib/config/config.js';
+import { findApiKey, findBaseUrl } from '#lib/config/credentials.js';
+import { parseEnvFile } from '#lib/config/env-file.js';
+import { findHome, homeAt } from '#lib/config/home.js';
+import { scratch } from '../support/scratch.js';
+
+async function load(t, files, env = {}) {
+  const config = new Config(homeAt(scratch(t, files)), env);
+  await config.refresh();
+  return config;
+}
+const settingsOf = async (t, yaml, env) => (await load(t, { 'config.yaml': yaml }, env)).settings;
+
+t.test('the model may be spelled in each of the ways Hermes reads', async (t) => {
+  for (const yaml of ['model: m', 'model: {default: m}', 'model: {name: m}', 'model:\n  model: ${env:M}']) {
+    t.equal((await settingsOf(t, yaml, { M: 'm' }))['model.default'], 'm', yaml);
+  }
+  t.match((await settingsOf(t, 'model: {provider: anthropic}'))['model.default'], /sonnet/);
+});
+
+t.test('unknown keys, empty sections and other encodings change nothing', async (t) => {
+  const yaml = '\uFEFFagent:\r\nbrowser: {x: 1}\r\napprovals:\r\n  timeout: "45"\r\n';
+  for (const bytes of [Buffer.from(yaml), Buffer.from(yaml, 'utf16le')]) {
+    t.match(await settingsOf(t, bytes), { 'approvals.timeout': 45, 'agent.api_max_retries': 3 });
+  }
+  t.equal((await settingsOf(t, '# nothing yet\n'))['approvals.timeout'], 300);
+  t.equal((await settingsOf(t, 'agent: {max_turns: unlimited}'))['agent.max_turns'], 0);
+});
+
+t.test('a wrong value names the file, the line and what is expected', async (t) => {
+  await t.rejects(
+    settingsOf(t, 'a: 1\napprovals:\n  timeout: soon'),
+    /yaml, line 3: approvals\.timeout must be seconds/,
+  );
+  await t.rejects(settingsOf(t, 'terminal: docker'), /line 1: terminal must be a section/);
+  await t.rejects(settingsOf(t, '- a list'), /the file must be a section/);
+  await t.rejects(settingsOf(t, 'a: 1\na: 2'), /line 2: not valid YAML/);
+});
+
+t.test('.env is read as people write it', async (t) => {
+  const text =
+    'export A = one # note\r\n# B=no\r\nC="two # kept\\n" # note\nD=\'x\ny\'\nE=#hash\nF=\nG= # none\nnonsense';
+  t.strictSame(parseEnvFile(text), { A: 'one', C: 'two # kept\n', D: 'x\ny', E: '#hash', F: '', G: '' });
+});
+
+t.test('the key comes from config.yaml, else .env, else the shell', async (t) => {
+  const shell = { ANTHROPIC_API_KEY: 'shell' };
+  const keyOf = async (files) => findApiKey(await load(t, files, shell)).key;
+  t.equal(await keyOf({ '.env': 'ANTHROPIC_API_KEY=file', 'config.yaml': 'model: {api_key: yaml}' }), 'yaml');
+  t.equal(await keyOf({ '.env': 'ANTHROPIC_API_KEY=file', 'config.yaml': 'model: {api_key: "${UNSET}"}' }), 'file');
+  t.equal(await keyOf({ '.env': 'ANTHROPIC_API_KEY=' }), 'shell');
+});
+
+t.test("the starter config's OpenRouter address never gets Anthropic's key", async (t) => {
+  t.equal(
+    findBaseUrl(await load(t, { 'config.yaml': 'model: {base_url: "https://openrouter.ai/api/v1"}' })),
+    undefined,
+  );
+});
+
+t.test('the active profile is the home, unless HERMES_HOME already names one', async (t) => {
+  const root = scratch(t, { active_profile: 'work\n', 'profiles/play/active_profile': 'work' });
+  t.equal(findHome({ HERMES_HOME: root }).root, join(root, 'profiles/work'));
+  t.equal(findHome({ HERMES_HOME: join(root, 'profiles/play') }).root, join(root, 'profiles/play'));
+});

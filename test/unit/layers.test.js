@@ -1,0 +1,56 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import t from 'tap';
+
+const LIB = fileURLToPath(new URL('../../lib', import.meta.url));
+const DIST = fileURLToPath(new URL('../../dist', import.meta.url));
+
+// Within a wing, a folder imports only from those after it.
+const SHARED = ['config', 'protocol', 'text'];
+const ENGINE = ['gateway', 'commands', 'tools', 'agent', 'knowledge', 'store', 'models', 'exec', 'policy'];
+const WINGS = [
+  ['cli', 'tui', 'headless', 'client', ...SHARED],
+  ['cli', ...ENGINE.map((name) => `engine/${name}`), ...SHARED],
+];
+
+const folderOf = (path) => path.split('/', path.startsWith('engine/') ? 2 : 1).join('/');
+const sources = readdirSync(LIB, { recursive: true })
+  .filter((path) => path.endsWith('.ts'))
+  .map((path) => ({ path, text: readFileSync(join(LIB, path), 'utf8') }));
+const usersOf = (pattern) => sources.filter(({ text }) => pattern.test(text)).map(({ path }) => path);
+
+t.test('imports point down their wing, and never across', async (t) => {
+  const imports = sources.flatMap(({ path, text }) =>
+    [...text.matchAll(/(?:from |import\()'(\.[^']+)'/g)].map(([, target]) => [path, join(dirname(path), target)]),
+  );
+  const pointsDown = ([from, to]) =>
+    WINGS.some((wing) => wing.includes(folderOf(from)) && wing.indexOf(folderOf(from)) <= wing.indexOf(folderOf(to)));
+  t.ok(imports.length > 100);
+  t.same(
+    imports.filter((pair) => !pointsDown(pair)),
+    [],
+  );
+});
+
+t.test('engine code cannot touch the terminal', async (t) => {
+  const users = usersOf(/process\.std(in|out|err)\b|node:readline|node:tty/);
+  t.ok(users.length > 0);
+  t.same(
+    users.filter((path) => !/^(cli|tui|headless)\//.test(path)),
+    [],
+  );
+});
+
+t.test('the client never loads an SDK or the engine', async (t) => {
+  const { outputs } = JSON.parse(readFileSync(join(DIST, '../.build/bundle.json'), 'utf8'));
+  const reached = new Set(['dist/main.js']);
+  for (const chunk of reached)
+    for (const { path, external } of outputs[chunk].imports) if (!external) reached.add(path);
+  const modules = [...reached].flatMap((chunk) => Object.keys(outputs[chunk].inputs));
+  t.ok(modules.some((path) => path.includes('neo-blessed')));
+  t.same(
+    modules.filter((path) => /lib\/engine\/|\/sdk\//.test(path)),
+    [],
+  );
+});
