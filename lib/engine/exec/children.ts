@@ -54,6 +54,11 @@ export function watchChild(pid: number): WatchedChild {
   };
 }
 
+/** Makes sure that a temporary folder goes even if the engine is killed before it can remove it. */
+export function removeAtExit(folder: string): void {
+  if (!folder.includes('\n')) tellReaper(`remove ${folder}`).catch(() => {});
+}
+
 /** For an orderly exit. If the wait runs out, the reaper finishes the job alone. */
 export async function endAllChildren(): Promise<void> {
   const leaving = reaper;

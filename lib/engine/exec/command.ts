@@ -1,5 +1,5 @@
 import { OutputBuffer } from './output.js';
-import { startOnPty } from './pty.js';
+import { openPty } from './pty.js';
 import { createShellScript } from './shell.js';
 
 const LIVE_INTERVAL_MS = 100;
@@ -27,11 +27,12 @@ export async function runCommand(request: CommandRequest): Promise<CommandResult
   const live = throttle(() => onOutput(output.liveTail()));
   const script = createShellScript(request.command, request.cwd, request.env);
   try {
-    const running = await startOnPty(script.launch, (text) => {
+    const running = await openPty(script.launch, (text) => {
       if (!text) return;
       output.push(text);
       live.request();
     });
+    if (!signal.aborted) running.begin();
     const outcome = await firstOf(running.exited, request.timeoutMs, signal);
     running.end();
     if (typeof outcome === 'string') return { ending: outcome, output: output.text() };

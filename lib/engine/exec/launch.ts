@@ -17,8 +17,10 @@ export function findProgram(name: string, env: NodeJS.ProcessEnv): string | unde
     .find(isExecutable);
 }
 
-export function findShell(env: NodeJS.ProcessEnv): string {
-  return findProgram('bash', env) ?? '/bin/sh';
+/** The start of an argv, to be followed by `-c`. Without --norc, bash reads .bashrc when it sees SSH_CLIENT. */
+export function findShell(env: NodeJS.ProcessEnv): [string, ...string[]] {
+  const bash = findProgram('bash', env);
+  return bash ? [bash, '--norc'] : ['/bin/sh'];
 }
 
 function isExecutable(path: string): boolean {

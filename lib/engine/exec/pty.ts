@@ -4,6 +4,7 @@ import { type Launch, findShell } from './launch.js';
 
 const COLUMNS = 200;
 const ROWS = 50;
+const REAPER_PATIENCE_MS = 5000;
 const ECHO_OF_GO_AHEAD = /^\r?\n/;
 const MARK_START = '\x1e';
 
@@ -16,52 +17,56 @@ const MARK_START = '\x1e';
  */
 const leaderScript = (token: string) => String.raw`
 read -r _ || exit
-trap : HUP INT QUIT TERM
 exec 2>/dev/null
 command -p stty -opost
+trap : HUP INT QUIT TERM
 "$@" 2>&1
 set -- $?
 printf '\036${token}%03d' "$1" >/dev/tty && kill -s STOP $$
 exit "$1"`;
 
 export interface PtyProcess {
-  /** The exit status, once all of the program's output has been delivered. What it left running is then ended. */
+  /** The exit status, once all output has been delivered and whatever the program left running has been ended. */
   readonly exited: Promise<number>;
+  /** Lets the program start. */
+  begin(): void;
   /** Ends the program and all that it started. No more output is delivered. */
   end(): void;
 }
 
-export async function startOnPty({ argv, cwd, env }: Launch, onText: (text: string) => void): Promise<PtyProcess> {
+export async function openPty({ argv, cwd, env }: Launch, onText: (text: string) => void): Promise<PtyProcess> {
   const { spawn } = await import('node-pty');
   const token = String(randomInt(2 ** 47));
+  const [shell, ...flags] = findShell(env);
   ensureReaper();
-  const pty = spawn(findShell(env), ['-c', leaderScript(token), 'sh', ...argv], {
+  const pty = spawn(shell, [...flags, '-c', leaderScript(token), 'sh', ...argv], {
     cwd,
     env,
     cols: COLUMNS,
     rows: ROWS,
   });
   const child = watchChild(pty.pid);
-  const scanner = new MarkScanner(MARK_START + token, onText);
-  let isOver = false;
+
+  let lastResort: NodeJS.Timeout | undefined;
   const end = () => {
-    isOver = true;
     child.end();
+    lastResort ??= setTimeout(() => pty.kill('SIGKILL'), REAPER_PATIENCE_MS);
   };
 
+  const scanner = new MarkScanner(MARK_START + token, onText);
+  let status: number | undefined;
+  let isFirst = true;
+  pty.onData((text) => {
+    if (lastResort) return;
+    status = scanner.push(isFirst ? text.replace(ECHO_OF_GO_AHEAD, '') : text);
+    isFirst = false;
+    if (status !== undefined) end();
+  });
   const exited = new Promise<number>((resolve) => {
-    let isFirst = true;
-    pty.onData((text) => {
-      if (isOver) return;
-      const status = scanner.push(isFirst ? text.replace(ECHO_OF_GO_AHEAD, '') : text);
-      isFirst = false;
-      if (status === undefined) return;
-      end();
-      resolve(status);
-    });
     pty.onExit(({ exitCode, signal }) => {
       end();
-      resolve(signal ? 128 + signal : exitCode);
+      clearTimeout(lastResort);
+      resolve(status ?? (signal ? 128 + signal : exitCode));
     });
   });
 
@@ -71,8 +76,7 @@ export async function startOnPty({ argv, cwd, env }: Launch, onText: (text: stri
     end();
     throw error;
   }
-  pty.write('\n');
-  return { exited, end };
+  return { exited, begin: () => pty.write('\n'), end };
 }
 
 const STATUS_DIGITS = 3;

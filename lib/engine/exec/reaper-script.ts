@@ -1,6 +1,7 @@
 /**
- * Reads `watch PID` and `end PID` lines, and ends everything still watched when its input closes. Each PID leads a
- * process session, and ending it means TERM for every group in the session, then KILL half a second later.
+ * Reads `watch PID`, `end PID` and `remove FOLDER` lines. When its input closes, it ends all that is still watched and
+ * removes the folders. Each PID leads a process session, and ending it means TERM for every group in the session, then
+ * KILL for whatever is left half a second later. The leader goes last.
  *
  * Without /proc nothing reports sessions, so it goes by the leader's terminal and descendants.
  */
@@ -46,18 +47,28 @@ end() {
 
 followers=followers_by_$1
 watched=
-while read -r verb pid; do
-  if [ "$verb" = watch ]; then
-    watched="$watched $pid"
-  else
-    end "$pid" &
-    others=
-    for other in $watched; do [ "$other" = "$pid" ] || others="$others $other"; done
-    watched=$others
-    # Makes the shell forget finished jobs.
-    jobs
-  fi
+set --
+while read -r verb subject; do
+  case $verb in
+    watch) watched="$watched $subject" ;;
+    end)
+      end "$subject" &
+      others=
+      for pid in $watched; do [ "$pid" = "$subject" ] || others="$others $pid"; done
+      watched=$others
+      # Makes the shell forget finished jobs.
+      jobs
+      ;;
+    remove)
+      for folder; do
+        shift
+        [ ! -d "$folder" ] || set -- "$@" "$folder"
+      done
+      case $subject in /*/hermes-tui-??????) set -- "$@" "$subject" ;; esac
+      ;;
+  esac
 done
 for pid in $watched; do end "$pid" & done
 wait
+rm -rf -- "$@"
 `;

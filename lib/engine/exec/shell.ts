@@ -2,8 +2,9 @@
 import { constants, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { messageOf } from '../../text/errors.js';
+import { removeAtExit } from './children.js';
 import { type Launch, findShell } from './launch.js';
 
 const LONGEST_PATH = 8192;
@@ -42,12 +43,13 @@ export interface ShellScript {
 /** The text travels in a private file, since an argument's length is limited. The folder comes back in another. */
 export function createShellScript(command: string, cwd: string, env: NodeJS.ProcessEnv): ShellScript {
   const folder = privateFolder();
+  removeAtExit(folder);
   const scriptFile = join(folder, 'script');
   const folderFile = join(folder, 'folder');
   const dispose = () => rmSync(folder, { recursive: true, force: true });
 
   // The trap covers `exit` and `set -e`; the last step covers a command that sets a trap of its own.
-  const report = `{ command pwd -P || command pwd; } >|${quote(folderFile)} || :`;
+  const report = `{ command pwd -P || command printf '%s\\n' "$PWD"; } >|${quote(folderFile)} || :`;
   const script = [
     `trap ${quote(`{ ${report}; } 2>/dev/null`)} EXIT`,
     'exec </dev/null',
@@ -63,10 +65,10 @@ export function createShellScript(command: string, cwd: string, env: NodeJS.Proc
   }
 
   const shell = findShell(env);
-  const name = basename(shell);
+  const name = basename(shell[0]);
   const load = `eval "$(${name === 'bash' ? '<' : 'command -p cat '}${quote(scriptFile)})"`;
   return {
-    launch: { argv: [shell, '-c', load, name], cwd, env: commandEnvironment(env) },
+    launch: { argv: [...shell, '-c', load, name], cwd, env: commandEnvironment(env) },
     finalFolder: () => readFolder(folderFile).catch(() => undefined),
     dispose,
   };
@@ -79,7 +81,7 @@ function commandEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 
 function privateFolder(): string {
   try {
-    return mkdtempSync(join(tmpdir(), 'hermes-tui-'));
+    return mkdtempSync(resolve(tmpdir(), 'hermes-tui-'));
   } catch (error) {
     throw new Error(`Nothing ran: commands need a temporary folder, so check TMPDIR. ${messageOf(error)}`);
   }

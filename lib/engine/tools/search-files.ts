@@ -74,12 +74,11 @@ async function search(given: Input, path: string, context: ToolContext): Promise
   context.signal.addEventListener('abort', abort);
   if (context.signal.aborted) abort();
 
-  const separator = mode === 'files' || mode === 'files_only' ? '\0' : '\n';
+  const isPathsOnly = mode === 'files' || mode === 'files_only';
   const { exitCode, stderr } = await runRipgrep(
-    { flags, folder, name, separator, env, signal: stop.signal },
-    (record) => {
-      const [file = '', rest = ''] = record.split('\0', 2);
-      if (!filters.every((filter) => filter.accepts(file.slice('./'.length)))) return;
+    { flags, folder, name, isPathsOnly, env, signal: stop.signal },
+    (file, rest) => {
+      if (!filters.every((filter) => filter.accepts(file))) return;
       const shown = shortPath(join(folder, file), context.cwd);
       if (mode === 'content') addLine(page, shown, rest);
       else page.addEntry(mode === 'count' ? `${shown}: ${rest}` : shown);
@@ -98,7 +97,13 @@ async function search(given: Input, path: string, context: ToolContext): Promise
   }
   const problem = exitCode > 1 && !stderr.includes('No files were searched') ? stderr.trim() : '';
   if (problem && !problem.includes('(os error') && page.count === 0) throw new Error(`The search failed: ${problem}`);
-  return present(page, problem && `Some files were not searched: ${problem.split('\n')[0]}`);
+  if (problem) return present(page, `Some files were not searched: ${problem.split('\n')[0]}`);
+  return present(page, page.count + page.skipped === 0 ? explainNoMatch(given) : '');
+}
+
+function explainNoMatch({ pattern, target, file_glob = '' }: Input): string {
+  if (/^(\/|~\/|\.\.\/)/.test(target === 'files' ? pattern : file_glob)) return 'A glob is relative to path.';
+  return target !== 'files' && /\n|\\n/.test(pattern) ? 'A pattern matches within one line only.' : '';
 }
 
 function modeFlags(mode: string, pattern: string, around: number, longestLine: number): string[] {
@@ -107,7 +112,7 @@ function modeFlags(mode: string, pattern: string, around: number, longestLine: n
   if (mode === 'files_only') return [...search, '--files-with-matches'];
   if (mode === 'count') return [...search, '--count'];
   const clipping = [`--max-columns=${longestLine}`, '--max-columns-preview'];
-  return [...search, ...clipping, '--line-number', '--no-heading', `--context=${around}`];
+  return [...search, ...clipping, '--line-number', '--no-heading', '--no-context-separator', `--context=${around}`];
 }
 
 /** A bare word means any name that contains it. */
@@ -116,9 +121,10 @@ function nameGlob(pattern: string): string {
 }
 
 function addLine(page: ResultPage, path: string, line: string): void {
-  const [, number, kind, text = ''] = /^(\d+)([:-])(.*?)\r?$/s.exec(line) ?? [];
+  const [, number, kind, text = ''] = /^(\d+)([:-])(.*)$/s.exec(line) ?? [];
   if (kind === ':') page.addMatch(path, Number(number), text);
-  if (kind === '-') page.addContext(path, Number(number), text);
+  else if (kind === '-') page.addContext(path, Number(number), text);
+  else if (line.startsWith('binary')) page.addEntry(`${path}: binary file matches`);
 }
 
 function present({ lines, count, skipped, hasMore }: ResultPage, note: string): ToolResult {

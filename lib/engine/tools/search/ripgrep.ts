@@ -6,27 +6,41 @@ import { type PipedResult, runPiped } from '../../exec/piped.js';
 // Sorting costs ripgrep its threads, but keeps pages stable and lets a search stop once its page is full.
 const ALWAYS = ['--no-config', '--no-follow', '--hidden', '--sort=path', '--color=never', '--null'];
 
+// A path ends in NUL and may hold line breaks, except in a notice about a binary file.
+const PATH_RECORD = /\.\/(?<path>[^\0]*)\0/gy;
+const LINE_RECORD =
+  /\.\/(?:(?<binary>[^\0]*?): (?<notice>(?:binary file matches|WARNING: stopped searching)[^\0\n]*?)|(?<path>[^\0]*)\0(?<rest>[^\n]*?))\r?\n/gy;
+
 export interface RipgrepRequest {
   flags: string[];
   folder: string;
   /** A file in `folder`, or `.`. */
   name: string;
-  /** What ends each record of the output. */
-  separator: '\n' | '\0';
+  /** Whether the flags ask for nothing but paths. */
+  isPathsOnly: boolean;
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
 }
 
-export async function runRipgrep(request: RipgrepRequest, onRecord: (record: string) => void): Promise<PipedResult> {
-  const { flags, folder, name, separator, env, signal } = request;
+type OnRecord = (path: string, rest: string) => void;
+
+/** Gives `onRecord` each path, relative to the folder, with the rest of its line. */
+export async function runRipgrep(request: RipgrepRequest, onRecord: OnRecord): Promise<PipedResult> {
+  const { flags, folder, name, isPathsOnly, env, signal } = request;
   // Inside a repository this flag would also apply the .gitignore files above it.
   const outsideGit = isInRepository(folder) ? [] : ['--no-require-git'];
   const argv = [await findRipgrep(env), ...ALWAYS, ...outsideGit, ...flags, '--glob=!.git', '--', `./${name}`];
-  let partial = '';
+  const record = isPathsOnly ? PATH_RECORD : LINE_RECORD;
+  let unread = '';
   const onText = (text: string) => {
-    const records = (partial + text).split(separator);
-    partial = records.pop() ?? '';
-    for (const record of records) if (!signal.aborted) onRecord(record);
+    unread += text;
+    let end = 0;
+    for (const { 0: whole, groups } of unread.matchAll(record)) {
+      if (signal.aborted) return;
+      onRecord(groups?.binary ?? groups?.path ?? '', groups?.notice ?? groups?.rest ?? '');
+      end += whole.length;
+    }
+    unread = unread.slice(end);
   };
   return runPiped({ argv, cwd: folder, env }, onText, signal);
 }

@@ -1,0 +1,88 @@
+import { execFileSync } from 'node:child_process';
+import { rmSync, symlinkSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import t from 'tap';
+import * as z from 'zod';
+import { BUILT_IN_TOOLS } from '#lib/engine/tools/index.js';
+import { scratch } from '../support/scratch.js';
+import { toolsIn } from '../support/tools.js';
+
+function reader(folder, settings) {
+  const { call } = toolsIn(folder, { settings });
+  return async (path, rest) => (await call('read_file', { path, ...rest })).text;
+}
+
+t.test('the definitions are small and plain', async (t) => {
+  const definitions = BUILT_IN_TOOLS.map(({ name, description, input }) => ({
+    name,
+    description,
+    input_schema: z.toJSONSchema(input, { io: 'input' }),
+  }));
+  t.ok(JSON.stringify(definitions).length < 3500);
+  t.notMatch(JSON.stringify(definitions), /anyOf|background/);
+  t.same(
+    definitions.map(({ input_schema }) => input_schema.required),
+    [['command'], ['path'], ['path', 'content'], undefined, ['pattern']],
+  );
+});
+
+t.test('lines are numbered and paged', async (t) => {
+  const read = reader(scratch(t, { a: 'one\ntwo\r\n\nfour', b: 'one\ntwo\n', empty: '' }), {
+    'tool_output.max_lines': 3,
+  });
+  t.equal(await read('a', { limit: 99 }), '1|one\n2|two\n3|\n[Lines 1-3 of 4. Continue with offset=4.]');
+  t.equal(await read('a', { offset: '4', limit: null }), '4|four');
+  t.equal(await read('b', { offset: 0, limit: 2 }), '1|one\n2|two');
+  t.match(await read('a', { offset: 9 }), /past the end: the last line is 4/);
+  t.equal(await read('empty'), '(empty file)');
+});
+
+t.test('long lines, long pages and huge files are bounded', async (t) => {
+  const folder = scratch(t, {
+    line: `${'€'.repeat(1_000_000)}\nnext`,
+    wide: `${'x'.repeat(1000)}\n`.repeat(500),
+    huge: 'line\n'.repeat(9000),
+  });
+  truncateSync(join(folder, 'huge'), 8 * 1024 ** 3);
+  const read = reader(folder);
+  t.equal(await read('line'), `1|${'€'.repeat(2000)}[… 998000 more characters]\n2|next`);
+  t.match(await read('wide'), /\n99\|x+\n\[Lines 1-99 of 500. Continue with offset=100.\]$/);
+  t.equal(await read('huge', { limit: 1 }), '1|line\n[Lines 1-1. Continue with offset=2.]');
+});
+
+t.test('other encodings read as text', async (t) => {
+  const utf16 = Buffer.from('\uFEFFé\r\n', 'utf-16le');
+  const files = { bom: '\uFEFFé', le: utf16, be: Buffer.from(utf16).swap16(), latin: Buffer.from('é', 'latin1') };
+  const read = reader(scratch(t, files));
+  for (const name of Object.keys(files)) t.equal(await read(name), '1|é', name);
+});
+
+t.test('what is not a text file is refused with advice', async (t) => {
+  const folder = scratch(t, { image: Buffer.from([1, 0, 2]), 'src/main.ts': '' });
+  execFileSync('mkfifo', [join(folder, 'pipe')]);
+  symlinkSync('loop', join(folder, 'loop'));
+  const read = reader(folder);
+  t.match(await read('image'), /binary file/);
+  t.match(await read('pipe'), /named pipe/);
+  t.match(await read('/dev/zero'), /device/);
+  t.match(await read('src'), /is a folder/);
+  t.match(await read('src/main.js'), /does not exist. Similar names in its folder: main.ts/);
+  t.match(await read('image/x'), /part of it is a file/);
+  t.match(await read('loop'), /loop of symbolic links/);
+});
+
+t.test('the action names where a path really leads', async (t) => {
+  const outside = scratch(t, { 'deep/file': '', secret: '' });
+  const folder = scratch(t, { notes: '' });
+  symlinkSync(join(outside, 'deep'), join(folder, 'link'));
+  const { prepare } = toolsIn(folder);
+  const pathOf = async (path) => (await prepare('read_file', { path })).action.path;
+  t.equal(await pathOf('~/notes'), join(folder, 'notes'));
+  t.equal(await pathOf('link/../secret'), join(outside, 'secret'));
+  t.equal(await pathOf('missing/../link/file'), join(outside, 'deep/file'));
+
+  const prepared = await prepare('read_file', { path: 'notes' });
+  rmSync(join(folder, 'notes'));
+  symlinkSync(join(outside, 'secret'), join(folder, 'notes'));
+  await t.rejects(prepared.run(), /now leads to/);
+});
