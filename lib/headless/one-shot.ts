@@ -6,7 +6,7 @@ import { clipEnd } from '../text/clip.js';
 import { oneLine, sanitize } from '../text/sanitize.js';
 
 export interface OneShotOptions {
-  startEngine(): EngineHandle;
+  startEngine: () => EngineHandle;
   target: SessionTarget;
   prompt: string;
   /** Print every event in place of the final text. */

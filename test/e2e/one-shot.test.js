@@ -122,7 +122,7 @@ t.test('bad input gets one line with the cause and the fix', async (t) => {
   ];
   for (const [setUp, args, expected] of cases) {
     const { code, stdout, stderr } = await run(await makeWorld(t, setUp), args);
-    t.same({ code, stdout }, { code: 2, stdout: '' }, String(expected));
+    t.same({ code, stdout }, { code: 2, stdout: '' });
     t.match(stderr, expected);
     t.match(stderr, ONE_LINE);
   }

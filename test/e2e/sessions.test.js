@@ -80,7 +80,7 @@ const MOMENTS = {
   'in mid-run': {
     reply: () => call('terminal', { command: COUNTED }),
     reach: (session, world) => session.answer('once').then(() => until(() => world.has('runs') && world.read('runs'))),
-    async check(t, world) {
+    check: async (t, world) => {
       t.match(world.model.results(), [{ text: /interrupted|cancelled/i, isError: true }]);
       t.match(world.read('runs'), /^\d+\n$/);
       await until(() => !isAlive(Number(world.read('runs'))));

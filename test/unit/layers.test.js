@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import t from 'tap';
@@ -22,7 +22,10 @@ const usersOf = (pattern) => sources.filter(({ text }) => pattern.test(text)).ma
 
 t.test('imports point down their wing, and never across', async (t) => {
   const imports = sources.flatMap(({ path, text }) =>
-    [...text.matchAll(/(?:from |import\()'(\.[^']+)'/g)].map(([, target]) => [path, join(dirname(path), target)]),
+    [...text.matchAll(/(?:from |import\()'(\.[^']+)\.js'/g)]
+      .map(([, target]) => [path, join(dirname(path), `${target}.ts`)])
+      // The demo's project is text that has imports of its own.
+      .filter(([, target]) => existsSync(join(LIB, target))),
   );
   const pointsDown = ([from, to]) =>
     WINGS.some((wing) => wing.includes(folderOf(from)) && wing.indexOf(folderOf(from)) <= wing.indexOf(folderOf(to)));
