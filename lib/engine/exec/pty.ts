@@ -11,7 +11,8 @@ const MARK_START = '\x1e';
 /**
  * A shell leads the session and outlives the program, because node-pty drops unread output when the last process
  * closes the terminal, and reports an exit late while another holds it open. This one waits for a go-ahead, runs the
- * program, writes a mark with the exit status behind its output, and stops until the reaper ends it.
+ * program, writes a mark with the exit status behind its output, and stops until the reaper ends it. Were it to exit
+ * sooner, a hang-up would kill leftovers that are still cleaning up.
  *
  * Output processing is off because the kernel is many times slower when it turns each LF into CRLF.
  */
@@ -22,7 +23,7 @@ command -p stty -opost
 trap : HUP INT QUIT TERM
 "$@" 2>&1
 set -- $?
-printf '\036${token}%03d' "$1" >/dev/tty && kill -s STOP $$
+printf '\036${token}%03d' "$1" >/dev/tty && while [ -t 0 ]; do kill -s STOP $$; done
 exit "$1"`;
 
 export interface PtyProcess {
