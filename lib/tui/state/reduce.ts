@@ -1,9 +1,10 @@
+import { layOut } from '../views/layout.js';
 import { SPINNER_FRAME_MS, type Clock } from '../views/time.js';
 import { heldUntil, releaseIfDue, withdrawAnswer } from './approval-keys.js';
 import { armIfDue, armsAt, showNextPrompt, touch, withDialog } from './dialog.js';
 import { onKeystroke } from './keys.js';
 import { onEngineLost, onSessionEvent, onSnapshot, takeBack } from './session.js';
-import { step, type ScreenEvent, type State, type Step } from './state.js';
+import { step, type ScreenEvent, type Size, type State, type Step } from './state.js';
 import { acknowledge, refuseCommand, send, showCommandOutput } from './submit.js';
 import { addNote } from './transcript.js';
 
@@ -29,6 +30,16 @@ function withError(state: State, message: string): State {
   return { ...state, transcript: addNote(state.transcript, 'error', message) };
 }
 
+/** A dialog that was out of sight must be painted, and arm, again. */
+function asUnseen(state: State): State {
+  return withDialog(withdrawAnswer(state), { focus: 'arming', touchedAt: undefined });
+}
+
+function resize(state: State, size: Size): State {
+  const resized = { ...state, size };
+  return layOut(resized).popup ? resized : asUnseen(resized);
+}
+
 function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step {
   switch (event.type) {
     case 'key':
@@ -41,9 +52,9 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return { ...released, state: armIfDue(released.state, now) };
     }
     case 'resized':
-      return step({ ...state, size: event.size });
+      return step(resize(state, event.size));
     case 'continued':
-      return step(withDialog(withdrawAnswer(state), { focus: 'arming', touchedAt: undefined }), { type: 'repaint' });
+      return step(asUnseen(state), { type: 'repaint' });
     case 'dialog_painted':
       return state.dialog?.prompt.prompt_id === event.promptId ? touch(state, now) : step(state);
     case 'initial_prompt':

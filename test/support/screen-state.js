@@ -1,0 +1,110 @@
+// Runs the screen's reducer and views without a terminal, on a clock that the test moves.
+import { nextTickAt, reduce } from '#lib/tui/state/reduce.js';
+import { initialState } from '#lib/tui/state/state.js';
+import { frameOf } from '#lib/tui/views/frame.js';
+
+export function snapshot({ info, ...rest } = {}) {
+  const session = { title: '', model: 'a-model', cwd: '/home/me/project', mode: 'manual', bypass: null, demo: false };
+  const usage = { context_tokens: 0, context_window: 1000, turn_started_at: null };
+  const lists = { pending: [], messages: [], prompts: [], unsent: [] };
+  return {
+    type: 'snapshot',
+    snapshot: { session_id: 's1', running: false, info: { ...session, ...usage, ...info }, ...lists, ...rest },
+  };
+}
+
+export function approval(prompt_id, more = {}) {
+  const origin = { asker: 'Hermes', tool: 'terminal', cwd: '/home/me/project', description: 'It runs a command.' };
+  const command = `touch ${prompt_id}`;
+  return {
+    kind: 'approval',
+    prompt_id,
+    action: 'command',
+    command,
+    destructive: false,
+    timeout_s: 300,
+    ...origin,
+    ...more,
+  };
+}
+
+export class SimulatedScreen {
+  now = 0;
+  effects = [];
+
+  constructor({ columns = 80, rows = 24, ...session } = {}) {
+    this.state = initialState({ columns, rows }, '/home/me', 'input');
+    this.send(snapshot(session));
+  }
+
+  get frame() {
+    return frameOf(this.state, this.#clock);
+  }
+
+  get draft() {
+    return this.state.draft.text;
+  }
+
+  /** Each answer given, as "PROMPT CHOICE". */
+  get answers() {
+    return this.effectsOf('answer_approval').map(({ promptId, choice }) => `${promptId} ${choice}`);
+  }
+
+  effectsOf(type) {
+    return this.effects.filter((effect) => effect.type === type);
+  }
+
+  /** A pane's rows as text. */
+  rows(pane) {
+    return this.frame.panes[pane].rows.map((row) => row.map(([text]) => text).join(''));
+  }
+
+  /** Handles the event and, as the event loop does, reports a dialog that is painted for the first time. */
+  send(event) {
+    const { state, effects } = reduce(this.state, event, this.#clock);
+    this.state = state;
+    this.effects.push(...effects);
+    if (state.dialog && state.dialog.touchedAt === undefined && this.frame.panes.popup) {
+      this.send({ type: 'dialog_painted', promptId: state.dialog.prompt.prompt_id });
+    }
+    return this;
+  }
+
+  emit(type, payload) {
+    return this.send({ type: 'event', event: { type, payload, session_id: 's1' } });
+  }
+
+  press(...names) {
+    for (const name of names) this.send({ type: 'key', name });
+    return this;
+  }
+
+  type(text, gapMs = 0) {
+    for (const character of text) this.send({ type: 'text', text: character }).wait(gapMs);
+    return this;
+  }
+
+  paste(text) {
+    return this.send({ type: 'paste', text });
+  }
+
+  /** Moves the clock, with every tick that the reducer asks for on the way. */
+  wait(ms) {
+    const end = this.now + ms;
+    for (let due; (due = nextTickAt(this.state, this.now)) <= end; this.send({ type: 'tick' })) {
+      this.now = Math.max(this.now, due);
+    }
+    this.now = end;
+    return this;
+  }
+
+  get #clock() {
+    return { now: this.now, epochMs: this.now };
+  }
+}
+
+/** Seeded, so that a failure can be repeated. Gives whole numbers below its argument. */
+export function randomSource(seed) {
+  let state = seed;
+  return (limit) => (state = (state * 48271) % 0x7fffffff) % limit;
+}
