@@ -28,6 +28,15 @@ followers_by_ps() {
     }'
 }
 
+# Looks only at the few processes younger than the leader, so that a short command need not wait for the full search.
+seems_alone() {
+  read -r _ _ _ _ pid </proc/loadavg && [ "$pid" -ge "$1" ] && [ $((pid - $1)) -lt 200 ] || return
+  while [ "$pid" -gt "$1" ]; do
+    read -r stat <"/proc/$pid/stat" && case $stat in *" $1 "*) return 1 ;; esac
+    pid=$((pid - 1))
+  done
+}
+
 end() {
   groups=$($followers "$1")
   if [ -n "$groups" ]; then
@@ -52,6 +61,7 @@ while read -r verb subject; do
   case $verb in
     watch) watched="$watched $subject" ;;
     end)
+      seems_alone "$subject" && kill -s KILL "$subject"
       end "$subject" &
       others=
       for pid in $watched; do [ "$pid" = "$subject" ] || others="$others $pid"; done
