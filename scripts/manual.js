@@ -1,0 +1,88 @@
+// Rewrites the tables in man/ from the code's own. Each lies between `.\" table NAME` and `.\" end`.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { buildProgram } from '#lib/cli/program.js';
+import { SETTINGS } from '#lib/config/settings.js';
+import { COMMANDS } from '#lib/protocol/commands.js';
+import { KEY_CONTEXT_TITLES, KEYS } from '#lib/tui/keymap.js';
+
+export const PAGES = ['hermes-tui.1'].map((name) => fileURLToPath(new URL(`../man/${name}`, import.meta.url)));
+
+const LINE_LENGTH = 78;
+
+function escape(text) {
+  return text
+    .replaceAll('\\', '\\e')
+    .replaceAll('-', '\\-')
+    .replace(/[^ -~]/gu, (character) => `\\[u${character.codePointAt(0).toString(16).toUpperCase().padStart(4, '0')}]`);
+}
+
+/** Roff wants short lines, a new one for each sentence, and none that starts like a request. */
+function prose(text) {
+  const sentences = escape(/[.?]$/.test(text) ? text : `${text}.`).split(/(?<=[.?]) +(?=[A-Z])/);
+  const lines = sentences.flatMap((sentence) =>
+    sentence.match(new RegExp(`\\S.{0,${LINE_LENGTH - 3}}(?= |$)|\\S+`, 'g')),
+  );
+  return lines.map((line) => line.replace(/^[.']/, '\\&$&')).join('\n');
+}
+
+const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
+const bold = (text) => `\\fB${escape(text)}\\fR`;
+const entry = (names, usage, text) =>
+  `.TP\n${names.map(bold).join(', ')}${usage ? ` \\fI${escape(usage)}\\fR` : ''}\n${prose(capitalized(text))}`;
+
+function optionEntries(command) {
+  return command
+    .createHelp()
+    .visibleOptions(command)
+    .map(({ short, long, flags, description }) =>
+      entry([short, long].filter(Boolean), /[<[].*/.exec(flags)?.[0].replace(/[<>]/g, ''), description),
+    );
+}
+
+function subcommandEntries(parent, path = []) {
+  return parent.commands.flatMap((command) => {
+    const names = [...path, command.name()];
+    if (command.commands.length > 0) return subcommandEntries(command, names);
+    const operands = command.registeredArguments.map((operand) => {
+      const name = operand.name() + (operand.variadic ? '...' : '');
+      return operand.required ? name : `[${name}]`;
+    });
+    const options = command.options.map(({ flags }) => `[${flags.replace(/^-\w, /, '').replace(/[<>]/g, '')}]`);
+    return [entry([names.join(' ')], [...options, ...operands].join(' '), command.description())];
+  });
+}
+
+function defaultOf({ fallback }) {
+  return fallback === undefined || typeof fallback === 'object' ? '' : `(${fallback})`;
+}
+
+const TABLES = {
+  options: () => optionEntries(buildProgram({})),
+  subcommands: () => subcommandEntries(buildProgram({})),
+  keys: () =>
+    Object.entries(KEY_CONTEXT_TITLES).flatMap(([context, title]) => [
+      `.SS ${title}`,
+      ...KEYS.filter((row) => row.context === context).map(({ keys, description }) => entry(keys, '', description)),
+    ]),
+  commands: () =>
+    COMMANDS.map(({ name, aliases, usage, summary }) =>
+      entry(
+        [name, ...aliases].map((word) => `/${word}`),
+        usage,
+        summary,
+      ),
+    ),
+  settings: () => Object.entries(SETTINGS).map(([key, setting]) => entry([key], defaultOf(setting), setting.summary)),
+};
+
+export function withCurrentTables(page) {
+  return page.replace(
+    /^(\.\\" table (\w+)\n)[^]*?^(\.\\" end)$/gm,
+    (_, opening, name, closing) => `${opening}${TABLES[name]().join('\n')}\n${closing}`,
+  );
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  for (const path of PAGES) writeFileSync(path, withCurrentTables(readFileSync(path, 'utf8')));
+}
