@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { buildProgram } from '#lib/cli/program.js';
 import { SETTINGS } from '#lib/config/settings.js';
-import { COMMANDS } from '#lib/protocol/commands.js';
+import { COMMAND_FAMILIES } from '#lib/protocol/commands.js';
 import { KEY_CONTEXT_TITLES, KEYS } from '#lib/tui/keymap.js';
 
 export const PAGES = ['hermes-tui.1'].map((name) => fileURLToPath(new URL(`../man/${name}`, import.meta.url)));
@@ -66,13 +66,16 @@ const TABLES = {
       ...KEYS.filter((row) => row.context === context).map(({ keys, description }) => entry(keys, '', description)),
     ]),
   commands: () =>
-    COMMANDS.map(({ name, aliases, usage, summary }) =>
-      entry(
-        [name, ...aliases].map((word) => `/${word}`),
-        usage,
-        summary,
+    Object.entries(COMMAND_FAMILIES).flatMap(([family, commands]) => [
+      `.SS ${family}`,
+      ...commands.map(({ name, aliases, usage, summary }) =>
+        entry(
+          [name, ...aliases].map((word) => `/${word}`),
+          usage,
+          summary,
+        ),
       ),
-    ),
+    ]),
   settings: () => Object.entries(SETTINGS).map(([key, setting]) => entry([key], defaultOf(setting), setting.summary)),
 };
 

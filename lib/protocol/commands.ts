@@ -1,38 +1,20 @@
-// The one table of slash commands. Help, dispatch and the man page derive from it.
+// The one table of slash commands, a file for each family. Help, dispatch and the man page derive from it.
+import { REPORT_COMMANDS } from './commands/reports.js';
+import { splitVerb } from './commands/row.js';
+import { SESSION_COMMANDS } from './commands/session.js';
 
-export interface CommandRow {
-  name: string;
-  aliases: readonly string[];
-  /** Arguments, as help shows them. */
-  usage: string;
-  summary: string;
-  /** Which wing holds the handler. The engine refuses a client's command. */
-  runsIn: 'engine' | 'client';
-}
+export const COMMAND_FAMILIES = {
+  Session: SESSION_COMMANDS,
+  Reports: REPORT_COMMANDS,
+};
 
-export const COMMANDS = [
-  {
-    name: 'help',
-    aliases: [],
-    usage: '[text]',
-    summary: 'List commands, or those that mention text',
-    runsIn: 'engine',
-  },
-  {
-    name: 'new',
-    aliases: ['reset'],
-    usage: '[title]',
-    summary: 'Start a fresh session; this one stays saved',
-    runsIn: 'client',
-  },
-  { name: 'quit', aliases: ['exit'], usage: '', summary: 'Leave; the session stays saved', runsIn: 'client' },
-] as const satisfies readonly CommandRow[];
+export const COMMANDS = Object.values(COMMAND_FAMILIES).flat();
 
 export type Command = (typeof COMMANDS)[number];
-export type CommandName<Wing extends CommandRow['runsIn']> = Extract<Command, { runsIn: Wing }>['name'];
+export type CommandName<Wing extends Command['runsIn']> = Extract<Command, { runsIn: Wing }>['name'];
 
 export interface Invocation {
-  /** As typed, without the slash. */
+  /** As typed, but in lower case and without the slash. */
   name: string;
   arg: string;
   command: Command | undefined;
@@ -40,10 +22,8 @@ export interface Invocation {
 
 /** The leading slash is optional. */
 export function parseInvocation(line: string): Invocation {
-  const [, name = '', arg = ''] = /^\/?(\S*)\s*([^]*)$/.exec(line.trim()) ?? [];
-  const wanted = name.toLowerCase();
-  const command = COMMANDS.find((row: CommandRow) => row.name === wanted || row.aliases.includes(wanted));
-  return { name, arg, command };
+  const [name, arg] = splitVerb(line.trim().replace(/^\//, ''));
+  return { name, arg, command: COMMANDS.find((row) => row.name === name || row.aliases.includes(name)) };
 }
 
 /** Tells `/help` from a message that starts with a path, such as `/etc/hosts is wrong`. */

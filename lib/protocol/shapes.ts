@@ -79,14 +79,19 @@ export const ApprovalRequest = z.object({
 });
 export type ApprovalRequest = z.infer<typeof ApprovalRequest>;
 
-/** A question that never expires. The answer to a `secret` is masked, and reaches no log and no model. */
+/**
+ * A question that never expires. The answer to a `secret` is masked, and reaches no log and no model. The answer to a
+ * `confirm` is "yes" or "no".
+ */
 export const Question = z.object({
-  kind: z.literal('secret'),
+  kind: z.enum(['secret', 'confirm']),
   prompt_id: z.string(),
   execution_generation: z.number(),
-  topic: z.literal('api_key'),
+  topic: z.literal('api_key').optional(),
   title: z.string(),
   question: z.string(),
+  /** The change to confirm, as a unified diff. */
+  diff: z.string().optional(),
 });
 export type Question = z.infer<typeof Question>;
 

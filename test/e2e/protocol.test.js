@@ -31,7 +31,7 @@ t.test('a bad frame gets its typed error, and the connection goes on', async (t)
 
 t.test('commands come from the table', async (t) => {
   const session = await openSession(t, await makeWorld(t));
-  t.match(await session.command('/HELP'), /\/help.*\n[^]*\/new[^]*\/quit.*\/exit/);
+  t.match(await session.command('/HELP'), /\/new[^]*\/quit.*\/exit[^]*\/help/);
   t.notMatch(await session.command('help quit'), '/new');
   await t.rejects(session.command('/quit'), { reason: 'unsupported_command' });
   await t.rejects(session.command('/nope'), { reason: 'unsupported_command', message: /\/help/ });

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { RequestError } from '../../protocol/errors.js';
 import type { Input, NoticeItem, Receipt, SessionState, Snapshot } from '../../protocol/shapes.js';
 import { messageOf } from '../../text/errors.js';
 import { newId } from '../store/records.js';
@@ -12,9 +13,10 @@ import { INTERRUPTED_NOTE, recover } from './recovery.js';
 import type { Services, SessionScope } from './scope.js';
 import { runTurn, type TurnEnd } from './turn.js';
 
-interface ActiveTurn {
-  controller: AbortController;
+/** A turn, or a command that must have the session to itself. */
+interface Activity {
   startedAt: number;
+  done: Promise<void>;
 }
 
 /** One conversation: takes inputs, runs their turns one after another, and tells its viewers. */
@@ -25,8 +27,8 @@ export class Session implements SessionScope {
   private readonly inbox: Inbox;
   private readonly model: ModelAccess;
   private readonly lifetime = new AbortController();
-  private turn: ActiveTurn | undefined;
-  private working: Promise<void> | undefined;
+  private interruption = newInterruption();
+  private activity: Activity | undefined;
   private reportedProblem: string | undefined;
 
   constructor(
@@ -47,7 +49,7 @@ export class Session implements SessionScope {
   get state(): SessionState {
     const { header, branch, entries } = this.log;
     return {
-      running: this.turn !== undefined,
+      running: this.activity !== undefined,
       pending: this.inbox.queued,
       revision: entries.length,
       execution_generation: this.inbox.generation,
@@ -60,9 +62,14 @@ export class Session implements SessionScope {
         demo: this.services.demoModel !== undefined,
         context_tokens: contextTokens(branch),
         context_window: this.model.contextWindow,
-        turn_started_at: this.turn?.startedAt ?? null,
+        turn_started_at: this.activity?.startedAt ?? null,
       },
     };
+  }
+
+  /** Aborts at the next interrupt. */
+  get untilInterrupted(): AbortSignal {
+    return this.interruption.signal;
   }
 
   snapshot(): Snapshot {
@@ -91,14 +98,32 @@ export class Session implements SessionScope {
 
   submit(inputId: string, text: string): Receipt {
     const admissionId = this.inbox.admit(inputId, text);
-    if (this.working) this.publishState();
+    if (this.activity) this.publishState();
     else this.work();
     return this.inbox.receipt(admissionId);
   }
 
+  /** Runs a task with the session to itself: it shows as running, inputs queue behind it, and an interrupt ends it. */
+  async occupy<Outcome>(task: (signal: AbortSignal) => Promise<Outcome>): Promise<Outcome> {
+    if (this.activity) throw new RequestError('session_busy', 'A turn is running; wait for it to end, or stop it.');
+    let finish!: () => void;
+    this.activity = { startedAt: Date.now(), done: new Promise((resolve) => (finish = resolve)) };
+    try {
+      const running = task(this.untilInterrupted);
+      this.publishState();
+      return await running;
+    } finally {
+      this.activity = undefined;
+      finish();
+      this.work();
+      if (!this.activity) this.publishState();
+    }
+  }
+
   /** Queued inputs go back to the user, so that nothing more is sent until they choose to. */
   interrupt(): void {
-    this.turn?.controller.abort();
+    this.interruption.abort();
+    if (!this.lifetime.signal.aborted) this.interruption = newInterruption();
     this.handBack(this.inbox.queued);
     this.publishState();
   }
@@ -106,7 +131,7 @@ export class Session implements SessionScope {
   async close(): Promise<void> {
     this.lifetime.abort();
     this.interrupt();
-    await this.working;
+    await this.activity?.done;
     this.log.close();
   }
 
@@ -130,26 +155,17 @@ export class Session implements SessionScope {
 
   private work(): void {
     const [input] = this.inbox.queued;
-    if (this.working || !input || this.lifetime.signal.aborted) return;
-    this.working = this.takeTurn(input).then(() => {
-      this.working = undefined;
-      this.work();
-      if (!this.turn) this.publishState();
-    });
+    if (this.activity || !input || this.lifetime.signal.aborted) return;
+    void this.occupy((signal) => this.takeTurn(input, signal));
   }
 
-  private async takeTurn(input: Input): Promise<void> {
-    const controller = new AbortController();
-    // One listener for each call of a reply is no leak.
-    setMaxListeners(0, controller.signal);
-    this.turn = { controller, startedAt: Date.now() };
+  private async takeTurn(input: Input, signal: AbortSignal): Promise<void> {
     const messageId = this.inbox.start(input);
     const { admission_id } = input;
     this.feed.turn = { execution_generation: this.inbox.generation, admission_id };
     this.feed.emit({ type: 'message.start', payload: { ...input, id: messageId } });
-    this.publishState();
 
-    const end = await runTurn(this, this.model, controller.signal);
+    const end = await runTurn(this, this.model, signal);
     this.windUp(input, messageId, end);
     const error = end.outcome === 'failed' ? end.reason : undefined;
     this.feed.emit({
@@ -157,7 +173,6 @@ export class Session implements SessionScope {
       payload: { admission_id, text: end.text, outcome: end.outcome, error },
     });
     this.feed.turn = undefined;
-    this.turn = undefined;
   }
 
   private windUp(input: Input, messageId: string, { outcome, reason, refused }: TurnEnd): void {
@@ -197,4 +212,11 @@ export class Session implements SessionScope {
     this.inbox.handBack(inputs);
     this.feed.emit({ type: 'prompt.returned', payload: { inputs } });
   }
+}
+
+function newInterruption(): AbortController {
+  const controller = new AbortController();
+  // One listener for each call of a reply is no leak.
+  setMaxListeners(0, controller.signal);
+  return controller;
 }

@@ -1,12 +1,8 @@
-import { type CommandName, parseInvocation } from '../../protocol/commands.js';
+import { parseInvocation } from '../../protocol/commands.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Directive } from '../../protocol/shapes.js';
 import type { Session } from '../agent/session.js';
-import { help } from './help.js';
-
-type Handler = (arg: string, session: Session) => Directive | Promise<Directive>;
-
-const HANDLERS: Record<CommandName<'engine'>, Handler> = { help };
+import { HANDLERS } from './handlers.js';
 
 export async function runCommand(line: string, session: Session): Promise<Directive> {
   const { name, arg, command } = parseInvocation(line);
@@ -14,5 +10,12 @@ export async function runCommand(line: string, session: Session): Promise<Direct
   if (command.runsIn === 'client') {
     throw new RequestError('unsupported_command', `/${command.name} belongs to the screen; run it there.`);
   }
-  return HANDLERS[command.name](arg, session);
+
+  const run = async (signal: AbortSignal) => HANDLERS[command.name]({ arg, session, signal });
+  const needsIdle = command.verdict(arg) === 'control' && !command.midTurn;
+  if (needsIdle && session.state.running) {
+    return { type: 'exec', output: `/${command.name} cannot run during a turn; wait for it to end, or stop it.` };
+  }
+  const result = await (needsIdle ? session.occupy(run) : run(session.untilInterrupted));
+  return typeof result === 'string' ? { type: 'exec', output: result } : result;
 }

@@ -1,12 +1,16 @@
-import { type CommandRow, COMMANDS } from '../../protocol/commands.js';
-import type { Directive } from '../../protocol/shapes.js';
+import { type Command, COMMAND_FAMILIES } from '../../protocol/commands.js';
+import { columns } from '../../text/columns.js';
+import type { CommandHandler } from './command.js';
 
-export function help(filter: string): Directive {
-  const rows = COMMANDS.map(({ name, usage, aliases, summary }: CommandRow) => ({
-    call: `/${name} ${usage}`,
-    meaning: aliases.length > 0 ? `${summary} (also /${aliases.join(', /')})` : summary,
-  })).filter(({ call, meaning }) => `${call} ${meaning}`.toLowerCase().includes(filter.toLowerCase()));
-  const width = Math.max(...rows.map(({ call }) => call.length));
-  const lines = rows.map(({ call, meaning }) => `${call.padEnd(width)}  ${meaning}`);
-  return { type: 'exec', output: lines.join('\n') || `No command mentions "${filter}".` };
+export const help: CommandHandler = ({ arg }) => {
+  const sections = Object.entries<Command[]>(COMMAND_FAMILIES).flatMap(([family, commands]) => {
+    const rows = commands.map(describe).filter((row) => row.join(' ').toLowerCase().includes(arg.toLowerCase()));
+    return rows.length > 0 ? [`${family}\n${columns(rows, '  ')}`] : [];
+  });
+  return sections.join('\n\n') || `No command mentions "${arg}".`;
+};
+
+function describe({ name, usage, aliases, summary }: Command): string[] {
+  const also = aliases.length > 0 ? ` (also /${aliases.join(', /')})` : '';
+  return [`/${name}`, `${usage ? `${usage}: ` : ''}${summary}${also}`];
 }

@@ -1,12 +1,12 @@
 import { realpathSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LockHeld } from '../../config/lock.js';
 import { RequestError } from '../../protocol/errors.js';
 import { codeOf } from '../../text/errors.js';
 import type { Viewer } from '../agent/feed.js';
 import type { Services } from '../agent/scope.js';
 import { Session } from '../agent/session.js';
 import { findSession, type SessionQuery } from '../store/find-session.js';
-import { LockHeld } from '../store/lock.js';
 import { SessionLog } from '../store/session-log.js';
 
 // An engine whose screen was just killed needs a moment to let go.
@@ -24,13 +24,13 @@ export class Host {
   ) {}
 
   async create({ cwd = this.defaultCwd, source = 'cli', title = '' }): Promise<Session> {
-    await this.loadConfig();
+    await this.services.config.refresh();
     const log = SessionLog.create(this.folder, { cwd: resolveWorkspace(cwd), source, title });
     return this.adopt(log);
   }
 
   async resume(query: SessionQuery): Promise<Session> {
-    await this.loadConfig();
+    await this.services.config.refresh();
     const isHeld = 'idOrTitle' in query && this.sessions.has(query.idOrTitle);
     const id = isHeld ? query.idOrTitle : findSession(this.folder, query);
     for (let tries = 1; ; tries++) {
@@ -54,12 +54,6 @@ export class Host {
 
   private get folder(): string {
     return this.services.config.home.sessions;
-  }
-
-  private async loadConfig(): Promise<void> {
-    await this.services.config.refresh().catch((error: Error) => {
-      throw new RequestError('invalid_config', error.message);
-    });
   }
 
   private adopt(log: SessionLog): Session {

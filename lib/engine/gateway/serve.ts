@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream';
 import * as z from 'zod';
+import { ConfigError } from '../../config/config-error.js';
 import { RequestError } from '../../protocol/errors.js';
 import { encodeFrame, LineSplitter, MAX_REQUEST_BYTES } from '../../protocol/framing.js';
 import { type Method, METHODS, type Params } from '../../protocol/methods.js';
@@ -29,6 +30,7 @@ export function serve(connection: Duplex, host: Host): Promise<void> {
 
   function refuse(id: RequestId | undefined, error: unknown): void {
     if (error instanceof RequestError) return answer(id, { error: error.toWire() });
+    if (error instanceof ConfigError) return refuse(id, new RequestError('invalid_config', error.message));
     const { debugLog, config } = host.services;
     debugLog('Request failed', error);
     refuse(id, new RequestError('internal_error', `${redact(messageOf(error))} (details in ${config.home.log})`));

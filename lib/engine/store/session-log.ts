@@ -1,10 +1,10 @@
 import { closeSync, fdatasyncSync, fsyncSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { acquireLock } from '../../config/lock.js';
 import { RequestError } from '../../protocol/errors.js';
 import { clipEnd } from '../../text/clip.js';
 import { codeOf, messageOf } from '../../text/errors.js';
 import { oneLine } from '../../text/sanitize.js';
-import { acquireLock } from './lock.js';
 import {
   currentBranch,
   type Entry,

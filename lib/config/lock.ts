@@ -1,11 +1,15 @@
 // Node has no flock. A lock is a symbolic link, which is made and filled in one step, naming its holder.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, readlinkSync, renameSync, rmSync, symlinkSync } from 'node:fs';
-import { codeOf } from '../../text/errors.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../text/errors.js';
+
+const PATIENCE_MS = 10_000;
+const LONGEST_PAUSE_MS = 25;
 
 export class LockHeld extends Error {
   constructor(readonly pid: number) {
-    super(`Locked by process ${pid}`);
+    super(`Process ${pid} holds a lock that is needed; try again when it is done.`);
   }
 }
 
@@ -30,6 +34,25 @@ export function acquireLock(path: string): () => void {
   return () => {
     if (holderOf(path) === self) rmSync(path, { force: true });
   };
+}
+
+/** For short work. Waits its turn for a bounded time, then throws `LockHeld`. */
+export async function withLock<Outcome>(path: string, work: () => Promise<Outcome>): Promise<Outcome> {
+  const deadline = performance.now() + PATIENCE_MS;
+  let release: (() => void) | undefined;
+  while (!release) {
+    try {
+      release = acquireLock(path);
+    } catch (error) {
+      if (!(error instanceof LockHeld) || performance.now() > deadline) throw error;
+      await sleep(Math.random() * LONGEST_PAUSE_MS);
+    }
+  }
+  try {
+    return await work();
+  } finally {
+    release();
+  }
 }
 
 /** Two processes can find the same stale lock, so the right to replace it is itself a lock. */

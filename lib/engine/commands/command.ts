@@ -1,0 +1,35 @@
+import { RequestError } from '../../protocol/errors.js';
+import type { Directive } from '../../protocol/shapes.js';
+import type { Session } from '../agent/session.js';
+
+export interface CommandCall {
+  arg: string;
+  session: Session;
+  /** Aborts when the user interrupts. */
+  signal: AbortSignal;
+}
+
+/** A command returns its output; it never prints. */
+export type CommandHandler = (call: CommandCall) => string | Directive | Promise<string | Directive>;
+
+/** For arguments that make no sense. Say what is wrong, and show a form that is right. */
+export function badArguments(message: string): RequestError {
+  return new RequestError('invalid_params', message, 'arg');
+}
+
+/** True only if the user says yes. With nobody to ask, the refusal names `--yes`. */
+export async function confirm(
+  { session, signal }: CommandCall,
+  question: { title: string; question: string; diff?: string },
+): Promise<boolean> {
+  const settlement = await session.prompts.ask({ kind: 'confirm', ...question }, signal);
+  if (settlement.outcome === 'unattended')
+    throw badArguments(`${question.question} Nobody can confirm here; add --yes.`);
+  return settlement.outcome === 'answered' && settlement.answer.text === 'yes';
+}
+
+/** Takes `--yes` or `-y` out of the arguments. */
+export function takeYes(arg: string): { rest: string; yes: boolean } {
+  const rest = arg.replace(/(?:^|\s+)(?:--yes|-y)(?=\s|$)/g, '');
+  return { rest: rest.trim(), yes: rest !== arg };
+}

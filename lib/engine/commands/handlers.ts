@@ -1,0 +1,12 @@
+import type { CommandName } from '../../protocol/commands.js';
+import type { CommandHandler } from './command.js';
+
+/** Each family loads when one of its commands is first used. */
+function from<Name extends string>(load: () => Promise<Record<NoInfer<Name>, CommandHandler>>, ...names: Name[]) {
+  const handlers = names.map((name): [Name, CommandHandler] => [name, async (call) => (await load())[name](call)]);
+  return Object.fromEntries(handlers) as Record<Name, CommandHandler>;
+}
+
+export const HANDLERS: Record<CommandName<'engine'>, CommandHandler> = {
+  ...from(() => import('./help.js'), 'help'),
+};

@@ -1,0 +1,3 @@
+import { inEngine, REPORT } from './row.js';
+
+export const REPORT_COMMANDS = [inEngine('help', '[text]', 'List commands, or those that mention text', REPORT)];

@@ -1,0 +1,48 @@
+/** What a form of a command does: report, change something, or nothing that the engine will do. */
+export type Verdict = 'read' | 'control' | 'refused';
+
+export interface CommandRow<Name extends string = string, Wing = 'engine' | 'client'> {
+  name: Name;
+  aliases: readonly string[];
+  /** Arguments, as help shows them. */
+  usage: string;
+  summary: string;
+  /** Which wing holds the handler. The engine refuses a client's command. */
+  runsIn: Wing;
+  verdict(arg: string): Verdict;
+  /** Whether its `control` forms work during a turn. Reports always do. */
+  midTurn: boolean;
+}
+
+type Traits = Partial<Pick<CommandRow, 'aliases' | 'verdict' | 'midTurn'>>;
+
+export function inEngine<const Name extends string>(
+  name: Name,
+  usage: string,
+  summary: string,
+  traits: Traits = {},
+): CommandRow<Name, 'engine'> {
+  return { name, usage, summary, runsIn: 'engine', aliases: [], verdict: () => 'control', midTurn: false, ...traits };
+}
+
+export function inClient<const Name extends string>(
+  name: Name,
+  usage: string,
+  summary: string,
+  traits: Traits = {},
+): CommandRow<Name, 'client'> {
+  return { name, usage, summary, runsIn: 'client', aliases: [], verdict: () => 'refused', midTurn: true, ...traits };
+}
+
+export const REPORT: Traits = { verdict: () => 'read' };
+
+/** A report when the first word is one of these; '' stands for no arguments. */
+export function reportsOn(...verbs: string[]): Traits {
+  return { verdict: (arg) => (verbs.includes(splitVerb(arg)[0]) ? 'read' : 'control') };
+}
+
+/** The first word in lower case, and the rest as typed. */
+export function splitVerb(arg: string): [verb: string, rest: string] {
+  const [, verb = '', rest = ''] = /^(\S*)\s*([^]*)$/.exec(arg.trim()) ?? [];
+  return [verb.toLowerCase(), rest];
+}
