@@ -16,6 +16,16 @@ const common = {
   logLevel: 'warning',
 };
 
+// One function of neo-blessed that is never called here requires its main entry, and with that every widget.
+const withoutUnusedWidgets = {
+  name: 'without-unused-widgets',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\.\/$/ }, ({ importer }) =>
+      importer.includes('neo-blessed') ? { path: 'neo-blessed', external: true } : undefined,
+    );
+  },
+};
+
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 const { metafile } = await build({
   ...common,
@@ -28,6 +38,7 @@ const { metafile } = await build({
   minifySyntax: true,
   // The first two find binaries beside their own files; neo-blessed names the rest but never loads them here.
   external: ['node-pty', '@vscode/ripgrep', 'term.js', 'pty.js', 'blessed/lib/colors'],
+  plugins: [withoutUnusedWidgets],
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },

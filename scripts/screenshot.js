@@ -32,7 +32,7 @@ function drawCell(cell, x, y, palette) {
   const color = cell.isFgDefault() ? palette.text : palette[cell.getFgColor()];
   const ink = cell.isInverse() ? palette.background : cell.isDim() ? halfway(color, palette.background) : color;
   const paper = cell.isInverse()
-    ? `<rect x="${x}" y="${y}" width="${CELL.width}" height="${CELL.height}" fill="${color}"/>`
+    ? `<rect x="${x}" y="${y}" width="${CELL.width}" height="${CELL.height}" fill="${color}" stroke="${color}"/>`
     : '';
   const text = cell.getChars().trim();
   if (!text) return paper;
@@ -42,7 +42,7 @@ function drawCell(cell, x, y, palette) {
   }
   const font = `${cell.isBold() ? ' font-weight="bold"' : ''}${cell.isItalic() ? ' font-style="italic"' : ''}`;
   const escaped = text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-  return `${paper}<text x="${x}" y="${y + CELL.baseline}" fill="${ink}"${font}>${escaped}</text>`;
+  return `${paper}<text x="${x}" y="${y + CELL.baseline}" fill="${ink}" stroke="none"${font}>${escaped}</text>`;
 }
 
 /** Saves what an @xterm/headless terminal shows. */
@@ -51,7 +51,7 @@ export function savePicture({ cols, rows, buffer }, file, theme = 'dark') {
   const size = `width="${cols * CELL.width + 2 * MARGIN}" height="${rows * CELL.height + 2 * MARGIN}"`;
   const parts = [
     `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="DejaVu Sans Mono" font-size="${CELL.fontSize}">`,
-    `<rect ${size} fill="${palette.background}"/>`,
+    `<rect ${size} fill="${palette.background}" stroke="none"/>`,
   ];
   for (let row = 0; row < rows; row++) {
     const line = buffer.active.getLine(row);

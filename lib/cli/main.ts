@@ -3,9 +3,12 @@ import { EXIT } from '../protocol/exit-codes.js';
 import { messageOf } from '../text/errors.js';
 import { oneLine } from '../text/sanitize.js';
 import { chat } from './chat.js';
+import { surviveDeadTerminal } from './dead-terminal.js';
 import { logError } from './log-error.js';
 import { buildProgram } from './program.js';
 import { UsageError } from './usage-error.js';
+
+surviveDeadTerminal();
 
 let exitCode: number = EXIT.success;
 try {

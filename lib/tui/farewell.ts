@@ -1,13 +1,12 @@
 import { sanitize } from '../text/sanitize.js';
-import { DEMO_PROMPT, resumeCommand } from './state/session.js';
+import { hasOwnDraft, resumeCommand } from './state/session.js';
 import type { State } from './state/state.js';
 
 /** What stays on the main screen: any words that would otherwise be lost, and the way back. */
 export function farewell(state: State, isNormalQuit: boolean): string {
-  const isDemoPrompt = state.session?.info.demo && state.draft.text === DEMO_PROMPT;
   const unsent = [
     ...state.outbox.filter(({ acknowledged }) => !acknowledged).map(({ text }) => text),
-    ...(isDemoPrompt || state.draft.text.trim() === '' ? [] : [state.draft.text]),
+    ...(hasOwnDraft(state) ? [state.draft.text] : []),
   ];
   const resume = isNormalQuit && resumeCommand(state);
   return [...unsent.map((text) => `Not sent:\n${sanitize(text)}\n`), resume ? `To resume: ${resume}\n` : ''].join('');

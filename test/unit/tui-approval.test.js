@@ -151,7 +151,10 @@ t.test('the dialog hides nothing', async (t) => {
   const command = `echo \x1b[2Ksafe\u202e\rtouch x\n${'a'.repeat(100)}`;
   const rows = armed(approval('A', { command })).rows('popup');
   t.ok(rows.includes('$ echo <U+001B>[2Ksafe<U+202E><U+000D>touch x'));
-  t.ok(rows.includes(`↪ ${'a'.repeat(32)}`), 'a wrapped row is marked as one');
+  t.ok(rows.includes(`↪ ${'a'.repeat(26)}`), 'a wrapped row is marked as one');
+
+  const deletion = { action: 'write', command: 'f', diff: '--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-gone\n' };
+  t.ok(armed(approval('A', deletion)).rows('popup').includes('  +++ /dev/null'), 'a deletion shows as one');
 
   const diff = '--- a/f\n+++ b/f\n@@ -1 +1 @@\n--- old\n+++ new\n';
   const { popup } = armed(approval('A', { action: 'write', command: 'f', diff })).frame.panes;

@@ -21,9 +21,6 @@ function setCell(line: Cell[], column: number, style: number, grapheme: string):
 /** Fills exactly `width` cells. */
 function putRow(line: Cell[], left: number, width: number, row: Row): void {
   const right = left + width;
-  // A popup's edge may cut through a wide grapheme beneath it.
-  if (line[left]?.[1] === SECOND_HALF) setCell(line, left - 1, 0, ' ');
-  if (line[right]?.[1] === SECOND_HALF) setCell(line, right, 0, ' ');
   let column = left;
   spans: for (const [text, styleName] of row) {
     const style = STYLES.indexOf(styleName);

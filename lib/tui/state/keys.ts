@@ -7,6 +7,7 @@ import { answer, switchFocus, touch } from './dialog.js';
 import { clear, edit, insert } from './draft.js';
 import { scrollPage, scrollPane } from './scrolling.js';
 import { onSecretKey } from './secret-keys.js';
+import { hasOwnDraft } from './session.js';
 import { isBusy, step, type State, type Step } from './state.js';
 import { submitDraft } from './submit.js';
 
@@ -30,9 +31,12 @@ function cancel(state: State, now: number): Step {
 }
 
 function quit(state: State): Step {
-  if (state.draft.text === '') return step(state, { type: 'quit' });
-  if (state.dialog?.focus === 'dialog') return step({ ...state, hint: 'The draft is not empty' });
-  return step({ ...state, draft: edit(state.draft, 'delete-right', draftWidth(state)) });
+  const { draft, dialog } = state;
+  if (!hasOwnDraft(state)) return step(state, { type: 'quit' });
+  if (dialog?.focus === 'dialog' || draft.caret === draft.text.length) {
+    return step({ ...state, hint: `${keyFor('quit')} quits once the draft is empty` });
+  }
+  return step({ ...state, draft: edit(draft, 'delete-right', draftWidth(state)) });
 }
 
 const ANYWHERE: Record<Action<'anywhere'>, (state: State, now: number) => Step> = {

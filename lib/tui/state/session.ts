@@ -6,7 +6,7 @@ import { insert, prepend } from './draft.js';
 import type { State } from './state.js';
 import { addNote, appendDelta, discard, EMPTY_TRANSCRIPT, fromItems, hasMessages, putItem } from './transcript.js';
 
-export const DEMO_PROMPT = 'Fix the failing test';
+const DEMO_PROMPT = 'Fix the failing test';
 
 const MAX_RETURNED_IDS = 1000;
 
@@ -31,6 +31,11 @@ export function takeBack(state: State, messages: readonly Message[]): State {
   };
 }
 
+/** Whether the draft holds anything that the user wrote. */
+export function hasOwnDraft({ draft, session }: State): boolean {
+  return draft.text !== '' && !(session?.info.demo && draft.text === DEMO_PROMPT);
+}
+
 /** How to get back to this session, if there is anything to get back to. */
 export function resumeCommand({ session, transcript }: State): string | undefined {
   return session && !session.info.demo && hasMessages(transcript) ? `hermes-tui -r ${oneLine(session.id)}` : undefined;
@@ -46,11 +51,7 @@ export function onSnapshot(state: State, snapshot: Snapshot): State {
   let transcript = fromItems(snapshot.messages);
   if (previous) transcript = addNote(transcript, 'info', `New session. To go back to the last one: ${previous}`);
   if (state.engineLost) {
-    transcript = addNote(
-      transcript,
-      'warning',
-      'The engine stopped unexpectedly and was restarted. Nothing was rerun.',
-    );
+    transcript = addNote(transcript, 'warning', 'The engine stopped unexpectedly and was restarted.');
   }
   const attached: State = {
     ...state,

@@ -1,11 +1,11 @@
-import type { ApprovalRequest } from '../../protocol/shapes.js';
+import type { ApprovalChoice, ApprovalRequest } from '../../protocol/shapes.js';
 import { reveal } from '../../text/sanitize.js';
 import { cachedByWidth, joinFitting, joinRows, type Row, type Span } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';
 import { keyFor } from '../keymap.js';
 import { openPrompts, type Dialog, type State } from '../state/state.js';
 import type { Style } from '../theme.js';
-import { diffStyle } from './diff.js';
+import { diffStyle, isFileHeader, withoutFileHeader } from './diff.js';
 import { keyHint, shortenHome, type PopupContent } from './pane.js';
 import { formatSeconds } from './time.js';
 
@@ -17,6 +17,7 @@ const TITLES: Record<ApprovalRequest['action'], string> = {
 
 // Tells a wrapped row from a new line, which in a shell is a new command.
 const CONTINUED: Span = ['↪ ', 'muted'];
+const PROMPT: Span = ['$ ', 'muted'];
 const BLANK: Span = ['  ', 'plain'];
 
 function lineRows(gutter: Span, line: string, style: Style, width: number): Row[] {
@@ -24,20 +25,23 @@ function lineRows(gutter: Span, line: string, style: Style, width: number): Row[
 }
 
 function diffRows(diff: string, width: number): Row[] {
-  // The two header lines only repeat the path.
-  const lines = reveal(diff.replace(/^--- .*\n\+\+\+ .*\n(?=@@)/, '').replace(/\n$/, '')).split('\n');
+  const lines = reveal(diff.replace(/\n$/, '')).split('\n');
   return lines.flatMap((line) => {
     const style = diffStyle(line);
-    const isSigned = /^[-+ ]/.test(line);
+    const isSigned = /^[-+ ]/.test(line) && !isFileHeader(line);
     return lineRows(isSigned ? [`${line[0]} `, style] : BLANK, isSigned ? line.slice(1) : line, style, width);
   });
 }
 
-const bodyRows = cachedByWidth(({ action, command, diff }: ApprovalRequest, width): Row[] => {
-  const mark: Span = action === 'command' ? ['$ ', 'muted'] : BLANK;
-  const lines = reveal(command).split('\n');
-  const subject = lines.flatMap((line, index) => lineRows(index === 0 ? mark : BLANK, line, 'strong', width));
-  return diff ? [...subject, ...diffRows(diff, width)] : subject;
+const bodyRows = cachedByWidth(({ action, command, diff, cwd }: ApprovalRequest, width): Row[] => {
+  const lines = command.split('\n');
+  const subject = lines.flatMap((line, index) => {
+    if (action === 'command') return lineRows(index === 0 ? PROMPT : BLANK, reveal(line), 'strong', width);
+    return lineRows(BLANK, reveal(line.startsWith(`${cwd}/`) ? line.slice(cwd.length + 1) : line), 'strong', width);
+  });
+  if (!diff) return subject;
+  // With one file, its header only repeats the path.
+  return [...subject, ...diffRows(lines.length === 1 ? withoutFileHeader(diff) : diff, width)];
 });
 
 function contextRows(
@@ -57,19 +61,12 @@ function controls({ focus, confirming, held }: Dialog, { destructive }: Approval
   if (focus !== 'dialog') {
     return [keyHint('switch-focus', `to answer with ${keyFor('allow')} or ${keyFor('deny')}`, 'strong'), stop];
   }
-  const deny = keyHint('deny', 'deny', 'attention', held?.choice === 'deny' ? 'attention' : 'plain');
-  if (confirming) return [keyHint('confirm', 'to confirm', 'danger', 'danger'), deny, stop];
-  const words = destructive ? `${keyFor('confirm')} allow` : 'allow';
-  return [
-    keyHint(
-      'allow',
-      destructive ? `then ${words}` : words,
-      'attention',
-      held?.choice === 'once' ? 'attention' : 'plain',
-    ),
-    deny,
-    stop,
-  ];
+  // The choice lights up at once, although it counts only a moment later.
+  const lit = (choice: ApprovalChoice) => (held?.choice === choice ? 'attention' : 'plain');
+  const allow = confirming
+    ? keyHint('confirm', 'to confirm', 'danger', 'danger')
+    : keyHint('allow', destructive ? `then ${keyFor('confirm')} allow` : 'allow', 'attention', lit('once'));
+  return [allow, keyHint('deny', 'deny', 'attention', lit('deny')), stop];
 }
 
 export function approvalContent(state: State, dialog: Dialog, request: ApprovalRequest, width: number): PopupContent {

@@ -5,7 +5,7 @@ import { oneLine, sanitize } from '../../text/sanitize.js';
 import { cachedByWidth, clipRow, joinRows, rowWidth, spread, type Row } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';
 import type { Style } from '../theme.js';
-import { diffStyle } from './diff.js';
+import { diffStyle, isFileHeader } from './diff.js';
 import { formatDuration, formatSeconds, spinner, type Clock } from './time.js';
 
 const MAX_SUMMARY_ROWS = 2;
@@ -41,8 +41,8 @@ export const callTrace = cachedByWidth((call: ToolItem, width): Row[] => {
 });
 
 function changedLines(diff: string, width: number): Row[] {
-  const lines = diff.slice(Math.max(0, diff.search(/^@@/m))).split('\n');
-  const changed = lines.filter((line) => /^[+-]/.test(line));
+  const lines = diff.split('\n');
+  const changed = lines.filter((line) => /^[+-]/.test(line) && !isFileHeader(line));
   const shown = changed.length > MAX_DETAIL_ROWS ? changed.slice(0, MAX_DETAIL_ROWS - 1) : changed;
   const rows = shown.map((line) => clipRow([[`${line[0]} ${oneLine(line.slice(1))}`, diffStyle(line)]], width));
   return shown === changed ? rows : [...rows, [[`… ${changed.length - shown.length} more`, 'muted']]];

@@ -26,11 +26,11 @@ export function layOut(state: State): Layout {
   const height = Math.max(0, status.top - composerHeight(state));
   const composer = { left: 0, top: height, width: columns, height: status.top - height };
   const popup = state.dialog && placePopup(state, state.dialog, { left: 0, top: 0, width: columns, height });
-  // The latest rows move up above the popup, since they explain the request.
-  const uncovered = popup ? popup.rect.top - 1 : height - CHROME.height;
+  // The panes give way to the popup rather than lie under it, since their latest rows explain the request.
+  const paneHeight = popup?.rect.top ?? height;
   const area = (left: number, width: number): Area => ({
-    rect: { left, top: 0, width, height },
-    viewport: { width: Math.max(1, width - CHROME.width), height: Math.max(0, uncovered) },
+    rect: { left, top: 0, width, height: paneHeight },
+    viewport: { width: Math.max(1, width - CHROME.width), height: Math.max(0, paneHeight - CHROME.height) },
   });
   const split = columns - toolLogWidth(state.size);
   return {

@@ -12,7 +12,7 @@ export interface Rect {
 
 export interface Area {
   rect: Rect;
-  /** The rows inside the border that no popup covers. */
+  /** What is left inside the border. */
   viewport: { width: number; height: number };
 }
 

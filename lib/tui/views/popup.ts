@@ -7,9 +7,7 @@ import { CHROME, type Pane, type PopupContent, type Rect } from './pane.js';
 import { secretContent } from './secret.js';
 import type { Clock } from './time.js';
 
-const MAX_WIDTH = 110;
-const MARGIN = 3;
-const MIN_COLUMNS_FOR_MARGIN = 60;
+const MIN_PANE_HEIGHT = CHROME.height + 1;
 const MIN_ROWS_FOR_SPACING = 12;
 
 export interface Popup {
@@ -31,28 +29,26 @@ function followedBy(block: Block, rows: readonly Row[]): Block {
 
 /** Undefined when the terminal has no room for even one row of the body. */
 export function placePopup(state: State, dialog: Dialog, area: Rect): Popup | undefined {
-  const width = Math.min(MAX_WIDTH, area.width - (area.width >= MIN_COLUMNS_FOR_MARGIN ? 2 * MARGIN : 0));
-  const inner = width - CHROME.width;
+  const inner = area.width - CHROME.width;
   const { prompt } = dialog;
   const content =
     prompt.kind === 'approval' ? approvalContent(state, dialog, prompt, inner) : secretContent(dialog, prompt, inner);
 
-  const isRoomy = area.height >= MIN_ROWS_FOR_SPACING;
-  // With room to spare, the panes' top and bottom borders stay in view.
-  const edge = isRoomy ? 1 : 0;
-  const gap: Row[] = isRoomy ? [[]] : [];
+  const gap: Row[] = area.height >= MIN_ROWS_FOR_SPACING ? [[]] : [];
   const footer = [...gap, ...content.controls];
-  const room = area.height - 2 * edge - CHROME.height - footer.length;
+  const room = area.height - CHROME.height - footer.length;
   if (room < 1 || inner < 8) return undefined;
 
   // Where the context would crowd out what is being asked, it scrolls along after it.
   const pinsContext = content.context.length > 0 && content.context.length + gap.length <= room / 2;
   const header = pinsContext ? [...content.context, ...gap] : [];
   const body = pinsContext ? content.body : followedBy(content.body, content.context);
-  const bodyHeight = Math.min(body.length, room - header.length);
-  const maxScroll = body.length - bodyHeight;
-  const height = header.length + bodyHeight + footer.length + CHROME.height;
-  const rect = { left: (area.width - width) >> 1, top: area.height - edge - height, width, height };
+  const spare = room - header.length - body.length;
+  // Rows too few to hold the panes go to the popup.
+  const top = spare >= MIN_PANE_HEIGHT ? spare : 0;
+  const bodyHeight = room - header.length - top;
+  const maxScroll = Math.max(0, -spare);
+  const rect = { ...area, top, height: area.height - top };
   return { rect, content, header, body, bodyHeight, footer, scroll: Math.min(dialog.scroll, maxScroll), maxScroll };
 }
 

@@ -1,0 +1,98 @@
+import t from 'tap';
+import { call, gate, hold, say } from '../support/model-server.js';
+import { launch } from '../support/terminal.js';
+import { isAlive, until } from '../support/wait.js';
+import { makeWorld } from '../support/world.js';
+
+const sentText = ({ messages }) =>
+  messages
+    .at(-1)
+    .content.map(({ text }) => text)
+    .join('');
+
+for (const key of ['Esc', 'Ctrl+C']) {
+  t.test(`${key} stops a command that ignores signals`, async (t) => {
+    const command = "trap '' INT TERM HUP; echo pid-$$; sleep 300";
+    const world = await makeWorld(t, { replies: [call('terminal', { command })] });
+    const app = await launch(t, world, { args: ['--yolo', '-q', 'go'] });
+    await app.sees(/pid-\d+/);
+    const [, pid] = /pid-(\d+)/.exec(app.text);
+    app.press(key);
+    await app.sees(/terminal +cancelled/);
+    app.type('still here');
+    await app.hasDraft('still here');
+    await until(() => !isAlive(pid));
+    t.equal(world.model.requests.length, 1);
+  });
+}
+
+t.test('hammering Ctrl+C stops the turn and never quits', async (t) => {
+  const world = await makeWorld(t, { replies: [[say('Streaming.'), hold()], 'Still up.'] });
+  const app = await launch(t, world, { args: ['-q', 'go'] });
+  await app.sees('Streaming.');
+  app.press('Ctrl+C', 'Ctrl+C', 'Ctrl+C', 'Ctrl+C');
+  await app.idle();
+  app.press('Ctrl+C', 'Ctrl+C');
+  await app.sees('To quit, press Ctrl+D');
+  await app.ask('there?');
+  await app.sees('Streaming.', 'Still up.');
+  t.ok(isAlive(app.pid));
+});
+
+t.test('with the engine frozen, keys echo, and Ctrl+C stops the message sent meanwhile', async (t) => {
+  const world = await makeWorld(t, { replies: [hold()] });
+  const app = await launch(t, world);
+  const engine = app.enginePid;
+  process.kill(engine, 'SIGSTOP');
+  await app.ask('go');
+  await app.sees('sending');
+  app.press('Ctrl+C', '!');
+  await app.hasDraft('!');
+  process.kill(engine, 'SIGCONT');
+  await app.sees(/took \d/);
+  t.notMatch(app.statusBar, 'working');
+});
+
+t.test('a message sent at the first frame reaches the model', async (t) => {
+  const app = await launch(t, await makeWorld(t, { replies: ['Got it.'] }), { ready: false });
+  await app.sees('Type a message');
+  app.type('early\r');
+  await app.sees('› early', 'Got it.');
+  t.equal(app.draft, '');
+});
+
+t.test('a paste is one message, with markers or without, and runs no command', async (t) => {
+  const world = await makeWorld(t, { replies: ['First.', 'Second.'] });
+  const app = await launch(t, world);
+  const lines = (count) => Array.from({ length: count }, (_, n) => (n === 7 ? '/exit' : `line\t${n}`));
+  app.paste(lines(5000).join('\r\n'));
+  await app.sees(/line +4999/);
+  t.equal(world.model.requests.length, 0);
+  app.press('Enter');
+  await app.sees('First.');
+  app.type(lines(20).join('\r'));
+  await app.until(() => /line +19$/.test(app.draft));
+  app.press('Enter');
+  await app.sees('Second.');
+  t.same(world.model.requests.map(sentText), [lines(5000).join('\n'), lines(20).join('\n')]);
+});
+
+t.test('the hardware cursor sits on the caret, idle and between the frames of a stream', async (t) => {
+  const more = gate();
+  const deltas = Array.from({ length: 200 }, (_, n) => `word${n} `);
+  const world = await makeWorld(t, { replies: [say(['Start ', more, ...deltas])] });
+  const app = await launch(t, world, { args: ['-q', 'go'] });
+  await app.sees('Start');
+  const { x, y } = app.cursor;
+  for (const byte of Buffer.from('你好한글')) app.type(Buffer.from([byte]));
+  app.press('Left', 'Left');
+  await app.until(() => app.draft === '你好한글' && app.cursor.x === x + 4);
+  const cursors = new Set();
+  app.onFrame(() => cursors.add(JSON.stringify(app.cursor)));
+  more.open();
+  await app.sees('word199');
+  await app.idle();
+  t.same([...cursors], [JSON.stringify({ x: x + 4, y, visible: true })]);
+  app.press('Shift+Enter', 'a', 'Alt+Enter', 'b', 'Ctrl+J');
+  await app.hasDraft('你好\na\nb\n한글');
+});
