@@ -34,6 +34,10 @@ export const METHODS = {
   'session.close': { params: inSession, result: z.object({}) },
   /** Cancels the turn and its prompts, and hands queued inputs back. */
   'session.interrupt': { params: inTurn, result: SessionState },
+  /** Interrupts, and ends the background processes, which `stopped` counts. */
+  'session.stop': { params: inSession, result: z.object({ stopped: z.number() }) },
+  /** Keys for a running call or background process, as a terminal sends them: Enter is CR. Never logged. */
+  'terminal.input': { params: inSession.extend({ id, data: z.string().max(65_536) }), result: z.object({}) },
   'prompt.submit': {
     params: inSession.extend({ text: z.string().regex(/\S/, 'must not be blank'), input_id: id }),
     result: Receipt,

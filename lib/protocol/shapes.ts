@@ -31,8 +31,27 @@ export const ToolItem = z.object({
   /** Epoch milliseconds. */
   started_at: z.number().optional(),
   duration_ms: z.number().optional(),
+  /** `terminal.input` can send it keys. */
+  interactive: z.boolean().optional(),
+  awaiting_input: z.boolean().optional(),
+  sandboxed: z.boolean().optional(),
 });
 export type ToolItem = z.infer<typeof ToolItem>;
+
+/** A command in the background. While it runs, `terminal.input` can send it keys. */
+export const ProcessInfo = z.object({
+  id: z.string(),
+  command: z.string(),
+  state: z.enum(['running', 'exited']),
+  /** Missing if it was stopped. */
+  exit_code: z.number().optional(),
+  /** Epoch milliseconds. */
+  started_at: z.number(),
+  /** The last lines. */
+  output: z.string(),
+  awaiting_input: z.boolean().optional(),
+});
+export type ProcessInfo = z.infer<typeof ProcessInfo>;
 
 export const NoticeItem = z.object({
   role: z.literal('notice'),
@@ -127,6 +146,8 @@ export const SessionInfo = z.object({
   context_window: z.number(),
   /** Epoch milliseconds; null between turns. */
   turn_started_at: z.number().nullable(),
+  /** Oldest first. */
+  processes: z.array(ProcessInfo),
 });
 export type SessionInfo = z.infer<typeof SessionInfo>;
 

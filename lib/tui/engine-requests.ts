@@ -22,7 +22,7 @@ export class EngineRequests {
   perform(effect: EngineEffect): void {
     const run = () => this.send(effect).catch((error: unknown) => this.report(failureOf(effect, error)));
     // The engine runs requests concurrently, so an interrupt could otherwise overtake the message it is meant to stop.
-    const keepsOrder = effect.type === 'submit' || effect.type === 'interrupt' || effect.type === 'new_session';
+    const keepsOrder = ['submit', 'interrupt', 'stop', 'new_session'].includes(effect.type);
     if (keepsOrder) this.lastInOrder = this.lastInOrder.then(run);
     else void run();
   }
@@ -51,6 +51,11 @@ export class EngineRequests {
         return link.startNewSession(effect.title);
       case 'interrupt':
         return link.request('session.interrupt', {});
+      case 'stop': {
+        const { stopped } = await link.request('session.stop', {});
+        const output = `Stopped ${stopped} background ${stopped === 1 ? 'process' : 'processes'}.`;
+        return this.report({ type: 'command_output', line: effect.line, output });
+      }
       case 'touch':
         return link.request('approval.touch', { prompt_id: effect.promptId });
       case 'answer_approval':

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { RequestError } from '../../protocol/errors.js';
 import type { Input, NoticeItem, Receipt, SessionState, Snapshot } from '../../protocol/shapes.js';
 import { messageOf } from '../../text/errors.js';
+import { Terminals } from '../exec/terminals.js';
 import { newId } from '../store/records.js';
 import type { SessionLog } from '../store/session-log.js';
 import { contextTokens, lastEntry, toItems } from './conversation.js';
@@ -23,6 +24,7 @@ interface Activity {
 export class Session implements SessionScope {
   readonly feed: Feed;
   readonly prompts: Prompts;
+  readonly terminals = new Terminals();
   bypass: string | null = null;
   private readonly inbox: Inbox;
   private readonly model: ModelAccess;
@@ -63,6 +65,7 @@ export class Session implements SessionScope {
         context_tokens: contextTokens(branch),
         context_window: this.model.contextWindow,
         turn_started_at: this.activity?.startedAt ?? null,
+        processes: this.terminals.processes,
       },
     };
   }

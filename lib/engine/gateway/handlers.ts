@@ -25,6 +25,17 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     session.interrupt();
     reply(session.state);
   },
+  'session.stop': ({ session_id }, peer, reply) => {
+    const session = peer.session(session_id);
+    session.interrupt();
+    reply({ stopped: session.terminals.stopAll() });
+  },
+  'terminal.input': ({ session_id, id, data }, peer, reply) => {
+    if (!peer.session(session_id).terminals.type(id, data)) {
+      throw new RequestError('not_found', 'That command is not running, so the keys went nowhere.', 'id');
+    }
+    reply({});
+  },
   'prompt.submit': ({ session_id, input_id, text }, peer, reply) =>
     reply(peer.session(session_id).submit(input_id, text)),
   'approval.respond': ({ prompt_id, choice, ...params }, peer, reply) =>

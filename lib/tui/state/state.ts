@@ -84,6 +84,7 @@ export type ScreenEvent =
 export type Effect =
   | { type: 'submit'; text: string; inputId: string }
   | { type: 'interrupt' }
+  | { type: 'stop'; line: string }
   | { type: 'run_command'; line: string }
   | { type: 'new_session'; line: string; title?: string }
   | { type: 'touch'; promptId: string }

@@ -12,6 +12,9 @@ const CLIENT_COMMANDS: Record<CommandName<'client'>, (state: State, arg: string,
   new: (state, arg, line) => {
     return step(state, { type: 'new_session', line, title: arg.replace(SKIP_CONFIRMATION, '') || undefined });
   },
+  stop: (state, arg, line) => {
+    return arg ? step(refuseCommand(state, line, '/stop takes no arguments.')) : step(state, { type: 'stop', line });
+  },
   quit: (state, arg, line) => {
     return arg ? step(refuseCommand(state, line, '/quit takes no arguments.')) : step(state, { type: 'quit' });
   },
