@@ -95,9 +95,9 @@ class TerminalApp {
 
   /** The visible rows. */
   get lines() {
-    const { rows, buffer } = this.emulator;
+    const { cols, rows, buffer } = this.emulator;
     return Array.from({ length: rows }, (_, y) =>
-      buffer.active.getLine(buffer.active.baseY + y).translateToString(true),
+      buffer.active.getLine(buffer.active.baseY + y).translateToString(true, 0, cols),
     );
   }
 

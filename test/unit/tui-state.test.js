@@ -61,6 +61,12 @@ t.test('commands', async (t) => {
   t.equal(new SimulatedScreen().paste('/quit\nand more').press('Enter').draft, '/quit\nand more');
 });
 
+t.test('a long report shows from its start; a short one leaves the chat following', async (t) => {
+  const report = (line) => new SimulatedScreen().send({ type: 'command_output', line, output: '/new  Start afresh' });
+  t.same(report('/help').rows('chat').slice(0, 3), ['› /help', '', '  /new  Start afresh']);
+  t.equal(report('/help new').state.anchors.chat, undefined);
+});
+
 t.test('a lost engine closes its prompts, and the notice outlives the next snapshot', async (t) => {
   const screen = new SimulatedScreen({ running: true, prompts: [approval('A')] }).type('keep');
   t.equal(screen.send({ type: 'engine_lost' }).frame.panes.popup, undefined);

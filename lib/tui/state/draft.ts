@@ -11,6 +11,9 @@ export interface Draft {
   cut: string;
 }
 
+/** More characters than the composer can show. */
+const MAX_REACH = 4096;
+
 export const EMPTY_DRAFT: Draft = { text: '', caret: 0, cut: '' };
 
 export function insert(draft: Draft, typed: string): Draft {
@@ -67,6 +70,9 @@ export function rowsNearCaret({ text, caret }: Draft, width: number, reach: numb
     if (from > 0) from = lineStart(text, from - 1);
     if (to < text.length) to = lineEnd(text, to + 1);
   }
+  // Within a huge line, wrapping starts at a round offset, so that rows stay put while the caret moves.
+  from = Math.max(from, caret - (caret % MAX_REACH) - MAX_REACH);
+  to = Math.min(to, caret + MAX_REACH);
   const near = text.slice(from, to);
   const starts = rowStarts(near, width);
   const rows = starts.map((start, row) => ({ start: from + start, text: rowText(near, starts, row) }));

@@ -5,7 +5,7 @@ import { draftWidth } from '../views/composer.js';
 import { onApprovalKey, withdrawAnswer } from './approval-keys.js';
 import { answer, switchFocus, touch } from './dialog.js';
 import { clear, edit, insert } from './draft.js';
-import { scrollPage, scrollPane } from './scrolling.js';
+import { scrollPage, scrollPane, scrollTo } from './scrolling.js';
 import { onSecretKey } from './secret-keys.js';
 import { hasOwnDraft } from './session.js';
 import { isBusy, step, type State, type Step } from './state.js';
@@ -14,7 +14,6 @@ import { submitDraft } from './submit.js';
 /** A Ctrl+C this soon after one that stopped a turn is the same gesture, and must not cost the draft. */
 const HAMMERING_MS = 1000;
 const TOOL_LOG_STEP = 5;
-const START = { block: 0, row: 0 };
 
 function interrupt(state: State, now: number): Step {
   return isBusy(state) ? step({ ...state, interruptedAt: now }, { type: 'interrupt' }) : step(state);
@@ -50,7 +49,7 @@ const ANYWHERE: Record<Action<'anywhere'>, (state: State, now: number) => Step> 
   'chat-down': (state) => step(scrollPane(state, 'chat', 1)),
   'tools-up': (state) => step(scrollPane(state, 'tools', -TOOL_LOG_STEP)),
   'tools-down': (state) => step(scrollPane(state, 'tools', TOOL_LOG_STEP)),
-  'scroll-start': (state) => step({ ...state, anchors: { chat: START, tools: START } }),
+  'scroll-start': (state) => step(scrollTo(scrollTo(state, 'chat', 0), 'tools', 0)),
   'scroll-end': (state) => step({ ...state, anchors: {} }),
   repaint: (state) => step(state, { type: 'repaint' }),
   suspend: (state) => step(state, { type: 'suspend' }),

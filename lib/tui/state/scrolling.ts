@@ -13,6 +13,11 @@ export function scrollPane(state: State, pane: keyof State['anchors'], rows: num
   return { ...state, anchors: { ...state.anchors, [pane]: scrollBy(feed, state.anchors[pane], height, rows) } };
 }
 
+/** Puts a block at the top of the pane, unless all from there on fits in view anyway. */
+export function scrollTo(state: State, pane: keyof State['anchors'], block: number): State {
+  return scrollPane({ ...state, anchors: { ...state.anchors, [pane]: { block, row: 0 } } }, pane, 0);
+}
+
 export function scrollDialog(state: State, rows: number): State {
   const { popup } = layOut(state);
   if (!popup) return state;

@@ -63,7 +63,7 @@ export function onSnapshot(state: State, snapshot: Snapshot): State {
     ...(isSameSession && !state.engineLost ? {} : { anchors: {}, lastTurnMs: undefined }),
   };
   const next = takeBack(withSessionState(attached, snapshot.session_id, snapshot), snapshot.unsent);
-  const offersDemo = snapshot.info.demo && !state.session && next.draft.text === '' && next.outbox.length === 0;
+  const offersDemo = snapshot.info.demo && !isSameSession && next.draft.text === '' && next.outbox.length === 0;
   return offersDemo ? { ...next, draft: insert(next.draft, DEMO_PROMPT) } : next;
 }
 

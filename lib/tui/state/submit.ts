@@ -2,6 +2,7 @@ import { looksLikeCommand, parseInvocation, type CommandName } from '../../proto
 import { describeKeys } from '../keymap.js';
 import { withDialog } from './dialog.js';
 import { prepend } from './draft.js';
+import { scrollTo } from './scrolling.js';
 import { step, type State, type Step } from './state.js';
 import { addNote } from './transcript.js';
 
@@ -50,7 +51,9 @@ export function acknowledge(state: State, inputId: string, finished: boolean): S
 export function showCommandOutput(state: State, line: string, output: string): State {
   const { command, arg } = parseInvocation(line);
   const text = command?.name === 'help' && !arg ? `${output.trimEnd()}\n\n${describeKeys()}` : output;
-  return { ...state, transcript: addNote(addNote(state.transcript, 'user', line), 'output', text) };
+  const transcript = addNote(addNote(state.transcript, 'user', line), 'output', text);
+  // A long report is read from its start.
+  return scrollTo({ ...state, transcript }, 'chat', state.transcript.entries.length);
 }
 
 export function refuseCommand(state: State, line: string, message: string): State {

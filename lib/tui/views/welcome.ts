@@ -9,17 +9,17 @@ const MAX_WIDTH = 44;
 const TIPS = [
   ['/help', 'commands and keys'],
   [keyFor('interrupt'), 'stop at any time'],
-  [keyFor('quit'), 'quit; -c picks up again'],
+  [keyFor('quit'), 'quit; the session is saved'],
 ] as const;
 
 function introduction({ session }: State): string {
   if (session?.info.demo) {
-    return `This is a scripted demo: the model is a script, while the tools and approvals are real, in a temporary project. Press ${keyFor('submit')} to start.`;
+    return `This is a scripted demo. The model is a script; the tools and approvals are real, in a temporary project.\n\nPress ${keyFor('submit')} to start.`;
   }
   const asking = session?.info.bypass
     ? 'Edits and commands run without asking.'
     : 'Edits and commands wait for your yes.';
-  return `Ask about this project, or describe a change. ${asking}`;
+  return `Ask a question, or describe a change.\n${asking}`;
 }
 
 /** The empty chat. */
