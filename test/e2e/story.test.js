@@ -65,11 +65,13 @@ t.test('a message sent mid-turn is queued; an interrupt hands it back', async (t
 
 t.test('/help, a refused command, /new and /quit', async (t) => {
   const world = await makeWorld(t, { replies: ['Hello.', 'Fresh.'] });
-  const app = await launch(t, world, { rows: 90 });
+  const app = await launch(t, world);
   await app.ask('hi');
   await app.sees('Hello.');
   await app.ask('/help');
-  await app.sees('/new [title]', /Ctrl\+Z +Suspend/);
+  await app.sees('› /help', '/new');
+  app.press('Ctrl+End');
+  await app.sees(/Ctrl\+T +Try the demo/);
   await app.ask('/nwe');
   await app.sees('There is no command /nwe');
   await app.hasDraft('/nwe');
