@@ -35,6 +35,8 @@ export interface ConnectionListener {
 export class Connection {
   private readonly waiters = new Map<number, Waiter>();
   private nextId = 1;
+  /** Later than `stream.destroyed`. To refuse sooner would make a caller that retries spin, and keep the close away. */
+  private isClosed = false;
 
   constructor(
     private readonly stream: Duplex,
@@ -45,6 +47,7 @@ export class Connection {
     stream.on('data', (chunk: Buffer) => lines.push(chunk));
     stream.on('error', drop).on('end', drop);
     stream.on('close', () => {
+      this.isClosed = true;
       listener.onClose();
       for (const waiter of this.waiters.values()) waiter.reject(new ConnectionLost());
       this.waiters.clear();
@@ -54,7 +57,7 @@ export class Connection {
   /** `onResult` runs before any later event is delivered, which a promise cannot guarantee. */
   request<M extends Method>(method: M, params: Params<M>, onResult?: (result: Result<M>) => void): Promise<Result<M>> {
     return new Promise((resolve, reject) => {
-      if (this.stream.destroyed) throw new ConnectionLost();
+      if (this.isClosed) throw new ConnectionLost();
       const id = this.nextId++;
       const frame = encodeFrame({ id, method, params });
       if (Buffer.byteLength(frame) > MAX_REQUEST_BYTES) {

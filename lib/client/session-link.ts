@@ -70,11 +70,11 @@ export class SessionLink {
   /** Moves to a fresh session in the same workspace. If that fails, the present one stays attached. */
   async startNewSession(title?: string): Promise<void> {
     const previous = this.attachment;
-    const left = await previous;
-    const created = this.attach(this.freshTarget(left, title));
-    this.attachment = created.catch(() => previous);
+    const created = previous.then((left) => this.attach(this.freshTarget(left, title)));
+    // Replaced before any wait, so that every later request goes to the new session.
+    this.follow(created.catch((error) => (error instanceof ConnectionLost ? Promise.reject(error) : previous)));
     await created;
-    await this.connection.request('session.close', { session_id: left.session_id });
+    await this.connection.request('session.close', { session_id: (await previous).session_id });
   }
 
   async close(): Promise<void> {
