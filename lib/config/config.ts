@@ -43,6 +43,8 @@ export class Config {
     const texts = `${envText}\0${yamlText}`;
     if (texts === this.loadedTexts) return;
 
+    // `.env` takes effect even if the settings fail, so what is in force may match neither state of the files.
+    this.loadedTexts &&= '';
     this.fileEnv = parseEnvFile(envText);
     for (const [name, value] of Object.entries(this.env)) if (value && SECRET_NAME.test(name)) rememberSecret(value);
     this.settings = yamlText

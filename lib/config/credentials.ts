@@ -18,6 +18,9 @@ const PROVIDER_KEY_VARIABLES = [
   'HF_TOKEN',
 ];
 
+// Anything shorter is a stand-in such as "ollama", which other variables may hold by chance.
+const SHORTEST_KEY = 16;
+
 export interface Credential {
   key: string;
   /** Where it came from, in words. */
@@ -47,11 +50,15 @@ export function findBaseUrl({ settings, env }: Config): string | undefined {
   return (isLeftover ? undefined : configured) ?? (env.ANTHROPIC_BASE_URL || undefined);
 }
 
-/** The user's own environment, less provider keys under any name, plus what `terminal.env_passthrough` lists. */
+/** The user's own environment, less whatever holds a provider key, plus what `terminal.env_passthrough` lists. */
 export function environmentForCommands(config: Config): NodeJS.ProcessEnv {
   const { env, shellEnv, settings } = config;
-  const keys = new Set([findApiKey(config)?.key, ...PROVIDER_KEY_VARIABLES.map((name) => shellEnv[name])]);
-  const kept = Object.entries(shellEnv).filter(([, value]) => !value || !keys.has(value));
+  const keys = [findApiKey(config)?.key, ...PROVIDER_KEY_VARIABLES.flatMap((name) => [shellEnv[name], env[name]])]
+    .map((key) => key?.trim() ?? '')
+    .filter((key) => key.length >= SHORTEST_KEY);
+  const kept = Object.entries(shellEnv).filter(
+    ([name, value]) => !PROVIDER_KEY_VARIABLES.includes(name) && !keys.some((key) => value?.includes(key)),
+  );
   const passed = settings['terminal.env_passthrough'].filter((name) => name in env).map((name) => [name, env[name]]);
   return Object.fromEntries([...kept, ...passed]) as NodeJS.ProcessEnv;
 }

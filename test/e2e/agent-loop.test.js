@@ -248,3 +248,25 @@ t.test('AGENTS.md is read from the git root down, but never through a link to a 
   t.match(system, /ROOT RULE.*LEAF RULE/);
   t.notMatch(system, 'SECRET');
 });
+
+t.test('a mistyped key can be corrected in the file that the refusal names', async (t) => {
+  const world = await makeWorld(t, { env: { ANTHROPIC_API_KEY: 'dummy-old' }, replies: ['In.'] });
+  const session = await openSession(t, world);
+  const turn = session.turn('go');
+  for (const answer of ['dummy-mistyped', null]) {
+    const { prompt_id } = await session.next('clarify.request');
+    await session.request('clarify.respond', { prompt_id, answer });
+  }
+  t.match(await turn, { outcome: 'failed', error: /\.env; correct it there/ });
+  writeFileSync(join(world.hermesHome, '.env'), `ANTHROPIC_API_KEY=${DUMMY_KEY}\n`);
+  t.match(await session.turn('again'), { text: 'In.' });
+});
+
+t.test('an interrupt in the last allowed round is an interrupt, not a failure', async (t) => {
+  const world = await makeWorld(t, { home: { 'config.yaml': 'agent: {max_turns: 1}' }, replies: [shell('touch a')] });
+  const session = await openSession(t, world);
+  const turn = session.turn('go');
+  await session.next('approval.request');
+  await session.request('session.interrupt');
+  t.match(await turn, { outcome: 'interrupted' });
+});

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { Config } from '#lib/config/config.js';
@@ -64,4 +65,17 @@ t.test('the active profile is the home, unless HERMES_HOME already names one', a
   const root = scratch(t, { active_profile: 'work\n', 'profiles/play/active_profile': 'work' });
   t.equal(findHome({ HERMES_HOME: root }).root, join(root, 'profiles/work'));
   t.equal(findHome({ HERMES_HOME: join(root, 'profiles/play') }).root, join(root, 'profiles/play'));
+});
+
+t.test('undoing a broken edit of both files restores what .env said', async (t) => {
+  const config = await load(t, { '.env': 'A=1', 'config.yaml': 'model: m' });
+  for (const [env, yaml] of [
+    ['A=2', 'model: ['],
+    ['A=1', 'model: m'],
+  ]) {
+    writeFileSync(config.home.env, env);
+    writeFileSync(config.home.config, yaml);
+    await config.refresh();
+  }
+  t.same(config.fileEnv, { A: '1' });
 });

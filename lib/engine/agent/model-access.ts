@@ -15,6 +15,7 @@ const KEY_SHAPE = /^[!-~]+$/;
 export class ModelAccess implements Model {
   /** Typed in this run. It outranks a refused key that saving cannot replace. */
   private entered: Credential | undefined;
+  private keysEntered = 0;
   private asking: Promise<void> | undefined;
   private connected: { options: string; model: Model } | undefined;
 
@@ -65,9 +66,9 @@ export class ModelAccess implements Model {
       } catch (cause) {
         if (!(cause instanceof ModelError) || cause.kind !== 'auth') throw cause;
         const refusal = `The API key was refused. It came from ${credential.source}`;
-        const before = this.entered;
+        const before = this.keysEntered;
         await this.askForKey(`${refusal}. Enter another; it is saved to ${home.env}.`, options.signal);
-        if (this.entered === before) throw new ModelError('auth', `${refusal}; correct it there.`, { cause });
+        if (this.keysEntered === before) throw new ModelError('auth', `${refusal}; correct it there.`, { cause });
       }
     }
   }
@@ -129,6 +130,7 @@ export class ModelAccess implements Model {
   private async adopt(key: string): Promise<void> {
     const { home } = this.config;
     rememberSecret(key);
+    this.keysEntered++;
     this.entered = { key, source: 'what you entered' };
     try {
       await saveEnvVariable(home.env, API_KEY_VARIABLE, key);
@@ -137,7 +139,8 @@ export class ModelAccess implements Model {
       return this.session.notify('warning', `The key holds for this session only: ${messageOf(error)}`);
     }
     const inForce = findApiKey(this.config);
-    if (inForce?.key === key) this.entered = inForce;
+    // From here on the file decides, so that a correction made there counts.
+    if (inForce?.key === key) this.entered = undefined;
     else this.session.notify('warning', `Remove ${inForce?.source}, or it will outrank the new key at the next start.`);
   }
 }

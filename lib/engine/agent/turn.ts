@@ -71,6 +71,7 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
         reason: text.trim() ? undefined : 'The model ended its turn without a reply.',
       };
     }
+    signal.throwIfAborted();
     continuations = calls.length > 0 ? 0 : continuations + 1;
     if (continuations > MAX_CONTINUATIONS) {
       return {
@@ -79,11 +80,11 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
         reason: 'The reply kept stopping unfinished; ask for a smaller piece of work.',
       };
     }
-    if (reply.stopReason === 'max_tokens' && !signal.aborted) {
+    if (reply.stopReason === 'max_tokens') {
       session.notify('warning', "The reply hit the model's output limit; asking it to go on.");
       log.append({ type: 'note', text: CONTINUE_NOTE });
     }
-    if (calls.length > 0 && ++rounds === services.config.settings['agent.max_turns']) {
+    if (calls.length > 0 && ++rounds >= (services.config.settings['agent.max_turns'] || Infinity)) {
       return {
         outcome: 'failed',
         text,
