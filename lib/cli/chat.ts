@@ -53,7 +53,9 @@ function refuseClashes({ z, query, resume, continue: latest, demo, model }: Chat
   if (latest && resume !== undefined) throw new UsageError('-c and -r both choose the session; use one.');
   if (demo && (latest || resume || model))
     throw new UsageError('The demo has its own session and model; drop -c, -r and -m.');
-  if (resume === '' || model === '') throw new UsageError(`${model === '' ? '-m' : '-r'} needs a name.`);
+  for (const [flag, name] of Object.entries({ '-m': model, '-r': resume, '-c': latest })) {
+    if (typeof name === 'string' && !name.trim()) throw new UsageError(`${flag} was given an empty name.`);
+  }
 }
 
 /** Undefined without a terminal that can hold a screen. */

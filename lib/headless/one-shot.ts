@@ -3,6 +3,7 @@ import type { Payload, SessionEvent } from '../protocol/events.js';
 import { ENDING_SIGNALS, EXIT, exitCodeFor } from '../protocol/exit-codes.js';
 import type { Snapshot } from '../protocol/shapes.js';
 import { clipEnd } from '../text/clip.js';
+import { codeOf } from '../text/errors.js';
 import { oneLine, sanitize } from '../text/sanitize.js';
 
 export interface OneShotOptions {
@@ -33,8 +34,16 @@ export async function runOneShot({ startEngine, target, prompt, json }: OneShotO
       warn('The model gave no reply.');
       return finish(EXIT.empty);
     }
-    if (!json) process.stdout.write(`${sanitize(text).trimEnd()}\n`);
-    finish(EXIT.success);
+    // Success waits for the write, which also follows every event that was printed.
+    process.stdout.write(json ? '' : `${sanitize(text).trimEnd()}\n`, (error) => {
+      if (!error) finish(EXIT.success);
+    });
+  }
+
+  function onOutputError(error: Error): void {
+    // The reader has gone, as after `| head`.
+    if (codeOf(error) === 'EPIPE') return finish(exitCodeFor('SIGPIPE'));
+    fail(`Cannot write the output (${codeOf(error) ?? error.message}); check where it is redirected.`);
   }
 
   function onEvent(event: SessionEvent): void {
@@ -66,8 +75,9 @@ export async function runOneShot({ startEngine, target, prompt, json }: OneShotO
     }
   });
   for (const signal of ENDING_SIGNALS) process.on(signal, () => finish(exitCodeFor(signal)));
-  // The reader has gone, as after `| head`.
-  process.stdout.on('error', () => finish(exitCodeFor('SIGPIPE')));
+  process.stdout.once('error', onOutputError).on('error', () => {});
+  // A warning that cannot be shown is no reason to drop the turn.
+  process.stderr.on('error', () => {});
   link.submit(prompt, inputId).catch((error: Error) => {
     // A link that failed has said why already.
     if (!link.isClosed) fail(error.message);

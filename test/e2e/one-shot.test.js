@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import t from 'tap';
@@ -60,13 +60,19 @@ t.test('what would ask is denied at once, unless --yolo', async (t) => {
 
 t.test('commands get no provider key, under any name or from any source', async (t) => {
   const world = await makeWorld(t, {
-    env: { COPY: DUMMY_KEY, OPENAI_API_KEY: 'dummy-other', MINE: 'kept' },
+    env: {
+      COPY: DUMMY_KEY,
+      HEADER: `Bearer ${DUMMY_KEY}`,
+      OPENAI_API_KEY: 'dummy-other',
+      HF_TOKEN: 'kept',
+      MINE: 'kept',
+    },
     home: { '.env': 'PRIVATE=dummy-private\nSHARED=passed\n', 'config.yaml': 'terminal: {env_passthrough: [SHARED]}' },
     replies: [call('terminal', { command: 'env' }), 'ok'],
   });
   await run(world, ['-z', 'go', '--yolo']);
   const [{ text }] = world.model.results();
-  t.notMatch(text, /dummy-/);
+  t.notMatch(text, /dummy-|HF_TOKEN/);
   t.match(text, 'MINE=kept');
   t.match(text, 'SHARED=passed');
 });
@@ -103,6 +109,8 @@ t.test('bad input gets one line with the cause and the fix', async (t) => {
     [{}, [], /needs a terminal.*-z/],
     [{}, ['-z', ' '], /prompt is empty/],
     [{}, ['-z', 'x', '-c'], /no session to resume/],
+    [{}, ['-z', 'x', '-c', ''], /-c was given an empty name/],
+    [{ home: { tui: 'a file' } }, ['-z', 'x', '-c'], /Cannot list the sessions.*readable folder/],
     [{}, ['-z', 'x', '-r', '../nothing'], /No session has the id or title/],
     [
       { home: { 'config.yaml': 'agent:\n  max_turns: 3\n x: [\n' } },
@@ -155,4 +163,17 @@ t.test('a killed client leaves no engine, and its turn is stored as interrupted'
   const stored = () => readFileSync(sessionFiles(world)[0], 'utf8');
   await until(() => stored().includes('"outcome":"interrupted"'));
   t.match(stored(), /"type":"assistant".*Half a thought/);
+});
+
+t.test('an answer that cannot be written fails; a warning does not', { skip: !existsSync('/dev/full') }, async (t) => {
+  const world = await makeWorld(t, { replies: ['Lost.', call('terminal', { command: 'touch a' }), 'Kept.', hold()] });
+  const full = openSync('/dev/full', 'w');
+  t.teardown(() => closeSync(full));
+  for (const [flags, options, expected] of [
+    [[], { stdout: full }, { code: 2, stderr: /Cannot write the output \(ENOSPC\)/ }],
+    [[], { stderr: full }, { code: 0, stdout: 'Kept.\n' }],
+    [['--json'], { stdout: full }, { code: 2, stderr: ONE_LINE }],
+  ]) {
+    t.match(await run(world, ['-z', 'go', ...flags], options), expected);
+  }
 });

@@ -5,11 +5,12 @@ import { join } from 'node:path';
 import { PROGRAM } from './world.js';
 
 /** Starts the built program with no terminal. `.done` resolves with `{ code, stdout, stderr }`. */
-export function start(world, args, { stdin, cwd = world.project } = {}) {
-  const stdio = [stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'];
+export function start(world, args, { stdin, stdout = 'pipe', stderr = 'pipe', cwd = world.project } = {}) {
+  const stdio = [stdin === undefined ? 'ignore' : 'pipe', stdout, stderr];
   const child = spawn(process.execPath, [PROGRAM, ...args], { cwd, env: world.env, stdio, detached: true });
   const output = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+  for (const name of ['stdout', 'stderr'])
+    child[name]?.setEncoding('utf8').on('data', (text) => (output[name] += text));
   child.stdin?.on('error', () => {}).end(stdin);
   return Object.assign(child, { output, done: once(child, 'close').then(([code]) => ({ code, ...output })) });
 }

@@ -35,8 +35,12 @@ function storedIds(folder: string): string[] {
   try {
     return readdirSync(folder).flatMap((name) => /^(.+)\.jsonl$/.exec(name)?.[1] ?? []);
   } catch (error) {
-    if (codeOf(error) === 'ENOENT') return [];
-    throw error;
+    const code = codeOf(error);
+    if (code === 'ENOENT') return [];
+    throw new RequestError(
+      'storage_unavailable',
+      `Cannot list the sessions (${code}); check that ${folder} is a readable folder.`,
+    );
   }
 }
 
