@@ -5,7 +5,7 @@ import { frameOf } from '#lib/tui/views/frame.js';
 
 export function snapshot({ info, ...rest } = {}) {
   const session = { title: '', model: 'a-model', cwd: '/home/me/project', mode: 'manual', bypass: null, demo: false };
-  const usage = { context_tokens: 0, context_window: 1000, turn_started_at: null };
+  const usage = { context_tokens: 0, context_window: 1000, turn_started_at: null, processes: [] };
   const lists = { pending: [], messages: [], prompts: [], unsent: [] };
   return {
     type: 'snapshot',
