@@ -1,4 +1,5 @@
-import { openSync } from 'node:fs';
+import { accessSync, constants, openSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { isatty, ReadStream } from 'node:tty';
 import type { SessionTarget } from '../client/session-link.js';
 import { startEngine } from './engine-process.js';
@@ -22,6 +23,7 @@ export interface ChatOptions {
 export async function chat(options: ChatOptions): Promise<number> {
   refuseClashes(options);
   const { demo = false, json = false } = options;
+  if (demo) requireTemporaryFolder();
   const given = options.z ?? options.query;
   const piped = isatty(0) ? '' : await (await import('./piped-input.js')).readPipedInput(Boolean(given?.trim()));
   const prompt = [given, piped].filter((part) => part?.trim()).join('\n\n');
@@ -83,5 +85,13 @@ function launchFolder(): string {
     return process.cwd();
   } catch {
     throw new UsageError('The current folder no longer exists; change to another.');
+  }
+}
+
+function requireTemporaryFolder(): void {
+  try {
+    accessSync(tmpdir(), constants.W_OK | constants.X_OK);
+  } catch {
+    throw new UsageError(`The demo cannot write to ${tmpdir()}; set TMPDIR to a writable folder.`);
   }
 }

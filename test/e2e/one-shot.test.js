@@ -109,6 +109,7 @@ t.test('bad input gets one line with the cause and the fix', async (t) => {
     [{}, [], /needs a terminal.*-z/],
     [{}, ['-z', ' '], /prompt is empty/],
     [{}, ['-z', 'x', '-c'], /no session to resume/],
+    [{ env: { TMPDIR: '/no/such/folder' } }, ['-z', 'x', '--demo'], /set TMPDIR/],
     [{}, ['-z', 'x', '-c', ''], /-c was given an empty name/],
     [{ home: { tui: 'a file' } }, ['-z', 'x', '-c'], /Cannot list the sessions.*readable folder/],
     [{}, ['-z', 'x', '-r', '../nothing'], /No session has the id or title/],
