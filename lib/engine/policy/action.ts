@@ -2,4 +2,9 @@
 export type Action =
   | { kind: 'read'; path: string }
   | { kind: 'write'; paths: string[]; diff: string }
-  | { kind: 'command'; command: string; cwd: string };
+  /** With `leaveSandbox`, the model asks to run this one command outside the sandbox. */
+  | { kind: 'command'; command: string; cwd: string; leaveSandbox?: boolean }
+  /** Typing into a background process. `process` is the command that started it. */
+  | { kind: 'input'; text: string; process: string; sandboxed: boolean }
+  /** Touches only the session's own state. */
+  | { kind: 'inspect' };

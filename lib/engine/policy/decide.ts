@@ -1,0 +1,150 @@
+import type { Action } from './action.js';
+import { covers, passedOver, restrictions, type Restriction } from './matching.js';
+import { propose } from './proposals.js';
+import { describeRule, parseRule, type Rule } from './rules.js';
+import { surveyShell } from './shell/walk.js';
+import type { Finding, Situation, Verdict } from './situation.js';
+import { RISK_KINDS, Survey, type Risk } from './survey.js';
+
+export interface Call {
+  tool: string;
+  action: Action;
+}
+
+const MAX_FINDINGS = 12;
+const MAX_PROPOSALS = 6;
+const CONTAINED_BY_SANDBOX = new Set<Risk['kind']>(['program', 'write', 'unresolved']);
+
+/** The one decision for every tool call. The strictest result wins: floor, deny, ask, allow. */
+export function decide({ tool, action }: Call, situation: Situation): Verdict {
+  const survey = surveyAction(action, situation);
+  const { places } = survey;
+  const risks = survey.risks.toSorted((a, b) => RISK_KINDS.indexOf(a.kind) - RISK_KINDS.indexOf(b.kind));
+  const readOnly = risks.every(onlyReads);
+  const verdict = (decision: Verdict['decision'], rule: string, findings: Finding[] = []): Verdict => ({
+    decision,
+    rule,
+    findings: tidy(findings),
+    destructive: risks.some(({ kind }) => kind === 'floor' || kind === 'destructive'),
+    readOnly,
+    sandboxed: false,
+    proposals: [],
+  });
+  const rulesTo = (effect: Rule['effect']) => situation.rules.filter((rule) => rule.effect === effect);
+  const text = action.kind === 'command' ? action.command : action.kind === 'input' ? action.text : undefined;
+
+  const floor = risks.filter(({ kind }) => kind === 'floor');
+  if (floor.length > 0) return verdict('deny', 'floor', floor);
+
+  const denied = restrictions(rulesTo('deny'), tool, text, survey);
+  if (denied[0]) return verdict('deny', describeRule(denied[0].rule), explain(denied, 'forbids this'));
+
+  const planning = situation.mode === 'plan';
+  const writesPlan = action.kind === 'write' && risks.every(({ path }) => path !== undefined && places.isPlan(path));
+  if (planning && !readOnly && !writesPlan) return verdict('deny', 'plan', [PLAN_ONLY, ...risks]);
+  if (situation.bypass) return verdict('allow', 'bypass');
+
+  const allowRules = rulesTo('allow');
+  const used = new Set<Rule>();
+  const uncovered = risks.filter((risk) => {
+    const rule = allowRules.find((each) => covers(each, risk, tool, places));
+    if (rule) used.add(rule);
+    return !rule;
+  });
+  const smart = situation.mode === 'smart';
+  const sandbox = smart && situation.sandboxAvailable && action.kind === 'command';
+  const open = uncovered.filter((risk) => {
+    if (action.kind === 'write') return !planning && !(smart && risk.kind === 'write');
+    if (action.kind === 'input') return !(action.sandboxed && CONTAINED_BY_SANDBOX.has(risk.kind));
+    return !(sandbox && !action.leaveSandbox && isContained(risk, survey));
+  });
+
+  const asked = restrictions(rulesTo('ask'), tool, text, survey);
+  const crossed = passedOver([...rulesTo('deny'), ...rulesTo('ask')], survey);
+  const byRule = [...explain(asked, 'asks about this'), ...explain(crossed, 'guards files that this searches')];
+  const restriction = asked[0] ?? crossed[0];
+  if (restriction || open.length > 0) {
+    if (planning) return verdict('deny', 'plan', [...byRule, ...open, PLAN_ASKS_NOTHING]);
+    if (restriction) return verdict('ask', describeRule(restriction.rule), [...byRule, ...open]);
+    const leaving = sandbox && action.leaveSandbox;
+    return {
+      ...verdict('ask', leaving ? 'leave-sandbox' : (open[0]?.kind ?? 'program'), leaving ? [...open, LEAVING] : open),
+      // A command that rules allow runs outside the sandbox, so they must cover all of it.
+      proposals: action.kind === 'input' ? [] : proposalsFor(uncovered, tool, survey),
+    };
+  }
+
+  if (uncovered.length === 0) return verdict('allow', [...used].map(describeRule).join(', ') || 'read-only');
+  if (action.kind === 'write') return verdict('allow', planning ? 'plan' : 'workspace-edit');
+  return { ...verdict('allow', 'sandbox'), sandboxed: true };
+}
+
+const PLAN_ONLY = { reason: 'Plan mode allows only reading, and writing Markdown files under .hermes/plans/.' };
+const PLAN_ASKS_NOTHING = { reason: 'Plan mode refuses whatever would need approval.' };
+const LEAVING = { reason: 'Would run outside the sandbox, with your network and all your files.' };
+
+function surveyAction(action: Action, situation: Situation): Survey {
+  const survey = new Survey(situation);
+  switch (action.kind) {
+    case 'read':
+      survey.read(action.path, survey.places.kind(action.path) === 'folder' ? 'tree' : 'content', {});
+      break;
+    case 'write':
+      for (const path of action.paths) survey.write(path, {});
+      break;
+    case 'command':
+      surveyShell(action.command, action.cwd, survey);
+      break;
+    case 'input':
+      // What is typed into a shell is a command, though in a folder that we cannot know.
+      if (/(^|[\s/])(ba|da|z|k|fi)?sh(\s+-\w+)*\s*$/.test(action.process)) {
+        surveyShell(action.text.replaceAll('\r', '\n'), undefined, survey);
+      }
+      survey.flag('program', 'Types into a running program, which may act on it.', {});
+      break;
+    case 'inspect':
+  }
+  return survey;
+}
+
+const onlyReads = ({ kind }: Risk) => kind === 'outside-read' || kind === 'credential';
+
+function isContained({ kind, path }: Risk, { places }: Survey): boolean {
+  if (kind !== 'outside-read' && kind !== 'outside-write') return CONTAINED_BY_SANDBOX.has(kind);
+  // What the host's temp folder does not have can only be meant for the sandbox's own.
+  const entry = /^(\/private)?\/tmp\/[^/]+/.exec(path ?? '')?.[0];
+  return entry !== undefined && !places.kind(entry);
+}
+
+function explain(found: Restriction[], verb: string): Finding[] {
+  return found.map(({ rule, span }) => ({ reason: `The rule ${describeRule(rule)} ${verb}.`, span }));
+}
+
+function tidy(findings: Finding[]): Finding[] {
+  const distinct = new Map(
+    findings.map(({ reason, span }) => [`${span?.join()} ${reason}`, span ? { reason, span } : { reason }]),
+  );
+  return [...distinct.values()].slice(0, MAX_FINDINGS);
+}
+
+/** Rules that cover every risk, or none: saving some of them would not stop the question. */
+function proposalsFor(risks: Risk[], tool: string, { places }: Survey): string[] {
+  const rules: Rule[] = [];
+  // Rules for commands come first, since an exact one also covers the paths that its command names.
+  for (const risk of risks.toSorted((a, b) => Number(a.path !== undefined) - Number(b.path !== undefined))) {
+    if (rules.some((rule) => covers(rule, risk, tool, places))) continue;
+    const rule = asRule(propose(risk, places));
+    if (!rule || !covers(rule, risk, tool, places) || rules.length === MAX_PROPOSALS) return [];
+    rules.push(rule);
+  }
+  return rules.map((rule) => rule.text);
+}
+
+function asRule(text: string | undefined): Rule | undefined {
+  try {
+    return text === undefined ? undefined : parseRule(text, 'allow', 'proposal');
+  } catch {
+    // Some file names, such as one made of spaces, cannot be spelled in a rule.
+    return undefined;
+  }
+}

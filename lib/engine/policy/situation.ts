@@ -1,0 +1,47 @@
+import type { Rule } from './rules.js';
+
+export type FileKind = 'file' | 'folder' | 'link';
+
+/** All that policy may learn from the file system. Paths are absolute. Nothing here follows a final link, or throws. */
+export interface Files {
+  kind(path: string): FileKind | undefined;
+  readLink(path: string): string | undefined;
+  /** Empty for what cannot be listed; undefined when the folder holds more than `limit` entries. */
+  list(folder: string, limit: number): { name: string; kind: FileKind }[] | undefined;
+}
+
+export interface Situation {
+  mode: 'manual' | 'smart' | 'plan';
+  bypass: boolean;
+  workspace: string;
+  userHome: string;
+  hermesHome: string;
+  /** The environment that commands get. */
+  env: Readonly<Record<string, string | undefined>>;
+  sandboxAvailable: boolean;
+  rules: readonly Rule[];
+  files: Files;
+}
+
+/** Offsets into the command's text; the end is exclusive. */
+export type Span = [start: number, end: number];
+
+export interface Finding {
+  reason: string;
+  span?: Span;
+}
+
+export interface Verdict {
+  decision: 'allow' | 'ask' | 'deny';
+  /** What decided, for the log: a fixed name such as `floor`, or a rule's text and source. */
+  rule: string;
+  /** Why it asks or refuses, gravest first. */
+  findings: Finding[];
+  destructive: boolean;
+  /** It cannot change anything, so it needs no checkpoint. */
+  readOnly: boolean;
+  /** It is allowed only on condition that it runs in the sandbox. */
+  sandboxed: boolean;
+  /** Allow rules that together stop this call from asking. Empty when no rule may. */
+  proposals: string[];
+}

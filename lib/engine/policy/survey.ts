@@ -1,0 +1,165 @@
+import { resolve } from 'node:path';
+import { Places } from './places.js';
+import type { Finding, Situation, Span } from './situation.js';
+
+/** One argument after expansion. */
+export interface Arg {
+  /** When it is not `known`, the text as written. */
+  value: string;
+  known: boolean;
+  written: string;
+  span: Span;
+  /** The wildcard pattern that it came from. */
+  glob?: string;
+  /** It may stand for several arguments, or come in another place among them. */
+  many?: boolean;
+  /** It stands for any file below this path, as `{}` does for `find`. */
+  below?: boolean;
+}
+
+/** One simple command. */
+export interface Command {
+  program: Arg;
+  /** The program without its folder. */
+  name: string;
+  args: Arg[];
+  /** `NAME=value` for each variable set for it that is not known to be harmless. */
+  settings: Arg[];
+  cwd: string | undefined;
+  span: Span;
+  /** The wrapper or shell that runs it. */
+  parent: Command | undefined;
+  /** It runs code that its arguments do not show. */
+  runsInput?: boolean;
+}
+
+/** Gravest first. */
+export const RISK_KINDS = [
+  'floor',
+  'destructive',
+  'protected-write',
+  'credential',
+  /** Not even the program is known. */
+  'opaque',
+  'outside-write',
+  'outside-read',
+  /** Changes `.git`, which cannot be done in the sandbox. */
+  'repository',
+  /** A program that is not known to be read-only. */
+  'program',
+  'write',
+  /** Shell text whose effect cannot be worked out. */
+  'unresolved',
+] as const;
+
+export interface Risk extends Finding {
+  kind: (typeof RISK_KINDS)[number];
+  command?: Command | undefined;
+  path?: string;
+}
+
+export interface Origin {
+  span?: Span;
+  command?: Command | undefined;
+}
+
+export interface Access extends Origin {
+  mode: 'read' | 'write';
+  /** As named, and with links resolved. */
+  paths: [named: string, real: string];
+  deep: boolean;
+}
+
+/** How much of a path a reader shows: names and sizes, a file's content, or the content of all below it. */
+export type Reach = 'names' | 'content' | 'tree';
+
+const KEPT_WHEN_GUESSING = new Set<Risk['kind']>(['floor', 'destructive', 'protected-write', 'credential']);
+const HARMLESS_SOURCES = /^\/dev\/(null|zero|u?random|stdin|fd\/0)$/;
+const HARMLESS_SINKS = /^\/dev\/(null|stdout|stderr|fd\/[12])$/;
+
+/** Everything that one call would do, gathered before any rule or mode is looked at. */
+export class Survey {
+  readonly places: Places;
+  readonly commands: Command[] = [];
+  readonly accesses: Access[] = [];
+  readonly risks: Risk[] = [];
+  private guessingFor: Command | undefined;
+
+  constructor(readonly situation: Situation) {
+    this.places = new Places(situation);
+  }
+
+  get guessing(): boolean {
+    return this.guessingFor !== undefined;
+  }
+
+  flag(kind: Risk['kind'], reason: string, { span, command }: Origin, path?: string): void {
+    if (this.guessing && !KEPT_WHEN_GUESSING.has(kind)) return;
+    this.risks.push({ kind, reason, span, command: this.guessingFor ?? command, path });
+  }
+
+  flagCommand(kind: Risk['kind'], reason: string, command: Command): void {
+    this.flag(kind, reason, { span: command.span, command });
+  }
+
+  /** Looks into what an already flagged command may run. Only grave risks are kept, and they count as its own. */
+  guess(command: Command, look: () => void): void {
+    const outer = this.guessingFor;
+    this.guessingFor ??= command;
+    look();
+    this.guessingFor = outer;
+  }
+
+  read(path: string, reach: Reach, origin: Origin): void {
+    if (HARMLESS_SOURCES.test(path)) return;
+    const { places } = this;
+    const [named, real] = this.record('read', path, reach === 'tree', origin);
+    const shown = places.show(real);
+    const inside = places.inWorkspace(real);
+    if ((reach !== 'names' || !inside) && (places.isCredential(real) || places.isCredential(named))) {
+      this.flag('credential', `Reads ${shown}, which may hold credentials.`, origin, real);
+    } else if (reach === 'tree' && places.holdsCredentials(real)) {
+      this.flag('credential', `Searches ${real}, which has credentials below it.`, origin, real);
+    } else if (!inside) this.flag('outside-read', `Reads ${shown}, outside the workspace.`, origin, real);
+  }
+
+  /** For an argument of an unknown program, which may or may not be a path. */
+  mention(path: string, origin: Origin): void {
+    const real = this.places.resolve(path);
+    if (!this.places.kind(real)) return;
+    this.record('read', path, false, origin);
+    if (!this.places.isCredential(real)) return;
+    this.flag('credential', `Names ${this.places.show(real)}, which may hold credentials.`, origin, real);
+  }
+
+  /** With `implied`, a plain write in the workspace is no risk beyond that of the program which makes it. */
+  write(path: string, origin: Origin, { implied = false, deep = false } = {}): void {
+    if (HARMLESS_SINKS.test(path)) return;
+    const { places } = this;
+    const [named, real] = this.record('write', path, deep, origin);
+    const shown = places.show(real);
+    const protection = places.protection(real) ?? (named === real ? undefined : places.protection(named));
+    if (protection) this.flag('protected-write', `Changes ${shown}: ${protection}.`, origin, real);
+    else if (!places.inWorkspace(real)) {
+      this.flag('outside-write', `Changes ${shown}, outside the workspace.`, origin, real);
+    } else if (!implied) this.flag('write', `Changes the file ${shown}.`, origin, real);
+  }
+
+  private record(mode: Access['mode'], path: string, deep: boolean, { span, command }: Origin) {
+    const paths: Access['paths'] = [resolve(path), this.places.resolve(path)];
+    this.accesses.push({ mode, paths, deep, span, command });
+    return paths;
+  }
+}
+
+/** The absolute path that an argument names. It is not tidied, since `..` after a link is not the folder before it. */
+export function pathOf(arg: Pick<Arg, 'value' | 'known'>, cwd: string | undefined): string | undefined {
+  if (!arg.known) return undefined;
+  if (arg.value.startsWith('/')) return arg.value;
+  return cwd === undefined ? undefined : `${cwd}/${arg.value}`;
+}
+
+export const valuesOf = (args: Arg[]) => args.map((arg) => arg.value);
+
+/** A set from names parted by white space. */
+export const setOf = (names: string) => new Set(names.trim().split(/\s+/));
