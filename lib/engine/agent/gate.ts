@@ -17,6 +17,7 @@ export function reasonToAsk(session: SessionScope, { action }: GatedCall): strin
   if (session.bypass) return undefined;
   if (action.kind === 'command') return 'Commands run with all of your permissions.';
   if (action.kind === 'write') return 'It changes files.';
+  if (action.kind !== 'read') return action.kind === 'input' ? 'It types into a running program.' : undefined;
   const [firstStep] = relative(session.log.header.cwd, action.path).split(sep);
   return firstStep === '..' ? 'It reads outside the workspace.' : undefined;
 }
@@ -56,5 +57,9 @@ function describe({ action, cwd }: GatedCall): Pick<ApprovalRequest, 'action' | 
       return { action: 'write', command: action.paths.join('\n'), diff: action.diff, cwd };
     case 'read':
       return { action: 'read', command: action.path, cwd };
+    case 'input':
+      return { action: 'command', command: action.text, cwd };
+    case 'inspect':
+      return { action: 'read', command: '', cwd };
   }
 }
