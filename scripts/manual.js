@@ -58,8 +58,8 @@ function defaultOf({ fallback }) {
 }
 
 const TABLES = {
-  options: () => optionEntries(buildProgram({})),
-  subcommands: () => subcommandEntries(buildProgram({})),
+  options: () => optionEntries(buildProgram()),
+  subcommands: () => subcommandEntries(buildProgram()),
   keys: () =>
     Object.entries(KEY_CONTEXT_TITLES).flatMap(([context, title]) => [
       `.SS ${title}`,

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { isatty, ReadStream } from 'node:tty';
 import type { SessionTarget } from '../client/session-link.js';
 import { startEngine } from './engine-process.js';
+import { launchFolder } from './launch-folder.js';
 import { logError } from './log-error.js';
 import { UsageError } from './usage-error.js';
 
@@ -78,14 +79,6 @@ function targetOf(options: ChatOptions, unattended: boolean): SessionTarget {
   if (named === 'latest') return { method: 'session.resume', params: { ...viewer, latest: true } };
   if (named) return { method: 'session.resume', params: { ...viewer, session_id: named } };
   return { method: 'session.create', params: { ...viewer, cwd: options.demo ? undefined : launchFolder() } };
-}
-
-function launchFolder(): string {
-  try {
-    return process.cwd();
-  } catch {
-    throw new UsageError('The current folder no longer exists; change to another.');
-  }
 }
 
 function requireTemporaryFolder(): void {

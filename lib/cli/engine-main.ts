@@ -5,6 +5,7 @@ import { format } from 'node:util';
 import { Config } from '../config/config.js';
 import { findHome } from '../config/home.js';
 import { openLog } from '../config/log.js';
+import { checkRules } from '../engine/agent/gather-rules.js';
 import { Toolbox } from '../engine/agent/toolbox.js';
 import { endAllChildren } from '../engine/exec/children.js';
 import { Host } from '../engine/gateway/host.js';
@@ -30,7 +31,7 @@ process.on('uncaughtException', (error) => {
   process.exit(EXIT.failed);
 });
 
-const config = new Config(home, { ...process.env });
+const config = new Config(home, { ...process.env }, checkRules);
 const host = new Host(
   { config, tools: new Toolbox(BUILT_IN_TOOLS), debugLog, demoModel: demo?.model },
   demo?.project ?? startFolder(),

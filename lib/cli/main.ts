@@ -1,4 +1,6 @@
 import { CommanderError } from 'commander';
+import { ConfigError } from '../config/config-error.js';
+import { RequestError } from '../protocol/errors.js';
 import { EXIT } from '../protocol/exit-codes.js';
 import { messageOf } from '../text/errors.js';
 import { oneLine } from '../text/sanitize.js';
@@ -12,14 +14,7 @@ surviveDeadTerminal();
 
 let exitCode: number = EXIT.success;
 try {
-  await buildProgram({
-    chat: async (options) => {
-      exitCode = await chat(options);
-    },
-    man: async () => {
-      exitCode = (await import('./man.js')).openManual();
-    },
-  }).parseAsync();
+  await buildProgram(chat, (code) => (exitCode = code)).parseAsync();
 } catch (error) {
   // Commander also throws after printing help or the version.
   if (!(error instanceof CommanderError && error.exitCode === 0)) {
@@ -32,8 +27,9 @@ process.stdout.on('error', () => process.exit(exitCode));
 process.stdout.write('', () => process.exit(exitCode));
 
 async function explain(error: unknown): Promise<string> {
-  if (error instanceof UsageError) return error.message;
+  if (error instanceof UsageError || error instanceof ConfigError || error instanceof RequestError) return error.message;
   if (!(error instanceof CommanderError)) return `${messageOf(error)} (details in ${await logError(error)})`;
+  if (error.code === 'commander.help') return 'Give one of the commands above.';
   if (error.code === 'commander.excessArguments')
     return 'Unknown command; give a prompt as -q "PROMPT", or see --help.';
   return `${error.message.replace(/^error: /, '')}; see hermes-tui --help.`;

@@ -1,10 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { EXIT } from '../protocol/exit-codes.js';
 import { UsageError } from './usage-error.js';
 
 /** Opens the page by path, so that it works whether or not the install put it on the MANPATH. */
-export function openManual(): number {
+export function openManual(): void {
   const page = fileURLToPath(new URL('../man/hermes-tui.1', import.meta.url));
   const viewers = [
     ['man', page],
@@ -12,7 +11,7 @@ export function openManual(): number {
   ];
   for (const [viewer = '', ...args] of viewers) {
     const { status, signal } = spawnSync(viewer, args, { stdio: ['inherit', 'inherit', 'ignore'] });
-    if (status === 0 || signal) return EXIT.success;
+    if (status === 0 || signal) return;
   }
   throw new UsageError(`Neither man nor mandoc could show ${page}; install one of them, or see --help.`);
 }

@@ -1,13 +1,9 @@
 // The one table of options and subcommands. Help and the man page derive from it.
-import { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import type { ChatOptions } from './chat.js';
 
-export interface Actions {
-  chat(options: ChatOptions): Promise<void>;
-  man(): Promise<void>;
-}
-
-export function buildProgram(actions: Actions): Command {
+/** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
+export function buildProgram(chat: (options: ChatOptions) => Promise<number>, exitWith: (code: number) => void): Command {
   const program = new Command('hermes-tui')
     .description('A full-screen terminal AI agent that asks before it acts.')
     .option('-q, --query <prompt>', 'open the screen with this prompt; without a terminal, answer it and exit')
@@ -26,12 +22,38 @@ export function buildProgram(actions: Actions): Command {
     .configureOutput({ outputError: () => {} })
     .exitOverride();
 
-  const chat = () => actions.chat(program.opts<ChatOptions>());
-  program.action(chat);
-  program.command('chat').description('the same as giving no command').action(chat);
+  const startChat = async () => exitWith(await chat(program.opts<ChatOptions>()));
+  program.action(startChat);
+  program.command('chat').description('the same as giving no command').action(startChat);
   program
     .command('man')
     .description('open the manual')
-    .action(() => actions.man());
+    .action(async () => (await import('./man.js')).openManual());
+
+  const approvals = program.command('approvals').description('explain and review decisions');
+  approvals
+    .command('test <command>')
+    .description('explain the verdict on a command in this folder, running nothing; exits 0 for allow, 2 for ask, 3 for deny')
+    .action(async (command: string) => exitWith(await (await import('./approvals.js')).testCommand(command, program.opts())));
+  approvals
+    .command('log')
+    .description('show the latest decisions, with who made each and under which rule; takes --json')
+    .option('-n, --lines <count>', 'how many', count, 50)
+    .action(async ({ lines }: { lines: number }) => (await import('./approvals.js')).showDecisions(lines, program.opts()));
+
+  const trust = program.command('trust').description('review the folders that you trust');
+  trust
+    .command('list')
+    .description('list the folders that you have trusted or refused')
+    .action(async () => (await import('./trust.js')).list());
+  trust
+    .command('revoke [folder]')
+    .description('forget your answer for a folder, by default this one')
+    .action(async (folder?: string) => (await import('./trust.js')).revoke(folder));
   return program;
+}
+
+function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0');
+  return Number(text);
 }

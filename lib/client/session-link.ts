@@ -126,11 +126,13 @@ export class SessionLink {
 
   private viewerOptions() {
     const { model, yolo, unattended } = this.target.params;
-    return { model, yolo, unattended };
+    // Once the user has switched --yolo off, neither a restart nor a new session brings it back.
+    return { model, yolo: yolo && this.current?.info.bypass === '--yolo', unattended };
   }
 
   private onEvent(event: SessionEvent): void {
     if (this.finished || event.session_id !== this.current?.session_id) return;
+    if (event.type === 'session.info') this.current = { ...this.current, ...event.payload };
     if (event.type === 'session.replay_gap') this.follow(this.reattach());
     else this.listener({ type: 'event', event });
   }

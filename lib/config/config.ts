@@ -19,6 +19,8 @@ export class Config {
   constructor(
     readonly home: Home,
     readonly shellEnv: NodeJS.ProcessEnv,
+    /** Throws for what only a higher layer can tell is wrong. */
+    private readonly check?: (settings: Settings, path: string, text: string) => void,
   ) {}
 
   /** As in Hermes, `.env` overrides the shell. An empty line left from a template does not. */
@@ -47,9 +49,11 @@ export class Config {
     this.loadedTexts &&= '';
     this.fileEnv = parseEnvFile(envText);
     for (const [name, value] of Object.entries(this.env)) if (value && SECRET_NAME.test(name)) rememberSecret(value);
-    this.settings = yamlText
+    const settings = yamlText
       ? (await import('./parse-settings.js')).parseSettings(this.home.config, yamlText, this.env)
       : DEFAULT_SETTINGS;
+    this.check?.(settings, this.home.config, yamlText);
+    this.settings = settings;
     this.loadedTexts = texts;
   }
 }

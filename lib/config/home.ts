@@ -13,6 +13,9 @@ export function homeAt(root: string) {
     env: join(root, '.env'),
     own,
     sessions: join(own, 'sessions'),
+    grants: join(own, 'grants.json'),
+    trust: join(own, 'trust.json'),
+    decisions: join(own, 'decisions.jsonl'),
     log: join(own, 'logs', 'agent.log'),
   };
 }

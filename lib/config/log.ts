@@ -10,17 +10,22 @@ const MAX_ENTRY_CHARACTERS = 8000;
 
 export type Log = (message: string, detail?: unknown) => void;
 
-/** Redacted, and rotated once. It never throws: a full disk must not turn one failure into two. */
+/** Redacted. It never throws: a full disk must not turn one failure into two. */
 export function openLog(path: string): Log {
   return (message, detail) => {
     const text = detail === undefined ? message : `${message}: ${inspect(detail, { depth: 3 })}`;
     const entry = clipMiddle(redact(sanitize(text)), MAX_ENTRY_CHARACTERS).replaceAll('\n', '\n  ');
     try {
-      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-      if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_FILE_BYTES) renameSync(path, `${path}.1`);
-      appendFileSync(path, `${new Date().toISOString()} [${process.pid}] ${entry}\n`, { mode: 0o600 });
+      appendRotating(path, `${new Date().toISOString()} [${process.pid}] ${entry}`);
     } catch {
       // There is nowhere left to report it.
     }
   };
+}
+
+/** A full file becomes `path.1`, in place of the one before. */
+export function appendRotating(path: string, line: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_FILE_BYTES) renameSync(path, `${path}.1`);
+  appendFileSync(path, `${line}\n`, { mode: 0o600 });
 }

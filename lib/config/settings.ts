@@ -11,6 +11,10 @@ const COUNT = { schema: numeric(z.number().int().nonnegative()), expects: 'a who
 const SIZE = { schema: numeric(z.number().int().positive()), expects: 'a whole number above 0' };
 const TEXT = { schema: z.string(), expects: 'text' };
 const NAMES = { schema: z.array(z.string()), expects: 'a list of names' };
+const RULES = {
+  schema: z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string())),
+  expects: 'a list of rules, each in quotes if it has a colon or starts with *',
+};
 const ADDRESS = { schema: z.url({ protocol: /^https?$/ }), expects: 'an http or https address' };
 const CAP = {
   schema: z.preprocess(
@@ -59,6 +63,24 @@ export const SETTINGS = {
   'agent.max_turns': { ...CAP, fallback: 0, summary: 'Rounds of tool calls in one turn; 0 is unlimited.' },
   'agent.api_max_retries': { ...COUNT, fallback: 3, summary: 'Further tries after a passing failure of the model.' },
   'agent.stall_timeout': { ...SECONDS, fallback: 120, summary: 'Seconds of silence after which a request is retried.' },
+  'approvals.mode': {
+    // YAML 1.1 reads a bare `off` as false.
+    schema: z.preprocess(
+      (value) => (typeof value === 'boolean' ? (value ? 'manual' : 'off') : String(value).toLowerCase()),
+      z.enum(['manual', 'smart', 'off']),
+    ),
+    expects: 'manual, smart or off',
+    fallback: 'manual' as const,
+    summary: 'How much runs without asking: manual, smart or off.',
+  },
+  'approvals.allow': { ...RULES, fallback: [], summary: 'Rules for what runs without asking.' },
+  'approvals.ask': { ...RULES, fallback: [], summary: 'Rules for what asks, even where it would not have.' },
+  'approvals.deny': { ...RULES, fallback: [], summary: 'Rules for what never runs, even with --yolo.' },
+  command_allowlist: {
+    ...RULES,
+    fallback: [],
+    summary: "Hermes Agent's list of allowed commands and globs. Its names for whole classes of danger grant nothing.",
+  },
   'approvals.timeout': { ...SECONDS, fallback: 300, summary: 'Seconds without a key before a request expires.' },
   'terminal.backend': {
     schema: z.literal('local'),

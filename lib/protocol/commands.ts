@@ -1,10 +1,12 @@
 // The one table of slash commands, a file for each family. Help, dispatch and the man page derive from it.
+import { APPROVAL_COMMANDS } from './commands/approvals.js';
 import { REPORT_COMMANDS } from './commands/reports.js';
 import { splitVerb } from './commands/row.js';
 import { SESSION_COMMANDS } from './commands/session.js';
 
 export const COMMAND_FAMILIES = {
   Session: SESSION_COMMANDS,
+  Approvals: APPROVAL_COMMANDS,
   Reports: REPORT_COMMANDS,
 };
 

@@ -10,6 +10,7 @@ const CODES = {
   cwd_unavailable: 4001,
   session_busy: 4001,
   stale_generation: 4001,
+  revision_conflict: 4001,
   admission_conflict: 4001,
   storage_unavailable: 5001,
 };

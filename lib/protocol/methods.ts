@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { ApprovalChoice, Directive, Receipt, SessionState, Snapshot } from './shapes.js';
+import { ApprovalChoice, Directive, Mode, Receipt, SessionState, Snapshot, ToolState } from './shapes.js';
 
 const id = z.string().min(1).max(200);
+const text = z.string().regex(/\S/, 'must not be blank');
 const inSession = z.strictObject({ session_id: id });
 const inTurn = inSession.extend({ execution_generation: z.number().int().optional() });
 const Resolution = z.object({ status: z.enum(['resolved', 'already_resolved']) });
@@ -39,10 +40,32 @@ export const METHODS = {
   /** Keys for a running call or background process, as a terminal sends them: Enter is CR. Never logged. */
   'terminal.input': { params: inSession.extend({ id, data: z.string().max(65_536) }), result: z.object({}) },
   'prompt.submit': {
-    params: inSession.extend({ text: z.string().regex(/\S/, 'must not be blank'), input_id: id }),
+    params: inSession.extend({ text, input_id: id }),
     result: Receipt,
   },
-  'approval.respond': { params: inTurn.extend({ prompt_id: id, choice: ApprovalChoice }), result: Resolution },
+  'session.mutate': {
+    params: inSession.extend({
+      operation: z.literal('mode'),
+      payload: z.strictObject({ mode: Mode }),
+      expected_revision: z.number().int().optional(),
+    }),
+    result: SessionState,
+  },
+  /** Runs a command of the user's own, without the model. Answers when it has ended. */
+  'shell.exec': { params: inSession.extend({ command: text }), result: z.object({ state: ToolState }) },
+  'approval.respond': {
+    params: inTurn.extend({
+      prompt_id: id,
+      choice: ApprovalChoice,
+      /** With `deny`: words for the model. */
+      reason: z.string().optional(),
+      /** With `once`: the hunks to apply, numbered from 0 through the whole diff. */
+      hunks: z.array(z.number().int().nonnegative()).min(1).optional(),
+    }),
+    result: Resolution,
+  },
+  /** Settles a command's request and, unless policy forbids the new text, raises one for that. */
+  'approval.edit': { params: inTurn.extend({ prompt_id: id, command: text }), result: Resolution },
   /** Restarts the time-out of the request being read: sent when it is shown, and on each key. */
   'approval.touch': { params: inSession.extend({ prompt_id: id }), result: z.object({}) },
   /** A null answer declines. */

@@ -11,6 +11,7 @@ export const ToolState = z.enum([
   'succeeded',
   'failed',
   'denied',
+  'blocked',
   'expired',
   'unattended',
   'cancelled',
@@ -31,6 +32,8 @@ export const ToolItem = z.object({
   /** Epoch milliseconds. */
   started_at: z.number().optional(),
   duration_ms: z.number().optional(),
+  /** The user ran it with `!`. `output` is then whole, and the model never sees it. */
+  by_user: z.boolean().optional(),
   /** `terminal.input` can send it keys. */
   interactive: z.boolean().optional(),
   awaiting_input: z.boolean().optional(),
@@ -72,7 +75,7 @@ export type TextItem = z.infer<typeof TextItem>;
 export const Item = z.discriminatedUnion('role', [TextItem, ToolItem, NoticeItem]);
 export type Item = z.infer<typeof Item>;
 
-export const ApprovalChoice = z.enum(['once', 'deny']);
+export const ApprovalChoice = z.enum(['once', 'session', 'always', 'deny']);
 export type ApprovalChoice = z.infer<typeof ApprovalChoice>;
 
 export const ApprovalRequest = z.object({
@@ -83,14 +86,24 @@ export const ApprovalRequest = z.object({
   asker: z.string(),
   tool: z.string(),
   tool_id: z.string(),
-  action: z.enum(['command', 'write', 'read']),
-  /** The whole command, or the path to read or write. Never redacted or clipped. */
+  action: z.enum(['command', 'write', 'read', 'input', 'inspect']),
+  /** The whole command, the paths, or the text to type. Never redacted or clipped. */
   command: z.string(),
   /** The whole change of a write, as a unified diff. */
   diff: z.string().optional(),
+  /** How many hunks the diff has, if they can be accepted singly. */
+  hunks: z.number().optional(),
+  /** The command of the process that an `input` goes to. */
+  process: z.string().optional(),
   cwd: z.string(),
-  /** Why it asks. */
+  /** Why it asks, a reason on each line. */
   description: z.string(),
+  /** The parts of `command` that no rule covers, as start and end offsets. */
+  spans: z.array(z.tuple([z.number(), z.number()])),
+  /** What `session` and `always` would save. */
+  rules: z.array(z.string()),
+  /** It follows an edit, and takes the place of that request at the front of the queue. */
+  edited: z.boolean().optional(),
   /** Allowing it takes a second key. */
   destructive: z.boolean(),
   choices: z.array(ApprovalChoice),
@@ -132,12 +145,15 @@ export const Receipt = z.object({
 });
 export type Receipt = z.infer<typeof Receipt>;
 
+export const Mode = z.enum(['manual', 'smart', 'plan']);
+export type Mode = z.infer<typeof Mode>;
+
 export const SessionInfo = z.object({
   title: z.string(),
   model: z.string(),
   /** The workspace. */
   cwd: z.string(),
-  mode: z.enum(['manual']),
+  mode: Mode,
   /** What switched asking off, such as `--yolo`. */
   bypass: z.string().nullable(),
   /** The model is the demo's script. */

@@ -12,22 +12,21 @@ export async function runCalls(
   calls: NumberedCall[],
   signal: AbortSignal,
 ): Promise<{ expired: boolean }> {
-  let isAsking = true;
   const stopAsking = () => {
-    isAsking = false;
-    for (const run of runs) run.stopAsking();
+    for (const run of runs) run.gate.close();
   };
-  const runs: CallRun[] = calls.map((call) => new CallRun(session, call, signal, stopAsking));
+  const runs: CallRun[] = calls.map((call) => new CallRun(session, call, { signal, onExpiry: stopAsking }));
   const waiting = [...runs];
 
   /** Queues the requests that will follow, as far as what they show cannot depend on the calls before them. */
   async function askAhead(current: Action): Promise<void> {
     const earlier = [current];
     for (const run of waiting) {
-      const { action } = (await run.prepare().catch(() => undefined)) ?? {};
-      if (!isAsking || !action || earlier.some((before) => mayAffect(before, action, run.cwd))) return;
-      void run.clear(action);
-      earlier.push(action);
+      // A call that cannot be prepared or judged yet fails, if it still must, when its turn comes.
+      const { proposal } = (await run.propose().catch(() => undefined)) ?? {};
+      if (!proposal || earlier.some((before) => mayAffect(before, proposal.action))) return;
+      await run.gate.consider(proposal).catch(() => undefined);
+      earlier.push(proposal.action);
     }
   }
 
@@ -35,8 +34,7 @@ export async function runCalls(
   signal.addEventListener('abort', stopAsking);
   while (waiting.length > 0 && !expired && !signal.aborted) {
     const group = waiting.splice(0, nextGroupSize(waiting));
-    const whileAsking = group.length === 1 ? askAhead : () => Promise.resolve();
-    const states = await Promise.all(group.map((run) => run.execute(whileAsking)));
+    const states = await Promise.all(group.map((run) => run.execute(group.length === 1 ? askAhead : undefined)));
     expired = states.includes('expired');
   }
   signal.removeEventListener('abort', stopAsking);
@@ -50,9 +48,9 @@ function nextGroupSize(waiting: CallRun[]): number {
 }
 
 /** Only saves the user a second question: each call is prepared again, and compared, before it runs. */
-function mayAffect(earlier: Action, later: Action, cwd: string): boolean {
+function mayAffect(earlier: Action, later: Action): boolean {
   if (earlier.kind === 'command') {
-    return later.kind !== 'command' || earlier.cwd !== cwd || MAY_CHANGE_FOLDER.test(earlier.command);
+    return later.kind !== 'command' || MAY_CHANGE_FOLDER.test(earlier.command);
   }
   return earlier.kind === 'write' && later.kind === 'write' && later.paths.some((path) => earlier.paths.includes(path));
 }

@@ -12,6 +12,7 @@ export function toMessages(branch: Entry[]): Message[] {
       case 'assistant':
         return [{ role: 'assistant', content: entry.content }];
       case 'tool_result':
+        if (entry.item.by_user) return [];
         return [{ role: 'tool', callId: entry.call_id, text: entry.text, isError: entry.item.state !== 'succeeded' }];
       default:
         return [];

@@ -1,13 +1,17 @@
+import { RequestError } from '../../protocol/errors.js';
 import type { ApprovalChoice, ApprovalRequest, Prompt, PromptOutcome, Question } from '../../protocol/shapes.js';
 import { newId } from '../store/records.js';
 import type { Feed } from './feed.js';
 
-export type Answer = { kind: 'approval'; choice: ApprovalChoice } | { kind: 'question'; text: string | null };
+export type Answer =
+  | { kind: 'choice'; choice: ApprovalChoice; reason?: string; hunks?: number[] }
+  | { kind: 'edit'; command: string }
+  | { kind: 'question'; text: string | null };
 
 export type Settlement<Kind extends Answer['kind'] = Answer['kind']> =
   { outcome: 'answered'; answer: Extract<Answer, { kind: Kind }> } | { outcome: Exclude<PromptOutcome, 'answered'> };
 
-type Unnumbered<Shape extends Prompt> = Omit<Shape, 'prompt_id' | 'execution_generation'>;
+export type Unnumbered<Shape extends Prompt> = Omit<Shape, 'prompt_id' | 'execution_generation'>;
 
 interface OpenPrompt {
   prompt: Prompt;
@@ -25,18 +29,19 @@ export class Prompts {
     return this.waiting.map(({ prompt }) => prompt);
   }
 
-  approve(request: Unnumbered<ApprovalRequest>, signal: AbortSignal): Promise<Settlement<'approval'>> {
-    return this.raise({ ...request, ...this.number() }, signal) as Promise<Settlement<'approval'>>;
+  approve(request: Unnumbered<ApprovalRequest>, signal: AbortSignal): Promise<Settlement<'choice' | 'edit'>> {
+    return this.raise({ ...request, ...this.number() }, signal) as Promise<Settlement<'choice' | 'edit'>>;
   }
 
   ask(question: Unnumbered<Question>, signal: AbortSignal): Promise<Settlement<'question'>> {
     return this.raise({ ...question, ...this.number() }, signal) as Promise<Settlement<'question'>>;
   }
 
-  /** False if the prompt has already settled, or is of the other kind. */
+  /** False if the prompt has already settled. An answer that does not fit it throws, and leaves it open. */
   answer(promptId: string, answer: Answer): boolean {
     const prompt = this.open.find(({ prompt_id }) => prompt_id === promptId);
-    if (!prompt || (prompt.kind === 'approval') !== (answer.kind === 'approval')) return false;
+    if (!prompt) return false;
+    assertFits(prompt, answer);
     this.settle(prompt, { outcome: 'answered', answer });
     return true;
   }
@@ -59,7 +64,9 @@ export class Prompts {
         signal.removeEventListener('abort', cancel);
         resolve(settlement);
       };
-      if (this.waiting.push({ prompt, finish }) === 1) this.restartExpiry();
+      const position = prompt.kind === 'approval' && prompt.edited ? 0 : this.waiting.length;
+      this.waiting.splice(position, 0, { prompt, finish });
+      if (position === 0) this.restartExpiry();
       if (prompt.kind === 'approval') this.feed.emit({ type: 'approval.request', payload: prompt });
       else this.feed.emit({ type: 'clarify.request', payload: prompt });
     });
@@ -85,5 +92,19 @@ export class Prompts {
     const prompt = this.waiting[0]?.prompt;
     if (prompt?.kind !== 'approval') return;
     this.expiry = setTimeout(() => this.settle(prompt, { outcome: 'expired' }), prompt.timeout_s * 1000);
+  }
+}
+
+function assertFits(prompt: Prompt, answer: Answer): void {
+  const misfit = (field: string, problem: string) => new RequestError('invalid_params', problem, field);
+  if ((prompt.kind === 'approval') === (answer.kind === 'question')) {
+    throw misfit('prompt_id', `That prompt is answered by ${prompt.kind === 'approval' ? 'approval' : 'clarify'}.respond.`);
+  }
+  if (prompt.kind !== 'approval') return;
+  if (answer.kind === 'edit' && prompt.action !== 'command') throw misfit('command', 'Only a command can be edited.');
+  if (answer.kind !== 'choice') return;
+  if (!prompt.choices.includes(answer.choice)) throw misfit('choice', `The choices are ${prompt.choices.join(', ')}.`);
+  if (answer.hunks?.some((index) => answer.choice !== 'once' || index >= (prompt.hunks ?? 0))) {
+    throw misfit('hunks', `Hunks go with "once", and this request offers ${prompt.hunks ?? 'none'}.`);
   }
 }

@@ -4,6 +4,7 @@ import type { NoticeItem } from '../../protocol/shapes.js';
 import type { Model } from '../models/model.js';
 import type { SessionLog } from '../store/session-log.js';
 import type { Feed } from './feed.js';
+import type { Permissions } from './permissions.js';
 import type { Prompts } from './prompts.js';
 import type { Toolbox } from './toolbox.js';
 
@@ -22,8 +23,7 @@ export interface SessionScope {
   readonly log: SessionLog;
   readonly feed: Feed;
   readonly prompts: Prompts;
-  /** What switched asking off. */
-  readonly bypass: string | null;
+  readonly permissions: Permissions;
   /** Shows and stores a line for the user. */
   notify(level: NoticeItem['level'], text: string): void;
   /** Picks up edits to the settings, and warns once about a broken file. */

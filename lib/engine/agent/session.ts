@@ -9,9 +9,11 @@ import { contextTokens, lastEntry, toItems } from './conversation.js';
 import { Feed } from './feed.js';
 import { Inbox } from './inbox.js';
 import { ModelAccess } from './model-access.js';
+import { type Choices, Permissions } from './permissions.js';
 import { Prompts } from './prompts.js';
 import { INTERRUPTED_NOTE, recover } from './recovery.js';
 import type { Services, SessionScope } from './scope.js';
+import { askForTrust } from './trust-question.js';
 import { runTurn, type TurnEnd } from './turn.js';
 
 /** A turn, or a command that must have the session to itself. */
@@ -25,12 +27,13 @@ export class Session implements SessionScope {
   readonly feed: Feed;
   readonly prompts: Prompts;
   readonly terminals = new Terminals();
-  bypass: string | null = null;
+  readonly permissions: Permissions;
   private readonly inbox: Inbox;
   private readonly model: ModelAccess;
   private readonly lifetime = new AbortController();
   private interruption = newInterruption();
   private activity: Activity | undefined;
+  private offeredForTrust = '';
   private reportedProblem: string | undefined;
 
   constructor(
@@ -40,6 +43,9 @@ export class Session implements SessionScope {
     recover(log, services.tools);
     this.feed = new Feed(this.id, toItems(log.branch));
     this.prompts = new Prompts(this.feed);
+    this.permissions = new Permissions(services.config, log.header.cwd, (message) => this.notify('warning', message));
+    const { mode = null, refuses_bypass = false } = lastEntry(log.entries, 'permissions') ?? {};
+    this.permissions.choices = { mode, refuses_bypass };
     this.inbox = new Inbox(log);
     this.model = new ModelAccess(this, this.lifetime.signal);
   }
@@ -59,8 +65,8 @@ export class Session implements SessionScope {
         title: header.title,
         model: this.model.id,
         cwd: header.cwd,
-        mode: 'manual',
-        bypass: this.bypass,
+        mode: this.permissions.mode,
+        bypass: this.permissions.bypass,
         demo: this.services.demoModel !== undefined,
         context_tokens: contextTokens(branch),
         context_window: this.model.contextWindow,
@@ -88,15 +94,22 @@ export class Session implements SessionScope {
     };
   }
 
-  /** Starts what had to wait for a viewer: the first-run question, and inputs that an earlier engine left queued. */
+  /** Starts what had to wait for a viewer: the first-run questions, and inputs that an earlier engine left queued. */
   wake(): void {
     if (this.lifetime.signal.aborted) return;
     this.model.getReady();
+    void this.offerTrust();
     this.work();
   }
 
   chooseModel(model: string): void {
     if (lastEntry(this.log.entries, 'model')?.model !== model) this.log.append({ type: 'model', model });
+  }
+
+  choose(changes: Partial<Choices>): void {
+    this.permissions.choices = { ...this.permissions.choices, ...changes };
+    this.log.append({ type: 'permissions', ...this.permissions.choices });
+    this.publishState();
   }
 
   submit(inputId: string, text: string): Receipt {
@@ -145,7 +158,9 @@ export class Session implements SessionScope {
 
   async refreshConfig(): Promise<void> {
     const { config } = this.services;
+    const { settings } = config;
     await config.refresh();
+    if (config.settings !== settings) this.publishState();
     if (config.problem && config.problem !== this.reportedProblem) {
       this.notify('warning', `${config.problem} The last good settings stay in force.`);
     }
@@ -154,6 +169,20 @@ export class Session implements SessionScope {
 
   publishState(): void {
     this.feed.emit({ type: 'session.info', payload: this.state });
+  }
+
+  /** Asked at most once in a run for the same contents, and never holding up a turn. */
+  private async offerTrust(): Promise<void> {
+    const { project } = this.permissions;
+    try {
+      await project.refresh();
+      const offered = project.offers.join('\n');
+      if (!offered || offered === this.offeredForTrust || project.trust !== 'unasked') return;
+      this.offeredForTrust = offered;
+      await askForTrust(project, this.prompts, this.lifetime.signal);
+    } catch (error) {
+      this.notify('warning', messageOf(error));
+    }
   }
 
   private work(): void {
@@ -168,6 +197,7 @@ export class Session implements SessionScope {
     this.feed.turn = { execution_generation: this.inbox.generation, admission_id };
     this.feed.emit({ type: 'message.start', payload: { ...input, id: messageId } });
 
+    void this.offerTrust();
     const end = await runTurn(this, this.model, signal);
     this.windUp(input, messageId, end);
     const error = end.outcome === 'failed' ? end.reason : undefined;

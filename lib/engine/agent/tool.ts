@@ -25,10 +25,21 @@ export interface ToolResult {
   cwd?: string;
 }
 
+export interface RunControls {
+  /** Policy allowed it only inside the sandbox. */
+  sandboxed: boolean;
+  /** Policy took it for read-only, so no setting of the project's may make it run another program. */
+  unasked: boolean;
+  /** Takes the latest lines of output, a few times a second. */
+  onOutput: (tail: string) => void;
+}
+
 export interface PreparedCall {
   readonly action: Action;
-  /** Does `action` and nothing else. `onOutput` takes the latest lines of output, a few times a second. */
-  run(onOutput: (tail: string) => void): Promise<ToolResult>;
+  /** Does `action` and nothing else. */
+  run(controls: RunControls): Promise<ToolResult>;
+  /** The same write with only these hunks, numbered from 0 through the whole diff. */
+  narrow?(hunks: number[]): Promise<PreparedCall>;
 }
 
 /** An error thrown by `prepare` or `run` goes to the model as the call's result, so it should say what to try. */

@@ -4,9 +4,9 @@ import { messageOf } from '../../text/errors.js';
 import { redact } from '../../text/redact.js';
 import { oneLine } from '../../text/sanitize.js';
 import { type Model, ModelError } from '../models/model.js';
-import type { SessionLog } from '../store/session-log.js';
 import { runCalls } from './call-batch.js';
 import { callsOf, toMessages } from './conversation.js';
+import { noteChangeOfDay, notePlanMode } from './notes.js';
 import { type StoredReply, streamReply } from './reply-stream.js';
 import type { SessionScope } from './scope.js';
 import { buildSystemPrompt } from './system-prompt.js';
@@ -50,6 +50,7 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
 
   for (let rounds = 0; ;) {
     signal.throwIfAborted();
+    notePlanMode(log, session.permissions.mode === 'plan');
     log.flush();
     const request = { system, tools: services.tools.definitions, messages: toMessages(log.branch) };
     const reply = await streamReply(session, model, request, signal);
@@ -92,14 +93,6 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
       };
     }
   }
-}
-
-/** The system prompt keeps the day on which the session began. */
-function noteChangeOfDay(log: SessionLog): void {
-  const previousTurn = log.branch.filter((entry) => entry.type === 'user').at(-2);
-  const today = new Date().toDateString();
-  if (new Date(previousTurn?.at ?? log.header.created_at).toDateString() === today) return;
-  log.append({ type: 'note', text: `[The date is now ${today}.]` });
 }
 
 function textOf({ content }: StoredReply): string {

@@ -8,5 +8,7 @@ function from<Name extends string>(load: () => Promise<Record<NoInfer<Name>, Com
 }
 
 export const HANDLERS: Record<CommandName<'engine'>, CommandHandler> = {
+  ...from(() => import('./approvals.js'), 'approvals', 'yolo'),
+  ...from(() => import('./trust.js'), 'trust'),
   ...from(() => import('./help.js'), 'help'),
 };

@@ -1,6 +1,7 @@
 import { RequestError } from '../../protocol/errors.js';
 import type { Method, Params, Result } from '../../protocol/methods.js';
 import type { Session } from '../agent/session.js';
+import { runUserCommand } from '../agent/user-command.js';
 import { runCommand } from '../commands/dispatch.js';
 import type { SessionQuery } from '../store/find-session.js';
 import { resolveWorkspace } from './host.js';
@@ -38,8 +39,20 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   },
   'prompt.submit': ({ session_id, input_id, text }, peer, reply) =>
     reply(peer.session(session_id).submit(input_id, text)),
-  'approval.respond': ({ prompt_id, choice, ...params }, peer, reply) =>
-    reply(resolution(sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'approval', choice }))),
+  'session.mutate': ({ session_id, payload, expected_revision }, peer, reply) => {
+    const session = peer.session(session_id);
+    if (expected_revision !== undefined && expected_revision !== session.state.revision) {
+      throw new RequestError('revision_conflict', 'The session has changed since then.', 'expected_revision');
+    }
+    session.choose(payload);
+    reply(session.state);
+  },
+  'shell.exec': async ({ session_id, command }, peer, reply) =>
+    reply({ state: await runUserCommand(peer.session(session_id), command) }),
+  'approval.respond': ({ prompt_id, choice, reason, hunks, ...params }, peer, reply) =>
+    reply(resolution(sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'choice', choice, reason, hunks }))),
+  'approval.edit': ({ prompt_id, command, ...params }, peer, reply) =>
+    reply(resolution(sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'edit', command }))),
   'approval.touch': ({ session_id, prompt_id }, peer, reply) => {
     peer.session(session_id).prompts.touch(prompt_id);
     reply({});
@@ -57,7 +70,7 @@ function join(
   reply: (snapshot: Result<'session.create'>) => void,
 ): void {
   if (model) session.chooseModel(model);
-  if (yolo) session.bypass = '--yolo';
+  if (yolo) session.permissions.ownBypass = '--yolo';
   peer.attach(session, !unattended);
   reply(session.snapshot());
   session.wake();

@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
 import { readFile, realpath, stat } from 'node:fs/promises';
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import { clipMiddle } from '../../text/clip.js';
 import { decodeText } from '../../text/decode.js';
+import { foldersFromGitRoot } from './project.js';
 
 const NAMES = ['AGENTS.override.md', 'AGENTS.md'];
 const MAX_CHARACTERS = 40_000;
@@ -17,17 +17,8 @@ export interface ContextFile {
 /** The project's instructions, from its git root down to the workspace. Outside git, the workspace's alone. */
 export async function readContextFiles(workspace: string): Promise<ContextFile[]> {
   const folders = foldersFromGitRoot(workspace);
-  const files = await Promise.all(folders.map((folder) => readFirst(folder, folders[0] ?? workspace)));
+  const files = await Promise.all(folders.map((folder) => readFirst(folder, folders[0])));
   return files.filter((file) => file !== undefined);
-}
-
-function foldersFromGitRoot(workspace: string): string[] {
-  const folders = [workspace];
-  for (let folder = workspace; !existsSync(join(folder, '.git')); folders.unshift(folder)) {
-    if (dirname(folder) === folder) return [workspace];
-    folder = dirname(folder);
-  }
-  return folders;
 }
 
 async function readFirst(folder: string, root: string): Promise<ContextFile | undefined> {

@@ -1,6 +1,6 @@
 // The stored format of a session: a header line, then one entry a line. docs/sessions.md describes it.
 import * as z from 'zod';
-import { NoticeItem, ToolItem, TurnOutcome } from '../../protocol/shapes.js';
+import { Mode, NoticeItem, ToolItem, TurnOutcome } from '../../protocol/shapes.js';
 import { ReplyBlock, Usage } from '../models/model.js';
 
 export const FORMAT_VERSION = 1;
@@ -41,6 +41,7 @@ export const Entry = z.discriminatedUnion('type', [
   z.object({ ...linked, type: z.literal('tool_result'), call_id: z.string(), text: z.string(), item: ToolItem }),
   z.object({ ...linked, type: z.literal('cwd'), path: z.string() }),
   z.object({ ...linked, type: z.literal('model'), model: z.string() }),
+  z.object({ ...linked, type: z.literal('permissions'), mode: Mode.nullable(), refuses_bypass: z.boolean() }),
   z.object({ ...linked, type: z.literal('notice'), level: NoticeItem.shape.level, text: z.string() }),
   z.object({ ...linked, type: z.literal('turn_end'), admission_id: z.string(), outcome: TurnOutcome }),
 ]);

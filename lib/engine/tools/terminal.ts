@@ -46,7 +46,7 @@ export const terminal: Tool<z.output<typeof input>> = {
 
     return {
       action: { kind: 'command', command, cwd },
-      async run(onOutput) {
+      async run({ onOutput }) {
         await assertStillLeadsTo(folder, cwd, context);
         await assertFolder(cwd, context);
         const maxBytes = settings['tool_output.max_bytes'];

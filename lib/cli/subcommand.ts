@@ -1,0 +1,19 @@
+// What the subcommands that work without an engine process have in common.
+import { Config } from '../config/config.js';
+import { findHome } from '../config/home.js';
+import { checkRules } from '../engine/agent/gather-rules.js';
+import { oneLine, sanitize } from '../text/sanitize.js';
+
+export async function loadConfig(): Promise<Config> {
+  const config = new Config(findHome(), process.env, checkRules);
+  await config.refresh();
+  return config;
+}
+
+export function print(text: string): void {
+  process.stdout.write(`${sanitize(text)}\n`);
+}
+
+export function warn(message: string): void {
+  process.stderr.write(`hermes-tui: ${oneLine(message)}\n`);
+}

@@ -1,0 +1,68 @@
+import { saveSetting } from '../../config/save-setting.js';
+import { splitVerb } from '../../protocol/commands/row.js';
+import { columns } from '../../text/columns.js';
+import { gatherRules } from '../agent/gather-rules.js';
+import type { Session } from '../agent/session.js';
+import { badArguments, type CommandCall, type CommandHandler, confirm, takeYes } from './command.js';
+
+const MEANINGS = {
+  manual: 'reads and read-only commands run; everything else asks',
+  smart: 'workspace edits and sandboxed commands run too; destructive ones ask',
+  plan: 'reads run and a plan may be written; everything else is refused',
+  off: 'nothing asks; only the floor and deny rules hold',
+};
+
+export const approvals: CommandHandler = async (call) => {
+  const { rest: arg, yes } = takeYes(call.arg);
+  const [verb, rest] = splitVerb(arg);
+  await call.session.refreshConfig();
+  if (verb === '' || verb === 'list') return describe(call.session);
+  if (verb === 'revoke') return revoke(call.session, rest);
+  if (verb === 'manual' || verb === 'smart' || verb === 'off') return saveMode(call, verb, yes);
+  if (verb !== 'plan') throw badArguments('Use /approvals manual, smart or off, or /approvals revoke N.');
+  call.session.choose({ mode: 'plan' });
+  return `Plan mode, for this session only: ${MEANINGS.plan}.`;
+};
+
+export const yolo: CommandHandler = ({ session, arg }) => {
+  const wanted = arg.toLowerCase();
+  if (!['', 'on', 'off'].includes(wanted)) throw badArguments('Use /yolo to toggle, or /yolo on or off.');
+  const isOn = wanted ? wanted === 'on' : session.permissions.bypass === null;
+  session.permissions.ownBypass = isOn ? '/yolo' : null;
+  session.choose({ refuses_bypass: !isOn });
+  return isOn ? `Asking is off for this session: ${MEANINGS.off}.` : 'Asking is on again.';
+};
+
+async function describe({ permissions, services }: Session): Promise<string> {
+  const { mode, bypass, grants, project } = permissions;
+  await project.refresh();
+  const rules = gatherRules(services.config.settings, project, []).map(({ effect, text, source }) => [effect, text, source]);
+  const numbered = grants.map(({ scope, rule }, index) => [`${index + 1}.`, rule, scope === 'always' ? 'always, in this project' : 'this session']);
+  return [
+    `Mode: ${mode} (${MEANINGS[mode]})${bypass ? `\nAsking is switched off by ${bypass}.` : ''}`,
+    rules.length > 0 ? `Rules\n${columns(rules, '  ')}` : 'No rules. Write them under approvals.allow, .ask and .deny in config.yaml.',
+    grants.length > 0 ? `Grants (/approvals revoke N)\n${columns(numbered, '  ')}` : 'No grants. The keys s and a in the dialog make them.',
+  ].join('\n\n');
+}
+
+async function revoke({ permissions }: Session, which: string): Promise<string> {
+  const { grants } = permissions;
+  if (grants.length === 0) return 'There are no grants to revoke.';
+  const chosen = grants.filter(({ rule }, index) => ['all', String(index + 1), rule].includes(which));
+  if (chosen.length === 0) throw badArguments(`Give a number from 1 to ${grants.length}, as /approvals lists them, or "all".`);
+  for (const grant of chosen) await permissions.revoke(grant);
+  return chosen.map(({ rule }) => `Revoked ${rule}`).join('\n');
+}
+
+async function saveMode(call: CommandCall, mode: 'manual' | 'smart' | 'off', isConfirmed: boolean): Promise<string> {
+  const { session } = call;
+  const { config } = session.services;
+  const question = `Every later session will run commands and edits without asking, and so will Hermes Agent, which also reads ${config.home.config}.`;
+  if (mode === 'off' && !isConfirmed && !(await confirm(call, { title: 'Switch approvals off for good?', question }))) {
+    return 'Nothing was changed.';
+  }
+  await saveSetting(config, 'approvals.mode', mode);
+  session.permissions.ownBypass = null;
+  session.choose({ mode: null, refuses_bypass: mode !== 'off' });
+  return `Saved ${mode}: ${MEANINGS[mode]}.`;
+}

@@ -1,0 +1,37 @@
+import { resolve } from 'node:path';
+import { expandTilde, type Home } from '../../config/home.js';
+import { splitVerb } from '../../protocol/commands/row.js';
+import { columns } from '../../text/columns.js';
+import { askForTrust } from '../agent/trust-question.js';
+import { trustFile } from '../store/trust.js';
+import { badArguments, type CommandHandler } from './command.js';
+
+type Warn = (message: string) => void;
+
+export const trust: CommandHandler = async ({ session, arg, signal }) => {
+  const [verb, folder] = splitVerb(arg);
+  const { project } = session.permissions;
+  const { home } = session.services.config;
+  const warn: Warn = (message) => session.notify('warning', message);
+  if (verb === '' || verb === 'list') return listTrust(home, warn);
+  if (verb === 'revoke') return revokeTrust(home, resolve(project.root, expandTilde(folder)), warn);
+  if (verb !== 'review') throw badArguments('Use /trust, /trust review or /trust revoke [folder].');
+
+  await project.refresh();
+  if (project.offers.length === 0) return 'This folder holds nothing that needs your trust.';
+  await askForTrust(project, session.prompts, signal);
+  return `${project.root} is ${project.trust === 'trusted' ? 'trusted' : 'not trusted'}.`;
+};
+
+export function listTrust(home: Home, warn: Warn): string {
+  const answers = Object.entries(trustFile(home, warn).read().folders);
+  return columns(answers.map(([folder, { trusted }]) => [trusted ? 'trusted' : 'refused', folder])) || 'No folder has asked for trust yet.';
+}
+
+export function revokeTrust(home: Home, folder: string, warn: Warn): Promise<string> {
+  return trustFile(home, warn).update(({ folders }) => {
+    if (!Object.hasOwn(folders, folder)) throw badArguments(`No answer is kept for ${folder}; name a folder from the list.`);
+    delete folders[folder];
+    return `${folder} is no longer trusted. It will ask again when next opened.`;
+  });
+}
