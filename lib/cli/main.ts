@@ -27,7 +27,8 @@ process.stdout.on('error', () => process.exit(exitCode));
 process.stdout.write('', () => process.exit(exitCode));
 
 async function explain(error: unknown): Promise<string> {
-  if (error instanceof UsageError || error instanceof ConfigError || error instanceof RequestError) return error.message;
+  if (error instanceof UsageError || error instanceof ConfigError || error instanceof RequestError)
+    return error.message;
   if (!(error instanceof CommanderError)) return `${messageOf(error)} (details in ${await logError(error)})`;
   if (error.code === 'commander.help') return 'Give one of the commands above.';
   if (error.code === 'commander.excessArguments')

@@ -3,7 +3,10 @@ import { Command, InvalidArgumentError } from 'commander';
 import type { ChatOptions } from './chat.js';
 
 /** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
-export function buildProgram(chat: (options: ChatOptions) => Promise<number>, exitWith: (code: number) => void): Command {
+export function buildProgram(
+  chat: (options: ChatOptions) => Promise<number>,
+  exitWith: (code: number) => void,
+): Command {
   const program = new Command('hermes-tui')
     .description('A full-screen terminal AI agent that asks before it acts.')
     .option('-q, --query <prompt>', 'open the screen with this prompt; without a terminal, answer it and exit')
@@ -33,13 +36,19 @@ export function buildProgram(chat: (options: ChatOptions) => Promise<number>, ex
   const approvals = program.command('approvals').description('explain and review decisions');
   approvals
     .command('test <command>')
-    .description('explain the verdict on a command in this folder, running nothing; exits 0 for allow, 2 for ask, 3 for deny')
-    .action(async (command: string) => exitWith(await (await import('./approvals.js')).testCommand(command, program.opts())));
+    .description(
+      'explain the verdict on a command in this folder, running nothing; exits 0 for allow, 2 for ask, 3 for deny',
+    )
+    .action(async (command: string) =>
+      exitWith(await (await import('./approvals.js')).testCommand(command, program.opts())),
+    );
   approvals
     .command('log')
     .description('show the latest decisions, with who made each and under which rule; takes --json')
     .option('-n, --lines <count>', 'how many', count, 50)
-    .action(async ({ lines }: { lines: number }) => (await import('./approvals.js')).showDecisions(lines, program.opts()));
+    .action(async ({ lines }: { lines: number }) =>
+      (await import('./approvals.js')).showDecisions(lines, program.opts()),
+    );
 
   const trust = program.command('trust').description('review the folders that you trust');
   trust

@@ -93,7 +93,7 @@ t.test('an expired request runs nothing, ends the turn, and is not called a refu
   await session.turn('hi');
   t.match(world.model.results(), [{ text: /expired.*did not refuse/ }, { text: /cancelled/ }]);
   t.notOk(world.has('A') || world.has('B'));
-  t.match(readFileSync(join(world.hermesHome, 'tui/logs/agent.log'), 'utf8'), /expired.*touch A/);
+  t.match(readFileSync(join(world.hermesHome, 'tui/decisions.jsonl'), 'utf8'), /touch A.*expired/);
 });
 
 t.test('an interrupt ends a stubborn command, and hands the queue back unsent', async (t) => {

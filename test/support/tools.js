@@ -18,7 +18,7 @@ export function toolsIn(workspace, { settings, env } = {}) {
 
   async function call(name, input, { signal, onOutput = () => {} } = {}) {
     try {
-      const result = await (await prepare(name, input, signal)).run(onOutput);
+      const result = await (await prepare(name, input, signal)).run({ onOutput });
       cwd = result.cwd ?? cwd;
       return result;
     } catch (error) {

@@ -48,9 +48,14 @@ t.test('engine code cannot touch the terminal', async (t) => {
 t.test('the client never loads an SDK or the engine', async (t) => {
   const { outputs } = JSON.parse(readFileSync(join(DIST, '../.build/bundle.json'), 'utf8'));
   const isClient = ([, { entryPoint }]) => /^lib\/(cli\/main|tui|headless)/.test(entryPoint);
-  const reached = new Set(Object.entries(outputs).filter(isClient).map(([chunk]) => chunk));
+  const reached = new Set(
+    Object.entries(outputs)
+      .filter(isClient)
+      .map(([chunk]) => chunk),
+  );
   for (const chunk of reached) {
-    for (const { path, kind, external } of outputs[chunk].imports) if (!external && kind !== 'dynamic-import') reached.add(path);
+    for (const { path, kind, external } of outputs[chunk].imports)
+      if (!external && kind !== 'dynamic-import') reached.add(path);
   }
   const modules = [...reached].flatMap((chunk) => Object.keys(outputs[chunk].inputs));
   t.ok(modules.some((path) => path.includes('neo-blessed')));

@@ -80,7 +80,10 @@ export class CallRun {
     this.signal.throwIfAborted();
     const asker = this.options.isUsersOwn ? 'You' : 'Hermes';
     const { name: tool, id: itemId } = this.item;
-    return { prepared, proposal: { asker, tool, itemId, action: prepared.action, cwd, isDivisible: 'narrow' in prepared } };
+    return {
+      prepared,
+      proposal: { asker, tool, itemId, action: prepared.action, cwd, isDivisible: 'narrow' in prepared },
+    };
   }
 
   async execute(lookAhead: (action: Action) => Promise<void> = () => Promise.resolve()): Promise<ToolState> {
@@ -123,7 +126,8 @@ export class CallRun {
     if (hunks && prepared.narrow) return prepared.narrow(hunks);
     if (!this.preface) return prepared;
     const edited = (await this.propose()).prepared;
-    if (!isDeepStrictEqual(edited.action, action)) throw new Error('Nothing ran: the folder changed after it was shown.');
+    if (!isDeepStrictEqual(edited.action, action))
+      throw new Error('Nothing ran: the folder changed after it was shown.');
     return edited;
   }
 
@@ -155,7 +159,8 @@ export class CallRun {
       this.item = { ...this.item, duration_ms: Math.round(performance.now() - startedAt) };
     });
 
-    if (result.cwd && result.cwd !== this.cwd && !this.options.isUsersOwn) log.append({ type: 'cwd', path: result.cwd });
+    if (result.cwd && result.cwd !== this.cwd && !this.options.isUsersOwn)
+      log.append({ type: 'cwd', path: result.cwd });
     if (result.isError) return this.finish(this.signal.aborted ? 'cancelled' : 'failed', result);
     const diff = prepared.action.kind === 'write' ? clipMiddle(prepared.action.diff, MAX_SHOWN_DIFF) : undefined;
     return this.finish('succeeded', result, diff);

@@ -88,7 +88,12 @@ export class Gate {
     const asking = new AbortController();
     if (this.isClosed) asking.abort();
     this.listener.onAsking(true);
-    const ticket = { action: proposal.action, isAnswered: false, asking, ruling: this.ask(proposal, verdict, asking.signal) };
+    const ticket = {
+      action: proposal.action,
+      isAnswered: false,
+      asking,
+      ruling: this.ask(proposal, verdict, asking.signal),
+    };
     const settled = (ruling?: Ruling) => {
       if (this.ticket !== ticket) return;
       ticket.isAnswered = true;
@@ -114,7 +119,9 @@ export class Gate {
     if (answer.kind === 'edit') {
       const changed = { ...action, command: answer.command };
       const next = await this.judge(proposal, changed);
-      return next.decision === 'deny' ? byPolicy(changed, next) : this.ask({ ...proposal, action: changed }, next, signal, true);
+      return next.decision === 'deny'
+        ? byPolicy(changed, next)
+        : this.ask({ ...proposal, action: changed }, next, signal, true);
     }
     const { choice, reason, hunks } = answer;
     if (choice === 'deny') return { outcome: 'denied', by: 'user', action, verdict, reason };
@@ -142,7 +149,9 @@ export class Gate {
 
   private record(proposal: Proposal, { outcome, by, action, verdict, reason, hunks, saved }: Ruling): void {
     const notes = [
-      action !== proposal.action && !isDeepStrictEqual(action, proposal.action) && `edited from: ${subjectOf(proposal.action)}`,
+      action !== proposal.action &&
+        !isDeepStrictEqual(action, proposal.action) &&
+        `edited from: ${subjectOf(proposal.action)}`,
       reason && `reason: ${reason}`,
       hunks && `hunks: ${hunks.map((index) => index + 1).join(', ')}`,
       saved && `saved for ${saved}`,

@@ -63,7 +63,9 @@ export class Permissions {
       return;
     }
     await this.savedGrants.update(({ grants }) => {
-      const fresh = rules.filter((rule) => !grants.some((grant) => grant.project === this.workspace && grant.rule === rule));
+      const fresh = rules.filter(
+        (rule) => !grants.some((grant) => grant.project === this.workspace && grant.rule === rule),
+      );
       grants.push(...fresh.map((rule) => ({ project: this.workspace, rule, created_at: Date.now() })));
     });
   }

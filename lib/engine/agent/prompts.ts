@@ -98,7 +98,10 @@ export class Prompts {
 function assertFits(prompt: Prompt, answer: Answer): void {
   const misfit = (field: string, problem: string) => new RequestError('invalid_params', problem, field);
   if ((prompt.kind === 'approval') === (answer.kind === 'question')) {
-    throw misfit('prompt_id', `That prompt is answered by ${prompt.kind === 'approval' ? 'approval' : 'clarify'}.respond.`);
+    throw misfit(
+      'prompt_id',
+      `That prompt is answered by ${prompt.kind === 'approval' ? 'approval' : 'clarify'}.respond.`,
+    );
   }
   if (prompt.kind !== 'approval') return;
   if (answer.kind === 'edit' && prompt.action !== 'command') throw misfit('command', 'Only a command can be edited.');

@@ -36,12 +36,24 @@ export const yolo: CommandHandler = ({ session, arg }) => {
 async function describe({ permissions, services }: Session): Promise<string> {
   const { mode, bypass, grants, project } = permissions;
   await project.refresh();
-  const rules = gatherRules(services.config.settings, project, []).map(({ effect, text, source }) => [effect, text, source]);
-  const numbered = grants.map(({ scope, rule }, index) => [`${index + 1}.`, rule, scope === 'always' ? 'always, in this project' : 'this session']);
+  const rules = gatherRules(services.config.settings, project, []).map(({ effect, text, source }) => [
+    effect,
+    text,
+    source,
+  ]);
+  const numbered = grants.map(({ scope, rule }, index) => [
+    `${index + 1}.`,
+    rule,
+    scope === 'always' ? 'always, in this project' : 'this session',
+  ]);
   return [
     `Mode: ${mode} (${MEANINGS[mode]})${bypass ? `\nAsking is switched off by ${bypass}.` : ''}`,
-    rules.length > 0 ? `Rules\n${columns(rules, '  ')}` : 'No rules. Write them under approvals.allow, .ask and .deny in config.yaml.',
-    grants.length > 0 ? `Grants (/approvals revoke N)\n${columns(numbered, '  ')}` : 'No grants. The keys s and a in the dialog make them.',
+    rules.length > 0
+      ? `Rules\n${columns(rules, '  ')}`
+      : 'No rules. Write them under approvals.allow, .ask and .deny in config.yaml.',
+    grants.length > 0
+      ? `Grants (/approvals revoke N)\n${columns(numbered, '  ')}`
+      : 'No grants. The keys s and a in the dialog make them.',
   ].join('\n\n');
 }
 
@@ -49,7 +61,8 @@ async function revoke({ permissions }: Session, which: string): Promise<string> 
   const { grants } = permissions;
   if (grants.length === 0) return 'There are no grants to revoke.';
   const chosen = grants.filter(({ rule }, index) => ['all', String(index + 1), rule].includes(which));
-  if (chosen.length === 0) throw badArguments(`Give a number from 1 to ${grants.length}, as /approvals lists them, or "all".`);
+  if (chosen.length === 0)
+    throw badArguments(`Give a number from 1 to ${grants.length}, as /approvals lists them, or "all".`);
   for (const grant of chosen) await permissions.revoke(grant);
   return chosen.map(({ rule }) => `Revoked ${rule}`).join('\n');
 }

@@ -25,12 +25,16 @@ export const trust: CommandHandler = async ({ session, arg, signal }) => {
 
 export function listTrust(home: Home, warn: Warn): string {
   const answers = Object.entries(trustFile(home, warn).read().folders);
-  return columns(answers.map(([folder, { trusted }]) => [trusted ? 'trusted' : 'refused', folder])) || 'No folder has asked for trust yet.';
+  return (
+    columns(answers.map(([folder, { trusted }]) => [trusted ? 'trusted' : 'refused', folder])) ||
+    'No folder has asked for trust yet.'
+  );
 }
 
 export function revokeTrust(home: Home, folder: string, warn: Warn): Promise<string> {
   return trustFile(home, warn).update(({ folders }) => {
-    if (!Object.hasOwn(folders, folder)) throw badArguments(`No answer is kept for ${folder}; name a folder from the list.`);
+    if (!Object.hasOwn(folders, folder))
+      throw badArguments(`No answer is kept for ${folder}; name a folder from the list.`);
     delete folders[folder];
     return `${folder} is no longer trusted. It will ask again when next opened.`;
   });

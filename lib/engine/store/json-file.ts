@@ -11,7 +11,7 @@ const Versioned = z.object({ version: z.number() });
 export interface JsonFormat<Content> {
   version: number;
   schema: z.ZodType<Content>;
-  empty: () => Content;
+  empty: () => NoInfer<Content>;
 }
 
 /** A small versioned store that several processes may share. It is read afresh each time, so edits by hand count. */
