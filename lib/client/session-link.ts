@@ -109,7 +109,8 @@ export class SessionLink {
     const { current } = this;
     if (!current) return this.attach(this.target);
     try {
-      const params = { ...this.viewerOptions(), session_id: current.session_id };
+      // The session has stored its model, which may no longer be the one it started with.
+      const params = { ...this.viewerOptions(), model: undefined, session_id: current.session_id };
       return await this.attach({ method: 'session.resume', params });
     } catch (error) {
       // A session is stored with its first input, so an empty one dies with its engine.

@@ -96,6 +96,19 @@ t.test('an expired request runs nothing, ends the turn, and is not called a refu
   t.match(readFileSync(join(world.hermesHome, 'tui/decisions.jsonl'), 'utf8'), /touch A.*expired/);
 });
 
+t.test('an expiry ends the turn even when its call could no longer have run', async (t) => {
+  const mover = shell('until [ -e go ]; do sleep 0.05; done; mv d e');
+  const world = await makeWorld(t, { files: { 'd/a': '' }, replies: [[mover, call('terminal', { command: 'touch b', workdir: 'd' })]] });
+  writeFiles(world.hermesHome, { 'config.yaml': 'approvals: {timeout: 3}' });
+  const session = await openSession(t, world);
+  const turn = session.turn('go');
+  await session.answer('once');
+  await session.next('approval.settled', ({ outcome }) => outcome === 'expired');
+  writeFiles(world.project, { go: '' });
+  t.match(await turn, { outcome: 'interrupted' });
+  t.ok(world.has('e/a'));
+});
+
 t.test('an interrupt ends a stubborn command, and hands the queue back unsent', async (t) => {
   const stubborn = `trap '' INT TERM HUP; echo $$ > pid; echo begun; while :; do sleep 1; done`;
   const world = await makeWorld(t, { replies: [[shell(stubborn), shell('touch later')], 'Hello.'] });

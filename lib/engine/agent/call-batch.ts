@@ -15,7 +15,14 @@ export async function runCalls(
   const stopAsking = () => {
     for (const run of runs) run.gate.close();
   };
-  const runs: CallRun[] = calls.map((call) => new CallRun(session, call, { signal, onExpiry: stopAsking }));
+  let expired: CallRun | undefined;
+  const runs: CallRun[] = calls.map((call, index) => {
+    const onExpiry = () => {
+      expired = runs[index];
+      stopAsking();
+    };
+    return new CallRun(session, call, { signal, onExpiry });
+  });
   const waiting = [...runs];
 
   /** Queues the requests that will follow, as far as what they show cannot depend on the calls before them. */
@@ -30,16 +37,15 @@ export async function runCalls(
     }
   }
 
-  let expired = false;
   signal.addEventListener('abort', stopAsking);
-  while (waiting.length > 0 && !expired && !signal.aborted) {
+  // What was approved before the request that expired still runs.
+  while (waiting.length > 0 && (!expired || waiting.includes(expired)) && !signal.aborted) {
     const group = waiting.splice(0, nextGroupSize(waiting));
-    const states = await Promise.all(group.map((run) => run.execute(group.length === 1 ? askAhead : undefined)));
-    expired = states.includes('expired');
+    await Promise.all(group.map((run) => run.execute(group.length === 1 ? askAhead : undefined)));
   }
   signal.removeEventListener('abort', stopAsking);
   for (const run of waiting) run.skip();
-  return { expired };
+  return { expired: expired !== undefined };
 }
 
 function nextGroupSize(waiting: CallRun[]): number {

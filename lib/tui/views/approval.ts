@@ -13,6 +13,8 @@ const TITLES: Record<ApprovalRequest['action'], string> = {
   command: 'Run this command?',
   write: 'Make this edit?',
   read: 'Read this path?',
+  input: 'Type this into a running program?',
+  inspect: 'Use this tool?',
 };
 
 // Tells a wrapped row from a new line, which in a shell is a new command.

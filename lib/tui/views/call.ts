@@ -20,6 +20,7 @@ const STATES: Record<ToolState, { mark: string; word: string; style: Style }> = 
   succeeded: { mark: '✓', word: 'done', style: 'good' },
   failed: { mark: '✗', word: 'failed', style: 'bad' },
   denied: { mark: '⊘', word: 'denied', style: 'bad' },
+  blocked: { mark: '⊘', word: 'blocked', style: 'bad' },
   expired: { mark: '⊘', word: 'expired', style: 'warning' },
   unattended: { mark: '⊘', word: 'nobody to ask', style: 'warning' },
   cancelled: { mark: '⊘', word: 'cancelled', style: 'muted' },
