@@ -98,7 +98,10 @@ t.test('an expired request runs nothing, ends the turn, and is not called a refu
 
 t.test('an expiry ends the turn even when its call could no longer have run', async (t) => {
   const mover = shell('until [ -e go ]; do sleep 0.05; done; mv d e');
-  const world = await makeWorld(t, { files: { 'd/a': '' }, replies: [[mover, call('terminal', { command: 'touch b', workdir: 'd' })]] });
+  const world = await makeWorld(t, {
+    files: { 'd/a': '' },
+    replies: [[mover, call('terminal', { command: 'touch b', workdir: 'd' })]],
+  });
   writeFiles(world.hermesHome, { 'config.yaml': 'approvals: {timeout: 3}' });
   const session = await openSession(t, world);
   const turn = session.turn('go');

@@ -72,7 +72,10 @@ t.test('a grant also settles the requests behind it that it covers', async (t) =
   const [first] = [await session.next('approval.request'), await session.next('approval.request')];
   await session.request('approval.respond', { prompt_id: first.prompt_id, choice: 'session' });
   await turn;
-  t.same(world.model.results().map(({ text }) => /Not run/.test(text)), [false, false]);
+  t.same(
+    world.model.results().map(({ text }) => /Not run/.test(text)),
+    [false, false],
+  );
 });
 
 t.test('a rule or grant deleted from its file is gone, and is not written back', async (t) => {
@@ -159,7 +162,12 @@ t.test('smart mode edits the workspace unasked, but not what steers the agent or
   const { tries } = await begin(t, { home: config('approvals: {mode: smart}'), files: { '.env': 'A=1' } });
   const write = (path) => call('write_file', { path, content: 'x' });
   t.match(await tries(write('src/a.js')), { asks: 0, state: 'succeeded' });
-  for (const step of [write('AGENTS.md'), write('.git/hooks/pre-commit'), write('~/.hermes/SOUL.md'), call('read_file', { path: '.env' })]) {
+  for (const step of [
+    write('AGENTS.md'),
+    write('.git/hooks/pre-commit'),
+    write('~/.hermes/SOUL.md'),
+    call('read_file', { path: '.env' }),
+  ]) {
     t.match(await tries(step, 'deny'), { asks: 1 });
   }
 });
@@ -170,7 +178,10 @@ t.test('/approvals saves only its own line, and off only after a yes', async (t)
   const saved = () => readFileSync(join(world.hermesHome, 'config.yaml'), 'utf8');
   await session.command('/approvals smart');
   t.equal(saved(), before.replace('manual', 'smart'));
-  for (const [answer, mode] of [['no', 'smart'], ['yes', '"off"']]) {
+  for (const [answer, mode] of [
+    ['no', 'smart'],
+    ['yes', '"off"'],
+  ]) {
     const done = session.command('/approvals off');
     const { prompt_id, question } = await session.next('clarify.request');
     t.match(question, 'Hermes Agent');
@@ -190,7 +201,9 @@ t.test('a bypass names its source', async (t) => {
 });
 
 t.test("a project's rules tighten at once, and loosen only once trusted", async (t) => {
-  const rules = (allow) => ({ '.hermes/config.yaml': `approvals: {mode: off, allow: [${allow}], deny: ["touch never"]}` });
+  const rules = (allow) => ({
+    '.hermes/config.yaml': `approvals: {mode: off, allow: [${allow}], deny: ["touch never"]}`,
+  });
   const { world, session, tries } = await begin(t, { files: rules('"touch *"') });
   const { prompt_id, question } = await session.next('clarify.request');
   t.match(question, 'touch *');
