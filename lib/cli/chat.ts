@@ -16,6 +16,7 @@ export interface ChatOptions {
   continue?: string | true;
   resume?: string;
   model?: string;
+  toolsets?: string[];
   yolo?: boolean;
   demo?: boolean;
 }
@@ -73,7 +74,7 @@ function openKeyboard(): ReadStream | undefined {
 }
 
 function targetOf(options: ChatOptions, unattended: boolean): SessionTarget {
-  const viewer = { model: options.model, yolo: options.yolo, unattended };
+  const viewer = { model: options.model, toolsets: options.toolsets, yolo: options.yolo, unattended };
   const named = options.resume ?? options.continue;
   if (named === true) return { method: 'session.resume', params: { ...viewer, latest: true, cwd: launchFolder() } };
   if (named === 'latest') return { method: 'session.resume', params: { ...viewer, latest: true } };

@@ -6,12 +6,11 @@ import { Config } from '../config/config.js';
 import { findHome } from '../config/home.js';
 import { openLog } from '../config/log.js';
 import { checkRules } from '../engine/agent/gather-rules.js';
-import { Toolbox } from '../engine/agent/toolbox.js';
 import { endAllChildren } from '../engine/exec/children.js';
 import { Host } from '../engine/gateway/host.js';
 import { serve } from '../engine/gateway/serve.js';
-import { BUILT_IN_TOOLS } from '../engine/tools/index.js';
 import { ENDING_SIGNALS, EXIT } from '../protocol/exit-codes.js';
+import { extensionsFor } from './extensions.js';
 
 const CLIENT_DESCRIPTOR = 3;
 const SHUTDOWN_PATIENCE_MS = 2500;
@@ -32,10 +31,7 @@ process.on('uncaughtException', (error) => {
 });
 
 const config = new Config(home, { ...process.env }, checkRules);
-const host = new Host(
-  { config, tools: new Toolbox(BUILT_IN_TOOLS), debugLog, demoModel: demo?.model },
-  demo?.project ?? startFolder(),
-);
+const host = new Host({ config, debugLog, demoModel: demo?.model }, extensionsFor, demo?.project ?? startFolder());
 const signalled = new Promise((resolve) => ENDING_SIGNALS.forEach((signal) => process.on(signal, resolve)));
 await Promise.race([serve(new Socket({ fd: CLIENT_DESCRIPTOR }), host), signalled]);
 

@@ -17,6 +17,7 @@ export function buildProgram(
     .option('-c, --continue [title]', "resume this folder's latest session, or the one with this title")
     .option('-r, --resume <session>', 'resume a session by id or title; "latest" is the latest in any folder')
     .option('-m, --model <model>', 'use this model for the session')
+    .option('-t, --toolsets <names>', 'offer only these toolsets, parted by commas', names)
     .option('--yolo', 'run tools without asking')
     .option('--demo', 'watch a scripted model fix a bug in a temporary project; needs no key or network')
     .version(PACKAGE_VERSION, '-V, --version', 'print the version')
@@ -59,10 +60,26 @@ export function buildProgram(
     .command('revoke [folder]')
     .description('forget your answer for a folder, by default this one')
     .action(async (folder?: string) => (await import('./trust.js')).revoke(folder));
+
+  const tools = program.command('tools').description('choose what the model can use');
+  tools
+    .command('list')
+    .description('list the built-in tools, and which are on')
+    .action(async () => (await import('./tools.js')).list());
+  for (const verb of ['enable', 'disable'] as const) {
+    tools
+      .command(`${verb} <names...>`)
+      .description(`${verb} tools, toolsets or an MCP server's toolset, mcp-SERVER`)
+      .action(async (chosen: string[]) => (await import('./tools.js')).change(verb, chosen));
+  }
   return program;
 }
 
 function count(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0');
   return Number(text);
+}
+
+function names(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
 }

@@ -126,9 +126,9 @@ export class SessionLink {
   }
 
   private viewerOptions() {
-    const { model, yolo, unattended } = this.target.params;
+    const { model, toolsets, yolo, unattended } = this.target.params;
     // Once the user has switched --yolo off, neither a restart nor a new session brings it back.
-    return { model, yolo: yolo && this.current?.info.bypass === '--yolo', unattended };
+    return { model, toolsets, yolo: yolo && this.current?.info.bypass === '--yolo', unattended };
   }
 
   private onEvent(event: SessionEvent): void {

@@ -98,6 +98,13 @@ export const SETTINGS = {
     fallback: [],
     summary: 'Variables that commands get although they are provider keys or come from .env.',
   },
+  'platform_toolsets.cli': { ...NAMES, fallback: ['hermes-cli'], summary: 'The toolsets to offer; by default, all.' },
+  'agent.disabled_toolsets': { ...NAMES, fallback: [], summary: 'Toolsets and tools that are never offered.' },
+  'tools.budget_bytes': {
+    ...COUNT,
+    fallback: 24_000,
+    summary: 'Bytes of MCP and plugin tool definitions past which they load on demand.',
+  },
   'tool_output.max_bytes': { ...SIZE, fallback: 50_000, summary: "Bytes of a command's output that the model gets." },
   'tool_output.max_lines': { ...SIZE, fallback: 2000, summary: 'Lines that one read of a file returns.' },
   'tool_output.max_line_length': { ...SIZE, fallback: 2000, summary: 'Characters kept of a line read or found.' },

@@ -3,10 +3,12 @@ import { APPROVAL_COMMANDS } from './commands/approvals.js';
 import { REPORT_COMMANDS } from './commands/reports.js';
 import { splitVerb } from './commands/row.js';
 import { SESSION_COMMANDS } from './commands/session.js';
+import { TOOL_COMMANDS } from './commands/tools.js';
 
 export const COMMAND_FAMILIES = {
   Session: SESSION_COMMANDS,
   Approvals: APPROVAL_COMMANDS,
+  Tools: TOOL_COMMANDS,
   Reports: REPORT_COMMANDS,
 };
 

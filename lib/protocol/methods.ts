@@ -9,6 +9,7 @@ const Resolution = z.object({ status: z.enum(['resolved', 'already_resolved']) }
 
 const attaching = z.strictObject({
   model: id.optional(),
+  toolsets: z.array(id).optional(),
   yolo: z.boolean().optional(),
   /** This viewer answers no prompts. With no other viewer, whatever would ask is refused at once. */
   unattended: z.boolean().optional(),

@@ -113,15 +113,19 @@ export type ApprovalRequest = z.infer<typeof ApprovalRequest>;
 
 /**
  * A question that never expires. The answer to a `secret` is masked, and reaches no log and no model. The answer to a
- * `confirm` is "yes" or "no".
+ * `confirm` is "yes" or "no"; to a `clarify`, a choice, several choices on a line each, or the user's own words.
  */
 export const Question = z.object({
-  kind: z.enum(['secret', 'confirm']),
+  kind: z.enum(['secret', 'confirm', 'clarify']),
   prompt_id: z.string(),
   execution_generation: z.number(),
   topic: z.literal('api_key').optional(),
   title: z.string(),
   question: z.string(),
+  choices: z.array(z.string()).optional(),
+  multi_select: z.boolean().optional(),
+  /** The user's own words are no answer. */
+  choices_only: z.boolean().optional(),
   /** The change to confirm, as a unified diff. */
   diff: z.string().optional(),
 });
@@ -190,5 +194,14 @@ export const Snapshot = SessionState.extend({
 });
 export type Snapshot = z.infer<typeof Snapshot>;
 
-export const Directive = z.object({ type: z.literal('exec'), output: z.string() });
+/** Choosing an option runs its command. A client without a picker shows the directive's output instead. */
+export const Picker = z.object({
+  title: z.string(),
+  options: z.array(
+    z.object({ label: z.string(), detail: z.string(), command: z.string(), current: z.boolean().optional() }),
+  ),
+});
+export type Picker = z.infer<typeof Picker>;
+
+export const Directive = z.object({ type: z.literal('exec'), output: z.string(), picker: Picker.optional() });
 export type Directive = z.infer<typeof Directive>;

@@ -3,6 +3,7 @@ import { environmentForCommands } from '../../config/credentials.js';
 import type { ToolItem, ToolState } from '../../protocol/shapes.js';
 import { clipEnd, clipMiddle, tail } from '../../text/clip.js';
 import { messageOf } from '../../text/errors.js';
+import type { ToolCall } from '../models/model.js';
 import type { Action } from '../policy/action.js';
 import { abortable } from './abortable.js';
 import { type Proposal, reasonsOf } from './approval-request.js';
@@ -50,7 +51,7 @@ export class CallRun {
   ) {
     const { call, itemId } = numbered;
     this.signal = options.signal;
-    this.bound = session.services.tools.bind(call);
+    this.bound = this.bind(call);
     this.item = { role: 'tool', id: itemId, name: call.name, summary: this.bound.summary, state: 'queued' };
     const onAsking = (isAsking: boolean) => {
       if (this.item.state === (isAsking ? 'queued' : 'awaiting_approval')) {
@@ -70,6 +71,8 @@ export class CallRun {
     const { services, log } = this.session;
     const { cwd } = this;
     const context: ToolContext = {
+      session: this.session,
+      itemId: this.item.id,
       workspace: log.header.cwd,
       cwd,
       settings: services.config.settings,
@@ -78,7 +81,7 @@ export class CallRun {
     };
     const prepared = await abortable(this.bound.prepare(context), this.signal);
     this.signal.throwIfAborted();
-    const asker = this.options.isUsersOwn ? 'You' : 'Hermes';
+    const asker = this.options.isUsersOwn ? 'You' : ['Hermes', this.bound.provider].filter(Boolean).join(', through ');
     const { name: tool, id: itemId } = this.item;
     return {
       prepared,
@@ -114,10 +117,16 @@ export class CallRun {
     return lastEntry(log.branch, 'cwd')?.path ?? log.header.cwd;
   }
 
+  /** Switching the terminal off for the model does not take it from the user. */
+  private bind(call: ToolCall): BoundCall {
+    const { tools } = this.session;
+    return tools.bind(call, this.options.isUsersOwn ? tools.all() : undefined);
+  }
+
   private adoptEdit(action: Action): void {
     if (action.kind !== 'command') return;
     const { call } = this.numbered;
-    this.bound = this.session.services.tools.bind({ ...call, input: { ...call.input, command: action.command } });
+    this.bound = this.bind({ ...call, input: { ...call.input, command: action.command } });
     this.preface = `[The user edited the command. This result is for theirs, not yours:\n${action.command}\n]\n`;
     this.item = { ...this.item, summary: this.bound.summary };
   }
@@ -178,7 +187,13 @@ export class CallRun {
     this.item = { ...this.item, state, output, diff, exit_code: result.exitCode, by_user: isUsersOwn };
     this.gate.close();
     const text = isUsersOwn ? '' : this.preface + result.text;
-    this.session.log.append({ type: 'tool_result', call_id: this.numbered.call.id, text, item: this.item });
+    this.session.log.append({
+      type: 'tool_result',
+      call_id: this.numbered.call.id,
+      text,
+      images: result.images,
+      item: this.item,
+    });
     this.session.feed.emit({ type: 'tool.complete', payload: this.item });
     return state;
   }

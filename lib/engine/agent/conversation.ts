@@ -13,7 +13,15 @@ export function toMessages(branch: Entry[]): Message[] {
         return [{ role: 'assistant', content: entry.content }];
       case 'tool_result':
         if (entry.item.by_user) return [];
-        return [{ role: 'tool', callId: entry.call_id, text: entry.text, isError: entry.item.state !== 'succeeded' }];
+        return [
+          {
+            role: 'tool',
+            callId: entry.call_id,
+            text: entry.text,
+            images: entry.images,
+            isError: entry.item.state !== 'succeeded',
+          },
+        ];
       default:
         return [];
     }

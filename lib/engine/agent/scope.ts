@@ -11,7 +11,6 @@ import type { Toolbox } from './toolbox.js';
 /** What the wiring hands to every session. */
 export interface Services {
   config: Config;
-  tools: Toolbox;
   debugLog: Log;
   /** Stands in for the configured provider. */
   demoModel?: Model;
@@ -24,6 +23,7 @@ export interface SessionScope {
   readonly feed: Feed;
   readonly prompts: Prompts;
   readonly permissions: Permissions;
+  readonly tools: Toolbox;
   /** Shows and stores a line for the user. */
   notify(level: NoticeItem['level'], text: string): void;
   /** Picks up edits to the settings, and warns once about a broken file. */

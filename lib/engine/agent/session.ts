@@ -6,6 +6,7 @@ import { Terminals } from '../exec/terminals.js';
 import { newId } from '../store/records.js';
 import type { SessionLog } from '../store/session-log.js';
 import { contextTokens, lastEntry, toItems } from './conversation.js';
+import type { Extension } from './extension.js';
 import { Feed } from './feed.js';
 import { Inbox } from './inbox.js';
 import { ModelAccess } from './model-access.js';
@@ -13,7 +14,8 @@ import { type Choices, Permissions } from './permissions.js';
 import { Prompts } from './prompts.js';
 import { INTERRUPTED_NOTE, recover } from './recovery.js';
 import type { Services, SessionScope } from './scope.js';
-import { askForTrust } from './trust-question.js';
+import { Toolbox } from './toolbox.js';
+import { TrustOffer } from './trust-question.js';
 import { runTurn, type TurnEnd } from './turn.js';
 
 /** A turn, or a command that must have the session to itself. */
@@ -22,25 +24,33 @@ interface Activity {
   done: Promise<void>;
 }
 
+/** It runs while the session is being built, so an extension must not use the session before `wake`. */
+export type ExtensionMaker = (session: Session) => Extension[];
+
 /** One conversation: takes inputs, runs their turns one after another, and tells its viewers. */
 export class Session implements SessionScope {
   readonly feed: Feed;
   readonly prompts: Prompts;
   readonly terminals = new Terminals();
   readonly permissions: Permissions;
+  readonly tools: Toolbox;
+  private readonly extensions: Extension[];
   private readonly inbox: Inbox;
   private readonly model: ModelAccess;
   private readonly lifetime = new AbortController();
   private interruption = newInterruption();
   private activity: Activity | undefined;
-  private offeredForTrust = '';
   private reportedProblem: string | undefined;
 
   constructor(
     readonly services: Services,
     readonly log: SessionLog,
+    extend: ExtensionMaker,
   ) {
-    recover(log, services.tools);
+    const allTools = () => this.extensions.flatMap((extension) => extension.tools?.() ?? []);
+    this.tools = new Toolbox(allTools, services.config, log);
+    this.extensions = [new TrustOffer(this, this.lifetime.signal), ...extend(this)];
+    recover(log, this.tools);
     this.feed = new Feed(this.id, toItems(log.branch));
     this.prompts = new Prompts(this.feed);
     this.permissions = new Permissions(services.config, log.header.cwd, (message) => this.notify('warning', message));
@@ -72,6 +82,7 @@ export class Session implements SessionScope {
         context_window: this.model.contextWindow,
         turn_started_at: this.activity?.startedAt ?? null,
         processes: this.terminals.processes,
+        ...this.extensions.reduce((info, extension) => ({ ...info, ...extension.info?.() }), {}),
       },
     };
   }
@@ -79,6 +90,12 @@ export class Session implements SessionScope {
   /** Aborts at the next interrupt. */
   get untilInterrupted(): AbortSignal {
     return this.interruption.signal;
+  }
+
+  extension<Kind extends Extension>(kind: abstract new (...parts: never[]) => Kind): Kind {
+    const found = this.extensions.find((extension): extension is Kind => extension instanceof kind);
+    if (!found) throw new Error(`${kind.name} was not wired in`);
+    return found;
   }
 
   snapshot(): Snapshot {
@@ -98,7 +115,7 @@ export class Session implements SessionScope {
   wake(): void {
     if (this.lifetime.signal.aborted) return;
     this.model.getReady();
-    void this.offerTrust();
+    for (const extension of this.extensions) extension.wake?.();
     this.work();
   }
 
@@ -148,6 +165,7 @@ export class Session implements SessionScope {
     this.lifetime.abort();
     this.interrupt();
     await this.activity?.done;
+    await Promise.allSettled(this.extensions.map(async (extension) => extension.close?.()));
     this.log.close();
   }
 
@@ -171,20 +189,6 @@ export class Session implements SessionScope {
     this.feed.emit({ type: 'session.info', payload: this.state });
   }
 
-  /** Asked at most once in a run for the same contents, and never holding up a turn. */
-  private async offerTrust(): Promise<void> {
-    const { project } = this.permissions;
-    try {
-      await project.refresh();
-      const offered = project.offers.join('\n');
-      if (!offered || offered === this.offeredForTrust || project.trust !== 'unasked') return;
-      this.offeredForTrust = offered;
-      await askForTrust(project, this.prompts, this.lifetime.signal);
-    } catch (error) {
-      this.notify('warning', messageOf(error));
-    }
-  }
-
   private work(): void {
     const [input] = this.inbox.queued;
     if (this.activity || !input || this.lifetime.signal.aborted) return;
@@ -197,8 +201,8 @@ export class Session implements SessionScope {
     this.feed.turn = { execution_generation: this.inbox.generation, admission_id };
     this.feed.emit({ type: 'message.start', payload: { ...input, id: messageId } });
 
-    void this.offerTrust();
-    const end = await runTurn(this, this.model, signal);
+    const prepare = () => Promise.all(this.extensions.map(async (extension) => extension.beforeTurn?.(signal)));
+    const end = await runTurn(this, this.model, signal, prepare);
     this.windUp(input, messageId, end);
     const error = end.outcome === 'failed' ? end.reason : undefined;
     this.feed.emit({

@@ -1,8 +1,13 @@
 import type * as z from 'zod';
 import type { Settings } from '../../config/settings.js';
+import type { Image } from '../models/model.js';
 import type { Action } from '../policy/action.js';
+import type { SessionScope } from './scope.js';
 
 export interface ToolContext {
+  readonly session: SessionScope;
+  /** This call's item in the tool log. */
+  readonly itemId: string;
   /** The session's folder, links resolved. */
   readonly workspace: string;
   /** Where the last command left off. Relative paths start here. */
@@ -17,6 +22,7 @@ export interface ToolContext {
 export interface ToolResult {
   /** What the model reads. */
   text: string;
+  images?: Image[];
   isError?: boolean;
   /** What the tool log shows; by default, the end of `text`. */
   display?: string;
@@ -45,12 +51,24 @@ export interface PreparedCall {
 /** An error thrown by `prepare` or `run` goes to the model as the call's result, so it should say what to try. */
 export interface Tool<Input = unknown> {
   readonly name: string;
+  /** Other names that a call may use. */
+  readonly aliases?: readonly string[];
   readonly description: string;
   readonly input: z.ZodType<Input>;
+  /** What the model is shown, where that cannot be derived from `input`. */
+  readonly jsonSchema?: Record<string, unknown>;
+  /** Seldom needed, so its definition is sent only once `tool_search` has found it. */
+  readonly onDemand?: boolean;
   /** Calls that change nothing run side by side. */
   readonly readOnly: boolean;
   /** The command, path or pattern, for the tool log. */
   summarize(input: Input): string;
   /** Works out what the call would do. It runs before policy and maybe twice, so it changes nothing. */
   prepare(input: Input, context: ToolContext): Promise<PreparedCall>;
+}
+
+export interface OfferedTool<Input = unknown> extends Tool<Input> {
+  readonly toolset: string;
+  /** It comes from an MCP server or a plugin. */
+  readonly isExternal?: boolean;
 }

@@ -1,5 +1,35 @@
+import { messageOf } from '../../text/errors.js';
 import type { Project } from '../knowledge/project.js';
+import type { Extension } from './extension.js';
 import type { Prompts } from './prompts.js';
+import type { SessionScope } from './scope.js';
+
+/** Asks at most once in a run about the same contents, and never holds up a turn. */
+export class TrustOffer implements Extension {
+  private offered = '';
+
+  constructor(
+    private readonly session: SessionScope,
+    private readonly lifetime: AbortSignal,
+  ) {}
+
+  wake(): void {
+    this.offer().catch((error: unknown) => this.session.notify('warning', messageOf(error)));
+  }
+
+  async beforeTurn(): Promise<void> {
+    this.wake();
+  }
+
+  private async offer(): Promise<void> {
+    const { project } = this.session.permissions;
+    await project.refresh();
+    const offered = project.offers.join('\n');
+    if (!offered || offered === this.offered || project.trust !== 'unasked') return;
+    this.offered = offered;
+    await askForTrust(project, this.session.prompts, this.lifetime);
+  }
+}
 
 /** Shows what the project brings, and keeps a yes or a no. Closing the question keeps nothing. */
 export async function askForTrust(project: Project, prompts: Prompts, signal: AbortSignal): Promise<void> {

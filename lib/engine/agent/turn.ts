@@ -26,8 +26,15 @@ export interface TurnEnd {
 }
 
 /** Asks the model and runs its calls until it has no more. Never rejects. */
-export async function runTurn(session: SessionScope, model: Model, signal: AbortSignal): Promise<TurnEnd> {
+export async function runTurn(
+  session: SessionScope,
+  model: Model,
+  signal: AbortSignal,
+  prepare?: () => Promise<unknown>,
+): Promise<TurnEnd> {
   try {
+    await session.refreshConfig();
+    await prepare?.();
     return await converse(session, model, signal);
   } catch (error) {
     if (signal.aborted) return { outcome: 'interrupted', text: '' };
@@ -42,7 +49,6 @@ export async function runTurn(session: SessionScope, model: Model, signal: Abort
 
 async function converse(session: SessionScope, model: Model, signal: AbortSignal): Promise<TurnEnd> {
   const { log, services } = session;
-  await session.refreshConfig();
   const system = await buildSystemPrompt(log.header.cwd, log.header.created_at);
   noteChangeOfDay(log);
   let text = '';
@@ -52,7 +58,7 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
     signal.throwIfAborted();
     notePlanMode(log, session.permissions.mode === 'plan');
     log.flush();
-    const request = { system, tools: services.tools.definitions, messages: toMessages(log.branch) };
+    const request = { system, tools: session.tools.definitions(model.contextWindow), messages: toMessages(log.branch) };
     const reply = await streamReply(session, model, request, signal);
     session.publishState();
     const calls = callsOf(reply.entry);

@@ -65,11 +65,12 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
 
 function join(
   session: Session,
-  { model, yolo, unattended }: Params<'session.create' | 'session.resume'>,
+  { model, toolsets, yolo, unattended }: Params<'session.create' | 'session.resume'>,
   peer: Peer,
   reply: (snapshot: Result<'session.create'>) => void,
 ): void {
   if (model) session.chooseModel(model);
+  if (toolsets) session.log.append({ type: 'toolsets', names: toolsets });
   if (yolo) session.permissions.ownBypass = '--yolo';
   peer.attach(session, !unattended);
   reply(session.snapshot());

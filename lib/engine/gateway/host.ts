@@ -5,7 +5,7 @@ import { RequestError } from '../../protocol/errors.js';
 import { codeOf } from '../../text/errors.js';
 import type { Viewer } from '../agent/feed.js';
 import type { Services } from '../agent/scope.js';
-import { Session } from '../agent/session.js';
+import { type ExtensionMaker, Session } from '../agent/session.js';
 import { findSession, type SessionQuery } from '../store/find-session.js';
 import { SessionLog } from '../store/session-log.js';
 
@@ -20,6 +20,7 @@ export class Host {
 
   constructor(
     readonly services: Services,
+    private readonly extend: ExtensionMaker,
     private readonly defaultCwd: string,
   ) {}
 
@@ -57,7 +58,7 @@ export class Host {
   }
 
   private adopt(log: SessionLog): Session {
-    const session = new Session(this.services, log);
+    const session = new Session(this.services, log, this.extend);
     this.sessions.set(session.id, session);
     return session;
   }

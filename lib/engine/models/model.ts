@@ -19,10 +19,17 @@ export const ReplyBlock = z.discriminatedUnion('type', [
 ]);
 export type ReplyBlock = z.infer<typeof ReplyBlock>;
 
+export const Image = z.object({
+  mime: z.string(),
+  /** Base 64. */
+  data: z.string(),
+});
+export type Image = z.infer<typeof Image>;
+
 export type Message =
   | { role: 'user'; text: string }
   | { role: 'assistant'; content: ReplyBlock[] }
-  | { role: 'tool'; callId: string; text: string; isError: boolean };
+  | { role: 'tool'; callId: string; text: string; images?: Image[]; isError: boolean };
 
 export const Usage = z.object({
   /** Input tokens that were neither read from the cache nor written to it. */

@@ -1,7 +1,7 @@
 // The stored format of a session: a header line, then one entry a line. docs/sessions.md describes it.
 import * as z from 'zod';
 import { Mode, NoticeItem, ToolItem, TurnOutcome } from '../../protocol/shapes.js';
-import { ReplyBlock, Usage } from '../models/model.js';
+import { Image, ReplyBlock, Usage } from '../models/model.js';
 
 export const FORMAT_VERSION = 1;
 
@@ -38,7 +38,18 @@ export const Entry = z.discriminatedUnion('type', [
   }),
   /** Written before a call runs, so that after a crash the model can be told whether it may have. */
   z.object({ ...linked, type: z.literal('tool_start'), item_id: z.string() }),
-  z.object({ ...linked, type: z.literal('tool_result'), call_id: z.string(), text: z.string(), item: ToolItem }),
+  z.object({
+    ...linked,
+    type: z.literal('tool_result'),
+    call_id: z.string(),
+    text: z.string(),
+    images: z.array(Image).optional(),
+    item: ToolItem,
+  }),
+  /** The session's own choice of toolsets. */
+  z.object({ ...linked, type: z.literal('toolsets'), names: z.array(z.string()) }),
+  /** Tools that a search found, whose definitions now go in requests. */
+  z.object({ ...linked, type: z.literal('tools_loaded'), names: z.array(z.string()) }),
   z.object({ ...linked, type: z.literal('cwd'), path: z.string() }),
   z.object({ ...linked, type: z.literal('model'), model: z.string() }),
   z.object({ ...linked, type: z.literal('permissions'), mode: Mode.nullable(), refuses_bypass: z.boolean() }),

@@ -1,8 +1,15 @@
-import type { Tool } from '../agent/tool.js';
+import type { OfferedTool, Tool } from '../agent/tool.js';
 import { patch } from './patch.js';
 import { readFile } from './read-file.js';
 import { searchFiles } from './search-files.js';
 import { terminal } from './terminal.js';
 import { writeFile } from './write-file.js';
 
-export const BUILT_IN_TOOLS: readonly Tool[] = [terminal, readFile, writeFile, patch, searchFiles];
+const TOOLSETS: Record<string, Tool[]> = {
+  terminal: [terminal],
+  file: [readFile, writeFile, patch, searchFiles],
+};
+
+export const BUILT_IN_TOOLS: OfferedTool[] = Object.entries(TOOLSETS).flatMap(([toolset, tools]) =>
+  tools.map((tool) => ({ ...tool, toolset })),
+);

@@ -1,0 +1,32 @@
+import type { Settings } from '../../config/settings.js';
+import type { OfferedTool } from './tool.js';
+
+const EVERYTHING = ['hermes-cli', 'all', '*'];
+const COMPOSITES: Record<string, string[]> = {
+  coding: ['terminal', 'file', 'web', 'todo', 'memory', 'clarify', 'delegation', 'session_search', 'skills'],
+  debugging: ['file', 'terminal', 'web'],
+  safe: ['web'],
+};
+
+export const COMPOSITE_NAMES = [...EVERYTHING, ...Object.keys(COMPOSITES)];
+
+/** A name is a tool's, a toolset's, a composite's, or that of the MCP server behind a toolset. */
+export function namesTool(name: string, tool: OfferedTool): boolean {
+  if (EVERYTHING.includes(name) || name === tool.name || `mcp-${name}` === tool.toolset) return true;
+  return (
+    name === tool.toolset || (Object.hasOwn(COMPOSITES, name) && COMPOSITES[name]?.includes(tool.toolset)) === true
+  );
+}
+
+/** `chosen` is the session's own list, from `-t`, and leaves out all that it does not name. */
+export function enabledTools(tools: OfferedTool[], settings: Settings, chosen: string[] | undefined): OfferedTool[] {
+  const isIn = (names: string[], tool: OfferedTool) => names.some((name) => namesTool(name, tool));
+  const wanted = chosen ?? settings['platform_toolsets.cli'];
+  // Hermes saves lists of its built-in toolsets, which were never meant to switch servers and plugins off.
+  const takesAllExternal =
+    !chosen && !wanted.includes('no_mcp') && !tools.some((tool) => tool.isExternal && isIn(wanted, tool));
+  return tools.filter(
+    (tool) =>
+      ((tool.isExternal && takesAllExternal) || isIn(wanted, tool)) && !isIn(settings['agent.disabled_toolsets'], tool),
+  );
+}
