@@ -1,9 +1,11 @@
 import { DEFAULT_SETTINGS } from '#lib/config/settings.js';
+import { Terminals } from '#lib/engine/exec/terminals.js';
 import { BUILT_IN_TOOLS } from '#lib/engine/tools/index.js';
 
 /** Calls the built-in tools in `workspace` as the agent does, with everything allowed. */
 export function toolsIn(workspace, { settings, env } = {}) {
   let cwd = workspace;
+  const terminals = new Terminals({ workspace, isAttended: () => false, onChange() {}, notify() {} });
 
   async function prepare(name, input, signal = new AbortController().signal) {
     const tool = BUILT_IN_TOOLS.find((candidate) => candidate.name === name);
@@ -11,14 +13,15 @@ export function toolsIn(workspace, { settings, env } = {}) {
       workspace,
       cwd,
       signal,
+      session: { terminals },
       settings: { ...DEFAULT_SETTINGS, ...settings },
       env: { PATH: process.env.PATH, HOME: workspace, ...env },
     });
   }
 
-  async function call(name, input, { signal, onOutput = () => {} } = {}) {
+  async function call(name, input, { signal, onOutput = () => {}, unasked } = {}) {
     try {
-      const result = await (await prepare(name, input, signal)).run({ onOutput });
+      const result = await (await prepare(name, input, signal)).run({ onOutput, unasked });
       cwd = result.cwd ?? cwd;
       return result;
     } catch (error) {
@@ -26,5 +29,5 @@ export function toolsIn(workspace, { settings, env } = {}) {
     }
   }
 
-  return { prepare, call, sh: (command, options) => call('terminal', { command }, options) };
+  return { terminals, prepare, call, sh: (command, options) => call('terminal', { command }, options) };
 }

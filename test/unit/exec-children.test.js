@@ -55,7 +55,7 @@ t.test('a command cancelled before it starts never runs', async (t) => {
   const folder = scratch(t);
   const stop = new AbortController();
   const request = { command: 'touch marker', cwd: folder, env: {}, timeoutMs: 60_000, maxBytes: 100, onOutput() {} };
-  const running = runCommand({ ...request, signal: stop.signal });
+  const running = runCommand({ ...request, signal: stop.signal }, toolsIn(folder).terminals);
   stop.abort();
   t.equal((await running).ending, 'cancelled');
   await endAllChildren();

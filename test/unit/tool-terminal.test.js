@@ -130,9 +130,5 @@ t.test('input is read leniently', async (t) => {
     (await call('terminal', { command: 'echo a', timeout: '1e12', workdir: null, pty: true, background: false })).text,
     'a',
   );
-  t.match(
-    (await call('terminal', { command: 'true', background: true })).text,
-    /Background processes are not supported/,
-  );
   t.match((await call('terminal', { command: ' ' })).text, /empty/);
 });

@@ -82,7 +82,9 @@ export class CallRun {
     const prepared = await abortable(this.bound.prepare(context), this.signal);
     this.signal.throwIfAborted();
     const asker = this.options.isUsersOwn ? 'You' : ['Hermes', this.bound.provider].filter(Boolean).join(', through ');
-    const { name: tool, id: itemId } = this.item;
+    // Rules name a tool by its own name, whichever the model used.
+    const { name: tool } = this.bound;
+    const itemId = this.item.id;
     return {
       prepared,
       proposal: { asker, tool, itemId, action: prepared.action, cwd, isDivisible: 'narrow' in prepared },
@@ -155,17 +157,21 @@ export class CallRun {
     log.append({ type: 'tool_start', item_id: this.item.id });
     // What cannot be recorded does not run.
     log.flush();
-    this.update({ state: 'running', started_at: Date.now() });
+    this.update({ state: 'running', started_at: Date.now(), sandboxed: verdict.sandboxed || undefined });
     const startedAt = performance.now();
     const running = prepared.run({
       sandboxed: verdict.sandboxed,
+      onInteractive: (isWaiting) => {
+        if (this.item.state === 'running') this.update({ interactive: true, awaiting_input: isWaiting || undefined });
+      },
       unasked: by === 'policy' && verdict.readOnly,
       onOutput: (output) => {
         if (this.item.state === 'running') this.update({ output: tail(output, MAX_SHOWN_OUTPUT) });
       },
     });
     const result = await abortable(running, this.signal, STOP_GRACE_MS).finally(() => {
-      this.item = { ...this.item, duration_ms: Math.round(performance.now() - startedAt) };
+      const { interactive: _, awaiting_input: __, ...item } = this.item;
+      this.item = { ...item, duration_ms: Math.round(performance.now() - startedAt) };
     });
 
     if (result.cwd && result.cwd !== this.cwd && !this.options.isUsersOwn)

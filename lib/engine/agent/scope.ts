@@ -1,6 +1,7 @@
 import type { Config } from '../../config/config.js';
 import type { Log } from '../../config/log.js';
 import type { NoticeItem } from '../../protocol/shapes.js';
+import type { Terminals } from '../exec/terminals.js';
 import type { Model } from '../models/model.js';
 import type { SessionLog } from '../store/session-log.js';
 import type { Feed } from './feed.js';
@@ -24,6 +25,7 @@ export interface SessionScope {
   readonly prompts: Prompts;
   readonly permissions: Permissions;
   readonly tools: Toolbox;
+  readonly terminals: Terminals;
   /** Shows and stores a line for the user. */
   notify(level: NoticeItem['level'], text: string): void;
   /** Picks up edits to the settings, and warns once about a broken file. */

@@ -31,7 +31,7 @@ export type ExtensionMaker = (session: Session) => Extension[];
 export class Session implements SessionScope {
   readonly feed: Feed;
   readonly prompts: Prompts;
-  readonly terminals = new Terminals();
+  readonly terminals: Terminals;
   readonly permissions: Permissions;
   readonly tools: Toolbox;
   private readonly extensions: Extension[];
@@ -56,6 +56,13 @@ export class Session implements SessionScope {
     this.permissions = new Permissions(services.config, log.header.cwd, (message) => this.notify('warning', message));
     const { mode = null, refuses_bypass = false } = lastEntry(log.entries, 'permissions') ?? {};
     this.permissions.choices = { mode, refuses_bypass };
+    this.terminals = new Terminals({
+      workspace: log.header.cwd,
+      hermesHome: services.config.home.root,
+      isAttended: () => this.feed.isAttended,
+      onChange: () => this.publishState(),
+      notify: (level, text) => this.notify(level, text),
+    });
     this.inbox = new Inbox(log);
     this.model = new ModelAccess(this, this.lifetime.signal);
   }
@@ -166,6 +173,7 @@ export class Session implements SessionScope {
     this.interrupt();
     await this.activity?.done;
     await Promise.allSettled(this.extensions.map(async (extension) => extension.close?.()));
+    await this.terminals.close();
     this.log.close();
   }
 

@@ -38,6 +38,8 @@ export interface RunControls {
   unasked: boolean;
   /** Takes the latest lines of output, a few times a second. */
   onOutput: (tail: string) => void;
+  /** Says that the call takes keys under its id, and whether it is waiting for some. */
+  onInteractive: (isWaiting: boolean) => void;
 }
 
 export interface PreparedCall {

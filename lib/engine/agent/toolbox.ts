@@ -13,6 +13,7 @@ const MAX_SUMMARY_LENGTH = 500;
 const BYTES_PER_WINDOW_TOKEN = 0.2;
 
 export interface BoundCall {
+  name: string;
   summary: string;
   readOnly: boolean;
   /** The MCP server or plugin behind the tool. */
@@ -56,6 +57,7 @@ export class Toolbox {
     const parsed = tool.input.safeParse(call.input);
     if (!parsed.success) return unrunnable(`The arguments do not fit the schema:\n${z.prettifyError(parsed.error)}`);
     return {
+      name: tool.name,
       summary: clipEnd(tool.summarize(parsed.data), MAX_SUMMARY_LENGTH),
       readOnly: tool.readOnly,
       provider: tool.isExternal ? tool.toolset : undefined,
@@ -92,5 +94,5 @@ function sizeOf(tool: OfferedTool): number {
 }
 
 function unrunnable(problem: string): BoundCall {
-  return { summary: '', readOnly: true, prepare: () => Promise.reject(new Error(`Nothing ran. ${problem}`)) };
+  return { name: '', summary: '', readOnly: true, prepare: () => Promise.reject(new Error(`Nothing ran. ${problem}`)) };
 }

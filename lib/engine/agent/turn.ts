@@ -57,6 +57,7 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
   for (let rounds = 0; ;) {
     signal.throwIfAborted();
     notePlanMode(log, session.permissions.mode === 'plan');
+    for (const news of session.terminals.takeNews()) log.append({ type: 'note', text: `[${news}]` });
     log.flush();
     const request = { system, tools: session.tools.definitions(model.contextWindow), messages: toMessages(log.branch) };
     const reply = await streamReply(session, model, request, signal);

@@ -11,5 +11,6 @@ export const HANDLERS: Record<CommandName<'engine'>, CommandHandler> = {
   ...from(() => import('./approvals.js'), 'approvals', 'yolo'),
   ...from(() => import('./tools.js'), 'tools', 'toolsets'),
   ...from(() => import('./trust.js'), 'trust'),
+  ...from(() => import('./egress.js'), 'egress'),
   ...from(() => import('./help.js'), 'help'),
 };

@@ -59,6 +59,11 @@ export function removeAtExit(folder: string): void {
   if (!folder.includes('\n')) tellReaper(`remove ${folder}`).catch(() => {});
 }
 
+/** Likewise for a folder that must go only if it is empty. */
+export function removeIfEmptyAtExit(folder: string, isWanted: boolean): void {
+  if (!folder.includes('\n')) tellReaper(`${isWanted ? 'prune' : 'spare'} ${folder}`).catch(() => {});
+}
+
 /** For an orderly exit. If the wait runs out, the reaper finishes the job alone. */
 export async function endAllChildren(): Promise<void> {
   const leaving = reaper;

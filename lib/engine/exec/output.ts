@@ -20,7 +20,11 @@ export class OutputBuffer {
   /** Raw, since a carriage return may yet replace it. */
   private line = '';
 
-  constructor(private readonly maxBytes: number) {
+  /** `onKept` gets the plain text, piece by piece, once nothing can overwrite it. */
+  constructor(
+    private readonly maxBytes: number,
+    private readonly onKept?: (text: string) => void,
+  ) {
     this.headLimit = Math.floor(maxBytes * HEAD_SHARE);
     this.recent = new RecentBytes(maxBytes);
   }
@@ -54,7 +58,13 @@ export class OutputBuffer {
     return tail(text, LIVE_CHARACTERS).trimEnd().split('\n').slice(-LIVE_LINES).join('\n');
   }
 
+  /** The last line, if it has no end yet. */
+  get openLine(): string {
+    return clean(this.line);
+  }
+
   private keep(text: string): void {
+    this.onKept?.(text);
     const first = this.recent.written > 0 ? '' : head(text, this.headLimit - this.start.length);
     this.start += first;
     this.recent.write(text.slice(first.length));

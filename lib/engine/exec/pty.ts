@@ -29,16 +29,22 @@ exit "$1"`;
 export interface PtyProcess {
   /** The exit status, once all output has been delivered and whatever the program left running has been ended. */
   readonly exited: Promise<number>;
+  /** The leader's process id. */
+  readonly pid: number;
+  /** The path of the program's side of the terminal. */
+  readonly device: string;
+  write(keys: string): void;
   /** Lets the program start. */
-  begin(): void;
+  begin(onText: (text: string) => void): void;
   /** Ends the program and all that it started. No more output is delivered. */
   end(): void;
 }
 
-export async function openPty({ argv, cwd, env }: Launch, onText: (text: string) => void): Promise<PtyProcess> {
+export async function openPty({ argv, cwd, env }: Launch): Promise<PtyProcess> {
   const { spawn } = await import('node-pty');
   const token = String(randomInt(2 ** 47));
-  const [shell, ...flags] = findShell(env);
+  // The leader is outside any sandbox, so it must not come from a folder that a sandboxed command can write to.
+  const [shell, ...flags] = findShell({});
   ensureReaper();
   const pty = spawn(shell, [...flags, '-c', leaderScript(token), 'sh', ...argv], {
     cwd,
@@ -54,7 +60,8 @@ export async function openPty({ argv, cwd, env }: Launch, onText: (text: string)
     lastResort ??= setTimeout(() => pty.kill('SIGKILL'), REAPER_PATIENCE_MS);
   };
 
-  const scanner = new MarkScanner(MARK_START + token, onText);
+  let listener: ((text: string) => void) | undefined;
+  const scanner = new MarkScanner(MARK_START + token, (text) => listener?.(text));
   let status: number | undefined;
   let isFirst = true;
   pty.onData((text) => {
@@ -77,7 +84,16 @@ export async function openPty({ argv, cwd, env }: Launch, onText: (text: string)
     end();
     throw error;
   }
-  return { exited, begin: () => pty.write('\n'), end };
+  const write = (keys: string) => {
+    if (!lastResort) pty.write(keys);
+  };
+  const begin: PtyProcess['begin'] = (onText) => {
+    listener = onText;
+    write('\n');
+  };
+  // node-pty has the name, but leaves it out of its types.
+  const device = (pty as typeof pty & { ptsName: string }).ptsName;
+  return { exited, pid: pty.pid, device, write, begin, end };
 }
 
 const STATUS_DIGITS = 3;

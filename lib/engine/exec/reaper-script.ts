@@ -3,6 +3,8 @@
  * removes the folders. Each PID leads a process session, and ending it means TERM for every group in the session, then
  * KILL for whatever is left half a second later. The leader goes last.
  *
+ * `prune FOLDER` has a folder removed at the end only if it is empty, and `spare FOLDER` takes that back.
+ *
  * Without /proc nothing reports sessions, so it goes by the leader's terminal and descendants.
  */
 export const REAPER_SCRIPT = String.raw`
@@ -55,7 +57,8 @@ end() {
 }
 
 followers=followers_by_$1
-watched=
+watched= empties= newline='
+'
 set --
 while read -r verb subject; do
   case $verb in
@@ -69,6 +72,8 @@ while read -r verb subject; do
       # Makes the shell forget finished jobs.
       jobs
       ;;
+    prune) empties=$empties$newline$subject ;;
+    spare) empties=$(printf '%s\n' "$empties" | grep -avxF -e "$subject") ;;
     remove)
       for folder; do
         shift
@@ -80,5 +85,6 @@ while read -r verb subject; do
 done
 for pid in $watched; do end "$pid" & done
 wait
-rm -rf -- "$@"
+printf '%s\n' "$empties" | while IFS= read -r folder; do rmdir -- "$folder"; done
+rm -rf -- "$@" || { chmod -R u+rwx "$@"; rm -rf -- "$@"; }
 `;

@@ -1,10 +1,7 @@
 // Turns a command's text into a launch of the shell, and learns where the command left off.
-import { constants, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { constants, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
-import { messageOf } from '../../text/errors.js';
-import { removeAtExit } from './children.js';
+import { basename, join } from 'node:path';
 import { type Launch, findShell } from './launch.js';
 
 const LONGEST_PATH = 8192;
@@ -33,36 +30,35 @@ const UNATTENDED = {
   GIT_TERMINAL_PROMPT: '0',
 };
 
+interface ShellRequest {
+  command: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** Its standard input is the terminal, and not empty. */
+  hasInput: boolean;
+}
+
 export interface ShellScript {
   readonly launch: Launch;
   /** Unknown if the shell was killed or replaced itself. */
   finalFolder(): Promise<string | undefined>;
-  dispose(): void;
 }
 
 /** The text travels in a private file, since an argument's length is limited. The folder comes back in another. */
-export function createShellScript(command: string, cwd: string, env: NodeJS.ProcessEnv): ShellScript {
-  const folder = privateFolder();
-  removeAtExit(folder);
+export function createShellScript({ command, cwd, env, hasInput }: ShellRequest, folder: string): ShellScript {
   const scriptFile = join(folder, 'script');
   const folderFile = join(folder, 'folder');
-  const dispose = () => rmSync(folder, { recursive: true, force: true });
 
   // The trap covers `exit` and `set -e`; the last step covers a command that sets a trap of its own.
   const report = `{ command pwd -P || command printf '%s\\n' "$PWD"; } >|${quote(folderFile)} || :`;
   const script = [
     `trap ${quote(`{ ${report}; } 2>/dev/null`)} EXIT`,
-    'exec </dev/null',
+    ...(hasInput ? [] : ['exec </dev/null']),
     // The space keeps a leading dash from being an option of `eval`.
     `eval ${quote(` ${command}`)}`,
     `{ set -- $?; ${report}; exit "$1"; } 2>/dev/null`,
   ].join('; ');
-  try {
-    writeFileSync(scriptFile, script);
-  } catch (error) {
-    dispose();
-    throw error;
-  }
+  writeFileSync(scriptFile, script);
 
   const shell = findShell(env);
   const name = basename(shell[0]);
@@ -70,7 +66,6 @@ export function createShellScript(command: string, cwd: string, env: NodeJS.Proc
   return {
     launch: { argv: [...shell, '-c', load, name], cwd, env: commandEnvironment(env) },
     finalFolder: () => readFolder(folderFile).catch(() => undefined),
-    dispose,
   };
 }
 
@@ -79,16 +74,8 @@ function commandEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(kept), ...UNATTENDED };
 }
 
-function privateFolder(): string {
-  try {
-    return mkdtempSync(resolve(tmpdir(), 'hermes-tui-'));
-  } catch (error) {
-    throw new Error(`Nothing ran: commands need a temporary folder, so check TMPDIR. ${messageOf(error)}`);
-  }
-}
-
 async function readFolder(path: string): Promise<string | undefined> {
-  const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
   try {
     const { buffer, bytesRead } = await file.read(Buffer.alloc(LONGEST_PATH));
     return /^(\/.*)\n$/s.exec(buffer.toString('utf8', 0, bytesRead))?.[1];
@@ -97,6 +84,6 @@ async function readFolder(path: string): Promise<string | undefined> {
   }
 }
 
-function quote(text: string): string {
+export function quote(text: string): string {
   return `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }

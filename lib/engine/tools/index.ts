@@ -1,12 +1,13 @@
 import type { OfferedTool, Tool } from '../agent/tool.js';
 import { patch } from './patch.js';
+import { processManage } from './process-manage.js';
 import { readFile } from './read-file.js';
 import { searchFiles } from './search-files.js';
 import { terminal } from './terminal.js';
 import { writeFile } from './write-file.js';
 
 const TOOLSETS: Record<string, Tool[]> = {
-  terminal: [terminal],
+  terminal: [terminal, processManage],
   file: [readFile, writeFile, patch, searchFiles],
 };
 

@@ -75,6 +75,7 @@ async function planOperation(operation: Operation, plan: EditPlan): Promise<void
   const destination = operation.moveTo === undefined ? file : await plan.open(operation.moveTo);
   if (destination === file) return;
   assertAbsent(destination);
+  plan.hasMove = true;
   destination.text = file.text;
   destination.format = file.format;
   await plan.remove(file, operation.path);

@@ -58,6 +58,13 @@ export function invoke(invocation: Invocation, spot: Spot, outer: Context, inShe
         ? checkGit(command, survey)
         : checkReader(command, survey));
 
+  if (name === 'git' && program.value.includes('/')) {
+    survey.flagCommand(
+      'program',
+      "Names git by its path, which leaves the repository's settings free to run programs.",
+      command,
+    );
+  }
   if (!understood) checkUnknown(command, survey);
   const flagged = survey.risks.slice(before).some((risk) => risk.command === command && risk.kind === 'program');
   if (!genuine && !flagged) {

@@ -73,6 +73,9 @@ function runTransparent(command: Command, parsed: Parsed, rest: Arg[], runner: R
   const { survey } = runner.context;
   if (name === 'command' && has(parsed, '-v', '-V')) return undefined;
 
+  if (name === 'command' && has(parsed, '-p'))
+    survey.flagCommand('program', 'Runs a program without regard to PATH.', command);
+
   let { cwd } = command;
   const settings = [];
   if (name === 'env') {

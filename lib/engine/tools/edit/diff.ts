@@ -5,7 +5,9 @@ const PATIENCE_MS = 250;
 const NO_FINAL_NEWLINE = '\\ No newline at end of file';
 
 export interface FileDiff {
+  name: string;
   text: string;
+  hunks: Hunk[];
   added: number;
   removed: number;
 }
@@ -22,13 +24,18 @@ interface Hunk {
 export async function diffOf(name: string, before: string | undefined, after: string | undefined): Promise<FileDiff> {
   const hunks = await hunksOf(...withoutCommonCarriageReturns(before ?? '', after ?? ''));
   const header = [`--- ${label('a', name, before)}`, `+++ ${label('b', name, after)}`];
-  const body = hunks.flatMap((hunk) => [
-    `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-    ...hunk.lines,
-  ]);
+  const body = hunks.flatMap((hunk) => [heading(hunk), ...hunk.lines]);
   if (body.length === 0) body.push(after === undefined ? '\\ Empty file deleted' : '\\ New empty file');
   const count = (sign: string) => body.filter((line) => line.startsWith(sign)).length;
-  return { text: `${[...header, ...body].join('\n')}\n`, added: count('+'), removed: count('-') };
+  return { name, hunks, text: `${[...header, ...body].join('\n')}\n`, added: count('+'), removed: count('-') };
+}
+
+export function hunkText(hunk: Hunk): string {
+  return [heading(hunk), ...hunk.lines].join('\n');
+}
+
+function heading(hunk: Hunk): string {
+  return `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`;
 }
 
 async function hunksOf(before: string, after: string): Promise<Hunk[]> {

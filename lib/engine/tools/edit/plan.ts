@@ -41,6 +41,7 @@ export class EditPlan {
   /** For the model, after the edit. */
   readonly notes: string[] = [];
   readonly files: PlannedFile[] = [];
+  hasMove = false;
 
   constructor(private readonly context: ToolContext) {}
 
@@ -61,15 +62,15 @@ export class EditPlan {
     if (entry?.isSymbolicLink()) throw new Error(`${name} is a symbolic link. Remove or move it in the terminal.`);
     file.text = undefined;
   }
+}
 
-  changes(): FileChange[] {
-    return this.files
-      .map((file) => {
-        const text = file.format.hasBom ? file.text?.replace(/^\uFEFF/, '') : file.text;
-        return { ...file, text, bytes: text === undefined ? undefined : encodeText({ ...file.format, text }) };
-      })
-      .filter(({ before, text }) => text !== before?.text);
-  }
+export function toChanges(files: PlannedFile[]): FileChange[] {
+  return files
+    .map((file) => {
+      const text = file.format.hasBom ? file.text?.replace(/^\uFEFF/, '') : file.text;
+      return { ...file, text, bytes: text === undefined ? undefined : encodeText({ ...file.format, text }) };
+    })
+    .filter(({ before, text }) => text !== before?.text);
 }
 
 export async function takeSnapshot(path: string): Promise<Snapshot | undefined> {

@@ -3,9 +3,11 @@ import type { PreparedCall, ToolContext, ToolResult } from '../../agent/tool.js'
 import { shortPath } from '../paths.js';
 import { applyChanges, assertWritable } from './apply.js';
 import { type FileDiff, diffOf } from './diff.js';
-import { EditPlan, type FileChange, FileProblem } from './plan.js';
+import { isDivisible, keepHunks, type ShownChange } from './narrow.js';
+import { EditPlan, type FileChange, FileProblem, toChanges } from './plan.js';
 
 const LONGEST_RETURNED_DIFF = 4000;
+const LONGEST_LEFT_OUT_HUNK = 600;
 
 /** Lets `planEdits` change files in memory, and makes a call that shows those changes and applies exactly them. */
 export async function prepareEdit(
@@ -21,28 +23,52 @@ export async function prepareEdit(
     throw error;
   }
 
-  const changes = plan.changes();
+  const changes = toChanges(plan.files);
   if (changes.length === 0) {
     const path = plan.files[0]?.path ?? context.cwd;
     return asRead(path, { text: `Nothing changed: ${shortPath(path, context.cwd)} has this content already.` });
   }
 
-  let diff = '';
-  const summaries: string[] = [];
+  const shown = await show(changes, context);
+  const whole = asWrite(shown, plan.notes, returnsDiff, context);
+  if (!isDivisible(shown, plan.hasMove)) return whole;
+  return {
+    ...whole,
+    async narrow(hunks) {
+      const { changes: kept, leftOut } = keepHunks(shown, hunks);
+      if (leftOut.length === 0) return whole;
+      const note = [
+        'The user accepted only part of this edit. These hunks were left out; do not apply them again unasked:',
+        clipMiddle(
+          leftOut.map((hunk) => clipMiddle(hunk, LONGEST_LEFT_OUT_HUNK)).join('\n'),
+          2 * LONGEST_RETURNED_DIFF,
+        ),
+      ];
+      return asWrite(await show(kept, context), note, false, context);
+    },
+  };
+}
+
+async function show(changes: FileChange[], { workspace }: ToolContext): Promise<ShownChange[]> {
+  const shown: ShownChange[] = [];
   for (const change of changes) {
     await assertWritable(change);
-    const fileDiff = await diffOf(shortPath(change.path, context.workspace), change.before?.text, change.text);
-    diff += fileDiff.text;
-    summaries.push(summarize(change, fileDiff, context));
+    shown.push({ change, diff: await diffOf(shortPath(change.path, workspace), change.before?.text, change.text) });
   }
+  return shown;
+}
 
+function asWrite(shown: ShownChange[], notes: string[], returnsDiff: boolean, context: ToolContext): PreparedCall {
+  const changes = shown.map(({ change }) => change);
+  const diff = shown.map((each) => each.diff.text).join('');
+  const summaries = shown.map((each) => summarize(each.change, each.diff, context));
   return {
     action: { kind: 'write', paths: changes.map(({ path }) => path), diff },
     async run() {
       if (context.signal.aborted) return { text: 'Cancelled. Nothing was changed.', isError: true };
       await applyChanges(changes, context);
       const returned = returnsDiff ? [clipMiddle(diff.trimEnd(), LONGEST_RETURNED_DIFF)] : [];
-      return { text: [...summaries, ...plan.notes, ...returned].join('\n'), display: summaries.join('\n') };
+      return { text: [...summaries, ...notes, ...returned].join('\n'), display: summaries.join('\n') };
     },
   };
 }

@@ -1,0 +1,41 @@
+import { findBaseUrl } from '../../config/credentials.js';
+import { columns } from '../../text/columns.js';
+import type { Session } from '../agent/session.js';
+import { sandboxProblem } from '../exec/sandbox.js';
+import { badArguments, type CommandHandler } from './command.js';
+
+const PROXY_VARIABLE = /^(https?|all|no)_proxy$/i;
+
+export const egress: CommandHandler = async ({ arg, session }) => {
+  if (!/^(status)?$/i.test(arg)) throw badArguments('/egress only reports; use /egress or /egress status.');
+  await session.refreshConfig();
+  const { config, demoModel } = session.services;
+  const { mode, bypass } = session.permissions;
+  const endpoint = withoutCredentials(findBaseUrl(config) ?? 'https://api.anthropic.com');
+  const proxies = Object.entries(config.shellEnv)
+    .filter(([name, value]) => value && PROXY_VARIABLE.test(name))
+    .map(([name, value = '']) => `${name}=${withoutCredentials(value)}`);
+  const table = columns([
+    ['Mode', bypass ? `${mode}, bypassed by ${bypass}` : mode],
+    ['Sandbox', await describeSandbox(session)],
+    ['Model', demoModel ? 'the demo, which connects to nothing' : `${endpoint}, reached directly`],
+    ['Proxy', proxies.length > 0 ? `${proxies.join(', ')} (for commands only)` : 'no variable is set'],
+  ]);
+  return (
+    `${table}\n\nNot filtered: a command outside the sandbox has your network and your credentials. ` +
+    "Whatever a tool returns, from inside the sandbox too, is sent to the model's endpoint."
+  );
+};
+
+async function describeSandbox({ permissions }: Session): Promise<string> {
+  const problem = await sandboxProblem();
+  if (problem) return `none: ${problem}`;
+  const name = process.platform === 'darwin' ? 'Seatbelt' : 'bubblewrap';
+  if (permissions.bypass) return `${name}, not in use while asking is bypassed`;
+  if (permissions.mode !== 'smart') return `${name}, not in use outside smart mode`;
+  return `${name}, in force: no network, host sockets or credentials; writes only to the workspace and a temporary folder`;
+}
+
+function withoutCredentials(address: string): string {
+  return address.replace(/^(\w+:\/\/)?.*@/s, '$1[redacted]@').replace(/\?.*/s, '');
+}

@@ -1,0 +1,73 @@
+import { execSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import t from 'tap';
+import { inSeatbelt } from '#lib/engine/exec/sandbox/seatbelt.js';
+import { SecretFilter } from '#lib/engine/exec/secrets.js';
+import { scratch } from '../support/scratch.js';
+import { toolsIn } from '../support/tools.js';
+
+t.test('an unasked reader gets no settings from the environment', async (t) => {
+  const { sh } = toolsIn(scratch(t), { env: { RIPGREP_CONFIG_PATH: 'a', GIT_TRACE: 'b', LESSOPEN: 'c', MINE: 'd' } });
+  const command = 'echo "$RIPGREP_CONFIG_PATH$GIT_TRACE$LESSOPEN$MINE"';
+  t.equal((await sh(command, { unasked: true })).text, 'd');
+  t.equal((await sh(command)).text, 'abcd');
+});
+
+t.test('an unasked git fetches no missing object', async (t) => {
+  const folder = scratch(t, { 'origin/file': 'content' });
+  const setUp = `cd origin; git init; git add .; git -c user.name=A -c user.email=a@example.com commit -m one
+    git config uploadpack.allowFilter true; cd ..; git clone -n --filter=blob:none "file://$PWD/origin" copy
+    git -C copy config remote.origin.uploadpack 'touch ${folder}/marker; git upload-pack'`;
+  execSync(setUp, { cwd: folder, env: { PATH: process.env.PATH }, stdio: 'pipe' });
+  const { sh } = toolsIn(folder);
+  t.ok((await sh('git -C copy show HEAD:file', { unasked: true })).isError);
+  t.notOk(existsSync(join(folder, 'marker')));
+  await sh('git -C copy show HEAD:file');
+  t.ok(existsSync(join(folder, 'marker')));
+});
+
+t.test('a secret is hidden however the output is split', async (t) => {
+  const output = 'a abab-c ababab-c ab';
+  for (let size = 1; size <= output.length; size++) {
+    const filter = new SecretFilter(new Set());
+    filter.noteKeys('wrong\x15abab-c\r', 'password');
+    const pieces = output.match(new RegExp(`.{1,${size}}`, 'g'));
+    t.equal(pieces.map((piece) => filter.push(piece)).join('') + filter.flush(), 'a [hidden] ab[hidden] ab');
+  }
+});
+
+t.test('keys for a menu and visible lines are no secrets', async (t) => {
+  const filter = new SecretFilter(new Set());
+  filter.noteKeys('\x1b[B\x1b[By\r', 'raw');
+  filter.noteKeys('visible\r', 'echo');
+  t.equal(filter.push('yes, visible\n'), 'yes, visible\n');
+});
+
+t.test('the Seatbelt profile denies by default, and its denials follow what they narrow', async (t) => {
+  const root = scratch(t, { 'my "app" (1)/.env': '' });
+  const workspace = join(root, 'my "app" (1)');
+  const folders = { sessionFolder: '/s', tempFolder: '/s/tmp', scriptFolder: '/s/script' };
+  const request = { workspace, userHome: '/Users/me', hermesHome: join(workspace, 'a/home'), ...folders };
+  const { argv } = (await inSeatbelt({ argv: ['true'], cwd: workspace, env: {} }, request)).launch;
+  const rules = argv.at(-2).split('\n');
+  const quoted = (path) => JSON.stringify(path);
+  const position = (start, text) => rules.findIndex((rule) => rule.startsWith(start) && rule.includes(text));
+
+  t.same(rules.slice(0, 2), ['(version 1)', '(deny default)']);
+  t.notMatch(rules.join(), /network|SecurityServer/);
+  const writable = position('(allow file-read* file-read-data file-write*', `(subpath ${quoted(workspace)})`);
+  t.ok(writable > 0);
+  for (const hidden of ['/Users/me/.ssh', request.hermesHome, join(workspace, '.env')]) {
+    t.ok(position('(deny file-read-data file-write*', `(subpath ${quoted(hidden)})`) > writable, hidden);
+  }
+  t.ok(position('(deny file-write*', `(literal ${quoted(join(workspace, 'a'))})`) > writable);
+
+  const byName = rules[position('(deny file-write*', '(regex')];
+  const pattern = new RegExp(JSON.parse(/\(regex (".*")\)/.exec(byName)[1]));
+  const names = ['.git', 'a/.GIT/config', '.hermes/x', 'a/AGENTS.md', '.gitignore', 'AGENTS.mdx', 'xgit'];
+  t.same(
+    names.filter((name) => pattern.test(join(workspace, name))),
+    names.slice(0, 4),
+  );
+});
