@@ -31,9 +31,10 @@ function halfway(one, other) {
 function drawCell(cell, x, y, palette) {
   const color = cell.isFgDefault() ? palette.text : palette[cell.getFgColor()];
   const ink = cell.isInverse() ? palette.background : cell.isDim() ? halfway(color, palette.background) : color;
+  const line = cell.isUnderline() ? `<path d="M${x},${y + CELL.height - 2} h${CELL.width}" stroke="${ink}"/>` : '';
   const paper = cell.isInverse()
     ? `<rect x="${x}" y="${y}" width="${CELL.width}" height="${CELL.height}" fill="${color}" stroke="${color}"/>`
-    : '';
+    : line;
   const text = cell.getChars().trim();
   if (!text) return paper;
   if (STROKES[text]) {

@@ -5,10 +5,16 @@ import type { Effect, ScreenEvent } from './state/state.js';
 
 export type EngineEffect = Exclude<Effect, { type: 'start_demo' | 'repaint' | 'suspend' | 'quit' | 'fail' }>;
 
+// The engine runs requests concurrently, so an interrupt could otherwise overtake the message it is meant to stop.
+const IN_ORDER: readonly Effect['type'][] = ['submit', 'interrupt', 'stop', 'new_session', 'set_mode'];
+// These wait their turn too, but may take any time to answer, so nothing waits for them.
+const LONG_RUNNING: readonly Effect['type'][] = ['run_command', 'run_shell'];
+
 /** Carries effects to one engine, and reports what came of them as events. */
 export class EngineRequests {
   private readonly link: SessionLink;
   private lastInOrder: Promise<unknown> = Promise.resolve();
+  private lastKeys: Promise<unknown> = Promise.resolve();
   private isClosed = false;
 
   constructor(
@@ -21,9 +27,9 @@ export class EngineRequests {
 
   perform(effect: EngineEffect): void {
     const run = () => this.send(effect).catch((error: unknown) => this.report(failureOf(effect, error)));
-    // The engine runs requests concurrently, so an interrupt could otherwise overtake the message it is meant to stop.
-    const keepsOrder = ['submit', 'interrupt', 'stop', 'new_session'].includes(effect.type);
-    if (keepsOrder) this.lastInOrder = this.lastInOrder.then(run);
+    if (IN_ORDER.includes(effect.type)) this.lastInOrder = this.lastInOrder.then(run);
+    else if (LONG_RUNNING.includes(effect.type)) void this.lastInOrder.then(run);
+    else if (effect.type === 'send_keys') this.lastKeys = this.lastKeys.then(run);
     else void run();
   }
 
@@ -44,9 +50,19 @@ export class EngineRequests {
         return this.report({ type: 'submit_acknowledged', inputId: effect.inputId, finished: status === 'terminal' });
       }
       case 'run_command': {
-        const { output } = await link.request('slash.exec', { command: effect.line });
-        return this.report({ type: 'command_output', line: effect.line, output });
+        const { output, format } = await link.request('slash.exec', { command: effect.line });
+        return this.report({ type: 'command_output', line: effect.line, output, format });
       }
+      case 'run_shell': {
+        const { state } = await link.request('shell.exec', { command: effect.command });
+        return this.report(state === 'blocked' ? { type: 'shell_refused', line: effect.line } : undefined);
+      }
+      case 'set_mode':
+        return link
+          .request('session.mutate', { operation: 'mode', payload: { mode: effect.mode } })
+          .finally(() => this.report({ type: 'mode_settled', mode: effect.mode }));
+      case 'send_keys':
+        return link.request('terminal.input', { id: effect.id, data: effect.data });
       case 'new_session':
         return link.startNewSession(effect.title);
       case 'interrupt':
@@ -58,8 +74,12 @@ export class EngineRequests {
       }
       case 'touch':
         return link.request('approval.touch', { prompt_id: effect.promptId });
-      case 'answer_approval':
-        return link.request('approval.respond', { prompt_id: effect.promptId, choice: effect.choice });
+      case 'answer_approval': {
+        const { promptId, choice, reason, hunks } = effect;
+        return link.request('approval.respond', { prompt_id: promptId, choice, reason, hunks });
+      }
+      case 'answer_with_edit':
+        return link.request('approval.edit', { prompt_id: effect.promptId, command: effect.command });
       case 'answer_question':
         return link.request('clarify.respond', { prompt_id: effect.promptId, answer: effect.answer });
     }
@@ -72,6 +92,7 @@ function failureOf(effect: EngineEffect, error: unknown): ScreenEvent | undefine
   if ('line' in effect) return { type: 'command_refused', line: effect.line, message };
   // The link reports a lost engine itself, and a touch may well arrive after its prompt has settled.
   if (error instanceof ConnectionLost || effect.type === 'touch') return undefined;
-  if (effect.type === 'interrupt') return { type: 'request_failed', message };
+  if (effect.type === 'send_keys') return { type: 'keys_refused', message };
+  if (effect.type === 'interrupt' || effect.type === 'set_mode') return { type: 'request_failed', message };
   return { type: 'answer_refused', promptId: effect.promptId, message };
 }

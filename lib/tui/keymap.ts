@@ -1,6 +1,6 @@
 // The one table of keys. Dispatch, hints, /help and the man page derive from it.
 
-export type KeyContext = 'anywhere' | 'composer' | 'approval' | 'secret';
+export type KeyContext = 'anywhere' | 'composer' | 'approval' | 'command' | 'secret';
 
 export interface KeyRow<C extends KeyContext = KeyContext, A extends string = string> {
   /** The focused view's rows are looked at first, then those of `anywhere`. */
@@ -25,6 +25,8 @@ export const KEYS = [
   row('anywhere', ['Ctrl+C'], 'cancel', 'Stop the turn; when idle, clear the draft'),
   row('anywhere', ['Ctrl+D'], 'quit', 'Quit if the draft is empty, else delete forward'),
   row('anywhere', ['Tab'], 'switch-focus', 'Move between the composer and a dialog'),
+  row('anywhere', ['Shift+Tab'], 'next-mode', 'Go to the next mode: manual, smart, plan'),
+  row('anywhere', ['Ctrl+O'], 'step-in', 'Hand the keyboard to a running command'),
   row('anywhere', ['PgUp'], 'page-up', 'Scroll the chat, or the dialog, a page up'),
   row('anywhere', ['PgDn'], 'page-down', 'Scroll the chat, or the dialog, a page down'),
   row('anywhere', ['Shift+Up'], 'chat-up', 'Scroll the chat a line up'),
@@ -36,7 +38,7 @@ export const KEYS = [
   row('anywhere', ['Ctrl+L'], 'repaint', 'Draw the screen again'),
   row('anywhere', ['Ctrl+Z'], 'suspend', 'Suspend; fg comes back'),
 
-  row('composer', ['Enter'], 'submit', 'Send; during a turn, queue'),
+  row('composer', ['Enter'], 'submit', 'Send; during a turn, queue; after a leading !, run in the shell'),
   row('composer', ['Ctrl+J', 'Alt+Enter', 'Shift+Enter'], 'newline', 'Start a new line'),
   row('composer', ['Left', 'Ctrl+B'], 'left', 'Back a character'),
   row('composer', ['Right', 'Ctrl+F'], 'right', 'Forward a character'),
@@ -54,13 +56,24 @@ export const KEYS = [
   row('composer', ['Ctrl+K'], 'cut-line-end', 'Cut to the end of the line'),
   row('composer', ['Ctrl+Y'], 'yank', 'Bring back what was last cut or cleared'),
 
-  row('approval', ['y'], 'allow', 'Allow once; a destructive command also needs Enter'),
-  row('approval', ['n', 'd'], 'deny', 'Deny; the turn goes on'),
+  row('approval', ['y'], 'allow', 'Allow once, or say yes; a destructive command also needs Enter'),
+  row('approval', ['n', 'd'], 'deny', 'Deny, or say no; the turn goes on'),
+  row('approval', ['s'], 'allow-session', 'Show a rule for this session; Enter saves it'),
+  row('approval', ['a'], 'allow-always', 'Show a rule for this project; Enter saves it'),
+  row('approval', ['r'], 'give-reason', 'Deny with a reason, which the model gets'),
+  row('approval', ['e'], 'edit-command', 'Edit the command, then decide again'),
+  row('approval', ['Left'], 'previous-hunk', 'Go to the hunk before'),
+  row('approval', ['Right'], 'next-hunk', 'Go to the next hunk'),
+  row('approval', ['Space'], 'toggle-hunk', 'Leave the hunk out, or keep it again'),
+  row('approval', ['Esc'], 'back', 'Close a rule or a field; dismiss a question'),
   row('approval', ['Enter'], 'confirm', 'Confirm the answer just given; alone, nothing'),
   row('approval', ['Up'], 'dialog-up', 'Scroll a line up'),
   row('approval', ['Down'], 'dialog-down', 'Scroll a line down'),
   row('approval', ['Home'], 'dialog-start', 'Scroll to the start'),
   row('approval', ['End'], 'dialog-end', 'Scroll to the end'),
+
+  row('command', ['Ctrl+O'], 'step-out', 'Take the keyboard back'),
+  row('command', ['Alt+O'], 'next-command', 'Go to the next running command; it gets every other key'),
 
   row('secret', ['Enter'], 'save', 'Use what was typed or pasted'),
   row('secret', ['Esc'], 'decline', 'Go on without it'),
@@ -72,7 +85,8 @@ export const KEYS = [
 export const KEY_CONTEXT_TITLES: Record<KeyContext, string> = {
   anywhere: 'Anywhere',
   composer: 'In the composer',
-  approval: 'In the approval dialog',
+  approval: 'In an approval or a question',
+  command: 'While a command has the keyboard',
   secret: 'When asked for an API key',
 };
 

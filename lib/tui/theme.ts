@@ -3,6 +3,7 @@
 const BOLD = '1';
 const DIM = '2';
 const ITALIC = '3';
+const UNDERLINE = '4';
 const INVERSE = '7';
 
 const RED = '31';
@@ -28,6 +29,8 @@ const THEME = {
   warning: { color: AMBER },
   attention: { attributes: [BOLD], color: AMBER },
   danger: { attributes: [BOLD], color: RED },
+  flagged: { attributes: [BOLD, UNDERLINE], color: AMBER },
+  flaggedDanger: { attributes: [BOLD, UNDERLINE], color: RED },
   infoBadge: { attributes: [INVERSE], color: CYAN },
   attentionBadge: { attributes: [INVERSE], color: AMBER },
   dangerBadge: { attributes: [INVERSE], color: RED },

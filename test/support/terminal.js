@@ -14,6 +14,8 @@ import { PROGRAM } from './world.js';
 const SEQUENCES = {
   Enter: '\r',
   Tab: '\t',
+  'Shift+Tab': '\x1b[Z',
+  Space: ' ',
   Esc: '\x1b',
   Backspace: '\x7f',
   Up: '\x1b[A',
@@ -33,7 +35,7 @@ const SEQUENCES = {
 };
 
 /** What the approval dialog shows once it has the keyboard. */
-export const DIALOG_HAS_FOCUS = /y (then Enter )?allow +n deny/;
+export const DIALOG_HAS_FOCUS = /y (then Enter )?(allow|apply \d+) +n deny/;
 
 function sequenceOf(key) {
   if (/^Ctrl\+[A-Z]$/.test(key)) return String.fromCharCode(key.charCodeAt(5) - 0x40);

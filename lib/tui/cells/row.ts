@@ -10,6 +10,11 @@ export interface Block {
   at(index: number): Row | undefined;
 }
 
+export function joinBlocks(first: Block, second: Block): Block {
+  const { length } = first;
+  return { length: length + second.length, at: (n) => (n < length ? first.at(n) : second.at(n - length)) };
+}
+
 export function rowWidth(row: Row): number {
   return row.reduce((sum, [text]) => sum + widthOf(text), 0);
 }

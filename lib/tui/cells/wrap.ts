@@ -1,4 +1,5 @@
 import { cellsOf, nextBoundary } from './graphemes.js';
+import type { Row, Span } from './row.js';
 
 /**
  * Where each row of wrapped text starts, from the row at `from`. Every character is in exactly one row.
@@ -42,4 +43,20 @@ export function rowText(text: string, starts: readonly number[], row: number): s
 export function wrap(text: string, width: number): string[] {
   const starts = rowStarts(text, width);
   return starts.map((_, row) => rowText(text, starts, row));
+}
+
+/** Wraps one line of several styles. */
+export function wrapRow(line: Row, width: number): Row[] {
+  let [index, offset] = [0, 0];
+  return wrap(line.map(([text]) => text).join(''), width).map(({ length }) => {
+    const row: Span[] = [];
+    for (let wanted = length, span; wanted > 0 && (span = line[index]);) {
+      const part = span[0].slice(offset, offset + wanted);
+      if (part) row.push([part, span[1]]);
+      wanted -= part.length;
+      offset += part.length;
+      if (offset === span[0].length) [index, offset] = [index + 1, 0];
+    }
+    return row;
+  });
 }

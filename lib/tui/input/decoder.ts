@@ -115,5 +115,6 @@ function paste(text: string): Keystroke {
 /** What the keymap knows a keystroke by. A paste has no name, so it can never match a binding. */
 export function nameOf(stroke: Keystroke): string {
   if (stroke.type === 'paste') return '';
-  return stroke.type === 'key' ? stroke.name : stroke.text;
+  if (stroke.type === 'key') return stroke.name;
+  return stroke.text === ' ' ? 'Space' : stroke.text;
 }

@@ -1,15 +1,16 @@
-// Typing never answers a request. An answer key is held for a moment, and counts only if no more text follows it.
-import type { ApprovalChoice } from '../../protocol/shapes.js';
+// Typing never answers an approval or a question. An answer key is held for a moment, and counts only if no more text
+// follows it.
 import { nameOf, type Keystroke } from '../input/decoder.js';
 import { actionFor, keyFor, type Action } from '../keymap.js';
-import { answer, withDialog } from './dialog.js';
+import { act, allowOnce, decide, offeredAnswers, toggleHunk } from './answers.js';
+import { answer, withDialog, withdrawAnswer, withoutRule, withStage } from './dialog.js';
 import { insert } from './draft.js';
-import { scrollDialog } from './scrolling.js';
+import { onFieldKey } from './field-keys.js';
+import { moveHunk, scrollDialog } from './scrolling.js';
 import { step, type Dialog, type State, type Step } from './state.js';
 
 const TYPING_GAP_MS = 250;
 
-const CHOICES: Partial<Record<Action<'approval'>, ApprovalChoice>> = { allow: 'once', deny: 'deny' };
 const SCROLLS: Partial<Record<Action<'approval'>, number>> = {
   'dialog-up': -1,
   'dialog-down': 1,
@@ -25,47 +26,64 @@ export function heldUntil({ dialog }: State): number | undefined {
 export function releaseIfDue(state: State, now: number): Step {
   const { dialog } = state;
   if (!dialog?.held || now < (heldUntil(state) ?? Infinity)) return step(state);
-  const { letter, choice } = dialog.held;
-  if (dialog.focus !== 'dialog') return tooEarly(state, letter);
-  const needsEnter = choice === 'once' && dialog.prompt.kind === 'approval' && dialog.prompt.destructive;
-  return needsEnter ? step(withDialog(state, { held: undefined, confirming: letter })) : decide(state, dialog, choice);
+  return dialog.focus === 'dialog' ? act(state, dialog, dialog.held, now) : tooEarly(state, dialog.held.letter);
 }
 
 /** Undefined leaves the key to the rest of the screen. */
 export function onApprovalKey(state: State, dialog: Dialog, stroke: Keystroke, now: number): Step | undefined {
-  const name = nameOf(stroke);
-  const action = actionFor('approval', name);
-  const choice = action && CHOICES[action];
-  const { held, confirming, focus } = dialog;
+  const action = actionFor('approval', nameOf(stroke));
+  const { prompt, held, focus, stage } = dialog;
 
-  if (stroke.type !== 'key') {
-    const mayAnswer = focus === 'dialog' || (focus === 'arming' && state.draft.text === '');
-    if (choice && mayAnswer && !held) {
-      return step(withDialog(state, { held: { letter: stroke.text, choice, at: now }, confirming: undefined }));
-    }
-    if (focus !== 'dialog' && !held) return undefined;
-    const draft = insert(state.draft, (held?.letter ?? confirming ?? '') + stroke.text);
-    return step({ ...withdrawAnswer(withDialog(state, { focus: 'arming' })), draft, typedAt: now });
+  if (action === 'back') {
+    if (stage) return step(withStage(state, undefined));
+    if (prompt.kind === 'approval') return undefined;
+    return answer(state, { type: 'answer_question', promptId: prompt.prompt_id, answer: null });
   }
-
+  if (focus === 'dialog' && stage && stage.kind !== 'rule') return onFieldKey(state, dialog, stage, stroke);
+  if (stroke.type !== 'key') return onText(state, dialog, stroke.text, action, now);
   if (focus !== 'dialog') return held && action === 'confirm' ? tooEarly(state, held.letter) : undefined;
-  if (action === 'confirm') {
-    if (held || confirming) return decide(state, dialog, held?.choice ?? 'once');
-    return step({ ...state, hint: `${name} alone does nothing: ${keyFor('allow')} allows, ${keyFor('deny')} denies` });
+  if (action === 'confirm') return onEnter(state, dialog, now);
+  if (hasHunks(dialog) && (action === 'previous-hunk' || action === 'next-hunk')) {
+    return step(moveHunk(withdrawAnswer(state), action === 'next-hunk' ? 1 : -1));
   }
   const rows = action && SCROLLS[action];
   return rows ? step(scrollDialog(withdrawAnswer(state), rows)) : undefined;
 }
 
-/** Any key but Enter takes back an answer that is not yet given. */
-export function withdrawAnswer(state: State): State {
-  return withDialog(state, { held: undefined, confirming: undefined });
+function hasHunks({ prompt, stage }: Dialog): boolean {
+  return prompt.kind === 'approval' && prompt.hunks !== undefined && !stage;
+}
+
+function onText(state: State, dialog: Dialog, text: string, action: Action | undefined, now: number): Step | undefined {
+  const { held, confirming, focus, stage } = dialog;
+  const offered = offeredAnswers(dialog).find((key) => key === action);
+  const mayAnswer = focus === 'dialog' || (focus === 'arming' && state.draft.text === '');
+  if (offered && mayAnswer && !held)
+    return step(withDialog(state, { held: { letter: text, action: offered, at: now } }));
+  if (focus !== 'dialog' && !held) return undefined;
+  // The letters that seemed to be an answer were the start of this text.
+  const start = (stage?.kind === 'rule' ? stage.letter : (confirming ?? '')) + (held?.letter ?? '');
+  if (action === 'toggle-hunk' && hasHunks(dialog) && !start) return step(toggleHunk(state, dialog));
+  const released = withDialog(withdrawAnswer(withoutRule(state)), { focus: 'arming' });
+  return step({ ...released, draft: insert(state.draft, start + text), typedAt: now });
+}
+
+function onEnter(state: State, dialog: Dialog, now: number): Step {
+  const { prompt, held, confirming, stage } = dialog;
+  // The Enter that brings a rule up cannot save it, nor can its repeats: nobody has read it yet.
+  const readyAt = now + TYPING_GAP_MS;
+  if (stage?.kind === 'rule') {
+    if (now < stage.readyAt) return step(withDialog(state, { stage: { ...stage, readyAt } }));
+    return decide(state, dialog, { choice: stage.choice });
+  }
+  if (prompt.kind === 'approval' && (held ? held.action === 'allow' : confirming)) return allowOnce(state, dialog);
+  if (held) return act(state, dialog, held, readyAt);
+  return step({
+    ...state,
+    hint: `${keyFor('confirm')} alone does nothing: press ${keyFor('allow')} or ${keyFor('deny')}`,
+  });
 }
 
 function tooEarly(state: State, letter: string): Step {
   return step({ ...withdrawAnswer(state), hint: `“${letter}” came too early; press it again` });
-}
-
-function decide(state: State, { prompt }: Dialog, choice: ApprovalChoice): Step {
-  return answer(withdrawAnswer(state), { type: 'answer_approval', promptId: prompt.prompt_id, choice });
 }

@@ -17,7 +17,7 @@ export function showNextPrompt(state: State, now: number): State {
   // A secret that fell into the composer would be sent and stored, so its field waits only for a sentence under way.
   const isTyping = state.draft.text !== '' && state.typedAt !== undefined && now - state.typedAt < ARMING_MS;
   const focus = prompt.kind === 'secret' && !isTyping ? 'dialog' : 'arming';
-  return { ...state, dialog: { prompt, focus, secret: '', scroll: 0 } };
+  return { ...state, dialog: { prompt, focus, hunk: 0, droppedHunks: [], secret: '', scroll: 0 } };
 }
 
 /** Restarts both the arming delay and the request's time-out. */
@@ -31,7 +31,7 @@ export function touch(state: State, now: number): Step {
 
 export function armsAt({ dialog, draft }: State): number | undefined {
   if (dialog?.focus !== 'arming' || dialog.touchedAt === undefined) return undefined;
-  return dialog.prompt.kind === 'approval' && draft.text !== '' ? undefined : dialog.touchedAt + ARMING_MS;
+  return dialog.prompt.kind !== 'secret' && draft.text !== '' ? undefined : dialog.touchedAt + ARMING_MS;
 }
 
 export function armIfDue(state: State, now: number): State {
@@ -41,6 +41,24 @@ export function armIfDue(state: State, now: number): State {
 export function switchFocus(state: State): State {
   if (state.dialog?.touchedAt === undefined) return state;
   return withDialog(state, { focus: state.dialog.focus === 'dialog' ? 'composer' : 'dialog', confirming: undefined });
+}
+
+/** Any key but Enter takes back an answer that is not yet given. */
+export function withdrawAnswer(state: State): State {
+  return withDialog(state, { held: undefined, confirming: undefined });
+}
+
+export function withStage(state: State, stage: Dialog['stage']): State {
+  return withDialog(withdrawAnswer(state), { stage, scroll: 0 });
+}
+
+export function withoutRule(state: State): State {
+  return state.dialog?.stage?.kind === 'rule' ? withStage(state, undefined) : state;
+}
+
+/** A dialog that was out of sight must be painted, and arm, again. */
+export function asUnseen(state: State): State {
+  return withDialog(withdrawAnswer(withoutRule(state)), { focus: 'arming', touchedAt: undefined });
 }
 
 /** Closes the dialog at once, without waiting for the engine to settle its prompt. */

@@ -33,6 +33,11 @@ export function clear(draft: Draft): Draft {
   return { ...EMPTY_DRAFT, cut: draft.text };
 }
 
+/** What follows a leading `!`. Undefined when the draft is not for the shell. */
+export function shellCommandOf({ text }: Draft): string | undefined {
+  return text.startsWith('!') ? text.slice(1).trim() : undefined;
+}
+
 function lineStart(text: string, at: number): number {
   return at === 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1;
 }

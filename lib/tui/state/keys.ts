@@ -1,14 +1,17 @@
-// Routes a keystroke: to the dialog first, then to the keys that work anywhere, then to the composer.
+// Routes a keystroke: to a command that was stepped into, else to the dialog,
+// then to the keys that work anywhere, then to the composer.
 import { nameOf, type Keystroke } from '../input/decoder.js';
 import { actionFor, keyFor, type Action } from '../keymap.js';
 import { draftWidth } from '../views/composer.js';
-import { onApprovalKey, withdrawAnswer } from './approval-keys.js';
-import { answer, switchFocus, touch } from './dialog.js';
+import { onApprovalKey } from './approval-keys.js';
+import { answer, switchFocus, touch, withdrawAnswer, withoutRule } from './dialog.js';
 import { clear, edit, insert } from './draft.js';
+import { chooseNextMode } from './mode.js';
 import { scrollPage, scrollPane, scrollTo } from './scrolling.js';
 import { onSecretKey } from './secret-keys.js';
 import { hasOwnDraft } from './session.js';
 import { isBusy, step, type State, type Step } from './state.js';
+import { onCommandKey, stepIn } from './step-in.js';
 import { submitDraft } from './submit.js';
 
 /** A Ctrl+C this soon after one that stopped a turn is the same gesture, and must not cost the draft. */
@@ -43,6 +46,8 @@ const ANYWHERE: Record<Action<'anywhere'>, (state: State, now: number) => Step> 
   cancel,
   quit,
   'switch-focus': (state) => step(switchFocus(state)),
+  'next-mode': (state, now) => step(chooseNextMode(state, now)),
+  'step-in': (state, now) => step(stepIn(state, now)),
   'page-up': (state) => step(scrollPage(state, -1)),
   'page-down': (state) => step(scrollPage(state, 1)),
   'chat-up': (state) => step(scrollPane(state, 'chat', -1)),
@@ -69,16 +74,17 @@ function onComposerKey(state: State, stroke: Keystroke, now: number): Step {
 
 function route(state: State, stroke: Keystroke, now: number): Step {
   const { dialog } = state;
-  const onDialogKey = dialog?.prompt.kind === 'approval' ? onApprovalKey : onSecretKey;
+  const onDialogKey = dialog?.prompt.kind === 'secret' ? onSecretKey : onApprovalKey;
   const taken = dialog && onDialogKey(state, dialog, stroke, now);
   if (taken) return taken;
-  const rest = withdrawAnswer(state);
   const action = actionFor('anywhere', nameOf(stroke));
+  const rest = withdrawAnswer(action === 'page-up' || action === 'page-down' ? state : withoutRule(state));
   if (action) return ANYWHERE[action](rest, now);
   return dialog?.focus === 'dialog' ? step(rest) : onComposerKey(rest, stroke, now);
 }
 
 export function onKeystroke(state: State, stroke: Keystroke, now: number): Step {
+  if (state.steppedIn) return onCommandKey({ ...state, hint: undefined }, state.steppedIn, stroke, now);
   const touched = state.dialog?.touchedAt === undefined ? step(state) : touch(state, now);
   const routed = route({ ...touched.state, hint: undefined }, stroke, now);
   return step(routed.state, ...touched.effects, ...routed.effects);

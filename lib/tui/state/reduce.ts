@@ -1,38 +1,39 @@
+import { oneLine } from '../../text/sanitize.js';
 import { layOut } from '../views/layout.js';
 import { SPINNER_FRAME_MS, type Clock } from '../views/time.js';
-import { heldUntil, releaseIfDue, withdrawAnswer } from './approval-keys.js';
-import { armIfDue, armsAt, showNextPrompt, touch, withDialog } from './dialog.js';
+import { heldUntil, releaseIfDue } from './approval-keys.js';
+import { armIfDue, armsAt, asUnseen, showNextPrompt, touch } from './dialog.js';
+import { prepend } from './draft.js';
 import { onKeystroke } from './keys.js';
+import { onModeSettled, sendModeIfDue } from './mode.js';
 import { onEngineLost, onSessionEvent, onSnapshot, takeBack } from './session.js';
-import { step, type ScreenEvent, type Size, type State, type Step } from './state.js';
+import { isWorking, step, type ScreenEvent, type Size, type State, type Step } from './state.js';
+import { followCommand, stepsOutAt } from './step-in.js';
 import { acknowledge, refuseCommand, send, showCommandOutput } from './submit.js';
 import { addNote } from './transcript.js';
 
 /** Pure: all that the screen does follows from its events and their times. */
 export function reduce(state: State, event: ScreenEvent, clock: Clock): Step {
   const next = apply(state, event, clock);
-  return { ...next, state: showNextPrompt(next.state, clock.now) };
+  return { ...next, state: showNextPrompt(followCommand(next.state, clock.now), clock.now) };
 }
 
 /** When the next `tick` is due. Undefined when idle, so that no timer runs. */
 export function nextTickAt(state: State, now: number): number | undefined {
-  const times = [heldUntil(state), armsAt(state), nextAnimationAt(state, now)].filter((time) => time !== undefined);
+  const delays = [heldUntil(state), armsAt(state), stepsOutAt(state), state.chosenMode?.sendAt];
+  const times = [...delays, nextAnimationAt(state, now)].filter((time) => time !== undefined);
   return times.length > 0 ? Math.min(...times) : undefined;
 }
 
-function nextAnimationAt({ dialog, running }: State, now: number): number | undefined {
+function nextAnimationAt(state: State, now: number): number | undefined {
+  const { dialog } = state;
   const following = (period: number, origin = 0) => now + period - ((now - origin) % period);
   if (dialog) return dialog.prompt.kind === 'approval' ? following(1000, dialog.touchedAt) : undefined;
-  return running ? following(SPINNER_FRAME_MS) : undefined;
+  return isWorking(state) ? following(SPINNER_FRAME_MS) : undefined;
 }
 
 function withError(state: State, message: string): State {
   return { ...state, transcript: addNote(state.transcript, 'error', message) };
-}
-
-/** A dialog that was out of sight must be painted, and arm, again. */
-function asUnseen(state: State): State {
-  return withDialog(withdrawAnswer(state), { focus: 'arming', touchedAt: undefined });
 }
 
 function resize(state: State, size: Size): State {
@@ -49,7 +50,13 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
     case 'tick': {
       // In this order, a key that came too early is dropped even when one late tick is due for both.
       const released = releaseIfDue(state, now);
-      return { ...released, state: armIfDue(released.state, now) };
+      const moded = sendModeIfDue(armIfDue(released.state, now), now);
+      const isOut = now >= (stepsOutAt(state) ?? Infinity);
+      return step(
+        isOut ? { ...moded.state, steppedIn: undefined } : moded.state,
+        ...released.effects,
+        ...moded.effects,
+      );
     }
     case 'resized':
       return step(resize(state, event.size));
@@ -74,9 +81,15 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return step(refused.length > 0 ? withError(takeBack(state, refused), event.message) : state);
     }
     case 'command_output':
-      return step(showCommandOutput(state, event.line, event.output));
+      return step(showCommandOutput(state, event.line, event.output, event.format));
     case 'command_refused':
       return step(refuseCommand(state, event.line, event.message));
+    case 'shell_refused':
+      return step({ ...state, draft: prepend(state.draft, [event.line]) });
+    case 'mode_settled':
+      return step(onModeSettled(state, event.mode));
+    case 'keys_refused':
+      return step(state.steppedIn?.hasEnded === false ? { ...state, hint: oneLine(event.message) } : state);
     case 'answer_refused': {
       const answeredIds = state.answeredIds.filter((id) => id !== event.promptId);
       return step(withError({ ...state, answeredIds }, event.message));

@@ -116,6 +116,9 @@ export function onSessionEvent(state: State, event: SessionEvent, epochMs: numbe
     case 'prompt.returned':
       return takeBack(state, event.payload.inputs);
     case 'approval.request':
+      // The user is waiting for what they edited, so it comes before whatever has moved up meanwhile.
+      if (event.payload.edited) return { ...state, prompts: [event.payload, ...state.prompts], dialog: undefined };
+      return { ...state, prompts: [...state.prompts, event.payload] };
     case 'clarify.request':
       return { ...state, prompts: [...state.prompts, event.payload] };
     case 'approval.settled':

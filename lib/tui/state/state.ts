@@ -1,5 +1,5 @@
 import type { LinkEvent } from '../../client/session-link.js';
-import type { ApprovalChoice, Input, Prompt, SessionInfo } from '../../protocol/shapes.js';
+import type { ApprovalChoice, Input, Mode, Prompt, SessionInfo } from '../../protocol/shapes.js';
 import type { Keystroke } from '../input/decoder.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
 import { EMPTY_TRANSCRIPT, type Transcript } from './transcript.js';
@@ -22,6 +22,21 @@ export interface Outgoing {
   acknowledged: boolean;
 }
 
+export type AnswerKey = 'allow' | 'deny' | 'allow-session' | 'allow-always' | 'give-reason' | 'edit-command';
+
+/** The rules that Enter would save, from `readyAt` on. `letter` brought them up. */
+export interface RuleStage {
+  kind: 'rule';
+  choice: 'session' | 'always';
+  letter: string;
+  readyAt: number;
+}
+
+export interface FieldStage {
+  kind: 'reason' | 'edit';
+  draft: Draft;
+}
+
 /** The prompt on show, and how far the user has got with it. */
 export interface Dialog {
   prompt: Prompt;
@@ -30,11 +45,27 @@ export interface Dialog {
   /** When it was first painted or last saw a key. Undefined until it is painted. */
   touchedAt?: number;
   /** An answer key that may yet turn out to be the start of a word. */
-  held?: { letter: string; choice: ApprovalChoice; at: number };
+  held?: { letter: string; action: AnswerKey; at: number };
   /** The letter that allowed a destructive command, while Enter is awaited. */
   confirming?: string;
+  /** Takes the place of the request until Enter or Esc. */
+  stage?: RuleStage | FieldStage;
+  /** The hunk that the keys act on. */
+  hunk: number;
+  droppedHunks: readonly number[];
   secret: string;
   scroll: number;
+}
+
+/** The command that has the keyboard. What is typed is never kept. */
+export interface SteppedIn {
+  id: string;
+  /** When the last key came, or the command ended. */
+  activeAt: number;
+  /** The user may be in the middle of a line, or about to type one. */
+  owesInput: boolean;
+  wasWaiting: boolean;
+  hasEnded: boolean;
 }
 
 export interface State {
@@ -57,6 +88,9 @@ export interface State {
   /** Prompts whose answer is on its way. */
   answeredIds: readonly string[];
   dialog?: Dialog;
+  steppedIn?: SteppedIn;
+  /** Shown at once, and sent at `sendAt`, which is gone once it has been. */
+  chosenMode?: { mode: Mode; sendAt?: number };
   draft: Draft;
   typedAt?: number;
   interruptedAt?: number;
@@ -76,8 +110,11 @@ export type ScreenEvent =
   | { type: 'initial_prompt'; text: string }
   | { type: 'submit_acknowledged'; inputId: string; finished: boolean }
   | { type: 'submit_refused'; inputId: string; message: string }
-  | { type: 'command_output'; line: string; output: string }
+  | { type: 'command_output'; line: string; output: string; format?: 'diff' }
   | { type: 'command_refused'; line: string; message: string }
+  | { type: 'shell_refused'; line: string }
+  | { type: 'mode_settled'; mode: Mode }
+  | { type: 'keys_refused'; message: string }
   | { type: 'answer_refused'; promptId: string; message: string }
   | { type: 'request_failed'; message: string };
 
@@ -86,9 +123,13 @@ export type Effect =
   | { type: 'interrupt' }
   | { type: 'stop'; line: string }
   | { type: 'run_command'; line: string }
+  | { type: 'run_shell'; line: string; command: string }
+  | { type: 'set_mode'; mode: Mode }
+  | { type: 'send_keys'; id: string; data: string }
   | { type: 'new_session'; line: string; title?: string }
   | { type: 'touch'; promptId: string }
-  | { type: 'answer_approval'; promptId: string; choice: ApprovalChoice }
+  | { type: 'answer_approval'; promptId: string; choice: ApprovalChoice; reason?: string; hunks?: number[] }
+  | { type: 'answer_with_edit'; promptId: string; command: string }
   | { type: 'answer_question'; promptId: string; answer: string | null }
   | { type: 'start_demo' }
   | { type: 'repaint' }
@@ -123,10 +164,15 @@ export function initialState(size: Size, home: string, inputIdPrefix: string): S
   };
 }
 
+/** Whether a turn runs, or a command of the user's own. */
+export function isWorking({ running, engineLost, transcript }: State): boolean {
+  return running || (!engineLost && transcript.live.some((call) => call.by_user));
+}
+
 /** Whether there is anything for an interrupt to stop. */
 export function isBusy(state: State): boolean {
   return (
-    state.running || state.outbox.length > 0 || state.queued.length > 0 || state.dialog?.prompt.kind === 'approval'
+    isWorking(state) || state.outbox.length > 0 || state.queued.length > 0 || state.dialog?.prompt.kind === 'approval'
   );
 }
 

@@ -1,7 +1,8 @@
 import { looksLikeCommand, parseInvocation, type CommandName } from '../../protocol/commands.js';
 import { describeKeys } from '../keymap.js';
 import { withDialog } from './dialog.js';
-import { prepend } from './draft.js';
+import { prepend, shellCommandOf } from './draft.js';
+import { sendMode } from './mode.js';
 import { scrollTo } from './scrolling.js';
 import { step, type State, type Step } from './state.js';
 import { addNote } from './transcript.js';
@@ -21,11 +22,21 @@ const CLIENT_COMMANDS: Record<CommandName<'client'>, (state: State, arg: string,
   },
 };
 
+/** A mode that was just chosen goes first, so that it holds for what is submitted. */
 export function submitDraft(state: State): Step {
+  if (state.draft.text.trim() === '') return step(state);
+  const moded = sendMode(state);
+  const submitted = dispatchDraft(moded.state);
+  return step(submitted.state, ...moded.effects, ...submitted.effects);
+}
+
+function dispatchDraft(state: State): Step {
   const { text } = state.draft;
-  if (text.trim() === '') return step(state);
+  const shellCommand = shellCommandOf(state.draft);
+  if (shellCommand === '') return step({ ...state, hint: 'Type a command after the !' });
   const rearmed = state.dialog?.focus === 'composer' ? withDialog(state, { focus: 'arming' }) : state;
   const emptied = { ...rearmed, draft: { ...state.draft, text: '', caret: 0 }, typedAt: undefined, anchors: {} };
+  if (shellCommand) return step(emptied, { type: 'run_shell', line: text, command: shellCommand });
   if (!looksLikeCommand(text)) return send(emptied, text);
   const { command, arg } = parseInvocation(text);
   if (command?.runsIn === 'client') return CLIENT_COMMANDS[command.name](emptied, arg, text);
@@ -48,10 +59,10 @@ export function acknowledge(state: State, inputId: string, finished: boolean): S
   return { ...state, outbox };
 }
 
-export function showCommandOutput(state: State, line: string, output: string): State {
+export function showCommandOutput(state: State, line: string, output: string, format?: 'diff'): State {
   const { command, arg } = parseInvocation(line);
   const text = command?.name === 'help' && !arg ? `${output.trimEnd()}\n\n${describeKeys()}` : output;
-  const transcript = addNote(addNote(state.transcript, 'user', line), 'output', text);
+  const transcript = addNote(addNote(state.transcript, 'user', line), format ?? 'output', text);
   // A long report is read from its start.
   return scrollTo({ ...state, transcript }, 'chat', state.transcript.entries.length);
 }

@@ -3,7 +3,7 @@ import { sanitize } from '../../text/sanitize.js';
 
 /** Text that is safe to draw. It only ever grows at its end. */
 export interface TextEntry {
-  role: TextItem['role'] | NoticeItem['level'] | 'output';
+  role: TextItem['role'] | NoticeItem['level'] | 'output' | 'diff';
   /** Absent from what the screen itself wrote. */
   id?: string;
   text: string;
@@ -19,9 +19,11 @@ export interface Transcript {
   entries: readonly Entry[];
   /** The calls among the entries, so that the tool log never searches. */
   calls: readonly ToolItem[];
+  /** The calls that are running. */
+  live: readonly ToolItem[];
 }
 
-export const EMPTY_TRANSCRIPT: Transcript = { entries: [], calls: [] };
+export const EMPTY_TRANSCRIPT: Transcript = { entries: [], calls: [], live: [] };
 
 const LAST_SEQUENCE = /[\x1b\x90\x98\x9b\x9d-\x9f][^\x1b\x90\x98\x9b\x9d-\x9f]*$/;
 // What kind of sequence is open shows in its start; the rest would be dropped anyway.
@@ -44,8 +46,13 @@ function entryOf(item: Item): Entry {
   return textEntry(item.role === 'notice' ? item.level : item.role, item.text, item.id);
 }
 
+function isRunning({ state }: ToolItem): boolean {
+  return state === 'running';
+}
+
 function transcriptOf(entries: readonly Entry[]): Transcript {
-  return { entries, calls: entries.filter((entry) => entry.role === 'tool') };
+  const calls = entries.filter((entry) => entry.role === 'tool');
+  return { entries, calls, live: calls.filter(isRunning) };
 }
 
 function put<T extends Entry>(list: readonly T[], entry: T): T[] {
@@ -58,8 +65,9 @@ export function fromItems(items: readonly Item[]): Transcript {
 }
 
 /** Adds the item, or replaces its earlier state. */
-export function putItem({ entries, calls }: Transcript, item: Item): Transcript {
-  return { entries: put(entries, entryOf(item)), calls: item.role === 'tool' ? put(calls, item) : calls };
+export function putItem({ entries, calls, live }: Transcript, item: Item): Transcript {
+  if (item.role !== 'tool') return { entries: put(entries, entryOf(item)), calls, live };
+  return { entries: put(entries, item), calls: put(calls, item), live: put(live, item).filter(isRunning) };
 }
 
 export function appendDelta(transcript: Transcript, role: TextItem['role'], id: string, delta: string): Transcript {

@@ -1,13 +1,16 @@
-import type { ApprovalChoice, ApprovalRequest } from '../../protocol/shapes.js';
+import type { ApprovalRequest } from '../../protocol/shapes.js';
 import { reveal } from '../../text/sanitize.js';
-import { cachedByWidth, joinFitting, joinRows, type Row, type Span } from '../cells/row.js';
+import { joinFitting, joinRows, type Row } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';
 import { keyFor } from '../keymap.js';
-import { openPrompts, type Dialog, type State } from '../state/state.js';
-import type { Style } from '../theme.js';
-import { diffStyle, isFileHeader, withoutFileHeader } from './diff.js';
-import { keyHint, shortenHome, type PopupContent } from './pane.js';
+import { keptHunks, offeredAnswers } from '../state/answers.js';
+import { openPrompts, type AnswerKey, type Dialog, type State } from '../state/state.js';
+import { fieldContent, ruleContent } from './approval-stages.js';
+import { keyHint, paragraph, shortenHome, type PopupContent } from './pane.js';
+import { subjectBody } from './subject.js';
 import { formatSeconds } from './time.js';
+
+const WIDE = 50;
 
 const TITLES: Record<ApprovalRequest['action'], string> = {
   command: 'Run this command?',
@@ -17,76 +20,109 @@ const TITLES: Record<ApprovalRequest['action'], string> = {
   inspect: 'Use this tool?',
 };
 
-// Tells a wrapped row from a new line, which in a shell is a new command.
-const CONTINUED: Span = ['↪ ', 'muted'];
-const PROMPT: Span = ['$ ', 'muted'];
-const BLANK: Span = ['  ', 'plain'];
+const WORDS: Record<AnswerKey, string> = {
+  allow: 'allow',
+  deny: 'deny',
+  'allow-session': 'session',
+  'allow-always': 'always',
+  'give-reason': 'reason',
+  'edit-command': 'edit',
+};
 
-function lineRows(gutter: Span, line: string, style: Style, width: number): Row[] {
-  return wrap(line, width - 2).map((text, row) => [row === 0 ? gutter : CONTINUED, [text, style]]);
+export const REACH_HINT = keyHint('switch-focus', `to answer with ${keyFor('allow')} or ${keyFor('deny')}`, 'strong');
+
+/** The choice lights up at once, although it counts only a moment later. */
+export function answerHint({ held }: Dialog, key: AnswerKey, words: string): Row {
+  return keyHint(key, words, 'attention', held?.action === key ? 'attention' : 'plain');
 }
 
-function diffRows(diff: string, width: number): Row[] {
-  const lines = reveal(diff.replace(/\n$/, '')).split('\n');
-  return lines.flatMap((line) => {
-    const style = diffStyle(line);
-    const isSigned = /^[-+ ]/.test(line) && !isFileHeader(line);
-    return lineRows(isSigned ? [`${line[0]} `, style] : BLANK, isSigned ? line.slice(1) : line, style, width);
-  });
+function title({ action, destructive, edited }: ApprovalRequest, width: number): Row {
+  const question = edited && width >= WIDE ? 'Run your edited command?' : TITLES[action];
+  if (!destructive) return [[question, 'attention']];
+  const badge: Row = [[' destructive ', 'dangerBadge']];
+  return width >= WIDE ? [[`${question} `, 'danger'], ...badge] : badge;
 }
-
-const bodyRows = cachedByWidth(({ action, command, diff, cwd }: ApprovalRequest, width): Row[] => {
-  const lines = command.split('\n');
-  const subject = lines.flatMap((line, index) => {
-    if (action === 'command') return lineRows(index === 0 ? PROMPT : BLANK, reveal(line), 'strong', width);
-    return lineRows(BLANK, reveal(line.startsWith(`${cwd}/`) ? line.slice(cwd.length + 1) : line), 'strong', width);
-  });
-  if (!diff) return subject;
-  // With one file, its header only repeats the path.
-  return [...subject, ...diffRows(lines.length === 1 ? withoutFileHeader(diff) : diff, width)];
-});
 
 function contextRows(
   { description, asker, tool, cwd, destructive }: ApprovalRequest,
   home: string,
   width: number,
 ): Row[] {
-  const rows = (text: string, style: Style) => wrap(reveal(text), width).map((row): Row => [[row, style]]);
+  const reasons = reveal(description)
+    .split('\n')
+    .filter(Boolean)
+    .flatMap((reason) =>
+      wrap(reason, width - 2).map((text, row): Row => [
+        [row > 0 ? '  ' : destructive ? '! ' : '• ', destructive ? 'danger' : 'warning'],
+        [text, destructive ? 'bad' : 'plain'],
+      ]),
+    );
+  return [...reasons, ...paragraph(reveal(`${asker} · ${tool} · in ${shortenHome(cwd, home)}`), 'muted', width)];
+}
+
+function allowWords(dialog: Dialog, request: ApprovalRequest): string {
+  const kept = keptHunks(dialog, request).length;
+  const words = dialog.droppedHunks.length === 0 ? WORDS.allow : kept > 0 ? `apply ${kept}` : 'deny all';
+  return request.destructive ? `then ${keyFor('confirm')} ${words}` : words;
+}
+
+function keys(dialog: Dialog, request: ApprovalRequest): Row[] {
+  const stop = keyHint('interrupt', 'stop', 'strong');
+  if (dialog.focus !== 'dialog') return [REACH_HINT, stop];
+  const answers = offeredAnswers(dialog).map((key) =>
+    answerHint(dialog, key, key === 'allow' ? allowWords(dialog, request) : WORDS[key]),
+  );
+  return [...(dialog.confirming ? [keyHint('confirm', 'to confirm', 'danger', 'danger')] : []), ...answers, stop];
+}
+
+function hunkControls(dialog: Dialog, request: ApprovalRequest, width: number): Row[] {
+  if (!request.hunks) return [];
+  const isWide = width >= WIDE;
+  const kept = `${keptHunks(dialog, request).length} of ${request.hunks} ${isWide ? 'hunks ' : ''}kept`;
+  const hints: Row[] = [
+    [
+      ['←→', 'attention'],
+      [isWide ? ' choose a hunk' : ' hunk', 'plain'],
+    ],
+    keyHint(
+      'toggle-hunk',
+      dialog.droppedHunks.includes(dialog.hunk) ? 'keep' : isWide ? 'leave out' : 'skip',
+      'attention',
+      'plain',
+    ),
+  ];
   return [
-    ...rows(description, destructive ? 'danger' : 'plain'),
-    ...rows(`${asker} · ${tool} · in ${shortenHome(cwd, home)}`, 'muted'),
+    joinFitting([[[kept, 'strong']], ...(dialog.focus === 'dialog' ? hints : [])], width, isWide ? '    ' : '  '),
   ];
 }
 
-function controls({ focus, confirming, held }: Dialog, { destructive }: ApprovalRequest): Row[] {
-  const stop = keyHint('interrupt', 'stop', 'strong');
-  if (focus !== 'dialog') {
-    return [keyHint('switch-focus', `to answer with ${keyFor('allow')} or ${keyFor('deny')}`, 'strong'), stop];
-  }
-  // The choice lights up at once, although it counts only a moment later.
-  const lit = (choice: ApprovalChoice) => (held?.choice === choice ? 'attention' : 'plain');
-  const allow = confirming
-    ? keyHint('confirm', 'to confirm', 'danger', 'danger')
-    : keyHint('allow', destructive ? `then ${keyFor('confirm')} allow` : 'allow', 'attention', lit('once'));
-  return [allow, keyHint('deny', 'deny', 'attention', lit('deny')), stop];
-}
-
 export function approvalContent(state: State, dialog: Dialog, request: ApprovalRequest, width: number): PopupContent {
+  const { stage, focus } = dialog;
   const style = request.destructive ? 'bad' : 'warning';
-  return {
-    title: [[TITLES[request.action], request.destructive ? 'danger' : 'attention']],
+  const frame: Pick<PopupContent, 'corner' | 'borderStyle'> = {
     corner({ now }) {
       const leftMs = request.timeout_s * 1000 - (now - (dialog.touchedAt ?? now));
-      const left = formatSeconds(Math.ceil(leftMs / 1000) * 1000) + (width >= 50 ? ' left' : '');
+      const left = formatSeconds(Math.ceil(leftMs / 1000) * 1000) + (width >= WIDE ? ' left' : '');
       const count = openPrompts(state).length;
       return joinRows(
         [[[`1 of ${count}`, count > 1 ? 'strong' : 'muted']], [[left, 'muted']]],
-        width >= 50 ? ' · ' : ' ',
+        width >= WIDE ? ' · ' : ' ',
       );
     },
-    borderStyle: dialog.focus === 'dialog' ? style : 'muted',
+    borderStyle: focus === 'dialog' ? style : 'muted',
+  };
+  if (stage) {
+    const content =
+      stage.kind === 'rule' ? ruleContent(stage, request, width) : fieldContent(state, stage, request, width);
+    const away = { keys: [keyHint('switch-focus', 'to go on here', 'strong')], bodyCaret: undefined };
+    return { ...frame, ...content, controls: [], ...(focus === 'dialog' ? {} : away) };
+  }
+  return {
+    ...frame,
+    ...subjectBody(dialog, request, width),
+    title: title(request, width),
     context: contextRows(request, state.home, width),
-    body: bodyRows(request, width),
-    controls: [joinFitting(controls(dialog, request), width, width >= 50 ? '    ' : '  ')],
+    controls: hunkControls(dialog, request, width),
+    keys: keys(dialog, request),
   };
 }

@@ -1,11 +1,12 @@
 // How a tool call looks: one line in the chat, and its details in the tool log.
-import type { ToolItem, ToolState } from '../../protocol/shapes.js';
+import type { ProcessInfo, ToolItem, ToolState } from '../../protocol/shapes.js';
 import { clipEnd, tail } from '../../text/clip.js';
 import { oneLine, sanitize } from '../../text/sanitize.js';
-import { cachedByWidth, clipRow, joinRows, rowWidth, spread, type Row } from '../cells/row.js';
-import { wrap } from '../cells/wrap.js';
+import { cachedByWidth, clipRow, joinBlocks, joinRows, rowWidth, spread, type Block, type Row } from '../cells/row.js';
+import { rowStarts, rowText, wrap } from '../cells/wrap.js';
 import type { Style } from '../theme.js';
 import { diffStyle, isFileHeader } from './diff.js';
+import { keyHint } from './pane.js';
 import { formatDuration, formatSeconds, spinner, type Clock } from './time.js';
 
 const MAX_SUMMARY_ROWS = 2;
@@ -13,7 +14,18 @@ const MAX_DETAIL_ROWS = 6;
 // More than the rows shown can hold, so that long text is never wrapped whole.
 const MAX_CHARACTERS = 1000;
 
-const STATES: Record<ToolState, { mark: string; word: string; style: Style }> = {
+export const WANTS_INPUT = 'wants input';
+
+interface Look {
+  mark: string;
+  word: string;
+  style: Style;
+}
+
+const WAITING: Look = { mark: '?', word: WANTS_INPUT, style: 'attention' };
+const STEP_IN_HINT: Row = [['  ╰ ', 'muted'], ...keyHint('step-in', 'to type into it', 'attention')];
+
+const STATES: Record<ToolState, Look> = {
   queued: { mark: '○', word: 'queued', style: 'muted' },
   awaiting_approval: { mark: '?', word: 'asking', style: 'warning' },
   running: { mark: '●', word: 'running', style: 'accent' },
@@ -26,19 +38,44 @@ const STATES: Record<ToolState, { mark: string; word: string; style: Style }> = 
   cancelled: { mark: '⊘', word: 'cancelled', style: 'muted' },
 };
 
+function isWaiting(call: ToolItem): boolean {
+  return call.state === 'running' && call.awaiting_input === true;
+}
+
+function lookOf(call: ToolItem): Look {
+  return isWaiting(call) ? WAITING : STATES[call.state];
+}
+
 function summaryOf(call: ToolItem): string {
   return clipEnd(oneLine(call.summary), MAX_CHARACTERS);
 }
 
 export const callTrace = cachedByWidth((call: ToolItem, width): Row[] => {
-  const { mark, word, style } = STATES[call.state];
-  const outcome: Row = call.state === 'succeeded' ? [] : [[` · ${word}`, style]];
+  const { mark, word, style } = lookOf(call);
+  const outcome: Row = [
+    ...(call.sandboxed ? [[' · sandboxed', 'muted'] as const] : []),
+    ...(call.state === 'succeeded' ? [] : [[` · ${word}`, style] as const]),
+  ];
   const what: Row = [
     [`${mark} `, style],
     [oneLine(call.name), 'plain'],
     [` ${summaryOf(call)}`, 'muted'],
   ];
   return [[...clipRow(what, width - rowWidth(outcome)), ...outcome]];
+});
+
+/** A command of the user's own, with all of its output. */
+export const shellRows = cachedByWidth((call: ToolItem, width): Block => {
+  const command = wrap(sanitize(call.summary), width - 2).map((text, row): Row => [
+    [row === 0 ? '$ ' : '  ', 'attention'],
+    [text, 'strong'],
+  ]);
+  const text = sanitize(call.output ?? '').trimEnd();
+  const starts = text ? rowStarts(text, width - 2) : [];
+  const output: Block = { length: starts.length, at: (row) => [[`  ${rowText(text, starts, row)}`, 'plain']] };
+  const { mark, word, style } = lookOf(call);
+  const ending: Row = [[`  ${mark} ${call.exit_code ? `exit ${call.exit_code}` : word}`, style]];
+  return joinBlocks(joinBlocks(command, output), call.state === 'succeeded' && text ? [] : [ending]);
 });
 
 function changedLines(diff: string, width: number): Row[] {
@@ -60,14 +97,15 @@ const details = cachedByWidth((call: ToolItem, width): Row[] => {
   const shown = [...summary.slice(0, MAX_SUMMARY_ROWS - 1), summary.slice(MAX_SUMMARY_ROWS - 1).join('')];
   const body =
     call.diff && call.state === 'succeeded' ? changedLines(call.diff, width - 4) : outputTail(call, width - 4);
-  const exit: Row = [
-    ['  ╰ ', 'muted'],
-    [`exit ${call.exit_code}`, call.exit_code === 0 ? 'muted' : 'bad'],
-  ];
+  const ending = joinRows([
+    call.exit_code === undefined ? [] : [[`exit ${call.exit_code}`, call.exit_code === 0 ? 'muted' : 'bad']],
+    call.sandboxed ? [['sandboxed', 'accent']] : [],
+  ]);
+  const last: Row[] = ending.length > 0 ? [[['  ╰ ', 'muted'], ...ending]] : [];
   return [
     ...shown.filter((row) => row !== '').map((row) => clipRow([[`  ${row.trimEnd()}`, 'plain']], width)),
     ...body.map((row): Row => [['  │ ', 'muted'], ...row]),
-    ...(call.exit_code === undefined ? [] : [exit]),
+    ...(isWaiting(call) ? [STEP_IN_HINT] : last),
   ];
 });
 
@@ -78,12 +116,34 @@ function timeTaken({ state, started_at, duration_ms }: ToolItem, clock?: Clock):
 
 /** Without a clock, as when only the number of rows matters, nothing moves. */
 export function callRows(call: ToolItem, width: number, clock?: Clock): Row[] {
-  const { mark, word, style } = STATES[call.state];
-  const time = timeTaken(call, clock);
+  const { mark, word, style } = lookOf(call);
+  const time = isWaiting(call) ? undefined : timeTaken(call, clock);
   const name: Row = [
-    [`${call.state === 'running' && clock ? spinner(clock) : mark} `, style],
-    [oneLine(call.name), 'strong'],
+    [`${call.state === 'running' && !isWaiting(call) && clock ? spinner(clock) : mark} `, style],
+    [call.by_user ? 'you' : oneLine(call.name), 'strong'],
   ];
   const state = joinRows([[[word, call.state === 'succeeded' ? 'muted' : style]], time ? [[time, 'muted']] : []], ' ');
   return [spread(name, state, width), ...details(call, width)];
 }
+
+function processLook({ state, awaiting_input, exit_code }: ProcessInfo): Look {
+  if (state === 'running') return awaiting_input ? WAITING : STATES.running;
+  if (exit_code === undefined) return { ...STATES.cancelled, word: 'stopped' };
+  return { ...STATES[exit_code === 0 ? 'succeeded' : 'failed'], word: `exit ${exit_code}` };
+}
+
+export const processRows = cachedByWidth((process: ProcessInfo, width): Row[] => {
+  const { mark, word, style } = processLook(process);
+  const name: Row = [
+    [`${mark} `, style],
+    [clipEnd(oneLine(process.command), MAX_CHARACTERS), 'plain'],
+  ];
+  const heading = spread(name, [[word, style]], width);
+  if (process.state === 'exited') return [heading];
+  const lastLine = oneLine(tail(process.output, MAX_CHARACTERS).trimEnd().split('\n').at(-1) ?? '');
+  return [
+    heading,
+    ...(lastLine ? [clipRow([[`  │ ${lastLine}`, 'muted']], width)] : []),
+    ...(process.awaiting_input ? [STEP_IN_HINT] : []),
+  ];
+});

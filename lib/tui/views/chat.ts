@@ -3,6 +3,7 @@ import { oneLine, sanitize } from '../../text/sanitize.js';
 import { cachedByWidth, clipRow, type Block, type Row } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';
 import type { State } from '../state/state.js';
+import type { Entry } from '../state/transcript.js';
 import { entryRows } from './entry-rows.js';
 import { spaced, visibleRows, type Feed } from './feed.js';
 import { CHROME, type Area, type Pane } from './pane.js';
@@ -17,6 +18,10 @@ const waitingRows = cachedByWidth(({ text }: { text: string }, width): Row[] => 
     return clipRow([[`${index === 0 ? '›' : ' '} ${row.trimEnd()}${isCut ? '…' : ''}`, 'plain']], width);
   });
 });
+
+function isTrace(entry: Entry | undefined): boolean {
+  return entry?.role === 'tool' && !entry.by_user;
+}
 
 /** The transcript, then the messages that wait for their turn. */
 export function chatFeed({ transcript: { entries }, queued, outbox }: State, width: number): Feed {
@@ -33,7 +38,7 @@ export function chatFeed({ transcript: { entries }, queued, outbox }: State, wid
   return {
     length: entries.length + waiting.length,
     at(index) {
-      const joinsPrevious = index === 0 || (entries[index]?.role === 'tool' && entries[index - 1]?.role === 'tool');
+      const joinsPrevious = index === 0 || (isTrace(entries[index]) && isTrace(entries[index - 1]));
       return joinsPrevious ? rowsAt(index) : spaced(rowsAt(index));
     },
   };

@@ -1,10 +1,17 @@
 import { cachedByWidth, joinFitting, type Row } from '../cells/row.js';
-import { rowsNearCaret, type Draft } from '../state/draft.js';
+import { rowsNearCaret, shellCommandOf, type Draft } from '../state/draft.js';
+import { runningCommands } from '../state/commands.js';
 import { isBusy, type State } from '../state/state.js';
+import { WANTS_INPUT } from './call.js';
 import { CHROME, keyHint, type Pane, type Rect } from './pane.js';
 
 const MAX_ROWS = 10;
 const MARK = '› ';
+const SHELL_MARK = '$ ';
+const SHELL_TITLE: Row = [
+  ['Shell', 'attention'],
+  [' · the model sees none of it', 'muted'],
+];
 
 const nearCaret = cachedByWidth((draft: Draft, width) => rowsNearCaret(draft, width, MAX_ROWS));
 
@@ -22,13 +29,27 @@ export function composerHeight(state: State): number {
 
 function hints(state: State): Row[] {
   if (state.hint) return [[[state.hint, 'attention']]];
+  const [command] = runningCommands(state);
+  if (command?.awaiting_input) {
+    const waits: Row = [[`a command ${WANTS_INPUT}`, 'attention']];
+    return [[...keyHint('step-in', '· ', 'attention'), ...waits], ...usualHints(state)];
+  }
+  return usualHints(state);
+}
+
+function usualHints(state: State): Row[] {
   if (state.dialog) return state.dialog.focus === 'dialog' ? [keyHint('switch-focus', 'write a message')] : [];
-  if (isBusy(state)) return [keyHint('interrupt', 'stop'), keyHint('submit', 'queue a message')];
+  if (shellCommandOf(state.draft) !== undefined) return [keyHint('submit', 'run'), keyHint('newline', 'new line')];
+  if (isBusy(state)) {
+    const stepIn = state.transcript.live.some((call) => call.interactive) ? [keyHint('step-in', 'step in')] : [];
+    return [keyHint('interrupt', 'stop'), keyHint('submit', 'queue a message'), ...stepIn];
+  }
   return [
     keyHint('submit', 'send'),
     keyHint('newline', 'new line'),
-    keyHint('page-up', 'scroll'),
     [['/help', 'plain']],
+    keyHint('next-mode', 'mode'),
+    keyHint('page-up', 'scroll'),
   ];
 }
 
@@ -37,15 +58,17 @@ export function composerPane(state: State, rect: Rect): Pane {
   const height = rect.height - CHROME.height;
   const first = Math.max(0, Math.min(caretRow - (height >> 1), rows.length - height));
   const hasFocus = state.dialog?.focus !== 'dialog';
+  const isShell = shellCommandOf(state.draft) !== undefined;
   const shown = rows.slice(first, first + height).map(({ start, text }): Row => [
-    [start === 0 ? MARK : '  ', hasFocus ? 'heading' : 'muted'],
+    [start === 0 ? (isShell ? SHELL_MARK : MARK) : '  ', hasFocus ? (isShell ? 'attention' : 'heading') : 'muted'],
     [text, 'plain'],
   ]);
   const placeholder: Row = [...(shown[0] ?? []), [state.dialog || isBusy(state) ? '' : 'Type a message', 'muted']];
   return {
     rect,
     border: {
-      style: hasFocus ? 'accent' : 'muted',
+      style: hasFocus ? (isShell ? 'warning' : 'accent') : 'muted',
+      topLeft: isShell ? SHELL_TITLE : undefined,
       topRight: first > 0 ? [['↑ more', 'muted']] : undefined,
       bottomLeft: joinFitting(hints(state), rect.width - 2 * CHROME.width),
       bottomRight: first + height < rows.length ? [['↓ more', 'muted']] : undefined,

@@ -2,12 +2,14 @@ import { cachedByWidth, type Block, type Row, type Span } from '../cells/row.js'
 import { rowStarts, rowText, wrap } from '../cells/wrap.js';
 import type { Entry, TextEntry } from '../state/transcript.js';
 import type { Style } from '../theme.js';
-import { callTrace } from './call.js';
+import { callTrace, shellRows } from './call.js';
+import { layOutDiff } from './diff.js';
+import { hanging } from './pane.js';
 
 const GUTTER = 2;
 const INDENT: Span = ['  ', 'plain'];
 
-const LOOKS: Record<Exclude<TextEntry['role'], 'output'>, { mark: Span; style: Style }> = {
+const LOOKS: Record<Exclude<TextEntry['role'], 'output' | 'diff'>, { mark: Span; style: Style }> = {
   user: { mark: ['› ', 'heading'], style: 'strong' },
   assistant: { mark: INDENT, style: 'plain' },
   reasoning: { mark: ['∴ ', 'muted'], style: 'thinking' },
@@ -44,7 +46,7 @@ function textRows(entry: TextEntry, width: number, mark: Span, style: Style): Bl
 /** In a line of two columns, as help has, the second wraps under itself, or under the first where room is short. */
 function outputLine(line: string, width: number): Row[] {
   const [, term = '', meaning = ''] = /^( *\S.{0,40}? {2,})(\S.*)$/.exec(line) ?? [];
-  if (!term) return wrap(line, width).map((text) => [INDENT, [text, 'plain']]);
+  if (!term) return hanging(line, width).map((row) => [INDENT, ...row]);
   const isBeside = term.length <= width / 2;
   const indent = ' '.repeat(isBeside ? term.length : term.search(/\S/) + 2);
   const rows = wrap(meaning, width - indent.length).map((text, row): Row => [
@@ -60,9 +62,14 @@ const outputRows = cachedByWidth(({ text }: TextEntry, width) => {
   return lines.flatMap((line) => outputLine(line, width - GUTTER));
 });
 
+const diffRows = cachedByWidth(({ text }: TextEntry, width) => {
+  return layOutDiff(text, width - GUTTER).lines.map(({ row }): Row => [INDENT, ...row]);
+});
+
 /** How every entry of the transcript becomes rows of the chat. */
 export function entryRows(entry: Entry, width: number): Block {
-  if (entry.role === 'tool') return callTrace(entry, width);
+  if (entry.role === 'tool') return (entry.by_user ? shellRows : callTrace)(entry, width);
+  if (entry.role === 'diff') return diffRows(entry, width);
   if (entry.role === 'output') return outputRows(entry, width);
   const { mark, style } = LOOKS[entry.role];
   return textRows(entry, width, mark, style);

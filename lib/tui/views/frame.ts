@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { oneLine } from '../../text/sanitize.js';
 import { isApprovalPending, type State } from '../state/state.js';
 import { chatPane } from './chat.js';
+import { commandPane } from './command.js';
 import { composerPane } from './composer.js';
 import { layOut } from './layout.js';
 import type { Pane } from './pane.js';
@@ -11,10 +12,10 @@ import type { Clock } from './time.js';
 import { toolLogPane } from './tool-log.js';
 
 /** From the back to the front. */
-export const PANE_NAMES = ['chat', 'tools', 'popup', 'composer', 'status'] as const;
+export const PANE_NAMES = ['chat', 'tools', 'popup', 'composer', 'command', 'status'] as const;
 
 export interface Frame {
-  panes: Record<(typeof PANE_NAMES)[number], Pane | undefined>;
+  panes: Partial<Record<(typeof PANE_NAMES)[number], Pane>>;
   /** Of the terminal's window. */
   title: string;
 }
@@ -22,14 +23,16 @@ export interface Frame {
 export function frameOf(state: State, clock: Clock): Frame {
   const { chat, tools, popup, composer, status } = layOut(state);
   const folder = oneLine(basename(state.session?.info.cwd ?? ''));
+  const panes = state.steppedIn
+    ? { command: commandPane(state, state.steppedIn, { ...status, top: 0, height: status.top }) }
+    : {
+        chat: chatPane(state, chat),
+        tools: tools && toolLogPane(state, tools, clock),
+        popup: popup && popupPane(popup, clock),
+        composer: composerPane(state, composer),
+      };
   return {
-    panes: {
-      chat: chatPane(state, chat),
-      tools: tools && toolLogPane(state, tools, clock),
-      popup: popup && popupPane(popup, clock),
-      composer: composerPane(state, composer),
-      status: statusPane(state, status, clock),
-    },
+    panes: { ...panes, status: statusPane(state, status, clock) },
     title: [isApprovalPending(state) && 'approval pending', 'hermes-tui', folder].filter(Boolean).join(' · '),
   };
 }

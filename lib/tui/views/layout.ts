@@ -25,7 +25,8 @@ export function layOut(state: State): Layout {
   const status = { left: 0, top: rows - 1, width: columns, height: 1 };
   const height = Math.max(0, status.top - composerHeight(state));
   const composer = { left: 0, top: height, width: columns, height: status.top - height };
-  const popup = state.dialog && placePopup(state, state.dialog, { left: 0, top: 0, width: columns, height });
+  const dialog = state.steppedIn ? undefined : state.dialog;
+  const popup = dialog && placePopup(state, dialog, { left: 0, top: 0, width: columns, height });
   // The panes give way to the popup rather than lie under it, since their latest rows explain the request.
   const paneHeight = popup?.rect.top ?? height;
   const area = (left: number, width: number): Area => ({

@@ -1,4 +1,5 @@
 import type { Block, Row } from '../cells/row.js';
+import { wrap } from '../cells/wrap.js';
 import { keyFor, type Action } from '../keymap.js';
 import type { Style } from '../theme.js';
 import type { Clock } from './time.js';
@@ -43,6 +44,12 @@ export interface PopupContent {
   body: Block;
   /** Always in view. */
   controls: readonly Row[];
+  /** Hints that follow the controls, the most needed first. */
+  keys?: readonly Row[];
+  /** The row of the body at which each hunk starts, when they can be chosen. */
+  hunkStarts?: readonly number[];
+  /** Kept in view. */
+  bodyCaret?: { row: number; column: number };
   /** In the first row of the controls. */
   caretColumn?: number;
 }
@@ -55,6 +62,17 @@ export function keyHint(action: Action, words: string, keyStyle: Style = 'plain'
     [keyFor(action), keyStyle],
     [` ${words}`, wordStyle],
   ];
+}
+
+export function paragraph(text: string, style: Style, width: number): Row[] {
+  return wrap(text, width).map((row) => [[row, style]]);
+}
+
+/** Wraps a line under its own indent or bullet. */
+export function hanging(line: string, width: number): Row[] {
+  const lead = /^ *(?:[-•*] |\d+\. )?/.exec(line)?.[0].slice(0, width >> 1) ?? '';
+  const rows = wrap(line.slice(lead.length), width - lead.length);
+  return rows.map((text, row) => [[(row === 0 ? lead : ' '.repeat(lead.length)) + text, 'plain']]);
 }
 
 export function shortenHome(path: string, home: string): string {

@@ -1,19 +1,22 @@
-import type { SessionInfo } from '../../protocol/shapes.js';
+import type { Mode, SessionInfo } from '../../protocol/shapes.js';
 import { tail } from '../../text/clip.js';
 import { oneLine } from '../../text/sanitize.js';
 import { widthOf } from '../cells/graphemes.js';
-import { joinFitting, joinRows, rowWidth, spread, type Row } from '../cells/row.js';
+import { clipRow, joinFitting, joinRows, rowWidth, spread, type Row } from '../cells/row.js';
 import { isApprovalPending, type State } from '../state/state.js';
+import type { Style } from '../theme.js';
 import { shortenHome, type Pane, type Rect } from './pane.js';
 import { formatDuration, formatSeconds, spinner, type Clock } from './time.js';
 
 const MIN_FOLDER_WIDTH = 8;
+const MIN_MODEL_WIDTH = 8;
 const SEPARATOR_WIDTH = 3;
+const MODE_STYLES: Record<Mode, Style> = { manual: 'muted', smart: 'attention', plan: 'heading' };
 
 function activity(state: State, clock: Clock): Row {
   if (isApprovalPending(state)) return [[' approval pending ', 'attentionBadge']];
   if (!state.session || state.engineLost) return [['starting…', 'muted']];
-  if (state.dialog) return [];
+  if (state.dialog) return state.steppedIn ? [[' question pending ', 'attentionBadge']] : [];
   if (!state.running)
     return state.lastTurnMs === undefined ? [] : [[`took ${formatDuration(state.lastTurnMs)}`, 'muted']];
   const elapsed = formatSeconds(clock.epochMs - (state.session.info.turn_started_at ?? clock.epochMs));
@@ -37,9 +40,15 @@ function folder(path: string, width: number): Row {
 function describe(state: State, info: SessionInfo, doing: Row, width: number): Row {
   const model: Row = info.demo ? [[' scripted demo ', 'infoBadge']] : [[oneLine(info.model), 'plain']];
   const bypass: Row = info.bypass ? [[` ${oneLine(info.bypass)} `, 'dangerBadge']] : [];
-  // When room is short the bypass is the last to go, and the folder the first.
-  const parts: Row[] = info.bypass ? [bypass, model] : [model, [[info.mode, 'muted']]];
-  const left = joinFitting(parts, width - rowWidth(doing) - 1);
+  const mode = state.chosenMode?.mode ?? info.mode;
+  // When room is short the folder goes first, then the model. What may run unasked is the last to go.
+  const available = width - rowWidth(doing) - 1;
+  const policy = joinFitting(
+    [bypass, [[mode, MODE_STYLES[mode]] as const]].filter(({ length }) => length > 0),
+    available,
+  );
+  const modelWidth = available - rowWidth(policy) - SEPARATOR_WIDTH;
+  const left = joinRows([modelWidth >= MIN_MODEL_WIDTH ? clipRow(model, modelWidth) : [], policy]);
   const right = joinFitting([doing, contextUsed(info)], width - rowWidth(left) - 1);
   const room = width - rowWidth(left) - rowWidth(right) - SEPARATOR_WIDTH - 2;
   return spread(joinRows([left, folder(oneLine(shortenHome(info.cwd, state.home)), room)]), right, width);

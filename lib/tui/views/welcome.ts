@@ -1,3 +1,4 @@
+import type { Mode } from '../../protocol/shapes.js';
 import { rowWidth, type Row } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';
 import { keyFor } from '../keymap.js';
@@ -12,13 +13,18 @@ const TIPS = [
   [keyFor('quit'), 'quit; the session is saved'],
 ] as const;
 
-function introduction({ session }: State): string {
+const ASKING: Record<Mode, string> = {
+  manual: 'Edits and commands wait for your yes.',
+  smart: 'Edits here run without asking.',
+  plan: 'It reads and plans, and changes nothing.',
+};
+
+function introduction({ session, chosenMode }: State): string {
   if (session?.info.demo) {
     return `This is a scripted demo. The model is a script; the tools and approvals are real, in a temporary project.\n\nPress ${keyFor('submit')} to start.`;
   }
-  const asking = session?.info.bypass
-    ? 'Edits and commands run without asking.'
-    : 'Edits and commands wait for your yes.';
+  const mode = chosenMode?.mode ?? session?.info.mode ?? 'manual';
+  const asking = session?.info.bypass && mode !== 'plan' ? 'Edits and commands run without asking.' : ASKING[mode];
   return `Ask a question, or describe a change.\n${asking}`;
 }
 
