@@ -203,5 +203,10 @@ export const Picker = z.object({
 });
 export type Picker = z.infer<typeof Picker>;
 
-export const Directive = z.object({ type: z.literal('exec'), output: z.string(), picker: Picker.optional() });
+export const Directive = z.object({
+  type: z.literal('exec'),
+  output: z.string(),
+  format: z.literal('diff').optional(),
+  picker: Picker.optional(),
+});
 export type Directive = z.infer<typeof Directive>;

@@ -34,6 +34,9 @@ const SEQUENCES = {
   'Ctrl+End': '\x1b[1;5F',
 };
 
+/** What a question shows once it has the keyboard. */
+export const QUESTION_HAS_FOCUS = /y yes +n no/;
+
 /** What the approval dialog shows once it has the keyboard. */
 export const DIALOG_HAS_FOCUS = /y (then Enter )?(allow|apply \d+) +n deny/;
 

@@ -154,11 +154,11 @@ t.test('the dialog hides nothing', async (t) => {
   t.ok(rows.includes(`↪ ${'a'.repeat(26)}`), 'a wrapped row is marked as one');
 
   const deletion = { action: 'write', command: 'f', diff: '--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-gone\n' };
-  t.ok(armed(approval('A', deletion)).rows('popup').includes('  +++ /dev/null'), 'a deletion shows as one');
+  t.ok(armed(approval('A', deletion)).rows('popup').includes('f deleted'), 'a deletion shows as one');
 
   const diff = '--- a/f\n+++ b/f\n@@ -1 +1 @@\n--- old\n+++ new\n';
   const { popup } = armed(approval('A', { action: 'write', command: 'f', diff })).frame.panes;
-  const changes = popup.rows.map((row) => row[1]).filter((span) => /old|new/.test(span));
+  const changes = popup.rows.map((row) => row[2]).filter((span) => /old|new/.test(span));
   t.same(changes, [
     ['-- old', 'bad'],
     ['++ new', 'good'],

@@ -7,7 +7,7 @@ import { prepend } from './draft.js';
 import { onKeystroke } from './keys.js';
 import { onModeSettled, sendModeIfDue } from './mode.js';
 import { onEngineLost, onSessionEvent, onSnapshot, takeBack } from './session.js';
-import { isWorking, step, type ScreenEvent, type Size, type State, type Step } from './state.js';
+import { step, type ScreenEvent, type Size, type State, type Step } from './state.js';
 import { followCommand, stepsOutAt } from './step-in.js';
 import { acknowledge, refuseCommand, send, showCommandOutput } from './submit.js';
 import { addNote } from './transcript.js';
@@ -25,11 +25,10 @@ export function nextTickAt(state: State, now: number): number | undefined {
   return times.length > 0 ? Math.min(...times) : undefined;
 }
 
-function nextAnimationAt(state: State, now: number): number | undefined {
-  const { dialog } = state;
+function nextAnimationAt({ dialog, running }: State, now: number): number | undefined {
   const following = (period: number, origin = 0) => now + period - ((now - origin) % period);
   if (dialog) return dialog.prompt.kind === 'approval' ? following(1000, dialog.touchedAt) : undefined;
-  return isWorking(state) ? following(SPINNER_FRAME_MS) : undefined;
+  return running ? following(SPINNER_FRAME_MS) : undefined;
 }
 
 function withError(state: State, message: string): State {

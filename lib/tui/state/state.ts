@@ -164,15 +164,10 @@ export function initialState(size: Size, home: string, inputIdPrefix: string): S
   };
 }
 
-/** Whether a turn runs, or a command of the user's own. */
-export function isWorking({ running, engineLost, transcript }: State): boolean {
-  return running || (!engineLost && transcript.live.some((call) => call.by_user));
-}
-
 /** Whether there is anything for an interrupt to stop. */
 export function isBusy(state: State): boolean {
   return (
-    isWorking(state) || state.outbox.length > 0 || state.queued.length > 0 || state.dialog?.prompt.kind === 'approval'
+    state.running || state.outbox.length > 0 || state.queued.length > 0 || state.dialog?.prompt.kind === 'approval'
   );
 }
 
