@@ -85,7 +85,8 @@ t.test('Shift+Tab reaches plan mode before the message does, and a question can 
   await app.ask('/approvals off');
   await app.sees(QUESTION_HAS_FOCUS);
   app.press('y');
-  await app.until(() => /off/.test(app.statusBar));
+  await app.sees('Saved off');
+  await app.until(() => app.statusBar.includes('approvals.mode') || app.statusBar.includes('config'));
 });
 
 t.test('!command shows its whole output and asks no model', async (t) => {

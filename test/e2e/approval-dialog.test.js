@@ -8,10 +8,10 @@ const run = (command) => call('terminal', { command });
 const GO = { args: ['-q', 'go'] };
 
 t.test('a request after a shell call shows everywhere; Ctrl+C cancels it, y runs it, n denies it', async (t) => {
-  const replies = [run('echo warm'), run('rm victim'), run('rm victim'), run('rm victim'), 'Gone.'];
+  const replies = [run('touch warm'), run('rm victim'), run('rm victim'), run('rm victim'), 'Gone.'];
   const world = await makeWorld(t, { files: { victim: '' }, replies });
   const app = await launch(t, world, GO);
-  await app.approve('$ echo warm');
+  await app.approve('$ touch warm');
   await app.sees('$ rm victim', world.project, '1 of 1', / left/);
   t.match([app.statusBar, app.title], ['approval pending', 'approval pending']);
   app.press('Ctrl+C');

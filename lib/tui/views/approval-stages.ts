@@ -14,8 +14,8 @@ type Content = Pick<PopupContent, 'title' | 'context' | 'body' | 'keys' | 'bodyC
 const BACK = keyHint('back', 'back', 'strong');
 
 const SCOPES = {
-  session: { title: 'For this session?', lasts: 'until this session ends' },
-  always: { title: 'Always, here?', lasts: 'in this project, from now on' },
+  session: { title: 'Allow this session?', lasts: 'until this session ends' },
+  always: { title: 'Always allow here?', lasts: 'in this project, from now on' },
 };
 
 export function ruleContent({ choice }: RuleStage, request: ApprovalRequest, width: number): Content {

@@ -7,7 +7,6 @@ import { CHROME, keyHint, type Pane, type Rect } from './pane.js';
 
 const MAX_ROWS = 10;
 const MARK = '› ';
-const SHELL_MARK = '$ ';
 const SHELL_TITLE: Row = [
   ['Shell', 'attention'],
   [' · the model sees none of it', 'muted'],
@@ -60,7 +59,7 @@ export function composerPane(state: State, rect: Rect): Pane {
   const hasFocus = state.dialog?.focus !== 'dialog';
   const isShell = shellCommandOf(state.draft) !== undefined;
   const shown = rows.slice(first, first + height).map(({ start, text }): Row => [
-    [start === 0 ? (isShell ? SHELL_MARK : MARK) : '  ', hasFocus ? (isShell ? 'attention' : 'heading') : 'muted'],
+    [start === 0 ? MARK : '  ', hasFocus ? (isShell ? 'attention' : 'heading') : 'muted'],
     [text, 'plain'],
   ]);
   const placeholder: Row = [...(shown[0] ?? []), [state.dialog || isBusy(state) ? '' : 'Type a message', 'muted']];
