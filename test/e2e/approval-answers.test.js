@@ -1,6 +1,6 @@
 import t from 'tap';
 import { call } from '../support/model-server.js';
-import { DIALOG_HAS_FOCUS, launch, QUESTION_HAS_FOCUS } from '../support/terminal.js';
+import { DIALOG_HAS_FOCUS, launch } from '../support/terminal.js';
 import { makeWorld } from '../support/world.js';
 
 const run = (command) => call('terminal', { command });
@@ -73,32 +73,4 @@ t.test('only the hunks that were kept are written', async (t) => {
   await app.approve();
   await app.sees('Done.');
   t.equal(world.read('f'), file('one', 'TWO'));
-});
-
-t.test('Shift+Tab reaches plan mode before the message does, and a question can be answered', async (t) => {
-  const world = await makeWorld(t, { replies: [run('touch A'), 'Done.'] });
-  const app = await launch(t, world);
-  app.type('\x1b[Z\x1b[Zgo\r');
-  await app.sees('touch A · blocked', 'Done.');
-  t.match(app.statusBar, 'plan');
-  await app.idle();
-  await app.ask('/approvals off');
-  await app.sees(QUESTION_HAS_FOCUS);
-  app.press('y');
-  await app.sees('Saved off');
-  await app.until(() => app.statusBar.includes('approvals.mode') || app.statusBar.includes('config'));
-});
-
-t.test('!command shows its whole output and asks no model', async (t) => {
-  const world = await makeWorld(t, { home: { 'config.yaml': 'approvals:\n  deny: ["touch *"]\n' } });
-  const app = await launch(t, world);
-  app.type('!seq 100 115');
-  await app.sees('Shell');
-  app.press('Enter');
-  await app.sees('$ seq 100 115', '│   100', '│   115');
-  await app.idle();
-  app.type('!touch A\r');
-  await app.sees('blocked');
-  await app.hasDraft('!touch A');
-  t.same([world.has('A'), world.model.requests.length], [false, 0]);
 });

@@ -53,6 +53,7 @@ export class CallRun {
     this.signal = options.signal;
     this.bound = this.bind(call);
     this.item = { role: 'tool', id: itemId, name: call.name, summary: this.bound.summary, state: 'queued' };
+    if (options.isUsersOwn) this.item.by_user = true;
     const onAsking = (isAsking: boolean) => {
       if (this.item.state === (isAsking ? 'queued' : 'awaiting_approval')) {
         this.update({ state: isAsking ? 'awaiting_approval' : 'queued' });
