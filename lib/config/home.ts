@@ -16,6 +16,7 @@ export function homeAt(root: string) {
     grants: join(own, 'grants.json'),
     trust: join(own, 'trust.json'),
     decisions: join(own, 'decisions.jsonl'),
+    checkpoints: join(own, 'checkpoints'),
     log: join(own, 'logs', 'agent.log'),
   };
 }

@@ -82,6 +82,17 @@ export const SETTINGS = {
     summary: "Hermes Agent's list of allowed commands and globs. Its names for whole classes of danger grant nothing.",
   },
   'approvals.timeout': { ...SECONDS, fallback: 300, summary: 'Seconds without a key before a request expires.' },
+  'checkpoints.enabled': {
+    schema: z.union([z.boolean(), z.stringbool()]),
+    expects: 'true or false',
+    fallback: true,
+    summary: 'Keep the state of the workspace around each turn that changes it, for /undo.',
+  },
+  'checkpoints.max_snapshots': { ...SIZE, fallback: 20, summary: 'Checkpoints kept for each workspace.' },
+  'checkpoints.max_total_size_mb': { ...SIZE, fallback: 500, summary: "Megabytes for one workspace's checkpoints." },
+  'checkpoints.max_file_size_mb': { ...SIZE, fallback: 10, summary: 'Megabytes above which a file is not covered.' },
+  'checkpoints.max_files': { ...SIZE, fallback: 50_000, summary: 'A workspace with more files gets no checkpoints.' },
+  'checkpoints.retention_days': { ...SIZE, fallback: 7, summary: 'Days for which a checkpoint is kept.' },
   'terminal.backend': {
     schema: z.literal('local'),
     expects: '"local": commands run on this machine only, so use another HERMES_HOME if Hermes needs this backend',

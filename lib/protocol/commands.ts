@@ -1,5 +1,6 @@
 // The one table of slash commands, a file for each family. Help, dispatch and the man page derive from it.
 import { APPROVAL_COMMANDS } from './commands/approvals.js';
+import { CHANGE_COMMANDS } from './commands/changes.js';
 import { REPORT_COMMANDS } from './commands/reports.js';
 import { splitVerb } from './commands/row.js';
 import { SESSION_COMMANDS } from './commands/session.js';
@@ -9,6 +10,7 @@ export const COMMAND_FAMILIES = {
   Session: SESSION_COMMANDS,
   Approvals: APPROVAL_COMMANDS,
   Tools: TOOL_COMMANDS,
+  Changes: CHANGE_COMMANDS,
   Reports: REPORT_COMMANDS,
 };
 

@@ -102,7 +102,9 @@ export class CallRun {
       if (this.signal.aborted) return this.skip();
       if (!isDeepStrictEqual(ruling.action, prepared.action)) this.adoptEdit(ruling.action);
       if (ruling.outcome !== 'granted') return this.refuse(ruling.outcome, ruling);
-      return await this.run(await this.asApproved(prepared, ruling), ruling);
+      const approved = await this.asApproved(prepared, ruling);
+      if (!ruling.verdict.readOnly) await this.checkpoint(approved.action);
+      return await this.run(approved, ruling);
     } catch (error) {
       if (this.signal.aborted && this.item.state !== 'running') return this.skip();
       return this.finish(this.signal.aborted ? 'cancelled' : 'failed', { text: messageOf(error) });
@@ -151,6 +153,13 @@ export class CallRun {
     const words = clipEnd(reason?.trim() ?? '', MAX_REASON_LENGTH);
     const text = words ? `Not run: the user denied this call, and said: ${words}` : NOT_RUN[outcome];
     return this.finish(outcome, { text, display: words });
+  }
+
+  private checkpoint(action: Action): Promise<void> {
+    return this.session.checkpoints.beforeChange(this.signal, {
+      written: action.kind === 'write' ? action.paths : [],
+      label: this.options.isUsersOwn ? `!${this.item.summary}` : undefined,
+    });
   }
 
   private async run(prepared: PreparedCall, { verdict, by }: Ruling): Promise<ToolState> {

@@ -37,6 +37,10 @@ export class Inbox {
     return entry.id;
   }
 
+  input(admissionId: string): Input | undefined {
+    return this.byAdmissionId.get(admissionId)?.input;
+  }
+
   receipt(admissionId: string): Receipt {
     const admission = this.byAdmissionId.get(admissionId);
     if (!admission) throw new RequestError('not_found', 'No such admission.', 'admission_id');

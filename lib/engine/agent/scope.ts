@@ -4,6 +4,7 @@ import type { NoticeItem } from '../../protocol/shapes.js';
 import type { Terminals } from '../exec/terminals.js';
 import type { Model } from '../models/model.js';
 import type { SessionLog } from '../store/session-log.js';
+import type { TurnCheckpoints } from './checkpoints.js';
 import type { Feed } from './feed.js';
 import type { Permissions } from './permissions.js';
 import type { Prompts } from './prompts.js';
@@ -26,6 +27,7 @@ export interface SessionScope {
   readonly permissions: Permissions;
   readonly tools: Toolbox;
   readonly terminals: Terminals;
+  readonly checkpoints: TurnCheckpoints;
   /** Shows and stores a line for the user. */
   notify(level: NoticeItem['level'], text: string): void;
   /** Picks up edits to the settings, and warns once about a broken file. */

@@ -3,8 +3,9 @@ import { RequestError } from '../../protocol/errors.js';
 import type { Input, NoticeItem, Receipt, SessionState, Snapshot } from '../../protocol/shapes.js';
 import { messageOf } from '../../text/errors.js';
 import { Terminals } from '../exec/terminals.js';
-import { newId } from '../store/records.js';
+import { type EntryOf, newId } from '../store/records.js';
 import type { SessionLog } from '../store/session-log.js';
+import { TurnCheckpoints } from './checkpoints.js';
 import { contextTokens, lastEntry, toItems } from './conversation.js';
 import type { Extension } from './extension.js';
 import { Feed } from './feed.js';
@@ -32,6 +33,7 @@ export class Session implements SessionScope {
   readonly feed: Feed;
   readonly prompts: Prompts;
   readonly terminals: Terminals;
+  readonly checkpoints: TurnCheckpoints;
   readonly permissions: Permissions;
   readonly tools: Toolbox;
   private readonly extensions: Extension[];
@@ -63,6 +65,7 @@ export class Session implements SessionScope {
       onChange: () => this.publishState(),
       notify: (level, text) => this.notify(level, text),
     });
+    this.checkpoints = new TurnCheckpoints(this, this.lifetime.signal);
     this.inbox = new Inbox(log);
     this.model = new ModelAccess(this, this.lifetime.signal);
   }
@@ -168,6 +171,18 @@ export class Session implements SessionScope {
     this.publishState();
   }
 
+  /** Takes this message and all after it out of the conversation, and hands it back to the user. */
+  rewind({ id, admission_id }: EntryOf<'user'>): void {
+    this.log.branchBefore(id);
+    const kept = new Set(toItems(this.log.branch).map((item) => item.id));
+    const ids = this.feed.transcript.map((item) => item.id).filter((shown) => !kept.has(shown));
+    this.feed.emit({ type: 'message.discard', payload: { ids } });
+    const input = this.inbox.input(admission_id);
+    // The branch lasts only through an entry appended to it.
+    if (input) this.handBack([input]);
+    else this.notify('info', 'Later turns were taken back.');
+  }
+
   async close(): Promise<void> {
     this.lifetime.abort();
     this.interrupt();
@@ -211,6 +226,7 @@ export class Session implements SessionScope {
 
     const prepare = () => Promise.all(this.extensions.map(async (extension) => extension.beforeTurn?.(signal)));
     const end = await runTurn(this, this.model, signal, prepare);
+    await this.checkpoints.afterTurn(signal);
     this.windUp(input, messageId, end);
     const error = end.outcome === 'failed' ? end.reason : undefined;
     this.feed.emit({

@@ -12,5 +12,6 @@ export const HANDLERS: Record<CommandName<'engine'>, CommandHandler> = {
   ...from(() => import('./tools.js'), 'tools', 'toolsets'),
   ...from(() => import('./trust.js'), 'trust'),
   ...from(() => import('./egress.js'), 'egress'),
+  ...from(() => import('./changes/index.js'), 'undo', 'rollback', 'diff'),
   ...from(() => import('./help.js'), 'help'),
 };

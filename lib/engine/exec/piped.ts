@@ -4,7 +4,7 @@ import { watchChild } from './children.js';
 import type { Launch } from './launch.js';
 
 const MAX_STDERR = 2000;
-const AFTER_GO_AHEAD = 'read -r _ && exec "$@" </dev/null';
+const AFTER_GO_AHEAD = 'read -r _ && exec "$@"';
 
 export interface PipedResult {
   /** Missing if the program was stopped. */
@@ -17,21 +17,23 @@ export async function runPiped(
   { argv, cwd, env }: Launch,
   onText: (text: string) => void,
   signal: AbortSignal,
+  { input, encoding = 'utf8' }: { input?: string; encoding?: BufferEncoding } = {},
 ): Promise<PipedResult> {
   if (signal.aborted) return { stderr: '' };
-  const program = spawn('/bin/sh', ['-c', AFTER_GO_AHEAD, 'sh', ...argv], { cwd, env, detached: true });
+  const script = input === undefined ? `${AFTER_GO_AHEAD} </dev/null` : AFTER_GO_AHEAD;
+  const program = spawn('/bin/sh', ['-c', script, 'sh', ...argv], { cwd, env, detached: true });
   if (program.pid === undefined) throw (await once(program, 'error'))[0];
   const child = watchChild(program.pid);
 
   let stderr = '';
-  program.stdout.setEncoding('utf8').on('data', (text: string) => signal.aborted || onText(text));
+  program.stdout.setEncoding(encoding).on('data', (text: string) => signal.aborted || onText(text));
   program.stderr.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(0, MAX_STDERR)));
   // An early death shows in the exit status.
   program.stdin.on('error', () => {});
   try {
     const [[exitCode]] = await Promise.all([
       once(program, 'close', { signal }),
-      child.registered.then(() => program.stdin.end('\n')),
+      child.registered.then(() => program.stdin.end(`\n${input ?? ''}`, encoding)),
     ]);
     return { exitCode: (exitCode as number | null) ?? undefined, stderr };
   } catch (error) {

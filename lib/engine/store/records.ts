@@ -50,6 +50,8 @@ export const Entry = z.discriminatedUnion('type', [
   z.object({ ...linked, type: z.literal('toolsets'), names: z.array(z.string()) }),
   /** Tools that a search found, whose definitions now go in requests. */
   z.object({ ...linked, type: z.literal('tools_loaded'), names: z.array(z.string()) }),
+  /** Files may change from here on. The checkpoint, if one could be taken, has this entry's id. */
+  z.object({ ...linked, type: z.literal('checkpoint') }),
   z.object({ ...linked, type: z.literal('cwd'), path: z.string() }),
   z.object({ ...linked, type: z.literal('model'), model: z.string() }),
   z.object({ ...linked, type: z.literal('permissions'), mode: Mode.nullable(), refuses_bypass: z.boolean() }),

@@ -1,0 +1,3 @@
+export { diff } from './diff.js';
+export { rollback } from './rollback.js';
+export { undo } from './undo.js';

@@ -1,0 +1,27 @@
+// Here a file's name and content are strings of bytes (latin1), so that what is not UTF-8 survives unchanged.
+
+export const toBytes = (text: string) => Buffer.from(text).toString('latin1');
+export const toText = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
+
+export const onDisk = (folder: string, path: string) => Buffer.from(`${toBytes(folder)}/${path}`, 'latin1');
+
+/** For `a/b/c`: `a`, then `a/b`. */
+export function parentsOf(path: string): string[] {
+  const parents = [];
+  for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) parents.push(path.slice(0, end));
+  return parents;
+}
+
+/** Whether the path, or a folder that holds it, is in the set. '' is the folder that holds everything. */
+export function isAmong(path: string, paths: ReadonlySet<string>): boolean {
+  return paths.has('') || paths.has(path) || parentsOf(path).some((parent) => paths.has(parent));
+}
+
+/** Undefined if `path` lies outside `folder`. Both are absolute, with links resolved. */
+export function pathWithin(folder: string, path: string): string | undefined {
+  const start = folder.endsWith('/') ? folder : `${folder}/`;
+  return `${path}/`.startsWith(start) ? toBytes(path.slice(start.length)) : undefined;
+}
+
+export const splitNul = (output: string) => output.split('\0').slice(0, -1);
+export const joinNul = (records: string[]) => records.map((record) => `${record}\0`).join('');

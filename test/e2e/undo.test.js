@@ -1,0 +1,166 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import t from 'tap';
+import { openSession } from '../support/engine.js';
+import { call } from '../support/model-server.js';
+import { writeFiles } from '../support/scratch.js';
+import { until } from '../support/wait.js';
+import { makeWorld } from '../support/world.js';
+
+const shell = (command) => call('terminal', { command });
+const write = (path, content) => call('write_file', { path, content });
+const LINES = 'one\ntwo\nthree\nfour\nfive\nsix\n';
+
+/** Each of `turns` is the calls of one turn, and all of them are played. */
+async function play(t, turns, { prepare, ...options } = {}) {
+  const world = await makeWorld(t, { replies: turns.flatMap((calls) => [calls, 'Done.']), ...options });
+  prepare?.(world);
+  const session = await openSession(t, world, { yolo: true });
+  for (const index of turns.keys()) await session.turn(`turn ${index + 1}`);
+  return { world, session };
+}
+
+/** Runs a command that asks. `meanwhile` happens while the question is up. */
+async function confirming(session, command, answer, meanwhile) {
+  const output = session.command(command);
+  const question = await session.next('clarify.request');
+  meanwhile?.();
+  const { prompt_id, execution_generation } = question;
+  await session.request('clarify.respond', { prompt_id, execution_generation, answer });
+  return { ...question, output: await output };
+}
+
+const sh = (world, script) => execFileSync('sh', ['-ec', script], { cwd: world.project, env: world.env }).toString();
+const COMMIT = 'git init -q; git add -A; git -c user.name=t -c user.email=t@example.com commit -qm first';
+
+t.test('/undo shows the change, takes back the turn, keeps later edits, and can be reversed', async (t) => {
+  const turns = [shell('touch first'), [shell('sed -i.bak s/one/ONE/ a'), write('sub/new', 'made\n')]];
+  const { world, session } = await play(t, turns, { files: { a: LINES } });
+  writeFiles(world.project, { a: world.read('a').replace('six', 'by hand'), mine: 'x' });
+
+  const declined = await confirming(session, '/undo', 'no');
+  t.match(declined, { question: /1 turn, from "turn 2"\? 3 files/, diff: /-ONE\n\+one[^]*-made/, output: /Nothing/ });
+  const raced = await confirming(session, '/undo', 'yes', () => writeFiles(world.project, { 'a.bak': 'racing' }));
+  t.match(raced.output, /a\.bak changed meanwhile, so nothing was done/);
+  t.ok(world.has('sub/new'));
+  t.same(session.payloads('message.discard'), []);
+
+  t.match((await confirming(session, '/undo', 'yes')).output, /Restored 2 files[^]*conflict\): a\.bak/);
+  t.equal(world.read('a'), LINES.replace('six', 'by hand'));
+  t.same(['sub', 'mine', 'first'].map(world.has), [false, true, true]);
+  t.match(await session.next('prompt.returned'), { inputs: [{ text: 'turn 2' }] });
+  t.ok((await session.next('message.discard')).ids.includes(session.payloads('message.start')[1].id));
+
+  await session.engine.stop('SIGKILL');
+  const resumed = await openSession(t, world, { resume: { session_id: session.snapshot.session_id } });
+  t.same(
+    resumed.snapshot.messages.filter(({ role }) => role === 'user').map(({ text }) => text),
+    ['turn 1'],
+  );
+  t.match(await resumed.command('/rollback'), /1 .*before "\/undo 1"\n.*2 .*"turn 2"\n.*3 .*"turn 1"/);
+  await resumed.command('/rollback 1 --yes');
+  t.match([world.read('a'), world.read('sub/new')], [/ONE[^]*by hand/, 'made\n']);
+  await t.rejects(resumed.command('/undo 2'), /only 1 turn/);
+  await t.rejects(resumed.command('/undo x'), /not a number/);
+});
+
+t.test('/rollback goes back by file, around edits by hand, or exactly', async (t) => {
+  const turns = [shell('echo 1 > a; echo 1 > "b c"'), shell('echo 2 > a')];
+  const { world, session } = await play(t, turns, { files: { a: '0\n', 'b c': '0\n' } });
+  writeFiles(world.project, { mine: 'x' });
+  t.match(await session.request('slash.exec', { command: '/rollback diff 1' }), { format: 'diff', output: /-1\n\+2/ });
+  t.match(await session.command('/diff session --stat'), /^a +\+1 -1\nb c +\+1 -1\nmine +\+1 -0\n3 files/);
+  t.notMatch(await session.command('/diff session a'), /mine/);
+  await t.rejects(session.command('/diff'), /not in a git repository/);
+  await t.rejects(session.command('/rollback 1 ../x'), /outside the workspace/);
+  await t.rejects(session.command('/rollback 9'), /no checkpoint 9/);
+
+  t.notMatch(await session.command('/rollback 2 "b c" --yes'), /last turn/);
+  t.same(['a', 'b c'].map(world.read), ['2\n', '0\n']);
+  t.match(await session.command('/rollback 3 --yes'), /Took back the last turn/);
+  t.same(['a', 'b c', 'mine'].map(world.read), ['0\n', '0\n', 'x']);
+  await session.command('/rollback 4 --all --yes');
+  t.notOk(world.has('mine'));
+});
+
+for (const how of ['killed', 'interrupted']) {
+  t.test(`a turn that was ${how} can be undone`, async (t) => {
+    const world = await makeWorld(t, { replies: [shell('touch made; sleep 60')] });
+    let session = await openSession(t, world, { yolo: true });
+    await session.submit('go');
+    await until(() => world.has('made'), 'the file');
+    if (how === 'killed') {
+      await session.engine.stop('SIGKILL');
+      session = await openSession(t, world, { resume: { session_id: session.snapshot.session_id } });
+    } else {
+      await session.request('session.interrupt', { execution_generation: 1 });
+      await session.next('message.complete');
+    }
+    t.match(await session.command('/undo --yes'), how === 'killed' ? /Restored 1[^]*not recorded/ : /Restored 1/);
+    t.notOk(world.has('made'));
+  });
+}
+
+t.test('a turn that only reads starts no store', async (t) => {
+  const { world, session } = await play(t, [call('read_file', { path: 'a' })], { files: { a: 'x' } });
+  t.match(await session.command('/undo --yes'), /Took back 1 turn.*No file was changed\.$/);
+  t.notOk(existsSync(join(world.hermesHome, 'tui', 'checkpoints')));
+});
+
+t.test('what is not covered is said', async (t) => {
+  const calls = [write('.secret', 'new'), write('../outside', 'x'), write('big', 'small'), write('ok', 'x')];
+  const files = { '.gitignore': '.secret\n', big: 'x\n'.repeat(600_000) };
+  const home = { 'config.yaml': 'checkpoints: {max_file_size_mb: 1}' };
+  const { world, session } = await play(t, [calls], { files, home });
+  t.match(session.notices(), [/does not cover \.secret, \S+outside, big /]);
+  t.match(await session.command('/undo --yes'), /Restored 1 file[^]*Not covered.*\.secret/);
+  t.same(['.secret', 'big', 'ok'].map(world.has), [true, true, false]);
+});
+
+t.test('without git, or in a huge folder, turns run and one notice says why', async (t) => {
+  const turns = [write('a', '1'), write('b', '2')];
+  const bare = await play(t, turns, { env: { PATH: '/nonexistent' } });
+  t.match(bare.session.notices().join('\n'), /^No checkpoints in this session: git is not installed.*$/);
+  t.match(await bare.session.command('/undo --yes'), /No checkpoint is kept for 1 turn/);
+  t.ok(bare.world.has('b'));
+
+  const home = { 'config.yaml': 'checkpoints: {max_files: 2}' };
+  const huge = await play(t, turns, { home, files: { x: '', y: '', z: '' } });
+  t.match(huge.session.notices().join('\n'), /^No checkpoints in this session: .* over 2 files.*$/);
+});
+
+t.test('undo never writes through a link', async (t) => {
+  const { world, session } = await play(t, [shell('mv sub/a moved')], { files: { 'sub/a': 'x' } });
+  rmSync(join(world.project, 'sub'), { recursive: true });
+  mkdirSync(join(world.root, 'elsewhere'));
+  symlinkSync('../elsewhere', join(world.project, 'sub'));
+  t.match(await session.command('/undo --yes'), /in the way\): sub\/a/);
+  t.notOk(existsSync(join(world.root, 'elsewhere', 'a')));
+});
+
+t.test("/diff and checkpoints run nothing that git's settings name, and leave .git alone", async (t) => {
+  const files = { a: 'a\n', b: 'b\n', same: 'same\n', '.gitattributes': '* filter=f diff=d text=auto\n' };
+  let index;
+  const prepare = (world) => {
+    sh(world, `${COMMIT}; echo staged >> b; git add b; touch -t 200101010000 same`);
+    const mark = join(world.root, 'mark');
+    writeFileSync(mark, `#!/bin/sh\ntouch ${world.root}/ran\n`, { mode: 0o755 });
+    const keys = 'core.fsmonitor filter.f.clean filter.f.process diff.external diff.d.textconv diff.d.command';
+    sh(world, `for key in ${keys}; do git config $key ${mark}; git config --global $key ${mark}; done`);
+    sh(world, `git config filter.f.required true; cp ${mark} .git/hooks/post-index-change`);
+    index = readFileSync(join(world.project, '.git', 'index'));
+  };
+  const env = { GIT_EXTERNAL_DIFF: 'false' };
+  const { world, session } = await play(t, [shell('echo more >> a; echo new > c')], { files, prepare, env });
+  const names = async (command) => (await session.command(command)).match(/(?<=^\+\+\+ b\/).*/gm);
+  t.same(await names('/diff'), ['a', 'c']);
+  t.same(await names('/diff staged'), ['b']);
+  t.same(await names('/diff all'), ['a', 'b', 'c']);
+  t.same(await names('/diff all b c'), ['b', 'c']);
+  t.equal(await session.command('/diff --stat'), 'a  +1 -0\nc  +1 -0\n2 files changed');
+  await session.command('/undo --yes');
+  t.equal(await session.command('/diff'), 'No changes.');
+  t.notOk(existsSync(join(world.root, 'ran')));
+  t.same(readFileSync(join(world.project, '.git', 'index')), index);
+});
