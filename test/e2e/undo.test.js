@@ -102,6 +102,14 @@ for (const how of ['killed', 'interrupted']) {
   });
 }
 
+t.test("the user's own command gets a checkpoint", async (t) => {
+  const { world, session } = await play(t, []);
+  await session.request('shell.exec', { command: 'touch made' });
+  t.match(await session.command('/rollback'), /before "!touch made"/);
+  await session.command('/rollback 1 --yes');
+  t.notOk(world.has('made'));
+});
+
 t.test('a turn that only reads starts no store', async (t) => {
   const { world, session } = await play(t, [call('read_file', { path: 'a' })], { files: { a: 'x' } });
   t.match(await session.command('/undo --yes'), /Took back 1 turn.*No file was changed\.$/);

@@ -92,10 +92,7 @@ for (const [name, [before, change]] of Object.entries(ROUND_TRIPS)) {
 
 t.test("a subfolder obeys its repository's rules, unless they ignore all of it", async (t) => {
   const layout = 'git init -q; mkdir sub hidden; printf "*.log\\nhidden\\n" > .gitignore';
-  for (const [folder, undone] of [
-    ['sub', ['a']],
-    ['hidden', ['a', 'a.log']],
-  ]) {
+  for (const [folder, undone] of Object.entries({ sub: ['a'], hidden: ['a', 'a.log'] })) {
     const { turn, undo } = setUp(t, layout, { folder });
     await turn(`touch above ${folder}/a ${folder}/a.log`);
     t.same(

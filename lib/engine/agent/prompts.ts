@@ -23,7 +23,11 @@ export class Prompts {
   private readonly waiting: OpenPrompt[] = [];
   private expiry: NodeJS.Timeout | undefined;
 
-  constructor(private readonly feed: Feed) {}
+  constructor(
+    private readonly feed: Feed,
+    /** The latest turn, which an answer may name even when the question came after it. */
+    private readonly generation: () => number,
+  ) {}
 
   get open(): Prompt[] {
     return this.waiting.map(({ prompt }) => prompt);
@@ -51,7 +55,7 @@ export class Prompts {
   }
 
   private number() {
-    return { prompt_id: newId(), execution_generation: this.feed.turn?.execution_generation ?? 0 };
+    return { prompt_id: newId(), execution_generation: this.generation() };
   }
 
   private raise(prompt: Prompt, signal: AbortSignal): Promise<Settlement> {

@@ -54,7 +54,7 @@ export class Session implements SessionScope {
     this.extensions = [new TrustOffer(this, this.lifetime.signal), ...extend(this)];
     recover(log, this.tools);
     this.feed = new Feed(this.id, toItems(log.branch));
-    this.prompts = new Prompts(this.feed);
+    this.prompts = new Prompts(this.feed, () => this.inbox.generation);
     this.permissions = new Permissions(services.config, log.header.cwd, (message) => this.notify('warning', message));
     const { mode = null, refuses_bypass = false } = lastEntry(log.entries, 'permissions') ?? {};
     this.permissions.choices = { mode, refuses_bypass };
