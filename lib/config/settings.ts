@@ -60,6 +60,13 @@ export const SETTINGS = {
     summary: "The model's context window in tokens, where the built-in figure is wrong.",
     aliases: ['context_length'],
   },
+  auxiliary: {
+    schema: z.record(z.string(), z.object({ model: z.string().nullish() }).catch({})),
+    expects: 'a section for each task',
+    fallback: {},
+    summary: 'The model for a side job, such as auxiliary.compression.model.',
+  },
+  'delegation.model': { ...TEXT, fallback: undefined, summary: "The model for subagents, in place of the session's." },
   'agent.max_turns': { ...CAP, fallback: 0, summary: 'Rounds of tool calls in one turn; 0 is unlimited.' },
   'agent.api_max_retries': { ...COUNT, fallback: 3, summary: 'Further tries after a passing failure of the model.' },
   'agent.stall_timeout': { ...SECONDS, fallback: 120, summary: 'Seconds of silence after which a request is retried.' },

@@ -42,7 +42,18 @@ export class ModelAccess implements Model {
     else void this.askForKey(this.missingKeyQuestion, this.lifetime);
   }
 
-  async stream(request: ModelRequest, options: StreamOptions): Promise<Reply> {
+  /** The model for a side job: `auxiliary.TASK`, or `delegation` for that task; else the session's. */
+  forTask(task: string): Model {
+    const { settings } = this.config;
+    const model = task === 'delegation' ? settings['delegation.model'] : settings.auxiliary[task]?.model;
+    return model ? this.named({ model }) : this;
+  }
+
+  named({ model: id }: { model: string; provider?: string }): Model {
+    return { id, contextWindow: contextWindowOf(id), stream: (request, options) => this.stream(request, options, id) };
+  }
+
+  async stream(request: ModelRequest, options: StreamOptions, id = this.id): Promise<Reply> {
     const { demoModel } = this.session.services;
     if (demoModel) return demoModel.stream(request, options);
     const { home, settings } = this.config;
@@ -62,7 +73,7 @@ export class ModelAccess implements Model {
         );
       }
       try {
-        return await (await this.connect(credential)).stream(request, options);
+        return await (await this.connect(credential, id)).stream(request, options);
       } catch (cause) {
         if (!(cause instanceof ModelError) || cause.kind !== 'auth') throw cause;
         const refusal = `The API key was refused. It came from ${credential.source}`;
@@ -89,10 +100,10 @@ export class ModelAccess implements Model {
     return `Paste your Anthropic API key. It is saved to ${this.config.home.env}, which only you can read.`;
   }
 
-  private async connect({ key }: Credential): Promise<Model> {
+  private async connect({ key }: Credential, id = this.id): Promise<Model> {
     const { settings } = this.config;
     const options = {
-      id: this.id,
+      id,
       apiKey: key,
       baseUrl: findBaseUrl(this.config),
       contextWindow: settings['model.context_length'],

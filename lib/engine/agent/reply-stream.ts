@@ -22,7 +22,7 @@ export async function streamReply(
     live.end();
     const entry = session.log.append({
       type: 'assistant',
-      model: model.id,
+      model: reply.model,
       content: reply.content,
       usage: reply.usage,
     });

@@ -6,6 +6,7 @@ import type { Model } from '../models/model.js';
 import type { SessionLog } from '../store/session-log.js';
 import type { TurnCheckpoints } from './checkpoints.js';
 import type { Feed } from './feed.js';
+import type { ModelAccess } from './model-access.js';
 import type { Permissions } from './permissions.js';
 import type { Prompts } from './prompts.js';
 import type { Toolbox } from './toolbox.js';
@@ -23,6 +24,7 @@ export interface SessionScope {
   readonly services: Services;
   readonly log: SessionLog;
   readonly feed: Feed;
+  readonly model: ModelAccess;
   readonly prompts: Prompts;
   readonly permissions: Permissions;
   readonly tools: Toolbox;

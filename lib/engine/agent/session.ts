@@ -38,7 +38,7 @@ export class Session implements SessionScope {
   readonly tools: Toolbox;
   private readonly extensions: Extension[];
   private readonly inbox: Inbox;
-  private readonly model: ModelAccess;
+  readonly model: ModelAccess;
   private readonly lifetime = new AbortController();
   private interruption = newInterruption();
   private activity: Activity | undefined;

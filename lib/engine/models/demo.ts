@@ -36,7 +36,7 @@ export function demoModel(): Model {
         content.push({ type: 'tool_call', id: `demo_${messages.length}_${call.name}`, ...call });
       const stopReason = calls.length > 0 ? 'tool_use' : 'end';
       const usage = { input: 0, output: 0, cache_read: 0, cache_write: 0 };
-      return { content, stopReason, providerReason: stopReason, usage };
+      return { content, stopReason, providerReason: stopReason, usage, model: this.id };
     },
   };
 }

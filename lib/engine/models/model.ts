@@ -57,6 +57,8 @@ export interface Reply {
   stopReason: StopReason;
   providerReason: string;
   usage: Usage;
+  /** What really answered, which after a fallback is not the model that was asked. */
+  model: string;
 }
 
 export interface ToolDefinition {

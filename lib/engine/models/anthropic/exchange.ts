@@ -70,7 +70,7 @@ export async function exchange(
     watch.stop();
   }
   options.signal.throwIfAborted();
-  return reply.build();
+  return reply.build(connection.modelId);
 }
 
 /** The base client leaves the SDK's other APIs, two thirds of its code, out of the bundle. */

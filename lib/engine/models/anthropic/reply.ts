@@ -92,7 +92,7 @@ export class ReplyBuilder {
     }
   }
 
-  build(): Reply {
+  build(model: string): Reply {
     const { providerReason, usage } = this;
     const stated = STOP_REASONS.get(providerReason) ?? 'other';
     const endedByChoice = stated === 'end' || stated === 'tool_use';
@@ -100,7 +100,7 @@ export class ReplyBuilder {
     const content = drafts.flatMap((draft) => blockOf(draft, !endedByChoice && draft === drafts.at(-1)) ?? []);
     // Some gateways say end_turn after a call, or tool_use without one.
     const implied = content.some(({ type }) => type === 'tool_call') ? 'tool_use' : 'end';
-    return { content, stopReason: endedByChoice ? implied : stated, providerReason, usage };
+    return { content, stopReason: endedByChoice ? implied : stated, providerReason, usage, model };
   }
 
   private open(index: number, block: z.infer<typeof Block>): void {
