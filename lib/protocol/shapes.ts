@@ -86,8 +86,8 @@ export const ApprovalRequest = z.object({
   asker: z.string(),
   tool: z.string(),
   tool_id: z.string(),
-  action: z.enum(['command', 'write', 'read', 'input', 'inspect']),
-  /** The whole command, the paths, or the text to type. Never redacted or clipped. */
+  action: z.enum(['command', 'write', 'read', 'input', 'external', 'inspect']),
+  /** The whole command, the paths, the text to type, or a call's arguments. Never redacted or clipped. */
   command: z.string(),
   /** The whole change of a write, as a unified diff. */
   diff: z.string().optional(),
@@ -152,6 +152,14 @@ export type Receipt = z.infer<typeof Receipt>;
 export const Mode = z.enum(['manual', 'smart', 'plan']);
 export type Mode = z.infer<typeof Mode>;
 
+export const McpStatus = z.object({
+  name: z.string(),
+  /** An `idle` server offers its tools, and starts when one is called. */
+  state: z.enum(['connecting', 'connected', 'idle', 'needs_login', 'failed']),
+  tools: z.number(),
+});
+export type McpStatus = z.infer<typeof McpStatus>;
+
 export const SessionInfo = z.object({
   title: z.string(),
   model: z.string(),
@@ -168,6 +176,8 @@ export const SessionInfo = z.object({
   turn_started_at: z.number().nullable(),
   /** Oldest first. */
   processes: z.array(ProcessInfo),
+  /** The enabled MCP servers, if there are any. */
+  mcp: z.array(McpStatus).optional(),
 });
 export type SessionInfo = z.infer<typeof SessionInfo>;
 
@@ -203,10 +213,15 @@ export const Picker = z.object({
 });
 export type Picker = z.infer<typeof Picker>;
 
-export const Directive = z.object({
+const Output = z.object({
   type: z.literal('exec'),
   output: z.string(),
   format: z.literal('diff').optional(),
   picker: Picker.optional(),
 });
+
+/** The client shows `display` and submits `message` itself, so that the turn cannot run twice. */
+const Send = z.object({ type: z.literal('send'), message: z.string(), display: z.string(), notice: z.string().optional() });
+
+export const Directive = z.discriminatedUnion('type', [Output, Send]);
 export type Directive = z.infer<typeof Directive>;

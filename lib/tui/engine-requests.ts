@@ -50,7 +50,9 @@ export class EngineRequests {
         return this.report({ type: 'submit_acknowledged', inputId: effect.inputId, finished: status === 'terminal' });
       }
       case 'run_command': {
-        const { output, format } = await link.request('slash.exec', { command: effect.line });
+        const directive = await link.request('slash.exec', { command: effect.line });
+        if (directive.type === 'send') return this.report({ ...directive, type: 'command_message' });
+        const { output, format } = directive;
         return this.report({ type: 'command_output', line: effect.line, output, format });
       }
       case 'run_shell': {

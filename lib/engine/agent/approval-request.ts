@@ -52,6 +52,8 @@ export function subjectOf(action: Action): string {
       return action.path;
     case 'input':
       return action.text;
+    case 'external':
+      return action.arguments;
     case 'inspect':
       return '';
   }

@@ -1,10 +1,22 @@
-import type { SessionInfo } from '../../protocol/shapes.js';
+import type { Directive, SessionInfo } from '../../protocol/shapes.js';
 import type { OfferedTool } from './tool.js';
+
+/** A slash command that is not built in. It may run during a turn, and yields its name to a built-in one. */
+export interface AddedCommand {
+  /** In lower case, without the slash. */
+  name: string;
+  /** The heading that /help lists it under. */
+  family: string;
+  usage: string;
+  summary: string;
+  run(arg: string, signal: AbortSignal): Promise<string | Directive>;
+}
 
 /** How a higher layer takes part in a session. The wiring makes one of each for every session. */
 export interface Extension {
   /** Called often, so it should return the same objects while nothing has changed. */
   tools?(): readonly OfferedTool[];
+  commands?(): readonly AddedCommand[];
   /** Its share of what viewers are told about the session. */
   info?(): Partial<SessionInfo>;
   /** A viewer has attached. */

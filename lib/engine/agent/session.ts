@@ -7,7 +7,7 @@ import { type EntryOf, newId } from '../store/records.js';
 import type { SessionLog } from '../store/session-log.js';
 import { TurnCheckpoints } from './checkpoints.js';
 import { contextTokens, lastEntry, toItems } from './conversation.js';
-import type { Extension } from './extension.js';
+import type { AddedCommand, Extension } from './extension.js';
 import { Feed } from './feed.js';
 import { Inbox } from './inbox.js';
 import { ModelAccess } from './model-access.js';
@@ -100,6 +100,10 @@ export class Session implements SessionScope {
   /** Aborts at the next interrupt. */
   get untilInterrupted(): AbortSignal {
     return this.interruption.signal;
+  }
+
+  get addedCommands(): AddedCommand[] {
+    return this.extensions.flatMap((extension) => extension.commands?.() ?? []);
   }
 
   extension<Kind extends Extension>(kind: abstract new (...parts: never[]) => Kind): Kind {

@@ -6,7 +6,11 @@ import { HANDLERS } from './handlers.js';
 
 export async function runCommand(line: string, session: Session): Promise<Directive> {
   const { name, arg, command } = parseInvocation(line);
-  if (!command) throw new RequestError('unsupported_command', `There is no command /${name}; /help lists them.`);
+  if (!command) {
+    const added = session.addedCommands.find((each) => each.name === name);
+    if (!added) throw new RequestError('unsupported_command', `There is no command /${name}; /help lists them.`);
+    return asDirective(await added.run(arg, session.untilInterrupted));
+  }
   if (command.runsIn === 'client') {
     throw new RequestError('unsupported_command', `/${command.name} belongs to the screen; run it there.`);
   }
@@ -16,6 +20,9 @@ export async function runCommand(line: string, session: Session): Promise<Direct
   if (needsIdle && session.state.running) {
     return { type: 'exec', output: `/${command.name} cannot run during a turn; wait for it to end, or stop it.` };
   }
-  const result = await (needsIdle ? session.occupy(run) : run(session.untilInterrupted));
+  return asDirective(await (needsIdle ? session.occupy(run) : run(session.untilInterrupted)));
+}
+
+function asDirective(result: string | Directive): Directive {
   return typeof result === 'string' ? { type: 'exec', output: result } : result;
 }

@@ -6,5 +6,7 @@ export type Action =
   | { kind: 'command'; command: string; cwd: string; leaveSandbox?: boolean }
   /** Typing into a background process. `process` is the command that started it. */
   | { kind: 'input'; text: string; process: string; sandboxed: boolean }
+  /** A call to a tool that `provider` runs. `readOnly` is its own claim, and is set only if the user trusts it. */
+  | { kind: 'external'; provider: string; arguments: string; readOnly: boolean }
   /** Touches only the session's own state. */
   | { kind: 'inspect' };

@@ -70,7 +70,7 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
     return {
       ...verdict('ask', leaving ? 'leave-sandbox' : (open[0]?.kind ?? 'program'), leaving ? [...open, LEAVING] : open),
       // A command that rules allow runs outside the sandbox, so they must cover all of it.
-      proposals: action.kind === 'input' ? [] : proposalsFor(uncovered, tool, survey),
+      proposals: action.kind === 'input' ? [] : action.kind === 'external' ? [`tool(${tool})`] : proposalsFor(uncovered, tool, survey),
     };
   }
 
@@ -101,6 +101,9 @@ function surveyAction(action: Action, situation: Situation): Survey {
         surveyShell(action.text.replaceAll('\r', '\n'), undefined, survey);
       }
       survey.flag('program', 'Types into a running program, which may act on it.', {});
+      break;
+    case 'external':
+      if (!action.readOnly) survey.flag('program', `Runs in ${action.provider}, outside any sandbox.`, {});
       break;
     case 'inspect':
   }

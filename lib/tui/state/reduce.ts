@@ -9,7 +9,7 @@ import { onModeSettled, sendModeIfDue } from './mode.js';
 import { onEngineLost, onSessionEvent, onSnapshot, takeBack } from './session.js';
 import { step, type ScreenEvent, type Size, type State, type Step } from './state.js';
 import { followCommand, stepsOutAt } from './step-in.js';
-import { acknowledge, refuseCommand, send, showCommandOutput } from './submit.js';
+import { acknowledge, refuseCommand, send, sendForCommand, showCommandOutput } from './submit.js';
 import { addNote } from './transcript.js';
 
 /** Pure: all that the screen does follows from its events and their times. */
@@ -81,6 +81,8 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
     }
     case 'command_output':
       return step(showCommandOutput(state, event.line, event.output, event.format));
+    case 'command_message':
+      return sendForCommand(state, event);
     case 'command_refused':
       return step(refuseCommand(state, event.line, event.message));
     case 'shell_refused':

@@ -111,6 +111,7 @@ export type ScreenEvent =
   | { type: 'submit_acknowledged'; inputId: string; finished: boolean }
   | { type: 'submit_refused'; inputId: string; message: string }
   | { type: 'command_output'; line: string; output: string; format?: 'diff' }
+  | { type: 'command_message'; message: string; display: string; notice?: string }
   | { type: 'command_refused'; line: string; message: string }
   | { type: 'shell_refused'; line: string }
   | { type: 'mode_settled'; mode: Mode }

@@ -50,6 +50,11 @@ export function send(state: State, text: string): Step {
   return step({ ...state, inputIds, outbox }, { type: 'submit', text, inputId });
 }
 
+export function sendForCommand(state: State, made: { message: string; display: string; notice?: string }): Step {
+  const shown = addNote(state.transcript, 'user', made.display);
+  return send({ ...state, transcript: made.notice ? addNote(shown, 'output', made.notice) : shown }, made.message);
+}
+
 /** `finished` means that an earlier engine dealt with the message, so no event about it will come. */
 export function acknowledge(state: State, inputId: string, finished: boolean): State {
   const outbox = state.outbox.flatMap((message) => {

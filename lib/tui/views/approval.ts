@@ -17,6 +17,7 @@ const TITLES: Record<ApprovalRequest['action'], string> = {
   write: 'Make this edit?',
   read: 'Read this path?',
   input: 'Type this into a running program?',
+  external: 'Call this tool?',
   inspect: 'Use this tool?',
 };
 

@@ -64,6 +64,10 @@ export const subjectRows = cachedByWidth((request: ApprovalRequest, width): Row[
       return commandRows(markedLines(request), width);
     case 'input':
       return inputRows(request, width);
+    case 'external':
+      return [request.tool, ...request.command.split('\n')].flatMap((line, index) =>
+        lineRows(BLANK, [[reveal(line), index === 0 ? 'strong' : 'plain']], width),
+      );
     case 'inspect':
       return lineRows(BLANK, [[reveal(request.tool), 'strong']], width);
     case 'read':
