@@ -23,6 +23,13 @@ const CAP = {
   ),
   expects: 'a whole number, or "unlimited"',
 };
+const DOLLARS = numeric(z.number().nonnegative());
+const PRICE = z.object({
+  input: DOLLARS,
+  output: DOLLARS,
+  cache_read: DOLLARS.optional(),
+  cache_write: DOLLARS.optional(),
+});
 
 export interface Setting<Value = unknown, Fallback = unknown> {
   schema: z.ZodType<Value>;
@@ -100,6 +107,18 @@ export const SETTINGS = {
   'checkpoints.max_file_size_mb': { ...SIZE, fallback: 10, summary: 'Megabytes above which a file is not covered.' },
   'checkpoints.max_files': { ...SIZE, fallback: 50_000, summary: 'A workspace with more files gets no checkpoints.' },
   'checkpoints.retention_days': { ...SIZE, fallback: 7, summary: 'Days for which a checkpoint is kept.' },
+  'spending.cap_usd': {
+    schema: DOLLARS,
+    expects: 'a number of dollars, or 0 for no cap',
+    fallback: 0,
+    summary: 'Dollars that a session may spend before it pauses and asks; 0 is no cap.',
+  },
+  'spending.prices': {
+    schema: z.record(z.string(), PRICE),
+    expects: 'model names, each with input and output, and maybe cache_read and cache_write, as numbers',
+    fallback: undefined,
+    summary: 'Dollars per million tokens, by model: input, output, cache_read, cache_write.',
+  },
   'terminal.backend': {
     schema: z.literal('local'),
     expects: '"local": commands run on this machine only, so use another HERMES_HOME if Hermes needs this backend',

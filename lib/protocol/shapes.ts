@@ -221,7 +221,12 @@ const Output = z.object({
 });
 
 /** The client shows `display` and submits `message` itself, so that the turn cannot run twice. */
-const Send = z.object({ type: z.literal('send'), message: z.string(), display: z.string(), notice: z.string().optional() });
+const Send = z.object({
+  type: z.literal('send'),
+  message: z.string(),
+  display: z.string(),
+  notice: z.string().optional(),
+});
 
 export const Directive = z.discriminatedUnion('type', [Output, Send]);
 export type Directive = z.infer<typeof Directive>;

@@ -1,4 +1,5 @@
 import type { Directive, SessionInfo } from '../../protocol/shapes.js';
+import type { PromptSection } from './system-prompt.js';
 import type { OfferedTool } from './tool.js';
 
 /** A slash command that is not built in. It may run during a turn, and yields its name to a built-in one. */
@@ -17,6 +18,10 @@ export interface Extension {
   /** Called often, so it should return the same objects while nothing has changed. */
   tools?(): readonly OfferedTool[];
   commands?(): readonly AddedCommand[];
+  /** What it adds to the system prompt, after the agent's own sections. */
+  promptSections?(): PromptSection[];
+  /** Notes that the model must still have word for word once a summary has replaced the history. */
+  restate?(): string[];
   /** Its share of what viewers are told about the session. */
   info?(): Partial<SessionInfo>;
   /** A viewer has attached. */

@@ -7,8 +7,10 @@ import type { SessionLog } from '../store/session-log.js';
 import type { TurnCheckpoints } from './checkpoints.js';
 import type { Feed } from './feed.js';
 import type { ModelAccess } from './model-access.js';
+import type { Meter } from './meter.js';
 import type { Permissions } from './permissions.js';
 import type { Prompts } from './prompts.js';
+import type { SystemPrompt } from './system-prompt.js';
 import type { Toolbox } from './toolbox.js';
 
 /** What the wiring hands to every session. */
@@ -17,6 +19,8 @@ export interface Services {
   debugLog: Log;
   /** Stands in for the configured provider. */
   demoModel?: Model;
+  /** Context files, SOUL.md and memory stay out of requests. */
+  ignoresRules?: boolean;
 }
 
 /** What a turn may use of its session. */
@@ -30,6 +34,10 @@ export interface SessionScope {
   readonly tools: Toolbox;
   readonly terminals: Terminals;
   readonly checkpoints: TurnCheckpoints;
+  readonly systemPrompt: SystemPrompt;
+  readonly meter: Meter;
+  /** The notes that extensions want repeated after a compaction. */
+  restate(): string[];
   /** Shows and stores a line for the user. */
   notify(level: NoticeItem['level'], text: string): void;
   /** Picks up edits to the settings, and warns once about a broken file. */

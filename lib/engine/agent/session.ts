@@ -10,11 +10,13 @@ import { contextTokens, lastEntry, toItems } from './conversation.js';
 import type { AddedCommand, Extension } from './extension.js';
 import { Feed } from './feed.js';
 import { Inbox } from './inbox.js';
+import { Meter } from './meter.js';
 import { ModelAccess } from './model-access.js';
 import { type Choices, Permissions } from './permissions.js';
 import { Prompts } from './prompts.js';
 import { INTERRUPTED_NOTE, recover } from './recovery.js';
 import type { Services, SessionScope } from './scope.js';
+import { SystemPrompt } from './system-prompt.js';
 import { Toolbox } from './toolbox.js';
 import { TrustOffer } from './trust-question.js';
 import { runTurn, type TurnEnd } from './turn.js';
@@ -36,6 +38,8 @@ export class Session implements SessionScope {
   readonly checkpoints: TurnCheckpoints;
   readonly permissions: Permissions;
   readonly tools: Toolbox;
+  readonly systemPrompt: SystemPrompt;
+  readonly meter = new Meter(this);
   private readonly extensions: Extension[];
   private readonly inbox: Inbox;
   readonly model: ModelAccess;
@@ -66,6 +70,7 @@ export class Session implements SessionScope {
       notify: (level, text) => this.notify(level, text),
     });
     this.checkpoints = new TurnCheckpoints(this, this.lifetime.signal);
+    this.systemPrompt = new SystemPrompt(this, () => this.extensions.flatMap((each) => each.promptSections?.() ?? []));
     this.inbox = new Inbox(log);
     this.model = new ModelAccess(this, this.lifetime.signal);
   }
@@ -110,6 +115,10 @@ export class Session implements SessionScope {
     const found = this.extensions.find((extension): extension is Kind => extension instanceof kind);
     if (!found) throw new Error(`${kind.name} was not wired in`);
     return found;
+  }
+
+  restate(): string[] {
+    return this.extensions.flatMap((extension) => extension.restate?.() ?? []);
   }
 
   snapshot(): Snapshot {

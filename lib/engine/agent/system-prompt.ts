@@ -1,8 +1,8 @@
 import { readContextFiles } from '../knowledge/context-files.js';
+import type { SessionScope } from './scope.js';
 
-const GUIDE = `You are Hermes, an agent that works on the user's computer from a terminal, mostly on software.
-
-Working
+const IDENTITY = "You are Hermes, an agent that works on the user's computer from a terminal, mostly on software.";
+const GUIDE = `Working
 - When asked for a change, make it and see it through. When asked a question, answer it and change nothing.
 - Look before you act: search and read the code involved, and follow its conventions. Never guess at a file's content or a command's result.
 - Fix causes, with the smallest change that does the whole job. Do not weaken a test to make it pass, or touch work that is not yours.
@@ -17,12 +17,82 @@ Permission
 
 Replies appear in a narrow terminal pane. Be brief and plain, lead with the result, and cite code as path:line. The user sees your calls and diffs, so do not repeat them.`;
 
+export interface PromptSection {
+  /** Unique, and fit to show in /context, such as "Memory". */
+  name: string;
+  /** Read once and stored with the session, so that a change does not break the cache. A compaction reads it anew. */
+  isFrozen?: boolean;
+  /** The user's standing instructions, which --ignore-rules leaves out. */
+  isRule?: boolean;
+  /** Runs at the start of each turn. It must give the same text while nothing has changed; '' leaves the section out. */
+  read(): string | Promise<string>;
+}
+
+export interface SectionText {
+  name: string;
+  text: string;
+}
+
 /** Holds nothing that changes from turn to turn, so that the provider's cache and thinking signatures keep matching. */
-export async function buildSystemPrompt(workspace: string, startedAt: number): Promise<string> {
+export class SystemPrompt {
+  private readonly frozen = new Map<string, string>();
+
+  constructor(
+    private readonly session: SessionScope,
+    private readonly addedSections: () => PromptSection[],
+  ) {
+    for (const entry of session.log.entries) {
+      if (entry.type === 'compaction') this.thaw();
+      if (entry.type === 'prompt_section') this.frozen.set(entry.name, entry.text);
+    }
+  }
+
+  /** The prompt for a request. */
+  async build(): Promise<string> {
+    const texts: string[] = [];
+    for (const { name, text, isFrozen } of await this.read()) {
+      if (text) texts.push(text);
+      if (!isFrozen || this.frozen.has(name)) continue;
+      this.frozen.set(name, text);
+      this.session.log.append({ type: 'prompt_section', name, text });
+    }
+    return texts.join('\n\n');
+  }
+
+  /** What `build` would join. Freezes nothing. */
+  async sections(): Promise<SectionText[]> {
+    return (await this.read()).filter(({ text }) => text);
+  }
+
+  thaw(): void {
+    this.frozen.clear();
+  }
+
+  private read(): Promise<(SectionText & Pick<PromptSection, 'isFrozen'>)[]> {
+    const { ignoresRules } = this.session.services;
+    const sections = [...ownSections(this.session), ...this.addedSections()];
+    return Promise.all(
+      sections
+        .filter(({ isRule }) => !(isRule && ignoresRules))
+        .map(async (section) => {
+          const { name, isFrozen } = section;
+          return { name, isFrozen, text: this.frozen.get(name) ?? (await section.read()) };
+        }),
+    );
+  }
+}
+
+function ownSections({ log }: SessionScope): PromptSection[] {
+  const { cwd, created_at } = log.header;
   const platform = process.platform === 'darwin' ? 'macOS' : 'Linux';
-  const day = new Date(startedAt).toDateString();
-  const instructions = (await readContextFiles(workspace)).map(
-    ({ path, text }) => `The project's instructions, from ${path}:\n<instructions>\n${text}\n</instructions>`,
-  );
-  return [GUIDE, `Workspace: ${workspace}\nSystem: ${platform}\nDate: ${day}`, ...instructions].join('\n\n');
+  const surroundings = `Workspace: ${cwd}\nSystem: ${platform}\nDate: ${new Date(created_at).toDateString()}`;
+  const readInstructions = async () =>
+    (await readContextFiles(cwd))
+      .map(({ path, text }) => `The project's instructions, from ${path}:\n<instructions>\n${text}\n</instructions>`)
+      .join('\n\n');
+  return [
+    { name: 'Identity', read: () => IDENTITY },
+    { name: 'Guide', read: () => `${GUIDE}\n\n${surroundings}` },
+    { name: 'Context files', isRule: true, read: readInstructions },
+  ];
 }

@@ -6,10 +6,10 @@ import { oneLine } from '../../text/sanitize.js';
 import { type Model, ModelError } from '../models/model.js';
 import { runCalls } from './call-batch.js';
 import { callsOf, toMessages } from './conversation.js';
+import { CapReached } from './meter.js';
 import { noteChangeOfDay, notePlanMode } from './notes.js';
 import { type StoredReply, streamReply } from './reply-stream.js';
 import type { SessionScope } from './scope.js';
-import { buildSystemPrompt } from './system-prompt.js';
 
 const MAX_CONTINUATIONS = 3;
 const CONTINUE_NOTE =
@@ -38,6 +38,7 @@ export async function runTurn(
     return await converse(session, model, signal);
   } catch (error) {
     if (signal.aborted) return { outcome: 'interrupted', text: '' };
+    if (error instanceof CapReached) return { outcome: 'failed', text: '', reason: error.message };
     const { debugLog, config } = session.services;
     debugLog(`Turn failed in ${session.log.header.id}`, error);
     const isExplained = error instanceof ModelError || error instanceof RequestError;
@@ -49,7 +50,7 @@ export async function runTurn(
 
 async function converse(session: SessionScope, model: Model, signal: AbortSignal): Promise<TurnEnd> {
   const { log, services } = session;
-  const system = await buildSystemPrompt(log.header.cwd, log.header.created_at);
+  const system = await session.systemPrompt.build();
   noteChangeOfDay(log);
   let text = '';
   let continuations = 0;
@@ -60,7 +61,9 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
     for (const news of session.terminals.takeNews()) log.append({ type: 'note', text: `[${news}]` });
     log.flush();
     const request = { system, tools: session.tools.definitions(model.contextWindow), messages: toMessages(log.branch) };
+    await session.meter.admit(model.id, signal);
     const reply = await streamReply(session, model, request, signal);
+    session.meter.countReply(reply.entry.model, reply.usage);
     session.publishState();
     const calls = callsOf(reply.entry);
     text = (continuations > 0 ? text : '') + textOf(reply);

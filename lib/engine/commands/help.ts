@@ -12,7 +12,8 @@ interface Listed {
 export const help: CommandHandler = ({ arg, session }) => {
   const families = new Map(Object.entries<Listed[]>(COMMAND_FAMILIES));
   for (const added of session.addedCommands) {
-    if (!parseInvocation(added.name).command) families.set(added.family, [...(families.get(added.family) ?? []), added]);
+    if (!parseInvocation(added.name).command)
+      families.set(added.family, [...(families.get(added.family) ?? []), added]);
   }
   const sections = [...families].flatMap(([family, commands]) => {
     const rows = commands.map(describe).filter((row) => row.join(' ').toLowerCase().includes(arg.toLowerCase()));

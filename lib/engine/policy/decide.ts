@@ -70,7 +70,12 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
     return {
       ...verdict('ask', leaving ? 'leave-sandbox' : (open[0]?.kind ?? 'program'), leaving ? [...open, LEAVING] : open),
       // A command that rules allow runs outside the sandbox, so they must cover all of it.
-      proposals: action.kind === 'input' ? [] : action.kind === 'external' ? [`tool(${tool})`] : proposalsFor(uncovered, tool, survey),
+      proposals:
+        action.kind === 'input'
+          ? []
+          : action.kind === 'external'
+            ? [`tool(${tool})`]
+            : proposalsFor(uncovered, tool, survey),
     };
   }
 

@@ -50,6 +50,14 @@ export const Entry = z.discriminatedUnion('type', [
   z.object({ ...linked, type: z.literal('toolsets'), names: z.array(z.string()) }),
   /** Tools that a search found, whose definitions now go in requests. */
   z.object({ ...linked, type: z.literal('tools_loaded'), names: z.array(z.string()) }),
+  /** A section of the system prompt, which stays as it is until the next compaction. */
+  z.object({ ...linked, type: z.literal('prompt_section'), name: z.string(), text: z.string() }),
+  /** The model gets `text` in place of all before the entry `kept_from`, or with null, of all before this one. */
+  z.object({ ...linked, type: z.literal('compaction'), text: z.string(), kept_from: z.string().nullable() }),
+  /** A request that left no reply in this conversation: a summary, say, or a subagent's. */
+  z.object({ ...linked, type: z.literal('usage'), task: z.string(), model: z.string(), usage: Usage }),
+  /** Dollars added to this session's spending cap. */
+  z.object({ ...linked, type: z.literal('topup'), usd: z.number() }),
   /** Files may change from here on. The checkpoint, if one could be taken, has this entry's id. */
   z.object({ ...linked, type: z.literal('checkpoint') }),
   z.object({ ...linked, type: z.literal('cwd'), path: z.string() }),

@@ -1,0 +1,10 @@
+/** Small sums keep four places, so that they do not read as nothing. */
+export function dollars(amount: number): string {
+  if (amount > 0 && amount < 0.0001) return '<$0.0001';
+  return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
+}
+
+/** With thousands separators, and without the cost of loading Intl. */
+export function grouped(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
