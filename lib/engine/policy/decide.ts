@@ -128,9 +128,14 @@ function explain(found: Restriction[], verb: string): Finding[] {
   return found.map(({ rule, span }) => ({ reason: `The rule ${describeRule(rule)} ${verb}.`, span }));
 }
 
-function tidy(findings: Finding[]): Finding[] {
+function tidy(findings: (Finding & Partial<Risk>)[]): Finding[] {
+  const explained = new Set(findings.filter((each) => each.kind === 'destructive').map(({ span }) => span?.join()));
+  // That a destructive command is also not read-only goes without saying.
+  const telling = findings.filter(
+    ({ kind, span }) => (kind !== 'program' && kind !== 'repository') || !explained.has(span?.join()),
+  );
   const distinct = new Map(
-    findings.map(({ reason, span }) => [`${span?.join()} ${reason}`, span ? { reason, span } : { reason }]),
+    telling.map(({ reason, span }) => [`${span?.join()} ${reason}`, span ? { reason, span } : { reason }]),
   );
   return [...distinct.values()].slice(0, MAX_FINDINGS);
 }

@@ -88,7 +88,8 @@ export function covers(rule: Rule, risk: Risk, tool: string, places: Places): bo
   if ('pattern' in rule) {
     const mode = kind === 'credential' || kind === 'outside-read' ? 'read' : 'write';
     if (path === undefined || rule.kind !== mode) return false;
-    if (guarded && (!isHandWritten(rule) || hasWildcard(rule.pattern) || rule.pattern.endsWith('/'))) return false;
+    // A rule must name a guarded place itself: `write(**)` does not reach into `.git`.
+    if (guarded && !(isHandWritten(rule) && places.protection(anchor(rule.pattern, places).fixed))) return false;
     return allowsPath(rule.pattern, path, places);
   }
   if (guarded) return false;

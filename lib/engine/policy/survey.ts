@@ -74,6 +74,7 @@ export interface Access extends Origin {
 export type Reach = 'names' | 'content' | 'tree';
 
 const KEPT_WHEN_GUESSING = new Set<Risk['kind']>(['floor', 'destructive', 'protected-write', 'credential']);
+const MAX_PATH = 4096;
 const HARMLESS_SOURCES = /^\/dev\/(null|zero|u?random|stdin|fd\/0)$/;
 const HARMLESS_SINKS = /^\/dev\/(null|stdout|stderr|fd\/[12])$/;
 
@@ -154,7 +155,7 @@ export class Survey {
 
 /** The absolute path that an argument names. It is not tidied, since `..` after a link is not the folder before it. */
 export function pathOf(arg: Pick<Arg, 'value' | 'known'>, cwd: string | undefined): string | undefined {
-  if (!arg.known) return undefined;
+  if (!arg.known || arg.value.length > MAX_PATH) return undefined;
   if (arg.value.startsWith('/')) return arg.value;
   return cwd === undefined ? undefined : `${cwd}/${arg.value}`;
 }

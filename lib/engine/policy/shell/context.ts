@@ -27,8 +27,8 @@ export interface Walker {
   payload(words: Arg[], scope: Scope, context: Context): Outcome;
   /** Notes that the shell may skip what follows, as after `break` or a failed expansion. */
   mayJump(scope: Scope): void;
-  /** Counts one unit of work against the limits. */
-  step(context: Context): void;
+  /** Counts work against the limits; a command costs about 1. */
+  step(context: Context, cost?: number): void;
 }
 
 export function flagNode(context: Context, kind: Risk['kind'], reason: string, node: Located): void {

@@ -103,7 +103,8 @@ function isInert({ operation, index, prefix, parameter: name, text }: ParameterE
 /** Bash evaluates the text of each variable as more arithmetic, and a subscript in that text can run a command. */
 export function checkArithmetic(text: string, node: Located, spot: Spot, context: Context): void {
   context.walker.mayJump(scopeAt(spot));
-  const numbers = text.replace(/\$[?#]|\$?([A-Za-z_]\w*)/g, (whole, name?: string) =>
+  // In `a$b`, the two make the name of a third variable, so they are looked up as one, and not found.
+  const numbers = text.replace(/\$[?#]|\$?([A-Za-z_][\w$]*)/g, (whole, name?: string) =>
     name === undefined || INTEGER.test(lookUp(name, spot, context) ?? '') ? '1' : whole,
   );
   if (!/^[\d\s+*/%()<>!&|^~?:,-]*$/.test(numbers.replace(/[=!]=|(?<![<>])[<>]=/g, '<')) || /\+\+|--/.test(numbers)) {

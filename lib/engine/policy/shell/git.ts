@@ -10,6 +10,7 @@ import { checkUnknown } from './unknown.js';
 const SAFE_GLOBALS = setOf('--no-pager -P --no-optional-locks --literal-pathspecs --no-replace-objects --version');
 const GLOBALS_WITH_VALUE = setOf('-C -c --git-dir --work-tree --namespace --config-env');
 const SAFE_SETTING = /^(color\.\w+=\w+|core\.quotepath=\w+|core\.pager=cat)$/i;
+const CAN_DISCARD = setOf('push reset checkout switch branch');
 const CHANGES_REPOSITORY = setOf(`
   add am branch checkout cherry-pick clone commit config fetch gc init merge mv notes prune pull push rebase remote
   reset restore revert rm stash submodule switch tag update-index update-ref worktree bisect`);
@@ -31,6 +32,10 @@ export function checkGit(command: Command, survey: Survey): true {
   const rest = args.slice(at + 1);
   const loss = lossReason(verb, rest, cwd, survey);
   if (loss) survey.flagCommand('destructive', loss, command);
+  // A saved `git push *` must not cover what may turn out to be `--force`.
+  else if (CAN_DISCARD.has(verb) && rest.some((arg) => !arg.known)) {
+    survey.flagCommand('unresolved', `Gives git ${verb} an argument that is not known beforehand.`, command);
+  }
 
   const nested = GIT_READERS.get(`${verb} ${rest[0]?.value}`);
   const reader = nested ?? (verb.includes(' ') ? undefined : GIT_READERS.get(verb));
@@ -58,6 +63,9 @@ function unsafeUse(verb: string, { listsWith }: GitReader, parsed: Parsed): Arg 
     /%[-+ ]?G|signature/.test(arg.value),
   );
   if (signature) return signature;
+  // Some subcommands drop the `--` and hand what follows it to `git log`.
+  const dashed = verb === 'grep' ? undefined : operands.find((arg) => arg.value.startsWith('-') || !arg.known);
+  if (dashed) return dashed;
   if (listsWith && !has(parsed, ...listsWith)) return operands[0];
   if (verb === 'symbolic-ref') return operands[1];
   // One operand reads a setting, unless it is a subcommand such as `edit`.

@@ -62,20 +62,24 @@ export function checkReader(command: Command, survey: Survey): boolean {
   }
 
   const limit = reader.maxOperands ?? Infinity;
-  const extra = files[limit] ?? (limit === 1 ? files.find((arg) => arg.many) : undefined) ?? oddOperand(name, parsed);
+  const extra =
+    files[limit] ?? (limit === 1 ? files.find((arg) => arg.many) : undefined) ?? oddArgument(command, parsed);
   if (extra) return unsafe(extra);
   if (reader.operands !== 'text') checkFiles(command, reader, parsed, files, valuesOf(texts), survey);
   return true;
 }
 
-function oddOperand(name: string, { operands, options }: Parsed): Arg | undefined {
+/** An argument that these programs read otherwise than getopt would. */
+function oddArgument({ name, args }: Command, { operands }: Parsed): Arg | undefined {
   if (name === 'date') return operands.find((arg) => !arg.value.startsWith('+'));
   if (name === 'strings') return operands.find((arg) => arg.value.startsWith('@'));
   if (name.endsWith('awk')) return operands.slice(1).find((arg) => arg.value.startsWith('/inet'));
-  // These may take what follows their input for the file to write, even if it looks like an option.
+  // In `tree -Lo 1 file`, each letter takes a word of its own.
+  if (name === 'tree') return args.find((arg) => /^-[a-zA-Z]*[LPI]\d*\D/.test(arg.value));
   if (name !== 'xxd' && name !== 'uniq') return undefined;
-  const [input] = operands;
-  return input && options.some(({ value }) => value && value.span[0] > input.span[0]) ? input : undefined;
+  // These take what follows their input for the file to write, even if it looks like an option; xxd has no clusters.
+  const cluster = name === 'xxd' ? args.find((arg) => /^-[a-z]\D/.test(arg.value)) : undefined;
+  return cluster ?? (operands[0] && operands[0] !== args.at(-1) ? args.at(-1) : undefined);
 }
 
 function checkFiles(

@@ -22,6 +22,7 @@ export interface Outcome {
 }
 
 const MAX_FOLDERS = 16;
+const MAX_VALUE_LENGTH = 4096;
 
 export const scopeAt = ({ cwd, variables }: Spot): Scope => ({ cwds: [cwd], variables });
 export const always = (scope: Scope): Outcome => ({ ok: scope, failed: scope });
@@ -47,7 +48,7 @@ export function isSettled(scope: Scope, merged: Scope): boolean {
 }
 
 export const assign = (variables: Variables, name: string, value?: string): Variables =>
-  new Map(variables).set(name, value);
+  new Map(variables).set(name, value !== undefined && value.length > MAX_VALUE_LENGTH ? undefined : value);
 
 export const forget = (variables: Variables): Variables =>
   new Map([...variables.keys()].map((name) => [name, undefined]));

@@ -7,7 +7,8 @@ import type { Runner } from './wrappers.js';
 const SHELLS = setOf('bash sh dash ash zsh ksh mksh fish csh tcsh');
 
 /** Syntax that `sh` may read otherwise than bash: to dash, `[[ a > b ]]` writes a file. */
-const BASH_ONLY = /\$['"[]|\[\[|\[\^|\(\(|&>|>&[^\d]|<<<|[<>]\(|\|&|\+=|\\\n|\{.*(,|\.\.)|=~|\b(time|select|pushd)\b/s;
+const BASH_ONLY =
+  /\$['"[]|\[\[|\[\^|\(\(|&>|>&[^\d]|<<<|[<>]\(|\|&|\+=|\\\n|\{[^{]*(,|\.\.)|\{[^{}]*\{|=~|\b(time|select|pushd)\b/s;
 
 /** Undefined when the command is none of these. */
 export function checkShell(command: Command, runner: Runner): Outcome | undefined {
@@ -44,7 +45,8 @@ export function checkShell(command: Command, runner: Runner): Outcome | undefine
     if (!operand.known || operand.many) return unreadable([operand]);
     const plainOptions = /^(-[ceux]+ |-[eux]*o pipefail |--no(rc|profile) )+$/.test(`${options.join(' ')} `);
     const sameSyntax = name === 'bash' || ((name === 'sh' || name === 'dash') && !BASH_ONLY.test(operand.value));
-    if (plainOptions && sameSyntax) walker.payload([operand], inner, context);
+    if (plainOptions && sameSyntax && args.slice(0, first).every((arg) => arg.known))
+      walker.payload([operand], inner, context);
     else {
       checkUnknown(command, survey);
       survey.guess(command, () => walker.payload([operand], inner, context));

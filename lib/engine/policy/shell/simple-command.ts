@@ -29,6 +29,7 @@ export function checkSimpleCommand(node: CommandNode, spot: Spot, context: Conte
   for (const assignment of node.prefix.filter((item) => item.type === 'Assignment')) {
     const { name } = assignment;
     const value = assignedValue(assignment, { ...spot, variables }, context);
+    context.walker.step(context, variables.size / 10);
     variables = assign(variables, name, value);
     if (isHarmlessSetting(name, value) || (name === 'IFS' && words[0]?.value === 'read')) continue;
     if (words.length > 0) settings.push(asArg(assignment, value, context));

@@ -14,7 +14,7 @@ import { expandWord } from './words.js';
 
 const MAX_LENGTH = 128 * 1024;
 const MAX_DEPTH = 100;
-const MAX_STEPS = 20_000;
+const MAX_STEPS = 30_000;
 /** Past this much work, a loop's variable counts as unknown instead of taking each value in turn. */
 const MAX_STEPS_TO_UNROLL = 4000;
 
@@ -48,8 +48,9 @@ class ScriptWalker implements Walker {
 
   constructor(private readonly text: string) {}
 
-  step({ depth }: Context): void {
-    if (++this.steps > MAX_STEPS || depth > MAX_DEPTH) throw new TooComplex();
+  step({ depth }: Context, cost = 1): void {
+    this.steps += cost;
+    if (this.steps > MAX_STEPS || depth > MAX_DEPTH) throw new TooComplex();
   }
 
   mayJump(scope: Scope): void {

@@ -89,6 +89,12 @@ function expandTilde(pattern: string, spot: Spot, context: Context): string | un
 
 /** The arguments that a word becomes. */
 export function expandWord(word: Word, spot: Spot, context: Context): Arg[] {
+  const args = argsOf(word, spot, context);
+  context.walker.step(context, args.length);
+  return args;
+}
+
+function argsOf(word: Word, spot: Spot, context: Context): Arg[] {
   const base = { written: word.text, span: context.locate(word) };
   if (/^[\w./:,=@%+-]+$/.test(word.text)) return [{ ...base, value: word.text, known: true }];
 

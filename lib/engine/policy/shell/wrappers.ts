@@ -52,7 +52,7 @@ export function checkWrapper(command: Command, runner: Runner): Outcome | undefi
   const wrapper = TRANSPARENT.get(name);
   const parsed = wrapper && parseOptions(args, wrapper.options, true);
   const own = parsed?.operands.slice(0, wrapper?.skip ?? 0) ?? [];
-  if (parsed && !parsed.problem && own.every((arg) => arg.known && !arg.many)) {
+  if (parsed && !parsed.problem && parsed.operands[0]?.value !== '-' && own.every((arg) => arg.known && !arg.many)) {
     return runTransparent(command, parsed, parsed.operands.slice(own.length), runner) ?? unchanged;
   }
 
@@ -122,21 +122,11 @@ function guessInner(command: Command, all: Arg[], runner: Runner): void {
     const inner = invocationOf(command.runsInput ? withInput(command, words) : words);
     if (inner && /\s/.test(inner.program.value)) context.walker.payload(words, scopeAt(spot), context);
     else if (inner) runner.run(inner, { cwd: spot.cwd, shell: command.name === 'builtin' });
-    // In `sudo -n grep reboot log`, what follows an installed program is its argument.
-    if (
-      inner &&
-      start > 0 &&
-      isSystemProgram(inner.program.value, context) &&
-      /^-[nEHik]$/.test(args[start - 1]?.value ?? '')
-    )
-      break;
+    // These options take no value, so in `sudo -n grep reboot log` the program is certain.
+    if (command.name === 'sudo' && /^-[nEHik]+$/.test(args[start - 1]?.value ?? '')) break;
   }
   for (const arg of all) {
     const value = /^(?:--(?:command|split-string)=|-[Sc](?=.))(.*)/s.exec(arg.value)?.[1];
     if (value) context.walker.payload([{ ...arg, value }], scopeAt(spot), context);
   }
-}
-
-function isSystemProgram(name: string, { survey }: Context): boolean {
-  return ['/usr/bin', '/bin'].some((folder) => survey.places.kind(`${folder}/${name}`) !== undefined);
 }
