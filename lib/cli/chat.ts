@@ -18,13 +18,14 @@ export interface ChatOptions {
   model?: string;
   toolsets?: string[];
   yolo?: boolean;
+  ignoreRules?: boolean;
   demo?: boolean;
 }
 
 /** Chooses between the screen and one-shot mode. Resolves with the exit code. */
 export async function chat(options: ChatOptions): Promise<number> {
   refuseClashes(options);
-  const { demo = false, json = false } = options;
+  const { demo = false, json = false, ignoreRules } = options;
   if (demo) requireTemporaryFolder();
   const given = options.z ?? options.query;
   const piped = isatty(0) ? '' : await (await import('./piped-input.js')).readPipedInput(Boolean(given?.trim()));
@@ -35,7 +36,7 @@ export async function chat(options: ChatOptions): Promise<number> {
   if (input) {
     const { runScreen } = await import('../tui/run.js');
     return runScreen({
-      startEngine,
+      startEngine: (chosen) => startEngine({ ...chosen, ignoreRules }),
       target: targetOf(options, false),
       demo,
       prompt: prompt || undefined,
@@ -49,7 +50,12 @@ export async function chat(options: ChatOptions): Promise<number> {
     throw new UsageError(`${cause}; to get one answer, run hermes-tui -z "PROMPT".`);
   }
   const { runOneShot } = await import('../headless/one-shot.js');
-  return runOneShot({ startEngine: () => startEngine({ demo }), target: targetOf(options, true), prompt, json });
+  return runOneShot({
+    startEngine: () => startEngine({ demo, ignoreRules }),
+    target: targetOf(options, true),
+    prompt,
+    json,
+  });
 }
 
 function refuseClashes({ z, query, resume, continue: latest, demo, model }: ChatOptions): void {

@@ -31,7 +31,12 @@ process.on('uncaughtException', (error) => {
 });
 
 const config = new Config(home, { ...process.env }, checkRules);
-const host = new Host({ config, debugLog, demoModel: demo?.model }, extensionsFor, demo?.project ?? startFolder());
+const ignoresRules = process.argv.includes('--ignore-rules');
+const host = new Host(
+  { config, debugLog, demoModel: demo?.model, ignoresRules },
+  extensionsFor,
+  demo?.project ?? startFolder(),
+);
 const signalled = new Promise((resolve) => ENDING_SIGNALS.forEach((signal) => process.on(signal, resolve)));
 await Promise.race([serve(new Socket({ fd: CLIENT_DESCRIPTOR }), host), signalled]);
 

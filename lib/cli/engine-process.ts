@@ -6,9 +6,10 @@ import type { EngineHandle } from '../client/session-link.js';
 const STOP_PATIENCE_MS = 3000;
 
 /** The engine gets a process session of its own and no terminal on any descriptor, so it cannot touch the keyboard. */
-export function startEngine({ demo }: { demo: boolean }): EngineHandle {
+export function startEngine({ demo, ignoreRules }: { demo: boolean; ignoreRules?: boolean }): EngineHandle {
   const script = fileURLToPath(new URL('engine.js', import.meta.url));
-  const child = spawn(process.execPath, [script, ...(demo ? ['--demo'] : [])], {
+  const flags = [...(demo ? ['--demo'] : []), ...(ignoreRules ? ['--ignore-rules'] : [])];
+  const child = spawn(process.execPath, [script, ...flags], {
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
   });

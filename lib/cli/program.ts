@@ -19,6 +19,7 @@ export function buildProgram(
     .option('-m, --model <model>', 'use this model for the session')
     .option('-t, --toolsets <names>', 'offer only these toolsets, parted by commas', names)
     .option('--yolo', 'run tools without asking')
+    .option('--ignore-rules', 'leave out context files, SOUL.md and memory')
     .option('--demo', 'watch a scripted model fix a bug in a temporary project; needs no key or network')
     .version(PACKAGE_VERSION, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print a summary of the options')

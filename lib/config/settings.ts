@@ -23,6 +23,16 @@ const CAP = {
   ),
   expects: 'a whole number, or "unlimited"',
 };
+const SWITCH = { schema: z.union([z.boolean(), z.stringbool()]), expects: 'true or false' };
+const SHARE = { schema: numeric(z.number().positive().max(1)), expects: 'a number above 0, up to 1' };
+const PART = z.string().nullish();
+const PERSONALITIES = {
+  schema: z.record(
+    z.string(),
+    z.union([z.string(), z.object({ system_prompt: PART, description: PART, tone: PART, style: PART })]).nullable(),
+  ),
+  expects: 'names, each with text or with system_prompt, description, tone and style',
+};
 const DOLLARS = numeric(z.number().nonnegative());
 const PRICE = z.object({
   input: DOLLARS,
@@ -97,8 +107,7 @@ export const SETTINGS = {
   },
   'approvals.timeout': { ...SECONDS, fallback: 300, summary: 'Seconds without a key before a request expires.' },
   'checkpoints.enabled': {
-    schema: z.union([z.boolean(), z.stringbool()]),
-    expects: 'true or false',
+    ...SWITCH,
     fallback: true,
     summary: 'Keep the state of the workspace around each turn that changes it, for /undo.',
   },
@@ -107,6 +116,44 @@ export const SETTINGS = {
   'checkpoints.max_file_size_mb': { ...SIZE, fallback: 10, summary: 'Megabytes above which a file is not covered.' },
   'checkpoints.max_files': { ...SIZE, fallback: 50_000, summary: 'A workspace with more files gets no checkpoints.' },
   'checkpoints.retention_days': { ...SIZE, fallback: 7, summary: 'Days for which a checkpoint is kept.' },
+  'agent.system_prompt': {
+    ...TEXT,
+    fallback: undefined,
+    summary: 'Your own instructions, added to the system prompt.',
+  },
+  'display.personality': { ...TEXT, fallback: undefined, summary: 'The personality in use, as /personality sets it.' },
+  'agent.personalities': { ...PERSONALITIES, fallback: undefined, summary: 'Personalities of your own, by name.' },
+  personalities: { ...PERSONALITIES, fallback: undefined, summary: 'The same; agent.personalities wins a clash.' },
+  context_file_max_chars: {
+    ...SIZE,
+    fallback: undefined,
+    summary: 'Characters kept of a context file; by default 20000 to 500000, by the window.',
+  },
+  'compression.enabled': {
+    ...SWITCH,
+    fallback: true,
+    summary: 'Summarise the older conversation when the window fills.',
+  },
+  'compression.threshold': {
+    ...SHARE,
+    fallback: 0.5,
+    summary: 'The share of the window at which it does; at least 0.75 for a window under 512000 tokens.',
+  },
+  'compression.threshold_tokens': {
+    ...SIZE,
+    fallback: undefined,
+    summary: 'Tokens at which it does, if that is sooner.',
+  },
+  'compression.target_ratio': {
+    ...SHARE,
+    fallback: 0.2,
+    summary: 'The share of the threshold that recent messages, kept word for word, may take.',
+  },
+  'compression.protect_last_n': {
+    ...COUNT,
+    fallback: 20,
+    summary: 'Recent messages kept word for word, as far as they fit.',
+  },
   'spending.cap_usd': {
     schema: DOLLARS,
     expects: 'a number of dollars, or 0 for no cap',

@@ -1,6 +1,7 @@
 // The one table of slash commands, a file for each family. Help, dispatch and the man page derive from it.
 import { APPROVAL_COMMANDS } from './commands/approvals.js';
 import { CHANGE_COMMANDS } from './commands/changes.js';
+import { CONTEXT_COMMANDS } from './commands/context.js';
 import { REPORT_COMMANDS } from './commands/reports.js';
 import { splitVerb } from './commands/row.js';
 import { SESSION_COMMANDS } from './commands/session.js';
@@ -8,6 +9,7 @@ import { TOOL_COMMANDS } from './commands/tools.js';
 
 export const COMMAND_FAMILIES = {
   Session: SESSION_COMMANDS,
+  Context: CONTEXT_COMMANDS,
   Approvals: APPROVAL_COMMANDS,
   Tools: TOOL_COMMANDS,
   Changes: CHANGE_COMMANDS,

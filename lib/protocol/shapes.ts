@@ -172,6 +172,8 @@ export const SessionInfo = z.object({
   demo: z.boolean(),
   context_tokens: z.number(),
   context_window: z.number(),
+  /** Dollars spent in this session; null if a price is unknown. */
+  cost_usd: z.number().nullable(),
   /** Epoch milliseconds; null between turns. */
   turn_started_at: z.number().nullable(),
   /** Oldest first. */
@@ -218,6 +220,8 @@ const Output = z.object({
   output: z.string(),
   format: z.literal('diff').optional(),
   picker: Picker.optional(),
+  /** The shares of the model's window, for a client that can draw them. */
+  chart: z.array(z.object({ label: z.string(), tokens: z.number() })).optional(),
 });
 
 /** The client shows `display` and submits `message` itself, so that the turn cannot run twice. */

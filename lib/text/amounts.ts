@@ -8,3 +8,8 @@ export function dollars(amount: number): string {
 export function grouped(count: number): string {
   return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
 }
+
+export function percent(part: number, whole: number): string {
+  const share = whole > 0 ? (100 * part) / whole : 0;
+  return share > 0 && share < 1 ? '<1%' : `${Math.round(share)}%`;
+}

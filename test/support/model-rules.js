@@ -149,6 +149,8 @@ function checkThinking(messages, past) {
     if (!lastCall) return;
     const origins = past.filter(({ sent }) => sent.some(({ id }) => id === lastCall.id));
     if (origins.length !== 1 || mayOmit) return;
+    // A signature holds only for the history that it was made in.
+    if (origins[0].opening && openingOf(messages) !== origins[0].opening) return;
     const keysOf = (list) => list.map((block) => block.id ?? block.signature ?? block.data).filter(Boolean);
     const upToCall = (keys) => keys.slice(0, keys.indexOf(lastCall.id));
     const original = upToCall(keysOf(origins[0].sent));
@@ -156,4 +158,8 @@ function checkThinking(messages, past) {
     const isFaithful = !origins[0].sent.some(isThinking) || isDeepStrictEqual(replayed, original);
     demand(isFaithful, `messages.${index}: \`thinking\` blocks must remain as they were in the original response`);
   });
+}
+
+export function openingOf(messages) {
+  return JSON.stringify(blocksOf(messages[0].content).map(({ text }) => text));
 }

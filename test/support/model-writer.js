@@ -1,3 +1,5 @@
+import { openingOf } from './model-rules.js';
+
 const tokensIn = (characters) => Math.ceil(characters / 4);
 
 /** Writes one reply of the loopback model as server-sent events. The headers go out with the first event. */
@@ -15,6 +17,11 @@ export class ReplyWriter {
     this.#request = request;
     this.#response = response;
     this.ended = new Promise((resolve) => response.once('close', resolve));
+  }
+
+  /** How the conversation began, which a compaction changes. */
+  get opening() {
+    return openingOf(this.#request.messages);
   }
 
   get isOver() {

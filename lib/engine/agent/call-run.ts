@@ -3,6 +3,7 @@ import { environmentForCommands } from '../../config/credentials.js';
 import type { ToolItem, ToolState } from '../../protocol/shapes.js';
 import { clipEnd, clipMiddle, tail } from '../../text/clip.js';
 import { messageOf } from '../../text/errors.js';
+import type { ContextFile } from '../knowledge/context-files.js';
 import type { ToolCall } from '../models/model.js';
 import type { Action } from '../policy/action.js';
 import { abortable } from './abortable.js';
@@ -10,6 +11,7 @@ import { type Proposal, reasonsOf } from './approval-request.js';
 import { lastEntry, type NumberedCall } from './conversation.js';
 import { Gate, type Ruling } from './gate.js';
 import type { SessionScope } from './scope.js';
+import { findSubfolderRules, withRules } from './subfolder-rules.js';
 import type { PreparedCall, ToolContext, ToolResult } from './tool.js';
 import type { BoundCall } from './toolbox.js';
 
@@ -188,7 +190,8 @@ export class CallRun {
       log.append({ type: 'cwd', path: result.cwd });
     if (result.isError) return this.finish(this.signal.aborted ? 'cancelled' : 'failed', result);
     const diff = prepared.action.kind === 'write' ? clipMiddle(prepared.action.diff, MAX_SHOWN_DIFF) : undefined;
-    return this.finish('succeeded', result, diff);
+    const rules = this.options.isUsersOwn ? [] : await findSubfolderRules(this.session, prepared.action, result.cwd);
+    return this.finish('succeeded', result, diff, rules);
   }
 
   private update(changes: Partial<ToolItem>): void {
@@ -196,7 +199,7 @@ export class CallRun {
     this.session.feed.emit({ type: 'tool.update', payload: this.item });
   }
 
-  private finish(state: ToolState, result: ToolResult, diff?: string): ToolState {
+  private finish(state: ToolState, result: ToolResult, diff?: string, rules: ContextFile[] = []): ToolState {
     const { isUsersOwn } = this.options;
     // The user's own command has no other reader, so they get all that the tool kept.
     const output = tail(result.display ?? result.text, isUsersOwn ? Infinity : MAX_SHOWN_OUTPUT);
@@ -206,7 +209,7 @@ export class CallRun {
     this.session.log.append({
       type: 'tool_result',
       call_id: this.numbered.call.id,
-      text,
+      ...withRules(this.session, text, rules),
       images: result.images,
       item: this.item,
     });

@@ -1,31 +1,54 @@
 // Two readings of a session's entries: the model's, and the user's.
 import type { Item, ToolItem } from '../../protocol/shapes.js';
+import { isThought } from '../models/history.js';
 import type { Message, ToolCall } from '../models/model.js';
 import type { Entry, EntryOf } from '../store/records.js';
 
 export function toMessages(branch: Entry[]): Message[] {
-  return branch.flatMap((entry): Message[] => {
-    switch (entry.type) {
-      case 'user':
-      case 'note':
-        return [{ role: 'user', text: entry.text }];
-      case 'assistant':
-        return [{ role: 'assistant', content: entry.content }];
-      case 'tool_result':
-        if (entry.item.by_user) return [];
-        return [
-          {
-            role: 'tool',
-            callId: entry.call_id,
-            text: entry.text,
-            images: entry.images,
-            isError: entry.item.state !== 'succeeded',
-          },
-        ];
-      default:
-        return [];
-    }
-  });
+  return activeEntries(branch).flatMap(messagesOf);
+}
+
+/** What the model still has: the last summary, what that compaction kept, and all since. */
+export function activeEntries(branch: Entry[]): Entry[] {
+  const position = branch.findLastIndex(({ type }) => type === 'compaction');
+  const compaction = branch[position];
+  if (compaction?.type !== 'compaction') return branch;
+  const { kept_from } = compaction;
+  const start = kept_from ? branch.findLastIndex(({ id }) => id === kept_from) : position;
+  // With the record of the cut damaged, the history itself is the safer reading.
+  if (start === -1) return activeEntries(branch.toSpliced(position, 1));
+  const pinned = compaction.pinned ? branch.filter(({ id }) => id === compaction.pinned) : [];
+  const kept = branch.slice(start, position).filter(({ type }) => type !== 'compaction');
+  return [...pinned, compaction, ...kept.map(withoutThoughts), ...branch.slice(position + 1)];
+}
+
+/** A thought's signature covers all that came before it, which a summary has changed. */
+function withoutThoughts(entry: Entry): Entry {
+  return entry.type === 'assistant' ? { ...entry, content: entry.content.filter((block) => !isThought(block)) } : entry;
+}
+
+export function messagesOf(entry: Entry): Message[] {
+  switch (entry.type) {
+    case 'user':
+    case 'note':
+    case 'compaction':
+      return [{ role: 'user', text: entry.text }];
+    case 'assistant':
+      return [{ role: 'assistant', content: entry.content }];
+    case 'tool_result':
+      if (entry.item.by_user) return [];
+      return [
+        {
+          role: 'tool',
+          callId: entry.call_id,
+          text: entry.text,
+          images: entry.images,
+          isError: entry.item.state !== 'succeeded',
+        },
+      ];
+    default:
+      return [];
+  }
 }
 
 export function toItems(branch: Entry[]): Item[] {
@@ -67,13 +90,6 @@ export function callsOf(reply: EntryOf<'assistant'>): NumberedCall[] {
   return reply.content
     .filter((block) => block.type === 'tool_call')
     .map((call, index) => ({ call, itemId: `${reply.id}.call${index}` }));
-}
-
-/** The size of the last request and its reply, as the provider counted it. */
-export function contextTokens(branch: Entry[]): number {
-  const last = branch.findLast((entry) => entry.type === 'assistant' && entry.usage);
-  if (last?.type !== 'assistant' || !last.usage) return 0;
-  return last.usage.input + last.usage.cache_read + last.usage.cache_write + last.usage.output;
 }
 
 export function lastEntry<Type extends Entry['type']>(entries: Entry[], type: Type): EntryOf<Type> | undefined {

@@ -56,6 +56,12 @@ export class Meter {
     };
   }
 
+  /** In dollars; null if any of it is unknown. */
+  get cost(): number | null {
+    const { usd, unpriced } = this.spend;
+    return unpriced.length > 0 ? null : usd;
+  }
+
   /** In dollars; undefined when there is none. */
   get cap(): number | undefined {
     this.catchUp();
@@ -67,6 +73,12 @@ export class Meter {
     if (this.parent) return this.parent.isCapReached;
     const { cap } = this;
     return cap !== undefined && this.spend.usd >= cap;
+  }
+
+  /** The models whose spend the cap cannot see, with this one about to be asked. */
+  unpricedWith(model: string): string[] {
+    const next = priceOf(model, this.settings['spending.prices']) ? [] : [model];
+    return [...new Set([...next, ...this.spend.unpriced])];
   }
 
   /** Counts a request whose reply is not stored in this conversation. */
@@ -91,11 +103,13 @@ export class Meter {
   async admit(model: string, signal: AbortSignal): Promise<void> {
     if (this.parent) return this.parent.admit(model, signal);
     if (this.cap === undefined) return;
+    signal.throwIfAborted();
     this.warnIfUnpriced(model);
     while (this.isCapReached) {
       // Requests that run side by side wait on one question.
       this.pause ??= this.ask(signal);
       await abortable(this.pause.settled, signal);
+      signal.throwIfAborted();
     }
   }
 
@@ -125,8 +139,7 @@ export class Meter {
   }
 
   private warnIfUnpriced(model: string): void {
-    const next = priceOf(model, this.settings['spending.prices']) ? [] : [model];
-    for (const name of [...next, ...this.spend.unpriced]) {
+    for (const name of this.unpricedWith(model)) {
       if (this.warnedOf.has(name)) continue;
       this.warnedOf.add(name);
       this.session.notify('warning', cannotEnforce([name]));

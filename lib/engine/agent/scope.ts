@@ -5,6 +5,7 @@ import type { Terminals } from '../exec/terminals.js';
 import type { Model } from '../models/model.js';
 import type { SessionLog } from '../store/session-log.js';
 import type { TurnCheckpoints } from './checkpoints.js';
+import type { Compactor } from './compaction/compactor.js';
 import type { Feed } from './feed.js';
 import type { ModelAccess } from './model-access.js';
 import type { Meter } from './meter.js';
@@ -36,6 +37,7 @@ export interface SessionScope {
   readonly checkpoints: TurnCheckpoints;
   readonly systemPrompt: SystemPrompt;
   readonly meter: Meter;
+  readonly compactor: Compactor;
   /** The notes that extensions want repeated after a compaction. */
   restate(): string[];
   /** Shows and stores a line for the user. */

@@ -6,7 +6,8 @@ import { Terminals } from '../exec/terminals.js';
 import { type EntryOf, newId } from '../store/records.js';
 import type { SessionLog } from '../store/session-log.js';
 import { TurnCheckpoints } from './checkpoints.js';
-import { contextTokens, lastEntry, toItems } from './conversation.js';
+import { Compactor } from './compaction/compactor.js';
+import { lastEntry, toItems } from './conversation.js';
 import type { AddedCommand, Extension } from './extension.js';
 import { Feed } from './feed.js';
 import { Inbox } from './inbox.js';
@@ -40,6 +41,7 @@ export class Session implements SessionScope {
   readonly tools: Toolbox;
   readonly systemPrompt: SystemPrompt;
   readonly meter = new Meter(this);
+  readonly compactor = new Compactor(this);
   private readonly extensions: Extension[];
   private readonly inbox: Inbox;
   readonly model: ModelAccess;
@@ -80,7 +82,7 @@ export class Session implements SessionScope {
   }
 
   get state(): SessionState {
-    const { header, branch, entries } = this.log;
+    const { header, entries } = this.log;
     return {
       running: this.activity !== undefined,
       pending: this.inbox.queued,
@@ -93,7 +95,8 @@ export class Session implements SessionScope {
         mode: this.permissions.mode,
         bypass: this.permissions.bypass,
         demo: this.services.demoModel !== undefined,
-        context_tokens: contextTokens(branch),
+        context_tokens: this.compactor.tokens,
+        cost_usd: this.meter.cost,
         context_window: this.model.contextWindow,
         turn_started_at: this.activity?.startedAt ?? null,
         processes: this.terminals.processes,

@@ -1,4 +1,5 @@
-import { readContextFiles } from '../knowledge/context-files.js';
+import type { Settings } from '../../config/settings.js';
+import { capFor, readContextFiles, readSoul } from '../knowledge/context-files.js';
 import type { SessionScope } from './scope.js';
 
 const IDENTITY = "You are Hermes, an agent that works on the user's computer from a terminal, mostly on software.";
@@ -36,25 +37,19 @@ export interface SectionText {
 /** Holds nothing that changes from turn to turn, so that the provider's cache and thinking signatures keep matching. */
 export class SystemPrompt {
   private readonly frozen = new Map<string, string>();
+  private entriesRead = 0;
 
   constructor(
     private readonly session: SessionScope,
     private readonly addedSections: () => PromptSection[],
-  ) {
-    for (const entry of session.log.entries) {
-      if (entry.type === 'compaction') this.thaw();
-      if (entry.type === 'prompt_section') this.frozen.set(entry.name, entry.text);
-    }
-  }
+  ) {}
 
   /** The prompt for a request. */
   async build(): Promise<string> {
     const texts: string[] = [];
     for (const { name, text, isFrozen } of await this.read()) {
       if (text) texts.push(text);
-      if (!isFrozen || this.frozen.has(name)) continue;
-      this.frozen.set(name, text);
-      this.session.log.append({ type: 'prompt_section', name, text });
+      if (isFrozen && !this.frozen.has(name)) this.session.log.append({ type: 'prompt_section', name, text });
     }
     return texts.join('\n\n');
   }
@@ -64,11 +59,17 @@ export class SystemPrompt {
     return (await this.read()).filter(({ text }) => text);
   }
 
-  thaw(): void {
-    this.frozen.clear();
+  private catchUp(): void {
+    const { entries } = this.session.log;
+    for (const entry of entries.slice(this.entriesRead)) {
+      if (entry.type === 'compaction') this.frozen.clear();
+      if (entry.type === 'prompt_section') this.frozen.set(entry.name, entry.text);
+    }
+    this.entriesRead = entries.length;
   }
 
   private read(): Promise<(SectionText & Pick<PromptSection, 'isFrozen'>)[]> {
+    this.catchUp();
     const { ignoresRules } = this.session.services;
     const sections = [...ownSections(this.session), ...this.addedSections()];
     return Promise.all(
@@ -82,17 +83,33 @@ export class SystemPrompt {
   }
 }
 
-function ownSections({ log }: SessionScope): PromptSection[] {
-  const { cwd, created_at } = log.header;
+export function contextFileCap({ services, model }: SessionScope): number {
+  return services.config.settings.context_file_max_chars ?? capFor(model.contextWindow);
+}
+
+function ownSections(session: SessionScope): PromptSection[] {
+  const { config, ignoresRules } = session.services;
+  const { cwd, created_at } = session.log.header;
+  const cap = contextFileCap(session);
+  const readIdentity = async () => (ignoresRules ? undefined : await readSoul(config.home.root, cap))?.text ?? IDENTITY;
   const platform = process.platform === 'darwin' ? 'macOS' : 'Linux';
   const surroundings = `Workspace: ${cwd}\nSystem: ${platform}\nDate: ${new Date(created_at).toDateString()}`;
   const readInstructions = async () =>
-    (await readContextFiles(cwd))
+    (await readContextFiles(cwd, cap))
       .map(({ path, text }) => `The project's instructions, from ${path}:\n<instructions>\n${text}\n</instructions>`)
       .join('\n\n');
   return [
-    { name: 'Identity', read: () => IDENTITY },
+    { name: 'Identity', read: readIdentity },
     { name: 'Guide', read: () => `${GUIDE}\n\n${surroundings}` },
+    { name: 'Your instructions', read: () => config.settings['agent.system_prompt']?.trim() ?? '' },
+    { name: 'Personality', read: () => readPersonality(config.settings) },
     { name: 'Context files', isRule: true, read: readInstructions },
   ];
+}
+
+async function readPersonality(settings: Settings): Promise<string> {
+  const name = settings['display.personality']?.toLowerCase();
+  if (!name) return '';
+  const { personalitiesOf } = await import('../knowledge/personalities.js');
+  return personalitiesOf(settings).get(name)?.prompt ?? '';
 }

@@ -5,11 +5,12 @@ import { redact } from '../../text/redact.js';
 import { oneLine } from '../../text/sanitize.js';
 import { type Model, ModelError } from '../models/model.js';
 import { runCalls } from './call-batch.js';
-import { callsOf, toMessages } from './conversation.js';
+import { callsOf } from './conversation.js';
 import { CapReached } from './meter.js';
-import { noteChangeOfDay, notePlanMode } from './notes.js';
-import { type StoredReply, streamReply } from './reply-stream.js';
+import { noteChangeOfDay } from './notes.js';
+import type { StoredReply } from './reply-stream.js';
 import type { SessionScope } from './scope.js';
+import { TurnRequests } from './turn-requests.js';
 
 const MAX_CONTINUATIONS = 3;
 const CONTINUE_NOTE =
@@ -50,26 +51,23 @@ export async function runTurn(
 
 async function converse(session: SessionScope, model: Model, signal: AbortSignal): Promise<TurnEnd> {
   const { log, services } = session;
-  const system = await session.systemPrompt.build();
+  const requests = new TurnRequests(session, model, signal);
   noteChangeOfDay(log);
   let text = '';
   let continuations = 0;
 
   for (let rounds = 0; ;) {
     signal.throwIfAborted();
-    notePlanMode(log, session.permissions.mode === 'plan');
-    for (const news of session.terminals.takeNews()) log.append({ type: 'note', text: `[${news}]` });
-    log.flush();
-    const request = { system, tools: session.tools.definitions(model.contextWindow), messages: toMessages(log.branch) };
-    await session.meter.admit(model.id, signal);
-    const reply = await streamReply(session, model, request, signal);
-    session.meter.countReply(reply.entry.model, reply.usage);
-    session.publishState();
+    const reply = await requests.next();
     const calls = callsOf(reply.entry);
     text = (continuations > 0 ? text : '') + textOf(reply);
 
     const reason = failureOf(reply, calls.length > 0);
     const { expired } = await runCalls(session, calls, reason ? AbortSignal.abort() : signal);
+    if (reply.stopReason === 'context_full' && (await requests.makeRoomToGoOn())) {
+      continuations++;
+      continue;
+    }
     if (reason) return { outcome: 'failed', text, reason, refused: reply.stopReason === 'refusal' };
     if (expired)
       return { outcome: 'interrupted', text, reason: 'The approval request expired, so the call did not run.' };
@@ -115,7 +113,7 @@ function failureOf(reply: StoredReply, hasCalls: boolean): string | undefined {
     case 'refusal':
       return 'The model declined to answer; reword the request.';
     case 'context_full':
-      return "The conversation has filled the model's context window; start a fresh one with /new.";
+      return "The conversation has filled the model's context window; try /compress, or start afresh with /new.";
     case 'other':
       return `The model stopped early (${reply.providerReason})${hasCalls ? ', so its calls did not run' : ''}; try again.`;
     default:

@@ -13,5 +13,6 @@ export const HANDLERS: Record<CommandName<'engine'>, CommandHandler> = {
   ...from(() => import('./trust.js'), 'trust'),
   ...from(() => import('./egress.js'), 'egress'),
   ...from(() => import('./changes/index.js'), 'undo', 'rollback', 'diff'),
+  ...from(() => import('./context/index.js'), 'compress', 'context', 'usage', 'topup', 'personality'),
   ...from(() => import('./help.js'), 'help'),
 };

@@ -60,7 +60,7 @@ export function refusalError({ status, detail = '', headers, cause }: Refusal, e
   if (status === 413 || TOO_LONG.test(detail)) {
     return error(
       'too_long',
-      `The conversation is too long for ${modelId} ${why} Send less, or start afresh with /new.`,
+      `The conversation is too long for ${modelId} ${why} Send less, try /compress, or start afresh with /new.`,
     );
   }
   if (status === 404 && /\bmodel\b/i.test(detail)) {

@@ -22,6 +22,11 @@ const LISTED: [models: string[], rates: [number, number, number, number]][] = [
   ],
   [['opus-4-1'], [15, 75, 1.5, 18.75]],
   [
+    ['sonnet-5-6', 'sonnet-5-5'],
+    [2, 10, 0.1, 2.5],
+  ],
+  [['sonnet-5'], [2, 10, 0.2, 2.5]],
+  [
     ['sonnet-4-6', 'sonnet-4-5'],
     [3, 15, 0.3, 3.75],
   ],
@@ -37,7 +42,9 @@ export function priceOf(model: string, own: OwnPrices): Price | undefined {
 
 /** In dollars; undefined if a kind of token was used whose price is not known. */
 export function costOf(usage: Usage, price: Price | undefined): number | undefined {
-  if (!price) return undefined;
+  // Every request has input, so a provider that reports none has not counted, and only a free model's cost is known.
+  const isCounted = usage.input + usage.cache_read + usage.cache_write > 0;
+  if (!price || (!isCounted && price.input + price.output > 0)) return undefined;
   let cost = 0;
   for (const kind of ['input', 'output', 'cache_read', 'cache_write'] as const) {
     if (usage[kind] === 0) continue;

@@ -44,6 +44,8 @@ export const Entry = z.discriminatedUnion('type', [
     call_id: z.string(),
     text: z.string(),
     images: z.array(Image).optional(),
+    /** The context files that `text` ends with. */
+    context_files: z.array(z.string()).optional(),
     item: ToolItem,
   }),
   /** The session's own choice of toolsets. */
@@ -53,7 +55,16 @@ export const Entry = z.discriminatedUnion('type', [
   /** A section of the system prompt, which stays as it is until the next compaction. */
   z.object({ ...linked, type: z.literal('prompt_section'), name: z.string(), text: z.string() }),
   /** The model gets `text` in place of all before the entry `kept_from`, or with null, of all before this one. */
-  z.object({ ...linked, type: z.literal('compaction'), text: z.string(), kept_from: z.string().nullable() }),
+  z.object({
+    ...linked,
+    type: z.literal('compaction'),
+    text: z.string(),
+    kept_from: z.string().nullable(),
+    /** The latest request, if it came before the cut. */
+    pinned: z.string().optional(),
+    /** An estimate of the request that is left. */
+    tokens: z.number(),
+  }),
   /** A request that left no reply in this conversation: a summary, say, or a subagent's. */
   z.object({ ...linked, type: z.literal('usage'), task: z.string(), model: z.string(), usage: Usage }),
   /** Dollars added to this session's spending cap. */

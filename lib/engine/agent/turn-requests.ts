@@ -1,0 +1,68 @@
+import { type Model, ModelError } from '../models/model.js';
+import type { Preamble } from './context-size.js';
+import { toMessages } from './conversation.js';
+import { notePlanMode } from './notes.js';
+import { type StoredReply, streamReply } from './reply-stream.js';
+import type { SessionScope } from './scope.js';
+
+const WINDOW_FILLED_NOTE =
+  '[The context window filled during your reply, and none of its calls ran. There is room now; go on from there.]';
+
+/** Sends the requests of one turn, each within the spending cap and, by compacting, within the model's window. */
+export class TurnRequests {
+  private system: string | undefined;
+  private overflowsInARow = 0;
+
+  constructor(
+    private readonly session: SessionScope,
+    private readonly model: Model,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async next(): Promise<StoredReply> {
+    const { session, model, signal } = this;
+    const { compactor, log, meter } = session;
+    await meter.admit(model.id, signal);
+    let preamble = await this.prepare();
+    if (await compactor.compactIfDue(model.contextWindow, signal)) {
+      this.system = undefined;
+      await meter.admit(model.id, signal);
+      preamble = await this.prepare();
+    }
+    signal.throwIfAborted();
+    log.flush();
+    try {
+      const reply = await streamReply(session, model, { ...preamble, messages: toMessages(log.branch) }, signal);
+      if (reply.stopReason !== 'context_full') this.overflowsInARow = 0;
+      meter.countReply(reply.model, reply.usage);
+      session.publishState();
+      return reply;
+    } catch (error) {
+      if (error instanceof ModelError && error.kind === 'too_long' && (await this.makeRoom())) return this.next();
+      throw error;
+    }
+  }
+
+  /** After a reply that ran into the end of the window. */
+  async makeRoomToGoOn(): Promise<boolean> {
+    const hasRoom = await this.makeRoom();
+    if (hasRoom) this.session.log.append({ type: 'note', text: WINDOW_FILLED_NOTE });
+    return hasRoom;
+  }
+
+  private makeRoom(): Promise<boolean> {
+    this.system = undefined;
+    return this.session.compactor.makeRoom(++this.overflowsInARow, this.model.contextWindow, this.signal);
+  }
+
+  /** Appends what the model must hear of, and gives what goes before the conversation. */
+  private async prepare(): Promise<Preamble> {
+    const { compactor, log, permissions, systemPrompt, terminals, tools } = this.session;
+    this.system ??= await systemPrompt.build();
+    notePlanMode(log, permissions.mode === 'plan');
+    for (const news of terminals.takeNews()) log.append({ type: 'note', text: `[${news}]` });
+    const preamble = { system: this.system, tools: tools.definitions(this.model.contextWindow) };
+    compactor.expect(preamble);
+    return preamble;
+  }
+}

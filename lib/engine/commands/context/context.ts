@@ -1,0 +1,92 @@
+import { grouped, percent } from '../../../text/amounts.js';
+import { columns } from '../../../text/columns.js';
+import { estimateMessages, estimateText } from '../../agent/context-size.js';
+import { toMessages } from '../../agent/conversation.js';
+import type { Session } from '../../agent/session.js';
+import { contextFileCap } from '../../agent/system-prompt.js';
+import { readContextFiles } from '../../knowledge/context-files.js';
+import { badArguments, type CommandHandler } from '../command.js';
+
+interface Share {
+  label: string;
+  tokens: number;
+}
+
+export const context: CommandHandler = async ({ arg, session }) => {
+  if (!/^(all|full|details)?$/i.test(arg)) throw badArguments('Use /context, or /context all.');
+  await session.refreshConfig();
+  const { compactor, log, model, services } = session;
+  const window = model.contextWindow;
+  const sections = await session.systemPrompt.sections();
+  const definitions = session.tools.definitions(window);
+  compactor.expect({ system: sections.map(({ text }) => text).join('\n\n'), tools: definitions });
+
+  const { enabled } = session.tools;
+  const tools = definitions.map((definition) => {
+    const { toolset = definition.name, isExternal } = enabled.find(({ name }) => name === definition.name) ?? {};
+    return { toolset, isExternal, tokens: estimateText(JSON.stringify(definition)) };
+  });
+  const messages = toMessages(log.branch);
+  const used = merged([
+    ...sections.map(({ name, text }) => ({ label: name, tokens: estimateText(text) })),
+    ...tools.map(({ isExternal, tokens }) => ({ label: isExternal ? 'MCP and plugin tools' : 'Tools', tokens })),
+    { label: 'Conversation', tokens: estimateMessages(messages) },
+  ]);
+  const { tokens } = compactor;
+  const chart = [...scaledTo(tokens, used), { label: 'Free', tokens: Math.max(0, window - tokens) }];
+
+  const count = (role: string) => messages.filter((message) => message.role === role).length;
+  const compactions = log.branch.filter(({ type }) => type === 'compaction').length;
+  const automatic = services.config.settings['compression.enabled']
+    ? `Compacts by itself at ${grouped(compactor.thresholdFor(window))} tokens`
+    : 'Automatic compaction is off';
+  const lines = [
+    `${model.id}: ${grouped(tokens)} of ${grouped(window)} tokens (${percent(tokens, window)}). The shares are estimates.`,
+    table(chart, window),
+    `Messages: ${count('user')} user, ${count('assistant')} assistant, ${count('tool')} tool`,
+    `${automatic}; compactions so far: ${compactions}`,
+  ];
+  if (arg) {
+    const toolsets = merged(tools.map((tool) => ({ label: tool.toolset, tokens: tool.tokens })));
+    lines.push('', 'Toolsets', table(toolsets, window) || '  none', '', 'Context files', await listFiles(session));
+  }
+  return { type: 'exec', output: lines.join('\n'), chart };
+};
+
+function merged(shares: Share[]): Share[] {
+  const totals = new Map<string, number>();
+  for (const { label, tokens } of shares) totals.set(label, (totals.get(label) ?? 0) + tokens);
+  return [...totals].map(([label, tokens]) => ({ label, tokens }));
+}
+
+/** The provider counts only the whole, so the estimates are stretched to add up to it. */
+function scaledTo(total: number, shares: Share[]): Share[] {
+  let estimated = shares.reduce((sum, { tokens }) => sum + tokens, 0);
+  let left = total;
+  return shares.map(({ label, tokens }) => {
+    const scaled = tokens && Math.round((tokens * left) / estimated);
+    estimated -= tokens;
+    left -= scaled;
+    return { label, tokens: scaled };
+  });
+}
+
+function table(shares: Share[], window: number): string {
+  const width = grouped(window).length;
+  const rows = shares.map(({ label, tokens }) => [
+    label,
+    grouped(tokens).padStart(width),
+    percent(tokens, window).padStart(4),
+  ]);
+  return columns(rows, '  ');
+}
+
+async function listFiles(session: Session): Promise<string> {
+  if (session.services.ignoresRules) return '  left out by --ignore-rules';
+  const files = await readContextFiles(session.log.header.cwd, contextFileCap(session));
+  const rows = files.map(({ path, text, isClipped }) => [
+    path,
+    `${grouped(estimateText(text))} tokens${isClipped ? ', cut to fit context_file_max_chars' : ''}`,
+  ]);
+  return columns(rows, '  ') || '  none';
+}

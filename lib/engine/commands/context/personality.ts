@@ -1,0 +1,37 @@
+import { saveSetting } from '../../../config/save-setting.js';
+import { clipEnd } from '../../../text/clip.js';
+import { columns } from '../../../text/columns.js';
+import { oneLine } from '../../../text/sanitize.js';
+import { personalitiesOf } from '../../knowledge/personalities.js';
+import { badArguments, type CommandHandler } from '../command.js';
+
+const CLEARING = ['none', 'default', 'neutral'];
+const MAX_DESCRIPTION_LENGTH = 100;
+
+export const personality: CommandHandler = async ({ arg, session }) => {
+  await session.refreshConfig();
+  const { config } = session.services;
+  const known = personalitiesOf(config.settings);
+  const name = arg.toLowerCase();
+  if (CLEARING.includes(name)) {
+    await saveSetting(config, 'display.personality', undefined);
+    return 'No personality is set now.';
+  }
+  if (name) {
+    if (!known.has(name)) throw badArguments(`There is no personality "${arg}"; /personality lists them.`);
+    await saveSetting(config, 'display.personality', name);
+    return `The personality is ${name} from the next turn on, in every session.`;
+  }
+
+  const saved = config.settings['display.personality']?.toLowerCase() ?? '';
+  const options = [['none', { description: 'The usual voice.' }] as const, ...known].map(
+    ([label, { description }]) => ({
+      label,
+      detail: clipEnd(oneLine(description), MAX_DESCRIPTION_LENGTH),
+      command: `/personality ${label}`,
+      current: label === (known.has(saved) ? saved : 'none'),
+    }),
+  );
+  const output = columns(options.map(({ label, detail, current }) => [`${current ? '*' : ' '} ${label}`, detail]));
+  return { type: 'exec', output, picker: { title: 'Personality', options } };
+};

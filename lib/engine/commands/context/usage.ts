@@ -1,0 +1,79 @@
+import { dollars, grouped, percent } from '../../../text/amounts.js';
+import { columns } from '../../../text/columns.js';
+import { cannotEnforce, type Spend, sumOf } from '../../agent/meter.js';
+import type { Session } from '../../agent/session.js';
+import type { Entry } from '../../store/records.js';
+import { badArguments, type CommandHandler } from '../command.js';
+
+export const usage: CommandHandler = async ({ arg, session }) => {
+  if (arg) throw badArguments('/usage takes no arguments.');
+  await session.refreshConfig();
+  const { tallies, spend, cap } = session.meter;
+  const { input, output, cache_read, cache_write } = sumOf(tallies.map((tally) => tally.usage));
+  const sent = input + cache_read + cache_write;
+  const { context_tokens: used, context_window: window, turn_started_at } = session.state.info;
+  const working = timeInTurns(session.log.entries) + (turn_started_at ? Date.now() - turn_started_at : 0);
+  const totals = columns([
+    ['Model calls', grouped(tallies.reduce((sum, { calls }) => sum + calls, 0))],
+    ['Input', `${grouped(sent)} tokens`],
+    ['Cache hits', `${grouped(cache_read)} tokens (${percent(cache_read, sent)} of input)`],
+    ['Cache writes', `${grouped(cache_write)} tokens`],
+    ['Output', `${grouped(output)} tokens`],
+    ['Cost', describe(spend) + (cap === undefined ? '' : `; the cap is ${dollars(cap)}`)],
+    ['Duration', `${duration(Date.now() - session.log.header.created_at)}, of which ${duration(working)} in turns`],
+    ['Context', `${grouped(used)} of ${grouped(window)} tokens (${percent(used, window)})`],
+  ]);
+  const rows = tallies.map(({ task, model, calls, usd }) => [
+    task,
+    model,
+    `${grouped(calls)} ${calls === 1 ? 'call' : 'calls'}`,
+    usd === undefined ? 'unknown' : dollars(usd),
+  ]);
+  const hint =
+    spend.unpriced.length > 0 && `The cost of ${spend.unpriced.join(', ')} is unknown; prices go in spending.prices.`;
+  return [totals, columns(rows), hint].filter(Boolean).join('\n\n');
+};
+
+export const topup: CommandHandler = async ({ arg, session }) => {
+  await session.refreshConfig();
+  if (arg) {
+    const amount = /^\$?(\d{1,9}(\.\d*)?|\.\d+)$/.test(arg) ? Number(arg.replace('$', '')) : 0;
+    if (amount === 0) throw badArguments('Give an amount in dollars above 0, as in /topup 5.');
+    const { meter } = session;
+    // A first cap leaves the whole amount to spend.
+    meter.topUp(amount + (meter.cap === undefined ? meter.spend.usd : 0));
+  }
+  return standing(session);
+};
+
+function standing({ meter, model }: Session): string {
+  const { cap, spend } = meter;
+  const spent = `Spent in this session: ${describe(spend)}.`;
+  if (cap === undefined) return `${spent} There is no cap; set one with /topup AMOUNT, or with spending.cap_usd.`;
+  const unpriced = meter.unpricedWith(model.id);
+  if (unpriced.length > 0) return `${spent} The cap is ${dollars(cap)}.\n${cannotEnforce(unpriced)}`;
+  return `${spent} The cap is ${dollars(cap)}, which ${spend.usd >= cap ? 'is reached' : `leaves ${dollars(cap - spend.usd)}`}.`;
+}
+
+function describe({ usd, unpriced }: Spend): string {
+  if (unpriced.length === 0) return dollars(usd);
+  return usd > 0 ? `unknown, but at least ${dollars(usd)}` : 'unknown';
+}
+
+/** Interrupted turns are left out, since one that was killed is ended only on resume. */
+function timeInTurns(entries: Entry[]): number {
+  let total = 0;
+  let start: number | undefined;
+  for (const entry of entries) {
+    if (entry.type === 'user') start = entry.at;
+    if (entry.type === 'turn_end' && entry.outcome !== 'interrupted') total += entry.at - (start ?? entry.at);
+  }
+  return total;
+}
+
+function duration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.round(milliseconds / 1000));
+  const minutes = Math.floor(seconds / 60);
+  if (minutes === 0) return `${seconds} s`;
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
