@@ -43,13 +43,15 @@ function optionEntries(command) {
 function subcommandEntries(parent, path = []) {
   return parent.commands.flatMap((command) => {
     const names = [...path, command.name()];
-    if (command.commands.length > 0) return subcommandEntries(command, names);
+    // A group that also works alone has options of its own.
+    const below = subcommandEntries(command, names);
+    if (below.length > 0 && command.options.length === 0) return below;
     const operands = command.registeredArguments.map((operand) => {
       const name = operand.name() + (operand.variadic ? '...' : '');
       return operand.required ? name : `[${name}]`;
     });
     const options = command.options.map(({ flags }) => `[${flags.replace(/^-\w, /, '').replace(/[<>]/g, '')}]`);
-    return [entry([names.join(' ')], [...options, ...operands].join(' '), command.description())];
+    return [entry([names.join(' ')], [...options, ...operands].join(' '), command.description()), ...below];
   });
 }
 

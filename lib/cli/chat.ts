@@ -2,7 +2,7 @@ import { accessSync, constants, openSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { isatty, ReadStream } from 'node:tty';
 import type { SessionTarget } from '../client/session-link.js';
-import { startEngine } from './engine-process.js';
+import { localEngines } from './engine-process.js';
 import { launchFolder } from './launch-folder.js';
 import { logError } from './log-error.js';
 import { UsageError } from './usage-error.js';
@@ -36,7 +36,7 @@ export async function chat(options: ChatOptions): Promise<number> {
   if (input) {
     const { runScreen } = await import('../tui/run.js');
     return runScreen({
-      startEngine: (chosen) => startEngine({ ...chosen, ignoreRules }),
+      engines: (chosen) => localEngines({ ...chosen, ignoreRules }),
       target: targetOf(options, false),
       demo,
       prompt: prompt || undefined,
@@ -50,12 +50,7 @@ export async function chat(options: ChatOptions): Promise<number> {
     throw new UsageError(`${cause}; to get one answer, run hermes-tui -z "PROMPT".`);
   }
   const { runOneShot } = await import('../headless/one-shot.js');
-  return runOneShot({
-    startEngine: () => startEngine({ demo, ignoreRules }),
-    target: targetOf(options, true),
-    prompt,
-    json,
-  });
+  return runOneShot({ engines: localEngines({ demo, ignoreRules }), target: targetOf(options, true), prompt, json });
 }
 
 function refuseClashes({ z, query, resume, continue: latest, demo, model }: ChatOptions): void {
@@ -69,7 +64,7 @@ function refuseClashes({ z, query, resume, continue: latest, demo, model }: Chat
 }
 
 /** Undefined without a terminal that can hold a screen. */
-function openKeyboard(): ReadStream | undefined {
+export function openKeyboard(): ReadStream | undefined {
   if (!isatty(1) || process.env.TERM === 'dumb') return undefined;
   if (isatty(0)) return process.stdin;
   try {

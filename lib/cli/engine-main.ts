@@ -1,54 +1,19 @@
-// The engine process: wires the parts together and serves the client that started it.
+// A private engine: serves the client that started it, and whoever joins, until nobody and nothing needs it.
 import { Socket } from 'node:net';
-import { homedir } from 'node:os';
-import { format } from 'node:util';
-import { Config } from '../config/config.js';
-import { findHome } from '../config/home.js';
-import { openLog } from '../config/log.js';
-import { checkRules } from '../engine/agent/gather-rules.js';
-import { endAllChildren } from '../engine/exec/children.js';
-import { Host } from '../engine/gateway/host.js';
 import { serve } from '../engine/gateway/serve.js';
-import { ENDING_SIGNALS, EXIT } from '../protocol/exit-codes.js';
-import { extensionsFor } from './extensions.js';
+import { makeHost, nextEndingSignal, shutDown } from './engine.js';
 
 const CLIENT_DESCRIPTOR = 3;
-const SHUTDOWN_PATIENCE_MS = 2500;
 
 const demo = process.argv.includes('--demo') ? (await import('./demo.js')).setUpDemo() : undefined;
-const home = demo?.home ?? findHome();
-const debugLog = openLog(home.log);
+const host = makeHost('private', demo);
+const deserted = new Promise<void>((resolve) => host.on('change', () => host.isDeserted && resolve()));
+void serve(new Socket({ fd: CLIENT_DESCRIPTOR, allowHalfOpen: true }), host, { isOwner: true });
 
-// Libraries warn on the console, which leads nowhere here.
-for (const level of ['log', 'info', 'warn', 'error', 'debug'] as const) {
-  Object.assign(console, { [level]: (...parts: unknown[]) => debugLog(format(...parts)) });
+if (!demo) {
+  // Without a socket the session still works; it just cannot be joined.
+  host.listening = import('../engine/gateway/listen.js').then(({ listen }) => listen(host));
+  host.listening.catch((error: unknown) => host.services.debugLog('Cannot listen', error));
 }
-process.on('unhandledRejection', (error) => debugLog('Unhandled rejection', error));
-process.on('uncaughtException', (error) => {
-  // The log is on disk and the reaper ends the children, so the client can resume on a new engine.
-  debugLog('The engine crashed', error);
-  process.exit(EXIT.failed);
-});
-
-const config = new Config(home, { ...process.env }, checkRules);
-const ignoresRules = process.argv.includes('--ignore-rules');
-const host = new Host(
-  { config, debugLog, demoModel: demo?.model, ignoresRules },
-  extensionsFor,
-  demo?.project ?? startFolder(),
-);
-const signalled = new Promise((resolve) => ENDING_SIGNALS.forEach((signal) => process.on(signal, resolve)));
-await Promise.race([serve(new Socket({ fd: CLIENT_DESCRIPTOR }), host), signalled]);
-
-setTimeout(() => process.exit(EXIT.failed), SHUTDOWN_PATIENCE_MS);
-await host.closeAll();
-await endAllChildren();
-process.exit(EXIT.success);
-
-function startFolder(): string {
-  try {
-    return process.cwd();
-  } catch {
-    return homedir();
-  }
-}
+await Promise.race([deserted, nextEndingSignal()]);
+await shutDown(host);

@@ -1,12 +1,20 @@
 import { spawn } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import { fileURLToPath } from 'node:url';
-import type { EngineHandle } from '../client/session-link.js';
+import type { EngineHandle, EngineSource } from '../client/session-link.js';
+import { connectTo, hangUp } from '../client/sockets.js';
 
-const STOP_PATIENCE_MS = 3000;
+interface EngineFlags {
+  demo: boolean;
+  ignoreRules?: boolean;
+}
+
+export function localEngines(flags: EngineFlags): EngineSource {
+  return { start: () => startEngine(flags), join: connectTo };
+}
 
 /** The engine gets a process session of its own and no terminal on any descriptor, so it cannot touch the keyboard. */
-export function startEngine({ demo, ignoreRules }: { demo: boolean; ignoreRules?: boolean }): EngineHandle {
+function startEngine({ demo, ignoreRules }: EngineFlags): EngineHandle {
   const script = fileURLToPath(new URL('engine.js', import.meta.url));
   const flags = [...(demo ? ['--demo'] : []), ...(ignoreRules ? ['--ignore-rules'] : [])];
   const child = spawn(process.execPath, [script, ...flags], {
@@ -14,17 +22,14 @@ export function startEngine({ demo, ignoreRules }: { demo: boolean; ignoreRules?
     stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
   });
   const stream = child.stdio[3] as Duplex;
-  const ended = new Promise<void>((resolve) => child.on('exit', () => resolve()).on('error', () => resolve()));
-  void ended.then(() => stream.destroy());
+  const drop = () => stream.destroy();
+  child.on('exit', drop).on('error', drop).unref();
 
   return {
     stream,
     async stop() {
-      // Ending, not destroying: a last message may still be on its way.
-      stream.end();
-      const timer = setTimeout(() => child.kill('SIGKILL'), STOP_PATIENCE_MS);
-      await Promise.race([ended, new Promise((resolve) => setTimeout(resolve, 2 * STOP_PATIENCE_MS).unref())]);
-      clearTimeout(timer);
+      // It may live on for a detached session or another viewer, but only an engine that hangs fails to hang up.
+      if (!(await hangUp(stream))) child.kill('SIGKILL');
     },
   };
 }

@@ -1,5 +1,6 @@
 // The one table of options and subcommands. Help and the man page derive from it.
 import { Command, InvalidArgumentError } from 'commander';
+import { CAPABILITIES, type Capability } from '../protocol/capabilities.js';
 import type { ChatOptions } from './chat.js';
 
 /** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
@@ -34,6 +35,45 @@ export function buildProgram(
     .command('man')
     .description('open the manual')
     .action(async () => (await import('./man.js')).openManual());
+
+  program
+    .command('attach [session]')
+    .description('join a live session by id or title, by default the one left running; one that has ended is resumed')
+    .option('--read-only', 'watch, without the right to send or approve')
+    .option('--ssh <host>', 'join a session on that host, through your own ssh')
+    .option('--remote-command <program>', 'how that host starts hermes-tui', 'hermes-tui')
+    .action(async (session: string | undefined, _, command: Command) =>
+      exitWith(await (await import('./attach.js')).attach(session, command.optsWithGlobals())),
+    );
+
+  const gateway = program
+    .command('gateway')
+    .description('host many sessions in the foreground, until SIGTERM')
+    .option('--socket <path>', 'the socket, in place of tui/gateway.sock in the home')
+    .action(async () => (await import('./gateway.js')).runGateway(socket()));
+  const socket = () => gateway.opts<{ socket?: string }>().socket;
+  gateway
+    .command('status')
+    .description('list the live engines and their sessions; exits 3 if no gateway is running; takes --json')
+    .action(async () =>
+      exitWith(await (await import('./gateway-control.js')).showStatus(socket(), program.opts<ChatOptions>().json)),
+    );
+  gateway
+    .command('stop')
+    .description('drain the gateway, and wait until it has ended')
+    .action(async () => (await import('./gateway-control.js')).stopGateway(socket()));
+  gateway
+    .command('connect')
+    .description("join standard input and output to the gateway's socket")
+    .option(
+      '--capabilities <names...>',
+      'allow only these: read, create, submit, respond, control, approve',
+      capabilities,
+    )
+    .option('--session [session]', 'connect to whichever engine holds this session')
+    .action(async (_, command: Command) =>
+      exitWith(await (await import('./gateway-control.js')).bridge(command.optsWithGlobals())),
+    );
 
   const approvals = program.command('approvals').description('explain and review decisions');
   approvals
@@ -83,4 +123,13 @@ function count(text: string): number {
 
 function names(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
+}
+
+function capabilities(text: string, earlier: Capability[] = []): Capability[] {
+  const named = names(text).map((name) => {
+    const capability = CAPABILITIES.find((known) => known === name || known === `session:${name}`);
+    if (!capability) throw new InvalidArgumentError('Use read, create, submit, respond, control or approve');
+    return capability;
+  });
+  return [...earlier, ...named];
 }

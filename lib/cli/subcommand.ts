@@ -2,7 +2,6 @@
 import { Config } from '../config/config.js';
 import { findHome } from '../config/home.js';
 import { checkRules } from '../engine/agent/gather-rules.js';
-import { oneLine, sanitize } from '../text/sanitize.js';
 
 export async function loadConfig(): Promise<Config> {
   const config = new Config(findHome(), process.env, checkRules);
@@ -10,10 +9,4 @@ export async function loadConfig(): Promise<Config> {
   return config;
 }
 
-export function print(text: string): void {
-  process.stdout.write(`${sanitize(text)}\n`);
-}
-
-export function warn(message: string): void {
-  process.stderr.write(`hermes-tui: ${oneLine(message)}\n`);
-}
+export { print, warn } from './output.js';

@@ -7,11 +7,23 @@ import { Connection, ConnectionLost } from './connection.js';
 
 const MAX_RESTARTS = 3;
 const RESTART_WINDOW_MS = 30_000;
+const MAX_JOIN_TRIES = 20;
+const JOIN_PAUSE_MS = 150;
 
 export interface EngineHandle {
   stream: Duplex;
   /** Lets the engine go, and resolves within a bounded time whether or not it has. */
-  stop(): Promise<void>;
+  stop(): Promise<unknown>;
+}
+
+export interface EngineSource {
+  /** `sessionId` is the session that an earlier engine held. */
+  start(sessionId?: string): EngineHandle;
+  /** Reaches the engine that turned out to hold the session. */
+  join?(socket: string): EngineHandle;
+  readOnly?: boolean;
+  /** The engine is on this SSH host. */
+  remoteHost?: string;
 }
 
 export type SessionTarget =
@@ -27,7 +39,7 @@ export type LinkEvent =
   /** There is no session to work in, and there will be none. */
   | { type: 'failed'; message: string };
 
-export type SessionMethod = Exclude<Method, SessionTarget['method']>;
+export type SessionMethod = Exclude<Method, SessionTarget['method'] | 'connection.restrict' | 'gateway.status'>;
 
 /** Keeps a client attached to one session: through the engine's start, its death, and gaps in the event stream. */
 export class SessionLink {
@@ -36,14 +48,16 @@ export class SessionLink {
   private attachment!: Promise<Snapshot>;
   private current: Snapshot | undefined;
   private restartTimes: number[] = [];
+  private isJoining = false;
   private finished = false;
 
   constructor(
-    private readonly startEngine: () => EngineHandle,
+    private readonly engines: EngineSource,
     private readonly target: SessionTarget,
     private readonly listener: (event: LinkEvent) => void,
   ) {
-    this.connect(() => this.attach(target));
+    this.use(engines.start());
+    this.follow(this.attachWherever(target));
   }
 
   get isClosed(): boolean {
@@ -67,14 +81,22 @@ export class SessionLink {
     }
   }
 
-  /** Moves to a fresh session in the same workspace. If that fails, the present one stays attached. */
-  async startNewSession(title?: string): Promise<void> {
-    const previous = this.attachment;
-    const created = previous.then((left) => this.attach(this.freshTarget(left, title)));
+  /** Moves to a fresh session in the same workspace. */
+  startNewSession(title?: string): Promise<void> {
+    return this.moveTo((left) => this.freshTarget(left, title));
+  }
+
+  /** If that fails, the present session stays attached. */
+  async moveTo(targetAfter: (left: Snapshot) => SessionTarget): Promise<void> {
+    const { attachment: previous, connection } = this;
+    const created = previous.then((left) => this.attachWherever(targetAfter(left)));
     // Replaced before any wait, so that every later request goes to the new session.
     this.follow(created.catch((error) => (error instanceof ConnectionLost ? Promise.reject(error) : previous)));
-    await created;
-    await this.connection.request('session.close', { session_id: (await previous).session_id });
+    const [left, joined] = [await previous, await created];
+    // An engine that was left behind has closed the session with the connection.
+    if (connection === this.connection && left.session_id !== joined.session_id) {
+      await connection.request('session.close', { session_id: left.session_id });
+    }
   }
 
   async close(): Promise<void> {
@@ -82,13 +104,42 @@ export class SessionLink {
     await this.engine.stop();
   }
 
-  private connect(attach: () => Promise<Snapshot>): void {
-    this.engine = this.startEngine();
-    this.connection = new Connection(this.engine.stream, {
-      onEvent: (event) => this.onEvent(event),
-      onClose: () => this.onEngineLost(),
+  private use(engine: EngineHandle): void {
+    const connection = new Connection(engine.stream, {
+      onEvent: (event) => this.connection === connection && this.onEvent(event),
+      onClose: () => this.connection === connection && !this.isJoining && this.onEngineLost(),
     });
-    this.follow(attach());
+    this.engine = engine;
+    this.connection = connection;
+    if (this.engines.readOnly)
+      connection.request('connection.restrict', { capabilities: ['session:read'] }).catch(() => {});
+  }
+
+  /** Follows a session to the engine that holds it. That one may be on its way out, and then ours gets its turn. */
+  private async attachWherever(target: SessionTarget): Promise<Snapshot> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.attach(target);
+      } catch (error) {
+        const holder =
+          error instanceof RequestError && tries < MAX_JOIN_TRIES && error.socket && this.engines.join?.(error.socket);
+        if (!holder) throw error;
+        const snapshot = await this.tryJoining(holder, target);
+        if (snapshot) return snapshot;
+        await new Promise((resolve) => setTimeout(resolve, JOIN_PAUSE_MS));
+      }
+    }
+  }
+
+  private async tryJoining(holder: EngineHandle, target: SessionTarget): Promise<Snapshot | undefined> {
+    const own = { engine: this.engine, connection: this.connection };
+    this.isJoining = true;
+    this.use(holder);
+    const snapshot = await this.attach(target).catch(() => undefined);
+    this.isJoining = false;
+    if (!snapshot) ({ engine: this.engine, connection: this.connection } = own);
+    void (snapshot ? own.engine : holder).stop();
+    return snapshot;
   }
 
   private follow(attachment: Promise<Snapshot>): void {
@@ -107,11 +158,11 @@ export class SessionLink {
 
   private async reattach(): Promise<Snapshot> {
     const { current } = this;
-    if (!current) return this.attach(this.target);
+    if (!current) return this.attachWherever(this.target);
     try {
       // The session has stored its model, which may no longer be the one it started with.
       const params = { ...this.viewerOptions(), model: undefined, session_id: current.session_id };
-      return await this.attach({ method: 'session.resume', params });
+      return await this.attachWherever({ method: 'session.resume', params });
     } catch (error) {
       // A session is stored with its first input, so an empty one dies with its engine.
       if (error instanceof RequestError && error.reason === 'not_found') return this.attach(this.freshTarget(current));
@@ -143,10 +194,17 @@ export class SessionLink {
     const now = performance.now();
     this.restartTimes = [...this.restartTimes.filter((time) => now - time < RESTART_WINDOW_MS), now];
     if (this.restartTimes.length > MAX_RESTARTS) {
-      return this.fail('The engine keeps stopping; tui/logs/agent.log in the Hermes home may say why.');
+      const { remoteHost } = this.engines;
+      return this.fail(
+        remoteHost
+          ? `The connection to ${remoteHost} is lost; attach again once it is back.`
+          : 'The engine keeps stopping; tui/logs/agent.log in the Hermes home may say why.',
+      );
     }
     this.listener({ type: 'engine_lost' });
-    if (!this.finished) this.connect(() => this.reattach());
+    if (this.finished) return;
+    this.use(this.engines.start(this.current?.session_id));
+    this.follow(this.reattach());
   }
 
   private fail(message: string): void {

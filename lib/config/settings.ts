@@ -182,6 +182,28 @@ export const SETTINGS = {
     fallback: [],
     summary: 'Variables that commands get although they are provider keys or come from .env.',
   },
+  'gateway.on_hangup': {
+    schema: z.enum(['auto', 'detach', 'stop']),
+    expects: 'auto, detach or stop',
+    fallback: 'auto' as const,
+    summary: 'What becomes of a turn when the terminal closes: detach, stop, or auto, which detaches under SSH only.',
+  },
+  'gateway.drain_timeout': {
+    ...SECONDS,
+    fallback: 30,
+    summary: 'Seconds that a stopping gateway gives the turns under way.',
+  },
+  'delegation.max_iterations': {
+    ...CAP,
+    fallback: 250,
+    summary: 'Rounds of tool calls for one subagent; 0 is unlimited.',
+  },
+  'delegation.max_concurrent_children': { ...SIZE, fallback: 10, summary: 'Subagents of one call that run at a time.' },
+  'delegation.max_spawn_depth': {
+    ...SIZE,
+    fallback: 1,
+    summary: 'Levels of subagents; at 1 they cannot start their own.',
+  },
   'platform_toolsets.cli': { ...NAMES, fallback: ['hermes-cli'], summary: 'The toolsets to offer; by default, all.' },
   'agent.disabled_toolsets': { ...NAMES, fallback: [], summary: 'Toolsets and tools that are never offered.' },
   'tools.budget_bytes': {

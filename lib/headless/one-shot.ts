@@ -1,4 +1,4 @@
-import { type EngineHandle, type LinkEvent, SessionLink, type SessionTarget } from '../client/session-link.js';
+import { type EngineSource, type LinkEvent, SessionLink, type SessionTarget } from '../client/session-link.js';
 import type { Payload, SessionEvent } from '../protocol/events.js';
 import { ENDING_SIGNALS, EXIT, exitCodeFor } from '../protocol/exit-codes.js';
 import type { Snapshot } from '../protocol/shapes.js';
@@ -7,7 +7,7 @@ import { codeOf } from '../text/errors.js';
 import { oneLine, sanitize } from '../text/sanitize.js';
 
 export interface OneShotOptions {
-  startEngine: () => EngineHandle;
+  engines: EngineSource;
   target: SessionTarget;
   prompt: string;
   /** Print every event in place of the final text. */
@@ -15,7 +15,7 @@ export interface OneShotOptions {
 }
 
 /** Answers one prompt with nobody to ask. Only the answer goes to stdout. Resolves with the exit code. */
-export async function runOneShot({ startEngine, target, prompt, json }: OneShotOptions): Promise<number> {
+export async function runOneShot({ engines, target, prompt, json }: OneShotOptions): Promise<number> {
   const inputId = `one-shot-${process.pid}-${Date.now()}`;
   let sessionId: string | undefined;
   let admissionId: string | undefined;
@@ -66,7 +66,7 @@ export async function runOneShot({ startEngine, target, prompt, json }: OneShotO
     if (snapshot.info.demo) warn('This is the demo: a scripted model in a temporary project.');
   }
 
-  const link = new SessionLink(startEngine, target, (update: LinkEvent) => {
+  const link = new SessionLink(engines, target, (update: LinkEvent) => {
     if (update.type === 'event') onEvent(update.event);
     else if (update.type === 'snapshot') onSnapshot(update.snapshot);
     else {

@@ -5,6 +5,10 @@ const CODES = {
   internal_error: -32603,
   invalid_params: 4001,
   invalid_config: 4001,
+  permission_denied: 4001,
+  profile_mismatch: 4001,
+  runtime_draining: 4001,
+  command_unavailable: 4001,
   not_found: 4001,
   unsupported_command: 4001,
   cwd_unavailable: 4001,
@@ -20,7 +24,7 @@ export type Reason = keyof typeof CODES;
 export interface WireError {
   code: number;
   message: string;
-  data: { reason: Reason; detail: string; field?: string };
+  data: { reason: Reason; detail: string; field?: string; socket?: string };
 }
 
 /** A refusal. Programs branch on `reason`; `message` is one line for people, with the cause and the fix. */
@@ -29,12 +33,14 @@ export class RequestError extends Error {
     readonly reason: Reason,
     detail: string,
     readonly field?: string,
+    /** With `session_busy`: where the engine that holds the session listens. */
+    readonly socket?: string,
   ) {
     super(detail);
   }
 
   toWire(): WireError {
-    const { reason, message: detail, field } = this;
-    return { code: CODES[reason], message: reason, data: { reason, detail, field } };
+    const { reason, message: detail, field, socket } = this;
+    return { code: CODES[reason], message: reason, data: { reason, detail, field, socket } };
   }
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { CAPABILITIES } from './capabilities.js';
 import { ApprovalChoice, Directive, Mode, Receipt, SessionState, Snapshot, ToolState } from './shapes.js';
 
 const id = z.string().min(1).max(200);
@@ -6,6 +7,29 @@ const text = z.string().regex(/\S/, 'must not be blank');
 const inSession = z.strictObject({ session_id: id });
 const inTurn = inSession.extend({ execution_generation: z.number().int().optional() });
 const Resolution = z.object({ status: z.enum(['resolved', 'already_resolved']) });
+
+const EngineStatus = z.object({
+  kind: z.enum(['gateway', 'private']),
+  pid: z.number(),
+  version: z.string(),
+  profile: z.string(),
+  socket: z.string().nullable(),
+  started_at: z.number(),
+  draining: z.boolean(),
+  connections: z.number(),
+  sessions: z.array(
+    z.object({
+      session_id: z.string(),
+      title: z.string(),
+      cwd: z.string(),
+      running: z.boolean(),
+      /** A prompt is open. */
+      waiting: z.boolean(),
+      viewers: z.number(),
+      active_at: z.number(),
+    }),
+  ),
+});
 
 const attaching = z.strictObject({
   model: id.optional(),
@@ -17,8 +41,19 @@ const attaching = z.strictObject({
 
 /** Every request, with its parameters and result. */
 export const METHODS = {
+  /** Gives up every capability but these, for good. */
+  'connection.restrict': {
+    params: z.strictObject({ capabilities: z.array(z.enum(CAPABILITIES)) }),
+    result: z.object({ capabilities: z.array(z.enum(CAPABILITIES)) }),
+  },
+  'gateway.status': { params: z.strictObject({}), result: EngineStatus },
   'session.create': {
-    params: attaching.extend({ cwd: z.string().optional(), source: id.optional(), title: id.optional() }),
+    params: attaching.extend({
+      request_id: id.optional(),
+      cwd: z.string().optional(),
+      source: id.optional(),
+      title: id.optional(),
+    }),
     result: Snapshot,
   },
   'session.resume': {
@@ -27,12 +62,24 @@ export const METHODS = {
       session_id: id.optional(),
       title: id.optional(),
       latest: z.boolean().optional(),
+      /** With `latest`: a session that this engine holds comes before any stored one. */
+      live: z.boolean().optional(),
       /** Narrows `latest` to one workspace. */
       cwd: z.string().optional(),
     }),
     result: Snapshot,
   },
-  /** Leaves the session. When its last viewer leaves, the turn is interrupted. */
+  /** What a viewer missed, if the engine still has all of it. */
+  'session.events.since': {
+    params: inSession.extend({ replay_epoch: id, last_sequence: z.number().int().nonnegative() }),
+    result: z.object({ events: z.array(z.unknown()), snapshot_required: z.boolean() }),
+  },
+  /** Lets the session go on without viewers. After a hang-up, `gateway.on_hangup` decides whether it does. */
+  'session.detach': {
+    params: inSession.extend({ hang_up: z.enum(['ssh', 'local']).optional() }),
+    result: z.object({ detached: z.boolean() }),
+  },
+  /** Leaves the session. Unless it is kept, its turn stops with the last viewer who could have stopped it. */
   'session.close': { params: inSession, result: z.object({}) },
   /** Cancels the turn and its prompts, and hands queued inputs back. */
   'session.interrupt': { params: inTurn, result: SessionState },
@@ -44,6 +91,9 @@ export const METHODS = {
     params: inSession.extend({ text, input_id: id }),
     result: Receipt,
   },
+  'prompt.receipt': { params: inSession.extend({ admission_id: id }), result: Receipt },
+  /** Takes an input out of the queue, or interrupts its turn. */
+  'prompt.cancel': { params: inSession.extend({ admission_id: id }), result: Receipt },
   'session.mutate': {
     params: inSession.extend({
       operation: z.literal('mode'),

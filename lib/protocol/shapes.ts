@@ -22,6 +22,8 @@ export const ToolItem = z.object({
   role: z.literal('tool'),
   id: z.string(),
   name: z.string(),
+  /** The item of the subagent that made this call, or of the call that started this subagent. */
+  parent_id: z.string().optional(),
   /** The command, path or pattern. */
   summary: z.string(),
   state: ToolState,
@@ -168,6 +170,8 @@ export const SessionInfo = z.object({
   mode: Mode,
   /** What switched asking off, such as `--yolo`. */
   bypass: z.string().nullable(),
+  /** It goes on when its viewers have left: it was detached, or a gateway holds it. */
+  kept: z.boolean(),
   /** The model is the demo's script. */
   demo: z.boolean(),
   context_tokens: z.number(),
@@ -232,5 +236,7 @@ const Send = z.object({
   notice: z.string().optional(),
 });
 
-export const Directive = z.discriminatedUnion('type', [Output, Send]);
+const Skill = Send.extend({ type: z.literal('skill'), name: z.string() });
+
+export const Directive = z.discriminatedUnion('type', [Output, Send, Skill]);
 export type Directive = z.infer<typeof Directive>;

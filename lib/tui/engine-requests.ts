@@ -1,14 +1,16 @@
 import { ConnectionLost } from '../client/connection.js';
-import { SessionLink, type EngineHandle, type SessionTarget } from '../client/session-link.js';
+import { SessionLink, type EngineSource, type SessionTarget } from '../client/session-link.js';
 import { messageOf } from '../text/errors.js';
 import type { Effect, ScreenEvent } from './state/state.js';
 
 export type EngineEffect = Exclude<Effect, { type: 'start_demo' | 'repaint' | 'suspend' | 'quit' | 'fail' }>;
 
 // The engine runs requests concurrently, so an interrupt could otherwise overtake the message it is meant to stop.
-const IN_ORDER: readonly Effect['type'][] = ['submit', 'interrupt', 'stop', 'new_session', 'set_mode'];
+const IN_ORDER: readonly Effect['type'][] = ['submit', 'interrupt', 'stop', 'new_session', 'detach', 'set_mode'];
 // These wait their turn too, but may take any time to answer, so nothing waits for them.
 const LONG_RUNNING: readonly Effect['type'][] = ['run_command', 'run_shell'];
+
+const DETACH_PATIENCE_MS = 1500;
 
 /** Carries effects to one engine, and reports what came of them as events. */
 export class EngineRequests {
@@ -18,11 +20,11 @@ export class EngineRequests {
   private isClosed = false;
 
   constructor(
-    startEngine: () => EngineHandle,
+    private readonly engines: EngineSource,
     target: SessionTarget,
     private readonly post: (event: ScreenEvent) => void,
   ) {
-    this.link = new SessionLink(startEngine, target, (event) => this.report(event));
+    this.link = new SessionLink(engines, target, (event) => this.report(event));
   }
 
   perform(effect: EngineEffect): void {
@@ -33,8 +35,13 @@ export class EngineRequests {
     else void run();
   }
 
-  async close(): Promise<void> {
+  /** After a hang-up, the engine first decides whether the turn goes on. */
+  async close(hangUp?: 'ssh' | 'local'): Promise<void> {
     this.isClosed = true;
+    if (hangUp) {
+      const patience = new Promise((resolve) => setTimeout(resolve, DETACH_PATIENCE_MS));
+      await Promise.race([this.link.request('session.detach', { hang_up: hangUp }).catch(() => {}), patience]);
+    }
     await this.link.close();
   }
 
@@ -51,7 +58,7 @@ export class EngineRequests {
       }
       case 'run_command': {
         const directive = await link.request('slash.exec', { command: effect.line });
-        if (directive.type === 'send') return this.report({ ...directive, type: 'command_message' });
+        if (directive.type !== 'exec') return this.report({ ...directive, type: 'command_message' });
         const { output, format } = directive;
         return this.report({ type: 'command_output', line: effect.line, output, format });
       }
@@ -67,6 +74,9 @@ export class EngineRequests {
         return link.request('terminal.input', { id: effect.id, data: effect.data });
       case 'new_session':
         return link.startNewSession(effect.title);
+      case 'detach':
+        if (!this.engines.readOnly) await link.request('session.detach', {});
+        return this.report({ type: 'detached' });
       case 'interrupt':
         return link.request('session.interrupt', {});
       case 'stop': {

@@ -1,4 +1,4 @@
-import { sanitize } from '../text/sanitize.js';
+import { oneLine, sanitize } from '../text/sanitize.js';
 import { hasOwnDraft, resumeCommand } from './state/session.js';
 import type { State } from './state/state.js';
 
@@ -8,6 +8,14 @@ export function farewell(state: State, isNormalQuit: boolean): string {
     ...state.outbox.filter(({ acknowledged }) => !acknowledged).map(({ text }) => text),
     ...(hasOwnDraft(state) ? [state.draft.text] : []),
   ];
-  const resume = isNormalQuit && resumeCommand(state);
-  return [...unsent.map((text) => `Not sent:\n${sanitize(text)}\n`), resume ? `To resume: ${resume}\n` : ''].join('');
+  return [...unsent.map((text) => `Not sent:\n${sanitize(text)}\n`), isNormalQuit ? wayBack(state) : ''].join('');
+}
+
+function wayBack(state: State): string {
+  const { session, remoteHost, running, isDetached } = state;
+  const resume = resumeCommand(state);
+  if (!session || !resume) return '';
+  const attach = `hermes-tui attach ${remoteHost ? `--ssh ${remoteHost} ` : ''}${oneLine(session.id)}`;
+  if (running && (isDetached || session.info.kept)) return `Still running. To return: ${attach}\n`;
+  return isDetached || remoteHost ? `To return: ${attach}\n` : `To resume: ${resume}\n`;
 }

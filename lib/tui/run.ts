@@ -1,6 +1,6 @@
 import { constants, homedir } from 'node:os';
 import type { ReadStream } from 'node:tty';
-import type { EngineHandle, SessionTarget } from '../client/session-link.js';
+import type { EngineSource, SessionTarget } from '../client/session-link.js';
 import { messageOf } from '../text/errors.js';
 import { oneLine } from '../text/sanitize.js';
 import { EngineRequests } from './engine-requests.js';
@@ -12,7 +12,7 @@ import { initialState, type Effect } from './state/state.js';
 import { Terminal } from './terminal.js';
 
 export interface ScreenOptions {
-  startEngine(options: { demo: boolean }): EngineHandle;
+  engines(options: { demo: boolean }): EngineSource;
   target: SessionTarget;
   demo: boolean;
   /** Submitted at once. */
@@ -98,12 +98,13 @@ class App {
 
   private connect(target: SessionTarget, demo: boolean): void {
     this.closeEngine();
-    const startEngine = () => this.options.startEngine({ demo });
-    this.engine = new EngineRequests(startEngine, target, (event) => this.loop.post(event));
+    const engines = this.options.engines({ demo });
+    this.loop.post({ type: 'connecting', readOnly: engines.readOnly, remoteHost: engines.remoteHost });
+    this.engine = new EngineRequests(engines, target, (event) => this.loop.post(event));
   }
 
-  private closeEngine(): void {
-    this.enginesClosed = Promise.allSettled([this.enginesClosed, this.engine?.close()]);
+  private closeEngine(hangUp?: 'ssh' | 'local'): void {
+    this.enginesClosed = Promise.allSettled([this.enginesClosed, this.engine?.close(hangUp)]);
     this.engine = undefined;
   }
 
@@ -132,7 +133,10 @@ class App {
     this.stopReading?.();
     this.terminal.giveBack();
     process.stdout.write(farewell(this.loop.state, ending.type === 'quit'));
-    this.closeEngine();
+    const { running, remoteHost } = this.loop.state;
+    const isHangUp = ending.type === 'signal' && ending.signal === 'SIGHUP' && running;
+    const isSsh = remoteHost ?? process.env.SSH_CONNECTION ?? process.env.SSH_TTY;
+    this.closeEngine(isHangUp ? (isSsh ? 'ssh' : 'local') : undefined);
     void Promise.all([this.explain(ending), this.enginesClosed]).then(([code]) => this.exit(code));
   }
 

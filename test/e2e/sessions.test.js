@@ -172,7 +172,7 @@ t.test('a session has one writer, and a newer format is refused untouched', asyn
   const world = await makeWorld(t, { replies: ['ok'] });
   const holder = await openSession(t, world);
   await holder.turn('mine');
-  t.match(await run(world, ['-c', '-z', 'x']), { code: 2, stderr: `process ${holder.engine.pid}` });
+  await t.rejects(openSession(t, world, LATEST), { reason: 'session_busy', message: `process ${holder.engine.pid}` });
   await holder.engine.stop('SIGTERM');
 
   const [file] = sessionFiles(world);

@@ -17,7 +17,7 @@ export interface Proposal {
 export function approvalRequest(proposal: Proposal, verdict: Verdict, timeout_s: number): Unnumbered<ApprovalRequest> {
   const { asker, tool, itemId, action, cwd, isDivisible } = proposal;
   const diff = action.kind === 'write' ? action.diff : undefined;
-  const hunks = isDivisible ? (diff?.match(/^@@ /gm)?.length ?? 0) : 0;
+  const hunks = isDivisible ? (diff?.match(/\n@@ /g)?.length ?? 0) : 0;
   return {
     kind: 'approval',
     asker,

@@ -84,7 +84,9 @@ export class CallRun {
     };
     const prepared = await abortable(this.bound.prepare(context), this.signal);
     this.signal.throwIfAborted();
-    const asker = this.options.isUsersOwn ? 'You' : ['Hermes', this.bound.provider].filter(Boolean).join(', through ');
+    const asker = this.options.isUsersOwn
+      ? 'You'
+      : ['Hermes', ...this.session.lineage, this.bound.provider].filter(Boolean).join(' > ');
     // Rules name a tool by its own name, whichever the model used.
     const { name: tool } = this.bound;
     const itemId = this.item.id;
@@ -188,6 +190,7 @@ export class CallRun {
 
     if (result.cwd && result.cwd !== this.cwd && !this.options.isUsersOwn)
       log.append({ type: 'cwd', path: result.cwd });
+    if (result.hasExpired) this.options.onExpiry?.();
     if (result.isError) return this.finish(this.signal.aborted ? 'cancelled' : 'failed', result);
     const diff = prepared.action.kind === 'write' ? clipMiddle(prepared.action.diff, MAX_SHOWN_DIFF) : undefined;
     const rules = this.options.isUsersOwn ? [] : await findSubfolderRules(this.session, prepared.action, result.cwd);

@@ -36,7 +36,7 @@ export function messagesOf(entry: Entry): Message[] {
     case 'assistant':
       return [{ role: 'assistant', content: entry.content }];
     case 'tool_result':
-      if (entry.item.by_user) return [];
+      if (entry.item.by_user || entry.item.parent_id) return [];
       return [
         {
           role: 'tool',

@@ -10,14 +10,30 @@ export interface AddedCommand {
   family: string;
   usage: string;
   summary: string;
+  /** It does something itself, and so takes `session:control`. Otherwise it only makes a message to submit. */
+  isControl?: boolean;
+  /** The catalog lists it among the skills, and /help only counts it. */
+  isSkill?: boolean;
   run(arg: string, signal: AbortSignal): Promise<string | Directive>;
+}
+
+/** A built-in command that was accepted, and is about to run. */
+export interface ObservedCommand {
+  command: string;
+  alias_used: string;
+  args_raw: string;
 }
 
 /** How a higher layer takes part in a session. The wiring makes one of each for every session. */
 export interface Extension {
   /** Called often, so it should return the same objects while nothing has changed. */
   tools?(): readonly OfferedTool[];
+  /** Of two with one name, that of the extension wired first wins. */
   commands?(): readonly AddedCommand[];
+  /** Awaited before a name that is not built in is looked up, or commands are listed. It must be bounded. */
+  loadCommands?(): Promise<void>;
+  /** It only observes. The command waits for it, so it must be bounded. */
+  beforeCommand?(observed: ObservedCommand): Promise<void>;
   /** What it adds to the system prompt, after the agent's own sections. */
   promptSections?(): PromptSection[];
   /** Notes that the model must still have word for word once a summary has replaced the history. */
@@ -28,5 +44,7 @@ export interface Extension {
   wake?(): void;
   /** Holds up the first request of a turn, so it must be bounded. */
   beforeTurn?(signal: AbortSignal): Promise<void>;
+  /** Keeps a detached session open between turns. */
+  hasWork?(): boolean;
   close?(): void | Promise<void>;
 }

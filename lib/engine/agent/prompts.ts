@@ -27,7 +27,12 @@ export class Prompts {
     private readonly feed: Feed,
     /** The latest turn, which an answer may name even when the question came after it. */
     private readonly generation: () => number,
-  ) {}
+  ) {
+    feed.onAudienceChange = () => {
+      if (!feed.isAttended) for (const prompt of this.open) this.settle(prompt, { outcome: 'unattended' });
+      if (feed.hasAttendant !== (this.expiry !== undefined)) this.restartExpiry();
+    };
+  }
 
   get open(): Prompt[] {
     return this.waiting.map(({ prompt }) => prompt);
@@ -90,11 +95,12 @@ export class Prompts {
     settled?.finish(settlement);
   }
 
-  /** Only the request being read can expire; those behind it have not been shown. */
+  /** Only the request being read can expire; those behind it have not been shown, and with no viewer nor has it. */
   private restartExpiry(): void {
     clearTimeout(this.expiry);
+    this.expiry = undefined;
     const prompt = this.waiting[0]?.prompt;
-    if (prompt?.kind !== 'approval') return;
+    if (prompt?.kind !== 'approval' || !this.feed.hasAttendant) return;
     this.expiry = setTimeout(() => this.settle(prompt, { outcome: 'expired' }), prompt.timeout_s * 1000);
   }
 }

@@ -27,6 +27,8 @@ export interface Services {
 /** What a turn may use of its session. */
 export interface SessionScope {
   readonly services: Services;
+  /** The names of the subagents from the session down to this one; empty for the session itself. */
+  readonly lineage: readonly string[];
   readonly log: SessionLog;
   readonly feed: Feed;
   readonly model: ModelAccess;

@@ -33,6 +33,7 @@ export type ExtensionMaker = (session: Session) => Extension[];
 
 /** One conversation: takes inputs, runs their turns one after another, and tells its viewers. */
 export class Session implements SessionScope {
+  readonly lineage = [];
   readonly feed: Feed;
   readonly prompts: Prompts;
   readonly terminals: Terminals;
@@ -42,6 +43,8 @@ export class Session implements SessionScope {
   readonly systemPrompt: SystemPrompt;
   readonly meter = new Meter(this);
   readonly compactor = new Compactor(this);
+  onStateChange = () => {};
+  private readonly unattendedInputs = new Set<string>();
   private readonly extensions: Extension[];
   private readonly inbox: Inbox;
   readonly model: ModelAccess;
@@ -94,6 +97,7 @@ export class Session implements SessionScope {
         cwd: header.cwd,
         mode: this.permissions.mode,
         bypass: this.permissions.bypass,
+        kept: this.feed.isKept,
         demo: this.services.demoModel !== undefined,
         context_tokens: this.compactor.tokens,
         cost_usd: this.meter.cost,
@@ -103,6 +107,11 @@ export class Session implements SessionScope {
         ...this.extensions.reduce((info, extension) => ({ ...info, ...extension.info?.() }), {}),
       },
     };
+  }
+
+  get hasWork(): boolean {
+    const hasProcess = this.terminals.processes.some(({ state }) => state === 'running');
+    return this.activity !== undefined || hasProcess || this.extensions.some((extension) => extension.hasWork?.());
   }
 
   /** Aborts at the next interrupt. */
@@ -155,10 +164,23 @@ export class Session implements SessionScope {
     this.publishState();
   }
 
-  submit(inputId: string, text: string): Receipt {
+  submit(inputId: string, text: string, { unattended = false } = {}): Receipt {
+    if (unattended) this.unattendedInputs.add(inputId);
     const admissionId = this.inbox.admit(inputId, text);
     if (this.activity) this.publishState();
     else this.work();
+    return this.inbox.receipt(admissionId);
+  }
+
+  receipt(admissionId: string): Receipt {
+    return this.inbox.receipt(admissionId);
+  }
+
+  /** What is queued behind it is left to run. */
+  cancel(admissionId: string): Receipt {
+    this.handBack(this.inbox.queued.filter((input) => input.admission_id === admissionId));
+    if (this.feed.turn?.admission_id === admissionId) this.abortActivity();
+    this.publishState();
     return this.inbox.receipt(admissionId);
   }
 
@@ -181,8 +203,7 @@ export class Session implements SessionScope {
 
   /** Queued inputs go back to the user, so that nothing more is sent until they choose to. */
   interrupt(): void {
-    this.interruption.abort();
-    if (!this.lifetime.signal.aborted) this.interruption = newInterruption();
+    this.abortActivity();
     this.handBack(this.inbox.queued);
     this.publishState();
   }
@@ -226,6 +247,12 @@ export class Session implements SessionScope {
 
   publishState(): void {
     this.feed.emit({ type: 'session.info', payload: this.state });
+    this.onStateChange();
+  }
+
+  private abortActivity(): void {
+    this.interruption.abort();
+    if (!this.lifetime.signal.aborted) this.interruption = newInterruption();
   }
 
   private work(): void {
@@ -238,6 +265,7 @@ export class Session implements SessionScope {
     const messageId = this.inbox.start(input);
     const { admission_id } = input;
     this.feed.turn = { execution_generation: this.inbox.generation, admission_id };
+    this.feed.isTurnUnattended = this.unattendedInputs.delete(input.input_id);
     this.feed.emit({ type: 'message.start', payload: { ...input, id: messageId } });
 
     const prepare = () => Promise.all(this.extensions.map(async (extension) => extension.beforeTurn?.(signal)));
@@ -250,6 +278,7 @@ export class Session implements SessionScope {
       payload: { admission_id, text: end.text, outcome: end.outcome, error },
     });
     this.feed.turn = undefined;
+    this.feed.isTurnUnattended = false;
   }
 
   private windUp(input: Input, messageId: string, { outcome, reason, refused }: TurnEnd): void {

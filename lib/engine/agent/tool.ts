@@ -27,6 +27,8 @@ export interface ToolResult {
   /** What the tool log shows; by default, the end of `text`. */
   display?: string;
   exitCode?: number;
+  /** A request raised within the call expired, which ends the turn. */
+  hasExpired?: boolean;
   /** Where later calls start. */
   cwd?: string;
 }

@@ -53,6 +53,7 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
   const { log, services } = session;
   const requests = new TurnRequests(session, model, signal);
   noteChangeOfDay(log);
+  const limit = session.lineage.length > 0 ? 'delegation.max_iterations' : 'agent.max_turns';
   let text = '';
   let continuations = 0;
 
@@ -93,11 +94,11 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
       session.notify('warning', "The reply hit the model's output limit; asking it to go on.");
       log.append({ type: 'note', text: CONTINUE_NOTE });
     }
-    if (calls.length > 0 && ++rounds >= (services.config.settings['agent.max_turns'] || Infinity)) {
+    if (calls.length > 0 && ++rounds >= (services.config.settings[limit] || Infinity)) {
       return {
         outcome: 'failed',
         text,
-        reason: `Stopped after ${rounds} rounds of tool calls (agent.max_turns); send a message to go on.`,
+        reason: `Stopped after ${rounds} rounds of tool calls (${limit}); send a message to go on.`,
       };
     }
   }

@@ -1,8 +1,18 @@
+import type { Capability } from '../../protocol/capabilities.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Directive } from '../../protocol/shapes.js';
 import type { Session } from '../agent/session.js';
 
+/** The connection that a command came through. */
+export interface Caller {
+  capabilities: ReadonlySet<Capability>;
+  /** It can answer a question. */
+  attends: boolean;
+  isDraining: boolean;
+}
+
 export interface CommandCall {
+  caller: Caller;
   arg: string;
   session: Session;
   /** Aborts when the user interrupts. */
@@ -19,11 +29,11 @@ export function badArguments(message: string): RequestError {
 
 /** True only if the user says yes. With nobody to ask, the refusal names `--yes`. */
 export async function confirm(
-  { session, signal }: CommandCall,
+  { session, signal, caller }: CommandCall,
   question: { title: string; question: string; diff?: string },
 ): Promise<boolean> {
-  const settlement = await session.prompts.ask({ kind: 'confirm', ...question }, signal);
-  if (settlement.outcome === 'unattended')
+  const settlement = caller.attends ? await session.prompts.ask({ kind: 'confirm', ...question }, signal) : undefined;
+  if (!settlement || settlement.outcome === 'unattended')
     throw badArguments(`${question.question} Nobody can confirm here; add --yes.`);
   return settlement.outcome === 'answered' && settlement.answer.text === 'yes';
 }

@@ -8,6 +8,7 @@ function from<Name extends string>(load: () => Promise<Record<NoInfer<Name>, Com
 }
 
 export const HANDLERS: Record<CommandName<'engine'>, CommandHandler> = {
+  ...from(() => import('./answers.js'), 'approve', 'deny'),
   ...from(() => import('./approvals.js'), 'approvals', 'yolo'),
   ...from(() => import('./tools.js'), 'tools', 'toolsets'),
   ...from(() => import('./trust.js'), 'trust'),

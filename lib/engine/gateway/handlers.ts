@@ -4,6 +4,7 @@ import type { Session } from '../agent/session.js';
 import { runUserCommand } from '../agent/user-command.js';
 import { runCommand } from '../commands/dispatch.js';
 import type { SessionQuery } from '../store/find-session.js';
+import { detach } from './detach.js';
 import { resolveWorkspace } from './host.js';
 import type { Peer } from './peer.js';
 
@@ -15,8 +16,21 @@ export type Handler<M extends Method> = (
 ) => void | Promise<void>;
 
 export const HANDLERS: { [M in Method]: Handler<M> } = {
+  'connection.restrict': ({ capabilities }, peer, reply) => {
+    peer.restrict(capabilities);
+    reply({ capabilities: [...peer.capabilities] });
+  },
+  'gateway.status': async (_, peer, reply) => reply(await peer.host.status()),
   'session.create': async (params, peer, reply) => join(await peer.host.create(params), params, peer, reply),
-  'session.resume': async (params, peer, reply) => join(await peer.host.resume(queryOf(params)), params, peer, reply),
+  'session.resume': async (params, peer, reply) =>
+    join(await peer.host.resume(queryOf(params, peer)), params, peer, reply),
+  'session.events.since': ({ session_id, replay_epoch, last_sequence }, peer, reply) => {
+    const { feed } = peer.caller(session_id).session;
+    const events = replay_epoch === feed.epoch ? feed.eventsSince(last_sequence) : undefined;
+    reply({ events: events ?? [], snapshot_required: !events });
+  },
+  'session.detach': async ({ session_id, hang_up }, peer, reply) =>
+    reply({ detached: await detach(peer.host, peer.session(session_id), hang_up) }),
   'session.close': async ({ session_id }, peer, reply) => {
     await peer.leave(peer.session(session_id).id);
     reply({});
@@ -37,8 +51,14 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     }
     reply({});
   },
-  'prompt.submit': ({ session_id, input_id, text }, peer, reply) =>
-    reply(peer.session(session_id).submit(input_id, text)),
+  'prompt.submit': ({ session_id, input_id, text }, peer, reply) => {
+    const { session, viewer, unattended } = peer.attachment(session_id);
+    viewer.drives = true;
+    reply(session.submit(input_id, text, { unattended }));
+  },
+  'prompt.receipt': ({ session_id, admission_id }, peer, reply) =>
+    reply(peer.caller(session_id).session.receipt(admission_id)),
+  'prompt.cancel': ({ session_id, admission_id }, peer, reply) => reply(peer.session(session_id).cancel(admission_id)),
   'session.mutate': ({ session_id, payload, expected_revision }, peer, reply) => {
     const session = peer.session(session_id);
     if (expected_revision !== undefined && expected_revision !== session.state.revision) {
@@ -60,7 +80,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   'clarify.respond': ({ prompt_id, answer, ...params }, peer, reply) =>
     reply(resolution(sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'question', text: answer }))),
   'slash.exec': async ({ session_id, command }, peer, reply) =>
-    reply(await runCommand(command, peer.session(session_id))),
+    reply(await runCommand(command, peer.caller(session_id))),
 };
 
 function join(
@@ -72,13 +92,13 @@ function join(
   if (model) session.chooseModel(model);
   if (toolsets) session.log.append({ type: 'toolsets', names: toolsets });
   if (yolo) session.permissions.ownBypass = '--yolo';
-  peer.attach(session, !unattended);
+  peer.attach(session, unattended ?? false);
   reply(session.snapshot());
   session.wake();
 }
 
-function queryOf({ session_id, title, latest, cwd }: Params<'session.resume'>): SessionQuery {
-  const idOrTitle = session_id ?? title;
+function queryOf({ session_id, title, latest, live, cwd }: Params<'session.resume'>, { host }: Peer): SessionQuery {
+  const idOrTitle = session_id ?? title ?? (live ? host.sessions[0]?.id : undefined);
   if (idOrTitle) return { idOrTitle };
   if (latest) return { latestIn: cwd && resolveWorkspace(cwd) };
   throw new RequestError('invalid_params', 'Give session_id, title or latest.', 'session_id');

@@ -1,7 +1,10 @@
+import { EventEmitter } from 'node:events';
 import { realpathSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LockHeld } from '../../config/lock.js';
+import { type EngineEntry, listEngines } from '../../config/sockets.js';
 import { RequestError } from '../../protocol/errors.js';
+import type { Result } from '../../protocol/methods.js';
 import { codeOf } from '../../text/errors.js';
 import type { Viewer } from '../agent/feed.js';
 import type { Services } from '../agent/scope.js';
@@ -12,64 +15,175 @@ import { SessionLog } from '../store/session-log.js';
 // An engine whose screen was just killed needs a moment to let go.
 const LOCK_TRIES = 20;
 const LOCK_PAUSE_MS = 100;
+const MAX_SESSIONS = 500;
+// Long enough to come back to a session's grants, which are not stored.
+const GATEWAY_IDLE_MS = 60 * 60 * 1000;
 
-/** The sessions that this engine holds. One stays open for as long as it has a viewer. */
-export class Host {
-  private readonly sessions = new Map<string, Session>();
-  private readonly closing = new Set<Promise<void>>();
+interface Held {
+  session: Session;
+  requestId: string | undefined;
+  idleTimer?: NodeJS.Timeout;
+}
+
+/** The sessions that this engine holds. One stays for as long as it has a viewer or, once detached, work to do. */
+export class Host extends EventEmitter<{ change: [] }> {
+  readonly startedAt = Date.now();
+  connections = 0;
+  isDraining = false;
+  /** Resolves with the path of its socket. */
+  listening: Promise<string> | undefined;
+  private readonly held = new Map<string, Held>();
+  private readonly closing = new Map<string, Promise<void>>();
 
   constructor(
+    readonly kind: EngineEntry['kind'],
     readonly services: Services,
     private readonly extend: ExtensionMaker,
     private readonly defaultCwd: string,
-  ) {}
+  ) {
+    super();
+  }
 
-  async create({ cwd = this.defaultCwd, source = 'cli', title = '' }): Promise<Session> {
+  /** Most recently active first. */
+  get sessions(): Session[] {
+    return [...this.held.values()].map(({ session }) => session).sort((a, b) => b.log.activeAt - a.log.activeAt);
+  }
+
+  get isDeserted(): boolean {
+    return this.connections === 0 && this.held.size === 0;
+  }
+
+  async status(): Promise<Result<'gateway.status'>> {
+    const sessions = this.sessions.map(({ id, log, state, prompts, feed }) => ({
+      session_id: id,
+      title: state.info.title,
+      cwd: state.info.cwd,
+      running: state.running,
+      waiting: prompts.open.length > 0,
+      viewers: feed.viewers.size,
+      active_at: log.activeAt,
+    }));
+    return {
+      kind: this.kind,
+      pid: process.pid,
+      version: PACKAGE_VERSION,
+      profile: this.services.config.home.profile,
+      socket: (await this.listening?.catch(() => null)) ?? null,
+      started_at: this.startedAt,
+      draining: this.isDraining,
+      connections: this.connections,
+      sessions,
+    };
+  }
+
+  /** Repeating a `request_id` gives the session that it made. */
+  async create(details: { cwd?: string; source?: string; title?: string; request_id?: string }): Promise<Session> {
+    const { cwd = this.defaultCwd, source = 'cli', title = '', request_id } = details;
     await this.services.config.refresh();
-    const log = SessionLog.create(this.folder, { cwd: resolveWorkspace(cwd), source, title });
-    return this.adopt(log);
+    const earlier = request_id && [...this.held.values()].find(({ requestId }) => requestId === request_id);
+    if (earlier) return earlier.session;
+    await this.makeRoom();
+    return this.adopt(SessionLog.create(this.folder, { cwd: resolveWorkspace(cwd), source, title }), request_id);
   }
 
   async resume(query: SessionQuery): Promise<Session> {
     await this.services.config.refresh();
-    const isHeld = 'idOrTitle' in query && this.sessions.has(query.idOrTitle);
-    const id = isHeld ? query.idOrTitle : findSession(this.folder, query);
+    const id = this.find(query);
+    if (!this.held.has(id)) await Promise.all([this.closing.get(id), this.makeRoom()]);
     for (let tries = 1; ; tries++) {
       try {
-        return this.sessions.get(id) ?? this.adopt(SessionLog.open(this.folder, id, this.defaultCwd));
+        return this.held.get(id)?.session ?? this.adopt(SessionLog.open(this.folder, id, this.defaultCwd));
       } catch (error) {
-        if (!(error instanceof LockHeld) || tries === LOCK_TRIES) throw explainOpenFailure(error, id, this.folder);
+        if (!(error instanceof LockHeld)) throw explainOpenFailure(error, id, this.folder);
+        const socket = listEngines(this.services.config.home).find(({ pid }) => pid === error.pid)?.socket;
+        const message = `Session ${id} is open in another hermes-tui (process ${error.pid}); quit that first.`;
+        if (socket || tries === LOCK_TRIES) throw new RequestError('session_busy', message, undefined, socket);
         await sleep(LOCK_PAUSE_MS);
       }
     }
   }
 
+  /** Unless the session is kept, its turn stops when the last viewer who could have stopped it has gone. */
   async leave(session: Session, viewer: Viewer): Promise<void> {
-    session.feed.viewers.delete(viewer);
-    if (session.feed.viewers.size === 0) await this.close(session);
+    const { feed } = session;
+    const isLastDriver = viewer.drives && ![...feed.viewers].some((other) => other !== viewer && other.drives);
+    if (isLastDriver && !feed.isKept) session.interrupt();
+    feed.leave(viewer);
+    await this.review(session);
+  }
+
+  /** Takes no new work, and resolves once the turns under way have ended. */
+  async drain(): Promise<void> {
+    this.isDraining = true;
+    while (this.sessions.some(({ state }) => state.running))
+      await new Promise<void>((resolve) => this.once('change', resolve));
   }
 
   async closeAll(): Promise<void> {
-    await Promise.all([...this.closing, ...[...this.sessions.values()].map((session) => this.close(session))]);
+    this.isDraining = true;
+    await Promise.all([...this.closing.values(), ...this.sessions.map((session) => this.close(session))]);
   }
 
   private get folder(): string {
     return this.services.config.home.sessions;
   }
 
-  private adopt(log: SessionLog): Session {
+  /** A session that has had no input yet is in no file. */
+  private find(query: SessionQuery): string {
+    if (!('idOrTitle' in query)) return findSession(this.folder, query);
+    const title = query.idOrTitle.toLowerCase();
+    const live =
+      this.held.get(query.idOrTitle)?.session ??
+      this.sessions.find(({ log }) => log.header.title.toLowerCase() === title);
+    return live?.id ?? findSession(this.folder, query);
+  }
+
+  private async makeRoom(): Promise<void> {
+    if (this.isDraining) throw drainingError();
+    if (this.held.size < MAX_SESSIONS) return;
+    const idle = this.sessions.findLast(({ id }) => this.held.get(id)?.idleTimer);
+    if (!idle) throw new RequestError('session_busy', `This engine already runs ${MAX_SESSIONS} sessions; close one.`);
+    await this.close(idle);
+  }
+
+  private adopt(log: SessionLog, requestId?: string): Session {
     const session = new Session(this.services, log, this.extend);
-    this.sessions.set(session.id, session);
+    session.feed.isKept = this.kind === 'gateway';
+    // Later, so that a session is never closed in the middle of its own step.
+    session.onStateChange = () => void setImmediate(() => void this.review(session));
+    this.held.set(session.id, { session, requestId });
     return session;
   }
 
+  private async review(session: Session): Promise<void> {
+    const held = this.held.get(session.id);
+    if (held?.session !== session) return;
+    clearTimeout(held.idleTimer);
+    held.idleTimer = undefined;
+    const isWanted = session.feed.viewers.size > 0 || (session.feed.isKept && session.hasWork);
+    if (!isWanted && this.kind === 'gateway')
+      held.idleTimer = setTimeout(() => void this.closeIfUnwatched(session), GATEWAY_IDLE_MS);
+    else if (!isWanted) await this.close(session);
+    this.emit('change');
+  }
+
+  private async closeIfUnwatched(session: Session): Promise<void> {
+    if (session.feed.viewers.size === 0) await this.close(session);
+  }
+
   private async close(session: Session): Promise<void> {
-    if (this.sessions.get(session.id) !== session) return;
-    this.sessions.delete(session.id);
-    const closing = session.close().finally(() => this.closing.delete(closing));
-    this.closing.add(closing);
+    const held = this.held.get(session.id);
+    if (held?.session !== session) return;
+    clearTimeout(held.idleTimer);
+    this.held.delete(session.id);
+    const closing = session.close().finally(() => this.closing.delete(session.id));
+    this.closing.set(session.id, closing);
     await closing;
   }
+}
+
+export function drainingError(): RequestError {
+  return new RequestError('runtime_draining', 'The engine is shutting down, and takes no new work.');
 }
 
 export function resolveWorkspace(path: string): string {
@@ -86,12 +200,6 @@ export function resolveWorkspace(path: string): string {
 }
 
 function explainOpenFailure(error: unknown, id: string, folder: string): unknown {
-  if (error instanceof LockHeld) {
-    return new RequestError(
-      'session_busy',
-      `Session ${id} is open in another hermes-tui (process ${error.pid}); quit that first.`,
-    );
-  }
   const code = codeOf(error);
   return code
     ? new RequestError('storage_unavailable', `Cannot open session ${id} (${code}); check that ${folder} is writable.`)

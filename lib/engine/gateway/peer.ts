@@ -1,45 +1,88 @@
 import type { Writable } from 'node:stream';
+import { CAPABILITIES, type Capability } from '../../protocol/capabilities.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { SessionEvent } from '../../protocol/events.js';
 import { encodeFrame } from '../../protocol/framing.js';
 import type { Viewer } from '../agent/feed.js';
 import type { Session } from '../agent/session.js';
+import type { Caller } from '../commands/command.js';
 import type { Host } from './host.js';
 
-const MAX_UNREAD_CHARACTERS = 16 * 1024 * 1024;
+// The client that started the engine may be printing every event, and is the only one of its kind.
+const MAX_UNREAD_BYTES = { owner: 16 * 1024 * 1024, guest: 1024 * 1024 };
 
-/** The engine's side of one client: the sessions it is attached to, and its share of their events. */
+interface Attachment {
+  session: Session;
+  viewer: Viewer;
+  /** It said that it will answer no prompt, so what it submits waits for nobody. */
+  unattended: boolean;
+}
+
+// Hundreds of viewers get the same event one after another.
+let lastEncoded: { event: SessionEvent; frame: Buffer } | undefined;
+
+/** The engine's side of one client: what it may do, the sessions it is attached to, and its share of their events. */
 export class Peer {
-  private readonly attachments = new Map<string, { session: Session; viewer: Viewer }>();
+  capabilities: ReadonlySet<Capability> = new Set(CAPABILITIES);
+  private readonly attachments = new Map<string, Attachment>();
   private unread = 0;
+  private hasGone = false;
 
   constructor(
     readonly host: Host,
     private readonly stream: Writable,
+    private readonly isOwner: boolean,
   ) {}
 
+  /** Capabilities can only ever be given up. */
+  restrict(kept: Capability[]): void {
+    this.capabilities = new Set(kept.filter((capability) => this.capabilities.has(capability)));
+    for (const { session, unattended } of this.attachments.values()) {
+      if (this.capabilities.has('session:read')) this.attach(session, unattended);
+      else void this.leave(session.id);
+    }
+  }
+
   /** Attaching again replaces the viewer, which is how a client recovers from a gap. */
-  attach(session: Session, attends: boolean): void {
-    let hasGap = false;
+  attach(session: Session, unattended: boolean): void {
+    const earlier = this.attachments.get(session.id)?.viewer;
+    const attends =
+      !unattended && (this.capabilities.has('session:approve') || this.capabilities.has('session:respond'));
+    let hasGap = !this.capabilities.has('session:read');
     const viewer: Viewer = {
       attends,
+      drives: attends || this.isOwner || (earlier?.drives ?? false),
       send: (event) => {
         if (hasGap) return;
-        hasGap = this.unread > MAX_UNREAD_CHARACTERS;
+        hasGap = this.unread > MAX_UNREAD_BYTES[this.isOwner ? 'owner' : 'guest'];
         this.sendEvent(hasGap ? { ...event, type: 'session.replay_gap', payload: {} } : event);
       },
     };
-    const earlier = this.attachments.get(session.id);
-    if (earlier) session.feed.viewers.delete(earlier.viewer);
-    session.feed.viewers.add(viewer);
-    this.attachments.set(session.id, { session, viewer });
-    if (this.stream.destroyed) void this.leave(session.id);
+    session.feed.join(viewer);
+    if (earlier) session.feed.leave(earlier);
+    this.attachments.set(session.id, { session, viewer, unattended });
+    if (this.hasGone) void this.leave(session.id);
+  }
+
+  attachment(id: string): Attachment {
+    const attachment = this.attachments.get(id);
+    if (!attachment) throw new RequestError('not_found', 'Create or resume that session first.', 'session_id');
+    return attachment;
   }
 
   session(id: string): Session {
+    return this.attachment(id).session;
+  }
+
+  /** Commands need no attachment: a live session will do. */
+  caller(id: string): { session: Session; caller: Caller } {
     const attachment = this.attachments.get(id);
-    if (!attachment) throw new RequestError('not_found', 'Create or resume that session first.', 'session_id');
-    return attachment.session;
+    const session = attachment?.session ?? this.host.sessions.find((live) => live.id === id) ?? this.session(id);
+    const { capabilities, host } = this;
+    return {
+      session,
+      caller: { capabilities, attends: attachment?.viewer.attends ?? false, isDraining: host.isDraining },
+    };
   }
 
   async leave(id: string): Promise<void> {
@@ -49,14 +92,16 @@ export class Peer {
   }
 
   async leaveAll(): Promise<void> {
+    this.hasGone = true;
     await Promise.all([...this.attachments.keys()].map((id) => this.leave(id)));
   }
 
   private sendEvent(event: SessionEvent): void {
     if (!this.stream.writable) return;
-    const frame = encodeFrame({ method: 'event', params: event });
-    const { length } = frame;
+    if (lastEncoded?.event !== event)
+      lastEncoded = { event, frame: Buffer.from(encodeFrame({ method: 'event', params: event })) };
+    const { length } = lastEncoded.frame;
     this.unread += length;
-    this.stream.write(frame, () => (this.unread -= length));
+    this.stream.write(lastEncoded.frame, () => (this.unread -= length));
   }
 }

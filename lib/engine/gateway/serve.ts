@@ -1,14 +1,20 @@
 import type { Duplex } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { ConfigError } from '../../config/config-error.js';
 import { RequestError } from '../../protocol/errors.js';
 import { encodeFrame, LineSplitter, MAX_REQUEST_BYTES } from '../../protocol/framing.js';
-import { type Method, METHODS, type Params } from '../../protocol/methods.js';
 import { messageOf } from '../../text/errors.js';
 import { redact } from '../../text/redact.js';
-import { type Handler, HANDLERS } from './handlers.js';
 import type { Host } from './host.js';
 import { Peer } from './peer.js';
+import { route } from './route.js';
+
+const MAX_UNREAD_ANSWERS = 32 * 1024 * 1024;
+const MAX_OPEN_REQUESTS = 1000;
+const LAST_ANSWERS_MS = 60_000;
+const FLUSH_MS = 2000;
 
 const RequestId = z.union([z.string(), z.number(), z.null()]);
 type RequestId = z.infer<typeof RequestId>;
@@ -21,8 +27,9 @@ const Request = z.object({
 });
 
 /** Speaks JSON-RPC to one client, whose requests run concurrently. Resolves once it has gone and left its sessions. */
-export function serve(connection: Duplex, host: Host): Promise<void> {
-  const peer = new Peer(host, connection);
+export async function serve(connection: Duplex, host: Host, { isOwner = false } = {}): Promise<void> {
+  const peer = new Peer(host, connection, isOwner);
+  const open = new Set<Promise<void>>();
 
   function answer(id: RequestId | undefined, body: object): void {
     if (id !== undefined && connection.writable) connection.write(encodeFrame({ id, ...body }));
@@ -44,18 +51,42 @@ export function serve(connection: Duplex, host: Host): Promise<void> {
       const request = Request.safeParse(frame).data;
       if (!request) throw new RequestError('invalid_request', 'A request needs "jsonrpc": "2.0" and a method.');
       id = request.id;
-      await dispatch(request.method, request.params ?? {}, peer, (result) => answer(id, { result }));
+      if (open.size > MAX_OPEN_REQUESTS)
+        throw new RequestError('session_busy', 'Too many requests are open; wait for answers.');
+      await route(request.method, request.params ?? {}, peer, (result) => answer(id, { result }));
     } catch (error) {
       refuse(id, error);
     }
   }
 
+  function take(line: string): void {
+    const handling = handle(line).finally(() => open.delete(handling));
+    open.add(handling);
+  }
+
   const oversized = () => refuse(null, new RequestError('invalid_request', 'The frame is over the 8 MiB limit.'));
-  const lines = new LineSplitter(MAX_REQUEST_BYTES, (line) => void handle(line), oversized);
-  const drop = () => connection.destroy();
-  connection.on('data', (chunk: Buffer) => lines.push(chunk));
-  connection.on('error', drop).on('end', drop);
-  return new Promise((resolve) => connection.on('close', () => resolve(peer.leaveAll())));
+  const lines = new LineSplitter(MAX_REQUEST_BYTES, take, oversized);
+  connection.on('data', (chunk: Buffer) => {
+    lines.push(chunk);
+    // A client that asks without reading the answers waits for itself alone.
+    if (connection.writableLength > MAX_UNREAD_ANSWERS) connection.pause().once('drain', () => connection.resume());
+  });
+  connection.on('error', () => connection.destroy());
+
+  host.connections++;
+  await new Promise((resolve) => connection.on('end', resolve).on('close', resolve));
+  // A script may close its side as soon as it has asked. The engine's own client does so only when it is gone.
+  if (!isOwner && !connection.destroyed)
+    await Promise.race([Promise.all(open), sleep(LAST_ANSWERS_MS, undefined, { ref: false })]);
+  await peer.leaveAll();
+  connection.end();
+  await Promise.race([
+    finished(connection, { readable: false }).catch(() => {}),
+    sleep(FLUSH_MS, undefined, { ref: false }),
+  ]);
+  connection.destroy();
+  host.connections--;
+  host.emit('change');
 }
 
 function parseJson(line: string): unknown {
@@ -64,16 +95,4 @@ function parseJson(line: string): unknown {
   } catch {
     throw new RequestError('parse_error', 'The line is not JSON.');
   }
-}
-
-function dispatch(name: string, params: unknown, peer: Peer, reply: (result: object) => void): void | Promise<void> {
-  if (!Object.hasOwn(METHODS, name)) throw new RequestError('unknown_method', `There is no method "${name}".`);
-  const method = name as Method;
-  const parsed = METHODS[method].params.safeParse(params);
-  const [issue] = parsed.error?.issues ?? [];
-  if (issue) {
-    const field = [...issue.path, ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])].join('.');
-    throw new RequestError('invalid_params', `${field || 'params'}: ${issue.message}`, field || undefined);
-  }
-  return (HANDLERS[method] as Handler<Method>)(parsed.data as Params<Method>, peer, reply);
 }

@@ -13,11 +13,17 @@ export type Trust = 'trusted' | 'refused' | 'unasked';
 /** The folders from the git root down to the workspace. Outside git, the workspace alone. */
 export function foldersFromGitRoot(workspace: string): [string, ...string[]] {
   const folders: [string, ...string[]] = [workspace];
-  for (let folder = workspace; !existsSync(join(folder, '.git')); folders.unshift(folder)) {
+  for (let folder = workspace; !isGitRoot(folder); folders.unshift(folder)) {
     if (dirname(folder) === folder) return [workspace];
     folder = dirname(folder);
   }
   return folders;
+}
+
+/** An empty `.git` folder does not count: the sandbox makes one to hold the name. */
+function isGitRoot(folder: string): boolean {
+  const git = join(folder, '.git');
+  return existsSync(git) && (statSync(git).isFile() || existsSync(join(git, 'HEAD')));
 }
 
 /** What a project folder brings of its own, and whether the user has agreed to it. */

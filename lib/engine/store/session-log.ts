@@ -46,6 +46,11 @@ export class SessionLog {
     return new SessionLog(folder, newHeader(newSessionId(), details), []);
   }
 
+  /** For a conversation that is not kept: with no input admitted, nothing is ever written. */
+  static inMemory(header: Header): SessionLog {
+    return new SessionLog('', header, []);
+  }
+
   /** Throws `LockHeld` while another process has it open. `fallbackCwd` serves if the header is what was damaged. */
   static open(folder: string, id: string, fallbackCwd: string): SessionLog {
     const path = sessionFile(folder, id);
@@ -67,6 +72,10 @@ export class SessionLog {
       releaseLock();
       throw error;
     }
+  }
+
+  get activeAt(): number {
+    return this.entries.at(-1)?.at ?? this.header.created_at;
   }
 
   /** On disk when it returns. If it throws, the session is as it was. */
@@ -105,6 +114,8 @@ export class SessionLog {
   close(): void {
     if (this.descriptor !== undefined) closeSync(this.descriptor);
     this.descriptor = undefined;
+    // A straggler must not take the lock again.
+    this.isStored = false;
     this.releaseLock?.();
     this.releaseLock = undefined;
   }

@@ -1,4 +1,5 @@
 import type { OfferedTool, Tool } from '../agent/tool.js';
+import { delegateTask } from './delegate-task.js';
 import { patch } from './patch.js';
 import { processManage } from './process-manage.js';
 import { readFile } from './read-file.js';
@@ -9,6 +10,7 @@ import { writeFile } from './write-file.js';
 const TOOLSETS: Record<string, Tool[]> = {
   terminal: [terminal, processManage],
   file: [readFile, writeFile, patch, searchFiles],
+  delegation: [delegateTask],
 };
 
 export const BUILT_IN_TOOLS: OfferedTool[] = Object.entries(TOOLSETS).flatMap(([toolset, tools]) =>

@@ -1,3 +1,5 @@
+import type { Capability } from '../capabilities.js';
+
 /** What a form of a command does: report, change something, or nothing that the engine will do. */
 export type Verdict = 'read' | 'control' | 'refused';
 
@@ -12,9 +14,15 @@ export interface CommandRow<Name extends string = string, Wing = 'engine' | 'cli
   verdict(arg: string): Verdict;
   /** Whether its `control` forms work during a turn. Reports always do. */
   midTurn: boolean;
+  /** What its `control` forms take besides `session:read`. */
+  needs: readonly Capability[];
+  /** For a form that the engine refuses: what to do instead. */
+  hint?: string;
 }
 
-type Traits = Partial<Pick<CommandRow, 'aliases' | 'verdict' | 'midTurn'>>;
+const CONTROL = ['session:control'] as const;
+
+type Traits = Partial<Pick<CommandRow, 'aliases' | 'verdict' | 'midTurn' | 'needs' | 'hint'>>;
 
 export function inEngine<const Name extends string>(
   name: Name,
@@ -22,7 +30,17 @@ export function inEngine<const Name extends string>(
   summary: string,
   traits: Traits = {},
 ): CommandRow<Name, 'engine'> {
-  return { name, usage, summary, runsIn: 'engine', aliases: [], verdict: () => 'control', midTurn: false, ...traits };
+  return {
+    name,
+    usage,
+    summary,
+    runsIn: 'engine',
+    aliases: [],
+    verdict: () => 'control',
+    midTurn: false,
+    needs: CONTROL,
+    ...traits,
+  };
 }
 
 export function inClient<const Name extends string>(
@@ -31,8 +49,21 @@ export function inClient<const Name extends string>(
   summary: string,
   traits: Traits = {},
 ): CommandRow<Name, 'client'> {
-  return { name, usage, summary, runsIn: 'client', aliases: [], verdict: () => 'refused', midTurn: true, ...traits };
+  return {
+    name,
+    usage,
+    summary,
+    runsIn: 'client',
+    aliases: [],
+    verdict: () => 'refused',
+    midTurn: true,
+    needs: CONTROL,
+    ...traits,
+  };
 }
+
+/** For whatever lets more run unasked. */
+export const LOOSENS: Traits = { needs: ['session:control', 'session:approve'] };
 
 export const REPORT: Traits = { verdict: () => 'read' };
 

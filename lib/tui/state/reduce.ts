@@ -69,6 +69,10 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return step(onSnapshot(state, event.snapshot));
     case 'event':
       return step(onSessionEvent(state, event.event, epochMs));
+    case 'connecting':
+      return step({ ...state, readOnly: event.readOnly, remoteHost: event.remoteHost });
+    case 'detached':
+      return step({ ...state, isDetached: true }, { type: 'quit' });
     case 'engine_lost':
       return step(onEngineLost(state));
     case 'failed':

@@ -74,6 +74,9 @@ export interface State {
   home: string;
   session?: { id: string; info: SessionInfo };
   engineLost: boolean;
+  readOnly?: boolean;
+  remoteHost?: string;
+  isDetached?: boolean;
   running: boolean;
   lastTurnMs?: number;
   transcript: Transcript;
@@ -103,6 +106,8 @@ export type ScreenEvent =
   | Keystroke
   | LinkEvent
   | { type: 'tick' }
+  | { type: 'connecting'; readOnly?: boolean; remoteHost?: string }
+  | { type: 'detached' }
   | { type: 'resized'; size: Size }
   /** Back from being suspended. */
   | { type: 'continued' }
@@ -123,6 +128,7 @@ export type Effect =
   | { type: 'submit'; text: string; inputId: string }
   | { type: 'interrupt' }
   | { type: 'stop'; line: string }
+  | { type: 'detach'; line: string }
   | { type: 'run_command'; line: string }
   | { type: 'run_shell'; line: string; command: string }
   | { type: 'set_mode'; mode: Mode }

@@ -14,6 +14,7 @@ const CLIENT_COMMANDS: Record<CommandName<'client'>, (state: State, arg: string,
   new: (state, arg, line) => {
     return step(state, { type: 'new_session', line, title: arg.replace(SKIP_CONFIRMATION, '') || undefined });
   },
+  detach: (state, _, line) => step(state, { type: 'detach', line }),
   stop: (state, arg, line) => {
     return arg ? step(refuseCommand(state, line, '/stop takes no arguments.')) : step(state, { type: 'stop', line });
   },

@@ -44,14 +44,19 @@ function describe(state: State, info: SessionInfo, doing: Row, width: number): R
   // When room is short the folder goes first, then the model. What may run unasked is the last to go.
   const available = width - rowWidth(doing) - 1;
   const policy = joinFitting(
-    [bypass, [[mode, MODE_STYLES[mode]] as const]].filter(({ length }) => length > 0),
+    [
+      state.readOnly ? ([[' read-only ', 'infoBadge']] as const) : [],
+      bypass,
+      [[mode, MODE_STYLES[mode]] as const],
+    ].filter(({ length }) => length > 0),
     available,
   );
   const modelWidth = available - rowWidth(policy) - SEPARATOR_WIDTH;
   const left = joinRows([modelWidth >= MIN_MODEL_WIDTH ? clipRow(model, modelWidth) : [], policy]);
   const right = joinFitting([doing, contextUsed(info)], width - rowWidth(left) - 1);
+  const place = state.remoteHost ? `${state.remoteHost}:${info.cwd}` : shortenHome(info.cwd, state.home);
   const room = width - rowWidth(left) - rowWidth(right) - SEPARATOR_WIDTH - 2;
-  return spread(joinRows([left, folder(oneLine(shortenHome(info.cwd, state.home)), room)]), right, width);
+  return spread(joinRows([left, folder(oneLine(place), room)]), right, width);
 }
 
 export function statusPane(state: State, rect: Rect, clock: Clock): Pane {

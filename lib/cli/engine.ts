@@ -1,0 +1,58 @@
+// Wires an engine together, for a private engine process and for the gateway alike.
+import { homedir } from 'node:os';
+import { format } from 'node:util';
+import { Config } from '../config/config.js';
+import { findHome } from '../config/home.js';
+import { openLog } from '../config/log.js';
+import { checkRules } from '../engine/agent/gather-rules.js';
+import { endAllChildren } from '../engine/exec/children.js';
+import { Host } from '../engine/gateway/host.js';
+import { ENDING_SIGNALS, EXIT } from '../protocol/exit-codes.js';
+import type { setUpDemo } from './demo.js';
+import { extensionsFor } from './extensions.js';
+
+const SHUTDOWN_PATIENCE_MS = 2500;
+
+export function makeHost(kind: Host['kind'], demo?: ReturnType<typeof setUpDemo>): Host {
+  const home = demo?.home ?? findHome();
+  const debugLog = openLog(home.log);
+
+  // Libraries warn on the console, which leads nowhere here.
+  for (const level of ['log', 'info', 'warn', 'error', 'debug'] as const) {
+    Object.assign(console, { [level]: (...parts: unknown[]) => debugLog(format(...parts)) });
+  }
+  process.on('unhandledRejection', (error) => debugLog('Unhandled rejection', error));
+  process.on('uncaughtException', (error) => {
+    // The log is on disk and the reaper ends the children, so a client can resume on a new engine.
+    debugLog('The engine crashed', error);
+    process.exit(EXIT.failed);
+  });
+
+  const config = new Config(home, { ...process.env }, checkRules);
+  const ignoresRules = process.argv.includes('--ignore-rules');
+  return new Host(
+    kind,
+    { config, debugLog, demoModel: demo?.model, ignoresRules },
+    extensionsFor,
+    demo?.project ?? startFolder(),
+  );
+}
+
+export function nextEndingSignal(): Promise<unknown> {
+  return new Promise((resolve) => ENDING_SIGNALS.forEach((signal) => process.on(signal, resolve)));
+}
+
+export async function shutDown(host: Host): Promise<never> {
+  setTimeout(() => process.exit(EXIT.failed), SHUTDOWN_PATIENCE_MS);
+  await host.closeAll();
+  await endAllChildren();
+  process.exit(EXIT.success);
+}
+
+function startFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return homedir();
+  }
+}

@@ -1,0 +1,9 @@
+import { oneLine, sanitize } from '../text/sanitize.js';
+
+export function print(text: string): void {
+  process.stdout.write(`${sanitize(text)}\n`);
+}
+
+export function warn(message: string): void {
+  process.stderr.write(`hermes-tui: ${oneLine(message)}\n`);
+}

@@ -1,0 +1,40 @@
+// Answering approvals by command, for clients that have no dialog.
+import type { ApprovalRequest } from '../../protocol/shapes.js';
+import { clipEnd } from '../../text/clip.js';
+import { reveal } from '../../text/sanitize.js';
+import type { Session } from '../agent/session.js';
+import { badArguments, type CommandHandler } from './command.js';
+
+const MAX_REASON_LENGTH = 280;
+const NOTHING_WAITS = 'No approval is waiting.';
+
+export const approve: CommandHandler = ({ session, arg }) => {
+  const words = arg.toLowerCase().split(/\s+/).filter(Boolean);
+  if (words.some((word) => !['all', 'once', 'session', 'always'].includes(word))) {
+    throw badArguments('Use /approve [all] [session|always].');
+  }
+  const wanted = (['always', 'session'] as const).find((scope) => words.includes(scope)) ?? 'once';
+  const lines = waiting(session, words.includes('all')).map((request) => {
+    const choice = request.choices.includes(wanted) ? wanted : 'once';
+    session.prompts.answer(request.prompt_id, { kind: 'choice', choice });
+    const scope =
+      choice === 'once'
+        ? 'once'
+        : `${choice === 'always' ? 'always' : 'for this session'}, as ${request.rules.join(', ')}`;
+    return `Allowed ${scope}: ${reveal(request.command)}`;
+  });
+  return lines.join('\n') || NOTHING_WAITS;
+};
+
+export const deny: CommandHandler = ({ session, arg }) => {
+  const [, all, words = ''] = /^(all(?:\s+|$))?([^]*)$/i.exec(arg) ?? [];
+  const lines = waiting(session, all !== undefined).map(({ prompt_id, command }) => {
+    session.prompts.answer(prompt_id, { kind: 'choice', choice: 'deny', reason: clipEnd(words, MAX_REASON_LENGTH) });
+    return `Denied: ${reveal(command)}`;
+  });
+  return lines.join('\n') || NOTHING_WAITS;
+};
+
+function waiting({ prompts }: Session, all: boolean): ApprovalRequest[] {
+  return prompts.open.filter((prompt) => prompt.kind === 'approval').slice(0, all ? undefined : 1);
+}

@@ -1,0 +1,47 @@
+import type { Capability } from '../../protocol/capabilities.js';
+import type { Method, Params } from '../../protocol/methods.js';
+
+const READ = 'session:read';
+const SUBMIT = 'session:submit';
+const CONTROL = 'session:control';
+const APPROVE = 'session:approve';
+
+/** Any other parameter of a resume changes the session. */
+const ONLY_LOOKING = ['session_id', 'title', 'latest', 'live', 'cwd', 'unattended'];
+
+const when = (condition: unknown, capability: Capability) => (condition ? [capability] : []);
+
+/** What each method takes. Whatever runs a command or loosens policy also takes the right to approve. */
+export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capability[]) } = {
+  'connection.restrict': [],
+  'gateway.status': [READ],
+  'session.create': ({ yolo }) => ['session:create', ...when(yolo, APPROVE)],
+  'session.resume': (params) => [
+    READ,
+    ...when(
+      Object.entries(params).some(([name, value]) => value && !ONLY_LOOKING.includes(name)),
+      CONTROL,
+    ),
+    ...when(params.yolo, APPROVE),
+  ],
+  'session.events.since': [READ],
+  'session.close': [],
+  'session.detach': [CONTROL],
+  'session.interrupt': [CONTROL],
+  'session.stop': [CONTROL],
+  'session.mutate': ({ payload }) => [CONTROL, ...when('mode' in payload && payload.mode !== 'plan', APPROVE)],
+  'prompt.submit': [SUBMIT],
+  'prompt.receipt': [SUBMIT],
+  'prompt.cancel': [SUBMIT],
+  'shell.exec': [CONTROL, APPROVE],
+  'terminal.input': [CONTROL, APPROVE],
+  'approval.respond': [APPROVE],
+  'approval.edit': [APPROVE],
+  'approval.touch': [APPROVE],
+  'clarify.respond': ['session:respond'],
+  // The command itself decides the rest.
+  'slash.exec': [READ],
+};
+
+/** New work, which a draining engine refuses. Answers and interrupts help it to finish. */
+export const STARTS_WORK: Method[] = ['session.create', 'session.mutate', 'prompt.submit', 'shell.exec'];
