@@ -1,8 +1,10 @@
 import type { ExtensionMaker } from '../engine/agent/session.js';
+import { Mcp } from '../engine/mcp/extension.js';
 import { BUILT_IN_TOOLS } from '../engine/tools/index.js';
 
 /** Hands the agent what the layers above it provide. */
-export const extensionsFor: ExtensionMaker = () => [
+export const extensionsFor: ExtensionMaker = (session) => [
   // Built-in tools come first, so that no other can take their names.
   { tools: () => BUILT_IN_TOOLS },
+  new Mcp(session),
 ];

@@ -2,6 +2,7 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { CAPABILITIES, type Capability } from '../protocol/capabilities.js';
 import type { ChatOptions } from './chat.js';
+import type { AddOptions } from './mcp.js';
 
 /** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
 export function buildProgram(
@@ -113,7 +114,37 @@ export function buildProgram(
       .description(`${verb} tools, toolsets or an MCP server's toolset, mcp-SERVER`)
       .action(async (chosen: string[]) => (await import('./tools.js')).change(verb, chosen));
   }
+  addMcp(program.command('mcp').description('manage MCP servers'), exitWith);
   return program;
+}
+
+function addMcp(mcp: Command, exitWith: (code: number) => void): void {
+  const load = () => import('./mcp.js');
+  const repeated = (text: string, earlier: string[] = []) => [...earlier, text];
+  mcp
+    .command('list')
+    .description('list the configured servers, starting none')
+    .action(async () => (await load()).list());
+  mcp
+    .command('add <name> [command...]')
+    .description('add a server: a command, after --, or a --url')
+    .option('--env <name=value>', 'a variable for the command; may be repeated', repeated)
+    .option('--url <address>', 'the address of a Streamable HTTP server')
+    .option('--header <name:value>', 'a header for the address; may be repeated', repeated)
+    .option('--sse', 'the address speaks the older SSE transport')
+    .action(async (name: string, words: string[], options: AddOptions) => (await load()).add(name, words, options));
+  mcp
+    .command('remove <name>')
+    .description('remove a server, and forget its login')
+    .action(async (name: string) => (await load()).remove(name));
+  mcp
+    .command('test <name>')
+    .description('connect to a server and list its tools; exits 1 if that fails')
+    .action(async (name: string) => exitWith(await (await load()).test(name)));
+  mcp
+    .command('login <name>')
+    .description('log in to a server with OAuth, in a browser')
+    .action(async (name: string) => exitWith(await (await load()).login(name)));
 }
 
 function count(text: string): number {

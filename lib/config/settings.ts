@@ -206,6 +206,13 @@ export const SETTINGS = {
   },
   'platform_toolsets.cli': { ...NAMES, fallback: ['hermes-cli'], summary: 'The toolsets to offer; by default, all.' },
   'agent.disabled_toolsets': { ...NAMES, fallback: [], summary: 'Toolsets and tools that are never offered.' },
+  mcp_servers: {
+    // Each entry is checked when its server starts, so that a bad one stops nothing else.
+    schema: z.record(z.string(), z.unknown()),
+    expects: 'a section with an entry for each server',
+    fallback: {},
+    summary: 'MCP servers by name, each with a command and args, or a url.',
+  },
   'tools.budget_bytes': {
     ...COUNT,
     fallback: 24_000,

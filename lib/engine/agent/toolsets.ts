@@ -18,6 +18,22 @@ export function namesTool(name: string, tool: OfferedTool): boolean {
   );
 }
 
+/** Whether a name may stand for tools of these MCP servers, which need not have connected yet. */
+export function reachesServer(name: string, servers: string[]): boolean {
+  const isToolName = servers.length > 0 && name.startsWith('mcp__');
+  return EVERYTHING.includes(name) || isToolName || servers.some((server) => [server, `mcp-${server}`].includes(name));
+}
+
+/** Says what is wrong with a list from `-t`, if anything. */
+export function faultInToolsets(names: string[], tools: OfferedTool[], settings: Settings): string | undefined {
+  const servers = Object.keys(settings.mcp_servers);
+  const known = new Set([...tools.map(({ toolset }) => toolset), ...Object.keys(COMPOSITES), ...servers, 'all']);
+  const isKnown = (name: string) =>
+    known.has(name) || name === 'no_mcp' || reachesServer(name, servers) || tools.some((tool) => tool.name === name);
+  const unknown = names.find((name) => !isKnown(name));
+  return unknown && `There is no toolset, tool or MCP server "${unknown}". Choose from: ${[...known].join(', ')}.`;
+}
+
 /** `chosen` is the session's own list, from `-t`, and leaves out all that it does not name. */
 export function enabledTools(tools: OfferedTool[], settings: Settings, chosen: string[] | undefined): OfferedTool[] {
   const isIn = (names: string[], tool: OfferedTool) => names.some((name) => namesTool(name, tool));

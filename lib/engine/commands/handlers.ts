@@ -11,6 +11,7 @@ export const HANDLERS: Record<CommandName<'engine'>, CommandHandler> = {
   ...from(() => import('./answers.js'), 'approve', 'deny'),
   ...from(() => import('./approvals.js'), 'approvals', 'yolo'),
   ...from(() => import('./tools.js'), 'tools', 'toolsets'),
+  ...from(() => import('./mcp.js'), 'mcp', 'reload-mcp'),
   ...from(() => import('./trust.js'), 'trust'),
   ...from(() => import('./egress.js'), 'egress'),
   ...from(() => import('./changes/index.js'), 'undo', 'rollback', 'diff'),

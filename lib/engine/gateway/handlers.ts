@@ -1,6 +1,7 @@
 import { RequestError } from '../../protocol/errors.js';
 import type { Method, Params, Result } from '../../protocol/methods.js';
 import type { Session } from '../agent/session.js';
+import { faultInToolsets } from '../agent/toolsets.js';
 import { runUserCommand } from '../agent/user-command.js';
 import { runCommand } from '../commands/dispatch.js';
 import type { SessionQuery } from '../store/find-session.js';
@@ -89,6 +90,11 @@ function join(
   peer: Peer,
   reply: (snapshot: Result<'session.create'>) => void,
 ): void {
+  const fault = toolsets && faultInToolsets(toolsets, session.tools.all(), session.services.config.settings);
+  if (fault) {
+    void peer.host.closeIfUnwatched(session);
+    throw new RequestError('invalid_params', fault, 'toolsets');
+  }
   if (model) session.chooseModel(model);
   if (toolsets) session.log.append({ type: 'toolsets', names: toolsets });
   if (yolo) session.permissions.ownBypass = '--yolo';

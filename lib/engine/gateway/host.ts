@@ -167,7 +167,7 @@ export class Host extends EventEmitter<{ change: [] }> {
     this.emit('change');
   }
 
-  private async closeIfUnwatched(session: Session): Promise<void> {
+  async closeIfUnwatched(session: Session): Promise<void> {
     if (session.feed.viewers.size === 0) await this.close(session);
   }
 

@@ -8,4 +8,11 @@ export const TOOL_COMMANDS = [
     reportsOn('', 'list'),
   ),
   inEngine('toolsets', '', 'List toolsets, and which are on', REPORT),
+  inEngine(
+    'mcp',
+    '[tools|log|reconnect server]',
+    "Show the MCP servers, or one's tools or log, or restart one",
+    reportsOn('', 'list', 'tools', 'log'),
+  ),
+  inEngine('reload-mcp', '[now]', 'Restart all MCP servers; now skips the question', { aliases: ['reload_mcp'] }),
 ];

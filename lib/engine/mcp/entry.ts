@@ -1,0 +1,86 @@
+// One entry of `mcp_servers`. Each is read by itself, so that a bad one stops nothing else.
+import { homedir } from 'node:os';
+import { basename, sep } from 'node:path';
+import * as z from 'zod';
+
+const MAX_SECONDS = 2_000_000;
+
+const Text = z.union([z.string(), z.number(), z.boolean()], 'must be text').transform(String);
+const Texts = z.record(z.string(), Text, 'must be a section of "name: value" lines').default({});
+const Flag = z.union([z.boolean(), z.stringbool()], 'must be true or false');
+const Seconds = z.coerce.number('must be seconds').min(0, 'must be seconds').max(MAX_SECONDS, 'is too long');
+const Patience = Seconds.positive('must be above 0');
+const Globs = z.union([z.string().transform((one) => [one]), z.array(Text)], 'must be a name or a list of names');
+const Address = z.url({ protocol: /^https?$/, error: 'must be an http or https address' });
+const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.object(shape, 'must be a section of "key: value" lines');
+
+const Entry = section({
+  command: Text.optional(),
+  args: z.array(Text, 'must be a list').default([]),
+  env: Texts,
+  cwd: Text.optional(),
+  url: Address.optional(),
+  headers: Texts,
+  transport: Text.optional(),
+  ssl_verify: z.union([Flag, z.string()], 'must be true, false or the path of a CA file').default(true),
+  client_cert: z.string('must be a path').optional(),
+  client_key: z.string('must be a path').optional(),
+  oauth: section({
+    client_id: Text.optional(),
+    client_secret: Text.optional(),
+    client_name: Text.default('hermes-tui'),
+    scope: Text.optional(),
+    timeout: Patience.default(300),
+    redirect_uri: Address.optional(),
+    redirect_port: z.coerce.number('must be a port').int().min(0).max(65_535).default(0),
+  }).prefault({}),
+  timeout: Patience.default(300),
+  connect_timeout: Patience.default(60),
+  idle_timeout_seconds: Seconds.optional(),
+  lifecycle: section({ idle_timeout_seconds: Seconds.optional() }).prefault({}),
+  supports_parallel_tool_calls: Flag.default(false),
+  lazy: Flag.default(false),
+  trust: Text.default('full'),
+  tools: section({
+    include: Globs.optional(),
+    exclude: Globs.default([]),
+    resources: Flag.default(true),
+    prompts: Flag.default(true),
+  }).prefault({}),
+  elicitation: section({ enabled: Flag.default(true), timeout: Patience.default(300) }).prefault({}),
+}).refine(({ command, url }) => command || url, 'needs a command or a url');
+
+export type Entry = z.output<typeof Entry>;
+
+/** An entry that is switched off need not be right. */
+export function isEnabled(written: unknown): boolean {
+  return z.object({ enabled: Flag }).safeParse(written).data?.enabled ?? true;
+}
+
+export function readEntry(name: string, written: unknown, workspace: string): Entry {
+  const parsed = Entry.safeParse(fillIn(written, workspace));
+  if (parsed.success) return parsed.data;
+  const { path = [], message } = parsed.error.issues[0] ?? {};
+  throw new Error(`${['mcp_servers', name, ...path].join('.')} ${message}; correct it in config.yaml.`);
+}
+
+/** Placeholders that are still there after filling in, which often explain a failure. */
+export function unsetVariables({ url, env, headers }: Entry): string[] {
+  const text = JSON.stringify([url, env, headers]);
+  return [...new Set([...text.matchAll(/\$\{(?:env:)?(\w+)\}/g)].map(([, name = '']) => name))];
+}
+
+function fillIn(written: unknown, workspace: string): unknown {
+  const values = new Map([
+    ['userHome', homedir()],
+    ['workspaceFolder', workspace],
+    ['workspaceFolderBasename', basename(workspace)],
+    ['pathSeparator', sep],
+    ['/', sep],
+  ]);
+  return JSON.parse(JSON.stringify(written ?? {}), (_key, value: unknown) => {
+    if (typeof value !== 'string') return value ?? undefined;
+    return value.replace(/\$\{(\w+|\/)\}/g, (whole, name: string) => values.get(name) ?? whole);
+  });
+}

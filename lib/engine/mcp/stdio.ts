@@ -1,0 +1,90 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
+import { expandTilde } from '../../config/home.js';
+import { LineSplitter } from '../../protocol/framing.js';
+import { clipEnd } from '../../text/clip.js';
+import { watchChild, type WatchedChild } from '../exec/children.js';
+import { findProgram } from '../exec/launch.js';
+import { MAX_MESSAGE_BYTES, type Site } from './site.js';
+
+const BASELINE = ['PATH', 'HOME', 'USER', 'LANG', 'LC_ALL', 'TERM', 'SHELL', 'TMPDIR'];
+// The shell stays as the session's leader, which the reaper kills outright, so that the server gets TERM first.
+const AFTER_GO_AHEAD = 'read -r _ && "$@"; exit';
+// What a server started may hold its pipes open, so its last words are not awaited for longer than this.
+const LAST_WORDS_MS = 200;
+
+/** In place of the SDK's own, whose child shares our process session and outlives a kill. */
+export class StdioTransport implements Transport {
+  onclose?: () => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  private running: { program: ChildProcessWithoutNullStreams; child: WatchedChild } | undefined;
+
+  constructor(
+    private readonly site: Site,
+    private readonly onLost: (reason: string) => void,
+  ) {}
+
+  async start(): Promise<void> {
+    const { entry, config, workspace, log } = this.site;
+    const env = { ...Object.fromEntries(BASELINE.map((name) => [name, config.shellEnv[name]])), ...entry.env };
+    const cwd = resolve(workspace, expandTilde(entry.cwd ?? '.'));
+    if (!existsSync(cwd)) throw new Error(`Its folder ${cwd} is missing; correct cwd in config.yaml.`);
+    const command = expandTilde(entry.command ?? '');
+    const path = command.includes('/') ? resolve(cwd, command) : findProgram(command, env);
+    if (!path || !existsSync(path))
+      throw new Error(`The program "${command}" was not found; install it, or give its full path.`);
+
+    const program = spawn('/bin/sh', ['-c', AFTER_GO_AHEAD, 'sh', path, ...entry.args], { cwd, env, detached: true });
+    if (program.pid === undefined) throw (await once(program, 'error'))[0];
+    const child = watchChild(program.pid);
+    this.running = { program, child };
+
+    const tooLarge = () => this.onLost(`It sent a message of over ${MAX_MESSAGE_BYTES} bytes.`);
+    const lines = new LineSplitter(MAX_MESSAGE_BYTES, (line) => this.receive(line), tooLarge);
+    program.stdout.on('data', (chunk: Buffer) => lines.push(chunk));
+    program.stderr.setEncoding('utf8').on('data', (text: string) => log.write(text));
+    // A death shows in the exit.
+    program.stdin.on('error', () => {});
+    program.once('exit', (code, signal) => {
+      const report = () => this.onLost(`It exited with ${signal ?? `code ${code}`}.`);
+      program.once('close', report);
+      setTimeout(report, LAST_WORDS_MS).unref();
+    });
+    await child.registered;
+    program.stdin.write('\n');
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.running?.program.stdin.write(`${JSON.stringify(message)}\n`);
+  }
+
+  async close(): Promise<void> {
+    if (!this.running) return;
+    const { program, child } = this.running;
+    this.running = undefined;
+    program.stdin.end();
+    child.end();
+    this.onclose?.();
+  }
+
+  private receive(line: string): void {
+    // A banner without a line break runs into the message after it.
+    const start = line.search(/\{\s*"/);
+    const message = start === -1 ? undefined : parseMessage(line.slice(start));
+    const stray = message ? line.slice(0, start) : line;
+    if (stray.trim()) this.site.log.note(`On stdout: ${clipEnd(stray, 1000)}`);
+    if (message) this.onmessage?.(message);
+  }
+}
+
+function parseMessage(text: string): JSONRPCMessage | undefined {
+  try {
+    return JSONRPCMessageSchema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,113 @@
+// Against the protocol's own reference servers.
+import { once } from 'node:events';
+import t from 'tap';
+import { openSession } from '../support/engine.js';
+import { configure, everything, filesystem, reaches, serveEverything } from '../support/mcp.js';
+import { call } from '../support/model-server.js';
+import { makeWorld } from '../support/world.js';
+
+const world = await makeWorld(t, { files: { 'note.txt': 'a note' }, env: { PRIVATE: 'mine', SHARED: 'given' } });
+const { model } = world;
+const [http, sse] = await Promise.all([serveEverything(t, 'streamableHttp'), serveEverything(t, 'sse')]);
+configure(
+  world,
+  {
+    local: everything({ env: { PASSED: '${SHARED}' } }),
+    http: { url: http.url },
+    sse: { url: sse.url, transport: 'sse' },
+    files: filesystem(),
+  },
+  { approvals: { allow: ['tool(mcp__http__*)'] }, tools: { budget_bytes: 200_000 } },
+);
+const session = await openSession(t, world);
+await reaches(session, { local: 'connected', http: 'connected', sse: 'connected', files: 'connected' });
+
+async function use(calls, meanwhile) {
+  model.add(
+    calls.map(([name, input]) => call(`mcp__${name}`, input)),
+    'Done.',
+  );
+  await Promise.all([session.turn('go'), meanwhile?.()]);
+  return model.results().map(({ text }) => text);
+}
+
+for (const server of ['local', 'http', 'sse']) {
+  t.test(`tools, progress, resources and prompts over ${server}`, async (t) => {
+    const results = await use([
+      [`${server}__get_sum`, { a: 2, b: 3 }],
+      [`${server}__get_tiny_image`],
+      [`${server}__get_structured_content`, { location: 'Chicago' }],
+      [`${server}__trigger_long_running_operation`, { duration: 0.1, steps: 2 }],
+      [`${server}__list_resources`],
+      [`${server}__read_resource`, { uri: 'demo://resource/dynamic/text/1' }],
+      [`${server}__list_prompts`],
+      [`${server}__get_prompt`, { name: 'args-prompt', arguments: { city: 'Oslo' } }],
+    ]);
+    t.match(results, [
+      /is 5/,
+      /image 1: image\/png/,
+      /temperature/,
+      /completed/,
+      /\{resourceId\}/,
+      /Resource 1/,
+      /args-prompt/,
+      /Oslo/,
+    ]);
+    await session.next('tool.update', ({ name, output }) => name.includes(server) && output === '1 of 2');
+  });
+}
+
+t.test('a server gets the baseline environment and its own, and nothing else', async (t) => {
+  const env = JSON.parse((await use([['local__get_env']]))[0]);
+  const names = Object.keys(env).filter((name) => !/^(PWD|SHLVL|_|__CF.*)$/.test(name));
+  t.same(names.sort(), ['HOME', 'LANG', 'PASSED', 'PATH', 'TERM', 'TMPDIR']);
+  t.equal(env.PASSED, 'given');
+});
+
+t.test('prompts are slash commands', async (t) => {
+  t.match(await session.command('/help args_prompt'), /MCP prompts\n +\/mcp__local__args_prompt +city \[state\]/);
+  const command = '/mcp__local__args_prompt state=Ohio New Albany';
+  t.match(await session.request('slash.exec', { command }), {
+    type: 'send',
+    display: command,
+    message: /New Albany, Ohio/,
+  });
+  await t.rejects(session.command('/mcp__local__args_prompt'), /city is missing/);
+});
+
+t.test('a form with every kind of field', async (t) => {
+  const [result] = await use([['http__trigger_elicitation_request']], async () => {
+    for (let isLast = false; !isLast;) {
+      const { prompt_id, kind, title, choices } = await session.next('clarify.request');
+      await session.request('clarify.respond', {
+        prompt_id,
+        answer: kind === 'confirm' ? 'yes' : (choices?.[0] ?? 'Ada'),
+      });
+      isLast = /\((\d+) of \1\)/.test(title);
+    }
+  });
+  t.match(result, /"action": "accept"[^]*"name": "Ada"[^]*"check": true[^]*"integer": 42/);
+});
+
+t.test('the filesystem server reads unasked, and asks to write', async (t) => {
+  const path = `${world.project}/new.txt`;
+  const calls = [
+    ['files__read_text_file', { path: `${world.project}/note.txt` }],
+    ['files__write_file', { path, content: 'written' }],
+  ];
+  t.match(await use(calls, () => session.answer('once')), ['a note', /Successfully/]);
+  t.same(
+    session.payloads('approval.request').map(({ tool }) => tool),
+    ['mcp__files__write_file'],
+  );
+  t.equal(world.read('new.txt'), 'written');
+});
+
+t.test('a remote server that restarts is found again', async (t) => {
+  http.child.kill('SIGKILL');
+  await once(http.child, 'exit');
+  await serveEverything(t, 'streamableHttp', http.port);
+  t.match(await use([['http__echo', { message: 'back' }]]), [/Echo: back/]);
+  sse.child.kill('SIGKILL');
+  await reaches(session, { sse: 'connecting' });
+});
