@@ -30,7 +30,11 @@ rmSync(join(root, 'dist'), { recursive: true, force: true });
 const { metafile } = await build({
   ...common,
   metafile: true,
-  entryPoints: { main: 'lib/cli/main.ts', engine: 'lib/cli/engine-main.ts' },
+  entryPoints: {
+    main: 'lib/cli/main.ts',
+    engine: 'lib/cli/engine-main.ts',
+    'html-worker': 'lib/engine/tools/web/html-worker.ts',
+  },
   outdir: 'dist',
   bundle: true,
   splitting: true,

@@ -1,10 +1,16 @@
 import type { ExtensionMaker } from '../engine/agent/session.js';
 import { Mcp } from '../engine/mcp/extension.js';
 import { BUILT_IN_TOOLS } from '../engine/tools/index.js';
+import { memoryFor } from '../engine/tools/memory.js';
+import { TodoKeeper } from '../engine/tools/todo-list.js';
+import { webSearchFor } from '../engine/tools/web-search.js';
 
 /** Hands the agent what the layers above it provide. */
 export const extensionsFor: ExtensionMaker = (session) => [
   // Built-in tools come first, so that no other can take their names.
   { tools: () => BUILT_IN_TOOLS },
+  new TodoKeeper(session),
+  memoryFor(session),
+  webSearchFor(session),
   new Mcp(session),
 ];

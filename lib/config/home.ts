@@ -11,6 +11,7 @@ export function homeAt(root: string) {
     root,
     config: join(root, 'config.yaml'),
     env: join(root, '.env'),
+    memories: join(root, 'memories'),
     own,
     sessions: join(own, 'sessions'),
     profile: basename(dirname(root)) === 'profiles' ? basename(root) : 'default',

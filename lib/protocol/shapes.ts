@@ -88,7 +88,7 @@ export const ApprovalRequest = z.object({
   asker: z.string(),
   tool: z.string(),
   tool_id: z.string(),
-  action: z.enum(['command', 'write', 'read', 'input', 'external', 'inspect']),
+  action: z.enum(['command', 'write', 'read', 'input', 'fetch', 'remember', 'external', 'inspect']),
   /** The whole command, the paths, the text to type, or a call's arguments. Never redacted or clipped. */
   command: z.string(),
   /** The whole change of a write, as a unified diff. */
@@ -162,6 +162,15 @@ export const McpStatus = z.object({
 });
 export type McpStatus = z.infer<typeof McpStatus>;
 
+export const Todo = z.object({
+  id: z.string(),
+  content: z.string(),
+  status: z.enum(['pending', 'in_progress', 'completed', 'cancelled']),
+  /** The id of the item that this is a step of. It is in the list, and no item is its own ancestor. */
+  parent: z.string().optional(),
+});
+export type Todo = z.infer<typeof Todo>;
+
 export const SessionInfo = z.object({
   title: z.string(),
   model: z.string(),
@@ -182,6 +191,8 @@ export const SessionInfo = z.object({
   turn_started_at: z.number().nullable(),
   /** Oldest first. */
   processes: z.array(ProcessInfo),
+  /** The model's task list, in its order. */
+  todos: z.array(Todo).optional(),
   /** The enabled MCP servers, if there are any. */
   mcp: z.array(McpStatus).optional(),
 });

@@ -54,7 +54,11 @@ export function subjectOf(action: Action): string {
       return action.text;
     case 'external':
       return action.arguments;
+    case 'fetch':
+      return action.destinations.map(({ url }) => url).join('\n');
+    case 'remember':
+      return action.change;
     case 'inspect':
-      return '';
+      return action.subject ?? '';
   }
 }

@@ -45,6 +45,7 @@ export class CallRun {
   private item: ToolItem;
   /** Opens the result once the user has changed the call. */
   private preface = '';
+  private lastAuthorization: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly session: SessionScope,
@@ -57,8 +58,9 @@ export class CallRun {
     this.item = { role: 'tool', id: itemId, name: call.name, summary: this.bound.summary, state: 'queued' };
     if (options.isUsersOwn) this.item.by_user = true;
     const onAsking = (isAsking: boolean) => {
-      if (this.item.state === (isAsking ? 'queued' : 'awaiting_approval')) {
-        this.update({ state: isAsking ? 'awaiting_approval' : 'queued' });
+      const otherwise = this.item.started_at ? 'running' : 'queued';
+      if (this.item.state === (isAsking ? otherwise : 'awaiting_approval')) {
+        this.update({ state: isAsking ? 'awaiting_approval' : otherwise });
       }
     };
     this.gate = new Gate(session, { onAsking, onExpiry: () => options.onExpiry?.() }, options.isUsersOwn ?? false);
@@ -108,9 +110,9 @@ export class CallRun {
       if (ruling.outcome !== 'granted') return this.refuse(ruling.outcome, ruling);
       const approved = await this.asApproved(prepared, ruling);
       if (!ruling.verdict.readOnly) await this.checkpoint(approved.action);
-      return await this.run(approved, ruling);
+      return await this.run(approved, ruling, proposal);
     } catch (error) {
-      if (this.signal.aborted && this.item.state !== 'running') return this.skip();
+      if (this.signal.aborted && !this.item.started_at) return this.skip();
       return this.finish(this.signal.aborted ? 'cancelled' : 'failed', { text: messageOf(error) });
     } finally {
       this.signal.removeEventListener('abort', closeGate);
@@ -149,14 +151,16 @@ export class CallRun {
     return edited;
   }
 
-  private refuse(outcome: keyof typeof NOT_RUN, { verdict, reason }: Ruling): ToolState {
-    if (outcome === 'blocked') {
-      const why = reasonsOf(verdict);
-      return this.finish('blocked', { text: `${NOT_RUN.blocked}\n${why}`, display: why });
-    }
-    const words = clipEnd(reason?.trim() ?? '', MAX_REASON_LENGTH);
-    const text = words ? `Not run: the user denied this call, and said: ${words}` : NOT_RUN[outcome];
-    return this.finish(outcome, { text, display: words });
+  private refuse(outcome: keyof typeof NOT_RUN, ruling: Ruling): ToolState {
+    return this.finish(outcome, refusalOf(outcome, ruling));
+  }
+
+  /** The gate holds one request at a time, so these take turns. */
+  private async authorize(proposal: Proposal): Promise<void> {
+    const passing = this.lastAuthorization.then(() => this.gate.pass(proposal, () => Promise.resolve()));
+    this.lastAuthorization = passing.catch(() => {});
+    const ruling = await passing;
+    if (ruling.outcome !== 'granted') throw new Error(refusalOf(ruling.outcome, ruling).text);
   }
 
   private checkpoint(action: Action): Promise<void> {
@@ -166,7 +170,7 @@ export class CallRun {
     });
   }
 
-  private async run(prepared: PreparedCall, { verdict, by }: Ruling): Promise<ToolState> {
+  private async run(prepared: PreparedCall, { verdict, by }: Ruling, proposal: Proposal): Promise<ToolState> {
     const { log } = this.session;
     log.append({ type: 'tool_start', item_id: this.item.id });
     // What cannot be recorded does not run.
@@ -178,6 +182,7 @@ export class CallRun {
       onInteractive: (isWaiting) => {
         if (this.item.state === 'running') this.update({ interactive: true, awaiting_input: isWaiting || undefined });
       },
+      authorize: (action) => this.authorize({ ...proposal, action }),
       unasked: by === 'policy' && verdict.readOnly,
       onOutput: (output) => {
         if (this.item.state === 'running') this.update({ output: tail(output, MAX_SHOWN_OUTPUT) });
@@ -219,4 +224,13 @@ export class CallRun {
     this.session.feed.emit({ type: 'tool.complete', payload: this.item });
     return state;
   }
+}
+
+function refusalOf(outcome: keyof typeof NOT_RUN, { verdict, reason }: Ruling): ToolResult {
+  if (outcome === 'blocked') {
+    const why = reasonsOf(verdict);
+    return { text: `${NOT_RUN.blocked}\n${why}`, display: why };
+  }
+  const words = clipEnd(reason?.trim() ?? '', MAX_REASON_LENGTH);
+  return { text: words ? `Not run: the user denied this call, and said: ${words}` : NOT_RUN[outcome], display: words };
 }

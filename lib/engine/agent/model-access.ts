@@ -3,12 +3,20 @@ import { saveEnvVariable } from '../../config/env-file.js';
 import { messageOf } from '../../text/errors.js';
 import { rememberSecret } from '../../text/redact.js';
 import { contextWindowOf } from '../models/catalog.js';
-import { type Model, ModelError, type ModelRequest, type Reply, type StreamOptions } from '../models/model.js';
+import {
+  type Model,
+  ModelError,
+  type ModelRequest,
+  type Reply,
+  type SearchReply,
+  type StreamOptions,
+} from '../models/model.js';
 import { withRetries } from '../models/retry.js';
 import { lastEntry } from './conversation.js';
 import type { SessionScope } from './scope.js';
 
 const USABLE_PROVIDERS = ['auto', 'anthropic'];
+const FIRST_PARTY = /^https:\/\/api\.anthropic\.com(\/|$)/i;
 const KEY_SHAPE = /^[!-~]+$/;
 
 /** The session's model, with the asking for a key that it takes to reach it. */
@@ -82,6 +90,20 @@ export class ModelAccess implements Model {
         if (this.keysEntered === before) throw new ModelError('auth', `${refusal}; correct it there.`, { cause });
       }
     }
+  }
+
+  /** The provider's own web search. Only Anthropic's own endpoint is taken to have one, unless a setting says so. */
+  get searchWeb(): ((query: string, signal: AbortSignal) => Promise<SearchReply>) | undefined {
+    const { settings } = this.config;
+    const baseUrl = findBaseUrl(this.config);
+    const isOffered = settings['web.provider_search'] ?? (!baseUrl || FIRST_PARTY.test(baseUrl));
+    if (!isOffered || !this.isProviderUsable || this.session.services.demoModel) return undefined;
+    return async (query, signal) => {
+      const { searchWeb } = await import('../models/anthropic/web-search.js');
+      const stallTimeoutMs = settings['agent.stall_timeout'] * 1000;
+      const apiKey = this.credential?.key ?? '';
+      return searchWeb(query, { id: this.id, apiKey, baseUrl, contextWindow: undefined, stallTimeoutMs }, signal);
+    };
   }
 
   private get config() {

@@ -42,11 +42,13 @@ export interface RunControls {
   onOutput: (tail: string) => void;
   /** Says that the call takes keys under its id, and whether it is waiting for some. */
   onInteractive: (isWaiting: boolean) => void;
+  /** Has a further action judged, and put to the user if need be. Rejects, in words for the model, unless granted. */
+  authorize: (action: Action) => Promise<void>;
 }
 
 export interface PreparedCall {
   readonly action: Action;
-  /** Does `action` and nothing else. */
+  /** Does `action`, and nothing else that `authorize` has not granted. */
   run(controls: RunControls): Promise<ToolResult>;
   /** The same write with only these hunks, numbered from 0 through the whole diff. */
   narrow?(hunks: number[]): Promise<PreparedCall>;

@@ -69,7 +69,7 @@ class ThoughtReplay {
   }
 }
 
-function connectionOf({ id, apiKey, baseUrl, stallTimeoutMs }: AnthropicOptions): Connection {
+export function connectionOf({ id, apiKey, baseUrl, stallTimeoutMs }: AnthropicOptions): Connection {
   if (!/^[!-~]+$/.test(apiKey)) {
     throw new ModelError('auth', 'The API key is empty, or holds a space or another character that no key has.');
   }

@@ -112,3 +112,16 @@ export class ModelError extends Error {
     super(message, { cause: details.cause });
   }
 }
+
+export interface SearchHit {
+  title: string;
+  url: string;
+  snippet: string;
+}
+
+/** What a provider's own web search gave. A failed search has used tokens too. */
+export interface SearchReply {
+  hits: SearchHit[];
+  problem?: string;
+  usage: Usage;
+}

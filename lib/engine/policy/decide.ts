@@ -42,6 +42,7 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
   const planning = situation.mode === 'plan';
   const writesPlan = action.kind === 'write' && risks.every(({ path }) => path !== undefined && places.isPlan(path));
   if (planning && !readOnly && !writesPlan) return verdict('deny', 'plan', [PLAN_ONLY, ...risks]);
+  if (planning && action.kind === 'remember') return verdict('deny', 'plan', [PLAN_ONLY]);
   if (situation.bypass) return verdict('allow', 'bypass');
 
   const allowRules = rulesTo('allow');
@@ -79,6 +80,9 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
     };
   }
 
+  if (action.kind === 'remember') {
+    return action.needsApproval ? verdict('ask', 'memory', [MEMORY_ASKS]) : verdict('allow', 'memory');
+  }
   if (uncovered.length === 0) return verdict('allow', [...used].map(describeRule).join(', ') || 'read-only');
   if (action.kind === 'write') return verdict('allow', planning ? 'plan' : 'workspace-edit');
   return { ...verdict('allow', 'sandbox'), sandboxed: true };
@@ -86,6 +90,7 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
 
 const PLAN_ONLY = { reason: 'Plan mode allows only reading, and writing Markdown files under .hermes/plans/.' };
 const PLAN_ASKS_NOTHING = { reason: 'Plan mode refuses whatever would need approval.' };
+const MEMORY_ASKS = { reason: 'Later sessions will be told this, and memory.write_approval is on.' };
 const LEAVING = { reason: 'Would run outside the sandbox, with your network and all your files.' };
 
 function surveyAction(action: Action, situation: Situation): Survey {
@@ -110,12 +115,16 @@ function surveyAction(action: Action, situation: Situation): Survey {
     case 'external':
       if (!action.readOnly) survey.flag('program', `Runs in ${action.provider}, outside any sandbox.`, {});
       break;
+    case 'fetch':
+      survey.fetch(action.destinations, action.detour);
+      break;
+    case 'remember':
     case 'inspect':
   }
   return survey;
 }
 
-const onlyReads = ({ kind }: Risk) => kind === 'outside-read' || kind === 'credential';
+const onlyReads = ({ kind }: Risk) => kind === 'outside-read' || kind === 'credential' || kind === 'fetch';
 
 function isContained({ kind, path }: Risk, { places }: Survey): boolean {
   if (kind !== 'outside-read' && kind !== 'outside-write') return CONTAINED_BY_SANDBOX.has(kind);

@@ -2,6 +2,7 @@
 import { basename, join, resolve } from 'node:path';
 import { allowTexts, isDefinite, restrictTexts } from './command-text.js';
 import { compilePathGlob, escapeGlob, hasWildcard, namesOf, unescapeGlob } from './glob.js';
+import { allowsHost, restrictsHost } from './hosts.js';
 import { isWithin, type Places } from './places.js';
 import { isHandWritten, type Rule } from './rules.js';
 import type { Span } from './situation.js';
@@ -55,6 +56,10 @@ export function restrictions(rules: Rule[], tool: string, text: string | undefin
   return rules.flatMap((rule): Restriction[] => {
     if (namesTool(rule, tool)) return [{ rule }];
     if (rule.kind === 'tool') return [];
+    if (rule.kind === 'fetch') {
+      const isHit = survey.risks.some(({ destination }) => destination && restrictsHost(rule.hosts, destination));
+      return isHit ? [{ rule }] : [];
+    }
     if ('pattern' in rule) {
       const hit = survey.accesses.find((each) => each.mode === rule.kind && restrictsPath(rule, each, survey.places));
       return hit ? [{ rule, span: hit.span }] : [];
@@ -84,6 +89,8 @@ export function passedOver(rules: Rule[], { accesses, places }: Survey): Restric
 export function covers(rule: Rule, risk: Risk, tool: string, places: Places): boolean {
   const { kind, path, command } = risk;
   if (kind === 'floor' || kind === 'opaque' || kind === 'unresolved') return false;
+  if (rule.kind === 'fetch') return risk.destination !== undefined && allowsHost(rule.hosts, risk.destination);
+  if (risk.destination?.isPrivate) return false;
   const guarded = kind === 'credential' || kind === 'protected-write';
   if ('pattern' in rule) {
     const mode = kind === 'credential' || kind === 'outside-read' ? 'read' : 'write';

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { canonicalText, isDefinite } from './command-text.js';
 import { escapeGlob } from './glob.js';
+import { hostAndPort } from './hosts.js';
 import { isWithin, type Places } from './places.js';
 import { setOf, valuesOf, type Command, type Risk } from './survey.js';
 
@@ -52,7 +53,8 @@ function pathRule(mode: 'read' | 'write', path: string, places: Places): string 
 }
 
 /** The narrowest useful allow rule for one risk. The caller checks that it really covers it. */
-export function propose({ kind, command, path }: Risk, places: Places): string | undefined {
+export function propose({ kind, command, path, destination }: Risk, places: Places): string | undefined {
+  if (destination) return destination.host.includes('*') ? undefined : `fetch(${hostAndPort(destination)})`;
   if (path !== undefined) {
     const rule = pathRule(kind === 'outside-read' ? 'read' : 'write', path, places);
     return rule ?? (command && exactRule(command, false));

@@ -1,4 +1,5 @@
 import { compileGlob, hasWildcard } from './glob.js';
+import { type HostPattern, parseHostPattern } from './hosts.js';
 
 export type Effect = 'allow' | 'ask' | 'deny';
 
@@ -7,6 +8,7 @@ type Target =
   | { kind: 'command'; matches: (command: string) => boolean; tool?: (name: string) => boolean }
   | { kind: 'exact'; command: string; folder?: string | undefined }
   | { kind: 'read' | 'write'; pattern: string }
+  | { kind: 'fetch'; hosts: HostPattern }
   | { kind: 'tool'; tool: (name: string) => boolean };
 
 export type Rule = Target & {
@@ -16,7 +18,7 @@ export type Rule = Target & {
   source: string;
 };
 
-const FORMS = 'a command such as `make test *`, exact(COMMAND), read(PATH), write(PATH) or tool(NAME)';
+const FORMS = 'a command such as `make test *`, exact(COMMAND), read(PATH), write(PATH), fetch(HOST) or tool(NAME)';
 
 export function parseRule(written: string, effect: Effect, source: string): Rule {
   const text = written.trim();
@@ -24,7 +26,7 @@ export function parseRule(written: string, effect: Effect, source: string): Rule
   if (!text) throw fail('is empty');
   const base = { effect, text, source };
 
-  const form = /^([A-Za-z_]\w*)\((?!\))/.exec(text)?.[1] ?? /^(exact|read|write|tool)\(/.exec(text)?.[1];
+  const form = /^([A-Za-z_]\w*)\((?!\))/.exec(text)?.[1] ?? /^(exact|read|write|fetch|tool)\(/.exec(text)?.[1];
   if (!form) return { ...base, ...commandTarget(text, effect) };
 
   const [, inner, folder] = /^\w+\((.*)\)(?: in (\/.*))?$/s.exec(text) ?? [];
@@ -35,6 +37,11 @@ export function parseRule(written: string, effect: Effect, source: string): Rule
   if (form === 'tool') {
     if (/\s/.test(inner.trim())) throw fail('has a space in the name of a tool');
     return { ...base, kind: 'tool', tool: matcher(inner.trim(), effect) };
+  }
+  if (form === 'fetch') {
+    const hosts = parseHostPattern(inner.trim());
+    if (!hosts) throw fail('must name a host, such as example.com, *.example.com or localhost:3000');
+    return { ...base, kind: 'fetch', hosts };
   }
   if (form !== 'read' && form !== 'write') throw fail(`has the unknown form ${form}(…)`);
   if (/^~[^/]/.test(inner)) throw fail('uses ~NAME, but only ~/ is understood');

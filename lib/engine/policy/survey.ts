@@ -1,4 +1,6 @@
 import { resolve } from 'node:path';
+import type { Destination } from './action.js';
+import { hostAndPort } from './hosts.js';
 import { Places } from './places.js';
 import type { Finding, Situation, Span } from './situation.js';
 
@@ -43,6 +45,7 @@ export const RISK_KINDS = [
   'opaque',
   'outside-write',
   'outside-read',
+  'fetch',
   /** Changes `.git`, which cannot be done in the sandbox. */
   'repository',
   /** A program that is not known to be read-only. */
@@ -56,6 +59,7 @@ export interface Risk extends Finding {
   kind: (typeof RISK_KINDS)[number];
   command?: Command | undefined;
   path?: string;
+  destination?: Destination;
 }
 
 export interface Origin {
@@ -122,6 +126,14 @@ export class Survey {
     } else if (reach === 'tree' && places.holdsCredentials(real)) {
       this.flag('credential', `Searches ${real}, which has credentials below it.`, origin, real);
     } else if (!inside) this.flag('outside-read', `Reads ${shown}, outside the workspace.`, origin, real);
+  }
+
+  fetch(destinations: Destination[], detour?: string): void {
+    for (const destination of destinations) {
+      const where = destination.isPrivate ? ', which is this machine or on a private network' : '';
+      const reason = `${detour ? `${detour} ` : ''}Sends a request to ${hostAndPort(destination)}${where}.`;
+      this.risks.push({ kind: 'fetch', reason, destination });
+    }
   }
 
   /** For an argument of an unknown program, which may or may not be a path. */

@@ -1,6 +1,6 @@
 // The stored format of a session: a header line, then one entry a line. docs/sessions.md describes it.
 import * as z from 'zod';
-import { Mode, NoticeItem, ToolItem, TurnOutcome } from '../../protocol/shapes.js';
+import { Mode, NoticeItem, Todo, ToolItem, TurnOutcome } from '../../protocol/shapes.js';
 import { Image, ReplyBlock, Usage } from '../models/model.js';
 
 export const FORMAT_VERSION = 1;
@@ -69,6 +69,8 @@ export const Entry = z.discriminatedUnion('type', [
   z.object({ ...linked, type: z.literal('usage'), task: z.string(), model: z.string(), usage: Usage }),
   /** Dollars added to this session's spending cap. */
   z.object({ ...linked, type: z.literal('topup'), usd: z.number() }),
+  /** The whole task list from here on. */
+  z.object({ ...linked, type: z.literal('todos'), todos: z.array(Todo) }),
   /** Files may change from here on. The checkpoint, if one could be taken, has this entry's id. */
   z.object({ ...linked, type: z.literal('checkpoint') }),
   z.object({ ...linked, type: z.literal('cwd'), path: z.string() }),
@@ -127,9 +129,9 @@ function takeRecord(parsed: ParsedSession, json: string): boolean {
 }
 
 /** The line of ancestors of the last entry, oldest first. Where a parent was lost, the entry before stands in. */
-export function currentBranch(entries: Entry[]): Entry[] {
+export function currentBranch<Link extends Pick<Entry, 'id' | 'parent'>>(entries: Link[]): Link[] {
   const positions = new Map(entries.map((entry, position) => [entry.id, position]));
-  const branch: Entry[] = [];
+  const branch: Link[] = [];
   let position = entries.length - 1;
   for (let entry = entries[position]; entry; entry = entries[position]) {
     branch.push(entry);

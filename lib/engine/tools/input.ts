@@ -18,5 +18,23 @@ function coerce(value: unknown, schema: z.ZodType): unknown {
   if (value.trim() === '') return undefined;
   if (inner instanceof z.ZodNumber && Number.isFinite(Number(value))) return Number(value);
   if (inner instanceof z.ZodBoolean && /^(true|false)$/i.test(value)) return value.toLowerCase() === 'true';
-  return value;
+  return inner instanceof z.ZodArray ? listIn(value) : value;
 }
+
+/** A list may come as JSON text, or as its only member. */
+function listIn(text: string): unknown {
+  try {
+    return text.trimStart().startsWith('[') ? JSON.parse(text) : [text];
+  } catch {
+    return text;
+  }
+}
+
+// For a JSON Schema written by hand, where the derived one would spend every request's bytes on limits and variants.
+export const TEXT = { type: 'string' };
+export const list = (items: object) => ({ type: 'array', items });
+export const object = (properties: Record<string, object>, ...required: string[]) => ({
+  type: 'object',
+  properties,
+  ...(required.length > 0 && { required }),
+});

@@ -18,6 +18,8 @@ const TITLES: Record<ApprovalRequest['action'], string> = {
   read: 'Read this path?',
   input: 'Type this into a running program?',
   external: 'Call this tool?',
+  fetch: 'Fetch this from the web?',
+  remember: 'Change the saved memory?',
   inspect: 'Use this tool?',
 };
 

@@ -65,11 +65,13 @@ export const subjectRows = cachedByWidth((request: ApprovalRequest, width): Row[
     case 'input':
       return inputRows(request, width);
     case 'external':
-      return [request.tool, ...request.command.split('\n')].flatMap((line, index) =>
+    case 'inspect':
+      return [request.tool, ...(request.command ? request.command.split('\n') : [])].flatMap((line, index) =>
         lineRows(BLANK, [[reveal(line), index === 0 ? 'strong' : 'plain']], width),
       );
-    case 'inspect':
-      return lineRows(BLANK, [[reveal(request.tool), 'strong']], width);
+    case 'fetch':
+    case 'remember':
+      return request.command.split('\n').flatMap((line) => lineRows(BLANK, [[reveal(line), 'strong']], width));
     case 'read':
     case 'write':
       return pathRows(request, width);

@@ -74,7 +74,7 @@ export async function exchange(
 }
 
 /** The base client leaves the SDK's other APIs, two thirds of its code, out of the bundle. */
-function clientFor({ apiKey, address }: Connection, onData: (bytes: number) => void): BaseAnthropic {
+export function clientFor({ apiKey, address }: Connection, onData: (bytes: number) => void): BaseAnthropic {
   // The SDK adds the headers in this variable, which may be another program's credentials, unless they are unset.
   const foreign = (process.env.ANTHROPIC_CUSTOM_HEADERS ?? '').split('\n').map((line) => line.replace(/:.*/s, ''));
   const unset = Object.fromEntries(foreign.map((name) => [name.trim(), undefined]));
@@ -93,7 +93,7 @@ function clientFor({ apiKey, address }: Connection, onData: (bytes: number) => v
 }
 
 /** Its signal aborts with the caller's, on silence, and on a reply without end. */
-function watchOver(connection: Connection, callerSignal: AbortSignal) {
+export function watchOver(connection: Connection, callerSignal: AbortSignal) {
   const { stallTimeoutMs } = connection;
   const controller = new AbortController();
   const abort = () => controller.abort(callerSignal.reason);
@@ -117,7 +117,7 @@ function watchOver(connection: Connection, callerSignal: AbortSignal) {
   };
 }
 
-function explain(error: unknown, connection: Connection): unknown {
+export function explain(error: unknown, connection: Connection): unknown {
   if (error instanceof APIConnectionError || codeOf(error)) return failures.connectionError(error, connection);
   if (error instanceof SyntaxError || error instanceof z.ZodError) return failures.unreadableError(connection, error);
   if (!(error instanceof APIError)) return error;
