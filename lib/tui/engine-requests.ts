@@ -59,8 +59,7 @@ export class EngineRequests {
       case 'run_command': {
         const directive = await link.request('slash.exec', { command: effect.line });
         if (directive.type !== 'exec') return this.report({ ...directive, type: 'command_message' });
-        const { output, format } = directive;
-        return this.report({ type: 'command_output', line: effect.line, output, format });
+        return this.report({ ...directive, type: 'command_output', line: effect.line });
       }
       case 'run_shell': {
         const { state } = await link.request('shell.exec', { command: effect.command });

@@ -1,6 +1,7 @@
 // The one table of keys. Dispatch, hints, /help and the man page derive from it.
 
-export type KeyContext = 'anywhere' | 'composer' | 'approval' | 'command' | 'secret';
+export type KeyContext =
+  'anywhere' | 'composer' | 'approval' | 'command' | 'secret' | 'question' | 'overlay' | 'picker';
 
 export interface KeyRow<C extends KeyContext = KeyContext, A extends string = string> {
   /** The focused view's rows are looked at first, then those of `anywhere`. */
@@ -72,6 +73,22 @@ export const KEYS = [
   row('approval', ['Home'], 'dialog-start', 'Scroll to the start'),
   row('approval', ['End'], 'dialog-end', 'Scroll to the end'),
 
+  row('question', ['Up'], 'previous-choice', 'Go to the choice before; a number goes straight to one'),
+  row('question', ['Down'], 'next-choice', 'Go to the next choice'),
+  row('question', ['Space'], 'tick', 'Tick the choice, where several may be given'),
+  row('question', ['Enter'], 'answer', 'Give the answer, or open the field for your own words'),
+  row('question', ['Esc'], 'dismiss', 'Close the field, or skip the question'),
+
+  row('overlay', ['Esc', 'Ctrl+C', 'q'], 'close', 'Close it; in a field, letters are text'),
+  row('overlay', ['Up', 'Ctrl+P', 'k'], 'move-up', 'Go up'),
+  row('overlay', ['Down', 'Ctrl+N', 'j'], 'move-down', 'Go down'),
+  row('overlay', ['PgUp', 'b'], 'move-page-up', 'Go a page up'),
+  row('overlay', ['PgDn', 'Space'], 'move-page-down', 'Go a page down'),
+  row('overlay', ['Home', 'g'], 'move-start', 'Go to the start'),
+  row('overlay', ['End', 'G'], 'move-end', 'Go to the end'),
+
+  row('picker', ['Enter'], 'choose', 'Take what is selected'),
+
   row('command', ['Ctrl+O'], 'step-out', 'Take the keyboard back'),
   row('command', ['Alt+O'], 'next-command', 'Go to the next running command; it gets every other key'),
 
@@ -85,7 +102,10 @@ export const KEYS = [
 export const KEY_CONTEXT_TITLES: Record<KeyContext, string> = {
   anywhere: 'Anywhere',
   composer: 'In the composer',
-  approval: 'In an approval or a question',
+  approval: 'In an approval or a confirmation',
+  question: 'In a question from the model or a server',
+  overlay: 'In a picker, the pager or the tool log',
+  picker: 'In a picker',
   command: 'While a command has the keyboard',
   secret: 'When asked for an API key',
 };

@@ -7,6 +7,8 @@ import { answer, withDialog, withStage } from './dialog.js';
 import { edit, insert, type Draft } from './draft.js';
 import { step, type Dialog, type FieldStage, type State, type Step } from './state.js';
 
+const MAX_LINE = 200;
+
 function submit(state: State, dialog: Dialog, { kind, draft: { text } }: FieldStage): Step {
   const { prompt } = dialog;
   if (kind === 'reason') return decide(state, dialog, { choice: 'deny', reason: text.trim() || undefined });
@@ -15,11 +17,23 @@ function submit(state: State, dialog: Dialog, { kind, draft: { text } }: FieldSt
   return answer(state, { type: 'answer_with_edit', promptId: prompt.prompt_id, command: text });
 }
 
+/** Undefined for a key that edits nothing. */
+export function editField(draft: Draft, stroke: Keystroke, width: number): Draft | undefined {
+  if (stroke.type !== 'key') return insert(draft, stroke.text);
+  const action = actionFor('anywhere', stroke.name) === 'quit' ? 'delete-right' : actionFor('composer', stroke.name);
+  return action && action !== 'submit' ? edit(draft, action, width) : undefined;
+}
+
+/** For a field of one short line. */
+export function editLine(draft: Draft, stroke: Keystroke): Draft | undefined {
+  const edited = editField(draft, stroke, MAX_LINE);
+  const text = edited?.text.slice(0, MAX_LINE).replace(/\s/g, ' ') ?? '';
+  return edited && { ...edited, text, caret: Math.min(edited.caret, text.length) };
+}
+
 /** Undefined leaves the key to the rest of the screen. */
 export function onFieldKey(state: State, dialog: Dialog, field: FieldStage, stroke: Keystroke): Step | undefined {
-  const fill = (draft: Draft) => step(withDialog(state, { stage: { ...field, draft } }));
-  if (stroke.type !== 'key') return fill(insert(field.draft, stroke.text));
-  const action = actionFor('anywhere', stroke.name) === 'quit' ? 'delete-right' : actionFor('composer', stroke.name);
-  if (action === 'submit') return submit(state, dialog, field);
-  return action && fill(edit(field.draft, action, fieldWidth(state)));
+  if (stroke.type === 'key' && actionFor('composer', stroke.name) === 'submit') return submit(state, dialog, field);
+  const draft = editField(field.draft, stroke, fieldWidth(state));
+  return draft && step(withDialog(state, { stage: { ...field, draft } }));
 }

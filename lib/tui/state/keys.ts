@@ -1,12 +1,14 @@
-// Routes a keystroke: to a command that was stepped into, else to the dialog,
+// Routes a keystroke: to a command that was stepped into, else to an overlay, else to the dialog,
 // then to the keys that work anywhere, then to the composer.
 import { nameOf, type Keystroke } from '../input/decoder.js';
 import { actionFor, keyFor, type Action } from '../keymap.js';
 import { draftWidth } from '../views/composer.js';
 import { onApprovalKey } from './approval-keys.js';
+import { onClarifyKey } from './clarify-keys.js';
 import { answer, switchFocus, touch, withdrawAnswer, withoutRule } from './dialog.js';
 import { clear, edit, insert } from './draft.js';
 import { chooseNextMode } from './mode.js';
+import { onOverlayKey } from './overlay-keys.js';
 import { scrollPage, scrollPane, scrollTo } from './scrolling.js';
 import { onSecretKey } from './secret-keys.js';
 import { hasOwnDraft } from './session.js';
@@ -72,10 +74,11 @@ function onComposerKey(state: State, stroke: Keystroke, now: number): Step {
   return step({ ...state, draft: edit(state.draft, action, draftWidth(state)), typedAt: now });
 }
 
+const DIALOG_KEYS = { approval: onApprovalKey, confirm: onApprovalKey, secret: onSecretKey, clarify: onClarifyKey };
+
 function route(state: State, stroke: Keystroke, now: number): Step {
   const { dialog } = state;
-  const onDialogKey = dialog?.prompt.kind === 'secret' ? onSecretKey : onApprovalKey;
-  const taken = dialog && onDialogKey(state, dialog, stroke, now);
+  const taken = dialog && DIALOG_KEYS[dialog.prompt.kind](state, dialog, stroke, now);
   if (taken) return taken;
   const action = actionFor('anywhere', nameOf(stroke));
   const rest = withdrawAnswer(action === 'page-up' || action === 'page-down' ? state : withoutRule(state));
@@ -85,6 +88,8 @@ function route(state: State, stroke: Keystroke, now: number): Step {
 
 export function onKeystroke(state: State, stroke: Keystroke, now: number): Step {
   if (state.steppedIn) return onCommandKey({ ...state, hint: undefined }, state.steppedIn, stroke, now);
+  const overlaid = onOverlayKey(state, stroke, now, (action, from) => ANYWHERE[action](from, now));
+  if (overlaid) return overlaid;
   const touched = state.dialog?.touchedAt === undefined ? step(state) : touch(state, now);
   const routed = route({ ...touched.state, hint: undefined }, stroke, now);
   return step(routed.state, ...touched.effects, ...routed.effects);

@@ -6,10 +6,11 @@ import { armIfDue, armsAt, asUnseen, showNextPrompt, touch } from './dialog.js';
 import { prepend } from './draft.js';
 import { onKeystroke } from './keys.js';
 import { onModeSettled, sendModeIfDue } from './mode.js';
+import { showReport } from './reports.js';
 import { onEngineLost, onSessionEvent, onSnapshot, takeBack } from './session.js';
 import { step, type ScreenEvent, type Size, type State, type Step } from './state.js';
 import { followCommand, stepsOutAt } from './step-in.js';
-import { acknowledge, refuseCommand, send, sendForCommand, showCommandOutput } from './submit.js';
+import { acknowledge, refuseCommand, send, sendForCommand } from './submit.js';
 import { addNote } from './transcript.js';
 
 /** Pure: all that the screen does follows from its events and their times. */
@@ -84,7 +85,7 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return step(refused.length > 0 ? withError(takeBack(state, refused), event.message) : state);
     }
     case 'command_output':
-      return step(showCommandOutput(state, event.line, event.output, event.format));
+      return step(showReport(state, event));
     case 'command_message':
       return sendForCommand(state, event);
     case 'command_refused':

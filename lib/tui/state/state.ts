@@ -1,7 +1,9 @@
 import type { LinkEvent } from '../../client/session-link.js';
-import type { ApprovalChoice, Input, Mode, Prompt, SessionInfo } from '../../protocol/shapes.js';
+import type { ApprovalChoice, Input, Mode, Picker, Prompt, SessionInfo } from '../../protocol/shapes.js';
 import type { Keystroke } from '../input/decoder.js';
+import type { Choosing } from './clarify-keys.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
+import type { Overlay } from './overlay.js';
 import { EMPTY_TRANSCRIPT, type Transcript } from './transcript.js';
 
 export interface Size {
@@ -54,6 +56,7 @@ export interface Dialog {
   hunk: number;
   droppedHunks: readonly number[];
   secret: string;
+  choosing?: Choosing;
   scroll: number;
 }
 
@@ -92,6 +95,8 @@ export interface State {
   answeredIds: readonly string[];
   dialog?: Dialog;
   steppedIn?: SteppedIn;
+  overlay?: Overlay;
+  overlayClosedAt?: number;
   /** Shown at once, and sent at `sendAt`, which is gone once it has been. */
   chosenMode?: { mode: Mode; sendAt?: number };
   draft: Draft;
@@ -115,7 +120,7 @@ export type ScreenEvent =
   | { type: 'initial_prompt'; text: string }
   | { type: 'submit_acknowledged'; inputId: string; finished: boolean }
   | { type: 'submit_refused'; inputId: string; message: string }
-  | { type: 'command_output'; line: string; output: string; format?: 'diff' }
+  | { type: 'command_output'; line: string; output: string; format?: 'diff'; picker?: Picker }
   | { type: 'command_message'; message: string; display: string; notice?: string }
   | { type: 'command_refused'; line: string; message: string }
   | { type: 'shell_refused'; line: string }

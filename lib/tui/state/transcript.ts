@@ -1,5 +1,6 @@
 import type { Item, NoticeItem, TextItem, ToolItem } from '../../protocol/shapes.js';
 import { sanitize } from '../../text/sanitize.js';
+import { nested, putCall } from './nesting.js';
 
 /** Text that is safe to draw. It only ever grows at its end. */
 export interface TextEntry {
@@ -17,7 +18,7 @@ export type Entry = TextEntry | ToolItem;
 
 export interface Transcript {
   entries: readonly Entry[];
-  /** The calls among the entries, so that the tool log never searches. */
+  /** The calls among the entries, each followed by those of its subagents, which only the tool log shows. */
   calls: readonly ToolItem[];
   /** The calls that are running. */
   live: readonly ToolItem[];
@@ -50,9 +51,13 @@ function isRunning({ state }: ToolItem): boolean {
   return state === 'running';
 }
 
+function isTopLevel(entry: Entry): boolean {
+  return entry.role !== 'tool' || entry.parent_id === undefined;
+}
+
 function transcriptOf(entries: readonly Entry[]): Transcript {
   const calls = entries.filter((entry) => entry.role === 'tool');
-  return { entries, calls, live: calls.filter(isRunning) };
+  return { entries: entries.filter(isTopLevel), calls: nested(calls), live: calls.filter(isRunning) };
 }
 
 function put<T extends Entry>(list: readonly T[], entry: T): T[] {
@@ -67,7 +72,11 @@ export function fromItems(items: readonly Item[]): Transcript {
 /** Adds the item, or replaces its earlier state. */
 export function putItem({ entries, calls, live }: Transcript, item: Item): Transcript {
   if (item.role !== 'tool') return { entries: put(entries, entryOf(item)), calls, live };
-  return { entries: put(entries, item), calls: put(calls, item), live: put(live, item).filter(isRunning) };
+  return {
+    entries: isTopLevel(item) ? put(entries, item) : entries,
+    calls: putCall(calls, item),
+    live: put(live, item).filter(isRunning),
+  };
 }
 
 export function appendDelta(transcript: Transcript, role: TextItem['role'], id: string, delta: string): Transcript {
@@ -80,8 +89,9 @@ export function addNote(transcript: Transcript, role: TextEntry['role'], text: s
   return { ...transcript, entries: [...transcript.entries, textEntry(role, text)] };
 }
 
-export function discard({ entries }: Transcript, ids: readonly string[]): Transcript {
-  return transcriptOf(entries.filter(({ id }) => id === undefined || !ids.includes(id)));
+export function discard({ entries, calls }: Transcript, ids: readonly string[]): Transcript {
+  const all = [...entries, ...calls.filter((call) => !isTopLevel(call))];
+  return transcriptOf(all.filter(({ id }) => id === undefined || !ids.includes(id)));
 }
 
 export function hasMessages({ entries }: Transcript): boolean {

@@ -6,13 +6,14 @@ import { commandPane } from './command.js';
 import { composerPane } from './composer.js';
 import { layOut } from './layout.js';
 import type { Pane } from './pane.js';
+import { pickerPane } from './picker.js';
 import { popupPane } from './popup.js';
 import { statusPane } from './status.js';
 import type { Clock } from './time.js';
 import { toolLogPane } from './tool-log.js';
 
 /** From the back to the front. */
-export const PANE_NAMES = ['chat', 'tools', 'popup', 'composer', 'command', 'status'] as const;
+export const PANE_NAMES = ['chat', 'tools', 'popup', 'composer', 'overlay', 'command', 'status'] as const;
 
 export interface Frame {
   panes: Partial<Record<(typeof PANE_NAMES)[number], Pane>>;
@@ -30,6 +31,7 @@ export function frameOf(state: State, clock: Clock): Frame {
         tools: tools && toolLogPane(state, tools, clock),
         popup: popup && popupPane(popup, clock),
         composer: composerPane(state, composer),
+        overlay: state.overlay && pickerPane(state, state.overlay),
       };
   return {
     panes: { ...panes, status: statusPane(state, status, clock) },

@@ -1,6 +1,7 @@
 import type { Size, State } from '../state/state.js';
 import { composerHeight } from './composer.js';
 import { CHROME, type Area, type Rect } from './pane.js';
+import { pickerRect } from './picker.js';
 import { placePopup, type Popup } from './popup.js';
 
 const MIN_COLUMNS_FOR_TOOL_LOG = 72;
@@ -25,10 +26,10 @@ export function layOut(state: State): Layout {
   const status = { left: 0, top: rows - 1, width: columns, height: 1 };
   const height = Math.max(0, status.top - composerHeight(state));
   const composer = { left: 0, top: height, width: columns, height: status.top - height };
-  const dialog = state.steppedIn ? undefined : state.dialog;
+  const dialog = state.steppedIn || state.overlay ? undefined : state.dialog;
   const popup = dialog && placePopup(state, dialog, { left: 0, top: 0, width: columns, height });
   // The panes give way to the popup rather than lie under it, since their latest rows explain the request.
-  const paneHeight = popup?.rect.top ?? height;
+  const paneHeight = state.overlay ? pickerRect(state, state.overlay).top : (popup?.rect.top ?? height);
   const area = (left: number, width: number): Area => ({
     rect: { left, top: 0, width, height: paneHeight },
     viewport: { width: Math.max(1, width - CHROME.width), height: Math.max(0, paneHeight - CHROME.height) },

@@ -50,6 +50,8 @@ export interface PopupContent {
   hunkStarts?: readonly number[];
   /** Kept in view. */
   bodyCaret?: { row: number; column: number };
+  /** Kept in view, without the cursor. */
+  focusRow?: number;
   /** In the first row of the controls. */
   caretColumn?: number;
 }

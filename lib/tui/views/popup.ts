@@ -3,6 +3,7 @@ import { joinBlocks, joinFitting, joinRows, rowWidth, type Block, type Row } fro
 import { keyFor } from '../keymap.js';
 import type { Dialog, State } from '../state/state.js';
 import { approvalContent } from './approval.js';
+import { clarifyContent } from './clarify.js';
 import { confirmContent } from './confirm.js';
 import { CHROME, type Pane, type PopupContent, type Rect } from './pane.js';
 import { secretContent } from './secret.js';
@@ -29,6 +30,7 @@ export interface Popup {
 function contentOf(state: State, dialog: Dialog, width: number): PopupContent {
   const { prompt } = dialog;
   if (prompt.kind === 'approval') return approvalContent(state, dialog, prompt, width);
+  if (prompt.kind === 'clarify') return clarifyContent(state, dialog, prompt, width);
   return (prompt.kind === 'secret' ? secretContent : confirmContent)(dialog, prompt, width);
 }
 
@@ -67,7 +69,8 @@ export function placePopup(state: State, dialog: Dialog, area: Rect): Popup | un
   const bodyHeight = room - header.length - top;
   const maxScroll = Math.max(0, -spare);
   const rect = { ...area, top, height: area.height - top };
-  const wanted = content.bodyCaret ? content.bodyCaret.row - (bodyHeight >> 1) : dialog.scroll;
+  const focusRow = content.bodyCaret?.row ?? content.focusRow;
+  const wanted = focusRow === undefined ? dialog.scroll : focusRow - (bodyHeight >> 1);
   const scroll = Math.max(0, Math.min(wanted, maxScroll));
   return { rect, content, header, body, bodyHeight, footer, otherKeys: keys.rest, scroll, maxScroll };
 }

@@ -1,4 +1,5 @@
 import type { Mode, SessionInfo } from '../../protocol/shapes.js';
+import { dollars } from '../../text/amounts.js';
 import { tail } from '../../text/clip.js';
 import { oneLine } from '../../text/sanitize.js';
 import { widthOf } from '../cells/graphemes.js';
@@ -16,7 +17,7 @@ const MODE_STYLES: Record<Mode, Style> = { manual: 'muted', smart: 'attention', 
 function activity(state: State, clock: Clock): Row {
   if (isApprovalPending(state)) return [[' approval pending ', 'attentionBadge']];
   if (!state.session || state.engineLost) return [['starting…', 'muted']];
-  if (state.dialog) return state.steppedIn ? [[' question pending ', 'attentionBadge']] : [];
+  if (state.dialog) return state.steppedIn || state.overlay ? [[' question pending ', 'attentionBadge']] : [];
   if (!state.running)
     return state.lastTurnMs === undefined ? [] : [[`took ${formatDuration(state.lastTurnMs)}`, 'muted']];
   const elapsed = formatSeconds(clock.epochMs - (state.session.info.turn_started_at ?? clock.epochMs));
@@ -53,7 +54,8 @@ function describe(state: State, info: SessionInfo, doing: Row, width: number): R
   );
   const modelWidth = available - rowWidth(policy) - SEPARATOR_WIDTH;
   const left = joinRows([modelWidth >= MIN_MODEL_WIDTH ? clipRow(model, modelWidth) : [], policy]);
-  const right = joinFitting([doing, contextUsed(info)], width - rowWidth(left) - 1);
+  const cost: Row = info.cost_usd ? [[dollars(info.cost_usd), 'muted']] : [];
+  const right = joinFitting([doing, contextUsed(info), cost], width - rowWidth(left) - 1);
   const place = state.remoteHost ? `${state.remoteHost}:${info.cwd}` : shortenHome(info.cwd, state.home);
   const room = width - rowWidth(left) - rowWidth(right) - SEPARATOR_WIDTH - 2;
   return spread(joinRows([left, folder(oneLine(place), room)]), right, width);

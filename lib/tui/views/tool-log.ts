@@ -1,32 +1,33 @@
 import { wrap } from '../cells/wrap.js';
-import { spread, type Row } from '../cells/row.js';
+import type { Row } from '../cells/row.js';
+import { depthAt } from '../state/nesting.js';
 import type { State } from '../state/state.js';
-import { callRows, processRows } from './call.js';
+import { callRows } from './call.js';
 import { spaced, visibleRows, type Feed } from './feed.js';
 import type { Area, Pane } from './pane.js';
+import { standingSections } from './standing.js';
 import type { Clock } from './time.js';
 
-const MAX_ENDED_PROCESSES = 2;
+const MAX_DEPTH = 3;
 
-function backgroundRows({ session }: State, width: number): Row[] {
-  const processes = session?.info.processes ?? [];
-  const ended = processes.filter(({ state }) => state === 'exited').slice(-MAX_ENDED_PROCESSES);
-  const running = processes.filter(({ state }) => state === 'running');
-  if (processes.length === 0) return [];
-  const heading = spread([['Background', 'heading']], running.length > 0 ? [['/stop', 'muted']] : [], width);
-  return [heading, ...[...ended, ...running].flatMap((process) => processRows(process, width))];
+/** A subagent's calls hang from a line, without empty rows between them. */
+function callBlock({ transcript: { calls } }: State, index: number, width: number, clock?: Clock): Row[] {
+  const call = calls[index];
+  if (!call) return [];
+  const guide = '┆ '.repeat(Math.min(depthAt(calls, index), MAX_DEPTH));
+  const rows = callRows(call, width - guide.length, clock);
+  return guide ? rows.map((row) => [[guide, 'muted'], ...row]) : rows;
 }
 
-/** The calls, then the background processes, which so stay in view. */
+/** The calls, then the sections that so stay in view. */
 export function toolFeed(state: State, width: number, clock?: Clock): Feed {
   const { calls } = state.transcript;
-  const background = backgroundRows(state, width);
+  const sections = standingSections(state, width);
   return {
-    length: calls.length + (background.length > 0 ? 1 : 0),
+    length: calls.length + sections.length,
     at(index) {
-      const call = calls[index];
-      const rows = call ? callRows(call, width, clock) : background;
-      return index === 0 ? rows : spaced(rows);
+      const rows = sections[index - calls.length]?.rows ?? callBlock(state, index, width, clock);
+      return index === 0 || calls[index]?.parent_id ? rows : spaced(rows);
     },
   };
 }

@@ -1,0 +1,38 @@
+// What the overlays' boxes share.
+import { widthOf } from '../cells/graphemes.js';
+import { joinFitting, rowWidth, type Row } from '../cells/row.js';
+import { rowStarts, rowText } from '../cells/wrap.js';
+import { keyFor } from '../keymap.js';
+import type { Draft } from '../state/draft.js';
+import type { State } from '../state/state.js';
+import { CHROME, type Border, type Rect } from './pane.js';
+
+/** All but the status bar. */
+export function wholeScreen({ size }: State): Rect {
+  return { left: 0, top: 0, width: size.columns, height: Math.max(0, size.rows - 1) };
+}
+
+function announcement({ dialog }: State, width: number): Row | undefined {
+  if (!dialog) return undefined;
+  const what = dialog.prompt.kind === 'approval' ? 'approval' : 'question';
+  return [[width < 60 ? ` ${what} waits ` : ` ${what} waits: ${keyFor('close')} to see it `, 'attentionBadge']];
+}
+
+export function overlayBorder(state: State, width: number, title: string, hints: readonly Row[], place: Row): Border {
+  const room = width - CHROME.width - 2 - (place.length > 0 ? rowWidth(place) + 2 : 0);
+  return {
+    style: 'accent',
+    topLeft: [[title, 'heading']],
+    topRight: announcement(state, width),
+    bottomLeft: state.hint ? [[state.hint, 'attention']] : joinFitting(hints, room),
+    bottomRight: place,
+  };
+}
+
+/** A field of one row, which shows the part that holds the caret. */
+export function lineField(label: string, { text, caret }: Draft, placeholder: string, width: number) {
+  const starts = rowStarts(text, Math.max(1, width - widthOf(label) - 1));
+  const part = starts.findLastIndex((start) => start <= caret);
+  const row: Row = [[label, 'heading'], text ? [rowText(text, starts, part), 'plain'] : [placeholder, 'muted']];
+  return { row, column: widthOf(label + text.slice(starts[part], caret)) };
+}
