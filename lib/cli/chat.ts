@@ -17,6 +17,7 @@ export interface ChatOptions {
   resume?: string;
   model?: string;
   toolsets?: string[];
+  skills?: string[];
   yolo?: boolean;
   ignoreRules?: boolean;
   demo?: boolean;
@@ -75,7 +76,13 @@ export function openKeyboard(): ReadStream | undefined {
 }
 
 function targetOf(options: ChatOptions, unattended: boolean): SessionTarget {
-  const viewer = { model: options.model, toolsets: options.toolsets, yolo: options.yolo, unattended };
+  const viewer = {
+    model: options.model,
+    toolsets: options.toolsets,
+    skills: options.skills,
+    yolo: options.yolo,
+    unattended,
+  };
   const named = options.resume ?? options.continue;
   if (named === true) return { method: 'session.resume', params: { ...viewer, latest: true, cwd: launchFolder() } };
   if (named === 'latest') return { method: 'session.resume', params: { ...viewer, latest: true } };

@@ -4,6 +4,7 @@ import { BUILT_IN_TOOLS } from '../engine/tools/index.js';
 import { memoryFor } from '../engine/tools/memory.js';
 import { TodoKeeper } from '../engine/tools/todo-list.js';
 import { webSearchFor } from '../engine/tools/web-search.js';
+import { Skills } from '../engine/tools/skills/extension.js';
 
 /** Hands the agent what the layers above it provide. */
 export const extensionsFor: ExtensionMaker = (session) => [
@@ -12,5 +13,6 @@ export const extensionsFor: ExtensionMaker = (session) => [
   new TodoKeeper(session),
   memoryFor(session),
   webSearchFor(session),
+  new Skills(session),
   new Mcp(session),
 ];

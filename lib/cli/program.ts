@@ -20,6 +20,7 @@ export function buildProgram(
     .option('-r, --resume <session>', 'resume a session by id or title; "latest" is the latest in any folder')
     .option('-m, --model <model>', 'use this model for the session')
     .option('-t, --toolsets <names>', 'offer only these toolsets, parted by commas', names)
+    .option('-s, --skills <names>', 'start with these skills or bundles loaded, parted by commas', names)
     .option('--yolo', 'run tools without asking')
     .option('--ignore-rules', 'leave out context files, SOUL.md and memory')
     .option('--demo', 'watch a scripted model fix a bug in a temporary project; needs no key or network')
@@ -102,6 +103,16 @@ export function buildProgram(
     .command('revoke [folder]')
     .description('forget your answer for a folder, by default this one')
     .action(async (folder?: string) => (await import('./trust.js')).revoke(folder));
+
+  const skills = program.command('skills').description('list and install skills');
+  skills
+    .command('list')
+    .description('list the skills that a session in this folder would have')
+    .action(async () => (await import('./skills.js')).list());
+  skills
+    .command('install <folder>')
+    .description('copy the skills in a folder into your home')
+    .action(async (folder: string) => (await import('./skills.js')).install(folder));
 
   const tools = program.command('tools').description('choose what the model can use');
   tools

@@ -177,9 +177,9 @@ export class SessionLink {
   }
 
   private viewerOptions() {
-    const { model, toolsets, yolo, unattended } = this.target.params;
+    const { model, toolsets, skills, yolo, unattended } = this.target.params;
     // Once the user has switched --yolo off, neither a restart nor a new session brings it back.
-    return { model, toolsets, yolo: yolo && this.current?.info.bypass === '--yolo', unattended };
+    return { model, toolsets, skills, yolo: yolo && this.current?.info.bypass === '--yolo', unattended };
   }
 
   private onEvent(event: SessionEvent): void {

@@ -50,13 +50,17 @@ export function findBaseUrl({ settings, env }: Config): string | undefined {
   return (isLeftover ? undefined : configured) ?? (env.ANTHROPIC_BASE_URL || undefined);
 }
 
-/** The user's own environment, less whatever holds a provider key, plus what `terminal.env_passthrough` lists. */
-export function environmentForCommands(config: Config): NodeJS.ProcessEnv {
+export function isProviderKeyName(name: string): boolean {
+  return PROVIDER_KEY_VARIABLES.includes(name);
+}
+
+/** The user's own environment and those `wanted` from .env, less any provider key, plus `terminal.env_passthrough`. */
+export function environmentForCommands(config: Config, wanted: Iterable<string> = []): NodeJS.ProcessEnv {
   const { env, shellEnv, settings } = config;
   const keys = [findApiKey(config)?.key, ...PROVIDER_KEY_VARIABLES.flatMap((name) => [shellEnv[name], env[name]])]
     .map((key) => key?.trim() ?? '')
     .filter((key) => key.length >= SHORTEST_KEY);
-  const kept = Object.entries(shellEnv).filter(
+  const kept = [...Object.entries(shellEnv), ...Array.from(wanted, (name) => [name, env[name]] as const)].filter(
     ([name, value]) => !PROVIDER_KEY_VARIABLES.includes(name) && !keys.some((key) => value?.includes(key)),
   );
   const passed = settings['terminal.env_passthrough'].filter((name) => name in env).map((name) => [name, env[name]]);

@@ -204,6 +204,16 @@ export const SETTINGS = {
     fallback: 1,
     summary: 'Levels of subagents; at 1 they cannot start their own.',
   },
+  'skills.external_dirs': { ...NAMES, fallback: [], summary: 'More folders of skills, such as ~/.claude/skills.' },
+  'skills.create_dir': {
+    ...TEXT,
+    fallback: undefined,
+    summary: 'Where the agent saves new skills, in place of skills/.',
+  },
+  'skills.disabled': { ...NAMES, fallback: [], summary: 'Skills that are never loaded.' },
+  'skills.platform_disabled.cli': { ...NAMES, fallback: [], summary: 'More skills that are never loaded.' },
+  'skills.auto_load': { ...NAMES, fallback: [], summary: 'Skills and bundles that every session starts with.' },
+  'skills.template_vars': { ...SWITCH, fallback: true, summary: "Fill in placeholders, such as a skill's folder." },
   'platform_toolsets.cli': { ...NAMES, fallback: ['hermes-cli'], summary: 'The toolsets to offer; by default, all.' },
   'agent.disabled_toolsets': { ...NAMES, fallback: [], summary: 'Toolsets and tools that are never offered.' },
   mcp_servers: {

@@ -5,6 +5,7 @@ import { CONTEXT_COMMANDS } from './commands/context.js';
 import { REPORT_COMMANDS } from './commands/reports.js';
 import { splitVerb } from './commands/row.js';
 import { SESSION_COMMANDS } from './commands/session.js';
+import { SKILL_COMMANDS } from './commands/skills.js';
 import { TOOL_COMMANDS } from './commands/tools.js';
 
 export const COMMAND_FAMILIES = {
@@ -12,6 +13,7 @@ export const COMMAND_FAMILIES = {
   Context: CONTEXT_COMMANDS,
   Approvals: APPROVAL_COMMANDS,
   Tools: TOOL_COMMANDS,
+  'Skills and learning': SKILL_COMMANDS,
   Changes: CHANGE_COMMANDS,
   Reports: REPORT_COMMANDS,
 };

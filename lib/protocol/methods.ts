@@ -34,6 +34,7 @@ const EngineStatus = z.object({
 const attaching = z.strictObject({
   model: id.optional(),
   toolsets: z.array(id).optional(),
+  skills: z.array(id).max(100).optional(),
   yolo: z.boolean().optional(),
   /** This viewer answers no prompts. With no other viewer, whatever would ask is refused at once. */
   unattended: z.boolean().optional(),

@@ -81,7 +81,7 @@ export class CallRun {
       workspace: log.header.cwd,
       cwd,
       settings: services.config.settings,
-      env: environmentForCommands(services.config),
+      env: environmentForCommands(services.config, this.session.permissions.skillVariables),
       signal: this.signal,
     };
     const prepared = await abortable(this.bound.prepare(context), this.signal);

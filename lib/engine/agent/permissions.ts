@@ -23,6 +23,8 @@ export class Permissions {
   choices: Choices = { mode: null, refuses_bypass: false };
   /** `--yolo` or `/yolo`. It is never stored, so a resumed session asks again. */
   ownBypass: string | null = null;
+  /** Variables that loaded skills need, which commands get although they come from .env. */
+  readonly skillVariables = new Set<string>();
   private sessionGrants: string[] = [];
   private readonly savedGrants: ReturnType<typeof grantsFile>;
 

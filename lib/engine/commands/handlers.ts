@@ -12,6 +12,7 @@ export const HANDLERS: Record<CommandName<'engine'>, CommandHandler> = {
   ...from(() => import('./approvals.js'), 'approvals', 'yolo'),
   ...from(() => import('./tools.js'), 'tools', 'toolsets'),
   ...from(() => import('./mcp.js'), 'mcp', 'reload-mcp'),
+  ...from(() => import('./skills/index.js'), 'skill', 'skills', 'bundles', 'reload-skills'),
   ...from(() => import('./trust.js'), 'trust'),
   ...from(() => import('./egress.js'), 'egress'),
   ...from(() => import('./changes/index.js'), 'undo', 'rollback', 'diff'),

@@ -86,7 +86,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
 
 function join(
   session: Session,
-  { model, toolsets, yolo, unattended }: Params<'session.create' | 'session.resume'>,
+  { model, toolsets, skills, yolo, unattended }: Params<'session.create' | 'session.resume'>,
   peer: Peer,
   reply: (snapshot: Result<'session.create'>) => void,
 ): void {
@@ -97,6 +97,7 @@ function join(
   }
   if (model) session.chooseModel(model);
   if (toolsets) session.log.append({ type: 'toolsets', names: toolsets });
+  if (skills) session.log.append({ type: 'skills', names: skills });
   if (yolo) session.permissions.ownBypass = '--yolo';
   peer.attach(session, unattended ?? false);
   reply(session.snapshot());

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, join, relative } from 'node:path';
 import { ConfigError } from '../../config/config-error.js';
 import type { Home } from '../../config/home.js';
 import { readConfigText } from '../../config/read-text.js';
@@ -7,6 +8,7 @@ import { DEFAULT_SETTINGS, type Settings } from '../../config/settings.js';
 import { trustFile } from '../store/trust.js';
 
 const MAX_CONFIG_BYTES = 256 * 1024;
+const SKILL_FOLDERS = ['.hermes/skills', '.agents/skills', '.claude/skills'];
 
 export type Trust = 'trusted' | 'refused' | 'unasked';
 
@@ -32,6 +34,9 @@ export class Project {
   readonly configPath: string;
   /** From its `.hermes/config.yaml`. Whatever in here loosens policy or runs code counts only while it is trusted. */
   settings: Settings = DEFAULT_SETTINGS;
+  /** Its SKILL.md files, which count only while it is trusted. */
+  skillFiles: string[] = [];
+  private skillSearch: Promise<void> | undefined;
   private readonly answers: ReturnType<typeof trustFile>;
   private loadedText = '';
 
@@ -47,6 +52,7 @@ export class Project {
 
   /** Throws while the file is broken, since its deny rules would otherwise lapse. */
   async refresh(): Promise<void> {
+    await (this.skillSearch ??= this.findSkills());
     const text = this.readConfig();
     if (text === this.loadedText) return;
     // No ${NAME} is expanded: a project must not be able to draw on the user's secrets.
@@ -54,9 +60,21 @@ export class Project {
     this.loadedText = text;
   }
 
+  async findSkills(): Promise<void> {
+    // What lies in the user's home folder is no project's.
+    const folders = (this.root === homedir() ? [] : SKILL_FOLDERS)
+      .map((name) => join(this.root, name))
+      .filter((folder) => existsSync(folder) && dirname(folder) !== this.home.root);
+    const find = async (folder: string) => (await import('./skills/find.js')).findSkillFiles(folder, this.root);
+    this.skillFiles = (await Promise.all(folders.map(find))).flat();
+  }
+
   /** One line for each thing that would run code or loosen policy. */
   get offers(): string[] {
-    return this.settings['approvals.allow'].map((rule) => `Allow without asking: ${rule}`);
+    return [
+      ...this.settings['approvals.allow'].map((rule) => `Allow without asking: ${rule}`),
+      ...this.skillFiles.map((file) => `Offer the skill ${relative(this.root, dirname(file))}`),
+    ];
   }
 
   get trust(): Trust {

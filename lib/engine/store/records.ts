@@ -50,6 +50,10 @@ export const Entry = z.discriminatedUnion('type', [
   }),
   /** The session's own choice of toolsets. */
   z.object({ ...linked, type: z.literal('toolsets'), names: z.array(z.string()) }),
+  /** Skills and bundles that stay in the system prompt. */
+  z.object({ ...linked, type: z.literal('skills'), names: z.array(z.string()) }),
+  /** The model was given a skill. From here on, commands get the variables that it names. */
+  z.object({ ...linked, type: z.literal('skill_loaded'), name: z.string(), variables: z.array(z.string()) }),
   /** Tools that a search found, whose definitions now go in requests. */
   z.object({ ...linked, type: z.literal('tools_loaded'), names: z.array(z.string()) }),
   /** A section of the system prompt, which stays as it is until the next compaction. */

@@ -59,7 +59,8 @@ export const terminal: Tool<z.output<typeof input>> = {
       async run(controls) {
         await assertStillLeadsTo(folder, cwd, context);
         await assertFolder(cwd, context);
-        const request = { ...controls, command, cwd, env, signal, passthrough: settings['terminal.env_passthrough'] };
+        const passthrough = [...settings['terminal.env_passthrough'], ...context.session.permissions.skillVariables];
+        const request = { ...controls, command, cwd, env, signal, passthrough };
         if (background) {
           const { id } = await terminals.startInBackground(request, notify.filter(Boolean));
           const where = controls.sandboxed
