@@ -5,6 +5,7 @@ import { openSession } from '../support/engine.js';
 import { call } from '../support/model-server.js';
 import { run } from '../support/program.js';
 import { writeFiles } from '../support/scratch.js';
+import { launch } from '../support/terminal.js';
 import { page, redirect, startSite } from '../support/web.js';
 import { makeWorld } from '../support/world.js';
 
@@ -145,4 +146,14 @@ t.test('a resumed session keeps its list and snapshot; a new one has the memory,
   await run(world, ['-z', 'go']);
   t.match(system(), 'Lives in Oslo');
   t.match(model.results(), [{ text: /nobody to ask/ }, { text: `Session ${session.snapshot.session_id}` }]);
+});
+
+t.test('the dialog shows the whole URL', async (t) => {
+  const site = await startSite(t, { '/a': page('Plain', 'text/plain') });
+  const url = `${site.url}/a?q=1`;
+  model.add(call('web_extract', { urls: [url] }), 'Read it.');
+  const app = await launch(t, world, { args: ['-q', 'go'] });
+  await app.sees('Fetch this from the web?', 'Sends a request to');
+  await app.approve(url);
+  await app.sees('Read it.', '5 of 5 characters');
 });
