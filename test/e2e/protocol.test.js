@@ -40,7 +40,10 @@ t.test('commands come from the table', async (t) => {
 
 t.test('a client that stops reading is told to resume, and misses nothing', async (t) => {
   const part = 'x'.repeat(1024 * 1024);
-  const world = await makeWorld(t, { replies: Array.from({ length: 12 }, () => say([part, part])) });
+  const world = await makeWorld(t, {
+    home: { 'config.yaml': 'compression: {enabled: false}' },
+    replies: Array.from({ length: 12 }, () => say([part, part])),
+  });
   const session = await openSession(t, world);
   session.engine.stream.pause();
   const receipts = Array.from({ length: 12 }, () => session.submit('more'));

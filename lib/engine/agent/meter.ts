@@ -1,6 +1,6 @@
 import { dollars } from '../../text/amounts.js';
 import type { Usage } from '../models/model.js';
-import { costOf, priceOf } from '../models/prices.js';
+import { costOf, isCounted, priceOf } from '../models/prices.js';
 import { abortable } from './abortable.js';
 import type { SessionScope } from './scope.js';
 
@@ -157,7 +157,8 @@ export class Meter {
   }
 
   private add(task: string, model: string, usage: Usage): void {
-    const key = `${task} ${model}`;
+    // Kept apart, or requests that were not counted would pass as free among the others.
+    const key = `${task} ${model} ${isCounted(usage)}`;
     const earlier = this.byUse.get(key);
     const total = earlier ? sumOf([earlier.usage, usage]) : usage;
     this.byUse.set(key, { task, model, calls: (earlier?.calls ?? 0) + 1, usage: total });

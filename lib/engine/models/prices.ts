@@ -40,11 +40,14 @@ export function priceOf(model: string, own: OwnPrices): Price | undefined {
   return rates && { input: rates[0], output: rates[1], cache_read: rates[2], cache_write: rates[3] };
 }
 
-/** In dollars; undefined if a kind of token was used whose price is not known. */
+/** Every request has input, so a provider that reports none has not counted. */
+export function isCounted({ input, cache_read, cache_write }: Usage): boolean {
+  return input + cache_read + cache_write > 0;
+}
+
+/** In dollars; undefined if the tokens were not counted, or a kind of token was used whose price is not known. */
 export function costOf(usage: Usage, price: Price | undefined): number | undefined {
-  // Every request has input, so a provider that reports none has not counted, and only a free model's cost is known.
-  const isCounted = usage.input + usage.cache_read + usage.cache_write > 0;
-  if (!price || (!isCounted && price.input + price.output > 0)) return undefined;
+  if (!price || (!isCounted(usage) && price.input + price.output > 0)) return undefined;
   let cost = 0;
   for (const kind of ['input', 'output', 'cache_read', 'cache_write'] as const) {
     if (usage[kind] === 0) continue;
