@@ -58,6 +58,7 @@ export class Session implements SessionScope {
     readonly log: SessionLog,
     extend: ExtensionMaker,
   ) {
+    this.model = new ModelAccess(this, this.lifetime.signal);
     const allTools = () => this.extensions.flatMap((extension) => extension.tools?.() ?? []);
     this.tools = new Toolbox(allTools, services.config, log);
     this.extensions = [new TrustOffer(this, this.lifetime.signal), ...extend(this)];
@@ -77,7 +78,6 @@ export class Session implements SessionScope {
     this.checkpoints = new TurnCheckpoints(this, this.lifetime.signal);
     this.systemPrompt = new SystemPrompt(this, () => this.extensions.flatMap((each) => each.promptSections?.() ?? []));
     this.inbox = new Inbox(log);
-    this.model = new ModelAccess(this, this.lifetime.signal);
   }
 
   get id(): string {
