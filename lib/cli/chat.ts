@@ -1,7 +1,9 @@
 import { accessSync, constants, openSync } from 'node:fs';
 import { tmpdir } from 'node:os';
+import { resolve } from 'node:path';
 import { isatty, ReadStream } from 'node:tty';
 import type { SessionTarget } from '../client/session-link.js';
+import type { ReasoningLevel } from '../protocol/tuning.js';
 import { localEngines } from './engine-process.js';
 import { launchFolder } from './launch-folder.js';
 import { logError } from './log-error.js';
@@ -16,6 +18,10 @@ export interface ChatOptions {
   continue?: string | true;
   resume?: string;
   model?: string;
+  provider?: string;
+  reasoning?: ReasoningLevel;
+  maxTurns?: number;
+  image?: string[];
   toolsets?: string[];
   skills?: string[];
   yolo?: boolean;
@@ -31,6 +37,7 @@ export async function chat(options: ChatOptions): Promise<number> {
   const given = options.z ?? options.query;
   const piped = isatty(0) ? '' : await (await import('./piped-input.js')).readPipedInput(Boolean(given?.trim()));
   const prompt = [given, piped].filter((part) => part?.trim()).join('\n\n');
+  const attachments = options.image?.map((path) => ({ path: resolve(launchFolder(), path), mime: 'image/*' }));
 
   const wantsOneShot = options.z !== undefined || options.quiet || options.oneshot || json;
   const input = wantsOneShot ? undefined : openKeyboard();
@@ -41,6 +48,7 @@ export async function chat(options: ChatOptions): Promise<number> {
       target: targetOf(options, false),
       demo,
       prompt: prompt || undefined,
+      attachments,
       input,
       logError,
     });
@@ -51,15 +59,21 @@ export async function chat(options: ChatOptions): Promise<number> {
     throw new UsageError(`${cause}; to get one answer, run hermes-tui -z "PROMPT".`);
   }
   const { runOneShot } = await import('../headless/one-shot.js');
-  return runOneShot({ engines: localEngines({ demo, ignoreRules }), target: targetOf(options, true), prompt, json });
+  return runOneShot({
+    engines: localEngines({ demo, ignoreRules }),
+    target: targetOf(options, true),
+    prompt,
+    attachments,
+    json,
+  });
 }
 
-function refuseClashes({ z, query, resume, continue: latest, demo, model }: ChatOptions): void {
+function refuseClashes({ z, query, resume, continue: latest, demo, model, provider }: ChatOptions): void {
   if (z !== undefined && query !== undefined) throw new UsageError('-z and -q both give the prompt; use one.');
   if (latest && resume !== undefined) throw new UsageError('-c and -r both choose the session; use one.');
-  if (demo && (latest || resume || model))
-    throw new UsageError('The demo has its own session and model; drop -c, -r and -m.');
-  for (const [flag, name] of Object.entries({ '-m': model, '-r': resume, '-c': latest })) {
+  if (demo && (latest || resume || model || provider))
+    throw new UsageError('The demo has its own session and model; drop -c, -r, -m and --provider.');
+  for (const [flag, name] of Object.entries({ '-m': model, '--provider': provider, '-r': resume, '-c': latest })) {
     if (typeof name === 'string' && !name.trim()) throw new UsageError(`${flag} was given an empty name.`);
   }
 }
@@ -78,6 +92,9 @@ export function openKeyboard(): ReadStream | undefined {
 function targetOf(options: ChatOptions, unattended: boolean): SessionTarget {
   const viewer = {
     model: options.model,
+    provider: options.provider,
+    reasoning: options.reasoning,
+    max_turns: options.maxTurns,
     toolsets: options.toolsets,
     skills: options.skills,
     yolo: options.yolo,

@@ -1,6 +1,7 @@
 // The one table of options and subcommands. Help and the man page derive from it.
 import { Command, InvalidArgumentError } from 'commander';
 import { CAPABILITIES, type Capability } from '../protocol/capabilities.js';
+import { REASONING_LEVELS } from '../protocol/tuning.js';
 import type { ChatOptions } from './chat.js';
 import type { AddOptions } from './mcp.js';
 
@@ -19,6 +20,10 @@ export function buildProgram(
     .option('-c, --continue [title]', "resume this folder's latest session, or the one with this title")
     .option('-r, --resume <session>', 'resume a session by id or title; "latest" is the latest in any folder')
     .option('-m, --model <model>', 'use this model for the session')
+    .option('--provider <name>', 'use this provider for the session')
+    .option('--reasoning <level>', `how hard the model thinks: ${REASONING_LEVELS.join(', ')}`, level)
+    .option('--max-turns <count>', 'stop a turn after this many rounds of tool calls; 0 is unlimited', cap)
+    .option('--image <path>', 'attach this image to the first message; may be repeated', paths)
     .option('-t, --toolsets <names>', 'offer only these toolsets, parted by commas', names)
     .option('-s, --skills <names>', 'start with these skills or bundles loaded, parted by commas', names)
     .option('--yolo', 'run tools without asking')
@@ -174,4 +179,18 @@ function capabilities(text: string, earlier: Capability[] = []): Capability[] {
     return capability;
   });
   return [...earlier, ...named];
+}
+
+function cap(text: string): number {
+  return /^(0|-1|none|unlimited)$/i.test(text) ? 0 : count(text);
+}
+
+function level(text: string): string {
+  const found = REASONING_LEVELS.find((name) => name === text.toLowerCase());
+  if (!found) throw new InvalidArgumentError(`It must be one of ${REASONING_LEVELS.join(', ')}`);
+  return found;
+}
+
+function paths(path: string, earlier: string[] = []): string[] {
+  return [...earlier, path];
 }

@@ -2,7 +2,7 @@ import type { Duplex } from 'node:stream';
 import { RequestError } from '../protocol/errors.js';
 import type { SessionEvent } from '../protocol/events.js';
 import type { Method, Params, Result } from '../protocol/methods.js';
-import type { Receipt, Snapshot } from '../protocol/shapes.js';
+import type { Attachment, Receipt, Snapshot } from '../protocol/shapes.js';
 import { Connection, ConnectionLost } from './connection.js';
 
 const MAX_RESTARTS = 3;
@@ -71,10 +71,10 @@ export class SessionLink {
   }
 
   /** Resolves once the input is on disk. The id makes it safe to send again to a new engine. */
-  async submit(text: string, inputId: string): Promise<Receipt> {
+  async submit(text: string, inputId: string, attachments?: Attachment[]): Promise<Receipt> {
     for (;;) {
       try {
-        return await this.request('prompt.submit', { text, input_id: inputId });
+        return await this.request('prompt.submit', { text, input_id: inputId, attachments });
       } catch (error) {
         if (this.finished || !(error instanceof ConnectionLost)) throw error;
       }
@@ -161,7 +161,8 @@ export class SessionLink {
     if (!current) return this.attachWherever(this.target);
     try {
       // The session has stored its model, which may no longer be the one it started with.
-      const params = { ...this.viewerOptions(), model: undefined, session_id: current.session_id };
+      const stored = { model: undefined, provider: undefined, reasoning: undefined };
+      const params = { ...this.viewerOptions(), ...stored, session_id: current.session_id };
       return await this.attachWherever({ method: 'session.resume', params });
     } catch (error) {
       // A session is stored with its first input, so an empty one dies with its engine.
@@ -177,9 +178,18 @@ export class SessionLink {
   }
 
   private viewerOptions() {
-    const { model, toolsets, skills, yolo, unattended } = this.target.params;
+    const { model, provider, reasoning, max_turns, toolsets, skills, yolo, unattended } = this.target.params;
     // Once the user has switched --yolo off, neither a restart nor a new session brings it back.
-    return { model, toolsets, skills, yolo: yolo && this.current?.info.bypass === '--yolo', unattended };
+    return {
+      model,
+      provider,
+      reasoning,
+      max_turns,
+      toolsets,
+      skills,
+      yolo: yolo && this.current?.info.bypass === '--yolo',
+      unattended,
+    };
   }
 
   private onEvent(event: SessionEvent): void {

@@ -1,22 +1,15 @@
 import { rememberSecret } from '../text/redact.js';
 import type { Config } from './config.js';
-
-export const API_KEY_VARIABLE = 'ANTHROPIC_API_KEY';
+import { KNOWN_PROVIDERS, originOf } from './known-providers.js';
 
 const PROVIDER_KEY_VARIABLES = [
-  API_KEY_VARIABLE,
+  ...KNOWN_PROVIDERS.flatMap(({ keyVariables }) => keyVariables),
   'ANTHROPIC_AUTH_TOKEN',
   'ANTHROPIC_TOKEN',
   'CLAUDE_CODE_OAUTH_TOKEN',
-  'OPENAI_API_KEY',
-  'OPENROUTER_API_KEY',
-  'GOOGLE_API_KEY',
-  'GEMINI_API_KEY',
-  'DEEPSEEK_API_KEY',
-  'XAI_API_KEY',
-  'GLM_API_KEY',
-  'HF_TOKEN',
+  'OPENAI_ADMIN_KEY',
 ];
+const ADDRESS_KEY_PREFIX = 'HERMES_KEY_';
 
 // Anything shorter is a stand-in such as "ollama", which other variables may hold by chance.
 const SHORTEST_KEY = 16;
@@ -27,11 +20,29 @@ export interface Credential {
   source: string;
 }
 
-export function findApiKey({ settings, fileEnv, shellEnv, home }: Config): Credential | undefined {
+/** The places to look for one endpoint's key, in order. */
+export interface KeySource {
+  /** Prints the key. */
+  command?: string;
+  written?: { key: string | undefined; source: string }[];
+  /** A key that the user enters is saved under the first. */
+  variables: string[];
+  /** The endpoint is tried without one. */
+  isOptional?: boolean;
+}
+
+/** Named after the host, so that a key saved for one endpoint does not follow a changed base_url to another. */
+export function variableForAddress(address: string): string {
+  const host = originOf(address)?.replace(/^\w+:\/\//, '') ?? '';
+  return ADDRESS_KEY_PREFIX + host.toUpperCase().replaceAll('-', '__').replace(/\W/g, '_');
+}
+
+/** Leaves `command` to the caller. */
+export function findApiKey({ fileEnv, shellEnv, home }: Config, where: KeySource): Credential | undefined {
   const candidates = [
-    { key: settings['model.api_key'], source: `model.api_key in ${home.config}` },
-    { key: fileEnv[API_KEY_VARIABLE], source: `${API_KEY_VARIABLE} in ${home.env}` },
-    { key: shellEnv[API_KEY_VARIABLE], source: `the environment variable ${API_KEY_VARIABLE}` },
+    ...(where.written ?? []),
+    ...where.variables.map((name) => ({ key: fileEnv[name], source: `${name} in ${home.env}` })),
+    ...where.variables.map((name) => ({ key: shellEnv[name], source: `the environment variable ${name}` })),
   ];
   for (const { key: written, source } of candidates) {
     const key = written?.trim();
@@ -43,25 +54,41 @@ export function findApiKey({ settings, fileEnv, shellEnv, home }: Config): Crede
   return undefined;
 }
 
-export function findBaseUrl({ settings, env }: Config): string | undefined {
-  const configured = settings['model.base_url'];
-  // Hermes's starter config names OpenRouter whatever the provider, and Anthropic's key must not go there.
-  const isLeftover = configured !== undefined && new URL(configured).hostname === 'openrouter.ai';
-  return (isLeftover ? undefined : configured) ?? (env.ANTHROPIC_BASE_URL || undefined);
-}
-
 export function isProviderKeyName(name: string): boolean {
-  return PROVIDER_KEY_VARIABLES.includes(name);
+  return PROVIDER_KEY_VARIABLES.includes(name) || name.startsWith(ADDRESS_KEY_PREFIX);
 }
 
 /** The user's own environment and those `wanted` from .env, less any provider key, plus `terminal.env_passthrough`. */
-export function environmentForCommands(config: Config, wanted: Iterable<string> = []): NodeJS.ProcessEnv {
-  const { env, shellEnv, settings } = config;
-  const keys = [findApiKey(config)?.key, ...PROVIDER_KEY_VARIABLES.flatMap((name) => [shellEnv[name], env[name]])]
+export function environmentForCommands(
+  { env, shellEnv, settings }: Config,
+  wanted: Iterable<string> = [],
+): NodeJS.ProcessEnv {
+  const entries = [...Object.values(settings.providers), ...settings.custom_providers];
+  const specs = [
+    { api_key: settings['model.api_key'], key_env: settings['model.key_env'] },
+    ...entries,
+    ...settings.fallback_providers,
+    ...settings.fallback_model,
+    ...Object.values(settings.model_aliases),
+    ...Object.values(settings.auxiliary),
+  ];
+  const variables = [
+    ...PROVIDER_KEY_VARIABLES,
+    ...specs.flatMap(({ key_env }) => key_env ?? []),
+    ...Object.keys(env).filter((name) => name.startsWith(ADDRESS_KEY_PREFIX)),
+  ];
+  const inHeaders = [settings['model.default_headers'], ...entries.map(({ extra_headers }) => extra_headers)]
+    .flatMap((headers) => Object.entries(headers ?? {}))
+    .flatMap(([name, value]) => (/auth|key|token|secret/i.test(name) ? value.replace(/^\w+ /, '') : []));
+  const keys = [
+    ...specs.map(({ api_key }) => api_key),
+    ...inHeaders,
+    ...variables.flatMap((name) => [shellEnv[name], env[name]]),
+  ]
     .map((key) => key?.trim() ?? '')
     .filter((key) => key.length >= SHORTEST_KEY);
   const kept = [...Object.entries(shellEnv), ...Array.from(wanted, (name) => [name, env[name]] as const)].filter(
-    ([name, value]) => !PROVIDER_KEY_VARIABLES.includes(name) && !keys.some((key) => value?.includes(key)),
+    ([name, value]) => !variables.includes(name) && !keys.some((key) => value?.includes(key)),
   );
   const passed = settings['terminal.env_passthrough'].filter((name) => name in env).map((name) => [name, env[name]]);
   return Object.fromEntries([...kept, ...passed]) as NodeJS.ProcessEnv;

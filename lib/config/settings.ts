@@ -1,5 +1,7 @@
 // The one table of settings. Validation, defaults and the man page derive from it.
 import * as z from 'zod';
+import { REASONING_LEVELS, SERVICE_TIERS } from '../protocol/tuning.js';
+import * as models from './model-settings.js';
 
 // A number may arrive as text, quoted or through a ${VARIABLE}.
 const numeric = (schema: z.ZodNumber) =>
@@ -54,34 +56,105 @@ export interface Setting<Value = unknown, Fallback = unknown> {
 export const SETTINGS = {
   'model.default': {
     ...TEXT,
-    fallback: 'claude-sonnet-5-6',
-    summary: 'The model. A plain "model: NAME" works too.',
+    fallback: undefined,
+    summary: 'The model; else the provider\'s own, else claude-sonnet-5-6. A plain "model: NAME" works too.',
     aliases: ['model.model', 'model.name', 'model'],
   },
   'model.provider': {
     ...TEXT,
     fallback: 'auto',
-    summary: 'Who serves the model: anthropic, or auto.',
+    summary: 'Who serves the model: a well-known provider, one from providers, custom, or auto.',
     aliases: ['provider'],
   },
   'model.base_url': {
     ...ADDRESS,
     fallback: undefined,
-    summary: 'The endpoint, in place of ANTHROPIC_BASE_URL.',
+    summary: "That provider's endpoint, in place of its usual one.",
     aliases: ['model.api_base', 'base_url'],
   },
-  'model.api_key': { ...TEXT, fallback: undefined, summary: 'The key, in place of ANTHROPIC_API_KEY.' },
+  'model.api_key': { ...TEXT, fallback: undefined, summary: "That provider's key, in place of its usual variable." },
+  'model.key_env': { ...TEXT, fallback: undefined, summary: "The variable that holds that provider's key." },
+  'model.api_mode': {
+    ...TEXT,
+    fallback: undefined,
+    summary: "That provider's API: chat_completions or anthropic_messages.",
+  },
+  'model.default_headers': {
+    schema: models.HeaderMap,
+    expects: 'a section of "name: value" lines',
+    fallback: {},
+    summary: 'Headers for that provider.',
+  },
   'model.context_length': {
     ...SIZE,
     fallback: undefined,
     summary: "The model's context window in tokens, where the built-in figure is wrong.",
     aliases: ['context_length'],
   },
+  providers: {
+    schema: models.Providers,
+    expects: 'a section for each provider, with keys such as base_url and key_env',
+    fallback: {},
+    summary: 'Endpoints of your own, by name.',
+  },
+  custom_providers: {
+    schema: models.ProviderList,
+    expects: 'a list of providers, each with name and base_url',
+    fallback: [],
+    summary: 'The same as a list, each with a name.',
+  },
+  model_aliases: {
+    schema: models.Aliases,
+    expects: 'a section for each alias, with model and provider',
+    fallback: {},
+    summary: 'Short names for a model with its provider.',
+  },
+  fallback_providers: {
+    schema: models.Fallbacks,
+    expects: 'a list, each with provider and model',
+    fallback: [],
+    summary: 'Models that take over a turn, in order, when the chosen one fails.',
+  },
+  fallback_model: {
+    schema: models.Fallbacks,
+    expects: 'a section with provider and model',
+    fallback: [],
+    summary: 'One such model, used if fallback_providers is empty.',
+  },
   auxiliary: {
-    schema: z.record(z.string(), z.object({ model: z.string().nullish() }).catch({})),
-    expects: 'a section for each task',
+    schema: models.Auxiliary,
+    expects: 'a section for each task, with model and provider',
     fallback: {},
     summary: 'The model for a side job, such as auxiliary.compression.model.',
+  },
+  'agent.reasoning_effort': {
+    schema: models.Level,
+    expects: `one of ${REASONING_LEVELS.join(', ')}`,
+    fallback: undefined,
+    summary: 'How hard the model thinks; if unset, it decides.',
+  },
+  'agent.reasoning_overrides': {
+    schema: z.record(z.string(), models.Level),
+    expects: 'a section of "model: level" lines',
+    fallback: {},
+    summary: 'The reasoning level for single models.',
+  },
+  'agent.service_tier': {
+    schema: models.Tier,
+    expects: `one of ${SERVICE_TIERS.join(', ')}`,
+    fallback: 'normal' as const,
+    summary: "When to pay for the provider's fast tier.",
+  },
+  'display.show_reasoning': {
+    schema: z.union([z.boolean(), z.stringbool()]),
+    expects: 'true or false',
+    fallback: true,
+    summary: "Show the model's reasoning on the screen.",
+  },
+  'delegation.provider': {
+    ...TEXT,
+    fallback: undefined,
+    summary: "The provider for subagents, in place of the session's.",
   },
   'delegation.model': { ...TEXT, fallback: undefined, summary: "The model for subagents, in place of the session's." },
   'agent.max_turns': { ...CAP, fallback: 0, summary: 'Rounds of tool calls in one turn; 0 is unlimited.' },

@@ -1,7 +1,7 @@
 import { type EngineSource, type LinkEvent, SessionLink, type SessionTarget } from '../client/session-link.js';
 import type { Payload, SessionEvent } from '../protocol/events.js';
 import { ENDING_SIGNALS, EXIT, exitCodeFor } from '../protocol/exit-codes.js';
-import type { Snapshot } from '../protocol/shapes.js';
+import type { Attachment, Snapshot } from '../protocol/shapes.js';
 import { clipEnd } from '../text/clip.js';
 import { codeOf } from '../text/errors.js';
 import { oneLine, sanitize } from '../text/sanitize.js';
@@ -10,12 +10,13 @@ export interface OneShotOptions {
   engines: EngineSource;
   target: SessionTarget;
   prompt: string;
+  attachments?: Attachment[];
   /** Print every event in place of the final text. */
   json: boolean;
 }
 
 /** Answers one prompt with nobody to ask. Only the answer goes to stdout. Resolves with the exit code. */
-export async function runOneShot({ engines, target, prompt, json }: OneShotOptions): Promise<number> {
+export async function runOneShot({ engines, target, prompt, attachments, json }: OneShotOptions): Promise<number> {
   const inputId = `one-shot-${process.pid}-${Date.now()}`;
   let sessionId: string | undefined;
   let admissionId: string | undefined;
@@ -78,7 +79,7 @@ export async function runOneShot({ engines, target, prompt, json }: OneShotOptio
   process.stdout.once('error', onOutputError).on('error', () => {});
   // A warning that cannot be shown is no reason to drop the turn.
   process.stderr.on('error', () => {});
-  link.submit(prompt, inputId).catch((error: Error) => {
+  link.submit(prompt, inputId, attachments).catch((error: Error) => {
     // A link that failed has said why already.
     if (!link.isClosed) fail(error.message);
   });

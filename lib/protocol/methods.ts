@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { CAPABILITIES } from './capabilities.js';
-import { ApprovalChoice, Directive, Mode, Receipt, SessionState, Snapshot, ToolState } from './shapes.js';
+import { ApprovalChoice, Attachment, Directive, Mode, Receipt, SessionState, Snapshot, ToolState } from './shapes.js';
+import { REASONING_LEVELS } from './tuning.js';
 
 const id = z.string().min(1).max(200);
 const text = z.string().regex(/\S/, 'must not be blank');
@@ -33,6 +34,10 @@ const EngineStatus = z.object({
 
 const attaching = z.strictObject({
   model: id.optional(),
+  provider: id.optional(),
+  reasoning: z.enum(REASONING_LEVELS).optional(),
+  /** Rounds of tool calls in a turn, until the engine ends; 0 is unlimited. */
+  max_turns: z.number().int().nonnegative().optional(),
   toolsets: z.array(id).optional(),
   skills: z.array(id).max(100).optional(),
   yolo: z.boolean().optional(),
@@ -89,12 +94,14 @@ export const METHODS = {
   /** Keys for a running call or background process, as a terminal sends them: Enter is CR. Never logged. */
   'terminal.input': { params: inSession.extend({ id, data: z.string().max(65_536) }), result: z.object({}) },
   'prompt.submit': {
-    params: inSession.extend({ text, input_id: id }),
+    params: inSession.extend({ text, input_id: id, attachments: z.array(Attachment).max(20).optional() }),
     result: Receipt,
   },
   'prompt.receipt': { params: inSession.extend({ admission_id: id }), result: Receipt },
   /** Takes an input out of the queue, or interrupts its turn. */
   'prompt.cancel': { params: inSession.extend({ admission_id: id }), result: Receipt },
+  /** Fails as `prompt.submit` would with this attachment. */
+  'attachment.check': { params: inSession.extend({ attachment: Attachment }), result: z.object({}) },
   'session.mutate': {
     params: inSession.extend({
       operation: z.literal('mode'),

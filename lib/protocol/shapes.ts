@@ -139,7 +139,24 @@ export type Prompt = z.infer<typeof Prompt>;
 export const PromptOutcome = z.enum(['answered', 'cancelled', 'expired', 'unattended']);
 export type PromptOutcome = z.infer<typeof PromptOutcome>;
 
-export const Input = z.object({ admission_id: z.string(), input_id: z.string(), text: z.string() });
+/** An image or a text file: on the engine's machine, sent along in base 64, or kept from an earlier input. */
+export const Attachment = z.union([
+  z.strictObject({ path: z.string().min(1), mime: z.string().optional() }),
+  z.strictObject({ data: z.string(), mime: z.string().optional(), name: z.string().min(1).max(500) }),
+  z.object({ ref: z.string(), name: z.string() }),
+]);
+export type Attachment = z.infer<typeof Attachment>;
+
+/** Stands for a stored attachment, and can be submitted as one. */
+export const AttachmentLabel = z.object({ ref: z.string(), kind: z.enum(['image', 'file']), name: z.string() });
+export type AttachmentLabel = z.infer<typeof AttachmentLabel>;
+
+export const Input = z.object({
+  admission_id: z.string(),
+  input_id: z.string(),
+  text: z.string(),
+  attachments: z.array(AttachmentLabel).optional(),
+});
 export type Input = z.infer<typeof Input>;
 
 export const Receipt = z.object({
@@ -174,6 +191,12 @@ export type Todo = z.infer<typeof Todo>;
 export const SessionInfo = z.object({
   title: z.string(),
   model: z.string(),
+  provider: z.string().optional(),
+  /** The level that is sent. Missing where it is left to the model. */
+  reasoning: z.string().optional(),
+  /** The provider's fast tier is switched on. */
+  fast: z.boolean().optional(),
+  show_reasoning: z.boolean().optional(),
   /** The workspace. */
   cwd: z.string(),
   mode: Mode,

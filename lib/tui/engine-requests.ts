@@ -53,7 +53,7 @@ export class EngineRequests {
     const { link } = this;
     switch (effect.type) {
       case 'submit': {
-        const { status } = await link.submit(effect.text, effect.inputId);
+        const { status } = await link.submit(effect.text, effect.inputId, effect.attachments);
         return this.report({ type: 'submit_acknowledged', inputId: effect.inputId, finished: status === 'terminal' });
       }
       case 'run_command': {
@@ -61,6 +61,8 @@ export class EngineRequests {
         if (directive.type !== 'exec') return this.report({ ...directive, type: 'command_message' });
         return this.report({ ...directive, type: 'command_output', line: effect.line });
       }
+      case 'check_attachment':
+        return link.request('attachment.check', { attachment: effect.attachment });
       case 'run_shell': {
         const { state } = await link.request('shell.exec', { command: effect.command });
         return this.report(state === 'blocked' ? { type: 'shell_refused', line: effect.line } : undefined);
@@ -100,6 +102,7 @@ export class EngineRequests {
 function failureOf(effect: EngineEffect, error: unknown): ScreenEvent | undefined {
   const message = messageOf(error);
   if (effect.type === 'submit') return { type: 'submit_refused', inputId: effect.inputId, message };
+  if (effect.type === 'check_attachment') return { ...effect, type: 'attachment_refused', message };
   if ('line' in effect) return { type: 'command_refused', line: effect.line, message };
   // The link reports a lost engine itself, and a touch may well arrive after its prompt has settled.
   if (error instanceof ConnectionLost || effect.type === 'touch') return undefined;

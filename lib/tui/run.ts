@@ -1,6 +1,7 @@
 import { constants, homedir } from 'node:os';
 import type { ReadStream } from 'node:tty';
 import type { EngineSource, SessionTarget } from '../client/session-link.js';
+import type { Attachment } from '../protocol/shapes.js';
 import { messageOf } from '../text/errors.js';
 import { oneLine } from '../text/sanitize.js';
 import { EngineRequests } from './engine-requests.js';
@@ -17,6 +18,8 @@ export interface ScreenOptions {
   demo: boolean;
   /** Submitted at once. */
   prompt?: string;
+  /** They go with the first message. */
+  attachments?: Attachment[];
   /** Stdin, or /dev/tty when stdin was a pipe. */
   input: ReadStream;
   /** Writes details to the redacted log, and resolves with its path. */
@@ -61,13 +64,14 @@ class App {
   }
 
   start(): void {
-    const { input, target, demo, prompt } = this.options;
+    const { input, target, demo, prompt, attachments } = this.options;
     try {
       this.watchProcess();
       this.terminal.take();
       this.loop.dispatch([]);
       this.stopReading = readKeyboard(input, (strokes) => this.loop.dispatch(strokes));
       this.connect(target, demo);
+      if (attachments) this.loop.dispatch([{ type: 'attached', attachments }]);
       if (prompt?.trim()) this.loop.dispatch([{ type: 'initial_prompt', text: prompt }]);
     } catch (error) {
       this.end({ type: 'crash', error });

@@ -1,4 +1,5 @@
-// A scripted Anthropic Messages endpoint on loopback, as strict as the real one (see model-rules.js).
+// A scripted model on loopback, as strict as a real one. It speaks Anthropic Messages (see model-rules.js) and chat
+// completions (chat-api.js).
 //
 //   const model = await startModel(t, [[think('Hm.'), say('Looking.'), call('read_file', { path: 'a' })], 'Done.']);
 //
@@ -14,6 +15,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { ChatWriter, findChatFault } from './chat-api.js';
 import { blocksOf, findFault } from './model-rules.js';
 import { fail, say } from './model-steps.js';
 import { ReplyWriter } from './model-writer.js';
@@ -21,8 +23,10 @@ import { until } from './wait.js';
 
 export * from './model-steps.js';
 
-/** Without `key`, any key passes. */
-export async function startModel(t, replies = [], { key } = {}) {
+const CHAT_PATH = '/v1/chat/completions';
+
+/** Without `key`, any key passes; with `keyless`, so does none. `models` is what /v1/models lists. */
+export async function startModel(t, replies = [], { key, keyless = false, models = [] } = {}) {
   const script = [...replies];
   const requests = [];
   const past = [];
@@ -34,12 +38,13 @@ export async function startModel(t, replies = [], { key } = {}) {
   }
 
   function replyTo(request, { method, url, headers }) {
-    if (method !== 'POST' || url !== '/v1/messages') return refuse(404, `Not found: ${method} ${url}`);
+    const isChat = url === CHAT_PATH;
+    if (method !== 'POST' || (url !== '/v1/messages' && !isChat)) return refuse(404, `Not found: ${method} ${url}`);
     const given = headers['x-api-key'] ?? headers.authorization?.replace(/^Bearer /, '');
-    if (!given || given !== (key ?? given)) return fail(401, 'invalid x-api-key');
-    if (!headers['anthropic-version']) return refuse(400, 'anthropic-version: header is required');
+    if ((!given && !keyless) || given !== (key ?? given)) return fail(401, 'invalid x-api-key');
+    if (!isChat && !headers['anthropic-version']) return refuse(400, 'anthropic-version: header is required');
     if (request.stream !== true) return refuse(400, 'stream: this server only streams');
-    const fault = findFault(request, past);
+    const fault = isChat ? findChatFault(request) : findFault(request, past);
     if (fault) return refuse(400, fault);
     if (script.length === 0) return refuse(400, 'the script has no reply left');
     const reply = script.shift();
@@ -47,11 +52,12 @@ export async function startModel(t, replies = [], { key } = {}) {
   }
 
   async function serve(incoming, response) {
+    if (incoming.url === '/v1/models') return void response.end(JSON.stringify({ data: models.map((id) => ({ id })) }));
     const request = Object.defineProperty(await json(incoming), 'headers', { value: incoming.headers });
     requests.push(request);
-    const writer = new ReplyWriter(request, response);
+    const writer = new (incoming.url === CHAT_PATH ? ChatWriter : ReplyWriter)(request, response);
     const reply = await replyTo(request, incoming);
-    past.push(writer);
+    if (incoming.url !== CHAT_PATH) past.push(writer);
     await writer.play([reply].flat().map((step) => (typeof step === 'string' ? say(step) : step)));
   }
 

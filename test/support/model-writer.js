@@ -35,7 +35,11 @@ export class ReplyWriter {
 
   send(event) {
     this.#start();
-    if (!this.isOver) this.#response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    if (!this.isOver) this.#response.write(this.frame(event));
+  }
+
+  frame(event) {
+    return `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`;
   }
 
   open(block) {

@@ -2,7 +2,6 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { Config } from '#lib/config/config.js';
-import { findApiKey, findBaseUrl } from '#lib/config/credentials.js';
 import { parseEnvFile } from '#lib/config/env-file.js';
 import { findHome, homeAt } from '#lib/config/home.js';
 import { scratch } from '../support/scratch.js';
@@ -18,7 +17,7 @@ t.test('the model may be spelled in each of the ways Hermes reads', async (t) =>
   for (const yaml of ['model: m', 'model: {default: m}', 'model: {name: m}', 'model:\n  model: ${env:M}']) {
     t.equal((await settingsOf(t, yaml, { M: 'm' }))['model.default'], 'm', yaml);
   }
-  t.match((await settingsOf(t, 'model: {provider: anthropic}'))['model.default'], /sonnet/);
+  t.equal((await settingsOf(t, 'model: {provider: anthropic}'))['model.default'], undefined);
 });
 
 t.test('unknown keys, empty sections and other encodings change nothing', async (t) => {
@@ -44,21 +43,6 @@ t.test('.env is read as people write it', async (t) => {
   const text =
     'export A = one # note\r\n# B=no\r\nC="two # kept\\n" # note\nD=\'x\ny\'\nE=#hash\nF=\nG= # none\nnonsense';
   t.strictSame(parseEnvFile(text), { A: 'one', C: 'two # kept\n', D: 'x\ny', E: '#hash', F: '', G: '' });
-});
-
-t.test('the key comes from config.yaml, else .env, else the shell', async (t) => {
-  const shell = { ANTHROPIC_API_KEY: 'shell' };
-  const keyOf = async (files) => findApiKey(await load(t, files, shell)).key;
-  t.equal(await keyOf({ '.env': 'ANTHROPIC_API_KEY=file', 'config.yaml': 'model: {api_key: yaml}' }), 'yaml');
-  t.equal(await keyOf({ '.env': 'ANTHROPIC_API_KEY=file', 'config.yaml': 'model: {api_key: "${UNSET}"}' }), 'file');
-  t.equal(await keyOf({ '.env': 'ANTHROPIC_API_KEY=' }), 'shell');
-});
-
-t.test("the starter config's OpenRouter address never gets Anthropic's key", async (t) => {
-  t.equal(
-    findBaseUrl(await load(t, { 'config.yaml': 'model: {base_url: "https://openrouter.ai/api/v1"}' })),
-    undefined,
-  );
 });
 
 t.test('the active profile is the home, unless HERMES_HOME already names one', async (t) => {

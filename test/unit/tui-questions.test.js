@@ -38,6 +38,8 @@ t.test('typing a message never answers', async (t) => {
 });
 
 t.test('the chosen row stays in view on a small terminal', async (t) => {
-  const screen = asked({ choices: 'abcdefghijkl'.split(''), choices_only: true }, { columns: 40, rows: 10 }).press('Up');
+  const screen = asked({ choices: 'abcdefghijkl'.split(''), choices_only: true }, { columns: 40, rows: 10 }).press(
+    'Up',
+  );
   t.match(screen.rows('popup').join('\n'), /› +l/);
 });

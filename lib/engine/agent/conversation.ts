@@ -1,4 +1,5 @@
 // Two readings of a session's entries: the model's, and the user's.
+import { withMarkers } from '../../protocol/attachments.js';
 import type { Item, ToolItem } from '../../protocol/shapes.js';
 import { isThought } from '../models/history.js';
 import type { Message, ToolCall } from '../models/model.js';
@@ -30,6 +31,7 @@ function withoutThoughts(entry: Entry): Entry {
 export function messagesOf(entry: Entry): Message[] {
   switch (entry.type) {
     case 'user':
+      return [userMessage(entry)];
     case 'note':
     case 'compaction':
       return [{ role: 'user', text: entry.text }];
@@ -51,12 +53,24 @@ export function messagesOf(entry: Entry): Message[] {
   }
 }
 
+function userMessage({ text, attachments }: EntryOf<'user'>): Message {
+  if (!attachments) return { role: 'user', text };
+  const additions = attachments.map((one) =>
+    one.kind === 'file' ? `<file name=${JSON.stringify(one.name)}>\n${one.text}\n</file>` : `[image: ${one.name}]`,
+  );
+  return {
+    role: 'user',
+    text: [text, ...additions].join('\n\n'),
+    images: attachments.filter((one) => one.kind === 'image'),
+  };
+}
+
 export function toItems(branch: Entry[]): Item[] {
   // Results are stored as they finish; the map keeps each at the place where its call was made.
   const items = new Map<string, Item>();
   const put = (item: Item) => items.set(item.id, item);
   for (const entry of branch) {
-    if (entry.type === 'user') put({ role: 'user', id: entry.id, text: entry.text });
+    if (entry.type === 'user') put({ role: 'user', id: entry.id, text: withMarkers(entry.text, entry.attachments) });
     if (entry.type === 'notice') put({ role: 'notice', id: entry.id, level: entry.level, text: entry.text });
     if (entry.type === 'tool_result') put(entry.item);
     if (entry.type === 'assistant') replyItems(entry).forEach(put);

@@ -1,3 +1,4 @@
+import { withMarkers } from '../../protocol/attachments.js';
 import type { EventBody, SessionEvent } from '../../protocol/events.js';
 import type { Item } from '../../protocol/shapes.js';
 import { newId } from '../store/records.js';
@@ -83,7 +84,11 @@ export class Feed {
   private apply({ type, payload }: EventBody): void {
     switch (type) {
       case 'message.start':
-        this.items.set(payload.id, { role: 'user', id: payload.id, text: payload.text });
+        this.items.set(payload.id, {
+          role: 'user',
+          id: payload.id,
+          text: withMarkers(payload.text, payload.attachments),
+        });
         break;
       case 'message.delta':
       case 'reasoning.delta': {

@@ -1,12 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import { RequestError } from '../../protocol/errors.js';
 import type { Input, Receipt, TurnOutcome } from '../../protocol/shapes.js';
-import type { Entry } from '../store/records.js';
+import type { Entry, EntryOf, StoredAttachment } from '../store/records.js';
 import type { SessionLog } from '../store/session-log.js';
 
 const MAX_QUEUED = 100;
 
 interface Admission {
   input: Input;
+  attachments: StoredAttachment[] | undefined;
   receipt: Receipt;
 }
 
@@ -25,14 +27,15 @@ export class Inbox {
   }
 
   /** Returns the admission's id. A repeated `inputId` is the same admission. */
-  admit(inputId: string, text: string): string {
-    const known = this.byInputId.get(inputId)?.input;
-    if (known?.text === text) return known.admission_id;
+  admit(inputId: string, text: string, attachments?: StoredAttachment[]): string {
+    const known = this.byInputId.get(inputId);
+    if (known?.input.text === text && isDeepStrictEqual(known.attachments, attachments))
+      return known.input.admission_id;
     if (known) throw new RequestError('admission_conflict', 'That input_id was used for other text.', 'input_id');
     if (this.queued.length >= MAX_QUEUED) {
       throw new RequestError('session_busy', `${MAX_QUEUED} messages are already queued; wait, or interrupt the turn.`);
     }
-    const entry = this.log.admit(inputId, text);
+    const entry = this.log.admit(inputId, text, attachments);
     this.apply(entry);
     return entry.id;
   }
@@ -49,7 +52,8 @@ export class Inbox {
 
   /** Returns the id of the user's message. */
   start({ admission_id, text }: Input): string {
-    const entry = this.log.append({ type: 'user', admission_id, text });
+    const { attachments } = this.byAdmissionId.get(admission_id) ?? {};
+    const entry = this.log.append({ type: 'user', admission_id, text, attachments });
     this.apply(entry);
     return entry.id;
   }
@@ -65,7 +69,7 @@ export class Inbox {
   private apply(entry: Entry): void {
     switch (entry.type) {
       case 'input':
-        return this.add({ admission_id: entry.id, input_id: entry.input_id, text: entry.text });
+        return this.add(entry);
       case 'user':
         return this.advance(entry.admission_id, { status: 'started', execution_generation: ++this.generation });
       case 'turn_end':
@@ -81,11 +85,13 @@ export class Inbox {
     }
   }
 
-  private add(input: Input): void {
-    const { admission_id, input_id } = input;
+  private add({ id: admission_id, input_id, text, attachments }: EntryOf<'input'>): void {
+    const labels = attachments?.map(({ kind, name }, index) => ({ ref: `${admission_id}/${index}`, kind, name }));
+    const input: Input = { admission_id, input_id, text, attachments: labels };
     const sequence = this.byAdmissionId.size + 1;
     const admission: Admission = {
       input,
+      attachments,
       receipt: { admission_id, sequence, status: 'queued', outcome: null, execution_generation: this.generation },
     };
     this.byAdmissionId.set(admission_id, admission);

@@ -1,8 +1,12 @@
-import { API_KEY_VARIABLE, type Credential, findApiKey, findBaseUrl } from '../../config/credentials.js';
-import { saveEnvVariable } from '../../config/env-file.js';
-import { messageOf } from '../../text/errors.js';
-import { rememberSecret } from '../../text/redact.js';
+import { providerAt } from '../../config/known-providers.js';
+import type { ModelSpec } from '../../config/model-settings.js';
+import { resolveRoute, type Route } from '../../config/routes.js';
+import type { Params } from '../../protocol/methods.js';
+import type { SessionInfo } from '../../protocol/shapes.js';
+import type { ReasoningLevel, ServiceTier } from '../../protocol/tuning.js';
+import { hasFastTier, levelFor } from '../models/abilities.js';
 import { contextWindowOf } from '../models/catalog.js';
+import { adapterOptions } from '../models/connect.js';
 import {
   type Model,
   ModelError,
@@ -11,169 +15,220 @@ import {
   type SearchReply,
   type StreamOptions,
 } from '../models/model.js';
-import { withRetries } from '../models/retry.js';
-import { lastEntry } from './conversation.js';
+import { causeOf } from '../models/retry.js';
+import { ModelChoices, type Tuning } from './model-choices.js';
+import { ModelEndpoints, unusable } from './model-endpoints.js';
+import { ModelKeys } from './model-keys.js';
 import type { SessionScope } from './scope.js';
 
-const USABLE_PROVIDERS = ['auto', 'anthropic'];
-const FIRST_PARTY = /^https:\/\/api\.anthropic\.com(\/|$)/i;
-const KEY_SHAPE = /^[!-~]+$/;
+const AUTO_FAST_MS = 60_000;
+const FALLBACK_STATUSES = [402, 403, 404];
 
-/** The session's model, with the asking for a key that it takes to reach it. */
+interface Turn {
+  startedAt: number;
+  isFirst: boolean;
+  /** As at the start: a provider may refuse a change in the middle of a run of calls. */
+  tuning: Tuning;
+  /** Stands in for the chosen model until the turn ends. */
+  fallback?: Route;
+}
+
+/** The session's model: the one chosen, with its reasoning level and its fallbacks. */
 export class ModelAccess implements Model {
-  /** Typed in this run. It outranks a refused key that saving cannot replace. */
-  private entered: Credential | undefined;
-  private keysEntered = 0;
-  private asking: Promise<void> | undefined;
-  private connected: { options: string; model: Model } | undefined;
+  readonly choices: ModelChoices;
+  readonly keys: ModelKeys;
+  private readonly endpoints: ModelEndpoints;
+  private turn: Turn | undefined;
+  private resolved: { from: unknown[]; route: Route } | undefined;
 
   constructor(
     private readonly session: SessionScope,
     /** Ends with the session. */
     private readonly lifetime: AbortSignal,
-  ) {}
+  ) {
+    this.choices = new ModelChoices(session.log);
+    this.keys = new ModelKeys(session);
+    this.endpoints = new ModelEndpoints(session, this.keys);
+  }
+
+  /** Where the chosen model is served. */
+  get route(): Route {
+    const { config, choices } = this;
+    const named = choices.once?.named ?? choices.named;
+    const from = [config.settings, config.fileEnv, named];
+    if (!this.resolved?.from.every((part, index) => part === from[index]))
+      this.resolved = { from, route: resolveRoute(config, named) };
+    return this.resolved.route;
+  }
 
   get id(): string {
-    const { services, log } = this.session;
-    return services.demoModel?.id ?? lastEntry(log.entries, 'model')?.model ?? this.config.settings['model.default'];
+    return this.demo?.id ?? this.answering.model;
   }
 
   get contextWindow(): number {
-    const known = this.session.services.demoModel?.contextWindow ?? this.config.settings['model.context_length'];
-    return known ?? contextWindowOf(this.id);
+    return this.demo?.contextWindow ?? windowOf(this.answering);
+  }
+
+  get tier(): ServiceTier {
+    return this.choices.tuning.tier ?? this.config.settings['agent.service_tier'];
+  }
+
+  /** Rounds of tool calls in one turn; 0 is unlimited. */
+  get maxRounds(): number {
+    return this.choices.maxRounds ?? this.config.settings['agent.max_turns'];
+  }
+
+  get info(): Pick<SessionInfo, 'provider' | 'reasoning' | 'fast' | 'show_reasoning'> {
+    const route = this.answering;
+    return {
+      provider: this.demo ? undefined : route.provider,
+      reasoning: levelFor(route, this.wantedLevel(route)),
+      fast: this.tier !== 'normal' && hasFastTier(route),
+      show_reasoning: this.config.settings['display.show_reasoning'],
+    };
+  }
+
+  /** As asked for, which the model may not have. Undefined leaves it to the model. */
+  wantedLevel({ model }: Route, { reasoning }: Tuning = this.choices.tuning): ReasoningLevel | undefined {
+    const { 'agent.reasoning_overrides': overrides, 'agent.reasoning_effort': usual } = this.config.settings;
+    return this.choices.once?.reasoning ?? reasoning ?? overrides[model] ?? usual;
+  }
+
+  /** Takes the options with which a viewer attached. */
+  applyFlags({ model, provider, reasoning, max_turns }: Params<'session.create' | 'session.resume'>): void {
+    const { choices } = this;
+    const near = choices.named.provider;
+    if (model) choices.choose(model, provider ?? (near && resolveRoute(this.config, { model }, near).provider));
+    else if (provider) choices.named = { provider };
+    if (!model && provider && !this.route.problem) choices.choose(this.route.model, provider);
+    if (reasoning) choices.tune({ reasoning });
+    choices.maxRounds = max_turns ?? choices.maxRounds;
   }
 
   /** Loads the adapter while the user types or, on a first run, asks for the key. */
   getReady(): void {
-    if (this.session.services.demoModel || !this.isProviderUsable) return;
-    if (this.credential) void this.connect(this.credential);
-    else void this.askForKey(this.missingKeyQuestion, this.lifetime);
+    if (this.demo) return;
+    const { route, keys, session } = this;
+    if (route.problem) {
+      if (session.feed.isAttended) session.notify('warning', unusable(route));
+    } else if (keys.isMissing(route)) void keys.ask(route, this.lifetime);
+    else void this.endpoints.adapter(route, keys.known(route)?.key);
+  }
+
+  /** Asks for a provider's key, by default the present one's, and saves it. True if one was entered. */
+  askForKey(signal: AbortSignal, provider?: string): Promise<boolean> {
+    const route = provider ? resolveRoute(this.config, { provider, model: this.route.model }) : this.route;
+    if (route.problem) throw new ModelError('rejected', unusable(route));
+    return this.keys.ask(route, signal);
+  }
+
+  beginTurn(isFirst: boolean): void {
+    this.turn = { startedAt: Date.now(), isFirst, tuning: this.choices.tuning };
+  }
+
+  endTurn(): void {
+    this.turn = undefined;
+    this.choices.once = undefined;
   }
 
   /** The model for a side job: `auxiliary.TASK`, or `delegation` for that task; else the session's. */
   forTask(task: string): Model {
     const { settings } = this.config;
-    const model = task === 'delegation' ? settings['delegation.model'] : settings.auxiliary[task]?.model;
-    return model ? this.named({ model }) : this;
+    const delegation = { model: settings['delegation.model'], provider: settings['delegation.provider'] };
+    const spec: ModelSpec = (task === 'delegation' ? delegation : settings.auxiliary[task]) ?? {};
+    const isNamed = spec.model ?? spec.base_url ?? !/^(auto|main)?$/.test(spec.provider ?? '');
+    return isNamed ? this.named(spec) : this;
   }
 
-  named({ model: id }: { model: string; provider?: string }): Model {
-    return { id, contextWindow: contextWindowOf(id), stream: (request, options) => this.stream(request, options, id) };
+  /** Without a provider, it stays with the session's if that serves the model. It has no fallbacks. */
+  named(spec: ModelSpec): Model {
+    if (this.demo) return this.demo;
+    const route = resolveRoute(this.config, spec, this.route.provider);
+    return {
+      id: route.model,
+      contextWindow: windowOf(route),
+      stream: (request, options) =>
+        this.endpoints.stream(route, { ...this.tuned(route, request), isFast: false }, options, true),
+    };
   }
 
-  async stream(request: ModelRequest, options: StreamOptions, id = this.id): Promise<Reply> {
-    const { demoModel } = this.session.services;
-    if (demoModel) return demoModel.stream(request, options);
-    const { home, settings } = this.config;
-    if (!this.isProviderUsable) {
-      const problem = `The provider "${settings['model.provider']}" is not supported`;
-      throw new ModelError('rejected', `${problem}; set model.provider to anthropic in ${home.config}.`);
-    }
-
-    if (!this.credential) await this.askForKey(this.missingKeyQuestion, options.signal);
+  async stream(request: ModelRequest, options: StreamOptions): Promise<Reply> {
+    if (this.demo) return this.demo.stream(request, options);
+    const { turn } = this;
+    let route = this.answering;
+    const waiting = this.fallbacksAfter(route);
+    const mayAsk = route === this.route && waiting.length === 0;
     for (;;) {
-      options.signal.throwIfAborted();
-      const { credential } = this;
-      if (!credential) {
-        throw new ModelError(
-          'auth',
-          `No API key: set ${API_KEY_VARIABLE}, or put it in ${home.env}; --demo needs none.`,
-        );
-      }
       try {
-        return await (await this.connect(credential, id)).stream(request, options);
-      } catch (cause) {
-        if (!(cause instanceof ModelError) || cause.kind !== 'auth') throw cause;
-        const refusal = `The API key was refused. It came from ${credential.source}`;
-        const before = this.keysEntered;
-        await this.askForKey(`${refusal}. Enter another; it is saved to ${home.env}.`, options.signal);
-        if (this.keysEntered === before) throw new ModelError('auth', `${refusal}; correct it there.`, { cause });
+        return await this.endpoints.stream(route, this.tuned(route, request), options, mayAsk);
+      } catch (error) {
+        options.signal.throwIfAborted();
+        const next = waiting.shift();
+        if (!next || !(error instanceof ModelError) || !warrantsFallback(error, route === this.route)) throw error;
+        const cause = error.kind === 'auth' ? error.message : causeOf(error);
+        const reason = `${route.model} failed: ${cause} Using ${next.model} (${next.provider}) for this turn.`;
+        options.onEvent({ type: 'retry', reason });
+        route = next;
+        if (turn) turn.fallback = next;
+        this.session.publishState();
       }
     }
   }
 
   /** The provider's own web search. Only Anthropic's own endpoint is taken to have one, unless a setting says so. */
   get searchWeb(): ((query: string, signal: AbortSignal) => Promise<SearchReply>) | undefined {
-    const { settings } = this.config;
-    const baseUrl = findBaseUrl(this.config);
-    const isOffered = settings['web.provider_search'] ?? (!baseUrl || FIRST_PARTY.test(baseUrl));
-    if (!isOffered || !this.isProviderUsable || this.session.services.demoModel) return undefined;
+    const { route } = this;
+    const isOffered = this.config.settings['web.provider_search'] ?? providerAt(route.baseUrl)?.name === 'anthropic';
+    if (!isOffered || route.api !== 'anthropic_messages' || route.problem || this.demo) return undefined;
     return async (query, signal) => {
       const { searchWeb } = await import('../models/anthropic/web-search.js');
-      const stallTimeoutMs = settings['agent.stall_timeout'] * 1000;
-      const apiKey = this.credential?.key ?? '';
-      return searchWeb(query, { id: this.id, apiKey, baseUrl, contextWindow: undefined, stallTimeoutMs }, signal);
+      return searchWeb(query, adapterOptions(route, (await this.keys.find(route, signal))?.key), signal);
     };
+  }
+
+  /** Those that follow this route in the chain. */
+  fallbacksAfter(route: Route): Route[] {
+    const { fallback_providers: listed, fallback_model: legacy } = this.config.settings;
+    const chain = (listed.length > 0 ? listed : legacy)
+      .filter(({ model, provider }) => model ?? provider)
+      .map((spec) => resolveRoute(this.config, spec))
+      .filter((other) => !isSame(other, this.route));
+    return chain.slice(chain.findLastIndex((other) => isSame(other, route)) + 1);
   }
 
   private get config() {
     return this.session.services.config;
   }
 
-  private get credential(): Credential | undefined {
-    return this.entered ?? findApiKey(this.config);
+  private get demo(): Model | undefined {
+    return this.session.services.demoModel;
   }
 
-  private get isProviderUsable(): boolean {
-    return USABLE_PROVIDERS.includes(this.config.settings['model.provider']);
+  private get answering(): Route {
+    return this.turn?.fallback ?? this.route;
   }
 
-  private get missingKeyQuestion(): string {
-    return `Paste your Anthropic API key. It is saved to ${this.config.home.env}, which only you can read.`;
+  private tuned(route: Route, request: ModelRequest): ModelRequest {
+    const { tier, turn } = this;
+    const isEarly = turn !== undefined && Date.now() - turn.startedAt < AUTO_FAST_MS;
+    const wantsSpeed = { normal: false, fast: true, ultrafast: true, auto: isEarly, cold: isEarly && turn.isFirst }[
+      tier
+    ];
+    const reasoning = levelFor(route, request.reasoning ?? this.wantedLevel(route, turn?.tuning));
+    return { ...request, reasoning, isFast: wantsSpeed && hasFastTier(route) };
   }
+}
 
-  private async connect({ key }: Credential, id = this.id): Promise<Model> {
-    const { settings } = this.config;
-    const options = {
-      id,
-      apiKey: key,
-      baseUrl: findBaseUrl(this.config),
-      contextWindow: settings['model.context_length'],
-      stallTimeoutMs: settings['agent.stall_timeout'] * 1000,
-    };
-    // An adapter remembers what its endpoint refused, so it is kept while the options hold.
-    if (this.connected?.options !== JSON.stringify(options)) {
-      const { anthropicModel } = await import('../models/anthropic.js');
-      this.connected = { options: JSON.stringify(options), model: anthropicModel(options) };
-    }
-    return withRetries(this.connected.model, settings['agent.api_max_retries']);
-  }
+function windowOf({ contextWindow, model }: Route): number {
+  return contextWindow ?? contextWindowOf(model);
+}
 
-  /** A turn that starts while the first-run question is open waits on that same one. */
-  private askForKey(question: string, signal: AbortSignal): Promise<void> {
-    const asking = (this.asking ??= this.promptUntilWellFormed(question, signal).finally(() => {
-      this.asking = undefined;
-    }));
-    return new Promise((resolve) => {
-      signal.addEventListener('abort', () => resolve(), { once: true });
-      void asking.then(resolve);
-    });
-  }
+function isSame(one: Route, other: Route): boolean {
+  return one.provider === other.provider && one.baseUrl === other.baseUrl && one.model === other.model;
+}
 
-  private async promptUntilWellFormed(question: string, signal: AbortSignal): Promise<void> {
-    for (let complaint = ''; ; complaint = 'That is not a key: it is empty, or has spaces or accents. ') {
-      const prompt = { kind: 'secret', topic: 'api_key', title: 'API key', question: complaint + question } as const;
-      const settlement = await this.session.prompts.ask(prompt, signal);
-      const key = settlement.outcome === 'answered' ? settlement.answer.text?.trim() : undefined;
-      if (key === undefined) return;
-      if (KEY_SHAPE.test(key)) return this.adopt(key);
-    }
-  }
-
-  private async adopt(key: string): Promise<void> {
-    const { home } = this.config;
-    rememberSecret(key);
-    this.keysEntered++;
-    this.entered = { key, source: 'what you entered' };
-    try {
-      await saveEnvVariable(home.env, API_KEY_VARIABLE, key);
-      await this.session.refreshConfig();
-    } catch (error) {
-      return this.session.notify('warning', `The key holds for this session only: ${messageOf(error)}`);
-    }
-    const inForce = findApiKey(this.config);
-    // From here on the file decides, so that a correction made there counts.
-    if (inForce?.key === key) this.entered = undefined;
-    else this.session.notify('warning', `Remove ${inForce?.source}, or it will outrank the new key at the next start.`);
-  }
+/** The chosen model's refusal of the request itself is for the user to see. A fallback's only passes it on. */
+function warrantsFallback({ kind, details }: ModelError, isChosen: boolean): boolean {
+  if (kind === 'rejected') return !isChosen || FALLBACK_STATUSES.includes(details.status ?? 0);
+  return kind !== 'too_long';
 }

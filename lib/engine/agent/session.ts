@@ -3,13 +3,14 @@ import { RequestError } from '../../protocol/errors.js';
 import type { Input, NoticeItem, Receipt, SessionState, Snapshot } from '../../protocol/shapes.js';
 import { messageOf } from '../../text/errors.js';
 import { Terminals } from '../exec/terminals.js';
-import { type EntryOf, newId } from '../store/records.js';
+import { type EntryOf, newId, type StoredAttachment } from '../store/records.js';
 import type { SessionLog } from '../store/session-log.js';
 import { TurnCheckpoints } from './checkpoints.js';
 import { Compactor } from './compaction/compactor.js';
 import { lastEntry, toItems } from './conversation.js';
 import type { AddedCommand, Extension } from './extension.js';
 import { Feed } from './feed.js';
+import { FirstStart } from './first-start.js';
 import { Inbox } from './inbox.js';
 import { Meter } from './meter.js';
 import { ModelAccess } from './model-access.js';
@@ -61,7 +62,7 @@ export class Session implements SessionScope {
     this.model = new ModelAccess(this, this.lifetime.signal);
     const allTools = () => this.extensions.flatMap((extension) => extension.tools?.() ?? []);
     this.tools = new Toolbox(allTools, services.config, log);
-    this.extensions = [new TrustOffer(this, this.lifetime.signal), ...extend(this)];
+    this.extensions = [new TrustOffer(this, this.lifetime.signal), new FirstStart(this), ...extend(this)];
     recover(log, this.tools);
     this.feed = new Feed(this.id, toItems(log.branch));
     this.prompts = new Prompts(this.feed, () => this.inbox.generation);
@@ -94,6 +95,7 @@ export class Session implements SessionScope {
       info: {
         title: header.title,
         model: this.model.id,
+        ...this.model.info,
         cwd: header.cwd,
         mode: this.permissions.mode,
         bypass: this.permissions.bypass,
@@ -154,19 +156,19 @@ export class Session implements SessionScope {
     this.work();
   }
 
-  chooseModel(model: string): void {
-    if (lastEntry(this.log.entries, 'model')?.model !== model) this.log.append({ type: 'model', model });
-  }
-
   choose(changes: Partial<Choices>): void {
     this.permissions.choices = { ...this.permissions.choices, ...changes };
     this.log.append({ type: 'permissions', ...this.permissions.choices });
     this.publishState();
   }
 
-  submit(inputId: string, text: string, { unattended = false } = {}): Receipt {
+  submit(
+    inputId: string,
+    text: string,
+    { unattended = false, attachments }: { unattended?: boolean; attachments?: StoredAttachment[] } = {},
+  ): Receipt {
     if (unattended) this.unattendedInputs.add(inputId);
-    const admissionId = this.inbox.admit(inputId, text);
+    const admissionId = this.inbox.admit(inputId, text, attachments);
     if (this.activity) this.publishState();
     else this.work();
     return this.inbox.receipt(admissionId);
@@ -263,6 +265,7 @@ export class Session implements SessionScope {
 
   private async takeTurn(input: Input, signal: AbortSignal): Promise<void> {
     const messageId = this.inbox.start(input);
+    this.model.beginTurn(this.inbox.generation === 1);
     const { admission_id } = input;
     this.feed.turn = { execution_generation: this.inbox.generation, admission_id };
     this.feed.isTurnUnattended = this.unattendedInputs.delete(input.input_id);
@@ -270,6 +273,7 @@ export class Session implements SessionScope {
 
     const prepare = () => Promise.all(this.extensions.map(async (extension) => extension.beforeTurn?.(signal)));
     const end = await runTurn(this, this.model, signal, prepare);
+    this.model.endTurn();
     await this.checkpoints.afterTurn(signal);
     this.windUp(input, messageId, end);
     const error = end.outcome === 'failed' ? end.reason : undefined;

@@ -50,7 +50,7 @@ export async function runTurn(
 }
 
 async function converse(session: SessionScope, model: Model, signal: AbortSignal): Promise<TurnEnd> {
-  const { log, services } = session;
+  const { log } = session;
   const requests = new TurnRequests(session, model, signal);
   noteChangeOfDay(log);
   const limit = session.lineage.length > 0 ? 'delegation.max_iterations' : 'agent.max_turns';
@@ -94,7 +94,8 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
       session.notify('warning', "The reply hit the model's output limit; asking it to go on.");
       log.append({ type: 'note', text: CONTINUE_NOTE });
     }
-    if (calls.length > 0 && ++rounds >= (services.config.settings[limit] || Infinity)) {
+    const mostRounds = limit === 'agent.max_turns' ? session.model.maxRounds : session.services.config.settings[limit];
+    if (calls.length > 0 && ++rounds >= (mostRounds || Infinity)) {
       return {
         outcome: 'failed',
         text,

@@ -1,4 +1,3 @@
-import { findBaseUrl } from '../../config/credentials.js';
 import { columns } from '../../text/columns.js';
 import type { Session } from '../agent/session.js';
 import { sandboxProblem } from '../exec/sandbox.js';
@@ -11,7 +10,8 @@ export const egress: CommandHandler = async ({ arg, session }) => {
   await session.refreshConfig();
   const { config, demoModel } = session.services;
   const { mode, bypass } = session.permissions;
-  const endpoint = withoutCredentials(findBaseUrl(config) ?? 'https://api.anthropic.com');
+  const routes = [session.model.route, ...session.model.fallbacksAfter(session.model.route)];
+  const endpoint = routes.map(({ baseUrl }) => withoutCredentials(baseUrl) || 'no address').join(', then ');
   const proxies = Object.entries(config.shellEnv)
     .filter(([name, value]) => value && PROXY_VARIABLE.test(name))
     .map(([name, value = '']) => `${name}=${withoutCredentials(value)}`);

@@ -22,6 +22,7 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
       Object.entries(params).some(([name, value]) => value && !ONLY_LOOKING.includes(name)),
       CONTROL,
     ),
+    ...when(params.max_turns === 0, CONTROL),
     ...when(params.yolo, APPROVE),
   ],
   'session.events.since': [READ],
@@ -30,7 +31,15 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
   'session.interrupt': [CONTROL],
   'session.stop': [CONTROL],
   'session.mutate': ({ payload }) => [CONTROL, ...when('mode' in payload && payload.mode !== 'plan', APPROVE)],
-  'prompt.submit': [SUBMIT],
+  // A path is read without asking, wherever it leads.
+  'prompt.submit': ({ attachments }) => [
+    SUBMIT,
+    ...when(
+      attachments?.some((one) => 'path' in one),
+      APPROVE,
+    ),
+  ],
+  'attachment.check': ({ attachment }) => [SUBMIT, ...when('path' in attachment, APPROVE)],
   'prompt.receipt': [SUBMIT],
   'prompt.cancel': [SUBMIT],
   'shell.exec': [CONTROL, APPROVE],

@@ -1,5 +1,6 @@
 import { RequestError } from '../../protocol/errors.js';
 import type { Method, Params, Result } from '../../protocol/methods.js';
+import type { Attachment } from '../../protocol/shapes.js';
 import type { Session } from '../agent/session.js';
 import { faultInToolsets } from '../agent/toolsets.js';
 import { runUserCommand } from '../agent/user-command.js';
@@ -52,14 +53,19 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     }
     reply({});
   },
-  'prompt.submit': ({ session_id, input_id, text }, peer, reply) => {
+  'prompt.submit': async ({ session_id, input_id, text, attachments: given }, peer, reply) => {
+    const attachments = given?.length ? await loadAttachments(given, peer.session(session_id)) : undefined;
     const { session, viewer, unattended } = peer.attachment(session_id);
     viewer.drives = true;
-    reply(session.submit(input_id, text, { unattended }));
+    reply(session.submit(input_id, text, { unattended, attachments }));
   },
   'prompt.receipt': ({ session_id, admission_id }, peer, reply) =>
     reply(peer.caller(session_id).session.receipt(admission_id)),
   'prompt.cancel': ({ session_id, admission_id }, peer, reply) => reply(peer.session(session_id).cancel(admission_id)),
+  'attachment.check': async ({ session_id, attachment }, peer, reply) => {
+    await loadAttachments([attachment], peer.session(session_id));
+    reply({});
+  },
   'session.mutate': ({ session_id, payload, expected_revision }, peer, reply) => {
     const session = peer.session(session_id);
     if (expected_revision !== undefined && expected_revision !== session.state.revision) {
@@ -86,7 +92,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
 
 function join(
   session: Session,
-  { model, toolsets, skills, yolo, unattended }: Params<'session.create' | 'session.resume'>,
+  { toolsets, skills, yolo, unattended, ...flags }: Params<'session.create' | 'session.resume'>,
   peer: Peer,
   reply: (snapshot: Result<'session.create'>) => void,
 ): void {
@@ -95,13 +101,17 @@ function join(
     void peer.host.closeIfUnwatched(session);
     throw new RequestError('invalid_params', fault, 'toolsets');
   }
-  if (model) session.chooseModel(model);
+  session.model.applyFlags(flags);
   if (toolsets) session.log.append({ type: 'toolsets', names: toolsets });
   if (skills) session.log.append({ type: 'skills', names: skills });
   if (yolo) session.permissions.ownBypass = '--yolo';
   peer.attach(session, unattended ?? false);
   reply(session.snapshot());
   session.wake();
+}
+
+async function loadAttachments(given: Attachment[], { log }: Session) {
+  return (await import('../agent/attachments.js')).loadAttachments(given, log);
 }
 
 function queryOf({ session_id, title, latest, live, cwd }: Params<'session.resume'>, { host }: Peer): SessionQuery {

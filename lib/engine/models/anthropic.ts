@@ -1,40 +1,34 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Connection, exchange, isThinkingRefusal } from './anthropic/exchange.js';
+import { exchange, isThinkingRefusal } from './anthropic/exchange.js';
 import { requestBody } from './anthropic/request.js';
 import { factsOf } from './catalog.js';
+import { type AdapterOptions, type Connection, connectionOf } from './connection.js';
 import { type Thought, isThought, sealOf, validHistory } from './history.js';
-import { type Model, ModelError, type ModelRequest, type Reply, type StreamOptions } from './model.js';
+import type { Model, ModelRequest, Reply, StreamOptions } from './model.js';
 
 const FIRST_PARTY_URL = 'https://api.anthropic.com';
-const ADDRESS_SETTING = 'ANTHROPIC_BASE_URL or model.base_url';
 const THINKING_REFUSED = "The API refused the signature of the model's earlier thinking. Retrying without it.";
 
-export interface AnthropicOptions {
-  id: string;
-  apiKey: string;
-  baseUrl: string | undefined;
-  contextWindow: number | undefined;
-  stallTimeoutMs: number;
-}
-
 /** Never throws: a key or an address that cannot be used fails the first `stream`, as a refused one would. */
-export function anthropicModel(options: AnthropicOptions): Model {
+export function anthropicModel(options: AdapterOptions): Model {
   const facts = factsOf(options.id);
+  if (options.dialect === 'openrouter') facts.apiId = options.apiModel ?? options.id;
   const contextWindow = options.contextWindow ?? facts.contextWindow;
   const replay = new ThoughtReplay();
   let paused: Reply | undefined;
 
   async function stream(request: ModelRequest, streamOptions: StreamOptions, isRepaired = false): Promise<Reply> {
-    const connection = connectionOf(options);
+    const connection = messagesConnection(options);
     const last = request.messages.at(-1);
     const history = validHistory(request.messages, {
-      keepsThought: (thought) => replay.allows(thought),
+      keepsThought: (thought) => !('origin' in thought) && replay.allows(thought),
       isPaused: last?.role === 'assistant' && isDeepStrictEqual(last.content, paused?.content),
     });
     const thoughts = history.flatMap((entry) => (entry.role === 'assistant' ? entry.content.filter(isThought) : []));
     const target = { ...facts, contextWindow, isFirstParty: connection.address === FIRST_PARTY_URL };
     try {
-      const reply = await exchange(requestBody(request, history, target), connection, streamOptions);
+      const body = { ...requestBody(request, history, target), ...options.extraBody, stream: true as const };
+      const reply = await exchange(body, connection, streamOptions);
       if (thoughts.length > 0) replay.accepted();
       if (reply.stopReason === 'pause') paused = reply;
       return reply;
@@ -69,16 +63,7 @@ class ThoughtReplay {
   }
 }
 
-export function connectionOf({ id, apiKey, baseUrl, stallTimeoutMs }: AnthropicOptions): Connection {
-  if (!/^[!-~]+$/.test(apiKey)) {
-    throw new ModelError('auth', 'The API key is empty, or holds a space or another character that no key has.');
-  }
-  const given = baseUrl || FIRST_PARTY_URL;
-  if (!/^https?:\/\//i.test(given) || !URL.canParse(given)) {
-    throw new ModelError('rejected', `The model's address is not an http or https URL. Check ${ADDRESS_SETTING}.`);
-  }
-  const { origin, pathname } = new URL(given);
+export function messagesConnection(options: AdapterOptions): Connection {
   // The SDK adds /v1 itself, but other programs want it in the setting.
-  const address = origin + pathname.replace(/(\/v1(\/messages)?)?\/*$/, '');
-  return { address, addressSetting: ADDRESS_SETTING, modelId: id, apiKey, stallTimeoutMs };
+  return connectionOf(options, /\/v1(\/messages)?$/);
 }

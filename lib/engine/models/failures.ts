@@ -24,8 +24,11 @@ export interface Refusal {
 const TRY_AGAIN = 'Try again in a moment.';
 const BAD_KEY =
   /\b(invalid|revoked|expired|disabled|missing)\b.{0,20}\b(key|token)\b|\b(key|token)\b.{0,20}\b(invalid|revoked|expired|disabled)\b/i;
+// Google and xAI answer so with 400.
+const WRONG_KEY = /API key not valid|incorrect API key|pass a valid API key/i;
 const NO_FUNDS = /credit balance|billing|spend(ing)? limit|usage limits?\b/i;
-const TOO_LONG = /(prompt|input) is too long|context (window|length|limit|size)/i;
+const TOO_LONG =
+  /(prompt|input) is too long|context[ _](window|length|limit|size)|maximum (model|prompt) length|input token count.*exceeds/i;
 const UNREACHABLE: Record<string, string> = {
   ECONNREFUSED: 'connection refused',
   ENOTFOUND: 'no such host',
@@ -40,13 +43,13 @@ export function refusalError({ status, detail = '', headers, cause }: Refusal, e
   const checkAddress = `Check ${addressSetting}.`;
   const why = detail ? `(${status}): ${quote(detail)}.` : `(${status}).`;
   const error = (kind: ModelErrorKind, message: string) =>
-    new ModelError(kind, message, { cause, retryAfterMs: retryAfterMs(headers) });
+    new ModelError(kind, message, { cause, status, detail, retryAfterMs: retryAfterMs(headers) });
 
   if (status < 400) {
     const target = quote(headers?.get('location')?.replace(/\?.*/, '') ?? 'another address');
     return error('rejected', `${address} redirects to ${target}, and the key is not sent on. ${checkAddress}`);
   }
-  if (status === 401 || (status === 403 && BAD_KEY.test(detail))) {
+  if (status === 401 || (status === 403 && BAD_KEY.test(detail)) || (status === 400 && WRONG_KEY.test(detail))) {
     return error('auth', `${address} refused the API key ${why}`);
   }
   if (status === 402 || (status < 500 && NO_FUNDS.test(detail) && !/rate limit/i.test(detail))) {
@@ -54,7 +57,8 @@ export function refusalError({ status, detail = '', headers, cause }: Refusal, e
   }
   if (status === 429) return error('transient', `The rate limit is reached (429). ${TRY_AGAIN}`);
   if (status === 529) return error('transient', `The model is overloaded (529). ${TRY_AGAIN}`);
-  if (status >= 500 || status === 408 || status === 409) {
+  // Local servers report a full context as a failure of their own.
+  if ((status >= 500 && !TOO_LONG.test(detail)) || status === 408 || status === 409) {
     return error('transient', `The server at ${address} failed ${why} ${TRY_AGAIN}`);
   }
   if (status === 413 || TOO_LONG.test(detail)) {
@@ -69,7 +73,7 @@ export function refusalError({ status, detail = '', headers, cause }: Refusal, e
   if (status === 404 || status === 405) {
     return error('rejected', `There is no model API at ${address} (${status}). ${checkAddress}`);
   }
-  if (!detail) return notAnApiError(status, headers, endpoint, cause);
+  if (!detail) return error('rejected', notAnApiError(status, headers, endpoint).message);
   if (status === 403) {
     return error('rejected', `Access was denied ${why} Check that the account may use ${modelId} from here.`);
   }

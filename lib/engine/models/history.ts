@@ -1,7 +1,7 @@
 // Makes of any stored conversation one that a model API accepts. What it does to a message depends only on that
 // message, its results and what precedes them, so a growing history keeps its prefix: caches and signatures need that.
 /// <reference lib="es2024.string" />
-import type { Message, ReplyBlock } from './model.js';
+import type { Image, Message, ReplyBlock } from './model.js';
 
 const NO_RESULT = 'Interrupted: this call has no result. It may have run in full, in part or not at all.';
 const NO_OUTPUT = '(no output)';
@@ -11,10 +11,11 @@ const NO_PROMPT = 'Continue.';
 export interface ToolResult {
   callId: string;
   text: string;
+  images?: Image[];
   isError: boolean;
 }
 
-type UserEntry = { role: 'user'; results: ToolResult[]; texts: string[] };
+type UserEntry = { role: 'user'; results: ToolResult[]; texts: string[]; images?: Image[] };
 type AssistantEntry = { role: 'assistant'; content: ReplyBlock[] };
 /** Entries alternate, from the user's. A user entry's results answer, in order, all calls of the entry before. */
 export type Entry = UserEntry | AssistantEntry;
@@ -25,6 +26,7 @@ export interface HistoryOptions {
   keepsThought(thought: Thought): boolean;
   /** The last reply was paused, so the history may end with it. */
   isPaused: boolean;
+  longestId?: number;
 }
 
 export function isThought(block: ReplyBlock): block is Thought {
@@ -38,20 +40,22 @@ export function sealOf(thought: Thought): string {
 
 export function validHistory(messages: Message[], options: HistoryOptions): Entry[] {
   const entries: Entry[] = [];
-  const mendId = idMender();
+  const mendId = idMender(options.longestId);
   let awaited: { storedId: string; result: ToolResult }[] = [];
 
-  function addText(text: string): void {
+  function addText(text: string, images: Image[] = []): void {
     const last = entries.at(-1);
-    if (last?.role === 'user') last.texts.push(text);
-    else entries.push({ role: 'user', results: [], texts: [text] });
+    const entry: UserEntry = last?.role === 'user' ? last : { role: 'user', results: [], texts: [] };
+    if (entry !== last) entries.push(entry);
+    entry.texts.push(text);
+    if (images.length > 0) (entry.images ??= []).push(...images);
   }
 
-  function addResult({ callId, text, isError }: ToolResult): void {
+  function addResult({ callId, text, images, isError }: ToolResult): void {
     const call = awaited.find(({ storedId }) => storedId === callId);
     if (!call) return;
     awaited = awaited.filter((other) => other !== call);
-    Object.assign(call.result, { text: isBlank(text) ? NO_OUTPUT : text, isError });
+    Object.assign(call.result, { text: isBlank(text) ? NO_OUTPUT : text, isError }, images?.length ? { images } : {});
   }
 
   function addReply(blocks: ReplyBlock[]): void {
@@ -73,7 +77,7 @@ export function validHistory(messages: Message[], options: HistoryOptions): Entr
   for (const message of wellFormed(messages)) {
     if (message.role === 'assistant') addReply(sendable(message.content, options));
     else if (message.role === 'tool') addResult(message);
-    else if (!isBlank(message.text)) addText(message.text);
+    else if (!isBlank(message.text)) addText(message.text, message.images);
   }
 
   const last = entries.at(-1);
@@ -105,10 +109,10 @@ function trimEnd({ content }: AssistantEntry): void {
   if (block?.type === 'text') block.text = block.text.trimEnd();
 }
 
-function idMender(): (id: string) => string {
+function idMender(longest: number | undefined): (id: string) => string {
   const taken = new Set<string>();
   return (id) => {
-    let mended = identifier(id);
+    let mended = identifier(id).slice(0, longest);
     while (taken.has(mended)) mended += `_${taken.size}`;
     taken.add(mended);
     return mended;

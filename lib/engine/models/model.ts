@@ -1,5 +1,6 @@
 // The provider-neutral conversation. Sessions store these blocks, so a change here is a change of stored format.
 import * as z from 'zod';
+import type { ReasoningLevel } from '../../protocol/tuning.js';
 
 export const ToolCall = z.object({
   type: z.literal('tool_call'),
@@ -13,7 +14,13 @@ export type ToolCall = z.infer<typeof ToolCall>;
 
 export const ReplyBlock = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
-  z.object({ type: z.literal('thinking'), text: z.string(), signature: z.string() }),
+  z.object({
+    type: z.literal('thinking'),
+    text: z.string(),
+    signature: z.string(),
+    /** The chat-completions endpoint and model that it came from. Anthropic's thoughts have none. */
+    origin: z.string().optional(),
+  }),
   z.object({ type: z.literal('redacted_thinking'), data: z.string() }),
   ToolCall,
 ]);
@@ -27,7 +34,7 @@ export const Image = z.object({
 export type Image = z.infer<typeof Image>;
 
 export type Message =
-  | { role: 'user'; text: string }
+  | { role: 'user'; text: string; images?: Image[] }
   | { role: 'assistant'; content: ReplyBlock[] }
   | { role: 'tool'; callId: string; text: string; images?: Image[]; isError: boolean };
 
@@ -37,6 +44,8 @@ export const Usage = z.object({
   output: z.number(),
   cache_read: z.number(),
   cache_write: z.number(),
+  /** Dollars, where the provider says. */
+  cost: z.number().optional(),
 });
 export type Usage = z.infer<typeof Usage>;
 
@@ -72,6 +81,10 @@ export interface ModelRequest {
   tools: ToolDefinition[];
   /** As stored, gaps and all. The adapter makes of it a history that its API accepts. */
   messages: Message[];
+  /** Undefined leaves it to the model. */
+  reasoning?: ReasoningLevel;
+  /** Pay for the provider's fast tier. */
+  isFast?: boolean;
 }
 
 export type ModelEvent =
@@ -107,7 +120,7 @@ export class ModelError extends Error {
   constructor(
     readonly kind: ModelErrorKind,
     message: string,
-    readonly details: { retryAfterMs?: number; cause?: unknown } = {},
+    readonly details: { retryAfterMs?: number; status?: number; detail?: string; cause?: unknown } = {},
   ) {
     super(message, { cause: details.cause });
   }

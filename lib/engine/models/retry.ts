@@ -39,7 +39,7 @@ function backOff(retry: number): number {
 }
 
 /** The first sentence names the cause. The rest is advice, which can wait until the retries have run out. */
-function causeOf({ message }: ModelError): string {
+export function causeOf({ message }: ModelError): string {
   return /^.*?\.(?= )/.exec(message)?.[0] ?? message;
 }
 

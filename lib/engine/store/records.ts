@@ -1,6 +1,7 @@
 // The stored format of a session: a header line, then one entry a line. docs/sessions.md describes it.
 import * as z from 'zod';
 import { Mode, NoticeItem, Todo, ToolItem, TurnOutcome } from '../../protocol/shapes.js';
+import { REASONING_LEVELS, SERVICE_TIERS } from '../../protocol/tuning.js';
 import { Image, ReplyBlock, Usage } from '../models/model.js';
 
 export const FORMAT_VERSION = 1;
@@ -16,15 +17,22 @@ export const Header = z.object({
 });
 export type Header = z.infer<typeof Header>;
 
+const StoredAttachment = z.discriminatedUnion('kind', [
+  Image.extend({ kind: z.literal('image'), name: z.string() }),
+  z.object({ kind: z.literal('file'), name: z.string(), text: z.string() }),
+]);
+export type StoredAttachment = z.infer<typeof StoredAttachment>;
+
+const attachments = z.array(StoredAttachment).optional();
 const linked = { id: z.string(), parent: z.string().nullable(), at: z.number() };
 
 export const Entry = z.discriminatedUnion('type', [
   /** An input was accepted. The entry's id is its admission id. */
-  z.object({ ...linked, type: z.literal('input'), input_id: z.string(), text: z.string() }),
+  z.object({ ...linked, type: z.literal('input'), input_id: z.string(), text: z.string(), attachments }),
   /** These inputs went back to the user's draft. */
   z.object({ ...linked, type: z.literal('returned'), admission_ids: z.array(z.string()) }),
   /** An input's turn began. */
-  z.object({ ...linked, type: z.literal('user'), admission_id: z.string(), text: z.string() }),
+  z.object({ ...linked, type: z.literal('user'), admission_id: z.string(), text: z.string(), attachments }),
   /** Words of ours to the model, which the transcript leaves out. */
   z.object({ ...linked, type: z.literal('note'), text: z.string() }),
   /** Text of a reply that was still streaming. It counts only if the turn got no further. */
@@ -78,7 +86,14 @@ export const Entry = z.discriminatedUnion('type', [
   /** Files may change from here on. The checkpoint, if one could be taken, has this entry's id. */
   z.object({ ...linked, type: z.literal('checkpoint') }),
   z.object({ ...linked, type: z.literal('cwd'), path: z.string() }),
-  z.object({ ...linked, type: z.literal('model'), model: z.string() }),
+  z.object({ ...linked, type: z.literal('model'), model: z.string(), provider: z.string().optional() }),
+  /** The session's own reasoning level and service tier. */
+  z.object({
+    ...linked,
+    type: z.literal('tuning'),
+    reasoning: z.enum(REASONING_LEVELS).optional(),
+    tier: z.enum(SERVICE_TIERS).optional(),
+  }),
   z.object({ ...linked, type: z.literal('permissions'), mode: Mode.nullable(), refuses_bypass: z.boolean() }),
   z.object({ ...linked, type: z.literal('notice'), level: NoticeItem.shape.level, text: z.string() }),
   z.object({ ...linked, type: z.literal('turn_end'), admission_id: z.string(), outcome: TurnOutcome }),

@@ -79,9 +79,9 @@ export class SessionLog {
   }
 
   /** On disk when it returns. If it throws, the session is as it was. */
-  admit(inputId: string, text: string): EntryOf<'input'> {
+  admit(inputId: string, text: string, attachments?: EntryOf<'input'>['attachments']): EntryOf<'input'> {
     if (!this.isStored) this.header.title ||= toTitle(text);
-    const entry = this.link({ type: 'input', input_id: inputId, text });
+    const entry = this.link({ type: 'input', input_id: inputId, text, attachments });
     this.write([...this.unwritten, entry], true);
     this.remember(entry);
     return entry;

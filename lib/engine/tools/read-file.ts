@@ -3,6 +3,7 @@ import type { FileHandle } from 'node:fs/promises';
 import * as z from 'zod';
 import { head } from '../../text/clip.js';
 import type { Tool, ToolContext, ToolResult } from '../agent/tool.js';
+import { inspectImage, LARGEST_IMAGE_BYTES, looksLikeImage } from '../models/image.js';
 import { describeMissing, isBinary, openRegularFile, utf16Kind } from './files.js';
 import { lenientObject } from './input.js';
 import { assertStillLeadsTo, resolvePath } from './paths.js';
@@ -21,7 +22,7 @@ const input = lenientObject({
 export const readFile: Tool<z.output<typeof input>> = {
   name: 'read_file',
   description:
-    'Read a text file. Lines come as NUMBER|TEXT; the prefix is not part of the file. A long file comes in pages, ' +
+    'Read a text file or an image. Lines come as NUMBER|TEXT; the prefix is not part of the file. A long file comes in pages, ' +
     'and the result says how to continue. Read several files with several calls in one reply.',
   input,
   readOnly: true,
@@ -56,6 +57,8 @@ async function read(
   if (!opened) throw new Error(await describeMissing(path));
   const page = new Page(first, limit, settings['tool_output.max_line_length']);
   try {
+    const start = await readStart(opened.file, 12);
+    if (looksLikeImage(start)) return presentImage(await readStart(opened.file, LARGEST_IMAGE_BYTES + 1), path);
     for await (const text of decode(opened.file, path)) {
       if (signal.aborted) return { text: 'Cancelled before the file was read.', isError: true };
       page.push(text);
@@ -65,6 +68,18 @@ async function read(
     await opened.file.close();
   }
   return present(page, first, page.finish());
+}
+
+/** Leaves the file's position where it is. */
+async function readStart(file: FileHandle, length: number): Promise<Buffer> {
+  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, 0);
+  return buffer.subarray(0, bytesRead);
+}
+
+function presentImage(bytes: Buffer, path: string): ToolResult {
+  const found = inspectImage(bytes);
+  if ('problem' in found) throw new Error(`${path} ${found.problem}.`);
+  return { text: `${found.image.mime}, ${found.width}×${found.height}`, images: [found.image] };
 }
 
 function present({ lines, hasMore }: Page, first: number, total: number | undefined): ToolResult {

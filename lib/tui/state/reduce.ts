@@ -2,6 +2,7 @@ import { oneLine } from '../../text/sanitize.js';
 import { layOut } from '../views/layout.js';
 import { SPINNER_FRAME_MS, type Clock } from '../views/time.js';
 import { heldUntil, releaseIfDue } from './approval-keys.js';
+import { detach } from './attachments.js';
 import { armIfDue, armsAt, asUnseen, showNextPrompt, touch } from './dialog.js';
 import { prepend } from './draft.js';
 import { onKeystroke } from './keys.js';
@@ -66,6 +67,10 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return state.dialog?.prompt.prompt_id === event.promptId ? touch(state, now) : step(state);
     case 'initial_prompt':
       return send(state, event.text);
+    case 'attached':
+      return step({ ...state, attachments: event.attachments });
+    case 'attachment_refused':
+      return step(refuseCommand(detach(state, event.attachment), event.line, event.message));
     case 'snapshot':
       return step(onSnapshot(state, event.snapshot));
     case 'event':

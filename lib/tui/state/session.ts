@@ -1,6 +1,7 @@
 // What the engine tells the screen: snapshots, events, and its own loss.
+import { withMarkers } from '../../protocol/attachments.js';
 import type { SessionEvent } from '../../protocol/events.js';
-import type { Input, SessionState, Snapshot } from '../../protocol/shapes.js';
+import type { Attachment, Input, SessionState, Snapshot } from '../../protocol/shapes.js';
 import { oneLine } from '../../text/sanitize.js';
 import { insert, prepend } from './draft.js';
 import type { State } from './state.js';
@@ -10,7 +11,7 @@ const DEMO_PROMPT = 'Fix the failing test';
 
 const MAX_RETURNED_IDS = 1000;
 
-type Message = Pick<Input, 'input_id' | 'text'>;
+type Message = Pick<Input, 'input_id' | 'text'> & { attachments?: Attachment[] };
 
 function without<T extends Message>(messages: readonly T[], gone: readonly Message[]): T[] {
   return messages.filter((message) => !gone.some(({ input_id }) => input_id === message.input_id));
@@ -24,6 +25,7 @@ export function takeBack(state: State, messages: readonly Message[]): State {
     outbox: without(state.outbox, messages),
     queued: without(state.queued, messages),
     returnedIds: [...state.returnedIds, ...fresh.map(({ input_id }) => input_id)].slice(-MAX_RETURNED_IDS),
+    attachments: [...fresh.flatMap(({ attachments = [] }) => attachments), ...state.attachments],
     draft: prepend(
       state.draft,
       fresh.map(({ text }) => text),
@@ -89,7 +91,8 @@ export function onSessionEvent(state: State, event: SessionEvent, epochMs: numbe
   const { transcript } = state;
   switch (event.type) {
     case 'message.start': {
-      const { id, text } = event.payload;
+      const { id, attachments } = event.payload;
+      const text = withMarkers(event.payload.text, attachments);
       return {
         ...state,
         running: true,

@@ -1,5 +1,5 @@
 import type { LinkEvent } from '../../client/session-link.js';
-import type { ApprovalChoice, Input, Mode, Picker, Prompt, SessionInfo } from '../../protocol/shapes.js';
+import type { ApprovalChoice, Attachment, Input, Mode, Picker, Prompt, SessionInfo } from '../../protocol/shapes.js';
 import type { Keystroke } from '../input/decoder.js';
 import type { Choosing } from './clarify-keys.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
@@ -21,6 +21,7 @@ export interface Anchor {
 export interface Outgoing {
   input_id: string;
   text: string;
+  attachments?: Attachment[];
   acknowledged: boolean;
 }
 
@@ -100,6 +101,8 @@ export interface State {
   /** Shown at once, and sent at `sendAt`, which is gone once it has been. */
   chosenMode?: { mode: Mode; sendAt?: number };
   draft: Draft;
+  /** They go with the next message. */
+  attachments: readonly Attachment[];
   typedAt?: number;
   interruptedAt?: number;
   /** Replaces the hint line until the next key. */
@@ -118,6 +121,8 @@ export type ScreenEvent =
   | { type: 'continued' }
   | { type: 'dialog_painted'; promptId: string }
   | { type: 'initial_prompt'; text: string }
+  | { type: 'attached'; attachments: Attachment[] }
+  | { type: 'attachment_refused'; attachment: Attachment; line: string; message: string }
   | { type: 'submit_acknowledged'; inputId: string; finished: boolean }
   | { type: 'submit_refused'; inputId: string; message: string }
   | { type: 'command_output'; line: string; output: string; format?: 'diff'; picker?: Picker }
@@ -130,7 +135,8 @@ export type ScreenEvent =
   | { type: 'request_failed'; message: string };
 
 export type Effect =
-  | { type: 'submit'; text: string; inputId: string }
+  | { type: 'submit'; text: string; inputId: string; attachments?: Attachment[] }
+  | { type: 'check_attachment'; line: string; attachment: Attachment }
   | { type: 'interrupt' }
   | { type: 'stop'; line: string }
   | { type: 'detach'; line: string }
@@ -172,6 +178,7 @@ export function initialState(size: Size, home: string, inputIdPrefix: string): S
     prompts: [],
     answeredIds: [],
     draft: EMPTY_DRAFT,
+    attachments: [],
     anchors: {},
   };
 }

@@ -1,5 +1,6 @@
 import { looksLikeCommand, parseInvocation, type CommandName } from '../../protocol/commands.js';
 import { describeKeys } from '../keymap.js';
+import { attachImage } from './attachments.js';
 import { withDialog } from './dialog.js';
 import { prepend, shellCommandOf } from './draft.js';
 import { sendMode } from './mode.js';
@@ -15,6 +16,7 @@ const CLIENT_COMMANDS: Record<CommandName<'client'>, (state: State, arg: string,
     return step(state, { type: 'new_session', line, title: arg.replace(SKIP_CONFIRMATION, '') || undefined });
   },
   detach: (state, _, line) => step(state, { type: 'detach', line }),
+  image: attachImage,
   stop: (state, arg, line) => {
     return arg ? step(refuseCommand(state, line, '/stop takes no arguments.')) : step(state, { type: 'stop', line });
   },
@@ -47,8 +49,9 @@ function dispatchDraft(state: State): Step {
 export function send(state: State, text: string): Step {
   const inputIds = { ...state.inputIds, count: state.inputIds.count + 1 };
   const inputId = `${inputIds.prefix}-${inputIds.count}`;
-  const outbox = [...state.outbox, { input_id: inputId, text, acknowledged: false }];
-  return step({ ...state, inputIds, outbox }, { type: 'submit', text, inputId });
+  const attached = state.attachments.length > 0 ? { attachments: [...state.attachments] } : {};
+  const outbox = [...state.outbox, { input_id: inputId, text, ...attached, acknowledged: false }];
+  return step({ ...state, inputIds, outbox, attachments: [] }, { type: 'submit', text, inputId, ...attached });
 }
 
 export function sendForCommand(state: State, made: { message: string; display: string; notice?: string }): Step {

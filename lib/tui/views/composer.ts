@@ -1,3 +1,5 @@
+import { oneLine } from '../../text/sanitize.js';
+import { nameOf } from '../state/attachments.js';
 import { cachedByWidth, joinFitting, type Row } from '../cells/row.js';
 import { rowsNearCaret, shellCommandOf, type Draft } from '../state/draft.js';
 import { runningCommands } from '../state/commands.js';
@@ -24,6 +26,14 @@ export function composerHeight(state: State): number {
   const share = Math.floor(state.size.rows / (state.dialog ? 8 : 3));
   const { rows } = nearCaret(state.draft, draftWidth(state));
   return Math.max(1, Math.min(rows.length, share, MAX_ROWS)) + CHROME.height;
+}
+
+function attachedTitle({ attachments }: State): Row | undefined {
+  if (attachments.length === 0) return undefined;
+  return [
+    [`Attached: ${oneLine(attachments.map(nameOf).join(', '))}`, 'accent'],
+    [' · /image clear', 'muted'],
+  ];
 }
 
 function hints(state: State): Row[] {
@@ -67,7 +77,7 @@ export function composerPane(state: State, rect: Rect): Pane {
     rect,
     border: {
       style: hasFocus ? (isShell ? 'warning' : 'accent') : 'muted',
-      topLeft: isShell ? SHELL_TITLE : undefined,
+      topLeft: isShell ? SHELL_TITLE : attachedTitle(state),
       topRight: first > 0 ? [['↑ more', 'muted']] : undefined,
       bottomLeft: joinFitting(hints(state), rect.width - 2 * CHROME.width),
       bottomRight: first + height < rows.length ? [['↓ more', 'muted']] : undefined,

@@ -5,16 +5,15 @@ import type { Stream } from '@anthropic-ai/sdk/core/streaming';
 import type { MessageCreateParamsStreaming } from '@anthropic-ai/sdk/resources/messages';
 import * as z from 'zod';
 import { codeOf } from '../../../text/errors.js';
+import { type Connection, detailOf, LONGEST_TIMER_MS, watchOver } from '../connection.js';
 import * as failures from '../failures.js';
 import { httpFetch } from '../http-fetch.js';
 import type { Reply, StreamOptions } from '../model.js';
 import { ReplyBuilder } from './reply.js';
 
-// Several times what the longest allowed reply takes as events.
-const LARGEST_REPLY_MB = 32;
 // Reading on to the end of the stream lets the connection be used again.
 const CLOSING_GRACE_MS = 250;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const FAST_BETA = { 'anthropic-beta': 'fast-mode-2026-02-01' };
 
 /** An error inside a stream has a type but no status. */
 const STATUS_OF_TYPE = new Map([
@@ -29,18 +28,6 @@ const STATUS_OF_TYPE = new Map([
   ['overloaded_error', 529],
 ]);
 
-// The API's shape, then those of common gateways.
-const ErrorDetail = z.union([
-  z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error.message),
-  z.object({ error: z.string() }).transform(({ error }) => error),
-  z.object({ message: z.string() }).transform(({ message }) => message),
-]);
-
-export interface Connection extends failures.Endpoint {
-  apiKey: string;
-  stallTimeoutMs: number;
-}
-
 export async function exchange(
   body: MessageCreateParamsStreaming,
   connection: Connection,
@@ -51,13 +38,18 @@ export async function exchange(
   const reply = new ReplyBuilder((event) => options.onEvent(event));
   try {
     const { data: events, response } = await clientFor(connection, watch.onData)
-      .post<Stream<unknown>>('/v1/messages', { body, stream: true, signal: watch.signal })
+      .post<Stream<unknown>>('/v1/messages', {
+        body,
+        headers: body.speed ? FAST_BETA : {},
+        stream: true,
+        signal: watch.signal,
+      })
       .withResponse();
     for await (const event of response.body ? events : []) {
       watch.signal.throwIfAborted();
       if (reply.isFinished) continue;
       reply.add(event);
-      if (reply.isFinished) watch.closeSoon();
+      if (reply.isFinished) watch.closeIn(CLOSING_GRACE_MS);
     }
     // The SDK ends the stream silently on an abort and on an early close.
     const isStream = reply.hasStarted || response.headers.get('content-type')?.includes('event-stream');
@@ -74,15 +66,17 @@ export async function exchange(
 }
 
 /** The base client leaves the SDK's other APIs, two thirds of its code, out of the bundle. */
-export function clientFor({ apiKey, address }: Connection, onData: (bytes: number) => void): BaseAnthropic {
+export function clientFor({ apiKey, address, headers }: Connection, onData: (bytes: number) => void): BaseAnthropic {
   // The SDK adds the headers in this variable, which may be another program's credentials, unless they are unset.
   const foreign = (process.env.ANTHROPIC_CUSTOM_HEADERS ?? '').split('\n').map((line) => line.replace(/:.*/s, ''));
   const unset = Object.fromEntries(foreign.map((name) => [name.trim(), undefined]));
   return new BaseAnthropic({
-    apiKey,
+    // Given none, the SDK would look for Anthropic's key, whoever the provider is.
+    apiKey: apiKey ?? 'none',
+    authToken: null,
     baseURL: address,
     // The SDK sends the key as a bearer token, which older gateways do not read.
-    defaultHeaders: { ...unset, 'x-api-key': apiKey },
+    defaultHeaders: { ...unset, 'x-api-key': apiKey ?? 'none', ...headers },
     fetch: httpFetch(onData),
     maxRetries: 0,
     timeout: LONGEST_TIMER_MS,
@@ -92,37 +86,12 @@ export function clientFor({ apiKey, address }: Connection, onData: (bytes: numbe
   });
 }
 
-/** Its signal aborts with the caller's, on silence, and on a reply without end. */
-export function watchOver(connection: Connection, callerSignal: AbortSignal) {
-  const { stallTimeoutMs } = connection;
-  const controller = new AbortController();
-  const abort = () => controller.abort(callerSignal.reason);
-  const stall = setTimeout(() => controller.abort(failures.stallError(connection, stallTimeoutMs)), stallTimeoutMs);
-  let grace: NodeJS.Timeout | undefined;
-  let received = 0;
-  callerSignal.addEventListener('abort', abort);
-  return {
-    signal: controller.signal,
-    onData: (bytes: number) => {
-      stall.refresh();
-      received += bytes;
-      if (received > LARGEST_REPLY_MB * 1e6) controller.abort(failures.oversizeError(connection, LARGEST_REPLY_MB));
-    },
-    closeSoon: () => void (grace = setTimeout(abort, CLOSING_GRACE_MS)),
-    stop: () => {
-      clearTimeout(stall);
-      clearTimeout(grace);
-      callerSignal.removeEventListener('abort', abort);
-    },
-  };
-}
-
 export function explain(error: unknown, connection: Connection): unknown {
   if (error instanceof APIConnectionError || codeOf(error)) return failures.connectionError(error, connection);
   if (error instanceof SyntaxError || error instanceof z.ZodError) return failures.unreadableError(connection, error);
   if (!(error instanceof APIError)) return error;
   const { status, type, headers, error: body } = error as APIError;
-  const detail = ErrorDetail.safeParse(body).data?.replaceAll(connection.apiKey, '[redacted]');
+  const detail = detailOf(body, connection);
   const refusal = { status: status ?? STATUS_OF_TYPE.get(type ?? '') ?? 500, detail, headers, cause: error };
   return failures.refusalError(refusal, connection);
 }

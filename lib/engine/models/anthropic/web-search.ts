@@ -1,9 +1,10 @@
 // The API's own search tool, in a request of its own, so that its encrypted blocks never enter a conversation.
 import type { MessageCreateParamsNonStreaming } from '@anthropic-ai/sdk/resources/messages';
 import * as z from 'zod';
-import { type AnthropicOptions, connectionOf } from '../anthropic.js';
+import { messagesConnection } from '../anthropic.js';
+import { type AdapterOptions, watchOver } from '../connection.js';
 import type { SearchHit, SearchReply } from '../model.js';
-import { clientFor, explain, watchOver } from './exchange.js';
+import { clientFor, explain } from './exchange.js';
 
 const SYSTEM =
   'Search the web once for the text given. Then say in a cited sentence what each of the best pages holds.';
@@ -19,8 +20,8 @@ const Outcome = z.object({
 });
 const Cited = z.object({ citations: z.array(z.object({ url: z.string(), cited_text: z.string() })) });
 
-export async function searchWeb(query: string, options: AnthropicOptions, signal: AbortSignal): Promise<SearchReply> {
-  const connection = connectionOf(options);
+export async function searchWeb(query: string, options: AdapterOptions, signal: AbortSignal): Promise<SearchReply> {
+  const connection = messagesConnection(options);
   const body: MessageCreateParamsNonStreaming = {
     model: connection.modelId,
     max_tokens: 2048,

@@ -1,0 +1,18 @@
+import { parse } from 'yaml';
+import { type Setting, SETTINGS } from './settings.js';
+
+const READ = Object.entries<Setting>(SETTINGS).flatMap(([key, { aliases = [] }]) => [key, ...aliases]);
+
+/** The keys of a valid `config.yaml` that mean nothing here. A section of which nothing is read counts as one. */
+export function ignoredKeys(yamlText: string): string[] {
+  return ignoredIn(parse(yamlText, { version: '1.1', logLevel: 'silent' }), '');
+}
+
+function ignoredIn(section: unknown, prefix: string): string[] {
+  if (!(section instanceof Object)) return [];
+  return Object.entries(section).flatMap(([name, value]) => {
+    const key = prefix + name;
+    if (READ.some((read) => read.startsWith(`${key}.`))) return ignoredIn(value, `${key}.`);
+    return READ.includes(key) || name.startsWith('_') ? [] : [key];
+  });
+}

@@ -1,0 +1,171 @@
+import { parseArgs } from 'node:util';
+import type { Config } from '../../config/config.js';
+import { KNOWN_PROVIDERS, providerAt } from '../../config/known-providers.js';
+import { modelsOf, ownerOfModelSection, providerEntries, resolveRoute, type Route } from '../../config/routes.js';
+import { saveSetting } from '../../config/save-setting.js';
+import type { Directive, Picker } from '../../protocol/shapes.js';
+import { columns } from '../../text/columns.js';
+import type { NamedModel } from '../agent/model-choices.js';
+import type { Session } from '../agent/session.js';
+import { listModels } from '../models/list-models.js';
+import { ModelError } from '../models/model.js';
+import { badArguments, type CommandCall, type CommandHandler } from './command.js';
+import { describeLevel, parseLevel } from './tuning.js';
+
+const USAGE = 'Use /model [name] [--provider P] [--reasoning L] [--once|--session|--global], or /model --refresh.';
+const CLAUDE_MODELS = ['claude-sonnet-5-6', 'claude-opus-5-6', 'claude-haiku-5-5', 'claude-fable-5-2'];
+const MOST_LISTED = 1000;
+const [TEXT, FLAG] = [{ type: 'string' }, { type: 'boolean' }] as const;
+
+type Option = Picker['options'][number];
+
+export const model: CommandHandler = async (call) => {
+  const { session } = call;
+  const { name, provider, reasoning, once, global, refresh } = parse(call.arg);
+  if (session.services.demoModel) return 'The demo has only its script. Quit and run hermes-tui for a real model.';
+  await session.refreshConfig();
+  if (refresh) return present(session, await offeredByEndpoint(call, provider));
+  if (!name && !provider && !reasoning && !global) return present(session, configured(session));
+
+  const { config } = session.services;
+  const { choices, route: before } = session.model;
+  const level = reasoning === undefined ? undefined : parseLevel(reasoning);
+  const route = name || provider ? routeFor(session, { model: name, provider }) : before;
+  if (route.problem) throw badArguments(`${route.problem}. ${USAGE}`);
+  // An alias is kept by name, since it may bring an address and a key of its own.
+  const chosen = name ?? (provider ? undefined : (choices.named.model ?? config.settings['model.default']));
+  const alias = config.settings.model_aliases[chosen ?? ''];
+  const named = {
+    model: chosen ?? route.model,
+    provider: alias?.provider || alias?.base_url ? provider : route.provider,
+  };
+
+  if (global) {
+    await saveModel(config, named);
+    if (level) await saveSetting(config, 'agent.reasoning_effort', level);
+  }
+  if (once) choices.once = { named, reasoning: level };
+  else {
+    choices.choose(named.model, named.provider);
+    if (level) choices.tune({ reasoning: level });
+  }
+  session.publishState();
+  const span = once ? 'for the next turn' : global ? 'for this session and new ones' : 'for this session';
+  return [
+    `Using ${route.model} (${route.provider}) ${span}.`,
+    ...(level ? [describeLevel(session)] : []),
+    ...(session.model.keys.isMissing(route) ? [`Its key, ${route.key.variables[0]}, is asked for when you send.`] : []),
+  ].join(' ');
+};
+
+function parse(arg: string) {
+  const options = { provider: TEXT, reasoning: TEXT, once: FLAG, session: FLAG, global: FLAG, refresh: FLAG };
+  try {
+    const { values, positionals } = parseArgs({
+      args: arg.split(/\s+/).filter(Boolean),
+      options,
+      allowPositionals: true,
+    });
+    const spans = [values.once, values.session, values.global, values.refresh].filter(Boolean);
+    const fits = positionals.length <= (values.refresh ? 0 : 1) && spans.length <= 1;
+    if (fits) return { ...values, name: positionals[0] };
+  } catch {
+    // Reported below, with the right form.
+  }
+  throw badArguments(USAGE);
+}
+
+function routeFor({ services, model: access }: Session, named: NamedModel): Route {
+  const { route, keys } = access;
+  const isStuck = route.problem !== undefined || keys.isMissing(route);
+  return resolveRoute(services.config, named, isStuck ? 'auto' : route.provider);
+}
+
+/** The address and key under `model` go to whichever provider is named there, so it cannot change under them. */
+async function saveModel(config: Config, named: NamedModel): Promise<void> {
+  const { settings } = config;
+  const owner = ownerOfModelSection(config);
+  const provider = named.provider ?? owner;
+  const bound = Object.entries({
+    'model.base_url': settings['model.base_url'] && !providerAt(settings['model.base_url']),
+    'model.api_key': settings['model.api_key'],
+    'model.key_env': settings['model.key_env'],
+    'model.api_mode': settings['model.api_mode'],
+    'model.default_headers': Object.keys(settings['model.default_headers']).length,
+  }).flatMap(([key, isSet]) => (isSet ? key : []));
+  if (provider !== owner && bound.length > 0) {
+    throw badArguments(
+      `In ${config.home.config}, ${bound.join(' and ')} would pass from ${owner} to ${provider}. ` +
+        'Move that under providers, or leave out --global.',
+    );
+  }
+  const isStale = provider !== owner && settings['model.base_url'];
+  if (isStale) await saveSetting(config, 'model.base_url', undefined);
+  await saveSetting(config, 'model.provider', provider);
+  await saveSetting(config, 'model.default', named.model);
+}
+
+function optionFor({ model: name, provider }: Route, current: Route): Option {
+  const isCurrent = name === current.model && provider === current.provider;
+  return { label: name, detail: provider, command: `/model ${name} --provider ${provider}`, current: isCurrent };
+}
+
+function configured({ services: { config }, model: { route: current, keys } }: Session): Option[] {
+  const own = [...providerEntries(config)].flatMap(([provider, entry]) =>
+    modelsOf(entry).map((name) => resolveRoute(config, { model: name, provider })),
+  );
+  const claude = CLAUDE_MODELS.map((name) => resolveRoute(config, { model: name, provider: 'anthropic' }));
+  const fallbacks = config.settings.fallback_providers.flatMap((spec) =>
+    spec.base_url ? [] : resolveRoute(config, spec),
+  );
+  const routes = [resolveRoute(config), ...own, ...fallbacks, ...claude.filter((route) => !keys.isMissing(route))];
+  const aliases = Object.keys(config.settings.model_aliases).map((alias): Option => {
+    const route = resolveRoute(config, { model: alias });
+    return {
+      ...optionFor(route, current),
+      label: alias,
+      detail: `${route.model}, ${route.provider}`,
+      command: `/model ${alias}`,
+    };
+  });
+  const keyed = KNOWN_PROVIDERS.filter(({ keyVariables }) => keyVariables.some((variable) => config.env[variable]));
+  const listings = [
+    ...(current.problem ? [] : [current.provider]),
+    ...providerEntries(config).keys(),
+    ...keyed.map(({ name }) => name),
+  ]
+    .filter((provider) => !resolveRoute(config, { model: current.model, provider }).problem)
+    .map((provider): Option => ({
+      label: 'more…',
+      detail: `ask ${provider} for its models`,
+      command: `/model --refresh --provider ${provider}`,
+    }));
+  const usable = [...(aliases.some((alias) => alias.current) ? [] : [current]), ...routes].filter(
+    ({ problem }) => !problem,
+  );
+  const options = [...aliases, ...usable.map((route) => optionFor(route, current)), ...listings];
+  return [...new Map(options.map((option) => [option.command, option])).values()];
+}
+
+async function offeredByEndpoint({ session, signal }: CommandCall, provider: string | undefined): Promise<Option[]> {
+  const { route: current, keys } = session.model;
+  const isCurrent = !provider || provider === current.provider;
+  const route = isCurrent ? current : resolveRoute(session.services.config, { model: current.model, provider });
+  if (route.problem) throw badArguments(`${route.problem}. Name another with --provider.`);
+  if (keys.isMissing(route) && !(await keys.ask(route, signal)))
+    throw badArguments(`${route.title} needs a key; set ${route.key.variables[0]}.`);
+  try {
+    const names = await listModels(route, (await keys.find(route, signal))?.key, signal);
+    return names.slice(0, MOST_LISTED).map((name) => optionFor({ ...route, model: name }, current));
+  } catch (error) {
+    if (signal.aborted) throw badArguments('Interrupted before the models were listed.');
+    throw error instanceof ModelError ? badArguments(error.message) : error;
+  }
+}
+
+function present({ model: { route } }: Session, options: Option[]): Directive {
+  const heading = route.problem ? `${route.problem}.` : `The model is ${route.model} (${route.provider}).`;
+  const rows = options.map(({ current, command }) => [current ? '*' : ' ', command]);
+  if (options.length === 0) return { type: 'exec', output: `${heading} No other is listed. ${USAGE}` };
+  return { type: 'exec', output: `${heading}\n\n${columns(rows)}`, picker: { title: 'Model', options } };
+}
