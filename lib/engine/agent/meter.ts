@@ -44,7 +44,7 @@ export class Meter {
     const prices = this.settings['spending.prices'];
     return [...this.byUse.values()].map((tally) => ({
       ...tally,
-      usd: costOf(tally.usage, priceOf(tally.model, prices)),
+      usd: tally.usage.cost ?? costOf(tally.usage, priceOf(tally.model, prices)),
     }));
   }
 
@@ -173,6 +173,9 @@ export function sumOf(usages: Usage[]): Usage {
     output: total('output'),
     cache_read: total('cache_read'),
     cache_write: total('cache_write'),
+    // A provider's own figure counts only if it covers every request.
+    ...(usages.length > 0 &&
+      usages.every(({ cost }) => cost !== undefined) && { cost: usages.reduce((sum, { cost = 0 }) => sum + cost, 0) }),
   };
 }
 
