@@ -88,7 +88,8 @@ export function ownerOfModelSection(config: Config): string {
   const isWritten = key !== undefined && !key.startsWith('${');
   if (addressed && (isWritten || hasKey(config, addressed))) return addressed.name;
   const maker = KNOWN_PROVIDERS.find((known) => known.serves?.test(model))?.name ?? 'anthropic';
-  return isWritten ? maker : providerFor(config, model, undefined);
+  if (!isWritten) return providerFor(config, model, undefined);
+  return config.env.ANTHROPIC_BASE_URL ? 'anthropic' : maker;
 }
 
 function defaultModel(config: Config): string {
@@ -142,7 +143,7 @@ function routeTo(config: Config, provider: string, spec: ModelSpec & { model: st
   const entry = providerEntries(config).get(provider);
   const section = provider === ownerOfModelSection(config) ? settings : undefined;
   const sectionHost = providerAt(section?.['model.base_url']);
-  const isLeftover = sectionHost && known && sectionHost !== known;
+  const isLeftover = sectionHost && provider !== CUSTOM && sectionHost !== known;
   const variable = known?.addressVariable;
   const usualUrl =
     entry?.base_url ??

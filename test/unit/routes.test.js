@@ -28,6 +28,7 @@ t.test('each key goes with its own address', async (t) => {
     ['api.anthropic.com claude-opus-4.6 ant', STARTER.replace('auto', 'anthropic')],
     ['api.anthropic.com claude-opus-4.6 sk-ant-1', STARTER.replace('}', ', api_key: sk-ant-1}')],
     ['api.openai.com gpt-5 oai', 'model: openai/gpt-5'],
+    ['lab.example gpt-5 own', 'model: {default: gpt-5, api_key: own}', {}, { ANTHROPIC_BASE_URL: LAB }],
     ['generativelanguage.googleapis.com gemini-3-pro gem', '', { model: 'gemini-3-pro' }],
     ['api.deepseek.com deepseek-chat none', 'model: deepseek-chat', {}, {}],
     ['api.x.ai grok-4 none', '', { model: 'grok-4', provider: 'xai' }],
@@ -85,6 +86,8 @@ t.test('the key comes from config.yaml, else .env, else the shell', async (t) =>
 });
 
 t.test('an unusable provider is named', async (t) => {
+  const stale = await load(t, STARTER.replace('auto', 'kimi, api_key: own'));
+  t.match(resolveRoute(stale).problem, /"kimi" is not known/, 'and does not inherit the starter address');
   const config = await load(t, `providers: {x: {url: "${LAB}", transport: codex_responses}, idle: {enabled: false}}`);
   const problems = {
     nous: /OAuth/,
