@@ -1,5 +1,5 @@
 // Bundles the program into dist/. With --tests, also compiles each module alone into .build/ for unit tests.
-import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -34,6 +34,8 @@ const { metafile } = await build({
     main: 'lib/cli/main.ts',
     engine: 'lib/cli/engine-main.ts',
     'html-worker': 'lib/engine/tools/web/html-worker.ts',
+    'plugin-host': 'lib/cli/plugin-host-main.ts',
+    plugin: 'lib/engine/plugins/api.ts',
   },
   outdir: 'dist',
   bundle: true,
@@ -47,6 +49,8 @@ const { metafile } = await build({
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
 });
+
+copyFileSync(join(root, 'lib/engine/plugins/api.ts'), join(root, 'dist/plugin.d.ts'));
 
 if (process.argv.includes('--tests')) {
   const modules = readdirSync(join(root, 'lib'), { recursive: true }).filter((name) => /(?<!\.d)\.ts$/.test(name));

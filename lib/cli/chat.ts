@@ -25,6 +25,7 @@ export interface ChatOptions {
   toolsets?: string[];
   skills?: string[];
   yolo?: boolean;
+  acceptHooks?: boolean;
   ignoreRules?: boolean;
   demo?: boolean;
 }
@@ -98,6 +99,7 @@ function targetOf(options: ChatOptions, unattended: boolean): SessionTarget {
     toolsets: options.toolsets,
     skills: options.skills,
     yolo: options.yolo,
+    accept_hooks: options.acceptHooks,
     unattended,
   };
   const named = options.resume ?? options.continue;

@@ -1,5 +1,6 @@
 import type { ExtensionMaker } from '../engine/agent/session.js';
 import { Mcp } from '../engine/mcp/extension.js';
+import { Plugins } from '../engine/plugins/extension.js';
 import { BUILT_IN_TOOLS } from '../engine/tools/index.js';
 import { memoryFor } from '../engine/tools/memory.js';
 import { TodoKeeper } from '../engine/tools/todo-list.js';
@@ -13,6 +14,7 @@ export const extensionsFor: ExtensionMaker = (session) => [
   new TodoKeeper(session),
   memoryFor(session),
   webSearchFor(session),
+  new Plugins(session),
   new Skills(session),
   new Mcp(session),
 ];

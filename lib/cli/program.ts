@@ -28,6 +28,7 @@ export function buildProgram(
     .option('-s, --skills <names>', 'start with these skills or bundles loaded, parted by commas', names)
     .option('--yolo', 'run tools without asking')
     .option('--ignore-rules', 'leave out context files, SOUL.md and memory')
+    .option('--accept-hooks', 'run shell hooks without asking for consent')
     .option('--demo', 'watch a scripted model fix a bug in a temporary project; needs no key or network')
     .version(PACKAGE_VERSION, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print a summary of the options')

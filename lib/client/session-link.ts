@@ -178,7 +178,8 @@ export class SessionLink {
   }
 
   private viewerOptions() {
-    const { model, provider, reasoning, max_turns, toolsets, skills, yolo, unattended } = this.target.params;
+    const { model, provider, reasoning, max_turns, toolsets, skills, yolo, accept_hooks, unattended } =
+      this.target.params;
     // Once the user has switched --yolo off, neither a restart nor a new session brings it back.
     return {
       model,
@@ -188,6 +189,7 @@ export class SessionLink {
       toolsets,
       skills,
       yolo: yolo && this.current?.info.bypass === '--yolo',
+      accept_hooks,
       unattended,
     };
   }

@@ -19,6 +19,8 @@ export function homeAt(root: string) {
     gatewaySocket: join(own, 'gateway.sock'),
     grants: join(own, 'grants.json'),
     trust: join(own, 'trust.json'),
+    plugins: join(own, 'plugins'),
+    hookConsent: join(own, 'hook-consent.json'),
     decisions: join(own, 'decisions.jsonl'),
     checkpoints: join(own, 'checkpoints'),
     log: join(own, 'logs', 'agent.log'),

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { REASONING_LEVELS, SERVICE_TIERS } from '../protocol/tuning.js';
 import * as models from './model-settings.js';
+import { HookSettings } from './hook-settings.js';
 
 // A number may arrive as text, quoted or through a ${VARIABLE}.
 const numeric = (schema: z.ZodNumber) =>
@@ -296,6 +297,22 @@ export const SETTINGS = {
     fallback: {},
     summary: 'MCP servers by name, each with a command and args, or a url.',
   },
+  hooks: {
+    schema: HookSettings,
+    expects:
+      'a list for each event, of entries with a command, and maybe a matcher (a regular expression), a timeout (seconds) and fail_closed (true or false)',
+    fallback: undefined,
+    summary: 'Programs to run at events, such as hooks.pre_tool_call: command, matcher, timeout, fail_closed.',
+  },
+  hooks_auto_accept: {
+    schema: z.union([z.boolean(), z.stringbool()]),
+    expects: 'true or false',
+    fallback: false,
+    summary: 'Run shell hooks without asking for consent.',
+  },
+  'plugins.disabled': { ...NAMES, fallback: [], summary: 'Plugins that are not loaded.' },
+  'plugins.hook_callback_timeout': { ...SECONDS, fallback: 30, summary: "Seconds for one call of a plugin's hook." },
+  'plugins.tool_timeout': { ...SECONDS, fallback: 300, summary: "Seconds for one call of a plugin's tool." },
   'tools.budget_bytes': {
     ...COUNT,
     fallback: 24_000,

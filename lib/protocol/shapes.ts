@@ -216,6 +216,8 @@ export const SessionInfo = z.object({
   processes: z.array(ProcessInfo),
   /** The model's task list, in its order. */
   todos: z.array(Todo).optional(),
+  /** A plugin's command is at work, which an interrupt would stop. */
+  plugin_busy: z.boolean().optional(),
   /** The enabled MCP servers, if there are any. */
   mcp: z.array(McpStatus).optional(),
 });

@@ -8,7 +8,19 @@ const DIST = fileURLToPath(new URL('../../dist', import.meta.url));
 
 // Within a wing, a folder imports only from those after it.
 const SHARED = ['config', 'protocol', 'text'];
-const ENGINE = ['gateway', 'commands', 'tools', 'mcp', 'agent', 'knowledge', 'store', 'models', 'exec', 'policy'];
+const ENGINE = [
+  'gateway',
+  'commands',
+  'tools',
+  'plugins',
+  'mcp',
+  'agent',
+  'knowledge',
+  'store',
+  'models',
+  'exec',
+  'policy',
+];
 const WINGS = [
   ['cli', 'tui', 'headless', 'client', ...SHARED],
   ['cli', ...ENGINE.map((name) => `engine/${name}`), ...SHARED],

@@ -10,6 +10,7 @@ import { abortable } from './abortable.js';
 import { type Proposal, reasonsOf } from './approval-request.js';
 import { lastEntry, type NumberedCall } from './conversation.js';
 import { Gate, type Ruling } from './gate.js';
+import { contextNote } from './hook-event.js';
 import type { SessionScope } from './scope.js';
 import { findSubfolderRules, withRules } from './subfolder-rules.js';
 import type { PreparedCall, ToolContext, ToolResult } from './tool.js';
@@ -20,6 +21,8 @@ const MAX_SHOWN_DIFF = 50_000;
 const MAX_REASON_LENGTH = 4000;
 // A tool that is told to stop gets this long to hand over what it has.
 const STOP_GRACE_MS = 500;
+
+const BLOCKED_BY_HOOK = "Not run: one of the user's hooks blocked this call. Do not work around it.";
 
 /** What the model is told about a call that never ran. */
 export const NOT_RUN: Record<Exclude<Ruling['outcome'], 'granted'>, string> = {
@@ -46,6 +49,8 @@ export class CallRun {
   /** Opens the result once the user has changed the call. */
   private preface = '';
   private lastAuthorization: Promise<unknown> = Promise.resolve();
+  /** Closes the result with what hooks have added. */
+  private postscript = '';
 
   constructor(
     private readonly session: SessionScope,
@@ -104,10 +109,14 @@ export class CallRun {
     try {
       await this.session.refreshConfig();
       const { prepared, proposal } = await this.propose();
+      const stopped = await this.askHooks();
+      if (stopped) return stopped;
       const ruling = await this.gate.pass(proposal, () => lookAhead(prepared.action));
       if (this.signal.aborted) return this.skip();
       if (!isDeepStrictEqual(ruling.action, prepared.action)) this.adoptEdit(ruling.action);
       if (ruling.outcome !== 'granted') return this.refuse(ruling.outcome, ruling);
+      const stoppedAsEdited = this.preface && (await this.askHooks());
+      if (stoppedAsEdited) return stoppedAsEdited;
       const approved = await this.asApproved(prepared, ruling);
       if (!ruling.verdict.readOnly) await this.checkpoint(approved.action);
       return await this.run(approved, ruling, proposal);
@@ -132,6 +141,21 @@ export class CallRun {
   private bind(call: ToolCall): BoundCall {
     const { tools } = this.session;
     return tools.bind(call, this.options.isUsersOwn ? tools.all() : undefined);
+  }
+
+  /** Ends the call if a hook objects, or the turn was interrupted meanwhile. */
+  private async askHooks(): Promise<ToolState | undefined> {
+    const block = await this.tellHooks('pre_tool_call');
+    if (this.signal.aborted) return this.skip();
+    return block ? this.finish('blocked', { text: `${BLOCKED_BY_HOOK}\n${block}`, display: block }) : undefined;
+  }
+
+  private async tellHooks(name: 'pre_tool_call' | 'post_tool_call', details = {}): Promise<string | undefined> {
+    if (this.options.isUsersOwn) return undefined;
+    const extra = { tool_call_id: this.numbered.call.id, tool_cwd: this.cwd, ...details };
+    const { block, context } = await this.session.hook({ name, tool: this.bound, extra }, this.signal);
+    if (context) this.postscript += `\n\n${contextNote(context)}`;
+    return block;
   }
 
   private adoptEdit(action: Action): void {
@@ -196,7 +220,10 @@ export class CallRun {
     if (result.cwd && result.cwd !== this.cwd && !this.options.isUsersOwn)
       log.append({ type: 'cwd', path: result.cwd });
     if (result.hasExpired) this.options.onExpiry?.();
-    if (result.isError) return this.finish(this.signal.aborted ? 'cancelled' : 'failed', result);
+    const failure = this.signal.aborted ? 'cancelled' : 'failed';
+    const status = result.isError ? 'error' : 'ok';
+    await this.tellHooks('post_tool_call', { result: result.text, status, duration_ms: this.item.duration_ms });
+    if (result.isError) return this.finish(failure, result);
     const diff = prepared.action.kind === 'write' ? clipMiddle(prepared.action.diff, MAX_SHOWN_DIFF) : undefined;
     const rules = this.options.isUsersOwn ? [] : await findSubfolderRules(this.session, prepared.action, result.cwd);
     return this.finish('succeeded', result, diff, rules);
@@ -213,7 +240,7 @@ export class CallRun {
     const output = tail(result.display ?? result.text, isUsersOwn ? Infinity : MAX_SHOWN_OUTPUT);
     this.item = { ...this.item, state, output, diff, exit_code: result.exitCode, by_user: isUsersOwn };
     this.gate.close();
-    const text = isUsersOwn ? '' : this.preface + result.text;
+    const text = isUsersOwn ? '' : this.preface + result.text + this.postscript;
     this.session.log.append({
       type: 'tool_result',
       call_id: this.numbered.call.id,

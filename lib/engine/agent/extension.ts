@@ -1,4 +1,5 @@
 import type { Directive, SessionInfo } from '../../protocol/shapes.js';
+import type { HookAnswer, Occurrence } from './hook-event.js';
 import type { PromptSection } from './system-prompt.js';
 import type { OfferedTool } from './tool.js';
 
@@ -46,5 +47,7 @@ export interface Extension {
   beforeTurn?(signal: AbortSignal): Promise<void>;
   /** Keeps a detached session open between turns. */
   hasWork?(): boolean;
+  /** Hears of the session's work, and of its subagents'. A rejection blocks the call that it was asked about. */
+  hook?(occurrence: Occurrence, signal: AbortSignal): Promise<HookAnswer>;
   close?(): void | Promise<void>;
 }

@@ -25,6 +25,8 @@ export class Permissions {
   ownBypass: string | null = null;
   /** Variables that loaded skills need, which commands get although they come from .env. */
   readonly skillVariables = new Set<string>();
+  /** `--accept-hooks`, which is never stored either. */
+  acceptsHooks = false;
   private sessionGrants: string[] = [];
   private readonly savedGrants: ReturnType<typeof grantsFile>;
 

@@ -7,6 +7,7 @@ import type { SessionLog } from '../store/session-log.js';
 import type { TurnCheckpoints } from './checkpoints.js';
 import type { Compactor } from './compaction/compactor.js';
 import type { Feed } from './feed.js';
+import type { HookAnswer, Occurrence } from './hook-event.js';
 import type { ModelAccess } from './model-access.js';
 import type { Meter } from './meter.js';
 import type { Permissions } from './permissions.js';
@@ -42,6 +43,8 @@ export interface SessionScope {
   readonly compactor: Compactor;
   /** The notes that extensions want repeated after a compaction. */
   restate(): string[];
+  /** Tells the user's hooks. It never rejects: on abort it resolves at once, so check `signal` before acting. */
+  hook(occurrence: Occurrence, signal: AbortSignal): Promise<HookAnswer>;
   /** Shows and stores a line for the user. */
   notify(level: NoticeItem['level'], text: string): void;
   /** Picks up edits to the settings, and warns once about a broken file. */

@@ -11,6 +11,7 @@ import { lastEntry, toItems } from './conversation.js';
 import type { AddedCommand, Extension } from './extension.js';
 import { Feed } from './feed.js';
 import { FirstStart } from './first-start.js';
+import { combine, type HookAnswer, type Occurrence } from './hook-event.js';
 import { Inbox } from './inbox.js';
 import { Meter } from './meter.js';
 import { ModelAccess } from './model-access.js';
@@ -21,6 +22,7 @@ import type { Services, SessionScope } from './scope.js';
 import { SystemPrompt } from './system-prompt.js';
 import { Toolbox } from './toolbox.js';
 import { TrustOffer } from './trust-question.js';
+import { hookTurnEnd, hookTurnStart } from './turn-hooks.js';
 import { runTurn, type TurnEnd } from './turn.js';
 
 /** A turn, or a command that must have the session to itself. */
@@ -133,6 +135,15 @@ export class Session implements SessionScope {
 
   restate(): string[] {
     return this.extensions.flatMap((extension) => extension.restate?.() ?? []);
+  }
+
+  async hook(occurrence: Occurrence, signal: AbortSignal): Promise<HookAnswer> {
+    try {
+      return combine(await Promise.all(this.extensions.map(async (each) => each.hook?.(occurrence, signal))));
+    } catch (error) {
+      if (!signal.aborted) this.services.debugLog(`The ${occurrence.name} hooks failed`, error);
+      return { block: `The hooks could not be asked: ${messageOf(error)}` };
+    }
   }
 
   snapshot(): Snapshot {
@@ -271,9 +282,13 @@ export class Session implements SessionScope {
     this.feed.isTurnUnattended = this.unattendedInputs.delete(input.input_id);
     this.feed.emit({ type: 'message.start', payload: { ...input, id: messageId } });
 
-    const prepare = () => Promise.all(this.extensions.map(async (extension) => extension.beforeTurn?.(signal)));
+    const prepare = async () => {
+      await Promise.all(this.extensions.map(async (extension) => extension.beforeTurn?.(signal)));
+      await hookTurnStart(this, input.text, this.inbox.generation === 1, signal);
+    };
     const end = await runTurn(this, this.model, signal, prepare);
     this.model.endTurn();
+    await hookTurnEnd(this, input.text, end, signal);
     await this.checkpoints.afterTurn(signal);
     this.windUp(input, messageId, end);
     const error = end.outcome === 'failed' ? end.reason : undefined;

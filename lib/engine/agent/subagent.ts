@@ -6,6 +6,7 @@ import { newId } from '../store/records.js';
 import { SessionLog } from '../store/session-log.js';
 import { Compactor } from './compaction/compactor.js';
 import { Feed } from './feed.js';
+import type { HookAnswer, Occurrence } from './hook-event.js';
 import { Meter } from './meter.js';
 import type { SessionScope } from './scope.js';
 import { Toolbox } from './toolbox.js';
@@ -110,12 +111,19 @@ export class Subagent implements SessionScope {
     const end = await runTurn(this, this.model.forTask('delegation'), signal);
     const state = ({ completed: 'succeeded', failed: 'failed', interrupted: 'cancelled' } as const)[end.outcome];
     const output = tail(end.reason ?? end.text, MAX_SHOWN_REPORT);
-    this.complete({ ...this.item, state, output, duration_ms: Date.now() - started_at });
+    const duration_ms = Date.now() - started_at;
+    this.complete({ ...this.item, state, output, duration_ms });
+    const extra = { child_status: end.outcome, child_summary: end.text, duration_ms };
+    await this.hook({ name: 'subagent_stop', extra }, signal);
     return end;
   }
 
   notify(level: NoticeItem['level'], text: string): void {
     this.parent.notify(level, `In ${this.lineage.at(-1)}: ${text}`);
+  }
+
+  hook(occurrence: Occurrence, signal: AbortSignal): Promise<HookAnswer> {
+    return this.parent.hook({ ...occurrence, extra: { subagent: this.assignment.goal, ...occurrence.extra } }, signal);
   }
 
   refreshConfig(): Promise<void> {

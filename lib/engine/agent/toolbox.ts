@@ -14,6 +14,8 @@ const BYTES_PER_WINDOW_TOKEN = 0.2;
 
 export interface BoundCall {
   name: string;
+  /** As the tool gets it. */
+  input: Record<string, unknown>;
   summary: string;
   readOnly: boolean;
   /** The MCP server or plugin behind the tool. */
@@ -58,6 +60,7 @@ export class Toolbox {
     if (!parsed.success) return unrunnable(`The arguments do not fit the schema:\n${z.prettifyError(parsed.error)}`);
     return {
       name: tool.name,
+      input: parsed.data as Record<string, unknown>,
       summary: clipEnd(tool.summarize(parsed.data), MAX_SUMMARY_LENGTH),
       readOnly: tool.readOnly,
       provider: tool.isExternal ? tool.toolset : undefined,
@@ -94,5 +97,11 @@ function sizeOf(tool: OfferedTool): number {
 }
 
 function unrunnable(problem: string): BoundCall {
-  return { name: '', summary: '', readOnly: true, prepare: () => Promise.reject(new Error(`Nothing ran. ${problem}`)) };
+  return {
+    name: '',
+    input: {},
+    summary: '',
+    readOnly: true,
+    prepare: () => Promise.reject(new Error(`Nothing ran. ${problem}`)),
+  };
 }

@@ -29,6 +29,7 @@ export class TurnRequests {
       await meter.admit(model.id, signal);
       preamble = await this.prepare();
     }
+    await session.hook({ name: 'pre_api_request', extra: { model: model.id } }, signal);
     signal.throwIfAborted();
     log.flush();
     try {
@@ -36,6 +37,8 @@ export class TurnRequests {
       if (reply.stopReason !== 'context_full') this.overflowsInARow = 0;
       meter.countReply(reply.model, reply.usage);
       session.publishState();
+      const extra = { model: model.id, finish_reason: reply.stopReason, usage: reply.usage };
+      await session.hook({ name: 'post_api_request', extra }, signal);
       return reply;
     } catch (error) {
       if (error instanceof ModelError && error.kind === 'too_long' && (await this.makeRoom())) return this.next();

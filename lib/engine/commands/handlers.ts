@@ -15,6 +15,7 @@ export const HANDLERS: Record<CommandName<'engine'>, CommandHandler> = {
   ...from(() => import('./skills/index.js'), 'skill', 'skills', 'bundles', 'reload-skills'),
   ...from(() => import('./model.js'), 'model'),
   ...from(() => import('./tuning.js'), 'reasoning', 'fast'),
+  ...from(() => import('./plugins.js'), 'plugins'),
   ...from(() => import('./trust.js'), 'trust'),
   ...from(() => import('./egress.js'), 'egress'),
   ...from(() => import('./changes/index.js'), 'undo', 'rollback', 'diff'),

@@ -15,7 +15,7 @@ const when = (condition: unknown, capability: Capability) => (condition ? [capab
 export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capability[]) } = {
   'connection.restrict': [],
   'gateway.status': [READ],
-  'session.create': ({ yolo }) => ['session:create', ...when(yolo, APPROVE)],
+  'session.create': ({ yolo, accept_hooks }) => ['session:create', ...when(yolo || accept_hooks, APPROVE)],
   'session.resume': (params) => [
     READ,
     ...when(
@@ -23,7 +23,7 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
       CONTROL,
     ),
     ...when(params.max_turns === 0, CONTROL),
-    ...when(params.yolo, APPROVE),
+    ...when(params.yolo || params.accept_hooks, APPROVE),
   ],
   'session.events.since': [READ],
   'session.close': [],

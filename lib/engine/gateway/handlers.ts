@@ -92,7 +92,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
 
 function join(
   session: Session,
-  { toolsets, skills, yolo, unattended, ...flags }: Params<'session.create' | 'session.resume'>,
+  { toolsets, skills, yolo, accept_hooks, unattended, ...flags }: Params<'session.create' | 'session.resume'>,
   peer: Peer,
   reply: (snapshot: Result<'session.create'>) => void,
 ): void {
@@ -105,6 +105,7 @@ function join(
   if (toolsets) session.log.append({ type: 'toolsets', names: toolsets });
   if (skills) session.log.append({ type: 'skills', names: skills });
   if (yolo) session.permissions.ownBypass = '--yolo';
+  if (accept_hooks) session.permissions.acceptsHooks = true;
   peer.attach(session, unattended ?? false);
   reply(session.snapshot());
   session.wake();

@@ -3,8 +3,10 @@ import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { ConfigError } from '../../config/config-error.js';
 import type { Home } from '../../config/home.js';
+import { listHooks } from '../../config/hook-settings.js';
 import { readConfigText } from '../../config/read-text.js';
 import { DEFAULT_SETTINGS, type Settings } from '../../config/settings.js';
+import { reveal } from '../../text/sanitize.js';
 import { trustFile } from '../store/trust.js';
 
 const MAX_CONFIG_BYTES = 256 * 1024;
@@ -73,6 +75,7 @@ export class Project {
   get offers(): string[] {
     return [
       ...this.settings['approvals.allow'].map((rule) => `Allow without asking: ${rule}`),
+      ...listHooks(this.settings.hooks).map(({ event, command }) => `Run at ${event}: ${reveal(command)}`),
       ...this.skillFiles.map((file) => `Offer the skill ${relative(this.root, dirname(file))}`),
     ];
   }

@@ -7,6 +7,7 @@ export const TOOL_COMMANDS = [
     'List tools, or switch tools and toolsets for good',
     reportsOn('', 'list'),
   ),
+  inEngine('plugins', '[reload]', 'List plugins and shell hooks, or load the plugins afresh', reportsOn('', 'list')),
   inEngine('toolsets', '', 'List toolsets, and which are on', REPORT),
   inEngine(
     'mcp',

@@ -186,7 +186,11 @@ export function initialState(size: Size, home: string, inputIdPrefix: string): S
 /** Whether there is anything for an interrupt to stop. */
 export function isBusy(state: State): boolean {
   return (
-    state.running || state.outbox.length > 0 || state.queued.length > 0 || state.dialog?.prompt.kind === 'approval'
+    state.running ||
+    state.session?.info.plugin_busy === true ||
+    state.outbox.length > 0 ||
+    state.queued.length > 0 ||
+    state.dialog?.prompt.kind === 'approval'
   );
 }
 

@@ -1,0 +1,69 @@
+import { expandTilde } from '../../config/home.js';
+import type { ShellHookSetting } from '../../config/hook-settings.js';
+import type { HookAnswer } from '../agent/hook-event.js';
+import { runPiped } from '../exec/piped.js';
+import type { HookEvent, HookName } from './api.js';
+import { blocking, readReply } from './listener.js';
+import { withDeadline } from './waiting.js';
+
+const MAX_STDOUT = 1024 * 1024;
+const BLOCKING_EXIT = 2;
+const WORD_PART = /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])|([^\s'"\\]+)|(\s+)|([^])/g;
+
+export interface ShellHook extends ShellHookSetting {
+  event: HookName;
+  /** The root of the project that brings it. */
+  project?: string;
+}
+
+/** Throws when the hook fails, as opposed to objecting. */
+export async function runShellHook(
+  hook: ShellHook,
+  event: HookEvent,
+  env: NodeJS.ProcessEnv,
+  signal: AbortSignal,
+): Promise<HookAnswer> {
+  const launch = { argv: splitWords(hook.command), cwd: hook.project ?? event.cwd, env };
+  let stdout = '';
+  const keep = (text: string) => stdout.length <= MAX_STDOUT && (stdout += text);
+  const { exitCode, stderr } = await withDeadline(hook.timeout, signal, async (limit) => {
+    const result = await runPiped(launch, keep, limit, { input: `${JSON.stringify(event)}\n` });
+    limit.throwIfAborted();
+    return result;
+  });
+
+  const source = `The hook ${hook.command}`;
+  const isGuard = hook.event === 'pre_tool_call';
+  const reply = parseReply(stdout);
+  const answer = readReply(reply, source);
+  if (isGuard && answer.block) return answer;
+  if (isGuard && exitCode === BLOCKING_EXIT) return blocking(source, stderr || stdout);
+  if (exitCode !== 0) {
+    const ending = exitCode === undefined ? 'it was killed' : `it exited with code ${exitCode}`;
+    throw new Error(stderr.trim() ? `${ending} (${stderr.trim()})` : ending);
+  }
+  // What a guard printed in place of JSON may have been meant to block.
+  if (isGuard && reply === undefined && stdout.trim()) throw new Error('what it printed is not JSON');
+  return answer;
+}
+
+function parseReply(stdout: string): unknown {
+  try {
+    return JSON.parse(stdout);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Quotes and backslashes work as in a shell, and so does a leading `~`. Nothing else does. */
+function splitWords(command: string): [string, ...string[]] {
+  const words: [string, ...string[]] = [''];
+  for (const [, single, double, escaped, plain, space, stray] of command.trim().matchAll(WORD_PART)) {
+    if (stray) throw new Error(`its command has an unclosed ${stray}`);
+    const last = words.length - 1;
+    if (space) words.push('');
+    else if (plain) words[last] += words[last] ? plain : expandTilde(plain);
+    else words[last] += single ?? escaped ?? double?.replace(/\\(["\\$`])/g, '$1') ?? '';
+  }
+  return words;
+}
