@@ -36,6 +36,7 @@ const { metafile } = await build({
     'html-worker': 'lib/engine/tools/web/html-worker.ts',
     'plugin-host': 'lib/cli/plugin-host-main.ts',
     plugin: 'lib/engine/plugins/api.ts',
+    'screen-settings-worker': 'lib/config/screen-settings-worker.ts',
   },
   outdir: 'dist',
   bundle: true,

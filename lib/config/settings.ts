@@ -152,6 +152,13 @@ export const SETTINGS = {
     fallback: true,
     summary: "Show the model's reasoning on the screen.",
   },
+  keys: {
+    // The screen checks it, since it has the table of keys.
+    schema: z.unknown(),
+    expects: 'a section for each context',
+    fallback: undefined,
+    summary: 'Keys of your own, as keys.CONTEXT.ACTION: a key, a list of keys, or [] for none.',
+  },
   'delegation.provider': {
     ...TEXT,
     fallback: undefined,

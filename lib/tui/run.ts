@@ -1,6 +1,8 @@
 import { constants, homedir } from 'node:os';
 import type { ReadStream } from 'node:tty';
 import type { EngineSource, SessionTarget } from '../client/session-link.js';
+import { findHome } from '../config/home.js';
+import { ScreenSettingsSource } from '../config/screen-settings.js';
 import type { Attachment } from '../protocol/shapes.js';
 import { messageOf } from '../text/errors.js';
 import { oneLine } from '../text/sanitize.js';
@@ -44,6 +46,8 @@ class App {
   private readonly terminal: Terminal;
   private readonly surface: Surface;
   private readonly loop: EventLoop;
+  private readonly home = findHome();
+  private readonly settings = new ScreenSettingsSource(this.home);
   private engine: EngineRequests | undefined;
   private enginesClosed: Promise<unknown> = Promise.resolve();
   private stopReading: (() => void) | undefined;
@@ -68,9 +72,10 @@ class App {
     try {
       this.watchProcess();
       this.terminal.take();
-      this.loop.dispatch([]);
+      this.applySettings();
       this.stopReading = readKeyboard(input, (strokes) => this.loop.dispatch(strokes));
       this.connect(target, demo);
+      this.refreshSettings();
       if (attachments) this.loop.dispatch([{ type: 'attached', attachments }]);
       if (prompt?.trim()) this.loop.dispatch([{ type: 'initial_prompt', text: prompt }]);
     } catch (error) {
@@ -90,6 +95,18 @@ class App {
       this.surface.invalidate();
       this.loop.dispatch([{ type: 'resized', size: this.terminal.size }]);
     });
+  }
+
+  private applySettings(problem?: string): void {
+    this.loop.dispatch([{ type: 'settings', settings: this.settings.current, problem }]);
+  }
+
+  private refreshSettings(): void {
+    void this.settings.refresh().then(
+      (isRenewed) => isRenewed && this.applySettings(),
+      // An engine on this machine reports a broken file itself.
+      (error: unknown) => this.loop.state.remoteHost && this.applySettings(messageOf(error)),
+    );
   }
 
   private takeTerminalBack(): void {

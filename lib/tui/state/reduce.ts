@@ -77,6 +77,10 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return step(onSessionEvent(state, event.event, epochMs));
     case 'connecting':
       return step({ ...state, readOnly: event.readOnly, remoteHost: event.remoteHost });
+    case 'settings': {
+      const next = { ...state, settings: event.settings, settingsProblem: event.problem };
+      return step(event.problem && event.problem !== state.settingsProblem ? withError(next, event.problem) : next);
+    }
     case 'detached':
       return step({ ...state, isDetached: true }, { type: 'quit' });
     case 'engine_lost':

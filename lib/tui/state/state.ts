@@ -1,4 +1,5 @@
 import type { LinkEvent } from '../../client/session-link.js';
+import type { ScreenSettings } from '../../config/screen-settings.js';
 import type { ApprovalChoice, Attachment, Input, Mode, Picker, Prompt, SessionInfo } from '../../protocol/shapes.js';
 import type { Keystroke } from '../input/decoder.js';
 import type { Choosing } from './clarify-keys.js';
@@ -76,6 +77,9 @@ export interface State {
   size: Size;
   /** The user's home folder, which is shown as `~`. */
   home: string;
+  settings: ScreenSettings;
+  /** Why some of them are not in force. */
+  settingsProblem?: string;
   session?: { id: string; info: SessionInfo };
   engineLost: boolean;
   readOnly?: boolean;
@@ -115,6 +119,7 @@ export type ScreenEvent =
   | LinkEvent
   | { type: 'tick' }
   | { type: 'connecting'; readOnly?: boolean; remoteHost?: string }
+  | { type: 'settings'; settings: ScreenSettings; problem?: string }
   | { type: 'detached' }
   | { type: 'resized'; size: Size }
   /** Back from being suspended. */
@@ -168,6 +173,7 @@ export function initialState(size: Size, home: string, inputIdPrefix: string): S
   return {
     size,
     home,
+    settings: {},
     engineLost: false,
     running: false,
     transcript: EMPTY_TRANSCRIPT,
