@@ -1,10 +1,8 @@
-import type { EngineHandle, EngineSource, SessionTarget } from '../client/session-link.js';
-import { connectTo } from '../client/sockets.js';
+import type { SessionTarget } from '../client/session-link.js';
 import { runScreen } from '../tui/run.js';
 import { openKeyboard } from './chat.js';
-import { localEngines } from './engine-process.js';
 import { launchFolder } from './launch-folder.js';
-import { findEngine } from './live-engines.js';
+import { enginesFor, startingWith } from './live-engines.js';
 import { logError } from './log-error.js';
 import { UsageError } from './usage-error.js';
 
@@ -19,7 +17,9 @@ export interface AttachOptions {
 export async function attach(session: string | undefined, options: AttachOptions): Promise<number> {
   const input = openKeyboard();
   if (!input) throw new UsageError('attach needs a terminal; programs can use "hermes-tui gateway connect".');
-  const { engines, sessionId } = await (options.ssh ? remote(options.ssh, session, options) : local(session));
+  const { engines, sessionId } = await (options.ssh
+    ? remote(options.ssh, session, options)
+    : enginesFor(session, { cwd: launchFolder(), gatewayWillDo: true }));
   const target: SessionTarget = {
     method: 'session.resume',
     params: sessionId ? { session_id: sessionId } : { latest: true, live: true },
@@ -32,15 +32,6 @@ export async function attach(session: string | undefined, options: AttachOptions
     input,
     logError,
   });
-}
-
-async function local(session: string | undefined) {
-  const found = await findEngine(session, launchFolder());
-  const engines = localEngines({ demo: false });
-  return {
-    engines: found ? startingWith(connectTo(found.socket), engines) : engines,
-    sessionId: found?.sessionId ?? session,
-  };
 }
 
 async function remote(host: string, session: string | undefined, { remoteCommand, readOnly, profile }: AttachOptions) {
@@ -60,11 +51,4 @@ async function remote(host: string, session: string | undefined, { remoteCommand
     start: (sessionId) => reopenRemote(to(sessionId ?? session)),
   });
   return { engines, sessionId: session };
-}
-
-function startingWith(first: EngineHandle, later: EngineSource): EngineSource {
-  const unused = [first];
-  // Until the link takes it, nobody else would hear of a failure.
-  first.stream.on('error', () => {});
-  return { ...later, start: (sessionId) => unused.pop() ?? later.start(sessionId) };
 }

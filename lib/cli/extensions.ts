@@ -1,6 +1,8 @@
+import { BackgroundTasks } from '../engine/agent/background.js';
 import type { ExtensionMaker } from '../engine/agent/session.js';
 import { Mcp } from '../engine/mcp/extension.js';
 import { Plugins } from '../engine/plugins/extension.js';
+import { QuickCommands } from '../engine/commands/quick.js';
 import { BUILT_IN_TOOLS } from '../engine/tools/index.js';
 import { memoryFor } from '../engine/tools/memory.js';
 import { TodoKeeper } from '../engine/tools/todo-list.js';
@@ -14,6 +16,9 @@ export const extensionsFor: ExtensionMaker = (session) => [
   new TodoKeeper(session),
   memoryFor(session),
   webSearchFor(session),
+  new BackgroundTasks(session),
+  // Among commands of one name, the first wins.
+  new QuickCommands(session),
   new Plugins(session),
   new Skills(session),
   new Mcp(session),

@@ -1,6 +1,8 @@
-import { statusAt } from '../client/sockets.js';
+import type { EngineHandle, EngineSource } from '../client/session-link.js';
+import { connectTo, statusAt } from '../client/sockets.js';
 import { findHome } from '../config/home.js';
 import { listEngines } from '../config/sockets.js';
+import { localEngines } from './engine-process.js';
 
 /** The engines of this profile that answer, or just the one at `socket`. */
 export async function liveEngines(socket?: string) {
@@ -29,4 +31,25 @@ export async function findEngine(
     );
   if (best) return { socket: best.socket, sessionId: best.session_id };
   return engines.find(({ kind }) => kind === 'gateway');
+}
+
+/** Starts with the engine that `findEngine` names, if any. Should that one die, a private engine takes over. */
+export async function enginesFor(
+  wanted: string | undefined,
+  { cwd, gatewayWillDo }: { cwd?: string; gatewayWillDo: boolean },
+) {
+  const found = await findEngine(wanted, cwd);
+  const engines = localEngines({ demo: false });
+  const joins = found && (found.sessionId ?? gatewayWillDo);
+  return {
+    engines: joins ? startingWith(connectTo(found.socket), engines) : engines,
+    sessionId: found?.sessionId ?? wanted,
+  };
+}
+
+export function startingWith(first: EngineHandle, later: EngineSource): EngineSource {
+  const unused = [first];
+  // Until the link takes it, nobody else would hear of a failure.
+  first.stream.on('error', () => {});
+  return { ...later, start: (sessionId) => unused.pop() ?? later.start(sessionId) };
 }

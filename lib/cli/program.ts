@@ -4,6 +4,7 @@ import { CAPABILITIES, type Capability } from '../protocol/capabilities.js';
 import { REASONING_LEVELS } from '../protocol/tuning.js';
 import type { ChatOptions } from './chat.js';
 import type { AddOptions } from './mcp.js';
+import { addHomeCommands } from './home-commands.js';
 
 /** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
 export function buildProgram(
@@ -26,6 +27,7 @@ export function buildProgram(
     .option('--image <path>', 'attach this image to the first message; may be repeated', paths)
     .option('-t, --toolsets <names>', 'offer only these toolsets, parted by commas', names)
     .option('-s, --skills <names>', 'start with these skills or bundles loaded, parted by commas', names)
+    .option('-p, --profile <name>', 'use this profile')
     .option('--yolo', 'run tools without asking')
     .option('--ignore-rules', 'leave out context files, SOUL.md and memory')
     .option('--accept-hooks', 'run shell hooks without asking for consent')
@@ -35,6 +37,14 @@ export function buildProgram(
     .helpCommand(false)
     .configureOutput({ outputError: () => {} })
     .exitOverride();
+
+  program.hook('preAction', async (_, command) => {
+    const { profile, ssh } = command.optsWithGlobals<{ profile?: string; ssh?: string }>();
+    // Over SSH it names a profile of the other machine.
+    if (profile === undefined || ssh) return;
+    (await import('../config/profiles.js')).existingProfile(profile);
+    process.env[(await import('../config/home.js')).PROFILE_VARIABLE] = profile;
+  });
 
   const startChat = async () => exitWith(await chat(program.opts<ChatOptions>()));
   program.action(startChat);
@@ -82,6 +92,16 @@ export function buildProgram(
     .action(async (_, command: Command) =>
       exitWith(await (await import('./gateway-control.js')).bridge(command.optsWithGlobals())),
     );
+
+  program
+    .command('slash-worker')
+    .description('answer slash commands for one session, as JSON lines on standard input and output; takes --model')
+    .requiredOption('--session-key <key>', 'the session to join, resume or create')
+    .action(async (_, command: Command) => {
+      const watchdog = new (await import('../headless/watchdog.js')).Watchdog(process.env);
+      exitWith(await (await import('./slash-worker.js')).slashWorker(command.optsWithGlobals(), watchdog));
+    });
+  addHomeCommands(program, count);
 
   const approvals = program.command('approvals').description('explain and review decisions');
   approvals

@@ -2,7 +2,7 @@ import type { Duplex } from 'node:stream';
 import { RequestError } from '../protocol/errors.js';
 import type { SessionEvent } from '../protocol/events.js';
 import type { Method, Params, Result } from '../protocol/methods.js';
-import type { Attachment, Receipt, Snapshot } from '../protocol/shapes.js';
+import type { Receipt, Snapshot } from '../protocol/shapes.js';
 import { Connection, ConnectionLost } from './connection.js';
 
 const MAX_RESTARTS = 3;
@@ -65,16 +65,23 @@ export class SessionLink {
   }
 
   /** Waits until the session is attached, so it may be called at any time. Rejects with a message fit to show. */
-  async request<M extends SessionMethod>(method: M, params: Omit<Params<M>, 'session_id'>): Promise<Result<M>> {
+  async request<M extends SessionMethod>(
+    method: M,
+    params: Omit<Params<M>, 'session_id'> & { session_id?: string },
+  ): Promise<Result<M>> {
     const { session_id } = await this.attachment;
-    return this.connection.request(method, { ...params, session_id } as Params<M>);
+    return this.connection.request(method, { session_id, ...params } as Params<M>);
   }
 
   /** Resolves once the input is on disk. The id makes it safe to send again to a new engine. */
-  async submit(text: string, inputId: string, attachments?: Attachment[]): Promise<Receipt> {
+  async submit(
+    text: string,
+    inputId: string,
+    more: Omit<Partial<Params<'prompt.submit'>>, 'session_id'> = {},
+  ): Promise<Receipt> {
     for (;;) {
       try {
-        return await this.request('prompt.submit', { text, input_id: inputId, attachments });
+        return await this.request('prompt.submit', { ...more, text, input_id: inputId });
       } catch (error) {
         if (this.finished || !(error instanceof ConnectionLost)) throw error;
       }

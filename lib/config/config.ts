@@ -20,7 +20,7 @@ export class Config {
     readonly home: Home,
     readonly shellEnv: NodeJS.ProcessEnv,
     /** Throws for what only a higher layer can tell is wrong. */
-    private readonly check?: (settings: Settings, path: string, text: string) => void,
+    readonly check?: (settings: Settings, path: string, text: string) => void,
   ) {}
 
   /** As in Hermes, `.env` overrides the shell. An empty line left from a template does not. */

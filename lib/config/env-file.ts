@@ -20,12 +20,12 @@ export function parseEnvFile(text: string): Record<string, string> {
   return variables;
 }
 
-/** Sets one variable, leaves every other line as it was, and makes the file private. */
-export async function saveEnvVariable(path: string, name: string, value: string): Promise<void> {
+/** Sets or removes one variable, leaves every other line as it was, and makes the file private. */
+export async function saveEnvVariable(path: string, name: string, value: string | undefined): Promise<void> {
   const file = readConfigText(path);
-  const line = `${name}=${/^[\w.+/=:@-]*$/.test(value) ? value : JSON.stringify(value)}`;
+  const line = value === undefined ? '' : `${name}=${/^[\w.+/=:@-]*$/.test(value) ? value : JSON.stringify(value)}`;
   let text = file.text.replace(ASSIGNMENT, (whole, found) => (found === name ? line : whole));
-  if (!(name in parseEnvFile(text))) {
+  if (line && !(name in parseEnvFile(text))) {
     const ending = text.includes('\r\n') ? '\r\n' : '\n';
     text += `${text === '' || text.endsWith('\n') ? '' : ending}${line}${ending}`;
   }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 
-const PROFILE_NAME = /^[a-z0-9_-]{1,64}$/;
+export const PROFILE_NAME = /^[a-z0-9_-]{1,64}$/;
 
 /** Where everything is kept. `config` and `env` are shared with Hermes; all under `own` is ours alone. */
 export function homeAt(root: string) {
@@ -29,17 +29,28 @@ export function homeAt(root: string) {
 
 export type Home = ReturnType<typeof homeAt>;
 
+/** `-p` travels to the engine, and to any hermes-tui that a command starts, in this variable. */
+export const PROFILE_VARIABLE = 'HERMES_TUI_PROFILE';
+
+const givenHome = (env: NodeJS.ProcessEnv) => resolve(expandTilde(env.HERMES_HOME || '~/.hermes'));
+
+/** The default profile's home, which holds the other profiles. */
+export function hermesRoot(env: NodeJS.ProcessEnv = process.env): string {
+  const given = givenHome(env);
+  return basename(dirname(given)) === 'profiles' ? dirname(dirname(given)) : given;
+}
+
 export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
-  const root = resolve(expandTilde(env.HERMES_HOME || '~/.hermes'));
-  const profile = basename(dirname(root)) === 'profiles' ? undefined : activeProfile(root);
-  return homeAt(profile ? join(root, 'profiles', profile) : root);
+  const [given, root] = [givenHome(env), hermesRoot(env)];
+  const profile = env[PROFILE_VARIABLE] || (given === root ? activeProfile(root) : basename(given));
+  return homeAt(profile && profile !== 'default' ? join(root, 'profiles', profile) : root);
 }
 
 export function expandTilde(path: string): string {
   return path === '~' || path.startsWith('~/') ? homedir() + path.slice(1) : path;
 }
 
-function activeProfile(root: string): string | undefined {
+export function activeProfile(root: string): string | undefined {
   try {
     const name = readFileSync(join(root, 'active_profile'), 'utf8').trim();
     return PROFILE_NAME.test(name) && name !== 'default' ? name : undefined;

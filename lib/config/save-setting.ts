@@ -23,7 +23,7 @@ export async function saveSetting(config: Config, key: string | string[], value:
     const text = editYaml(file.text, ...throughModelShorthand(file.text, names, value));
     if (text === undefined)
       throw new ConfigError(path, undefined, `${names.join('.')} cannot be changed by itself; edit the file.`);
-    parseSettings(path, text, config.env);
+    config.check?.(parseSettings(path, text, config.env), path, text);
     await writeAtomically(path, encodeText({ ...file, text }), file.text ? undefined : 0o600);
   });
   await config.refresh();

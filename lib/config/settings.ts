@@ -263,6 +263,32 @@ export const SETTINGS = {
     fallback: [],
     summary: 'Variables that commands get although they are provider keys or come from .env.',
   },
+  quick_commands: {
+    schema: z.record(z.string(), z.object({ type: PART, command: PART, target: PART, description: PART }).catch({})),
+    expects: 'a section for each command',
+    fallback: {},
+    summary: 'Your own slash commands: NAME: {type: exec, command: ...} or NAME: {type: alias, target: ...}.',
+  },
+  'display.busy_input_mode': {
+    schema: z.enum(['queue', 'steer', 'interrupt']),
+    expects: 'queue, steer or interrupt',
+    fallback: 'queue' as const,
+    summary: 'What a message typed during a turn does: queue, steer or interrupt.',
+  },
+  'display.tool_progress': {
+    schema: z.preprocess(
+      (value) => (typeof value === 'boolean' ? (value ? 'all' : 'off') : value),
+      z.enum(['off', 'new', 'all', 'verbose']),
+    ),
+    expects: 'off, new, all or verbose',
+    fallback: 'all' as const,
+    summary: 'How much of the tool calls the chat pane shows: off, new, all or verbose.',
+  },
+  'display.runtime_footer.enabled': {
+    ...SWITCH,
+    fallback: false,
+    summary: 'End each turn with the model, context used and folder.',
+  },
   'gateway.on_hangup': {
     schema: z.enum(['auto', 'detach', 'stop']),
     expects: 'auto, detach or stop',

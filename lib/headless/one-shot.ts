@@ -4,6 +4,7 @@ import { ENDING_SIGNALS, EXIT, exitCodeFor } from '../protocol/exit-codes.js';
 import type { Attachment, Snapshot } from '../protocol/shapes.js';
 import { clipEnd } from '../text/clip.js';
 import { codeOf } from '../text/errors.js';
+import { toInertJson } from '../text/inert-json.js';
 import { oneLine, sanitize } from '../text/sanitize.js';
 
 export interface OneShotOptions {
@@ -98,12 +99,4 @@ function reportAside({ type, payload }: SessionEvent): void {
 
 function warn(message: string): void {
   process.stderr.write(`hermes-tui: ${oneLine(message)}\n`);
-}
-
-/** JSON leaves C1 controls unescaped, and a terminal would obey them. */
-function toInertJson(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\x7f-\x9f\u2028\u2029]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
 }

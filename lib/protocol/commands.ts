@@ -3,6 +3,8 @@ import { APPROVAL_COMMANDS } from './commands/approvals.js';
 import { CHANGE_COMMANDS } from './commands/changes.js';
 import { CONTEXT_COMMANDS } from './commands/context.js';
 import { MODEL_COMMANDS } from './commands/models.js';
+import { DISPLAY_COMMANDS } from './commands/display.js';
+import { QUEUE_COMMANDS } from './commands/queue.js';
 import { REPORT_COMMANDS } from './commands/reports.js';
 import { splitVerb } from './commands/row.js';
 import { SESSION_COMMANDS } from './commands/session.js';
@@ -11,12 +13,14 @@ import { TOOL_COMMANDS } from './commands/tools.js';
 
 export const COMMAND_FAMILIES = {
   Session: SESSION_COMMANDS,
+  'Beside the turn': QUEUE_COMMANDS,
   Context: CONTEXT_COMMANDS,
   Model: MODEL_COMMANDS,
   Approvals: APPROVAL_COMMANDS,
   Tools: TOOL_COMMANDS,
   'Skills and learning': SKILL_COMMANDS,
   Changes: CHANGE_COMMANDS,
+  Display: DISPLAY_COMMANDS,
   Reports: REPORT_COMMANDS,
 };
 

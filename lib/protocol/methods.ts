@@ -1,6 +1,19 @@
 import * as z from 'zod';
 import { CAPABILITIES } from './capabilities.js';
-import { ApprovalChoice, Attachment, Directive, Mode, Receipt, SessionState, Snapshot, ToolState } from './shapes.js';
+import { SESSION_ID } from './session-id.js';
+import {
+  ApprovalChoice,
+  Attachment,
+  Directive,
+  Mode,
+  Receipt,
+  SessionState,
+  SessionSummary,
+  Snapshot,
+  TextItem,
+  ToolState,
+} from './shapes.js';
+import { TRANSCRIPT_FORMATS } from './transcript.js';
 import { REASONING_LEVELS } from './tuning.js';
 
 const id = z.string().min(1).max(200);
@@ -32,6 +45,26 @@ const EngineStatus = z.object({
   ),
 });
 
+const namedCommand = inSession.extend({
+  name: z.string().regex(/^\S+$/, 'must be one word'),
+  arg: z.string().optional(),
+});
+
+/** A command with its slash, and its summary. */
+const Pairs = z.array(z.tuple([z.string(), z.string()]));
+const Catalog = z.object({
+  pairs: Pairs,
+  categories: z.array(z.object({ name: z.string(), pairs: Pairs })),
+  /** Each name and alias, to the command's own name. */
+  canon: z.record(z.string(), z.string()),
+  /** The words that may follow a command. */
+  sub: z.record(z.string(), z.array(z.string())),
+  usage: z.record(z.string(), z.string()),
+  skills: Pairs,
+  skill_count: z.number(),
+  warning: z.string(),
+});
+
 const attaching = z.strictObject({
   model: id.optional(),
   provider: id.optional(),
@@ -57,6 +90,8 @@ export const METHODS = {
   'session.create': {
     params: attaching.extend({
       request_id: id.optional(),
+      /** An id of the client's choosing. If that session exists, it is resumed. */
+      session_id: z.string().regex(SESSION_ID).optional(),
       cwd: z.string().optional(),
       source: id.optional(),
       title: id.optional(),
@@ -76,6 +111,21 @@ export const METHODS = {
     }),
     result: Snapshot,
   },
+  'session.list': {
+    // A link adds its session's id to every request.
+    params: inSession.partial().extend({ limit: z.number().int().positive().optional() }),
+    result: z.object({ sessions: z.array(SessionSummary) }),
+  },
+  /** The last few messages of a stored session, shortened. */
+  'session.preview': { params: inSession, result: z.object({ messages: z.array(TextItem) }) },
+  'session.rename': { params: inSession.extend({ title: z.string() }), result: z.object({ title: z.string() }) },
+  'session.delete': { params: inSession, result: z.object({}) },
+  'session.export': {
+    params: inSession.extend({ format: z.enum(TRANSCRIPT_FORMATS), redact: z.boolean().optional() }),
+    result: z.object({ session_id: z.string(), text: z.string() }),
+  },
+  /** Answers once MCP servers and plugins are up, or have had their time. */
+  'session.ready': { params: inSession, result: z.object({}) },
   /** What a viewer missed, if the engine still has all of it. */
   'session.events.since': {
     params: inSession.extend({ replay_epoch: id, last_sequence: z.number().int().nonnegative() }),
@@ -95,7 +145,14 @@ export const METHODS = {
   /** Keys for a running call or background process, as a terminal sends them: Enter is CR. Never logged. */
   'terminal.input': { params: inSession.extend({ id, data: z.string().max(65_536) }), result: z.object({}) },
   'prompt.submit': {
-    params: inSession.extend({ text, input_id: id, attachments: z.array(Attachment).max(20).optional() }),
+    params: inSession.extend({
+      text,
+      input_id: id,
+      display: z.string().optional(),
+      attachments: z.array(Attachment).max(20).optional(),
+      /** It was typed, so `display.busy_input_mode` applies. */
+      typed: z.boolean().optional(),
+    }),
     result: Receipt,
   },
   'prompt.receipt': { params: inSession.extend({ admission_id: id }), result: Receipt },
@@ -131,6 +188,10 @@ export const METHODS = {
   /** A null answer declines. */
   'clarify.respond': { params: inTurn.extend({ prompt_id: id, answer: z.string().nullable() }), result: Resolution },
   'slash.exec': { params: inSession.extend({ command: z.string() }), result: Directive },
+  'command.dispatch': { params: namedCommand, result: Directive },
+  /** Tells observers of a built-in that the client runs itself. */
+  'command.observe': { params: namedCommand, result: z.object({ queued: z.boolean() }) },
+  'commands.catalog': { params: inSession.partial(), result: Catalog },
 };
 
 export type Method = keyof typeof METHODS;

@@ -156,6 +156,8 @@ export const Input = z.object({
   input_id: z.string(),
   text: z.string(),
   attachments: z.array(AttachmentLabel).optional(),
+  /** What the transcript shows in place of a text that a command made. */
+  display: z.string().optional(),
 });
 export type Input = z.infer<typeof Input>;
 
@@ -204,6 +206,7 @@ export const SessionInfo = z.object({
   bypass: z.string().nullable(),
   /** It goes on when its viewers have left: it was detached, or a gateway holds it. */
   kept: z.boolean(),
+  tool_progress: z.enum(['off', 'new', 'all', 'verbose']),
   /** The model is the demo's script. */
   demo: z.boolean(),
   context_tokens: z.number(),
@@ -222,6 +225,15 @@ export const SessionInfo = z.object({
   mcp: z.array(McpStatus).optional(),
 });
 export type SessionInfo = z.infer<typeof SessionInfo>;
+
+export const SessionSummary = z.object({
+  session_id: z.string(),
+  title: z.string(),
+  cwd: z.string(),
+  source: z.string(),
+  active_at: z.number(),
+});
+export type SessionSummary = z.infer<typeof SessionSummary>;
 
 export const SessionState = z.object({
   running: z.boolean(),
@@ -260,6 +272,8 @@ const Output = z.object({
   output: z.string(),
   format: z.literal('diff').optional(),
   picker: Picker.optional(),
+  /** A session that the client should move to. */
+  switch_to: z.string().optional(),
   /** The shares of the model's window, for a client that can draw them. */
   chart: z.array(z.object({ label: z.string(), tokens: z.number() })).optional(),
 });

@@ -6,11 +6,19 @@ import type { Effect, ScreenEvent } from './state/state.js';
 export type EngineEffect = Exclude<Effect, { type: 'start_demo' | 'repaint' | 'suspend' | 'quit' | 'fail' }>;
 
 // The engine runs requests concurrently, so an interrupt could otherwise overtake the message it is meant to stop.
-const IN_ORDER: readonly Effect['type'][] = ['submit', 'interrupt', 'stop', 'new_session', 'detach', 'set_mode'];
+const IN_ORDER: readonly Effect['type'][] = [
+  'submit',
+  'interrupt',
+  'stop',
+  'new_session',
+  'observe',
+  'detach',
+  'set_mode',
+];
 // These wait their turn too, but may take any time to answer, so nothing waits for them.
 const LONG_RUNNING: readonly Effect['type'][] = ['run_command', 'run_shell'];
 
-const DETACH_PATIENCE_MS = 1500;
+const LAST_WORDS_MS = 1500;
 
 /** Carries effects to one engine, and reports what came of them as events. */
 export class EngineRequests {
@@ -35,13 +43,13 @@ export class EngineRequests {
     else void run();
   }
 
-  /** After a hang-up, the engine first decides whether the turn goes on. */
+  /** What was asked still goes out. After a hang-up, the engine first decides whether the turn goes on. */
   async close(hangUp?: 'ssh' | 'local'): Promise<void> {
     this.isClosed = true;
-    if (hangUp) {
-      const patience = new Promise((resolve) => setTimeout(resolve, DETACH_PATIENCE_MS));
-      await Promise.race([this.link.request('session.detach', { hang_up: hangUp }).catch(() => {}), patience]);
-    }
+    const lastWords = hangUp
+      ? this.link.request('session.detach', { hang_up: hangUp }).catch(() => {})
+      : this.lastInOrder;
+    await Promise.race([lastWords, new Promise((resolve) => setTimeout(resolve, LAST_WORDS_MS))]);
     await this.link.close();
   }
 
@@ -53,7 +61,7 @@ export class EngineRequests {
     const { link } = this;
     switch (effect.type) {
       case 'submit': {
-        const { status } = await link.submit(effect.text, effect.inputId, effect.attachments);
+        const { status } = await link.submit(effect.text, effect.inputId, { display: effect.display, attachments: effect.attachments, typed: true });
         return this.report({ type: 'submit_acknowledged', inputId: effect.inputId, finished: status === 'terminal' });
       }
       case 'run_command': {
@@ -75,6 +83,16 @@ export class EngineRequests {
         return link.request('terminal.input', { id: effect.id, data: effect.data });
       case 'new_session':
         return link.startNewSession(effect.title);
+      case 'observe':
+        return link.request('command.observe', { name: effect.name, arg: effect.arg }).catch(() => {});
+      case 'save': {
+        const { saveTranscript } = await import('./save-transcript.js');
+        return this.report({
+          type: 'command_output',
+          line: effect.line,
+          output: await saveTranscript(effect.arg, link),
+        });
+      }
       case 'detach':
         if (!this.engines.readOnly) await link.request('session.detach', {});
         return this.report({ type: 'detached' });
@@ -105,7 +123,7 @@ function failureOf(effect: EngineEffect, error: unknown): ScreenEvent | undefine
   if (effect.type === 'check_attachment') return { ...effect, type: 'attachment_refused', message };
   if ('line' in effect) return { type: 'command_refused', line: effect.line, message };
   // The link reports a lost engine itself, and a touch may well arrive after its prompt has settled.
-  if (error instanceof ConnectionLost || effect.type === 'touch') return undefined;
+  if (error instanceof ConnectionLost || effect.type === 'touch' || effect.type === 'observe') return undefined;
   if (effect.type === 'send_keys') return { type: 'keys_refused', message };
   if (effect.type === 'interrupt' || effect.type === 'set_mode') return { type: 'request_failed', message };
   return { type: 'answer_refused', promptId: effect.promptId, message };

@@ -39,3 +39,14 @@ t.test('toolsets and single tools are switched for good, from the shell or the s
     '# mine\nplatform_toolsets:\n  cli: [file, browser, terminal]\n',
   );
 });
+
+t.test('a rare tool costs nothing until a search loads it', async (t) => {
+  const world = await makeWorld(t, {
+    replies: [call('tool_search', { query: 'search earlier sessions', limit: 1 }), 'ok'],
+  });
+  await run(world, ['-z', 'go']);
+  const [before, after] = world.model.requests.map(({ tools }) => tools.map(({ name }) => name));
+  t.same(after, [...before, 'session_search']);
+  const { system, tools } = world.model.requests[0];
+  t.ok(JSON.stringify({ system, tools }).length <= 10_000, 'the prompt and the default tools fit in 10 KB');
+});

@@ -41,6 +41,8 @@ export interface Extension {
   restate?(): string[];
   /** Its share of what viewers are told about the session. */
   info?(): Partial<SessionInfo>;
+  /** Resolves once what it offers has been discovered, or a bounded time has passed. */
+  ready?(signal: AbortSignal): Promise<void>;
   /** A viewer has attached. */
   wake?(): void;
   /** Holds up the first request of a turn, so it must be bounded. */

@@ -87,7 +87,7 @@ export class Feed {
         this.items.set(payload.id, {
           role: 'user',
           id: payload.id,
-          text: withMarkers(payload.text, payload.attachments),
+          text: withMarkers(payload.display ?? payload.text, payload.attachments),
         });
         break;
       case 'message.delta':

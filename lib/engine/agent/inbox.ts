@@ -27,15 +27,14 @@ export class Inbox {
   }
 
   /** Returns the admission's id. A repeated `inputId` is the same admission. */
-  admit(inputId: string, text: string, attachments?: StoredAttachment[]): string {
-    const known = this.byInputId.get(inputId);
-    if (known?.input.text === text && isDeepStrictEqual(known.attachments, attachments))
-      return known.input.admission_id;
+  admit(input: Parameters<SessionLog['admit']>[0]): string {
+    const known = this.byInputId.get(input.input_id);
+    if (known?.input.text === input.text && isDeepStrictEqual(known.attachments, input.attachments)) return known.input.admission_id;
     if (known) throw new RequestError('admission_conflict', 'That input_id was used for other text.', 'input_id');
     if (this.queued.length >= MAX_QUEUED) {
       throw new RequestError('session_busy', `${MAX_QUEUED} messages are already queued; wait, or interrupt the turn.`);
     }
-    const entry = this.log.admit(inputId, text, attachments);
+    const entry = this.log.admit(input);
     this.apply(entry);
     return entry.id;
   }
@@ -51,11 +50,24 @@ export class Inbox {
   }
 
   /** Returns the id of the user's message. */
-  start({ admission_id, text }: Input): string {
+  start({ admission_id, text, display }: Input): string {
     const { attachments } = this.byAdmissionId.get(admission_id) ?? {};
-    const entry = this.log.append({ type: 'user', admission_id, text, attachments });
+    const entry = this.log.append({ type: 'user', admission_id, text, display, attachments });
     this.apply(entry);
     return entry.id;
+  }
+
+  /** Makes a queued input part of the turn under way. Returns the id of its message. */
+  steer({ admission_id, text }: Input): string {
+    const entry = this.log.append({ type: 'steer', admission_id, text });
+    this.apply(entry);
+    return entry.id;
+  }
+
+  requeue(inputs: Input[]): void {
+    this.apply(
+      this.log.append({ type: 'requeued', inputs: inputs.map(({ admission_id, text }) => ({ admission_id, text })) }),
+    );
   }
 
   finish(admission_id: string, outcome: TurnOutcome): void {
@@ -70,6 +82,19 @@ export class Inbox {
     switch (entry.type) {
       case 'input':
         return this.add(entry);
+      case 'steer':
+        return this.advance(entry.admission_id, { status: 'terminal', outcome: 'completed' });
+      case 'requeued': {
+        const before = new Map(this.queued.map((input) => [input.admission_id, input]));
+        const kept = entry.inputs.flatMap(({ admission_id, text }) => {
+          const input = before.get(admission_id);
+          before.delete(admission_id);
+          return input ? [input.text === text ? input : { ...input, text, display: undefined }] : [];
+        });
+        for (const id of before.keys()) this.advance(id, { status: 'terminal', outcome: 'cancelled' });
+        this.queued = kept;
+        return;
+      }
       case 'user':
         return this.advance(entry.admission_id, { status: 'started', execution_generation: ++this.generation });
       case 'turn_end':

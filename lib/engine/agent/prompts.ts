@@ -55,6 +55,10 @@ export class Prompts {
     return true;
   }
 
+  cancelApprovals(): void {
+    for (const prompt of this.open) if (prompt.kind === 'approval') this.settle(prompt, { outcome: 'cancelled' });
+  }
+
   touch(promptId: string): void {
     if (this.waiting[0]?.prompt.prompt_id === promptId) this.restartExpiry();
   }

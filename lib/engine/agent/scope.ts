@@ -45,6 +45,8 @@ export interface SessionScope {
   restate(): string[];
   /** Tells the user's hooks. It never rejects: on abort it resolves at once, so check `signal` before acting. */
   hook(occurrence: Occurrence, signal: AbortSignal): Promise<HookAnswer>;
+  /** Appends what has happened beside the conversation since the last request. */
+  deliverNews(): void;
   /** Shows and stores a line for the user. */
   notify(level: NoticeItem['level'], text: string): void;
   /** Picks up edits to the settings, and warns once about a broken file. */

@@ -31,6 +31,14 @@ interface Activity {
   done: Promise<void>;
 }
 
+export interface SubmitOptions {
+  display?: string;
+  attachments?: StoredAttachment[];
+  /** Nobody will come to answer the prompts of its turn. */
+  unattended?: boolean;
+  whenBusy?: 'queue' | 'steer' | 'interrupt';
+}
+
 /** It runs while the session is being built, so an extension must not use the session before `wake`. */
 export type ExtensionMaker = (session: Session) => Extension[];
 
@@ -47,8 +55,10 @@ export class Session implements SessionScope {
   readonly meter = new Meter(this);
   readonly compactor = new Compactor(this);
   onStateChange = () => {};
-  private readonly unattendedInputs = new Set<string>();
-  private readonly extensions: Extension[];
+  /** How each queued input was submitted, by admission id. */
+  private readonly manners = new Map<string, SubmitOptions>();
+  private readonly notesForModel: string[] = [];
+  readonly extensions: Extension[];
   private readonly inbox: Inbox;
   readonly model: ModelAccess;
   private readonly lifetime = new AbortController();
@@ -101,6 +111,7 @@ export class Session implements SessionScope {
         cwd: header.cwd,
         mode: this.permissions.mode,
         bypass: this.permissions.bypass,
+        tool_progress: this.services.config.settings['display.tool_progress'],
         kept: this.feed.isKept,
         demo: this.services.demoModel !== undefined,
         context_tokens: this.compactor.tokens,
@@ -123,7 +134,8 @@ export class Session implements SessionScope {
     return this.interruption.signal;
   }
 
-  get addedCommands(): AddedCommand[] {
+  async loadAddedCommands(): Promise<AddedCommand[]> {
+    await Promise.allSettled(this.extensions.map(async (extension) => extension.loadCommands?.()));
     return this.extensions.flatMap((extension) => extension.commands?.() ?? []);
   }
 
@@ -173,16 +185,39 @@ export class Session implements SessionScope {
     this.publishState();
   }
 
-  submit(
-    inputId: string,
-    text: string,
-    { unattended = false, attachments }: { unattended?: boolean; attachments?: StoredAttachment[] } = {},
-  ): Receipt {
-    if (unattended) this.unattendedInputs.add(inputId);
-    const admissionId = this.inbox.admit(inputId, text, attachments);
+  submit(inputId: string, text: string, options: SubmitOptions = {}): Receipt {
+    const { length } = this.inbox.queued;
+    const admissionId = this.inbox.admit({ input_id: inputId, text, display: options.display, attachments: options.attachments });
+    const isNew = this.inbox.queued.length > length;
+    if (isNew) this.manners.set(admissionId, options);
+    if (isNew && options.whenBusy === 'interrupt' && this.feed.turn) this.abortActivity();
     if (this.activity) this.publishState();
     else this.work();
     return this.inbox.receipt(admissionId);
+  }
+
+  requeue(inputs: Input[]): void {
+    this.inbox.requeue(inputs);
+    this.publishState();
+  }
+
+  /** Words for the model alone. During a turn they wait for its next request. */
+  tellModel(text: string): void {
+    this.notesForModel.push(text);
+    if (!this.feed.turn) this.deliverNews();
+  }
+
+  deliverNews(): void {
+    const notes = [...this.terminals.takeNews().map((news) => `[${news}]`), ...this.notesForModel.splice(0)];
+    for (const text of notes) this.log.append({ type: 'note', text });
+    const steering = this.inbox.queued.filter(
+      ({ admission_id, attachments }) => this.feed.turn && !attachments && this.manners.get(admission_id)?.whenBusy === 'steer',
+    );
+    for (const input of steering) {
+      this.manners.delete(input.admission_id);
+      this.feed.emit({ type: 'message.start', payload: { ...input, id: this.inbox.steer(input) } });
+      this.publishState();
+    }
   }
 
   receipt(admissionId: string): Receipt {
@@ -217,20 +252,22 @@ export class Session implements SessionScope {
   /** Queued inputs go back to the user, so that nothing more is sent until they choose to. */
   interrupt(): void {
     this.abortActivity();
+    // Those of background tasks too, since the key that interrupts must always clear the dialog.
+    this.prompts.cancelApprovals();
     this.handBack(this.inbox.queued);
     this.publishState();
   }
 
-  /** Takes this message and all after it out of the conversation, and hands it back to the user. */
-  rewind({ id, admission_id }: EntryOf<'user'>): void {
+  /** Takes this message and all after it out of the conversation, and hands it back unless `notice` says otherwise. */
+  rewind({ id, admission_id }: EntryOf<'user'>, notice?: string): void {
     this.log.branchBefore(id);
     const kept = new Set(toItems(this.log.branch).map((item) => item.id));
     const ids = this.feed.transcript.map((item) => item.id).filter((shown) => !kept.has(shown));
     this.feed.emit({ type: 'message.discard', payload: { ids } });
     const input = this.inbox.input(admission_id);
     // The branch lasts only through an entry appended to it.
-    if (input) this.handBack([input]);
-    else this.notify('info', 'Later turns were taken back.');
+    if (input && !notice) this.handBack([input]);
+    else this.notify('info', notice ?? 'Later turns were taken back.');
   }
 
   async close(): Promise<void> {
@@ -279,7 +316,8 @@ export class Session implements SessionScope {
     this.model.beginTurn(this.inbox.generation === 1);
     const { admission_id } = input;
     this.feed.turn = { execution_generation: this.inbox.generation, admission_id };
-    this.feed.isTurnUnattended = this.unattendedInputs.delete(input.input_id);
+    this.feed.isTurnUnattended = this.manners.get(admission_id)?.unattended ?? false;
+    this.manners.delete(admission_id);
     this.feed.emit({ type: 'message.start', payload: { ...input, id: messageId } });
 
     const prepare = async () => {
@@ -298,6 +336,7 @@ export class Session implements SessionScope {
     });
     this.feed.turn = undefined;
     this.feed.isTurnUnattended = false;
+    if (this.notesForModel.length > 0) this.deliverNews();
   }
 
   private windUp(input: Input, messageId: string, { outcome, reason, refused }: TurnEnd): void {
@@ -313,6 +352,10 @@ export class Session implements SessionScope {
       this.handBack([...(isWithdrawn ? [input] : []), ...this.inbox.queued]);
     } else if (reason) {
       this.notify('warning', reason);
+    }
+    if (outcome === 'completed' && this.services.config.settings['display.runtime_footer.enabled']) {
+      const { model, context_tokens, context_window, cwd } = this.state.info;
+      this.notify('info', `${model} · ${Math.round((100 * context_tokens) / context_window)}% context · ${cwd}`);
     }
     this.inbox.finish(input.admission_id, outcome);
     try {

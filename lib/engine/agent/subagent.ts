@@ -25,6 +25,8 @@ export interface Assignment {
   context?: string;
   /** It may start subagents of its own, as far as `delegation.max_spawn_depth` goes. */
   mayDelegate: boolean;
+  /** Picks its model, as `auxiliary.<task>`. */
+  task?: string;
 }
 
 /** An agent with a conversation of its own, inside its parent's turn, policy and queue of prompts. */
@@ -40,7 +42,7 @@ export class Subagent implements SessionScope {
   constructor(
     private readonly parent: SessionScope,
     private readonly assignment: Assignment,
-    { parentItemId, cwd }: { parentItemId: string; cwd: string },
+    { parentItemId, cwd }: { parentItemId?: string; cwd: string },
   ) {
     const { config } = parent.services;
     this.lineage = [...parent.lineage, `subagent "${clipEnd(oneLine(assignment.goal), MAX_NAME_LENGTH)}"`];
@@ -96,6 +98,9 @@ export class Subagent implements SessionScope {
     return this.parent.systemPrompt;
   }
 
+  /** Its conversation ends with it, so news waits for the session's own. */
+  deliverNews(): void {}
+
   restate(): string[] {
     return [];
   }
@@ -108,7 +113,7 @@ export class Subagent implements SessionScope {
     this.item = { ...this.item, state: 'running', started_at };
     this.parent.feed.emit({ type: 'tool.update', payload: this.item });
 
-    const end = await runTurn(this, this.model.forTask('delegation'), signal);
+    const end = await runTurn(this, this.model.forTask(this.assignment.task ?? 'delegation'), signal);
     const state = ({ completed: 'succeeded', failed: 'failed', interrupted: 'cancelled' } as const)[end.outcome];
     const output = tail(end.reason ?? end.text, MAX_SHOWN_REPORT);
     const duration_ms = Date.now() - started_at;

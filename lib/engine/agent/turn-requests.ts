@@ -60,10 +60,10 @@ export class TurnRequests {
 
   /** Appends what the model must hear of, and gives what goes before the conversation. */
   private async prepare(): Promise<Preamble> {
-    const { compactor, log, permissions, systemPrompt, terminals, tools } = this.session;
+    const { compactor, log, permissions, systemPrompt, tools } = this.session;
     this.system ??= await systemPrompt.build();
     notePlanMode(log, permissions.mode === 'plan');
-    for (const news of terminals.takeNews()) log.append({ type: 'note', text: `[${news}]` });
+    this.session.deliverNews();
     const preamble = { system: this.system, tools: tools.definitions(this.model.contextWindow) };
     compactor.expect(preamble);
     return preamble;

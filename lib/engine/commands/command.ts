@@ -1,5 +1,6 @@
 import type { Capability } from '../../protocol/capabilities.js';
 import { RequestError } from '../../protocol/errors.js';
+import type { Result } from '../../protocol/methods.js';
 import type { Directive } from '../../protocol/shapes.js';
 import type { Session } from '../agent/session.js';
 
@@ -9,6 +10,7 @@ export interface Caller {
   /** It can answer a question. */
   attends: boolean;
   isDraining: boolean;
+  engine: { status(): Promise<Result<'gateway.status'>> };
 }
 
 export interface CommandCall {

@@ -1,24 +1,47 @@
 import { requireCapabilities } from '../../protocol/capabilities.js';
-import { parseInvocation } from '../../protocol/commands.js';
+import { type Command, type Invocation, parseInvocation } from '../../protocol/commands.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Directive } from '../../protocol/shapes.js';
+import { splitLikeShell } from '../../protocol/shell-words.js';
+import type { Session } from '../agent/session.js';
 import type { CommandCall } from './command.js';
 import { HANDLERS } from './handlers.js';
+import { followAliases } from './quick.js';
+
+type Origin = Pick<CommandCall, 'session' | 'caller'>;
+
+// Mid-turn these are urgent, and must wait for no observer.
+const UNOBSERVED_MID_TURN = ['stop', 'approve', 'deny'];
 
 /** Permission is checked before support, so that a refusal tells nothing to a caller who may not ask. */
-export async function runCommand(
-  line: string,
-  { session, caller }: Pick<CommandCall, 'session' | 'caller'>,
-): Promise<Directive> {
-  const { name, arg, command } = parseInvocation(line);
-  const added = command ? undefined : session.addedCommands.find((each) => each.name === name);
-  if (added) {
-    requireCapabilities(caller.capabilities, ['session:submit']);
-    return asDirective(await added.run(arg, session.untilInterrupted));
+export async function runCommand(line: string, origin: Origin): Promise<Directive> {
+  let invocation = parseInvocation(line);
+  if (!invocation.command) {
+    await origin.session.refreshConfig();
+    invocation = followAliases(invocation, origin.session.services.config.settings);
   }
-  const verdict = command?.verdict(arg) ?? 'refused';
-  if (verdict !== 'read') requireCapabilities(caller.capabilities, command?.needs ?? ['session:control']);
-  if (!command) throw new RequestError('unsupported_command', `There is no command /${name}; /help lists them.`);
+  const { command } = invocation;
+  const result = await (command ? runBuiltIn(command, invocation, origin) : runAdded(invocation, origin));
+  return typeof result === 'string' ? { type: 'exec', output: result } : result;
+}
+
+/** For a built-in that the client runs itself. Undefined if observers are not to hear of it. */
+export function observeCommand(line: string, { session, caller }: Origin): (() => Promise<void>) | undefined {
+  const invocation = parseInvocation(line);
+  const { command, arg } = invocation;
+  if (!command || (command.runsIn !== 'client' && command.verdict(arg) !== 'refused') || caller.isDraining)
+    return undefined;
+  return isObserved(command, session) ? () => observe(command, invocation, session) : undefined;
+}
+
+async function runBuiltIn(
+  command: Command,
+  invocation: Invocation,
+  { session, caller }: Origin,
+): Promise<string | Directive> {
+  const { arg } = invocation;
+  const verdict = command.verdict(arg);
+  if (verdict !== 'read') requireCapabilities(caller.capabilities, command.needs);
   if (command.runsIn === 'client' || verdict === 'refused') {
     throw new RequestError(
       'unsupported_command',
@@ -26,18 +49,39 @@ export async function runCommand(
     );
   }
   // Answers help a draining engine to finish.
-  if (caller.isDraining && verdict !== 'read' && command.needs.includes('session:control')) {
-    throw new RequestError('runtime_draining', 'The engine is shutting down; only reports and answers work now.');
-  }
-
-  const run = async (signal: AbortSignal) => HANDLERS[command.name]({ arg, session, caller, signal });
+  if (caller.isDraining && verdict !== 'read' && command.needs.join() !== 'session:approve') throw drainingError();
   const needsIdle = verdict === 'control' && !command.midTurn;
-  if (needsIdle && session.state.running) {
-    return { type: 'exec', output: `/${command.name} cannot run during a turn; wait for it to end, or /stop it.` };
-  }
-  return asDirective(await (needsIdle ? session.occupy(run) : run(session.untilInterrupted)));
+  if (needsIdle && session.state.running)
+    return `/${command.name} cannot run during a turn; wait for it to end, or /stop it.`;
+  if (command.splitsLikeShell) splitLikeShell(arg);
+
+  const isHeard = isObserved(command, session);
+  const run = async (signal: AbortSignal) => {
+    if (isHeard) await observe(command, invocation, session);
+    return HANDLERS[command.name]({ arg, session, caller, signal });
+  };
+  return needsIdle ? session.occupy(run) : run(session.untilInterrupted);
 }
 
-function asDirective(result: string | Directive): Directive {
-  return typeof result === 'string' ? { type: 'exec', output: result } : result;
+async function runAdded({ name, arg }: Invocation, { session, caller }: Origin): Promise<string | Directive> {
+  const commands = await session.loadAddedCommands();
+  const added =
+    commands.find((each) => each.name === name) ?? commands.find((each) => each.name === name.replaceAll('_', '-'));
+  requireCapabilities(caller.capabilities, [!added || added.isControl ? 'session:control' : 'session:submit']);
+  if (!added) throw new RequestError('unsupported_command', `There is no command /${name}; /help lists them.`);
+  if (caller.isDraining) throw drainingError();
+  return added.run(arg, session.untilInterrupted);
+}
+
+function isObserved({ name }: Command, session: Session): boolean {
+  return !(UNOBSERVED_MID_TURN.includes(name) && session.state.running);
+}
+
+async function observe(command: Command, { name, arg }: Invocation, session: Session): Promise<void> {
+  const observed = { command: command.name, alias_used: name, args_raw: arg };
+  await Promise.allSettled(session.extensions.map(async (extension) => extension.beforeCommand?.(observed)));
+}
+
+function drainingError(): RequestError {
+  return new RequestError('runtime_draining', 'The engine is shutting down; only reports and answers work now.');
 }

@@ -20,5 +20,10 @@ export const HANDLERS: Record<CommandName<'engine'>, CommandHandler> = {
   ...from(() => import('./egress.js'), 'egress'),
   ...from(() => import('./changes/index.js'), 'undo', 'rollback', 'diff'),
   ...from(() => import('./context/index.js'), 'compress', 'context', 'usage', 'topup', 'personality'),
-  ...from(() => import('./help.js'), 'help'),
+  ...from(() => import('./help.js'), 'help', 'commands'),
+  ...from(() => import('./reports.js'), 'status', 'version', 'whoami', 'profile', 'platforms', 'config'),
+  ...from(() => import('./conversation.js'), 'title', 'branch', 'retry', 'btw'),
+  ...from(() => import('./queue.js'), 'queue', 'steer'),
+  ...from(() => import('./agents.js'), 'bg', 'review', 'agents'),
+  ...from(() => import('./display.js'), 'busy', 'verbose', 'footer'),
 };

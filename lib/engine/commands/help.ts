@@ -1,28 +1,98 @@
-import { COMMAND_FAMILIES, parseInvocation } from '../../protocol/commands.js';
+// The three views of the command table: /help, /commands and the catalog.
+import { type Command, COMMAND_FAMILIES, parseInvocation } from '../../protocol/commands.js';
+import type { Result } from '../../protocol/methods.js';
+import { clipEnd } from '../../text/clip.js';
 import { columns } from '../../text/columns.js';
+import { oneLine } from '../../text/sanitize.js';
+import type { Session } from '../agent/session.js';
 import type { CommandHandler } from './command.js';
 
-interface Listed {
+const PAGE_SIZE = 20;
+const MAX_SUMMARY_LENGTH = 160;
+
+interface Listed extends Pick<Command, 'aliases' | 'usage' | 'summary'> {
   name: string;
-  usage: string;
-  summary: string;
-  aliases?: readonly string[];
+  family: string;
+  isSkill?: boolean;
 }
 
-export const help: CommandHandler = ({ arg, session }) => {
-  const families = new Map(Object.entries<Listed[]>(COMMAND_FAMILIES));
-  for (const added of session.addedCommands) {
-    if (!parseInvocation(added.name).command)
-      families.set(added.family, [...(families.get(added.family) ?? []), added]);
+/** Built-ins first, skills last, and each name once, as dispatch would resolve it. */
+async function listCommands(session: Session): Promise<Listed[]> {
+  await session.refreshConfig();
+  const builtIn = Object.entries<Command[]>(COMMAND_FAMILIES).flatMap(([family, rows]) =>
+    rows.map((row) => ({ ...row, family })),
+  );
+  const added = new Map<string, Listed>();
+  for (const command of await session.loadAddedCommands()) {
+    const summary = clipEnd(oneLine(command.summary), MAX_SUMMARY_LENGTH);
+    if (!parseInvocation(command.name).command && !added.has(command.name))
+      added.set(command.name, { ...command, summary, aliases: [] });
   }
-  const sections = [...families].flatMap(([family, commands]) => {
-    const rows = commands.map(describe).filter((row) => row.join(' ').toLowerCase().includes(arg.toLowerCase()));
-    return rows.length > 0 ? [`${family}\n${columns(rows, '  ')}`] : [];
-  });
-  return sections.join('\n\n') || `No command mentions "${arg}".`;
+  return [...builtIn, ...[...added.values()].sort((a, b) => Number(a.isSkill ?? false) - Number(b.isSkill ?? false))];
+}
+
+export const help: CommandHandler = async ({ arg, session }) => {
+  const all = await listCommands(session);
+  const filter = arg.toLowerCase();
+  const skills = all.filter(({ isSkill }) => isSkill);
+  const matching = all.filter((command) =>
+    filter ? describe(command).join(' ').toLowerCase().includes(filter) : !command.isSkill,
+  );
+  const sections = [...byFamily(filter === 'skills' ? skills : matching)].map(
+    ([family, commands]) => `${family}\n${columns(commands.map(describe), '  ')}`,
+  );
+  if (!filter && skills.length > 0)
+    sections.push(`${skills.length} ${skills.length === 1 ? 'skill' : 'skills'}; /help skills lists them.`);
+  return sections.join('\n\n') || (filter === 'skills' ? 'No skills are installed.' : `No command mentions "${arg}".`);
 };
 
-function describe({ name, usage, aliases = [], summary }: Listed): string[] {
+export const commands: CommandHandler = async ({ arg, session }) => {
+  if (!/^(-?\d+)?$/.test(arg)) return 'Usage: /commands [page], as in /commands 2';
+  const all = await listCommands(session);
+  const pages = Math.ceil(all.length / PAGE_SIZE);
+  const wanted = Number(arg || 1);
+  const page = Math.min(Math.max(wanted, 1), pages);
+  const heading = `${page === wanted ? '' : `There is no page ${wanted}. `}Page ${page} of ${pages}`;
+  return `${heading}\n${columns(all.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(describe), '  ')}`;
+};
+
+export async function catalogOf(session: Session): Promise<Result<'commands.catalog'>> {
+  const all = await listCommands(session);
+  const pairsOf = (listed: Listed[]) => listed.map(({ name, summary }): [string, string] => [`/${name}`, summary]);
+  const skills = all.filter(({ isSkill }) => isSkill);
+  return {
+    pairs: pairsOf(all),
+    categories: [...byFamily(all.filter(({ isSkill }) => !isSkill))].map(([name, listed]) => ({
+      name,
+      pairs: pairsOf(listed),
+    })),
+    canon: Object.fromEntries(
+      all.flatMap(({ name, aliases }) => [name, ...aliases].map((alias) => [`/${alias}`, `/${name}`])),
+    ),
+    sub: Object.fromEntries(
+      all.map(({ name, usage }) => [`/${name}`, verbsIn(usage)] as const).filter(([, verbs]) => verbs.length > 0),
+    ),
+    usage: Object.fromEntries(all.map(({ name, usage }) => [`/${name}`, usage])),
+    skills: pairsOf(skills),
+    skill_count: skills.length,
+    warning: session.services.config.problem ?? '',
+  };
+}
+
+/** The first word of each alternative in a usage such as `[list | enable|disable name]`. */
+function verbsIn(usage: string): string[] {
+  const alternatives = /^\[?((?:[^[\]]|\[[^\]]*\])*)/.exec(usage)?.[1]?.replace(/\[[^\]]*\]/g, '') ?? '';
+  const verbs = alternatives.split(' | ').flatMap((form) => form.trim().split(' ', 1)[0]?.split('|') ?? []);
+  return verbs.length > 1 ? verbs.filter((verb) => /^[a-z][a-z-]*$/.test(verb) && verb !== 'text') : [];
+}
+
+function byFamily(listed: Listed[]): Map<string, Listed[]> {
+  const families = new Map<string, Listed[]>();
+  for (const command of listed) families.set(command.family, [...(families.get(command.family) ?? []), command]);
+  return families;
+}
+
+function describe({ name, usage, aliases, summary }: Listed): string[] {
   const also = aliases.length > 0 ? ` (also /${aliases.join(', /')})` : '';
   return [`/${name}`, `${usage ? `${usage}: ` : ''}${summary}${also}`];
 }

@@ -15,7 +15,12 @@ const when = (condition: unknown, capability: Capability) => (condition ? [capab
 export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capability[]) } = {
   'connection.restrict': [],
   'gateway.status': [READ],
-  'session.create': ({ yolo, accept_hooks }) => ['session:create', ...when(yolo || accept_hooks, APPROVE)],
+  'session.create': ({ yolo, accept_hooks, session_id }) => [
+    'session:create',
+    ...when(yolo || accept_hooks, APPROVE),
+    ...when(session_id, READ),
+    ...when(session_id, CONTROL),
+  ],
   'session.resume': (params) => [
     READ,
     ...when(
@@ -25,6 +30,12 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
     ...when(params.max_turns === 0, CONTROL),
     ...when(params.yolo || params.accept_hooks, APPROVE),
   ],
+  'session.list': [READ],
+  'session.preview': [READ],
+  'session.export': [READ],
+  'session.ready': [READ],
+  'session.rename': [CONTROL],
+  'session.delete': [CONTROL],
   'session.events.since': [READ],
   'session.close': [],
   'session.detach': [CONTROL],
@@ -50,6 +61,9 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
   'clarify.respond': ['session:respond'],
   // The command itself decides the rest.
   'slash.exec': [READ],
+  'command.dispatch': [READ],
+  'command.observe': [READ],
+  'commands.catalog': [READ],
 };
 
 /** New work, which a draining engine refuses. Answers and interrupts help it to finish. */

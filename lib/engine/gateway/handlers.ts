@@ -1,10 +1,12 @@
 import { RequestError } from '../../protocol/errors.js';
 import type { Method, Params, Result } from '../../protocol/methods.js';
 import type { Attachment } from '../../protocol/shapes.js';
+import { formatTranscript } from '../../protocol/transcript.js';
+import { BackgroundTasks } from '../agent/background.js';
 import type { Session } from '../agent/session.js';
 import { faultInToolsets } from '../agent/toolsets.js';
 import { runUserCommand } from '../agent/user-command.js';
-import { runCommand } from '../commands/dispatch.js';
+import { observeCommand, runCommand } from '../commands/dispatch.js';
 import type { SessionQuery } from '../store/find-session.js';
 import { detach } from './detach.js';
 import { resolveWorkspace } from './host.js';
@@ -17,6 +19,8 @@ export type Handler<M extends Method> = (
   reply: (result: Result<M>) => void,
 ) => void | Promise<void>;
 
+const archive = () => import('./archive-handlers.js');
+
 export const HANDLERS: { [M in Method]: Handler<M> } = {
   'connection.restrict': ({ capabilities }, peer, reply) => {
     peer.restrict(capabilities);
@@ -26,6 +30,23 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   'session.create': async (params, peer, reply) => join(await peer.host.create(params), params, peer, reply),
   'session.resume': async (params, peer, reply) =>
     join(await peer.host.resume(queryOf(params, peer)), params, peer, reply),
+  'session.list': async (params, { host }, reply) => reply((await archive()).list(host, params)),
+  'session.preview': async (params, { host }, reply) => reply((await archive()).preview(host, params)),
+  'session.rename': async (params, { host }, reply) => reply(await (await archive()).rename(host, params)),
+  'session.delete': async (params, { host }, reply) => reply(await (await archive()).remove(host, params)),
+  'session.export': ({ session_id, format, redact }, peer, reply) => {
+    const { feed, log } = peer.caller(session_id).session;
+    const transcript = { session_id, title: log.header.title, messages: feed.transcript };
+    reply({ session_id, text: formatTranscript(transcript, format, { redacts: redact }) });
+  },
+  'session.ready': async ({ session_id }, peer, reply) => {
+    const session = peer.session(session_id);
+    await Promise.allSettled([
+      session.loadAddedCommands(),
+      ...session.extensions.map(async (extension) => extension.ready?.(session.untilInterrupted)),
+    ]);
+    reply({});
+  },
   'session.events.since': ({ session_id, replay_epoch, last_sequence }, peer, reply) => {
     const { feed } = peer.caller(session_id).session;
     const events = replay_epoch === feed.epoch ? feed.eventsSince(last_sequence) : undefined;
@@ -45,7 +66,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   'session.stop': ({ session_id }, peer, reply) => {
     const session = peer.session(session_id);
     session.interrupt();
-    reply({ stopped: session.terminals.stopAll() });
+    reply({ stopped: session.terminals.stopAll() + session.extension(BackgroundTasks).stop() });
   },
   'terminal.input': ({ session_id, id, data }, peer, reply) => {
     if (!peer.session(session_id).terminals.type(id, data)) {
@@ -53,11 +74,21 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     }
     reply({});
   },
-  'prompt.submit': async ({ session_id, input_id, text, attachments: given }, peer, reply) => {
+  'prompt.submit': async ({ session_id, input_id, text, display, typed, attachments: given }, peer, reply) => {
     const attachments = given?.length ? await loadAttachments(given, peer.session(session_id)) : undefined;
     const { session, viewer, unattended } = peer.attachment(session_id);
     viewer.drives = true;
-    reply(session.submit(input_id, text, { unattended, attachments }));
+    reply(
+      session.submit(input_id, text, {
+        unattended,
+        display,
+        attachments,
+        whenBusy:
+          typed && peer.capabilities.has('session:control')
+            ? peer.host.services.config.settings['display.busy_input_mode']
+            : 'queue',
+      }),
+    );
   },
   'prompt.receipt': ({ session_id, admission_id }, peer, reply) =>
     reply(peer.caller(session_id).session.receipt(admission_id)),
@@ -88,6 +119,17 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     reply(resolution(sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'question', text: answer }))),
   'slash.exec': async ({ session_id, command }, peer, reply) =>
     reply(await runCommand(command, peer.caller(session_id))),
+  'command.dispatch': async ({ session_id, name, arg = '' }, peer, reply) =>
+    reply(await runCommand(`${name} ${arg}`, peer.caller(session_id))),
+  'command.observe': async ({ session_id, name, arg = '' }, peer, reply) => {
+    const observe = observeCommand(`${name} ${arg}`, peer.caller(session_id));
+    reply({ queued: observe !== undefined });
+    await observe?.();
+  },
+  'commands.catalog': async ({ session_id }, peer, reply) => {
+    const { catalogOf } = await import('../commands/help.js');
+    reply(await (session_id ? catalogOf(peer.caller(session_id).session) : peer.host.withScratchSession(catalogOf)));
+  },
 };
 
 function join(

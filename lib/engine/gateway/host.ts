@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import { realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LockHeld } from '../../config/lock.js';
 import { type EngineEntry, listEngines } from '../../config/sockets.js';
@@ -10,7 +10,7 @@ import type { Viewer } from '../agent/feed.js';
 import type { Services } from '../agent/scope.js';
 import { type ExtensionMaker, Session } from '../agent/session.js';
 import { findSession, type SessionQuery } from '../store/find-session.js';
-import { SessionLog } from '../store/session-log.js';
+import { sessionFile, SessionLog } from '../store/session-log.js';
 
 // An engine whose screen was just killed needs a moment to let go.
 const LOCK_TRIES = 20;
@@ -77,13 +77,23 @@ export class Host extends EventEmitter<{ change: [] }> {
   }
 
   /** Repeating a `request_id` gives the session that it made. */
-  async create(details: { cwd?: string; source?: string; title?: string; request_id?: string }): Promise<Session> {
-    const { cwd = this.defaultCwd, source = 'cli', title = '', request_id } = details;
+  async create(details: {
+    cwd?: string;
+    source?: string;
+    title?: string;
+    request_id?: string;
+    session_id?: string;
+  }): Promise<Session> {
+    const { cwd = this.defaultCwd, source = 'cli', title = '', request_id, session_id: id } = details;
     await this.services.config.refresh();
     const earlier = request_id && [...this.held.values()].find(({ requestId }) => requestId === request_id);
     if (earlier) return earlier.session;
     await this.makeRoom();
-    return this.adopt(SessionLog.create(this.folder, { cwd: resolveWorkspace(cwd), source, title }), request_id);
+    if (id && (this.held.has(id) || existsSync(sessionFile(this.folder, id)))) return this.resume({ idOrTitle: id });
+    const log = SessionLog.create(this.folder, { cwd: resolveWorkspace(cwd), source, title }, id);
+    // Whoever chose the id will come back with it.
+    if (id) log.store();
+    return this.adopt(log, request_id);
   }
 
   async resume(query: SessionQuery): Promise<Session> {
@@ -110,6 +120,14 @@ export class Host extends EventEmitter<{ change: [] }> {
     if (isLastDriver && !feed.isKept) session.interrupt();
     feed.leave(viewer);
     await this.review(session);
+  }
+
+  /** For a question that needs a session, asked outside of any. It is never stored, and starts no server. */
+  async withScratchSession<Outcome>(work: (session: Session) => Promise<Outcome>): Promise<Outcome> {
+    await this.services.config.refresh();
+    const log = SessionLog.create(this.folder, { cwd: this.defaultCwd, source: 'scratch', title: '' });
+    const session = new Session(this.services, log, this.extend);
+    return work(session).finally(() => session.close());
   }
 
   /** Takes no new work, and resolves once the turns under way have ended. */
@@ -168,7 +186,7 @@ export class Host extends EventEmitter<{ change: [] }> {
   }
 
   async closeIfUnwatched(session: Session): Promise<void> {
-    if (session.feed.viewers.size === 0) await this.close(session);
+    if (session.feed.viewers.size === 0 && !session.hasWork) await this.close(session);
   }
 
   private async close(session: Session): Promise<void> {

@@ -81,7 +81,7 @@ export class Peer {
     const { capabilities, host } = this;
     return {
       session,
-      caller: { capabilities, attends: attachment?.viewer.attends ?? false, isDraining: host.isDraining },
+      caller: { capabilities, attends: attachment?.viewer.attends ?? false, isDraining: host.isDraining, engine: host },
     };
   }
 

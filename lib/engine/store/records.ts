@@ -28,11 +28,33 @@ const linked = { id: z.string(), parent: z.string().nullable(), at: z.number() }
 
 export const Entry = z.discriminatedUnion('type', [
   /** An input was accepted. The entry's id is its admission id. */
-  z.object({ ...linked, type: z.literal('input'), input_id: z.string(), text: z.string(), attachments }),
+  z.object({
+    ...linked,
+    type: z.literal('input'),
+    input_id: z.string(),
+    text: z.string(),
+    display: z.string().optional(),
+    attachments,
+  }),
   /** These inputs went back to the user's draft. */
   z.object({ ...linked, type: z.literal('returned'), admission_ids: z.array(z.string()) }),
   /** An input's turn began. */
-  z.object({ ...linked, type: z.literal('user'), admission_id: z.string(), text: z.string(), attachments }),
+  z.object({
+    ...linked,
+    type: z.literal('user'),
+    admission_id: z.string(),
+    text: z.string(),
+    display: z.string().optional(),
+    attachments,
+  }),
+  /** An input joined the turn under way. */
+  z.object({ ...linked, type: z.literal('steer'), admission_id: z.string(), text: z.string() }),
+  /** The whole queue after the user changed it. Inputs that it leaves out are cancelled. */
+  z.object({
+    ...linked,
+    type: z.literal('requeued'),
+    inputs: z.array(z.object({ admission_id: z.string(), text: z.string() })),
+  }),
   /** Words of ours to the model, which the transcript leaves out. */
   z.object({ ...linked, type: z.literal('note'), text: z.string() }),
   /** Text of a reply that was still streaming. It counts only if the turn got no further. */

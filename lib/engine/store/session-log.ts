@@ -2,9 +2,7 @@ import { closeSync, fdatasyncSync, fsyncSync, mkdirSync, openSync, readFileSync,
 import { join } from 'node:path';
 import { acquireLock } from '../../config/lock.js';
 import { RequestError } from '../../protocol/errors.js';
-import { clipEnd } from '../../text/clip.js';
 import { codeOf, messageOf } from '../../text/errors.js';
-import { oneLine } from '../../text/sanitize.js';
 import {
   currentBranch,
   type Entry,
@@ -15,8 +13,10 @@ import {
   newId,
   parseSession,
 } from './records.js';
+import { readTitle, toTitle, writeTitle } from './titles.js';
 
-const MAX_TITLE_LENGTH = 100;
+// They are about the queue, the spending and the files of the original, not about the conversation.
+const NOT_COPIED = new Set<Entry['type']>(['input', 'returned', 'requeued', 'usage', 'topup', 'checkpoint']);
 
 export const sessionFile = (folder: string, id: string) => join(folder, `${id}.jsonl`);
 
@@ -42,8 +42,12 @@ export class SessionLog {
     this.branch = currentBranch(entries);
   }
 
-  static create(folder: string, details: { cwd: string; source: string; title: string }): SessionLog {
-    return new SessionLog(folder, newHeader(newSessionId(), details), []);
+  static create(
+    folder: string,
+    details: { cwd: string; source: string; title: string },
+    id = newSessionId(),
+  ): SessionLog {
+    return new SessionLog(folder, newHeader(id, details), []);
   }
 
   /** For a conversation that is not kept: with no input admitted, nothing is ever written. */
@@ -62,7 +66,7 @@ export class SessionLog {
         throw new RequestError('storage_unavailable', `${path} was written by a newer hermes-tui; upgrade to open it.`);
       }
       const known = header ? { ...header, id } : newHeader(id, { cwd: fallbackCwd, source: 'unknown', title: '' });
-      const log = new SessionLog(folder, known, entries);
+      const log = new SessionLog(folder, { ...known, title: readTitle(folder, id) ?? known.title }, entries);
       log.damaged = damaged;
       log.releaseLock = releaseLock;
       log.isStored = true;
@@ -79,12 +83,35 @@ export class SessionLog {
   }
 
   /** On disk when it returns. If it throws, the session is as it was. */
-  admit(inputId: string, text: string, attachments?: EntryOf<'input'>['attachments']): EntryOf<'input'> {
-    if (!this.isStored) this.header.title ||= toTitle(text);
-    const entry = this.link({ type: 'input', input_id: inputId, text, attachments });
+  admit(input: Omit<Extract<NewEntry, { type: 'input' }>, 'type'>): EntryOf<'input'> {
+    if (!this.isStored) this.header.title ||= toTitle(input.display ?? input.text);
+    const entry = this.link({ type: 'input', ...input });
     this.write([...this.unwritten, entry], true);
     this.remember(entry);
     return entry;
+  }
+
+  /** Brings the file into being without waiting for an input. */
+  store(): void {
+    this.write(this.unwritten, true);
+  }
+
+  async rename(title: string): Promise<void> {
+    if (this.isStored) await writeTitle(this.folder, this.header.id, title);
+    this.header.title = title;
+  }
+
+  /** Stores the conversation as it stands as a session of its own, and returns that one's id. */
+  copyTo(title: string): string {
+    const copy = SessionLog.create(this.folder, { ...this.header, title });
+    const kept = this.branch.filter(({ type }) => !NOT_COPIED.has(type));
+    copy.unwritten = kept.map((entry, index) => ({ ...entry, parent: kept[index - 1]?.id ?? null }));
+    try {
+      copy.store();
+    } finally {
+      copy.close();
+    }
+    return copy.header.id;
   }
 
   /** Never throws: what the disk refuses stays in memory, and `flush` reports it. */
@@ -153,11 +180,6 @@ export class SessionLog {
 
 function newHeader(id: string, { cwd, source, title }: Pick<Header, 'cwd' | 'source' | 'title'>): Header {
   return { type: 'session', version: FORMAT_VERSION, id, cwd, source, title: toTitle(title), created_at: Date.now() };
-}
-
-function toTitle(text: string): string {
-  const [firstLine = ''] = text.trim().split('\n', 1);
-  return clipEnd(oneLine(firstLine), MAX_TITLE_LENGTH);
 }
 
 /** As in Hermes: local date and time, then six hex digits. */

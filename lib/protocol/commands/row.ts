@@ -11,18 +11,20 @@ export interface CommandRow<Name extends string = string, Wing = 'engine' | 'cli
   summary: string;
   /** Which wing holds the handler. The engine refuses a client's command. */
   runsIn: Wing;
-  verdict(arg: string): Verdict;
+  verdict: (arg: string) => Verdict;
   /** Whether its `control` forms work during a turn. Reports always do. */
   midTurn: boolean;
   /** What its `control` forms take besides `session:read`. */
   needs: readonly Capability[];
   /** For a form that the engine refuses: what to do instead. */
   hint?: string;
+  /** Its arguments take quotes as in a shell, so an unclosed one is an error. */
+  splitsLikeShell?: boolean;
 }
 
 const CONTROL = ['session:control'] as const;
 
-type Traits = Partial<Pick<CommandRow, 'aliases' | 'verdict' | 'midTurn' | 'needs' | 'hint'>>;
+type Traits = Partial<Pick<CommandRow, 'aliases' | 'verdict' | 'midTurn' | 'needs' | 'hint' | 'splitsLikeShell'>>;
 
 export function inEngine<const Name extends string>(
   name: Name,

@@ -1,11 +1,23 @@
-import { inClient } from './row.js';
+import { inClient, inEngine } from './row.js';
 
 export const SESSION_COMMANDS = [
-  inClient('new', '[title]', 'Start a fresh session; this one stays saved', { aliases: ['reset'] }),
-  inClient('stop', '', 'Interrupt the turn and end the background processes'),
+  inClient('new', '[title]', 'Start a fresh session; this one stays saved', {
+    aliases: ['reset'],
+    hint: 'Call session.create.',
+  }),
+  inEngine('title', '[name]', 'Show or set the title', { midTurn: true }),
+  inEngine('branch', '[name]', 'Go on in an independent copy of this conversation', { aliases: ['fork'] }),
+  inEngine('retry', '', 'Take the last reply back and send its message again'),
+  inClient('save', 'md|json|html [file] [redact]', 'Write the transcript to a new file', {
+    hint: 'Call session.export, or run "hermes-tui sessions export".',
+  }),
+  inClient('stop', '', 'Interrupt the turn and end the background processes and tasks', { hint: 'Call session.stop.' }),
   inClient('detach', '', 'Leave the session running, to attach to it later', {
     aliases: ['handoff'],
     hint: 'Call session.detach and disconnect; "hermes-tui attach" comes back.',
   }),
-  inClient('quit', '', 'Leave; the session stays saved', { aliases: ['exit'] }),
+  inClient('quit', '', 'Leave; the session stays saved', {
+    aliases: ['exit'],
+    hint: 'Call session.close, or disconnect.',
+  }),
 ];

@@ -11,7 +11,7 @@ const DEMO_PROMPT = 'Fix the failing test';
 
 const MAX_RETURNED_IDS = 1000;
 
-type Message = Pick<Input, 'input_id' | 'text'> & { attachments?: Attachment[] };
+type Message = Pick<Input, 'input_id' | 'text' | 'display'> & { attachments?: Attachment[] };
 
 function without<T extends Message>(messages: readonly T[], gone: readonly Message[]): T[] {
   return messages.filter((message) => !gone.some(({ input_id }) => input_id === message.input_id));
@@ -28,7 +28,7 @@ export function takeBack(state: State, messages: readonly Message[]): State {
     attachments: [...fresh.flatMap(({ attachments = [] }) => attachments), ...state.attachments],
     draft: prepend(
       state.draft,
-      fresh.map(({ text }) => text),
+      fresh.map(({ text, display }) => display ?? text),
     ),
   };
 }
@@ -93,7 +93,7 @@ export function onSessionEvent(state: State, event: SessionEvent, epochMs: numbe
   switch (event.type) {
     case 'message.start': {
       const { id, attachments } = event.payload;
-      const text = withMarkers(event.payload.text, attachments);
+      const text = withMarkers(event.payload.display ?? event.payload.text, attachments);
       return {
         ...state,
         running: true,

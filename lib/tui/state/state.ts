@@ -23,6 +23,7 @@ export interface Outgoing {
   input_id: string;
   text: string;
   attachments?: Attachment[];
+  display?: string;
   acknowledged: boolean;
 }
 
@@ -140,8 +141,10 @@ export type ScreenEvent =
   | { type: 'request_failed'; message: string };
 
 export type Effect =
-  | { type: 'submit'; text: string; inputId: string; attachments?: Attachment[] }
+  | { type: 'submit'; text: string; inputId: string; display?: string; attachments?: Attachment[] }
   | { type: 'check_attachment'; line: string; attachment: Attachment }
+  | { type: 'observe'; name: string; arg: string }
+  | { type: 'save'; line: string; arg: string }
   | { type: 'interrupt' }
   | { type: 'stop'; line: string }
   | { type: 'detach'; line: string }

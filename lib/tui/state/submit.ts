@@ -17,6 +17,7 @@ const CLIENT_COMMANDS: Record<CommandName<'client'>, (state: State, arg: string,
   },
   detach: (state, _, line) => step(state, { type: 'detach', line }),
   image: attachImage,
+  save: (state, arg, line) => step(state, { type: 'save', line, arg }),
   stop: (state, arg, line) => {
     return arg ? step(refuseCommand(state, line, '/stop takes no arguments.')) : step(state, { type: 'stop', line });
   },
@@ -41,22 +42,28 @@ function dispatchDraft(state: State): Step {
   const emptied = { ...rearmed, draft: { ...state.draft, text: '', caret: 0 }, typedAt: undefined, anchors: {} };
   if (shellCommand) return step(emptied, { type: 'run_shell', line: text, command: shellCommand });
   if (!looksLikeCommand(text)) return send(emptied, text);
-  const { command, arg } = parseInvocation(text);
-  if (command?.runsIn === 'client') return CLIENT_COMMANDS[command.name](emptied, arg, text);
-  return step(emptied, { type: 'run_command', line: text });
+  return runLine(emptied, text);
 }
 
-export function send(state: State, text: string): Step {
+export function runLine(state: State, line: string): Step {
+  const { command, name, arg } = parseInvocation(line);
+  if (command?.runsIn !== 'client') return step(state, { type: 'run_command', line });
+  const ran = CLIENT_COMMANDS[command.name](state, arg, line);
+  // A command that was refused is back in the draft.
+  return ran.state.draft.text.startsWith(line) ? ran : step(ran.state, { type: 'observe', name, arg }, ...ran.effects);
+}
+
+export function send(state: State, text: string, display?: string): Step {
   const inputIds = { ...state.inputIds, count: state.inputIds.count + 1 };
   const inputId = `${inputIds.prefix}-${inputIds.count}`;
-  const attached = state.attachments.length > 0 ? { attachments: [...state.attachments] } : {};
+  const attached = { ...(state.attachments.length > 0 && { attachments: [...state.attachments] }), ...(display && { display }) };
   const outbox = [...state.outbox, { input_id: inputId, text, ...attached, acknowledged: false }];
   return step({ ...state, inputIds, outbox, attachments: [] }, { type: 'submit', text, inputId, ...attached });
 }
 
 export function sendForCommand(state: State, made: { message: string; display: string; notice?: string }): Step {
-  const shown = addNote(state.transcript, 'user', made.display);
-  return send({ ...state, transcript: made.notice ? addNote(shown, 'output', made.notice) : shown }, made.message);
+  const transcript = made.notice ? addNote(state.transcript, 'info', made.notice) : state.transcript;
+  return send({ ...state, transcript }, made.message, made.display);
 }
 
 /** `finished` means that an earlier engine dealt with the message, so no event about it will come. */

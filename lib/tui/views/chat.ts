@@ -11,8 +11,8 @@ import { welcomeRows } from './welcome.js';
 
 const MAX_WAITING_ROWS = 3;
 
-const waitingRows = cachedByWidth(({ text }: { text: string }, width): Row[] => {
-  const rows = wrap(sanitize(head(text, width * (MAX_WAITING_ROWS + 1))).trim(), width - 2);
+const waitingRows = cachedByWidth(({ text, display = text }: { text: string; display?: string }, width): Row[] => {
+  const rows = wrap(sanitize(head(display, width * (MAX_WAITING_ROWS + 1))).trim(), width - 2);
   return rows.slice(0, MAX_WAITING_ROWS).map((row, index) => {
     const isCut = index === MAX_WAITING_ROWS - 1 && rows.length > MAX_WAITING_ROWS;
     return clipRow([[`${index === 0 ? '›' : ' '} ${row.trimEnd()}${isCut ? '…' : ''}`, 'plain']], width);

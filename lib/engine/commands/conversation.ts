@@ -1,0 +1,46 @@
+import { formatTranscript } from '../../protocol/transcript.js';
+import { tail } from '../../text/clip.js';
+import { lastEntry } from '../agent/conversation.js';
+import { sideRequest } from '../agent/side-request.js';
+import { checkTitle } from '../store/archive.js';
+import { badArguments, type CommandHandler } from './command.js';
+
+const SIDE_QUESTION =
+  'You are shown a conversation between a user and a coding agent, and a side question of theirs. Answer it briefly, ' +
+  'from the conversation and what you know. You have no tools, and the agent will not see this.';
+// About half of the window, at four characters a token.
+const CHARACTERS_PER_WINDOW_TOKEN = 2;
+
+export const title: CommandHandler = async ({ session, arg }) => {
+  const { log, services } = session;
+  if (!arg) return log.header.title || 'This session has no title yet; /title NAME gives it one.';
+  await log.rename(checkTitle(services.config.home.sessions, session.id, arg));
+  session.publishState();
+  return `Title: ${log.header.title}`;
+};
+
+export const branch: CommandHandler = ({ session, arg }) => {
+  const { log, services } = session;
+  if (!lastEntry(log.branch, 'user')) return 'There is nothing to branch yet.';
+  const id = log.copyTo(arg ? checkTitle(services.config.home.sessions, '', arg) : `Branch of ${log.header.title}`);
+  return { type: 'exec', output: `Branched to ${id}. The original stays as ${session.id}.`, switch_to: id };
+};
+
+export const retry: CommandHandler = ({ session }) => {
+  const last = lastEntry(session.log.branch, 'user');
+  if (!last) return 'There is no message to send again.';
+  if (last.attachments)
+    throw badArguments('That message had attachments; use /undo, and attach them again.');
+  session.rewind(last, 'Trying again. Files that the last turn changed stay as they are.');
+  return { type: 'send', message: last.text, display: last.display ?? last.text };
+};
+
+export const btw: CommandHandler = ({ session, arg, signal }) => {
+  if (!arg) return 'Usage: /btw QUESTION. The answer stays out of the conversation.';
+  const messages = session.feed.transcript.filter(
+    (item) => item.role !== 'reasoning' && !(item.role === 'tool' && item.by_user),
+  );
+  const whole = formatTranscript({ session_id: session.id, title: 'Conversation', messages }, 'md');
+  const text = `${tail(whole, session.model.contextWindow * CHARACTERS_PER_WINDOW_TOKEN)}\n\nSide question: ${arg}`;
+  return sideRequest(session, { task: 'btw', system: SIDE_QUESTION, messages: [{ role: 'user', text }], signal });
+};

@@ -1,0 +1,60 @@
+import { describeSettings } from '../../config/describe-settings.js';
+import { COMMANDS } from '../../protocol/commands.js';
+import { describeEngine } from '../../protocol/describe-engine.js';
+import { columns } from '../../text/columns.js';
+import { localTime } from '../../text/time.js';
+import { sumOf } from '../agent/meter.js';
+import type { CommandHandler } from './command.js';
+
+export const status: CommandHandler = ({ session }) => {
+  const { log, state, meter, prompts, services } = session;
+  const { info, running, pending } = state;
+  const { input, output, cache_read, cache_write } = sumOf(meter.tallies.map(({ usage }) => usage));
+  const doing = prompts.open.length > 0 ? 'waiting for you' : running ? 'running' : 'idle';
+  return columns([
+    ['Session', session.id],
+    ['Title', info.title || '(none yet)'],
+    ['Home', services.config.home.root],
+    ['Project', info.cwd],
+    ['Model', info.model],
+    ['Mode', info.bypass ? `${info.mode}, bypassed by ${info.bypass}` : info.mode],
+    ['Created', localTime(log.header.created_at)],
+    ['Last activity', localTime(log.activeAt)],
+    ['Tokens', `${input + cache_read + cache_write} in, ${output} out`],
+    ['State', pending.length > 0 ? `${doing}, ${pending.length} queued` : doing],
+  ]);
+};
+
+export const version: CommandHandler = () =>
+  `hermes-tui ${PACKAGE_VERSION} (Node ${process.versions.node}, ${process.platform} ${process.arch})`;
+
+export const whoami: CommandHandler = ({ caller: { capabilities } }) => {
+  const permitted = COMMANDS.filter(
+    ({ runsIn, needs, verdict }) =>
+      runsIn === 'engine' && (verdict('') === 'read' || needs.every((need) => capabilities.has(need))),
+  );
+  const isUnrestricted = COMMANDS.every(({ needs }) => needs.every((need) => capabilities.has(need)));
+  return columns([
+    ['Platform', 'cli'],
+    ['User', `${process.env.USER ?? 'uid'} (${process.getuid?.()}), the owner of this engine`],
+    ['Tier', isUnrestricted ? 'unrestricted' : 'restricted'],
+    ['Capabilities', [...capabilities].join(', ')],
+    ['Commands', isUnrestricted ? 'all' : permitted.map(({ name }) => `/${name}`).join(' ')],
+  ]);
+};
+
+export const profile: CommandHandler = ({ session }) => {
+  const { home } = session.services.config;
+  return columns([
+    ['Profile', home.profile],
+    ['Home', home.root],
+  ]);
+};
+
+export const platforms: CommandHandler = async ({ caller }) =>
+  `${describeEngine(await caller.engine.status())}\n\nThere are no messaging platforms here; clients join through the socket.`;
+
+export const config: CommandHandler = async ({ session }) => {
+  await session.refreshConfig();
+  return describeSettings(session.services.config);
+};
