@@ -80,7 +80,7 @@ export async function runOneShot({ engines, target, prompt, attachments, json }:
   process.stdout.once('error', onOutputError).on('error', () => {});
   // A warning that cannot be shown is no reason to drop the turn.
   process.stderr.on('error', () => {});
-  link.submit(prompt, inputId, attachments).catch((error: Error) => {
+  link.submit(prompt, inputId, { attachments }).catch((error: Error) => {
     // A link that failed has said why already.
     if (!link.isClosed) fail(error.message);
   });

@@ -61,7 +61,11 @@ export class EngineRequests {
     const { link } = this;
     switch (effect.type) {
       case 'submit': {
-        const { status } = await link.submit(effect.text, effect.inputId, { display: effect.display, attachments: effect.attachments, typed: true });
+        const { status } = await link.submit(effect.text, effect.inputId, {
+          display: effect.display,
+          attachments: effect.attachments,
+          typed: true,
+        });
         return this.report({ type: 'submit_acknowledged', inputId: effect.inputId, finished: status === 'terminal' });
       }
       case 'run_command': {

@@ -5,15 +5,33 @@ import { basename, resolve } from 'node:path';
 import { expandTilde } from '../../config/home.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Attachment } from '../../protocol/shapes.js';
+import { decodeText } from '../../text/decode.js';
 import { codeOf, messageOf } from '../../text/errors.js';
 import { oneLine } from '../../text/sanitize.js';
 import { inspectImage, LARGEST_IMAGE_BYTES, looksLikeImage, MOST_IMAGE_CHARACTERS } from '../models/image.js';
 import type { StoredAttachment } from '../store/records.js';
 import type { SessionLog } from '../store/session-log.js';
+import type { SessionScope } from './scope.js';
 
 const LARGEST_TEXT_BYTES = 256_000;
 
 const refuse = (message: string) => new RequestError('invalid_params', message, 'attachments');
+
+/** Naming a file is the user's leave to read it, so only a client that may approve can name one that would ask. */
+export async function checkMayAttach(
+  given: Attachment[],
+  { log, permissions }: SessionScope,
+  mayApprove: boolean,
+): Promise<void> {
+  for (const attachment of given) {
+    if (!('path' in attachment)) continue;
+    const path = resolve(log.header.cwd, expandTilde(attachment.path));
+    const { decision, rule } = await permissions.judge('read_file', { kind: 'read', path }, 'manual');
+    if (decision === 'allow' || (decision === 'ask' && mayApprove)) continue;
+    const why = decision === 'deny' ? `the rule ${rule} forbids reading it` : 'that takes session:approve';
+    throw new RequestError('permission_denied', `Cannot attach ${path}: ${why}.`, 'attachments');
+  }
+}
 
 export async function loadAttachments(given: Attachment[], log: SessionLog): Promise<StoredAttachment[]> {
   const loaded = await Promise.all(given.map((attachment) => load(attachment, log)));
@@ -44,10 +62,11 @@ function classify(given: string, bytes: Buffer, mime: string | undefined): Store
     if ('problem' in found) throw refuse(`${name} ${found.problem}.`);
     return { kind: 'image', name, ...found.image };
   }
-  if (bytes.includes(0)) throw refuse(`${name} is neither text nor a PNG, JPEG, GIF or WebP image.`);
+  const { text } = decodeText(bytes);
+  if (text.includes('\0')) throw refuse(`${name} is neither text nor a PNG, JPEG, GIF or WebP image.`);
   if (bytes.length > LARGEST_TEXT_BYTES)
     throw refuse(`${name} is over ${LARGEST_TEXT_BYTES / 1000} KB; name it in the message, and the model can read it.`);
-  return { kind: 'file', name, text: bytes.toString() };
+  return { kind: 'file', name, text };
 }
 
 /** Enough to tell that a file is too large. A pipe or a device could block, so it is not opened. */

@@ -71,7 +71,8 @@ export function toItems(branch: Entry[]): Item[] {
   const items = new Map<string, Item>();
   const put = (item: Item) => items.set(item.id, item);
   for (const entry of branch) {
-    if (entry.type === 'user') put({ role: 'user', id: entry.id, text: withMarkers(entry.display ?? entry.text, entry.attachments) });
+    if (entry.type === 'user')
+      put({ role: 'user', id: entry.id, text: withMarkers(entry.display ?? entry.text, entry.attachments) });
     if (entry.type === 'steer') put({ role: 'user', id: entry.id, text: entry.text });
     if (entry.type === 'notice') put({ role: 'notice', id: entry.id, level: entry.level, text: entry.text });
     if (entry.type === 'tool_result') put(entry.item);

@@ -29,7 +29,8 @@ export class Inbox {
   /** Returns the admission's id. A repeated `inputId` is the same admission. */
   admit(input: Parameters<SessionLog['admit']>[0]): string {
     const known = this.byInputId.get(input.input_id);
-    if (known?.input.text === input.text && isDeepStrictEqual(known.attachments, input.attachments)) return known.input.admission_id;
+    if (known?.input.text === input.text && isDeepStrictEqual(known.attachments, input.attachments))
+      return known.input.admission_id;
     if (known) throw new RequestError('admission_conflict', 'That input_id was used for other text.', 'input_id');
     if (this.queued.length >= MAX_QUEUED) {
       throw new RequestError('session_busy', `${MAX_QUEUED} messages are already queued; wait, or interrupt the turn.`);
@@ -110,9 +111,9 @@ export class Inbox {
     }
   }
 
-  private add({ id: admission_id, input_id, text, attachments }: EntryOf<'input'>): void {
+  private add({ id: admission_id, input_id, text, display, attachments }: EntryOf<'input'>): void {
     const labels = attachments?.map(({ kind, name }, index) => ({ ref: `${admission_id}/${index}`, kind, name }));
-    const input: Input = { admission_id, input_id, text, attachments: labels };
+    const input: Input = { admission_id, input_id, text, display, attachments: labels };
     const sequence = this.byAdmissionId.size + 1;
     const admission: Admission = {
       input,

@@ -187,7 +187,12 @@ export class Session implements SessionScope {
 
   submit(inputId: string, text: string, options: SubmitOptions = {}): Receipt {
     const { length } = this.inbox.queued;
-    const admissionId = this.inbox.admit({ input_id: inputId, text, display: options.display, attachments: options.attachments });
+    const admissionId = this.inbox.admit({
+      input_id: inputId,
+      text,
+      display: options.display,
+      attachments: options.attachments,
+    });
     const isNew = this.inbox.queued.length > length;
     if (isNew) this.manners.set(admissionId, options);
     if (isNew && options.whenBusy === 'interrupt' && this.feed.turn) this.abortActivity();
@@ -211,7 +216,8 @@ export class Session implements SessionScope {
     const notes = [...this.terminals.takeNews().map((news) => `[${news}]`), ...this.notesForModel.splice(0)];
     for (const text of notes) this.log.append({ type: 'note', text });
     const steering = this.inbox.queued.filter(
-      ({ admission_id, attachments }) => this.feed.turn && !attachments && this.manners.get(admission_id)?.whenBusy === 'steer',
+      ({ admission_id, attachments }) =>
+        this.feed.turn && !attachments && this.manners.get(admission_id)?.whenBusy === 'steer',
     );
     for (const input of steering) {
       this.manners.delete(input.admission_id);

@@ -16,7 +16,7 @@ export const status: CommandHandler = ({ session }) => {
     ['Title', info.title || '(none yet)'],
     ['Home', services.config.home.root],
     ['Project', info.cwd],
-    ['Model', info.model],
+    ['Model', [info.model, info.provider].filter(Boolean).join(' at ')],
     ['Mode', info.bypass ? `${info.mode}, bypassed by ${info.bypass}` : info.mode],
     ['Created', localTime(log.header.created_at)],
     ['Last activity', localTime(log.activeAt)],

@@ -75,7 +75,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     reply({});
   },
   'prompt.submit': async ({ session_id, input_id, text, display, typed, attachments: given }, peer, reply) => {
-    const attachments = given?.length ? await loadAttachments(given, peer.session(session_id)) : undefined;
+    const attachments = given?.length ? await loadAttachments(given, peer.session(session_id), peer) : undefined;
     const { session, viewer, unattended } = peer.attachment(session_id);
     viewer.drives = true;
     reply(
@@ -153,8 +153,10 @@ function join(
   session.wake();
 }
 
-async function loadAttachments(given: Attachment[], { log }: Session) {
-  return (await import('../agent/attachments.js')).loadAttachments(given, log);
+async function loadAttachments(given: Attachment[], session: Session, { capabilities }: Peer) {
+  const { checkMayAttach, loadAttachments: load } = await import('../agent/attachments.js');
+  await checkMayAttach(given, session, capabilities.has('session:approve'));
+  return load(given, session.log);
 }
 
 function queryOf({ session_id, title, latest, live, cwd }: Params<'session.resume'>, { host }: Peer): SessionQuery {

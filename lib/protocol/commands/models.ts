@@ -16,4 +16,5 @@ export const MODEL_COMMANDS = [
   }),
   inEngine('fast', '[normal|fast|auto|cold] [--global]', "Use the provider's fast tier", reportsOn('', 'status')),
   inClient('image', 'path|clear', 'Attach an image to the next message'),
+  inEngine('login', '[provider]', 'Enter an API key, masked, and save it to .env', { midTurn: true }),
 ];

@@ -56,7 +56,10 @@ export function runLine(state: State, line: string): Step {
 export function send(state: State, text: string, display?: string): Step {
   const inputIds = { ...state.inputIds, count: state.inputIds.count + 1 };
   const inputId = `${inputIds.prefix}-${inputIds.count}`;
-  const attached = { ...(state.attachments.length > 0 && { attachments: [...state.attachments] }), ...(display && { display }) };
+  const attached = {
+    ...(state.attachments.length > 0 && { attachments: [...state.attachments] }),
+    ...(display && { display }),
+  };
   const outbox = [...state.outbox, { input_id: inputId, text, ...attached, acknowledged: false }];
   return step({ ...state, inputIds, outbox, attachments: [] }, { type: 'submit', text, inputId, ...attached });
 }

@@ -1,0 +1,9 @@
+import { badArguments, type CommandHandler } from './command.js';
+
+export const login: CommandHandler = async ({ session, arg, signal, caller }) => {
+  // What follows the command shows on the screen and in its history, so a key must never be typed there.
+  if (arg.length > 40 || /\s/.test(arg))
+    throw badArguments('Use /login or /login PROVIDER; it then asks for the key in private.');
+  if (!caller.attends) return 'Nobody can type a key here. Save one with "hermes-tui config set NAME_API_KEY KEY".';
+  return (await session.model.askForKey(signal, arg || undefined)) ? 'The key is saved.' : 'No key was saved.';
+};
