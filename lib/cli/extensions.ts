@@ -1,5 +1,6 @@
 import { BackgroundTasks } from '../engine/agent/background.js';
 import type { ExtensionMaker } from '../engine/agent/session.js';
+import { Learning } from '../engine/automation/learning/extension.js';
 import { Mcp } from '../engine/mcp/extension.js';
 import { Plugins } from '../engine/plugins/extension.js';
 import { QuickCommands } from '../engine/commands/quick.js';
@@ -21,5 +22,6 @@ export const extensionsFor: ExtensionMaker = (session) => [
   new QuickCommands(session),
   new Plugins(session),
   new Skills(session),
+  new Learning(session),
   new Mcp(session),
 ];

@@ -320,6 +320,7 @@ export const SETTINGS = {
   'skills.disabled': { ...NAMES, fallback: [], summary: 'Skills that are never loaded.' },
   'skills.platform_disabled.cli': { ...NAMES, fallback: [], summary: 'More skills that are never loaded.' },
   'skills.auto_load': { ...NAMES, fallback: [], summary: 'Skills and bundles that every session starts with.' },
+  'skills.write_approval': { ...SWITCH, fallback: false, summary: 'Stage changes to skills, for /skills to approve.' },
   'skills.template_vars': { ...SWITCH, fallback: true, summary: "Fill in placeholders, such as a skill's folder." },
   'platform_toolsets.cli': { ...NAMES, fallback: ['hermes-cli'], summary: 'The toolsets to offer; by default, all.' },
   'agent.disabled_toolsets': { ...NAMES, fallback: [], summary: 'Toolsets and tools that are never offered.' },
@@ -355,7 +356,11 @@ export const SETTINGS = {
   'memory.user_profile_enabled': { ...SWITCH, fallback: true, summary: 'Keep notes about you, in USER.md.' },
   'memory.memory_char_limit': { ...SIZE, fallback: 2200, summary: 'Characters that the model may keep in MEMORY.md.' },
   'memory.user_char_limit': { ...SIZE, fallback: 1375, summary: 'Characters that the model may keep in USER.md.' },
-  'memory.write_approval': { ...SWITCH, fallback: false, summary: 'Ask before each change to the memory.' },
+  'memory.write_approval': {
+    ...SWITCH,
+    fallback: false,
+    summary: 'Stage changes to the memory, for /memory to approve.',
+  },
   'web.searxng_url': { ...ADDRESS, fallback: undefined, summary: 'A SearXNG for web_search, in place of SEARXNG_URL.' },
   'web.provider_search': {
     ...SWITCH,

@@ -125,7 +125,7 @@ t.test('memory is saved unasked and shown, obeys rules and plan mode, and the pr
   });
   configure('approvals: {deny: [tool(memory)]}');
   t.match(await save('Denied'), { state: 'blocked' });
-  configure('memory: {write_approval: true}');
+  configure('approvals: {ask: [tool(memory)]}');
   t.match(await save('Asked', () => session.answer('deny')), { request: { command: 'user: add "Asked"' } });
   configure('');
   await session.command('/approvals plan');

@@ -60,18 +60,24 @@ export class MemoryFile {
     }
   }
 
+  /** What `apply` would make of the file, or its refusal. */
+  async preview(operations: MemoryOperation[]): Promise<MemoryChange> {
+    const before = await this.read();
+    const after = operations.reduce((entries, operation) => applied(operation, entries, before), before);
+    // A file that is over its cap can still be made smaller.
+    if (sizeOf(after) > Math.max(this.cap, sizeOf(before))) {
+      const advice = 'Shorten it, or merge or remove entries in the same call.';
+      throw new MemoryRefusal(`That would take ${sizeOf(after)} of ${this.cap} characters. ${advice}`, before);
+    }
+    return { before, after };
+  }
+
   /** All of the operations or none, on the file as it is now. Only the outcome has to fit the cap. */
   async apply(operations: MemoryOperation[]): Promise<MemoryChange> {
     for (const folder of [this.home.own, this.home.memories]) await mkdir(folder, { recursive: true, mode: 0o700 });
     // Hermes keeps lock files of another kind beside the memories, and they must stay as they are.
     return withLock(join(this.home.own, 'memory.lock'), async () => {
-      const before = await this.read();
-      const after = operations.reduce((entries, operation) => applied(operation, entries, before), before);
-      // A file that is over its cap can still be made smaller.
-      if (sizeOf(after) > Math.max(this.cap, sizeOf(before))) {
-        const advice = 'Shorten it, or merge or remove entries in the same call.';
-        throw new MemoryRefusal(`That would take ${sizeOf(after)} of ${this.cap} characters. ${advice}`, before);
-      }
+      const { before, after } = await this.preview(operations);
       const text = after.join(SEPARATOR);
       if (text !== before.join(SEPARATOR)) await writeAtomically(this.path, text);
       return { before, after };

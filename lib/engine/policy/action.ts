@@ -22,6 +22,6 @@ export type Action =
   /** `detour` says how a running call came to want this. */
   | { kind: 'fetch'; destinations: Destination[]; detour?: string }
   /** Changes what later sessions are told. */
-  | { kind: 'remember'; change: string; needsApproval: boolean }
+  | { kind: 'remember'; change: string }
   /** Changes nothing outside the session. `subject` is shown if a rule asks. */
   | { kind: 'inspect'; subject?: string };

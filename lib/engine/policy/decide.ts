@@ -80,9 +80,7 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
     };
   }
 
-  if (action.kind === 'remember') {
-    return action.needsApproval ? verdict('ask', 'memory', [MEMORY_ASKS]) : verdict('allow', 'memory');
-  }
+  if (action.kind === 'remember') return verdict('allow', 'memory');
   if (uncovered.length === 0) return verdict('allow', [...used].map(describeRule).join(', ') || 'read-only');
   if (action.kind === 'write') return verdict('allow', planning ? 'plan' : 'workspace-edit');
   return { ...verdict('allow', 'sandbox'), sandboxed: true };
@@ -90,7 +88,6 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
 
 const PLAN_ONLY = { reason: 'Plan mode allows only reading, and writing Markdown files under .hermes/plans/.' };
 const PLAN_ASKS_NOTHING = { reason: 'Plan mode refuses whatever would need approval.' };
-const MEMORY_ASKS = { reason: 'Later sessions will be told this, and memory.write_approval is on.' };
 const LEAVING = { reason: 'Would run outside the sandbox, with your network and all your files.' };
 
 function surveyAction(action: Action, situation: Situation): Survey {

@@ -72,7 +72,7 @@ function pack(blocks: string[], limit: number): string[][] {
   return parts;
 }
 
-function render(entry: Entry, toolLimit: number): string {
+export function render(entry: Entry, toolLimit: number): string {
   if (entry.type === 'compaction') return tagged('summary_so_far', entry.text);
   return messagesOf(entry)
     .flatMap((message) => {

@@ -7,8 +7,9 @@ import { Skills } from '../../tools/skills/extension.js';
 import { invoke } from '../../tools/skills/load.js';
 import { badArguments, type CommandCall, type CommandHandler } from '../command.js';
 import { install, listSkills, skillsIn, tableOf } from './folders.js';
+import { QUEUE_USAGE, reviewQueue } from './queue.js';
 
-const USAGE = 'Use /skills list, search WORDS [in FOLDER], inspect NAME|FOLDER or install FOLDER.';
+const USAGE = `Use /skills list, search WORDS [in FOLDER], inspect NAME|FOLDER, install FOLDER, ${QUEUE_USAGE}.`;
 
 export const skill: CommandHandler = async ({ session, arg, signal }) => {
   const [name, instruction] = splitVerb(arg);
@@ -22,7 +23,6 @@ export const skills: CommandHandler = async (call) => {
   const own = session.extension(Skills);
   const [verb, rest] = splitVerb(call.arg);
   switch (verb) {
-    case '':
     case 'list':
       return listSkills(await own.current(), config) + untrusted(call);
     case 'search':
@@ -34,8 +34,11 @@ export const skills: CommandHandler = async (call) => {
       const source = await skillsIn(rest, session.log.header.cwd);
       return install(config, source, (message) => session.notify('warning', message)).finally(() => own.rescan());
     }
-    default:
-      throw badArguments(USAGE);
+    default: {
+      const output = await reviewQueue(call, 'skills');
+      if (output === undefined) throw badArguments(USAGE);
+      return verb === '' && typeof output === 'string' ? `${output}\n${USAGE}` : output;
+    }
   }
 };
 

@@ -7,7 +7,7 @@ import type { Home } from '../../../config/home.js';
 import { codeOf } from '../../../text/errors.js';
 import { JsonFile } from '../../store/json-file.js';
 
-const MadeSkill = z.object({
+export const MadeSkill = z.object({
   name: z.string(),
   folder: z.string(),
   created_at: z.number(),
@@ -20,21 +20,37 @@ const MadeSkill = z.object({
 export type MadeSkill = z.infer<typeof MadeSkill>;
 
 const Content = z.object({ skills: z.array(MadeSkill), paused: z.boolean(), last_run_at: z.number().nullable() });
+type Content = z.infer<typeof Content>;
 
-export class Ledger extends JsonFile<z.infer<typeof Content>> {
+export class Ledger {
+  private readonly file: JsonFile<Content>;
+
   constructor(
     readonly home: Home,
-    warn: (message: string) => void,
+    readonly warn: (message: string) => void,
     readonly now: () => number = Date.now,
   ) {
     const empty = () => ({ skills: [], paused: false, last_run_at: null });
-    super(join(home.own, 'skills.json'), { version: 1, schema: Content, empty }, warn);
+    this.file = new JsonFile(join(home.own, 'skills.json'), { version: 1, schema: Content, empty }, warn);
   }
 
-  async noteMade(name: string, folder: string): Promise<void> {
-    await this.update((content) => {
-      const made = { name, folder, created_at: this.now(), active_at: this.now(), uses: 0, pinned: false };
-      content.skills = [...content.skills.filter((each) => !isAt(each, folder)), made];
+  read(): Content {
+    return this.file.read();
+  }
+
+  async update(change: (content: Content) => unknown): Promise<void> {
+    await this.file.update(change);
+  }
+
+  noteMade(name: string, folder: string): Promise<void> {
+    return this.revive({ name, folder, created_at: this.now(), active_at: this.now(), uses: 0, pinned: false });
+  }
+
+  /** Records that a skill is in its folder, and maybe no longer at `archivedAs`. */
+  revive(made: MadeSkill, archivedAs = ''): Promise<void> {
+    return this.update((content) => {
+      const others = content.skills.filter((each) => !isAt(each, made.folder) && each.archived?.folder !== archivedAs);
+      content.skills = [...others, { ...made, active_at: this.now() }];
     });
   }
 

@@ -12,13 +12,17 @@ import { MAX_FILE_BYTES, readDocument, type Skill, toSlug } from '../../knowledg
 import type { SkillWrite } from '../../knowledge/skills/write-input.js';
 import { diffOf } from '../edit/diff.js';
 import { replaceText } from '../edit/replace.js';
+import { stagedWritesOf } from '../staging.js';
 import type { Skills } from './extension.js';
 import { ledgerOf, MAX_SKILL_LENGTH } from './load.js';
 import { requireSkill } from './read.js';
+import { describeSkillWrite } from './tools.js';
 
 const NAME = /^[a-z0-9][a-z0-9._-]{0,63}$/;
 
 export interface PlannedWrite {
+  /** The skill's. */
+  folder: string;
   /** Links resolved. */
   paths: string[];
   diff: string;
@@ -27,15 +31,35 @@ export interface PlannedWrite {
 }
 
 export async function prepareWrite(skills: Skills, write: SkillWrite): Promise<PreparedCall> {
+  if (skills.session.services.config.settings['skills.write_approval']) {
+    const stage = await prepareStaging(skills, write, false);
+    return {
+      action: { kind: 'remember', change: describeSkillWrite(write) },
+      run: async () => ({ text: await stage() }),
+    };
+  }
   const planned = await planWrite(skills, write);
   const { paths, diff } = planned;
   return { action: { kind: 'write', paths, diff }, run: async () => ({ text: await planned.apply() }) };
 }
 
+/** Checks the write, and returns what stages it. One that builds on a staged write can be checked only on approval. */
+export async function prepareStaging(skills: Skills, write: SkillWrite, auto: boolean): Promise<() => Promise<string>> {
+  const staged = stagedWritesOf(skills.session);
+  const { folder } = await planWrite(skills, write).catch((error: unknown) => {
+    const earlier = staged.waiting('skills').flatMap(({ change }) => (change.queue === 'skills' ? change : []));
+    const base = earlier.findLast((change) => change.write.name === write.name);
+    if (!base || write.action === 'create' || JSON.stringify(write).length > 2 * MAX_FILE_BYTES) throw error;
+    return base;
+  });
+  return () => staged.add({ queue: 'skills', write, folder }, auto);
+}
+
 /** Changes nothing. Throws, with advice, if the write could not be made as things stand. */
-export async function planWrite(skills: Skills, write: SkillWrite): Promise<PlannedWrite> {
+export async function planWrite(skills: Skills, write: SkillWrite, meant?: string): Promise<PlannedWrite> {
   const isNew = write.action === 'create';
   const skill = isNew ? await placeForNew(skills, write) : await requireSkill(skills, write.name);
+  if (meant && meant !== skill.folder) throw new Error(`It is for ${meant}, but here that name means ${skill.folder}.`);
   if (write.action === 'delete') return planDeletion(skills, skill);
 
   const isOfFile = write.action.endsWith('_file') || (write.action === 'patch' && write.file_path);
@@ -64,7 +88,7 @@ export async function planWrite(skills: Skills, write: SkillWrite): Promise<Plan
     await skills.rescan();
     return `${after === undefined ? 'Removed' : before === undefined ? 'Created' : 'Changed'} ${path}.`;
   };
-  return { paths: [path], diff: (await diffOf(path, before, after)).text, apply };
+  return { folder: skill.folder, paths: [path], diff: (await diffOf(path, before, after)).text, apply };
 }
 
 type Place = Pick<Skill, 'name' | 'folder' | 'file'>;
@@ -89,7 +113,7 @@ async function planDeletion(skills: Skills, { name, folder, file }: Place): Prom
     return `Removed the skill ${name}. Its folder is kept as ${place}.`;
   };
   const diff = (await diffOf(file, await readDocument(file), undefined)).text;
-  return { paths: [await resolveLinks(folder), await resolveLinks(file)], diff, apply };
+  return { folder, paths: [await resolveLinks(folder), await resolveLinks(file)], diff, apply };
 }
 
 function textAfter(write: SkillWrite, before: string | undefined): string | undefined {

@@ -44,8 +44,12 @@ export function skillTools(skills: Skills): Record<'withSkills' | 'withNone', Of
     input: lenientObject(SkillWrite.shape),
     onDemand: true,
     readOnly: false,
-    summarize: ({ action, name, file_path }) => [action, name, file_path].filter(Boolean).join(' '),
+    summarize: describeSkillWrite,
     prepare: async (write) => (await import('./manage.js')).prepareWrite(skills, write),
   };
   return { withSkills: [view, list, manage], withNone: [{ ...view, onDemand: true }, list, manage] };
+}
+
+export function describeSkillWrite({ action, name, file_path }: SkillWrite): string {
+  return [action, name, file_path].filter(Boolean).join(' ');
 }
