@@ -32,6 +32,8 @@ t.test("shell hooks and plugins hear the same events, a subagent's too", async (
   const session = await openSession(t, world);
   await until(async () => (await session.command('/plugins')).includes('loaded'));
   await session.turn('go');
+  await session.request('command.observe', { name: 'new' });
+  await until(() => ['shell.log', 'plugin.log'].every((name) => world.read(name).includes('on_session_reset')));
   await session.request('session.close');
 
   const events = world
@@ -43,7 +45,7 @@ t.test("shell hooks and plugins hear the same events, a subagent's too", async (
   t.equal(
     events.map((event) => event.hook_event_name).join(' '),
     `on_session_start pre_llm_call ${request} pre_tool_call ${request} pre_tool_call post_tool_call ${request} ` +
-      `subagent_stop post_tool_call ${request} post_llm_call on_session_end on_session_finalize`,
+      `subagent_stop post_tool_call ${request} post_llm_call on_session_end on_session_reset on_session_finalize`,
   );
   t.match(events[8], {
     tool_name: 'read_file',

@@ -49,6 +49,7 @@ t.test('the example adds a command, a tool, a guard and a skill', async (t) => {
   cpSync(example, join(world.hermesHome, 'tui/plugins/notes'), { recursive: true });
   const session = await openSession(t, world);
   await settled(session);
+  t.match(await session.request('slash.exec', { command: '/tidy-notes' }), { type: 'skill', message: /merge notes/ });
   t.equal(await session.command('/note first'), 'Noted.');
 
   const choosing = session.command('/note');
@@ -87,7 +88,7 @@ t.test('a plugin that misbehaves harms nothing', async (t) => {
     `${world.project} ${session.snapshot.session_id} key=`,
     `${other.cwd} ${other.id} key=`,
   ]);
-  t.same(await Promise.all(['/a-b', '/c_d', '/noisy'].map(session.command)), ['dash', 'exact', 'read 0']);
+  t.same(await Promise.all(['/a_b', '/c_d', '/noisy'].map(session.command)), ['dash', 'exact', 'read 0']);
   t.match(await session.command('/throws'), /failed in the plugin unruly: on purpose/);
   t.match(await session.command('/exits'), /exited with code 7/);
 
@@ -117,6 +118,61 @@ t.test('Esc stops a command that loops, and a loop at load holds nothing up', as
   app.press('Esc');
   await app.sees('/spins was interrupted.');
   t.pass();
+});
+
+t.test('pre_command is ordered and bounded, and a hung callback holds up no other', async (t) => {
+  const observers = `
+    import { appendFileSync, existsSync } from 'node:fs';
+    import { setTimeout as sleep } from 'node:timers/promises';
+    export default ({ hook }) => {
+      hook('pre_command', async ({ extra }) => {
+        if (extra.command !== 'help') return;
+        while (!existsSync('release')) await sleep(10);
+        appendFileSync('slow', extra.args_raw + '\\n');
+      });
+      hook('pre_command', ({ extra }) => extra.command === 'help' && appendFileSync('quick', JSON.stringify(extra) + '\\n'));
+      hook('pre_command', ({ extra }) => {
+        if (extra.command !== 'toolsets') return;
+        appendFileSync('hung', 'called\\n');
+        return new Promise(() => {});
+      });
+    };`;
+  const world = await makeWorld(t, { home: { 'tui/plugins/observers.js': observers } });
+  const session = await openSession(t, world);
+  await settled(session);
+  const numbers = Array.from({ length: 40 }, (_, index) => String(index));
+  for (const number of numbers) {
+    await session.command(`/HELP ${number}`).catch(() => {});
+    await until(() => lines(world, 'quick').length > Number(number));
+  }
+  const heard = lines(world, 'quick').map((line) => JSON.parse(line));
+  const session_key = session.snapshot.session_id;
+  t.same(
+    heard,
+    numbers.map((args_raw) => ({
+      surface: 'cli',
+      platform: 'cli',
+      command: 'help',
+      alias_used: 'help',
+      args_raw,
+      session_key,
+    })),
+  );
+  writeFiles(world.project, { release: '' });
+  await until(() => lines(world, 'slow').length === 32);
+  t.same(lines(world, 'slow'), numbers.slice(0, 32));
+  t.equal(readFileSync(join(world.hermesHome, 'tui/logs/agent.log'), 'utf8').match(/Dropped a pre_command/g).length, 8);
+
+  writeFiles(world.hermesHome, { 'config.yaml': 'plugins: {hook_callback_timeout: 1}' });
+  await session.command('/plugins');
+  await session.command('/toolsets');
+  await session.command('/toolsets');
+  await session.next('notice', ({ text }) => text.includes('skipped for the rest of this session'));
+  await session.command('/toolsets');
+  t.same(lines(world, 'hung'), ['called']);
+  const other = await neighbour(world, session);
+  await other.command('/toolsets');
+  t.ok(await until(() => world.has('../other/hung')), 'another session still calls it');
 });
 
 t.test('the package exports the types', async (t) => {

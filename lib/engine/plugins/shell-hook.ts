@@ -1,6 +1,8 @@
 import { expandTilde } from '../../config/home.js';
 import type { ShellHookSetting } from '../../config/hook-settings.js';
+import { splitLikeShell } from '../../protocol/shell-words.js';
 import type { HookAnswer } from '../agent/hook-event.js';
+import type { Launch } from '../exec/launch.js';
 import { runPiped } from '../exec/piped.js';
 import type { HookEvent, HookName } from './api.js';
 import { blocking, readReply } from './listener.js';
@@ -8,7 +10,6 @@ import { withDeadline } from './waiting.js';
 
 const MAX_STDOUT = 1024 * 1024;
 const BLOCKING_EXIT = 2;
-const WORD_PART = /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])|([^\s'"\\]+)|(\s+)|([^])/g;
 
 export interface ShellHook extends ShellHookSetting {
   event: HookName;
@@ -23,7 +24,8 @@ export async function runShellHook(
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
 ): Promise<HookAnswer> {
-  const launch = { argv: splitWords(hook.command), cwd: hook.project ?? event.cwd, env };
+  const [program = '', ...args] = splitLikeShell(hook.command).map(expandTilde);
+  const launch: Launch = { argv: [program, ...args], cwd: hook.project ?? event.cwd, env };
   let stdout = '';
   const keep = (text: string) => stdout.length <= MAX_STDOUT && (stdout += text);
   const { exitCode, stderr } = await withDeadline(hook.timeout, signal, async (limit) => {
@@ -53,17 +55,4 @@ function parseReply(stdout: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** Quotes and backslashes work as in a shell, and so does a leading `~`. Nothing else does. */
-function splitWords(command: string): [string, ...string[]] {
-  const words: [string, ...string[]] = [''];
-  for (const [, single, double, escaped, plain, space, stray] of command.trim().matchAll(WORD_PART)) {
-    if (stray) throw new Error(`its command has an unclosed ${stray}`);
-    const last = words.length - 1;
-    if (space) words.push('');
-    else if (plain) words[last] += words[last] ? plain : expandTilde(plain);
-    else words[last] += single ?? escaped ?? double?.replace(/\\(["\\$`])/g, '$1') ?? '';
-  }
-  return words;
 }
