@@ -5,6 +5,7 @@ import { Config } from '../config/config.js';
 import { findHome } from '../config/home.js';
 import { openLog } from '../config/log.js';
 import { checkRules } from '../engine/agent/gather-rules.js';
+import { Automation, type Sessions } from '../engine/automation/sessions.js';
 import { endAllChildren } from '../engine/exec/children.js';
 import { Host } from '../engine/gateway/host.js';
 import { ENDING_SIGNALS, EXIT } from '../protocol/exit-codes.js';
@@ -30,12 +31,19 @@ export function makeHost(kind: Host['kind'], demo?: ReturnType<typeof setUpDemo>
 
   const config = new Config(home, { ...process.env }, checkRules);
   const ignoresRules = process.argv.includes('--ignore-rules');
-  return new Host(
+  const sessions: Sessions = {
+    get open() {
+      return host.sessions;
+    },
+    run: async (errand, signal) => (await import('../engine/gateway/errands.js')).runErrand(host, errand, signal),
+  };
+  const host: Host = new Host(
     kind,
     { config, debugLog, demoModel: demo?.model, ignoresRules },
-    extensionsFor,
+    (session) => [...extensionsFor(session), new Automation(sessions)],
     demo?.project ?? startFolder(),
   );
+  return host;
 }
 
 export function nextEndingSignal(): Promise<unknown> {
