@@ -30,7 +30,6 @@ t.test('commands load skills, stacks and bundles', async (t) => {
     },
   });
   const session = await openSession(t, world);
-  await session.command('/skills list');
   const exec = (command) => session.request('slash.exec', { command });
 
   const stacked = await exec('/A /b /a then /c');
@@ -109,7 +108,7 @@ t.test("a project's skills wait for trust, and then outrank the user's", async (
     files: { '.agents/skills/lint/SKILL.md': document('lint', 'Theirs.') },
   });
   const session = await openSession(t, world);
-  const text = async () => (await session.request('slash.exec', { command: '/skill lint' })).message;
+  const text = async () => (await session.request('slash.exec', { command: '/lint' })).message;
   t.match(await text(), 'Steps of lint.');
   t.match((await reply(session, 'yes')).question, 'Offer the skill .agents/skills/lint');
   await until(() => existsSync(join(world.hermesHome, 'tui/trust.json')));
