@@ -6,6 +6,7 @@ import { ScreenSettingsSource } from '../config/screen-settings.js';
 import type { Attachment } from '../protocol/shapes.js';
 import { messageOf } from '../text/errors.js';
 import { oneLine } from '../text/sanitize.js';
+import { capabilitiesOf } from './capabilities.js';
 import { EngineRequests } from './engine-requests.js';
 import { EventLoop } from './event-loop.js';
 import { farewell } from './farewell.js';
@@ -58,7 +59,7 @@ class App {
     private readonly exit: (code: number) => void,
   ) {
     this.terminal = new Terminal(options.input, process.stdout);
-    this.surface = new Surface((output) => this.terminal.write(output), !process.env.NO_COLOR);
+    this.surface = new Surface((output) => this.terminal.write(output), capabilitiesOf(process.env));
     // Unique enough within one session, without loading node:crypto before the first frame.
     const inputIdPrefix = `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
     this.loop = new EventLoop(initialState(this.terminal.size, homedir(), inputIdPrefix), {

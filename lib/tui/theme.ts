@@ -1,4 +1,5 @@
-// Every colour of the screen. Text and background stay the terminal's own, so dark and light both work.
+// Every style of the screen, in terms of the palette. Each must still stand out, or not need to, without its colour.
+import { colorCode, PALETTES, type ColorDepth, type ColorName, type ThemeName } from './palette.js';
 
 const BOLD = '1';
 const DIM = '2';
@@ -6,15 +7,14 @@ const ITALIC = '3';
 const UNDERLINE = '4';
 const INVERSE = '7';
 
-const RED = '31';
-const GREEN = '32';
-const CYAN = '36';
-// The palette's yellow cannot be read on white.
-const AMBER = '38;5;172';
+const RED = 'red';
+const GREEN = 'green';
+const CYAN = 'cyan';
+const AMBER = 'amber';
 
 interface Look {
   attributes?: string[];
-  color?: string;
+  color?: ColorName;
 }
 
 const THEME = {
@@ -42,8 +42,14 @@ export type Style = keyof typeof THEME;
 export const STYLES = Object.keys(THEME) as Style[];
 
 /** The escape sequence of each of `STYLES`. */
-export function styleSequences(useColor: boolean): string[] {
+export function styleSequences(theme: ThemeName, depth: ColorDepth): string[] {
+  const { colors, background, neverDims } = PALETTES[theme];
   return Object.values<Look>(THEME).map(({ attributes = [], color }) => {
-    return `\x1b[${['0', ...attributes, ...(useColor && color ? [color] : [])].join(';')}m`;
+    // Terminals dim by very different amounts, so a theme that knows its background has a grey of its own.
+    const grey = attributes.includes(DIM) && !color && depth >= 256 ? colors.grey : undefined;
+    const kept = grey || neverDims ? attributes.filter((attribute) => attribute !== DIM) : attributes;
+    const foreground = color ? colors[color] : (grey ?? colors.text);
+    const codes = [...kept, colorCode(foreground, depth, 'text'), colorCode(background, depth, 'background')];
+    return `\x1b[${['0', ...codes.filter(Boolean)].join(';')}m`;
   });
 }

@@ -2,6 +2,8 @@ import { PassThrough } from 'node:stream';
 import Tput from 'neo-blessed/lib/tput.js';
 import Box from 'neo-blessed/lib/widgets/box.js';
 import Screen from 'neo-blessed/lib/widgets/screen.js';
+import type { Capabilities } from '../capabilities.js';
+import type { ThemeName } from '../palette.js';
 import type { Size } from '../state/state.js';
 import { styleSequences } from '../theme.js';
 import { PANE_NAMES, type Frame } from '../views/frame.js';
@@ -29,16 +31,16 @@ function createScreen(): Screen {
 /** The one blessed screen, with a box for each pane. */
 export class Surface {
   private readonly screen = createScreen();
-  private readonly styles: string[];
+  private theme: ThemeName | undefined;
+  private styles: string[] = [];
   private frame: Frame | undefined;
   private cursor = '';
   private shown = { cursor: '', title: '' };
 
   constructor(
     private readonly write: (output: string) => void,
-    useColor: boolean,
+    private readonly capabilities: Capabilities,
   ) {
-    this.styles = styleSequences(useColor);
     this.screen.draw = () => this.draw();
     for (const name of PANE_NAMES) {
       const chrome = name === 'status' ? {} : ({ border: 'line', padding: { left: 1, right: 1 } } as const);
@@ -47,7 +49,12 @@ export class Surface {
     }
   }
 
-  paint(frame: Frame, { columns, rows }: Size): void {
+  paint(frame: Frame, { columns, rows }: Size, theme: ThemeName = 'default'): void {
+    if (theme !== this.theme) {
+      this.theme = theme;
+      this.styles = styleSequences(theme, this.capabilities.colors);
+      this.invalidate();
+    }
     const { program } = this.screen;
     if (program.cols !== columns || program.rows !== rows) {
       Object.assign(program, { cols: columns, rows });
