@@ -11,6 +11,7 @@ const SHARED = ['config', 'protocol', 'text'];
 const ENGINE = [
   'gateway',
   'commands',
+  'automation',
   'tools',
   'plugins',
   'mcp',
