@@ -93,6 +93,12 @@ export class SessionLink {
     return this.moveTo((left) => this.freshTarget(left, title));
   }
 
+  /** Moves to a stored session, which keeps its own model and toolsets. */
+  resume(idOrTitle: string): Promise<void> {
+    const { yolo, unattended } = this.viewerOptions();
+    return this.moveTo(() => ({ method: 'session.resume', params: { yolo, unattended, session_id: idOrTitle } }));
+  }
+
   /** If that fails, the present session stays attached. */
   async moveTo(targetAfter: (left: Snapshot) => SessionTarget): Promise<void> {
     const { attachment: previous, connection } = this;

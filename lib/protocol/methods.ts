@@ -187,6 +187,11 @@ export const METHODS = {
   'approval.touch': { params: inSession.extend({ prompt_id: id }), result: z.object({}) },
   /** A null answer declines. */
   'clarify.respond': { params: inTurn.extend({ prompt_id: id, answer: z.string().nullable() }), result: Resolution },
+  /** A call in full: its arguments, and what the model got back. */
+  'tool.detail': {
+    params: inSession.extend({ id }),
+    result: z.object({ input: z.unknown().optional(), output: z.string(), diff: z.string().optional() }),
+  },
   'slash.exec': { params: inSession.extend({ command: z.string() }), result: Directive },
   'command.dispatch': { params: namedCommand, result: Directive },
   /** Tells observers of a built-in that the client runs itself. */

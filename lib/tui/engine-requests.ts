@@ -1,6 +1,7 @@
 import { ConnectionLost } from '../client/connection.js';
 import { SessionLink, type EngineSource, type SessionTarget } from '../client/session-link.js';
 import { messageOf } from '../text/errors.js';
+import { lookUp } from './lookups.js';
 import type { Effect, ScreenEvent } from './state/state.js';
 
 export type EngineEffect = Exclude<Effect, { type: 'start_demo' | 'repaint' | 'suspend' | 'quit' | 'fail' }>;
@@ -12,6 +13,7 @@ const IN_ORDER: readonly Effect['type'][] = [
   'stop',
   'new_session',
   'observe',
+  'resume',
   'detach',
   'set_mode',
 ];
@@ -71,6 +73,7 @@ export class EngineRequests {
       case 'run_command': {
         const directive = await link.request('slash.exec', { command: effect.line });
         if (directive.type !== 'exec') return this.report({ ...directive, type: 'command_message' });
+        if (directive.switch_to) await link.resume(directive.switch_to);
         return this.report({ ...directive, type: 'command_output', line: effect.line });
       }
       case 'check_attachment':
@@ -100,6 +103,10 @@ export class EngineRequests {
       case 'detach':
         if (!this.engines.readOnly) await link.request('session.detach', {});
         return this.report({ type: 'detached' });
+      case 'resume':
+        return link.resume(effect.idOrTitle);
+      case 'look_up':
+        return this.report({ type: 'found', finding: await lookUp(link, effect.lookup) });
       case 'interrupt':
         return link.request('session.interrupt', {});
       case 'stop': {
@@ -129,6 +136,7 @@ function failureOf(effect: EngineEffect, error: unknown): ScreenEvent | undefine
   // The link reports a lost engine itself, and a touch may well arrive after its prompt has settled.
   if (error instanceof ConnectionLost || effect.type === 'touch' || effect.type === 'observe') return undefined;
   if (effect.type === 'send_keys') return { type: 'keys_refused', message };
-  if (effect.type === 'interrupt' || effect.type === 'set_mode') return { type: 'request_failed', message };
+  if (effect.type === 'interrupt' || effect.type === 'set_mode' || effect.type === 'look_up')
+    return { type: 'request_failed', message };
   return { type: 'answer_refused', promptId: effect.promptId, message };
 }

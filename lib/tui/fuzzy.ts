@@ -41,7 +41,7 @@ export function fuzzyMatch(query: string, text: string): FuzzyMatch | undefined 
     const positions = positionsOf(word, folded);
     if (!positions) return undefined;
     positions.forEach((at, n) => {
-      const gap = n === 0 ? at / 10 : at - (positions[n - 1] ?? 0) - 1;
+      const gap = n === 0 ? at / 200 : at - (positions[n - 1] ?? 0) - 1;
       match.score += (n > 0 && gap === 0 ? RUN : startsWord(folded, at) ? WORD_START : 0) - Math.min(gap, 3);
     });
     if (word === folded) match.score += WHOLE;

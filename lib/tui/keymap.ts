@@ -1,7 +1,17 @@
 // The one table of keys. Dispatch, hints, /help and the man page derive from it.
 
 export type KeyContext =
-  'anywhere' | 'composer' | 'approval' | 'command' | 'secret' | 'question' | 'overlay' | 'picker';
+  | 'anywhere'
+  | 'composer'
+  | 'approval'
+  | 'command'
+  | 'secret'
+  | 'question'
+  | 'overlay'
+  | 'picker'
+  | 'sessions'
+  | 'pager'
+  | 'tools';
 
 export interface KeyRow<C extends KeyContext = KeyContext, A extends string = string> {
   /** The focused view's rows are looked at first, then those of `anywhere`. */
@@ -28,6 +38,10 @@ export const KEYS = [
   row('anywhere', ['Tab'], 'switch-focus', 'Move between the composer and a dialog'),
   row('anywhere', ['Shift+Tab'], 'next-mode', 'Go to the next mode: manual, smart, plan'),
   row('anywhere', ['Ctrl+O'], 'step-in', 'Hand the keyboard to a running command'),
+  row('anywhere', ['Ctrl+P'], 'palette', 'Search commands, skills and actions'),
+  row('anywhere', ['F1'], 'list-keys', 'List the keys that work here'),
+  row('anywhere', ['Ctrl+T'], 'focus-tool-log', 'Go into the tool log, to open a call'),
+  row('anywhere', ['Alt+T'], 'toggle-tool-log', 'Hide or show the tool log'),
   row('anywhere', ['PgUp'], 'page-up', 'Scroll the chat, or the dialog, a page up'),
   row('anywhere', ['PgDn'], 'page-down', 'Scroll the chat, or the dialog, a page down'),
   row('anywhere', ['Shift+Up'], 'chat-up', 'Scroll the chat a line up'),
@@ -89,6 +103,22 @@ export const KEYS = [
 
   row('picker', ['Enter'], 'choose', 'Take what is selected'),
 
+  row('sessions', ['Ctrl+R'], 'rename', 'Rename the session'),
+  row('sessions', ['Ctrl+X'], 'delete', 'Delete the session, after asking'),
+  row('sessions', ['y'], 'really-delete', 'Confirm the deletion; any other key keeps the session'),
+
+  row('pager', ['/'], 'pager-search', 'Search; a capital letter makes case count'),
+  row('pager', ['n'], 'pager-next', 'Go to the next line that matches'),
+  row('pager', ['N'], 'pager-previous', 'Go to the match before'),
+  row('pager', ['w'], 'toggle-wrap', 'Cut long lines off, or wrap them again'),
+  row('pager', ['Left'], 'pan-left', 'Move left, while lines are cut off'),
+  row('pager', ['Right'], 'pan-right', 'Move right, while lines are cut off'),
+
+  row('tools', ['Enter'], 'open-call', "Open the call's full input, output and diff"),
+  row('tools', ['z'], 'zoom', 'Fill the screen with the tool log, or go back'),
+  row('tools', ['h'], 'hide', 'Hide the tool log'),
+  row('tools', ['Ctrl+T', 'Tab'], 'leave-tool-log', 'Go back to the composer'),
+
   row('command', ['Ctrl+O'], 'step-out', 'Take the keyboard back'),
   row('command', ['Alt+O'], 'next-command', 'Go to the next running command; it gets every other key'),
 
@@ -106,6 +136,9 @@ export const KEY_CONTEXT_TITLES: Record<KeyContext, string> = {
   question: 'In a question from the model or a server',
   overlay: 'In a picker, the pager or the tool log',
   picker: 'In a picker',
+  sessions: 'In the list of sessions',
+  pager: 'In the pager',
+  tools: 'In the tool log',
   command: 'While a command has the keyboard',
   secret: 'When asked for an API key',
 };

@@ -69,9 +69,11 @@ t.test('/help, a refused command, /new and /quit', async (t) => {
   await app.ask('hi');
   await app.sees('Hello.');
   await app.ask('/help');
-  await app.sees('› /help', '/new');
-  app.press('Ctrl+End');
+  await app.sees('─ /help ─', '/new');
+  app.press('End');
   await app.sees(/Ctrl\+T +Try the demo/);
+  app.press('q');
+  await app.sees('Type a message');
   await app.ask('/nwe');
   await app.sees('There is no command /nwe');
   await app.hasDraft('/nwe');

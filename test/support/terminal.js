@@ -24,6 +24,7 @@ const SEQUENCES = {
   Left: '\x1b[D',
   Home: '\x1b[H',
   End: '\x1b[F',
+  F1: '\x1bOP',
   PgUp: '\x1b[5~',
   PgDn: '\x1b[6~',
   'Alt+Up': '\x1b[1;3A',
@@ -152,7 +153,8 @@ class TerminalApp {
     await this.until(() => squeeze(this.draft).endsWith(squeeze(text).slice(-40)), 'the typed text');
     await this.#doUntil(
       () => this.press('Enter'),
-      () => this.draft === '',
+      // A picker or the pager may have taken the composer's place.
+      () => this.draft === '' || this.lines.at(-2).includes('Esc close'),
     );
   }
 

@@ -61,8 +61,9 @@ t.test('commands', async (t) => {
   t.equal(new SimulatedScreen().paste('/quit\nand more').press('Enter').draft, '/quit\nand more');
 });
 
-t.test('a long report shows from its start; a short one leaves the chat following', async (t) => {
-  const report = (line) => new SimulatedScreen().send({ type: 'command_output', line, output: '/new  Start afresh' });
+t.test('under a draft, a long report shows from its start; a short one leaves the chat following', async (t) => {
+  const report = (line) =>
+    new SimulatedScreen().type('x').send({ type: 'command_output', line, output: '/new  Start afresh' });
   t.same(report('/help').rows('chat').slice(0, 3), ['› /help', '', '  /new  Start afresh']);
   t.equal(report('/help new').state.anchors.chat, undefined);
 });

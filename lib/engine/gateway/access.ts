@@ -43,6 +43,7 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
   'session.stop': [CONTROL],
   'session.mutate': ({ payload }) => [CONTROL, ...when('mode' in payload && payload.mode !== 'plan', APPROVE)],
   // A path is read without asking, wherever it leads.
+  'tool.detail': [READ],
   'prompt.submit': ({ attachments }) => [
     SUBMIT,
     ...when(

@@ -3,6 +3,7 @@ import type { Method, Params, Result } from '../../protocol/methods.js';
 import type { Attachment } from '../../protocol/shapes.js';
 import { formatTranscript } from '../../protocol/transcript.js';
 import { BackgroundTasks } from '../agent/background.js';
+import { callDetail } from '../agent/call-detail.js';
 import type { Session } from '../agent/session.js';
 import { faultInToolsets } from '../agent/toolsets.js';
 import { runUserCommand } from '../agent/user-command.js';
@@ -117,6 +118,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   },
   'clarify.respond': ({ prompt_id, answer, ...params }, peer, reply) =>
     reply(resolution(sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'question', text: answer }))),
+  'tool.detail': ({ session_id, id }, peer, reply) => reply(callDetail(peer.session(session_id), id)),
   'slash.exec': async ({ session_id, command }, peer, reply) =>
     reply(await runCommand(command, peer.caller(session_id))),
   'command.dispatch': async ({ session_id, name, arg = '' }, peer, reply) =>

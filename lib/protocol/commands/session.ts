@@ -12,6 +12,10 @@ export const SESSION_COMMANDS = [
     hint: 'Call session.export, or run "hermes-tui sessions export".',
   }),
   inClient('stop', '', 'Interrupt the turn and end the background processes and tasks', { hint: 'Call session.stop.' }),
+  inClient('sessions', '[new]', 'Find, open, rename or delete a session', { aliases: ['switch'] }),
+  inClient('resume', '[id|title]', 'Go to a saved session; alone, pick one'),
+  inClient('history', '', 'Read and search the conversation in the pager'),
+  inClient('palette', '', 'Search commands, skills and actions'),
   inClient('detach', '', 'Leave the session running, to attach to it later', {
     aliases: ['handoff'],
     hint: 'Call session.detach and disconnect; "hermes-tui attach" comes back.',

@@ -4,7 +4,7 @@ import type { Keystroke } from './decoder.js';
 const ESC = '\x1b';
 const CHARACTERS: Record<string, string> = { Enter: '\r', Tab: '\t', Esc: ESC, Backspace: '\x7f' };
 const LETTERS: Record<string, string> = { Up: 'A', Down: 'B', Right: 'C', Left: 'D', Home: 'H', End: 'F' };
-const NUMBERS: Record<string, number> = { Delete: 3, PgUp: 5, PgDn: 6 };
+const NUMBERS: Record<string, number> = { Delete: 3, PgUp: 5, PgDn: 6, F1: 11 };
 
 function encodeKey(name: string): string {
   if (name === 'Shift+Tab') return `${ESC}[Z`;

@@ -18,7 +18,7 @@ const BY_CODE: Record<number, string> = {
   57424: 'End',
   57426: 'Delete',
 };
-const BY_LETTER: Record<string, string> = { A: 'Up', B: 'Down', C: 'Right', D: 'Left', H: 'Home', F: 'End' };
+const BY_LETTER: Record<string, string> = { A: 'Up', B: 'Down', C: 'Right', D: 'Left', H: 'Home', F: 'End', P: 'F1' };
 const BY_NUMBER: Record<number, string> = {
   1: 'Home',
   3: 'Delete',
@@ -27,6 +27,7 @@ const BY_NUMBER: Record<number, string> = {
   6: 'PgDn',
   7: 'Home',
   8: 'End',
+  11: 'F1',
 };
 
 const SHIFT = 1;

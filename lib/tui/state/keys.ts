@@ -7,14 +7,17 @@ import { onApprovalKey } from './approval-keys.js';
 import { onClarifyKey } from './clarify-keys.js';
 import { answer, switchFocus, touch, withdrawAnswer, withoutRule } from './dialog.js';
 import { clear, edit, insert } from './draft.js';
+import { listKeys } from './key-list.js';
 import { chooseNextMode } from './mode.js';
 import { onOverlayKey } from './overlay-keys.js';
+import { openPalette } from './palette.js';
 import { scrollPage, scrollPane, scrollTo } from './scrolling.js';
 import { onSecretKey } from './secret-keys.js';
 import { hasOwnDraft } from './session.js';
 import { isBusy, step, type State, type Step } from './state.js';
 import { onCommandKey, stepIn } from './step-in.js';
 import { submitDraft } from './submit.js';
+import { focusToolLog, toggleToolLog } from './tool-focus.js';
 
 /** A Ctrl+C this soon after one that stopped a turn is the same gesture, and must not cost the draft. */
 const HAMMERING_MS = 1000;
@@ -50,6 +53,10 @@ const ANYWHERE: Record<Action<'anywhere'>, (state: State, now: number) => Step> 
   'switch-focus': (state) => step(switchFocus(state)),
   'next-mode': (state, now) => step(chooseNextMode(state, now)),
   'step-in': (state, now) => step(stepIn(state, now)),
+  palette: openPalette,
+  'list-keys': (state) => step(listKeys(state)),
+  'focus-tool-log': (state) => step(focusToolLog(state)),
+  'toggle-tool-log': (state) => step(toggleToolLog(state)),
   'page-up': (state) => step(scrollPage(state, -1)),
   'page-down': (state) => step(scrollPage(state, 1)),
   'chat-up': (state) => step(scrollPane(state, 'chat', -1)),

@@ -2,19 +2,28 @@
 import { nameOf, type Keystroke } from '../input/decoder.js';
 import { actionFor, type Action } from '../keymap.js';
 import { closeOverlay, type Overlay } from './overlay.js';
+import { onPagerKey } from './pager.js';
 import { onPickerKey, type RunAction } from './picker-keys.js';
+import { askForPreview, onSessionKey } from './session-picker.js';
 import { step, type Effect, type State, type Step } from './state.js';
+import { onToolLogKey } from './tool-focus.js';
 
 /** A closing key this soon after the last is the same gesture, and must not stop the turn or dismiss a question. */
 const HAMMERING_MS = 400;
-const STILL_WORK: readonly Action<'anywhere'>[] = ['repaint', 'suspend'];
+const STILL_WORK: readonly Action<'anywhere'>[] = ['list-keys', 'repaint', 'suspend'];
 
 function isClosing(stroke: Keystroke): boolean {
   return actionFor('overlay', nameOf(stroke)) === 'close';
 }
 
+function onOwnKey(state: State, overlay: Overlay, stroke: Keystroke, runAction: RunAction): Step | undefined {
+  if (overlay.kind === 'pager') return onPagerKey(state, overlay, stroke);
+  if (overlay.kind === 'tools') return onToolLogKey(state, overlay, stroke);
+  return onSessionKey(state, overlay, stroke) ?? onPickerKey(state, overlay, stroke, runAction);
+}
+
 function route(state: State, overlay: Overlay, stroke: Keystroke, now: number, runAction: RunAction): Step {
-  const taken = onPickerKey(state, overlay, stroke, runAction);
+  const taken = onOwnKey(state, overlay, stroke, runAction);
   if (taken) return taken;
   if (isClosing(stroke)) return step({ ...closeOverlay(state), overlayClosedAt: now });
   const action = actionFor('anywhere', nameOf(stroke));
@@ -32,5 +41,6 @@ export function onOverlayKey(state: State, stroke: Keystroke, now: number, runAc
   // The user is there, so the request that waits does not time out.
   const touch: Effect[] =
     dialog?.prompt.kind === 'approval' ? [{ type: 'touch', promptId: dialog.prompt.prompt_id }] : [];
-  return step(routed.state, ...touch, ...routed.effects);
+  const previewed = askForPreview(routed.state);
+  return step(previewed.state, ...touch, ...routed.effects, ...previewed.effects);
 }

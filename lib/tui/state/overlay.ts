@@ -1,9 +1,11 @@
 // What takes the keyboard for a while at the user's wish. A dialog waits out of sight until the last overlay closes.
 import { asUnseen } from './dialog.js';
+import type { Pager } from './pager.js';
 import type { Picker } from './picker.js';
 import type { State } from './state.js';
+import type { ToolFocus } from './tool-focus.js';
 
-export type Overlay = Picker & {
+export type Overlay = (Picker | Pager | ToolFocus) & {
   /** What closing this one goes back to. */
   under?: Overlay;
 };

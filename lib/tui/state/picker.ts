@@ -1,6 +1,7 @@
 import { oneLine } from '../../text/sanitize.js';
 import { fuzzyMatch } from '../fuzzy.js';
 import type { Action } from '../keymap.js';
+import type { Finding } from '../lookups.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
 
 export type Choice =
@@ -12,6 +13,7 @@ export interface Option {
   /** At the right edge. */
   note?: string;
   current?: boolean;
+  session?: { id: string; title: string };
   choice: Choice;
 }
 
@@ -22,6 +24,11 @@ export interface Picker {
   query: Draft;
   /** Among the matches. */
   selected: number;
+  source?: 'palette' | 'sessions';
+  isLoading?: boolean;
+  preview?: Extract<Finding, { what: 'preview' }>;
+  awaitsPreview?: boolean;
+  stage?: { kind: 'rename'; id: string; draft: Draft } | { kind: 'delete'; id: string; label: string };
 }
 
 export interface Match {
@@ -30,7 +37,7 @@ export interface Match {
   positions: readonly number[];
 }
 
-export function cleaned(options: readonly Option[]): Option[] {
+function cleaned(options: readonly Option[]): Option[] {
   return options.map((option) => ({ ...option, label: oneLine(option.label), detail: oneLine(option.detail) }));
 }
 
@@ -51,7 +58,7 @@ function search(options: readonly Option[], query: string): Match[] {
   const found = options.flatMap((option) => {
     const match = fuzzyMatch(query, option.label);
     // Scattered letters would match almost any sentence, so only whole pieces count in the detail.
-    const text = `${option.label} ${option.detail}`.toLowerCase();
+    const text = `${option.label} ${option.detail} ${option.session?.id ?? ''}`.toLowerCase();
     const plainly = words.every((word) => text.includes(word)) ? 0 : -Infinity;
     const score = Math.max(match?.score ?? -Infinity, plainly);
     return score === -Infinity ? [] : [{ option, positions: match?.positions ?? [], score }];
@@ -70,4 +77,14 @@ export function matchesOf({ options, query: { text } }: Picker): Match[] {
 
 export function selectedOption(picker: Picker): Option | undefined {
   return matchesOf(picker)[picker.selected]?.option;
+}
+
+/** The selection stays on its option, so that a late answer cannot change what Enter takes. */
+export function withOptions(picker: Picker, options: readonly Option[]): Picker {
+  const keyOf = (option?: Option) => option?.session?.id ?? option?.label;
+  const wanted = keyOf(selectedOption(picker));
+  const next = { ...picker, options: cleaned(options) };
+  const matches = matchesOf(next);
+  const same = matches.findIndex(({ option }) => keyOf(option) === wanted);
+  return { ...next, selected: same === -1 ? Math.max(0, Math.min(picker.selected, matches.length - 1)) : same };
 }

@@ -5,6 +5,7 @@ import { heldUntil, releaseIfDue } from './approval-keys.js';
 import { detach } from './attachments.js';
 import { armIfDue, armsAt, asUnseen, showNextPrompt, touch } from './dialog.js';
 import { prepend } from './draft.js';
+import { onFinding } from './findings.js';
 import { onKeystroke } from './keys.js';
 import { onModeSettled, sendModeIfDue } from './mode.js';
 import { showReport } from './reports.js';
@@ -95,6 +96,8 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
     }
     case 'command_output':
       return step(showReport(state, event));
+    case 'found':
+      return onFinding(state, event.finding, epochMs);
     case 'command_message':
       return sendForCommand(state, event);
     case 'command_refused':

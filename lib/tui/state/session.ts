@@ -51,7 +51,8 @@ export function onSnapshot(state: State, snapshot: Snapshot): State {
   const isSameSession = snapshot.session_id === state.session?.id;
   const previous = isSameSession ? undefined : resumeCommand(state);
   let transcript = fromItems(snapshot.messages);
-  if (previous) transcript = addNote(transcript, 'info', `New session. To go back to the last one: ${previous}`);
+  const news = hasMessages(transcript) ? 'Switched sessions' : 'New session';
+  if (previous) transcript = addNote(transcript, 'info', `${news}. To go back to the last one: ${previous}`);
   if (state.settingsProblem) transcript = addNote(transcript, 'error', state.settingsProblem);
   if (state.engineLost) {
     transcript = addNote(transcript, 'warning', 'The engine stopped unexpectedly and was restarted.');

@@ -1,7 +1,8 @@
 import type { LinkEvent } from '../../client/session-link.js';
 import type { ScreenSettings } from '../../config/screen-settings.js';
-import type { ApprovalChoice, Attachment, Input, Mode, Picker, Prompt, SessionInfo } from '../../protocol/shapes.js';
+import type { ApprovalChoice, Attachment, Directive, Input, Mode, Prompt, SessionInfo } from '../../protocol/shapes.js';
 import type { Keystroke } from '../input/decoder.js';
+import type { Finding, Lookup } from '../lookups.js';
 import type { Choosing } from './clarify-keys.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
 import type { Overlay } from './overlay.js';
@@ -103,6 +104,7 @@ export interface State {
   steppedIn?: SteppedIn;
   overlay?: Overlay;
   overlayClosedAt?: number;
+  isToolLogHidden?: boolean;
   /** Shown at once, and sent at `sendAt`, which is gone once it has been. */
   chosenMode?: { mode: Mode; sendAt?: number };
   draft: Draft;
@@ -131,7 +133,8 @@ export type ScreenEvent =
   | { type: 'attachment_refused'; attachment: Attachment; line: string; message: string }
   | { type: 'submit_acknowledged'; inputId: string; finished: boolean }
   | { type: 'submit_refused'; inputId: string; message: string }
-  | { type: 'command_output'; line: string; output: string; format?: 'diff'; picker?: Picker }
+  | ({ type: 'command_output'; line: string } & Omit<Extract<Directive, { type: 'exec' }>, 'type'>)
+  | { type: 'found'; finding: Finding }
   | { type: 'command_message'; message: string; display: string; notice?: string }
   | { type: 'command_refused'; line: string; message: string }
   | { type: 'shell_refused'; line: string }
@@ -153,6 +156,8 @@ export type Effect =
   | { type: 'set_mode'; mode: Mode }
   | { type: 'send_keys'; id: string; data: string }
   | { type: 'new_session'; line: string; title?: string }
+  | { type: 'resume'; line: string; idOrTitle: string }
+  | { type: 'look_up'; lookup: Lookup }
   | { type: 'touch'; promptId: string }
   | { type: 'answer_approval'; promptId: string; choice: ApprovalChoice; reason?: string; hunks?: number[] }
   | { type: 'answer_with_edit'; promptId: string; command: string }

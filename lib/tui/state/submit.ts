@@ -1,8 +1,8 @@
 import { looksLikeCommand, parseInvocation, type CommandName } from '../../protocol/commands.js';
-import { describeKeys } from '../keymap.js';
 import { attachImage } from './attachments.js';
 import { withDialog } from './dialog.js';
 import { prepend, shellCommandOf } from './draft.js';
+import { history, palette, resume, sessions } from './finding-commands.js';
 import { sendMode } from './mode.js';
 import { scrollTo } from './scrolling.js';
 import { step, type State, type Step } from './state.js';
@@ -18,6 +18,10 @@ const CLIENT_COMMANDS: Record<CommandName<'client'>, (state: State, arg: string,
   detach: (state, _, line) => step(state, { type: 'detach', line }),
   image: attachImage,
   save: (state, arg, line) => step(state, { type: 'save', line, arg }),
+  history,
+  palette,
+  resume,
+  sessions,
   stop: (state, arg, line) => {
     return arg ? step(refuseCommand(state, line, '/stop takes no arguments.')) : step(state, { type: 'stop', line });
   },
@@ -79,9 +83,7 @@ export function acknowledge(state: State, inputId: string, finished: boolean): S
 }
 
 export function showCommandOutput(state: State, line: string, output: string, format?: 'diff'): State {
-  const { command, arg } = parseInvocation(line);
-  const text = command?.name === 'help' && !arg ? `${output.trimEnd()}\n\n${describeKeys()}` : output;
-  const transcript = addNote(addNote(state.transcript, 'user', line), format ?? 'output', text);
+  const transcript = addNote(addNote(state.transcript, 'user', line), format ?? 'output', output);
   // A long report is read from its start.
   return scrollTo({ ...state, transcript }, 'chat', state.transcript.entries.length);
 }

@@ -55,8 +55,9 @@ function usualHints(state: State): Row[] {
   }
   return [
     keyHint('submit', 'send'),
+    keyHint('list-keys', 'keys'),
+    keyHint('palette', 'commands'),
     keyHint('newline', 'new line'),
-    [['/help', 'plain']],
     keyHint('next-mode', 'mode'),
     keyHint('page-up', 'scroll'),
   ];

@@ -8,7 +8,7 @@ export interface Feed {
   at(index: number): Block;
 }
 
-function move(feed: Feed, from: Anchor, rows: number): Anchor {
+export function move(feed: Feed, from: Anchor, rows: number): Anchor {
   let { block } = from;
   let row = from.row + rows;
   while (row < 0 && block > 0) row += feed.at(--block).length;

@@ -5,8 +5,8 @@ import { chatPane } from './chat.js';
 import { commandPane } from './command.js';
 import { composerPane } from './composer.js';
 import { layOut } from './layout.js';
+import { overlaid } from './overlays.js';
 import type { Pane } from './pane.js';
-import { pickerPane } from './picker.js';
 import { popupPane } from './popup.js';
 import { statusPane } from './status.js';
 import type { Clock } from './time.js';
@@ -31,10 +31,9 @@ export function frameOf(state: State, clock: Clock): Frame {
         tools: tools && toolLogPane(state, tools, clock),
         popup: popup && popupPane(popup, clock),
         composer: composerPane(state, composer),
-        overlay: state.overlay && pickerPane(state, state.overlay),
       };
   return {
-    panes: { ...panes, status: statusPane(state, status, clock) },
+    panes: { ...overlaid(state, panes), status: statusPane(state, status, clock) },
     title: [isApprovalPending(state) && 'approval pending', 'hermes-tui', folder].filter(Boolean).join(' · '),
   };
 }

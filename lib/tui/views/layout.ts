@@ -1,7 +1,7 @@
 import type { Size, State } from '../state/state.js';
 import { composerHeight } from './composer.js';
+import { overlayRect } from './overlays.js';
 import { CHROME, type Area, type Rect } from './pane.js';
-import { pickerRect } from './picker.js';
 import { placePopup, type Popup } from './popup.js';
 
 const MIN_COLUMNS_FOR_TOOL_LOG = 72;
@@ -9,7 +9,7 @@ const TOOL_LOG = { share: 0.36, min: 30, max: 64 };
 
 export interface Layout {
   chat: Area;
-  /** Absent on a narrow terminal, where the chat's own line for each call has to do. */
+  /** Absent when hidden, and on a narrow terminal until it is focused. */
   tools?: Area;
   popup?: Popup;
   composer: Rect;
@@ -28,16 +28,18 @@ export function layOut(state: State): Layout {
   const composer = { left: 0, top: height, width: columns, height: status.top - height };
   const dialog = state.steppedIn || state.overlay ? undefined : state.dialog;
   const popup = dialog && placePopup(state, dialog, { left: 0, top: 0, width: columns, height });
+  const sideWidth = state.isToolLogHidden ? 0 : toolLogWidth(state.size);
+  const isZoomed = state.overlay?.kind === 'tools' && (state.overlay.isZoomed || sideWidth === 0);
   // The panes give way to the popup rather than lie under it, since their latest rows explain the request.
-  const paneHeight = state.overlay ? pickerRect(state, state.overlay).top : (popup?.rect.top ?? height);
+  const paneHeight = isZoomed ? status.top : ((overlayRect(state) ?? popup?.rect)?.top ?? height);
   const area = (left: number, width: number): Area => ({
     rect: { left, top: 0, width, height: paneHeight },
     viewport: { width: Math.max(1, width - CHROME.width), height: Math.max(0, paneHeight - CHROME.height) },
   });
-  const split = columns - toolLogWidth(state.size);
+  const split = columns - sideWidth;
   return {
     chat: area(0, split),
-    tools: split < columns ? area(split, columns - split) : undefined,
+    tools: isZoomed ? area(0, columns) : split < columns ? area(split, columns - split) : undefined,
     popup,
     composer,
     status,

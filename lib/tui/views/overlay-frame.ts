@@ -7,9 +7,18 @@ import type { Draft } from '../state/draft.js';
 import type { State } from '../state/state.js';
 import { CHROME, type Border, type Rect } from './pane.js';
 
+const MIN_PANE_HEIGHT = CHROME.height + 1;
+
 /** All but the status bar. */
 export function wholeScreen({ size }: State): Rect {
   return { left: 0, top: 0, width: size.columns, height: Math.max(0, size.rows - 1) };
+}
+
+/** A box for so many rows at the foot of the screen. Rows too few to hold the panes above it go to the box. */
+export function sheet(state: State, rows: number): Rect {
+  const whole = wholeScreen(state);
+  const height = CHROME.height + Math.max(1, rows);
+  return whole.height - height < MIN_PANE_HEIGHT ? whole : { ...whole, top: whole.height - height, height };
 }
 
 function announcement({ dialog }: State, width: number): Row | undefined {

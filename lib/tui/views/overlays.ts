@@ -1,0 +1,39 @@
+import type { Row } from '../cells/row.js';
+import type { State } from '../state/state.js';
+import type { Frame } from './frame.js';
+import { overlayBorder } from './overlay-frame.js';
+import { pagerPane, pagerRect } from './pager.js';
+import { keyHint, type Pane, type Rect } from './pane.js';
+import { pickerPane, pickerRect } from './picker.js';
+
+/** The tool log has none: it keeps its own pane. */
+export function overlayRect(state: State): Rect | undefined {
+  const { overlay } = state;
+  if (overlay?.kind === 'picker') return pickerRect(state, overlay);
+  return overlay?.kind === 'pager' ? pagerRect(state, overlay) : undefined;
+}
+
+/** A picker or the pager takes the composer's place. Beside the tool log the composer stays, and shows its hints. */
+export function overlaid(state: State, panes: Frame['panes']): Frame['panes'] {
+  const { overlay, size } = state;
+  if (!overlay) return panes;
+  const { composer, ...rest } = panes;
+  if (overlay.kind === 'picker') return { ...rest, overlay: pickerPane(state, overlay) };
+  if (overlay.kind === 'pager') return { ...rest, overlay: pagerPane(state, overlay) };
+  const hints = [
+    keyHint('open-call', 'open'),
+    keyHint('close', 'back'),
+    keyHint('zoom', overlay.isZoomed ? 'unzoom' : 'zoom'),
+    keyHint('hide', 'hide'),
+    keyHint('list-keys', 'keys'),
+  ];
+  const { tools } = panes;
+  const borderWith = (place: Row = []) => overlayBorder(state, size.columns, 'Tools', hints, place);
+  if (tools?.rect.width === size.columns) return { tools: { ...tools, border: borderWith(tools.border?.bottomRight) } };
+  const idle: Pane | undefined = composer && {
+    ...composer,
+    caret: undefined,
+    border: { ...borderWith(), style: 'muted', topLeft: undefined },
+  };
+  return { ...rest, composer: idle };
+}
