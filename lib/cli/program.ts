@@ -176,7 +176,7 @@ function addMcp(mcp: Command, exitWith: (code: number) => void): void {
     .action(async (name: string) => (await load()).remove(name));
   mcp
     .command('test <name>')
-    .description('connect to a server and list its tools; exits 1 if that fails')
+    .description('connect to a server and list its tools; exits 2 if that fails')
     .action(async (name: string) => exitWith(await (await load()).test(name)));
   mcp
     .command('login <name>')

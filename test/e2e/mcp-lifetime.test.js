@@ -53,7 +53,7 @@ t.test('one-shot mode waits for its servers, runs only what need not ask, and le
 t.test('-t refuses a name that means nothing', async (t) => {
   const world = await stubbornWorld(t);
   const { code, stderr } = await run(world, ['-t', 'file,termnal', '-z', 'go']);
-  t.equal(code, 1);
+  t.equal(code, 2);
   t.match(stderr, /no toolset, tool or MCP server "termnal". Choose from: .*terminal.*stubborn/);
   t.same(journalOf(world), []);
 });

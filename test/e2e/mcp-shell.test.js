@@ -18,10 +18,10 @@ t.test('add, list, test and remove', async (t) => {
   const world = await makeWorld(t, { home: { 'config.yaml': config } });
   const mcp = (...args) => run(world, ['mcp', ...args]);
   t.match(await mcp('add', 'my.one', '--env', 'A=b=c', '--', 'node', ...mock().args, '-q'), { code: 0 });
-  t.match(await mcp('add', 'nothing'), { code: 1, stderr: /Give either a command/ });
+  t.match(await mcp('add', 'nothing'), { code: 2, stderr: /Give either a command/ });
   t.match((await mcp('list')).stdout, /my\.one +on +stdio +node .* -q\n/);
   t.match(await mcp('test', 'my.one'), { code: 0, stdout: /connected +6 tools\n +mcp__my_one__look +read-only/ });
-  t.match(await mcp('test', 'dying'), { code: 1, stdout: /no such database/, stderr: /exited with code 4/ });
+  t.match(await mcp('test', 'dying'), { code: 2, stdout: /no such database/, stderr: /exited with code 4/ });
   t.match(await mcp('remove', 'my.one'), { code: 0 });
   t.equal(readFileSync(join(world.hermesHome, 'config.yaml'), 'utf8'), config);
 });

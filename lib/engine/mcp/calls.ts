@@ -5,6 +5,8 @@ import { elicit } from './elicitation.js';
 import type { Site } from './site.js';
 import { tidy } from './text.js';
 
+const PROGRESS_PAUSE_MS = 100;
+
 export interface Caller {
   signal: AbortSignal;
   /** Where the server's questions go. */
@@ -79,8 +81,11 @@ export class Calls {
     const expire = () => request.abort(new Error(`No answer came within ${timeout} s; it may have had an effect.`));
     const clock = setTimeout(() => this.openQuestions === 0 && expire(), timeout * 1000);
     const call = { caller, over: over.signal, restartClock: () => void clock.refresh() };
+    let shownAt = -Infinity;
     const onprogress = ({ progress, total, message }: Progress) => {
       call.restartClock();
+      if (performance.now() - shownAt < PROGRESS_PAUSE_MS) return;
+      shownAt = performance.now();
       caller.onProgress?.(`${progress}${total ? ` of ${total}` : ''} ${tidy(message, 500)}`.trim());
     };
     caller.signal.addEventListener('abort', cancel);

@@ -63,12 +63,16 @@ export class Link {
     const onLost = (reason: string) => this.lose(new Error(reason));
     if (this.site.entry.url)
       this.remote = (await import('./http.js')).openRemote(this.site, this.lifetime.signal, onLost);
-    if (this.ending) throw this.ending;
+    this.throwIfEnded();
     const transport = this.remote?.transport ?? new StdioTransport(this.site, onLost);
     await this.client.connect(transport, { timeout: NO_TIMEOUT }).catch((error: unknown) => {
       throw this.explain(error);
     });
     this.isOpen = true;
+  }
+
+  throwIfEnded(): void {
+    if (this.ending) throw this.ending;
   }
 
   async request(method: string, params: Result, options: RequestOptions = {}): Promise<Result> {

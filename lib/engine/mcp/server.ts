@@ -12,7 +12,7 @@ import { LoginNeeded, NotDelivered, type Site } from './site.js';
 import { tidy } from './text.js';
 
 const RECONNECT_PAUSES_MS = [100, 500, 2000, 5000, 15_000];
-// A server that stayed up this long starts again from the shortest pause.
+// A server that answered a call, or stayed up this long, starts again from the shortest pause.
 const STEADY_MS = 60_000;
 const RETRY_FAILED_AFTER_MS = 30_000;
 // A burst of changes costs one listing.
@@ -57,7 +57,7 @@ export class Server {
 
   async request(method: string, params: Result, caller: Caller): Promise<Result> {
     try {
-      return await this.calls.run(caller, async (options) => {
+      const result = await this.calls.run(caller, async (options) => {
         const link = await this.connected();
         return link.request(method, params, options).catch(async (error: unknown) => {
           if (error instanceof NotDelivered || error instanceof LoginNeeded) this.onLost(link, error);
@@ -65,6 +65,8 @@ export class Server {
           return (await this.connected()).request(method, params, options);
         });
       });
+      this.reconnects = 0;
+      return result;
     } catch (error) {
       throw new Error(`MCP server ${this.site.name}: ${redact(tidy(messageOf(error), 4000))}`, { cause: error });
     } finally {
@@ -126,6 +128,7 @@ export class Server {
     });
     try {
       await this.adopt(await Promise.race([link.open().then(() => link.catalog()), expired]));
+      link.throwIfEnded();
     } catch (error) {
       void this.disconnect();
       throw error;
