@@ -4,6 +4,8 @@ import t from 'tap';
 import { openSession } from '../support/engine.js';
 import { configure, everything, filesystem, reaches, serveEverything } from '../support/mcp.js';
 import { call } from '../support/model-server.js';
+import { spoken } from '../support/program.js';
+import { launch } from '../support/terminal.js';
 import { makeWorld } from '../support/world.js';
 
 const world = await makeWorld(t, { files: { 'note.txt': 'a note' }, env: { PRIVATE: 'mine', SHARED: 'given' } });
@@ -110,4 +112,16 @@ t.test('a remote server that restarts is found again', async (t) => {
   t.match(await use([['http__echo', { message: 'back' }]]), [/Echo: back/]);
   sse.child.kill('SIGKILL');
   await reaches(session, { sse: 'connecting' });
+});
+
+t.test('the screen submits a prompt, once', async (t) => {
+  const own = await makeWorld(t, { replies: ['Sunny.'] });
+  configure(own, { http: { url: http.url } });
+  const app = await launch(t, own);
+  await app.ask('/reload-mcp now');
+  await app.sees(/http +connected/);
+  await app.ask('/mcp__http__args_prompt Oslo');
+  await app.sees('Sunny.');
+  t.equal(own.model.requests.length, 1);
+  t.match(spoken(own.model.requests[0]).at(-1), /user: What's weather in Oslo/);
 });

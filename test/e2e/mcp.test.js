@@ -51,7 +51,7 @@ t.test('slow and broken servers hold up neither the others nor a turn', async (t
     offered().filter((name) => name.startsWith('mcp__late')),
     ['mcp__late__look'],
   );
-  t.match(session.notices().sort(), [
+  t.match(session.notices(), [
     /missing .*"no-such-program" was not found/,
     /mcp_servers.wrong.args must be a list/,
   ]);
@@ -152,6 +152,14 @@ t.test('an idle server stops, a lazy one does not start, and a call starts eithe
   t.equal(starts('sleepy').length, 1);
   t.match(await use('renamed__look'), { isError: false });
   t.equal(starts('sleepy').length, 2);
+});
+
+t.test('many tiny tools wait for a search too', async (t) => {
+  configure(world, { tiny: mock({ count: 130 }) });
+  await session.command('/reload-mcp now');
+  model.add('Hello.');
+  await session.turn('hi');
+  t.notMatch(offered().join(), 'mcp__tiny');
 });
 
 t.test('500 tools cost little, and the last is found, gated and called', async (t) => {

@@ -11,6 +11,8 @@ import { enabledTools } from './toolsets.js';
 const MAX_SUMMARY_LENGTH = 500;
 // At about four bytes a token, this keeps definitions to a twentieth of a small model's window.
 const BYTES_PER_WINDOW_TOKEN = 0.2;
+// Some APIs refuse more than 128 tools, however small they are.
+const MAX_EAGER_EXTERNAL = 100;
 
 export interface BoundCall {
   name: string;
@@ -44,7 +46,9 @@ export class Toolbox {
   definitions(contextWindow: number): ToolDefinition[] {
     const { enabled } = this;
     const budget = Math.min(this.config.settings['tools.budget_bytes'], contextWindow * BYTES_PER_WINDOW_TOKEN);
-    const isOverBudget = enabled.reduce((sum, tool) => sum + (tool.isExternal ? sizeOf(tool) : 0), 0) > budget;
+    const external = enabled.filter((tool) => tool.isExternal);
+    const isOverBudget =
+      external.length > MAX_EAGER_EXTERNAL || external.reduce((sum, tool) => sum + sizeOf(tool), 0) > budget;
     const deferred = enabled.filter((tool) => tool.onDemand || (tool.isExternal && isOverBudget));
     this.searcher = deferred.length > 0 ? toolSearch(deferred) : undefined;
     const eager = enabled.filter((tool) => !deferred.includes(tool));
