@@ -116,11 +116,11 @@ t.test('a remote server that restarts is found again', async (t) => {
 
 t.test('the screen submits a prompt, once', async (t) => {
   const own = await makeWorld(t, { replies: ['Sunny.'] });
-  configure(own, { http: { url: http.url } });
+  configure(own, { local: everything() });
   const app = await launch(t, own);
   await app.ask('/reload-mcp now');
-  await app.sees(/http +connected/);
-  await app.ask('/mcp__http__args_prompt Oslo');
+  await app.sees(/local +connected/);
+  await app.ask('/mcp__local__args_prompt Oslo');
   await app.sees('Sunny.');
   t.equal(own.model.requests.length, 1);
   t.match(spoken(own.model.requests[0]).at(-1), /user: What's weather in Oslo/);

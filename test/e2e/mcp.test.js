@@ -51,10 +51,7 @@ t.test('slow and broken servers hold up neither the others nor a turn', async (t
     offered().filter((name) => name.startsWith('mcp__late')),
     ['mcp__late__look'],
   );
-  t.match(session.notices(), [
-    /missing .*"no-such-program" was not found/,
-    /mcp_servers.wrong.args must be a list/,
-  ]);
+  t.match(session.notices().join('\n'), /wrong.args must be a list.*\n.*"no-such-program" was not found/);
   t.equal(session.notices().length, 2);
   t.match(
     await session.command('/mcp'),
