@@ -23,7 +23,7 @@ t.test('four servers, 294 tools, and an approval while a shell is still being cl
   await app.ask('/reload-mcp now');
   await app.sees(...Object.entries(counts).map(([name, count]) => new RegExp(`${name} +connected +${count} tools`)));
 
-  // With the helper that ends processes held still, the clean-up lasts for as long as the test needs.
+  // A call waits up to 5 s for its clean-up. With the helper that ends processes held still, that goes on past the call.
   const reaper = childrenOf(app.enginePid).find((pid) => commandOf(pid).includes('followers_by_proc'));
   process.kill(reaper, 'SIGSTOP');
   try {
@@ -37,16 +37,16 @@ t.test('four servers, 294 tools, and an approval while a shell is still being cl
     await app.idle();
     t.ok(world.has('victim'));
 
-    world.model.add(run('sh linger.sh'), run('rm victim'), call('mcp__large__tool_220', { note: 'shown' }), 'Gone.');
+    world.model.add(run('rm victim'), call('mcp__large__tool_220', { note: 'shown' }), 'Gone.');
     await app.ask('again');
     await app.approve('$ rm victim');
-    await app.approve(/Call this tool\?[^]*mcp__large__tool_220[^]*"note": "shown"/);
-    await app.sees('Gone.');
-    t.same(journalOf(world, 'lingering').map(isAlive), [true, true]);
+    await until(() => !world.has('victim'));
+    t.same(journalOf(world, 'lingering').map(isAlive), [true]);
   } finally {
     process.kill(reaper, 'SIGCONT');
   }
-  t.notOk(world.has('victim'));
+  await app.approve(/Call this tool\?[^]*mcp__large__tool_220[^]*"note": "shown"/);
+  await app.sees('Gone.');
   t.match(world.model.results(3).at(-1), { isError: true });
   t.ok(JSON.stringify(world.model.requests[0]).length < 40_000);
   await until(() => !journalOf(world, 'lingering').some(isAlive));

@@ -93,11 +93,11 @@ t.test('results are bounded text, and images that are what they say', async (t) 
   const wide = Buffer.from(PNG, 'base64');
   wide.writeUInt32BE(9000, 16);
   const refused = [
-    [image(PNG.slice(0, 70)), /not a whole/],
-    [image(btoa('<svg/>'), 'image/svg+xml'), /not a whole/],
-    [image(7), /not a whole/],
-    [image(wide.toString('base64')), /over 8000 pixels/],
-    [image(Buffer.concat([wide, Buffer.alloc(4e6)]).toString('base64')), /over \d+ bytes/],
+    [image(PNG.slice(0, 70)), /cut short/],
+    [image(btoa('<svg/>'), 'image/svg+xml'), /not a PNG/],
+    [image(7), /not a PNG/],
+    [image(wide.toString('base64')), /to 8000 pixels/],
+    [image(Buffer.concat([wide, Buffer.alloc(4e6)]).toString('base64')), /over 3.75 MB/],
     [{ type: 'audio', data: 'AAAA', mimeType: 'audio/wav' }, /audio\/wav, 3 bytes: cannot be shown/],
     [{ type: 'resource', resource: { uri: 'a:b', mimeType: 'text/plain', blob: btoa('hi') } }, /a:b\]\nhi/],
     [{ type: 'hologram' }, /unknown type/],

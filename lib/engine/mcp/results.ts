@@ -1,9 +1,8 @@
 // Turns what a server sends into text and images that a model API is sure to take.
 import { clipMiddle } from '../../text/clip.js';
-import { messageOf } from '../../text/errors.js';
 import type { ToolResult } from '../agent/tool.js';
+import { inspectImage } from '../models/image.js';
 import type { Image } from '../models/model.js';
-import { checkImage } from './image.js';
 import { isObject, tidy } from './text.js';
 
 const MAX_IMAGES = 4;
@@ -43,12 +42,10 @@ export function render(blocks: unknown[], limit: number): ToolResult {
     const label = `${tidy(mime, 100) || 'data'}, ${bytes.length} bytes`;
     if (typeof mime === 'string' && !mime.startsWith('image/')) return `[${label}: cannot be shown]`;
     if (images.length === MAX_IMAGES) return `[${label}: left out, as a result takes ${MAX_IMAGES} images]`;
-    try {
-      images.push(checkImage(bytes));
-      return `[image ${images.length}: ${images.at(-1)?.mime}, ${bytes.length} bytes]`;
-    } catch (error) {
-      return `[${label}: left out, as ${messageOf(error)}]`;
-    }
+    const found = inspectImage(bytes);
+    if ('problem' in found) return `[${label}: left out, as it ${found.problem}]`;
+    images.push(found.image);
+    return `[image ${images.length}: ${found.image.mime}, ${bytes.length} bytes]`;
   }
 
   function describe(block: unknown): string {
