@@ -1,18 +1,17 @@
-// The slash commands that open an overlay, or move to another session.
+// The slash commands that open an overlay, or move to another session. A string says why one is refused.
 import { keyFor } from '../keymap.js';
 import { historyLines } from '../views/documents.js';
 import { openPager } from './pager.js';
 import { openPalette } from './palette.js';
 import { openSessionPicker } from './session-picker.js';
 import { isBusy, step, type State, type Step } from './state.js';
-import { refuseCommand } from './submit.js';
 
-export function palette(state: State, arg: string, line: string): Step {
-  return arg ? step(refuseCommand(state, line, '/palette takes no arguments.')) : openPalette(state);
+export function palette(state: State, arg: string): Step | string {
+  return arg ? '/palette takes no arguments.' : openPalette(state);
 }
 
-export function history(state: State, arg: string, line: string): Step {
-  if (arg) return step(refuseCommand(state, line, '/history takes no arguments.'));
+export function history(state: State, arg: string): Step | string {
+  if (arg) return '/history takes no arguments.';
   const { entries } = state.transcript;
   return step(
     entries.length > 0
@@ -21,17 +20,15 @@ export function history(state: State, arg: string, line: string): Step {
   );
 }
 
-export function resume(state: State, arg: string, line: string): Step {
+export function resume(state: State, arg: string, line: string): Step | string {
   if (!arg) return openSessionPicker(state);
   if (arg === state.session?.id) return step(state);
   if (isBusy(state) && !state.session?.info.kept) {
-    return step(
-      refuseCommand(state, line, `Leaving would stop this turn. Wait for it, or press ${keyFor('interrupt')} first.`),
-    );
+    return `Leaving would stop this turn. Wait for it, or press ${keyFor('interrupt')} first.`;
   }
   return step(state, { type: 'resume', line, idOrTitle: arg });
 }
 
-export function sessions(state: State, arg: string, line: string): Step {
+export function sessions(state: State, arg: string, line: string): Step | string {
   return arg === 'new' ? step(state, { type: 'new_session', line }) : resume(state, arg, line);
 }

@@ -11,6 +11,13 @@ import { addNote } from './transcript.js';
 // Hermes asks before a new session unless given one of these. Nothing is lost here, so nothing is asked.
 const SKIP_CONFIRMATION = /^(?:(?:now|--yes|-y)(?:\s+|$))+|(?:\s+(?:--yes|-y))+$/g;
 
+function refusable(run: (state: State, arg: string, line: string) => Step | string) {
+  return (state: State, arg: string, line: string): Step => {
+    const result = run(state, arg, line);
+    return typeof result === 'string' ? step(refuseCommand(state, line, result)) : result;
+  };
+}
+
 const CLIENT_COMMANDS: Record<CommandName<'client'>, (state: State, arg: string, line: string) => Step> = {
   new: (state, arg, line) => {
     return step(state, { type: 'new_session', line, title: arg.replace(SKIP_CONFIRMATION, '') || undefined });
@@ -18,10 +25,10 @@ const CLIENT_COMMANDS: Record<CommandName<'client'>, (state: State, arg: string,
   detach: (state, _, line) => step(state, { type: 'detach', line }),
   image: attachImage,
   save: (state, arg, line) => step(state, { type: 'save', line, arg }),
-  history,
-  palette,
-  resume,
-  sessions,
+  history: refusable(history),
+  palette: refusable(palette),
+  resume: refusable(resume),
+  sessions: refusable(sessions),
   stop: (state, arg, line) => {
     return arg ? step(refuseCommand(state, line, '/stop takes no arguments.')) : step(state, { type: 'stop', line });
   },
