@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { Connection } from '#lib/client/connection.js';
@@ -19,10 +20,9 @@ export function spawnEngine(t, world) {
 
 /**
  * The built engine with one session, driven over its protocol. Every result and event is checked against its schema.
- * With `resume`, those parameters go to session.resume; all others go to session.create.
+ * `engine` may be a connection to one that is running. With `resume`, those parameters go to session.resume; all others go to session.create.
  */
-export async function openSession(t, world, { resume, ...params } = {}) {
-  const engine = spawnEngine(t, world);
+export async function openSession(t, world, { resume, engine = spawnEngine(t, world), capabilities, ...params } = {}) {
   const events = [];
   const taken = new Set();
   const connection = new Connection(engine.stream, {
@@ -30,13 +30,14 @@ export async function openSession(t, world, { resume, ...params } = {}) {
     onClose() {},
   });
   const call = async (method, values) => METHODS[method].result.parse(await connection.request(method, values));
+  if (capabilities) await call('connection.restrict', { capabilities: capabilities.map((name) => `session:${name}`) });
   const snapshot = await call(resume ? 'session.resume' : 'session.create', { ...resume, ...params });
-  let inputs = 0;
 
   const session = {
     engine,
     events,
     snapshot,
+    call,
     request: (method, values) => call(method, { session_id: snapshot.session_id, ...values }),
     payloads: (type) => events.filter((event) => event.type === type).map(({ payload }) => payload),
     /** The payload of the first matching event that no earlier call took. */
@@ -46,7 +47,7 @@ export async function openSession(t, world, { resume, ...params } = {}) {
       taken.add(event);
       return event.payload;
     },
-    submit: (text) => session.request('prompt.submit', { text, input_id: `${engine.pid}-${++inputs}` }),
+    submit: (text) => session.request('prompt.submit', { text, input_id: randomUUID() }),
     /** Submits, and resolves with the end of that turn. */
     async turn(text) {
       const { admission_id } = await session.submit(text);

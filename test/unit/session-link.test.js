@@ -25,7 +25,7 @@ function openLink() {
     engines.push({ stream, requests, answer });
     return { stream, stop: async () => {} };
   }
-  return { link: new SessionLink(startEngine, { method: 'session.create', params: {} }, () => {}), engines };
+  return { link: new SessionLink({ start: startEngine }, { method: 'session.create', params: {} }, () => {}), engines };
 }
 
 const snapshot = (session_id) => ({ session_id, info: { cwd: '/' } });

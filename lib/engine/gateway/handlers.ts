@@ -95,7 +95,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     reply(peer.caller(session_id).session.receipt(admission_id)),
   'prompt.cancel': ({ session_id, admission_id }, peer, reply) => reply(peer.session(session_id).cancel(admission_id)),
   'attachment.check': async ({ session_id, attachment }, peer, reply) => {
-    await loadAttachments([attachment], peer.session(session_id));
+    await loadAttachments([attachment], peer.session(session_id), peer);
     reply({});
   },
   'session.mutate': ({ session_id, payload, expected_revision }, peer, reply) => {
