@@ -6,11 +6,13 @@ const DIM = '2';
 const ITALIC = '3';
 const UNDERLINE = '4';
 const INVERSE = '7';
+const STRUCK = '9';
 
 const RED = 'red';
 const GREEN = 'green';
 const CYAN = 'cyan';
 const AMBER = 'amber';
+const MAGENTA = 'magenta';
 
 interface Look {
   attributes?: string[];
@@ -34,6 +36,21 @@ const THEME = {
   infoBadge: { attributes: [INVERSE], color: CYAN },
   attentionBadge: { attributes: [INVERSE], color: AMBER },
   dangerBadge: { attributes: [INVERSE], color: RED },
+  emphasis: { attributes: [ITALIC] },
+  strongEmphasis: { attributes: [BOLD, ITALIC] },
+  struck: { attributes: [DIM, STRUCK] },
+  link: { attributes: [UNDERLINE], color: CYAN },
+  code: { color: CYAN },
+  /** Indents and lines beside text, which are neither searched nor copied. */
+  guide: { attributes: [DIM] },
+  codeKeyword: { color: MAGENTA },
+  codeString: { color: GREEN },
+  codeLiteral: { color: AMBER },
+  codeName: { color: CYAN },
+  codeComment: { attributes: [DIM, ITALIC] },
+  found: { attributes: [INVERSE] },
+  foundCurrent: { attributes: [BOLD, UNDERLINE, INVERSE], color: AMBER },
+  selection: { attributes: [INVERSE] },
 } satisfies Record<string, Look>;
 
 export type Style = keyof typeof THEME;
