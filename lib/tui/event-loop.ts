@@ -1,3 +1,4 @@
+import { loadWantedLibraries } from './markdown/libraries.js';
 import { nextTickAt, reduce } from './state/reduce.js';
 import type { Effect, ScreenEvent, State } from './state/state.js';
 import { afterInput } from './timer.js';
@@ -100,6 +101,7 @@ export class EventLoop {
     const frame = frameOf(this.state, clock);
     this.output.paint(frame, this.state);
     this.paintedAt = clock.now;
+    void loadWantedLibraries()?.then(() => this.paintSoon());
 
     const { dialog } = this.state;
     if (frame.panes.popup && dialog && dialog.touchedAt === undefined) {

@@ -50,6 +50,7 @@ export const KEYS = [
   row('anywhere', ['Alt+Down', 'Alt+PgDn'], 'tools-down', 'Scroll the tool log down'),
   row('anywhere', ['Ctrl+Home'], 'scroll-start', 'Go to the start of both panes'),
   row('anywhere', ['Ctrl+End'], 'scroll-end', 'Go to the latest in both panes'),
+  row('anywhere', ['Alt+R'], 'fold-thinking', "Fold the model's thinking, or unfold it"),
   row('anywhere', ['Ctrl+L'], 'repaint', 'Draw the screen again'),
   row('anywhere', ['Ctrl+Z'], 'suspend', 'Suspend; fg comes back'),
 

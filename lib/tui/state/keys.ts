@@ -2,6 +2,7 @@
 // then to the keys that work anywhere, then to the composer.
 import { nameOf, type Keystroke } from '../input/decoder.js';
 import { actionFor, keyFor, type Action } from '../keymap.js';
+import { isThinkingFolded } from '../views/chat.js';
 import { draftWidth } from '../views/composer.js';
 import { onApprovalKey } from './approval-keys.js';
 import { onClarifyKey } from './clarify-keys.js';
@@ -65,6 +66,7 @@ const ANYWHERE: Record<Action<'anywhere'>, (state: State, now: number) => Step> 
   'tools-down': (state) => step(scrollPane(state, 'tools', TOOL_LOG_STEP)),
   'scroll-start': (state) => step(scrollTo(scrollTo(state, 'chat', 0), 'tools', 0)),
   'scroll-end': (state) => step({ ...state, anchors: {} }),
+  'fold-thinking': (state) => step({ ...state, foldsThinking: !isThinkingFolded(state) }),
   repaint: (state) => step(state, { type: 'repaint' }),
   suspend: (state) => step(state, { type: 'suspend' }),
 };

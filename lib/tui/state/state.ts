@@ -16,6 +16,7 @@ export interface Size {
 /** The top row of a pane that is scrolled back. Counting from the top holds it still while text arrives. */
 export interface Anchor {
   block: number;
+  part?: number;
   row: number;
 }
 
@@ -114,6 +115,8 @@ export interface State {
   interruptedAt?: number;
   /** Replaces the hint line until the next key. */
   hint?: string;
+  /** The user's own choice, which goes before the setting. */
+  foldsThinking?: boolean;
   anchors: { chat?: Anchor; tools?: Anchor };
 }
 

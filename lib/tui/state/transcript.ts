@@ -8,6 +8,8 @@ export interface TextEntry {
   /** Absent from what the screen itself wrote. */
   id?: string;
   text: string;
+  /** The end of `text`. Reading a string that was just added to copies all of it, so views read this where they can. */
+  recent: string;
   /** The start of an escape sequence that the next delta may finish. */
   unfinished: string;
   /** Shared by every version of the entry, so that its wrapped rows can be kept. */
@@ -29,17 +31,25 @@ export const EMPTY_TRANSCRIPT: Transcript = { entries: [], calls: [], live: [] }
 const LAST_SEQUENCE = /[\x1b\x90\x98\x9b\x9d-\x9f][^\x1b\x90\x98\x9b\x9d-\x9f]*$/;
 // What kind of sequence is open shows in its start; the rest would be dropped anyway.
 const MAX_UNFINISHED = 64;
+const RECENT = 65_536;
 
 function extend(entry: TextEntry, delta: string): TextEntry {
   const raw = entry.unfinished + delta;
   const last = LAST_SEQUENCE.exec(raw)?.[0] ?? '';
   // A sequence is open if it would swallow one more letter.
   const isOpen = sanitize(`${last}m`) === sanitize(last);
-  return { ...entry, text: entry.text + sanitize(raw), unfinished: isOpen ? last.slice(0, MAX_UNFINISHED) : '' };
+  const added = sanitize(raw);
+  const recent = (entry.recent.length > 2 * RECENT ? entry.recent.slice(-RECENT) : entry.recent) + added;
+  return { ...entry, text: entry.text + added, recent, unfinished: isOpen ? last.slice(0, MAX_UNFINISHED) : '' };
+}
+
+export function sliceOf({ text, recent }: TextEntry, start: number, end: number): string {
+  const skipped = text.length - recent.length;
+  return start >= skipped ? recent.slice(start - skipped, end - skipped) : text.slice(start, end);
 }
 
 export function textEntry(role: TextEntry['role'], text: string, id?: string): TextEntry {
-  return extend({ role, id, text: '', unfinished: '', identity: {} }, text);
+  return extend({ role, id, text: '', recent: '', unfinished: '', identity: {} }, text);
 }
 
 function entryOf(item: Item): Entry {

@@ -109,6 +109,11 @@ const details = cachedByWidth((call: ToolItem, width): Row[] => {
   ];
 });
 
+export const verboseTrace = cachedByWidth((call: ToolItem, width): Row[] => {
+  const isResult = ([first]: Row) => first?.[1] === 'muted';
+  return [...callTrace(call, width), ...details(call, width).filter(isResult)];
+});
+
 function timeTaken({ state, started_at, duration_ms }: ToolItem, clock?: Clock): string | undefined {
   if (state === 'running') return started_at && clock ? formatSeconds(clock.epochMs - started_at) : undefined;
   return duration_ms === undefined ? undefined : formatDuration(duration_ms);

@@ -1,15 +1,18 @@
+import type { ToolItem, ToolState } from '../../protocol/shapes.js';
 import { head } from '../../text/clip.js';
 import { oneLine, sanitize } from '../../text/sanitize.js';
-import { cachedByWidth, clipRow, type Block, type Row } from '../cells/row.js';
+import { cachedByWidth, clipRow, type Row } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';
 import type { State } from '../state/state.js';
 import type { Entry } from '../state/transcript.js';
-import { entryRows } from './entry-rows.js';
-import { spaced, visibleRows, type Feed } from './feed.js';
+import { entryParts, whole } from './entry-rows.js';
+import { spaced, visibleRows, type Feed, type Parts } from './feed.js';
 import { CHROME, type Area, type Pane } from './pane.js';
+import { foldedThinking } from './reply.js';
 import { welcomeRows } from './welcome.js';
 
 const MAX_WAITING_ROWS = 3;
+const UNREMARKABLE: readonly ToolState[] = ['queued', 'running', 'succeeded'];
 
 const waitingRows = cachedByWidth(({ text, display = text }: { text: string; display?: string }, width): Row[] => {
   const rows = wrap(sanitize(head(display, width * (MAX_WAITING_ROWS + 1))).trim(), width - 2);
@@ -19,27 +22,51 @@ const waitingRows = cachedByWidth(({ text, display = text }: { text: string; dis
   });
 });
 
-function isTrace(entry: Entry | undefined): boolean {
+function isTrace(entry: Entry | undefined): entry is ToolItem {
   return entry?.role === 'tool' && !entry.by_user;
 }
 
+export function isThinkingFolded({ foldsThinking, session }: State): boolean {
+  return foldsThinking ?? session?.info.show_reasoning === false;
+}
+
+/** With `new`, a run of calls to one tool shows only its first, and those that did not go well. */
+function isHidden({ transcript: { entries }, session }: State, index: number): boolean {
+  const [previous, call] = [entries[index - 1], entries[index]];
+  const level = session?.info.tool_progress;
+  if (!isTrace(call)) return false;
+  const isRepeat = isTrace(previous) && previous.name === call.name && UNREMARKABLE.includes(call.state);
+  return level === 'off' || (level === 'new' && isRepeat);
+}
+
+export interface ChatFeed extends Feed {
+  parts(index: number): Parts;
+}
+
 /** The transcript, then the messages that wait for their turn. */
-export function chatFeed({ transcript: { entries }, queued, outbox }: State, width: number): Feed {
+export function chatFeed(state: State, width: number): ChatFeed {
+  const { transcript, queued, outbox, session } = state;
+  const { entries } = transcript;
   const waiting = [...queued, ...outbox];
-  function rowsAt(index: number): Block {
+  function parts(index: number): Parts {
     const entry = entries[index];
-    if (entry) return entryRows(entry, width);
+    if (isHidden(state, index)) return whole([]);
+    if (entry?.role === 'reasoning' && isThinkingFolded(state)) return whole([foldedThinking(width)]);
+    if (entry) return entryParts(entry, width, session?.info.tool_progress === 'verbose');
     const position = index - entries.length;
     const message = waiting[position];
-    if (!message) return [];
+    if (!message) return whole([]);
     const label: Row = [[position < queued.length ? '  queued' : '  sending', 'thinking']];
-    return [...waitingRows(message, width), label];
+    return whole([...waitingRows(message, width), label]);
   }
   return {
     length: entries.length + waiting.length,
-    at(index) {
-      const joinsPrevious = index === 0 || (isTrace(entries[index]) && isTrace(entries[index - 1]));
-      return joinsPrevious ? rowsAt(index) : spaced(rowsAt(index));
+    parts,
+    partsOf: (index) => parts(index).count,
+    at(index, part = 0) {
+      const joinsPrevious = part > 0 || index === 0 || (isTrace(entries[index]) && isTrace(entries[index - 1]));
+      const rows = parts(index).rows(part);
+      return joinsPrevious ? rows : spaced(rows);
     },
   };
 }

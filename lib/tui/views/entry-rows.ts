@@ -1,38 +1,28 @@
+import type { ToolItem } from '../../protocol/shapes.js';
 import { cachedByWidth, type Block, type Row, type Span } from '../cells/row.js';
 import { rowStarts, rowText, wrap } from '../cells/wrap.js';
 import type { Entry, TextEntry } from '../state/transcript.js';
 import type { Style } from '../theme.js';
-import { callTrace, shellRows } from './call.js';
+import { callTrace, shellRows, verboseTrace } from './call.js';
 import { layOutDiff } from './diff.js';
+import type { Parts } from './feed.js';
 import { hanging } from './pane.js';
+import { replyParts } from './reply.js';
 
 const GUTTER = 2;
-const INDENT: Span = ['  ', 'plain'];
+const INDENT: Span = ['  ', 'guide'];
 
-const LOOKS: Record<Exclude<TextEntry['role'], 'output' | 'diff'>, { mark: Span; style: Style }> = {
+const LOOKS: Record<
+  Exclude<TextEntry['role'], 'output' | 'diff' | 'assistant' | 'reasoning'>,
+  { mark: Span; style: Style }
+> = {
   user: { mark: ['› ', 'heading'], style: 'strong' },
-  assistant: { mark: INDENT, style: 'plain' },
-  reasoning: { mark: ['∴ ', 'muted'], style: 'thinking' },
   info: { mark: ['· ', 'muted'], style: 'muted' },
   warning: { mark: ['! ', 'attention'], style: 'warning' },
   error: { mark: ['✗ ', 'danger'], style: 'bad' },
 };
 
-const wrapped = new WeakMap<object, { width: number; length: number; starts: number[] }>();
-
-/** Text only grows at its end, so only its last row is ever wrapped again. */
-function startsOf({ identity, text }: TextEntry, width: number): number[] {
-  let known = wrapped.get(identity);
-  if (known?.width !== width || known.length > text.length) {
-    known = { width, length: 0, starts: [0] };
-    wrapped.set(identity, known);
-  }
-  if (known.length < text.length) {
-    for (const start of rowStarts(text, width, known.starts.pop())) known.starts.push(start);
-    known.length = text.length;
-  }
-  return known.starts;
-}
+const startsOf = cachedByWidth(({ text }: TextEntry, width) => rowStarts(text, width));
 
 function textRows(entry: TextEntry, width: number, mark: Span, style: Style): Block {
   const starts = startsOf(entry, width - GUTTER);
@@ -66,11 +56,24 @@ const diffRows = cachedByWidth(({ text }: TextEntry, width) => {
   return layOutDiff(text, width - GUTTER).lines.map(({ row }): Row => [INDENT, ...row]);
 });
 
-/** How every entry of the transcript becomes rows of the chat. */
-export function entryRows(entry: Entry, width: number): Block {
-  if (entry.role === 'tool') return (entry.by_user ? shellRows : callTrace)(entry, width);
-  if (entry.role === 'diff') return diffRows(entry, width);
-  if (entry.role === 'output') return outputRows(entry, width);
-  const { mark, style } = LOOKS[entry.role];
-  return textRows(entry, width, mark, style);
+export function whole(rows: Block): Parts {
+  return { count: 1, rows: () => rows };
+}
+
+function callParts(call: ToolItem, width: number, isVerbose: boolean): Parts {
+  const rows = () => (call.by_user ? shellRows : isVerbose ? verboseTrace : callTrace)(call, width);
+  return { count: 1, rows };
+}
+
+/** How every entry of the transcript becomes rows of the chat. Nothing is laid out until rows are asked for. */
+export function entryParts(entry: Entry, width: number, isVerbose: boolean): Parts {
+  if (entry.role === 'tool') return callParts(entry, width, isVerbose);
+  const { role } = entry;
+  if (role === 'assistant' || role === 'reasoning') return replyParts(entry, width);
+  const rows = (): Block => {
+    if (role === 'diff') return diffRows(entry, width);
+    if (role === 'output') return outputRows(entry, width);
+    return textRows(entry, width, LOOKS[role].mark, LOOKS[role].style);
+  };
+  return { count: 1, rows, source: () => entry.text };
 }

@@ -5,32 +5,63 @@ import { keyHint } from './pane.js';
 
 export interface Feed {
   length: number;
-  at(index: number): Block;
+  /** How many parts a block has, each laid out alone. One, unless said otherwise. */
+  partsOf?(index: number): number;
+  at(index: number, part?: number): Block;
 }
 
-export function move(feed: Feed, from: Anchor, rows: number): Anchor {
-  let { block } = from;
+/** One block of a feed. */
+export interface Parts {
+  count: number;
+  rows(part: number): Block;
+  /** The text that a part is drawn from, where that is cheaper to get than its rows. */
+  source?(part: number): string;
+}
+
+export type Place = Required<Omit<Anchor, 'row'>>;
+
+function lastPart(feed: Feed, block: number): number {
+  return Math.max(1, feed.partsOf?.(block) ?? 1) - 1;
+}
+
+/** The place after the last is at `feed.length`, and that before the first at -1. */
+export function neighbour(feed: Feed, { block, part }: Place, direction: -1 | 1): Place {
+  if (direction === 1) return part < lastPart(feed, block) ? { block, part: part + 1 } : { block: block + 1, part: 0 };
+  return part > 0 ? { block, part: part - 1 } : { block: block - 1, part: lastPart(feed, block - 1) };
+}
+
+export function move(feed: Feed, from: Anchor, rows: number): Required<Anchor> {
+  let place: Place = { block: from.block, part: from.part ?? 0 };
   let row = from.row + rows;
-  while (row < 0 && block > 0) row += feed.at(--block).length;
-  while (block < feed.length && row >= feed.at(block).length) row -= feed.at(block++).length;
-  return { block, row: Math.max(0, row) };
+  const length = () => feed.at(place.block, place.part).length;
+  while (row < 0 && (place.block > 0 || place.part > 0)) {
+    place = neighbour(feed, place, -1);
+    row += length();
+  }
+  while (place.block < feed.length && row >= length()) {
+    row -= length();
+    place = neighbour(feed, place, 1);
+  }
+  return { ...place, row: Math.max(0, row) };
 }
 
-function latest(feed: Feed, height: number): Anchor {
+function latest(feed: Feed, height: number): Required<Anchor> {
   return move(feed, { block: feed.length, row: 0 }, -height);
 }
 
-function isAbove(one: Anchor, other: Anchor): boolean {
-  return one.block < other.block || (one.block === other.block && one.row < other.row);
+export function isAbove(one: Anchor, other: Anchor): boolean {
+  return (one.block - other.block || (one.part ?? 0) - (other.part ?? 0) || one.row - other.row) < 0;
 }
 
 /** The top row in view, and whether more lies below the last. */
-function resolve(feed: Feed, anchor: Anchor | undefined, height: number): { top: Anchor; isScrolledBack: boolean } {
+export function resolve(feed: Feed, anchor: Anchor | undefined, height: number) {
   const end = latest(feed, height);
   if (!anchor || !isAbove(anchor, end)) return { top: end, isScrolledBack: false };
-  // A wider window leaves a block with fewer rows.
-  const row = Math.min(anchor.row, Math.max(0, feed.at(anchor.block).length - 1));
-  return { top: { block: anchor.block, row }, isScrolledBack: true };
+  // A wider window leaves a part with fewer rows, and folding leaves a block with fewer parts.
+  const { block } = anchor;
+  const part = Math.min(anchor.part ?? 0, lastPart(feed, block));
+  const row = Math.min(anchor.row, Math.max(0, feed.at(block, part).length - 1));
+  return { top: { block, part, row }, isScrolledBack: true };
 }
 
 /** Undefined once the end is in view: the pane then follows new text. */
@@ -42,9 +73,9 @@ export function scrollBy(feed: Feed, anchor: Anchor | undefined, height: number,
 export function visibleRows(feed: Feed, anchor: Anchor | undefined, height: number): { rows: Row[]; footer?: Row } {
   const { top, isScrolledBack } = resolve(feed, anchor, height);
   const rows: Row[] = [];
-  for (let index = top.block; index < feed.length && rows.length < height; index++) {
-    const block = feed.at(index);
-    for (let row = index === top.block ? top.row : 0; row < block.length && rows.length < height; row++) {
+  for (let place: Place = top; place.block < feed.length && rows.length < height; place = neighbour(feed, place, 1)) {
+    const block = feed.at(place.block, place.part);
+    for (let row = place === top ? top.row : 0; row < block.length && rows.length < height; row++) {
       rows.push(block.at(row) ?? []);
     }
   }
