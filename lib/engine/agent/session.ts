@@ -267,8 +267,8 @@ export class Session implements SessionScope {
   /** Takes this message and all after it out of the conversation, and hands it back unless `notice` says otherwise. */
   rewind({ id, admission_id }: EntryOf<'user'>, notice?: string): void {
     this.log.branchBefore(id);
-    const kept = new Set(toItems(this.log.branch).map((item) => item.id));
-    const ids = this.feed.transcript.map((item) => item.id).filter((shown) => !kept.has(shown));
+    const shown = this.feed.transcript.map((item) => item.id);
+    const ids = shown.includes(id) ? shown.slice(shown.indexOf(id)) : [];
     this.feed.emit({ type: 'message.discard', payload: { ids } });
     const input = this.inbox.input(admission_id);
     // The branch lasts only through an entry appended to it.
