@@ -1,5 +1,6 @@
 // Pictures the real screen: runs the demo up to its first dialog, and draws the terminal's cells.
-// Usage: node scripts/screenshot.js FILE.svg|FILE.png [COLUMNSxROWS] [dark|light]     A PNG needs ImageMagick.
+// Usage: node scripts/screenshot.js FILE.svg|FILE.png [COLUMNSxROWS] [dark|light] [THEME]
+// dark or light is the terminal's own background. A PNG needs ImageMagick.
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
@@ -10,9 +11,11 @@ const CELL = { width: 12, height: 26, fontSize: 20, baseline: 20 };
 const MARGIN = 16;
 // Keyed by the terminal's colour numbers.
 const PALETTES = {
-  dark: { background: '#16181d', text: '#dcdfe4', 1: '#e06c75', 2: '#98c379', 6: '#56b6c2', 172: '#d78700' },
-  light: { background: '#ffffff', text: '#24292f', 1: '#cf222e', 2: '#116329', 6: '#1b7c83', 172: '#d78700' },
+  dark: { background: '#16181d', text: '#dcdfe4', 1: '#e06c75', 2: '#98c379', 5: '#c678dd', 6: '#56b6c2' },
+  light: { background: '#ffffff', text: '#24292f', 1: '#cf222e', 2: '#116329', 5: '#8250df', 6: '#1b7c83' },
 };
+const INDEXED = { 32: '#0087d7', 172: '#d78700' };
+const hex = (rgb) => `#${rgb.toString(16).padStart(6, '0')}`;
 // A font's box characters leave gaps between rows, so these are lines. Points are in half cells.
 const STROKES = {
   '─': 'M0,1 L2,1',
@@ -29,7 +32,8 @@ function halfway(one, other) {
 }
 
 function drawCell(cell, x, y, palette) {
-  const color = cell.isFgDefault() ? palette.text : palette[cell.getFgColor()];
+  const number = cell.getFgColor();
+  const color = cell.isFgRGB() ? hex(number) : (palette[number] ?? INDEXED[number] ?? palette.text);
   const ink = cell.isInverse() ? palette.background : cell.isDim() ? halfway(color, palette.background) : color;
   const line = cell.isUnderline() ? `<path d="M${x},${y + CELL.height - 2} h${CELL.width}" stroke="${ink}"/>` : '';
   const paper = cell.isInverse()
@@ -48,7 +52,8 @@ function drawCell(cell, x, y, palette) {
 
 /** Saves what an @xterm/headless terminal shows. */
 export function savePicture({ cols, rows, buffer }, file, theme = 'dark') {
-  const palette = PALETTES[theme];
+  const corner = buffer.active.getLine(0).getCell(0);
+  const palette = { ...PALETTES[theme], ...(corner.isBgRGB() && { background: hex(corner.getBgColor()) }) };
   const size = `width="${cols * CELL.width + 2 * MARGIN}" height="${rows * CELL.height + 2 * MARGIN}"`;
   const parts = [
     `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="DejaVu Sans Mono" font-size="${CELL.fontSize}">`,
@@ -62,22 +67,25 @@ export function savePicture({ cols, rows, buffer }, file, theme = 'dark') {
   }
   const svg = `${parts.join('')}</svg>\n`;
   if (file.endsWith('.svg')) writeFileSync(file, svg);
-  else execFileSync('convert', ['svg:-', file], { input: svg });
+  else execFileSync('convert', ['svg:-', '-strip', '+dither', '-colors', '255', `PNG8:${file}`], { input: svg });
 }
 
-async function pictureDemo(file = 'screen.png', size = '100x30', theme = 'dark') {
+async function pictureDemo(file = 'screen.png', size = '100x30', background = 'dark', theme = 'dark') {
   const cleanUps = [];
   const scope = { teardown: (cleanUp) => cleanUps.unshift(cleanUp) };
   const [cols, rows] = size.split('x').map(Number);
   try {
-    const app = await launch(scope, await makeWorld(scope), { args: ['--demo'], cols, rows });
+    const home = { 'config.yaml': `display:\n  skin: ${theme}\n` };
+    const world = await makeWorld(scope, { home, env: { COLORTERM: 'truecolor' } });
+    // The demo's folder shows as ~/NAME, so the picture has no path of the machine that made it.
+    const app = await launch(scope, world, { args: ['--demo'], cols, rows, env: { TMPDIR: world.env.HOME } });
     app.press('Enter');
     await app.sees(DIALOG_HAS_FOCUS);
     while (!app.text.includes('Make this edit?')) {
       await app.approve();
       await app.sees(DIALOG_HAS_FOCUS);
     }
-    savePicture(app.emulator, file, theme);
+    savePicture(app.emulator, file, background);
   } finally {
     for (const cleanUp of cleanUps) await cleanUp();
   }

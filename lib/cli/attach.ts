@@ -8,6 +8,7 @@ import { UsageError } from './usage-error.js';
 
 export interface AttachOptions {
   readOnly?: boolean;
+  plain?: boolean;
   ssh?: string;
   remoteCommand: string;
   profile?: string;
@@ -29,6 +30,7 @@ export async function attach(session: string | undefined, options: AttachOptions
     engines: () => ({ ...engines, readOnly, remoteHost: ssh }),
     target,
     demo: false,
+    plain: options.plain,
     input,
     logError,
   });

@@ -28,6 +28,7 @@ export interface ChatOptions {
   acceptHooks?: boolean;
   ignoreRules?: boolean;
   demo?: boolean;
+  plain?: boolean;
 }
 
 /** Chooses between the screen and one-shot mode. Resolves with the exit code. */
@@ -48,6 +49,7 @@ export async function chat(options: ChatOptions): Promise<number> {
       engines: (chosen) => localEngines({ ...chosen, ignoreRules }),
       target: targetOf(options, false),
       demo,
+      plain: options.plain,
       prompt: prompt || undefined,
       attachments,
       input,
@@ -79,9 +81,9 @@ function refuseClashes({ z, query, resume, continue: latest, demo, model, provid
   }
 }
 
-/** Undefined without a terminal that can hold a screen. */
+/** Undefined without a terminal. */
 export function openKeyboard(): ReadStream | undefined {
-  if (!isatty(1) || process.env.TERM === 'dumb') return undefined;
+  if (!isatty(1)) return undefined;
   if (isatty(0)) return process.stdin;
   try {
     return new ReadStream(openSync('/dev/tty', 'r'));

@@ -31,6 +31,7 @@ export function buildProgram(
     .option('--yolo', 'run tools without asking')
     .option('--ignore-rules', 'leave out context files, SOUL.md and memory')
     .option('--accept-hooks', 'run shell hooks without asking for consent')
+    .option('--plain', 'work line by line, for screen readers and dumb terminals; also for attach')
     .option('--demo', 'watch a scripted model fix a bug in a temporary project; needs no key or network')
     .version(PACKAGE_VERSION, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print a summary of the options')

@@ -21,6 +21,8 @@ export interface ParseJob {
   home: Home;
   stamp: string;
   cachePath: string;
+  /** Written to config.yaml first. */
+  change?: [key: keyof ScreenSettings, value: string];
 }
 
 const PARSER = new URL('./screen-settings-worker.js', import.meta.url);
@@ -65,9 +67,14 @@ export class ScreenSettingsSource {
     return true;
   }
 
-  private async parse(stamp: string): Promise<ScreenSettings> {
+  async save(key: keyof ScreenSettings, value: string): Promise<void> {
+    // The cache gets a stamp that no files have, so the next start draws from it and then checks it.
+    await this.parse('saved', [key, value]);
+  }
+
+  private async parse(stamp: string, change?: ParseJob['change']): Promise<ScreenSettings> {
     const { Worker } = await import('node:worker_threads');
-    const workerData: ParseJob = { home: this.home, stamp, cachePath: this.cachePath };
+    const workerData: ParseJob = { home: this.home, stamp, cachePath: this.cachePath, change };
     return new Promise((resolve, reject) =>
       new Worker(PARSER, { workerData }).on('message', resolve).on('error', reject),
     );

@@ -269,6 +269,21 @@ export const SETTINGS = {
     fallback: {},
     summary: 'Your own slash commands: NAME: {type: exec, command: ...} or NAME: {type: alias, target: ...}.',
   },
+  'display.skin': {
+    ...TEXT,
+    fallback: 'default',
+    summary: 'The theme: default, dark, light or high-contrast. Any other name gives the default.',
+  },
+  'display.bell_on_prompt': {
+    ...SWITCH,
+    fallback: undefined,
+    summary: 'Ring when a request waits: always, or never. Unset, only while the terminal is unfocused.',
+  },
+  'display.bell_on_complete': {
+    ...SWITCH,
+    fallback: undefined,
+    summary: 'Ring when a turn ends: always, or never. Unset, only after a long turn while the terminal is unfocused.',
+  },
   'display.busy_input_mode': {
     schema: z.enum(['queue', 'steer', 'interrupt']),
     expects: 'queue, steer or interrupt',

@@ -4,7 +4,10 @@ import { messageOf } from '../text/errors.js';
 import { lookUp } from './lookups.js';
 import type { Effect, ScreenEvent } from './state/state.js';
 
-export type EngineEffect = Exclude<Effect, { type: 'start_demo' | 'repaint' | 'suspend' | 'quit' | 'fail' }>;
+export type EngineEffect = Exclude<
+  Effect,
+  { type: 'start_demo' | 'repaint' | 'save_theme' | 'suspend' | 'quit' | 'fail' }
+>;
 
 // The engine runs requests concurrently, so an interrupt could otherwise overtake the message it is meant to stop.
 const IN_ORDER: readonly Effect['type'][] = [

@@ -6,19 +6,24 @@ import { ScreenSettingsSource } from '../config/screen-settings.js';
 import type { Attachment } from '../protocol/shapes.js';
 import { messageOf } from '../text/errors.js';
 import { oneLine } from '../text/sanitize.js';
+import { Alerts } from './alerts.js';
 import { capabilitiesOf } from './capabilities.js';
 import { EngineRequests } from './engine-requests.js';
 import { EventLoop } from './event-loop.js';
 import { farewell } from './farewell.js';
 import { readKeyboard } from './input/reader.js';
 import { Surface } from './paint/surface.js';
-import { initialState, type Effect } from './state/state.js';
+import type { PlainLoop } from './plain/loop.js';
+import { themeOf } from './state/skin.js';
+import { initialState, type Effect, type State } from './state/state.js';
 import { Terminal } from './terminal.js';
 
 export interface ScreenOptions {
   engines(options: { demo: boolean }): EngineSource;
   target: SessionTarget;
   demo: boolean;
+  /** Line by line, as a dumb terminal always is. */
+  plain?: boolean;
   /** Submitted at once. */
   prompt?: string;
   /** They go with the first message. */
@@ -38,15 +43,18 @@ type Ending =
 const ENDING_SIGNALS = ['SIGTERM', 'SIGHUP', 'SIGINT', 'SIGQUIT'] as const;
 
 /** Resolves with the exit code, once the terminal is restored and the engine let go. The process should then exit. */
-export function runScreen(options: ScreenOptions): Promise<number> {
-  return new Promise((resolve) => new App(options, resolve).start());
+export async function runScreen(options: ScreenOptions): Promise<number> {
+  const plain = options.plain || process.env.TERM === 'dumb' ? await import('./plain/loop.js') : undefined;
+  return new Promise((resolve) => new App(options, resolve, plain?.PlainLoop).start());
 }
 
 /** Joins the terminal, the event loop and the engine, and takes them apart again on every way out. */
 class App {
   private readonly terminal: Terminal;
   private readonly surface: Surface;
-  private readonly loop: EventLoop;
+  private readonly loop: EventLoop | PlainLoop;
+  private readonly alerts = new Alerts((output) => this.terminal.write(output), process.env);
+  private saving: Promise<unknown> = Promise.resolve();
   private readonly home = findHome();
   private readonly settings = new ScreenSettingsSource(this.home);
   private engine: EngineRequests | undefined;
@@ -57,15 +65,28 @@ class App {
   constructor(
     private readonly options: ScreenOptions,
     private readonly exit: (code: number) => void,
+    Plain?: typeof PlainLoop,
   ) {
-    this.terminal = new Terminal(options.input, process.stdout);
+    this.terminal = new Terminal(
+      options.input,
+      process.stdout,
+      process.env.TERM === 'dumb' ? 'dumb' : Plain ? 'plain' : 'screen',
+    );
     this.surface = new Surface((output) => this.terminal.write(output), capabilitiesOf(process.env));
     // Unique enough within one session, without loading node:crypto before the first frame.
     const inputIdPrefix = `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
-    this.loop = new EventLoop(initialState(this.terminal.size, homedir(), inputIdPrefix), {
-      paint: (frame, { size }) => this.surface.paint(frame, size),
-      perform: (effect) => this.perform(effect),
-    });
+    const initial = initialState(this.terminal.size, homedir(), inputIdPrefix);
+    const perform = (effect: Effect) => this.perform(effect);
+    const observe = (state: State) => this.alerts.observe(state);
+    this.loop = Plain
+      ? new Plain(initial, { write: (output) => this.terminal.write(output), observe, perform })
+      : new EventLoop(initial, {
+          paint: (frame, state) => {
+            this.surface.paint(frame, state.size, themeOf(state));
+            observe(state);
+          },
+          perform,
+        });
   }
 
   start(): void {
@@ -74,7 +95,7 @@ class App {
       this.watchProcess();
       this.terminal.take();
       this.applySettings();
-      this.stopReading = readKeyboard(input, (strokes) => this.loop.dispatch(strokes));
+      this.stopReading = readKeyboard(input, (strokes) => this.loop.dispatch(this.alerts.takeFocusReports(strokes)));
       this.connect(target, demo);
       this.refreshSettings();
       if (attachments) this.loop.dispatch([{ type: 'attached', attachments }]);
@@ -110,6 +131,14 @@ class App {
     );
   }
 
+  private saveTheme(name: string): void {
+    this.saving = this.saving
+      .then(() => this.settings.save('display.skin', name))
+      .catch((error: unknown) =>
+        this.loop.post({ type: 'request_failed', message: `The theme was not saved: ${messageOf(error)}` }),
+      );
+  }
+
   private takeTerminalBack(): void {
     if (this.hasEnded) return;
     this.terminal.take();
@@ -136,6 +165,8 @@ class App {
         return this.connect({ method: 'session.create', params: {} }, true);
       case 'repaint':
         return this.surface.invalidate();
+      case 'save_theme':
+        return this.saveTheme(effect.name);
       case 'suspend':
         this.terminal.suspend();
         return this.loop.dispatch([{ type: 'continued' }]);
@@ -159,7 +190,7 @@ class App {
     const isHangUp = ending.type === 'signal' && ending.signal === 'SIGHUP' && running;
     const isSsh = remoteHost ?? process.env.SSH_CONNECTION ?? process.env.SSH_TTY;
     this.closeEngine(isHangUp ? (isSsh ? 'ssh' : 'local') : undefined);
-    void Promise.all([this.explain(ending), this.enginesClosed]).then(([code]) => this.exit(code));
+    void Promise.all([this.explain(ending), this.saving, this.enginesClosed]).then(([code]) => this.exit(code));
   }
 
   /** Says what went wrong, if anything did, and gives the exit code. */

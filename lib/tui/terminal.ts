@@ -1,21 +1,24 @@
 import type { ReadStream, WriteStream } from 'node:tty';
 import type { Size } from './state/state.js';
 
-const MODES: [on: string, off: string][] = [
+type Mode = [on: string, off: string];
+
+const PASTE: Mode = ['\x1b[?2004h', '\x1b[?2004l'];
+const FOCUS: Mode = ['\x1b[?1004h', '\x1b[?1004l'];
+
+const MODES: Mode[] = [
   // The title is saved, and emptied before it is restored for terminals that cannot save it.
   ['\x1b[22;2t', '\x1b]2;\x07\x1b[23;2t'],
   ['\x1b[?1049h', '\x1b[?1049l'], // the alternate screen
   ['\x1b[?7l', '\x1b[?7h'], // no wrapping at the right edge
-  ['\x1b[?2004h', '\x1b[?2004l'], // bracketed paste
+  PASTE,
+  FOCUS,
   // Two ways of telling Shift+Enter from Enter: xterm's and kitty's.
   ['\x1b[>4;1m', '\x1b[>4m'],
   ['\x1b[>5u', '\x1b[<u'],
   ['\x1b[?25l', '\x1b[0m\x1b[?25h'], // each frame places the cursor and sets its own styles
 ];
-const ENTER = MODES.map(([on]) => on).join('');
-const LEAVE = MODES.map(([, off]) => off)
-  .reverse()
-  .join('');
+const MODES_OF = { screen: MODES, plain: [PASTE, FOCUS], dumb: [] };
 
 /** Takes the terminal over, and gives it back as it was. */
 export class Terminal {
@@ -24,6 +27,7 @@ export class Terminal {
   constructor(
     private readonly input: ReadStream,
     private readonly output: WriteStream,
+    private readonly use: keyof typeof MODES_OF,
   ) {}
 
   get size(): Size {
@@ -35,14 +39,19 @@ export class Terminal {
     // Node skips a mode that it believes is set, but a shell resets it whenever the program is stopped.
     if (this.isTaken) this.input.setRawMode(false);
     this.input.setRawMode(true);
-    if (!this.isTaken) this.output.write(ENTER);
+    if (!this.isTaken) this.output.write(MODES_OF[this.use].map(([on]) => on).join(''));
     this.isTaken = true;
   }
 
   giveBack(): void {
     if (!this.isTaken) return;
     this.isTaken = false;
-    this.output.write(LEAVE);
+    this.output.write(
+      MODES_OF[this.use]
+        .map(([, off]) => off)
+        .reverse()
+        .join(''),
+    );
     this.input.setRawMode(false);
   }
 

@@ -12,6 +12,7 @@ const allGone = (...pids) => until(() => !pids.some(isAlive), `processes ${pids.
 
 function assertRestored(t, { emulator, raw, title, cursor }) {
   const { bracketedPasteMode, wraparoundMode, mouseTrackingMode } = emulator.modes;
+  t.notOk(emulator.modes.sendFocusMode, 'focus is not reported');
   const count = (sequence) => raw.split(sequence).length;
   t.same(
     [emulator.buffer.active.type, cursor.visible, bracketedPasteMode, wraparoundMode, mouseTrackingMode, title],

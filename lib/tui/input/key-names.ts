@@ -30,6 +30,10 @@ const BY_NUMBER: Record<number, string> = {
   11: 'F1',
 };
 
+/** The terminal's reports of focus come as keys do. */
+export const FOCUS_IN = 'FocusIn';
+export const FOCUS_OUT = 'FocusOut';
+
 const SHIFT = 1;
 export const ALT = 2;
 const CTRL = 4;
@@ -54,6 +58,7 @@ export function nameSequence(parameters: string, final: string, extraModifiers: 
   const [first = [], second = [], third = []] = parameters.split(';').map((field) => field.split(':').map(Number));
   const modifiers = ((second[0] || 1) - 1) | extraModifiers;
   const [code = 0, , codeOnLatinLayout] = first;
+  if (parameters === '' && (final === 'I' || final === 'O')) return final === 'I' ? FOCUS_IN : FOCUS_OUT;
   if (final === 'Z') return 'Shift+Tab';
   if (final === 'u') return nameCharacter(codeOnLatinLayout ?? code, modifiers);
   if (final === '~' && code === MODIFY_OTHER_KEYS) return nameCharacter(third[0] ?? 0, modifiers);

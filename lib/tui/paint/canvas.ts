@@ -68,3 +68,10 @@ export function paintPane(lines: Cell[][], box: Box, { border, rows }: Pane): vo
     if (isInside) putRow(line, aleft + ileft, width - iwidth, rows[row - itop] ?? []);
   }
 }
+
+/** Replaces what every cell of the box holds. */
+export function convertCells(lines: Cell[][], box: Box, convert: (grapheme: string) => string): void {
+  for (const line of lines.slice(box.atop, box.atop + box.height)) {
+    for (const cell of line.slice(box.aleft, box.aleft + box.width)) cell[1] = convert(cell[1]);
+  }
+}

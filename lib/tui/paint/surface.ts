@@ -7,7 +7,8 @@ import type { ThemeName } from '../palette.js';
 import type { Size } from '../state/state.js';
 import { styleSequences } from '../theme.js';
 import { PANE_NAMES, type Frame } from '../views/frame.js';
-import { paintPane } from './canvas.js';
+import { toAscii, toUnquotedAscii } from './ascii.js';
+import { convertCells, paintPane } from './canvas.js';
 import { drawChanges, moveTo } from './draw.js';
 
 const BEGIN_FRAME = '\x1b[?2026h\x1b[?25l';
@@ -49,7 +50,7 @@ export class Surface {
     }
   }
 
-  paint(frame: Frame, { columns, rows }: Size, theme: ThemeName = 'default'): void {
+  paint(frame: Frame, { columns, rows }: Size, theme: ThemeName): void {
     if (theme !== this.theme) {
       this.theme = theme;
       this.styles = styleSequences(theme, this.capabilities.colors);
@@ -77,13 +78,15 @@ export class Surface {
     if (!pane) return;
     Object.assign(box.position, pane.rect);
     paintPane(this.screen.lines, box, pane);
+    if (!this.capabilities.unicode) convertCells(this.screen.lines, box, name === 'popup' ? toUnquotedAscii : toAscii);
     if (!pane.caret) return;
     this.cursor = moveTo(box.atop + box.itop + pane.caret.row, box.aleft + box.ileft + pane.caret.column) + SHOW_CURSOR;
   }
 
   private draw(): void {
     const { cursor, shown } = this;
-    const title = this.frame?.title ?? '';
+    const { title: words = '' } = this.frame ?? {};
+    const title = this.capabilities.unicode ? words : Array.from(words, toAscii).join('');
     const cells = drawChanges(this.screen.lines, this.screen.olines, this.styles);
     const changes = (title === shown.title ? '' : `\x1b]2;${title}\x07`) + cells;
     if (changes || cursor !== shown.cursor) this.write(BEGIN_FRAME + changes + cursor + END_FRAME);

@@ -3,6 +3,7 @@ import type { ScreenSettings } from '../../config/screen-settings.js';
 import type { ApprovalChoice, Attachment, Directive, Input, Mode, Prompt, SessionInfo } from '../../protocol/shapes.js';
 import type { Keystroke } from '../input/decoder.js';
 import type { Finding, Lookup } from '../lookups.js';
+import type { ThemeName } from '../palette.js';
 import type { Choosing } from './clarify-keys.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
 import type { Overlay } from './overlay.js';
@@ -83,6 +84,8 @@ export interface State {
   settings: ScreenSettings;
   /** Why some of them are not in force. */
   settingsProblem?: string;
+  /** By /skin, in this run. */
+  chosenTheme?: ThemeName;
   session?: { id: string; info: SessionInfo };
   engineLost: boolean;
   readOnly?: boolean;
@@ -167,6 +170,7 @@ export type Effect =
   | { type: 'answer_question'; promptId: string; answer: string | null }
   | { type: 'start_demo' }
   | { type: 'repaint' }
+  | { type: 'save_theme'; name: ThemeName }
   | { type: 'suspend' }
   | { type: 'quit' }
   | { type: 'fail'; message: string };

@@ -5,6 +5,7 @@ import { prepend, shellCommandOf } from './draft.js';
 import { history, palette, resume, sessions } from './finding-commands.js';
 import { sendMode } from './mode.js';
 import { scrollTo } from './scrolling.js';
+import { redraw, skin } from './skin.js';
 import { step, type State, type Step } from './state.js';
 import { addNote } from './transcript.js';
 
@@ -24,6 +25,8 @@ const CLIENT_COMMANDS: Record<CommandName<'client'>, (state: State, arg: string,
   },
   detach: (state, _, line) => step(state, { type: 'detach', line }),
   image: attachImage,
+  redraw,
+  skin,
   save: (state, arg, line) => step(state, { type: 'save', line, arg }),
   history: refusable(history),
   palette: refusable(palette),

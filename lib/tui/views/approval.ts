@@ -12,7 +12,7 @@ import { formatSeconds } from './time.js';
 
 const WIDE = 50;
 
-const TITLES: Record<ApprovalRequest['action'], string> = {
+export const TITLES: Record<ApprovalRequest['action'], string> = {
   command: 'Run this command?',
   write: 'Make this edit?',
   read: 'Read this path?',

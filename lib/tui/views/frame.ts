@@ -10,6 +10,7 @@ import type { Pane } from './pane.js';
 import { popupPane } from './popup.js';
 import { statusPane } from './status.js';
 import type { Clock } from './time.js';
+import { isTooSmall, tooSmallPane } from './too-small.js';
 import { toolLogPane } from './tool-log.js';
 
 /** From the back to the front. */
@@ -33,7 +34,9 @@ export function frameOf(state: State, clock: Clock): Frame {
         composer: composerPane(state, composer),
       };
   return {
-    panes: { ...overlaid(state, panes), status: statusPane(state, status, clock) },
+    panes: isTooSmall(state.size)
+      ? { status: tooSmallPane(state) }
+      : { ...overlaid(state, panes), status: statusPane(state, status, clock) },
     title: [isApprovalPending(state) && 'approval pending', 'hermes-tui', folder].filter(Boolean).join(' · '),
   };
 }

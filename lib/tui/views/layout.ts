@@ -3,6 +3,7 @@ import { composerHeight } from './composer.js';
 import { overlayRect } from './overlays.js';
 import { CHROME, type Area, type Rect } from './pane.js';
 import { placePopup, type Popup } from './popup.js';
+import { isTooSmall } from './too-small.js';
 
 const MIN_COLUMNS_FOR_TOOL_LOG = 72;
 const TOOL_LOG = { share: 0.36, min: 30, max: 64 };
@@ -26,7 +27,7 @@ export function layOut(state: State): Layout {
   const status = { left: 0, top: rows - 1, width: columns, height: 1 };
   const height = Math.max(0, status.top - composerHeight(state));
   const composer = { left: 0, top: height, width: columns, height: status.top - height };
-  const dialog = state.steppedIn || state.overlay ? undefined : state.dialog;
+  const dialog = state.steppedIn || state.overlay || isTooSmall(state.size) ? undefined : state.dialog;
   const popup = dialog && placePopup(state, dialog, { left: 0, top: 0, width: columns, height });
   const sideWidth = state.isToolLogHidden ? 0 : toolLogWidth(state.size);
   const isZoomed = state.overlay?.kind === 'tools' && (state.overlay.isZoomed || sideWidth === 0);

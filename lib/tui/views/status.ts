@@ -29,6 +29,10 @@ function contextUsed({ context_tokens, context_window }: SessionInfo): Row {
   return [[`${percent}% context`, percent >= 80 ? 'warning' : 'muted']];
 }
 
+function tuning({ reasoning, fast }: SessionInfo): Row {
+  return joinRows([reasoning ? [[`reasoning ${oneLine(reasoning)}`, 'muted']] : [], fast ? [['fast', 'accent']] : []]);
+}
+
 /** The end of a path says the most. */
 function folder(path: string, width: number): Row {
   if (width < MIN_FOLDER_WIDTH) return [];
@@ -57,8 +61,10 @@ function describe(state: State, info: SessionInfo, doing: Row, width: number): R
   const cost: Row = info.cost_usd ? [[dollars(info.cost_usd), 'muted']] : [];
   const right = joinFitting([doing, contextUsed(info), cost], width - rowWidth(left) - 1);
   const place = state.remoteHost ? `${state.remoteHost}:${info.cwd}` : shortenHome(info.cwd, state.home);
-  const room = width - rowWidth(left) - rowWidth(right) - SEPARATOR_WIDTH - 2;
-  return spread(joinRows([left, folder(oneLine(place), room)]), right, width);
+  const roomAfter = (row: Row) => width - rowWidth(row) - rowWidth(right) - SEPARATOR_WIDTH - 2;
+  const tuned = joinRows([model, tuning(info), policy]);
+  const start = roomAfter(tuned) >= MIN_FOLDER_WIDTH ? tuned : left;
+  return spread(joinRows([start, folder(oneLine(place), roomAfter(start))]), right, width);
 }
 
 export function statusPane(state: State, rect: Rect, clock: Clock): Pane {

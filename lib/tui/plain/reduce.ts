@@ -1,0 +1,175 @@
+// Plain mode keeps the screen's state and reducer, and has its own keys. Typing never answers a request: an answer is a
+// whole line, typed rather than pasted, and begun after the request was printed and the keyboard had rested.
+import { parseInvocation } from '../../protocol/commands.js';
+import { oneLine, sanitize } from '../../text/sanitize.js';
+import { previousBoundary } from '../cells/graphemes.js';
+import { nameOf, type Keystroke } from '../input/decoder.js';
+import { actionFor } from '../keymap.js';
+import { answer } from '../state/dialog.js';
+import { EMPTY_DRAFT } from '../state/draft.js';
+import type { Overlay } from '../state/overlay.js';
+import { reduce } from '../state/reduce.js';
+import { step, type Effect, type ScreenEvent, type State, type Step } from '../state/state.js';
+import { submitDraft } from '../state/submit.js';
+import type { Clock } from '../views/time.js';
+import { readAnswer, takesText, type FollowUp } from './answers.js';
+import { howToAnswer } from './request-text.js';
+
+const REST_MS = 400;
+const SHARED_ACTIONS: readonly unknown[] = ['interrupt', 'cancel', 'quit', 'suspend', 'step-in', 'next-mode'];
+const KEYS_HELP =
+  'Enter sends. Ctrl+J starts a new line. Backspace, Ctrl+W and Ctrl+U erase. Esc or Ctrl+C stops the turn. Ctrl+O types into a running command. Ctrl+D quits.';
+
+export interface Plain {
+  state: State;
+  /** The request that was printed. */
+  asked?: { id: string; at: number; followUp?: FollowUp; secret: string };
+  /** The request that the line under way may answer. */
+  lineIsFor?: string;
+  keyAt: number;
+}
+
+export interface PlainStep {
+  plain: Plain;
+  effects: readonly Effect[];
+  /** Lines to print. */
+  say: readonly string[];
+  /** The line that Enter ended. */
+  entered?: string;
+}
+
+function overlayLines(overlay: Overlay): string[] {
+  if (overlay.kind === 'pager') return overlay.lines.map(({ text }) => text);
+  if (overlay.kind !== 'picker') return ['That needs the full screen.'];
+  const options = overlay.options.flatMap(({ label, detail, note, current, choice }) => {
+    if (choice.type === 'action') return [];
+    const command = (choice.type === 'run' ? choice.line : choice.text).trim();
+    const about = [command.endsWith(label) ? '' : label, detail, note, current && 'current'].filter(Boolean);
+    return `  ${command}: ${about.join(', ')}`;
+  });
+  return [`${overlay.title}:`, ...options];
+}
+
+/** What the screen would lay over the chat, or show as a hint, becomes lines. */
+function after(plain: Plain, { state, effects }: Step, ...say: string[]): PlainStep {
+  const { overlay, hint, dialog } = state;
+  const isLoading = overlay?.kind === 'picker' && overlay.isLoading;
+  const isOpen = plain.asked?.id === dialog?.prompt.prompt_id;
+  const lines = [...say, ...(overlay && !isLoading ? overlayLines(overlay) : []), ...(hint ? [hint] : [])];
+  const asked = isOpen ? plain.asked : undefined;
+  return {
+    plain: { ...plain, asked, state: { ...state, hint: undefined, overlay: isLoading ? overlay : undefined } },
+    effects,
+    say: lines.map(sanitize),
+  };
+}
+
+function withLine(state: State, text: string): State {
+  return { ...state, draft: { ...EMPTY_DRAFT, cut: state.draft.cut, text, caret: text.length } };
+}
+
+/** Undefined for a key that edits nothing. */
+function edited(text: string, stroke: Keystroke): string | undefined {
+  if (stroke.type !== 'key') return text + sanitize(stroke.text);
+  const action = actionFor('composer', stroke.name);
+  if (action === 'newline') return `${text}\n`;
+  if (action === 'delete-left') return text.slice(0, previousBoundary(text, text.length));
+  if (action === 'cut-word-left') return text.slice(0, text.trimEnd().search(/(?<!\S)\S*$/));
+  return action === 'cut-line-start' ? '' : undefined;
+}
+
+function onEnter(plain: Plain): PlainStep {
+  const { state, asked, lineIsFor } = plain;
+  const prompt = state.dialog?.prompt;
+  const line = state.draft.text.trim();
+  const emptied = withLine(state, '');
+  if (!line) return after(plain, step(emptied), ...(prompt && asked ? [howToAnswer(prompt)] : []));
+  const reading = prompt && readAnswer(prompt, line, asked?.followUp);
+  if (reading && asked && lineIsFor === asked.id) {
+    const next = { ...plain, asked: { ...asked, followUp: reading.followUp } };
+    return after(next, reading.answer ? answer(emptied, reading.answer) : step(emptied), ...(reading.say ?? []));
+  }
+  if (reading)
+    return after(plain, step(emptied), 'That was pasted or came too early, so it answered nothing. Type it again.');
+  const sent = submitDraft(state);
+  const back = { ...plain, asked: asked && { ...asked, followUp: undefined } };
+  const reminder = prompt && asked ? [`The request still waits. ${howToAnswer(prompt)}`] : [];
+  // A refused command would come back as the start of the next line.
+  return after(back, { ...sent, state: withLine(sent.state, '') }, ...reminder);
+}
+
+function onSecretKey(plain: Plain, asked: NonNullable<Plain['asked']>, stroke: Keystroke): PlainStep {
+  const secret = oneLine(asked.secret);
+  if (actionFor('secret', nameOf(stroke)) === 'save' && secret) {
+    return after(
+      plain,
+      answer(plain.state, { type: 'answer_question', promptId: asked.id, answer: secret }),
+      'Received.',
+    );
+  }
+  return after(
+    { ...plain, asked: { ...asked, secret: edited(asked.secret, stroke) ?? asked.secret } },
+    step(plain.state),
+  );
+}
+
+function onKeystroke(before: Plain, stroke: Keystroke, clock: Clock): PlainStep {
+  const { state, asked, keyAt } = before;
+  const plain = { ...before, keyAt: clock.now };
+  const name = nameOf(stroke);
+  const action = actionFor('anywhere', name);
+  const prompt = state.dialog?.prompt;
+  const { text } = state.draft;
+
+  if (!state.steppedIn && prompt && asked?.followUp && action === 'interrupt') {
+    return after(
+      { ...plain, asked: { ...asked, followUp: undefined } },
+      step(withLine(state, '')),
+      howToAnswer(prompt),
+    );
+  }
+  const isDemoKey = prompt?.kind === 'secret' && actionFor('secret', name) === 'demo';
+  if (state.steppedIn || isDemoKey || SHARED_ACTIONS.includes(action)) {
+    return after(plain, reduce({ ...state, overlay: undefined }, stroke, clock));
+  }
+  // A secret that fell into the line would be echoed and sent, so only a sentence under way keeps the keys from it.
+  const isMidSentence = text !== '' && stroke.type !== 'paste' && clock.now - keyAt < REST_MS;
+  if (prompt?.kind === 'secret' && asked && (asked.secret || !isMidSentence)) return onSecretKey(plain, asked, stroke);
+  if (actionFor('composer', name) === 'submit') return { ...onEnter(plain), entered: text };
+
+  if (actionFor('composer', name) === 'yank')
+    return onKeystroke(before, { type: 'paste', text: state.draft.cut }, clock);
+
+  const line = edited(text, stroke);
+  if (line === undefined) return after(plain, step(state));
+  const isField = takesText(asked?.followUp);
+  const hasRested = asked && clock.now - Math.max(asked.at, keyAt) >= REST_MS;
+  const begun = text === '' ? (hasRested || isField ? asked?.id : undefined) : plain.lineIsFor;
+  // Erasing a line in order to answer is no typing.
+  const next = { ...plain, lineIsFor: stroke.type === 'paste' && !isField ? undefined : begun };
+  return after(line === '' ? { ...next, keyAt } : next, step(withLine(state, line)));
+}
+
+export function reducePlain(plain: Plain, event: ScreenEvent, clock: Clock): PlainStep {
+  const { state, asked } = plain;
+  if (event.type === 'key' || event.type === 'text' || event.type === 'paste') {
+    const next = onKeystroke(plain, event, clock);
+    const touches = asked && state.dialog?.prompt.kind === 'approval';
+    // The reducer moves on to the next request.
+    const settled = after(next.plain, reduce(next.plain.state, { type: 'tick' }, clock));
+    const effects = [
+      ...(touches ? [{ type: 'touch', promptId: asked.id } as const] : []),
+      ...next.effects,
+      ...settled.effects,
+    ];
+    return { ...next, plain: settled.plain, effects };
+  }
+  if (event.type === 'command_output') {
+    const { command, arg } = parseInvocation(event.line);
+    return after(plain, step(state), event.output.trimEnd(), ...(command?.name === 'help' && !arg ? [KEYS_HELP] : []));
+  }
+  const next = reduce(state, event, clock);
+  const isRefusal =
+    event.type === 'command_refused' || event.type === 'shell_refused' || event.type === 'attachment_refused';
+  return after(plain, isRefusal ? { ...next, state: { ...next.state, draft: state.draft } } : next);
+}
