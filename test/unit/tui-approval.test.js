@@ -137,7 +137,7 @@ t.test('the time-out starts when the request is painted, and any key restarts it
 t.test('a dialog that has no room to show cannot be answered', async (t) => {
   const screen = armed(approval('A')).send({ type: 'resized', size: { columns: 40, rows: 6 } });
   t.same(screen.wait(5000).press('Tab').type('y').press('Enter').wait(5000).answers, []);
-  t.match(screen.rows('status')[0], 'approval pending');
+  t.match(screen.rows('status'), ['Too small: 40x6', 'An approval waits.']);
 });
 
 t.test('an answer that the engine refuses brings the dialog back', async (t) => {

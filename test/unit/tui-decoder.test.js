@@ -29,7 +29,7 @@ const SAMPLES = {
   '\x1b[27u': '<Esc>',
   '\x1b[99;133u': '<Ctrl+C>',
   '\x1b[1089::99;5u': '<Ctrl+C>',
-  '\x1b[?62;4cx\x1b[<0;1;1M\x1b[I': 'x',
+  '\x1b[?62;4cx\x1b[<0;1;1M\x1b[I': 'x<FocusIn>',
   'é你😀': 'é你😀',
   '\x1b[200~y\r\n/exit\r\x1b[A\x1b[201~\r': '[y\n/exit\n\x1b[A]<Enter>',
 };
