@@ -65,7 +65,9 @@ const TABLES = {
   keys: () =>
     Object.entries(KEY_CONTEXT_TITLES).flatMap(([context, title]) => [
       `.SS ${title}`,
-      ...KEYS.filter((row) => row.context === context).map(({ keys, description }) => entry(keys, '', description)),
+      ...KEYS.filter((row) => row.context === context).map(({ keys, action, description }) =>
+        entry(keys, '', `${description} (${context}.${action})`),
+      ),
     ]),
   commands: () =>
     Object.entries(COMMAND_FAMILIES).flatMap(([family, commands]) => [

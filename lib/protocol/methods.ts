@@ -156,8 +156,16 @@ export const METHODS = {
     result: Receipt,
   },
   'prompt.receipt': { params: inSession.extend({ admission_id: id }), result: Receipt },
-  /** Takes an input out of the queue, or interrupts its turn. */
-  'prompt.cancel': { params: inSession.extend({ admission_id: id }), result: Receipt },
+  /** Takes an input out of the queue, or, unless `queued_only`, interrupts its turn. */
+  'prompt.cancel': {
+    params: inSession.extend({ admission_id: id, queued_only: z.boolean().optional() }),
+    result: Receipt,
+  },
+  /** The files that match best, of those that .gitignore leaves. `truncated` means that not all were looked at. */
+  'workspace.files': {
+    params: inSession.extend({ query: z.string().max(1000), limit: z.number().int().min(1).max(200).optional() }),
+    result: z.object({ paths: z.array(z.string()), truncated: z.boolean() }),
+  },
   /** Fails as `prompt.submit` would with this attachment. */
   'attachment.check': { params: inSession.extend({ attachment: Attachment }), result: z.object({}) },
   'session.mutate': {

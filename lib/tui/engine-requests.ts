@@ -2,11 +2,12 @@ import { ConnectionLost } from '../client/connection.js';
 import { SessionLink, type EngineSource, type SessionTarget } from '../client/session-link.js';
 import { messageOf } from '../text/errors.js';
 import { lookUp } from './lookups.js';
+import { attachMentions, Completions } from './composer/completions.js';
 import type { Effect, ScreenEvent } from './state/state.js';
 
 export type EngineEffect = Exclude<
   Effect,
-  { type: 'start_demo' | 'repaint' | 'save_theme' | 'suspend' | 'quit' | 'fail' }
+  { type: 'start_demo' | 'open_editor' | 'repaint' | 'save_theme' | 'suspend' | 'quit' | 'fail' }
 >;
 
 // The engine runs requests concurrently, so an interrupt could otherwise overtake the message it is meant to stop.
@@ -27,6 +28,7 @@ const LAST_WORDS_MS = 1500;
 
 /** Carries effects to one engine, and reports what came of them as events. */
 export class EngineRequests {
+  readonly completions: Completions;
   private readonly link: SessionLink;
   private lastInOrder: Promise<unknown> = Promise.resolve();
   private lastKeys: Promise<unknown> = Promise.resolve();
@@ -38,6 +40,7 @@ export class EngineRequests {
     private readonly post: (event: ScreenEvent) => void,
   ) {
     this.link = new SessionLink(engines, target, (event) => this.report(event));
+    this.completions = new Completions(this.link, (event) => this.report(event));
   }
 
   perform(effect: EngineEffect): void {
@@ -66,9 +69,11 @@ export class EngineRequests {
     const { link } = this;
     switch (effect.type) {
       case 'submit': {
+        const { mentions, attachments: given } = effect;
+        const attachments = mentions ? await attachMentions(link, mentions, given ?? [], this.post) : given;
         const { status } = await link.submit(effect.text, effect.inputId, {
           display: effect.display,
-          attachments: effect.attachments,
+          attachments,
           typed: true,
         });
         return this.report({ type: 'submit_acknowledged', inputId: effect.inputId, finished: status === 'terminal' });
@@ -79,6 +84,8 @@ export class EngineRequests {
         if (directive.switch_to) await link.resume(directive.switch_to);
         return this.report({ ...directive, type: 'command_output', line: effect.line });
       }
+      case 'unqueue':
+        return link.request('prompt.cancel', { admission_id: effect.admissionId, queued_only: true });
       case 'check_attachment':
         return link.request('attachment.check', { attachment: effect.attachment });
       case 'run_shell': {
@@ -139,7 +146,12 @@ function failureOf(effect: EngineEffect, error: unknown): ScreenEvent | undefine
   // The link reports a lost engine itself, and a touch may well arrive after its prompt has settled.
   if (error instanceof ConnectionLost || effect.type === 'touch' || effect.type === 'observe') return undefined;
   if (effect.type === 'send_keys') return { type: 'keys_refused', message };
-  if (effect.type === 'interrupt' || effect.type === 'set_mode' || effect.type === 'look_up')
+  if (
+    effect.type === 'interrupt' ||
+    effect.type === 'unqueue' ||
+    effect.type === 'set_mode' ||
+    effect.type === 'look_up'
+  )
     return { type: 'request_failed', message };
   return { type: 'answer_refused', promptId: effect.promptId, message };
 }

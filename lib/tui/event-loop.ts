@@ -11,6 +11,8 @@ const FRAME_MS = 25;
 export interface LoopOutput {
   paint(frame: Frame, state: State): void;
   perform(effect: Effect): void;
+  /** For what keeps in step with the state. Called after each batch of events. */
+  follow?(state: State): void;
 }
 
 function readClock(): Clock {
@@ -85,6 +87,7 @@ export class EventLoop {
     }
     this.queue = [];
     this.isDraining = false;
+    if (!this.isStopped) this.output.follow?.(this.state);
   }
 
   private paintSoon(): void {

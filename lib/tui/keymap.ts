@@ -3,6 +3,7 @@
 export type KeyContext =
   | 'anywhere'
   | 'composer'
+  | 'completion'
   | 'approval'
   | 'command'
   | 'secret'
@@ -31,7 +32,7 @@ function row<const C extends KeyContext, const A extends string>(
   return { context, keys, action, description };
 }
 
-export const KEYS = [
+export const DEFAULT_KEYS = [
   row('anywhere', ['Esc'], 'interrupt', 'Stop the turn, and any request that waits'),
   row('anywhere', ['Ctrl+C'], 'cancel', 'Stop the turn; when idle, clear the draft'),
   row('anywhere', ['Ctrl+D'], 'quit', 'Quit if the draft is empty, else delete forward'),
@@ -55,22 +56,44 @@ export const KEYS = [
   row('anywhere', ['Ctrl+Z'], 'suspend', 'Suspend; fg comes back'),
 
   row('composer', ['Enter'], 'submit', 'Send; during a turn, queue; after a leading !, run in the shell'),
-  row('composer', ['Ctrl+J', 'Alt+Enter', 'Shift+Enter'], 'newline', 'Start a new line'),
+  row(
+    'composer',
+    ['Ctrl+J', 'Alt+Enter', 'Shift+Enter'],
+    'newline',
+    'Start a new line; so does sending after a backslash',
+  ),
   row('composer', ['Left', 'Ctrl+B'], 'left', 'Back a character'),
   row('composer', ['Right', 'Ctrl+F'], 'right', 'Forward a character'),
   row('composer', ['Alt+B', 'Ctrl+Left', 'Alt+Left'], 'word-left', 'Back a word'),
   row('composer', ['Alt+F', 'Ctrl+Right', 'Alt+Right'], 'word-right', 'Forward a word'),
-  row('composer', ['Up'], 'up', 'Up a row; with no draft, scroll the chat'),
-  row('composer', ['Down'], 'down', 'Down a row; with no draft, scroll the chat'),
+  row('composer', ['Up'], 'up', 'Up a row, then to a queued message or back through the history'),
+  row('composer', ['Down', 'Ctrl+N'], 'down', 'Down a row, then forward through the history'),
   row('composer', ['Home', 'Ctrl+A'], 'line-start', 'To the start of the line'),
   row('composer', ['End', 'Ctrl+E'], 'line-end', 'To the end of the line'),
   row('composer', ['Backspace', 'Shift+Backspace'], 'delete-left', 'Delete back'),
   row('composer', ['Delete'], 'delete-right', 'Delete forward'),
   row('composer', ['Ctrl+W', 'Alt+Backspace'], 'cut-word-left', 'Cut the word before the cursor'),
-  row('composer', ['Alt+D'], 'cut-word-right', 'Cut the word after the cursor'),
+  row('composer', ['Alt+D', 'Ctrl+Delete'], 'cut-word-right', 'Cut the word after the cursor'),
   row('composer', ['Ctrl+U'], 'cut-line-start', 'Cut to the start of the line'),
   row('composer', ['Ctrl+K'], 'cut-line-end', 'Cut to the end of the line'),
   row('composer', ['Ctrl+Y'], 'yank', 'Bring back what was last cut or cleared'),
+  row('composer', ['Alt+Y'], 'yank-older', 'Swap what was just brought back for the cut before it'),
+  row('composer', ['Alt+<'], 'draft-start', 'To the start of the draft'),
+  row('composer', ['Alt+>'], 'draft-end', 'To the end of the draft'),
+  row('composer', ['Alt+X'], 'transpose', 'Exchange the characters at the cursor'),
+  row('composer', ['Alt+U'], 'upper-case', 'Put the next word in capitals'),
+  row('composer', ['Alt+L'], 'lower-case', 'Put the next word in small letters'),
+  row('composer', ['Alt+C'], 'capitalise', 'Give the next word a capital'),
+  row('composer', ['Ctrl+_', 'Ctrl+-', 'Ctrl+Shift+-'], 'undo', 'Undo a change to the draft'),
+  row('composer', ['Alt+_', 'Ctrl+Shift+Z'], 'redo', 'Redo it'),
+  row('composer', ['Ctrl+R'], 'search-history', 'Search what you have sent'),
+  row('composer', ['Ctrl+G'], 'open-editor', 'Write the draft in your editor'),
+  row('composer', ['Alt+Q'], 'edit-queued', 'Take the last queued message back, to edit it'),
+
+  row('completion', ['Tab'], 'complete', 'Take what is selected'),
+  row('completion', ['Esc', 'Ctrl+C'], 'close-list', 'Close the list'),
+  row('completion', ['Up', 'Shift+Tab'], 'list-up', 'Go up'),
+  row('completion', ['Down', 'Ctrl+N'], 'list-down', 'Go down'),
 
   row('approval', ['y'], 'allow', 'Allow once, or say yes; a destructive command also needs Enter'),
   row('approval', ['n', 'd'], 'deny', 'Deny, or say no; the turn goes on'),
@@ -130,9 +153,17 @@ export const KEYS = [
   row('secret', ['Ctrl+T'], 'demo', 'Try the demo, which needs no key'),
 ] as const;
 
+/** The bindings in force. Read them when they are needed: config.yaml may change them after a module has loaded. */
+export let KEYS = DEFAULT_KEYS;
+
+export function useKeys(table: typeof DEFAULT_KEYS): void {
+  KEYS = table;
+}
+
 export const KEY_CONTEXT_TITLES: Record<KeyContext, string> = {
   anywhere: 'Anywhere',
   composer: 'In the composer',
+  completion: 'In the list above the composer',
   approval: 'In an approval or a confirmation',
   question: 'In a question from the model or a server',
   overlay: 'In a picker, the pager or the tool log',
@@ -152,7 +183,7 @@ export function actionFor<C extends KeyContext>(context: C, key: string): Action
 
 /** The key that hints name for an action. */
 export function keyFor(action: Action): string {
-  return KEYS.find((entry) => entry.action === action)?.keys[0] ?? '';
+  return KEYS.find((entry) => entry.action === action)?.keys[0] ?? '(no key)';
 }
 
 /** The table as text, in the two columns that command output has. */

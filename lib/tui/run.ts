@@ -8,12 +8,15 @@ import { messageOf } from '../text/errors.js';
 import { oneLine } from '../text/sanitize.js';
 import { Alerts } from './alerts.js';
 import { capabilitiesOf } from './capabilities.js';
+import type { Editor } from './composer/editor.js';
+import { Keeper } from './composer/keeper.js';
 import { EngineRequests } from './engine-requests.js';
 import { EventLoop } from './event-loop.js';
 import { farewell } from './farewell.js';
 import { readKeyboard } from './input/reader.js';
 import { Surface } from './paint/surface.js';
 import type { PlainLoop } from './plain/loop.js';
+import { rebind } from './rebind.js';
 import { themeOf } from './state/skin.js';
 import { initialState, type Effect, type State } from './state/state.js';
 import { Terminal } from './terminal.js';
@@ -57,6 +60,9 @@ class App {
   private saving: Promise<unknown> = Promise.resolve();
   private readonly home = findHome();
   private readonly settings = new ScreenSettingsSource(this.home);
+  private readonly keeper = new Keeper(this.home, (event) => this.loop.post(event));
+  /** Set while it has the terminal. */
+  private editor: Editor | undefined;
   private engine: EngineRequests | undefined;
   private enginesClosed: Promise<unknown> = Promise.resolve();
   private stopReading: (() => void) | undefined;
@@ -86,6 +92,11 @@ class App {
             observe(state);
           },
           perform,
+          follow: (state) => {
+            this.keeper.follow(state);
+            this.editor?.follow(state);
+            this.engine?.completions.follow(state.composer.list);
+          },
         });
   }
 
@@ -109,7 +120,11 @@ class App {
   private watchProcess(): void {
     const crash = (error: unknown) => this.end({ type: 'crash', error });
     const hangUp = () => this.end({ type: 'signal', signal: 'SIGHUP' });
-    for (const signal of ENDING_SIGNALS) process.on(signal, () => this.end({ type: 'signal', signal }));
+    for (const signal of ENDING_SIGNALS) {
+      // In an editor, Ctrl+C and Ctrl+\ reach this process too.
+      const isKey = signal === 'SIGINT' || signal === 'SIGQUIT';
+      process.on(signal, () => (isKey && this.editor) || this.end({ type: 'signal', signal }));
+    }
     process.on('uncaughtException', crash).on('unhandledRejection', crash);
     process.on('SIGCONT', () => this.takeTerminalBack());
     this.options.input.on('end', hangUp).on('error', hangUp);
@@ -120,7 +135,9 @@ class App {
   }
 
   private applySettings(problem?: string): void {
-    this.loop.dispatch([{ type: 'settings', settings: this.settings.current, problem }]);
+    const settings = this.settings.current;
+    const keyProblem = rebind(settings.keys);
+    this.loop.dispatch([{ type: 'settings', settings, problem: problem ?? keyProblem }]);
   }
 
   private refreshSettings(): void {
@@ -140,11 +157,27 @@ class App {
   }
 
   private takeTerminalBack(): void {
-    if (this.hasEnded) return;
+    if (this.hasEnded || this.editor) return;
     this.terminal.take();
     this.loop.dispatch([{ type: 'continued' }]);
     // A stopped program is not told when the window changes.
     process.kill(process.pid, 'SIGWINCH');
+  }
+
+  private async lendTerminal(text: string): Promise<void> {
+    const { input } = this.options;
+    const { Editor } = await import('./composer/editor.js');
+    if (this.hasEnded) return;
+    this.stopReading?.();
+    this.terminal.giveBack();
+    this.editor = new Editor(input, (effect) => this.perform(effect));
+    this.editor.follow(this.loop.state);
+    const event = await this.editor.edit(text);
+    this.editor = undefined;
+    if (this.hasEnded) return;
+    this.takeTerminalBack();
+    this.loop.dispatch([{ type: 'composer', event }]);
+    this.stopReading = readKeyboard(input, (strokes) => this.loop.dispatch(strokes));
   }
 
   private connect(target: SessionTarget, demo: boolean): void {
@@ -163,6 +196,8 @@ class App {
     switch (effect.type) {
       case 'start_demo':
         return this.connect({ method: 'session.create', params: {} }, true);
+      case 'open_editor':
+        return void this.lendTerminal(effect.text);
       case 'repaint':
         return this.surface.invalidate();
       case 'save_theme':
@@ -183,6 +218,7 @@ class App {
     if (this.hasEnded) return;
     this.hasEnded = true;
     this.loop.stop();
+    this.editor?.stop();
     this.stopReading?.();
     this.terminal.giveBack();
     process.stdout.write(farewell(this.loop.state, ending.type === 'quit'));
@@ -190,7 +226,8 @@ class App {
     const isHangUp = ending.type === 'signal' && ending.signal === 'SIGHUP' && running;
     const isSsh = remoteHost ?? process.env.SSH_CONNECTION ?? process.env.SSH_TTY;
     this.closeEngine(isHangUp ? (isSsh ? 'ssh' : 'local') : undefined);
-    void Promise.all([this.explain(ending), this.saving, this.enginesClosed]).then(([code]) => this.exit(code));
+    const kept = this.keeper.close(this.loop.state);
+    void Promise.all([this.explain(ending), this.saving, kept, this.enginesClosed]).then(([code]) => this.exit(code));
   }
 
   /** Says what went wrong, if anything did, and gives the exit code. */

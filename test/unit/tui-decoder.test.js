@@ -1,6 +1,7 @@
 import t from 'tap';
 import { Decoder } from '#lib/tui/input/decoder.js';
 import { KEYS } from '#lib/tui/keymap.js';
+import { randomSource } from '../support/screen-state.js';
 
 const describe = ({ type, name, text }) => (type === 'key' ? `<${name}>` : type === 'paste' ? `[${text}]` : text);
 
@@ -41,6 +42,22 @@ t.test('keys decode the same however their bytes are split', async (t) => {
     const byteByByte = decode(...[...bytes].map((byte) => [byte]));
     t.same([...new Set([...splits, byteByByte])], [expected], JSON.stringify(input));
   }
+});
+
+t.test('random runs of keys decode the same however their bytes are split', async (t) => {
+  // Left out: a lone Esc joins what follows it, and bare line breaks are told from a paste by how they arrive.
+  const samples = Object.entries(SAMPLES).filter(([input]) => input !== '\x1b' && !/[\r\n]$/.test(input));
+  samples.push(['\x1b[200~a\r\n\x1b[20你\x1b[201~', '[a\n\x1b[20你]'], ['\x1bOQ', '<F2>'], ['\x1f', '<Ctrl+_>']);
+  const random = randomSource(6);
+  const wrong = [];
+  for (let round = 0; round < 2000; round++) {
+    const run = Array.from({ length: 1 + random(12) }, () => samples[random(samples.length)]);
+    const bytes = Buffer.from(run.map(([input]) => input).join(''));
+    const reads = [];
+    for (let at = 0; at < bytes.length;) reads.push(bytes.subarray(at, (at += 1 + random(9))));
+    if (decode(...reads) !== run.map(([, keys]) => keys).join('')) wrong.push(reads.map(String));
+  }
+  t.same(wrong.slice(0, 3), []);
 });
 
 t.test('several lines in one read are a paste; one line and its Enter are typing', async (t) => {

@@ -54,6 +54,7 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
   'attachment.check': ({ attachment }) => [SUBMIT, ...when('path' in attachment, APPROVE)],
   'prompt.receipt': [SUBMIT],
   'prompt.cancel': [SUBMIT],
+  'workspace.files': [READ],
   'shell.exec': [CONTROL, APPROVE],
   'terminal.input': [CONTROL, APPROVE],
   'approval.respond': [APPROVE],

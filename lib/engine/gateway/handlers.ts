@@ -93,7 +93,16 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   },
   'prompt.receipt': ({ session_id, admission_id }, peer, reply) =>
     reply(peer.caller(session_id).session.receipt(admission_id)),
-  'prompt.cancel': ({ session_id, admission_id }, peer, reply) => reply(peer.session(session_id).cancel(admission_id)),
+  'prompt.cancel': ({ session_id, admission_id, queued_only }, peer, reply) => {
+    const session = peer.session(session_id);
+    const receipt = session.receipt(admission_id);
+    reply(queued_only && receipt.status !== 'queued' ? receipt : session.cancel(admission_id));
+  },
+  'workspace.files': async ({ session_id, query, limit = 50 }, peer, reply) => {
+    const { log, services } = peer.caller(session_id).session;
+    const { findFiles } = await import('./workspace-files.js');
+    reply(await findFiles(log.header.cwd, services.config.shellEnv, query, limit));
+  },
   'attachment.check': async ({ session_id, attachment }, peer, reply) => {
     await loadAttachments([attachment], peer.session(session_id), peer);
     reply({});

@@ -11,6 +11,7 @@ export const SESSION_COMMANDS = [
   inClient('save', 'md|json|html [file] [redact]', 'Write the transcript to a new file', {
     hint: 'Call session.export, or run "hermes-tui sessions export".',
   }),
+  inClient('prompt', '[text]', 'Write a message in your editor, and send it', { aliases: ['compose'] }),
   inClient('stop', '', 'Interrupt the turn and end the background processes and tasks', { hint: 'Call session.stop.' }),
   inClient('sessions', '[new]', 'Find, open, rename or delete a session', { aliases: ['switch'] }),
   inClient('resume', '[id|title]', 'Go to a saved session; alone, pick one'),

@@ -1,10 +1,16 @@
 // Turns keystrokes back into the bytes of a plain xterm, whatever the user's own terminal sent for them.
 import type { Keystroke } from './decoder.js';
+import { F_KEY_NUMBERS } from './key-names.js';
 
 const ESC = '\x1b';
 const CHARACTERS: Record<string, string> = { Enter: '\r', Tab: '\t', Esc: ESC, Backspace: '\x7f' };
 const LETTERS: Record<string, string> = { Up: 'A', Down: 'B', Right: 'C', Left: 'D', Home: 'H', End: 'F' };
-const NUMBERS: Record<string, number> = { Delete: 3, PgUp: 5, PgDn: 6, F1: 11 };
+const NUMBERS: Record<string, number> = {
+  Delete: 3,
+  PgUp: 5,
+  PgDn: 6,
+  ...Object.fromEntries(F_KEY_NUMBERS.map((number, index) => [`F${index + 1}`, number])),
+};
 
 function encodeKey(name: string): string {
   if (name === 'Shift+Tab') return `${ESC}[Z`;

@@ -18,7 +18,19 @@ const BY_CODE: Record<number, string> = {
   57424: 'End',
   57426: 'Delete',
 };
-const BY_LETTER: Record<string, string> = { A: 'Up', B: 'Down', C: 'Right', D: 'Left', H: 'Home', F: 'End', P: 'F1' };
+const BY_LETTER: Record<string, string> = {
+  A: 'Up',
+  B: 'Down',
+  C: 'Right',
+  D: 'Left',
+  H: 'Home',
+  F: 'End',
+  P: 'F1',
+  Q: 'F2',
+  R: 'F3',
+  S: 'F4',
+};
+export const F_KEY_NUMBERS = [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24];
 const BY_NUMBER: Record<number, string> = {
   1: 'Home',
   3: 'Delete',
@@ -27,7 +39,7 @@ const BY_NUMBER: Record<number, string> = {
   6: 'PgDn',
   7: 'Home',
   8: 'End',
-  11: 'F1',
+  ...Object.fromEntries(F_KEY_NUMBERS.map((number, index) => [number, `F${index + 1}`])),
 };
 
 /** The terminal's reports of focus come as keys do. */
@@ -63,4 +75,23 @@ export function nameSequence(parameters: string, final: string, extraModifiers: 
   if (final === 'u') return nameCharacter(codeOnLatinLayout ?? code, modifiers);
   if (final === '~' && code === MODIFY_OTHER_KEYS) return nameCharacter(third[0] ?? 0, modifiers);
   return withModifiers(final === '~' ? BY_NUMBER[code] : BY_LETTER[final], modifiers);
+}
+
+const NAMED = [...Object.values(BY_CODE), ...Object.values(BY_LETTER), ...Object.values(BY_NUMBER), 'Space'];
+const SPELLINGS: Record<string, string> = { escape: 'Esc', return: 'Enter', pageup: 'PgUp', pagedown: 'PgDn' };
+// Terminals send these as Backspace, Tab, Enter and Esc.
+const AMBIGUOUS = /^Ctrl\+[HIM[]$/;
+
+/** A key as people write it, under the name that the decoder gives it. Undefined if it gives none such. */
+export function parseKeyName(written: string): string | undefined {
+  const [, prefix = '', base = ''] = /^((?:(?:ctrl|alt|shift)\+)*)(.+)$/i.exec(written) ?? [];
+  const bit = (word: string, value: number) => (prefix.toLowerCase().includes(word) ? value : 0);
+  const modifiers = bit('ctrl', CTRL) | bit('alt', ALT) | bit('shift', SHIFT);
+  const named = NAMED.find(
+    (name) => name === SPELLINGS[base.toLowerCase()] || name.toLowerCase() === base.toLowerCase(),
+  );
+  if (named) return named === 'Space' && modifiers ? undefined : withModifiers(named, modifiers);
+  if (!/^[^\p{C}\p{Z}]$/u.test(base)) return undefined;
+  const name = modifiers ? nameCharacter(base.charCodeAt(0), modifiers) : base;
+  return name && AMBIGUOUS.test(name) ? undefined : name;
 }

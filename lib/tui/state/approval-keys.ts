@@ -3,6 +3,7 @@
 import { nameOf, type Keystroke } from '../input/decoder.js';
 import { actionFor, keyFor, type Action } from '../keymap.js';
 import { act, allowOnce, decide, offeredAnswers, toggleHunk } from './answers.js';
+import { paste } from './chips.js';
 import { answer, withDialog, withdrawAnswer, withoutRule, withStage } from './dialog.js';
 import { insert } from './draft.js';
 import { onFieldKey } from './field-keys.js';
@@ -65,7 +66,8 @@ function onText(state: State, dialog: Dialog, text: string, action: Action | und
   const start = (stage?.kind === 'rule' ? stage.letter : (confirming ?? '')) + (held?.letter ?? '');
   if (action === 'toggle-hunk' && hasHunks(dialog) && !start) return step(toggleHunk(state, dialog));
   const released = withDialog(withdrawAnswer(withoutRule(state)), { focus: 'arming' });
-  return step({ ...released, draft: insert(state.draft, start + text), typedAt: now });
+  const begun = { ...released, draft: insert(state.draft, start), typedAt: now };
+  return step(text.length > 2 ? paste(begun, text, now) : { ...begun, draft: insert(begun.draft, text) });
 }
 
 function onEnter(state: State, dialog: Dialog, now: number): Step {

@@ -9,10 +9,13 @@ export interface Draft {
   caret: number;
   /** What was last cut or cleared. */
   cut: string;
+  /** The cuts before that, the latest first. */
+  olderCuts?: readonly string[];
 }
 
 /** More characters than the composer can show. */
 const MAX_REACH = 4096;
+const MAX_OLDER_CUTS = 9;
 
 export const EMPTY_DRAFT: Draft = { text: '', caret: 0, cut: '' };
 
@@ -30,7 +33,7 @@ export function prepend(draft: Draft, messages: readonly string[]): Draft {
 }
 
 export function clear(draft: Draft): Draft {
-  return { ...EMPTY_DRAFT, cut: draft.text };
+  return withCut({ ...draft, text: '', caret: 0 }, draft.text);
 }
 
 /** What follows a leading `!`. Undefined when the draft is not for the shell. */
@@ -104,10 +107,38 @@ function deleteTo(draft: Draft, other: number): Draft {
 }
 
 function cutTo(draft: Draft, other: number): Draft {
-  return { ...deleteTo(draft, other), cut: draft.text.substring(draft.caret, other) || draft.cut };
+  return withCut(deleteTo(draft, other), draft.text.substring(draft.caret, other));
 }
 
-export type Edit = Exclude<Action<'composer'>, 'submit'>;
+function withCut(draft: Draft, cut: string): Draft {
+  if (!cut || !draft.cut) return { ...draft, cut: cut || draft.cut };
+  return { ...draft, cut, olderCuts: [draft.cut, ...(draft.olderCuts ?? [])].slice(0, MAX_OLDER_CUTS) };
+}
+
+function yankOlder(draft: Draft): Draft {
+  const [cut, ...rest] = draft.olderCuts ?? [];
+  if (!cut || !draft.text.endsWith(draft.cut, draft.caret)) return draft;
+  return insert({ ...deleteTo(draft, draft.caret - draft.cut.length), cut, olderCuts: [...rest, draft.cut] }, cut);
+}
+
+/** At the end of a line, the two characters before the caret. */
+function transpose(draft: Draft): Draft {
+  const { text, caret } = draft;
+  const middle = caret === lineEnd(text, caret) ? previousBoundary(text, caret) : caret;
+  if (middle <= lineStart(text, caret)) return draft;
+  const [from, to] = [previousBoundary(text, middle), nextBoundary(text, middle)];
+  return insert(deleteTo(moveTo(draft, from), to), text.slice(middle, to) + text.slice(from, middle));
+}
+
+function changeWord(draft: Draft, change: (word: string) => string): Draft {
+  const end = wordEnd(draft);
+  return insert(deleteTo(draft, end), change(draft.text.slice(draft.caret, end)));
+}
+
+export type Edit = Exclude<
+  Action<'composer'>,
+  'submit' | 'undo' | 'redo' | 'search-history' | 'open-editor' | 'edit-queued'
+>;
 
 const EDITS: Record<Edit, (draft: Draft, width: number) => Draft> = {
   newline: (draft) => insert(draft, '\n'),
@@ -126,7 +157,18 @@ const EDITS: Record<Edit, (draft: Draft, width: number) => Draft> = {
   'cut-line-start': (draft) => cutTo(draft, lineStart(draft.text, draft.caret)),
   'cut-line-end': (draft) => cutTo(draft, Math.max(draft.caret + 1, lineEnd(draft.text, draft.caret))),
   yank: (draft) => insert(draft, draft.cut),
+  'yank-older': yankOlder,
+  'draft-start': (draft) => moveTo(draft, 0),
+  'draft-end': (draft) => moveTo(draft, draft.text.length),
+  transpose,
+  'upper-case': (draft) => changeWord(draft, (word) => word.toUpperCase()),
+  'lower-case': (draft) => changeWord(draft, (word) => word.toLowerCase()),
+  capitalise: (draft) => changeWord(draft, (word) => word.toLowerCase().replace(/\p{L}/u, (one) => one.toUpperCase())),
 };
+
+export function isEdit(action: string | undefined): action is Edit {
+  return action !== undefined && action in EDITS;
+}
 
 /** `width` is that of the composer's rows. */
 export function edit(draft: Draft, action: Edit, width: number): Draft {

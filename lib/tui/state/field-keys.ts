@@ -4,7 +4,7 @@ import { actionFor, keyFor } from '../keymap.js';
 import { fieldWidth } from '../views/approval-stages.js';
 import { decide } from './answers.js';
 import { answer, withDialog, withStage } from './dialog.js';
-import { edit, insert, type Draft } from './draft.js';
+import { edit, insert, isEdit, type Draft } from './draft.js';
 import { step, type Dialog, type FieldStage, type State, type Step } from './state.js';
 
 const MAX_LINE = 200;
@@ -21,7 +21,7 @@ function submit(state: State, dialog: Dialog, { kind, draft: { text } }: FieldSt
 export function editField(draft: Draft, stroke: Keystroke, width: number): Draft | undefined {
   if (stroke.type !== 'key') return insert(draft, stroke.text);
   const action = actionFor('anywhere', stroke.name) === 'quit' ? 'delete-right' : actionFor('composer', stroke.name);
-  return action && action !== 'submit' ? edit(draft, action, width) : undefined;
+  return isEdit(action) ? edit(draft, action, width) : undefined;
 }
 
 /** For a field of one short line. */

@@ -3,11 +3,11 @@
 import { nameOf, type Keystroke } from '../input/decoder.js';
 import { actionFor, keyFor, type Action } from '../keymap.js';
 import { isThinkingFolded } from '../views/chat.js';
-import { draftWidth } from '../views/composer.js';
 import { onApprovalKey } from './approval-keys.js';
 import { onClarifyKey } from './clarify-keys.js';
+import { editDraft, onComposerKey, onListKey } from './composer-keys.js';
 import { answer, switchFocus, touch, withdrawAnswer, withoutRule } from './dialog.js';
-import { clear, edit, insert } from './draft.js';
+import { clear } from './draft.js';
 import { listKeys } from './key-list.js';
 import { chooseNextMode } from './mode.js';
 import { onOverlayKey } from './overlay-keys.js';
@@ -17,7 +17,6 @@ import { onSecretKey } from './secret-keys.js';
 import { hasOwnDraft } from './session.js';
 import { isBusy, step, type State, type Step } from './state.js';
 import { onCommandKey, stepIn } from './step-in.js';
-import { submitDraft } from './submit.js';
 import { focusToolLog, toggleToolLog } from './tool-focus.js';
 
 /** A Ctrl+C this soon after one that stopped a turn is the same gesture, and must not cost the draft. */
@@ -44,7 +43,7 @@ function quit(state: State): Step {
   if (dialog?.focus === 'dialog' || draft.caret === draft.text.length) {
     return step({ ...state, hint: `${keyFor('quit')} quits once the draft is empty` });
   }
-  return step({ ...state, draft: edit(draft, 'delete-right', draftWidth(state)) });
+  return step(editDraft(state, 'delete-right'));
 }
 
 const ANYWHERE: Record<Action<'anywhere'>, (state: State, now: number) => Step> = {
@@ -71,23 +70,11 @@ const ANYWHERE: Record<Action<'anywhere'>, (state: State, now: number) => Step> 
   suspend: (state) => step(state, { type: 'suspend' }),
 };
 
-function onComposerKey(state: State, stroke: Keystroke, now: number): Step {
-  if (stroke.type !== 'key') return step({ ...state, draft: insert(state.draft, stroke.text), typedAt: now });
-  const action = actionFor('composer', stroke.name);
-  if (action === undefined) return step(state);
-  if (action === 'submit') return submitDraft(state);
-  // Terminals report the mouse wheel as these arrows.
-  if (state.draft.text === '' && (action === 'up' || action === 'down')) {
-    return step(scrollPane(state, 'chat', action === 'up' ? -1 : 1));
-  }
-  return step({ ...state, draft: edit(state.draft, action, draftWidth(state)), typedAt: now });
-}
-
 const DIALOG_KEYS = { approval: onApprovalKey, confirm: onApprovalKey, secret: onSecretKey, clarify: onClarifyKey };
 
 function route(state: State, stroke: Keystroke, now: number): Step {
   const { dialog } = state;
-  const taken = dialog && DIALOG_KEYS[dialog.prompt.kind](state, dialog, stroke, now);
+  const taken = onListKey(state, stroke) ?? (dialog && DIALOG_KEYS[dialog.prompt.kind](state, dialog, stroke, now));
   if (taken) return taken;
   const action = actionFor('anywhere', nameOf(stroke));
   const rest = withdrawAnswer(action === 'page-up' || action === 'page-down' ? state : withoutRule(state));
@@ -96,6 +83,7 @@ function route(state: State, stroke: Keystroke, now: number): Step {
 }
 
 export function onKeystroke(state: State, stroke: Keystroke, now: number): Step {
+  if (state.composer.editing) return step(state);
   if (state.steppedIn) return onCommandKey({ ...state, hint: undefined }, state.steppedIn, stroke, now);
   const overlaid = onOverlayKey(state, stroke, now, (action, from) => ANYWHERE[action](from, now));
   if (overlaid) return overlaid;

@@ -3,6 +3,7 @@ import { layOut } from '../views/layout.js';
 import { SPINNER_FRAME_MS, type Clock } from '../views/time.js';
 import { heldUntil, releaseIfDue } from './approval-keys.js';
 import { detach } from './attachments.js';
+import { followDraft, onComposerEvent } from './composer-events.js';
 import { armIfDue, armsAt, asUnseen, showNextPrompt, touch } from './dialog.js';
 import { prepend } from './draft.js';
 import { onFinding } from './findings.js';
@@ -12,13 +13,13 @@ import { showReport } from './reports.js';
 import { onEngineLost, onSessionEvent, onSnapshot, takeBack } from './session.js';
 import { step, type ScreenEvent, type Size, type State, type Step } from './state.js';
 import { followCommand, stepsOutAt } from './step-in.js';
-import { acknowledge, refuseCommand, send, sendForCommand } from './submit.js';
+import { acknowledge, refuseCommand, send, sendForCommand, submitDraft } from './submit.js';
 import { addNote } from './transcript.js';
 
 /** Pure: all that the screen does follows from its events and their times. */
 export function reduce(state: State, event: ScreenEvent, clock: Clock): Step {
   const next = apply(state, event, clock);
-  return { ...next, state: showNextPrompt(followCommand(next.state, clock.now), clock.now) };
+  return { ...next, state: showNextPrompt(followCommand(followDraft(state, next.state, event), clock.now), clock.now) };
 }
 
 /** When the next `tick` is due. Undefined when idle, so that no timer runs. */
@@ -66,6 +67,8 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return step(asUnseen(state), { type: 'repaint' });
     case 'dialog_painted':
       return state.dialog?.prompt.prompt_id === event.promptId ? touch(state, now) : step(state);
+    case 'composer':
+      return onComposerEvent(state, event.event, submitDraft);
     case 'initial_prompt':
       return send(state, event.text);
     case 'attached':

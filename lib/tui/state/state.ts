@@ -5,6 +5,7 @@ import type { Keystroke } from '../input/decoder.js';
 import type { Finding, Lookup } from '../lookups.js';
 import type { ThemeName } from '../palette.js';
 import type { Choosing } from './clarify-keys.js';
+import { EMPTY_COMPOSER, type Composer, type ComposerEvent } from './composer.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
 import type { Overlay } from './overlay.js';
 import { EMPTY_TRANSCRIPT, type Transcript } from './transcript.js';
@@ -112,6 +113,7 @@ export interface State {
   /** Shown at once, and sent at `sendAt`, which is gone once it has been. */
   chosenMode?: { mode: Mode; sendAt?: number };
   draft: Draft;
+  composer: Composer;
   /** They go with the next message. */
   attachments: readonly Attachment[];
   typedAt?: number;
@@ -134,6 +136,7 @@ export type ScreenEvent =
   /** Back from being suspended. */
   | { type: 'continued' }
   | { type: 'dialog_painted'; promptId: string }
+  | { type: 'composer'; event: ComposerEvent }
   | { type: 'initial_prompt'; text: string }
   | { type: 'attached'; attachments: Attachment[] }
   | { type: 'attachment_refused'; attachment: Attachment; line: string; message: string }
@@ -150,7 +153,9 @@ export type ScreenEvent =
   | { type: 'request_failed'; message: string };
 
 export type Effect =
-  | { type: 'submit'; text: string; inputId: string; display?: string; attachments?: Attachment[] }
+  | { type: 'submit'; text: string; inputId: string; display?: string; attachments?: Attachment[]; mentions?: string[] }
+  | { type: 'unqueue'; admissionId: string }
+  | { type: 'open_editor'; text: string }
   | { type: 'check_attachment'; line: string; attachment: Attachment }
   | { type: 'observe'; name: string; arg: string }
   | { type: 'save'; line: string; arg: string }
@@ -199,6 +204,7 @@ export function initialState(size: Size, home: string, inputIdPrefix: string): S
     prompts: [],
     answeredIds: [],
     draft: EMPTY_DRAFT,
+    composer: EMPTY_COMPOSER,
     attachments: [],
     anchors: {},
   };

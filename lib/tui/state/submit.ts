@@ -1,12 +1,17 @@
 import { looksLikeCommand, parseInvocation, type CommandName } from '../../protocol/commands.js';
 import { attachImage } from './attachments.js';
+import { expand } from './chips.js';
+import { openEditor } from './composer-events.js';
+import { withText } from './composer.js';
 import { withDialog } from './dialog.js';
 import { prepend, shellCommandOf } from './draft.js';
 import { history, palette, resume, sessions } from './finding-commands.js';
+import { afterSending } from './history.js';
 import { sendMode } from './mode.js';
 import { scrollTo } from './scrolling.js';
 import { redraw, skin } from './skin.js';
 import { step, type State, type Step } from './state.js';
+import { mentionsIn, withFullName } from './suggestions.js';
 import { addNote } from './transcript.js';
 
 // Hermes asks before a new session unless given one of these. Nothing is lost here, so nothing is asked.
@@ -27,6 +32,7 @@ const CLIENT_COMMANDS: Record<CommandName<'client'>, (state: State, arg: string,
   image: attachImage,
   redraw,
   skin,
+  prompt: (state, arg) => openEditor({ ...state, draft: withText(state.draft, arg) }, true),
   save: (state, arg, line) => step(state, { type: 'save', line, arg }),
   history: refusable(history),
   palette: refusable(palette),
@@ -49,13 +55,21 @@ export function submitDraft(state: State): Step {
 }
 
 function dispatchDraft(state: State): Step {
-  const { text } = state.draft;
-  const shellCommand = shellCommandOf(state.draft);
+  // What the user sees decides what the draft is, never the text behind a chip.
+  const { text: shown } = state.draft;
+  const isCommand = looksLikeCommand(shown);
+  const text = expand(isCommand ? withFullName(shown, state.composer.catalog) : shown, state.composer.pastes);
+  const shellCommand = shown.startsWith('!') ? shellCommandOf({ ...state.draft, text }) : undefined;
   if (shellCommand === '') return step({ ...state, hint: 'Type a command after the !' });
   const rearmed = state.dialog?.focus === 'composer' ? withDialog(state, { focus: 'arming' }) : state;
-  const emptied = { ...rearmed, draft: { ...state.draft, text: '', caret: 0 }, typedAt: undefined, anchors: {} };
+  const emptied = {
+    ...afterSending(rearmed, text),
+    draft: { ...state.draft, text: '', caret: 0 },
+    typedAt: undefined,
+    anchors: {},
+  };
   if (shellCommand) return step(emptied, { type: 'run_shell', line: text, command: shellCommand });
-  if (!looksLikeCommand(text)) return send(emptied, text);
+  if (!isCommand) return send(emptied, text, undefined, mentionsIn(shown));
   return runLine(emptied, text);
 }
 
@@ -67,7 +81,7 @@ export function runLine(state: State, line: string): Step {
   return ran.state.draft.text.startsWith(line) ? ran : step(ran.state, { type: 'observe', name, arg }, ...ran.effects);
 }
 
-export function send(state: State, text: string, display?: string): Step {
+export function send(state: State, text: string, display?: string, mentions: string[] = []): Step {
   const inputIds = { ...state.inputIds, count: state.inputIds.count + 1 };
   const inputId = `${inputIds.prefix}-${inputIds.count}`;
   const attached = {
@@ -75,7 +89,10 @@ export function send(state: State, text: string, display?: string): Step {
     ...(display && { display }),
   };
   const outbox = [...state.outbox, { input_id: inputId, text, ...attached, acknowledged: false }];
-  return step({ ...state, inputIds, outbox, attachments: [] }, { type: 'submit', text, inputId, ...attached });
+  return step(
+    { ...state, inputIds, outbox, attachments: [] },
+    { type: 'submit', text, inputId, ...attached, ...(mentions.length > 0 && { mentions }) },
+  );
 }
 
 export function sendForCommand(state: State, made: { message: string; display: string; notice?: string }): Step {

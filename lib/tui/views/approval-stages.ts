@@ -11,7 +11,7 @@ import { BLANK, CONTINUED, lineRows, PROMPT, subjectRows } from './subject.js';
 
 type Content = Pick<PopupContent, 'title' | 'context' | 'body' | 'keys' | 'bodyCaret'>;
 
-const BACK = keyHint('back', 'back', 'strong');
+const backHint = (): Row => keyHint('back', 'back', 'strong');
 
 const SCOPES = {
   session: { title: 'Allow this session?', lasts: 'until this session ends' },
@@ -30,7 +30,7 @@ export function ruleContent({ choice }: RuleStage, request: ApprovalRequest, wid
     title: [[title, 'attention']],
     context: paragraph(`What matches ${these} runs unasked ${lasts}. /approvals revokes ${them}.`, 'plain', width),
     body: rules,
-    keys: [keyHint('confirm', 'save and allow', 'attention', 'plain'), BACK],
+    keys: [keyHint('confirm', 'save and allow', 'attention', 'plain'), backHint()],
   };
 }
 
@@ -60,7 +60,7 @@ export function fieldContent(
       context: paragraph('Nothing runs yet: you decide again after the edit.', 'muted', width),
       body: field((row) => [gutter(row), [rowText(text, starts, row), 'plain']]),
       bodyCaret,
-      keys: [keyHint('confirm', 'review', 'attention', 'plain'), BACK, newline],
+      keys: [keyHint('confirm', 'review', 'attention', 'plain'), backHint(), newline],
     };
   }
   const reason = field((row) => [
@@ -72,6 +72,6 @@ export function fieldContent(
     context: subjectRows(request, width).slice(0, 2),
     body: reason,
     bodyCaret,
-    keys: [keyHint('confirm', 'deny', 'attention', 'plain'), BACK, newline],
+    keys: [keyHint('confirm', 'deny', 'attention', 'plain'), backHint(), newline],
   };
 }

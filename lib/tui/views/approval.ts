@@ -32,7 +32,8 @@ const WORDS: Record<AnswerKey, string> = {
   'edit-command': 'edit',
 };
 
-export const REACH_HINT = keyHint('switch-focus', `to answer with ${keyFor('allow')} or ${keyFor('deny')}`, 'strong');
+export const reachHint = (): Row =>
+  keyHint('switch-focus', `to answer with ${keyFor('allow')} or ${keyFor('deny')}`, 'strong');
 
 /** The choice lights up at once, although it counts only a moment later. */
 export function answerHint({ held }: Dialog, key: AnswerKey, words: string): Row {
@@ -71,7 +72,7 @@ function allowWords(dialog: Dialog, request: ApprovalRequest): string {
 
 function keys(dialog: Dialog, request: ApprovalRequest): Row[] {
   const stop = keyHint('interrupt', 'stop', 'strong');
-  if (dialog.focus !== 'dialog') return [REACH_HINT, stop];
+  if (dialog.focus !== 'dialog') return [reachHint(), stop];
   const answers = offeredAnswers(dialog).map((key) =>
     answerHint(dialog, key, key === 'allow' ? allowWords(dialog, request) : WORDS[key]),
   );

@@ -23,7 +23,7 @@ interface Look {
 }
 
 const WAITING: Look = { mark: '?', word: WANTS_INPUT, style: 'attention' };
-const STEP_IN_HINT: Row = [['  ╰ ', 'muted'], ...keyHint('step-in', 'to type into it', 'attention')];
+const stepInHint = (): Row => [['  ╰ ', 'muted'], ...keyHint('step-in', 'to type into it', 'attention')];
 
 const STATES: Record<ToolState, Look> = {
   queued: { mark: '○', word: 'queued', style: 'muted' },
@@ -105,7 +105,7 @@ const details = cachedByWidth((call: ToolItem, width): Row[] => {
   return [
     ...shown.filter((row) => row !== '').map((row) => clipRow([[`  ${row.trimEnd()}`, 'plain']], width)),
     ...body.map((row): Row => [['  │ ', 'muted'], ...row]),
-    ...(isWaiting(call) ? [STEP_IN_HINT] : last),
+    ...(isWaiting(call) ? [stepInHint()] : last),
   ];
 });
 
@@ -149,6 +149,6 @@ export const processRows = cachedByWidth((process: ProcessInfo, width): Row[] =>
   return [
     heading,
     ...(lastLine ? [clipRow([[`  │ ${lastLine}`, 'muted']], width)] : []),
-    ...(process.awaiting_input ? [STEP_IN_HINT] : []),
+    ...(process.awaiting_input ? [stepInHint()] : []),
   ];
 });

@@ -2,6 +2,8 @@ import { oneLine } from '../../text/sanitize.js';
 import { nameOf } from '../state/attachments.js';
 import { cachedByWidth, joinFitting, type Row } from '../cells/row.js';
 import { rowsNearCaret, shellCommandOf, type Draft } from '../state/draft.js';
+import { chipsIn } from '../state/chips.js';
+import { commandOf } from '../state/suggestions.js';
 import { runningCommands } from '../state/commands.js';
 import { isBusy, type State } from '../state/state.js';
 import { WANTS_INPUT } from './call.js';
@@ -28,6 +30,18 @@ export function composerHeight(state: State): number {
   return Math.max(1, Math.min(rows.length, share, MAX_ROWS)) + CHROME.height;
 }
 
+function spansOf(text: string, start: number, chips: ReturnType<typeof chipsIn>): Row {
+  const inRow = (at: number) => Math.max(0, at - start);
+  const edges = [0, ...chips.flatMap(({ from, to }) => [inRow(from), inRow(to)])];
+  return edges.map((edge, n) => [text.slice(edge, edges[n + 1]), n % 2 ? 'infoBadge' : 'plain']);
+}
+
+function usageTitle(state: State): Row | undefined {
+  const name = commandOf(state);
+  const usage = name && state.composer.catalog?.usage[name];
+  return usage ? [[oneLine(`${name} ${usage}`), 'muted']] : undefined;
+}
+
 function attachedTitle({ attachments }: State): Row | undefined {
   if (attachments.length === 0) return undefined;
   return [
@@ -51,7 +65,12 @@ function usualHints(state: State): Row[] {
   if (shellCommandOf(state.draft) !== undefined) return [keyHint('submit', 'run'), keyHint('newline', 'new line')];
   if (isBusy(state)) {
     const stepIn = state.transcript.live.some((call) => call.interactive) ? [keyHint('step-in', 'step in')] : [];
-    return [keyHint('interrupt', 'stop'), keyHint('submit', 'queue a message'), ...stepIn];
+    return [
+      keyHint('interrupt', 'stop'),
+      keyHint('submit', 'queue a message'),
+      ...(state.queued.length > 0 ? [keyHint('edit-queued', 'edit queued')] : []),
+      ...stepIn,
+    ];
   }
   return [
     keyHint('submit', 'send'),
@@ -69,16 +88,19 @@ export function composerPane(state: State, rect: Rect): Pane {
   const first = Math.max(0, Math.min(caretRow - (height >> 1), rows.length - height));
   const hasFocus = state.dialog?.focus !== 'dialog';
   const isShell = shellCommandOf(state.draft) !== undefined;
-  const shown = rows.slice(first, first + height).map(({ start, text }): Row => [
-    [start === 0 ? MARK : '  ', hasFocus ? (isShell ? 'attention' : 'heading') : 'muted'],
-    [text, 'plain'],
-  ]);
+  const chips = chipsIn(state.draft.text, state.composer.pastes);
+  const shown = rows
+    .slice(first, first + height)
+    .map(({ start, text }): Row => [
+      [start === 0 ? MARK : '  ', hasFocus ? (isShell ? 'attention' : 'heading') : 'muted'],
+      ...spansOf(text, start, chips),
+    ]);
   const placeholder: Row = [...(shown[0] ?? []), [state.dialog || isBusy(state) ? '' : 'Type a message', 'muted']];
   return {
     rect,
     border: {
       style: hasFocus ? (isShell ? 'warning' : 'accent') : 'muted',
-      topLeft: isShell ? SHELL_TITLE : attachedTitle(state),
+      topLeft: isShell ? SHELL_TITLE : (usageTitle(state) ?? attachedTitle(state)),
       topRight: first > 0 ? [['↑ more', 'muted']] : undefined,
       bottomLeft: joinFitting(hints(state), rect.width - 2 * CHROME.width),
       bottomRight: first + height < rows.length ? [['↓ more', 'muted']] : undefined,

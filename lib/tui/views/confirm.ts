@@ -2,7 +2,7 @@ import type { Question } from '../../protocol/shapes.js';
 import { oneLine, reveal } from '../../text/sanitize.js';
 import { cachedByWidth, type Row } from '../cells/row.js';
 import type { Dialog } from '../state/state.js';
-import { answerHint, REACH_HINT } from './approval.js';
+import { answerHint, reachHint } from './approval.js';
 import { layOutDiff } from './diff.js';
 import { hanging, keyHint, type PopupContent } from './pane.js';
 
@@ -15,7 +15,7 @@ const bodyRows = cachedByWidth(({ question, diff }: Question, width): Row[] => {
 
 export function confirmContent(dialog: Dialog, question: Question, width: number): PopupContent {
   const hasFocus = dialog.focus === 'dialog';
-  const answers = hasFocus ? [answerHint(dialog, 'allow', 'yes'), answerHint(dialog, 'deny', 'no')] : [REACH_HINT];
+  const answers = hasFocus ? [answerHint(dialog, 'allow', 'yes'), answerHint(dialog, 'deny', 'no')] : [reachHint()];
   return {
     title: [[oneLine(question.title), 'attention']],
     borderStyle: hasFocus ? 'warning' : 'muted',

@@ -9,12 +9,22 @@ import { overlaid } from './overlays.js';
 import type { Pane } from './pane.js';
 import { popupPane } from './popup.js';
 import { statusPane } from './status.js';
+import { suggestionsPane } from './suggestions.js';
 import type { Clock } from './time.js';
 import { isTooSmall, tooSmallPane } from './too-small.js';
 import { toolLogPane } from './tool-log.js';
 
 /** From the back to the front. */
-export const PANE_NAMES = ['chat', 'tools', 'popup', 'composer', 'overlay', 'command', 'status'] as const;
+export const PANE_NAMES = [
+  'chat',
+  'tools',
+  'popup',
+  'suggestions',
+  'composer',
+  'overlay',
+  'command',
+  'status',
+] as const;
 
 export interface Frame {
   panes: Partial<Record<(typeof PANE_NAMES)[number], Pane>>;
@@ -31,6 +41,7 @@ export function frameOf(state: State, clock: Clock): Frame {
         chat: chatPane(state, chat),
         tools: tools && toolLogPane(state, tools, clock),
         popup: popup && popupPane(popup, clock),
+        suggestions: suggestionsPane(state, composer),
         composer: composerPane(state, composer),
       };
   return {

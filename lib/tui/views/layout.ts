@@ -4,6 +4,7 @@ import { overlayRect } from './overlays.js';
 import { CHROME, type Area, type Rect } from './pane.js';
 import { placePopup, type Popup } from './popup.js';
 import { isTooSmall } from './too-small.js';
+import { suggestionsHeight } from './suggestions.js';
 
 const MIN_COLUMNS_FOR_TOOL_LOG = 72;
 const TOOL_LOG = { share: 0.36, min: 30, max: 64 };
@@ -28,7 +29,8 @@ export function layOut(state: State): Layout {
   const height = Math.max(0, status.top - composerHeight(state));
   const composer = { left: 0, top: height, width: columns, height: status.top - height };
   const dialog = state.steppedIn || state.overlay || isTooSmall(state.size) ? undefined : state.dialog;
-  const popup = dialog && placePopup(state, dialog, { left: 0, top: 0, width: columns, height });
+  const popup =
+    dialog && placePopup(state, dialog, { left: 0, top: 0, width: columns, height: height - suggestionsHeight(state) });
   const sideWidth = state.isToolLogHidden ? 0 : toolLogWidth(state.size);
   const isZoomed = state.overlay?.kind === 'tools' && (state.overlay.isZoomed || sideWidth === 0);
   // The panes give way to the popup rather than lie under it, since their latest rows explain the request.

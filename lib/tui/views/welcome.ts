@@ -7,11 +7,12 @@ import type { Area } from './pane.js';
 
 const MAX_WIDTH = 44;
 
-const TIPS = [
-  ['/help', 'commands and keys'],
-  [keyFor('interrupt'), 'stop at any time'],
-  [keyFor('quit'), 'quit; the session is saved'],
-] as const;
+const tipsInForce = () =>
+  [
+    ['/help', 'commands and keys'],
+    [keyFor('interrupt'), 'stop at any time'],
+    [keyFor('quit'), 'quit; the session is saved'],
+  ] as const;
 
 const ASKING: Record<Mode, string> = {
   manual: 'Edits and commands wait for your yes.',
@@ -32,8 +33,8 @@ function introduction({ session, chosenMode }: State): string {
 export function welcomeRows(state: State, { width, height }: Area['viewport']): Row[] {
   const name: Row = [['hermes-tui', 'heading']];
   const words = wrap(introduction(state), Math.min(width, MAX_WIDTH)).map((text): Row => [[text.trimEnd(), 'plain']]);
-  const tips = TIPS.map(([key, meaning]): Row => [
-    [key.padEnd(8), 'accent'],
+  const tips = tipsInForce().map(([key, meaning]): Row => [
+    [`${key} `.padEnd(8), 'accent'],
     [meaning, 'muted'],
   ]);
   const versions = [[name, [], ...words, [], ...tips], [name, ...words], [name]];

@@ -1,0 +1,52 @@
+// The files of a workspace that .gitignore leaves, for completion.
+import { fuzzyFilter } from '../../text/fuzzy.js';
+import { runRipgrep } from '../tools/search/ripgrep.js';
+
+const MAX_FILES = 50_000;
+const PATIENCE_MS = 3000;
+/** Long enough for one name to be typed. */
+const KEPT_MS = 5000;
+
+interface Listing {
+  paths: string[];
+  truncated: boolean;
+}
+
+const listings = new Map<string, Promise<Listing>>();
+
+async function list(folder: string, env: NodeJS.ProcessEnv): Promise<Listing> {
+  const paths: string[] = [];
+  const stop = new AbortController();
+  const timer = setTimeout(() => stop.abort(), PATIENCE_MS);
+  const request = { flags: ['--files'], folder, name: '.', isPathsOnly: true, env, signal: stop.signal };
+  await runRipgrep(request, (path) => {
+    if (paths.push(path.replace(/^\.\//, '')) >= MAX_FILES) stop.abort();
+  }).finally(() => clearTimeout(timer));
+  return { paths, truncated: stop.signal.aborted };
+}
+
+function recentListing(folder: string, env: NodeJS.ProcessEnv): Promise<Listing> {
+  const listing =
+    listings.get(folder) ?? list(folder, env).finally(() => setTimeout(() => listings.delete(folder), KEPT_MS).unref());
+  listings.set(folder, listing);
+  return listing;
+}
+
+/** The very path comes first, then files whose own name holds the query, then whatever matches with gaps. */
+export async function findFiles(
+  folder: string,
+  env: NodeJS.ProcessEnv,
+  query: string,
+  limit: number,
+): Promise<Listing> {
+  const { paths, truncated } = await recentListing(folder, env);
+  const wanted = query.replace(/^\.\//, '');
+  const folded = wanted.toLowerCase();
+  const rankOf = (path: string) => {
+    if (wanted === '') return path.startsWith('.') ? 2 : Number(path.includes('/'));
+    return path === wanted ? 0 : path.toLowerCase().includes(folded, path.lastIndexOf('/') + 1) ? 1 : 2;
+  };
+  const ranked = fuzzyFilter(wanted, paths, String).map(({ item }) => ({ path: item, rank: rankOf(item) }));
+  const best = ranked.sort((one, other) => one.rank - other.rank).slice(0, limit);
+  return { paths: best.map(({ path }) => path), truncated };
+}

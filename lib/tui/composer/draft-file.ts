@@ -1,0 +1,63 @@
+// Each screen keeps its unsent draft in a file named by workspace and process, for the next screen to take over.
+import { createHash } from 'node:crypto';
+import { mkdir, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { writeAtomically } from '../../config/atomic-write.js';
+import type { Home } from '../../config/home.js';
+import { codeOf } from '../../text/errors.js';
+
+const KEPT_MS = 30 * 24 * 3600 * 1000;
+
+export interface SavedDraft {
+  text: string;
+  pastes: Readonly<Record<string, string>>;
+}
+
+function isAnotherScreen(pid: number): boolean {
+  try {
+    return pid !== process.pid && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+}
+
+async function readDraft(path: string): Promise<SavedDraft | undefined> {
+  const { version, text, pastes } = JSON.parse(await readFile(path, 'utf8')) as SavedDraft & { version: unknown };
+  return version === 1 && typeof text === 'string' && pastes instanceof Object ? { text, pastes } : undefined;
+}
+
+export class DraftFile {
+  private readonly folder: string;
+  private readonly key: string;
+  private readonly path: string;
+
+  constructor(home: Home, workspace: string) {
+    this.folder = join(home.own, 'drafts');
+    this.key = createHash('sha256').update(`${hostname()}\0${workspace}`).digest('hex').slice(0, 16);
+    this.path = join(this.folder, `${this.key}-${process.pid}.json`);
+  }
+
+  /** Takes over a draft whose screen has gone. Of two screens that try, the rename lets only one have it. */
+  async claim(): Promise<SavedDraft | undefined> {
+    for (const name of await readdir(this.folder).catch(() => [])) {
+      const [, key, pid] = /^(\w+)-(\d+)\.json$/.exec(name) ?? [];
+      const path = join(this.folder, name);
+      if (pid && isAnotherScreen(Number(pid))) continue;
+      try {
+        const draft = key === this.key ? await readDraft(path) : undefined;
+        if (draft) return await rename(path, this.path).then(() => draft);
+        if (Date.now() - (await stat(path)).mtimeMs > KEPT_MS) await rm(path);
+      } catch {
+        // Another screen was first, or the file is damaged.
+      }
+    }
+    return undefined;
+  }
+
+  async save(draft: SavedDraft): Promise<void> {
+    if (draft.text === '') return rm(this.path, { force: true });
+    await mkdir(this.folder, { recursive: true, mode: 0o700 });
+    await writeAtomically(this.path, JSON.stringify({ version: 1, ...draft }), 0o600);
+  }
+}

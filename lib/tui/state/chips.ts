@@ -1,0 +1,65 @@
+// A large paste stands in the draft as a short label, which moves and is deleted as one character.
+import { grouped } from '../../text/amounts.js';
+import { sanitize } from '../../text/sanitize.js';
+import { withComposer, type Composer } from './composer.js';
+import { insert, type Draft } from './draft.js';
+import type { State } from './state.js';
+
+const CHIP = /\[Pasted #(\d+): [\d,]+ (?:lines|characters)\]/g;
+const MOST_LINES = 10;
+const MOST_CHARACTERS = 1500;
+const SAME_PASTE_MS = 50;
+
+type Pastes = Composer['pastes'];
+
+export function expand(text: string, pastes: Pastes): string {
+  return text.replace(CHIP, (label) => pastes[label] ?? label);
+}
+
+export function wholeDraft({ draft, composer }: State): string {
+  return expand(draft.text, composer.pastes);
+}
+
+export function pastesIn(text: string, pastes: Pastes): Pastes {
+  return Object.fromEntries(Object.entries(pastes).filter(([label]) => text.includes(label)));
+}
+
+export function chipsIn(text: string, pastes: Pastes): { from: number; to: number }[] {
+  if (Object.keys(pastes).length === 0) return [];
+  const found = [...text.matchAll(CHIP)].filter(([label]) => label in pastes);
+  return found.map(({ 0: label, index }) => ({ from: index, to: index + label.length }));
+}
+
+function labelFor(text: string, pastes: Pastes): string | undefined {
+  const lines = text.trimEnd().split('\n').length;
+  if (lines <= MOST_LINES && text.length <= MOST_CHARACTERS) return undefined;
+  const number = 1 + Math.max(0, ...Object.keys(pastes).map((label) => Number(/\d+/.exec(label))));
+  return `[Pasted #${number}: ${lines > 1 ? `${grouped(lines)} lines` : `${grouped(text.length)} characters`}]`;
+}
+
+export function paste(state: State, part: string, now: number): State {
+  const { pasting } = state.composer;
+  const earlier = pasting?.result === state.draft && now - pasting.at < SAME_PASTE_MS ? pasting : undefined;
+  const [onto, text] = [earlier?.onto ?? state.draft, (earlier?.text ?? '') + sanitize(part)];
+  const pastes = Object.fromEntries(Object.entries(state.composer.pastes).filter(([key]) => key !== earlier?.label));
+  const label = labelFor(text, pastes);
+  if (label) pastes[label] = text;
+  const result = insert(onto, label ?? text);
+  return withComposer({ ...state, draft: result }, { pastes, pasting: { text, onto, result, at: now, label } });
+}
+
+/** Carries a move or a deletion that ended inside a chip on to its edge. */
+export function keepChipsWhole(before: Draft, after: Draft, pastes: Pastes): Draft {
+  const chips = chipsIn(before.text, pastes);
+  const around = (at: number) => chips.find(({ from, to }) => from < at && at < to);
+  const removed = before.text.length - after.text.length;
+  if (removed <= 0) {
+    const chip = removed === 0 && around(after.caret);
+    return chip ? { ...before, caret: after.caret < before.caret ? chip.from : chip.to } : after;
+  }
+  const [start, end] = [after.caret, after.caret + removed];
+  const [from, to] = [around(start)?.from ?? start, around(end)?.to ?? end];
+  if (from === start && to === end) return after;
+  const cut = after.cut === before.cut ? after.cut : before.text.slice(from, to);
+  return { ...after, text: before.text.slice(0, from) + before.text.slice(to), caret: from, cut };
+}

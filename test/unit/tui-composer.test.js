@@ -1,0 +1,142 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import t from 'tap';
+import { homeAt } from '#lib/config/home.js';
+import { HistoryFile } from '#lib/tui/composer/history-file.js';
+import { describeKeys } from '#lib/tui/keymap.js';
+import { rebind } from '#lib/tui/rebind.js';
+import { approval, SimulatedScreen } from '../support/screen-state.js';
+
+const NAMES = ['/compress', '/context', '/reasoning', '/review'];
+const CATALOG = {
+  pairs: NAMES.map((name) => [name, 'A command']),
+  canon: Object.fromEntries(NAMES.map((name) => [name, name])),
+  sub: { '/reasoning': ['show', 'hide'] },
+  usage: {},
+};
+const LONG = Array.from({ length: 50 }, (_, n) => `line ${n} @secret`).join('\n');
+
+const tell = (screen, event) => screen.send({ type: 'composer', event });
+const withCatalog = () => tell(new SimulatedScreen(), { type: 'catalog_loaded', catalog: CATALOG });
+const sent = (screen) => screen.effectsOf('submit').map(({ text }) => text);
+
+t.test('undo goes back by words, and redo forward', async (t) => {
+  const screen = new SimulatedScreen().type('one two three').press('Backspace', 'Backspace', 'Ctrl+C');
+  const seen = Array.from({ length: 5 }, () => screen.press('Ctrl+_').draft);
+  t.same(seen, ['one two thr', 'one two three', 'one two', 'one', '']);
+  t.equal(screen.press('Alt+_', 'Alt+_').draft, 'one two');
+  t.equal(screen.type('!').press('Alt+_').draft, 'one two!');
+});
+
+t.test('readline keys, and a backslash for a new line', async (t) => {
+  const draftAfter = (text, ...keys) => new SimulatedScreen().type(text).press(...keys).draft;
+  t.equal(draftAfter('a😀', 'Alt+X'), '😀a');
+  t.equal(draftAfter('one TWO THREE', 'Alt+<', 'Alt+U', 'Alt+L', 'Alt+C'), 'ONE two Three');
+  t.equal(draftAfter('one two', 'Ctrl+W', 'Ctrl+W', 'Ctrl+Y', 'Alt+Y'), 'two');
+  t.equal(draftAfter('one\\', 'Enter'), 'one\n');
+  t.equal(draftAfter('!ls \\', 'Enter'), '!ls \\\n');
+});
+
+t.test('a large paste is one chip, even in parts, and is sent whole as a message', async (t) => {
+  const screen = new SimulatedScreen().paste('/exit\n').paste(LONG).paste('\nend');
+  t.equal(screen.draft, '[Pasted #1: 52 lines]');
+  t.equal(screen.press('Left').state.draft.caret, 0);
+  t.equal(screen.press('Right', 'Backspace').draft, '');
+  t.equal(screen.press('Ctrl+_', 'Ctrl+W').draft, '');
+  screen.press('Ctrl+Y', 'Enter');
+  t.same(screen.effects, [{ type: 'submit', text: `/exit\n${LONG}\nend`, inputId: 'input-1' }]);
+});
+
+t.test('the arrows walk the history and come back to the draft; Ctrl+R searches it', async (t) => {
+  const screen = tell(new SimulatedScreen(), { type: 'history_loaded', entries: ['fix a', 'two\nrows', 'fix b'] });
+  screen.type('mine');
+  const seen = ['Up', 'Up', 'Up', 'Up', 'Down', 'Down', 'Down'].map((key) => screen.press(key).draft);
+  t.same(seen, ['fix b', 'two\nrows', 'fix a', 'fix a', 'two\nrows', 'fix b', 'mine']);
+  screen.press('Ctrl+U', 'Ctrl+R').type('FIX');
+  t.same(screen.rows('suggestions'), ['› fix b', '  fix a']);
+  t.equal(screen.press('Ctrl+R', 'Enter').draft, 'fix a');
+  t.same(sent(screen), []);
+});
+
+t.test('commands and arguments complete, and a unique prefix runs', async (t) => {
+  const screen = withCatalog().type('/rsn').press('Tab');
+  t.same(screen.rows('suggestions'), ['› show', '  hide']);
+  screen.press('Down', 'Tab', 'Enter').type('/comp now').press('Enter');
+  t.equal(screen.type('/co').press('Enter').draft, '/context ', 'a prefix of two is filled in, not run');
+  t.same(
+    screen.effectsOf('run_command').map(({ line }) => line),
+    ['/reasoning hide ', '/compress now'],
+  );
+});
+
+t.test('Tab and Esc act on an open list before a request or the turn', async (t) => {
+  const screen = withCatalog().type('/rev').emit('approval.request', approval('p1')).wait(1000);
+  const { popup, suggestions } = screen.frame.panes;
+  t.ok(popup.rect.top + popup.rect.height <= suggestions.rect.top, 'the list hides none of the request');
+  t.equal(screen.press('Tab').draft, '/review ');
+  screen.press('Backspace', 'Esc');
+  t.same([screen.effectsOf('interrupt'), screen.frame.panes.suggestions], [[], undefined]);
+  t.equal(screen.press('Esc').effectsOf('interrupt').length, 1);
+});
+
+t.test('files complete, and mentions go with the message', async (t) => {
+  const screen = new SimulatedScreen().type('see @no');
+  tell(screen, { type: 'files_found', query: 'no', paths: ['my notes.md'] });
+  screen.press('Enter').type('and (@a.js), me@example.com').press('Enter');
+  t.same(screen.effectsOf('submit')[0].mentions, ['my notes.md', 'a.js']);
+});
+
+t.test('a message that comes back while the editor is open is kept', async (t) => {
+  const screen = new SimulatedScreen().type('mine').press('Ctrl+G');
+  screen.emit('prompt.returned', { inputs: [{ input_id: 'q', text: 'queued' }] });
+  t.equal(tell(screen, { type: 'editor_closed', text: 'edited\n' }).draft, 'queued\nedited');
+});
+
+t.test('keys are rebound, and hints follow', async (t) => {
+  t.teardown(() => rebind(undefined));
+  const keys = {
+    composer: { submit: 'ctrl+s', newline: ['enter'] },
+    approval: { allow: 'o' },
+    anywhere: { quit: 'f9' },
+  };
+  t.equal(rebind(keys), undefined);
+  const screen = new SimulatedScreen();
+  t.match(screen.rows('chat').join(), /F9 +quit/);
+  t.same(sent(screen.type('a').press('Enter').type('b').press('Ctrl+S')), ['a\nb']);
+  t.match(describeKeys(), /Ctrl\+S +Send/);
+  screen.emit('approval.request', approval('p1'));
+  t.match(screen.rows('popup').join(), 'answer with o or n');
+  t.same(screen.wait(500).type('o').wait(500).answers, ['p1 once']);
+});
+
+t.test('bad bindings are refused whole', async (t) => {
+  for (const [keys, problem] of [
+    [{ composer: { undo: 'Ctrl+A' } }, 'Ctrl+A is bound to both composer.undo and composer.line-start'],
+    [{ composer: { undo: 'Ctrl+Z' } }, 'both composer.undo and anywhere.suspend'],
+    [{ composer: { und: 'F2' } }, 'keys.composer.und is not an action'],
+    [{ compose: {} }, 'keys.compose is not a context'],
+    [{ composer: { undo: 'Hyper+Z' } }, '"Hyper+Z" is not a key'],
+    [{ composer: { undo: 'u' } }, 'typed as text'],
+    [{ approval: { allow: 'Enter', confirm: 'F2' } }, 'Enter alone never answers'],
+    [{ anywhere: { interrupt: [], cancel: 'Ctrl+Shift+F5' } }, 'to stop a turn'],
+    [{ composer: { submit: [] } }, 'needs a key'],
+    ['vim', 'keys must be a section'],
+  ]) {
+    t.match(rebind(keys), problem);
+  }
+  t.match(describeKeys(), /Enter +Send/);
+});
+
+t.test('the history file is private and bounded, takes several writers, and keeps no secret', async (t) => {
+  const home = homeAt(t.testdir({ '.env': 'MY_KEY=plain-looking-value\n' }));
+  const [one, other] = [new HistoryFile(home), new HistoryFile(home)];
+  const secrets = [`use sk-${'a'.repeat(30)}`, 'try plain-looking-value', '/config set model.api_key abc', ' hidden'];
+  const lines = Array.from({ length: 40 }, (_, n) => `line\n${n}`);
+  await Promise.all([...secrets, ...lines].map((text, n) => (n % 2 ? one : other).add(text)));
+  t.same(new Set(await one.read()), new Set(lines));
+  for (let n = 0; n < 60; n++) await one.add(`${n} `.padEnd(19_000, '.'));
+  const folder = join(home.own, 'history');
+  const modes = readdirSync(folder).map((name) => statSync(join(folder, name)).mode & 0o777);
+  t.same(modes, [0o600, 0o600]);
+  t.match((await other.read()).at(-1), /^59 /);
+});
