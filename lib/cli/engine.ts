@@ -5,6 +5,7 @@ import { Config } from '../config/config.js';
 import { findHome } from '../config/home.js';
 import { openLog } from '../config/log.js';
 import { checkRules } from '../engine/agent/gather-rules.js';
+import { Scheduler } from '../engine/automation/cron/scheduler.js';
 import { Automation, type Sessions } from '../engine/automation/sessions.js';
 import { endAllChildren } from '../engine/exec/children.js';
 import { Host } from '../engine/gateway/host.js';
@@ -13,6 +14,8 @@ import type { setUpDemo } from './demo.js';
 import { extensionsFor } from './extensions.js';
 
 const SHUTDOWN_PATIENCE_MS = 2500;
+
+const schedulers = new WeakMap<Host, Scheduler>();
 
 export function makeHost(kind: Host['kind'], demo?: ReturnType<typeof setUpDemo>): Host {
   const home = demo?.home ?? findHome();
@@ -40,10 +43,17 @@ export function makeHost(kind: Host['kind'], demo?: ReturnType<typeof setUpDemo>
   const host: Host = new Host(
     kind,
     { config, debugLog, demoModel: demo?.model, ignoresRules },
-    (session) => [...extensionsFor(session), new Automation(sessions)],
+    (session) => [...extensionsFor(session, scheduler), new Automation(sessions)],
     demo?.project ?? startFolder(),
   );
+  const scheduler: Scheduler = new Scheduler(host.services, sessions, host);
+  schedulers.set(host, scheduler);
+  host.on('change', () => scheduler.noticeViewers());
   return host;
+}
+
+export function schedulerOf(host: Host): Scheduler | undefined {
+  return schedulers.get(host);
 }
 
 export function nextEndingSignal(): Promise<unknown> {
@@ -52,7 +62,7 @@ export function nextEndingSignal(): Promise<unknown> {
 
 export async function shutDown(host: Host): Promise<never> {
   setTimeout(() => process.exit(EXIT.failed), SHUTDOWN_PATIENCE_MS);
-  await host.closeAll();
+  await Promise.all([schedulerOf(host)?.stop(), host.closeAll()]);
   await endAllChildren();
   process.exit(EXIT.success);
 }

@@ -1,5 +1,8 @@
 import { BackgroundTasks } from '../engine/agent/background.js';
-import type { ExtensionMaker } from '../engine/agent/session.js';
+import type { Extension } from '../engine/agent/extension.js';
+import type { Session } from '../engine/agent/session.js';
+import { Cron, skillsNamedByJobs } from '../engine/automation/cron/extension.js';
+import type { Scheduler } from '../engine/automation/cron/scheduler.js';
 import { Learning } from '../engine/automation/learning/extension.js';
 import { Mcp } from '../engine/mcp/extension.js';
 import { Plugins } from '../engine/plugins/extension.js';
@@ -11,17 +14,18 @@ import { webSearchFor } from '../engine/tools/web-search.js';
 import { Skills } from '../engine/tools/skills/extension.js';
 
 /** Hands the agent what the layers above it provide. */
-export const extensionsFor: ExtensionMaker = (session) => [
+export const extensionsFor = (session: Session, scheduler: Scheduler): Extension[] => [
   // Built-in tools come first, so that no other can take their names.
   { tools: () => BUILT_IN_TOOLS },
   new TodoKeeper(session),
   memoryFor(session),
   webSearchFor(session),
   new BackgroundTasks(session),
+  new Cron(session, scheduler),
   // Among commands of one name, the first wins.
   new QuickCommands(session),
   new Plugins(session),
   new Skills(session),
-  new Learning(session),
+  new Learning(session, { namedByJobs: () => skillsNamedByJobs(session) }),
   new Mcp(session),
 ];

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listen } from '../engine/gateway/listen.js';
 import { codeOf } from '../text/errors.js';
-import { makeHost, nextEndingSignal, shutDown } from './engine.js';
+import { makeHost, nextEndingSignal, schedulerOf, shutDown } from './engine.js';
 import { warn } from './output.js';
 import { UsageError } from './usage-error.js';
 
@@ -18,9 +18,11 @@ export async function runGateway(socket: string | undefined): Promise<never> {
       ? new UsageError(`Cannot listen (${String(error)}); choose another path with --socket.`)
       : error;
   });
+  await schedulerOf(host)?.review();
   warn(`Gateway listening on ${path}`);
 
   await signalled;
+  void schedulerOf(host)?.retire();
   warn('Draining; signal again to stop at once.');
   await Promise.race([host.drain(), sleep(config.settings['gateway.drain_timeout'] * 1000), nextEndingSignal()]);
   return shutDown(host);

@@ -4,6 +4,7 @@ import { CAPABILITIES, type Capability } from '../protocol/capabilities.js';
 import { REASONING_LEVELS } from '../protocol/tuning.js';
 import type { ChatOptions } from './chat.js';
 import type { AddOptions } from './mcp.js';
+import { addCronCommands } from './cron-commands.js';
 import { addHomeCommands } from './home-commands.js';
 
 /** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
@@ -103,6 +104,7 @@ export function buildProgram(
       exitWith(await (await import('./slash-worker.js')).slashWorker(command.optsWithGlobals(), watchdog));
     });
   addHomeCommands(program, count);
+  addCronCommands(program, exitWith);
 
   const approvals = program.command('approvals').description('explain and review decisions');
   approvals

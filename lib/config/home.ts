@@ -23,6 +23,7 @@ export function homeAt(root: string) {
     hookConsent: join(own, 'hook-consent.json'),
     decisions: join(own, 'decisions.jsonl'),
     checkpoints: join(own, 'checkpoints'),
+    cron: join(own, 'cron'),
     log: join(own, 'logs', 'agent.log'),
   };
 }

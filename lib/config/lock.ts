@@ -15,12 +15,20 @@ export class LockHeld extends Error {
 
 let self: string | undefined;
 
+/** This process, as a lock names its holder. */
+export function ownIdentity(): string {
+  return (self ??= identify(process.pid) ?? String(process.pid));
+}
+
+export function isLiving(identity: string): boolean {
+  return identity === self || identify(parseInt(identity, 10)) === identity;
+}
+
 /** Returns the release. Throws `LockHeld` while the holder lives. */
 export function acquireLock(path: string): () => void {
-  self ??= identify(process.pid) ?? String(process.pid);
   for (;;) {
     try {
-      symlinkSync(self, path);
+      symlinkSync(ownIdentity(), path);
       break;
     } catch (error) {
       if (codeOf(error) !== 'EEXIST') throw error;

@@ -44,6 +44,15 @@ const PRICE = z.object({
   cache_write: DOLLARS.optional(),
 });
 
+/** Hermes writes an empty name for the machine's own. */
+function isTimeZone(name: string): boolean {
+  try {
+    return name === '' || Boolean(new Intl.DateTimeFormat('en', { timeZone: name }));
+  } catch {
+    return false;
+  }
+}
+
 export interface Setting<Value = unknown, Fallback = unknown> {
   schema: z.ZodType<Value>;
   /** Completes "must be …". */
@@ -187,6 +196,22 @@ export const SETTINGS = {
     summary: "Hermes Agent's list of allowed commands and globs. Its names for whole classes of danger grant nothing.",
   },
   'approvals.timeout': { ...SECONDS, fallback: 300, summary: 'Seconds without a key before a request expires.' },
+  'approvals.cron_mode': {
+    ...TEXT,
+    fallback: 'deny',
+    summary: "Hermes Agent's approve grants nothing here: a cron job is refused whatever would need approval.",
+  },
+  'cron.timeout': { ...SECONDS, fallback: 3600, summary: 'Seconds after which the run of a cron job is stopped.' },
+  timezone: {
+    schema: z
+      .string()
+      .trim()
+      .refine(isTimeZone)
+      .transform((name) => name || undefined),
+    expects: 'a time zone such as Europe/Berlin',
+    fallback: undefined,
+    summary: "The time zone of cron schedules; else this machine's.",
+  },
   'checkpoints.enabled': {
     ...SWITCH,
     fallback: true,

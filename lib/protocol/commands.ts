@@ -2,6 +2,7 @@
 import { APPROVAL_COMMANDS } from './commands/approvals.js';
 import { CHANGE_COMMANDS } from './commands/changes.js';
 import { CONTEXT_COMMANDS } from './commands/context.js';
+import { CRON_COMMANDS } from './commands/cron.js';
 import { MODEL_COMMANDS } from './commands/models.js';
 import { DISPLAY_COMMANDS } from './commands/display.js';
 import { QUEUE_COMMANDS } from './commands/queue.js';
@@ -19,6 +20,7 @@ export const COMMAND_FAMILIES = {
   Approvals: APPROVAL_COMMANDS,
   Tools: TOOL_COMMANDS,
   'Skills and learning': SKILL_COMMANDS,
+  Scheduling: CRON_COMMANDS,
   Changes: CHANGE_COMMANDS,
   Display: DISPLAY_COMMANDS,
   Reports: REPORT_COMMANDS,

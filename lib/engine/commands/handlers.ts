@@ -13,6 +13,7 @@ export const HANDLERS: Record<CommandName<'engine'>, CommandHandler> = {
   ...from(() => import('./tools.js'), 'tools', 'toolsets'),
   ...from(() => import('./mcp.js'), 'mcp', 'reload-mcp'),
   ...from(() => import('./skills/index.js'), 'skill', 'skills', 'bundles', 'reload-skills'),
+  ...from(() => import('./cron/index.js'), 'cron', 'blueprint', 'suggestions'),
   ...from(() => import('./model.js'), 'model'),
   ...from(() => import('./tuning.js'), 'reasoning', 'fast'),
   ...from(() => import('./plugins.js'), 'plugins'),

@@ -1,0 +1,3 @@
+export { blueprint } from './blueprint.js';
+export { cron } from './cron.js';
+export { suggestions } from './suggestions.js';
