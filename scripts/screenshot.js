@@ -14,7 +14,7 @@ const PALETTES = {
   dark: { background: '#16181d', text: '#dcdfe4', 1: '#e06c75', 2: '#98c379', 5: '#c678dd', 6: '#56b6c2' },
   light: { background: '#ffffff', text: '#24292f', 1: '#cf222e', 2: '#116329', 5: '#8250df', 6: '#1b7c83' },
 };
-const INDEXED = { 32: '#0087d7', 172: '#d78700' };
+const INDEXED = { 32: '#0087d7' };
 const hex = (rgb) => `#${rgb.toString(16).padStart(6, '0')}`;
 // A font's box characters leave gaps between rows, so these are lines. Points are in half cells.
 const STROKES = {

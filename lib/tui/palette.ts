@@ -20,7 +20,7 @@ const BY_NAME = {
   default: {
     summary: "The terminal's own colours, on dark or light",
     // The basic yellow cannot be read on white, nor the basic blue on black.
-    colors: { red: [31], green: [32], amber: [33, 172], blue: [94, 32], magenta: [35], cyan: [36] },
+    colors: { red: [31], green: [32], amber: [33, 136, 0xb87608], blue: [94, 32], magenta: [35], cyan: [36] },
   },
   dark: {
     summary: 'Soft colours for a dark background',

@@ -84,19 +84,20 @@ class App {
     const initial = initialState(this.terminal.size, homedir(), inputIdPrefix);
     const perform = (effect: Effect) => this.perform(effect);
     const observe = (state: State) => this.alerts.observe(state);
+    const follow = (state: State) => {
+      this.keeper.follow(state);
+      this.editor?.follow(state);
+      this.engine?.completions.follow(state.composer.list);
+    };
     this.loop = Plain
-      ? new Plain(initial, { write: (output) => this.terminal.write(output), observe, perform })
+      ? new Plain(initial, { write: (output) => this.terminal.write(output), observe, follow, perform })
       : new EventLoop(initial, {
           paint: (frame, state) => {
             this.surface.paint(frame, state.size, themeOf(state));
             observe(state);
           },
           perform,
-          follow: (state) => {
-            this.keeper.follow(state);
-            this.editor?.follow(state);
-            this.engine?.completions.follow(state.composer.list);
-          },
+          follow,
         });
   }
 
@@ -177,7 +178,7 @@ class App {
     if (this.hasEnded) return;
     this.takeTerminalBack();
     this.loop.dispatch([{ type: 'composer', event }]);
-    this.stopReading = readKeyboard(input, (strokes) => this.loop.dispatch(strokes));
+    this.stopReading = readKeyboard(input, (strokes) => this.loop.dispatch(this.alerts.takeFocusReports(strokes)));
   }
 
   private connect(target: SessionTarget, demo: boolean): void {

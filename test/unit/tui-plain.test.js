@@ -20,7 +20,7 @@ function open(t, ...prompts) {
     emit: (type, payload) => plain.send({ type: 'event', event: { type, payload, session_id: 's1' } }),
     rest: () => ((now += 500), plain),
     press: (name) => plain.send({ type: 'key', name }),
-    type: (text) => (loop.dispatch([...text].map((one) => ({ type: 'text', text: one }))), plain),
+    type: (text) => (loop.dispatch(Array.from(text, (one) => ({ type: 'text', text: one }))), plain),
     line: (text) => plain.rest().type(text).press('Enter'),
     answers: () => effects.filter(({ type }) => type.startsWith('answer_')),
     sent: () => effects.filter(({ type }) => type === 'submit').map(({ text }) => text),

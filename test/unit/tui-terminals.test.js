@@ -2,6 +2,7 @@ import t from 'tap';
 import { Alerts } from '#lib/tui/alerts.js';
 import { capabilitiesOf } from '#lib/tui/capabilities.js';
 import { toAscii, toUnquotedAscii } from '#lib/tui/paint/ascii.js';
+import { drawChanges } from '#lib/tui/paint/draw.js';
 import { PALETTES, THEME_NAMES } from '#lib/tui/palette.js';
 import { themeOf } from '#lib/tui/state/skin.js';
 import { STYLES, styleSequences } from '#lib/tui/theme.js';
@@ -42,8 +43,8 @@ t.test('ASCII follows the locale, and never turns a letter into quoting in a req
     cases.map((env) => capabilitiesOf(env).unicode),
     [true, false, false, true, false],
   );
-  t.equal([...'╭─“é’'].map(toAscii).join(''), `+-"?'`);
-  t.equal([...'╭─“⠸’'].map(toUnquotedAscii).join(''), '+-???');
+  t.equal(Array.from('╭─“é’', toAscii).join(''), `+-"?'`);
+  t.equal(Array.from('╭─“⠸’', toUnquotedAscii).join(''), '+-???');
 });
 
 t.test('a skin of Hermes falls back quietly, and a wrong /skin is refused', async (t) => {
@@ -101,4 +102,10 @@ t.test('alerts', async (t) => {
     alertsFor({ env: { LC_TERMINAL: 'iTerm2', TMUX: 'x' } }),
     '\x07\x1bPtmux;\x1b\x1b]9;hermes-tui: An approval waits in a,b\x07\x1b\\',
   );
+});
+
+t.test('only changed cells are written', async (t) => {
+  const cells = (text) => [text.split('').map((unit) => [0, unit])];
+  const changes = drawChanges(cells('A bC          D'), cells('a bc          d'), ['']);
+  t.equal(changes, '\x1b[1;1HA bC\x1b[1;15HD');
 });

@@ -2,19 +2,27 @@ import type { Cell } from 'neo-blessed/lib/widgets/screen.js';
 import { isPlain } from '../cells/graphemes.js';
 import { SECOND_HALF } from './canvas.js';
 
+const SHORT_GAP = 8;
+
 export function moveTo(row: number, column: number): string {
   return `\x1b[${row + 1};${column + 1}H`;
 }
 
 function drawRow(line: Cell[], shown: Cell[], row: number, styles: readonly string[]): string {
   const differs = (cell: Cell, column: number) => cell[0] !== shown[column]?.[0] || cell[1] !== shown[column][1];
-  let first = line.findIndex(differs);
-  if (first === -1) return '';
-  if (line[first]?.[1] === SECOND_HALF) first--;
-  let last = line.findLastIndex(differs);
-  let output = moveTo(row, first);
+  const isStale = line.map(differs);
+  let output = '';
   let current: number | undefined;
-  for (let column = first; column <= last; column++) {
+  /** Where the cursor is, once it is on this row. */
+  let at: number | undefined;
+  for (let column = 0; column < line.length; column++) {
+    const isWide = line[column + 1]?.[1] === SECOND_HALF;
+    if (!isStale[column] && !(isWide && isStale[column + 1])) {
+      // Writing a short gap again is cheaper than jumping it.
+      if (at !== column || !isStale.slice(column, column + SHORT_GAP).includes(true)) continue;
+    }
+    if (at !== column) output += moveTo(row, column);
+    at = column + 1;
     const [style, grapheme] = line[column] ?? [0, ' '];
     shown[column] = [style, grapheme];
     if (grapheme === SECOND_HALF) continue;
@@ -25,9 +33,9 @@ function drawRow(line: Cell[], shown: Cell[], row: number, styles: readonly stri
     }
     // Terminals disagree about the width of the rest. Blank its cells in case it comes out narrower,
     // then set the column and redraw what follows in case it comes out wider.
-    const cells = line[column + 1]?.[1] === SECOND_HALF ? 2 : 1;
+    const cells = isWide ? 2 : 1;
     output += `\x1b[${cells}X${grapheme}\x1b[${column + cells + 1}G`;
-    last = line.length - 1;
+    isStale.fill(true, column);
   }
   return output;
 }

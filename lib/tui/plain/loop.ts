@@ -12,6 +12,7 @@ const TYPING_MS = 1000;
 export interface PlainOutput {
   write(output: string): void;
   observe(state: State): void;
+  follow?(state: State): void;
   perform(effect: Effect): void;
 }
 
@@ -49,7 +50,10 @@ export class PlainLoop {
     for (const event of this.queue) if (!this.isStopped) this.handle(event);
     this.queue.length = 0;
     this.isDraining = false;
-    if (!this.isStopped) this.tell(performance.now());
+    if (this.isStopped) return;
+    this.output.follow?.(this.state);
+    // An editor has the terminal, and what was printed meanwhile would be lost.
+    if (!this.state.composer.editing) this.tell(performance.now());
   }
 
   stop(): void {

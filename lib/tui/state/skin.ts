@@ -2,14 +2,13 @@ import { findTheme, PALETTES, THEME_NAMES, type ThemeName } from '../palette.js'
 import { openOverlay } from './overlay.js';
 import { pickerOf, type Option } from './picker.js';
 import { step, type State, type Step } from './state.js';
-import { refuseCommand } from './submit.js';
 
 /** config.yaml may be shared with Hermes, and name one of its skins. */
 export function themeOf({ chosenTheme, settings }: State): ThemeName {
   return chosenTheme ?? findTheme(settings['display.skin']) ?? 'default';
 }
 
-export function skin(state: State, arg: string, line: string): Step {
+export function skin(state: State, arg: string): Step | string {
   if (!arg) {
     const options = THEME_NAMES.map((name): Option => ({
       label: name,
@@ -20,10 +19,10 @@ export function skin(state: State, arg: string, line: string): Step {
     return step(openOverlay(state, pickerOf('Theme', options)));
   }
   const name = findTheme(arg);
-  if (!name) return step(refuseCommand(state, line, `There is no such theme. Choose from ${THEME_NAMES.join(', ')}.`));
+  if (!name) return `There is no such theme. Choose from ${THEME_NAMES.join(', ')}.`;
   return step({ ...state, chosenTheme: name, hint: `Theme: ${name}` }, { type: 'save_theme', name });
 }
 
-export function redraw(state: State, arg: string, line: string): Step {
-  return arg ? step(refuseCommand(state, line, '/redraw takes no arguments.')) : step(state, { type: 'repaint' });
+export function redraw(state: State, arg: string): Step | string {
+  return arg ? '/redraw takes no arguments.' : step(state, { type: 'repaint' });
 }

@@ -43,7 +43,9 @@ function folder(path: string, width: number): Row {
 }
 
 function describe(state: State, info: SessionInfo, doing: Row, width: number): Row {
-  const model: Row = info.demo ? [[' scripted demo ', 'infoBadge']] : [[oneLine(info.model), 'plain']];
+  const model: Row = info.demo
+    ? [[width < 50 ? ' demo ' : ' scripted demo ', 'infoBadge']]
+    : [[oneLine(info.model), 'plain']];
   const bypass: Row = info.bypass ? [[` ${oneLine(info.bypass)} `, 'dangerBadge']] : [];
   const mode = state.chosenMode?.mode ?? info.mode;
   // When room is short the folder goes first, then the model. What may run unasked is the last to go.
