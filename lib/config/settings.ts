@@ -155,6 +155,12 @@ export const SETTINGS = {
     fallback: 'normal' as const,
     summary: "When to pay for the provider's fast tier.",
   },
+  'display.mouse': {
+    schema: z.union([z.boolean(), z.stringbool()]),
+    expects: 'true or false',
+    fallback: true,
+    summary: 'Scroll with the wheel and copy by dragging; false leaves the mouse to the terminal.',
+  },
   'display.show_reasoning': {
     schema: z.union([z.boolean(), z.stringbool()]),
     expects: 'true or false',

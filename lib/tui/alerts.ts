@@ -1,7 +1,7 @@
 // Calls the user back to a terminal that they have left.
 import { basename } from 'node:path';
 import { oneLine } from '../text/sanitize.js';
-import type { Keystroke } from './input/decoder.js';
+import type { Input } from './input/decoder.js';
 import { FOCUS_IN, FOCUS_OUT } from './input/key-names.js';
 import { openPrompts, type State } from './state/state.js';
 
@@ -33,7 +33,7 @@ export class Alerts {
   ) {}
 
   /** Notes the reports of focus, and hands back the rest. They are no keys, and must not reach a dialog or a command. */
-  takeFocusReports(strokes: readonly Keystroke[]): Keystroke[] {
+  takeFocusReports(strokes: readonly Input[]): Input[] {
     return strokes.filter((stroke) => {
       const name = stroke.type === 'key' ? stroke.name : '';
       this.isAway = name === FOCUS_OUT;

@@ -7,7 +7,7 @@ import type { Effect, ScreenEvent } from './state/state.js';
 
 export type EngineEffect = Exclude<
   Effect,
-  { type: 'start_demo' | 'open_editor' | 'repaint' | 'save_theme' | 'suspend' | 'quit' | 'fail' }
+  { type: 'start_demo' | 'open_editor' | 'copy' | 'repaint' | 'save_theme' | 'suspend' | 'quit' | 'fail' }
 >;
 
 // The engine runs requests concurrently, so an interrupt could otherwise overtake the message it is meant to stop.

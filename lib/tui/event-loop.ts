@@ -104,7 +104,7 @@ export class EventLoop {
     const frame = frameOf(this.state, clock);
     this.output.paint(frame, this.state);
     this.paintedAt = clock.now;
-    void loadWantedLibraries()?.then(() => this.paintSoon());
+    void loadWantedLibraries()?.then(() => this.post({ type: 'library_loaded' }));
 
     const { dialog } = this.state;
     if (frame.panes.popup && dialog && dialog.touchedAt === undefined) {

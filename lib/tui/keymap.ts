@@ -12,6 +12,7 @@ export type KeyContext =
   | 'picker'
   | 'sessions'
   | 'pager'
+  | 'search'
   | 'tools';
 
 export interface KeyRow<C extends KeyContext = KeyContext, A extends string = string> {
@@ -51,6 +52,9 @@ export const DEFAULT_KEYS = [
   row('anywhere', ['Alt+Down', 'Alt+PgDn'], 'tools-down', 'Scroll the tool log down'),
   row('anywhere', ['Ctrl+Home'], 'scroll-start', 'Go to the start of both panes'),
   row('anywhere', ['Ctrl+End'], 'scroll-end', 'Go to the latest in both panes'),
+  row('anywhere', ['Ctrl+S'], 'search', 'Search the chat'),
+  row('anywhere', ['Alt+C'], 'copy', 'Copy the latest reply, or one of its code blocks'),
+  row('anywhere', ['Alt+M'], 'toggle-mouse', 'Leave the mouse to the terminal, or take it back'),
   row('anywhere', ['Alt+R'], 'fold-thinking', "Fold the model's thinking, or unfold it"),
   row('anywhere', ['Ctrl+L'], 'repaint', 'Draw the screen again'),
   row('anywhere', ['Ctrl+Z'], 'suspend', 'Suspend; fg comes back'),
@@ -131,6 +135,9 @@ export const DEFAULT_KEYS = [
   row('sessions', ['Ctrl+X'], 'delete', 'Delete the session, after asking'),
   row('sessions', ['y'], 'really-delete', 'Confirm the deletion; any other key keeps the session'),
 
+  row('search', ['Enter', 'Up', 'Ctrl+S', 'Ctrl+P'], 'search-older', 'Go to the match above'),
+  row('search', ['Down', 'Shift+Enter', 'Ctrl+N'], 'search-newer', 'Go to the match below'),
+
   row('pager', ['/'], 'pager-search', 'Search; a capital letter makes case count'),
   row('pager', ['n'], 'pager-next', 'Go to the next line that matches'),
   row('pager', ['N'], 'pager-previous', 'Go to the match before'),
@@ -170,6 +177,7 @@ export const KEY_CONTEXT_TITLES: Record<KeyContext, string> = {
   picker: 'In a picker',
   sessions: 'In the list of sessions',
   pager: 'In the pager',
+  search: 'While searching the chat',
   tools: 'In the tool log',
   command: 'While a command has the keyboard',
   secret: 'When asked for an API key',

@@ -17,6 +17,7 @@ import { readKeyboard } from './input/reader.js';
 import { Surface } from './paint/surface.js';
 import type { PlainLoop } from './plain/loop.js';
 import { rebind } from './rebind.js';
+import { isMouseOn } from './state/mouse.js';
 import { themeOf } from './state/skin.js';
 import { initialState, type Effect, type State } from './state/state.js';
 import { Terminal } from './terminal.js';
@@ -93,6 +94,7 @@ class App {
       ? new Plain(initial, { write: (output) => this.terminal.write(output), observe, follow, perform })
       : new EventLoop(initial, {
           paint: (frame, state) => {
+            this.terminal.trackMouse(isMouseOn(state));
             this.surface.paint(frame, state.size, themeOf(state));
             observe(state);
           },
@@ -199,6 +201,8 @@ class App {
         return this.connect({ method: 'session.create', params: {} }, true);
       case 'open_editor':
         return void this.lendTerminal(effect.text);
+      case 'copy':
+        return void this.copy(effect);
       case 'repaint':
         return this.surface.invalidate();
       case 'save_theme':
@@ -213,6 +217,13 @@ class App {
       default:
         return this.engine?.perform(effect);
     }
+  }
+
+  private async copy({ text, what }: { text: string; what: string }): Promise<void> {
+    const { copyToClipboard } = await import('./clipboard.js');
+    const { env, platform } = process;
+    const writeToTerminal = (output: string) => this.terminal.write(output);
+    this.loop.post({ type: 'copied', outcome: await copyToClipboard(text, what, { env, platform, writeToTerminal }) });
   }
 
   private end(ending: Ending): void {

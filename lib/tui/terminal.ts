@@ -18,11 +18,14 @@ const MODES: Mode[] = [
   ['\x1b[>5u', '\x1b[<u'],
   ['\x1b[?25l', '\x1b[0m\x1b[?25h'], // each frame places the cursor and sets its own styles
 ];
+// Buttons, the wheel and dragging, but not mere movement, which would wake the screen for nothing.
+const MOUSE = { on: '\x1b[?1002h\x1b[?1006h', off: '\x1b[?1006l\x1b[?1002l' };
 const MODES_OF = { screen: MODES, plain: [PASTE, FOCUS], dumb: [] };
 
 /** Takes the terminal over, and gives it back as it was. */
 export class Terminal {
   private isTaken = false;
+  private tracksMouse = false;
 
   constructor(
     private readonly input: ReadStream,
@@ -45,6 +48,7 @@ export class Terminal {
 
   giveBack(): void {
     if (!this.isTaken) return;
+    this.trackMouse(false);
     this.isTaken = false;
     this.output.write(
       MODES_OF[this.use]
@@ -53,6 +57,13 @@ export class Terminal {
         .join(''),
     );
     this.input.setRawMode(false);
+  }
+
+  /** Giving the terminal back turns it off, so each frame says what it wants. */
+  trackMouse(isWanted: boolean): void {
+    if (!this.isTaken || isWanted === this.tracksMouse) return;
+    this.tracksMouse = isWanted;
+    this.output.write(isWanted ? MOUSE.on : MOUSE.off);
   }
 
   write(output: string): void {

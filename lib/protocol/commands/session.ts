@@ -15,6 +15,7 @@ export const SESSION_COMMANDS = [
   inClient('stop', '', 'Interrupt the turn and end the background processes and tasks', { hint: 'Call session.stop.' }),
   inClient('sessions', '[new]', 'Find, open, rename or delete a session', { aliases: ['switch'] }),
   inClient('resume', '[id|title]', 'Go to a saved session; alone, pick one'),
+  inClient('copy', '[N] [code [K]]', 'Copy the latest reply, reply N, or one of its code blocks'),
   inClient('history', '', 'Read and search the conversation in the pager'),
   inClient('palette', '', 'Search commands, skills and actions'),
   inClient('detach', '', 'Leave the session running, to attach to it later', {

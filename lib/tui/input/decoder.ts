@@ -1,11 +1,14 @@
 import { StringDecoder } from 'node:string_decoder';
 import { ALT, nameCharacter, nameSequence } from './key-names.js';
+import { readMouse, type MouseReport } from './mouse.js';
 
 export type Keystroke =
   | { type: 'key'; name: string }
   /** One typed character. */
   | { type: 'text'; text: string }
   | { type: 'paste'; text: string };
+
+export type Input = Keystroke | MouseReport;
 
 const ESC = '\x1b';
 const CTRL_C = '\x03';
@@ -35,10 +38,10 @@ export class Decoder {
     return this.rest || this.inBurst ? SEQUENCE_WAIT_MS : undefined;
   }
 
-  push(bytes: Buffer): Keystroke[] {
+  push(bytes: Buffer): Input[] {
     const text = this.utf8.write(bytes);
     // A paste whose end marker was lost must not swallow the one key that always works.
-    const strokes = this.pasted && text === CTRL_C ? this.flush() : [];
+    const strokes: Input[] = this.pasted && text === CTRL_C ? this.flush() : [];
     if (text === '\r') this.inBurst = false;
     this.rest += text;
     while (this.rest && this.take(strokes));
@@ -55,7 +58,7 @@ export class Decoder {
   }
 
   /** False when what is left needs more input. */
-  private take(strokes: Keystroke[]): boolean {
+  private take(strokes: Input[]): boolean {
     if (this.pasted) return this.takePaste(this.pasted, strokes);
     if (this.rest.startsWith(ESC)) return this.takeEscape(strokes);
     const run = TEXT_RUN.exec(this.rest)?.[0] ?? this.rest.charAt(0);
@@ -66,7 +69,7 @@ export class Decoder {
     return true;
   }
 
-  private takePaste(pasted: string[], strokes: Keystroke[]): boolean {
+  private takePaste(pasted: string[], strokes: Input[]): boolean {
     const end = this.rest.indexOf(PASTE_END);
     // The marker may be split across reads.
     const length = end === -1 ? Math.max(0, this.rest.length - PASTE_END.length) : end;
@@ -79,8 +82,14 @@ export class Decoder {
     return true;
   }
 
-  private takeEscape(strokes: Keystroke[]): boolean {
-    if (UNFINISHED_SEQUENCE.test(this.rest)) return false;
+  private takeEscape(strokes: Input[]): boolean {
+    const mouse = readMouse(this.rest);
+    if (mouse === 'unfinished' || UNFINISHED_SEQUENCE.test(this.rest)) return false;
+    if (mouse) {
+      strokes.push(...mouse.reports);
+      this.rest = this.rest.slice(mouse.length);
+      return true;
+    }
     const sequence = SEQUENCE.exec(this.rest);
     const pair = ALT_PAIR.exec(this.rest);
     const [taken = ESC] = sequence ?? pair ?? [];

@@ -1,13 +1,13 @@
 import type { Readable } from 'node:stream';
 import { afterInput } from '../timer.js';
-import { Decoder, type Keystroke } from './decoder.js';
+import { Decoder, type Input } from './decoder.js';
 
 /** The only reader of the keyboard. Returns a function that stops it. */
-export function readKeyboard(input: Readable, deliver: (strokes: Keystroke[]) => void): () => void {
+export function readKeyboard(input: Readable, deliver: (strokes: Input[]) => void): () => void {
   const decoder = new Decoder();
   let cancelFlush: (() => void) | undefined;
 
-  function emit(strokes: Keystroke[]): void {
+  function emit(strokes: Input[]): void {
     const { patience } = decoder;
     cancelFlush?.();
     cancelFlush = patience === undefined ? undefined : afterInput(patience, () => emit(decoder.flush()));

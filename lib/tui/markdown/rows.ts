@@ -1,5 +1,6 @@
 // How a piece looks. Only pieces in view get here.
 import { clipRow, type Row, type Span } from '../cells/row.js';
+import { wrapRow } from '../cells/wrap.js';
 import type { TextEntry } from '../state/transcript.js';
 import type { Piece } from './blocks.js';
 import { linesOf } from './document.js';
@@ -13,7 +14,8 @@ const HEADING_STYLES = ['heading', 'heading', 'strong'] as const;
 
 function codeRows(lines: readonly string[], { language, head, goesOn }: Piece, width: number): Row[] {
   const body = codeLines(lines, language).flatMap((line) => {
-    return wrapLines([line], width - 2).map((row, index): Row => [[index === 0 ? '│ ' : '┆ ', 'guide'], ...row]);
+    // One cell is left for a space at the break, which code must not lose.
+    return wrapRow(line, width - 3).map((row, index): Row => [[index === 0 ? '│ ' : '┆ ', 'guide'], ...row]);
   });
   const top: Row[] = head ? [] : [[[`╭─ ${language ?? ''}`, 'guide']]];
   const bottom: Row[] = goesOn ? [] : [[['╰─', 'guide']]];

@@ -43,7 +43,7 @@ function overlayLines(overlay: Overlay): string[] {
   if (overlay.kind !== 'picker') return ['That needs the full screen.'];
   const options = overlay.options.flatMap(({ label, detail, note, current, choice }) => {
     if (choice.type === 'action') return [];
-    const command = (choice.type === 'run' ? choice.line : choice.text).trim();
+    const command = (choice.type === 'insert' ? choice.text : choice.line).trim();
     const about = [command.endsWith(label) ? '' : label, detail, note, current && 'current'].filter(Boolean);
     return `  ${command}: ${about.join(', ')}`;
   });

@@ -6,13 +6,16 @@ import { isThinkingFolded } from '../views/chat.js';
 import { onApprovalKey } from './approval-keys.js';
 import { onClarifyKey } from './clarify-keys.js';
 import { editDraft, onComposerKey, onListKey } from './composer-keys.js';
+import { copyLatest } from './copy.js';
 import { answer, switchFocus, touch, withdrawAnswer, withoutRule } from './dialog.js';
 import { clear } from './draft.js';
 import { listKeys } from './key-list.js';
 import { chooseNextMode } from './mode.js';
+import { toggleMouse } from './mouse.js';
 import { onOverlayKey } from './overlay-keys.js';
 import { openPalette } from './palette.js';
 import { scrollPage, scrollPane, scrollTo } from './scrolling.js';
+import { openSearch } from './search.js';
 import { onSecretKey } from './secret-keys.js';
 import { hasOwnDraft } from './session.js';
 import { isBusy, step, type State, type Step } from './state.js';
@@ -65,6 +68,9 @@ const ANYWHERE: Record<Action<'anywhere'>, (state: State, now: number) => Step> 
   'tools-down': (state) => step(scrollPane(state, 'tools', TOOL_LOG_STEP)),
   'scroll-start': (state) => step(scrollTo(scrollTo(state, 'chat', 0), 'tools', 0)),
   'scroll-end': (state) => step({ ...state, anchors: {} }),
+  search: (state) => step(openSearch(state)),
+  copy: (state) => copyLatest(state),
+  'toggle-mouse': (state) => step(toggleMouse(state)),
   'fold-thinking': (state) => step({ ...state, foldsThinking: !isThinkingFolded(state) }),
   repaint: (state) => step(state, { type: 'repaint' }),
   suspend: (state) => step(state, { type: 'suspend' }),

@@ -4,6 +4,7 @@ import { actionFor, type Action } from '../keymap.js';
 import { closeOverlay, type Overlay } from './overlay.js';
 import { onPagerKey } from './pager.js';
 import { onPickerKey, type RunAction } from './picker-keys.js';
+import { onSearchKey } from './search.js';
 import { askForPreview, onSessionKey } from './session-picker.js';
 import { step, type Effect, type State, type Step } from './state.js';
 import { onToolLogKey } from './tool-focus.js';
@@ -18,6 +19,7 @@ function isClosing(stroke: Keystroke): boolean {
 
 function onOwnKey(state: State, overlay: Overlay, stroke: Keystroke, runAction: RunAction): Step | undefined {
   if (overlay.kind === 'pager') return onPagerKey(state, overlay, stroke);
+  if (overlay.kind === 'search') return onSearchKey(state, overlay, stroke);
   if (overlay.kind === 'tools') return onToolLogKey(state, overlay, stroke);
   return onSessionKey(state, overlay, stroke) ?? onPickerKey(state, overlay, stroke, runAction);
 }

@@ -2,10 +2,11 @@
 import { asUnseen } from './dialog.js';
 import type { Pager } from './pager.js';
 import type { Picker } from './picker.js';
+import type { Search } from './search.js';
 import type { State } from './state.js';
 import type { ToolFocus } from './tool-focus.js';
 
-export type Overlay = (Picker | Pager | ToolFocus) & {
+export type Overlay = (Picker | Pager | Search | ToolFocus) & {
   /** What closing this one goes back to. */
   under?: Overlay;
 };

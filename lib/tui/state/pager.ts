@@ -33,7 +33,7 @@ export function openPager(state: State, title: string, lines: readonly Line[], c
   return openOverlay(state, { kind: 'pager', title: oneLine(title), lines, top: START, call });
 }
 
-function scrolled(state: State, pager: Pager, rows: number): Pager {
+export function scrolled(state: State, pager: Pager, rows: number): Pager {
   if (!Number.isFinite(rows)) return { ...pager, top: rows < 0 ? START : undefined };
   const { width, height } = pagerViewport(state, pager);
   return { ...pager, top: scrollBy(pagerFeed(pager, width), pager.top, height, rows) };

@@ -24,6 +24,8 @@ function take(state: State, choice: Choice, runAction: RunAction): Step {
       const inserted = insert({ ...draft, caret: 0 }, choice.text);
       return step({ ...state, draft: { ...inserted, caret: inserted.text.length } });
     }
+    case 'copy':
+      return step(state, choice);
     case 'action':
       return runAction(choice.action, state);
   }

@@ -5,7 +5,10 @@ import type { Finding } from '../lookups.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
 
 export type Choice =
-  { type: 'run'; line: string } | { type: 'insert'; text: string } | { type: 'action'; action: Action<'anywhere'> };
+  | { type: 'copy'; what: string; text: string; line: string }
+  | { type: 'run'; line: string }
+  | { type: 'insert'; text: string }
+  | { type: 'action'; action: Action<'anywhere'> };
 
 export interface Option {
   label: string;

@@ -9,7 +9,9 @@ import { prepend } from './draft.js';
 import { onFinding } from './findings.js';
 import { onKeystroke } from './keys.js';
 import { onModeSettled, sendModeIfDue } from './mode.js';
+import { endSelection, onMouse } from './mouse.js';
 import { showReport } from './reports.js';
+import { retrySearch } from './search.js';
 import { onEngineLost, onSessionEvent, onSnapshot, takeBack } from './session.js';
 import { step, type ScreenEvent, type Size, type State, type Step } from './state.js';
 import { followCommand, stepsOutAt } from './step-in.js';
@@ -49,7 +51,13 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
     case 'key':
     case 'text':
     case 'paste':
-      return onKeystroke(state, event, now);
+      return onKeystroke(endSelection(state), event, now);
+    case 'mouse':
+      return onMouse(state, event, { now, epochMs });
+    case 'library_loaded':
+      return step(retrySearch(state));
+    case 'copied':
+      return step({ ...state, hint: event.outcome });
     case 'tick': {
       // In this order, a key that came too early is dropped even when one late tick is due for both.
       const released = releaseIfDue(state, now);

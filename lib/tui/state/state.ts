@@ -2,11 +2,13 @@ import type { LinkEvent } from '../../client/session-link.js';
 import type { ScreenSettings } from '../../config/screen-settings.js';
 import type { ApprovalChoice, Attachment, Directive, Input, Mode, Prompt, SessionInfo } from '../../protocol/shapes.js';
 import type { Keystroke } from '../input/decoder.js';
+import type { MouseReport } from '../input/mouse.js';
 import type { Finding, Lookup } from '../lookups.js';
 import type { ThemeName } from '../palette.js';
 import type { Choosing } from './clarify-keys.js';
 import { EMPTY_COMPOSER, type Composer, type ComposerEvent } from './composer.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
+import type { Selection } from './mouse.js';
 import type { Overlay } from './overlay.js';
 import { EMPTY_TRANSCRIPT, type Transcript } from './transcript.js';
 
@@ -120,15 +122,20 @@ export interface State {
   interruptedAt?: number;
   /** Replaces the hint line until the next key. */
   hint?: string;
-  /** The user's own choice, which goes before the setting. */
+  /** These two are the user's own choices, which go before the settings. */
   foldsThinking?: boolean;
+  usesMouse?: boolean;
+  selection?: Selection;
   anchors: { chat?: Anchor; tools?: Anchor };
 }
 
 export type ScreenEvent =
   | Keystroke
+  | MouseReport
+  | { type: 'copied'; outcome: string }
   | LinkEvent
   | { type: 'tick' }
+  | { type: 'library_loaded' }
   | { type: 'connecting'; readOnly?: boolean; remoteHost?: string }
   | { type: 'settings'; settings: ScreenSettings; problem?: string }
   | { type: 'detached' }
@@ -174,6 +181,7 @@ export type Effect =
   | { type: 'answer_with_edit'; promptId: string; command: string }
   | { type: 'answer_question'; promptId: string; answer: string | null }
   | { type: 'start_demo' }
+  | { type: 'copy'; what: string; text: string }
   | { type: 'repaint' }
   | { type: 'save_theme'; name: ThemeName }
   | { type: 'suspend' }

@@ -3,6 +3,7 @@ import { attachImage } from './attachments.js';
 import { expand } from './chips.js';
 import { openEditor } from './composer-events.js';
 import { withText } from './composer.js';
+import { copy } from './copy.js';
 import { withDialog } from './dialog.js';
 import { prepend, shellCommandOf } from './draft.js';
 import { history, palette, resume, sessions } from './finding-commands.js';
@@ -34,6 +35,7 @@ const CLIENT_COMMANDS: Record<CommandName<'client'>, (state: State, arg: string,
   skin: refusable(skin),
   prompt: (state, arg) => openEditor({ ...state, draft: withText(state.draft, arg) }, true),
   save: (state, arg, line) => step(state, { type: 'save', line, arg }),
+  copy: refusable(copy),
   history: refusable(history),
   palette: refusable(palette),
   resume: refusable(resume),

@@ -61,6 +61,13 @@ function open(state: State, index: number): Step {
   });
 }
 
+export function moveInToolLog(state: State, focus: ToolFocus, move: number): State {
+  const { calls } = state.transcript;
+  const standing = standingIds(state);
+  const next = Math.max(0, Math.min(calls.length + standing.length - 1, selectedBlock(state, focus) + move));
+  return withOverlay(state, { ...focus, id: calls[next]?.id ?? standing[next - calls.length] });
+}
+
 /** Undefined leaves the key to what all overlays share. */
 export function onToolLogKey(state: State, focus: ToolFocus, stroke: Keystroke): Step | undefined {
   const index = selectedBlock(state, focus);
@@ -75,11 +82,7 @@ export function onToolLogKey(state: State, focus: ToolFocus, stroke: Keystroke):
       return step(closeOverlay(state));
     case undefined: {
       const move = moveOf(stroke, CALLS_A_PAGE);
-      if (move === undefined) return undefined;
-      const { calls } = state.transcript;
-      const standing = standingIds(state);
-      const next = Math.max(0, Math.min(calls.length + standing.length - 1, index + move));
-      return step(withOverlay(state, { ...focus, id: calls[next]?.id ?? standing[next - calls.length] }));
+      return move === undefined ? undefined : step(moveInToolLog(state, focus, move));
     }
   }
 }

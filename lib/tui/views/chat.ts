@@ -9,6 +9,7 @@ import { entryParts, whole } from './entry-rows.js';
 import { spaced, visibleRows, type Feed, type Parts } from './feed.js';
 import { CHROME, type Area, type Pane } from './pane.js';
 import { foldedThinking } from './reply.js';
+import { searchedRows } from './search.js';
 import { welcomeRows } from './welcome.js';
 
 const MAX_WAITING_ROWS = 3;
@@ -73,7 +74,11 @@ export function chatFeed(state: State, width: number): ChatFeed {
 
 export function chatPane(state: State, { rect, viewport }: Area): Pane {
   const feed = chatFeed(state, viewport.width);
-  const { rows, footer } = visibleRows(feed, state.anchors.chat, viewport.height);
+  const { overlay, anchors } = state;
+  const { rows, footer } =
+    overlay?.kind === 'search'
+      ? searchedRows(feed, anchors.chat, viewport.height, overlay)
+      : visibleRows(feed, anchors.chat, viewport.height);
   const title = oneLine(state.session?.info.title ?? '');
   const topLeft: Row = [['Chat', 'plain'], ...(title ? ([[` · ${title}`, 'muted']] as const) : [])];
   return {

@@ -70,7 +70,11 @@ export function scrollBy(feed: Feed, anchor: Anchor | undefined, height: number,
   return isAbove(moved, latest(feed, height)) ? moved : undefined;
 }
 
-export function visibleRows(feed: Feed, anchor: Anchor | undefined, height: number): { rows: Row[]; footer?: Row } {
+export function visibleRows(
+  feed: Feed,
+  anchor: Anchor | undefined,
+  height: number,
+): { rows: Row[]; top: Anchor; footer?: Row } {
   const { top, isScrolledBack } = resolve(feed, anchor, height);
   const rows: Row[] = [];
   for (let place: Place = top; place.block < feed.length && rows.length < height; place = neighbour(feed, place, 1)) {
@@ -81,8 +85,16 @@ export function visibleRows(feed: Feed, anchor: Anchor | undefined, height: numb
   }
   return {
     rows,
+    top,
     footer: isScrolledBack ? [['↓ ', 'accent'], ...keyHint('scroll-end', 'latest', 'accent')] : undefined,
   };
+}
+
+/** How many rows `target` lies below `top`, or -1 if it is not among the first `limit`. */
+export function rowsBetween(feed: Feed, top: Anchor, target: Anchor, limit: number): number {
+  if (isAbove(target, top)) return -1;
+  for (let rows = 0, at = top; rows < limit; rows++, at = move(feed, at, 1)) if (!isAbove(at, target)) return rows;
+  return -1;
 }
 
 /** The block under one empty row. */

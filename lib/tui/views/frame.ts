@@ -8,6 +8,7 @@ import { layOut } from './layout.js';
 import { overlaid } from './overlays.js';
 import type { Pane } from './pane.js';
 import { popupPane } from './popup.js';
+import { withSelection } from './selection.js';
 import { statusPane } from './status.js';
 import { suggestionsPane } from './suggestions.js';
 import type { Clock } from './time.js';
@@ -47,7 +48,7 @@ export function frameOf(state: State, clock: Clock): Frame {
   return {
     panes: isTooSmall(state.size)
       ? { status: tooSmallPane(state) }
-      : { ...overlaid(state, panes), status: statusPane(state, status, clock) },
+      : { ...withSelection(overlaid(state, panes), state.selection), status: statusPane(state, status, clock) },
     title: [isApprovalPending(state) && 'approval pending', 'hermes-tui', folder].filter(Boolean).join(' · '),
   };
 }

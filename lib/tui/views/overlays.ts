@@ -1,14 +1,16 @@
 import type { Row } from '../cells/row.js';
 import type { State } from '../state/state.js';
 import type { Frame } from './frame.js';
-import { overlayBorder } from './overlay-frame.js';
+import { overlayBorder, sheet } from './overlay-frame.js';
 import { pagerPane, pagerRect } from './pager.js';
 import { keyHint, type Pane, type Rect } from './pane.js';
 import { pickerPane, pickerRect } from './picker.js';
+import { searchPane } from './search.js';
 
 /** The tool log has none: it keeps its own pane. */
 export function overlayRect(state: State): Rect | undefined {
   const { overlay } = state;
+  if (overlay?.kind === 'search') return sheet(state, 1);
   if (overlay?.kind === 'picker') return pickerRect(state, overlay);
   return overlay?.kind === 'pager' ? pagerRect(state, overlay) : undefined;
 }
@@ -20,6 +22,7 @@ export function overlaid(state: State, panes: Frame['panes']): Frame['panes'] {
   const { composer, ...rest } = panes;
   if (overlay.kind === 'picker') return { ...rest, overlay: pickerPane(state, overlay) };
   if (overlay.kind === 'pager') return { ...rest, overlay: pagerPane(state, overlay) };
+  if (overlay.kind === 'search') return { ...rest, overlay: searchPane(state, overlay) };
   const hints = [
     keyHint('open-call', 'open'),
     keyHint('close', 'back'),
