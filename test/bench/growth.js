@@ -1,0 +1,188 @@
+// Measures of hermes-tui against itself, as the work grows.
+import { execFileSync, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Connection } from '#lib/client/connection.js';
+import { writeFiles } from '../support/scratch.js';
+import { until } from '../support/wait.js';
+import { costOfReply, settled } from './compared.js';
+import { median, percentile } from './figures.js';
+import { descriptors, endLaunched, exactCpuMs, peakMiB, pssMiB } from './processes.js';
+import { LAST_WORD, longReply, storedSession } from './texts.js';
+
+export const GROWTH_TARGETS = {
+  '10,000 messages: key delay, times empty': { most: 1.2 },
+  '10,000 messages: CPU of a frame, times empty': { most: 1.2 },
+  '10,000 messages: resume, times a fresh start': { most: 2 },
+  'Ten times the markdown, times the CPU': { most: 12 },
+  'Ten times the code, times the CPU': { most: 12 },
+  'Ten times the paragraph, times the CPU': { most: 12 },
+  '500 MB of output: added peak memory, MB': { most: 50 },
+  '500 MB of output: key p99, ms': { most: 20 },
+  'Call to dialog, ms': { most: 30 },
+  'Call to dialog, the first, ms': { most: 30 },
+  'Added to a trivial command, ms': { most: 15 },
+  '2,000 turns: added descriptors': { most: 0 },
+  '50 sessions, 200 viewers: events lost': { most: 0 },
+  'Listing 5,000 sessions, ms': { most: 200 },
+};
+
+const sessionsOf = ({ home }) => join(home, '.hermes/tui/sessions');
+const range = (length) => Array.from({ length }, (_, index) => index);
+
+async function typingCost(stage, args, sign) {
+  const screen = stage.launch(...args);
+  const start = (await screen.shows(sign)) - screen.launchedAt;
+  await sleep(1500);
+  const before = exactCpuMs();
+  const delays = await screen.keyDelays((count) => count < 100);
+  const frame = (exactCpuMs() - before) / (2 * delays.length);
+  await endLaunched();
+  return { start, key: median(delays), frame };
+}
+
+/** Resolves with a function that opens a connection to it. */
+async function startGateway({ command: [file, ...args], env, project }) {
+  const gateway = spawn(file, [...args, 'gateway'], { env, cwd: project, stdio: ['ignore', 'ignore', 'pipe'] });
+  const [, socket] = /listening on (.*)\n/.exec(await once(gateway.stderr, 'data'));
+  return (onEvent = () => {}) => new Connection(connect(socket), { onEvent, onClose() {} });
+}
+
+const submit = (link, session_id, text) => link.request('prompt.submit', { session_id, text, input_id: randomUUID() });
+
+export const GROWTH = {
+  async history(stage) {
+    writeFiles(sessionsOf(stage), { 'long.jsonl': storedSession('long', stage.project, 10_000) });
+    // The status bar names the model once the session is open.
+    const empty = await typingCost(stage, [], 'claude-');
+    const long = await typingCost(stage, ['-r', 'long'], LAST_WORD);
+    return {
+      'Fresh start to an open session, ms': empty.start,
+      '10,000 messages: resume, times a fresh start': long.start / empty.start,
+      '10,000 messages: key delay, times empty': long.key / empty.key,
+      '10,000 messages: CPU of a frame, times empty': long.frame / empty.frame,
+    };
+  },
+
+  async length(stage) {
+    const figures = {};
+    for (const shape of ['markdown', 'code', 'paragraph']) {
+      const short = await costOfReply(stage, longReply(shape, 100_000)).finally(endLaunched);
+      const long = await costOfReply(stage, longReply(shape, 1_000_000)).finally(endLaunched);
+      figures[`Ten times the ${shape}, times the CPU`] = long.cpu / short.cpu;
+    }
+    return figures;
+  },
+
+  async flood(stage) {
+    const screen = await settled(stage, '--yolo');
+    const before = peakMiB();
+    let isOver = false;
+    stage.model.afterTool = () => ((isOver = true), { deltas: [LAST_WORD] });
+    const command = `yes ${'a line of output '.repeat(5)} | head -c 500000000`;
+    const sentAt = await screen.send('make noise', stage.model, () => ({ command }));
+    const delays = await screen.keyDelays(() => !isOver);
+    return {
+      '500 MB of output: time, s': (performance.now() - sentAt) / 1000,
+      '500 MB of output: added peak memory, MB': (peakMiB() - before) * 1.048576,
+      '500 MB of output: key p99, ms': percentile(delays, 0.99),
+    };
+  },
+
+  async dialog(stage) {
+    const screen = await settled(stage);
+    const delays = [];
+    for (const index of range(7)) {
+      const shown = screen.shows('approval pending');
+      await screen.send(`make file ${index}`, stage.model, () => ({ command: `touch file${index}` }));
+      delays.push((await shown) - stage.model.endedAt);
+      screen.type('\x03');
+      await screen.when((text) => !/approval pending|working/.test(text));
+      await sleep(200);
+    }
+    return { 'Call to dialog, the first, ms': delays[0], 'Call to dialog, ms': median(delays) };
+  },
+
+  /** From the end of the call's stream to the next request, less the time of the same command in a bare shell. */
+  async command(stage) {
+    const { model, env } = stage;
+    const screen = await settled(stage);
+    const call = () => ({ command: `echo ${delays.length}` });
+    const delays = [];
+    model.afterTool = () => (delays.push(performance.now() - model.endedAt) < 30 ? call() : { deltas: [LAST_WORD] });
+    await screen.send('run some', model, call);
+    await screen.shows(LAST_WORD);
+    const bare = range(30).map(() => {
+      const start = performance.now();
+      execFileSync('bash', ['-c', 'echo 0'], { env, stdio: ['ignore', 'pipe', 'ignore'] });
+      return performance.now() - start;
+    });
+    return { 'A trivial command, ms': median(delays), 'Added to a trivial command, ms': median(delays) - median(bare) };
+  },
+
+  async turns(stage) {
+    const { model, project } = stage;
+    let endTurn;
+    const link = (await startGateway(stage))(({ type }) => type === 'message.complete' && endTurn());
+    const { session_id } = await link.request('session.create', { cwd: project });
+    model.replies.set('talk', () => ({ deltas: ['A short reply.'] })).set('run', () => ({ command: 'echo 0' }));
+    const take = async (count) => {
+      const start = performance.now();
+      for (const index of range(count)) {
+        const ended = new Promise((resolve) => (endTurn = resolve));
+        await Promise.all([submit(link, session_id, index % 10 ? 'talk' : 'run'), ended]);
+      }
+      const ms = (performance.now() - start) / count;
+      await sleep(1000);
+      return { ms, descriptors: descriptors(), memory: pssMiB() };
+    };
+    const [early, late] = [await take(200), await take(1800)];
+    return {
+      '2,000 turns: added descriptors': late.descriptors - early.descriptors,
+      '2,000 turns: PSS after 200, MiB': early.memory,
+      '2,000 turns: PSS after all, MiB': late.memory,
+      '2,000 turns: each of the first 200, ms': early.ms,
+      '2,000 turns: each of the rest, ms': late.ms,
+    };
+  },
+
+  async viewers(stage) {
+    const open = await startGateway(stage);
+    const deltas = longReply('markdown', 20_000);
+    stage.model.replies.set('talk', () => ({ deltas }));
+    const viewers = [];
+    const watch = async (method, params) => {
+      const events = [];
+      const link = open((event) => events.push(event));
+      viewers.push(events);
+      return { link, ...(await link.request(method, params)) };
+    };
+    const owners = await Promise.all(range(50).map(() => watch('session.create', { cwd: stage.project })));
+    await Promise.all(owners.flatMap(({ session_id }) => range(3).map(() => watch('session.resume', { session_id }))));
+    const start = performance.now();
+    await Promise.all(owners.map(({ link, session_id }) => submit(link, session_id, 'talk')));
+    await until(() => viewers.every((events) => events.some(({ type }) => type === 'message.complete')));
+    const gapsIn = (events) => events.at(-1).seq - events[0].seq + 1 - events.length;
+    const textIn = (events) => events.map(({ type, payload }) => (type === 'message.delta' ? payload.text : ''));
+    const lostBy = (events) => Math.max(gapsIn(events), Number(textIn(events).join('') !== deltas.join('')));
+    return {
+      '50 sessions, 200 viewers: time, ms': performance.now() - start,
+      '50 sessions, 200 viewers: events lost': viewers.reduce((total, events) => total + lostBy(events), 0),
+    };
+  },
+
+  async listing(stage) {
+    rmSync(sessionsOf(stage), { recursive: true, force: true });
+    const files = range(5000).map((index) => [`s${index}.jsonl`, storedSession(`s${index}`, stage.project, 4)]);
+    writeFiles(sessionsOf(stage), Object.fromEntries(files));
+    const link = (await startGateway(stage))();
+    const start = performance.now();
+    const { sessions } = await link.request('session.list', { limit: 5000 });
+    if (sessions.length !== 5000) throw new Error(`Only ${sessions.length} sessions were listed`);
+    return { 'Listing 5,000 sessions, ms': performance.now() - start };
+  },
+};
