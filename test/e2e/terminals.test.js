@@ -67,12 +67,14 @@ t.test('a dumb terminal gets the whole program line by line', async (t) => {
   t.notMatch(app.raw, DUMMY_KEY);
 });
 
-t.test('--plain never moves the cursor, and gives the terminal back', async (t) => {
-  const app = await launch(t, await makeWorld(t, { replies: ['Hello.'] }), {
-    args: ['--plain', '-q', 'hi'],
-    ready: false,
-  });
+t.test('--plain and attach --plain never move the cursor, and give the terminal back', async (t) => {
+  const world = await makeWorld(t, { replies: ['Hello.'] });
+  const app = await launch(t, world, { args: ['--plain', '-q', 'hi'], ready: false });
   await app.sees('You: hi\nHermes: Hello.\nReady.');
-  t.equal(await app.quit(), 0);
-  t.same(app.raw.match(/\x1b.{6}./g), ['\x1b[?2004h', '\x1b[?1004h', '\x1b[?1004l', '\x1b[?2004l']);
+  const other = await launch(t, world, { args: ['attach', '--plain'], ready: false });
+  await other.sees('You: hi\nHermes: Hello.');
+  for (const one of [other, app]) {
+    t.equal(await one.quit(), 0);
+    t.same(one.raw.match(/\x1b.{7}/g), ['\x1b[?2004h', '\x1b[?1004h', '\x1b[?1004l', '\x1b[?2004l']);
+  }
 });
