@@ -53,7 +53,7 @@ export const DEFAULT_KEYS = [
   row('anywhere', ['Ctrl+Home'], 'scroll-start', 'Go to the start of both panes'),
   row('anywhere', ['Ctrl+End'], 'scroll-end', 'Go to the latest in both panes'),
   row('anywhere', ['Ctrl+S'], 'search', 'Search the chat'),
-  row('anywhere', ['Alt+C'], 'copy', 'Copy the latest reply, or one of its code blocks'),
+  row('anywhere', ['Alt+W'], 'copy', 'Copy the latest reply, or one of its code blocks'),
   row('anywhere', ['Alt+M'], 'toggle-mouse', 'Leave the mouse to the terminal, or take it back'),
   row('anywhere', ['Alt+R'], 'fold-thinking', "Fold the model's thinking, or unfold it"),
   row('anywhere', ['Ctrl+L'], 'repaint', 'Draw the screen again'),

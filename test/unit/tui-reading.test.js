@@ -68,9 +68,9 @@ t.test('copying by command and by key', async (t) => {
   t.same(copied(run('/copy code').press('Down', 'Enter')), ['b()']);
   for (const line of ['/copy 0', '/copy 4', '/copy x', '/copy 1 code'])
     t.same([copied(run(line)), run(line).draft], [[], line]);
-  t.same(copied(screenWith('plain').press('Alt+C')), ['plain']);
-  t.same(copied(screenWith(last).press('Alt+C', 'Down', 'Enter')), ['a()']);
-  t.match(screenWith().press('Alt+C').state.hint, 'no reply');
+  t.same(copied(screenWith('plain').press('Alt+W')), ['plain']);
+  t.same(copied(screenWith(last).press('Alt+W', 'Down', 'Enter')), ['a()']);
+  t.match(screenWith().press('Alt+W').state.hint, 'no reply');
 });
 
 t.test('the wheel scrolls the pane under it', async (t) => {
