@@ -5,7 +5,7 @@ import { DEFAULT_KEYS, useKeys, type KeyRow } from './keymap.js';
 
 /** Where nothing is typed, so that any action may have a letter. */
 const WITHOUT_TEXT = ['overlay', 'pager', 'tools'];
-const IN_OVERLAY = ['picker', 'sessions', 'pager', 'tools'];
+const IN_OVERLAY = ['picker', 'sessions', 'search', 'pager', 'tools'];
 /** Without one of these the user would be stuck. */
 const ESSENTIAL = ['composer.submit', 'approval.deny', 'overlay.close', 'command.step-out'];
 const ON_EVERY_TERMINAL = /^(Esc|Ctrl\+[A-Z]|F\d+)$/;

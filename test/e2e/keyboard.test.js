@@ -66,12 +66,12 @@ t.test('a paste is one message, with markers or without, and runs no command', a
   const app = await launch(t, world);
   const lines = (count) => Array.from({ length: count }, (_, n) => (n === 7 ? '/exit' : `line\t${n}`));
   app.paste(lines(5000).join('\r\n'));
-  await app.sees(/line +4999/);
+  await app.hasDraft('[Pasted #1: 5,000 lines]');
   t.equal(world.model.requests.length, 0);
   app.press('Enter');
   await app.sees('First.');
   app.type(lines(20).join('\r'));
-  await app.until(() => /line +19$/.test(app.draft));
+  await app.hasDraft('[Pasted #1: 20 lines]');
   app.press('Enter');
   await app.sees('Second.');
   t.same(world.model.requests.map(sentText), [lines(5000).join('\n'), lines(20).join('\n')]);

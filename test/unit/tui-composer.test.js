@@ -31,7 +31,7 @@ t.test('undo goes back by words, and redo forward', async (t) => {
 t.test('readline keys, and a backslash for a new line', async (t) => {
   const draftAfter = (text, ...keys) => new SimulatedScreen().type(text).press(...keys).draft;
   t.equal(draftAfter('a😀', 'Alt+X'), '😀a');
-  t.equal(draftAfter('one TWO THREE', 'Alt+<', 'Alt+U', 'Alt+L', 'Alt+C'), 'ONE two Three');
+  t.equal(draftAfter('one TWO THREE', 'Alt+<', 'Alt+U', 'Alt+L', 'Alt+I'), 'ONE two Three');
   t.equal(draftAfter('one two', 'Ctrl+W', 'Ctrl+W', 'Ctrl+Y', 'Alt+Y'), 'two');
   t.equal(draftAfter('one\\', 'Enter'), 'one\n');
   t.equal(draftAfter('!ls \\', 'Enter'), '!ls \\\n');
@@ -95,15 +95,15 @@ t.test('a message that comes back while the editor is open is kept', async (t) =
 t.test('keys are rebound, and hints follow', async (t) => {
   t.teardown(() => rebind(undefined));
   const keys = {
-    composer: { submit: 'ctrl+s', newline: ['enter'] },
+    composer: { submit: 'ctrl+q', newline: ['enter'] },
     approval: { allow: 'o' },
     anywhere: { quit: 'f9' },
   };
   t.equal(rebind(keys), undefined);
   const screen = new SimulatedScreen();
   t.match(screen.rows('chat').join(), /F9 +quit/);
-  t.same(sent(screen.type('a').press('Enter').type('b').press('Ctrl+S')), ['a\nb']);
-  t.match(describeKeys(), /Ctrl\+S +Send/);
+  t.same(sent(screen.type('a').press('Enter').type('b').press('Ctrl+Q')), ['a\nb']);
+  t.match(describeKeys(), /Ctrl\+Q +Send/);
   screen.emit('approval.request', approval('p1'));
   t.match(screen.rows('popup').join(), 'answer with o or n');
   t.same(screen.wait(500).type('o').wait(500).answers, ['p1 once']);

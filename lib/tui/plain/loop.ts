@@ -1,3 +1,4 @@
+import { keyFor } from '../keymap.js';
 import { nextTickAt } from '../state/reduce.js';
 import type { Effect, ScreenEvent, State } from '../state/state.js';
 import { afterInput } from '../timer.js';
@@ -84,7 +85,9 @@ export class PlainLoop {
     if (Boolean(steppedIn) !== this.wasSteppedIn) {
       this.wasSteppedIn = !this.wasSteppedIn;
       this.printer.print([
-        steppedIn ? 'Keys go to the command, unseen. Ctrl+O takes them back.' : 'The keys are yours again.',
+        steppedIn
+          ? `Keys go to the command, unseen. ${keyFor('step-out')} takes them back.`
+          : 'The keys are yours again.',
       ]);
     }
     if (request) {

@@ -4,7 +4,7 @@ import { parseInvocation } from '../../protocol/commands.js';
 import { oneLine, sanitize } from '../../text/sanitize.js';
 import { previousBoundary } from '../cells/graphemes.js';
 import { nameOf, type Keystroke } from '../input/decoder.js';
-import { actionFor } from '../keymap.js';
+import { actionFor, keyFor } from '../keymap.js';
 import { answer } from '../state/dialog.js';
 import { EMPTY_DRAFT } from '../state/draft.js';
 import type { Overlay } from '../state/overlay.js';
@@ -17,8 +17,13 @@ import { howToAnswer } from './request-text.js';
 
 const REST_MS = 400;
 const SHARED_ACTIONS: readonly unknown[] = ['interrupt', 'cancel', 'quit', 'suspend', 'step-in', 'next-mode'];
-const KEYS_HELP =
-  'Enter sends. Ctrl+J starts a new line. Backspace, Ctrl+W and Ctrl+U erase. Esc or Ctrl+C stops the turn. Ctrl+O types into a running command. Ctrl+D quits.';
+const keysHelp = () =>
+  [
+    `${keyFor('submit')} sends. ${keyFor('newline')} starts a new line.`,
+    `${keyFor('delete-left')}, ${keyFor('cut-word-left')} and ${keyFor('cut-line-start')} erase.`,
+    `${keyFor('interrupt')} or ${keyFor('cancel')} stops the turn. ${keyFor('step-in')} types into a running command.`,
+    `${keyFor('quit')} quits.`,
+  ].join(' ');
 
 export interface Plain {
   state: State;
@@ -166,7 +171,7 @@ export function reducePlain(plain: Plain, event: ScreenEvent, clock: Clock): Pla
   }
   if (event.type === 'command_output') {
     const { command, arg } = parseInvocation(event.line);
-    return after(plain, step(state), event.output.trimEnd(), ...(command?.name === 'help' && !arg ? [KEYS_HELP] : []));
+    return after(plain, step(state), event.output.trimEnd(), ...(command?.name === 'help' && !arg ? [keysHelp()] : []));
   }
   const next = reduce(state, event, clock);
   const isRefusal =

@@ -3,10 +3,9 @@ import { actionFor, type Action } from '../keymap.js';
 import { draftWidth } from '../views/composer.js';
 import { keepChipsWhole, paste } from './chips.js';
 import { openEditor } from './composer-events.js';
-import { withComposer } from './composer.js';
 import { edit, insert, rowsNearCaret, shellCommandOf, type Edit } from './draft.js';
 import { browse, isBrowsing } from './history.js';
-import { step, type State, type Step } from './state.js';
+import { isBusy, step, type State, type Step } from './state.js';
 import { submitDraft } from './submit.js';
 import { accept, closeList, enterAccepts, moveInList, openList, suggest } from './suggestions.js';
 import { travel } from './undo.js';
@@ -73,7 +72,8 @@ export function onListKey(state: State, stroke: Keystroke): Step | undefined {
   }
   const usually = actionFor('composer', nameOf(stroke));
   if (action === 'complete' || (usually === 'submit' && enterAccepts(state, list))) return step(accept(state, list));
-  if (action === 'close-list') return step(withComposer(state, { list: undefined }));
+  const leavesSearch = list.kind === 'history' && !isBusy(state) && actionFor('anywhere', nameOf(stroke)) === 'cancel';
+  if (action === 'close-list' || leavesSearch) return step(closeList(state));
   if (action) return step(moveInList(state, list, action === 'list-up' ? -1 : 1));
   return usually === 'search-history' && list.kind === 'history' ? step(moveInList(state, list, 1)) : undefined;
 }

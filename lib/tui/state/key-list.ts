@@ -9,7 +9,7 @@ const DIALOG_CONTEXTS = { approval: 'approval', confirm: 'approval', secret: 'se
 function contextsOf({ overlay, dialog }: State): KeyContext[] {
   if (overlay?.kind === 'picker' && overlay.source === 'sessions') return ['sessions', 'picker', 'overlay'];
   if (overlay) return [overlay.kind, 'overlay'];
-  return dialog ? [DIALOG_CONTEXTS[dialog.prompt.kind], 'anywhere'] : ['anywhere', 'composer'];
+  return dialog ? [DIALOG_CONTEXTS[dialog.prompt.kind], 'anywhere'] : ['anywhere', 'composer', 'completion'];
 }
 
 export function listKeys(state: State): State {

@@ -49,7 +49,9 @@ function commandItems({ pairs, canon }: Catalog, query: string): Suggestion[] {
     const full = canon[name] ?? name;
     if (seen.has(full)) return [];
     seen.add(full);
-    return [{ text: `${name} `, label: name, detail: summaries.get(full) }];
+    // An alias shows only where it is what the user is typing.
+    const label = full.startsWith(`/${query}`) && name !== `/${query}` ? full : name;
+    return [{ text: `${label} `, label, detail: summaries.get(full) }];
   });
 }
 

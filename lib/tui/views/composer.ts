@@ -3,7 +3,7 @@ import { nameOf } from '../state/attachments.js';
 import { cachedByWidth, joinFitting, type Row } from '../cells/row.js';
 import { rowsNearCaret, shellCommandOf, type Draft } from '../state/draft.js';
 import { chipsIn } from '../state/chips.js';
-import { commandOf } from '../state/suggestions.js';
+import { commandOf, enterAccepts, openList } from '../state/suggestions.js';
 import { runningCommands } from '../state/commands.js';
 import { isBusy, type State } from '../state/state.js';
 import { WANTS_INPUT } from './call.js';
@@ -61,6 +61,8 @@ function hints(state: State): Row[] {
 }
 
 function usualHints(state: State): Row[] {
+  const list = openList(state);
+  if (list && enterAccepts(state, list)) return [keyHint('submit', 'take what is selected')];
   if (state.dialog) return state.dialog.focus === 'dialog' ? [keyHint('switch-focus', 'write a message')] : [];
   if (shellCommandOf(state.draft) !== undefined) return [keyHint('submit', 'run'), keyHint('newline', 'new line')];
   if (isBusy(state)) {

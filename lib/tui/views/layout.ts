@@ -28,13 +28,13 @@ export function layOut(state: State): Layout {
   const status = { left: 0, top: rows - 1, width: columns, height: 1 };
   const height = Math.max(0, status.top - composerHeight(state));
   const composer = { left: 0, top: height, width: columns, height: status.top - height };
+  const free = Math.max(0, height - suggestionsHeight(state));
   const dialog = state.steppedIn || state.overlay || isTooSmall(state.size) ? undefined : state.dialog;
-  const popup =
-    dialog && placePopup(state, dialog, { left: 0, top: 0, width: columns, height: height - suggestionsHeight(state) });
+  const popup = dialog && placePopup(state, dialog, { left: 0, top: 0, width: columns, height: free });
   const sideWidth = state.isToolLogHidden ? 0 : toolLogWidth(state.size);
   const isZoomed = state.overlay?.kind === 'tools' && (state.overlay.isZoomed || sideWidth === 0);
   // The panes give way to the popup rather than lie under it, since their latest rows explain the request.
-  const paneHeight = isZoomed ? status.top : ((overlayRect(state) ?? popup?.rect)?.top ?? height);
+  const paneHeight = isZoomed ? status.top : ((overlayRect(state) ?? popup?.rect)?.top ?? free);
   const area = (left: number, width: number): Area => ({
     rect: { left, top: 0, width, height: paneHeight },
     viewport: { width: Math.max(1, width - CHROME.width), height: Math.max(0, paneHeight - CHROME.height) },

@@ -15,7 +15,7 @@ export function suggestionsHeight(state: State): number {
   return Math.max(1, Math.min(list.items.length, room, MAX_ROWS)) + CHROME.height;
 }
 
-/** It stands on the composer, over the foot of the panes. */
+/** It stands on the composer, and the panes give way to it. */
 export function suggestionsPane(state: State, composer: Rect): Pane | undefined {
   const list = openList(state);
   const height = Math.min(suggestionsHeight(state), composer.top);
