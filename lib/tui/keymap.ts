@@ -87,7 +87,7 @@ export const DEFAULT_KEYS = [
   row('composer', ['Alt+X'], 'transpose', 'Exchange the characters at the cursor'),
   row('composer', ['Alt+U'], 'upper-case', 'Put the next word in capitals'),
   row('composer', ['Alt+L'], 'lower-case', 'Put the next word in small letters'),
-  row('composer', ['Alt+I'], 'capitalise', 'Give the next word a capital'),
+  row('composer', ['Alt+C'], 'capitalise', 'Give the next word a capital'),
   row('composer', ['Ctrl+_', 'Ctrl+-', 'Ctrl+Shift+-'], 'undo', 'Undo a change to the draft'),
   row('composer', ['Alt+_', 'Ctrl+Shift+Z'], 'redo', 'Redo it'),
   row('composer', ['Ctrl+R'], 'search-history', 'Search what you have sent'),

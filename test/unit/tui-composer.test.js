@@ -31,7 +31,7 @@ t.test('undo goes back by words, and redo forward', async (t) => {
 t.test('readline keys, and a backslash for a new line', async (t) => {
   const draftAfter = (text, ...keys) => new SimulatedScreen().type(text).press(...keys).draft;
   t.equal(draftAfter('a😀', 'Alt+X'), '😀a');
-  t.equal(draftAfter('one TWO THREE', 'Alt+<', 'Alt+U', 'Alt+L', 'Alt+I'), 'ONE two Three');
+  t.equal(draftAfter('one TWO THREE', 'Alt+<', 'Alt+U', 'Alt+L', 'Alt+C'), 'ONE two Three');
   t.equal(draftAfter('one two', 'Ctrl+W', 'Ctrl+W', 'Ctrl+Y', 'Alt+Y'), 'two');
   t.equal(draftAfter('one\\', 'Enter'), 'one\n');
   t.equal(draftAfter('!ls \\', 'Enter'), '!ls \\\n');
