@@ -92,6 +92,15 @@ t.test('emphasis, code and links', async (t) => {
   t.notMatch(lines('&#27;[2J [a](b&#x1b;c) `&#7;` <http://a.test/&#27;>').join(''), /[\x00-\x1f]/);
 });
 
+t.test('a grammar loads when its language is first drawn, after those that it extends', async (t) => {
+  for (const language of ['tsx', 'C++', 'php', 'py', 'rs']) {
+    const code = `\`\`\`${language}\nreturn`;
+    t.same(styled(code), []);
+    await loadWantedLibraries();
+    t.same(styled(code), [['return', 'codeKeyword']], language);
+  }
+});
+
 t.test('a code block is given back as written, however many pieces it took', async (t) => {
   const code = `${'\tx = 1\n\nif y:\n'.repeat(200)}${'long '.repeat(3000)}\nend`;
   t.same(codeBlocksOf(textEntry('assistant', `a\n\`\`\`py\n${code}\n\`\`\`\n- b\n  ~~~\n  c\n  ~~~`)), [
