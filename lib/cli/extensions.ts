@@ -6,6 +6,7 @@ import type { Scheduler } from '../engine/automation/cron/scheduler.js';
 import { Learning } from '../engine/automation/learning/extension.js';
 import { Mcp } from '../engine/mcp/extension.js';
 import { Plugins } from '../engine/plugins/extension.js';
+import { housekeepingFor } from '../engine/automation/housekeeping/extension.js';
 import { QuickCommands } from '../engine/commands/quick.js';
 import { BUILT_IN_TOOLS } from '../engine/tools/index.js';
 import { memoryFor } from '../engine/tools/memory.js';
@@ -20,6 +21,7 @@ export const extensionsFor = (session: Session, scheduler: Scheduler): Extension
   new TodoKeeper(session),
   memoryFor(session),
   webSearchFor(session),
+  housekeepingFor(session),
   new BackgroundTasks(session),
   new Cron(session, scheduler),
   // Among commands of one name, the first wins.

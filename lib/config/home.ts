@@ -21,6 +21,8 @@ export function homeAt(root: string) {
     trust: join(own, 'trust.json'),
     plugins: join(own, 'plugins'),
     hookConsent: join(own, 'hook-consent.json'),
+    pruning: join(own, 'pruning.json'),
+    snapshots: join(own, 'snapshots'),
     decisions: join(own, 'decisions.jsonl'),
     checkpoints: join(own, 'checkpoints'),
     cron: join(own, 'cron'),

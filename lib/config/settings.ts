@@ -335,6 +335,19 @@ export const SETTINGS = {
     fallback: false,
     summary: 'End each turn with the model, context used and folder.',
   },
+  'sessions.auto_prune': {
+    ...SWITCH,
+    fallback: undefined,
+    summary: 'Delete sessions unused for 90 days, unless they were renamed.',
+  },
+  'voice.enabled': { ...SWITCH, fallback: false, summary: 'Let the dictation key record.' },
+  'voice.record_command': { ...TEXT, fallback: undefined, summary: 'A shell command that records to $AUDIO_FILE.' },
+  'voice.transcribe_command': {
+    ...TEXT,
+    fallback: undefined,
+    summary: 'A shell command that prints the words in $AUDIO_FILE.',
+  },
+  'voice.speak_command': { ...TEXT, fallback: undefined, summary: 'A shell command that speaks its standard input.' },
   'gateway.on_hangup': {
     schema: z.enum(['auto', 'detach', 'stop']),
     expects: 'auto, detach or stop',

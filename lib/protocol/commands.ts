@@ -6,6 +6,7 @@ import { CRON_COMMANDS } from './commands/cron.js';
 import { MODEL_COMMANDS } from './commands/models.js';
 import { DISPLAY_COMMANDS } from './commands/display.js';
 import { QUEUE_COMMANDS } from './commands/queue.js';
+import { HOUSEKEEPING_COMMANDS } from './commands/housekeeping.js';
 import { REPORT_COMMANDS } from './commands/reports.js';
 import { splitVerb } from './commands/row.js';
 import { SESSION_COMMANDS } from './commands/session.js';
@@ -23,6 +24,7 @@ export const COMMAND_FAMILIES = {
   Scheduling: CRON_COMMANDS,
   Changes: CHANGE_COMMANDS,
   Display: DISPLAY_COMMANDS,
+  Housekeeping: HOUSEKEEPING_COMMANDS,
   Reports: REPORT_COMMANDS,
 };
 

@@ -1,6 +1,7 @@
 import { ConnectionLost } from '../client/connection.js';
 import { SessionLink, type EngineSource, type SessionTarget } from '../client/session-link.js';
 import { messageOf } from '../text/errors.js';
+import type { LocalWork } from './local-work.js';
 import { lookUp } from './lookups.js';
 import { attachMentions, Completions } from './composer/completions.js';
 import type { Effect, ScreenEvent } from './state/state.js';
@@ -32,6 +33,7 @@ export class EngineRequests {
   private readonly link: SessionLink;
   private lastInOrder: Promise<unknown> = Promise.resolve();
   private lastKeys: Promise<unknown> = Promise.resolve();
+  private local: LocalWork | undefined;
   private isClosed = false;
 
   constructor(
@@ -54,6 +56,7 @@ export class EngineRequests {
   /** What was asked still goes out. After a hang-up, the engine first decides whether the turn goes on. */
   async close(hangUp?: 'ssh' | 'local'): Promise<void> {
     this.isClosed = true;
+    this.local?.close();
     const lastWords = hangUp
       ? this.link.request('session.detach', { hang_up: hangUp }).catch(() => {})
       : this.lastInOrder;
@@ -61,7 +64,13 @@ export class EngineRequests {
     await this.link.close();
   }
 
+  private async localWork(): Promise<LocalWork> {
+    const { LocalWork } = await import('./local-work.js');
+    return (this.local ??= new LocalWork((event) => this.report(event)));
+  }
+
   private report(event: ScreenEvent | undefined): void {
+    if (event?.type === 'event' && event.event.type === 'message.complete') this.local?.speak(event.event.payload.text);
     if (event && !this.isClosed) this.post(event);
   }
 
@@ -102,6 +111,12 @@ export class EngineRequests {
         return link.startNewSession(effect.title);
       case 'observe':
         return link.request('command.observe', { name: effect.name, arg: effect.arg }).catch(() => {});
+      case 'run_local': {
+        const output = await (await this.localWork()).run(effect.name, effect.arg);
+        return this.report({ type: 'command_output', line: effect.line, output });
+      }
+      case 'dictate':
+        return (await this.localWork()).dictate();
       case 'save': {
         const { saveTranscript } = await import('./save-transcript.js');
         return this.report({
@@ -148,6 +163,7 @@ function failureOf(effect: EngineEffect, error: unknown): ScreenEvent | undefine
   if (effect.type === 'send_keys') return { type: 'keys_refused', message };
   if (
     effect.type === 'interrupt' ||
+    effect.type === 'dictate' ||
     effect.type === 'unqueue' ||
     effect.type === 'set_mode' ||
     effect.type === 'look_up'

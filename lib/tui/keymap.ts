@@ -56,6 +56,7 @@ export const DEFAULT_KEYS = [
   row('anywhere', ['Alt+W'], 'copy', 'Copy the latest reply, or one of its code blocks'),
   row('anywhere', ['Alt+M'], 'toggle-mouse', 'Leave the mouse to the terminal, or take it back'),
   row('anywhere', ['Alt+R'], 'fold-thinking', "Fold the model's thinking, or unfold it"),
+  row('anywhere', ['Alt+V'], 'dictate', 'Start or stop dictating, once /voice is on'),
   row('anywhere', ['Ctrl+L'], 'repaint', 'Draw the screen again'),
   row('anywhere', ['Ctrl+Z'], 'suspend', 'Suspend; fg comes back'),
 

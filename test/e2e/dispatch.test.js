@@ -169,7 +169,7 @@ t.test('/save writes a new file from the screen', async (t) => {
   await app.sees('Saved to');
   t.match(world.read('my notes.html'), '&#60;script&#62;alert(1)');
   await app.ask('/save "my notes.html"');
-  await app.sees('it exists');
+  await app.sees('Cannot write');
   t.notMatch(
     formatTranscript({ session_id: 'x', title: '</title>\x1b[2J', messages: [] }, 'html'),
     /<\/title>.*<\/title>|\x1b/,

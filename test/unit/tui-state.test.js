@@ -53,7 +53,7 @@ t.test('what was not sent returns before the draft, once', async (t) => {
 });
 
 t.test('commands', async (t) => {
-  const effectOf = (line) => new SimulatedScreen().paste(line).press('Enter').effects[0];
+  const effectOf = (line) => new SimulatedScreen().paste(line).press('Enter').effects.at(-1);
   for (const line of ['/new', '/new now', '/reset --yes', '/new -y']) t.equal(effectOf(line).title, undefined, line);
   t.match(effectOf('/new -y nowhere now'), { type: 'new_session', title: 'nowhere now' });
   t.same(effectOf('/exit'), { type: 'quit' });

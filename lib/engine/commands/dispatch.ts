@@ -1,5 +1,6 @@
 import { requireCapabilities } from '../../protocol/capabilities.js';
 import { type Command, type Invocation, parseInvocation } from '../../protocol/commands.js';
+import { NOT_OFFERED } from '../../protocol/commands/housekeeping.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Directive } from '../../protocol/shapes.js';
 import { splitLikeShell } from '../../protocol/shell-words.js';
@@ -68,7 +69,11 @@ async function runAdded({ name, arg }: Invocation, { session, caller }: Origin):
   const added =
     commands.find((each) => each.name === name) ?? commands.find((each) => each.name === name.replaceAll('_', '-'));
   requireCapabilities(caller.capabilities, [!added || added.isControl ? 'session:control' : 'session:submit']);
-  if (!added) throw new RequestError('unsupported_command', `There is no command /${name}; /help lists them.`);
+  if (!added)
+    throw new RequestError(
+      'unsupported_command',
+      NOT_OFFERED.get(name) ?? `There is no command /${name}; /help lists them.`,
+    );
   if (caller.isDraining) throw drainingError();
   return added.run(arg, session.untilInterrupted);
 }

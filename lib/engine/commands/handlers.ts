@@ -26,6 +26,7 @@ export const HANDLERS: Record<CommandName<'engine'>, CommandHandler> = {
   ...from(() => import('./help.js'), 'help', 'commands'),
   ...from(() => import('./reports.js'), 'status', 'version', 'whoami', 'profile', 'platforms', 'config'),
   ...from(() => import('./conversation.js'), 'title', 'branch', 'retry', 'btw'),
+  ...from(() => import('./housekeeping.js'), 'insights', 'autoprune', 'debug', 'voice'),
   ...from(() => import('./login.js'), 'login'),
   ...from(() => import('./queue.js'), 'queue', 'steer'),
   ...from(() => import('./agents.js'), 'bg', 'review', 'agents'),

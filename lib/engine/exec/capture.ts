@@ -9,10 +9,11 @@ export interface CaptureOptions {
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
   seconds: number;
+  input?: string;
 }
 
-/** Runs shell text that the user wrote, with no terminal and no input. Without an exit code, it was stopped. */
-export async function captureShell(command: string, { cwd, env, signal, seconds }: CaptureOptions) {
+/** Runs shell text that the user wrote, with no terminal. Without an exit code, it was stopped. */
+export async function captureShell(command: string, { cwd, env, signal, seconds, input }: CaptureOptions) {
   const output = new OutputBuffer(MAX_OUTPUT_BYTES);
   const stop = new AbortController();
   const abort = () => stop.abort();
@@ -21,7 +22,7 @@ export async function captureShell(command: string, { cwd, env, signal, seconds 
   if (signal.aborted) abort();
   try {
     const launch = { argv: [...findShell(env), '-c', command], cwd, env };
-    const { exitCode, stderr } = await runPiped(launch, (text) => output.push(text), stop.signal);
+    const { exitCode, stderr } = await runPiped(launch, (text) => output.push(text), stop.signal, { input });
     return { stdout: output.text(), stderr, exitCode };
   } finally {
     clearTimeout(timer);

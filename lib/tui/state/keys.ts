@@ -72,6 +72,7 @@ const ANYWHERE: Record<Action<'anywhere'>, (state: State, now: number) => Step> 
   copy: (state) => copyLatest(state),
   'toggle-mouse': (state) => step(toggleMouse(state)),
   'fold-thinking': (state) => step({ ...state, foldsThinking: !isThinkingFolded(state) }),
+  dictate: (state) => step({ ...state, hint: `Listening; ${keyFor('dictate')} stops` }, { type: 'dictate' }),
   repaint: (state) => step(state, { type: 'repaint' }),
   suspend: (state) => step(state, { type: 'suspend' }),
 };

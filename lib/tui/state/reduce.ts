@@ -1,4 +1,4 @@
-import { oneLine } from '../../text/sanitize.js';
+import { oneLine, sanitize } from '../../text/sanitize.js';
 import { layOut } from '../views/layout.js';
 import { SPINNER_FRAME_MS, type Clock } from '../views/time.js';
 import { heldUntil, releaseIfDue } from './approval-keys.js';
@@ -93,6 +93,8 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       const next = { ...state, settings: event.settings, settingsProblem: event.problem };
       return step(event.problem && event.problem !== state.settingsProblem ? withError(next, event.problem) : next);
     }
+    case 'dictated':
+      return step({ ...state, draft: prepend(state.draft, [sanitize(event.text)]), hint: undefined });
     case 'detached':
       return step({ ...state, isDetached: true }, { type: 'quit' });
     case 'engine_lost':

@@ -1,6 +1,7 @@
 import type { LinkEvent } from '../../client/session-link.js';
 import type { ScreenSettings } from '../../config/screen-settings.js';
 import type { ApprovalChoice, Attachment, Directive, Input, Mode, Prompt, SessionInfo } from '../../protocol/shapes.js';
+import type { LocalCommand } from '../local-work.js';
 import type { Keystroke } from '../input/decoder.js';
 import type { MouseReport } from '../input/mouse.js';
 import type { Finding, Lookup } from '../lookups.js';
@@ -139,6 +140,7 @@ export type ScreenEvent =
   | { type: 'connecting'; readOnly?: boolean; remoteHost?: string }
   | { type: 'settings'; settings: ScreenSettings; problem?: string }
   | { type: 'detached' }
+  | { type: 'dictated'; text: string }
   | { type: 'resized'; size: Size }
   /** Back from being suspended. */
   | { type: 'continued' }
@@ -165,6 +167,8 @@ export type Effect =
   | { type: 'open_editor'; text: string }
   | { type: 'check_attachment'; line: string; attachment: Attachment }
   | { type: 'observe'; name: string; arg: string }
+  | { type: 'run_local'; line: string; name: LocalCommand; arg: string }
+  | { type: 'dictate' }
   | { type: 'save'; line: string; arg: string }
   | { type: 'interrupt' }
   | { type: 'stop'; line: string }

@@ -1,4 +1,5 @@
 import { looksLikeCommand, parseInvocation, type CommandName } from '../../protocol/commands.js';
+import type { LocalCommand } from '../local-work.js';
 import { attachImage } from './attachments.js';
 import { expand } from './chips.js';
 import { openEditor } from './composer-events.js';
@@ -25,6 +26,14 @@ function refusable(run: (state: State, arg: string, line: string) => Step | stri
   };
 }
 
+function whenIdle(name: LocalCommand) {
+  return refusable((state, arg, line) =>
+    state.running
+      ? `/${name} cannot run during a turn; wait for it to end, or stop it.`
+      : step(state, { type: 'run_local', line, name, arg }),
+  );
+}
+
 const CLIENT_COMMANDS: Record<CommandName<'client'>, (state: State, arg: string, line: string) => Step> = {
   new: (state, arg, line) => {
     return step(state, { type: 'new_session', line, title: arg.replace(SKIP_CONFIRMATION, '') || undefined });
@@ -34,6 +43,9 @@ const CLIENT_COMMANDS: Record<CommandName<'client'>, (state: State, arg: string,
   redraw: refusable(redraw),
   skin: refusable(skin),
   prompt: (state, arg) => openEditor({ ...state, draft: withText(state.draft, arg) }, true),
+  export: whenIdle('export'),
+  import: whenIdle('import'),
+  snapshot: whenIdle('snapshot'),
   save: (state, arg, line) => step(state, { type: 'save', line, arg }),
   copy: refusable(copy),
   history: refusable(history),
@@ -77,6 +89,9 @@ function dispatchDraft(state: State): Step {
 
 export function runLine(state: State, line: string): Step {
   const { command, name, arg } = parseInvocation(line);
+  if (command?.name === 'voice' && command.verdict(arg) === 'refused') {
+    return step(state, { type: 'observe', name, arg }, { type: 'run_local', line, name: 'voice', arg });
+  }
   if (command?.runsIn !== 'client') return step(state, { type: 'run_command', line });
   const ran = CLIENT_COMMANDS[command.name](state, arg, line);
   // A command that was refused is back in the draft.

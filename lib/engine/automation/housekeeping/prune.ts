@@ -1,0 +1,52 @@
+import * as z from 'zod';
+import type { Home } from '../../../config/home.js';
+import { DAY_MS } from '../../../text/time.js';
+import type { SessionScope } from '../../agent/scope.js';
+import { deleteSession } from '../../store/archive.js';
+import { storedSessions } from '../../store/find-session.js';
+import { JsonFile } from '../../store/json-file.js';
+
+export const UNUSED_DAYS = 90;
+export const SNOOZE_DAYS = 7;
+
+function scheduleOf(session: SessionScope) {
+  const format = { version: 1, schema: z.object({ next_at: z.number() }), empty: () => ({ next_at: 0 }) };
+  return new JsonFile(session.services.config.home.pruning, format, (message) => session.notify('warning', message));
+}
+
+/** A session that the user has renamed is taken to be one they want to keep. */
+export function prunable(home: Home, now: number): string[] {
+  return [...storedSessions(home.sessions)]
+    .filter(({ activeAt, title, header }) => header && title === header.title && now - activeAt > UNUSED_DAYS * DAY_MS)
+    .map(({ id }) => id);
+}
+
+export async function postpone(session: SessionScope, until: number): Promise<void> {
+  await scheduleOf(session).update((content) => (content.next_at = until));
+}
+
+/** Once a day at most: prunes if the user has said so, or offers to if they have not said and the disk is filling. */
+export async function pruneIfDue(session: SessionScope, now: number): Promise<void> {
+  const { home, settings } = session.services.config;
+  const isOn = settings['sessions.auto_prune'];
+  if (now < scheduleOf(session).read().next_at) return;
+  const old = prunable(home, now);
+  if (old.length === 0) return;
+  await postpone(session, now + DAY_MS);
+  const described = `${old.length} ${old.length === 1 ? 'session' : 'sessions'} unused for ${UNUSED_DAYS} days`;
+  if (!isOn)
+    return session.notify(
+      'warning',
+      `The disk is nearly full. /autoprune on deletes ${described}; off or later quiets this.`,
+    );
+  const deleted = old.filter((id) => {
+    try {
+      deleteSession(home.sessions, id);
+      return true;
+    } catch {
+      // It is open somewhere.
+      return false;
+    }
+  });
+  if (deleted.length > 0) session.notify('info', `Deleted ${deleted.length} of ${described} (/autoprune).`);
+}
