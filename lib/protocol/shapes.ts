@@ -128,6 +128,8 @@ export const Question = z.object({
   multi_select: z.boolean().optional(),
   /** The user's own words are no answer. */
   choices_only: z.boolean().optional(),
+  /** A yes lets more run or be spent, so any answer also takes `session:approve`. */
+  loosens: z.boolean().optional(),
   /** The change to confirm, as a unified diff. */
   diff: z.string().optional(),
 });

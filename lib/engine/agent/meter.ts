@@ -126,7 +126,7 @@ export class Meter {
     const state = `This session has spent ${dollars(spend.usd)}, and its cap is ${dollars(cap)}.`;
     const question = `${state} Allow another ${dollars(step)}?`;
     const settled = this.session.prompts
-      .ask({ kind: 'confirm', title: 'Spending cap', question }, release.signal)
+      .ask({ kind: 'confirm', title: 'Spending cap', question, loosens: true }, release.signal)
       .then((settlement) => {
         signal.removeEventListener('abort', withdraw);
         this.pause = undefined;

@@ -71,7 +71,8 @@ async function saveMode(call: CommandCall, mode: 'manual' | 'smart' | 'off', isC
   const { session } = call;
   const { config } = session.services;
   const question = `Every later session will run commands and edits without asking, and so will Hermes Agent, which also reads ${config.home.config}.`;
-  if (mode === 'off' && !isConfirmed && !(await confirm(call, { title: 'Switch approvals off for good?', question }))) {
+  const title = 'Switch approvals off for good?';
+  if (mode === 'off' && !isConfirmed && !(await confirm(call, { title, question, loosens: true }))) {
     return 'Nothing was changed.';
   }
   await saveSetting(config, 'approvals.mode', mode);

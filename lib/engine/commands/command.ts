@@ -1,7 +1,7 @@
 import type { Capability } from '../../protocol/capabilities.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Result } from '../../protocol/methods.js';
-import type { Directive } from '../../protocol/shapes.js';
+import type { Directive, Question } from '../../protocol/shapes.js';
 import type { Session } from '../agent/session.js';
 
 /** The connection that a command came through. */
@@ -32,7 +32,7 @@ export function badArguments(message: string): RequestError {
 /** True only if the user says yes. With nobody to ask, the refusal names `--yes`. */
 export async function confirm(
   { session, signal, caller }: CommandCall,
-  question: { title: string; question: string; diff?: string },
+  question: Pick<Question, 'title' | 'question' | 'diff' | 'loosens'>,
 ): Promise<boolean> {
   const settlement = caller.attends ? await session.prompts.ask({ kind: 'confirm', ...question }, signal) : undefined;
   if (!settlement || settlement.outcome === 'unattended')

@@ -68,7 +68,8 @@ function parse(arg: string) {
     });
     const spans = [values.once, values.session, values.global, values.refresh].filter(Boolean);
     const fits = positionals.length <= (values.refresh ? 0 : 1) && spans.length <= 1;
-    if (fits) return { ...values, name: positionals[0] };
+    // After `--` an option would pass for a name, and a switch for the report that `--refresh` is.
+    if (fits && !positionals[0]?.startsWith('-')) return { ...values, name: positionals[0] };
   } catch {
     // Reported below, with the right form.
   }

@@ -42,8 +42,8 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
   'session.interrupt': [CONTROL],
   'session.stop': [CONTROL],
   'session.mutate': ({ payload }) => [CONTROL, ...when('mode' in payload && payload.mode !== 'plan', APPROVE)],
-  // A path is read without asking, wherever it leads.
   'tool.detail': [READ],
+  // A path is read without asking, wherever it leads.
   'prompt.submit': ({ attachments }) => [
     SUBMIT,
     ...when(

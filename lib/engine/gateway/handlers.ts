@@ -1,3 +1,4 @@
+import { requireCapabilities } from '../../protocol/capabilities.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Method, Params, Result } from '../../protocol/methods.js';
 import type { Attachment } from '../../protocol/shapes.js';
@@ -125,8 +126,12 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     peer.session(session_id).prompts.touch(prompt_id);
     reply({});
   },
-  'clarify.respond': ({ prompt_id, answer, ...params }, peer, reply) =>
-    reply(resolution(sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'question', text: answer }))),
+  'clarify.respond': ({ prompt_id, answer, ...params }, peer, reply) => {
+    const { prompts } = sessionInTurn(params, peer);
+    const prompt = prompts.open.find((open) => open.prompt_id === prompt_id);
+    if (prompt?.kind === 'confirm' && prompt.loosens) requireCapabilities(peer.capabilities, ['session:approve']);
+    reply(resolution(prompts.answer(prompt_id, { kind: 'question', text: answer })));
+  },
   'tool.detail': ({ session_id, id }, peer, reply) => reply(callDetail(peer.session(session_id), id)),
   'slash.exec': async ({ session_id, command }, peer, reply) =>
     reply(await runCommand(command, peer.caller(session_id))),

@@ -1,4 +1,4 @@
-import { inEngine, REPORT, reportsOn } from './row.js';
+import { inEngine, LOOSENS, REPORT, reportsOn } from './row.js';
 
 export const CONTEXT_COMMANDS = [
   inEngine('compress', '[here [N] | topic] [--preview]', 'Summarise the older conversation to make room', {
@@ -9,6 +9,7 @@ export const CONTEXT_COMMANDS = [
   inEngine('usage', '', "Show this session's tokens, cache hits and cost", REPORT),
   inEngine('topup', '[AMOUNT]', "Show spend against the cap, or raise this session's cap", {
     ...reportsOn(''),
+    ...LOOSENS,
     midTurn: true,
   }),
   inEngine('personality', '[name | none]', 'List personalities, or choose one', reportsOn('')),

@@ -1,10 +1,11 @@
-import { inEngine, REPORT, reportsOn } from './row.js';
+import { inEngine, REPORT } from './row.js';
 
 const SUBMITS = { midTurn: true, needs: ['session:control', 'session:submit'] } as const;
 
 export const QUEUE_COMMANDS = [
   inEngine('queue', '[text | list | edit N text | rm N | move A B | clear]', 'Queue a message, or change the queue', {
-    ...reportsOn('', 'list'),
+    // `/queue list the files` is a message.
+    verdict: (arg) => (/^(list)?$/i.test(arg) ? 'read' : 'control'),
     ...SUBMITS,
     aliases: ['q'],
   }),
