@@ -66,10 +66,15 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
   const restriction = asked[0] ?? crossed[0];
   if (restriction || open.length > 0) {
     if (planning) return verdict('deny', 'plan', [...byRule, ...open, PLAN_ASKS_NOTHING]);
-    if (restriction) return verdict('ask', describeRule(restriction.rule), [...byRule, ...open]);
+    // The user has come to count on the sandbox, and what they approve runs outside it.
+    const ask = (rule: string) => {
+      const asking = verdict('ask', rule, [...byRule, ...open]);
+      return sandbox ? { ...asking, findings: [...asking.findings, LEAVING] } : asking;
+    };
+    if (restriction) return ask(describeRule(restriction.rule));
     const leaving = sandbox && action.leaveSandbox;
     return {
-      ...verdict('ask', leaving ? 'leave-sandbox' : (open[0]?.kind ?? 'program'), leaving ? [...open, LEAVING] : open),
+      ...ask(leaving ? 'leave-sandbox' : (open[0]?.kind ?? 'program')),
       // A command that rules allow runs outside the sandbox, so they must cover all of it.
       proposals:
         action.kind === 'input'
