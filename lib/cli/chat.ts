@@ -34,7 +34,7 @@ export interface ChatOptions {
 /** Chooses between the screen and one-shot mode. Resolves with the exit code. */
 export async function chat(options: ChatOptions): Promise<number> {
   refuseClashes(options);
-  const { demo = false, json = false, ignoreRules } = options;
+  const { demo = false, json = false } = options;
   if (demo) requireTemporaryFolder();
   const given = options.z ?? options.query;
   const piped = isatty(0) ? '' : await (await import('./piped-input.js')).readPipedInput(Boolean(given?.trim()));
@@ -46,7 +46,7 @@ export async function chat(options: ChatOptions): Promise<number> {
   if (input) {
     const { runScreen } = await import('../tui/run.js');
     return runScreen({
-      engines: (chosen) => localEngines({ ...chosen, ignoreRules }),
+      engines: localEngines,
       target: targetOf(options, false),
       demo,
       plain: options.plain,
@@ -63,7 +63,7 @@ export async function chat(options: ChatOptions): Promise<number> {
   }
   const { runOneShot } = await import('../headless/one-shot.js');
   return runOneShot({
-    engines: localEngines({ demo, ignoreRules }),
+    engines: localEngines({ demo }),
     target: targetOf(options, true),
     prompt,
     attachments,
@@ -102,6 +102,7 @@ function targetOf(options: ChatOptions, unattended: boolean): SessionTarget {
     skills: options.skills,
     yolo: options.yolo,
     accept_hooks: options.acceptHooks,
+    ignore_rules: options.ignoreRules,
     unattended,
   };
   const named = options.resume ?? options.continue;

@@ -6,7 +6,6 @@ import { connectTo, hangUp } from '../client/sockets.js';
 
 interface EngineFlags {
   demo: boolean;
-  ignoreRules?: boolean;
 }
 
 export function localEngines(flags: EngineFlags): EngineSource {
@@ -14,9 +13,9 @@ export function localEngines(flags: EngineFlags): EngineSource {
 }
 
 /** The engine gets a process session of its own and no terminal on any descriptor, so it cannot touch the keyboard. */
-function startEngine({ demo, ignoreRules }: EngineFlags): EngineHandle {
+function startEngine({ demo }: EngineFlags): EngineHandle {
   const script = fileURLToPath(new URL('engine.js', import.meta.url));
-  const flags = [...(demo ? ['--demo'] : []), ...(ignoreRules ? ['--ignore-rules'] : [])];
+  const flags = demo ? ['--demo'] : [];
   const child = spawn(process.execPath, [script, ...flags], {
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'pipe'],

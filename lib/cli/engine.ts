@@ -33,7 +33,6 @@ export function makeHost(kind: Host['kind'], demo?: ReturnType<typeof setUpDemo>
   });
 
   const config = new Config(home, { ...process.env }, checkRules);
-  const ignoresRules = process.argv.includes('--ignore-rules');
   const sessions: Sessions = {
     get open() {
       return host.sessions;
@@ -42,7 +41,7 @@ export function makeHost(kind: Host['kind'], demo?: ReturnType<typeof setUpDemo>
   };
   const host: Host = new Host(
     kind,
-    { config, debugLog, demoModel: demo?.model, ignoresRules },
+    { config, debugLog, demoModel: demo?.model },
     (session) => [...extensionsFor(session, scheduler), new Automation(sessions)],
     demo?.project ?? startFolder(),
   );

@@ -95,8 +95,8 @@ export class SessionLink {
 
   /** Moves to a stored session, which keeps its own model and toolsets. */
   resume(idOrTitle: string): Promise<void> {
-    const { yolo, unattended } = this.viewerOptions();
-    return this.moveTo(() => ({ method: 'session.resume', params: { yolo, unattended, session_id: idOrTitle } }));
+    const { yolo, ignore_rules, unattended } = this.viewerOptions();
+    return this.moveTo(() => ({ method: 'session.resume', params: { yolo, ignore_rules, unattended, session_id: idOrTitle } }));
   }
 
   /** If that fails, the present session stays attached. */
@@ -191,7 +191,7 @@ export class SessionLink {
   }
 
   private viewerOptions() {
-    const { model, provider, reasoning, max_turns, toolsets, skills, yolo, accept_hooks, unattended } =
+    const { model, provider, reasoning, max_turns, toolsets, skills, yolo, accept_hooks, ignore_rules, unattended } =
       this.target.params;
     // Once the user has switched --yolo off, neither a restart nor a new session brings it back.
     return {
@@ -203,6 +203,7 @@ export class SessionLink {
       skills,
       yolo: yolo && this.current?.info.bypass === '--yolo',
       accept_hooks,
+      ignore_rules,
       unattended,
     };
   }

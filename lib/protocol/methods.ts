@@ -75,6 +75,7 @@ const attaching = z.strictObject({
   skills: z.array(id).max(100).optional(),
   yolo: z.boolean().optional(),
   accept_hooks: z.boolean().optional(),
+  ignore_rules: z.boolean().optional(),
   /** This viewer answers no prompts. With no other viewer, whatever would ask is refused at once. */
   unattended: z.boolean().optional(),
 });

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { openSession } from '../support/engine.js';
+import { startGateway } from '../support/gateway.js';
 import { call, think } from '../support/model-server.js';
 import { run } from '../support/program.js';
 import { makeWorld } from '../support/world.js';
@@ -65,6 +66,16 @@ t.test('--ignore-rules leaves out context files and SOUL.md', async (t) => {
   await run(world, ['--ignore-rules', '-z', 'go']);
   t.notMatch(JSON.stringify(world.model.requests[1]), /ROOT RULE|SUB RULE|I AM SOUL/);
   t.match(systemOf(world), /^You are Hermes[^]*MY WORD/);
+});
+
+t.test('ignoring rules is a matter of one session, not of its engine', async (t) => {
+  const world = await makeWorld(t, { ...RULES, replies: ['a', 'b'] });
+  const gateway = await startGateway(t, world);
+  for (const ignore_rules of [true, false]) await (await gateway.open({ cwd: world.project, ignore_rules })).turn('go');
+  t.same(
+    world.model.requests.map(({ system }) => JSON.stringify(system).includes('ROOT RULE')),
+    [false, true],
+  );
 });
 
 // The loopback model counts two tokens for a reply of up to four characters, and so these cost $1 each.

@@ -27,6 +27,8 @@ export class Permissions {
   readonly skillVariables = new Set<string>();
   /** `--accept-hooks`, which is never stored either. */
   acceptsHooks = false;
+  /** `--ignore-rules`, nor this: context files, SOUL.md and memory stay out of requests. */
+  ignoresRules = false;
   private sessionGrants: string[] = [];
   private readonly savedGrants: ReturnType<typeof grantsFile>;
 

@@ -21,8 +21,6 @@ export interface Services {
   debugLog: Log;
   /** Stands in for the configured provider. */
   demoModel?: Model;
-  /** Context files, SOUL.md and memory stay out of requests. */
-  ignoresRules?: boolean;
 }
 
 /** What a turn may use of its session. */

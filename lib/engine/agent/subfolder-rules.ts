@@ -5,7 +5,7 @@ import type { SessionScope } from './scope.js';
 
 /** The context files of the subfolders that a call touched. `cwd` is where a command left off. */
 export async function findSubfolderRules(session: SessionScope, action: Action, cwd?: string): Promise<ContextFile[]> {
-  if (session.services.ignoresRules) return [];
+  if (session.permissions.ignoresRules) return [];
   const touched = [
     ...(action.kind === 'read' ? [action.path] : []),
     ...(action.kind === 'write' ? action.paths : []),

@@ -70,7 +70,7 @@ export class SystemPrompt {
 
   private read(): Promise<(SectionText & Pick<PromptSection, 'isFrozen'>)[]> {
     this.catchUp();
-    const { ignoresRules } = this.session.services;
+    const { ignoresRules } = this.session.permissions;
     const sections = [...ownSections(this.session), ...this.addedSections()];
     return Promise.all(
       sections
@@ -88,7 +88,8 @@ export function contextFileCap({ services, model }: SessionScope): number {
 }
 
 function ownSections(session: SessionScope): PromptSection[] {
-  const { config, ignoresRules } = session.services;
+  const { config } = session.services;
+  const { ignoresRules } = session.permissions;
   const { cwd, created_at } = session.log.header;
   const cap = contextFileCap(session);
   const readIdentity = async () => (ignoresRules ? undefined : await readSoul(config.home.root, cap))?.text ?? IDENTITY;

@@ -148,9 +148,11 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   },
 };
 
+type Joining = Params<'session.create' | 'session.resume'>;
+
 function join(
   session: Session,
-  { toolsets, skills, yolo, accept_hooks, unattended, ...flags }: Params<'session.create' | 'session.resume'>,
+  { toolsets, skills, yolo, accept_hooks, ignore_rules, unattended, ...flags }: Joining,
   peer: Peer,
   reply: (snapshot: Result<'session.create'>) => void,
 ): void {
@@ -164,6 +166,7 @@ function join(
   if (skills) session.log.append({ type: 'skills', names: skills });
   if (yolo) session.permissions.ownBypass = '--yolo';
   if (accept_hooks) session.permissions.acceptsHooks = true;
+  if (ignore_rules) session.permissions.ignoresRules = true;
   peer.attach(session, unattended ?? false);
   reply(session.snapshot());
   session.wake();

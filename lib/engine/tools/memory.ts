@@ -72,7 +72,7 @@ const memory: OfferedTool<Input> = {
 /** The tool, and what was saved before as part of the system prompt. */
 export function memoryFor(session: SessionScope): Extension {
   const section: PromptSection = { name: 'Memory', isFrozen: true, isRule: true, read: () => memorySnapshot(session) };
-  const isOn = () => !session.services.ignoresRules && enabledTargets(session.services.config).length > 0;
+  const isOn = () => !session.permissions.ignoresRules && enabledTargets(session.services.config).length > 0;
   return { tools: () => (isOn() ? [memory] : []), promptSections: () => [section] };
 }
 

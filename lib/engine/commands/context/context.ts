@@ -82,7 +82,7 @@ function table(shares: Share[], window: number): string {
 }
 
 async function listFiles(session: Session): Promise<string> {
-  if (session.services.ignoresRules) return '  left out by --ignore-rules';
+  if (session.permissions.ignoresRules) return '  left out by --ignore-rules';
   const files = await readContextFiles(session.log.header.cwd, contextFileCap(session));
   const rows = files.map(({ path, text, isClipped }) => [
     path,

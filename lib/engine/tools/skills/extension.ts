@@ -109,8 +109,8 @@ export class Skills implements Extension {
   }
 
   private get preloadNames(): string[] {
-    const { log, services } = this.session;
-    const always = services.ignoresRules ? [] : services.config.settings['skills.auto_load'];
+    const { log, services, permissions } = this.session;
+    const always = permissions.ignoresRules ? [] : services.config.settings['skills.auto_load'];
     return [...new Set([...always, ...(lastEntry(log.entries, 'skills')?.names ?? [])])];
   }
 
