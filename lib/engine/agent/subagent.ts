@@ -93,7 +93,7 @@ export class Subagent implements SessionScope {
     return this.parent.model;
   }
 
-  /** The same as the parent's, so that the provider's cache of it serves both. */
+  /** The same as the parent's, which therefore must not speak of the tools withheld here. */
   get systemPrompt() {
     return this.parent.systemPrompt;
   }
