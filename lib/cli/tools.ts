@@ -1,12 +1,21 @@
-import { enabledTools } from '../engine/agent/toolsets.js';
+import type { Session } from '../engine/agent/session.js';
 import { listTools, switchTools } from '../engine/commands/tools.js';
-import { BUILT_IN_TOOLS } from '../engine/tools/index.js';
+import { Host } from '../engine/gateway/host.js';
+import { extensionsFor } from './extensions.js';
+import { launchFolder } from './launch-folder.js';
+import { logError } from './log-error.js';
 import { loadConfig, print } from './subcommand.js';
 
-export async function list(): Promise<void> {
-  print(listTools(BUILT_IN_TOOLS, enabledTools(BUILT_IN_TOOLS, (await loadConfig()).settings, undefined)));
+export function list(): Promise<void> {
+  return report(({ tools }) => listTools(tools.all(), tools.enabled));
 }
 
-export async function change(verb: 'enable' | 'disable', names: string[]): Promise<void> {
-  print(await switchTools(await loadConfig(), BUILT_IN_TOOLS, verb, names));
+export function change(verb: 'enable' | 'disable', names: string[]): Promise<void> {
+  return report(({ tools, services }) => switchTools(services.config, tools.all(), verb, names));
+}
+
+/** Which tools there are is a session's to say. This one starts no server and no plugin. */
+async function report(work: (session: Session) => string | Promise<string>): Promise<void> {
+  const host = new Host('private', { config: await loadConfig(), debugLog: logError }, extensionsFor, launchFolder());
+  print(await host.withScratchSession(async (session) => work(session)));
 }

@@ -40,6 +40,16 @@ t.test('toolsets and single tools are switched for good, from the shell or the s
   );
 });
 
+t.test('the shell knows the tools that a session adds', async (t) => {
+  const world = await makeWorld(t);
+  world.env.SEARXNG_URL = world.model.url;
+  t.match((await run(world, ['tools', 'disable', 'memory', 'skill_manage'])).stdout, 'Switched off');
+  t.match(
+    (await run(world, ['tools', 'list'])).stdout,
+    /on +todo [^]*off +memory [^]*on +web +web_search[^]*on +skills +skill_view[^]*off +skills +skill_manage/,
+  );
+});
+
 t.test('a rare tool costs nothing until a search loads it', async (t) => {
   const world = await makeWorld(t, {
     replies: [call('tool_search', { query: 'search earlier sessions', limit: 1 }), 'ok'],

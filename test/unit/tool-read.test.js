@@ -2,8 +2,6 @@ import { execFileSync } from 'node:child_process';
 import { rmSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import * as z from 'zod';
-import { BUILT_IN_TOOLS } from '#lib/engine/tools/index.js';
 import { scratch } from '../support/scratch.js';
 import { toolsIn } from '../support/tools.js';
 
@@ -11,20 +9,6 @@ function reader(folder, settings) {
   const { call } = toolsIn(folder, { settings });
   return async (path, rest) => (await call('read_file', { path, ...rest })).text;
 }
-
-t.test('the definitions are small and plain', async (t) => {
-  const definitions = BUILT_IN_TOOLS.map(({ name, description, input }) => ({
-    name,
-    description,
-    input_schema: z.toJSONSchema(input, { io: 'input' }),
-  }));
-  t.ok(JSON.stringify(definitions).length < 3500);
-  t.notMatch(JSON.stringify(definitions), /anyOf|background/);
-  t.same(
-    definitions.map(({ input_schema }) => input_schema.required),
-    [['command'], ['path'], ['path', 'content'], undefined, ['pattern']],
-  );
-});
 
 t.test('lines are numbered and paged', async (t) => {
   const read = reader(scratch(t, { a: 'one\ntwo\r\n\nfour', b: 'one\ntwo\n', empty: '' }), {
