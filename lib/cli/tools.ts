@@ -1,9 +1,9 @@
+import { openLog } from '../config/log.js';
 import type { Session } from '../engine/agent/session.js';
 import { listTools, switchTools } from '../engine/commands/tools.js';
 import { Host } from '../engine/gateway/host.js';
 import { extensionsFor } from './extensions.js';
 import { launchFolder } from './launch-folder.js';
-import { logError } from './log-error.js';
 import { loadConfig, print } from './subcommand.js';
 
 export function list(): Promise<void> {
@@ -16,6 +16,7 @@ export function change(verb: 'enable' | 'disable', names: string[]): Promise<voi
 
 /** Which tools there are is a session's to say. This one starts no server and no plugin. */
 async function report(work: (session: Session) => string | Promise<string>): Promise<void> {
-  const host = new Host('private', { config: await loadConfig(), debugLog: logError }, extensionsFor, launchFolder());
+  const config = await loadConfig();
+  const host = new Host('private', { config, debugLog: openLog(config.home.log) }, extensionsFor, launchFolder());
   print(await host.withScratchSession(async (session) => work(session)));
 }

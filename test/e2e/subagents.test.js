@@ -68,6 +68,11 @@ for (const choice of ['once', 'deny']) {
     t.match(await turn, { text: 'All done.' });
     t.equal(world.has('marker'), choice === 'once');
     t.notOk(toolsOf(world.model.requests[2]).includes('delegate_task'), 'the deepest cannot delegate');
+    t.notMatch(
+      JSON.stringify(world.model.requests[2].system),
+      /memory|todo_list|clarify/,
+      'nor hears of what it lacks',
+    );
   });
 }
 
