@@ -36,7 +36,11 @@ export const EVENTS = {
   'tool.complete': ToolItem,
   notice: NoticeItem,
   /** Inputs that the model never got, to be put back in the draft. */
-  'prompt.returned': z.object({ inputs: z.array(Input) }),
+  'prompt.returned': z.object({
+    inputs: z.array(Input),
+    /** The `input_id`s whose senders are still attached, and take them back themselves. */
+    claimed: z.array(z.string()).optional(),
+  }),
   'approval.request': ApprovalRequest,
   'approval.settled': Settled.extend({ choice: ApprovalChoice.optional() }),
   'clarify.request': Question,

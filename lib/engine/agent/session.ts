@@ -37,6 +37,8 @@ export interface SubmitOptions {
   /** Nobody will come to answer the prompts of its turn. */
   unattended?: boolean;
   whenBusy?: 'queue' | 'steer' | 'interrupt';
+  /** Whether whoever sent it is still there to take it back. */
+  hasSender?: () => boolean;
 }
 
 /** It runs while the session is being built, so an extension must not use the session before `wake`. */
@@ -55,7 +57,7 @@ export class Session implements SessionScope {
   readonly meter = new Meter(this);
   readonly compactor = new Compactor(this);
   onStateChange = () => {};
-  /** How each queued input was submitted, by admission id. */
+  /** How each queued or running input was submitted, by admission id. */
   private readonly manners = new Map<string, SubmitOptions>();
   private readonly notesForModel: string[] = [];
   readonly extensions: Extension[];
@@ -323,7 +325,6 @@ export class Session implements SessionScope {
     const { admission_id } = input;
     this.feed.turn = { execution_generation: this.inbox.generation, admission_id };
     this.feed.isTurnUnattended = this.manners.get(admission_id)?.unattended ?? false;
-    this.manners.delete(admission_id);
     this.feed.emit({ type: 'message.start', payload: { ...input, id: messageId } });
 
     const prepare = async () => {
@@ -335,6 +336,7 @@ export class Session implements SessionScope {
     await hookTurnEnd(this, input.text, end, signal);
     await this.checkpoints.afterTurn(signal);
     this.windUp(input, messageId, end);
+    this.manners.delete(admission_id);
     const error = end.outcome === 'failed' ? end.reason : undefined;
     this.feed.emit({
       type: 'message.complete',
@@ -384,7 +386,9 @@ export class Session implements SessionScope {
   private handBack(inputs: Input[]): void {
     if (inputs.length === 0) return;
     this.inbox.handBack(inputs);
-    this.feed.emit({ type: 'prompt.returned', payload: { inputs } });
+    const claimed = inputs.filter((input) => this.manners.get(input.admission_id)?.hasSender?.());
+    for (const { admission_id } of inputs) this.manners.delete(admission_id);
+    this.feed.emit({ type: 'prompt.returned', payload: { inputs, claimed: claimed.map((input) => input.input_id) } });
   }
 }
 

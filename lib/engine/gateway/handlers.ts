@@ -85,6 +85,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
         unattended,
         display,
         attachments,
+        hasSender: () => peer.isAttachedTo(session_id),
         whenBusy:
           typed && peer.capabilities.has('session:control')
             ? peer.host.services.config.settings['display.busy_input_mode']

@@ -64,6 +64,10 @@ export class Peer {
     if (this.hasGone) void this.leave(session.id);
   }
 
+  isAttachedTo(id: string): boolean {
+    return this.attachments.has(id);
+  }
+
   attachment(id: string): Attachment {
     const attachment = this.attachments.get(id);
     if (!attachment) throw new RequestError('not_found', 'Create or resume that session first.', 'session_id');

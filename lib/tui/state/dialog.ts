@@ -16,7 +16,7 @@ export function showNextPrompt(state: State, now: number): State {
   if (!prompt) return state.dialog ? { ...state, dialog: undefined } : state;
   // A secret that fell into the composer would be sent and stored, so its field waits only for a sentence under way.
   const isTyping = state.draft.text !== '' && state.typedAt !== undefined && now - state.typedAt < ARMING_MS;
-  const focus = prompt.kind === 'secret' && !isTyping ? 'dialog' : 'arming';
+  const focus = prompt.kind === 'secret' && !isTyping && !state.readOnly ? 'dialog' : 'arming';
   return { ...state, dialog: { prompt, focus, hunk: 0, droppedHunks: [], secret: '', scroll: 0 } };
 }
 
@@ -29,8 +29,8 @@ export function touch(state: State, now: number): Step {
   return step(withDialog(state, { touchedAt: now }), ...effects);
 }
 
-export function armsAt({ dialog, draft }: State): number | undefined {
-  if (dialog?.focus !== 'arming' || dialog.touchedAt === undefined) return undefined;
+export function armsAt({ dialog, draft, readOnly }: State): number | undefined {
+  if (readOnly || dialog?.focus !== 'arming' || dialog.touchedAt === undefined) return undefined;
   return dialog.prompt.kind !== 'secret' && draft.text !== '' ? undefined : dialog.touchedAt + ARMING_MS;
 }
 
@@ -39,7 +39,7 @@ export function armIfDue(state: State, now: number): State {
 }
 
 export function switchFocus(state: State): State {
-  if (state.dialog?.touchedAt === undefined) return state;
+  if (state.readOnly || state.dialog?.touchedAt === undefined) return state;
   return withDialog(state, { focus: state.dialog.focus === 'dialog' ? 'composer' : 'dialog', confirming: undefined });
 }
 

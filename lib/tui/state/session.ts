@@ -17,6 +17,10 @@ function without<T extends Message>(messages: readonly T[], gone: readonly Messa
   return messages.filter((message) => !gone.some(({ input_id }) => input_id === message.input_id));
 }
 
+function isOwn({ inputIds }: State, { input_id }: Message): boolean {
+  return input_id.startsWith(`${inputIds.prefix}-`);
+}
+
 /** Puts messages that the model never got back in the draft, each of them once. */
 export function takeBack(state: State, messages: readonly Message[]): State {
   const fresh = messages.filter(({ input_id }) => !state.returnedIds.includes(input_id));
@@ -66,7 +70,10 @@ export function onSnapshot(state: State, snapshot: Snapshot): State {
     outbox: state.outbox.filter(({ acknowledged }) => !acknowledged),
     ...(isSameSession && !state.engineLost ? {} : { anchors: {}, lastTurnMs: undefined }),
   };
-  const next = takeBack(withSessionState(attached, snapshot.session_id, snapshot), snapshot.unsent);
+  const next = takeBack(
+    withSessionState(attached, snapshot.session_id, snapshot),
+    state.readOnly ? [] : snapshot.unsent,
+  );
   const offersDemo = snapshot.info.demo && !isSameSession && next.draft.text === '' && next.outbox.length === 0;
   return offersDemo ? { ...next, draft: insert(next.draft, DEMO_PROMPT) } : next;
 }
@@ -118,8 +125,13 @@ export function onSessionEvent(state: State, event: SessionEvent, epochMs: numbe
     case 'tool.complete':
     case 'notice':
       return { ...state, transcript: putItem(transcript, event.payload) };
-    case 'prompt.returned':
-      return takeBack(state, event.payload.inputs);
+    case 'prompt.returned': {
+      const { inputs, claimed = [] } = event.payload;
+      const mine = inputs.filter(
+        (input) => !state.readOnly && (isOwn(state, input) || !claimed.includes(input.input_id)),
+      );
+      return takeBack({ ...state, queued: without(state.queued, inputs) }, mine);
+    }
     case 'approval.request':
       // The user is waiting for what they edited, so it comes before whatever has moved up meanwhile.
       if (event.payload.edited) return { ...state, prompts: [event.payload, ...state.prompts], dialog: undefined };

@@ -11,6 +11,7 @@ import type { Clock } from './time.js';
 
 const MIN_PANE_HEIGHT = CHROME.height + 1;
 const MIN_ROWS_FOR_SPACING = 12;
+const ONLY_WATCHING: Pick<PopupContent, 'keys'> = { keys: [[['Read-only: this waits for another viewer', 'muted']]] };
 
 export interface Popup {
   rect: Rect;
@@ -51,7 +52,7 @@ function flowKeys(keys: readonly Row[], width: number, limit: number): { rows: R
 /** Undefined when the terminal has no room for even one row of the body. */
 export function placePopup(state: State, dialog: Dialog, area: Rect): Popup | undefined {
   const inner = area.width - CHROME.width;
-  const content = contentOf(state, dialog, inner);
+  const content = { ...contentOf(state, dialog, inner), ...(state.readOnly && ONLY_WATCHING) };
 
   const gap: Row[] = area.height >= MIN_ROWS_FOR_SPACING ? [[]] : [];
   const keys = flowKeys(content.keys ?? [], inner, gap.length > 0 ? 3 : 1);
