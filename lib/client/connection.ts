@@ -85,7 +85,7 @@ export class Connection {
     const waiter = this.waiters.get(frame.id);
     this.waiters.delete(frame.id);
     if (!frame.error) return waiter?.resolve(frame.result);
-    const { reason, detail, field, socket } = frame.error.data;
-    waiter?.reject(new RequestError(reason, detail, field, socket));
+    const { reason, detail, field, socket, command } = frame.error.data;
+    waiter?.reject(new RequestError(reason, detail, field, { socket, command }));
   }
 }

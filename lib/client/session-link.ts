@@ -96,7 +96,10 @@ export class SessionLink {
   /** Moves to a stored session, which keeps its own model and toolsets. */
   resume(idOrTitle: string): Promise<void> {
     const { yolo, ignore_rules, unattended } = this.viewerOptions();
-    return this.moveTo(() => ({ method: 'session.resume', params: { yolo, ignore_rules, unattended, session_id: idOrTitle } }));
+    return this.moveTo(() => ({
+      method: 'session.resume',
+      params: { yolo, ignore_rules, unattended, session_id: idOrTitle },
+    }));
   }
 
   /** If that fails, the present session stays attached. */
@@ -134,8 +137,8 @@ export class SessionLink {
       try {
         return await this.attach(target);
       } catch (error) {
-        const holder =
-          error instanceof RequestError && tries < MAX_JOIN_TRIES && error.socket && this.engines.join?.(error.socket);
+        const socket = error instanceof RequestError && tries < MAX_JOIN_TRIES && error.leads.socket;
+        const holder = socket && this.engines.join?.(socket);
         if (!holder) throw error;
         const snapshot = await this.tryJoining(holder, target);
         if (snapshot) return snapshot;

@@ -48,5 +48,5 @@ export function parseInvocation(line: string): Invocation {
 
 /** Tells `/help` from a message that starts with a path, such as `/etc/hosts is wrong`. */
 export function looksLikeCommand(text: string): boolean {
-  return /^\/[\w-]+(\s|$)/.test(text);
+  return /^\/(?!\.)[\p{L}\p{N}._-]+(\s|$)/u.test(text);
 }

@@ -21,10 +21,17 @@ const CODES = {
 
 export type Reason = keyof typeof CODES;
 
+interface Leads {
+  /** With `session_busy`: where the engine that holds the session listens. */
+  socket?: string;
+  /** With `unsupported_command`: the client's own command that an alias stands for. */
+  command?: string;
+}
+
 export interface WireError {
   code: number;
   message: string;
-  data: { reason: Reason; detail: string; field?: string; socket?: string };
+  data: { reason: Reason; detail: string; field?: string } & Leads;
 }
 
 /** A refusal. Programs branch on `reason`; `message` is one line for people, with the cause and the fix. */
@@ -33,14 +40,13 @@ export class RequestError extends Error {
     readonly reason: Reason,
     detail: string,
     readonly field?: string,
-    /** With `session_busy`: where the engine that holds the session listens. */
-    readonly socket?: string,
+    readonly leads: Leads = {},
   ) {
     super(detail);
   }
 
   toWire(): WireError {
-    const { reason, message: detail, field, socket } = this;
-    return { code: CODES[reason], message: reason, data: { reason, detail, field, socket } };
+    const { reason, message: detail, field, leads } = this;
+    return { code: CODES[reason], message: reason, data: { reason, detail, field, ...leads } };
   }
 }

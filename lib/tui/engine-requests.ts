@@ -1,5 +1,6 @@
 import { ConnectionLost } from '../client/connection.js';
 import { SessionLink, type EngineSource, type SessionTarget } from '../client/session-link.js';
+import { RequestError } from '../protocol/errors.js';
 import { messageOf } from '../text/errors.js';
 import type { LocalWork } from './local-work.js';
 import { lookUp } from './lookups.js';
@@ -157,6 +158,8 @@ function failureOf(effect: EngineEffect, error: unknown): ScreenEvent | undefine
   const message = messageOf(error);
   if (effect.type === 'submit') return { type: 'submit_refused', inputId: effect.inputId, message };
   if (effect.type === 'check_attachment') return { ...effect, type: 'attachment_refused', message };
+  if (error instanceof RequestError && error.leads.command)
+    return { type: 'alias_resolved', line: error.leads.command };
   if ('line' in effect) return { type: 'command_refused', line: effect.line, message };
   // The link reports a lost engine itself, and a touch may well arrive after its prompt has settled.
   if (error instanceof ConnectionLost || effect.type === 'touch' || effect.type === 'observe') return undefined;

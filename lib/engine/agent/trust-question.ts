@@ -41,7 +41,10 @@ export async function askForTrust(project: Project, prompts: Prompts, signal: Ab
     '',
     'Use them only if you trust whoever wrote them. /trust changes your answer later.',
   ].join('\n');
-  const settlement = await prompts.ask({ kind: 'confirm', title: 'Trust this folder?', question, loosens: true }, signal);
+  const settlement = await prompts.ask(
+    { kind: 'confirm', title: 'Trust this folder?', question, loosens: true },
+    signal,
+  );
   const answer = settlement.outcome === 'answered' ? settlement.answer.text : null;
   if (answer !== null) await project.remember(answer === 'yes', offers);
 }

@@ -47,6 +47,8 @@ async function runBuiltIn(
     throw new RequestError(
       'unsupported_command',
       command.hint ?? `/${command.name} belongs to the screen; run it there.`,
+      undefined,
+      { command: command.runsIn === 'client' ? `/${invocation.name} ${arg}`.trim() : undefined },
     );
   }
   // Answers help a draining engine to finish.

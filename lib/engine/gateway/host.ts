@@ -107,7 +107,7 @@ export class Host extends EventEmitter<{ change: [] }> {
         if (!(error instanceof LockHeld)) throw explainOpenFailure(error, id, this.folder);
         const socket = listEngines(this.services.config.home).find(({ pid }) => pid === error.pid)?.socket;
         const message = `Session ${id} is open in another hermes-tui (process ${error.pid}); quit that first.`;
-        if (socket || tries === LOCK_TRIES) throw new RequestError('session_busy', message, undefined, socket);
+        if (socket || tries === LOCK_TRIES) throw new RequestError('session_busy', message, undefined, { socket });
         await sleep(LOCK_PAUSE_MS);
       }
     }

@@ -58,7 +58,10 @@ export class Consent {
         ? 'A yes is remembered. It is fail_closed, so after a no the calls that it guards are blocked.'
         : 'A yes is remembered; a no holds for this session.',
     ].join('\n\n');
-    const asked = await this.session.prompts.ask({ kind: 'confirm', title: 'Run this hook?', question, loosens: true }, signal);
+    const asked = await this.session.prompts.ask(
+      { kind: 'confirm', title: 'Run this hook?', question, loosens: true },
+      signal,
+    );
     if (asked.outcome !== 'answered') return;
     if (asked.answer.text !== 'yes') this.declined.add(keyOf(hook));
     else await this.file.update(({ accepted }) => accepted.push({ event, command, project, accepted_at: Date.now() }));

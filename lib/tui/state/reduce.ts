@@ -15,7 +15,7 @@ import { retrySearch } from './search.js';
 import { onEngineLost, onSessionEvent, onSnapshot, takeBack } from './session.js';
 import { step, type ScreenEvent, type Size, type State, type Step } from './state.js';
 import { followCommand, stepsOutAt } from './step-in.js';
-import { acknowledge, refuseCommand, send, sendForCommand, submitDraft } from './submit.js';
+import { acknowledge, refuseCommand, runLine, send, sendForCommand, submitDraft } from './submit.js';
 import { addNote } from './transcript.js';
 
 /** Pure: all that the screen does follows from its events and their times. */
@@ -115,6 +115,8 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return sendForCommand(state, event);
     case 'command_refused':
       return step(refuseCommand(state, event.line, event.message));
+    case 'alias_resolved':
+      return runLine(state, event.line);
     case 'shell_refused':
       return step({ ...state, draft: prepend(state.draft, [event.line]) });
     case 'mode_settled':

@@ -155,6 +155,7 @@ export type ScreenEvent =
   | { type: 'found'; finding: Finding }
   | { type: 'command_message'; message: string; display: string; notice?: string }
   | { type: 'command_refused'; line: string; message: string }
+  | { type: 'alias_resolved'; line: string }
   | { type: 'shell_refused'; line: string }
   | { type: 'mode_settled'; mode: Mode }
   | { type: 'keys_refused'; message: string }
