@@ -1,10 +1,7 @@
-import { openLog } from '../config/log.js';
 import type { Session } from '../engine/agent/session.js';
 import { listTools, switchTools } from '../engine/commands/tools.js';
-import { Host } from '../engine/gateway/host.js';
-import { extensionsFor } from './extensions.js';
-import { launchFolder } from './launch-folder.js';
-import { loadConfig, print } from './subcommand.js';
+import { makeHost } from './engine.js';
+import { print } from './subcommand.js';
 
 export function list(): Promise<void> {
   return report(({ tools }) => listTools(tools.all(), tools.enabled));
@@ -16,7 +13,5 @@ export function change(verb: 'enable' | 'disable', names: string[]): Promise<voi
 
 /** Which tools there are is a session's to say. This one starts no server and no plugin. */
 async function report(work: (session: Session) => string | Promise<string>): Promise<void> {
-  const config = await loadConfig();
-  const host = new Host('private', { config, debugLog: openLog(config.home.log) }, extensionsFor, launchFolder());
-  print(await host.withScratchSession(async (session) => work(session)));
+  print(await makeHost('private').withScratchSession(async (session) => work(session)));
 }
