@@ -328,6 +328,8 @@ export class Session implements SessionScope {
     this.feed.emit({ type: 'message.start', payload: { ...input, id: messageId } });
 
     const prepare = async () => {
+      // A checkpoint that a background task holds open would hide this turn's changes from /undo.
+      await this.checkpoints.afterTurn(signal);
       await Promise.all(this.extensions.map(async (extension) => extension.beforeTurn?.(signal)));
       await hookTurnStart(this, input.text, this.inbox.generation === 1, signal);
     };

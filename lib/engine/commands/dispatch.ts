@@ -61,6 +61,8 @@ async function runBuiltIn(
   const isHeard = isObserved(command, session);
   const run = async (signal: AbortSignal) => {
     if (isHeard) await observe(command, invocation, session);
+    // What a background task has changed so far must be on record before anything is restored.
+    if (needsIdle) await session.checkpoints.afterTurn(signal);
     return HANDLERS[command.name]({ arg, session, caller, signal });
   };
   return needsIdle ? session.occupy(run) : run(session.untilInterrupted);
