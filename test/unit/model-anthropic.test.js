@@ -1,3 +1,4 @@
+import { BaseAnthropic } from '@anthropic-ai/sdk/client';
 import t from 'tap';
 import { anthropicModel } from '#lib/engine/models/anthropic.js';
 import { contextWindowOf } from '#lib/engine/models/catalog.js';
@@ -207,4 +208,12 @@ t.test('only the given key and address are used', async (t) => {
   t.notMatch(JSON.stringify(server.requests[0].headers), 'foreign');
   await t.rejects(ask(), { kind: 'rejected', message: /redirects to .* the key is not sent on/ });
   t.equal(other.requests.length, 0);
+});
+
+t.test("a request names the API version that the SDK's own client does", async (t) => {
+  const { server, ask } = await connect(t, ['ok']);
+  await ask();
+  const client = new BaseAnthropic({ apiKey: 'dummy', baseURL: server.url });
+  const { req } = await client.buildRequest({ method: 'post', path: '/v1/messages' });
+  t.equal(server.requests[0].headers['anthropic-version'], req.headers.get('anthropic-version'));
 });

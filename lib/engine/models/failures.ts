@@ -17,7 +17,7 @@ export interface Refusal {
   status: number;
   /** The API's own explanation. Absent when the answer was not the API's, such as a proxy's page. */
   detail: string | undefined;
-  headers: Headers | undefined;
+  headers: Pick<Headers, 'get'> | undefined;
   cause: unknown;
 }
 
@@ -80,7 +80,12 @@ export function refusalError({ status, detail = '', headers, cause }: Refusal, e
   return error('rejected', `The request was refused ${why} If it happens again, try /new or another model.`);
 }
 
-export function notAnApiError(status: number, headers: Headers | undefined, endpoint: Endpoint, cause?: unknown) {
+export function notAnApiError(
+  status: number,
+  headers: Pick<Headers, 'get'> | undefined,
+  endpoint: Endpoint,
+  cause?: unknown,
+) {
   const answer = headers?.get('content-type')?.includes('html') ? 'a web page' : 'something else';
   const message =
     `${endpoint.address} answered with ${answer} (${status}), not with a model's reply. ` +
@@ -128,7 +133,7 @@ function quote(text: string): string {
   return clipEnd(oneLine(redact(text.slice(0, 2000))), 240).replace(/\.$/, '');
 }
 
-function retryAfterMs(headers: Headers | undefined): number | undefined {
+function retryAfterMs(headers: Pick<Headers, 'get'> | undefined): number | undefined {
   const value = headers?.get('retry-after') ?? '';
   const stated = Number(headers?.get('retry-after-ms')) || Number(value) * 1000 || Date.parse(value) - Date.now();
   return Number.isFinite(stated) && stated > 0 ? stated : undefined;

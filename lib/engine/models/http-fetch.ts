@@ -13,17 +13,44 @@ async function loadTransport(protocol: string) {
   return { request, agent: new Agent(KEEP_ALIVE) };
 }
 
+interface HttpRequest {
+  method?: string;
+  headers: Record<string, string>;
+  body?: unknown;
+  signal?: AbortSignal;
+}
+
+export interface HttpReply {
+  status: number;
+  headers: Pick<Headers, 'get'>;
+  body: AsyncIterable<Buffer>;
+}
+
+async function send(url: URL, { body, ...options }: HttpRequest): Promise<IncomingMessage> {
+  const transport = transports.get(url.protocol) ?? loadTransport(url.protocol);
+  transports.set(url.protocol, transport);
+  const { request, agent } = await transport;
+  return new Promise((resolve, reject) => {
+    request(url, { ...options, agent }, resolve)
+      .on('error', reject)
+      .end(body);
+  });
+}
+
 /** `onData` hears of every sign of life from the server, with its size in bytes. Request bodies must be strings. */
+export async function httpRequest(url: URL, request: HttpRequest, onData: (bytes: number) => void): Promise<HttpReply> {
+  const incoming = await send(url, request);
+  onData(0);
+  const get = (name: string) => incoming.headers[name]?.toString() ?? null;
+  return { status: incoming.statusCode ?? 0, headers: { get }, body: metered(incoming, onData) };
+}
+
+/** The same for a library that wants `fetch`. */
 export function httpFetch(onData: (bytes: number) => void): typeof fetch {
   return async (input, { method, headers, body, signal } = {}) => {
     const url = new URL(input instanceof Object && 'url' in input ? input.url : input);
-    const transport = transports.get(url.protocol) ?? loadTransport(url.protocol);
-    transports.set(url.protocol, transport);
-    const { request, agent } = await transport;
-    const options = { method, headers: Object.fromEntries(new Headers(headers)), agent, signal: signal ?? undefined };
-    const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
-      request(url, options, resolve).on('error', reject).end(body);
-    });
+    const plainHeaders = Object.fromEntries(new Headers(headers));
+    const incoming = await send(url, { method, headers: plainHeaders, body, signal: signal ?? undefined });
     onData(0);
     const status = incoming.statusCode ?? 0;
     const init = { status, headers: incoming.headers as Record<string, string> };

@@ -1,18 +1,21 @@
-// One request and its streamed reply, with a limit on every wait.
-import { BaseAnthropic } from '@anthropic-ai/sdk/client';
+// One request and its streamed reply, with a limit on every wait. The SDK decodes the stream and types the errors. Its
+// client is left out, since that loads Node's `fetch` classes, which would hold up the first reply.
 import { APIConnectionError, APIError } from '@anthropic-ai/sdk/core/error';
-import type { Stream } from '@anthropic-ai/sdk/core/streaming';
+import { Stream } from '@anthropic-ai/sdk/core/streaming';
 import type { MessageCreateParamsStreaming } from '@anthropic-ai/sdk/resources/messages';
+import { VERSION } from '@anthropic-ai/sdk/version';
 import * as z from 'zod';
 import { codeOf } from '../../../text/errors.js';
-import { type Connection, detailOf, LONGEST_TIMER_MS, watchOver } from '../connection.js';
+import { type Connection, detailOf, watchOver } from '../connection.js';
 import * as failures from '../failures.js';
-import { httpFetch } from '../http-fetch.js';
+import { type HttpReply, httpRequest } from '../http-fetch.js';
 import type { Reply, StreamOptions } from '../model.js';
 import { ReplyBuilder } from './reply.js';
 
 // Reading on to the end of the stream lets the connection be used again.
 const CLOSING_GRACE_MS = 250;
+// A test holds this to what the SDK's client sends.
+const API_VERSION = '2026-10-21';
 const FAST_BETA = { 'anthropic-beta': 'fast-mode-2026-02-01' };
 
 /** An error inside a stream has a type but no status. */
@@ -37,21 +40,14 @@ export async function exchange(
   const watch = watchOver(connection, options.signal);
   const reply = new ReplyBuilder((event) => options.onEvent(event));
   try {
-    const { data: events, response } = await clientFor(connection, watch.onData)
-      .post<Stream<unknown>>('/v1/messages', {
-        body,
-        headers: body.speed ? FAST_BETA : {},
-        stream: true,
-        signal: watch.signal,
-      })
-      .withResponse();
-    for await (const event of response.body ? events : []) {
+    const response = await post(body, connection, watch);
+    for await (const { event, data } of Stream.rawEvents(response as unknown as Response)) {
       watch.signal.throwIfAborted();
-      if (reply.isFinished) continue;
-      reply.add(event);
+      if (reply.isFinished || event === null || event === 'ping') continue;
+      if (event === 'error') throw streamError(data);
+      if (data) reply.add(JSON.parse(data));
       if (reply.isFinished) watch.closeIn(CLOSING_GRACE_MS);
     }
-    // The SDK ends the stream silently on an abort and on an early close.
     const isStream = reply.hasStarted || response.headers.get('content-type')?.includes('event-stream');
     if (!isStream) throw failures.notAnApiError(response.status, response.headers, connection);
     if (!reply.isFinished) throw failures.brokenOffError(connection);
@@ -65,25 +61,49 @@ export async function exchange(
   return reply.build(connection.modelId);
 }
 
-/** The base client leaves the SDK's other APIs, two thirds of its code, out of the bundle. */
-export function clientFor({ apiKey, address, headers }: Connection, onData: (bytes: number) => void): BaseAnthropic {
-  // The SDK adds the headers in this variable, which may be another program's credentials, unless they are unset.
-  const foreign = (process.env.ANTHROPIC_CUSTOM_HEADERS ?? '').split('\n').map((line) => line.replace(/:.*/s, ''));
-  const unset = Object.fromEntries(foreign.map((name) => [name.trim(), undefined]));
-  return new BaseAnthropic({
-    // Given none, the SDK would look for Anthropic's key, whoever the provider is.
-    apiKey: apiKey ?? 'none',
-    authToken: null,
-    baseURL: address,
-    // The SDK sends the key as a bearer token, which older gateways do not read.
-    defaultHeaders: { ...unset, 'x-api-key': apiKey ?? 'none', ...headers },
-    fetch: httpFetch(onData),
-    maxRetries: 0,
-    timeout: LONGEST_TIMER_MS,
-    streamIdleTimeout: null,
-    logLevel: 'off',
-    openTelemetry: false,
-  });
+async function post(
+  body: MessageCreateParamsStreaming,
+  connection: Connection,
+  watch: ReturnType<typeof watchOver>,
+): Promise<HttpReply> {
+  const key = connection.apiKey ?? 'none';
+  const headers = {
+    accept: 'application/json',
+    'content-type': 'application/json',
+    'user-agent': `Anthropic/JS ${VERSION}`,
+    'anthropic-version': API_VERSION,
+    authorization: `Bearer ${key}`,
+    // Older gateways do not read a bearer token.
+    'x-api-key': key,
+    ...connection.headers,
+    ...(body.speed && FAST_BETA),
+  };
+  const request = { method: 'POST', headers, body: JSON.stringify(body), signal: watch.signal };
+  const response = await httpRequest(new URL(`${connection.address}/v1/messages`), request, watch.onData).catch(
+    (cause: Error) => Promise.reject(new APIConnectionError({ cause })),
+  );
+  if (response.status >= 200 && response.status < 300) return response;
+  const pieces: Buffer[] = [];
+  try {
+    for await (const piece of response.body) pieces.push(piece);
+  } catch {
+    // The status says enough.
+  }
+  const text = Buffer.concat(pieces).toString();
+  throw APIError.generate(response.status, jsonIn(text), text, response.headers as Headers);
+}
+
+function streamError(data: string): APIError {
+  const body = jsonIn(data) as { error?: { type?: APIError['type'] } } | undefined;
+  return new APIError(undefined, body, data, undefined, body?.error?.type);
+}
+
+function jsonIn(text: string): object | undefined {
+  try {
+    return JSON.parse(text) as object;
+  } catch {
+    return undefined;
+  }
 }
 
 export function explain(error: unknown, connection: Connection): unknown {
