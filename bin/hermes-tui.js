@@ -1,2 +1,3 @@
 #!/usr/bin/env node
-import '../dist/main.js';
+// CommonJS, by the package.json beside it: Node's loader of ES modules would delay the first frame.
+require('../dist/main.cjs');

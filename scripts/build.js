@@ -26,36 +26,94 @@ const withoutUnusedWidgets = {
   },
 };
 
-rmSync(join(root, 'dist'), { recursive: true, force: true });
-const { metafile } = await build({
-  ...common,
-  metafile: true,
-  entryPoints: {
-    main: 'lib/cli/main.ts',
-    engine: 'lib/cli/engine-main.ts',
-    'html-worker': 'lib/engine/tools/web/html-worker.ts',
-    'plugin-host': 'lib/cli/plugin-host-main.ts',
-    plugin: 'lib/engine/plugins/api.ts',
-    'screen-settings-worker': 'lib/config/screen-settings-worker.ts',
+// It finds its binary from its own place, and Node 20 cannot `require` it.
+const ripgrepInPlace = {
+  name: 'ripgrep-in-place',
+  setup(bundler) {
+    bundler.onLoad({ filter: /@vscode\/ripgrep\/.*\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace('import.meta.url', "BUNDLE_REQUIRE.resolve('@vscode/ripgrep')"),
+    }));
   },
+};
+
+const bundled = {
+  ...common,
   outdir: 'dist',
   bundle: true,
-  splitting: true,
   minifyWhitespace: true,
   minifySyntax: true,
-  // The first two find binaries beside their own files; neo-blessed names the rest but never loads them here.
-  external: ['node-pty', '@vscode/ripgrep', 'term.js', 'pty.js', 'blessed/lib/colors'],
-  plugins: [withoutUnusedWidgets],
-  banner: {
-    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
-  },
-});
+  legalComments: 'external',
+  // The first finds binaries beside its own files; neo-blessed names the rest but never loads them here.
+  external: ['node-pty', 'term.js', 'pty.js', 'blessed/lib/colors'],
+};
+
+// The two processes are one function each, which lib/cli/launch.ts runs. A lazy import in there still runs late.
+const PROCESSES = { main: 'lib/cli/main.ts', engine: 'lib/cli/engine-main.ts' };
+const buildProcesses = () =>
+  build({
+    ...bundled,
+    entryPoints: PROCESSES,
+    entryNames: '[name].bundle',
+    format: 'cjs',
+    write: false,
+    metafile: true,
+    supported: { 'dynamic-import': false },
+    define: { ...common.define, 'import.meta.url': 'BUNDLE_URL', BUNDLE_REQUIRE: 'require' },
+    plugins: [withoutUnusedWidgets, ripgrepInPlace],
+    banner: { js: '(function(require,BUNDLE_URL,KEEP_COMPILED_CODE){"use strict";' },
+    footer: { js: '})' },
+  });
+
+const buildLauncher = (name) =>
+  build({
+    ...bundled,
+    stdin: {
+      contents: `import { launch } from './lib/cli/launch.ts'; launch(__dirname, '${name}');`,
+      resolveDir: root,
+    },
+    format: 'cjs',
+    outdir: undefined,
+    outfile: `dist/${name}.cjs`,
+  });
+
+const buildModules = () =>
+  build({
+    ...bundled,
+    entryPoints: {
+      'html-worker': 'lib/engine/tools/web/html-worker.ts',
+      'plugin-host': 'lib/cli/plugin-host-main.ts',
+      plugin: 'lib/engine/plugins/api.ts',
+      'screen-settings-worker': 'lib/config/screen-settings-worker.ts',
+    },
+    splitting: true,
+    banner: {
+      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    },
+  });
+
+// esbuild leaves regular expressions as they are, and one wide character doubles the memory that a source takes.
+const toAscii = (text) =>
+  text.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+rmSync(join(root, 'dist'), { recursive: true, force: true });
+const [{ outputFiles, metafile }] = await Promise.all([
+  buildProcesses(),
+  buildModules(),
+  ...Object.keys(PROCESSES).map(buildLauncher),
+]);
+for (const { path, text } of outputFiles) writeFileSync(path, path.endsWith('.js') ? toAscii(text) : text);
 
 copyFileSync(join(root, 'lib/engine/plugins/api.ts'), join(root, 'dist/plugin.d.ts'));
 
 if (process.argv.includes('--tests')) {
   const modules = readdirSync(join(root, 'lib'), { recursive: true }).filter((name) => /(?<!\.d)\.ts$/.test(name));
   rmSync(join(root, '.build'), { recursive: true, force: true });
-  await build({ ...common, entryPoints: modules.map((name) => join('lib', name)), outbase: 'lib', outdir: '.build' });
+  await build({
+    ...common,
+    entryPoints: modules.map((name) => join('lib', name)),
+    outbase: 'lib',
+    outdir: '.build',
+    define: { ...common.define, KEEP_COMPILED_CODE: 'Function.prototype' },
+  });
   writeFileSync(join(root, '.build/bundle.json'), JSON.stringify(metafile));
 }

@@ -22,7 +22,7 @@ if (installed() < modified('package-lock.json') || !modified('node_modules/esbui
 const sources = readdirSync(join(root, 'lib'), { recursive: true }).map((name) => join('lib', name));
 const newest = Math.max(installed(), ...['package.json', 'scripts/build.js', ...sources].map(modified));
 const forTests = process.argv.includes('--tests');
-if (forTests || modified('dist/main.js') < newest) {
+if (forTests || modified('dist/main.cjs') < newest) {
   run(process.execPath, 'scripts/build.js', ...(forTests ? ['--tests'] : []));
 }
 

@@ -54,6 +54,7 @@ export async function chat(options: ChatOptions): Promise<number> {
       attachments,
       input,
       logError,
+      onTurnEnd: KEEP_COMPILED_CODE,
     });
   }
 

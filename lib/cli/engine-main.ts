@@ -5,15 +5,19 @@ import { makeHost, nextEndingSignal, shutDown } from './engine.js';
 
 const CLIENT_DESCRIPTOR = 3;
 
-const demo = process.argv.includes('--demo') ? (await import('./demo.js')).setUpDemo() : undefined;
-const host = makeHost('private', demo);
-const deserted = new Promise<void>((resolve) => host.on('change', () => host.isDeserted && resolve()));
-void serve(new Socket({ fd: CLIENT_DESCRIPTOR, allowHalfOpen: true }), host, { isOwner: true });
+void main();
 
-if (!demo) {
-  // Without a socket the session still works; it just cannot be joined.
-  host.listening = import('../engine/gateway/listen.js').then(({ listen }) => listen(host));
-  host.listening.catch((error: unknown) => host.services.debugLog('Cannot listen', error));
+async function main(): Promise<void> {
+  const demo = process.argv.includes('--demo') ? (await import('./demo.js')).setUpDemo() : undefined;
+  const host = makeHost('private', demo);
+  const deserted = new Promise<void>((resolve) => host.on('change', () => host.isDeserted && resolve()));
+  void serve(new Socket({ fd: CLIENT_DESCRIPTOR, allowHalfOpen: true }), host, { isOwner: true });
+
+  if (!demo) {
+    // Without a socket the session still works; it just cannot be joined.
+    host.listening = import('../engine/gateway/listen.js').then(({ listen }) => listen(host));
+    host.listening.catch((error: unknown) => host.services.debugLog('Cannot listen', error));
+  }
+  await Promise.race([deserted, nextEndingSignal()]);
+  await shutDown(host);
 }
-await Promise.race([deserted, nextEndingSignal()]);
-await shutDown(host);

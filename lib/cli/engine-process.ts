@@ -14,7 +14,7 @@ export function localEngines(flags: EngineFlags): EngineSource {
 
 /** The engine gets a process session of its own and no terminal on any descriptor, so it cannot touch the keyboard. */
 function startEngine({ demo }: EngineFlags): EngineHandle {
-  const script = fileURLToPath(new URL('engine.js', import.meta.url));
+  const script = fileURLToPath(new URL('engine.cjs', import.meta.url));
   const flags = demo ? ['--demo'] : [];
   const child = spawn(process.execPath, [script, ...flags], {
     detached: true,

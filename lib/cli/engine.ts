@@ -4,6 +4,7 @@ import { format } from 'node:util';
 import { Config } from '../config/config.js';
 import { findHome } from '../config/home.js';
 import { openLog } from '../config/log.js';
+import type { Extension } from '../engine/agent/extension.js';
 import { checkRules } from '../engine/agent/gather-rules.js';
 import { Scheduler } from '../engine/automation/cron/scheduler.js';
 import { Automation, type Sessions } from '../engine/automation/sessions.js';
@@ -16,6 +17,13 @@ import { extensionsFor } from './extensions.js';
 const SHUTDOWN_PATIENCE_MS = 2500;
 
 const schedulers = new WeakMap<Host, Scheduler>();
+
+const CODE_KEEPER: Extension = {
+  hook({ name }) {
+    if (name === 'post_llm_call') KEEP_COMPILED_CODE();
+    return Promise.resolve({});
+  },
+};
 
 export function makeHost(kind: Host['kind'], demo?: ReturnType<typeof setUpDemo>): Host {
   const home = demo?.home ?? findHome();
@@ -42,7 +50,11 @@ export function makeHost(kind: Host['kind'], demo?: ReturnType<typeof setUpDemo>
   const host: Host = new Host(
     kind,
     { config, debugLog, demoModel: demo?.model },
-    (session) => [...extensionsFor(session, scheduler), new Automation(sessions)],
+    (session) => [
+      ...extensionsFor(session, scheduler),
+      new Automation(sessions),
+      ...(kind === 'private' ? [CODE_KEEPER] : []),
+    ],
     demo?.project ?? startFolder(),
   );
   const scheduler: Scheduler = new Scheduler(host.services, sessions, host);

@@ -11,20 +11,23 @@ import { buildProgram } from './program.js';
 import { UsageError } from './usage-error.js';
 
 surviveDeadTerminal();
+void main();
 
-let exitCode: number = EXIT.success;
-try {
-  await buildProgram(chat, (code) => (exitCode = code)).parseAsync();
-} catch (error) {
-  // Commander also throws after printing help or the version.
-  if (!(error instanceof CommanderError && error.exitCode === 0)) {
-    process.stderr.write(`hermes-tui: ${oneLine(await explain(error))}\n`);
-    exitCode = EXIT.failed;
+async function main(): Promise<void> {
+  let exitCode: number = EXIT.success;
+  try {
+    await buildProgram(chat, (code) => (exitCode = code)).parseAsync();
+  } catch (error) {
+    // Commander also throws after printing help or the version.
+    if (!(error instanceof CommanderError && error.exitCode === 0)) {
+      process.stderr.write(`hermes-tui: ${oneLine(await explain(error))}\n`);
+      exitCode = EXIT.failed;
+    }
   }
+  // Writes to a pipe can still be under way, and exiting would cut them short.
+  process.stdout.on('error', () => process.exit(exitCode));
+  process.stdout.write('', () => process.exit(exitCode));
 }
-// Writes to a pipe can still be under way, and exiting would cut them short.
-process.stdout.on('error', () => process.exit(exitCode));
-process.stdout.write('', () => process.exit(exitCode));
 
 async function explain(error: unknown): Promise<string> {
   if (error instanceof UsageError || error instanceof ConfigError || error instanceof RequestError)

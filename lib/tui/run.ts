@@ -36,6 +36,7 @@ export interface ScreenOptions {
   input: ReadStream;
   /** Writes details to the redacted log, and resolves with its path. */
   logError(error: unknown): Promise<string>;
+  onTurnEnd?(): void;
 }
 
 type Ending =
@@ -61,7 +62,10 @@ class App {
   private saving: Promise<unknown> = Promise.resolve();
   private readonly home = findHome();
   private readonly settings = new ScreenSettingsSource(this.home);
-  private readonly keeper = new Keeper(this.home, (event) => this.loop.post(event));
+  private readonly keeper = new Keeper(this.home, (event) => {
+    this.loop.post(event);
+    if (event.type === 'event' && event.event.type === 'message.complete') this.options.onTurnEnd?.();
+  });
   /** Set while it has the terminal. */
   private editor: Editor | undefined;
   private engine: EngineRequests | undefined;

@@ -7,7 +7,7 @@ import { EVENTS } from '#lib/protocol/events.js';
 import { METHODS } from '#lib/protocol/methods.js';
 import { until } from './wait.js';
 
-const ENGINE = fileURLToPath(new URL('../../dist/engine.js', import.meta.url));
+const ENGINE = fileURLToPath(new URL('../../dist/engine.cjs', import.meta.url));
 
 export function spawnEngine(t, world) {
   const stdio = ['ignore', 'ignore', 'ignore', 'pipe'];

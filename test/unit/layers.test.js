@@ -4,7 +4,6 @@ import { fileURLToPath } from 'node:url';
 import t from 'tap';
 
 const LIB = fileURLToPath(new URL('../../lib', import.meta.url));
-const DIST = fileURLToPath(new URL('../../dist', import.meta.url));
 
 // Within a wing, a folder imports only from those after it.
 const SHARED = ['config', 'protocol', 'text'];
@@ -58,22 +57,40 @@ t.test('engine code cannot touch the terminal', async (t) => {
   );
 });
 
-t.test('the client never loads an SDK or the engine', async (t) => {
-  const { outputs } = JSON.parse(readFileSync(join(DIST, '../.build/bundle.json'), 'utf8'));
-  const isClient = ([, { entryPoint }]) => /^lib\/(cli\/main|tui|headless)/.test(entryPoint);
-  const reached = new Set(
-    Object.entries(outputs)
-      .filter(isClient)
-      .map(([chunk]) => chunk),
-  );
-  for (const chunk of reached) {
-    for (const { path, kind, external } of outputs[chunk].imports)
+const { inputs, outputs } = JSON.parse(readFileSync(join(LIB, '../.build/bundle.json'), 'utf8'));
+
+/** The modules of a bundle that run when these do: all but the lazily imported. */
+function loadedWith(bundle, roots) {
+  const reached = new Set(roots);
+  for (const module of reached) {
+    for (const { path, kind, external } of inputs[module].imports)
       if (!external && kind !== 'dynamic-import') reached.add(path);
   }
-  const modules = [...reached].flatMap((chunk) => Object.keys(outputs[chunk].inputs));
+  return [...reached].filter((path) => outputs[`dist/${bundle}.bundle.js`].inputs[path]?.bytesInOutput > 0);
+}
+
+const packagesOf = (modules) =>
+  [...new Set(modules.flatMap((path) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []))].sort((a, b) =>
+    a.localeCompare(b),
+  );
+
+t.test('the client never loads an SDK or the engine', async (t) => {
+  const clients = Object.keys(inputs).filter((path) => /^lib\/(cli\/main|tui|headless)/.test(path));
+  const modules = loadedWith('main', clients);
   t.ok(modules.some((path) => path.includes('neo-blessed')));
   t.same(
     modules.filter((path) => /lib\/engine\/|\/sdk\//.test(path)),
     [],
   );
+});
+
+t.test('little is loaded before the first frame', async (t) => {
+  const modules = loadedWith('main', ['lib/cli/main.ts', 'lib/tui/run.ts']);
+  const bytes = modules.reduce((sum, path) => sum + outputs['dist/main.bundle.js'].inputs[path].bytesInOutput, 0);
+  t.same(packagesOf(modules), ['commander', 'fast-string-truncated-width', 'fast-string-width', 'neo-blessed']);
+  t.ok(bytes < 600_000, `${bytes} bytes of code`);
+});
+
+t.test('an engine starts with no library but zod', async (t) => {
+  t.same(packagesOf(loadedWith('engine', ['lib/cli/engine-main.ts'])), ['zod']);
 });
