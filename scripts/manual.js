@@ -6,7 +6,9 @@ import { SETTINGS } from '#lib/config/settings.js';
 import { COMMAND_FAMILIES } from '#lib/protocol/commands.js';
 import { KEY_CONTEXT_TITLES, KEYS } from '#lib/tui/keymap.js';
 
-export const PAGES = ['hermes-tui.1'].map((name) => fileURLToPath(new URL(`../man/${name}`, import.meta.url)));
+export const PAGES = ['hermes-tui.1', 'hermes-tui-config.5'].map((name) =>
+  fileURLToPath(new URL(`../man/${name}`, import.meta.url)),
+);
 
 const LINE_LENGTH = 78;
 

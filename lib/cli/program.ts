@@ -52,9 +52,9 @@ export function buildProgram(
   program.action(startChat);
   program.command('chat').description('the same as giving no command').action(startChat);
   program
-    .command('man')
-    .description('open the manual')
-    .action(async () => (await import('./man.js')).openManual());
+    .command('man [config]')
+    .description('open the manual, or the page on settings')
+    .action(async (topic?: string) => (await import('./man.js')).openManual(topic));
 
   program
     .command('attach [session]')
