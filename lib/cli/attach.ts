@@ -2,6 +2,7 @@ import type { SessionTarget } from '../client/session-link.js';
 import { runScreen } from '../tui/run.js';
 import { openKeyboard } from './chat.js';
 import { launchFolder } from './launch-folder.js';
+import { leaveWorktree } from './leave-worktree.js';
 import { enginesFor, startingWith } from './live-engines.js';
 import { logError } from './log-error.js';
 import { UsageError } from './usage-error.js';
@@ -33,6 +34,7 @@ export async function attach(session: string | undefined, options: AttachOptions
     plain: options.plain,
     input,
     logError,
+    onLeave: leaveWorktree,
   });
 }
 

@@ -6,6 +6,7 @@ import type { SessionTarget } from '../client/session-link.js';
 import type { ReasoningLevel } from '../protocol/tuning.js';
 import { localEngines } from './engine-process.js';
 import { launchFolder } from './launch-folder.js';
+import { leaveWorktree } from './leave-worktree.js';
 import { logError } from './log-error.js';
 import { UsageError } from './usage-error.js';
 
@@ -27,6 +28,7 @@ export interface ChatOptions {
   yolo?: boolean;
   acceptHooks?: boolean;
   ignoreRules?: boolean;
+  worktree?: boolean;
   demo?: boolean;
   plain?: boolean;
 }
@@ -43,6 +45,7 @@ export async function chat(options: ChatOptions): Promise<number> {
 
   const wantsOneShot = options.z !== undefined || options.quiet || options.oneshot || json;
   const input = wantsOneShot ? undefined : openKeyboard();
+  const tree = options.worktree && (input || prompt) && (await (await import('./worktree.js')).enterNewWorktree());
   if (input) {
     const { runScreen } = await import('../tui/run.js');
     return runScreen({
@@ -55,6 +58,7 @@ export async function chat(options: ChatOptions): Promise<number> {
       input,
       logError,
       onTurnEnd: KEEP_COMPILED_CODE,
+      onLeave: leaveWorktree,
     });
   }
 
@@ -69,10 +73,12 @@ export async function chat(options: ChatOptions): Promise<number> {
     prompt,
     attachments,
     json,
-  });
+  }).finally(() => tree && leaveWorktree(tree));
 }
 
-function refuseClashes({ z, query, resume, continue: latest, demo, model, provider }: ChatOptions): void {
+function refuseClashes({ z, query, resume, continue: latest, demo, model, provider, worktree }: ChatOptions): void {
+  if (worktree && (latest || resume || demo))
+    throw new UsageError('-w starts a new session; drop -c, -r and --demo, or resume and type /worktree new.');
   if (z !== undefined && query !== undefined) throw new UsageError('-z and -q both give the prompt; use one.');
   if (latest && resume !== undefined) throw new UsageError('-c and -r both choose the session; use one.');
   if (demo && (latest || resume || model || provider))

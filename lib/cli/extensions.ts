@@ -3,6 +3,8 @@ import type { Extension } from '../engine/agent/extension.js';
 import type { Session } from '../engine/agent/session.js';
 import { Cron, skillsNamedByJobs } from '../engine/automation/cron/extension.js';
 import type { Scheduler } from '../engine/automation/cron/scheduler.js';
+import { DispatchedCards } from '../engine/automation/kanban/extension.js';
+import { WorktreeClaim } from '../engine/automation/worktrees/claims.js';
 import { Learning } from '../engine/automation/learning/extension.js';
 import { Mcp } from '../engine/mcp/extension.js';
 import { Plugins } from '../engine/plugins/extension.js';
@@ -23,6 +25,8 @@ export const extensionsFor = (session: Session, scheduler: Scheduler): Extension
   webSearchFor(session),
   housekeepingFor(session),
   new BackgroundTasks(session),
+  new DispatchedCards(),
+  new WorktreeClaim(session),
   new Cron(session, scheduler),
   // Among commands of one name, the first wins.
   new QuickCommands(session),

@@ -29,6 +29,7 @@ export function buildProgram(
     .option('-t, --toolsets <names>', 'offer only these toolsets, parted by commas', names)
     .option('-s, --skills <names>', 'start with these skills or bundles loaded, parted by commas', names)
     .option('-p, --profile <name>', 'use this profile')
+    .option('-w, --worktree', 'start in a new git worktree of this repository')
     .option('--yolo', 'run tools without asking')
     .option('--ignore-rules', 'leave out context files, SOUL.md and memory')
     .option('--accept-hooks', 'run shell hooks without asking for consent')
@@ -104,6 +105,11 @@ export function buildProgram(
       exitWith(await (await import('./slash-worker.js')).slashWorker(command.optsWithGlobals(), watchdog));
     });
   addHomeCommands(program, count);
+  program
+    .command('kanban [words...]')
+    .description('keep a board of cards, and run them; "kanban help" lists the verbs')
+    .allowUnknownOption()
+    .action(async (words: string[]) => exitWith(await (await import('./kanban.js')).kanban(words, program.opts())));
   addCronCommands(program, exitWith);
 
   const approvals = program.command('approvals').description('explain and review decisions');

@@ -1,5 +1,6 @@
 // The one table of slash commands, a file for each family. Help, dispatch and the man page derive from it.
 import { APPROVAL_COMMANDS } from './commands/approvals.js';
+import { BOARD_COMMANDS } from './commands/board.js';
 import { CHANGE_COMMANDS } from './commands/changes.js';
 import { CONTEXT_COMMANDS } from './commands/context.js';
 import { CRON_COMMANDS } from './commands/cron.js';
@@ -22,6 +23,7 @@ export const COMMAND_FAMILIES = {
   Tools: TOOL_COMMANDS,
   'Skills and learning': SKILL_COMMANDS,
   Scheduling: CRON_COMMANDS,
+  Board: BOARD_COMMANDS,
   Changes: CHANGE_COMMANDS,
   Display: DISPLAY_COMMANDS,
   Housekeeping: HOUSEKEEPING_COMMANDS,

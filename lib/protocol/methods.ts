@@ -120,6 +120,11 @@ export const METHODS = {
   /** The last few messages of a stored session, shortened. */
   'session.preview': { params: inSession, result: z.object({ messages: z.array(TextItem) }) },
   'session.rename': { params: inSession.extend({ title: z.string() }), result: z.object({ title: z.string() }) },
+  /** What /worktree does. After `new`, the conversation goes on in the session `switch_to`. */
+  'session.worktree': {
+    params: inSession.extend({ arg: z.string() }),
+    result: z.object({ output: z.string(), switch_to: z.string().optional() }),
+  },
   'session.delete': { params: inSession, result: z.object({}) },
   'session.export': {
     params: inSession.extend({ format: z.enum(TRANSCRIPT_FORMATS), redact: z.boolean().optional() }),

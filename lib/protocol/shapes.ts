@@ -269,11 +269,20 @@ export const Picker = z.object({
 });
 export type Picker = z.infer<typeof Picker>;
 
+export const BoardView = z.object({
+  name: z.string(),
+  columns: z.array(
+    z.object({ state: z.string(), cards: z.array(z.object({ id: z.string(), title: z.string(), note: z.string() })) }),
+  ),
+});
+export type BoardView = z.infer<typeof BoardView>;
+
 const Output = z.object({
   type: z.literal('exec'),
   output: z.string(),
   format: z.literal('diff').optional(),
   picker: Picker.optional(),
+  board: BoardView.optional(),
   /** A session that the client should move to. */
   switch_to: z.string().optional(),
   /** The shares of the model's window, for a client that can draw them. */

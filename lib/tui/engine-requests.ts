@@ -20,6 +20,7 @@ const IN_ORDER: readonly Effect['type'][] = [
   'new_session',
   'observe',
   'resume',
+  'worktree',
   'detach',
   'set_mode',
 ];
@@ -118,6 +119,11 @@ export class EngineRequests {
       }
       case 'dictate':
         return (await this.localWork()).dictate();
+      case 'worktree': {
+        const { output, switch_to } = await link.request('session.worktree', { arg: effect.arg });
+        if (switch_to) await link.resume(switch_to);
+        return this.report({ type: 'command_output', line: effect.line, output });
+      }
       case 'save': {
         const { saveTranscript } = await import('./save-transcript.js');
         return this.report({

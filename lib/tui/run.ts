@@ -34,6 +34,8 @@ export interface ScreenOptions {
   attachments?: Attachment[];
   /** Stdin, or /dev/tty when stdin was a pipe. */
   input: ReadStream;
+  /** Told the workspace that was left, if it is on this machine. */
+  onLeave?(cwd: string): Promise<void>;
   /** Writes details to the redacted log, and resolves with its path. */
   logError(error: unknown): Promise<string>;
   onTurnEnd?(): void;
@@ -243,7 +245,11 @@ class App {
     const isSsh = remoteHost ?? process.env.SSH_CONNECTION ?? process.env.SSH_TTY;
     this.closeEngine(isHangUp ? (isSsh ? 'ssh' : 'local') : undefined);
     const kept = this.keeper.close(this.loop.state);
-    void Promise.all([this.explain(ending), this.saving, kept, this.enginesClosed]).then(([code]) => this.exit(code));
+    const cwd = this.loop.state.session?.info.cwd;
+    const left = cwd && !remoteHost ? this.options.onLeave?.(cwd) : undefined;
+    void Promise.all([this.explain(ending), left, this.saving, kept, this.enginesClosed]).then(([code]) =>
+      this.exit(code),
+    );
   }
 
   /** Says what went wrong, if anything did, and gives the exit code. */

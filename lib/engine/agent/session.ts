@@ -57,6 +57,7 @@ export class Session implements SessionScope {
   readonly meter = new Meter(this);
   readonly compactor = new Compactor(this);
   onStateChange = () => {};
+  lastTurnEnd: TurnEnd | undefined;
   /** How each queued or running input was submitted, by admission id. */
   private readonly manners = new Map<string, SubmitOptions>();
   private readonly notesForModel: string[] = [];
@@ -334,6 +335,7 @@ export class Session implements SessionScope {
       await hookTurnStart(this, input.text, this.inbox.generation === 1, signal);
     };
     const end = await runTurn(this, this.model, signal, prepare);
+    this.lastTurnEnd = end;
     this.model.endTurn();
     await hookTurnEnd(this, input.text, end, signal);
     await this.checkpoints.afterTurn(signal);

@@ -35,6 +35,7 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
   'session.export': [READ],
   'session.ready': [READ],
   'session.rename': [CONTROL],
+  'session.worktree': [CONTROL, 'session:create'],
   'session.delete': [CONTROL],
   'session.events.since': [READ],
   'session.close': [],
@@ -69,4 +70,10 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
 };
 
 /** New work, which a draining engine refuses. Answers and interrupts help it to finish. */
-export const STARTS_WORK: Method[] = ['session.create', 'session.mutate', 'prompt.submit', 'shell.exec'];
+export const STARTS_WORK: Method[] = [
+  'session.create',
+  'session.mutate',
+  'session.worktree',
+  'prompt.submit',
+  'shell.exec',
+];

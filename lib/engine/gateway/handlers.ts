@@ -35,6 +35,8 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   'session.list': async (params, { host }, reply) => reply((await archive()).list(host, params)),
   'session.preview': async (params, { host }, reply) => reply((await archive()).preview(host, params)),
   'session.rename': async (params, { host }, reply) => reply(await (await archive()).rename(host, params)),
+  'session.worktree': async ({ session_id, arg }, peer, reply) =>
+    reply(await (await import('../commands/worktree.js')).worktree(peer.session(session_id), arg)),
   'session.delete': async (params, { host }, reply) => reply(await (await archive()).remove(host, params)),
   'session.export': ({ session_id, format, redact }, peer, reply) => {
     const { feed, log } = peer.caller(session_id).session;

@@ -102,10 +102,15 @@ export class SessionLog {
   }
 
   /** Stores the conversation as it stands as a session of its own, and returns that one's id. */
-  copyTo(title: string): string {
-    const copy = SessionLog.create(this.folder, { ...this.header, title });
+  copyTo(title: string, move?: { cwd: string; note: string }): string {
+    const copy = SessionLog.create(this.folder, { ...this.header, title, cwd: move?.cwd ?? this.header.cwd });
     const kept = this.branch.filter(({ type }) => !NOT_COPIED.has(type));
     copy.unwritten = kept.map((entry, index) => ({ ...entry, parent: kept[index - 1]?.id ?? null }));
+    if (move) {
+      copy.branch = [...copy.unwritten];
+      copy.append({ type: 'cwd', path: move.cwd });
+      copy.append({ type: 'note', text: move.note });
+    }
     try {
       copy.store();
     } finally {

@@ -1,9 +1,11 @@
 // Where the answer to a command goes.
 import { parseInvocation } from '../../protocol/commands.js';
 import { describeKeys } from '../keymap.js';
+import { boardLines } from '../views/board.js';
 import { chartLines } from '../views/chart.js';
 import { diffLines, reportLines } from '../views/documents.js';
 import { layOut } from '../views/layout.js';
+import { CHROME } from '../views/pane.js';
 import { isKeyboardFree, openOverlay } from './overlay.js';
 import { openPager } from './pager.js';
 import { pickerOf, type Option } from './picker.js';
@@ -15,6 +17,7 @@ export function showReport(state: State, report: Extract<ScreenEvent, { type: 'c
   const { command, arg } = parseInvocation(line);
   const output = command?.name === 'help' && !arg ? `${report.output.trimEnd()}\n\n${describeKeys()}` : report.output;
   if (!isKeyboardFree(state)) return showCommandOutput(state, line, output, format);
+  if (report.board) return openPager(state, line, boardLines(report.board, state.size.columns - CHROME.width));
   if (chart?.length) return openPager(state, line, chartLines(output, chart));
   if (picker?.options.length) {
     const options = picker.options.map(({ command, ...rest }): Option => ({

@@ -170,6 +170,7 @@ export type Effect =
   | { type: 'observe'; name: string; arg: string }
   | { type: 'run_local'; line: string; name: LocalCommand; arg: string }
   | { type: 'dictate' }
+  | { type: 'worktree'; line: string; arg: string }
   | { type: 'save'; line: string; arg: string }
   | { type: 'interrupt' }
   | { type: 'stop'; line: string }
