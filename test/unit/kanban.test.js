@@ -132,7 +132,7 @@ t.test('the columns fit any width', async (t) => {
       rows
         .flat()
         .flatMap(([text, style]) => (style === 'accent' && text.trim()) || [])
-        .sort(),
+        .sort((a, b) => a.localeCompare(b)),
       ['t1', 't2', 't3'],
     );
   }

@@ -10,7 +10,7 @@ export interface Asker {
   cwd: string;
   /** How they spell the command, for examples. */
   prefix: string;
-  warn(message: string): void;
+  warn: (message: string) => void;
   /** Starts cards, and says what it did. */
   dispatch(board: Board, order: Order): Promise<string>;
 }
