@@ -8,11 +8,12 @@ import type { Extension } from '../engine/agent/extension.js';
 import { checkRules } from '../engine/agent/gather-rules.js';
 import { Scheduler } from '../engine/automation/cron/scheduler.js';
 import { Automation, type Sessions } from '../engine/automation/sessions.js';
+import { StandingWork } from '../engine/automation/standing/extension.js';
 import { endAllChildren } from '../engine/exec/children.js';
 import { Host } from '../engine/gateway/host.js';
 import { ENDING_SIGNALS, EXIT } from '../protocol/exit-codes.js';
 import type { setUpDemo } from './demo.js';
-import { extensionsFor } from './extensions.js';
+import { extensionsFor, surroundingsOf } from './extensions.js';
 
 const SHUTDOWN_PATIENCE_MS = 2500;
 
@@ -53,6 +54,7 @@ export function makeHost(kind: Host['kind'], demo?: ReturnType<typeof setUpDemo>
     (session) => [
       ...extensionsFor(session, scheduler),
       new Automation(sessions),
+      new StandingWork(session, surroundingsOf(session, host)),
       ...(kind === 'private' ? [CODE_KEEPER] : []),
     ],
     demo?.project ?? startFolder(),

@@ -6,6 +6,9 @@ import type { Scheduler } from '../engine/automation/cron/scheduler.js';
 import { DispatchedCards } from '../engine/automation/kanban/extension.js';
 import { WorktreeClaim } from '../engine/automation/worktrees/claims.js';
 import { Learning } from '../engine/automation/learning/extension.js';
+import type { Surroundings } from '../engine/automation/standing/extension.js';
+import { runCommand } from '../engine/commands/dispatch.js';
+import type { Host } from '../engine/gateway/host.js';
 import { Mcp } from '../engine/mcp/extension.js';
 import { Plugins } from '../engine/plugins/extension.js';
 import { housekeepingFor } from '../engine/automation/housekeeping/extension.js';
@@ -35,3 +38,15 @@ export const extensionsFor = (session: Session, scheduler: Scheduler): Extension
   new Learning(session, { namedByJobs: () => skillsNamedByJobs(session) }),
   new Mcp(session),
 ];
+
+/** What standing work needs of the layers above it. */
+export function surroundingsOf(session: Session, host: Host): Surroundings {
+  return {
+    isDraining: () => host.isDraining,
+    runCommand: (line, capabilities) =>
+      runCommand(line, {
+        session,
+        caller: { capabilities, attends: false, isDraining: host.isDraining, engine: host },
+      }),
+  };
+}

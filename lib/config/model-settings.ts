@@ -61,6 +61,10 @@ export const Aliases = z.record(
   z.string(),
   z.preprocess((value) => (typeof value === 'string' ? { model: value } : value), WrittenSpec),
 );
+export const MoaPresets = z.record(
+  z.string(),
+  z.object({ reference_models: z.array(WrittenSpec).default([]), aggregator: WrittenSpec.optional() }),
+);
 // Hermes keeps plain switches beside the tasks.
 export const Auxiliary = z.record(
   z.string(),

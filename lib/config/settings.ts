@@ -266,6 +266,15 @@ export const SETTINGS = {
     fallback: 20,
     summary: 'Recent messages kept word for word, as far as they fit.',
   },
+  'goals.max_turns': { ...SIZE, fallback: 20, summary: 'Turns that a /goal may take before it pauses.' },
+  'loops.max_ticks': { ...CAP, fallback: 100, summary: 'Runs of a /loop before it pauses; 0 is unlimited.' },
+  'moa.default_preset': { ...TEXT, fallback: 'default', summary: 'The preset that /moa uses.' },
+  'moa.presets': {
+    schema: models.MoaPresets,
+    expects: 'names, each with a list of reference_models and an aggregator',
+    fallback: {},
+    summary: 'For /moa: by name, the reference_models that advise and the aggregator that acts.',
+  },
   'spending.cap_usd': {
     schema: DOLLARS,
     expects: 'a number of dollars, or 0 for no cap',

@@ -12,11 +12,13 @@ import { REPORT_COMMANDS } from './commands/reports.js';
 import { splitVerb } from './commands/row.js';
 import { SESSION_COMMANDS } from './commands/session.js';
 import { SKILL_COMMANDS } from './commands/skills.js';
+import { STANDING_COMMANDS } from './commands/standing.js';
 import { TOOL_COMMANDS } from './commands/tools.js';
 
 export const COMMAND_FAMILIES = {
   Session: SESSION_COMMANDS,
   'Beside the turn': QUEUE_COMMANDS,
+  'Standing work': STANDING_COMMANDS,
   Context: CONTEXT_COMMANDS,
   Model: MODEL_COMMANDS,
   Approvals: APPROVAL_COMMANDS,

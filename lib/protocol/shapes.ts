@@ -192,6 +192,20 @@ export const Todo = z.object({
 });
 export type Todo = z.infer<typeof Todo>;
 
+/** Work that goes on by itself. */
+export const StandingCard = z.object({
+  kind: z.enum(['goal', 'loop', 'heartbeat']),
+  state: z.enum(['active', 'waiting', 'paused']),
+  text: z.string(),
+  /** How much of its budget is used, or how often it runs. */
+  progress: z.string(),
+  /** What it is doing or waits for, or why it paused. */
+  detail: z.string().optional(),
+  /** Epoch milliseconds. */
+  next_at: z.number().optional(),
+});
+export type StandingCard = z.infer<typeof StandingCard>;
+
 export const SessionInfo = z.object({
   title: z.string(),
   model: z.string(),
@@ -221,6 +235,8 @@ export const SessionInfo = z.object({
   processes: z.array(ProcessInfo),
   /** The model's task list, in its order. */
   todos: z.array(Todo).optional(),
+  /** The goal, the loop and the heartbeat, if the session has had any. */
+  standing: z.array(StandingCard).optional(),
   /** A plugin's command is at work, which an interrupt would stop. */
   plugin_busy: z.boolean().optional(),
   /** The enabled MCP servers, if there are any. */

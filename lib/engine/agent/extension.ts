@@ -1,7 +1,8 @@
-import type { Directive, SessionInfo } from '../../protocol/shapes.js';
+import type { Directive, Input, SessionInfo } from '../../protocol/shapes.js';
 import type { HookAnswer, Occurrence } from './hook-event.js';
 import type { PromptSection } from './system-prompt.js';
 import type { OfferedTool } from './tool.js';
+import type { TurnEnd } from './turn.js';
 
 /** A slash command that is not built in. It may run during a turn, and yields its name to a built-in one. */
 export interface AddedCommand {
@@ -46,7 +47,13 @@ export interface Extension {
   /** A viewer has attached. */
   wake?(): void;
   /** Holds up the first request of a turn, so it must be bounded. */
-  beforeTurn?(signal: AbortSignal): Promise<void>;
+  beforeTurn?(signal: AbortSignal, input: Input): Promise<void>;
+  /** The turn is over, but the session is not yet free. */
+  afterTurn?(input: Input, end: TurnEnd): void;
+  /** An input has been queued behind a turn or a command, or is about to start. */
+  onInput?(): void;
+  /** Nothing runs and nothing is queued, unless an extension before this one has started something. */
+  onIdle?(): void;
   /** Keeps a detached session open between turns. */
   hasWork?(): boolean;
   /** Hears of the session's work, and of its subagents'. A rejection blocks the call that it was asked about. */

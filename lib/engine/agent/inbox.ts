@@ -6,6 +6,11 @@ import type { SessionLog } from '../store/session-log.js';
 
 const MAX_QUEUED = 100;
 
+/** Starts the id of an input that the program wrote by itself, which is never handed to the user as their draft. */
+export const INJECTED = 'injected-';
+
+export const isUsers = ({ input_id }: Input) => !input_id.startsWith(INJECTED);
+
 interface Admission {
   input: Input;
   attachments: StoredAttachment[] | undefined;
@@ -103,7 +108,7 @@ export class Inbox {
       case 'returned':
         for (const id of entry.admission_ids) {
           const admission = this.byAdmissionId.get(id);
-          if (admission) this.unsent.push(admission.input);
+          if (admission && isUsers(admission.input)) this.unsent.push(admission.input);
           if (admission?.receipt.status === 'queued') this.advance(id, { status: 'terminal', outcome: 'cancelled' });
         }
         break;

@@ -12,7 +12,7 @@ import type { AddedCommand, Extension } from './extension.js';
 import { Feed } from './feed.js';
 import { FirstStart } from './first-start.js';
 import { combine, type HookAnswer, type Occurrence } from './hook-event.js';
-import { Inbox } from './inbox.js';
+import { Inbox, isUsers } from './inbox.js';
 import { Meter } from './meter.js';
 import { ModelAccess } from './model-access.js';
 import { type Choices, Permissions } from './permissions.js';
@@ -198,6 +198,7 @@ export class Session implements SessionScope {
     });
     const isNew = this.inbox.queued.length > length;
     if (isNew) this.manners.set(admissionId, options);
+    if (isNew) for (const extension of this.extensions) extension.onInput?.();
     if (isNew && options.whenBusy === 'interrupt' && this.feed.turn) this.abortActivity();
     if (this.activity) this.publishState();
     else this.work();
@@ -254,6 +255,7 @@ export class Session implements SessionScope {
       this.activity = undefined;
       finish();
       this.work();
+      if (!this.activity && !this.lifetime.signal.aborted) for (const each of this.extensions) each.onIdle?.();
       if (!this.activity) this.publishState();
     }
   }
@@ -331,7 +333,7 @@ export class Session implements SessionScope {
     const prepare = async () => {
       // A checkpoint that a background task holds open would hide this turn's changes from /undo.
       await this.checkpoints.afterTurn(signal);
-      await Promise.all(this.extensions.map(async (extension) => extension.beforeTurn?.(signal)));
+      await Promise.all(this.extensions.map(async (extension) => extension.beforeTurn?.(signal, input)));
       await hookTurnStart(this, input.text, this.inbox.generation === 1, signal);
     };
     const end = await runTurn(this, this.model, signal, prepare);
@@ -349,6 +351,8 @@ export class Session implements SessionScope {
     this.feed.turn = undefined;
     this.feed.isTurnUnattended = false;
     if (this.notesForModel.length > 0) this.deliverNews();
+    for (const extension of this.extensions)
+      extension.afterTurn?.(input, signal.aborted ? { ...end, outcome: 'interrupted' } : end);
   }
 
   private windUp(input: Input, messageId: string, { outcome, reason, refused }: TurnEnd): void {
@@ -392,7 +396,11 @@ export class Session implements SessionScope {
     this.inbox.handBack(inputs);
     const claimed = inputs.filter((input) => this.manners.get(input.admission_id)?.hasSender?.());
     for (const { admission_id } of inputs) this.manners.delete(admission_id);
-    this.feed.emit({ type: 'prompt.returned', payload: { inputs, claimed: claimed.map((input) => input.input_id) } });
+    if (!inputs.some(isUsers)) return;
+    this.feed.emit({
+      type: 'prompt.returned',
+      payload: { inputs: inputs.filter(isUsers), claimed: claimed.map((input) => input.input_id) },
+    });
   }
 }
 

@@ -1,9 +1,11 @@
-import { type Message, ModelError } from '../models/model.js';
+import { type Message, type Model, ModelError } from '../models/model.js';
 import type { SessionScope } from './scope.js';
 
 export interface SideRequest {
   /** Picks the model, as `auxiliary.<task>`, and names the row in /usage. */
   task: string;
+  /** In place of the task's. */
+  model?: Model;
   system: string;
   messages: Message[];
   signal: AbortSignal;
@@ -12,9 +14,8 @@ export interface SideRequest {
 /** Asks a model outside the conversation; counted, and under the cap. Rejects unless the answer is whole and not empty. */
 export async function sideRequest(
   session: SessionScope,
-  { task, system, messages, signal }: SideRequest,
+  { task, model = session.model.forTask(task), system, messages, signal }: SideRequest,
 ): Promise<string> {
-  const model = session.model.forTask(task);
   await session.meter.admit(model.id, signal);
   const reply = await model.stream(
     { system, tools: [], messages },

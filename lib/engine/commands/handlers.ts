@@ -20,6 +20,7 @@ export const HANDLERS: Record<CommandName<'engine'>, CommandHandler> = {
   ...from(() => import('./skills/learning.js'), 'memory', 'refine', 'learn', 'init'),
   ...from(() => import('./skills/curator.js'), 'curator'),
   ...from(() => import('./kanban.js'), 'kanban'),
+  ...from(() => import('./standing/index.js'), 'goal', 'subgoal', 'loop', 'heartbeat', 'plan', 'moa'),
   ...from(() => import('./trust.js'), 'trust'),
   ...from(() => import('./egress.js'), 'egress'),
   ...from(() => import('./changes/index.js'), 'undo', 'rollback', 'diff'),

@@ -8,6 +8,7 @@ import { callDetail } from '../agent/call-detail.js';
 import type { Session } from '../agent/session.js';
 import { faultInToolsets } from '../agent/toolsets.js';
 import { runUserCommand } from '../agent/user-command.js';
+import { StandingWork } from '../automation/standing/extension.js';
 import { observeCommand, runCommand } from '../commands/dispatch.js';
 import type { SessionQuery } from '../store/find-session.js';
 import { detach } from './detach.js';
@@ -69,6 +70,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   },
   'session.stop': ({ session_id }, peer, reply) => {
     const session = peer.session(session_id);
+    session.extension(StandingWork).stop();
     session.interrupt();
     reply({ stopped: session.terminals.stopAll() + session.extension(BackgroundTasks).stop() });
   },

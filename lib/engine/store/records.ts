@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { Mode, NoticeItem, Todo, ToolItem, TurnOutcome } from '../../protocol/shapes.js';
 import { REASONING_LEVELS, SERVICE_TIERS } from '../../protocol/tuning.js';
 import { Image, ReplyBlock, Usage } from '../models/model.js';
+import { Standing } from './standing.js';
 
 export const FORMAT_VERSION = 1;
 
@@ -105,6 +106,8 @@ export const Entry = z.discriminatedUnion('type', [
   z.object({ ...linked, type: z.literal('topup'), usd: z.number() }),
   /** The whole task list from here on. */
   z.object({ ...linked, type: z.literal('todos'), todos: z.array(Todo) }),
+  /** The whole of the standing work from here on, on every branch. */
+  z.object({ ...linked, type: z.literal('standing'), work: Standing }),
   /** Files may change from here on. The checkpoint, if one could be taken, has this entry's id. */
   z.object({ ...linked, type: z.literal('checkpoint') }),
   z.object({ ...linked, type: z.literal('cwd'), path: z.string() }),

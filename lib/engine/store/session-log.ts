@@ -15,8 +15,16 @@ import {
 } from './records.js';
 import { readTitle, toTitle, writeTitle } from './titles.js';
 
-// They are about the queue, the spending and the files of the original, not about the conversation.
-const NOT_COPIED = new Set<Entry['type']>(['input', 'returned', 'requeued', 'usage', 'topup', 'checkpoint']);
+// They are about the queue, the spending, the files and the standing work of the original, not about the conversation.
+const NOT_COPIED = new Set<Entry['type']>([
+  'input',
+  'returned',
+  'requeued',
+  'usage',
+  'topup',
+  'checkpoint',
+  'standing',
+]);
 
 export const sessionFile = (folder: string, id: string) => join(folder, `${id}.jsonl`);
 

@@ -4,6 +4,7 @@ import { actionFor, keyFor } from '../keymap.js';
 import { callLines, lineOf, plainLines, sections, type Line } from '../views/documents.js';
 import { todoRow, type Section } from '../views/standing.js';
 import { selectedBlock, standingIds } from '../views/tool-log.js';
+import { cardText } from '../views/work-cards.js';
 import { moveOf } from './overlay-moves.js';
 import { closeOverlay, openOverlay, withOverlay } from './overlay.js';
 import { openPager } from './pager.js';
@@ -33,10 +34,12 @@ export function toggleToolLog(state: State): State {
 }
 
 function sectionPage({ session }: State, id: Section['id']): [title: string, lines: Line[]] {
-  const { todos = [], mcp = [], processes = [] } = session?.info ?? {};
+  const { todos = [], mcp = [], processes = [], standing = [] } = session?.info ?? {};
   switch (id) {
     case 'todos':
       return ['To do', todos.map((todo) => todoRow(todo, todos)).map(([lead, text]) => lineOf([text], [lead]))];
+    case 'work':
+      return ['Standing work', sections(standing.map((card) => [card.kind, plainLines(cardText(card))]))];
     case 'mcp':
       return ['MCP servers', mcp.flatMap(({ name, state }) => plainLines(`${name}: ${state.replace('_', ' ')}`))];
     case 'background':

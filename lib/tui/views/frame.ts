@@ -48,7 +48,10 @@ export function frameOf(state: State, clock: Clock): Frame {
   return {
     panes: isTooSmall(state.size)
       ? { status: tooSmallPane(state) }
-      : { ...withSelection(overlaid(state, panes), state.selection), status: statusPane(state, status, clock) },
+      : {
+          ...withSelection(overlaid(state, panes), state.selection),
+          status: statusPane(state, status, clock, tools !== undefined),
+        },
     title: [isApprovalPending(state) && 'approval pending', 'hermes-tui', folder].filter(Boolean).join(' · '),
   };
 }

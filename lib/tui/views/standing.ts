@@ -1,10 +1,11 @@
-// What stays at the end of the tool log: servers in trouble, background processes and the to-do list.
+// What stays at the end of the tool log: servers in trouble, background processes, standing work and the to-do list.
 import type { McpStatus, SessionInfo, Todo } from '../../protocol/shapes.js';
 import { oneLine } from '../../text/sanitize.js';
 import { clipRow, spread, type Row, type Span } from '../cells/row.js';
 import type { State } from '../state/state.js';
 import type { Style } from '../theme.js';
 import { processRows } from './call.js';
+import { cardRows } from './work-cards.js';
 
 const MAX_ENDED_PROCESSES = 2;
 const MAX_SERVERS = 4;
@@ -23,7 +24,7 @@ const TODO_LOOKS: Record<Todo['status'], [mark: Span, style: Style]> = {
 };
 
 export interface Section {
-  id: 'mcp' | 'background' | 'todos';
+  id: 'mcp' | 'background' | 'work' | 'todos';
   rows: Row[];
 }
 
@@ -88,6 +89,7 @@ export function standingSections({ session, size }: State, width: number): Secti
   const sections: Section[] = [
     { id: 'mcp', rows: serverRows(session.info, width) },
     { id: 'background', rows: backgroundRows(session.info, width) },
+    { id: 'work', rows: cardRows(session.info, width) },
     { id: 'todos', rows: todoRows(session.info, width, Math.max(3, size.rows >> 2)) },
   ];
   return sections.filter(({ rows }) => rows.length > 0);

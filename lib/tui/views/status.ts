@@ -8,6 +8,7 @@ import { isApprovalPending, type State } from '../state/state.js';
 import type { Style } from '../theme.js';
 import { shortenHome, type Pane, type Rect } from './pane.js';
 import { formatDuration, formatSeconds, spinner, type Clock } from './time.js';
+import { cardMarks } from './work-cards.js';
 
 const MIN_FOLDER_WIDTH = 8;
 const MIN_MODEL_WIDTH = 8;
@@ -42,7 +43,7 @@ function folder(path: string, width: number): Row {
   return [[`…${tail(path, length).replace(/^[^/]+(?=\/)/, '')}`, 'muted']];
 }
 
-function describe(state: State, info: SessionInfo, doing: Row, width: number): Row {
+function describe(state: State, info: SessionInfo, doing: Row, width: number, marks: Row): Row {
   const model: Row = info.demo
     ? [[width < 50 ? ' demo ' : ' scripted demo ', 'infoBadge']]
     : [[oneLine(info.model), 'plain']];
@@ -61,7 +62,10 @@ function describe(state: State, info: SessionInfo, doing: Row, width: number): R
   const modelWidth = available - rowWidth(policy) - SEPARATOR_WIDTH;
   const left = joinRows([modelWidth >= MIN_MODEL_WIDTH ? clipRow(model, modelWidth) : [], policy]);
   const cost: Row = info.cost_usd ? [[dollars(info.cost_usd), 'muted']] : [];
-  const right = joinFitting([doing, contextUsed(info), cost], width - rowWidth(left) - 1);
+  const right = joinFitting(
+    [doing, ...(marks.length > 0 ? [marks] : []), contextUsed(info), cost],
+    width - rowWidth(left) - 1,
+  );
   const place = state.remoteHost ? `${state.remoteHost}:${info.cwd}` : shortenHome(info.cwd, state.home);
   const roomAfter = (row: Row) => width - rowWidth(row) - rowWidth(right) - SEPARATOR_WIDTH - 2;
   const tuned = joinRows([model, tuning(info), policy]);
@@ -69,9 +73,10 @@ function describe(state: State, info: SessionInfo, doing: Row, width: number): R
   return spread(joinRows([start, folder(oneLine(place), roomAfter(start))]), right, width);
 }
 
-export function statusPane(state: State, rect: Rect, clock: Clock): Pane {
+export function statusPane(state: State, rect: Rect, clock: Clock, hasToolLog: boolean): Pane {
   const doing = activity(state, clock);
   const width = rect.width - 2;
-  const row = state.session ? describe(state, state.session.info, doing, width) : spread([], doing, width);
+  const marks = state.session && !hasToolLog ? cardMarks(state.session.info) : [];
+  const row = state.session ? describe(state, state.session.info, doing, width, marks) : spread([], doing, width);
   return { rect, rows: [[[' ', 'plain'], ...row]] };
 }

@@ -12,7 +12,7 @@ export interface Clock {
   after(ms: number, task: () => Promise<void>): () => void;
 }
 
-const REAL_CLOCK: Clock = {
+export const REAL_CLOCK: Clock = {
   now: () => Date.now(),
   after(ms, task) {
     const timer = setTimeout(() => void task(), ms).unref();

@@ -1,0 +1,39 @@
+import type { StandingCard } from '../../../protocol/shapes.js';
+import type { Standing } from '../../store/standing.js';
+import { formatInterval } from './intervals.js';
+import type { Desk, Worker } from './worker.js';
+
+const NOTE = '[A heartbeat that the user set. If nothing has changed since the last one, say so in one line.]';
+
+/** Only the next beat has a time, so however many are missed, one is sent. */
+export class HeartbeatWorker implements Worker {
+  dueAt: number | undefined;
+
+  constructor(private readonly desk: Desk) {}
+
+  get card(): StandingCard | undefined {
+    const { heartbeat } = this.desk.work;
+    if (!heartbeat) return undefined;
+    const progress = `every ${formatInterval(heartbeat.interval_ms)}`;
+    return { kind: 'heartbeat', state: 'active', text: heartbeat.prompt, progress, next_at: this.dueAt };
+  }
+
+  /** Sets or resumes it, with a whole interval to go. */
+  begin(heartbeat: NonNullable<Standing['heartbeat']>): void {
+    this.desk.work.heartbeat = { ...heartbeat, paused: undefined };
+    this.dueAt = this.desk.now() + heartbeat.interval_ms;
+  }
+
+  /** Also after each beat, or one that outlasts its interval would never leave the session idle. */
+  startClock(): void {
+    const { heartbeat } = this.desk.work;
+    if (heartbeat) this.dueAt ??= this.desk.now() + heartbeat.interval_ms;
+  }
+
+  step(): void {
+    const { heartbeat } = this.desk.work;
+    if (!heartbeat) return;
+    this.dueAt = undefined;
+    this.desk.inject('heartbeat', `${heartbeat.prompt}\n\n${NOTE}`, `Heartbeat: ${heartbeat.prompt}`);
+  }
+}
