@@ -22,7 +22,7 @@ export async function startModel() {
     const speak = { '/v1/messages': messages, '/v1/responses': responses }[incoming.url.split('?')[0]];
     if (!speak || incoming.method !== 'POST') return void response.writeHead(404).end('{}');
     const request = await json(incoming);
-    const blocks = request.tools?.length ? lastUserBlocks(request) : [];
+    const blocks = request.tools?.length || request.input ? lastUserBlocks(request) : [];
     const script =
       blocks.map(({ text }) => model.replies.get(text?.trim())).findLast(Boolean) ??
       (blocks.some(({ type }) => type === 'tool_result') ? model.afterTool : undefined);

@@ -61,7 +61,7 @@ class Screen {
 
   /** Resolves with the time of the output that made it so. */
   when(holds, what = holds.toString()) {
-    return new Promise((resolve, reject) => {
+    const seen = new Promise((resolve, reject) => {
       const timer = setTimeout(() => reject(new Error(`Never saw ${what}:\n${this.text}`)), PATIENCE_MS).unref();
       const look = (at) => {
         if (!holds(this.text)) return;
@@ -72,6 +72,9 @@ class Screen {
       this.#waits.add(look);
       look(performance.now());
     });
+    // A measure that has failed for another reason no longer waits for it.
+    seen.catch(() => {});
+    return seen;
   }
 
   shows(wanted) {
