@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -25,7 +25,10 @@ async function leaveRunning(t, world, leave, options) {
   await app.ask('long task');
   await app.sees('Working.');
   const { enginePid } = app;
-  t.teardown(() => isAlive(enginePid) && process.kill(enginePid));
+  t.teardown(async () => {
+    if (isAlive(enginePid)) spawnSync('kill', [String(enginePid)]);
+    await until(() => !isAlive(enginePid));
+  });
   await leave(app);
   await app.exited();
   pause.open();

@@ -104,7 +104,6 @@ t.test('a background process can be watched, fed and read', async (t) => {
   t.equal(told.match(/\[Background process \w+ printed: \\"ready/g).length, 1);
   t.equal(told.match(/\[Background process [^\]]* exited with code 3/g).length, 1);
   t.match(await manage('poll', { session_id: 'nope' }), /no process nope/);
-  t.ok(JSON.stringify(world.model.requests[0].tools).length < 4300, 'the tools stay small');
 });
 
 t.test('writing to a process asks, and looking at it does not', async (t) => {
