@@ -31,7 +31,10 @@ const ripgrepInPlace = {
   name: 'ripgrep-in-place',
   setup(bundler) {
     bundler.onLoad({ filter: /@vscode\/ripgrep\/.*\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace('import.meta.url', "BUNDLE_REQUIRE.resolve('@vscode/ripgrep')"),
+      contents: readFileSync(path, 'utf8').replace(
+        'import.meta.url',
+        "createRequire(BUNDLE_URL).resolve('@vscode/ripgrep')",
+      ),
     }));
   },
 };
@@ -58,7 +61,7 @@ const buildProcesses = () =>
     write: false,
     metafile: true,
     supported: { 'dynamic-import': false },
-    define: { ...common.define, 'import.meta.url': 'BUNDLE_URL', BUNDLE_REQUIRE: 'require' },
+    define: { ...common.define, 'import.meta.url': 'BUNDLE_URL' },
     plugins: [withoutUnusedWidgets, ripgrepInPlace],
     banner: { js: '(function(require,BUNDLE_URL,KEEP_COMPILED_CODE){"use strict";' },
     footer: { js: '})' },

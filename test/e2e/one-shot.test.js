@@ -21,6 +21,15 @@ t.test('-z prints only the final text', async (t) => {
   t.match(world.model.requests[0].model, /^claude-sonnet-/);
 });
 
+t.test('the bundle finds the ripgrep that it ships with', async (t) => {
+  const world = await makeWorld(t, {
+    files: { 'a.txt': 'needle' },
+    replies: [call('search_files', { pattern: 'needle' }), 'ok'],
+  });
+  await run({ ...world, env: { ...world.env, PATH: world.root } }, ['-z', 'go']);
+  t.match(world.model.results(), [{ text: /a\.txt/, isError: false }]);
+});
+
 t.test('-q without a terminal answers, and piped input joins the prompt', async (t) => {
   const world = await makeWorld(t, { replies: ['One.', 'Two.'] });
   t.match(await run(world, ['-q', 'Explain:'], { stdin: 'a log\n' }), { code: 0, stdout: 'One.\n' });

@@ -66,7 +66,9 @@ function usualHints(state: State): Row[] {
   if (state.dialog) return state.dialog.focus === 'dialog' ? [keyHint('switch-focus', 'write a message')] : [];
   if (shellCommandOf(state.draft) !== undefined) return [keyHint('submit', 'run'), keyHint('newline', 'new line')];
   if (isBusy(state)) {
-    const stepIn = state.transcript.live.some((call) => call.interactive) ? [keyHint('step-in', 'step in')] : [];
+    const stepIn = state.transcript.live.some((call) => call.interactive && !call.awaiting_input)
+      ? [keyHint('step-in', 'step in')]
+      : [];
     return [
       keyHint('interrupt', 'stop'),
       keyHint('submit', 'queue a message'),
