@@ -138,7 +138,11 @@ export interface ParsedSession {
 
 const Versioned = z.object({ type: z.literal('session'), version: z.number() });
 
+// Compiling the schema takes a few milliseconds, which only a long session repays.
+const LONG_SESSION_BYTES = 200_000;
+
 export function parseSession(bytes: Buffer): ParsedSession {
+  const schema = bytes.length > LONG_SESSION_BYTES ? z.compile(Entry) : Entry;
   const parsed: ParsedSession = { header: undefined, version: FORMAT_VERSION, entries: [], damaged: 0 };
   for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
     end = bytes.indexOf(0x0a, start);
@@ -146,22 +150,24 @@ export function parseSession(bytes: Buffer): ParsedSession {
     const line = bytes.toString('utf8', start, end);
     // A crash can leave a run of NULs where lines were, with a whole record on either side.
     const pieces = line.includes('\0') ? line.split(/\0+/) : [line];
-    const allIntact = pieces.map((piece) => !piece.trim() || takeRecord(parsed, piece)).every(Boolean);
+    const allIntact = pieces.map((piece) => !piece.trim() || takeRecord(parsed, piece, schema)).every(Boolean);
     if (!allIntact || pieces.length > 1) parsed.damaged++;
   }
   // A write that failed half-way is repeated whole, so an entry can stand twice.
-  parsed.entries = [...new Map(parsed.entries.map((entry) => [entry.id, entry])).values()];
+  const byId = new Map<string, Entry>();
+  for (const entry of parsed.entries) byId.set(entry.id, entry);
+  parsed.entries = [...byId.values()];
   return parsed;
 }
 
-function takeRecord(parsed: ParsedSession, json: string): boolean {
+function takeRecord(parsed: ParsedSession, json: string, schema: typeof Entry): boolean {
   let value: unknown;
   try {
     value = JSON.parse(json.trim());
   } catch {
     return false;
   }
-  const entry = Entry.safeParse(value).data;
+  const entry = schema.safeParse(value).data;
   if (entry) {
     parsed.entries.push(entry);
     return true;
@@ -174,13 +180,15 @@ function takeRecord(parsed: ParsedSession, json: string): boolean {
 
 /** The line of ancestors of the last entry, oldest first. Where a parent was lost, the entry before stands in. */
 export function currentBranch<Link extends Pick<Entry, 'id' | 'parent'>>(entries: Link[]): Link[] {
-  const positions = new Map(entries.map((entry, position) => [entry.id, position]));
+  let positions: Map<string, number> | undefined;
+  const positionOf = (id: string) => (positions ??= new Map(entries.map((entry, at) => [entry.id, at]))).get(id);
   const branch: Link[] = [];
   let position = entries.length - 1;
   for (let entry = entries[position]; entry; entry = entries[position]) {
     branch.push(entry);
     if (entry.parent === null) break;
-    position = Math.min(positions.get(entry.parent) ?? position, position - 1);
+    const before = position - 1;
+    position = entries[before]?.id === entry.parent ? before : Math.min(positionOf(entry.parent) ?? before, before);
   }
   return branch.reverse();
 }

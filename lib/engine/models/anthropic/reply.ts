@@ -47,6 +47,15 @@ const StreamEvent = known(
   z.object({ type: z.literal('message_stop') }),
 );
 
+// Nearly every event is one of these, and compiled it is checked several times faster.
+const TextEvent = z.compile(
+  z.object({
+    type: z.literal('content_block_delta'),
+    index: z.number(),
+    delta: z.object({ type: z.literal('text_delta'), text: z.string() }),
+  }),
+);
+
 const STOP_REASONS = new Map<string, StopReason>([
   ['end_turn', 'end'],
   ['stop_sequence', 'end'],
@@ -70,7 +79,7 @@ export class ReplyBuilder {
 
   /** Throws a ZodError for a damaged event: to skip one could silently change a command. */
   add(raw: unknown): void {
-    const event = StreamEvent.parse(raw);
+    const event = TextEvent.safeParse(raw).data ?? StreamEvent.parse(raw);
     this.hasStarted = true;
     switch (event?.type) {
       case 'message_start':
