@@ -1,7 +1,7 @@
 // Writes panes into blessed's cell buffer. Its own content handling would obey tags and escapes, and misplaces emoji.
 import type Box from 'neo-blessed/lib/widgets/box.js';
 import type { Cell } from 'neo-blessed/lib/widgets/screen.js';
-import { cellsOf, nextBoundary } from '../cells/graphemes.js';
+import { cellsOf, isPlain, nextBoundary } from '../cells/graphemes.js';
 import { clipRow, rowWidth, type Row } from '../cells/row.js';
 import { STYLES, type Style } from '../theme.js';
 import type { Border, Pane } from '../views/pane.js';
@@ -26,6 +26,10 @@ function putRow(line: Cell[], left: number, width: number, row: Row): void {
     const style = STYLES.indexOf(styleName);
     for (let start = 0, end = 0; start < text.length; start = end) {
       end = nextBoundary(text, start);
+      if (end === start + 1 && column < right && isPlain(text.charCodeAt(start))) {
+        setCell(line, column++, style, text.charAt(start));
+        continue;
+      }
       const cells = cellsOf(text, start, end);
       if (column + cells > right) break spans;
       const grapheme = text.slice(start, end);
@@ -51,11 +55,7 @@ function edge(corners: string, style: Style, width: number, start: Row = [], end
 function borderRow(border: Border, row: number, width: number, height: number): Row {
   if (row === 0) return edge('╭╮', border.style, width, border.topLeft, border.topRight);
   if (row === height - 1) return edge('╰╯', border.style, width, border.bottomLeft, border.bottomRight);
-  return [
-    ['│', border.style],
-    [' '.repeat(Math.max(0, width - 2)), 'plain'],
-    ['│', border.style],
-  ];
+  return [['│', border.style]];
 }
 
 export function paintPane(lines: Cell[][], box: Box, { border, rows }: Pane): void {
@@ -64,6 +64,8 @@ export function paintPane(lines: Cell[][], box: Box, { border, rows }: Pane): vo
     const line = lines[atop + row];
     if (!line) continue;
     if (border) putRow(line, aleft, width, borderRow(border, row, width, height));
+    const hasSides = border && row > 0 && row < height - 1;
+    if (hasSides) setCell(line, aleft + width - 1, STYLES.indexOf(border.style), '│');
     const isInside = row >= itop && row - itop < height - iheight;
     if (isInside) putRow(line, aleft + ileft, width - iwidth, rows[row - itop] ?? []);
   }

@@ -8,7 +8,17 @@ export function moveTo(row: number, column: number): string {
   return `\x1b[${row + 1};${column + 1}H`;
 }
 
+function isShown(line: Cell[], shown: Cell[]): boolean {
+  for (let column = 0; column < line.length; column++) {
+    const cell = line[column];
+    const old = shown[column];
+    if (cell?.[0] !== old?.[0] || cell?.[1] !== old?.[1]) return false;
+  }
+  return true;
+}
+
 function drawRow(line: Cell[], shown: Cell[], row: number, styles: readonly string[]): string {
+  if (isShown(line, shown)) return '';
   const differs = (cell: Cell, column: number) => cell[0] !== shown[column]?.[0] || cell[1] !== shown[column][1];
   const isStale = line.map(differs);
   let output = '';
@@ -23,8 +33,12 @@ function drawRow(line: Cell[], shown: Cell[], row: number, styles: readonly stri
     }
     if (at !== column) output += moveTo(row, column);
     at = column + 1;
-    const [style, grapheme] = line[column] ?? [0, ' '];
-    shown[column] = [style, grapheme];
+    // This runs for each cell, so it makes no new arrays.
+    const style = line[column]?.[0] ?? 0;
+    const grapheme = line[column]?.[1] ?? ' ';
+    const old = (shown[column] ??= [style, grapheme]);
+    old[0] = style;
+    old[1] = grapheme;
     if (grapheme === SECOND_HALF) continue;
     if (style !== current) output += styles[(current = style)];
     if (grapheme.length === 1 && isPlain(grapheme.charCodeAt(0))) {
