@@ -8,6 +8,7 @@ import { JsonFile } from '../../store/json-file.js';
 
 export const UNUSED_DAYS = 90;
 export const SNOOZE_DAYS = 7;
+const LONGEST_TRUSTED_GAP_DAYS = 30;
 
 function scheduleOf(session: SessionScope) {
   const format = { version: 1, schema: z.object({ next_at: z.number() }), empty: () => ({ next_at: 0 }) };
@@ -25,13 +26,29 @@ export async function postpone(session: SessionScope, until: number): Promise<vo
   await scheduleOf(session).update((content) => (content.next_at = until));
 }
 
+/** A clock that has leapt ahead makes every session look old. */
+function mayHaveLeapt({ services, log }: SessionScope, now: number): boolean {
+  return [...storedSessions(services.config.home.sessions)].every(
+    ({ id, activeAt }) => id === log.header.id || now - activeAt > LONGEST_TRUSTED_GAP_DAYS * DAY_MS,
+  );
+}
+
 /** Once a day at most: prunes if the user has said so, or offers to if they have not said and the disk is filling. */
 export async function pruneIfDue(session: SessionScope, now: number): Promise<void> {
   const { home, settings } = session.services.config;
   const isOn = settings['sessions.auto_prune'];
-  if (now < scheduleOf(session).read().next_at) return;
+  const wait = scheduleOf(session).read().next_at - now;
+  // A longer wait was set by a clock that has since gone back.
+  if (wait > 0 && wait <= (SNOOZE_DAYS + 1) * DAY_MS) return;
   const old = prunable(home, now);
   if (old.length === 0) return;
+  if (isOn && mayHaveLeapt(session, now)) {
+    await postpone(session, now + SNOOZE_DAYS * DAY_MS);
+    return session.notify(
+      'warning',
+      `By this machine's clock no session was used for over ${LONGEST_TRUSTED_GAP_DAYS} days. In case the clock is wrong, pruning waits ${SNOOZE_DAYS} days.`,
+    );
+  }
   await postpone(session, now + DAY_MS);
   const described = `${old.length} ${old.length === 1 ? 'session' : 'sessions'} unused for ${UNUSED_DAYS} days`;
   if (!isOn)
