@@ -19,7 +19,10 @@ export async function exportSession(
   const folder = (await loadConfig()).home.sessions;
   const id = idOf(folder, session);
   const { title, branch } = readSession(folder, id);
-  const text = formatTranscript({ session_id: id, title, messages: toItems(branch) }, format, { redacts: redact });
+  const text = formatTranscript({ session_id: id, title, messages: toItems(branch) }, format, {
+    redacts: redact,
+    keepsKeys: !redact,
+  });
   if (!output) return print(text.trimEnd());
   try {
     writeFileSync(output, text, { flag: 'wx', mode: 0o600 });

@@ -6,6 +6,16 @@ import { readConfigText } from './read-text.js';
 import { DEFAULT_SETTINGS, type Settings } from './settings.js';
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/;
+const SECRET_FIELD = /(api[_-]?key|[_-]key|token|secret|password|authorization|cookie)$/i;
+
+/** Also those of providers and servers that are not in use: a tool may read the file, and the result be exported. */
+function rememberSecretsIn(settings: object): void {
+  for (const [name, value] of Object.entries(settings) as [string, unknown][]) {
+    if (typeof value === 'object' && value) rememberSecretsIn(value);
+    else if (typeof value === 'string' && SECRET_FIELD.test(name) && !value.includes('${'))
+      rememberSecret(value.replace(/^(Bearer|Basic) /i, ''));
+  }
+}
 
 /** A home's `config.yaml` and `.env`, as last read without error. */
 export class Config {
@@ -52,6 +62,7 @@ export class Config {
     const settings = yamlText
       ? (await import('./parse-settings.js')).parseSettings(this.home.config, yamlText, this.env)
       : DEFAULT_SETTINGS;
+    if (yamlText) rememberSecretsIn(settings);
     this.check?.(settings, this.home.config, yamlText);
     this.settings = settings;
     this.loadedTexts = texts;

@@ -1,5 +1,5 @@
 // A transcript as a document. Whatever the format, its text stays text.
-import { redact } from '../text/redact.js';
+import { redact, redactTokens } from '../text/redact.js';
 import { oneLine, sanitize } from '../text/sanitize.js';
 import type { Item } from './shapes.js';
 
@@ -18,8 +18,14 @@ const STYLE =
   'h2{font-size:.9rem;margin:1.5rem 0 .25rem;opacity:.7}pre{white-space:pre-wrap;margin:0;font:inherit}' +
   '.tool pre{font:14px monospace}.reasoning,.notice{opacity:.6}';
 
-export function formatTranscript(transcript: Transcript, format: TranscriptFormat, { redacts = false } = {}): string {
-  const clean = (text: string) => (redacts ? redact(sanitize(text)) : sanitize(text));
+/** Known keys are hidden unless `keepsKeys`. `redacts` also hides what merely follows a word such as "password". */
+export function formatTranscript(
+  transcript: Transcript,
+  format: TranscriptFormat,
+  { redacts = false, keepsKeys = false } = {},
+): string {
+  const hide = redacts ? redact : redactTokens;
+  const clean = (text: string) => (keepsKeys ? sanitize(text) : hide(sanitize(text)));
   if (format === 'json') {
     const cleaned = (_: string, value: unknown) => (typeof value === 'string' ? clean(value) : value);
     return `${JSON.stringify({ version: 1, ...transcript }, cleaned, 2)}\n`;
