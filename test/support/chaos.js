@@ -75,7 +75,7 @@ const MISHAPS = {
   },
 };
 
-/** Every pairing of a reply with a mishap can come up, and none is left out for long. */
+/** Like cards from a shuffled pack, so that even a short run meets every one. */
 function* dealt(names, random) {
   for (;;) for (const left = [...names]; left.length > 0;) yield left.splice(random.below(left.length), 1)[0];
 }
@@ -122,8 +122,8 @@ export class Chaos {
     return {
       reply,
       mishap,
-      allows: below(3) > 0,
-      answersFirst: below(2) > 0,
+      allows: below(4) > 0,
+      answersFirst: below(4) > 0,
       queues: below(4) === 0,
       delay: below(120),
     };
@@ -146,7 +146,7 @@ export class Chaos {
     await until(
       async () => {
         if (this.#unsettled().length === 0) return true;
-        if (isAsked() && ['nothing', 'resizes'].includes(mishap)) {
+        if (isAsked() && lastEsc === 0 && ['nothing', 'resizes'].includes(mishap)) {
           await this.#answer(tag, allows);
         } else if ((NEVER_ENDING.has(reply) || isAsked()) && performance.now() - lastEsc > 700) {
           this.app.press(isAsked() ? 'Ctrl+C' : 'Esc');
@@ -243,7 +243,9 @@ export class Chaos {
       const probe = `#${++this.#probes}#`;
       app.paste(probe);
       for (let waited = 0; waited < 30 * (tries + 1) && !app.draft.includes(probe); waited++) await sleep(10);
-      if (app.draft.includes(probe) && !/Esc (close|back)/.test(app.text)) break;
+      const isComposer =
+        /^╰─.* · .*╯$/.test(app.lines.at(-2)) && app.text.includes('╭─ Chat') && !app.lines.at(-3).startsWith('│ /');
+      if (isComposer && app.draft.includes(probe) && !/Esc (close|back)/.test(app.text)) break;
       assert.ok(tries < 10, `Keys do not echo. The screen:\n${app.text}`);
       app.press('Esc');
       await sleep(100);

@@ -71,7 +71,7 @@ export class Keeper {
     this.work = this.work
       .then(() => this.files?.then(task))
       .catch((error: unknown) => {
-        const message = `The draft and the history cannot be saved: ${messageOf(error)}`;
+        const message = `The draft and the history cannot be saved (${messageOf(error)}); free some space, or make the Hermes home writable.`;
         if (!this.hasComplained) this.post({ type: 'request_failed', message });
         this.hasComplained = true;
       });
