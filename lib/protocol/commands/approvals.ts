@@ -10,7 +10,6 @@ export const APPROVAL_COMMANDS = [
     '[manual|smart|off | revoke N|all]',
     'Show the mode, rules and grants; save a mode; revoke a grant',
     {
-      ...reportsOn('', 'list'),
       ...LOOSENS,
       midTurn: true,
     },

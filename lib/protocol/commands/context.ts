@@ -12,5 +12,5 @@ export const CONTEXT_COMMANDS = [
     ...LOOSENS,
     midTurn: true,
   }),
-  inEngine('personality', '[name | none]', 'List personalities, or choose one', reportsOn('')),
+  inEngine('personality', '[name | none]', 'List personalities, or choose one'),
 ];

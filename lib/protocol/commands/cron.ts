@@ -8,7 +8,6 @@ export const CRON_COMMANDS = [
     { ...reportsOn('', 'list', 'status', 'show'), midTurn: true, splitsLikeShell: true },
   ),
   inEngine('blueprint', '[name] [slot=value…]', 'Schedule a job from a template', {
-    ...reportsOn(''),
     aliases: ['bp'],
     splitsLikeShell: true,
   }),

@@ -11,10 +11,9 @@ export const MODEL_COMMANDS = [
     },
   ),
   inEngine('reasoning', '[level|reset|show|hide] [--global]', 'Set how hard the model thinks', {
-    ...reportsOn(''),
     midTurn: true,
   }),
-  inEngine('fast', '[normal|fast|auto|cold] [--global]', "Use the provider's fast tier", reportsOn('', 'status')),
+  inEngine('fast', '[normal|fast|auto|cold] [--global]', "Use the provider's fast tier"),
   inClient('image', 'path|clear', 'Attach an image to the next message'),
   inEngine('login', '[provider]', 'Enter an API key, masked, and save it to .env', { midTurn: true }),
 ];

@@ -9,5 +9,5 @@ export const REPORT_COMMANDS = [
   inEngine('whoami', '', 'Show what this connection may do', REPORT),
   inEngine('profile', '', 'Show the profile and its home', REPORT),
   inEngine('platforms', '', 'Show this engine, its sessions and their viewers', { ...REPORT, aliases: ['gateway'] }),
-  inEngine('egress', '[status]', 'Show the sandbox, the endpoint and what is not filtered', REPORT),
+  inEngine('egress', '[status]', 'Show the sandbox, the endpoint and what is not filtered', { midTurn: true }),
 ];

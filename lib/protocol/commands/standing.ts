@@ -1,11 +1,6 @@
-import { inEngine, reportsOn, type Verdict } from './row.js';
+import { inEngine } from './row.js';
 
 const STARTS_TURNS = { needs: ['session:control', 'session:submit'] } as const;
-
-/** Only the whole argument is a report: with more words it is the text of a goal or a prompt. */
-const readsOn = (pattern: RegExp) => ({
-  verdict: (arg: string): Verdict => (pattern.test(arg.trim()) ? 'read' : 'control'),
-});
 
 export const STANDING_COMMANDS = [
   inEngine(
@@ -14,18 +9,16 @@ export const STANDING_COMMANDS = [
     'Keep working until a judge finds the goal met',
     {
       ...STARTS_TURNS,
-      ...readsOn(/^(status|show|gate(\s+list)?)?$/i),
       midTurn: true,
     },
   ),
-  inEngine('subgoal', '[text | remove N | clear]', 'Add a criterion to the goal', { ...reportsOn(''), midTurn: true }),
+  inEngine('subgoal', '[text | remove N | clear]', 'Add a criterion to the goal', { midTurn: true }),
   inEngine(
     'loop',
     '[interval] prompt [--times N] [--until condition]',
     'Repeat a prompt or a command; pause, resume or stop it',
     {
       ...STARTS_TURNS,
-      ...readsOn(/^(status|help)?$/i),
       aliases: ['proactive'],
       midTurn: true,
     },
@@ -36,11 +29,10 @@ export const STANDING_COMMANDS = [
     'Send a prompt at intervals, when the session is idle',
     {
       ...STARTS_TURNS,
-      ...readsOn(/^(status)?$/i),
       aliases: ['hb'],
       midTurn: true,
     },
   ),
   inEngine('plan', '[task]', 'Have a plan written in plan mode, then accept it or not', STARTS_TURNS),
-  inEngine('moa', 'prompt', 'Take one turn with the advice of several models', reportsOn('')),
+  inEngine('moa', 'prompt', 'Take one turn with the advice of several models'),
 ];
