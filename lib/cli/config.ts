@@ -13,7 +13,7 @@ import { loadConfig, print, warn } from './subcommand.js';
 import { UsageError } from './usage-error.js';
 
 const VARIABLE = /^[A-Z][A-Z0-9_]*$/;
-const YAML = { version: '1.1', logLevel: 'error' } as const;
+const YAML = { version: '1.1', logLevel: 'error', uniqueKeys: false } as const;
 
 const isKnown = (key: string): key is SettingKey => Object.hasOwn(SETTINGS, key);
 /** Not loaded, so that a wrong value can be corrected. */

@@ -6,6 +6,7 @@ import type { ChatOptions } from './chat.js';
 import type { AddOptions } from './mcp.js';
 import { addCronCommands } from './cron-commands.js';
 import { addHomeCommands } from './home-commands.js';
+import { addUpkeepCommands } from './upkeep-commands.js';
 
 /** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
 export function buildProgram(
@@ -111,6 +112,7 @@ export function buildProgram(
     .allowUnknownOption()
     .action(async (words: string[]) => exitWith(await (await import('./kanban.js')).kanban(words, program.opts())));
   addCronCommands(program, exitWith);
+  addUpkeepCommands(program, count, exitWith);
 
   const approvals = program.command('approvals').description('explain and review decisions');
   approvals

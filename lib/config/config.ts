@@ -24,6 +24,8 @@ export class Config {
   fileEnv: Record<string, string> = {};
   /** Why the files on disk are not the ones in force. */
   problem: string | undefined;
+  /** Wrong values for which the default stands in, each with file, line and cause. */
+  oddValues: string[] = [];
   private loadedTexts: string | undefined;
 
   constructor(
@@ -59,12 +61,15 @@ export class Config {
     this.loadedTexts &&= '';
     this.fileEnv = parseEnvFile(envText);
     for (const [name, value] of Object.entries(this.env)) if (value && SECRET_NAME.test(name)) rememberSecret(value);
+    const odd = new Set<string>();
+    const onOddValue = (_: string, error: unknown) => odd.add(`${messageOf(error)} The default is used.`);
     const settings = yamlText
-      ? (await import('./parse-settings.js')).parseSettings(this.home.config, yamlText, this.env)
+      ? (await import('./parse-settings.js')).parseSettings(this.home.config, yamlText, this.env, onOddValue)
       : DEFAULT_SETTINGS;
     if (yamlText) rememberSecretsIn(settings);
     this.check?.(settings, this.home.config, yamlText);
     this.settings = settings;
+    this.oddValues = [...odd];
     this.loadedTexts = texts;
   }
 }

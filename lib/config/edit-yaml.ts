@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, type Pair, parseDocument, stringify, type YAMLMap } from 'yaml';
 
-const OPTIONS = { version: '1.1', logLevel: 'silent' } as const;
+const OPTIONS = { version: '1.1', logLevel: 'silent', uniqueKeys: false } as const;
 
 /** Sets one key, or removes it for `undefined`. Returns undefined if that cannot be done without changing more. */
 export function editYaml(text: string, path: string[], value: unknown): string | undefined {

@@ -3,9 +3,14 @@ import { type Setting, SETTINGS } from './settings.js';
 
 const READ = Object.entries<Setting>(SETTINGS).flatMap(([key, { aliases = [] }]) => [key, ...aliases]);
 
+/** True for a setting, for a section that holds one, and for what lies inside one. */
+export function isRead(key: string): boolean {
+  return READ.some((read) => `${read}.`.startsWith(`${key}.`) || (read !== 'model' && key.startsWith(`${read}.`)));
+}
+
 /** The keys of a valid `config.yaml` that mean nothing here. A section of which nothing is read counts as one. */
 export function ignoredKeys(yamlText: string): string[] {
-  return ignoredIn(parse(yamlText, { version: '1.1', logLevel: 'silent' }), '');
+  return ignoredIn(parse(yamlText, { version: '1.1', logLevel: 'silent', uniqueKeys: false }), '');
 }
 
 function ignoredIn(section: unknown, prefix: string): string[] {

@@ -1,14 +1,19 @@
-import { isNode, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import { messageOf } from '../text/errors.js';
 import { ConfigError } from './config-error.js';
+import { isHarmless } from './harmless-settings.js';
+import { isRead } from './ignored-keys.js';
 import { DEFAULT_SETTINGS, type Setting, SETTINGS, type Settings } from './settings.js';
 
 const PLACEHOLDER = /\$\{(?:env:)?([A-Za-z_]\w*)\}/g;
 // The one section that may be a plain value instead.
 const SHORTHAND_SECTION = 'model';
 
-/** Keys that the table lacks are ignored, since Hermes keeps its own in the same file. */
-export function parseSettings(path: string, text: string, env: NodeJS.ProcessEnv): Settings {
+/**
+ * Keys that the table lacks are ignored, since Hermes keeps its own in the same file.
+ * With `onOddValue`, a wrong value of a harmless setting is reported there, and its default holds.
+ */
+export function parseSettings(path: string, text: string, env: NodeJS.ProcessEnv, onOddValue?: (key: string, error: unknown) => void): Settings {
   const { root, errorAt } = parseYaml(path, text);
 
   function lookUp(key: string): unknown {
@@ -22,13 +27,22 @@ export function parseSettings(path: string, text: string, env: NodeJS.ProcessEnv
     return key === SHORTHAND_SECTION && isMapping(value) ? undefined : expand(value, env);
   }
 
+  function read(key: string, { aliases = [], schema, expects, fallback }: Setting): unknown {
+    const written = [key, ...aliases].find((name) => !isUnset(lookUp(name)));
+    if (!written) return fallback;
+    const parsed = schema.safeParse(lookUp(written));
+    if (!parsed.success) throw errorAt(written.split('.'), `must be ${expects}.`);
+    return parsed.data;
+  }
+
   const settings: Record<string, unknown> = { ...DEFAULT_SETTINGS };
   for (const [key, setting] of Object.entries<Setting>(SETTINGS)) {
-    const written = [key, ...(setting.aliases ?? [])].find((name) => !isUnset(lookUp(name)));
-    if (!written) continue;
-    const parsed = setting.schema.safeParse(lookUp(written));
-    if (!parsed.success) throw errorAt(written.split('.'), `must be ${setting.expects}.`);
-    settings[key] = parsed.data;
+    try {
+      settings[key] = read(key, setting);
+    } catch (error) {
+      if (!onOddValue || !isHarmless(key)) throw error;
+      onOddValue(key, error);
+    }
   }
   return settings as Settings;
 }
@@ -36,13 +50,15 @@ export function parseSettings(path: string, text: string, env: NodeJS.ProcessEnv
 function parseYaml(path: string, text: string) {
   const lineCounter = new LineCounter();
   // Hermes reads YAML 1.1, where a bare `off` or `no` is false.
-  const document = parseDocument(text, { version: '1.1', lineCounter, prettyErrors: false, logLevel: 'silent' });
+  const document = parseDocument(text, { version: '1.1', lineCounter, prettyErrors: false, logLevel: 'silent', uniqueKeys: false });
   const lineAt = (offset: number | undefined) => (offset === undefined ? undefined : lineCounter.linePos(offset).line);
   const invalid = (problem: string, offset?: number) =>
     new ConfigError(path, lineAt(offset), `not valid YAML (${problem}); correct it and try again.`);
 
   const [error] = document.errors;
   if (error) throw invalid(error.message, error.pos[0]);
+  const repeated = repeatedKey(document.contents, '');
+  if (repeated) throw invalid(`${repeated.key} is written twice`, repeated.offset);
   let root: unknown;
   try {
     root = document.toJS();
@@ -56,6 +72,21 @@ function parseYaml(path: string, text: string) {
     return new ConfigError(path, line, `${names.join('.') || 'the file'} ${problem}`);
   }
   return { root, errorAt };
+}
+
+/** Hermes lets the later one win, which could drop a rule in silence. Among keys that we ignore, that is no matter. */
+function repeatedKey(node: Document['contents'], prefix: string): { key: string; offset?: number } | undefined {
+  if (!isMap(node)) return undefined;
+  const seen = new Set<string>();
+  for (const { key: name, value } of node.items) {
+    if (!isScalar(name)) continue;
+    const key = prefix + String(name.value);
+    if (!isRead(key)) continue;
+    const found = seen.has(key) ? { key, offset: name.range?.[0] } : isNode(value) && repeatedKey(value, `${key}.`);
+    if (found) return found;
+    seen.add(key);
+  }
+  return undefined;
 }
 
 function expand(value: unknown, env: NodeJS.ProcessEnv): unknown {

@@ -23,7 +23,11 @@ export async function saveSetting(config: Config, key: string | string[], value:
     const text = editYaml(file.text, ...throughModelShorthand(file.text, names, value));
     if (text === undefined)
       throw new ConfigError(path, undefined, `${names.join('.')} cannot be changed by itself; edit the file.`);
-    config.check?.(parseSettings(path, text, config.env), path, text);
+    const refuseIfWritten = (odd: string, error: unknown) => {
+      const written = names.join('.');
+      if (`${odd}.`.startsWith(`${written}.`) || written.startsWith(`${odd}.`)) throw error;
+    };
+    config.check?.(parseSettings(path, text, config.env, refuseIfWritten), path, text);
     await writeAtomically(path, encodeText({ ...file, text }), file.text ? undefined : 0o600);
   });
   await config.refresh();
@@ -32,7 +36,7 @@ export async function saveSetting(config: Config, key: string | string[], value:
 /** A wrong value may be the very one being corrected, so only broken syntax stops the edit here. */
 function assertWellFormed(path: string, text: string, env: NodeJS.ProcessEnv): void {
   try {
-    parse(text, { version: '1.1', logLevel: 'error' });
+    parse(text, { version: '1.1', logLevel: 'error', uniqueKeys: false });
   } catch {
     parseSettings(path, text, env);
   }

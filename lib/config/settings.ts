@@ -13,7 +13,8 @@ const SECONDS = { schema: numeric(z.number().positive().max(2_000_000)), expects
 const COUNT = { schema: numeric(z.number().int().nonnegative()), expects: 'a whole number, 0 or more' };
 const SIZE = { schema: numeric(z.number().int().positive()), expects: 'a whole number above 0' };
 const TEXT = { schema: z.string(), expects: 'text' };
-const NAMES = { schema: z.array(z.string()), expects: 'a list of names' };
+// One name may stand alone. Text with a comma or a bracket is a list gone wrong, and must not pass for one name.
+const NAMES = { schema: z.preprocess((value) => (typeof value === 'string' && !/[,[]/.test(value) ? [value] : value), z.array(z.string())), expects: 'a list of names' };
 const RULES = {
   schema: z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string())),
   expects: 'a list of rules, each in quotes if it has a colon or starts with *',
@@ -21,12 +22,12 @@ const RULES = {
 const ADDRESS = { schema: z.url({ protocol: /^https?$/ }), expects: 'an http or https address' };
 const CAP = {
   schema: z.preprocess(
-    (value) => (/^(0|-1|none|unlimited)$/i.test(String(value)) ? 0 : value),
+    (value) => (/^(0|-1|none|unlimited|inf|infinity)$/i.test(String(value)) ? 0 : value),
     numeric(z.number().int().nonnegative()),
   ),
   expects: 'a whole number, or "unlimited"',
 };
-const SWITCH = { schema: z.union([z.boolean(), z.stringbool()]), expects: 'true or false' };
+const SWITCH = { schema: z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.stringbool()]), expects: 'true or false' };
 const SHARE = { schema: numeric(z.number().positive().max(1)), expects: 'a number above 0, up to 1' };
 const PART = z.string().nullish();
 const PERSONALITIES = {

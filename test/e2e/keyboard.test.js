@@ -1,4 +1,5 @@
 import t from 'tap';
+import { configure, journalOf, mock } from '../support/mcp.js';
 import { call, gate, hold, say } from '../support/model-server.js';
 import { launch } from '../support/terminal.js';
 import { isAlive, until } from '../support/wait.js';
@@ -11,18 +12,24 @@ const sentText = ({ messages }) =>
     .join('');
 
 for (const key of ['Esc', 'Ctrl+C']) {
-  t.test(`${key} stops a command that ignores signals`, async (t) => {
-    const command = "trap '' INT TERM HUP; echo pid-$$; sleep 300";
-    const world = await makeWorld(t, { replies: [call('terminal', { command })] });
-    const app = await launch(t, world, { args: ['--yolo', '-q', 'go'] });
-    await app.sees(/pid-\d+/);
-    const [, pid] = /pid-(\d+)/.exec(app.text);
+  t.test(`${key} stops a sleeping command, one that ignores signals and a hung MCP call, all at once`, async (t) => {
+    const commands = ['echo $$ > sleeper; sleep 300', "trap '' INT TERM HUP; echo $$ > stubborn; sleep 300"];
+    const calls = [...commands.map((command) => call('terminal', { command })), call('mcp__slow__hang')];
+    // Commands of one reply run in turn, so each call has a subagent of its own.
+    const tasks = calls.map((_, index) => ({ goal: `Task ${index}` }));
+    const world = await makeWorld(t, { replies: [call('delegate_task', { tasks }), ...calls] });
+    configure(world, { slow: mock({ journal: 'journal' }) });
+    const app = await launch(t, world, { args: ['--yolo'] });
+    await until(() => journalOf(world).length > 0);
+    await app.ask('go');
+    const pids = () => ['sleeper', 'stubborn'].map((name) => world.has(name) && Number(world.read(name)));
+    await until(() => pids().every(Boolean) && journalOf(world).includes('call hang'));
     app.press(key);
-    await app.sees(/terminal +cancelled/);
+    await app.sees(/delegate_task +cancelled/);
     app.type('still here');
     await app.hasDraft('still here');
-    await until(() => !isAlive(pid));
-    t.equal(world.model.requests.length, 1);
+    await until(() => !pids().some(isAlive) && journalOf(world).includes('cancelled'));
+    t.equal(world.model.requests.length, 4);
   });
 }
 

@@ -36,7 +36,7 @@ t.test('a wrong value names the file, the line and what is expected', async (t) 
   );
   await t.rejects(settingsOf(t, 'terminal: docker'), /line 1: terminal must be a section/);
   await t.rejects(settingsOf(t, '- a list'), /the file must be a section/);
-  await t.rejects(settingsOf(t, 'a: 1\na: 2'), /line 2: not valid YAML/);
+  await t.rejects(settingsOf(t, 'approvals: {}\napprovals: {}'), /line 2: not valid YAML \(approvals is written twice/);
 });
 
 t.test('.env is read as people write it', async (t) => {

@@ -3,13 +3,8 @@ import { saveEnvVariable } from '../../config/env-file.js';
 import type { Route } from '../../config/routes.js';
 import { messageOf } from '../../text/errors.js';
 import { rememberSecret } from '../../text/redact.js';
-import { runPiped } from '../exec/piped.js';
-import { ModelError } from '../models/model.js';
+import { KEY_SHAPE, runKeyCommand } from './key-command.js';
 import type { SessionScope } from './scope.js';
-
-const KEY_SHAPE = /^[!-~]+$/;
-const COMMAND_PATIENCE_MS = 30_000;
-const LONGEST_PRINTED_KEY = 16_384;
 
 const variableOf = ({ key }: Route) => key.variables[0] ?? '';
 
@@ -35,7 +30,7 @@ export class ModelKeys {
 
   async find(route: Route, signal: AbortSignal): Promise<Credential | undefined> {
     const { command } = route.key;
-    if (command && !this.printed.has(command)) this.printed.set(command, await this.run(command, route, signal));
+    if (command && !this.printed.has(command)) this.printed.set(command, await runKeyCommand(this.config, command, route.provider, signal));
     return this.known(route);
   }
 
@@ -90,26 +85,5 @@ export class ModelKeys {
     // From here on the file decides, so that a correction made there counts.
     if (inForce?.key === key) this.entered.delete(variable);
     else this.session.notify('warning', `Remove ${inForce?.source}, or it will outrank the new key at the next start.`);
-  }
-
-  /** It runs in the Hermes home, so that a project cannot supply the program. */
-  private async run(command: string, { provider }: Route, signal: AbortSignal): Promise<Credential> {
-    const source = `key_cmd of the provider ${provider}`;
-    const patience = AbortSignal.timeout(COMMAND_PATIENCE_MS);
-    let output = '';
-    const { exitCode } = await runPiped(
-      { argv: ['/bin/sh', '-c', command], cwd: this.config.home.root, env: this.config.env },
-      (text) => (output = (output + text).slice(0, LONGEST_PRINTED_KEY)),
-      AbortSignal.any([signal, patience]),
-    );
-    signal.throwIfAborted();
-    const key = output.trim();
-    if (exitCode === 0 && KEY_SHAPE.test(key)) {
-      rememberSecret(key);
-      return { key, source };
-    }
-    const failure = exitCode === 0 ? 'did not print just a key' : `failed (exit status ${exitCode ?? 'unknown'})`;
-    const what = patience.aborted ? `took over ${COMMAND_PATIENCE_MS / 1000} s` : failure;
-    throw new ModelError('auth', `The ${source} ${what}. Run it in a shell to see why.`);
   }
 }

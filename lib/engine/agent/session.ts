@@ -68,6 +68,7 @@ export class Session implements SessionScope {
   private interruption = newInterruption();
   private activity: Activity | undefined;
   private reportedProblem: string | undefined;
+  private reportedOddValues: string[] = [];
 
   constructor(
     readonly services: Services,
@@ -304,6 +305,8 @@ export class Session implements SessionScope {
       this.notify('warning', `${config.problem} The last good settings stay in force.`);
     }
     this.reportedProblem = config.problem;
+    for (const text of config.oddValues) if (!this.reportedOddValues.includes(text)) this.notify('warning', text);
+    this.reportedOddValues = config.oddValues;
   }
 
   publishState(): void {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { writeAtomically } from '../../config/atomic-write.js';
 import type { Home } from '../../config/home.js';
 import { withLock } from '../../config/lock.js';
-import { decodeText } from '../../text/decode.js';
+import { decodeText, encodeLatin } from '../../text/decode.js';
 import { codeOf, messageOf } from '../../text/errors.js';
 import { findThreat } from './threats.js';
 
@@ -120,5 +120,5 @@ function checked(written: string): string {
 /** Line by line where it is not UTF-8, since one line from another editor must not garble the rest. */
 function decode(bytes: Buffer): string {
   const { text, encoding } = decodeText(bytes);
-  return encoding === 'latin1' ? text.replace(/[^\n]+/g, (line) => decodeText(Buffer.from(line, 'latin1')).text) : text;
+  return encoding === 'latin1' ? text.replace(/[^\n]+/g, (line) => decodeText(encodeLatin(line)).text) : text;
 }

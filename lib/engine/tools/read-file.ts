@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { FileHandle } from 'node:fs/promises';
 import * as z from 'zod';
+import { decodeLatin } from '../../text/decode.js';
 import { head } from '../../text/clip.js';
 import type { Tool, ToolContext, ToolResult } from '../agent/tool.js';
 import { inspectImage, LARGEST_IMAGE_BYTES, looksLikeImage } from '../models/image.js';
@@ -97,10 +98,10 @@ async function* decode(file: FileHandle, path: string): AsyncGenerator<string> {
   let bytes = await next();
   if (isBinary(bytes)) throw new Error(`${path} is a binary file. Inspect it in the terminal, with file or od.`);
   const encoding = utf16Kind(bytes) ?? (startsAsUtf8(bytes) ? 'utf-8' : undefined);
-  // TextDecoder's "latin1" is really Windows-1252, and the edit tools must see the same characters.
+  // The edit tools must see the same characters, so Latin-1 is not left to TextDecoder.
   const decoder = encoding && new TextDecoder(encoding);
   for (; bytes.length > 0; bytes = await next()) {
-    yield decoder ? decoder.decode(bytes, { stream: true }) : bytes.toString('latin1');
+    yield decoder ? decoder.decode(bytes, { stream: true }) : decodeLatin(bytes);
   }
   if (decoder) yield decoder.decode();
 }

@@ -5,6 +5,7 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { ReadStream } from 'node:tty';
+import { decodeText } from '../../text/decode.js';
 import { messageOf } from '../../text/errors.js';
 import type { ComposerEvent } from '../state/composer.js';
 import type { Effect, State } from '../state/state.js';
@@ -30,7 +31,7 @@ export class Editor {
       const path = join(folder, 'message.md');
       await writeFile(path, text && `${text}\n`, { mode: 0o600 });
       await this.run(path);
-      return { type: 'editor_closed', text: await readFile(path, 'utf8') };
+      return { type: 'editor_closed', text: decodeText(await readFile(path)).text };
     } catch (error) {
       return { type: 'editor_failed', message: `${messageOf(error)}. The draft is as it was.` };
     } finally {

@@ -3,6 +3,7 @@ import { appendFile, mkdir, readdir, readFile, rm, stat } from 'node:fs/promises
 import { join } from 'node:path';
 import { parseEnvFile } from '../../config/env-file.js';
 import type { Home } from '../../config/home.js';
+import { decodeText } from '../../text/decode.js';
 import { redact, rememberSecret } from '../../text/redact.js';
 import { sanitize } from '../../text/sanitize.js';
 
@@ -47,7 +48,7 @@ export class HistoryFile {
   }
 
   private async holdsSecret(text: string): Promise<boolean> {
-    const saved = parseEnvFile(await readFile(this.home.env, 'utf8').catch(() => ''));
+    const saved = parseEnvFile(decodeText(await readFile(this.home.env).catch(() => Buffer.alloc(0))).text);
     for (const [name, value] of [...Object.entries(process.env), ...Object.entries(saved)]) {
       if (value && SECRET_NAME.test(name)) rememberSecret(value);
     }
