@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { messageOf } from '../text/errors.js';
 import { ConfigError } from './config-error.js';
 import { isHarmless } from './harmless-settings.js';
@@ -8,12 +8,22 @@ import { DEFAULT_SETTINGS, type Setting, SETTINGS, type Settings } from './setti
 const PLACEHOLDER = /\$\{(?:env:)?([A-Za-z_]\w*)\}/g;
 // The one section that may be a plain value instead.
 const SHORTHAND_SECTION = 'model';
+// What comes along from a web page. Indenting with no-break spaces is even valid YAML, with every such key unknown.
+const PASTED_DEBRIS = [
+  [/(?<=^ *|^ *[\w.-]+:|^ *-)\u00a0/m, 'a no-break space stands for a plain one'],
+  [/^```/m, 'a Markdown fence is no part of it'],
+] as const;
 
 /**
  * Keys that the table lacks are ignored, since Hermes keeps its own in the same file.
  * With `onOddValue`, a wrong value of a harmless setting is reported there, and its default holds.
  */
-export function parseSettings(path: string, text: string, env: NodeJS.ProcessEnv, onOddValue?: (key: string, error: unknown) => void): Settings {
+export function parseSettings(
+  path: string,
+  text: string,
+  env: NodeJS.ProcessEnv,
+  onOddValue?: (key: string, error: unknown) => void,
+): Settings {
   const { root, errorAt } = parseYaml(path, text);
 
   function lookUp(key: string): unknown {
@@ -50,12 +60,22 @@ export function parseSettings(path: string, text: string, env: NodeJS.ProcessEnv
 function parseYaml(path: string, text: string) {
   const lineCounter = new LineCounter();
   // Hermes reads YAML 1.1, where a bare `off` or `no` is false.
-  const document = parseDocument(text, { version: '1.1', lineCounter, prettyErrors: false, logLevel: 'silent', uniqueKeys: false });
+  const document = parseDocument(text, {
+    version: '1.1',
+    lineCounter,
+    prettyErrors: false,
+    logLevel: 'silent',
+    uniqueKeys: false,
+  });
   const lineAt = (offset: number | undefined) => (offset === undefined ? undefined : lineCounter.linePos(offset).line);
   const invalid = (problem: string, offset?: number) =>
     new ConfigError(path, lineAt(offset), `not valid YAML (${problem}); correct it and try again.`);
 
   const [error] = document.errors;
+  for (const [pattern, problem] of PASTED_DEBRIS) {
+    const found = pattern.exec(text);
+    if (found && (error || isOutsideValues(document, found.index))) throw invalid(problem, found.index);
+  }
   if (error) throw invalid(error.message, error.pos[0]);
   const repeated = repeatedKey(document.contents, '');
   if (repeated) throw invalid(`${repeated.key} is written twice`, repeated.offset);
@@ -72,6 +92,16 @@ function parseYaml(path: string, text: string) {
     return new ConfigError(path, line, `${names.join('.') || 'the file'} ${problem}`);
   }
   return { root, errorAt };
+}
+
+function isOutsideValues(document: Document, offset: number): boolean {
+  let isInside = false;
+  visit(document, {
+    Scalar(role, { range, type }) {
+      if (role !== 'key' && type !== 'PLAIN' && range && range[0] <= offset && offset < range[1]) isInside = true;
+    },
+  });
+  return !isInside;
 }
 
 /** Hermes lets the later one win, which could drop a rule in silence. Among keys that we ignore, that is no matter. */

@@ -14,7 +14,13 @@ const COUNT = { schema: numeric(z.number().int().nonnegative()), expects: 'a who
 const SIZE = { schema: numeric(z.number().int().positive()), expects: 'a whole number above 0' };
 const TEXT = { schema: z.string(), expects: 'text' };
 // One name may stand alone. Text with a comma or a bracket is a list gone wrong, and must not pass for one name.
-const NAMES = { schema: z.preprocess((value) => (typeof value === 'string' && !/[,[]/.test(value) ? [value] : value), z.array(z.string())), expects: 'a list of names' };
+const NAMES = {
+  schema: z.preprocess(
+    (value) => (typeof value === 'string' && !/[,[]/.test(value) ? [value] : value),
+    z.array(z.string()),
+  ),
+  expects: 'a list of names',
+};
 const RULES = {
   schema: z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string())),
   expects: 'a list of rules, each in quotes if it has a colon or starts with *',
@@ -27,7 +33,10 @@ const CAP = {
   ),
   expects: 'a whole number, or "unlimited"',
 };
-const SWITCH = { schema: z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.stringbool()]), expects: 'true or false' };
+const SWITCH = {
+  schema: z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.stringbool()]),
+  expects: 'true or false',
+};
 const SHARE = { schema: numeric(z.number().positive().max(1)), expects: 'a number above 0, up to 1' };
 const PART = z.string().nullish();
 const PERSONALITIES = {

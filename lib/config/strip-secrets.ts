@@ -4,7 +4,7 @@ import { decodeText, encodeText } from '../text/decode.js';
 import { redactTokens, rememberSecret } from '../text/redact.js';
 import { parseEnvFile } from './env-file.js';
 import type { Home } from './home.js';
-import { readConfigText } from './read-text.js';
+import { readConfigText, withoutLoneReturns } from './read-text.js';
 
 const SECRET_NAME = /(key|token|secret|password|authorization|cookie)s?$/i;
 const NOT_SECRET = /^(max|threshold)_tokens$|^keys$/;
@@ -29,7 +29,7 @@ export function withoutSecrets(bytes: Buffer, isConfig: boolean): Buffer {
 /** Values written out under a name such as api_key. A ${NAME} only points at a secret. */
 function secretsIn(yamlText: string) {
   const found: { value: string; start: number; end: number }[] = [];
-  visit(parseDocument(yamlText, { version: '1.1', logLevel: 'silent' }), {
+  visit(parseDocument(withoutLoneReturns(yamlText), { version: '1.1', logLevel: 'silent' }), {
     Pair(_, { key, value }) {
       const name = isScalar(key) ? String(key.value) : '';
       if (!SECRET_NAME.test(name) || NOT_SECRET.test(name) || !isScalar(value) || !value.range) return;

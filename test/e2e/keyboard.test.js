@@ -25,7 +25,7 @@ for (const key of ['Esc', 'Ctrl+C']) {
     const pids = () => ['sleeper', 'stubborn'].map((name) => world.has(name) && Number(world.read(name)));
     await until(() => pids().every(Boolean) && journalOf(world).includes('call hang'));
     app.press(key);
-    await app.sees(/delegate_task +cancelled/);
+    await app.sees('Interrupted.');
     app.type('still here');
     await app.hasDraft('still here');
     await until(() => !pids().some(isAlive) && journalOf(world).includes('cancelled'));

@@ -39,6 +39,15 @@ t.test('a wrong value names the file, the line and what is expected', async (t) 
   await t.rejects(settingsOf(t, 'approvals: {}\napprovals: {}'), /line 2: not valid YAML \(approvals is written twice/);
 });
 
+t.test('files saved on other systems read alike, and what a web page adds is named', async (t) => {
+  const windows = Buffer.from('agent:\r  system_prompt: \x93caf\xe9\x94 \x80\r', 'latin1');
+  t.equal((await settingsOf(t, windows))['agent.system_prompt'], '“café” €');
+  await t.rejects(settingsOf(t, 'approvals:\n\u00a0\u00a0deny: [x]'), /line 2: .*no-break space/);
+  await t.rejects(settingsOf(t, 'approvals:\n  deny:\u00a0[x]\n  ask: []'), /line 2: .*no-break space/);
+  await t.rejects(settingsOf(t, '```yaml\nmodel: m\n```'), /line 1: .*Markdown fence/);
+  t.equal((await settingsOf(t, 'agent:\n  system_prompt: |\n    \u00a0a'))['agent.system_prompt'], '\u00a0a\n');
+});
+
 t.test('.env is read as people write it', async (t) => {
   const text =
     'export A = one # note\r\n# B=no\r\nC="two # kept\\n" # note\nD=\'x\ny\'\nE=#hash\nF=\nG= # none\nnonsense';

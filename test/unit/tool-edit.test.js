@@ -78,6 +78,8 @@ t.test('an answer that tells of the content is judged as a read', async (t) => {
 });
 
 t.test('encodings and endings survive', async (t) => {
+  const decomposed = 'cafe\u0301\n';
+  t.equal(await edited(t, decomposed, 'patch', { old_string: 'café', new_string: 'tea' }), 'tea\n');
   const utf16 = (text) => Buffer.from(`\uFEFF${text}`, 'utf-16le');
   const latin = (text) => Buffer.from(text, 'latin1');
   t.same(await edited(t, utf16('é\r\n'), 'write_file', { content: 'a\nb\n' }), utf16('a\r\nb\r\n'));

@@ -9,7 +9,12 @@ const COMMAND_PATIENCE_MS = 30_000;
 const LONGEST_PRINTED_KEY = 16_384;
 
 /** It runs in the Hermes home, so that a project cannot supply the program. */
-export async function runKeyCommand(config: Config, command: string, provider: string, signal: AbortSignal): Promise<Credential> {
+export async function runKeyCommand(
+  config: Config,
+  command: string,
+  provider: string,
+  signal: AbortSignal,
+): Promise<Credential> {
   const source = `key_cmd of the provider ${provider}`;
   const patience = AbortSignal.timeout(COMMAND_PATIENCE_MS);
   let output = '';

@@ -30,7 +30,8 @@ export class ModelKeys {
 
   async find(route: Route, signal: AbortSignal): Promise<Credential | undefined> {
     const { command } = route.key;
-    if (command && !this.printed.has(command)) this.printed.set(command, await runKeyCommand(this.config, command, route.provider, signal));
+    if (command && !this.printed.has(command))
+      this.printed.set(command, await runKeyCommand(this.config, command, route.provider, signal));
     return this.known(route);
   }
 

@@ -14,7 +14,7 @@ export function plainPunctuation(text: string): string {
     .replace(/[\u00a0\u2002-\u200a\u202f]/g, ' ');
 }
 
-const loosest = (line: string) => plainPunctuation(line).trim().replace(/\s+/g, ' ');
+const loosest = (line: string) => plainPunctuation(line.normalize()).trim().replace(/\s+/g, ' ');
 const FROM_STRICT_TO_LOOSE = [(line: string) => line, (line: string) => plainPunctuation(line).trimEnd(), loosest];
 
 /** Every index from `from` on at which `wanted` starts, by the strictest comparison that finds any. */
