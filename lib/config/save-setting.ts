@@ -27,7 +27,8 @@ export async function saveSetting(config: Config, key: string | string[], value:
       const written = names.join('.');
       if (`${odd}.`.startsWith(`${written}.`) || written.startsWith(`${odd}.`)) throw error;
     };
-    config.check?.(parseSettings(path, text, config.env, refuseIfWritten), path, text);
+    const settings = parseSettings(path, text, config.env, refuseIfWritten);
+    config.check?.(settings, path, text);
     await writeAtomically(path, encodeText({ ...file, text }), file.text ? undefined : 0o600);
   });
   await config.refresh();

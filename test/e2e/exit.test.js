@@ -61,6 +61,18 @@ for (const [way, code] of Object.entries({ 'Ctrl+D': 0, SIGTERM: 143, SIGHUP: 12
   });
 }
 
+t.test('/exit from an idle screen restores the terminal', async (t) => {
+  const world = await makeWorld(t, { replies: [run('touch ran'), 'Done.'] });
+  const { app } = await launchWatched(t, world, `${START} -q go`);
+  await app.approve('touch ran');
+  await app.sees('Done.');
+  await app.idle();
+  await app.ask('/exit');
+  await app.until(() => world.has('after') && world.read('after') && app.title === 'before');
+  assertRestored(t, app);
+  t.equal(world.read('after'), world.read('before'));
+});
+
 t.test('Ctrl+Z gives the terminal back, and fg repaints at the new size', async (t) => {
   const world = await makeWorld(t, { replies: [run('touch ran'), 'Done.'] });
   // With editing, bash would set terminal modes of its own.

@@ -86,9 +86,9 @@ async function withScript(t, shell) {
   return world;
 }
 
-for (const [shell, flags, setup] of [
-  ['bash', ['--norc', '--noprofile'], ''],
-  ['zsh', ['-f'], 'autoload compinit; compinit -u -D; '],
+for (const { shell, flags, setup } of [
+  { shell: 'bash', flags: ['--norc', '--noprofile'], setup: '' },
+  { shell: 'zsh', flags: ['-f'], setup: 'autoload compinit; compinit -u -D; ' },
 ]) {
   t.test(`Tab completes in ${shell}`, { skip: lacks(shell) }, async (t) => {
     const app = openTerminal(t, await withScript(t, shell), [shell, ...flags]);
