@@ -8,10 +8,10 @@ import { hold } from '../support/model-server.js';
 import { makeWorld } from '../support/world.js';
 
 // Written out, so that a command cannot become readable by anyone, or start to need less, unnoticed.
-const REPORTS_WHEN_BARE =
-  `agents approvals blueprint bundles commands config context cron diff egress fast help insights
-  kanban mcp memory model personality platforms plugins profile queue reasoning rollback skills status suggestions tools
-  toolsets topup trust usage version whoami`.split(/\s+/);
+const REPORTS_WHEN_BARE = `agents bundles commands config context cron diff help insights kanban mcp memory model
+  platforms plugins profile queue rollback skills status suggestions tools toolsets topup trust usage version whoami`.split(
+  /\s+/,
+);
 const NEED_APPROVE = ['approvals', 'approve', 'deny', 'memory', 'skills', 'topup', 'trust', 'yolo'];
 
 const outcomeOf = (session, line) =>

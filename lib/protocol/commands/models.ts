@@ -1,4 +1,4 @@
-import { inClient, inEngine, reportsOn } from './row.js';
+import { inClient, inEngine } from './row.js';
 
 export const MODEL_COMMANDS = [
   inEngine(
