@@ -75,6 +75,7 @@ export class Session implements SessionScope {
     readonly log: SessionLog,
     extend: ExtensionMaker,
   ) {
+    this.permissions = new Permissions(services.config, log.header.cwd, (message) => this.notify('warning', message));
     this.model = new ModelAccess(this, this.lifetime.signal);
     const allTools = () => this.extensions.flatMap((extension) => extension.tools?.() ?? []);
     this.tools = new Toolbox(allTools, services.config, log);
@@ -82,7 +83,6 @@ export class Session implements SessionScope {
     recover(log, this.tools);
     this.feed = new Feed(this.id, toItems(log.branch));
     this.prompts = new Prompts(this.feed, () => this.inbox.generation);
-    this.permissions = new Permissions(services.config, log.header.cwd, (message) => this.notify('warning', message));
     const { mode = null, refuses_bypass = false } = lastEntry(log.entries, 'permissions') ?? {};
     this.permissions.choices = { mode, refuses_bypass };
     this.terminals = new Terminals({
