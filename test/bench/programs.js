@@ -7,7 +7,7 @@ const anthropic = (url) => ({ ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: 
 
 export const OURS = {
   name: 'hermes-tui',
-  setUp: ({ url }) => ({ command: [process.execPath, PROGRAM], env: anthropic(url) }),
+  setUp: ({ url, node }) => ({ command: [node, PROGRAM], env: anthropic(url) }),
 };
 
 const PEERS = {
@@ -49,8 +49,8 @@ const PEERS = {
       ].join('\n'),
     },
   }),
-  pi: (bin, { url }, node) => ({
-    command: [node, bin, '--provider', 'anthropic', '--model', 'claude-sonnet-4-6'],
+  pi: (bin, { url, node }, newerNode) => ({
+    command: [newerNode ?? node, bin, '--provider', 'anthropic', '--model', 'claude-sonnet-4-6'],
     env: { ANTHROPIC_API_KEY: DUMMY_KEY, PI_OFFLINE: '1', PI_SKIP_VERSION_CHECK: '1' },
     files: { '.pi/agent/models.json': JSON.stringify({ providers: { anthropic: { baseUrl: url } } }) },
   }),
@@ -60,7 +60,7 @@ const PEERS = {
 export function peersIn(folder) {
   return Object.entries(PEERS).flatMap(([name, setUp]) => {
     const bin = join(folder, name, 'node_modules/.bin', name);
-    const node = [join(folder, name, 'node/bin/node'), process.execPath].find(existsSync);
-    return existsSync(bin) ? [{ name, setUp: (place) => setUp(bin, place, node) }] : [];
+    const newerNode = [join(folder, name, 'node/bin/node')].find(existsSync);
+    return existsSync(bin) ? [{ name, setUp: (place) => setUp(bin, place, newerNode) }] : [];
   });
 }

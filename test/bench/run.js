@@ -1,6 +1,6 @@
 // npm run bench -- [--rounds N] [--peers NAME,...] [MEASURE...]; docs/performance.md has the method.
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -68,6 +68,8 @@ const programs = [OURS, ...installed.filter(({ name }) => values.peers?.split(',
 const root = mkdtempSync(join(tmpdir(), 'bench-'));
 process.on('exit', () => rmSync(root, { recursive: true, force: true })).on('SIGINT', () => process.exit(130));
 mkdirSync(join(root, 'bin'));
+// With the same file as the benchmark's own, a program would be charged only a share of its memory.
+copyFileSync(process.execPath, join(root, 'bin/node'));
 // Debian's name for it.
 if (existsSync('/usr/bin/fdfind')) symlinkSync('/usr/bin/fdfind', join(root, 'bin/fd'));
 const stages = await Promise.all(programs.map((program) => makeStage(program, join(root, program.name))));

@@ -9,7 +9,7 @@ import { writeFiles } from '../support/scratch.js';
 import { startModel } from './model.js';
 
 const SIZE = { cols: 120, rows: 40 };
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = 60_000;
 // No reply and no program's own text holds these.
 const RARE_KEYS = 'αβγδεζηθικλμνξ';
 
@@ -17,9 +17,9 @@ export async function makeStage(program, root) {
   const [home, project, temporary, tools] = ['home', 'project', 'tmp', '../bin'].map((name) => join(root, name));
   for (const folder of [home, project, temporary]) mkdirSync(folder, { recursive: true });
   const model = await startModel();
-  const { command, files = {}, ...own } = program.setUp({ url: model.url, project });
+  const { command, files = {}, ...own } = program.setUp({ url: model.url, project, node: join(tools, 'node') });
   writeFiles(home, files);
-  const PATH = [dirname(process.execPath), dirname(rgPath), tools, '/usr/local/bin:/usr/bin:/bin'].join(':');
+  const PATH = [tools, dirname(rgPath), '/usr/local/bin:/usr/bin:/bin'].join(':');
   const env = { PATH, HOME: home, TMPDIR: temporary, LANG: 'C.UTF-8', TERM: 'xterm-256color', ...own.env };
   const launch = (...args) => new Screen([...command, ...args], { cwd: project, env });
   return { model, home, project, env, command, launch };
