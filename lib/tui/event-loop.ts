@@ -55,8 +55,11 @@ export class EventLoop {
     this.queue.push(merged ?? event);
     this.scheduledDrain ??= setImmediate(() => {
       this.scheduledDrain = undefined;
+      const { prompts, session } = this.state;
       this.drain();
-      this.paintSoon();
+      // The user is kept waiting for a question, and for the session to open.
+      if (this.state.prompts.length > prompts.length || this.state.session?.id !== session?.id) this.paint();
+      else this.paintSoon();
     });
   }
 

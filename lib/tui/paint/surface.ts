@@ -29,12 +29,18 @@ function createScreen(): Screen {
   return screen;
 }
 
+function placesOf(frame: Frame | undefined): string {
+  return JSON.stringify(PANE_NAMES.map((name) => frame?.panes[name]?.rect));
+}
+
 /** The one blessed screen, with a box for each pane. */
 export class Surface {
   private readonly screen = createScreen();
   private theme: ThemeName | undefined;
   private styles: string[] = [];
   private frame: Frame | undefined;
+  /** The cells still hold the chat, which lies behind all else. */
+  private isChatInPlace = false;
   private cursor = '';
   private shown = { cursor: '', title: '' };
 
@@ -60,8 +66,10 @@ export class Surface {
     if (program.cols !== columns || program.rows !== rows) {
       Object.assign(program, { cols: columns, rows });
       this.screen.alloc();
+      this.frame = undefined;
       this.invalidate();
     }
+    this.isChatInPlace = frame.panes.chat === this.frame?.panes.chat && placesOf(frame) === placesOf(this.frame);
     this.frame = frame;
     this.cursor = '';
     this.screen.render();
@@ -75,7 +83,7 @@ export class Surface {
 
   private renderBox(box: Box, name: (typeof PANE_NAMES)[number]): void {
     const pane = this.frame?.panes[name];
-    if (!pane) return;
+    if (!pane || (name === 'chat' && this.isChatInPlace)) return;
     Object.assign(box.position, pane.rect);
     paintPane(this.screen.lines, box, pane);
     if (!this.capabilities.unicode) convertCells(this.screen.lines, box, name === 'popup' ? toUnquotedAscii : toAscii);

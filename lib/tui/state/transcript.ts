@@ -37,7 +37,7 @@ function extend(entry: TextEntry, delta: string): TextEntry {
   const raw = entry.unfinished + delta;
   const last = LAST_SEQUENCE.exec(raw)?.[0] ?? '';
   // A sequence is open if it would swallow one more letter.
-  const isOpen = sanitize(`${last}m`) === sanitize(last);
+  const isOpen = last !== '' && sanitize(`${last}m`) === sanitize(last);
   const added = sanitize(raw);
   const recent = (entry.recent.length > 2 * RECENT ? entry.recent.slice(-RECENT) : entry.recent) + added;
   return { ...entry, text: entry.text + added, recent, unfinished: isOpen ? last.slice(0, MAX_UNFINISHED) : '' };

@@ -3,6 +3,7 @@ import { head } from '../../text/clip.js';
 import { oneLine, sanitize } from '../../text/sanitize.js';
 import { cachedByWidth, clipRow, type Row } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';
+import { librariesLoaded } from '../markdown/libraries.js';
 import type { State } from '../state/state.js';
 import type { Entry } from '../state/transcript.js';
 import { entryParts, whole } from './entry-rows.js';
@@ -23,16 +24,22 @@ const waitingRows = cachedByWidth(({ text, display = text }: { text: string; dis
   });
 });
 
+// All that the transcript's rows may depend on. While none of it changes, as during typing, the pane is kept.
+const INPUTS = ['transcript', 'queued', 'outbox', 'session', 'foldsThinking', 'overlay', 'anchors'] as const;
+type ChatState = Pick<State, (typeof INPUTS)[number]>;
+
+let kept: { inputs: unknown[]; pane: Pane } | undefined;
+
 function isTrace(entry: Entry | undefined): entry is ToolItem {
   return entry?.role === 'tool' && !entry.by_user;
 }
 
-export function isThinkingFolded({ foldsThinking, session }: State): boolean {
+export function isThinkingFolded({ foldsThinking, session }: ChatState): boolean {
   return foldsThinking ?? session?.info.show_reasoning === false;
 }
 
 /** With `new`, a run of calls to one tool shows only its first, and those that did not go well. */
-function isHidden({ transcript: { entries }, session }: State, index: number): boolean {
+function isHidden({ transcript: { entries }, session }: ChatState, index: number): boolean {
   const [previous, call] = [entries[index - 1], entries[index]];
   const level = session?.info.tool_progress;
   if (!isTrace(call)) return false;
@@ -45,7 +52,7 @@ export interface ChatFeed extends Feed {
 }
 
 /** The transcript, then the messages that wait for their turn. */
-export function chatFeed(state: State, width: number): ChatFeed {
+export function chatFeed(state: ChatState, width: number): ChatFeed {
   const { transcript, queued, outbox, session } = state;
   const { entries } = transcript;
   const waiting = [...queued, ...outbox];
@@ -72,7 +79,15 @@ export function chatFeed(state: State, width: number): ChatFeed {
   };
 }
 
-export function chatPane(state: State, { rect, viewport }: Area): Pane {
+export function chatPane(state: State, area: Area): Pane {
+  const inputs = [...INPUTS.map((key) => state[key]), JSON.stringify(area), librariesLoaded()];
+  if (!kept?.inputs.every((input, index) => input === inputs[index]))
+    kept = { inputs, pane: transcriptPane(state, area) };
+  const isEmpty = state.transcript.entries.length + state.queued.length + state.outbox.length === 0;
+  return isEmpty ? { ...kept.pane, rows: welcomeRows(state, area.viewport) } : kept.pane;
+}
+
+function transcriptPane(state: ChatState, { rect, viewport }: Area): Pane {
   const feed = chatFeed(state, viewport.width);
   const { overlay, anchors } = state;
   const { rows, footer } =
@@ -84,6 +99,6 @@ export function chatPane(state: State, { rect, viewport }: Area): Pane {
   return {
     rect,
     border: { style: 'muted', topLeft: clipRow(topLeft, viewport.width - CHROME.width), bottomRight: footer },
-    rows: feed.length > 0 ? rows : welcomeRows(state, viewport),
+    rows,
   };
 }
