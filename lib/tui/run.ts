@@ -137,7 +137,9 @@ class App {
     process.on('uncaughtException', crash).on('unhandledRejection', crash);
     process.on('SIGCONT', () => this.takeTerminalBack());
     this.options.input.on('end', hangUp).on('error', hangUp);
-    process.stdout.on('error', hangUp).on('resize', () => {
+    process.stdout.on('error', hangUp);
+    // Not stdout's 'resize', which misses a window that shrank and grew back, though the terminal has cut its cells.
+    process.on('SIGWINCH', () => {
       this.surface.invalidate();
       this.loop.dispatch([{ type: 'resized', size: this.terminal.size }]);
     });

@@ -57,6 +57,10 @@ t.test('borders stay straight around wide text, through resizes and Ctrl+L', asy
   app.press('Ctrl+L');
   await app.seesNo('debris');
   t.equal(app.text, intact);
+  app.emulator.resize(20, 35);
+  app.emulator.resize(131, 35);
+  process.kill(app.pid, 'SIGWINCH');
+  await app.until(() => app.text === intact, 'a repaint after the window shrank and grew back');
 });
 
 t.test('NO_COLOR leaves only weight and shade', async (t) => {

@@ -243,12 +243,12 @@ export class Chaos {
       const probe = `#${++this.#probes}#`;
       app.paste(probe);
       for (let waited = 0; waited < 30 * (tries + 1) && !app.draft.includes(probe); waited++) await sleep(10);
-      const isComposer =
-        /^╰─.* · .*╯$/.test(app.lines.at(-2)) && app.text.includes('╭─ Chat') && !app.lines.at(-3).startsWith('│ /');
+      const isComposer = app.text.includes('╭─ Chat') && !app.lines.at(-3).startsWith('│ /');
       if (isComposer && app.draft.includes(probe) && !/Esc (close|back)/.test(app.text)) break;
       assert.ok(tries < 10, `Keys do not echo. The screen:\n${app.text}`);
       app.press('Esc');
-      await sleep(100);
+      // The screen takes a quicker second Esc for the same gesture.
+      await sleep(450);
     }
     app.type('\x0b\x1b[3~'.repeat(30) + '\x15\x7f'.repeat(30));
     await app.hasDraft('');
