@@ -61,7 +61,7 @@ export async function standingWorld(t, replies = [], config = '') {
       desk.attach(await host.resume({ idOrTitle: desk.session.id }), attends);
       await until(() => desk.session.state.info.standing);
     },
-    say: (text, display) => desk.session.submit(`user-${++inputs}`, text, { display }),
+    say: (text, display) => desk.session.turns.submit(`user-${++inputs}`, text, { display }),
     /** Submits a `send` directive, as a client would. */
     async command(line, capabilities = CAPABILITIES) {
       const caller = {

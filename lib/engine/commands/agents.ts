@@ -37,7 +37,7 @@ export const review: CommandHandler = async ({ session, arg }) => {
           `The review ${end.outcome === 'failed' ? 'failed' : 'was stopped'}. ${end.reason ?? ''}`,
         );
       session.notify('info', `Review\n${end.text}`);
-      session.tellModel(`[A reviewer whom the user called in reports:\n${end.text}]`);
+      session.turns.tellModel(`[A reviewer whom the user called in reports:\n${end.text}]`);
     });
   return 'The review runs in the background; its findings will join this conversation.';
 };

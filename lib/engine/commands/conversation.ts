@@ -30,7 +30,7 @@ export const retry: CommandHandler = ({ session }) => {
   const last = lastEntry(session.log.branch, 'user');
   if (!last) return 'There is no message to send again.';
   if (last.attachments) throw badArguments('That message had attachments; use /undo, and attach them again.');
-  session.rewind(last, 'Trying again. Files that the last turn changed stay as they are.');
+  session.turns.rewind(last, 'Trying again. Files that the last turn changed stay as they are.');
   return { type: 'send', message: last.text, display: last.display ?? last.text };
 };
 

@@ -26,16 +26,16 @@ export const queue: CommandHandler = ({ session, arg }) => {
       ...inputs.slice(position(first), position(first) + 1).map((input) => ({ ...input, text: after })),
     );
   else
-    return session.submit(newId(), verb === 'add' && rest ? rest : arg).status === 'queued'
+    return session.turns.submit(newId(), verb === 'add' && rest ? rest : arg).status === 'queued'
       ? describe(session)
       : 'Sent.';
-  session.requeue(inputs);
+  session.turns.requeue(inputs);
   return describe(session);
 };
 
 export const steer: CommandHandler = ({ session, arg }) => {
   if (!arg) return 'Usage: /steer TEXT. The model gets it after its next tool call.';
-  const { status } = session.submit(newId(), arg, { whenBusy: 'steer' });
+  const { status } = session.turns.submit(newId(), arg, { whenBusy: 'steer' });
   return status === 'queued' ? 'The model gets it after its next tool call.' : 'Sent.';
 };
 

@@ -25,7 +25,7 @@ export async function runErrand(host: Host, errand: Errand, signal: AbortSignal)
         if (type !== 'message.complete') return;
         resolve({ sessionId: session.id, outcome: payload.outcome, text: payload.text, error: payload.error });
       };
-      session.submit(newId(), prompt, { unattended: !isAttended });
+      session.turns.submit(newId(), prompt, { unattended: !isAttended });
       session.wake();
     });
   } finally {

@@ -85,7 +85,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     const { session, viewer, unattended } = peer.attachment(session_id);
     viewer.drives = true;
     reply(
-      session.submit(input_id, text, {
+      session.turns.submit(input_id, text, {
         unattended,
         display,
         attachments,
@@ -98,11 +98,11 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     );
   },
   'prompt.receipt': ({ session_id, admission_id }, peer, reply) =>
-    reply(peer.caller(session_id).session.receipt(admission_id)),
+    reply(peer.caller(session_id).session.turns.receipt(admission_id)),
   'prompt.cancel': ({ session_id, admission_id, queued_only }, peer, reply) => {
     const session = peer.session(session_id);
-    const receipt = session.receipt(admission_id);
-    reply(queued_only && receipt.status !== 'queued' ? receipt : session.cancel(admission_id));
+    const receipt = session.turns.receipt(admission_id);
+    reply(queued_only && receipt.status !== 'queued' ? receipt : session.turns.cancel(admission_id));
   },
   'workspace.files': async ({ session_id, query, limit = 50 }, peer, reply) => {
     const { log, services } = peer.caller(session_id).session;

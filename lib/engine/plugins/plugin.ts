@@ -158,7 +158,7 @@ export class RunningPlugin {
 
   private async grant(wish: Wish, signal: AbortSignal): Promise<string | undefined> {
     if (wish.kind === 'send') {
-      this.session.submit(`plugin-${newId()}`, wish.text);
+      this.session.turns.submit(`plugin-${newId()}`, wish.text);
       return undefined;
     }
     const { question, choices } = wish;

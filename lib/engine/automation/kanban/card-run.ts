@@ -88,7 +88,7 @@ export class CardRun {
           stop.signal,
         );
       // A turn that ran into a limit is complete, but its work is not.
-      return { ...end, error: this.worker?.lastTurnEnd?.reason };
+      return { ...end, error: this.worker?.turns.lastTurnEnd?.reason };
     } finally {
       watcher.close();
       this.unwatchSession?.();

@@ -153,7 +153,7 @@ export class Driver implements Desk {
   }
 
   inject(kind: Kind | 'plan', text: string, display: string): void {
-    this.session.submit(`${INJECTED}${kind}-${newId()}`, text, { display });
+    this.session.turns.submit(`${INJECTED}${kind}-${newId()}`, text, { display });
   }
 
   check(kind: Kind, task: (signal: AbortSignal) => Promise<void>): void {

@@ -46,7 +46,7 @@ export const rollback = explainingFailure('rollback', async (call) => {
     yes,
   });
   if (!isDone) return report;
-  if (turn) session.rewind(turn);
+  if (turn) session.turns.rewind(turn);
   // Turns that stay in the conversation may tell of work that is now gone.
   if (plan.changes.length > 0 && lastEntry(session.log.branch, 'user')) {
     const files = nameSome(plan.changes.map(({ path }) => nameOf(path)));

@@ -30,6 +30,6 @@ export const undo = explainingFailure('undo', async (call) => {
   const request = { label: `/undo ${count}`, title: 'Undo', question: `Take back ${what}?`, yes };
   const { isDone, report } = await restore(call, store, plan, request);
   if (!isDone) return report;
-  session.rewind(first);
+  session.turns.rewind(first);
   return `Took back ${what}. ${report}`;
 });
