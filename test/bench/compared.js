@@ -5,8 +5,8 @@ import { cpuMs, exactCpuMs, pssMiB } from './processes.js';
 import { LAST_WORD, longReply, steadyReply } from './texts.js';
 
 const SETTLE_MS = 1500;
-// Long enough for each runtime's one collection of garbage after a burst of work.
-const BEFORE_IDLE_MS = 12_000;
+// V8 collects its garbage a few times in the half minute after a burst of work.
+const BEFORE_IDLE_MS = 30_000;
 const IDLE_MS = 5000;
 const KEYS = 200;
 
@@ -77,13 +77,16 @@ export const COMPARED = {
 
   async idle(stage) {
     const { screen } = await firstTurn(stage);
-    await sleep(BEFORE_IDLE_MS);
+    await sleep(IDLE_MS);
+    const memory = pssMiB();
+    await sleep(BEFORE_IDLE_MS - IDLE_MS);
     const [cpu, bytes] = [exactCpuMs(), screen.bytes];
     await sleep(IDLE_MS);
     return {
       'Idle CPU in 5 s, ms': Math.max(0, exactCpuMs() - cpu),
       'Idle output, bytes': screen.bytes - bytes,
-      'Idle PSS, MiB': pssMiB(),
+      'Idle PSS, MiB': memory,
+      'Idle PSS after 35 s, MiB': pssMiB(),
     };
   },
 };
