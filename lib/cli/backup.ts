@@ -13,6 +13,7 @@ import * as z from 'zod';
 import { writeAtomically } from '../config/atomic-write.js';
 import { findHome, type Home } from '../config/home.js';
 import { acquireLock, LockHeld } from '../config/lock.js';
+import { countOf } from '../text/amounts.js';
 import { columns } from '../text/columns.js';
 import { oneLine } from '../text/sanitize.js';
 import { localTime } from '../text/time.js';
@@ -30,7 +31,7 @@ export function list(): void {
   const rows = idsIn(home).map((id) => {
     const manifest = manifestOf(home, id);
     return manifest
-      ? [id, localTime(manifest.at), `${manifest.files} files`, manifest.label]
+      ? [id, localTime(manifest.at), countOf(manifest.files, 'file'), manifest.label]
       : [id, 'damaged, or from a newer version'];
   });
   print(columns(rows) || 'There are no snapshots; "create [label]" makes one.');

@@ -5,6 +5,7 @@ import * as tar from 'tar';
 import { expandTilde, findHome, homeAt } from '../config/home.js';
 import { existingProfile, freeProfile } from '../config/profiles.js';
 import { learnSecrets, withoutSecrets } from '../config/strip-secrets.js';
+import { countOf } from '../text/amounts.js';
 import { messageOf } from '../text/errors.js';
 import { homeFiles } from './home-files.js';
 import { print } from './output.js';
@@ -33,7 +34,7 @@ export async function exportProfile(name = findHome().profile, { output = `${nam
       });
     }
     await tar.create({ file, cwd: staging, gzip: true, mode: 0o600 }, [name]);
-    print(`Exported ${paths.length} files to ${file}, without keys or logins.`);
+    print(`Exported ${countOf(paths.length, 'file')} to ${file}, without keys or logins.`);
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }

@@ -13,3 +13,5 @@ export function percent(part: number, whole: number): string {
   const share = whole > 0 ? (100 * part) / whole : 0;
   return share > 0 && share < 1 ? '<1%' : `${Math.round(share)}%`;
 }
+
+export const countOf = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,4 +1,5 @@
 import type { StandingCard } from '../../../protocol/shapes.js';
+import { countOf } from '../../../text/amounts.js';
 import { codeOf } from '../../../text/errors.js';
 import type { Goal } from '../../store/standing.js';
 import { runGate } from './gates.js';
@@ -181,7 +182,7 @@ export class GoalWorker implements Worker {
     if (verdict === 'continue') this.goOn(reason && `It is not met yet: ${reason}`, reason || undefined);
     else {
       this.clear();
-      desk.session.notify('info', `Goal met in ${goal.turns} turn${goal.turns === 1 ? '' : 's'}. ${reason}`.trim());
+      desk.session.notify('info', `Goal met in ${countOf(goal.turns, 'turn')}. ${reason}`.trim());
     }
     desk.save();
   }

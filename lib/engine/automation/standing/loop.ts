@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { looksLikeCommand } from '../../../protocol/commands.js';
 import type { StandingCard } from '../../../protocol/shapes.js';
+import { countOf } from '../../../text/amounts.js';
 import { clipMiddle } from '../../../text/clip.js';
 import { messageOf } from '../../../text/errors.js';
 import type { Loop } from '../../store/standing.js';
@@ -32,7 +33,7 @@ export class LoopWorker implements Worker {
   get card(): StandingCard | undefined {
     const { loop } = this.desk.work;
     if (!loop) return undefined;
-    const runs = loop.times ? `${loop.runs} of ${loop.times} runs` : `${loop.runs} run${loop.runs === 1 ? '' : 's'}`;
+    const runs = loop.times ? `${loop.runs} of ${loop.times} runs` : countOf(loop.runs, 'run');
     const card = {
       kind: 'loop',
       text: loop.prompt,
@@ -123,10 +124,7 @@ export class LoopWorker implements Worker {
 
   private end({ runs }: Loop, why: string): void {
     this.desk.work.loop = undefined;
-    this.desk.session.notify(
-      'info',
-      `Loop ended after ${runs} run${runs === 1 ? '' : 's'}: ${why.replace(/\.$/, '')}.`,
-    );
+    this.desk.session.notify('info', `Loop ended after ${countOf(runs, 'run')}: ${why.replace(/\.$/, '')}.`);
     this.desk.save();
   }
 }

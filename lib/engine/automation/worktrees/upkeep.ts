@@ -1,3 +1,4 @@
+import { countOf } from '../../../text/amounts.js';
 import { columns } from '../../../text/columns.js';
 import { messageOf } from '../../../text/errors.js';
 import { isInUse } from './claims.js';
@@ -6,7 +7,7 @@ import type { Holdings, Repository, Worktree } from './repository.js';
 const NAMED_IGNORED = 3;
 
 function unsavedIn({ changed, unpushed }: Holdings): string[] {
-  const counted = (count: number, noun: string) => (count > 0 ? [`${count} ${noun}${count === 1 ? '' : 's'}`] : []);
+  const counted = (count: number, noun: string) => (count > 0 ? [countOf(count, noun)] : []);
   return [...counted(changed, 'uncommitted change'), ...counted(unpushed, 'unpushed commit')];
 }
 

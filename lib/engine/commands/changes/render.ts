@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Directive } from '../../../protocol/shapes.js';
+import { countOf } from '../../../text/amounts.js';
 import { head } from '../../../text/clip.js';
 import { columns } from '../../../text/columns.js';
 import { toText } from '../../store/checkpoints/paths.js';
@@ -14,8 +15,6 @@ export interface ShownFile {
   /** Such as `+3 -1`. */
   size: string;
 }
-
-export const countOf = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** A line break in a name must not pass for a line of ours. */
 export function nameOf(path: string): string {

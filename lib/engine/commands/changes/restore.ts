@@ -1,4 +1,5 @@
 // What /undo and /rollback share: plan, show, keep the present state, then write.
+import { countOf } from '../../../text/amounts.js';
 import { nameSome, NOT_COVERED } from '../../agent/checkpoints.js';
 import { toText } from '../../store/checkpoints/paths.js';
 import { applyChanges, firstOutdated, planReversal, type Reversal } from '../../store/checkpoints/reversal.js';
@@ -7,7 +8,7 @@ import { type Checkpoint, type CheckpointStore, mayHaveChanges } from '../../sto
 import { WorkTree } from '../../store/checkpoints/work-tree.js';
 import { newId } from '../../store/records.js';
 import { type CommandCall, confirm } from '../command.js';
-import { countOf, joinDiffs, nameOf, showChanges } from './render.js';
+import { joinDiffs, nameOf, showChanges } from './render.js';
 
 export interface Plan extends Reversal {
   warnings: string[];

@@ -1,3 +1,4 @@
+import { countOf } from '../../../text/amounts.js';
 import { columns } from '../../../text/columns.js';
 import { nameSome } from '../../agent/checkpoints.js';
 import { lastEntry } from '../../agent/conversation.js';
@@ -5,7 +6,7 @@ import { type Checkpoint, mayHaveChanges } from '../../store/checkpoints/store.j
 import { badArguments, takeYes } from '../command.js';
 import { explainingFailure, parseCount, pathFilter, splitWords } from './arguments.js';
 import { changesSince } from './diff.js';
-import { asDiff, countOf, joinDiffs, nameOf } from './render.js';
+import { asDiff, joinDiffs, nameOf } from './render.js';
 import { planRestore, restore } from './restore.js';
 
 const USAGE = '/rollback N [path] [--all], or /rollback diff N';

@@ -1,8 +1,8 @@
+import { countOf } from '../../../text/amounts.js';
 import { clipEnd } from '../../../text/clip.js';
 import { oneLine } from '../../../text/sanitize.js';
 import { badArguments, takeYes } from '../command.js';
 import { explainingFailure, parseCount } from './arguments.js';
-import { countOf } from './render.js';
 import { planRestore, restore } from './restore.js';
 
 const MAX_QUOTE = 60;
