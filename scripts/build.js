@@ -39,6 +39,18 @@ const ripgrepInPlace = {
   },
 };
 
+// The subcommands bring in the engine, and with it most of the code.
+const withoutSubcommands = {
+  name: 'without-subcommands',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\// }, ({ path, importer, kind }) =>
+      kind === 'dynamic-import' && /lib\/cli\/(program|[\w-]+-commands)\.ts$/.test(importer)
+        ? { path, external: true }
+        : undefined,
+    );
+  },
+};
+
 const bundled = {
   ...common,
   outdir: 'dist',
@@ -52,17 +64,17 @@ const bundled = {
 
 // The two processes are one function each, which lib/cli/launch.ts runs. A lazy import in there still runs late.
 const PROCESSES = { main: 'lib/cli/main.ts', engine: 'lib/cli/engine-main.ts' };
-const buildProcesses = () =>
+const buildProcesses = (entryPoints, ...plugins) =>
   build({
     ...bundled,
-    entryPoints: PROCESSES,
+    entryPoints,
     entryNames: '[name].bundle',
     format: 'cjs',
     write: false,
     metafile: true,
     supported: { 'dynamic-import': false },
     define: { ...common.define, 'import.meta.url': 'BUNDLE_URL' },
-    plugins: [withoutUnusedWidgets, ripgrepInPlace],
+    plugins: [withoutUnusedWidgets, ripgrepInPlace, ...plugins],
     banner: { js: '(function(require,BUNDLE_URL,KEEP_COMPILED_CODE){"use strict";' },
     footer: { js: '})' },
   });
@@ -99,12 +111,14 @@ const toAscii = (text) =>
   text.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });
-const [{ outputFiles, metafile }] = await Promise.all([
-  buildProcesses(),
+const [{ outputFiles, metafile }, chat] = await Promise.all([
+  buildProcesses(PROCESSES),
+  buildProcesses({ chat: PROCESSES.main }, withoutSubcommands),
   buildModules(),
-  ...Object.keys(PROCESSES).map(buildLauncher),
+  ...['chat', ...Object.keys(PROCESSES)].map(buildLauncher),
 ]);
-for (const { path, text } of outputFiles) writeFileSync(path, path.endsWith('.js') ? toAscii(text) : text);
+for (const { path, text } of [...outputFiles, ...chat.outputFiles])
+  writeFileSync(path, path.endsWith('.js') ? toAscii(text) : text);
 
 copyFileSync(join(root, 'lib/engine/plugins/api.ts'), join(root, 'dist/plugin.d.ts'));
 

@@ -25,7 +25,8 @@ export function launch(folder: string, name: string): void {
   let isComplete = isUsable && cached.isComplete;
 
   // Only functions that have run are compiled. What a short run leaves is replaced after the first whole turn.
-  if (!isUsable) process.on('exit', () => isComplete || writeCode(key, script.createCachedData(), false));
+  if (!cached)
+    process.on('exit', () => isComplete || readCode(key) || writeCode(key, script.createCachedData(), false));
   (script.runInThisContext() as Bundle)(createRequire(filename), pathToFileURL(filename).href, () => {
     if (!isComplete) setImmediate(() => writeCode(key, script.createCachedData(), true));
     isComplete = true;

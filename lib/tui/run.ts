@@ -195,7 +195,10 @@ class App {
     this.closeEngine();
     const engines = this.options.engines({ demo });
     this.loop.post({ type: 'connecting', readOnly: engines.readOnly, remoteHost: engines.remoteHost });
-    this.engine = new EngineRequests(engines, target, (event) => this.loop.post(event));
+    this.engine = new EngineRequests(engines, target, (event) => {
+      this.loop.post(event);
+      if (event.type === 'event' && event.event.type === 'message.complete') this.options.onTurnEnd?.();
+    });
   }
 
   private closeEngine(hangUp?: 'ssh' | 'local'): void {
