@@ -8,8 +8,6 @@ const COMPOSITES: Record<string, string[]> = {
   safe: ['web'],
 };
 
-export const COMPOSITE_NAMES = [...EVERYTHING, ...Object.keys(COMPOSITES)];
-
 /** A name is a tool's, a toolset's, a composite's, or that of the MCP server behind a toolset. */
 export function namesTool(name: string, tool: OfferedTool): boolean {
   if (EVERYTHING.includes(name) || name === tool.name || `mcp-${name}` === tool.toolset) return true;
