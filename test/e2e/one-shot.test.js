@@ -120,7 +120,7 @@ t.test('bad input gets one line with the cause and the fix', async (t) => {
     [{}, ['-z', 'x', '-c'], /no session to resume/],
     [{ env: { TMPDIR: '/no/such/folder' } }, ['-z', 'x', '--demo'], /set TMPDIR/],
     [{}, ['-z', 'x', '-c', ''], /-c was given an empty name/],
-    [{ home: { tui: 'a file' } }, ['-z', 'x', '-c'], /Cannot list the sessions.*readable folder/],
+    [{ home: { tui: 'a file' } }, ['-z', 'x', '-c'], /Cannot list the sessions.*folder that you can read/],
     [{}, ['-z', 'x', '-r', '../nothing'], /No session has the id or title/],
     [
       { home: { 'config.yaml': 'agent:\n  max_turns: 3\n x: [\n' } },
