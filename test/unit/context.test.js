@@ -20,6 +20,7 @@ function scope(t, settings = {}) {
     log: SessionLog.create(root, { cwd: root, source: 'test', title: '' }),
     services: { config: { home: { root }, settings: { ...DEFAULT_SETTINGS, ...settings } } },
     model: { contextWindow: 200_000 },
+    permissions: { ignoresRules: false },
     publishState() {},
   };
 }
