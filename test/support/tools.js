@@ -13,7 +13,7 @@ export function toolsIn(workspace, { settings, env } = {}) {
       workspace,
       cwd,
       signal,
-      session: { terminals },
+      session: { terminals, permissions: { skillVariables: new Set() } },
       settings: { ...DEFAULT_SETTINGS, ...settings },
       env: { PATH: process.env.PATH, HOME: workspace, ...env },
     });
