@@ -16,11 +16,14 @@ import type { setUpDemo } from './demo.js';
 import { extensionsFor, surroundingsOf } from './extensions.js';
 
 const SHUTDOWN_PATIENCE_MS = 2500;
+const POLICY_LOAD_MS = 250;
 
 const schedulers = new WeakMap<Host, Scheduler>();
 
-const CODE_KEEPER: Extension = {
+const WARM_UP: Extension = {
   hook({ name }) {
+    // While the model thinks, so that neither the first words nor the first dialog waits for it.
+    if (name === 'pre_llm_call') setTimeout(() => void import('../engine/policy/decide.js'), POLICY_LOAD_MS).unref();
     if (name === 'post_llm_call') KEEP_COMPILED_CODE();
     return Promise.resolve({});
   },
@@ -55,7 +58,7 @@ export function makeHost(kind: Host['kind'], demo?: ReturnType<typeof setUpDemo>
       ...extensionsFor(session, scheduler),
       new Automation(sessions),
       new StandingWork(session, surroundingsOf(session, host)),
-      ...(kind === 'private' ? [CODE_KEEPER] : []),
+      ...(kind === 'private' ? [WARM_UP] : []),
     ],
     demo?.project ?? startFolder(),
   );
