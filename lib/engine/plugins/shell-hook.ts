@@ -1,6 +1,7 @@
 import { expandTilde } from '../../config/home.js';
 import type { ShellHookSetting } from '../../config/hook-settings.js';
 import { splitLikeShell } from '../../protocol/shell-words.js';
+import { jsonIn } from '../../text/json.js';
 import type { HookAnswer } from '../agent/hook-event.js';
 import type { Launch } from '../exec/launch.js';
 import { runPiped } from '../exec/piped.js';
@@ -36,7 +37,7 @@ export async function runShellHook(
 
   const source = `The hook ${hook.command}`;
   const isGuard = hook.event === 'pre_tool_call';
-  const reply = parseReply(stdout);
+  const reply = jsonIn(stdout);
   const answer = readReply(reply, source);
   if (isGuard && answer.block) return answer;
   if (isGuard && exitCode === BLOCKING_EXIT) return blocking(source, stderr || stdout);
@@ -47,12 +48,4 @@ export async function runShellHook(
   // What a guard printed in place of JSON may have been meant to block.
   if (isGuard && reply === undefined && stdout.trim()) throw new Error('what it printed is not JSON');
   return answer;
-}
-
-function parseReply(stdout: string): unknown {
-  try {
-    return JSON.parse(stdout);
-  } catch {
-    return undefined;
-  }
 }

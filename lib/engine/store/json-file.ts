@@ -5,6 +5,7 @@ import { writeAtomically } from '../../config/atomic-write.js';
 import { withLock } from '../../config/lock.js';
 import { RequestError } from '../../protocol/errors.js';
 import { codeOf } from '../../text/errors.js';
+import { jsonIn } from '../../text/json.js';
 
 const Versioned = z.object({ version: z.number() });
 
@@ -31,7 +32,7 @@ export class JsonFile<Content extends object> {
       if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return this.format.empty();
       throw this.unavailable('read', error);
     }
-    const json = parseOrUndefined(text);
+    const json = jsonIn(text.trim());
     if ((Versioned.safeParse(json).data?.version ?? 0) > this.format.version) {
       throw new RequestError(
         'storage_unavailable',
@@ -73,13 +74,5 @@ export class JsonFile<Content extends object> {
       'storage_unavailable',
       `Cannot ${verb} ${this.path} (${codeOf(error)}); check its permissions and the free space.`,
     );
-  }
-}
-
-function parseOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text.trim());
-  } catch {
-    return undefined;
   }
 }

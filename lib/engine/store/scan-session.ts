@@ -2,6 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { codeOf } from '../../text/errors.js';
+import { jsonIn } from '../../text/json.js';
 import { currentBranch, Entry, FORMAT_VERSION, Header } from './records.js';
 import { sessionFile } from './session-log.js';
 
@@ -53,7 +54,7 @@ export async function scanSession<Picked>(
     if (id && (!SPOKEN.has(type) || line.length >= MAX_LINE_BYTES)) {
       links.set(id, { id, parent });
     } else {
-      const record = parseJson(line);
+      const record = jsonIn(line.toString());
       if (links.size === 0) header ??= Header.safeParse(record).data;
       if (header && header.version > FORMAT_VERSION) throw new Error('A newer hermes-tui wrote that session.');
       const entry = Entry.safeParse(record).data;
@@ -104,12 +105,4 @@ async function* linesOf(path: string, signal: AbortSignal): AsyncGenerator<Buffe
     }
   }
   if (size > 0) yield Buffer.concat(pieces);
-}
-
-function parseJson(line: Buffer): unknown {
-  try {
-    return JSON.parse(line.toString());
-  } catch {
-    return undefined;
-  }
 }

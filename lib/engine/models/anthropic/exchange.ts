@@ -6,6 +6,7 @@ import type { MessageCreateParamsStreaming } from '@anthropic-ai/sdk/resources/m
 import { VERSION } from '@anthropic-ai/sdk/version';
 import * as z from 'zod';
 import { codeOf } from '../../../text/errors.js';
+import { jsonIn } from '../../../text/json.js';
 import { type Connection, detailOf, watchOver } from '../connection.js';
 import * as failures from '../failures.js';
 import { type HttpReply, httpRequest } from '../http-fetch.js';
@@ -90,20 +91,12 @@ async function post(
     // The status says enough.
   }
   const text = Buffer.concat(pieces).toString();
-  throw APIError.generate(response.status, jsonIn(text), text, response.headers as Headers);
+  throw APIError.generate(response.status, jsonIn(text) as object | undefined, text, response.headers as Headers);
 }
 
 function streamError(data: string): APIError {
   const body = jsonIn(data) as { error?: { type?: APIError['type'] } } | undefined;
   return new APIError(undefined, body, data, undefined, body?.error?.type);
-}
-
-function jsonIn(text: string): object | undefined {
-  try {
-    return JSON.parse(text) as object;
-  } catch {
-    return undefined;
-  }
 }
 
 export function explain(error: unknown, connection: Connection): unknown {

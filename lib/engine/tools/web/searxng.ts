@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { jsonIn } from '../../../text/json.js';
 import type { SearchHit } from '../../models/model.js';
 import { download } from './download.js';
 
@@ -17,7 +18,7 @@ export async function searchSearxng(address: string, query: string, signal: Abor
 
   const { status, body } = await download(url, { signal });
   if (status === 403) throw new Error('SearXNG refused the search. Its settings must list json under search.formats.');
-  const answer = status === 200 ? Answer.safeParse(parseJson(body)).data : undefined;
+  const answer = status === 200 ? Answer.safeParse(jsonIn(body.toString())).data : undefined;
   if (!answer) throw new Error(`${url.host} answered HTTP ${status} without search results. Check ${SETTING}.`);
   if (answer.results.length === 0 && answer.unresponsive_engines?.length) {
     throw new Error("Nothing was found, but some of SearXNG's engines did not answer. Try again later.");
@@ -25,12 +26,4 @@ export async function searchSearxng(address: string, query: string, signal: Abor
   return answer.results
     .flatMap((result) => Result.safeParse(result).data ?? [])
     .map(({ content, ...page }) => ({ ...page, snippet: content }));
-}
-
-function parseJson(body: Buffer): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
-  }
 }
