@@ -5,6 +5,8 @@ import { ModelError } from './model.js';
 
 // Several times what the longest allowed reply takes as events.
 const LARGEST_REPLY_MB = 32;
+// Reading on to the end of the stream lets the connection be used again.
+export const CLOSING_GRACE_MS = 250;
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface AdapterOptions {
@@ -76,6 +78,38 @@ export function watchOver(connection: Connection, callerSignal: AbortSignal) {
       callerSignal.removeEventListener('abort', abort);
     },
   };
+}
+
+export type Watch = ReturnType<typeof watchOver>;
+
+interface Reading {
+  reply: { readonly hasStarted: boolean; readonly isFinished: boolean };
+  /** Sends the request, and feeds the stream to the reply. */
+  read: (watch: Watch) => Promise<{ status: number; headers: Pick<Headers, 'get'> }>;
+  explain: (error: unknown, connection: Connection) => unknown;
+}
+
+/** Resolves only with the reply finished. Once it is, a failure of the connection no longer counts. */
+export async function readReply(
+  connection: Connection,
+  signal: AbortSignal,
+  { reply, read, explain }: Reading,
+): Promise<void> {
+  signal.throwIfAborted();
+  const watch = watchOver(connection, signal);
+  try {
+    const { status, headers } = await read(watch);
+    // A stream can end silently, on an abort and on an early close.
+    const isStream = reply.hasStarted || headers.get('content-type')?.includes('event-stream');
+    if (!isStream) throw failures.notAnApiError(status, headers, connection);
+    if (!reply.isFinished) throw failures.brokenOffError(connection);
+  } catch (error) {
+    signal.throwIfAborted();
+    if (!reply.isFinished) throw watch.signal.aborted ? watch.signal.reason : explain(error, connection);
+  } finally {
+    watch.stop();
+  }
+  signal.throwIfAborted();
 }
 
 // OpenRouter passes on what its own provider said as `raw`.

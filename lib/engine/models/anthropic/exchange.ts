@@ -7,14 +7,12 @@ import { VERSION } from '@anthropic-ai/sdk/version';
 import * as z from 'zod';
 import { codeOf } from '../../../text/errors.js';
 import { jsonIn } from '../../../text/json.js';
-import { type Connection, detailOf, watchOver } from '../connection.js';
+import { CLOSING_GRACE_MS, type Connection, detailOf, readReply, type Watch } from '../connection.js';
 import * as failures from '../failures.js';
 import { type HttpReply, httpRequest } from '../http-fetch.js';
 import type { Reply, StreamOptions } from '../model.js';
 import { ReplyBuilder } from './reply.js';
 
-// Reading on to the end of the stream lets the connection be used again.
-const CLOSING_GRACE_MS = 250;
 // A test holds this to what the SDK's client sends.
 const API_VERSION = '2026-10-21';
 const FAST_BETA = { 'anthropic-beta': 'fast-mode-2026-02-01' };
@@ -37,10 +35,8 @@ export async function exchange(
   connection: Connection,
   options: StreamOptions,
 ): Promise<Reply> {
-  options.signal.throwIfAborted();
-  const watch = watchOver(connection, options.signal);
   const reply = new ReplyBuilder((event) => options.onEvent(event));
-  try {
+  const read = async (watch: Watch) => {
     const response = await post(body, connection, watch);
     for await (const { event, data } of Stream.rawEvents(response as unknown as Response)) {
       watch.signal.throwIfAborted();
@@ -49,24 +45,13 @@ export async function exchange(
       if (data) reply.add(JSON.parse(data));
       if (reply.isFinished) watch.closeIn(CLOSING_GRACE_MS);
     }
-    const isStream = reply.hasStarted || response.headers.get('content-type')?.includes('event-stream');
-    if (!isStream) throw failures.notAnApiError(response.status, response.headers, connection);
-    if (!reply.isFinished) throw failures.brokenOffError(connection);
-  } catch (error) {
-    options.signal.throwIfAborted();
-    if (!reply.isFinished) throw watch.signal.aborted ? watch.signal.reason : explain(error, connection);
-  } finally {
-    watch.stop();
-  }
-  options.signal.throwIfAborted();
+    return response;
+  };
+  await readReply(connection, options.signal, { reply, read, explain });
   return reply.build(connection.modelId);
 }
 
-async function post(
-  body: MessageCreateParamsStreaming,
-  connection: Connection,
-  watch: ReturnType<typeof watchOver>,
-): Promise<HttpReply> {
+async function post(body: MessageCreateParamsStreaming, connection: Connection, watch: Watch): Promise<HttpReply> {
   const key = connection.apiKey ?? 'none';
   const headers = {
     accept: 'application/json',

@@ -4,7 +4,7 @@ import { APIConnectionError, APIError } from 'openai/core/error';
 import type { Stream } from 'openai/core/streaming';
 import * as z from 'zod';
 import { codeOf } from '../../../text/errors.js';
-import { type Connection, detailOf, LONGEST_TIMER_MS, watchOver } from '../connection.js';
+import { CLOSING_GRACE_MS, type Connection, detailOf, LONGEST_TIMER_MS, readReply, type Watch } from '../connection.js';
 import * as failures from '../failures.js';
 import { httpFetch } from '../http-fetch.js';
 import type { Reply, StreamOptions } from '../model.js';
@@ -12,8 +12,6 @@ import { ReplyBuilder } from './reply.js';
 
 // The usage follows the finish reason, in a chunk of its own.
 const USAGE_GRACE_MS = 3000;
-// Reading on to the end of the stream lets the connection be used again.
-const CLOSING_GRACE_MS = 250;
 
 class Client extends OpenAI {
   /** The SDK keeps only a body's `error` field, which some servers do not have. */
@@ -28,10 +26,8 @@ export async function exchange(
   origin: string,
   options: StreamOptions,
 ): Promise<Reply> {
-  options.signal.throwIfAborted();
-  const watch = watchOver(connection, options.signal);
   const reply = new ReplyBuilder((event) => options.onEvent(event));
-  try {
+  const read = async (watch: Watch) => {
     const { data: chunks, response } = await clientFor(connection, watch.onData)
       .post<Stream<unknown>>('/chat/completions', { body, stream: true, signal: watch.signal })
       .withResponse();
@@ -41,17 +37,9 @@ export async function exchange(
       const grace = reply.hasUsage ? CLOSING_GRACE_MS : USAGE_GRACE_MS;
       watch.closeIn(reply.isFinished ? grace : undefined);
     }
-    // The SDK ends the stream silently on an abort and on an early close.
-    const isStream = reply.hasStarted || response.headers.get('content-type')?.includes('event-stream');
-    if (!isStream) throw failures.notAnApiError(response.status, response.headers, connection);
-    if (!reply.isFinished) throw failures.brokenOffError(connection);
-  } catch (error) {
-    options.signal.throwIfAborted();
-    if (!reply.isFinished) throw watch.signal.aborted ? watch.signal.reason : explain(error, connection);
-  } finally {
-    watch.stop();
-  }
-  options.signal.throwIfAborted();
+    return response;
+  };
+  await readReply(connection, options.signal, { reply, read, explain });
   return reply.build(connection.modelId, origin);
 }
 
