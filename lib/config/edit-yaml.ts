@@ -1,6 +1,7 @@
 // Edits YAML as text. Printing a parsed document back would restyle lines that are not ours to touch.
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, type Pair, parseDocument, stringify, type YAMLMap } from 'yaml';
+import { isMapping } from './parse-settings.js';
 
 const OPTIONS = { version: '1.1', logLevel: 'silent', uniqueKeys: false } as const;
 
@@ -90,19 +91,15 @@ function inline(value: unknown): string {
   return printed.includes('\n') ? JSON.stringify(value) : printed.slice(1, -1);
 }
 
-function isSection(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
-}
-
 function withValue(root: unknown, [name, ...rest]: string[], value: unknown): unknown {
   if (name === undefined) return value;
-  if (!isSection(root)) return value === undefined ? root : nest([name, ...rest], value);
+  if (!isMapping(root)) return value === undefined ? root : nest([name, ...rest], value);
   return { ...root, [name]: withValue(root[name], rest, value) };
 }
 
 /** An empty section and a missing one mean the same. */
 function pruned(value: unknown): unknown {
-  if (!isSection(value)) return value ?? undefined;
+  if (!isMapping(value)) return value ?? undefined;
   const entries = Object.entries(value)
     .map(([name, inner]) => [name, pruned(inner)])
     .filter(([, inner]) => inner !== undefined);
