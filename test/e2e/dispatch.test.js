@@ -223,3 +223,17 @@ t.test('config and profile, from the shell', async (t) => {
   world.env.EDITOR = 'sed -i.bak s/45/never/';
   t.match(await run(world, ['config', 'edit']), { code: 2, stderr: /approvals\.timeout must be/ });
 });
+
+t.test('a branch keeps the choices made after a turn that was taken back', async (t) => {
+  const world = await makeWorld(t, { replies: ['One.', 'Two.'] });
+  const session = await openSession(t, world);
+  await session.turn('first');
+  await session.turn('second');
+  await session.command('/model claude-opus-5-6');
+  await session.command('/reasoning high');
+  await session.request('session.mutate', { operation: 'mode', payload: { mode: 'plan' } });
+  await session.command('/undo --yes');
+  const { switch_to } = await session.request('slash.exec', { command: '/branch' });
+  const { info } = await session.call('session.resume', { session_id: switch_to });
+  t.has(info, { model: 'claude-opus-5-6', reasoning: 'high', mode: 'plan' });
+});

@@ -25,6 +25,8 @@ const NOT_COPIED = new Set<Entry['type']>([
   'checkpoint',
   'standing',
 ]);
+// The latest of each holds for the whole session, even if the turn before it was taken back.
+const CHOICES: Entry['type'][] = ['permissions', 'toolsets', 'skills', 'model', 'tuning'];
 
 export const sessionFile = (folder: string, id: string) => join(folder, `${id}.jsonl`);
 
@@ -112,7 +114,8 @@ export class SessionLog {
   /** Stores the conversation as it stands as a session of its own, and returns that one's id. */
   copyTo(title: string, move?: { cwd: string; note: string }): string {
     const copy = SessionLog.create(this.folder, { ...this.header, title, cwd: move?.cwd ?? this.header.cwd });
-    const kept = this.branch.filter(({ type }) => !NOT_COPIED.has(type));
+    const choices = CHOICES.flatMap((wanted) => this.entries.findLast(({ type }) => type === wanted) ?? []);
+    const kept = [...new Set([...this.branch.filter(({ type }) => !NOT_COPIED.has(type)), ...choices])];
     copy.unwritten = kept.map((entry, index) => ({ ...entry, parent: kept[index - 1]?.id ?? null }));
     if (move) {
       copy.branch = [...copy.unwritten];
