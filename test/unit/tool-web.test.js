@@ -74,6 +74,7 @@ t.test('pages become readable text', async (t) => {
     '/gzip': page(gzipSync('{"a":1}'), 'application/json', { 'content-encoding': 'gzip' }),
     '/br': page(brotliCompressSync('a\x1b[2Jb'), 'text/plain', { 'content-encoding': 'br' }),
     '/sjis': page(Buffer.from([0x93, 0xfa, 0x96, 0x7b]), 'text/plain; charset=Shift_JIS'),
+    '/latin': page(Buffer.from('\x93\x805\x94 a \x9eal', 'latin1'), 'text/plain; charset=ISO-8859-1'),
     '/meta': page(Buffer.from('<meta charset="koi8-r"><p>\xc4\xc1', 'latin1')),
     '/huge': page(gzipSync(Buffer.alloc(20_000_000, 'x')), 'text/plain', { 'content-encoding': 'gzip' }),
     '/broken': page('not gzip', 'text/plain', { 'content-encoding': 'gzip' }),
@@ -96,6 +97,7 @@ t.test('pages become readable text', async (t) => {
   );
   const plain = { '/gzip': '{"a":1}', '/br': 'ab', '/sjis': '日本', '/meta': 'да', '/login': '{"a":1}' };
   for (const [path, text] of Object.entries(plain)) t.equal(await bodyOf(path), text);
+  t.equal(await bodyOf('/latin'), '“€5” a žal');
   t.notOk(site.requests.some(({ headers }) => headers.cookie || headers.authorization || headers.referer));
   t.match(
     await bodyOf('/huge', 10),

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { decodeText } from '../../../text/decode.js';
+import { decodeLatin, decodeText } from '../../../text/decode.js';
 import type { Download } from './download.js';
 
 const TIME_LIMIT_MS = 15_000;
@@ -30,7 +30,9 @@ function decode({ body, contentType }: Content): string {
     /charset=["']?([\w-]+)/i.exec(contentType)?.[1] ??
     /<(?:meta|\?xml)\b[^>]*?(?:charset|encoding)=["']?([\w-]+)/i.exec(start)?.[1];
   try {
-    return charset ? new TextDecoder(charset).decode(body) : guessed.text;
+    if (!charset) return guessed.text;
+    const decoder = new TextDecoder(charset);
+    return decoder.encoding === 'windows-1252' ? decodeLatin(body) : decoder.decode(body);
   } catch {
     // The charset is one that nobody knows.
     return guessed.text;
