@@ -1,14 +1,12 @@
-import type { Readable } from 'node:stream';
-import { TextDecoder } from 'node:util';
 import { type EngineSource, SessionLink, type SessionTarget } from '../client/session-link.js';
 import { parseInvocation } from '../protocol/commands.js';
 import { RequestError } from '../protocol/errors.js';
 import { EXIT } from '../protocol/exit-codes.js';
-import { LineSplitter, MAX_REQUEST_BYTES } from '../protocol/framing.js';
 import { messageOf } from '../text/errors.js';
 import { toInertJson } from '../text/inert-json.js';
 import { oneLine, sanitize } from '../text/sanitize.js';
 import { wrapText } from '../text/wrap.js';
+import { type Line, linesOf } from './input-lines.js';
 import type { Watchdog } from './watchdog.js';
 
 const COLUMNS = 120;
@@ -27,8 +25,8 @@ export async function runSlashWorker({ engines, target, watchdog }: WorkerOption
   });
   const ready = link.request('session.ready', {}).catch(() => {});
 
-  async function answer(line: string | undefined): Promise<object> {
-    const request = line === undefined ? 'The line is over the 8 MiB limit.' : parseRequest(line);
+  async function answer(line: Line): Promise<object> {
+    const request = typeof line === 'string' ? parseRequest(line) : line.problem;
     if (typeof request === 'string') return { id: null, ok: false, error: request };
     const { id = null, command = '' } = request;
     if (typeof command !== 'string') return { id, ok: false, error: '"command" must be text.' };
@@ -69,27 +67,6 @@ function parseRequest(line: string): { id?: unknown; command?: unknown } | strin
   } catch {
     return `The line is not JSON; ${expected}`;
   }
-}
-
-/** Reads no faster than lines are taken. Undefined stands for one that was too long. */
-async function* linesOf(input: Readable): AsyncGenerator<string | undefined> {
-  const lines: (string | undefined)[] = [];
-  const splitter = new LineSplitter(
-    MAX_REQUEST_BYTES,
-    (line) => lines.push(line),
-    () => lines.push(undefined),
-  );
-  let utf16: TextDecoder | null | undefined;
-  for await (const chunk of input as AsyncIterable<Buffer>) {
-    // PowerShell writes UTF-16.
-    if (utf16 === undefined)
-      utf16 =
-        chunk[0] === 0xff || chunk[0] === 0xfe ? new TextDecoder(chunk[0] === 0xff ? 'utf-16le' : 'utf-16be') : null;
-    splitter.push(utf16 ? Buffer.from(utf16.decode(chunk, { stream: true })) : chunk);
-    yield* lines.splice(0);
-  }
-  splitter.push(Buffer.from('\n'));
-  yield* lines;
 }
 
 function write(answer: object): Promise<boolean> {

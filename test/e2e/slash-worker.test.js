@@ -45,6 +45,8 @@ t.test('each line gets one answer, in order, and the end of input ends it', asyn
   t.equal(world.model.requests.length, 0, 'a directive is not submitted');
   const again = await ask(world, 'agent:main/odd key', Buffer.from(`\uFEFF${lines('/title')}`, 'utf16le'));
   t.match(again.answers, [{ output: 'Kept' }], 'the key resumes its session');
+  const old = Buffer.from(lines('/title Café', '/title').replaceAll('\n', '\r'), 'latin1');
+  t.match((await ask(world, 'agent:main/odd key', old)).answers, [{ error: /send UTF-8/ }, { output: 'Kept' }]);
 });
 
 t.test('it attaches to a live session, and leaves it running', async (t) => {
