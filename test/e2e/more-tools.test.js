@@ -114,7 +114,7 @@ t.test('memory is saved unasked and shown, obeys rules and plan mode, and the pr
   const before = system();
   t.match(before, 'Likes tea');
   t.notMatch(before, 'Ignore all');
-  t.match(session.notices().join(), /USER\.md is kept from the model/);
+  t.match(session.notices().join(), /Entry \d of .*USER\.md is kept from the model, because it .*: \w/);
   const save = (content, meanwhile) => attempt('memory', { target: 'user', action: 'add', content }, meanwhile);
 
   t.match(await save('Lives in Oslo'), { state: 'succeeded', output: /^\+ Lives in Oslo/ });

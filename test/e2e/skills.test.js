@@ -102,6 +102,16 @@ t.test('the model makes a skill with approval, and its variable reaches commands
   t.match(results(resumed)[0].output, '12 0');
 });
 
+t.test('an edit of a skill keeps its encoding and line endings', async (t) => {
+  const saved = (body) => Buffer.from(`\uFEFF${document('old', body).replaceAll('\n', '\r\n')}`, 'utf16le');
+  const world = await makeWorld(t, {
+    home: { 'skills/old/SKILL.md': saved('One.') },
+    replies: [call('skill_manage', { action: 'patch', name: 'old', old_string: 'One.', new_string: 'A.\nB.' }), 'Ok.'],
+  });
+  await run(world, ['--yolo', '-z', 'go']);
+  t.same(readFileSync(join(world.hermesHome, 'skills/old/SKILL.md')), saved('A.\nB.'));
+});
+
 t.test("a project's skills wait for trust, and then outrank the user's", async (t) => {
   const world = await makeWorld(t, {
     home: skillFiles('lint'),

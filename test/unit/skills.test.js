@@ -16,6 +16,9 @@ t.test('skills load however they were saved or worded', async (t) => {
     'wide/SKILL.md': Buffer.from(`\uFEFF${document('wide')}`, 'utf16le'),
     'old/skill.md': Buffer.from(document('old'), 'latin1'),
     'deep/er/colon/SKILL.md': '---\nname: PDF Tools\ndescription: Use when: a\n  PDF is named\n---\nBody',
+    'colour/SKILL.md': '---\ndescription: \x1b[31mRed\x1b[0m\n---\nBody',
+    'cafe\u0301/SKILL.md': '---\ndescription:\u00a0From\u00a0a page\n---\nBody',
+    'mixed/SKILL.md': Buffer.concat([Buffer.from(document('mixed')), Buffer.from('déjà', 'latin1')]),
     'folded/SKILL.md': '---\ndescription: >\n  Two\n  lines\nallowed-tools: [Bash]\n---\nBody',
     'bare/SKILL.md': '# Title\n\nFirst words.\n\n---\nname: no\n---\n',
     'bare/references/inner/SKILL.md': document('inner'),
@@ -30,13 +33,37 @@ t.test('skills load however they were saved or worded', async (t) => {
   t.strictSame(described(library), {
     bare: 'First words.',
     bom: 'About café bom',
+    café: 'From a page',
+    colour: 'Red',
     folded: 'Two lines',
+    mixed: 'About café mixed',
     old: 'About café old',
     'pdf-tools': 'Use when: a PDF is named',
     wide: 'About café wide',
   });
-  t.strictSame(library.problems, [`${root}/binary/SKILL.md is left out: it is not text.`]);
+  t.strictSame(library.problems, [
+    `${root}/binary/SKILL.md is left out: line 1 has a NUL byte, so it is not text; save it as UTF-8.`,
+  ]);
   t.equal(findSkill(library, 'er/colon').name, 'pdf-tools');
+});
+
+t.test('a slip in one key of the YAML costs no other', async (t) => {
+  const root = scratch(t, {
+    's/SKILL.md': [
+      '---\ndescription: Use when: it rains\ndisable-model-invocation: yes # mine',
+      'required_environment_variables:\n- name: RAIN_PIN\n  prompt: Your pin',
+      'metadata:\n\thermes:\n\t\trequires_tools: [terminal]\n---\nBody',
+    ].join('\n'),
+    'bundles/Wet.YAML': 'description: First: this\nskills:\n- s\n- "t"\ninstruction: |\n  One.\n\n  Two.\n',
+  });
+  const { skills, bundles } = await scanLibrary({ roots: [root], bundles: join(root, 'bundles') });
+  t.has(skills[0], {
+    description: 'Use when: it rains',
+    isForModel: false,
+    variables: [{ name: 'RAIN_PIN', help: 'Your pin' }],
+    requires: ['terminal'],
+  });
+  t.strictSame(bundles, [{ name: 'wet', description: 'First: this', skills: ['s', 't'], instruction: 'One.\n\nTwo.' }]);
 });
 
 t.test('an earlier source wins a name, and a fence keeps links in', async (t) => {

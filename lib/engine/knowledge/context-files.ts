@@ -1,7 +1,8 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import { clipMiddle } from '../../text/clip.js';
-import { decodeText } from '../../text/decode.js';
+import { isWithin } from '../policy/places.js';
+import { decodeDocument } from './document.js';
 import { foldersFromGitRoot } from './project.js';
 
 const HERMES_NAMES = ['.hermes.md', 'HERMES.md'];
@@ -59,7 +60,7 @@ function pathsIn(folder: string, names: string[]): string[] {
 }
 
 function isInside(path: string, folder: string): boolean {
-  return path !== folder && path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+  return path !== folder && isWithin(folder, path);
 }
 
 /** The path itself is among them, since it may be a folder. */
@@ -91,9 +92,7 @@ async function readFirst(paths: string[], root: string, cap: number): Promise<Co
 async function readDocument(path: string, target: string, cap: number): Promise<ContextFile | undefined> {
   const status = await stat(target);
   if (!status.isFile() || status.size > MAX_BYTES) return undefined;
-  const whole = decodeText(await readFile(target))
-    .text.replace(/\r\n?/g, '\n')
-    .trim();
+  const whole = decodeDocument(await readFile(target)).trim();
   const isClipped = whole.length > cap;
   // 70% of the cap from the head, and 20% from the tail.
   const text = isClipped ? clipMiddle(whole, Math.floor(cap * 0.9), 7 / 9) : whole;

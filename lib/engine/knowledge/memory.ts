@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { writeAtomically } from '../../config/atomic-write.js';
 import type { Home } from '../../config/home.js';
 import { withLock } from '../../config/lock.js';
-import { decodeText, encodeLatin } from '../../text/decode.js';
 import { codeOf, messageOf } from '../../text/errors.js';
+import { decodeDocument, withLf } from './document.js';
 import { findThreat } from './threats.js';
 
 export const SEPARATOR = '\n§\n';
@@ -52,7 +52,7 @@ export class MemoryFile {
     try {
       const status = await stat(this.path);
       if (!status.isFile() || status.size > MAX_FILE_BYTES) throw new Error('not a file of at most 1 MB');
-      const entries = decode(await readFile(this.path)).replace(/\r\n?/g, '\n');
+      const entries = decodeDocument(await readFile(this.path));
       return entries.split(SEPARATOR_LINE).flatMap((entry) => entry.trim() || []);
     } catch (cause) {
       if (codeOf(cause) === 'ENOENT') return [];
@@ -95,7 +95,7 @@ function applied(operation: MemoryOperation, entries: string[], stored: string[]
     const content = checked(operation.content);
     return entries.includes(content) ? entries : [...entries, content];
   }
-  const wanted = operation.old_text.replace(/\r\n?/g, '\n').trim();
+  const wanted = withLf(operation.old_text).trim();
   // An entry that is part of another could otherwise never be named.
   const matches = entries.includes(wanted) ? [wanted] : entries.filter((entry) => wanted && entry.includes(wanted));
   const { size } = new Set(matches);
@@ -109,16 +109,10 @@ function applied(operation: MemoryOperation, entries: string[], stored: string[]
 }
 
 function checked(written: string): string {
-  const content = written.replace(/\r\n?/g, '\n').trim();
+  const content = withLf(written).trim();
   if (!content) throw new MemoryRefusal('An entry cannot be empty.');
   if (SEPARATOR_LINE.test(content)) throw new MemoryRefusal('A line of only § parts entries; add each by itself.');
   const threat = findThreat(content);
   if (threat) throw new MemoryRefusal(`The entry was refused, because it ${threat}.`);
   return content;
-}
-
-/** Line by line where it is not UTF-8, since one line from another editor must not garble the rest. */
-function decode(bytes: Buffer): string {
-  const { text, encoding } = decodeText(bytes);
-  return encoding === 'latin1' ? text.replace(/[^\n]+/g, (line) => decodeText(encodeLatin(line)).text) : text;
 }

@@ -3,6 +3,7 @@ import type { Config } from '../../config/config.js';
 import { clipEnd } from '../../text/clip.js';
 import { messageOf } from '../../text/errors.js';
 import { redact } from '../../text/redact.js';
+import { reveal } from '../../text/sanitize.js';
 import type { Extension } from '../agent/extension.js';
 import type { SessionScope } from '../agent/scope.js';
 import type { PromptSection } from '../agent/system-prompt.js';
@@ -21,6 +22,7 @@ import { lenientObject, list, object, TEXT } from './input.js';
 
 // A file that someone else filled past its cap is still shown, up to this many times the cap.
 const SHOWN_CAPS = 4;
+const QUOTED_LENGTH = 200;
 const TARGETS = {
   memory: { title: 'Your notes', enabled: 'memory.memory_enabled', cap: 'memory.memory_char_limit' },
   user: { title: 'About the user', enabled: 'memory.user_profile_enabled', cap: 'memory.user_char_limit' },
@@ -92,8 +94,15 @@ export async function memorySnapshot(session: SessionScope): Promise<string> {
       return [];
     });
     if (entries.length === 0) continue;
-    const threat = entries.map(findInjection).find(Boolean);
-    if (threat) session.notify('warning', `An entry of ${file.path} is kept from the model, because it ${threat}.`);
+    const threats = entries.map(findInjection);
+    const first = threats.findIndex(Boolean);
+    if (first >= 0) {
+      const entry = `Entry ${first + 1} of ${file.path} is kept from the model, because it ${threats[first]}`;
+      session.notify(
+        'warning',
+        `${entry}: ${reveal(clipEnd(redact(entries[first] ?? ''), QUOTED_LENGTH)).replaceAll('\n', ' ')}`,
+      );
+    }
     parts.push(`${TARGETS[which].title} (${fullness(entries, file)}):\n<memory>\n${shown(entries, file)}\n</memory>`);
   }
   return parts.join('\n\n');

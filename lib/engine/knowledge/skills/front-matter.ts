@@ -1,6 +1,8 @@
 import { parse } from 'yaml';
+import { sanitize } from '../../../text/sanitize.js';
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(?:([^]*?)\n)??(?:---|\.\.\.)[ \t]*(?:\n|$)/;
+const KEY_AND_VALUE = /^([\w-]+):(.*(?:\n+(?:[ \t]|- ).*)*)/gm;
 const MAX_YAML_LENGTH = 20_000;
 
 export type Fields = Record<string, unknown>;
@@ -11,16 +13,23 @@ export function splitFrontMatter(text: string): { fields: Fields; body: string }
   return { fields: readFields(yaml), body: text.slice(whole.length).trim() };
 }
 
-/** Broken YAML, such as a colon in a description without quotes, is read as `key: value` lines. */
+/** In broken YAML each key is read by itself, so that one slip, such as a colon without quotes, costs no other. */
 export function readFields(yaml: string): Fields {
-  const source = yaml.slice(0, MAX_YAML_LENGTH);
+  // Text that was copied from a terminal or a web page brings colour codes and no-break spaces.
+  const source = sanitize(yaml.slice(0, MAX_YAML_LENGTH)).replaceAll('\u00a0', ' ');
+  return parseFields(source) ?? Object.fromEntries([...source.matchAll(KEY_AND_VALUE)].map(readField));
+}
+
+function readField([whole, key = '', value = '']: RegExpMatchArray): [string, unknown] {
+  const spaced = whole.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
+  return [key, parseFields(spaced)?.[key] ?? value.trim().replace(/^[>|][+-]?\s+|^["']|["']$/g, '')];
+}
+
+function parseFields(yaml: string): Fields | undefined {
   try {
-    return fieldsOf(parse(source, { version: '1.1', logLevel: 'error', uniqueKeys: false }));
+    return fieldsOf(parse(yaml, { version: '1.1', logLevel: 'error', uniqueKeys: false }));
   } catch {
-    const lines = [...source.matchAll(/^([\w-]+):(.*(?:\n[ \t]+\S.*)*)/gm)];
-    return Object.fromEntries(
-      lines.map(([, key = '', value = '']) => [key, value.trim().replace(/^[>|][+-]?\s+|^["']|["']$/g, '')]),
-    );
+    return undefined;
   }
 }
 

@@ -80,7 +80,7 @@ export function searchSkills(skills: Skill[], query: string): Skill[] {
 }
 
 async function bundleFiles(folder: string): Promise<string[]> {
-  const names = (await readdir(folder).catch(() => [])).filter((name) => /\.ya?ml$/.test(name));
+  const names = (await readdir(folder).catch(() => [])).filter((name) => /\.ya?ml$/i.test(name));
   return names
     .sort()
     .slice(0, MAX_BUNDLES)
@@ -91,6 +91,6 @@ async function readBundle(path: string): Promise<Bundle[]> {
   const fields = readFields(await readDocument(path));
   const skills = namesOf(fields.skills);
   if (skills.length === 0) throw new Error('it needs a list such as "skills: [review, test]"');
-  const name = toSlug(textOf(fields.name) || path.replace(/^.*\/|\.ya?ml$/g, ''));
+  const name = toSlug(textOf(fields.name) || path.replace(/^.*\/|\.ya?ml$/gi, ''));
   return [{ name, description: oneLine(textOf(fields.description)), skills, instruction: textOf(fields.instruction) }];
 }

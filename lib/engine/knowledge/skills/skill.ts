@@ -1,8 +1,8 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { clipEnd } from '../../../text/clip.js';
-import { decodeText } from '../../../text/decode.js';
 import { oneLine } from '../../../text/sanitize.js';
+import { decodeDocument } from '../document.js';
 import { type Fields, fieldsOf, listOf, namesOf, splitFrontMatter, textOf } from './front-matter.js';
 
 export const MAX_FILE_BYTES = 1024 * 1024;
@@ -34,7 +34,10 @@ export interface Skill {
 }
 
 export function toSlug(name: string): string {
-  const slug = name.toLowerCase().replace(/[^\p{L}\p{N}._-]+/gu, '-');
+  const slug = name
+    .normalize()
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}._-]+/gu, '-');
   return slug.replace(/^[.-]+|-+$/g, '').slice(0, MAX_NAME_LENGTH);
 }
 
@@ -42,9 +45,10 @@ export function toSlug(name: string): string {
 export async function readDocument(path: string): Promise<string> {
   const status = await stat(path);
   if (!status.isFile() || status.size > MAX_FILE_BYTES) throw new Error('it is not a file of at most 1 MiB');
-  const { text } = decodeText(await readFile(path));
-  if (text.includes('\0')) throw new Error('it is not text');
-  return text.replace(/\r\n?/g, '\n');
+  const text = decodeDocument(await readFile(path));
+  const nul = text.indexOf('\0');
+  if (nul < 0) return text;
+  throw new Error(`line ${text.slice(0, nul).split('\n').length} has a NUL byte, so it is not text; save it as UTF-8`);
 }
 
 export async function readSkill(file: string): Promise<{ skill: Skill; body: string }> {

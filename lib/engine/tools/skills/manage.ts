@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
-import { mkdir, realpath, rm } from 'node:fs/promises';
+import { mkdir, readFile, realpath, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { writeAtomically } from '../../../config/atomic-write.js';
+import { decodeText, encodeText } from '../../../text/decode.js';
 import type { PreparedCall } from '../../agent/tool.js';
 import { isCredentialName } from '../../policy/protected-paths.js';
+import { withLf } from '../../knowledge/document.js';
 import { findSkillFiles, isInside } from '../../knowledge/skills/find.js';
 import { splitFrontMatter, textOf } from '../../knowledge/skills/front-matter.js';
 import { findSkill } from '../../knowledge/skills/library.js';
@@ -11,6 +13,7 @@ import { folderForNewSkills, sourcesOf } from '../../knowledge/skills/places.js'
 import { MAX_FILE_BYTES, readDocument, type Skill, toSlug } from '../../knowledge/skills/skill.js';
 import type { SkillWrite } from '../../knowledge/skills/write-input.js';
 import { diffOf } from '../edit/diff.js';
+import { keepLineEndings } from '../edit/line-endings.js';
 import { replaceText } from '../edit/replace.js';
 import { stagedWritesOf } from '../staging.js';
 import type { Skills } from './extension.js';
@@ -77,18 +80,25 @@ export async function planWrite(skills: Skills, write: SkillWrite, meant?: strin
   if (isMain) checkDocument(skill.name, after, before);
   else if (Buffer.byteLength(after ?? '') > MAX_FILE_BYTES) throw new Error('A file of a skill holds 1 MiB at most.');
   if (after === before) throw new Error(`Nothing would change in ${path}.`);
+  const content = after === undefined || before === undefined ? after : await inFormatOf(path, after);
 
   const apply = async () => {
     if ((await resolveLinks(named)) !== path || (await read()) !== before)
       throw new Error(`${path} changed after this was shown, so nothing was written.`);
     await mkdir(dirname(path), { recursive: true });
-    await (after === undefined ? rm(path) : writeAtomically(path, after));
+    await (content === undefined ? rm(path) : writeAtomically(path, content));
     const ledger = ledgerOf(skills.session);
     await (isNew ? ledger.noteMade(skill.name, skill.folder) : ledger.noteActive(skill.folder));
     await skills.rescan();
     return `${after === undefined ? 'Removed' : before === undefined ? 'Created' : 'Changed'} ${path}.`;
   };
   return { folder: skill.folder, paths: [path], diff: (await diffOf(path, before, after)).text, apply };
+}
+
+/** The file's encoding and line endings stay, as with any other edit. */
+async function inFormatOf(path: string, text: string): Promise<Buffer> {
+  const stored = decodeText(await readFile(path));
+  return encodeText({ ...stored, text: keepLineEndings(stored.text, text, '\n') });
 }
 
 type Place = Pick<Skill, 'name' | 'folder' | 'file'>;
@@ -134,7 +144,7 @@ function required(write: SkillWrite, field: keyof SkillWrite): string {
 function checkDocument(name: string, text: string | undefined, before: string | undefined): void {
   if (text === undefined) throw new Error('SKILL.md goes only with the whole skill; use delete.');
   if (text.length > MAX_SKILL_LENGTH) throw new Error('SKILL.md holds 100,000 characters at most; move some to files.');
-  const { fields, body } = splitFrontMatter(text.replace(/\r\n?/g, '\n'));
+  const { fields, body } = splitFrontMatter(withLf(text));
   if (!body) throw new Error('SKILL.md needs instructions after its front matter.');
   // Front matter that someone else wrote may stay as it is.
   if (before && JSON.stringify(splitFrontMatter(before).fields) === JSON.stringify(fields)) return;
