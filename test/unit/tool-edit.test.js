@@ -22,6 +22,8 @@ const v4a = (...lines) => ({ mode: 'patch', patch: ['*** Begin Patch', ...lines,
 t.test('patch changes only what was asked', async (t) => {
   const cases = [
     ['BOM and CRLF', '\uFEFFa\r\nb\r\nc\r\n', 'a\nb', 'A\nB\nB2', '\uFEFFA\r\nB\r\nB2\r\nc\r\n'],
+    ['carriage returns alone', 'a\rb\rc\r', 'a\nb', 'A\nB\nB2', 'A\rB\rB2\rc\r'],
+    ['a carriage return within a line', 'a\rb\nc\n', 'c', 'c\nd', 'a\rb\nc\nd\n'],
     ['one line to two', 'a\r\nb\nc\r\nd', 'd', 'd\ne', 'a\r\nb\nc\r\nd\r\ne'],
     ['mixed endings', 'a\r\nb\nc\r\nd\n', 'a\nb\nc\n', 'A\nB\nC\n', 'A\r\nB\nC\r\nd\n'],
     ['an insertion among mixed endings', 'a\nb\r\nc\nd\n', 'a\nb\nc\n', 'a\nnew\nb\nc\n', 'a\nnew\r\nb\r\nc\nd\n'],
@@ -80,6 +82,8 @@ t.test('an answer that tells of the content is judged as a read', async (t) => {
 t.test('encodings and endings survive', async (t) => {
   const decomposed = 'cafe\u0301\n';
   t.equal(await edited(t, decomposed, 'patch', { old_string: 'café', new_string: 'tea' }), 'tea\n');
+  t.equal(await edited(t, 'a\rb\r', 'patch', v4a('*** Update File: f\n a\n-b\n+c\n+d')), 'a\rc\rd\r');
+  t.equal(await edited(t, 'a\rb\r', 'write_file', { content: 'c\nd\n' }), 'c\rd\r');
   const utf16 = (text) => Buffer.from(`\uFEFF${text}`, 'utf-16le');
   const latin = (text) => Buffer.from(text, 'latin1');
   t.same(await edited(t, utf16('é\r\n'), 'write_file', { content: 'a\nb\n' }), utf16('a\r\nb\r\n'));

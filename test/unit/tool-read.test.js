@@ -39,10 +39,11 @@ t.test('other encodings read as text', async (t) => {
   const files = { bom: '\uFEFFé', le: utf16, be: Buffer.from(utf16).swap16(), latin: Buffer.from('é', 'latin1') };
   const read = reader(scratch(t, files));
   for (const name of Object.keys(files)) t.equal(await read(name), '1|é', name);
+  t.equal(await reader(scratch(t, { mac: 'a\rb\r' }))('mac'), '1|a\n2|b');
 });
 
 t.test('what is not a text file is refused with advice', async (t) => {
-  const folder = scratch(t, { image: Buffer.from([1, 0, 2]), 'src/main.ts': '' });
+  const folder = scratch(t, { image: Buffer.from([1, 0, 2]), 'src/main.ts': '', 'Cafe\u0301 at 1.00\u202fPM.png': '' });
   execFileSync('mkfifo', [join(folder, 'pipe')]);
   symlinkSync('loop', join(folder, 'loop'));
   const read = reader(folder);
@@ -51,6 +52,7 @@ t.test('what is not a text file is refused with advice', async (t) => {
   t.match(await read('/dev/zero'), /device/);
   t.match(await read('src'), /is a folder/);
   t.match(await read('src/main.js'), /does not exist. Similar names in its folder: main.ts/);
+  t.match(await read('Café at 1.00 PM.png'), /Similar names in its folder: Cafe\u0301 at 1.00\u202fPM.png/);
   t.match(await read('image/x'), /part of it is a file/);
   t.match(await read('loop'), /loop of symbolic links/);
 });

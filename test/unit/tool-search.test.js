@@ -39,6 +39,14 @@ t.test('each output mode sees hidden files, but nothing ignored or linked', asyn
   t.match(await search('hit('), /The search failed[^]*unclosed group/);
 });
 
+t.test('other encodings are searched, or the miss says how', async (t) => {
+  const files = { wide: Buffer.from('\uFEFFun café', 'utf16le'), old: Buffer.from('du thé', 'latin1') };
+  const search = searcher(scratch(t, files));
+  t.equal(await search('café'), 'wide\n1:un café');
+  t.match(await search('thé'), 'matches only as (?-u:.)');
+  t.equal(await search('th(?-u:.)$', { output_mode: 'files_only' }), 'old');
+});
+
 t.test('files are found by glob', async (t) => {
   const search = searcher(scratch(t, PROJECT));
   const files = (pattern, rest) => search(pattern, { target: 'files', ...rest });

@@ -33,7 +33,8 @@ export function isBinary(start: Buffer): boolean {
 }
 
 export async function describeMissing(path: string): Promise<string> {
-  const stem = (name: string) => parse(name).name.toLowerCase();
+  // macOS parts accents from their letters, and puts a narrow space in the names of screenshots.
+  const stem = (name: string) => parse(name).name.normalize('NFKC').toLowerCase();
   const wanted = stem(basename(path));
   const siblings = await readdir(dirname(path)).catch(() => []);
   const similar = siblings.filter(

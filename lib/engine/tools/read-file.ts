@@ -5,6 +5,7 @@ import { decodeLatin } from '../../text/decode.js';
 import { head } from '../../text/clip.js';
 import type { Tool, ToolContext, ToolResult } from '../agent/tool.js';
 import { inspectImage, LARGEST_IMAGE_BYTES, looksLikeImage } from '../models/image.js';
+import { endsLinesWithCr } from './edit/line-endings.js';
 import { describeMissing, isBinary, openRegularFile, utf16Kind } from './files.js';
 import { lenientObject } from './input.js';
 import { assertStillLeadsTo, resolvePath } from './paths.js';
@@ -60,9 +61,11 @@ async function read(
   try {
     const start = await readStart(opened.file, 12);
     if (looksLikeImage(start)) return presentImage(await readStart(opened.file, LARGEST_IMAGE_BYTES + 1), path);
+    let usesCr: boolean | undefined;
     for await (const text of decode(opened.file, path)) {
       if (signal.aborted) return { text: 'Cancelled before the file was read.', isError: true };
-      page.push(text);
+      usesCr ??= endsLinesWithCr(text);
+      page.push(usesCr ? text.replaceAll('\r', '\n') : text);
       if (page.hasMore && opened.stats.size > LARGEST_COUNTED) return present(page, first, undefined);
     }
   } finally {

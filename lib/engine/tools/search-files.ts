@@ -103,7 +103,9 @@ async function search(given: Input, path: string, context: ToolContext): Promise
 
 function explainNoMatch({ pattern, target, file_glob = '' }: Input): string {
   if (/^(\/|~\/|\.\.\/)/.test(target === 'files' ? pattern : file_glob)) return 'A glob is relative to path.';
-  return target !== 'files' && /\n|\\n/.test(pattern) ? 'A pattern matches within one line only.' : '';
+  if (target === 'files') return '';
+  if (/\n|\\n/.test(pattern)) return 'A pattern matches within one line only.';
+  return /[\xa1-\xff]/.test(pattern) ? 'In a Latin-1 file, an accented letter matches only as (?-u:.).' : '';
 }
 
 function modeFlags(mode: string, pattern: string, around: number, longestLine: number): string[] {

@@ -1,5 +1,10 @@
 // Models read and write LF. Files keep whatever they have.
 
+/** As Excel and older programs on the Mac write. Beside a line feed, a lone carriage return ends no line. */
+export function endsLinesWithCr(text: string): boolean {
+  return !text.includes('\n') && text.includes('\r');
+}
+
 /** Each line with its ending. */
 export function splitLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];

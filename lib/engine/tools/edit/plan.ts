@@ -4,6 +4,7 @@ import { type Encoding, decodeText, encodeText } from '../../../text/decode.js';
 import type { ToolContext } from '../../agent/tool.js';
 import { isBinary, openRegularFile } from '../files.js';
 import { absolutePath, resolvePath } from '../paths.js';
+import { endsLinesWithCr } from './line-endings.js';
 
 const LARGEST_MB = 16;
 
@@ -20,7 +21,7 @@ export interface PlannedFile {
   readonly before: (Snapshot & { text: string }) | undefined;
   /** Undefined: there is to be no file. */
   text: string | undefined;
-  format: { encoding: Encoding; hasBom: boolean; mode?: number };
+  format: { encoding: Encoding; hasBom: boolean; mode?: number; endsLinesWithCr?: boolean };
 }
 
 export interface FileChange extends Readonly<PlannedFile> {
@@ -68,9 +69,13 @@ export function toChanges(files: PlannedFile[]): FileChange[] {
   return files
     .map((file) => {
       const text = file.format.hasBom ? file.text?.replace(/^\uFEFF/, '') : file.text;
-      return { ...file, text, bytes: text === undefined ? undefined : encodeText({ ...file.format, text }) };
+      return { ...file, text, bytes: text === undefined ? undefined : encode(text, file.format) };
     })
     .filter(({ before, text }) => text !== before?.text);
+}
+
+function encode(text: string, format: PlannedFile['format']): Buffer {
+  return encodeText({ ...format, text: format.endsLinesWithCr ? text.replace(/(?<!\r)\n/g, '\r') : text });
 }
 
 export async function takeSnapshot(path: string): Promise<Snapshot | undefined> {
@@ -91,6 +96,8 @@ function plannedFile(path: string, snapshot: Snapshot | undefined): PlannedFile 
     return { path, names: [], before: undefined, text: undefined, format: { encoding: 'utf-8', hasBom: false } };
   }
   if (isBinary(snapshot.bytes)) throw new Error(`${path} is a binary file. Change or remove it in the terminal.`);
-  const { text, ...format } = decodeText(snapshot.bytes);
-  return { path, names: [], before: { ...snapshot, text }, text, format: { ...format, mode: snapshot.mode } };
+  const { text: stored, ...encoding } = decodeText(snapshot.bytes);
+  const format = { ...encoding, mode: snapshot.mode, endsLinesWithCr: endsLinesWithCr(stored) };
+  const text = format.endsLinesWithCr ? stored.replaceAll('\r', '\n') : stored;
+  return { path, names: [], before: { ...snapshot, text }, text, format };
 }
