@@ -60,6 +60,18 @@ t.test('the second request needs an answer of its own', async (t) => {
   t.same([world.has('A'), world.has('B')], [true, false]);
 });
 
+t.test("the request of a subagent's subagent shows in the top view, under its name", async (t) => {
+  const delegate = (goal) => call('delegate_task', { goal, role: 'orchestrator' });
+  const world = await makeWorld(t, {
+    home: { 'config.yaml': 'delegation: {max_spawn_depth: 2}' },
+    replies: [delegate('outer'), delegate('inner'), run('touch marker'), 'Inner.', 'Outer.', 'All done.'],
+  });
+  const app = await launch(t, world, GO);
+  await app.approve(/"outer".*"inner"[^]*\$ touch marker/);
+  await app.sees('All done.');
+  t.ok(world.has('marker'));
+});
+
 t.test('an unanswered request expires, which is not a denial', async (t) => {
   const world = await makeWorld(t, {
     home: { 'config.yaml': 'approvals:\n  timeout: 1\n' },

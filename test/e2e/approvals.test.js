@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
@@ -44,6 +44,12 @@ t.test('everyday inspection never asks', async (t) => {
   execFileSync('git', ['init', '-q'], { cwd: world.project, env: world.env });
   t.match(await tries('cd sub && git status 2>&1 | head -5'), { asks: 0, told: /No commits yet/ });
   t.match(await tries("grep 'a;b' f | head -1"), { asks: 0, told: 'a;b' });
+});
+
+t.test('a chain does not ask when a rule allows each of its parts', async (t) => {
+  const { world, tries } = await begin(t, { home: config('approvals: {allow: [mkdir, touch]}') });
+  t.match(await tries("mkdir sub && touch sub/a 2>&1 | head -5; touch 'b;c'"), { asks: 0, state: 'succeeded' });
+  t.same(['sub/a', 'b;c'].map(world.has), [true, true]);
 });
 
 t.test('a remembered rule is narrow, lasts as long as was said, and can be revoked', async (t) => {
@@ -191,6 +197,20 @@ t.test('/approvals saves only its own line, and off only after a yes', async (t)
   }
   t.equal(session.payloads('session.info').at(-1).info.bypass, 'config.yaml');
   await t.rejects(session.command('/approvals wild'), { reason: 'invalid_params' });
+});
+
+t.test('saving a model and a mode writes no default, and no value from the environment', async (t) => {
+  const before = '# mine\nmodel:\n  provider: anthropic\n  default: claude-haiku-4-5 # why\nunknown: ${DUMMY_KEY}\n';
+  const { world, session, tries } = await begin(t, { home: config(before), env: { DUMMY_KEY: 'dummy-expanded' } });
+  await session.command('/model claude-sonnet-4-6 --global');
+  await session.command('/approvals smart');
+  await tries(call('todo_list'));
+  await session.engine.stop('SIGTERM');
+  t.equal(
+    readFileSync(join(world.hermesHome, 'config.yaml'), 'utf8'),
+    `${before.replace('haiku-4-5', 'sonnet-4-6')}approvals:\n  mode: smart\n`,
+  );
+  t.equal(spawnSync('grep', ['-rq', 'dummy-expanded', world.root]).status, 1);
 });
 
 t.test('a bypass names its source', async (t) => {

@@ -73,6 +73,28 @@ t.test('/exit from an idle screen restores the terminal', async (t) => {
   t.equal(world.read('after'), world.read('before'));
 });
 
+for (const [way, leave] of Object.entries({
+  '/exit with a dialog open': async (app) => {
+    app.press('Tab');
+    await app.seesNo(DIALOG_HAS_FOCUS);
+    await app.ask('/exit');
+  },
+  'SIGTERM of an idle screen': async (app, screen) => {
+    app.press('Esc');
+    await app.idle();
+    process.kill(screen, 'SIGTERM');
+  },
+})) {
+  t.test(`${way} restores the terminal`, async (t) => {
+    const world = await makeWorld(t, { replies: [run('touch ran')] });
+    const { app, screen } = await launchWatched(t, world, `${START} -q go`);
+    await leave(app, screen);
+    await app.exited();
+    assertRestored(t, app);
+    t.same([world.read('after'), world.has('ran')], [world.read('before'), false]);
+  });
+}
+
 t.test('Ctrl+Z gives the terminal back, and fg repaints at the new size', async (t) => {
   const world = await makeWorld(t, { replies: [run('touch ran'), 'Done.'] });
   // With editing, bash would set terminal modes of its own.
@@ -87,6 +109,12 @@ t.test('Ctrl+Z gives the terminal back, and fg repaints at the new size', async 
   await app.until(() => app.lines[0].endsWith('╮') && /approval pending/.test(app.statusBar));
   await app.approve('$ touch ran');
   await app.sees('Done.');
+  await app.idle();
+  app.press('Ctrl+Z');
+  await app.sees(/Stopped[^]*Stopped/);
+  assertRestored(t, app);
+  app.type('fg\r');
+  await app.sees('Done.', 'Type a message');
   app.press('Ctrl+D');
   await app.sees('To resume');
   assertRestored(t, app);
