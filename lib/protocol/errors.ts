@@ -50,3 +50,8 @@ export class RequestError extends Error {
     return { code: CODES[reason], message: reason, data: { reason, detail, field, ...leads } };
   }
 }
+
+/** For arguments that make no sense. Say what is wrong, and show a form that is right. */
+export function badArguments(message: string): RequestError {
+  return new RequestError('invalid_params', message, 'arg');
+}

@@ -1,8 +1,9 @@
+import { badArguments } from '../../protocol/errors.js';
 import { clipEnd } from '../../text/clip.js';
 import { columns } from '../../text/columns.js';
 import { oneLine } from '../../text/sanitize.js';
 import { BackgroundTasks } from '../agent/background.js';
-import { badArguments, type CommandHandler } from './command.js';
+import type { CommandHandler } from './command.js';
 
 const MAX_LISTED = 20;
 const REVIEWED_MESSAGES = 10;

@@ -1,9 +1,10 @@
 import { saveSetting } from '../../config/save-setting.js';
 import { splitVerb } from '../../protocol/commands/row.js';
+import { badArguments } from '../../protocol/errors.js';
 import { columns } from '../../text/columns.js';
 import { gatherRules } from '../agent/gather-rules.js';
 import type { Session } from '../agent/session.js';
-import { badArguments, type CommandCall, type CommandHandler, confirm, takeYes } from './command.js';
+import { type CommandCall, type CommandHandler, confirm, takeYes } from './command.js';
 
 const MEANINGS = {
   manual: 'reads and read-only commands run; everything else asks',

@@ -1,5 +1,5 @@
 import type { Capability } from '../../protocol/capabilities.js';
-import { RequestError } from '../../protocol/errors.js';
+import { badArguments } from '../../protocol/errors.js';
 import type { Result } from '../../protocol/methods.js';
 import type { Directive, Question } from '../../protocol/shapes.js';
 import type { Session } from '../agent/session.js';
@@ -23,11 +23,6 @@ export interface CommandCall {
 
 /** A command returns its output; it never prints. */
 export type CommandHandler = (call: CommandCall) => string | Directive | Promise<string | Directive>;
-
-/** For arguments that make no sense. Say what is wrong, and show a form that is right. */
-export function badArguments(message: string): RequestError {
-  return new RequestError('invalid_params', message, 'arg');
-}
 
 /** True only if the user says yes. With nobody to ask, the refusal names `--yes`. */
 export async function confirm(

@@ -1,9 +1,10 @@
+import { badArguments } from '../../protocol/errors.js';
 import { formatTranscript } from '../../protocol/transcript.js';
 import { tail } from '../../text/clip.js';
 import { lastEntry } from '../agent/conversation.js';
 import { sideRequest } from '../agent/side-request.js';
 import { checkTitle } from '../store/archive.js';
-import { badArguments, type CommandHandler } from './command.js';
+import type { CommandHandler } from './command.js';
 
 const SIDE_QUESTION =
   'You are shown a conversation between a user and a coding agent, and a side question of theirs. Answer it briefly, ' +

@@ -1,7 +1,8 @@
+import { badArguments } from '../../protocol/errors.js';
 import { columns } from '../../text/columns.js';
 import type { Session } from '../agent/session.js';
 import { sandboxProblem } from '../exec/sandbox.js';
-import { badArguments, type CommandHandler } from './command.js';
+import type { CommandHandler } from './command.js';
 
 const PROXY_VARIABLE = /^(https?|all|no)_proxy$/i;
 

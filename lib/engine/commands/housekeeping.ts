@@ -3,12 +3,13 @@ import { release, type } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describeSettings } from '../../config/describe-settings.js';
 import { saveSetting } from '../../config/save-setting.js';
+import { badArguments } from '../../protocol/errors.js';
 import { redact } from '../../text/redact.js';
 import { sanitize } from '../../text/sanitize.js';
 import { DAY_MS } from '../../text/time.js';
 import { describeUse } from '../automation/housekeeping/insights.js';
 import { postpone, prunable, pruneIfDue, SNOOZE_DAYS, UNUSED_DAYS } from '../automation/housekeeping/prune.js';
-import { badArguments, type CommandHandler } from './command.js';
+import type { CommandHandler } from './command.js';
 import { status, version } from './reports.js';
 
 const DEFAULT_DAYS = 30;

@@ -1,4 +1,5 @@
-import { badArguments, type CommandHandler } from './command.js';
+import { badArguments } from '../../protocol/errors.js';
+import type { CommandHandler } from './command.js';
 
 export const login: CommandHandler = async ({ session, arg, signal, caller }) => {
   // What follows the command shows on the screen and in its history, so a key must never be typed there.

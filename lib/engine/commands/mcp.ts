@@ -1,8 +1,9 @@
 import { splitVerb } from '../../protocol/commands/row.js';
+import { badArguments } from '../../protocol/errors.js';
 import { columns } from '../../text/columns.js';
 import { Mcp } from '../mcp/extension.js';
 import type { Report } from '../mcp/pool.js';
-import { badArguments, type CommandCall, type CommandHandler, confirm, takeYes } from './command.js';
+import { type CommandCall, type CommandHandler, confirm, takeYes } from './command.js';
 
 const LOG_LINES = 100;
 const USAGE = 'Use /mcp, /mcp tools SERVER, /mcp log SERVER or /mcp reconnect SERVER.';

@@ -3,13 +3,14 @@ import type { Config } from '../../config/config.js';
 import { KNOWN_PROVIDERS, providerAt } from '../../config/known-providers.js';
 import { modelsOf, ownerOfModelSection, providerEntries, resolveRoute, type Route } from '../../config/routes.js';
 import { saveSetting } from '../../config/save-setting.js';
+import { badArguments } from '../../protocol/errors.js';
 import type { Directive, Picker } from '../../protocol/shapes.js';
 import { columns } from '../../text/columns.js';
 import type { NamedModel } from '../agent/model-choices.js';
 import type { Session } from '../agent/session.js';
 import { listModels } from '../models/list-models.js';
 import { ModelError } from '../models/model.js';
-import { badArguments, type CommandCall, type CommandHandler } from './command.js';
+import type { CommandCall, CommandHandler } from './command.js';
 import { describeLevel, parseLevel } from './tuning.js';
 
 const USAGE = 'Use /model [name] [--provider P] [--reasoning L] [--once|--session|--global], or /model --refresh.';

@@ -1,10 +1,11 @@
 import { listHooks } from '../../config/hook-settings.js';
+import { badArguments } from '../../protocol/errors.js';
 import { columns } from '../../text/columns.js';
 import { redact } from '../../text/redact.js';
 import { oneLine } from '../../text/sanitize.js';
 import { Plugins } from '../plugins/extension.js';
 import type { RunningPlugin } from '../plugins/plugin.js';
-import { badArguments, type CommandHandler } from './command.js';
+import type { CommandHandler } from './command.js';
 
 export const plugins: CommandHandler = async ({ session, arg }) => {
   if (!['', 'list', 'reload'].includes(arg.toLowerCase())) throw badArguments('Use /plugins or /plugins reload.');

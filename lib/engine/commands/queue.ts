@@ -1,9 +1,10 @@
 import { splitVerb } from '../../protocol/commands/row.js';
+import { badArguments } from '../../protocol/errors.js';
 import { clipEnd } from '../../text/clip.js';
 import { oneLine } from '../../text/sanitize.js';
 import type { Session } from '../agent/session.js';
 import { newId } from '../store/records.js';
-import { badArguments, type CommandHandler } from './command.js';
+import type { CommandHandler } from './command.js';
 
 export const queue: CommandHandler = ({ session, arg }) => {
   const [verb, rest] = splitVerb(arg);

@@ -1,8 +1,9 @@
 import { saveSetting } from '../../config/save-setting.js';
+import { badArguments } from '../../protocol/errors.js';
 import { REASONING_LEVELS, type ReasoningLevel, SERVICE_TIERS, type ServiceTier } from '../../protocol/tuning.js';
 import type { Session } from '../agent/session.js';
 import { hasFastTier, levelFor } from '../models/abilities.js';
-import { badArguments, type CommandHandler } from './command.js';
+import type { CommandHandler } from './command.js';
 
 const SHOWS = new Map(Object.entries({ show: true, on: true, full: true, hide: false, off: false, clamp: false }));
 const TIER_WORDS: Record<ServiceTier, string> = {

@@ -1,9 +1,9 @@
+import { badArguments } from '../../protocol/errors.js';
 import type { Result } from '../../protocol/methods.js';
 import { worktreeHolding } from '../../protocol/worktree.js';
 import type { Session } from '../agent/session.js';
 import { Repository } from '../automation/worktrees/repository.js';
 import { describeTrees, prune } from '../automation/worktrees/upkeep.js';
-import { badArguments } from './command.js';
 
 const NONE = 'There is no worktree of ours here; /worktree new [name] makes one.';
 

@@ -1,5 +1,6 @@
 // Templates for jobs. Unless a summary says otherwise they only read, so they need no rule to run unattended.
-import { type JobChanges, refusal } from './jobs.js';
+import { badArguments } from '../../../protocol/errors.js';
+import type { JobChanges } from './jobs.js';
 
 export type Slot = { fallback?: string } & ({ type: 'time' | 'text' } | { type: 'choice'; choices: string[] });
 
@@ -112,7 +113,7 @@ export function findBlueprint(given: string): Blueprint {
   if (found[0] && found.length === 1) return found[0];
   const names = (found.length > 0 ? found : BLUEPRINTS).map(({ name }) => name);
   const problem = found.length > 0 ? `"${given}" fits several blueprints` : `There is no blueprint "${given}"`;
-  throw refusal(`${problem}. Choose from ${names.join(', ')}, as in: /blueprint ${names[0]}`);
+  throw badArguments(`${problem}. Choose from ${names.join(', ')}, as in: /blueprint ${names[0]}`);
 }
 
 /** The share of letter pairs that two names have in common. */
@@ -134,7 +135,7 @@ export function fillBlueprint(blueprint: Blueprint, assignments: string[]): JobC
     ([name, { fallback = 'your words' }]) => `${name}=${/ /.test(fallback) ? `"${fallback}"` : fallback}`,
   );
   const fault = (problem: string) =>
-    refusal(`${problem}. For example: /blueprint ${blueprint.name} ${example.join(' ')}`);
+    badArguments(`${problem}. For example: /blueprint ${blueprint.name} ${example.join(' ')}`);
   const values = new Map(slots.map(([name, { fallback }]) => [name, fallback]));
   for (const assignment of assignments) {
     const [, name = '', value = ''] = /^([^=]+)=([^]*)$/.exec(assignment) ?? [];

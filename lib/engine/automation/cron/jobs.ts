@@ -4,7 +4,7 @@ import { realpathSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Config } from '../../../config/config.js';
 import { expandTilde } from '../../../config/home.js';
-import { RequestError } from '../../../protocol/errors.js';
+import { badArguments } from '../../../protocol/errors.js';
 import { clipEnd } from '../../../text/clip.js';
 import { oneLine } from '../../../text/sanitize.js';
 import { plan } from './calendar.js';
@@ -32,8 +32,6 @@ export interface JobChanges {
   addSkills?: string[];
   removeSkills?: string[];
 }
-
-export const refusal = (message: string) => new RequestError('invalid_params', message, 'arg');
 
 export class Jobs {
   readonly file: ReturnType<typeof cronFile>;
@@ -63,14 +61,14 @@ export class Jobs {
     const [job, ...others] = tests.map((test) => jobs.filter(test)).find((found) => found.length > 0) ?? [];
     if (job && others.length === 0) return job;
     if (job)
-      throw refusal(
+      throw badArguments(
         `"${reference}" fits several jobs; give one of ${[job, ...others].map(({ id }) => id).join(', ')}.`,
       );
     const problem = reference ? `There is no job "${clipEnd(reference, 60)}".` : 'Say which job.';
     const hint = jobs[0]
       ? `Give an id from /cron list --all, as in: /cron show ${jobs[0].id}`
       : `Add one with: ${EXAMPLE}`;
-    throw refusal(`${problem} ${hint}`);
+    throw badArguments(`${problem} ${hint}`);
   }
 
   /** The job as it would be, with nothing saved. */
@@ -78,14 +76,14 @@ export class Jobs {
     const { zone } = this;
     const now = this.now();
     const schedule = changes.schedule === undefined ? base?.schedule : parseSchedule(changes.schedule, now, zone);
-    if (!schedule) throw refusal(`A job needs a schedule, as in: ${EXAMPLE}`);
+    if (!schedule) throw badArguments(`A job needs a schedule, as in: ${EXAMPLE}`);
     const skills = [...new Set([...(changes.skills ?? base?.skills ?? []), ...(changes.addSkills ?? [])])].filter(
       (skill) => skill.trim() && !changes.removeSkills?.includes(skill),
     );
     const prompt = changes.prompt?.trim() ?? base?.prompt ?? '';
-    if (!prompt && skills.length === 0) throw refusal(`A job needs a prompt or a --skill, as in: ${EXAMPLE}`);
+    if (!prompt && skills.length === 0) throw badArguments(`A job needs a prompt or a --skill, as in: ${EXAMPLE}`);
     if (prompt.length > MAX_PROMPT_LENGTH)
-      throw refusal(`A prompt has at most ${MAX_PROMPT_LENGTH} characters; put the rest in a file or a skill.`);
+      throw badArguments(`A prompt has at most ${MAX_PROMPT_LENGTH} characters; put the rest in a file or a skill.`);
     const isRestarted = changes.repeat !== undefined || (changes.schedule !== undefined && base?.next_run_at === null);
     const job: Job = {
       id: randomBytes(4).toString('hex'),
@@ -131,7 +129,7 @@ export class Jobs {
   async resume(reference: string | undefined): Promise<Job> {
     return this.change(reference, (job) => {
       if (job.next_run_at === null)
-        throw refusal(`That job has no run left. Give it one with: /cron edit ${job.id} --schedule "in 1h"`);
+        throw badArguments(`That job has no run left. Give it one with: /cron edit ${job.id} --schedule "in 1h"`);
       if (job.is_paused && job.schedule.kind !== 'once') plan(job, this.now(), this.zone);
       job.is_paused = false;
     });
@@ -154,7 +152,8 @@ export class Jobs {
 }
 
 export function addTo(jobs: Job[], job: Job): Job {
-  if (jobs.length >= MAX_JOBS) throw refusal(`There are already ${MAX_JOBS} jobs; remove some of /cron list --all.`);
+  if (jobs.length >= MAX_JOBS)
+    throw badArguments(`There are already ${MAX_JOBS} jobs; remove some of /cron list --all.`);
   jobs.push(job);
   return job;
 }
@@ -165,17 +164,20 @@ function folderAt(path: string): string {
   } catch {
     // Reported below, like a path that is no folder.
   }
-  throw refusal(`There is no folder ${path}. Give one that exists, as in: --workdir ~/project`);
+  throw badArguments(`There is no folder ${path}. Give one that exists, as in: --workdir ~/project`);
 }
 
 function deliveryOf(given: string): Job['deliver'] {
   if (given === 'local') return given;
   if (given === 'screen' || given === 'origin') return 'screen';
-  throw refusal(`Nothing can be delivered to "${given}". Write --deliver screen, or --deliver local to only keep it.`);
+  throw badArguments(
+    `Nothing can be delivered to "${given}". Write --deliver screen, or --deliver local to only keep it.`,
+  );
 }
 
 function timesOf(given: string | number): number | null {
   if (given === 'forever') return null;
-  if (!/^\d{1,9}$/.test(String(given))) throw refusal(`"${given}" is no count. Write --repeat 3, or --repeat forever.`);
+  if (!/^\d{1,9}$/.test(String(given)))
+    throw badArguments(`"${given}" is no count. Write --repeat 3, or --repeat forever.`);
   return Number(given) || null;
 }

@@ -1,5 +1,5 @@
 // Reads every spelling of a schedule.
-import { RequestError } from '../../../protocol/errors.js';
+import { badArguments } from '../../../protocol/errors.js';
 import { clipEnd } from '../../../text/clip.js';
 import { momentOf, nextRun } from './calendar.js';
 import type { Schedule } from './store.js';
@@ -26,8 +26,7 @@ const FIVE_FIELDS = /^[\d*][\d*,/-]* [\d*][\d*,/-]*( [\w*,/#?-]+){3}$|^@(hourly|
 /** What it returns has a run after `now`. */
 export function parseSchedule(given: string, now: number, zone: string | undefined): Schedule {
   const display = given.trim().replace(/\s+/g, ' ');
-  const fault = (problem: string) =>
-    new RequestError('invalid_params', `"${clipEnd(display, 60)}" ${problem}. Write one like ${EXAMPLES}.`, 'arg');
+  const fault = (problem: string) => badArguments(`"${clipEnd(display, 60)}" ${problem}. Write one like ${EXAMPLES}.`);
   let schedule: Schedule | undefined;
   let next: number | null = null;
   try {

@@ -3,6 +3,7 @@ import { existsSync, type FSWatcher, rmSync, watch } from 'node:fs';
 import { messageOf } from '../../../text/errors.js';
 import type { Services } from '../../agent/scope.js';
 import type { Session } from '../../agent/session.js';
+import { SYSTEM_CLOCK } from '../clock.js';
 import type { Sessions } from '../sessions.js';
 import { currentTicker, enlist, type Role } from './roster.js';
 import { Runner } from './runner.js';
@@ -10,20 +11,6 @@ import type { Job, News } from './store.js';
 
 // Timers stand still during a suspend and ignore the clock being set, and a killed ticker leaves no word.
 const LONGEST_SLEEP_MS = 30_000;
-
-export interface Clock {
-  now: () => number;
-  /** Returns the way to cancel. */
-  after(ms: number, wake: () => void): () => void;
-}
-
-const SYSTEM_CLOCK: Clock = {
-  now: Date.now,
-  after(ms, wake) {
-    const timer = setTimeout(wake, ms).unref();
-    return () => clearTimeout(timer);
-  },
-};
 
 export class Ticker {
   readonly runner: Runner;

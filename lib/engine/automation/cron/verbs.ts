@@ -2,8 +2,9 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listEngines } from '../../../config/sockets.js';
+import { badArguments } from '../../../protocol/errors.js';
 import { nextOf, tickerLine } from './describe.js';
-import { type JobChanges, type Jobs, refusal } from './jobs.js';
+import type { JobChanges, Jobs } from './jobs.js';
 import { currentTicker } from './roster.js';
 import type { Scheduler } from './scheduler.js';
 import type { Job } from './store.js';
@@ -28,7 +29,7 @@ export async function changeJob(
   changes: JobChanges = {},
 ): Promise<string> {
   if (verb === 'edit' && Object.values(changes).every((value) => value === undefined))
-    throw refusal(`Say what to change, as in: /cron edit ${jobs.find(reference).id} --schedule "every 2h"`);
+    throw badArguments(`Say what to change, as in: /cron edit ${jobs.find(reference).id} --schedule "every 2h"`);
   const job = await jobs[verb](reference, changes);
   const done = { edit: 'Changed', pause: 'Paused', resume: 'Resumed', remove: 'Removed' }[verb];
   const next = verb === 'edit' || verb === 'resume' ? ` Next: ${nextOf(job, jobs.zone)}.` : '';

@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withLock } from '../../../config/lock.js';
-import { RequestError } from '../../../protocol/errors.js';
+import { badArguments } from '../../../protocol/errors.js';
+import { DAY_MS } from '../../../text/time.js';
 import { findSkillFiles } from '../../knowledge/skills/find.js';
 import { type Ledger, type MadeSkill, moveFolder } from '../../knowledge/skills/ledger.js';
 import { toSlug } from '../../knowledge/skills/skill.js';
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 const STALE_DAYS = 14;
 const ARCHIVE_DAYS = 30;
 const INTERVAL_MS = 7 * DAY_MS;
@@ -41,7 +41,7 @@ export class Curator {
   named(name: string): MadeSkill {
     const made = this.living.find((each) => each.name === toSlug(name));
     if (made) return made;
-    throw refusal(`"${name}" is not among the skills that this agent made; /curator status lists those.`);
+    throw badArguments(`"${name}" is not among the skills that this agent made; /curator status lists those.`);
   }
 
   async survey(): Promise<Standing[]> {
@@ -90,7 +90,7 @@ export class Curator {
     return this.alone(async () => {
       const { folder } = this.named(name);
       const exemption = (await this.survey()).find(({ made }) => made.folder === folder)?.exemption;
-      if (exemption) throw refusal(`${name} stays, because it is ${exemption}.`);
+      if (exemption) throw badArguments(`${name} stays, because it is ${exemption}.`);
       return `Archived ${name} as ${await this.ledger.archive(folder)}.`;
     });
   }
@@ -98,9 +98,9 @@ export class Curator {
   restore(name: string): Promise<string> {
     return this.alone(async () => {
       const found = this.archived.findLast((each) => each.name === toSlug(name));
-      if (!found) throw refusal(`"${name}" is not archived; /curator list-archived shows what is.`);
+      if (!found) throw badArguments(`"${name}" is not archived; /curator list-archived shows what is.`);
       const { archived, ...made } = found;
-      if (existsSync(made.folder)) throw refusal(`${made.folder} is in the way; archive or move it first.`);
+      if (existsSync(made.folder)) throw badArguments(`${made.folder} is in the way; archive or move it first.`);
       await moveFolder(archived.folder, made.folder);
       await this.ledger.revive(made, archived.folder);
       return `Restored ${made.name} to ${made.folder}.`;
@@ -132,4 +132,3 @@ export class Curator {
 }
 
 const namesOf = (standings: Standing[]) => standings.map(({ made }) => made.name).join(', ');
-const refusal = (message: string) => new RequestError('invalid_params', message, 'arg');

@@ -2,23 +2,10 @@ import { messageOf } from '../../../text/errors.js';
 import type { Extension } from '../../agent/extension.js';
 import type { Session } from '../../agent/session.js';
 import { Skills } from '../../tools/skills/extension.js';
+import { type Clock, SYSTEM_CLOCK } from '../clock.js';
 import type { Curator } from './curator.js';
 
 const IDLE_MS = 2 * 60 * 60 * 1000;
-
-export interface Clock {
-  now(): number;
-  /** Returns the cancellation. */
-  after(ms: number, task: () => Promise<void>): () => void;
-}
-
-export const REAL_CLOCK: Clock = {
-  now: () => Date.now(),
-  after(ms, task) {
-    const timer = setTimeout(() => void task(), ms).unref();
-    return () => clearTimeout(timer);
-  },
-};
 
 export interface LearningOptions {
   /** The skills and bundles that scheduled jobs name, which the curator leaves alone. */
@@ -37,7 +24,7 @@ export class Learning implements Extension {
     private readonly session: Session,
     private readonly options: LearningOptions = {},
   ) {
-    this.clock = options.clock ?? REAL_CLOCK;
+    this.clock = options.clock ?? SYSTEM_CLOCK;
   }
 
   async beforeTurn(): Promise<void> {

@@ -6,7 +6,7 @@ import type { Session } from '../../agent/session.js';
 import type { TurnEnd } from '../../agent/turn.js';
 import { newId } from '../../store/records.js';
 import type { Standing } from '../../store/standing.js';
-import { type Clock, REAL_CLOCK } from '../learning/extension.js';
+import { type Clock, SYSTEM_CLOCK } from '../clock.js';
 import type { Surroundings } from './extension.js';
 import { GoalWorker } from './goal.js';
 import { HeartbeatWorker } from './heartbeat.js';
@@ -36,7 +36,7 @@ export class Driver implements Desk {
     readonly session: Session,
     readonly surroundings: Surroundings,
   ) {
-    this.clock = surroundings.clock ?? REAL_CLOCK;
+    this.clock = surroundings.clock ?? SYSTEM_CLOCK;
     this.work = structuredClone(lastEntry(session.log.entries, 'standing')?.work ?? { gates: [] });
   }
 
@@ -136,7 +136,7 @@ export class Driver implements Desk {
     const due = wanted.find(({ dueAt }) => dueAt <= this.now());
     if (due) return this.step(due.kind);
     const soonest = Math.min(...wanted.map(({ dueAt }) => dueAt));
-    if (soonest < Infinity) this.cancelTimer = this.clock.after(soonest - this.now(), async () => this.advance());
+    if (soonest < Infinity) this.cancelTimer = this.clock.after(soonest - this.now(), () => this.advance());
   }
 
   pause(kind: Kind, reason: string): void {

@@ -4,7 +4,7 @@ import { lastEntry } from '../../agent/conversation.js';
 import type { Extension } from '../../agent/extension.js';
 import type { Session } from '../../agent/session.js';
 import type { TurnEnd } from '../../agent/turn.js';
-import type { Clock } from '../learning/extension.js';
+import type { Clock } from '../clock.js';
 import type { Driver } from './driver.js';
 
 /** Ends the message of a /moa turn, which so stays one whichever client submits it, and when it is retried. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { appendFile, mkdir, readFile, realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { withLock } from '../../../config/lock.js';
-import { RequestError } from '../../../protocol/errors.js';
+import { badArguments, RequestError } from '../../../protocol/errors.js';
 import { WORKTREES_FOLDER } from '../../../protocol/worktree.js';
 import { messageOf } from '../../../text/errors.js';
 import { filtersOff, projectGit } from '../../store/checkpoints/git.js';
@@ -80,8 +80,7 @@ export class Repository {
 
   /** It starts from `base` if that is a branch of ours, and otherwise from the commit that the folder is on. */
   async add(name = Math.random().toString(36).slice(2, 8), base?: string): Promise<Worktree> {
-    const refuse = (problem: string) =>
-      new RequestError('invalid_params', `${problem} For example: /worktree new fix-login`, 'arg');
+    const refuse = (problem: string) => badArguments(`${problem} For example: /worktree new fix-login`);
     if (!NAME.test(name)) throw refuse("A worktree's name has up to 64 letters, digits, -, _ and single dots.");
     if ((await this.freeName(name)) !== name)
       throw refuse(`The folder or branch for ${name} exists; choose another name.`);

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { RequestError } from '../../../protocol/errors.js';
+import { badArguments, RequestError } from '../../../protocol/errors.js';
 import { messageOf } from '../../../text/errors.js';
 import { isAmong, pathWithin } from '../../store/checkpoints/paths.js';
-import { badArguments, type CommandHandler } from '../command.js';
+import type { CommandHandler } from '../command.js';
 
 /** Quotes hold a name with spaces together. */
 export function splitWords(arg: string): string[] {

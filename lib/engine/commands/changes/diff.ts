@@ -1,8 +1,8 @@
+import { badArguments } from '../../../protocol/errors.js';
 import { filtersOff, type Git, projectGit } from '../../store/checkpoints/git.js';
 import { splitNul } from '../../store/checkpoints/paths.js';
 import { type Checkpoint, type CheckpointStore, mayHaveChanges } from '../../store/checkpoints/store.js';
 import { WorkTree } from '../../store/checkpoints/work-tree.js';
-import { badArguments } from '../command.js';
 import { explainingFailure, pathFilter, splitWords } from './arguments.js';
 import { asDiff, asStat, joinDiffs, nameOf, showChanges, type ShownFile } from './render.js';
 

@@ -1,9 +1,11 @@
+import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../text/amounts.js';
 import { columns } from '../../../text/columns.js';
+import { localTime } from '../../../text/time.js';
 import { nameSome } from '../../agent/checkpoints.js';
 import { lastEntry } from '../../agent/conversation.js';
 import { type Checkpoint, mayHaveChanges } from '../../store/checkpoints/store.js';
-import { badArguments, takeYes } from '../command.js';
+import { takeYes } from '../command.js';
 import { explainingFailure, parseCount, pathFilter, splitWords } from './arguments.js';
 import { changesSince } from './diff.js';
 import { asDiff, joinDiffs, nameOf } from './render.js';
@@ -69,9 +71,4 @@ function list(checkpoints: Checkpoint[], sessionId: string, isEnabled: boolean):
   ]);
   const heading = `${countOf(checkpoints.length, 'checkpoint')}, newest first`;
   return `${heading}\n${columns(rows, '  ')}\n/rollback diff N shows what changed since one; /rollback N goes back to it.`;
-}
-
-function localTime(at: number): string {
-  const local = new Date(at - new Date(at).getTimezoneOffset() * 60_000);
-  return local.toISOString().slice(0, 16).replace('T', ' ');
 }

@@ -1,7 +1,8 @@
+import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../text/amounts.js';
 import { clipEnd } from '../../../text/clip.js';
 import { oneLine } from '../../../text/sanitize.js';
-import { badArguments, takeYes } from '../command.js';
+import { takeYes } from '../command.js';
 import { explainingFailure, parseCount } from './arguments.js';
 import { planRestore, restore } from './restore.js';
 

@@ -1,8 +1,9 @@
 import { splitVerb } from '../../../protocol/commands/row.js';
+import { badArguments } from '../../../protocol/errors.js';
 import { grouped } from '../../../text/amounts.js';
 import { estimateEntries, type Keep, type Plan, planCompaction } from '../../agent/compaction/plan.js';
 import { CapReached } from '../../agent/meter.js';
-import { badArguments, type CommandHandler } from '../command.js';
+import type { CommandHandler } from '../command.js';
 
 const USUAL_EXCHANGES = 2;
 

@@ -1,3 +1,4 @@
+import { badArguments } from '../../../protocol/errors.js';
 import { grouped, percent } from '../../../text/amounts.js';
 import { columns } from '../../../text/columns.js';
 import { estimateMessages, estimateText } from '../../agent/context-size.js';
@@ -5,7 +6,7 @@ import { toMessages } from '../../agent/conversation.js';
 import type { Session } from '../../agent/session.js';
 import { contextFileCap } from '../../agent/system-prompt.js';
 import { readContextFiles } from '../../knowledge/context-files.js';
-import { badArguments, type CommandHandler } from '../command.js';
+import type { CommandHandler } from '../command.js';
 
 interface Share {
   label: string;

@@ -1,9 +1,10 @@
 import { saveSetting } from '../../../config/save-setting.js';
+import { badArguments } from '../../../protocol/errors.js';
 import { clipEnd } from '../../../text/clip.js';
 import { columns } from '../../../text/columns.js';
 import { oneLine } from '../../../text/sanitize.js';
 import { personalitiesOf } from '../../knowledge/personalities.js';
-import { badArguments, type CommandHandler } from '../command.js';
+import type { CommandHandler } from '../command.js';
 
 const CLEARING = ['none', 'default', 'neutral'];
 const MAX_DESCRIPTION_LENGTH = 100;

@@ -1,9 +1,10 @@
+import { badArguments } from '../../../protocol/errors.js';
 import { dollars, grouped, percent } from '../../../text/amounts.js';
 import { columns } from '../../../text/columns.js';
 import { cannotEnforce, type Spend, sumOf } from '../../agent/meter.js';
 import type { Session } from '../../agent/session.js';
 import type { Entry } from '../../store/records.js';
-import { badArguments, type CommandHandler } from '../command.js';
+import type { CommandHandler } from '../command.js';
 
 export const usage: CommandHandler = async ({ arg, session }) => {
   if (arg) throw badArguments('/usage takes no arguments.');

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
+import { badArguments } from '../../../protocol/errors.js';
 import { splitLikeShell } from '../../../protocol/shell-words.js';
 import { messageOf } from '../../../text/errors.js';
 import type { Session } from '../../agent/session.js';
@@ -7,7 +8,7 @@ import { cronStatus, listJobs, showJob } from '../../automation/cron/describe.js
 import { Cron } from '../../automation/cron/extension.js';
 import { type JobChanges, Jobs } from '../../automation/cron/jobs.js';
 import { addJob, changeJob, startJob } from '../../automation/cron/verbs.js';
-import { badArguments, type CommandHandler } from '../command.js';
+import type { CommandHandler } from '../command.js';
 
 const USAGE = `/cron add "weekdays at 9am" "PROMPT" [--name N] [--repeat N] [--skill S] [--deliver screen|local]
 /cron edit ID [--schedule S] [--prompt P] [--add-skill S] [--remove-skill S] [--clear-skills]

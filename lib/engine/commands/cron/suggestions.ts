@@ -1,11 +1,12 @@
 // Offers the blueprints that need no input, for the session's folder.
 import { splitVerb } from '../../../protocol/commands/row.js';
+import { badArguments } from '../../../protocol/errors.js';
 import { columns } from '../../../text/columns.js';
 import { type Blueprint, BLUEPRINTS, fillBlueprint } from '../../automation/cron/blueprints.js';
 import { addTo } from '../../automation/cron/jobs.js';
 import type { Content, Suggestion } from '../../automation/cron/store.js';
 import { addJob } from '../../automation/cron/verbs.js';
-import { badArguments, type CommandHandler } from '../command.js';
+import type { CommandHandler } from '../command.js';
 import { jobsFor } from './cron.js';
 
 const MAX_PENDING = 5;

@@ -1,11 +1,12 @@
 import { splitVerb } from '../../../protocol/commands/row.js';
+import { badArguments } from '../../../protocol/errors.js';
 import { columns } from '../../../text/columns.js';
 import { backUp, rollBack } from '../../automation/learning/backups.js';
 import { consolidate } from '../../automation/learning/consolidate.js';
 import type { Curator } from '../../automation/learning/curator.js';
 import { Learning } from '../../automation/learning/extension.js';
 import { Skills } from '../../tools/skills/extension.js';
-import { badArguments, type CommandCall, type CommandHandler } from '../command.js';
+import type { CommandCall, CommandHandler } from '../command.js';
 
 const USAGE =
   'Use /curator status, run [--dry-run] [--consolidate], pause, resume, pin|unpin|archive|restore SKILL, ' +

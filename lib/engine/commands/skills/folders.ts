@@ -4,6 +4,7 @@ import { cp, lstat, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Config } from '../../../config/config.js';
 import { expandTilde } from '../../../config/home.js';
+import { badArguments } from '../../../protocol/errors.js';
 import { clipEnd } from '../../../text/clip.js';
 import { columns } from '../../../text/columns.js';
 import { isInside } from '../../knowledge/skills/find.js';
@@ -12,7 +13,6 @@ import { type Library, scanLibrary } from '../../knowledge/skills/library.js';
 import { sourcesOf } from '../../knowledge/skills/places.js';
 import type { Skill } from '../../knowledge/skills/skill.js';
 import { isCredentialName } from '../../policy/protected-paths.js';
-import { badArguments } from '../command.js';
 
 const MAX_FILES = 2000;
 const MAX_MEGABYTES = 50;

@@ -1,11 +1,12 @@
 import { splitVerb } from '../../../protocol/commands/row.js';
+import { badArguments } from '../../../protocol/errors.js';
 import { columns } from '../../../text/columns.js';
 import { findSkill, type Library, searchSkills } from '../../knowledge/skills/library.js';
 import { readDocument } from '../../knowledge/skills/skill.js';
 import { listSupportFiles } from '../../knowledge/skills/support-files.js';
 import { Skills } from '../../tools/skills/extension.js';
 import { invoke } from '../../tools/skills/load.js';
-import { badArguments, type CommandCall, type CommandHandler } from '../command.js';
+import type { CommandCall, CommandHandler } from '../command.js';
 import { install, listSkills, skillsIn, tableOf } from './folders.js';
 import { QUEUE_USAGE, reviewQueue } from './queue.js';
 

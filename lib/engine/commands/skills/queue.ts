@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { withLock } from '../../../config/lock.js';
 import { saveSetting } from '../../../config/save-setting.js';
 import { splitVerb } from '../../../protocol/commands/row.js';
+import { badArguments } from '../../../protocol/errors.js';
 import type { Directive } from '../../../protocol/shapes.js';
 import { clipEnd } from '../../../text/clip.js';
 import { columns } from '../../../text/columns.js';
@@ -17,7 +18,7 @@ import { Skills } from '../../tools/skills/extension.js';
 import { planWrite } from '../../tools/skills/manage.js';
 import { describeSkillWrite } from '../../tools/skills/tools.js';
 import { stagedWritesOf } from '../../tools/staging.js';
-import { badArguments, type CommandCall } from '../command.js';
+import type { CommandCall } from '../command.js';
 
 export const QUEUE_USAGE = 'pending, diff ID, approve ID|all, reject ID|all, approval on|off';
 

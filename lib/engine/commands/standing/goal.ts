@@ -1,12 +1,13 @@
 import { requireCapabilities } from '../../../protocol/capabilities.js';
 import { splitVerb } from '../../../protocol/commands/row.js';
+import { badArguments } from '../../../protocol/errors.js';
 import type { Directive } from '../../../protocol/shapes.js';
 import { clipEnd } from '../../../text/clip.js';
 import type { Driver } from '../../automation/standing/driver.js';
 import { approveGate } from '../../automation/standing/gates.js';
 import { describeGoal, isRunning } from '../../automation/standing/goal.js';
 import { askJudgeModel } from '../../automation/standing/judge.js';
-import { badArguments, type CommandCall, type CommandHandler } from '../command.js';
+import type { CommandCall, CommandHandler } from '../command.js';
 import { driverOf, makeRoomFor, notDuringTurn, pause, statusOf } from './shared.js';
 
 const MOST_ITEMS = 20;

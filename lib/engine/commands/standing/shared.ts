@@ -1,10 +1,10 @@
+import { badArguments } from '../../../protocol/errors.js';
 import { localTime } from '../../../text/time.js';
 import type { Session } from '../../agent/session.js';
 import type { Driver } from '../../automation/standing/driver.js';
 import { StandingWork } from '../../automation/standing/extension.js';
 import { type Kind, NAMES } from '../../automation/standing/worker.js';
 import { toTitle } from '../../store/titles.js';
-import { badArguments } from '../command.js';
 
 // It is stored with every change, and sent with every turn.
 const MAX_TEXT = 8000;

@@ -2,13 +2,14 @@ import { setImmediate } from 'node:timers/promises';
 import { requireCapabilities } from '../../../protocol/capabilities.js';
 import { looksLikeCommand, parseInvocation } from '../../../protocol/commands.js';
 import { splitVerb } from '../../../protocol/commands/row.js';
+import { badArguments } from '../../../protocol/errors.js';
 import type { Session } from '../../agent/session.js';
 import type { Driver } from '../../automation/standing/driver.js';
 import { formatInterval, parseInterval } from '../../automation/standing/intervals.js';
 import { FIRST_BACK_OFF_MS } from '../../automation/standing/loop.js';
 import { NAMES } from '../../automation/standing/worker.js';
 import type { Loop } from '../../store/standing.js';
-import { badArguments, type CommandHandler } from '../command.js';
+import type { CommandHandler } from '../command.js';
 import { driverOf, makeRoomFor, notDuringTurn, pause, statusOf } from './shared.js';
 
 const SHORTEST_LOOP_MS = 30_000;

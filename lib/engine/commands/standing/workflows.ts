@@ -1,8 +1,9 @@
 import { requireCapabilities } from '../../../protocol/capabilities.js';
+import { badArguments } from '../../../protocol/errors.js';
 import { lastEntry } from '../../agent/conversation.js';
 import { MOA_MARK } from '../../automation/standing/extension.js';
 import { findPreset } from '../../automation/standing/moa.js';
-import { badArguments, type CommandHandler } from '../command.js';
+import type { CommandHandler } from '../command.js';
 import { driverOf } from './shared.js';
 
 const MAX_SLUG = 40;
