@@ -41,6 +41,9 @@ t.test('commands and the tool', async (t) => {
   );
   for (const [line, message] of [
     ['/cron add soon hello', /not a schedule. Write one like/],
+    ['/cron add every 2h hello', /Quote a schedule.*add "every 2h" /],
+    ['/cron add 2031-01-08 07:30 hello', /Quote a schedule.*add "2031-01-08 07:30" /],
+    ['/cron add 30m hi --provider nope', /"nope" is not known/],
     ['/cron add 30m', /needs a prompt/],
     ['/cron add 30m "open', /never closed/],
     ['/cron add 30m hi --repeat many', /--repeat 3/],
@@ -54,17 +57,23 @@ t.test('commands and the tool', async (t) => {
   t.notOk(existsSync(join(world.hermesHome, 'tui', 'cron')), 'none of that changed anything');
 
   t.match(
-    await session.command('/cron add "weekdays at 9am" Make a file --name Maker --skill tidy'),
+    await session.command('/cron add "weekdays at 9am" Make a file --name Maker --skill tidy --skill typo'),
     /09:00\.\n.*open screen/,
   );
   t.match(await session.command('/cron run maker'), /^Started/);
-  t.match((await notice(session, /"Maker" ran/)).text, /Could not\.\n\nRefused: touch made/);
+  t.match(
+    (await notice(session, /"Maker" ran/)).text,
+    /Could not\.\n\nThe skill "typo" was not loaded.*\n\nRefused: touch made/,
+  );
   t.notOk(world.has('made'));
   t.match(JSON.stringify(world.model.requests[0]), /Tidy steps\./);
   t.match(JSON.stringify(world.model.requests[1]), /There is no tool \\"cronjob_manage/);
   t.match(await session.command('/cron show maker'), /Last run: ok .* in session[^]*Could not\./);
   await session.command('/cron edit maker --schedule 3h --clear-skills --add-skill other');
   t.match(stored(world).jobs, [{ schedule: { minutes: 180 }, skills: ['other'], prompt: 'Make a file' }]);
+  await session.command('/cron edit maker --model other');
+  await session.command('/cron edit maker --model ""');
+  t.equal(stored(world).jobs[0].model, undefined);
   await session.command('/cron pause maker');
   t.match(await session.command('/cron list'), /1 paused or completed/);
   await session.command('/cron rm maker');

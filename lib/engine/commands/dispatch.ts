@@ -60,6 +60,8 @@ async function runBuiltIn(
 
   const isHeard = isObserved(command, session);
   const run = async (signal: AbortSignal) => {
+    // Answers name settings to change, so each command sees them afresh. This one first notes what they gave before.
+    if (command.name !== 'reload-skills') await session.refreshConfig();
     if (isHeard) await observe(command, invocation, session);
     // What a background task has changed so far must be on record before anything is restored.
     if (needsIdle) await session.checkpoints.afterTurn(signal);

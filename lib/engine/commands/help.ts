@@ -1,6 +1,7 @@
 // The three views of the command table: /help, /commands and the catalog.
 import { type Command, COMMAND_FAMILIES, parseInvocation } from '../../protocol/commands.js';
 import type { Result } from '../../protocol/methods.js';
+import { countOf } from '../../text/amounts.js';
 import { clipEnd } from '../../text/clip.js';
 import { columns } from '../../text/columns.js';
 import { oneLine } from '../../text/sanitize.js';
@@ -9,6 +10,8 @@ import type { CommandHandler } from './command.js';
 
 const PAGE_SIZE = 20;
 const MAX_SUMMARY_LENGTH = 160;
+// In a usage these stand for the user's own words, so completion must not offer them.
+const PLACEHOLDERS = ['text', 'id', 'title', 'name', 'topic', 'interval', 'level', 'path'];
 
 interface Listed extends Pick<Command, 'aliases' | 'usage' | 'summary'> {
   name: string;
@@ -18,7 +21,6 @@ interface Listed extends Pick<Command, 'aliases' | 'usage' | 'summary'> {
 
 /** Built-ins first, skills last, and each name once, as dispatch would resolve it. */
 async function listCommands(session: Session): Promise<Listed[]> {
-  await session.refreshConfig();
   const builtIn = Object.entries<Command[]>(COMMAND_FAMILIES).flatMap(([family, rows]) =>
     rows.map((row) => ({ ...row, family })),
   );
@@ -41,8 +43,7 @@ export const help: CommandHandler = async ({ arg, session }) => {
   const sections = [...byFamily(filter === 'skills' ? skills : matching)].map(
     ([family, commands]) => `${family}\n${columns(commands.map(describe), '  ')}`,
   );
-  if (!filter && skills.length > 0)
-    sections.push(`${skills.length} ${skills.length === 1 ? 'skill' : 'skills'}; /help skills lists them.`);
+  if (!filter && skills.length > 0) sections.push(`${countOf(skills.length, 'skill')}; /help skills lists them.`);
   return sections.join('\n\n') || (filter === 'skills' ? 'No skills are installed.' : `No command mentions "${arg}".`);
 };
 
@@ -57,6 +58,7 @@ export const commands: CommandHandler = async ({ arg, session }) => {
 };
 
 export async function catalogOf(session: Session): Promise<Result<'commands.catalog'>> {
+  await session.refreshConfig();
   const all = await listCommands(session);
   const pairsOf = (listed: Listed[]) => listed.map(({ name, summary }): [string, string] => [`/${name}`, summary]);
   const skills = all.filter(({ isSkill }) => isSkill);
@@ -83,7 +85,7 @@ export async function catalogOf(session: Session): Promise<Result<'commands.cata
 function verbsIn(usage: string): string[] {
   const alternatives = /^\[?((?:[^[\]]|\[[^\]]*\])*)/.exec(usage)?.[1]?.replace(/\[[^\]]*\]/g, '') ?? '';
   const verbs = alternatives.split(' | ').flatMap((form) => form.trim().split(' ', 1)[0]?.split('|') ?? []);
-  return verbs.length > 1 ? verbs.filter((verb) => /^[a-z][a-z-]*$/.test(verb) && verb !== 'text') : [];
+  return verbs.length > 1 ? verbs.filter((verb) => /^[a-z][a-z-]*$/.test(verb) && !PLACEHOLDERS.includes(verb)) : [];
 }
 
 function byFamily(listed: Listed[]): Map<string, Listed[]> {

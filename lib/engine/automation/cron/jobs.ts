@@ -4,6 +4,7 @@ import { realpathSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Config } from '../../../config/config.js';
 import { expandTilde } from '../../../config/home.js';
+import { resolveRoute } from '../../../config/routes.js';
 import { badArguments } from '../../../protocol/errors.js';
 import { clipEnd } from '../../../text/clip.js';
 import { oneLine } from '../../../text/sanitize.js';
@@ -100,14 +101,19 @@ export class Jobs {
           ? base.cwd
           : folderAt(resolve(this.cwd, expandTilde(changes.workdir ?? '.'))),
       toolsets: changes.toolsets ?? base?.toolsets,
-      model: changes.model ?? base?.model,
-      provider: changes.provider ?? base?.provider,
+      model: (changes.model ?? base?.model) || undefined,
+      provider: (changes.provider ?? base?.provider) || undefined,
       deliver: deliveryOf(changes.deliver ?? base?.deliver ?? 'screen'),
       repeat: {
         times: changes.repeat === undefined ? (base?.repeat.times ?? null) : timesOf(changes.repeat),
         completed: isRestarted ? 0 : (base?.repeat.completed ?? 0),
       },
     };
+    if (changes.model || changes.provider) {
+      const { problem } = resolveRoute(this.config, { model: job.model, provider: job.provider });
+      if (problem)
+        throw badArguments(`${problem}. Name a model and its provider, as in: --model NAME --provider anthropic`);
+    }
     if (changes.schedule !== undefined || (isRestarted && job.next_run_at === null)) plan(job, now, zone);
     return job;
   }

@@ -151,7 +151,7 @@ export class Runner {
       const { outcome, text, error, sessionId } = await this.sessions.run({ ...errand, onOpen: prepare }, signal);
       const status = outcome === 'completed' ? 'ok' : outcome === 'failed' ? 'failed' : 'interrupted';
       const cause = error ?? (status === 'interrupted' && signal.aborted ? String(signal.reason) : undefined);
-      const report = redact([text.trim(), ...refusalsIn(opened)].filter(Boolean).join('\n\n'));
+      const report = redact([text.trim(), ...hindrancesIn(opened)].filter(Boolean).join('\n\n'));
       return { job, started_at, status, session_id: sessionId, error: cause && redact(cause), text: report };
     } catch (error) {
       return { job, started_at, status: 'failed', error: redact(messageOf(error)), text: '' };
@@ -202,11 +202,20 @@ function announce(content: Content, level: 'info' | 'warning', text: string): vo
   content.news = [...content.news, { id: newId(), level, text: text.trim(), is_seen: false }].slice(-MAX_NEWS);
 }
 
-/** The model may not mention them, and the user can put them right with a rule. */
-function refusalsIn(session: Session | undefined): string[] {
-  const refused = (session?.feed.transcript ?? []).flatMap((item) =>
-    item.role === 'tool' && (item.state === 'unattended' || item.state === 'denied') ? [item.summary] : [],
+/** The model may not mention them, and the user can put them right by editing the job or with a rule. */
+function hindrancesIn(session: Session | undefined): string[] {
+  const items = session?.feed.transcript ?? [];
+  const unloaded = items.flatMap((item) =>
+    item.role === 'notice' && item.text.includes('" was not loaded: ') ? [`The skill ${item.text}`] : [],
   );
-  if (refused.length === 0) return [];
-  return [`Refused: ${clipEnd([...new Set(refused)].join('; '), 500)}. A job runs only what needs no approval.`];
+  const refused = items.flatMap((item) =>
+    item.role === 'tool' && (item.state === 'unattended' || item.state === 'denied')
+      ? [item.name === 'terminal' ? item.summary : `${item.name} ${item.summary}`]
+      : [],
+  );
+  if (refused.length === 0) return unloaded;
+  return [
+    ...unloaded,
+    `Refused: ${clipEnd([...new Set(refused)].join('; '), 500)}. A job runs only what needs no approval.`,
+  ];
 }

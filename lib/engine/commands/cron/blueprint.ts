@@ -27,7 +27,7 @@ export const blueprint: CommandHandler = async ({ arg, session }) => {
   }
   const found = findBlueprint(name);
   if (assignments.length > 0) {
-    const jobs = await jobsFor(session);
+    const jobs = jobsFor(session);
     return addJob(jobs, () => jobs.create(fillBlueprint(found, assignments)));
   }
   if (!session.tools.enabled.some(({ toolset }) => toolset === 'cronjob'))

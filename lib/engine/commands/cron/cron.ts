@@ -7,6 +7,7 @@ import type { Session } from '../../agent/session.js';
 import { cronStatus, listJobs, showJob } from '../../automation/cron/describe.js';
 import { Cron } from '../../automation/cron/extension.js';
 import { type JobChanges, Jobs } from '../../automation/cron/jobs.js';
+import { parseSchedule } from '../../automation/cron/schedule.js';
 import { addJob, changeJob, startJob } from '../../automation/cron/verbs.js';
 import type { CommandHandler } from '../command.js';
 
@@ -14,6 +15,7 @@ const USAGE = `/cron add "weekdays at 9am" "PROMPT" [--name N] [--repeat N] [--s
 /cron edit ID [--schedule S] [--prompt P] [--add-skill S] [--remove-skill S] [--clear-skills]
 /cron list [--all] | status | show ID | pause ID | resume ID | run ID | remove ID`;
 
+const MOST_SCHEDULE_WORDS = 8;
 const TEXT = { type: 'string' } as const;
 const LIST = { type: 'string', multiple: true } as const;
 const OPTIONS = {
@@ -31,15 +33,14 @@ const OPTIONS = {
   'clear-skills': { type: 'boolean' },
 } as const;
 
-export async function jobsFor(session: Session): Promise<Jobs> {
-  await session.refreshConfig();
+export function jobsFor(session: Session): Jobs {
   return new Jobs(session.services.config, session.log.header.cwd, (message) => session.notify('warning', message));
 }
 
 export const cron: CommandHandler = async ({ arg, session }) => {
   const [first = '', ...words] = splitLikeShell(arg);
   const verb = first.toLowerCase();
-  const jobs = await jobsFor(session);
+  const jobs = jobsFor(session);
   const { scheduler } = session.extension(Cron);
   const reference = words.join(' ');
   const status = async () => {
@@ -52,6 +53,7 @@ export const cron: CommandHandler = async ({ arg, session }) => {
   };
   switch (verb) {
     case '':
+    case 'help':
       return `${USAGE}\n\n${listJobs(jobs, false)}\n\n${await status()}`;
     case 'list':
       if (!['', '--all', '-a'].includes(reference)) throw badArguments('Write /cron list, or /cron list --all.');
@@ -63,7 +65,7 @@ export const cron: CommandHandler = async ({ arg, session }) => {
     case 'add':
     case 'create': {
       const { changes, positionals } = parse(words);
-      changes.schedule ??= positionals.shift();
+      changes.schedule ??= takeSchedule(positionals, jobs.zone);
       if (changes.prompt !== undefined && positionals.length > 0) throw stray(positionals);
       changes.prompt ??= positionals.join(' ');
       return addJob(jobs, () => jobs.create(changes));
@@ -86,6 +88,25 @@ export const cron: CommandHandler = async ({ arg, session }) => {
       throw badArguments(`/cron has no "${first}". Write one of:\n${USAGE}`);
   }
 };
+
+/** Unquoted, `2031-01-08 07:30 …` would run at midnight, and `every 2h …` be refused for its first word alone. */
+function takeSchedule(words: string[], zone: string | undefined): string | undefined {
+  for (let count = Math.min(words.length, MOST_SCHEDULE_WORDS); count > 1; count--) {
+    const joined = words.slice(0, count).join(' ');
+    if (words.slice(0, count).every((word) => !/\s/.test(word)) && isSchedule(joined, zone))
+      throw badArguments(`Quote a schedule that has spaces, as in: /cron add "${joined}" "PROMPT"`);
+  }
+  return words.shift();
+}
+
+function isSchedule(text: string, zone: string | undefined): boolean {
+  try {
+    parseSchedule(text, Date.now(), zone);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 function stray(words: string[]): Error {
   return badArguments(

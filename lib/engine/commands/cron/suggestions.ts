@@ -19,12 +19,13 @@ interface Offer {
 
 export const suggestions: CommandHandler = async ({ arg, session }) => {
   const [verb, reference] = splitVerb(arg);
-  const jobs = await jobsFor(session);
+  const jobs = jobsFor(session);
   const { file, cwd } = jobs;
   const chosenIn = (content: Content) => choose(pendingIn(content, cwd), reference);
   if (verb === 'accept' || verb === 'dismiss') chosenIn(file.read());
   switch (verb) {
     case '':
+    case 'list':
       return list(pendingIn(file.read(), cwd));
     case 'accept':
       return addJob(jobs, () =>
