@@ -61,6 +61,11 @@ t.test('commands of one session', async (t) => {
       sub: { '/busy': ['queue', 'steer', 'interrupt', 'status'] },
       skill_count: 0,
     });
+    t.strictSame(
+      ['/heartbeat', '/personality', '/resume', '/reasoning'].map((name) => catalog.sub[name]),
+      [['pause', 'resume', 'clear'], ['none'], undefined, ['reset', 'show', 'hide']],
+      'a placeholder is no verb to complete',
+    );
     t.equal(catalog.pairs.filter(([name]) => name === '/status').length, 1);
     t.match(await session.command('/commands 99'), /There is no page 99\. Page (\d+) of \1\n/);
     t.match(await session.command('/commands x'), 'Usage');
@@ -84,7 +89,8 @@ t.test('commands of one session', async (t) => {
     for (const line of ['/q one', '/queue add two', '/q three', '/q rm 1', '/q edit 1 two, edited', '/q move 2 1'])
       await session.command(line);
     t.equal(await session.command('/queue'), '1. three\n2. two, edited');
-    await t.rejects(session.command('/queue rm 7'), { reason: 'invalid_params' });
+    for (const line of ['/queue rm 7', '/queue rm', '/queue move 1', '/queue edit 1'])
+      await t.rejects(session.command(line), { reason: 'invalid_params' }, line);
     t.match(await session.command('/retry'), 'cannot run during a turn');
     await session.command('/steer go left');
     pause.open();

@@ -1,5 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync } from 'node:fs';
+import {
+  appendFileSync,
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import t from 'tap';
 import * as tar from 'tar';
@@ -29,7 +38,8 @@ t.test('insights, debug and autoprune', async (t) => {
     await session.command('/insights 7'),
     /Sessions +1\nMessages +2\nTool calls +1[^]*█ today[^]*read_file +█+ 1/,
   );
-  t.match(await session.command('/insights --days 7 --source cron'), 'No session');
+  t.match(await session.command('/insights --days 7 --source cron'), 'No session from cron');
+  t.match(await session.command('/insights 1'), /^The last day\n/);
   await t.rejects(session.command('/insights soon'), { message: /\/insights 7/ });
 
   const report = readFileSync(/Wrote (.*)/.exec(await session.command('/debug'))[1], 'utf8');
@@ -41,12 +51,15 @@ t.test('insights, debug and autoprune', async (t) => {
   for (const copy of [old, renamed, recent]) copyFileSync(open, copy);
   await session.call('session.rename', { session_id: 'renamed', title: 'Keep me' });
   for (const file of [old, renamed]) utimesSync(file, 1, 1);
-  t.match(await session.command('/autoprune'), /is off.*there are 1/);
+  t.match(await session.command('/autoprune'), /is off.*now 1 session\./);
   await session.command('/autoprune on');
   t.same(
     [old, renamed, recent, open].map((file) => existsSync(file)),
     [false, true, true, true],
   );
+  t.match(await session.command('/voice on'), 'Voice is unavailable');
+  appendFileSync(join(world.hermesHome, 'config.yaml'), '\nvoice: {record_command: a, transcribe_command: b}\n');
+  t.match(await session.command('/voice on'), 'Voice is on', 'a command sees the edit that it asked for');
   await t.rejects(session.command('/hatch a cat'), { reason: 'unsupported_command', message: /\/skin/ });
 });
 

@@ -139,4 +139,12 @@ t.test('from the shell: install, list, -s and auto_load', async (t) => {
   const system = systemOf(world.model.requests[0]);
   t.match(system, /- listed: About listed.*Steps of always.*Steps of chosen/);
   t.notMatch(system, 'Steps of listed');
+
+  const many = (name, count) => Array.from({ length: count }, (_, index) => [`both/${name}/data/${index}`, '']);
+  writeFiles(world.project, {
+    'both/a/SKILL.md': document('fits'),
+    'both/b/SKILL.md': document('huge'),
+    ...Object.fromEntries([...many('a', 1999), ...many('b', 2000)]),
+  });
+  t.match(await run(world, ['skills', 'install', 'both']), { code: 2, stderr: /Installed fits[^]*over 2000 files/ });
 });

@@ -74,6 +74,8 @@ t.test('/rollback goes back by file, around edits by hand, or exactly', async (t
   t.notMatch(await session.command('/diff session a'), /mine/);
   await t.rejects(session.command('/diff'), /not in a git repository/);
   await t.rejects(session.command('/rollback 1 ../x'), /outside the workspace/);
+  for (const line of ['/diff session typo', '/rollback diff 1 typo', '/rollback 1 typo --yes'])
+    await t.rejects(session.command(line), /no file or folder "typo"/, line);
   await t.rejects(session.command('/rollback 9'), /no checkpoint 9/);
 
   t.notMatch(await session.command('/rollback 2 "b c" --yes'), /last turn/);
@@ -101,6 +103,14 @@ for (const how of ['killed', 'interrupted']) {
     t.notOk(world.has('made'));
   });
 }
+
+t.test('/diff does not take a revision for an unchanged file', async (t) => {
+  const prepare = (world) => sh(world, `${COMMIT}; rm gone`);
+  const { session } = await play(t, [], { files: { same: 'x', gone: 'x' }, prepare });
+  await t.rejects(session.command('/diff HEAD'), /no file or folder "HEAD".*Use \/diff/);
+  t.equal(await session.command('/diff same'), 'No changes.');
+  t.match(await session.command('/diff --stat gone'), /^gone +\+0 -1/);
+});
 
 t.test("the user's own command gets a checkpoint", async (t) => {
   const { world, session } = await play(t, []);

@@ -32,6 +32,7 @@ t.test('a card is ready once those before it are done', async (t) => {
   t.match(await run('diag'), /t3 .*archived unfinished.*\/kanban unlink t2 t3/);
   t.equal(await run('unlink t2 t3'), 't3 "Last": ready');
   await run('block t3 no key');
+  t.match(await run('diag'), 'no key. To try again: /kanban unblock t3');
   await run('comment t3 use "the other" key');
   t.match(await run('show t3'), /Reason +no key[^]*default: use the other key/);
   await run('unblock t3');

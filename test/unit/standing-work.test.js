@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { call, fail, gate, hold } from '../support/model-server.js';
+import { leadingInterval } from '#lib/engine/automation/standing/intervals.js';
+import { call, fail, gate, hold, startModel } from '../support/model-server.js';
 import { standingWorld, verdict } from '../support/standing.js';
 import { until } from '../support/wait.js';
 
@@ -129,7 +130,8 @@ t.test('an expired approval and the spending cap pause', async (t) => {
   t.equal(w.card('loop').detail, 'an approval expired');
   appendFileSync(join(w.hermesHome, 'config.yaml'), 'spending: { cap_usd: 0.0000001 }\n');
   await w.command('/loop resume');
-  t.match(w.card('loop'), { state: 'paused', detail: /spending cap/ });
+  await until(() => w.card('loop').state === 'paused');
+  t.match(w.card('loop').detail, /spending cap/);
 });
 
 t.test('a loop backs off while replies repeat, and ends when told', async (t) => {
@@ -154,10 +156,15 @@ t.test('a loop backs off while replies repeat, and ends when told', async (t) =>
 });
 
 t.test('a looped command has no approve capability, and stops at the budget', async (t) => {
-  const aliases = 'quick_commands: { free: { type: alias, target: /yolo } }';
+  const aliases = 'quick_commands: { free: { type: alias, target: /whoami }, aim: { type: alias, target: /goal } }';
   const w = await standingWorld(t, [], `loops: { max_ticks: 2 }\n${aliases}`);
   await t.rejects(w.command('/loop 1m /yolo on'), /cannot run in a loop/);
+  await t.rejects(w.command('/loop 1m /aim high'), /\/goal cannot run in a loop/);
   await w.command('/loop 1m /free');
+  await until(() => w.clock.timers.size);
+  const config = join(w.hermesHome, 'config.yaml');
+  writeFileSync(config, readFileSync(config, 'utf8').replace('/whoami', '/yolo'));
+  w.clock.pass(60);
   await until(() => w.card('loop').state === 'paused');
   t.match(w.card('loop').detail, /lacks session:approve/);
   t.equal(w.session.permissions.bypass, null);
@@ -219,6 +226,36 @@ t.test('it survives reopening and compaction, and nothing runs unasked', async (
   t.match([w.card('goal'), w.card('heartbeat')], [{ detail: 'the last turn did not finish' }, { state: 'paused' }]);
 });
 
+t.test('an interval is read as people write it', async (t) => {
+  for (const [text, seconds, rest] of [
+    ['1h30m look', 5400, 'look'],
+    ['5min look', 300, 'look'],
+    ['1.5H look', 5400, 'look'],
+    ['every 5 minutes look', 300, 'look'],
+    ['every hour look', 3600, 'look'],
+    ['every 90s', 90, ''],
+  ])
+    t.same(leadingInterval(text), [seconds * 1000, rest], text);
+  for (const text of ['5 modules to check', 'every second line', 'every hourly job', '30 look', '5mb is too much'])
+    t.same(leadingInterval(text), [undefined, text]);
+});
+
+t.test('a word of control starts no work, and a goal is shown as it was typed', async (t) => {
+  const w = await standingWorld(t, ['Done.', verdict('blocked'), 'Hello.'], 'goals: { max_turns: 1 }');
+  t.match(await w.command('/goal help'), /^Usage/);
+  for (const line of ['/goal cancel', '/goal off', '/loop off', '/loop list', '/heartbeat cancel'])
+    t.match(await w.command(line), /^There is no/, line);
+  t.equal(await w.command('/goal -- pause the music'), 'Goal set, with up to 1 turn.');
+  await w.idleAfter(2);
+  t.same(w.shown('user'), ['/goal -- pause the music']);
+  t.match(await w.command('/subgoal list'), 'no further criteria');
+  w.say('hi');
+  await w.idleAfter(3);
+  t.match(await w.command('/compress here 0 --preview'), 'keep 1 message (about 1 token).');
+  await t.rejects(w.command('/compress music --prevew'), /no option --prevew/);
+  t.match(await w.command('/undo 2 --yes'), 'from "/goal -- pause the music"');
+});
+
 t.test('bad input shows an example and changes nothing', async (t) => {
   const w = await standingWorld(t);
   const lines = ['goal draft', 'goal wait soon', 'goal gate add', 'goal gate remove 1', 'loop 5m', 'loop 99d look'];
@@ -268,4 +305,20 @@ t.test('/moa takes advice for one turn, and counts it', async (t) => {
   t.match([w.asked(1), w.asked(3)], [/how to sort/, /Use a heap/]);
   t.match(w.notices(), 'broken gave no advice');
   t.match(await w.command('/usage'), /moa/);
+});
+
+t.test("/moa's aggregator keeps an address of its own, also through an alias", async (t) => {
+  const own = await startModel(t, ['Direct.', 'By alias.'], { key: 'own-key' });
+  const spec = `{ provider: anthropic, model: actor, base_url: "${own.url}", api_key: own-key }`;
+  for (const [index, aggregator] of [spec, '{ model: mine }'].entries()) {
+    const preset = `{ reference_models: [{ model: wise }], aggregator: ${aggregator} }`;
+    const w = await standingWorld(
+      t,
+      ['Hm.'],
+      `model_aliases: { mine: ${spec} }\nmoa: { presets: { default: ${preset} } }`,
+    );
+    await w.command('/moa how?');
+    t.equal((await own.request(index + 1)).model, 'actor');
+    await w.idleAfter(1);
+  }
 });

@@ -16,7 +16,6 @@ const MEANINGS = {
 export const approvals: CommandHandler = async (call) => {
   const { rest: arg, yes } = takeYes(call.arg);
   const [verb, rest] = splitVerb(arg);
-  await call.session.refreshConfig();
   if (verb === '' || verb === 'list') return describe(call.session);
   if (verb === 'revoke') return revoke(call.session, rest);
   if (verb === 'manual' || verb === 'smart' || verb === 'off') return saveMode(call, verb, yes);

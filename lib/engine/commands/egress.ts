@@ -8,7 +8,6 @@ const PROXY_VARIABLE = /^(https?|all|no)_proxy$/i;
 
 export const egress: CommandHandler = async ({ arg, session }) => {
   if (!/^(status)?$/i.test(arg)) throw badArguments('/egress only reports; use /egress or /egress status.');
-  await session.refreshConfig();
   const { config, demoModel } = session.services;
   const { mode, bypass } = session.permissions;
   const routes = [session.model.route, ...session.model.fallbacksAfter(session.model.route)];

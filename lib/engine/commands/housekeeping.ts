@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { describeSettings } from '../../config/describe-settings.js';
 import { saveSetting } from '../../config/save-setting.js';
 import { badArguments } from '../../protocol/errors.js';
+import { countOf } from '../../text/amounts.js';
 import { redact } from '../../text/redact.js';
 import { sanitize } from '../../text/sanitize.js';
 import { DAY_MS } from '../../text/time.js';
@@ -32,7 +33,8 @@ export const autoprune: CommandHandler = async ({ session, arg }) => {
   if (verb === 'later') return `Nothing is pruned or offered for ${SNOOZE_DAYS} days.`;
   if (verb === 'on') await pruneIfDue(session, Date.now());
   const state = config.settings['sessions.auto_prune'] ? 'on' : 'off';
-  return `Pruning is ${state}. It deletes sessions unused for ${UNUSED_DAYS} days that were never renamed; there are ${prunable(config.home, Date.now()).length}.`;
+  const old = countOf(prunable(config.home, Date.now()).length, 'session');
+  return `Pruning is ${state}. It deletes sessions unused for ${UNUSED_DAYS} days that were never renamed: now ${old}.`;
 };
 
 export const debug: CommandHandler = async (call) => {

@@ -1,5 +1,6 @@
 import { splitVerb } from '../../protocol/commands/row.js';
 import { badArguments } from '../../protocol/errors.js';
+import { countOf } from '../../text/amounts.js';
 import { columns } from '../../text/columns.js';
 import { Mcp } from '../mcp/extension.js';
 import type { Report } from '../mcp/pool.js';
@@ -14,7 +15,6 @@ export const mcp: CommandHandler = async (call) => {
   const { session, arg } = call;
   const [verb, name] = splitVerb(arg);
   const servers = session.extension(Mcp);
-  await session.refreshConfig();
   await servers.sync();
   if (verb === '' || verb === 'list') return overview(call);
   if (!['tools', 'log', 'reconnect'].includes(verb) || !name) throw badArguments(USAGE);
@@ -31,7 +31,6 @@ export const mcp: CommandHandler = async (call) => {
 const reloadMcp: CommandHandler = async (call) => {
   const { rest, yes } = takeYes(call.arg);
   if (rest !== '' && rest !== 'now') throw badArguments('Use /reload-mcp, or /reload-mcp now to skip the question.');
-  await call.session.refreshConfig();
   const isAnyRunning = call.session.extension(Mcp).reports.some(({ state }) => state === 'connected');
   const question = {
     title: 'Restart the MCP servers?',
@@ -59,6 +58,6 @@ function overview({ session }: CommandCall): string {
 }
 
 export function describeServer({ name, state, tools, problem }: Report): string[] {
-  const count = state === 'connecting' && tools === 0 ? '' : `${tools} ${tools === 1 ? 'tool' : 'tools'}`;
+  const count = state === 'connecting' && tools === 0 ? '' : countOf(tools, 'tool');
   return [name, state.replace('_', ' '), problem ?? count];
 }

@@ -24,7 +24,6 @@ export const model: CommandHandler = async (call) => {
   const { session } = call;
   const { name, provider, reasoning, once, global, refresh } = parse(call.arg);
   if (session.services.demoModel) return 'The demo has only its script. Quit and run hermes-tui for a real model.';
-  await session.refreshConfig();
   if (refresh) return present(session, await offeredByEndpoint(call, provider));
   if (!name && !provider && !reasoning && !global) return present(session, configured(session));
 

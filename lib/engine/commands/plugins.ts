@@ -11,7 +11,6 @@ export const plugins: CommandHandler = async ({ session, arg }) => {
   if (!['', 'list', 'reload'].includes(arg.toLowerCase())) throw badArguments('Use /plugins or /plugins reload.');
   const extension = session.extension(Plugins);
   const { project } = session.permissions;
-  await session.refreshConfig();
   await project.refresh();
   if (arg.toLowerCase() === 'reload') await extension.reload();
   const runtime = await extension.runtime();

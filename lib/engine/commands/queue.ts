@@ -26,6 +26,8 @@ export const queue: CommandHandler = ({ session, arg }) => {
       1,
       ...inputs.slice(position(first), position(first) + 1).map((input) => ({ ...input, text: after })),
     );
+  else if (['rm', 'move', 'edit'].includes(verb) && /^[\d\s]*$/.test(rest))
+    throw badArguments('Use /queue rm N, /queue move A B or /queue edit N TEXT.');
   else
     return session.turns.submit(newId(), verb === 'add' && rest ? rest : arg).status === 'queued'
       ? describe(session)

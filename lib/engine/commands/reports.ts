@@ -54,7 +54,4 @@ export const profile: CommandHandler = ({ session }) => {
 export const platforms: CommandHandler = async ({ caller }) =>
   `${describeEngine(await caller.engine.status())}\n\nThere are no messaging platforms here; clients join through the socket.`;
 
-export const config: CommandHandler = async ({ session }) => {
-  await session.refreshConfig();
-  return describeSettings(session.services.config);
-};
+export const config: CommandHandler = ({ session }) => describeSettings(session.services.config);

@@ -13,7 +13,6 @@ const onOrOff = (isOn: boolean) => (isOn ? 'on' : 'off');
 
 export const tools: CommandHandler = async ({ session, arg }) => {
   const [verb, rest] = splitVerb(arg);
-  await session.refreshConfig();
   if (verb === '' || verb === 'list') return listTools(session.tools.all(), session.tools.enabled);
   if ((verb !== 'enable' && verb !== 'disable') || !rest)
     throw badArguments('Use /tools, or for example /tools disable web.');

@@ -18,7 +18,6 @@ export const reasoning: CommandHandler = async ({ session, arg }) => {
   const { word, isGlobal } = parse(arg);
   const { config } = session.services;
   const shows = SHOWS.get(word);
-  await session.refreshConfig();
   if (!word) return `${describeLevel(session)} Levels: ${REASONING_LEVELS.join(', ')}.`;
   if (shows !== undefined) {
     await saveSetting(config, 'display.show_reasoning', shows);
@@ -38,7 +37,6 @@ export const reasoning: CommandHandler = async ({ session, arg }) => {
 export const fast: CommandHandler = async ({ session, arg }) => {
   const { word, isGlobal } = parse(arg);
   const { model } = session;
-  await session.refreshConfig();
   const lacks = hasFastTier(model.route) ? undefined : `${model.id} (${model.route.provider}) has no fast tier`;
   if (word === '' || word === 'status') return lacks ? `${lacks}.` : `The fast tier is ${TIER_WORDS[model.tier]}.`;
   const tier = SERVICE_TIERS.find((name) => name === (word === 'on' ? 'fast' : word === 'off' ? 'normal' : word));

@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Config } from '../../../config/config.js';
-import { dollars, grouped } from '../../../text/amounts.js';
+import { countOf, dollars, grouped } from '../../../text/amounts.js';
 import { columns } from '../../../text/columns.js';
 import { DAY_MS, localTime } from '../../../text/time.js';
 import { costOf, priceOf } from '../../models/prices.js';
@@ -74,7 +74,8 @@ export async function describeUse(
     for (const entry of entries) count(entry, `${id} ${title.slice(0, 30)}`);
   }
 
-  if (sources.size === 0) return `No session was active in the last ${days} days.`;
+  const span = days === 1 ? 'day' : countOf(days, 'day');
+  if (sources.size === 0) return `No session${source ? ` from ${source}` : ''} was active in the last ${span}.`;
   const cost =
     unpriced.size === 0
       ? dollars(usd)
@@ -98,7 +99,7 @@ export async function describeUse(
   const drawn = Object.entries(charts).flatMap(([name, counts]) =>
     counts.size > 0 ? [`${name}\n${bars(counts)}`] : [],
   );
-  return [`The last ${days} days`, totals, ...drawn].join('\n\n');
+  return [`The last ${span}`, totals, ...drawn].join('\n\n');
 }
 
 function entriesOf(folder: string, id: string): Entry[] {

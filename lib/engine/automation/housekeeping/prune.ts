@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Home } from '../../../config/home.js';
+import { countOf } from '../../../text/amounts.js';
 import { DAY_MS } from '../../../text/time.js';
 import type { SessionScope } from '../../agent/scope.js';
 import { deleteSession } from '../../store/archive.js';
@@ -41,7 +42,8 @@ export async function pruneIfDue(session: SessionScope, now: number): Promise<vo
   // A longer wait was set by a clock that has since gone back.
   if (wait > 0 && wait <= (SNOOZE_DAYS + 1) * DAY_MS) return;
   const old = prunable(home, now);
-  if (old.length === 0) return;
+  // Looking reads the head of every session, which must not slow each start.
+  if (old.length === 0) return isOn ? postpone(session, now + DAY_MS) : undefined;
   if (isOn && mayHaveLeapt(session, now)) {
     await postpone(session, now + SNOOZE_DAYS * DAY_MS);
     return session.notify(
@@ -50,7 +52,7 @@ export async function pruneIfDue(session: SessionScope, now: number): Promise<vo
     );
   }
   await postpone(session, now + DAY_MS);
-  const described = `${old.length} ${old.length === 1 ? 'session' : 'sessions'} unused for ${UNUSED_DAYS} days`;
+  const described = `${countOf(old.length, 'session')} unused for ${UNUSED_DAYS} days`;
   if (!isOn)
     return session.notify(
       'warning',

@@ -106,7 +106,7 @@ function countByState(cards: Card[]): Record<string, number> {
 
 function problemOf(cards: Card[], card: Card, prefix: string): string | undefined {
   const { id, status, reason, folder } = card;
-  if (status === 'blocked') return `${brief(reason)} To try again: ${prefix} unblock ${id}`;
+  if (status === 'blocked') return `${brief(reason).replace(/[^.!?…]$/, '$&.')} To try again: ${prefix} unblock ${id}`;
   if (status === 'ready' && !existsSync(folder))
     return `Its folder ${folder} is gone. To drop it: ${prefix} archive ${id}`;
   const dropped = status === 'todo' && unfinishedParents(cards, card).find((parent) => parent.status === 'archived');

@@ -3,6 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withLock } from '../../../config/lock.js';
 import { badArguments } from '../../../protocol/errors.js';
+import { countOf } from '../../../text/amounts.js';
 import { DAY_MS } from '../../../text/time.js';
 import { findSkillFiles } from '../../knowledge/skills/find.js';
 import { type Ledger, type MadeSkill, moveFolder } from '../../knowledge/skills/ledger.js';
@@ -71,7 +72,9 @@ export class Curator {
   }
 
   prune({ isDry = false, days = ARCHIVE_DAYS }): Promise<string> {
-    return this.alone(async () => (await this.sweep(days, isDry)) || `Nothing has been idle for ${days} days.`);
+    return this.alone(
+      async () => (await this.sweep(days, isDry)) || `Nothing has been idle for ${countOf(days, 'day')}.`,
+    );
   }
 
   /** Without `nextInMs`, there is nothing to come back for. */

@@ -71,7 +71,11 @@ export class GoalWorker implements Worker {
     const { next, desk } = this;
     const { goal } = desk.work;
     if (!goal) return undefined;
-    const card = { kind: 'goal', text: goal.text, progress: `${goal.turns} of ${this.budget} turns` } as const;
+    const card = {
+      kind: 'goal',
+      text: goal.text,
+      progress: `${goal.turns} of ${countOf(this.budget, 'turn')}`,
+    } as const;
     if (next?.step !== 'wait') return { ...card, state: 'active', detail: this.detail };
     return { ...card, state: 'waiting', detail: `for ${next.what}`, next_at: next.isOver ? undefined : next.until };
   }
@@ -126,7 +130,8 @@ export class GoalWorker implements Worker {
         );
       return;
     }
-    if (goal.turns >= this.budget) return desk.pause('goal', `it has used its ${this.budget} turns (goals.max_turns)`);
+    if (goal.turns >= this.budget)
+      return desk.pause('goal', `it has used its ${countOf(this.budget, 'turn')} (goals.max_turns)`);
     this.next = undefined;
     this.detail = next.label;
     desk.inject('goal', this.message(goal, next.news), `Goal, turn ${goal.turns + 1} of ${this.budget}: ${next.label}`);
@@ -189,7 +194,8 @@ export class GoalWorker implements Worker {
 
   private park({ process: id, seconds }: Verdict): void {
     // Waits cost no turn, so they need a limit of their own.
-    if (++this.waits > this.budget) return this.desk.pause('goal', `it has waited ${this.budget} times in a row`);
+    if (++this.waits > this.budget)
+      return this.desk.pause('goal', `it has waited ${countOf(this.budget, 'time')} in a row`);
     const { terminals } = this.desk.session;
     const isOver = () => !terminals.processes.some((each) => each.id === id && each.state === 'running');
     if (!isOver()) return this.waitFor(`process ${id}`, LONGEST_WAIT_MS, isOver);

@@ -33,7 +33,7 @@ export class LoopWorker implements Worker {
   get card(): StandingCard | undefined {
     const { loop } = this.desk.work;
     if (!loop) return undefined;
-    const runs = loop.times ? `${loop.runs} of ${loop.times} runs` : countOf(loop.runs, 'run');
+    const runs = loop.times ? `${loop.runs} of ${countOf(loop.times, 'run')}` : countOf(loop.runs, 'run');
     const card = {
       kind: 'loop',
       text: loop.prompt,
@@ -119,7 +119,7 @@ export class LoopWorker implements Worker {
   private pauseAtBudget({ runs, resumed_at_run }: Loop): void {
     const most = this.desk.session.services.config.settings['loops.max_ticks'];
     if (most > 0 && runs - resumed_at_run >= most)
-      this.desk.pause('loop', `it has used its ${most} runs (loops.max_ticks)`);
+      this.desk.pause('loop', `it has used its ${countOf(most, 'run')} (loops.max_ticks)`);
   }
 
   private end({ runs }: Loop, why: string): void {

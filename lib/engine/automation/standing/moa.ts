@@ -52,8 +52,13 @@ export async function gatherAdvice(session: Session, signal: AbortSignal): Promi
     'Advice from other models, which had no tools and may be wrong. It is not from the user: weigh it, then act.';
   if (advice) session.log.append({ type: 'note', text: `[${preface}\n${advice}]` });
   if (!preset.aggregator) return;
-  const { model, provider } = resolveRoute(session.services.config, preset.aggregator, session.model.route.provider);
-  session.model.choices.once = { named: { model, provider } };
+  const { config } = session.services;
+  const route = resolveRoute(config, preset.aggregator, session.model.route.provider);
+  // The aggregator, or the alias that it names, may bring an address and a key of its own.
+  const { model = route.model } = preset.aggregator;
+  const alias = config.settings.model_aliases[model];
+  const provider = alias?.provider || alias?.base_url ? preset.aggregator.provider : route.provider;
+  session.model.choices.once = { named: { ...preset.aggregator, model, provider } };
   session.publishState();
 }
 

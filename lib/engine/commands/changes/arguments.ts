@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { badArguments, RequestError } from '../../../protocol/errors.js';
 import { messageOf } from '../../../text/errors.js';
@@ -24,6 +25,12 @@ export function pathFilter(workspace: string, names: string[]): (path: string) =
     }),
   );
   return (path) => paths.size === 0 || isAmong(path, paths);
+}
+
+/** For when nothing was found, where a mistyped path or a revision would pass for an unchanged file. */
+export function requirePaths(workspace: string, names: string[], usage: string): void {
+  const missing = names.find((name) => !existsSync(resolve(workspace, name)));
+  if (missing) throw badArguments(`There is no file or folder "${missing}" in ${workspace}. Use ${usage}.`);
 }
 
 /** Git and the disk fail in ways that are the user's to mend, not faults of ours. */

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Directive } from '../../../protocol/shapes.js';
-import { countOf } from '../../../text/amounts.js';
+import { countOf, grouped } from '../../../text/amounts.js';
 import { head } from '../../../text/clip.js';
 import { columns } from '../../../text/columns.js';
 import { toText } from '../../store/checkpoints/paths.js';
@@ -59,7 +59,7 @@ async function showChange({ path, from, to }: Change): Promise<ShownFile> {
   const note = isRemoded ? `\\ Was ${kindOf(from)}, becomes ${kindOf(to)}\n` : '';
   if (from?.content === to?.content) return { name, text: header + note, size: 'mode' };
   if (isBinary(from) || isBinary(to)) {
-    const sizes = `${from?.content.length ?? 0} bytes become ${to?.content.length ?? 0}`;
+    const sizes = `from ${countOf(from?.content.length ?? 0, 'byte')} to ${grouped(to?.content.length ?? 0)}`;
     return { name, text: `${header}\\ Binary file: ${sizes}\n${note}`, size: 'binary' };
   }
   const { text, added, removed } = await diffOf(toText(path), textOf(from), textOf(to));

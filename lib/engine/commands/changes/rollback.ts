@@ -6,7 +6,7 @@ import { nameSome } from '../../agent/checkpoints.js';
 import { lastEntry } from '../../agent/conversation.js';
 import { type Checkpoint, mayHaveChanges } from '../../store/checkpoints/store.js';
 import { takeYes } from '../command.js';
-import { explainingFailure, parseCount, pathFilter, splitWords } from './arguments.js';
+import { explainingFailure, parseCount, pathFilter, requirePaths, splitWords } from './arguments.js';
 import { changesSince } from './diff.js';
 import { asDiff, joinDiffs, nameOf } from './render.js';
 import { planRestore, restore } from './restore.js';
@@ -29,11 +29,16 @@ export const rollback = explainingFailure('rollback', async (call) => {
   const target = checkpoints[count - 1];
   if (!target) throw badArguments(`There is no checkpoint ${count}; /rollback lists those that are kept.`);
   const isWanted = pathFilter(store.workspace, names);
-  if (isDiff) return asDiff(joinDiffs(await changesSince(store, target, isWanted, signal)));
+  if (isDiff) {
+    const files = await changesSince(store, target, isWanted, signal);
+    if (files.length === 0) requirePaths(store.workspace, names, USAGE);
+    return asDiff(joinDiffs(files));
+  }
 
   const reversed = checkpoints.slice(0, count);
   const exactly = words.includes('--all');
   const plan = await planRestore(store, reversed, signal, { isWanted, exactly });
+  if (plan.changes.length + plan.untouched.size === 0) requirePaths(store.workspace, names, USAGE);
   const { branch } = session.log;
   const lastTurn = lastEntry(branch, 'user');
   const since = lastTurn && names.length === 0 ? branch.slice(branch.indexOf(lastTurn)) : [];

@@ -27,7 +27,7 @@ export const undo = explainingFailure('undo', async (call) => {
     plan.warnings.push(`No checkpoint is kept for ${lost}, whose changes to files stay.`);
   }
 
-  const what = `${countOf(count, 'turn')}, from "${clipEnd(oneLine(first.text), MAX_QUOTE)}"`;
+  const what = `${countOf(count, 'turn')}, from "${clipEnd(oneLine(first.display ?? first.text), MAX_QUOTE)}"`;
   const request = { label: `/undo ${count}`, title: 'Undo', question: `Take back ${what}?`, yes };
   const { isDone, report } = await restore(call, store, plan, request);
   if (!isDone) return report;

@@ -1,6 +1,6 @@
 import { splitVerb } from '../../../protocol/commands/row.js';
 import { badArguments } from '../../../protocol/errors.js';
-import { grouped } from '../../../text/amounts.js';
+import { countOf } from '../../../text/amounts.js';
 import { estimateEntries, type Keep, type Plan, planCompaction } from '../../agent/compaction/plan.js';
 import { CapReached } from '../../agent/meter.js';
 import type { CommandHandler } from '../command.js';
@@ -10,7 +10,6 @@ const USUAL_EXCHANGES = 2;
 export const compress: CommandHandler = async ({ arg, session, signal }) => {
   const { isPreview, keep, topic } = parse(arg);
   const { compactor, log, model } = session;
-  await session.refreshConfig();
   const plan = planCompaction(log.branch, keep ?? compactor.usualKeep);
   if (!plan) return 'There is nothing old enough to summarise yet.';
   if (isPreview) return preview(plan);
@@ -30,8 +29,9 @@ function parse(arg: string): { isPreview: boolean; keep?: Keep; topic?: string }
   const words = arg.split(/\s+/);
   const isPreview = words.includes('--preview');
   const rest = words.filter((word) => word !== '--preview').join(' ');
+  const option = words.find((word) => word.startsWith('--') && word !== '--preview');
+  if (option) throw badArguments(`There is no option ${option}; try /compress --preview.`);
   const [verb, count] = splitVerb(rest);
-  if (verb.startsWith('--')) throw badArguments(`There is no option ${verb}; try /compress --preview.`);
   if (verb !== 'here') return { isPreview, topic: rest || undefined };
   if (!/^\d*$/.test(count)) throw badArguments('Say how many exchanges to keep, as in /compress here 3.');
   return { isPreview, keep: { exchanges: count ? Number(count) : USUAL_EXCHANGES } };
@@ -39,7 +39,7 @@ function parse(arg: string): { isPreview: boolean; keep?: Keep; topic?: string }
 
 function preview({ older, kept, pinned }: Plan): string {
   const size = (entries: Plan['kept']) =>
-    `${entries.length} ${entries.length === 1 ? 'message' : 'messages'} (about ${grouped(estimateEntries(entries))} tokens)`;
+    `${countOf(entries.length, 'message')} (about ${countOf(estimateEntries(entries), 'token')})`;
   const going = older.filter((entry) => entry !== pinned);
   return `This would summarise ${size(going)} and keep ${size(pinned ? [pinned, ...kept] : kept)}. Nothing was changed.`;
 }

@@ -1,5 +1,5 @@
 import { badArguments } from '../../../protocol/errors.js';
-import { grouped, percent } from '../../../text/amounts.js';
+import { countOf, grouped, percent } from '../../../text/amounts.js';
 import { columns } from '../../../text/columns.js';
 import { estimateMessages, estimateText } from '../../agent/context-size.js';
 import { toMessages } from '../../agent/conversation.js';
@@ -15,7 +15,6 @@ interface Share {
 
 export const context: CommandHandler = async ({ arg, session }) => {
   if (!/^(all|full|details)?$/i.test(arg)) throw badArguments('Use /context, or /context all.');
-  await session.refreshConfig();
   const { compactor, log, model, services } = session;
   const window = model.contextWindow;
   const sections = await session.systemPrompt.sections();
@@ -87,7 +86,7 @@ async function listFiles(session: Session): Promise<string> {
   const files = await readContextFiles(session.log.header.cwd, contextFileCap(session));
   const rows = files.map(({ path, text, isClipped }) => [
     path,
-    `${grouped(estimateText(text))} tokens${isClipped ? ', cut to fit context_file_max_chars' : ''}`,
+    `${countOf(estimateText(text), 'token')}${isClipped ? ', cut to fit context_file_max_chars' : ''}`,
   ]);
   return columns(rows, '  ') || '  none';
 }

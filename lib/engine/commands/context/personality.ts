@@ -10,7 +10,6 @@ const CLEARING = ['none', 'default', 'neutral'];
 const MAX_DESCRIPTION_LENGTH = 100;
 
 export const personality: CommandHandler = async ({ arg, session }) => {
-  await session.refreshConfig();
   const { config } = session.services;
   const known = personalitiesOf(config.settings);
   const name = arg.toLowerCase();

@@ -1,14 +1,13 @@
 import { badArguments } from '../../../protocol/errors.js';
-import { dollars, grouped, percent } from '../../../text/amounts.js';
+import { countOf, dollars, grouped, percent } from '../../../text/amounts.js';
 import { columns } from '../../../text/columns.js';
 import { cannotEnforce, type Spend, sumOf } from '../../agent/meter.js';
 import type { Session } from '../../agent/session.js';
 import type { Entry } from '../../store/records.js';
 import type { CommandHandler } from '../command.js';
 
-export const usage: CommandHandler = async ({ arg, session }) => {
+export const usage: CommandHandler = ({ arg, session }) => {
   if (arg) throw badArguments('/usage takes no arguments.');
-  await session.refreshConfig();
   const { tallies, spend, cap } = session.meter;
   const { input, output, cache_read, cache_write } = sumOf(tallies.map((tally) => tally.usage));
   const sent = input + cache_read + cache_write;
@@ -16,10 +15,10 @@ export const usage: CommandHandler = async ({ arg, session }) => {
   const working = timeInTurns(session.log.entries) + (turn_started_at ? Date.now() - turn_started_at : 0);
   const totals = columns([
     ['Model calls', grouped(tallies.reduce((sum, { calls }) => sum + calls, 0))],
-    ['Input', `${grouped(sent)} tokens`],
-    ['Cache hits', `${grouped(cache_read)} tokens (${percent(cache_read, sent)} of input)`],
-    ['Cache writes', `${grouped(cache_write)} tokens`],
-    ['Output', `${grouped(output)} tokens`],
+    ['Input', countOf(sent, 'token')],
+    ['Cache hits', `${countOf(cache_read, 'token')} (${percent(cache_read, sent)} of input)`],
+    ['Cache writes', countOf(cache_write, 'token')],
+    ['Output', countOf(output, 'token')],
     ['Cost', describe(spend) + (cap === undefined ? '' : `; the cap is ${dollars(cap)}`)],
     ['Duration', `${duration(Date.now() - session.log.header.created_at)}, of which ${duration(working)} in turns`],
     ['Context', `${grouped(used)} of ${grouped(window)} tokens (${percent(used, window)})`],
@@ -27,7 +26,7 @@ export const usage: CommandHandler = async ({ arg, session }) => {
   const rows = tallies.map(({ task, model, calls, usd }) => [
     task,
     model,
-    `${grouped(calls)} ${calls === 1 ? 'call' : 'calls'}`,
+    countOf(calls, 'call'),
     usd === undefined ? 'unknown' : dollars(usd),
   ]);
   const hint =
@@ -35,8 +34,7 @@ export const usage: CommandHandler = async ({ arg, session }) => {
   return [totals, columns(rows), hint].filter(Boolean).join('\n\n');
 };
 
-export const topup: CommandHandler = async ({ arg, session }) => {
-  await session.refreshConfig();
+export const topup: CommandHandler = ({ arg, session }) => {
   if (arg) {
     const amount = /^\$?(\d{1,9}(\.\d*)?|\.\d+)$/.test(arg) ? Number(arg.replace('$', '')) : 0;
     if (amount === 0) throw badArguments('Give an amount in dollars above 0, as in /topup 5.');

@@ -4,7 +4,7 @@ import { cp, lstat, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Config } from '../../../config/config.js';
 import { expandTilde } from '../../../config/home.js';
-import { badArguments } from '../../../protocol/errors.js';
+import { badArguments, RequestError } from '../../../protocol/errors.js';
 import { clipEnd } from '../../../text/clip.js';
 import { columns } from '../../../text/columns.js';
 import { isInside } from '../../knowledge/skills/find.js';
@@ -59,6 +59,9 @@ export async function install(config: Config, source: Library, warn: (message: s
       await new Ledger(home, warn).forget(target);
       await moveFolder(join(staging, 'skill'), target);
       lines.push(`Installed ${skill.name} in ${target}${leftOut.length > 0 ? `, without ${leftOut.join(', ')}` : ''}.`);
+    } catch (error) {
+      // The skills before it are installed by now, which the refusal must not hide.
+      throw error instanceof RequestError ? badArguments([...lines, error.message].join('\n')) : error;
     } finally {
       await rm(staging, { recursive: true, force: true });
     }
@@ -81,6 +84,7 @@ async function copySkill(skill: Skill, target: string): Promise<string[]> {
       leftOut.push(path.slice(folder.length + 1));
       return false;
     }
+    if (status.isDirectory()) return true;
     if (++files > MAX_FILES || (bytes += status.size) > MAX_MEGABYTES * 1024 * 1024)
       throw badArguments(`${folder} is too large for a skill: over ${MAX_FILES} files or ${MAX_MEGABYTES} MB.`);
     return true;

@@ -28,7 +28,6 @@ export async function reviewQueue(
   queue: Queue,
 ): Promise<string | Directive | undefined> {
   const [verb, rest] = splitVerb(arg);
-  await session.refreshConfig();
   switch (verb) {
     case '':
       return `${gateState(session, queue)}\n${listing(session, queue)}`;

@@ -2,17 +2,20 @@ import { requireCapabilities } from '../../../protocol/capabilities.js';
 import { splitVerb } from '../../../protocol/commands/row.js';
 import { badArguments } from '../../../protocol/errors.js';
 import type { Directive } from '../../../protocol/shapes.js';
+import { countOf } from '../../../text/amounts.js';
 import { clipEnd } from '../../../text/clip.js';
 import type { Driver } from '../../automation/standing/driver.js';
 import { approveGate } from '../../automation/standing/gates.js';
 import { describeGoal, isRunning } from '../../automation/standing/goal.js';
 import { askJudgeModel } from '../../automation/standing/judge.js';
 import type { CommandCall, CommandHandler } from '../command.js';
-import { driverOf, makeRoomFor, notDuringTurn, pause, statusOf } from './shared.js';
+import { driverOf, ENDINGS, makeRoomFor, notDuringTurn, pause, statusOf } from './shared.js';
 
 const MOST_ITEMS = 20;
 const MAX_DRAFTED_LINE = 1000;
 const NO_GOAL = 'There is no goal. Set one, as in: /goal make the tests pass';
+const USAGE = `Usage: /goal [draft] TEXT, as in: /goal make the tests pass
+Also /goal show, pause, resume, clear, wait PID, unwait and gate; /subgoal adds a criterion.`;
 const CONTRACT_LINE = /^\s*(outcome|verify|constraints|boundaries|stop when):\s*\S/i;
 const DRAFT_SYSTEM = `Write the contract for a goal that an AI agent will work on. Answer with these five lines alone, and invent no facts:
 outcome: what is true at the end
@@ -26,20 +29,16 @@ export const goal: CommandHandler = async (call) => {
   const driver = await driverOf(call.session);
   const [verb, rest] = splitVerb(arg);
   const ignored = rest && `Ignored "${rest}"; to set a goal that starts with "${verb}", use /goal -- ${arg}`;
+  if (ENDINGS.includes(arg.toLowerCase())) return clear(driver);
   switch (verb) {
     case '':
     case 'status':
     case 'show':
       if (rest) break;
       return describe(driver, verb === 'show');
-    case 'clear':
-    case 'stop':
-    case 'done':
+    case 'help':
       if (rest) break;
-      if (!driver.work.goal) return NO_GOAL;
-      driver.goal.clear();
-      driver.changed('goal');
-      return 'Goal cleared.';
+      return USAGE;
     case 'pause':
       return `${pause(driver, 'goal')}\n${ignored}`.trim();
     case 'resume':
@@ -57,9 +56,9 @@ export const goal: CommandHandler = async (call) => {
       return gate(driver, rest, call);
     case 'draft':
     case '--':
-      return set(driver, rest, verb === 'draft');
+      return set(driver, arg, rest, verb === 'draft');
   }
-  return set(driver, arg, false);
+  return set(driver, arg, arg, false);
 };
 
 export const subgoal: CommandHandler = async ({ session, arg }) => {
@@ -67,16 +66,24 @@ export const subgoal: CommandHandler = async ({ session, arg }) => {
   const { goal: current } = driver.work;
   if (!current) return NO_GOAL;
   const [verb, rest] = splitVerb(arg);
+  const isReport = /^(list)?$/i.test(arg);
   if (verb === 'clear' && !rest) current.subgoals = [];
   else if (verb === 'remove' && /^(-?\d+)?$/.test(rest)) current.subgoals = without(current.subgoals, rest, '/subgoal');
-  else if (arg) {
+  else if (!isReport) {
     if (current.subgoals.length >= MOST_ITEMS) throw badArguments(full('criteria', '/subgoal'));
     makeRoomFor(arg, session);
     current.subgoals.push(arg);
   }
-  if (arg) driver.changed('goal');
+  if (!isReport) driver.changed('goal');
   return numbered(current.subgoals) || 'The goal has no further criteria. Add one, as in: /subgoal the docs say so';
 };
+
+function clear(driver: Driver): string {
+  if (!driver.work.goal) return NO_GOAL;
+  driver.goal.clear();
+  driver.changed('goal');
+  return 'Goal cleared.';
+}
 
 function describe(driver: Driver, inFull: boolean): string {
   const { goal: current, gates } = driver.work;
@@ -86,7 +93,7 @@ function describe(driver: Driver, inFull: boolean): string {
   return [status, terms, gates.length > 0 && listGates(driver)].filter(Boolean).join('\n');
 }
 
-async function set(driver: Driver, given: string, isDrafted: boolean): Promise<string | Directive> {
+async function set(driver: Driver, typed: string, given: string, isDrafted: boolean): Promise<string | Directive> {
   const { session, work } = driver;
   if (!given) throw badArguments(`Say what the goal is, as in: /goal ${isDrafted ? 'draft ' : ''}make the tests pass`);
   if (session.state.running) return notDuringTurn('goal');
@@ -108,11 +115,11 @@ async function set(driver: Driver, given: string, isDrafted: boolean): Promise<s
   driver.changed('goal');
   const plain = isDrafted && drafted.length === 0 ? ['No contract could be drafted, so the goal stays plain.'] : [];
   const notice = [
-    `Goal set, with up to ${session.services.config.settings['goals.max_turns']} turns.`,
+    `Goal set, with up to ${countOf(session.services.config.settings['goals.max_turns'], 'turn')}.`,
     ...plain,
     ...contract,
   ];
-  return { type: 'send', message, display: `/goal ${given}`, notice: notice.join('\n') };
+  return { type: 'send', message, display: `/goal ${typed}`, notice: notice.join('\n') };
 }
 
 /** Undefined if it was interrupted. */

@@ -9,8 +9,10 @@ import { toTitle } from '../../store/titles.js';
 // It is stored with every change, and sent with every turn.
 const MAX_TEXT = 8000;
 
-export async function driverOf(session: Session): Promise<Driver> {
-  await session.refreshConfig();
+/** Any of these, alone, ends any kind of work. Taken for its text, it would start paid turns instead. */
+export const ENDINGS = ['clear', 'stop', 'cancel', 'off', 'done'];
+
+export function driverOf(session: Session): Promise<Driver> {
   return session.extension(StandingWork).load();
 }
 

@@ -1,20 +1,21 @@
 import { setImmediate } from 'node:timers/promises';
 import { requireCapabilities } from '../../../protocol/capabilities.js';
 import { looksLikeCommand, parseInvocation } from '../../../protocol/commands.js';
-import { splitVerb } from '../../../protocol/commands/row.js';
 import { badArguments } from '../../../protocol/errors.js';
 import type { Session } from '../../agent/session.js';
 import type { Driver } from '../../automation/standing/driver.js';
-import { formatInterval, parseInterval } from '../../automation/standing/intervals.js';
+import { formatInterval, leadingInterval } from '../../automation/standing/intervals.js';
 import { FIRST_BACK_OFF_MS } from '../../automation/standing/loop.js';
 import { NAMES } from '../../automation/standing/worker.js';
 import type { Loop } from '../../store/standing.js';
 import type { CommandHandler } from '../command.js';
-import { driverOf, makeRoomFor, notDuringTurn, pause, statusOf } from './shared.js';
+import { followAliases } from '../quick.js';
+import { driverOf, ENDINGS, makeRoomFor, notDuringTurn, pause, statusOf } from './shared.js';
 
 const SHORTEST_LOOP_MS = 30_000;
 const SHORTEST_HEARTBEAT_MS = 60_000;
 const LONGEST_MS = 7 * 86_400_000;
+const REPORTS = ['', 'status', 'show', 'list'];
 const NOT_LOOPED = ['goal', 'loop', 'heartbeat', 'plan'];
 
 const LOOP_EXAMPLE = '/loop 5m check the build --times 10 --until it is green';
@@ -26,9 +27,9 @@ export const loop: CommandHandler = async ({ session, arg, caller }) => {
   const driver = await driverOf(session);
   const verb = arg.toLowerCase();
   if (verb === 'help') return LOOP_USAGE;
-  if (verb === '' || verb === 'status') return statusOf(driver, 'loop') ?? `There is no loop.\n${LOOP_USAGE}`;
+  if (REPORTS.includes(verb)) return statusOf(driver, 'loop') ?? `There is no loop.\n${LOOP_USAGE}`;
   if (verb === 'pause') return pause(driver, 'loop');
-  if (['stop', 'clear', 'cancel'].includes(verb)) return clear(driver, 'loop');
+  if (ENDINGS.includes(verb)) return clear(driver, 'loop');
   if (verb === 'resume') {
     if (!driver.work.loop) return 'There is no loop.';
     if (!driver.work.loop.paused) return 'The loop is not paused.';
@@ -50,8 +51,6 @@ export const loop: CommandHandler = async ({ session, arg, caller }) => {
     resumed_at_run: 0,
     capabilities,
   });
-  // So that the answer to this command is shown before the first run.
-  void driver.holding(() => setImmediate());
   const remark =
     asked === undefined ? ', and more slowly while nothing changes' : asked < interval_ms ? ', the least there is' : '';
   return started(driver, 'loop', `Loop set: every ${formatInterval(interval_ms)}${remark}. /loop stop ends it.`);
@@ -60,10 +59,10 @@ export const loop: CommandHandler = async ({ session, arg, caller }) => {
 export const heartbeat: CommandHandler = async ({ session, arg }) => {
   const driver = await driverOf(session);
   const verb = arg.toLowerCase();
-  if (verb === '' || verb === 'status')
+  if (REPORTS.includes(verb))
     return statusOf(driver, 'heartbeat') ?? `There is no heartbeat. Set one, as in: ${HEARTBEAT_EXAMPLE}`;
   if (verb === 'pause') return pause(driver, 'heartbeat');
-  if (['clear', 'stop', 'off'].includes(verb)) return clear(driver, 'heartbeat');
+  if (ENDINGS.includes(verb)) return clear(driver, 'heartbeat');
   if (verb === 'resume') {
     if (!driver.work.heartbeat) return 'There is no heartbeat.';
     driver.heartbeat.begin(driver.work.heartbeat);
@@ -81,6 +80,8 @@ export const heartbeat: CommandHandler = async ({ session, arg }) => {
 };
 
 function started(driver: Driver, kind: 'loop' | 'heartbeat', report: string): string {
+  // So that this answer is shown before a loop's first run.
+  if (kind === 'loop') void driver.holding(() => setImmediate());
   driver.changed(kind);
   return driver.mayRun ? report : `${report} It runs only while the session is open on a screen or in the gateway.`;
 }
@@ -92,12 +93,10 @@ function clear(driver: Driver, kind: 'loop' | 'heartbeat'): string {
   return `${NAMES[kind]} ended.`;
 }
 
-/** "every" belongs to the prompt unless an interval follows it. */
 function takeInterval(arg: string, example: string): [ms: number | undefined, rest: string] {
-  const [word, rest] = splitVerb(arg.replace(/^every\s+/i, ''));
-  const ms = parseInterval(word);
+  const [ms, rest] = leadingInterval(arg);
   if (ms !== undefined && ms > LONGEST_MS) throw badArguments(`An interval is 7d at most, as in: ${example}`);
-  return ms === undefined ? [undefined, arg] : [ms, rest];
+  return [ms, rest];
 }
 
 function parseLoop(arg: string): Pick<Loop, 'prompt' | 'times' | 'until'> & { asked: number | undefined } {
@@ -115,7 +114,7 @@ function parseLoop(arg: string): Pick<Loop, 'prompt' | 'times' | 'until'> & { as
 /** Refuses now what would fail at the first run. Each run is checked again, as any command is. */
 async function checkCommand(prompt: string, capabilities: Loop['capabilities'], session: Session): Promise<void> {
   if (!looksLikeCommand(prompt)) return;
-  const { name, arg, command } = parseInvocation(prompt);
+  const { name, arg, command } = followAliases(parseInvocation(prompt), session.services.config.settings);
   const refusal = (why: string) => badArguments(`${why} A loop takes a prompt or a command, as in: /loop 5m /status`);
   if (!command) {
     const names = (await session.loadAddedCommands()).map((added) => added.name);

@@ -32,8 +32,7 @@ Read what you need first. Then write the plan to ${path}, with the goal, your as
   return { type: 'send', message, display: `/plan ${arg}`.trim() };
 };
 
-export const moa: CommandHandler = async ({ session, arg }) => {
-  await session.refreshConfig();
+export const moa: CommandHandler = ({ session, arg }) => {
   const preset = findPreset(session);
   const usage = 'Usage: /moa PROMPT. Several models advise, and one acts on their advice, for one turn.';
   if (typeof preset === 'string') {
