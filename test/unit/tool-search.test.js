@@ -47,6 +47,17 @@ t.test('other encodings are searched, or the miss says how', async (t) => {
   t.equal(await search('th(?-u:.)$', { output_mode: 'files_only' }), 'old');
 });
 
+t.test('a search of a folder shows no line of a file of credentials', async (t) => {
+  const folder = scratch(t, { '.env.example': 'PIN=', 'app/.env': 'PIN=12\nPIN_2=34' });
+  const search = searcher(folder);
+  const withheld = 'app/.env: matches, but may hold credentials; name it in path to see them';
+  t.equal(await search('PIN', { context: 1 }), `.env.example\n1:PIN=\n${withheld}`);
+  t.equal(await search('.', { file_glob: '.env' }), withheld);
+  const named = await toolsIn(folder).prepare('search_files', { pattern: 'PIN=', path: 'app/.env' });
+  t.same(named.action, { kind: 'read', path: join(folder, 'app/.env') }, 'which asks');
+  t.equal((await named.run()).text, 'app/.env\n1:PIN=12');
+});
+
 t.test('files are found by glob', async (t) => {
   const search = searcher(scratch(t, PROJECT));
   const files = (pattern, rest) => search(pattern, { target: 'files', ...rest });

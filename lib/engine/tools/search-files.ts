@@ -1,6 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { Tool, ToolContext, ToolResult } from '../agent/tool.js';
+import { isCredentialName } from '../policy/protected-paths.js';
 import { describeMissing, statIfPresent } from './files.js';
 import { lenientObject } from './input.js';
 import { assertStillLeadsTo, resolvePath, shortPath } from './paths.js';
@@ -74,13 +75,19 @@ async function search(given: Input, path: string, context: ToolContext): Promise
   context.signal.addEventListener('abort', abort);
   if (context.signal.aborted) abort();
 
+  const withheld = new Set<string>();
   const isPathsOnly = mode === 'files' || mode === 'files_only';
   const { exitCode, stderr } = await runRipgrep(
     { flags, folder, name, isPathsOnly, env, signal: stop.signal },
     (file, rest) => {
       if (!filters.every((filter) => filter.accepts(file))) return;
       const shown = shortPath(join(folder, file), context.cwd);
-      if (mode === 'content') addLine(page, shown, rest);
+      // Policy has judged the folder, not each file in it.
+      if (mode === 'content' && !name && isCredentialName(basename(file))) {
+        if (!withheld.has(file))
+          page.addEntry(`${shown}: matches, but may hold credentials; name it in path to see them`);
+        withheld.add(file);
+      } else if (mode === 'content') addLine(page, shown, rest);
       else page.addEntry(mode === 'count' ? `${shown}: ${rest}` : shown);
       if (page.hasMore) abort();
     },
