@@ -6,7 +6,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { codeOf, messageOf } from '../../text/errors.js';
 import { fetchFor } from './fetch.js';
 import { savedLogin } from './oauth.js';
-import { LoginNeeded, NotDelivered, type Site } from './site.js';
+import { LoginNeeded, NotDelivered, type Site, TOO_LARGE } from './site.js';
 
 // What servers answer to a session that they have forgotten.
 const UNKNOWN_SESSION = [400, 404];
@@ -21,7 +21,7 @@ export interface Remote {
 
 export function openRemote(site: Site, lifetime: AbortSignal, onLost: (reason: string) => void): Remote {
   const url = new URL(site.entry.url ?? '');
-  const options = { fetch: fetchFor(site, lifetime), authProvider: savedLogin(site) };
+  const options = { fetch: fetchFor(site, lifetime, () => onLost(TOO_LARGE)), authProvider: savedLogin(site) };
   const explain = (error: unknown) => explainFailure(error, site, url);
   if (site.entry.transport !== 'sse') {
     const transport = new StreamableHTTPClientTransport(url, options);

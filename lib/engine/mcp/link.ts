@@ -106,6 +106,7 @@ export class Link {
     const items = new Map<string, Item>();
     const cursors = new Set<unknown>();
     let cursor: unknown;
+    let isCut = false;
     do {
       cursors.add(cursor);
       const timeout = this.site.entry.connect_timeout * 1000;
@@ -114,9 +115,11 @@ export class Link {
         const item = schema.safeParse(listed).data;
         if (!item) this.site.log.note(`One of its ${kind} has no name, and is left out.`);
         else if (items.size < MAX_LISTED) items.set(item.name, item);
+        else isCut = true;
       }
       cursor = page.nextCursor || undefined;
-    } while (!cursors.has(cursor) && cursors.size < MAX_PAGES);
+    } while (!cursors.has(cursor) && cursors.size < MAX_PAGES && !isCut);
+    if (isCut || !cursors.has(cursor)) this.site.log.note(`Only its first ${items.size} ${kind} are listed.`);
     return [...items.values()];
   }
 

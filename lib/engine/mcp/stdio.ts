@@ -9,7 +9,7 @@ import { LineSplitter } from '../../protocol/framing.js';
 import { clipEnd } from '../../text/clip.js';
 import { watchChild, type WatchedChild } from '../exec/children.js';
 import { findProgram } from '../exec/launch.js';
-import { MAX_MESSAGE_BYTES, type Site } from './site.js';
+import { MAX_MESSAGE_BYTES, type Site, TOO_LARGE } from './site.js';
 
 const BASELINE = ['PATH', 'HOME', 'USER', 'LANG', 'LC_ALL', 'TERM', 'SHELL', 'TMPDIR'];
 // The shell stays as the session's leader, which the reaper kills outright, so that the server gets TERM first.
@@ -43,7 +43,7 @@ export class StdioTransport implements Transport {
     const child = watchChild(program.pid);
     this.running = { program, child };
 
-    const tooLarge = () => this.onLost(`It sent a message of over ${MAX_MESSAGE_BYTES} bytes.`);
+    const tooLarge = () => this.onLost(TOO_LARGE);
     const lines = new LineSplitter(MAX_MESSAGE_BYTES, (line) => this.receive(line), tooLarge);
     program.stdout.on('data', (chunk: Buffer) => lines.push(chunk));
     program.stderr.setEncoding('utf8').on('data', (text: string) => log.write(text));
