@@ -130,7 +130,7 @@ t.test('consent is asked once, and without it a hook does not run', async (t) =>
 });
 
 t.test("a project's hooks wait for trust", async (t) => {
-  const hooks = { pre_llm_call: [sh('touch ran')] };
+  const hooks = { pre_llm_call: [sh('touch ran')], pre_tol_call: [sh('true')] };
   const world = await makeWorld(t, {
     files: { '.hermes/config.yaml': JSON.stringify({ hooks }) },
     replies: ['A.', 'B.'],
@@ -138,6 +138,7 @@ t.test("a project's hooks wait for trust", async (t) => {
   const session = await openSession(t, world, { accept_hooks: true });
   await session.turn('go');
   t.notOk(world.has('ran'));
+  t.match(session.notices().join(), /pre_tol_call in .*project\/\.hermes\/config\.yaml names no known event/);
   t.match(await confirm(session, 'Trust this folder?', 'yes'), /Run at pre_llm_call: sh -c 'touch ran'/);
   await until(async () => (await session.command('/plugins')).includes('accepted'));
   await session.turn('go');

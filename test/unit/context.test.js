@@ -64,6 +64,11 @@ t.test('context files are decoded and capped, and never reached through a link t
   t.same(await readSubfolderFiles([join(root, 'app/node_modules/dep/index.js')], root), []);
 });
 
+t.test('a context file that is too large is not passed over in silence', async (t) => {
+  const root = project(t, { 'AGENTS.md': 'x'.repeat(4 * 1024 * 1024 + 1), 'CLAUDE.md': 'Other' });
+  t.match(await readContextFiles(root, 100), [{ path: /AGENTS\.md$/, text: /could not be read \(it is over 4 MiB\)/ }]);
+});
+
 t.test('a frozen section holds across a resume, until a compaction', async (t) => {
   const session = scope(t);
   let memory = 'OLD';

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { findSkillFiles } from '#lib/engine/knowledge/skills/find.js';
@@ -78,6 +78,14 @@ t.test('an earlier source wins a name, and a fence keeps links in', async (t) =>
   symlinkSync('key', join(root, 'a/z/SKILL.md'));
   t.equal((await findSkillFiles(join(root, 'a'))).length, 2);
   t.strictSame(await findSkillFiles(join(root, 'a'), join(root, 'a')), [join(root, 'a/x/SKILL.md')]);
+});
+
+t.test('a search that gives up says so', async (t) => {
+  const root = scratch(t);
+  for (let index = 0; index < 5000; index++) mkdirSync(join(root, `${index}`));
+  t.strictSame((await scanLibrary({ roots: [root] })).problems, [
+    `Only the first 5000 folders of ${root} were searched.`,
+  ]);
 });
 
 t.test('the index of 500 skills stays short', async (t) => {

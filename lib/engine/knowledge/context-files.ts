@@ -1,6 +1,7 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import { clipMiddle } from '../../text/clip.js';
+import { codeOf, messageOf } from '../../text/errors.js';
 import { isWithin } from '../policy/places.js';
 import { decodeDocument } from './document.js';
 import { foldersFromGitRoot } from './project.js';
@@ -83,7 +84,11 @@ async function readFirst(paths: string[], root: string, cap: number): Promise<Co
     const target = await realpath(path).catch(() => undefined);
     // A cloned repository could link its instructions to a secret, and so have it sent to the model unasked.
     if (!target || !isInside(target, root) || !DOCUMENT.test(target)) continue;
-    const file = await readDocument(path, target, cap).catch(() => undefined);
+    // The model must not take a project whose instructions it lacks for one that has none.
+    const file = await readDocument(path, target, cap).catch((error: unknown) => {
+      const text = `[This file could not be read (${codeOf(error) ?? messageOf(error)}). Tell the user.]`;
+      return { path, text, isClipped: false };
+    });
     if (file) return file;
   }
   return undefined;
@@ -91,7 +96,8 @@ async function readFirst(paths: string[], root: string, cap: number): Promise<Co
 
 async function readDocument(path: string, target: string, cap: number): Promise<ContextFile | undefined> {
   const status = await stat(target);
-  if (!status.isFile() || status.size > MAX_BYTES) return undefined;
+  if (!status.isFile()) return undefined;
+  if (status.size > MAX_BYTES) throw new Error('it is over 4 MiB');
   const whole = decodeDocument(await readFile(target)).trim();
   const isClipped = whole.length > cap;
   // 70% of the cap from the head, and 20% from the tail.

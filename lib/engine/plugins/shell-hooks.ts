@@ -32,8 +32,12 @@ export class ShellHooks {
 
   async prepareFor(name: HookName, signal: AbortSignal): Promise<void> {
     if (!ASKING_EVENTS.includes(name)) return;
-    for (const unknown of unknownEvents(this.session.services.config.settings.hooks)) {
-      this.warn(`hooks.${unknown} in config.yaml names no known event, so it never runs.`);
+    const { project } = this.session.permissions;
+    const files = { 'config.yaml': this.session.services.config.settings, [project.configPath]: project.settings };
+    for (const [file, { hooks }] of Object.entries(files)) {
+      for (const unknown of unknownEvents(hooks)) {
+        this.warn(`hooks.${unknown} in ${file} names no known event, so it never runs.`);
+      }
     }
     await this.consent.askAbout(this.all, signal).catch((error: unknown) => this.warn(messageOf(error)));
   }

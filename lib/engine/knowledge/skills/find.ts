@@ -13,7 +13,11 @@ export function isInside(folder: string, path: string): boolean {
 }
 
 /** The SKILL.md files below a folder, shallowest first. Links are followed, each folder once, and not out of `fence`. */
-export async function findSkillFiles(root: string, fence: string = sep): Promise<string[]> {
+export async function findSkillFiles(
+  root: string,
+  fence: string = sep,
+  onCut?: (problem: string) => void,
+): Promise<string[]> {
   const seen = new Set<string>();
   const found: string[] = [];
   let level = [root];
@@ -27,6 +31,7 @@ export async function findSkillFiles(root: string, fence: string = sep): Promise
     found.push(...listings.flatMap(({ file }) => file ?? []));
     level = listings.flatMap(({ below }) => below).slice(0, MAX_FOLDERS);
   }
+  if (seen.size >= MAX_FOLDERS) onCut?.(`Only the first ${MAX_FOLDERS} folders of ${root} were searched.`);
   return found;
 }
 

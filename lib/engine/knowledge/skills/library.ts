@@ -19,7 +19,7 @@ export interface Bundle {
 export interface Library {
   skills: Skill[];
   bundles: Bundle[];
-  /** One line for each file that could not be used. */
+  /** One line for each file or folder that could not be used. */
   problems: string[];
 }
 
@@ -48,7 +48,7 @@ export async function scanLibrary({ files = [], roots, bundles, disabled = [] }:
   };
 
   const off = disabled.map(toSlug);
-  const found = await Promise.all(roots.map((root) => findSkillFiles(root)));
+  const found = await Promise.all(roots.map((root) => findSkillFiles(root, '/', (problem) => problems.push(problem))));
   const skills = await readAll([...files, ...found.flat()], async (path) => {
     const { skill } = await readSkill(path);
     return skill.fitsPlatform && !off.includes(skill.name) ? [skill] : [];
