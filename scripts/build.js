@@ -16,13 +16,27 @@ const common = {
   logLevel: 'warning',
 };
 
-// One function of neo-blessed that is never called here requires its main entry, and with that every widget.
-const withoutUnusedWidgets = {
-  name: 'without-unused-widgets',
+// neo-blessed names its terminal driver and, in one function, every widget. Neither is used here.
+const withoutUnusedBlessed = {
+  name: 'without-unused-blessed',
   setup(bundler) {
-    bundler.onResolve({ filter: /^\.\.\/$/ }, ({ importer }) =>
-      importer.includes('neo-blessed') ? { path: 'neo-blessed', external: true } : undefined,
+    bundler.onResolve({ filter: /^\.\.\/(program)?$/ }, ({ importer }) =>
+      importer.includes('neo-blessed') ? { path: 'unused', namespace: 'unused' } : undefined,
     );
+    bundler.onLoad({ filter: /^/, namespace: 'unused' }, () => ({ contents: 'module.exports = null' }));
+  },
+};
+
+// These two require modules of Node that are slow to load and that the first frame has no use for.
+const withLateBuiltIns = {
+  name: 'with-late-built-ins',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(node:)?(assert|child_process)$/ }, ({ path, importer }) =>
+      /node_modules\/(neo-blessed|commander)\//.test(importer) ? { path, namespace: 'late' } : undefined,
+    );
+    bundler.onLoad({ filter: /^/, namespace: 'late' }, ({ path }) => ({
+      contents: `module.exports = new Proxy({}, { get: (_, name) => require('${path}')[name] })`,
+    }));
   },
 };
 
@@ -39,18 +53,6 @@ const ripgrepInPlace = {
   },
 };
 
-// The subcommands bring in the engine, and with it most of the code.
-const withoutSubcommands = {
-  name: 'without-subcommands',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^\.\// }, ({ path, importer, kind }) =>
-      kind === 'dynamic-import' && /lib\/cli\/(program|[\w-]+-commands)\.ts$/.test(importer)
-        ? { path, external: true }
-        : undefined,
-    );
-  },
-};
-
 const bundled = {
   ...common,
   outdir: 'dist',
@@ -62,19 +64,19 @@ const bundled = {
   external: ['node-pty', 'term.js', 'pty.js', 'blessed/lib/colors'],
 };
 
-// The two processes are one function each, which lib/cli/launch.ts runs. A lazy import in there still runs late.
-const PROCESSES = { main: 'lib/cli/main.ts', engine: 'lib/cli/engine-main.ts' };
-const buildProcesses = (entryPoints, ...plugins) =>
+// The processes are one function each, which lib/cli/launch.ts runs. A lazy import in there still runs late.
+const PROCESSES = { chat: 'lib/cli/chat-main.ts', main: 'lib/cli/main.ts', engine: 'lib/cli/engine-main.ts' };
+const buildProcesses = () =>
   build({
     ...bundled,
-    entryPoints,
+    entryPoints: PROCESSES,
     entryNames: '[name].bundle',
     format: 'cjs',
     write: false,
     metafile: true,
     supported: { 'dynamic-import': false },
     define: { ...common.define, 'import.meta.url': 'BUNDLE_URL' },
-    plugins: [withoutUnusedWidgets, ripgrepInPlace, ...plugins],
+    plugins: [withoutUnusedBlessed, withLateBuiltIns, ripgrepInPlace],
     banner: { js: '(function(require,BUNDLE_URL,KEEP_COMPILED_CODE){"use strict";' },
     footer: { js: '})' },
   });
@@ -111,14 +113,12 @@ const toAscii = (text) =>
   text.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });
-const [{ outputFiles, metafile }, chat] = await Promise.all([
-  buildProcesses(PROCESSES),
-  buildProcesses({ chat: PROCESSES.main }, withoutSubcommands),
+const [{ outputFiles, metafile }] = await Promise.all([
+  buildProcesses(),
   buildModules(),
-  ...['chat', ...Object.keys(PROCESSES)].map(buildLauncher),
+  ...Object.keys(PROCESSES).map(buildLauncher),
 ]);
-for (const { path, text } of [...outputFiles, ...chat.outputFiles])
-  writeFileSync(path, path.endsWith('.js') ? toAscii(text) : text);
+for (const { path, text } of outputFiles) writeFileSync(path, path.endsWith('.js') ? toAscii(text) : text);
 
 copyFileSync(join(root, 'lib/engine/plugins/api.ts'), join(root, 'dist/plugin.d.ts'));
 

@@ -1,4 +1,5 @@
-import { spawn } from 'node:child_process';
+import type * as ChildProcess from 'node:child_process';
+import { createRequire } from 'node:module';
 import type { Duplex } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import type { EngineHandle, EngineSource } from '../client/session-link.js';
@@ -14,6 +15,8 @@ export function localEngines(flags: EngineFlags): EngineSource {
 
 /** The engine gets a process session of its own and no terminal on any descriptor, so it cannot touch the keyboard. */
 function startEngine({ demo }: EngineFlags): EngineHandle {
+  // Loaded only now, which is after the first frame.
+  const { spawn } = createRequire(import.meta.url)('node:child_process') as typeof ChildProcess;
   const script = fileURLToPath(new URL('engine.cjs', import.meta.url));
   const flags = demo ? ['--demo'] : [];
   const child = spawn(process.execPath, [script, ...flags], {

@@ -1,40 +1,11 @@
-import { CommanderError } from 'commander';
-import { ConfigError } from '../config/config-error.js';
-import { RequestError } from '../protocol/errors.js';
+// The whole program, with its subcommands.
 import { EXIT } from '../protocol/exit-codes.js';
-import { messageOf } from '../text/errors.js';
-import { oneLine } from '../text/sanitize.js';
 import { chat } from './chat.js';
-import { surviveDeadTerminal } from './dead-terminal.js';
-import { logError } from './log-error.js';
+import { exitAfter } from './exit.js';
 import { buildProgram } from './program.js';
-import { UsageError } from './usage-error.js';
 
-surviveDeadTerminal();
-void main();
-
-async function main(): Promise<void> {
+void exitAfter(async () => {
   let exitCode: number = EXIT.success;
-  try {
-    await buildProgram(chat, (code) => (exitCode = code)).parseAsync();
-  } catch (error) {
-    // Commander also throws after printing help or the version.
-    if (!(error instanceof CommanderError && error.exitCode === 0)) {
-      process.stderr.write(`hermes-tui: ${oneLine(await explain(error))}\n`);
-      exitCode = EXIT.failed;
-    }
-  }
-  // Writes to a pipe can still be under way, and exiting would cut them short.
-  process.stdout.on('error', () => process.exit(exitCode));
-  process.stdout.write('', () => process.exit(exitCode));
-}
-
-async function explain(error: unknown): Promise<string> {
-  if (error instanceof UsageError || error instanceof ConfigError || error instanceof RequestError)
-    return error.message;
-  if (!(error instanceof CommanderError)) return `${messageOf(error)} (details in ${await logError(error)})`;
-  if (error.code === 'commander.help') return 'Give one of the commands above.';
-  if (error.code === 'commander.excessArguments')
-    return 'Unknown command; give a prompt as -q "PROMPT", or see --help.';
-  return `${error.message.replace(/^error: /, '')}; see hermes-tui --help.`;
-}
+  await buildProgram(chat, (code) => (exitCode = code)).parseAsync();
+  return exitCode;
+});

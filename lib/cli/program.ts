@@ -1,11 +1,11 @@
-// The one table of options and subcommands. Help and the man page derive from it.
-import { Command, InvalidArgumentError } from 'commander';
+// The one table of subcommands. Help and the man page derive from it.
+import { type Command, InvalidArgumentError } from 'commander';
 import { CAPABILITIES, type Capability } from '../protocol/capabilities.js';
-import { REASONING_LEVELS } from '../protocol/tuning.js';
 import type { ChatOptions } from './chat.js';
 import type { AddOptions } from './mcp.js';
 import { addCronCommands } from './cron-commands.js';
 import { addHomeCommands } from './home-commands.js';
+import { chatOptions, count, names, useProfile } from './options.js';
 import { addUpkeepCommands } from './upkeep-commands.js';
 
 /** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
@@ -13,41 +13,15 @@ export function buildProgram(
   chat: (options: ChatOptions) => Promise<number>,
   exitWith: (code: number) => void,
 ): Command {
-  const program = new Command('hermes-tui')
-    .description('A full-screen terminal AI agent that asks before it acts.')
-    .option('-q, --query <prompt>', 'open the screen with this prompt; without a terminal, answer it and exit')
-    .option('-z <prompt>', 'answer this prompt, print only the final text, and exit')
-    .option('-Q, --quiet', 'with -q, answer and exit even on a terminal')
-    .option('--oneshot', 'the same as --quiet')
-    .option('--json', 'answer and exit, printing each event as a line of JSON')
-    .option('-c, --continue [title]', "resume this folder's latest session, or the one with this title")
-    .option('-r, --resume <session>', 'resume a session by id or title; "latest" is the latest in any folder')
-    .option('-m, --model <model>', 'use this model for the session')
-    .option('--provider <name>', 'use this provider for the session')
-    .option('--reasoning <level>', `how hard the model thinks: ${REASONING_LEVELS.join(', ')}`, level)
-    .option('--max-turns <count>', 'stop a turn after this many rounds of tool calls; 0 is unlimited', cap)
-    .option('--image <path>', 'attach this image to the first message; may be repeated', paths)
-    .option('-t, --toolsets <names>', 'offer only these toolsets, parted by commas', names)
-    .option('-s, --skills <names>', 'start with these skills or bundles loaded, parted by commas', names)
-    .option('-p, --profile <name>', 'use this profile')
-    .option('-w, --worktree', 'start in a new git worktree of this repository')
-    .option('--yolo', 'run tools without asking')
-    .option('--ignore-rules', 'leave out context files, SOUL.md and memory')
-    .option('--accept-hooks', 'run shell hooks without asking for consent')
-    .option('--plain', 'work line by line, for screen readers and dumb terminals; also for attach')
-    .option('--demo', 'watch a scripted model fix a bug in a temporary project; needs no key or network')
+  const program = chatOptions()
     .version(PACKAGE_VERSION, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print a summary of the options')
-    .helpCommand(false)
-    .configureOutput({ outputError: () => {} })
-    .exitOverride();
+    .helpCommand(false);
 
   program.hook('preAction', async (_, command) => {
     const { profile, ssh } = command.optsWithGlobals<{ profile?: string; ssh?: string }>();
     // Over SSH it names a profile of the other machine.
-    if (profile === undefined || ssh) return;
-    (await import('../config/profiles.js')).existingProfile(profile);
-    process.env[(await import('../config/home.js')).PROFILE_VARIABLE] = profile;
+    if (!ssh) await useProfile(profile);
   });
 
   const startChat = async () => exitWith(await chat(program.opts<ChatOptions>()));
@@ -195,15 +169,6 @@ function addMcp(mcp: Command, exitWith: (code: number) => void): void {
     .action(async (name: string) => exitWith(await (await load()).login(name)));
 }
 
-function count(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0');
-  return Number(text);
-}
-
-function names(text: string, earlier: string[] = []): string[] {
-  return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
-}
-
 function capabilities(text: string, earlier: Capability[] = []): Capability[] {
   const named = names(text).map((name) => {
     const capability = CAPABILITIES.find((known) => known === name || known === `session:${name}`);
@@ -211,18 +176,4 @@ function capabilities(text: string, earlier: Capability[] = []): Capability[] {
     return capability;
   });
   return [...earlier, ...named];
-}
-
-function cap(text: string): number {
-  return /^(0|-1|none|unlimited)$/i.test(text) ? 0 : count(text);
-}
-
-function level(text: string): string {
-  const found = REASONING_LEVELS.find((name) => name === text.toLowerCase());
-  if (!found) throw new InvalidArgumentError(`It must be one of ${REASONING_LEVELS.join(', ')}`);
-  return found;
-}
-
-function paths(path: string, earlier: string[] = []): string[] {
-  return [...earlier, path];
 }

@@ -1,7 +1,6 @@
 // The screen's own settings, always from the home on this machine. Parsing config.yaml would delay the first frame, so
 // that is drawn from a cache, which a worker thread renews once the file has changed.
-import { readFileSync } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { promises, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Home } from './home.js';
@@ -28,7 +27,7 @@ export interface ParseJob {
 const PARSER = new URL('./screen-settings-worker.js', import.meta.url);
 
 async function stampOf(path: string): Promise<string> {
-  const stats = await stat(path).catch(() => undefined);
+  const stats = await promises.stat(path).catch(() => undefined);
   return stats ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : '';
 }
 

@@ -16,11 +16,10 @@ export function oneLine(text: string): string {
   return sanitize(text).replace(/\s+/g, ' ').trim();
 }
 
-const INVISIBLE = /(?![\t\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
-
 /** For text that the user must judge: hides nothing, and spells out whatever would draw as nothing or as a space. */
 export function reveal(text: string): string {
-  return text.replace(INVISIBLE, (character) => {
+  // Not a constant: such a pattern is slow to make, and the first frame has no use for it.
+  return text.replace(/(?![\t\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu, (character) => {
     const code = character.codePointAt(0) ?? 0;
     return `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
   });

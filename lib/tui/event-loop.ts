@@ -1,7 +1,7 @@
 import { loadWantedLibraries } from './markdown/libraries.js';
 import { nextTickAt, reduce } from './state/reduce.js';
 import type { Effect, ScreenEvent, State } from './state/state.js';
-import { afterInput } from './timer.js';
+import { afterInput, steadyNow } from './timer.js';
 import { frameOf, type Frame } from './views/frame.js';
 import type { Clock } from './views/time.js';
 
@@ -16,7 +16,7 @@ export interface LoopOutput {
 }
 
 function readClock(): Clock {
-  return { now: performance.now(), epochMs: Date.now() };
+  return { now: steadyNow(), epochMs: Date.now() };
 }
 
 /** The one event that does the work of two, if both extend the same text. */
@@ -94,7 +94,7 @@ export class EventLoop {
   }
 
   private paintSoon(): void {
-    const waitMs = this.paintedAt + FRAME_MS - performance.now();
+    const waitMs = this.paintedAt + FRAME_MS - steadyNow();
     if (waitMs <= 0) this.paint();
     else this.scheduledPaint ??= setTimeout(() => this.paint(), waitMs);
   }

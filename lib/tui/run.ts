@@ -73,6 +73,7 @@ class App {
   private engine: EngineRequests | undefined;
   private enginesClosed: Promise<unknown> = Promise.resolve();
   private stopReading: (() => void) | undefined;
+  private hasStartedUp = false;
   private hasEnded = false;
 
   constructor(
@@ -110,19 +111,26 @@ class App {
   }
 
   start(): void {
-    const { input, target, demo, prompt, attachments } = this.options;
+    const { input, prompt, attachments } = this.options;
     try {
       this.watchProcess();
       this.terminal.take();
       this.applySettings();
       this.stopReading = readKeyboard(input, (strokes) => this.loop.dispatch(this.alerts.takeFocusReports(strokes)));
-      this.connect(target, demo);
-      this.refreshSettings();
+      // Starting a process takes a while, so the keys that were typed meanwhile are shown first.
+      setImmediate(() => this.startUp());
       if (attachments) this.loop.dispatch([{ type: 'attached', attachments }]);
       if (prompt?.trim()) this.loop.dispatch([{ type: 'initial_prompt', text: prompt }]);
     } catch (error) {
       this.end({ type: 'crash', error });
     }
+  }
+
+  private startUp(): void {
+    if (this.hasStartedUp || this.hasEnded) return;
+    this.hasStartedUp = true;
+    this.connect(this.options.target, this.options.demo);
+    this.refreshSettings();
   }
 
   /** The listeners stay to the end, so that a second signal or a dead terminal cannot cut the clean-up short. */
@@ -226,6 +234,7 @@ class App {
       case 'fail':
         return this.end(effect);
       default:
+        this.startUp();
         return this.engine?.perform(effect);
     }
   }

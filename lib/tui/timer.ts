@@ -10,3 +10,8 @@ export function afterInput(delayMs: number, callback: () => void): () => void {
     clearImmediate(immediate);
   };
 }
+
+/** Milliseconds that never jump. `performance` would have to be loaded before the first frame. */
+export function steadyNow(): number {
+  return process.uptime() * 1000;
+}

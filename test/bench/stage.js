@@ -28,7 +28,7 @@ export async function makeStage(program, root) {
 /** Times are those at which bytes left the PTY, so the emulator's own work is not counted. */
 class Screen {
   bytes = 0;
-  #emulator = new xterm.Terminal({ ...SIZE, scrollback: 0, allowProposedApi: true });
+  #emulator = new xterm.Terminal({ ...SIZE, scrollback: 0, allowProposedApi: true, logLevel: 'off' });
   #waits = new Set();
   #pty;
 

@@ -85,8 +85,8 @@ t.test('the client never loads an SDK or the engine', async (t) => {
 });
 
 t.test('little is loaded before the first frame', async (t) => {
-  const modules = loadedWith('main', ['lib/cli/main.ts', 'lib/tui/run.ts']);
-  const bytes = modules.reduce((sum, path) => sum + outputs['dist/main.bundle.js'].inputs[path].bytesInOutput, 0);
+  const modules = loadedWith('chat', ['lib/cli/chat-main.ts', 'lib/tui/run.ts']);
+  const bytes = modules.reduce((sum, path) => sum + outputs['dist/chat.bundle.js'].inputs[path].bytesInOutput, 0);
   t.same(packagesOf(modules), ['commander', 'fast-string-truncated-width', 'fast-string-width', 'neo-blessed']);
   t.ok(bytes < 600_000, `${bytes} bytes of code`);
 });

@@ -5,29 +5,22 @@ import { cellsOf, isPlain, nextBoundary } from '../cells/graphemes.js';
 import { clipRow, rowWidth, type Row } from '../cells/row.js';
 import { STYLES, type Style } from '../theme.js';
 import type { Border, Pane } from '../views/pane.js';
-
-/** What the second cell of a wide grapheme holds. */
-export const SECOND_HALF = '';
+import { BLANK, plainCell, SECOND_HALF } from './cells.js';
 
 const CONTROL = /[\x00-\x1f\x7f-\x9f\u2028\u2029]/;
 
-function setCell(line: Cell[], column: number, style: number, grapheme: string): void {
-  const cell = line[column];
-  if (!cell) return;
-  cell[0] = style;
-  cell[1] = grapheme;
-}
-
-/** Fills exactly `width` cells. */
+/** Fills exactly `width` cells, as far as the line has them. */
 function putRow(line: Cell[], left: number, width: number, row: Row): void {
-  const right = left + width;
+  const right = Math.min(left + width, line.length);
   let column = left;
-  spans: for (const [text, styleName] of row) {
-    const style = STYLES.indexOf(styleName);
+  spans: for (const span of row) {
+    const text = span[0];
+    const style = STYLES.indexOf(span[1]);
     for (let start = 0, end = 0; start < text.length; start = end) {
       end = nextBoundary(text, start);
-      if (end === start + 1 && column < right && isPlain(text.charCodeAt(start))) {
-        setCell(line, column++, style, text.charAt(start));
+      const code = text.charCodeAt(start);
+      if (end === start + 1 && column < right && isPlain(code)) {
+        line[column++] = plainCell(style, code);
         continue;
       }
       const cells = cellsOf(text, start, end);
@@ -35,11 +28,11 @@ function putRow(line: Cell[], left: number, width: number, row: Row): void {
       const grapheme = text.slice(start, end);
       // Views hand over clean text. Should one ever fail to, the terminal still gets no control character.
       const isBlank = CONTROL.test(grapheme);
-      setCell(line, column++, style, isBlank ? ' ' : grapheme);
-      for (let n = 1; n < cells; n++) setCell(line, column++, style, isBlank ? ' ' : SECOND_HALF);
+      line[column++] = [style, isBlank ? ' ' : grapheme];
+      for (let n = 1; n < cells; n++) line[column++] = [style, isBlank ? ' ' : SECOND_HALF];
     }
   }
-  while (column < right) setCell(line, column++, 0, ' ');
+  if (column < right) line.fill(BLANK, column, right);
 }
 
 function edge(corners: string, style: Style, width: number, start: Row = [], end: Row = []): Row {
@@ -65,7 +58,7 @@ export function paintPane(lines: Cell[][], box: Box, { border, rows }: Pane): vo
     if (!line) continue;
     if (border) putRow(line, aleft, width, borderRow(border, row, width, height));
     const hasSides = border && row > 0 && row < height - 1;
-    if (hasSides) setCell(line, aleft + width - 1, STYLES.indexOf(border.style), '│');
+    if (hasSides) putRow(line, aleft + width - 1, 1, [['│', border.style]]);
     const isInside = row >= itop && row - itop < height - iheight;
     if (isInside) putRow(line, aleft + ileft, width - iwidth, rows[row - itop] ?? []);
   }
@@ -74,6 +67,9 @@ export function paintPane(lines: Cell[][], box: Box, { border, rows }: Pane): vo
 /** Replaces what every cell of the box holds. */
 export function convertCells(lines: Cell[][], box: Box, convert: (grapheme: string) => string): void {
   for (const line of lines.slice(box.atop, box.atop + box.height)) {
-    for (const cell of line.slice(box.aleft, box.aleft + box.width)) cell[1] = convert(cell[1]);
+    line.slice(box.aleft, box.aleft + box.width).forEach((cell, index) => {
+      const converted = convert(cell[1]);
+      if (converted !== cell[1]) line[box.aleft + index] = [cell[0], converted];
+    });
   }
 }

@@ -1,16 +1,28 @@
 // The parts of neo-blessed in use. Its main entry would load every widget before the first frame.
 
 declare module 'neo-blessed/lib/widgets/screen.js' {
-  import type { Widgets } from 'blessed';
+  export type Cell = readonly [style: number, grapheme: string];
 
-  export type Cell = [style: number, grapheme: string];
+  /** What a screen asks of its terminal, as long as it neither reads nor draws. */
+  export interface Program {
+    cols: number;
+    rows: number;
+    tput: { numbers: object; strings: object };
+    options: object;
+    setupTput(): void;
+    on(): void;
+    destroy(): void;
+  }
 
   export default class Screen {
-    constructor(options: Widgets.IScreenOptions);
-    program: { cols: number; rows: number };
+    constructor(options: { program: Program });
+    program: Program;
     /** The cells to show, and those that the terminal has. */
     lines: Cell[][];
     olines: Cell[][];
+    /** Switch to the alternate screen and back. */
+    enter(): void;
+    leave(): void;
     /** Makes both buffers anew, at the program's size. */
     alloc(): void;
     /** Renders the boxes from back to front, then calls `draw`. */
@@ -37,11 +49,5 @@ declare module 'neo-blessed/lib/widgets/box.js' {
     readonly iwidth: number;
     readonly iheight: number;
     render: () => void;
-  }
-}
-
-declare module 'neo-blessed/lib/tput.js' {
-  export default class Tput {
-    readTerminfo: () => object;
   }
 }

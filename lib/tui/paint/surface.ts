@@ -1,7 +1,4 @@
-import { PassThrough } from 'node:stream';
-import Tput from 'neo-blessed/lib/tput.js';
 import Box from 'neo-blessed/lib/widgets/box.js';
-import Screen from 'neo-blessed/lib/widgets/screen.js';
 import type { Capabilities } from '../capabilities.js';
 import type { ThemeName } from '../palette.js';
 import type { Size } from '../state/state.js';
@@ -10,24 +7,11 @@ import { PANE_NAMES, type Frame } from '../views/frame.js';
 import { toAscii, toUnquotedAscii } from './ascii.js';
 import { convertCells, paintPane } from './canvas.js';
 import { drawChanges, moveTo } from './draw.js';
+import { Screen } from './screen.js';
 
 const BEGIN_FRAME = '\x1b[?2026h\x1b[?25l';
 const END_FRAME = '\x1b[?2026l';
 const SHOW_CURSOR = '\x1b[?25h';
-
-/**
- * blessed keeps the boxes, their geometry and stacking, and the cell buffers. It gets no terminal, because its
- * reading and drawing mangle pastes, emoji and colours; so it needs no terminfo either, which is slow to compile.
- */
-function createScreen(): Screen {
-  Tput.prototype.readTerminfo = () => ({ name: 'xterm', names: ['xterm'], bools: {}, numbers: {}, strings: {} });
-  // Under tmux it would run `tmux -V` and wait for it.
-  const { TMUX } = process.env;
-  delete process.env.TMUX;
-  const screen = new Screen({ input: new PassThrough(), output: new PassThrough().resume(), terminal: 'xterm' });
-  if (TMUX !== undefined) process.env.TMUX = TMUX;
-  return screen;
-}
 
 function placesOf(frame: Frame | undefined): string {
   return JSON.stringify(PANE_NAMES.map((name) => frame?.panes[name]?.rect));
@@ -35,7 +19,7 @@ function placesOf(frame: Frame | undefined): string {
 
 /** The one blessed screen, with a box for each pane. */
 export class Surface {
-  private readonly screen = createScreen();
+  private readonly screen = new Screen();
   private theme: ThemeName | undefined;
   private styles: string[] = [];
   private frame: Frame | undefined;

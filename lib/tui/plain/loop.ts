@@ -1,7 +1,7 @@
 import { keyFor } from '../keymap.js';
 import { nextTickAt } from '../state/reduce.js';
 import type { Effect, ScreenEvent, State } from '../state/state.js';
-import { afterInput } from '../timer.js';
+import { afterInput, steadyNow } from '../timer.js';
 import { Narrator } from './narrator.js';
 import { Printer } from './printer.js';
 import { reducePlain, type Plain } from './reduce.js';
@@ -54,7 +54,7 @@ export class PlainLoop {
     if (this.isStopped) return;
     this.output.follow?.(this.state);
     // An editor has the terminal, and what was printed meanwhile would be lost.
-    if (!this.state.composer.editing) this.tell(performance.now());
+    if (!this.state.composer.editing) this.tell(steadyNow());
   }
 
   stop(): void {
@@ -64,7 +64,7 @@ export class PlainLoop {
   }
 
   private handle(event: ScreenEvent): void {
-    const clock = { now: performance.now(), epochMs: Date.now() };
+    const clock = { now: steadyNow(), epochMs: Date.now() };
     const { plain, effects, say, entered } = reducePlain(this.plain, event, clock);
     this.plain = plain;
     if (entered !== undefined) {
@@ -93,7 +93,7 @@ export class PlainLoop {
     if (request) {
       this.printer.print(['', ...requestLines(request)]);
       // Read anew, since a slow terminal may have taken long over a large diff.
-      this.plain = { ...this.plain, asked: { id: request.prompt_id, at: performance.now(), secret: '' } };
+      this.plain = { ...this.plain, asked: { id: request.prompt_id, at: steadyNow(), secret: '' } };
       if (request.kind === 'approval') this.output.perform({ type: 'touch', promptId: request.prompt_id });
     }
     const isWaiting = dialog ?? (session && !running && state.outbox.length === 0);

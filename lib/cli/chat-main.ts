@@ -1,0 +1,20 @@
+// The program without its subcommands, which bring in the engine and with it most of the code.
+import { createRequire } from 'node:module';
+import { chat, type ChatOptions } from './chat.js';
+import { exitAfter } from './exit.js';
+import { chatOptions, useProfile } from './options.js';
+
+const options = readOptions();
+if (options) void exitAfter(() => useProfile(options.profile).then(() => chat(options)));
+else createRequire(import.meta.url)('./main.cjs');
+
+/** Undefined for a subcommand, help or a mistake, which are for the whole program to answer. */
+function readOptions(): (ChatOptions & { profile?: string }) | undefined {
+  const command = chatOptions();
+  try {
+    const { operands, unknown } = command.parseOptions(process.argv.slice(2));
+    return operands.length + unknown.length === 0 ? command.opts() : undefined;
+  } catch {
+    return undefined;
+  }
+}
