@@ -3,6 +3,8 @@ import { copyFileSync, readFileSync, readdirSync, rmSync, writeFileSync } from '
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { ripgrepInPlace, withLateModules, withoutUnusedBlessed } from './bundling/adjustments.js';
+import { librariesApart } from './bundling/libraries.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
@@ -16,43 +18,6 @@ const common = {
   logLevel: 'warning',
 };
 
-// neo-blessed names its terminal driver and, in one function, every widget. Neither is used here.
-const withoutUnusedBlessed = {
-  name: 'without-unused-blessed',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^\.\.\/(program)?$/ }, ({ importer }) =>
-      importer.includes('neo-blessed') ? { path: 'unused', namespace: 'unused' } : undefined,
-    );
-    bundler.onLoad({ filter: /^/, namespace: 'unused' }, () => ({ contents: 'module.exports = null' }));
-  },
-};
-
-// These two require modules of Node that are slow to load and that the first frame has no use for.
-const withLateBuiltIns = {
-  name: 'with-late-built-ins',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^(node:)?(assert|child_process)$/ }, ({ path, importer }) =>
-      /node_modules\/(neo-blessed|commander)\//.test(importer) ? { path, namespace: 'late' } : undefined,
-    );
-    bundler.onLoad({ filter: /^/, namespace: 'late' }, ({ path }) => ({
-      contents: `module.exports = new Proxy({}, { get: (_, name) => require('${path}')[name] })`,
-    }));
-  },
-};
-
-// It finds its binary from its own place, and Node 20 cannot `require` it.
-const ripgrepInPlace = {
-  name: 'ripgrep-in-place',
-  setup(bundler) {
-    bundler.onLoad({ filter: /@vscode\/ripgrep\/.*\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace(
-        'import.meta.url',
-        "createRequire(BUNDLE_URL).resolve('@vscode/ripgrep')",
-      ),
-    }));
-  },
-};
-
 const bundled = {
   ...common,
   outdir: 'dist',
@@ -64,22 +29,38 @@ const bundled = {
   external: ['node-pty', 'term.js', 'pty.js', 'blessed/lib/colors'],
 };
 
-// The processes are one function each, which lib/cli/launch.ts runs. A lazy import in there still runs late.
+// Each of these is one function, which lib/cli/launch.ts runs. A lazy import in there still runs late.
+const asFunction = {
+  ...bundled,
+  format: 'cjs',
+  write: false,
+  supported: { 'dynamic-import': false },
+  define: { ...common.define, 'import.meta.url': 'BUNDLE_URL' },
+  banner: { js: '(function(require,BUNDLE_URL,KEEP_COMPILED_CODE){"use strict";var module={};' },
+  footer: { js: 'return module.exports})' },
+};
+
 const PROCESSES = { chat: 'lib/cli/chat-main.ts', main: 'lib/cli/main.ts', engine: 'lib/cli/engine-main.ts' };
-const buildProcesses = () =>
-  build({
-    ...bundled,
+
+async function buildProcesses() {
+  const apart = librariesApart();
+  const processes = await build({
+    ...asFunction,
     entryPoints: PROCESSES,
     entryNames: '[name].bundle',
-    format: 'cjs',
-    write: false,
     metafile: true,
-    supported: { 'dynamic-import': false },
-    define: { ...common.define, 'import.meta.url': 'BUNDLE_URL' },
-    plugins: [withoutUnusedBlessed, withLateBuiltIns, ripgrepInPlace],
-    banner: { js: '(function(require,BUNDLE_URL,KEEP_COMPILED_CODE){"use strict";' },
-    footer: { js: '})' },
+    plugins: [withoutUnusedBlessed, withLateModules, ripgrepInPlace, apart.plugin],
   });
+  const buildLibrary = ([name, contents]) =>
+    build({
+      ...asFunction,
+      stdin: { contents, resolveDir: root },
+      outdir: undefined,
+      outfile: `dist/${name}.bundle.js`,
+    });
+  const all = [processes, ...(await Promise.all(apart.entries().map(buildLibrary)))];
+  return { outputFiles: all.flatMap(({ outputFiles }) => outputFiles), metafile: processes.metafile };
+}
 
 const buildLauncher = (name) =>
   build({

@@ -19,8 +19,10 @@ if (installed() < modified('package-lock.json') || !modified('node_modules/esbui
   run('npm', 'ci', '--include=dev', '--ignore-scripts', '--global=false', '--dry-run=false', '--no-audit', '--no-fund');
 }
 
-const sources = readdirSync(join(root, 'lib'), { recursive: true }).map((name) => join('lib', name));
-const newest = Math.max(installed(), ...['package.json', 'scripts/build.js', ...sources].map(modified));
+const sources = ['lib', 'scripts'].flatMap((folder) =>
+  readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)),
+);
+const newest = Math.max(installed(), ...['package.json', ...sources].map(modified));
 const forTests = process.argv.includes('--tests');
 if (forTests || modified('dist/main.cjs') < newest) {
   run(process.execPath, 'scripts/build.js', ...(forTests ? ['--tests'] : []));

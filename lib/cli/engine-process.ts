@@ -1,9 +1,8 @@
-import type * as ChildProcess from 'node:child_process';
-import { createRequire } from 'node:module';
 import type { Duplex } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import type { EngineHandle, EngineSource } from '../client/session-link.js';
 import { connectTo, hangUp } from '../client/sockets.js';
+import { builtIn } from '../config/built-in.js';
 
 interface EngineFlags {
   demo: boolean;
@@ -15,8 +14,7 @@ export function localEngines(flags: EngineFlags): EngineSource {
 
 /** The engine gets a process session of its own and no terminal on any descriptor, so it cannot touch the keyboard. */
 function startEngine({ demo }: EngineFlags): EngineHandle {
-  // Loaded only now, which is after the first frame.
-  const { spawn } = createRequire(import.meta.url)('node:child_process') as typeof ChildProcess;
+  const { spawn } = builtIn('node:child_process');
   const script = fileURLToPath(new URL('engine.cjs', import.meta.url));
   const flags = demo ? ['--demo'] : [];
   const child = spawn(process.execPath, [script, ...flags], {

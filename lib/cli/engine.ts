@@ -1,6 +1,7 @@
 // Wires an engine together, for a private engine process and for the gateway alike.
 import { homedir } from 'node:os';
 import { format } from 'node:util';
+import * as z from 'zod';
 import { Config } from '../config/config.js';
 import { findHome } from '../config/home.js';
 import { openLog } from '../config/log.js';
@@ -14,6 +15,9 @@ import { Host } from '../engine/gateway/host.js';
 import { ENDING_SIGNALS, EXIT } from '../protocol/exit-codes.js';
 import type { setUpDemo } from './demo.js';
 import { extensionsFor, surroundingsOf } from './extensions.js';
+
+// zod would generate code for each schema on first use, and most are used a few times. Busy ones ask for it.
+z.config({ jitless: true });
 
 const SHUTDOWN_PATIENCE_MS = 2500;
 const POLICY_LOAD_MS = 250;

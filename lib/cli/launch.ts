@@ -7,11 +7,29 @@ import { Script } from 'node:vm';
 import { findHome } from '../config/home.js';
 import { type CacheKey, readCode, writeCode } from './code-cache.js';
 
-type Bundle = (require: NodeJS.Require, url: string, keepCompiledCode: () => void) => void;
+type Bundle = (require: (id: string) => unknown, url: string, keepCompiledCode: () => void) => unknown;
+
+/** How a bundle asks for a module of a library that has a bundle of its own: `library:NAME:MODULE`. */
+const IN_LIBRARY = /^library:([\w-]+):(.+)$/;
+
+const libraries = new Map<string, Record<string, unknown>>();
+const keepers: (() => void)[] = [];
 
 /** The file must be ASCII, and hold one function. */
-export function launch(folder: string, name: string): void {
+export function launch(folder: string, name: string): unknown {
   const filename = join(folder, `${name}.bundle.js`);
+  const requireOfNode = createRequire(filename);
+  const require = (id: string): unknown => {
+    const [, library, module] = IN_LIBRARY.exec(id) ?? [];
+    if (!library || !module) return requireOfNode(id);
+    if (!libraries.has(library)) libraries.set(library, launch(folder, library) as Record<string, unknown>);
+    return libraries.get(library)?.[module];
+  };
+  const bundle = compile(filename, folder, name).runInThisContext() as Bundle;
+  return bundle(require, pathToFileURL(filename).href, () => keepers.splice(0).forEach((keep) => setImmediate(keep)));
+}
+
+function compile(filename: string, folder: string, name: string): Script {
   const { size, ctimeMs } = statSync(filename);
   const key: CacheKey = {
     folders: [folder, ...homeFolder()],
@@ -21,16 +39,12 @@ export function launch(folder: string, name: string): void {
   };
   const cached = readCode(key);
   const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData: cached?.code });
-  const isUsable = cached !== undefined && !script.cachedDataRejected;
-  let isComplete = isUsable && cached.isComplete;
 
   // Only functions that have run are compiled. What a short run leaves is replaced after the first whole turn.
-  if (!cached)
-    process.on('exit', () => isComplete || readCode(key) || writeCode(key, script.createCachedData(), false));
-  (script.runInThisContext() as Bundle)(createRequire(filename), pathToFileURL(filename).href, () => {
-    if (!isComplete) setImmediate(() => writeCode(key, script.createCachedData(), true));
-    isComplete = true;
-  });
+  if (!cached) process.on('exit', () => readCode(key) || writeCode(key, script.createCachedData(), false));
+  if (!cached?.isComplete || script.cachedDataRejected)
+    keepers.push(() => writeCode(key, script.createCachedData(), true));
+  return script;
 }
 
 /** It serves where the program is installed read-only. The program itself reports a home that cannot be found. */

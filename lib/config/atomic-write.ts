@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 
@@ -10,7 +9,7 @@ export async function writeAtomically(path: string, content: string | Buffer, mo
   const target = await realpath(path).catch(() => path);
   const existing = await stat(target).catch(() => undefined);
   const wantedMode = mode ?? (existing && existing.mode & 0o7777);
-  const temporary = join(dirname(target), `.hermes-${randomUUID()}.tmp`);
+  const temporary = join(dirname(target), `.hermes-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
   try {
     const file = await open(temporary, 'wx', wantedMode);
     try {

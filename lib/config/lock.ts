@@ -1,8 +1,8 @@
 // Node has no flock. A lock is a symbolic link, which is made and filled in one step, naming its holder.
-import { execFileSync } from 'node:child_process';
 import { readFileSync, readlinkSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../text/errors.js';
+import { builtIn } from './built-in.js';
 
 const PATIENCE_MS = 10_000;
 const LONGEST_PAUSE_MS = 25;
@@ -102,6 +102,7 @@ function statusFromProc(pid: number) {
 
 function statusFromPs(pid: number) {
   const options = { encoding: 'utf8', env: { LC_ALL: 'C', TZ: 'UTC' }, stdio: 'pipe', timeout: 5000 } as const;
+  const { execFileSync } = builtIn('node:child_process');
   const [state, ...started] = execFileSync('/bin/ps', ['-o', 'stat=,lstart=', '-p', String(pid)], options)
     .trim()
     .split(/\s+/);

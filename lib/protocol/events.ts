@@ -1,15 +1,6 @@
 import * as z from 'zod';
-import {
-  ApprovalChoice,
-  ApprovalRequest,
-  Input,
-  NoticeItem,
-  PromptOutcome,
-  Question,
-  SessionState,
-  ToolItem,
-  TurnOutcome,
-} from './shapes.js';
+import { ApprovalRequest, Input, PromptOutcome, Question, SessionState } from './shapes.js';
+import { ApprovalChoice, NoticeItem, ToolItem, TurnOutcome } from './values.js';
 
 const Delta = z.object({ id: z.string(), text: z.string() });
 const Settled = z.object({ prompt_id: z.string(), execution_generation: z.number(), outcome: PromptOutcome });

@@ -1,47 +1,8 @@
-// The values that results and events are made of. Clients import these as types only, so they never load zod.
+// What results and events are made of. Only tests run these schemas: the program imports them as types.
 import * as z from 'zod';
+import { ApprovalChoice, Mode, NoticeItem, Todo, ToolItem, TurnOutcome } from './values.js';
 
-export const TurnOutcome = z.enum(['completed', 'interrupted', 'failed']);
-export type TurnOutcome = z.infer<typeof TurnOutcome>;
-
-export const ToolState = z.enum([
-  'queued',
-  'awaiting_approval',
-  'running',
-  'succeeded',
-  'failed',
-  'denied',
-  'blocked',
-  'expired',
-  'unattended',
-  'cancelled',
-]);
-export type ToolState = z.infer<typeof ToolState>;
-
-export const ToolItem = z.object({
-  role: z.literal('tool'),
-  id: z.string(),
-  name: z.string(),
-  /** The item of the subagent that made this call, or of the call that started this subagent. */
-  parent_id: z.string().optional(),
-  /** The command, path or pattern. */
-  summary: z.string(),
-  state: ToolState,
-  /** The last lines of output, or the reason for a failure. */
-  output: z.string().optional(),
-  diff: z.string().optional(),
-  exit_code: z.number().optional(),
-  /** Epoch milliseconds. */
-  started_at: z.number().optional(),
-  duration_ms: z.number().optional(),
-  /** The user ran it with `!`. `output` is then whole, and the model never sees it. */
-  by_user: z.boolean().optional(),
-  /** `terminal.input` can send it keys. */
-  interactive: z.boolean().optional(),
-  awaiting_input: z.boolean().optional(),
-  sandboxed: z.boolean().optional(),
-});
-export type ToolItem = z.infer<typeof ToolItem>;
+export type * from './values.js';
 
 /** A command in the background. While it runs, `terminal.input` can send it keys. */
 export const ProcessInfo = z.object({
@@ -58,14 +19,6 @@ export const ProcessInfo = z.object({
 });
 export type ProcessInfo = z.infer<typeof ProcessInfo>;
 
-export const NoticeItem = z.object({
-  role: z.literal('notice'),
-  id: z.string(),
-  level: z.enum(['info', 'warning', 'error']),
-  text: z.string(),
-});
-export type NoticeItem = z.infer<typeof NoticeItem>;
-
 export const TextItem = z.object({
   role: z.enum(['user', 'assistant', 'reasoning']),
   id: z.string(),
@@ -76,9 +29,6 @@ export type TextItem = z.infer<typeof TextItem>;
 /** One entry of the transcript. All of its text is untrusted. */
 export const Item = z.discriminatedUnion('role', [TextItem, ToolItem, NoticeItem]);
 export type Item = z.infer<typeof Item>;
-
-export const ApprovalChoice = z.enum(['once', 'session', 'always', 'deny']);
-export type ApprovalChoice = z.infer<typeof ApprovalChoice>;
 
 export const ApprovalRequest = z.object({
   kind: z.literal('approval'),
@@ -141,14 +91,6 @@ export type Prompt = z.infer<typeof Prompt>;
 export const PromptOutcome = z.enum(['answered', 'cancelled', 'expired', 'unattended']);
 export type PromptOutcome = z.infer<typeof PromptOutcome>;
 
-/** An image or a text file: on the engine's machine, sent along in base 64, or kept from an earlier input. */
-export const Attachment = z.union([
-  z.strictObject({ path: z.string().min(1), mime: z.string().optional() }),
-  z.strictObject({ data: z.string(), mime: z.string().optional(), name: z.string().min(1).max(500) }),
-  z.object({ ref: z.string(), name: z.string() }),
-]);
-export type Attachment = z.infer<typeof Attachment>;
-
 /** Stands for a stored attachment, and can be submitted as one. */
 export const AttachmentLabel = z.object({ ref: z.string(), kind: z.enum(['image', 'file']), name: z.string() });
 export type AttachmentLabel = z.infer<typeof AttachmentLabel>;
@@ -172,9 +114,6 @@ export const Receipt = z.object({
 });
 export type Receipt = z.infer<typeof Receipt>;
 
-export const Mode = z.enum(['manual', 'smart', 'plan']);
-export type Mode = z.infer<typeof Mode>;
-
 export const McpStatus = z.object({
   name: z.string(),
   /** An `idle` server offers its tools, and starts when one is called. */
@@ -182,15 +121,6 @@ export const McpStatus = z.object({
   tools: z.number(),
 });
 export type McpStatus = z.infer<typeof McpStatus>;
-
-export const Todo = z.object({
-  id: z.string(),
-  content: z.string(),
-  status: z.enum(['pending', 'in_progress', 'completed', 'cancelled']),
-  /** The id of the item that this is a step of. It is in the list, and no item is its own ancestor. */
-  parent: z.string().optional(),
-});
-export type Todo = z.infer<typeof Todo>;
 
 /** Work that goes on by itself. */
 export const StandingCard = z.object({

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { Connection } from '#lib/client/connection.js';
 import { EVENTS } from '#lib/protocol/events.js';
-import { METHODS } from '#lib/protocol/methods.js';
+import { RESULTS } from '#lib/protocol/results.js';
 import { until } from './wait.js';
 
 const ENGINE = fileURLToPath(new URL('../../dist/engine.cjs', import.meta.url));
@@ -29,7 +29,7 @@ export async function openSession(t, world, { resume, engine = spawnEngine(t, wo
     onEvent: (event) => events.push({ ...event, payload: EVENTS[event.type].parse(event.payload) }),
     onClose() {},
   });
-  const call = async (method, values) => METHODS[method].result.parse(await connection.request(method, values));
+  const call = async (method, values) => RESULTS[method].parse(await connection.request(method, values));
   if (capabilities) await call('connection.restrict', { capabilities: capabilities.map((name) => `session:${name}`) });
   const snapshot = await call(resume ? 'session.resume' : 'session.create', { ...resume, ...params });
 

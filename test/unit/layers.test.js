@@ -59,14 +59,19 @@ t.test('engine code cannot touch the terminal', async (t) => {
 
 const { inputs, outputs } = JSON.parse(readFileSync(join(LIB, '../.build/bundle.json'), 'utf8'));
 
-/** The modules of a bundle that run when these do: all but the lazily imported. */
+/** The modules that run when these do, in this bundle or a library's own: all but the lazily imported. */
 function loadedWith(bundle, roots) {
   const reached = new Set(roots);
+  const apart = [];
   for (const module of reached) {
-    for (const { path, kind, external } of inputs[module].imports)
-      if (!external && kind !== 'dynamic-import') reached.add(path);
+    for (const { path, kind, external } of inputs[module].imports) {
+      if (kind === 'dynamic-import') continue;
+      if (!external) reached.add(path);
+      else if (path.startsWith('library:')) apart.push(path.replace(/^library:\w+:/, 'node_modules/'));
+    }
   }
-  return [...reached].filter((path) => outputs[`dist/${bundle}.bundle.js`].inputs[path]?.bytesInOutput > 0);
+  const isKept = (path) => outputs[`dist/${bundle}.bundle.js`].inputs[path]?.bytesInOutput > 0;
+  return [...[...reached].filter(isKept), ...apart];
 }
 
 const packagesOf = (modules) =>
@@ -88,7 +93,7 @@ t.test('little is loaded before the first frame', async (t) => {
   const modules = loadedWith('chat', ['lib/cli/chat-main.ts', 'lib/tui/run.ts']);
   const bytes = modules.reduce((sum, path) => sum + outputs['dist/chat.bundle.js'].inputs[path].bytesInOutput, 0);
   t.same(packagesOf(modules), ['commander', 'fast-string-truncated-width', 'fast-string-width', 'neo-blessed']);
-  t.ok(bytes < 600_000, `${bytes} bytes of code`);
+  t.ok(bytes < 450_000, `${bytes} bytes of code`);
 });
 
 t.test('an engine starts with no library but zod', async (t) => {

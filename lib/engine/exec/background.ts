@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { builtIn } from '../../config/built-in.js';
 import { EventEmitter, once } from 'node:events';
 import type { ProcessInfo } from '../../protocol/shapes.js';
 import { clipEnd, tail } from '../../text/clip.js';
@@ -20,7 +20,7 @@ export interface BackgroundEvents {
 
 /** A command that outlives its call, and the end of its output. */
 export class BackgroundProcess {
-  readonly id = `proc_${randomBytes(3).toString('hex')}`;
+  readonly id = `proc_${builtIn('node:crypto').randomBytes(3).toString('hex')}`;
   readonly startedAt = Date.now();
   isRunning = true;
   /** Missing if it was stopped. */

@@ -1,7 +1,8 @@
 // Process lifetime. Node has no parent-death signal, so a small shell outside the engine does all the ending.
-import { type ChildProcess, spawn } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { builtIn } from '../../config/built-in.js';
 import { REAPER_SCRIPT } from './reaper-script.js';
 
 const EXIT_PATIENCE_MS = 1000;
@@ -19,6 +20,7 @@ export interface WatchedChild {
 /** Call before opening a PTY: node-pty's descriptors are inheritable, and the reaper would hold them open. */
 export function ensureReaper(): ChildProcess {
   if (reaper) return reaper;
+  const { spawn } = builtIn('node:child_process');
   const started = spawn('/bin/sh', ['-c', REAPER_SCRIPT, 'reaper', existsSync('/proc/self/stat') ? 'proc' : 'ps'], {
     cwd: '/',
     env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` },

@@ -1,5 +1,5 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { builtIn } from '../../config/built-in.js';
 import { watchChild } from './children.js';
 import type { Launch } from './launch.js';
 
@@ -21,6 +21,7 @@ export async function runPiped(
 ): Promise<PipedResult> {
   if (signal.aborted) return { stderr: '' };
   const script = input === undefined ? `${AFTER_GO_AHEAD} </dev/null` : AFTER_GO_AHEAD;
+  const { spawn } = builtIn('node:child_process');
   const program = spawn('/bin/sh', ['-c', script, 'sh', ...argv], { cwd, env, detached: true });
   if (program.pid === undefined) throw (await once(program, 'error'))[0];
   const child = watchChild(program.pid);

@@ -1,4 +1,4 @@
-import { randomInt } from 'node:crypto';
+import { builtIn } from '../../config/built-in.js';
 import { ensureReaper, watchChild } from './children.js';
 import { type Launch, findShell } from './launch.js';
 
@@ -42,7 +42,7 @@ export interface PtyProcess {
 
 export async function openPty({ argv, cwd, env }: Launch): Promise<PtyProcess> {
   const { spawn } = await import('node-pty');
-  const token = String(randomInt(2 ** 47));
+  const token = String(builtIn('node:crypto').randomInt(2 ** 47));
   // The leader is outside any sandbox, so it must not come from a folder that a sandboxed command can write to.
   const [shell, ...flags] = findShell({});
   ensureReaper();

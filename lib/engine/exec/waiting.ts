@@ -1,6 +1,6 @@
 // Tells whether a command waits for input. No event reports that, so its processes are examined when it falls quiet.
-import { execFileSync } from 'node:child_process';
 import { closeSync, constants, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
+import { builtIn } from '../../config/built-in.js';
 import { codeOf } from '../../text/errors.js';
 import { findProgram } from './launch.js';
 import type { PtyProcess } from './pty.js';
@@ -30,7 +30,7 @@ export function checkWaiting({ pid, device }: PtyProcess, openLine: string): Wai
 export function inputMode(device: string): InputMode {
   try {
     const settings = withOpen(device, (terminal) =>
-      execFileSync(findProgram('stty', {}) ?? 'stty', ['-a'], {
+      builtIn('node:child_process').execFileSync(findProgram('stty', {}) ?? 'stty', ['-a'], {
         stdio: [terminal, 'pipe', 'ignore'],
         env: { PATH: process.env.PATH },
         encoding: 'utf8',

@@ -1,3 +1,4 @@
+import type { ZodType } from 'zod';
 import { type Capability, requireCapabilities } from '../../protocol/capabilities.js';
 import { RequestError } from '../../protocol/errors.js';
 import { type Method, METHODS, type Params } from '../../protocol/methods.js';
@@ -7,6 +8,8 @@ import { drainingError } from './host.js';
 import type { Peer } from './peer.js';
 
 type Needs = Capability[] | ((params: Params<Method>) => Capability[]);
+
+const schemas: Partial<Record<Method, ZodType>> = {};
 
 /** Checks a request's method, profile, parameters and permission, and hands it to its handler. */
 export function route(name: string, given: unknown, peer: Peer, reply: (result: object) => void): void | Promise<void> {
@@ -31,7 +34,7 @@ function withoutCommonParams(given: unknown, ownProfile: string): unknown {
 }
 
 function parseParams(method: Method, given: unknown): Params<Method> {
-  const parsed = METHODS[method].params.safeParse(given);
+  const parsed = (schemas[method] ??= METHODS[method]()).safeParse(given);
   const [issue] = parsed.error?.issues ?? [];
   if (!issue) return parsed.data as Params<Method>;
   const field = [...issue.path, ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])].join('.');

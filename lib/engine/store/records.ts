@@ -1,6 +1,6 @@
 // The stored format of a session: a header line, then one entry a line. docs/sessions.md describes it.
 import * as z from 'zod';
-import { Mode, NoticeItem, Todo, ToolItem, TurnOutcome } from '../../protocol/shapes.js';
+import { Mode, NoticeItem, Todo, ToolItem, TurnOutcome } from '../../protocol/values.js';
 import { REASONING_LEVELS, SERVICE_TIERS } from '../../protocol/tuning.js';
 import { Image, ReplyBlock, Usage } from '../models/model.js';
 import { Standing } from './standing.js';

@@ -1,7 +1,7 @@
 // The stored state of a session's standing work.
 import * as z from 'zod';
 import { CAPABILITIES } from '../../protocol/capabilities.js';
-import { Mode } from '../../protocol/shapes.js';
+import { Mode } from '../../protocol/values.js';
 
 /** The reason. Missing while it is active. */
 const paused = z.string().optional();

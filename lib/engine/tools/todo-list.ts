@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Todo } from '../../protocol/shapes.js';
+import { Todo } from '../../protocol/values.js';
 import { oneLine } from '../../text/sanitize.js';
 import { lastEntry } from '../agent/conversation.js';
 import type { Extension } from '../agent/extension.js';

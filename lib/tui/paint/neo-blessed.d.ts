@@ -48,6 +48,7 @@ declare module 'neo-blessed/lib/widgets/box.js' {
     readonly itop: number;
     readonly iwidth: number;
     readonly iheight: number;
+    parseContent(): void;
     render: () => void;
   }
 }

@@ -1,10 +1,10 @@
-import Box from 'neo-blessed/lib/widgets/box.js';
 import type { Capabilities } from '../capabilities.js';
 import type { ThemeName } from '../palette.js';
 import type { Size } from '../state/state.js';
 import { styleSequences } from '../theme.js';
 import { PANE_NAMES, type Frame } from '../views/frame.js';
 import { toAscii, toUnquotedAscii } from './ascii.js';
+import { Box } from './box.js';
 import { convertCells, paintPane } from './canvas.js';
 import { drawChanges, moveTo } from './draw.js';
 import { Screen } from './screen.js';

@@ -1,0 +1,82 @@
+// What each request answers. Only tests run these schemas: the program imports them as types.
+import * as z from 'zod';
+import { CAPABILITIES } from './capabilities.js';
+import type { Method } from './methods.js';
+import { Directive, Receipt, SessionState, SessionSummary, Snapshot, TextItem } from './shapes.js';
+import { ToolState } from './values.js';
+
+const Resolution = z.object({ status: z.enum(['resolved', 'already_resolved']) });
+
+const EngineStatus = z.object({
+  kind: z.enum(['gateway', 'private']),
+  pid: z.number(),
+  version: z.string(),
+  profile: z.string(),
+  socket: z.string().nullable(),
+  started_at: z.number(),
+  draining: z.boolean(),
+  connections: z.number(),
+  sessions: z.array(
+    z.object({
+      session_id: z.string(),
+      title: z.string(),
+      cwd: z.string(),
+      running: z.boolean(),
+      /** A prompt is open. */
+      waiting: z.boolean(),
+      viewers: z.number(),
+      active_at: z.number(),
+    }),
+  ),
+});
+
+/** A command with its slash, and its summary. */
+const Pairs = z.array(z.tuple([z.string(), z.string()]));
+const Catalog = z.object({
+  pairs: Pairs,
+  categories: z.array(z.object({ name: z.string(), pairs: Pairs })),
+  /** Each name and alias, to the command's own name. */
+  canon: z.record(z.string(), z.string()),
+  /** The words that may follow a command. */
+  sub: z.record(z.string(), z.array(z.string())),
+  usage: z.record(z.string(), z.string()),
+  skills: Pairs,
+  skill_count: z.number(),
+  warning: z.string(),
+});
+
+export const RESULTS = {
+  'connection.restrict': z.object({ capabilities: z.array(z.enum(CAPABILITIES)) }),
+  'gateway.status': EngineStatus,
+  'session.create': Snapshot,
+  'session.resume': Snapshot,
+  'session.list': z.object({ sessions: z.array(SessionSummary) }),
+  'session.preview': z.object({ messages: z.array(TextItem) }),
+  'session.rename': z.object({ title: z.string() }),
+  'session.worktree': z.object({ output: z.string(), switch_to: z.string().optional() }),
+  'session.delete': z.object({}),
+  'session.export': z.object({ session_id: z.string(), text: z.string() }),
+  'session.ready': z.object({}),
+  'session.events.since': z.object({ events: z.array(z.unknown()), snapshot_required: z.boolean() }),
+  'session.detach': z.object({ detached: z.boolean() }),
+  'session.close': z.object({}),
+  'session.interrupt': SessionState,
+  'session.stop': z.object({ stopped: z.number() }),
+  'terminal.input': z.object({}),
+  'prompt.submit': Receipt,
+  'prompt.receipt': Receipt,
+  'prompt.cancel': Receipt,
+  'workspace.files': z.object({ paths: z.array(z.string()), truncated: z.boolean() }),
+  'attachment.check': z.object({}),
+  'session.mutate': SessionState,
+  'shell.exec': z.object({ state: ToolState }),
+  'approval.respond': Resolution,
+  'approval.edit': Resolution,
+  'approval.touch': z.object({}),
+  'clarify.respond': Resolution,
+  'tool.detail': z.object({ input: z.unknown().optional(), output: z.string(), diff: z.string().optional() }),
+  'slash.exec': Directive,
+  'command.dispatch': Directive,
+  'command.observe': z.object({ queued: z.boolean() }),
+  'commands.catalog': Catalog,
+} satisfies Record<Method, z.ZodType>;

@@ -1,0 +1,44 @@
+// Changes to libraries as they are bundled.
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+
+// neo-blessed names its terminal driver and, in one function, every widget. Neither is used here.
+export const withoutUnusedBlessed = {
+  name: 'without-unused-blessed',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\.\/(program)?$/ }, ({ importer }) =>
+      importer.includes('neo-blessed') ? { path: 'unused', namespace: 'unused' } : undefined,
+    );
+    bundler.onLoad({ filter: /^/, namespace: 'unused' }, () => ({ contents: 'module.exports = null' }));
+  },
+};
+
+// These two require modules that are slow to load and that the first frame has no use for.
+export const withLateModules = {
+  name: 'with-late-modules',
+  setup(bundler) {
+    const filter = /^((node:)?(assert|child_process)|\.\.?\/(colors|unicode))$/;
+    bundler.onResolve({ filter }, ({ path, importer, resolveDir }) =>
+      /node_modules\/(neo-blessed|commander)\//.test(importer)
+        ? { path: basename(path), namespace: 'late', pluginData: { path, resolveDir } }
+        : undefined,
+    );
+    bundler.onLoad({ filter: /^/, namespace: 'late' }, ({ pluginData: { path, resolveDir } }) => ({
+      contents: `module.exports = new Proxy({}, { get: (_, name) => require('${path}')[name] })`,
+      resolveDir,
+    }));
+  },
+};
+
+// It finds its binary from its own place, and Node 20 cannot `require` it.
+export const ripgrepInPlace = {
+  name: 'ripgrep-in-place',
+  setup(bundler) {
+    bundler.onLoad({ filter: /@vscode\/ripgrep\/.*\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(
+        'import.meta.url',
+        "createRequire(BUNDLE_URL).resolve('@vscode/ripgrep')",
+      ),
+    }));
+  },
+};

@@ -1,0 +1,31 @@
+// Large libraries that many runs never use get a bundle each, which lib/cli/launch.ts loads on demand.
+const BUNDLE_OF = {
+  '@modelcontextprotocol/sdk': 'mcp',
+  croner: 'croner',
+  diff: 'diff',
+  openai: 'openai',
+  tar: 'tar',
+  unbash: 'unbash',
+  yaml: 'yaml',
+};
+
+/** The plugin leaves them out of a build. After that, `entries` gives the source of each one's own bundle. */
+export function librariesApart() {
+  const wanted = new Map();
+  const plugin = {
+    name: 'libraries-apart',
+    setup(bundler) {
+      bundler.onResolve({ filter: new RegExp(`^(${Object.keys(BUNDLE_OF).join('|')})(/|$)`) }, ({ path }) => {
+        const name = BUNDLE_OF[/^(@[^/]+\/)?[^/]+/.exec(path)[0]];
+        wanted.set(name, (wanted.get(name) ?? new Set()).add(path));
+        return { path: `library:${name}:${path}`, external: true };
+      });
+    },
+  };
+  const sourceOf = (modules) =>
+    [...modules]
+      .toSorted((one, other) => one.localeCompare(other))
+      .map((path) => `export * as '${path}' from '${path}';`)
+      .join('\n');
+  return { plugin, entries: () => [...wanted].map(([name, modules]) => [name, sourceOf(modules)]) };
+}
