@@ -7,6 +7,9 @@ import type { Clock } from './views/time.js';
 
 /** The least time between paints that no key asked for. */
 const FRAME_MS = 25;
+// Text that fills the screen anew for each frame is costly to lay out, and nobody can read it. Such frames come less often.
+const REST_PER_PAINTING_MS = 10;
+const SLOWEST_FRAME_MS = 120;
 
 export interface LoopOutput {
   paint(frame: Frame, state: State): void;
@@ -31,12 +34,21 @@ function mergeDeltas(earlier: ScreenEvent | undefined, later: ScreenEvent): Scre
   };
 }
 
+/** The user is kept waiting for a question, for the session to open, and for the end of a turn. */
+function isAwaited(before: State, after: State): boolean {
+  return (
+    after.prompts.length > before.prompts.length ||
+    after.session?.id !== before.session?.id ||
+    (before.running && !after.running)
+  );
+}
+
 /** The one ordered queue: events in, state kept, effects and frames out. Deltas merge, so no backlog can form. */
 export class EventLoop {
   private queue: ScreenEvent[] = [];
   private isDraining = false;
   private isStopped = false;
-  private paintedAt = -Infinity;
+  private nextPaintAt = -Infinity;
   private scheduledDrain: NodeJS.Immediate | undefined;
   private scheduledPaint: NodeJS.Timeout | undefined;
   private tickDueAt: number | undefined;
@@ -55,10 +67,9 @@ export class EventLoop {
     this.queue.push(merged ?? event);
     this.scheduledDrain ??= setImmediate(() => {
       this.scheduledDrain = undefined;
-      const { prompts, session } = this.state;
+      const before = this.state;
       this.drain();
-      // The user is kept waiting for a question, and for the session to open.
-      if (this.state.prompts.length > prompts.length || this.state.session?.id !== session?.id) this.paint();
+      if (isAwaited(before, this.state)) this.paint();
       else this.paintSoon();
     });
   }
@@ -94,7 +105,7 @@ export class EventLoop {
   }
 
   private paintSoon(): void {
-    const waitMs = this.paintedAt + FRAME_MS - steadyNow();
+    const waitMs = this.nextPaintAt - steadyNow();
     if (waitMs <= 0) this.paint();
     else this.scheduledPaint ??= setTimeout(() => this.paint(), waitMs);
   }
@@ -106,7 +117,8 @@ export class EventLoop {
     const clock = readClock();
     const frame = frameOf(this.state, clock);
     this.output.paint(frame, this.state);
-    this.paintedAt = clock.now;
+    const rest = (steadyNow() - clock.now) * REST_PER_PAINTING_MS;
+    this.nextPaintAt = clock.now + Math.min(Math.max(FRAME_MS, rest), SLOWEST_FRAME_MS);
     void loadWantedLibraries()?.then(() => this.post({ type: 'library_loaded' }));
 
     const { dialog } = this.state;

@@ -3,6 +3,7 @@ const BUNDLE_OF = {
   '@modelcontextprotocol/sdk': 'mcp',
   croner: 'croner',
   diff: 'diff',
+  marked: 'marked',
   openai: 'openai',
   tar: 'tar',
   unbash: 'unbash',

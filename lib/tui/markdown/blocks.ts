@@ -45,6 +45,8 @@ const ENOUGH_CODE_LINES = 30;
 const MAX_DEPTH = 8;
 const BULLETS = '•◦▪';
 
+// Most lines can be told by their first character to open no block.
+const MAY_OPEN = /^[ \t]*[-*+_>#`~=\d]/;
 const QUOTE = /^ {0,3}> ?/;
 const ITEM = /^([ \t]*)([-*+]|\d{1,9}[.)])( {1,4}(?! )|[ \t])(\[[ xX]\] )?/;
 const FENCE = /^( *)(`{3,}(?=[^`]*$)|~{3,}) *([^\s{]*)/;
@@ -61,7 +63,7 @@ export function cellsOfLine(line: string): string[] {
 }
 
 function isTableRule(line: string, header: string): boolean {
-  if (!line.includes('|') || !header.includes('|')) return false;
+  if (!line.includes('-') || !line.includes('|') || !header.includes('|')) return false;
   const cells = cellsOfLine(line);
   return cells.length > 0 && cells.every((cell) => DASHES.test(cell)) && cells.length === cellsOfLine(header).length;
 }
@@ -79,7 +81,8 @@ function hangOf(containers: readonly Container[]): string {
 /** The containers that the line stays in, and the rest of it. */
 function stayIn(containers: readonly Container[], line: string): { kept: readonly Container[]; rest: string } {
   let rest = line;
-  for (const [depth, { item }] of containers.entries()) {
+  for (let depth = 0; depth < containers.length; depth++) {
+    const item = containers[depth]?.item;
     const indent = indentOf(rest);
     let taken: number | undefined;
     if (!item) taken = QUOTE.exec(rest)?.[0].length;
@@ -94,11 +97,13 @@ function stayIn(containers: readonly Container[], line: string): { kept: readonl
 
 /** The containers that the line opens too. */
 function enter(kept: readonly Container[], line: string) {
-  let [containers, rest, lead] = [kept, line, hangOf(kept)];
-  while (containers.length < MAX_DEPTH && !RULE.test(rest)) {
+  let containers = kept;
+  let rest = line;
+  let lead = hangOf(kept);
+  while (containers.length < MAX_DEPTH && MAY_OPEN.test(rest) && !RULE.test(rest)) {
     const found = QUOTE.exec(rest) ?? ITEM.exec(rest);
     if (!found) break;
-    const [taken, indent = '', mark, space = '', task] = found;
+    const { 0: taken, 1: indent = '', 2: mark, 3: space = '', 4: task } = found;
     let shown = '┃ ';
     if (mark) {
       const depth = containers.filter(({ item }) => item).length;
@@ -163,11 +168,13 @@ export function scanLine(scan: Scan, line: string, end: number, done: Piece[]): 
     return { containers, open: { lead, hang, gap, ...piece }, fence, previous: rest, hasBegun: true };
   }
 
-  const [, indent = '', mark, language] = FENCE.exec(rest) ?? [];
-  if (mark) return begin({ kind: 'code', lines: [], language }, { mark, indent: indent.length });
-  const [opening, hashes] = HEADING.exec(rest) ?? [];
-  if (opening) return begin({ kind: 'heading', lines: [rangeOf(rest.slice(opening.length))], level: hashes?.length });
-  if (RULE.test(rest)) return begin({ kind: 'rule', lines: [] });
+  if (MAY_OPEN.test(rest)) {
+    const [, indent = '', mark, language] = FENCE.exec(rest) ?? [];
+    if (mark) return begin({ kind: 'code', lines: [], language }, { mark, indent: indent.length });
+    const [opening, hashes] = HEADING.exec(rest) ?? [];
+    if (opening) return begin({ kind: 'heading', lines: [rangeOf(rest.slice(opening.length))], level: hashes?.length });
+    if (RULE.test(rest)) return begin({ kind: 'rule', lines: [] });
+  }
 
   const above = staysInAll && !opensContainer ? open : undefined;
   if (above?.kind === 'text' && UNDERLINE.test(rest)) return { ...scan, open: { ...above, kind: 'heading', level: 1 } };
