@@ -2,7 +2,7 @@ import type { Duplex } from 'node:stream';
 import { RequestError } from '../protocol/errors.js';
 import type { SessionEvent } from '../protocol/events.js';
 import type { Method, Params, Result } from '../protocol/methods.js';
-import type { Receipt, Snapshot } from '../protocol/shapes.js';
+import type { Item, Receipt, Snapshot } from '../protocol/shapes.js';
 import { Connection, ConnectionLost } from './connection.js';
 
 const MAX_RESTARTS = 3;
@@ -33,13 +33,18 @@ export type SessionTarget =
 export type LinkEvent =
   /** Replaces all that the client knew: the first attachment, a new session, a restart or a resynchronisation. */
   | { type: 'snapshot'; snapshot: Snapshot }
+  /** The end of a long session, while the first snapshot is on its way. */
+  | { type: 'tail'; messages: Item[] }
   | { type: 'event'; event: SessionEvent }
   /** The engine died. A snapshot from a new one follows, or `failed`. */
   | { type: 'engine_lost' }
   /** There is no session to work in, and there will be none. */
   | { type: 'failed'; message: string };
 
-export type SessionMethod = Exclude<Method, SessionTarget['method'] | 'connection.restrict' | 'gateway.status'>;
+export type SessionMethod = Exclude<
+  Method,
+  SessionTarget['method'] | 'connection.restrict' | 'gateway.status' | 'session.tail'
+>;
 
 /** Keeps a client attached to one session: through the engine's start, its death, and gaps in the event stream. */
 export class SessionLink {
@@ -55,8 +60,10 @@ export class SessionLink {
     private readonly engines: EngineSource,
     private readonly target: SessionTarget,
     private readonly listener: (event: LinkEvent) => void,
+    { wantsTail = false } = {},
   ) {
     this.use(engines.start());
+    if (wantsTail && target.method === 'session.resume') this.askForTail(target.params);
     this.follow(this.attachWherever(target));
   }
 
@@ -129,6 +136,14 @@ export class SessionLink {
     this.connection = connection;
     if (this.engines.readOnly)
       connection.request('connection.restrict', { capabilities: ['session:read'] }).catch(() => {});
+  }
+
+  private askForTail({ session_id, title, latest, live, cwd }: Params<'session.resume'>): void {
+    const show = ({ messages }: Result<'session.tail'>) => {
+      if (messages.length > 0 && !this.current) this.listener({ type: 'tail', messages });
+    };
+    // Whatever is wrong, resuming will say.
+    this.connection.request('session.tail', { session_id, title, latest, live, cwd }, show).catch(() => {});
   }
 
   /** Follows a session to the engine that holds it. That one may be on its way out, and then ours gets its turn. */

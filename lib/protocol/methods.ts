@@ -30,6 +30,17 @@ const attaching = z.strictObject({
   unattended: z.boolean().optional(),
 });
 
+const finding = () => ({
+  /** An id or, failing that, a title. */
+  session_id: id.optional(),
+  title: id.optional(),
+  latest: z.boolean().optional(),
+  /** With `latest`: a session that this engine holds comes before any stored one. */
+  live: z.boolean().optional(),
+  /** Narrows `latest` to one workspace. */
+  cwd: z.string().optional(),
+});
+
 /** Every request, with its parameters. To make all the schemas at once would delay the first answer. */
 export const METHODS = {
   /** Gives up every capability but these, for good. */
@@ -44,17 +55,9 @@ export const METHODS = {
       source: id.optional(),
       title: id.optional(),
     }),
-  'session.resume': () =>
-    attaching.extend({
-      /** An id or, failing that, a title. */
-      session_id: id.optional(),
-      title: id.optional(),
-      latest: z.boolean().optional(),
-      /** With `latest`: a session that this engine holds comes before any stored one. */
-      live: z.boolean().optional(),
-      /** Narrows `latest` to one workspace. */
-      cwd: z.string().optional(),
-    }),
+  'session.resume': () => attaching.extend(finding()),
+  /** The end of a long stored session, to show while `session.resume` reads all of it. */
+  'session.tail': () => z.strictObject(finding()),
   // A link adds its session's id to every request.
   'session.list': () => inSession.partial().extend({ limit: z.number().int().positive().optional() }),
   /** The last few messages of a stored session, shortened. */

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { CAPABILITIES } from './capabilities.js';
 import type { Method } from './methods.js';
-import { Directive, Receipt, SessionState, SessionSummary, Snapshot, TextItem } from './shapes.js';
+import { Directive, Item, Receipt, SessionState, SessionSummary, Snapshot, TextItem } from './shapes.js';
 import { ToolState } from './values.js';
 
 const Resolution = z.object({ status: z.enum(['resolved', 'already_resolved']) });
@@ -50,6 +50,7 @@ export const RESULTS = {
   'gateway.status': EngineStatus,
   'session.create': Snapshot,
   'session.resume': Snapshot,
+  'session.tail': z.object({ messages: z.array(Item) }),
   'session.list': z.object({ sessions: z.array(SessionSummary) }),
   'session.preview': z.object({ messages: z.array(TextItem) }),
   'session.rename': z.object({ title: z.string() }),

@@ -42,8 +42,9 @@ export class EngineRequests {
     private readonly engines: EngineSource,
     target: SessionTarget,
     private readonly post: (event: ScreenEvent) => void,
+    wants: { wantsTail: boolean },
   ) {
-    this.link = new SessionLink(engines, target, (event) => this.report(event));
+    this.link = new SessionLink(engines, target, (event) => this.report(event), wants);
     this.completions = new Completions(this.link, (event) => this.report(event));
   }
 

@@ -39,6 +39,7 @@ function isAwaited(before: State, after: State): boolean {
   return (
     after.prompts.length > before.prompts.length ||
     after.session?.id !== before.session?.id ||
+    (!after.session && after.transcript !== before.transcript) ||
     (before.running && !after.running)
   );
 }

@@ -19,7 +19,7 @@ import type { PlainLoop } from './plain/loop.js';
 import { rebind } from './rebind.js';
 import { isMouseOn } from './state/mouse.js';
 import { themeOf } from './state/skin.js';
-import { initialState, type Effect, type State } from './state/state.js';
+import { initialState, type Effect, type ScreenEvent, type State } from './state/state.js';
 import { Terminal } from './terminal.js';
 
 export interface ScreenOptions {
@@ -64,10 +64,7 @@ class App {
   private saving: Promise<unknown> = Promise.resolve();
   private readonly home = findHome();
   private readonly settings = new ScreenSettingsSource(this.home);
-  private readonly keeper = new Keeper(this.home, (event) => {
-    this.loop.post(event);
-    if (event.type === 'event' && event.event.type === 'message.complete') this.options.onTurnEnd?.();
-  });
+  private readonly keeper = new Keeper(this.home, (event) => this.loop.post(event));
   /** Set while it has the terminal. */
   private editor: Editor | undefined;
   private engine: EngineRequests | undefined;
@@ -203,10 +200,12 @@ class App {
     this.closeEngine();
     const engines = this.options.engines({ demo });
     this.loop.post({ type: 'connecting', readOnly: engines.readOnly, remoteHost: engines.remoteHost });
-    this.engine = new EngineRequests(engines, target, (event) => {
+    const post = (event: ScreenEvent) => {
       this.loop.post(event);
       if (event.type === 'event' && event.event.type === 'message.complete') this.options.onTurnEnd?.();
-    });
+    };
+    // Lines that plain mode has printed cannot be replaced.
+    this.engine = new EngineRequests(engines, target, post, { wantsTail: this.loop instanceof EventLoop });
   }
 
   private closeEngine(hangUp?: 'ssh' | 'local'): void {

@@ -36,13 +36,15 @@ const range = (length) => Array.from({ length }, (_, index) => index);
 
 async function typingCost(stage, args, sign) {
   const screen = stage.launch(...args);
-  const start = (await screen.shows(sign)) - screen.launchedAt;
+  // The status bar names the model once the session is open.
+  const times = await Promise.all([sign ?? 'claude-', 'claude-'].map((words) => screen.shows(words)));
+  const [start, open] = times.map((at) => at - screen.launchedAt);
   await sleep(1500);
   const before = exactCpuMs();
   const delays = await screen.keyDelays((count) => count < 100);
   const frame = (exactCpuMs() - before) / (2 * delays.length);
   await endLaunched();
-  return { start, key: median(delays), frame };
+  return { start, open, key: median(delays), frame };
 }
 
 /** Resolves with a function that opens a connection to it. */
@@ -57,12 +59,12 @@ const submit = (link, session_id, text) => link.request('prompt.submit', { sessi
 export const GROWTH = {
   async history(stage) {
     writeFiles(sessionsOf(stage), { 'long.jsonl': storedSession('long', stage.project, 10_000) });
-    // The status bar names the model once the session is open.
-    const empty = await typingCost(stage, [], 'claude-');
+    const empty = await typingCost(stage, []);
     const long = await typingCost(stage, ['-r', 'long'], LAST_WORD);
     return {
       'Fresh start to an open session, ms': empty.start,
       '10,000 messages: resume, times a fresh start': long.start / empty.start,
+      '10,000 messages: wholly open, times a fresh start': long.open / empty.open,
       '10,000 messages: key delay, times empty': long.key / empty.key,
       '10,000 messages: CPU of a frame, times empty': long.frame / empty.frame,
     };

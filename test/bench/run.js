@@ -1,5 +1,6 @@
 // npm run bench -- [--rounds N] [--peers NAME,...] [MEASURE...]; docs/performance.md has the method.
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -21,12 +22,14 @@ function fail(message) {
 }
 
 /** Only loopback exists in there, and whatever is left running ends with the benchmark. */
-function runIsolated() {
+async function runIsolated() {
   const asRoot = process.getuid() === 0 ? [] : ['--user', '--map-root-user'];
   const apart = [...asRoot, '--net', '--pid', '--fork', '--mount-proc', '--kill-child'];
   const inside = ['sh', '-c', 'ip link set lo up && exec "$@"', 'sh', ...process.argv];
-  const { status, error } = spawnSync('unshare', [...apart, ...inside], { stdio: 'inherit' });
-  if (error) fail('The benchmark needs Linux, with unshare and ip.');
+  const isolated = spawn('unshare', [...apart, ...inside], { stdio: 'inherit' });
+  // unshare ignores these, but takes its child with it when it is killed.
+  for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, () => isolated.kill('SIGKILL'));
+  const [status] = await once(isolated, 'exit').catch(() => fail('The benchmark needs Linux, with unshare and ip.'));
   process.exit(status ?? 1);
 }
 
@@ -61,7 +64,7 @@ const names = (positionals.length > 0 ? positionals : Object.keys(GROUPS)).flatM
 if (!names.every((name) => Object.hasOwn(MEASURES, name)))
   fail(`The measures are ${Object.keys({ ...GROUPS, ...MEASURES }).join(', ')}.`);
 if (!/^[1-9]\d*$/.test(values.rounds)) fail('--rounds takes a whole number above 0.');
-if (process.pid !== 1) runIsolated();
+if (process.pid !== 1) await runIsolated();
 
 const installed = process.env.BENCH_PEERS ? peersIn(resolve(process.env.BENCH_PEERS)) : [];
 const programs = [OURS, ...installed.filter(({ name }) => values.peers?.split(',').includes(name) ?? true)];

@@ -181,3 +181,21 @@ t.test('a session has one writer, and a newer format is refused untouched', asyn
   t.match(await run(world, ['-c', '-z', 'x']), { code: 2, stderr: /newer hermes-tui/ });
   t.equal(readFileSync(file, 'utf8'), newer);
 });
+
+t.test('the end of a long session is given without opening it, and leaves out what was taken back', async (t) => {
+  const replies = ['Early.', 'x '.repeat(300_000), 'Undone.', 'Kept.', 'Last.'];
+  const world = await makeWorld(t, { replies, config: 'compression:\n  enabled: false\n' });
+  const tail = async () => {
+    const { messages } = await (await openSession(t, world)).call('session.tail', { latest: true });
+    return messages.map(({ text }) => text).filter((text) => /^\w+\.?$/.test(text));
+  };
+  const session = await openSession(t, world);
+  await session.turn('one');
+  t.same(await tail(), [], 'a short one opens at once anyway');
+  await session.turn('two');
+  await session.turn('three');
+  await session.command('/undo --yes');
+  await session.turn('four');
+  await session.turn('five');
+  t.same(await tail(), ['four', 'Kept.', 'five', 'Last.']);
+});

@@ -1,6 +1,6 @@
 // Two readings of a session's entries: the model's, and the user's.
 import { withMarkers } from '../../protocol/attachments.js';
-import type { Item, ToolItem } from '../../protocol/shapes.js';
+import type { Item } from '../../protocol/shapes.js';
 import { isThought } from '../models/history.js';
 import type { Message, ToolCall } from '../models/model.js';
 import type { Entry, EntryOf } from '../store/records.js';
@@ -76,25 +76,21 @@ export function toItems(branch: Entry[]): Item[] {
     if (entry.type === 'steer') put({ role: 'user', id: entry.id, text: entry.text });
     if (entry.type === 'notice') put({ role: 'notice', id: entry.id, level: entry.level, text: entry.text });
     if (entry.type === 'tool_result') put(entry.item);
-    if (entry.type === 'assistant') replyItems(entry).forEach(put);
+    if (entry.type === 'assistant') putReply(entry, put);
   }
   return [...items.values()];
 }
 
-function replyItems(reply: EntryOf<'assistant'>): Item[] {
-  const texts = reply.content.flatMap((block, index): Item[] =>
-    'text' in block && block.text
-      ? [{ role: block.type === 'text' ? 'assistant' : 'reasoning', id: `${reply.id}.${index}`, text: block.text }]
-      : [],
-  );
-  const calls = callsOf(reply).map(({ call, itemId }): ToolItem => ({
-    role: 'tool',
-    id: itemId,
-    name: call.name,
-    summary: '',
-    state: 'cancelled',
-  }));
-  return [...texts, ...calls];
+function putReply(reply: EntryOf<'assistant'>, put: (item: Item) => void): void {
+  let hasCalls = false;
+  reply.content.forEach((block, index) => {
+    hasCalls ||= block.type === 'tool_call';
+    if ('text' in block && block.text)
+      put({ role: block.type === 'text' ? 'assistant' : 'reasoning', id: `${reply.id}.${index}`, text: block.text });
+  });
+  if (!hasCalls) return;
+  for (const { call, itemId } of callsOf(reply))
+    put({ role: 'tool', id: itemId, name: call.name, summary: '', state: 'cancelled' });
 }
 
 export interface NumberedCall {

@@ -26,13 +26,13 @@ export class Feed {
   turn: { execution_generation: number; admission_id: string } | undefined;
   private readonly audience = new Set<Viewer>();
   private recent: SessionEvent[] = [];
-  private readonly items: Map<string, Item>;
+  private readonly items = new Map<string, Item>();
 
   constructor(
     private readonly sessionId: string,
     transcript: Item[],
   ) {
-    this.items = new Map(transcript.map((item) => [item.id, item]));
+    transcript.forEach((item) => this.items.set(item.id, item));
   }
 
   get transcript(): Item[] {

@@ -159,24 +159,27 @@ export class Meter {
   private add(task: string, model: string, usage: Usage): void {
     // Kept apart, or requests that were not counted would pass as free among the others.
     const key = `${task} ${model} ${isCounted(usage)}`;
-    const earlier = this.byUse.get(key);
-    const total = earlier ? sumOf([earlier.usage, usage]) : usage;
-    this.byUse.set(key, { task, model, calls: (earlier?.calls ?? 0) + 1, usage: total });
+    const tally = this.byUse.get(key);
+    if (!tally) return void this.byUse.set(key, { task, model, calls: 1, usage });
+    tally.calls++;
+    tally.usage = plus(tally.usage, usage);
   }
 }
 
-export function sumOf(usages: Usage[]): Usage {
-  const total = (kind: 'input' | 'output' | 'cache_read' | 'cache_write') =>
-    usages.reduce((sum, usage) => sum + usage[kind], 0);
-  return {
-    input: total('input'),
-    output: total('output'),
-    cache_read: total('cache_read'),
-    cache_write: total('cache_write'),
-    // A provider's own figure counts only if it covers every request.
-    ...(usages.length > 0 &&
-      usages.every(({ cost }) => cost !== undefined) && { cost: usages.reduce((sum, { cost = 0 }) => sum + cost, 0) }),
+function plus(one: Usage, other: Usage): Usage {
+  const sum: Usage = {
+    input: one.input + other.input,
+    output: one.output + other.output,
+    cache_read: one.cache_read + other.cache_read,
+    cache_write: one.cache_write + other.cache_write,
   };
+  // A provider's own figure counts only if it covers every request.
+  if (one.cost !== undefined && other.cost !== undefined) sum.cost = one.cost + other.cost;
+  return sum;
+}
+
+export function sumOf(usages: Usage[]): Usage {
+  return usages.length > 0 ? usages.reduce(plus) : { input: 0, output: 0, cache_read: 0, cache_write: 0 };
 }
 
 export function cannotEnforce(models: string[]): string {

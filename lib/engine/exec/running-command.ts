@@ -80,7 +80,7 @@ export class RunningCommand {
     this.checkWhenQuiet();
     this.exited = pty.exited.then(async (exitCode) => {
       this.stopListening();
-      const cwd = await script.finalFolder();
+      const cwd = script.finalFolder();
       removeFolder(folder);
       const warnings = (await confinement?.release()) ?? [];
       return { exitCode, cwd: cwd && (confinement?.toHostPath(cwd) ?? cwd), warnings };

@@ -1,6 +1,5 @@
 // Turns a command's text into a launch of the shell, and learns where the command left off.
-import { constants, writeFileSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { closeSync, constants, openSync, readSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type Launch, findShell } from './launch.js';
 
@@ -41,7 +40,7 @@ interface ShellRequest {
 export interface ShellScript {
   readonly launch: Launch;
   /** Unknown if the shell was killed or replaced itself. */
-  finalFolder(): Promise<string | undefined>;
+  finalFolder(): string | undefined;
 }
 
 /** The text travels in a private file, since an argument's length is limited. The folder comes back in another. */
@@ -65,7 +64,7 @@ export function createShellScript({ command, cwd, env, hasInput }: ShellRequest,
   const load = `eval "$(${name === 'bash' ? '<' : 'command -p cat '}${quote(scriptFile)})"`;
   return {
     launch: { argv: [...shell, '-c', load, name], cwd, env: commandEnvironment(env) },
-    finalFolder: () => readFolder(folderFile).catch(() => undefined),
+    finalFolder: () => readFolder(folderFile),
   };
 }
 
@@ -74,13 +73,17 @@ function commandEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(kept), ...UNATTENDED };
 }
 
-async function readFolder(path: string): Promise<string | undefined> {
-  const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+/** The command could have put anything there, so it follows no link and waits for no pipe. */
+function readFolder(path: string): string | undefined {
+  let descriptor: number | undefined;
   try {
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(LONGEST_PATH));
-    return /^(\/.*)\n$/s.exec(buffer.toString('utf8', 0, bytesRead))?.[1];
+    descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+    const buffer = Buffer.alloc(LONGEST_PATH);
+    return /^(\/.*)\n$/s.exec(buffer.toString('utf8', 0, readSync(descriptor, buffer)))?.[1];
+  } catch {
+    return undefined;
   } finally {
-    await file.close();
+    if (descriptor !== undefined) closeSync(descriptor);
   }
 }
 

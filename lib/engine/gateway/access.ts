@@ -31,6 +31,7 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
     ...when(params.yolo || params.accept_hooks, APPROVE),
   ],
   'session.list': [READ],
+  'session.tail': [READ],
   'session.preview': [READ],
   'session.export': [READ],
   'session.ready': [READ],

@@ -6,6 +6,7 @@ import { formatTranscript } from '../../protocol/transcript.js';
 import { BackgroundTasks } from '../agent/background.js';
 import { callDetail } from '../agent/call-detail.js';
 import type { Session } from '../agent/session.js';
+import { toItems } from '../agent/conversation.js';
 import { faultInToolsets } from '../agent/toolsets.js';
 import { runUserCommand } from '../agent/user-command.js';
 import { StandingWork } from '../automation/standing/extension.js';
@@ -33,6 +34,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   'session.create': async (params, peer, reply) => join(await peer.host.create(params), params, peer, reply),
   'session.resume': async (params, peer, reply) =>
     join(await peer.host.resume(queryOf(params, peer)), params, peer, reply),
+  'session.tail': (params, peer, reply) => reply({ messages: toItems(peer.host.tailOf(queryOf(params, peer))) }),
   'session.list': async (params, { host }, reply) => reply((await archive()).list(host, params)),
   'session.preview': async (params, { host }, reply) => reply((await archive()).preview(host, params)),
   'session.rename': async (params, { host }, reply) => reply(await (await archive()).rename(host, params)),

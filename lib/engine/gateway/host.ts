@@ -10,7 +10,9 @@ import type { Viewer } from '../agent/feed.js';
 import type { Services } from '../agent/scope.js';
 import { type ExtensionMaker, Session } from '../agent/session.js';
 import { findSession, type SessionQuery } from '../store/find-session.js';
+import type { Entry } from '../store/records.js';
 import { sessionFile, SessionLog } from '../store/session-log.js';
+import { readTail } from '../store/tail.js';
 
 // An engine whose screen was just killed needs a moment to let go.
 const LOCK_TRIES = 20;
@@ -110,6 +112,15 @@ export class Host extends EventEmitter<{ change: [] }> {
         if (socket || tries === LOCK_TRIES) throw new RequestError('session_busy', message, undefined, { socket });
         await sleep(LOCK_PAUSE_MS);
       }
+    }
+  }
+
+  tailOf(query: SessionQuery): Entry[] {
+    const id = this.find(query);
+    try {
+      return this.held.has(id) ? [] : readTail(sessionFile(this.folder, id));
+    } catch (error) {
+      throw explainOpenFailure(error, id, this.folder);
     }
   }
 

@@ -5,7 +5,8 @@ import { acquireLock, LockHeld } from '../../config/lock.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { SessionSummary } from '../../protocol/shapes.js';
 import { findTitled, storedSessions } from './find-session.js';
-import { currentBranch, type Entry, FORMAT_VERSION, parseSession } from './records.js';
+import { parseSession } from './parse-session.js';
+import { currentBranch, type Entry, FORMAT_VERSION } from './records.js';
 import { sessionFile } from './session-log.js';
 import { MAX_TITLE_LENGTH, readTitle, TITLE_SUFFIX, toTitle } from './titles.js';
 

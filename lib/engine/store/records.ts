@@ -128,56 +128,6 @@ export type Entry = z.infer<typeof Entry>;
 export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>;
 export type NewEntry = { [Type in Entry['type']]: Omit<EntryOf<Type>, keyof typeof linked> }[Entry['type']];
 
-export interface ParsedSession {
-  header: Header | undefined;
-  /** Known even when a newer header does not parse. */
-  version: number;
-  entries: Entry[];
-  damaged: number;
-}
-
-const Versioned = z.object({ type: z.literal('session'), version: z.number() });
-
-// Compiling the schema takes a few milliseconds, which only a long session repays.
-const LONG_SESSION_BYTES = 200_000;
-
-export function parseSession(bytes: Buffer): ParsedSession {
-  const schema = bytes.length > LONG_SESSION_BYTES ? z.compile(Entry) : Entry;
-  const parsed: ParsedSession = { header: undefined, version: FORMAT_VERSION, entries: [], damaged: 0 };
-  for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
-    end = bytes.indexOf(0x0a, start);
-    if (end === -1) end = bytes.length;
-    const line = bytes.toString('utf8', start, end);
-    // A crash can leave a run of NULs where lines were, with a whole record on either side.
-    const pieces = line.includes('\0') ? line.split(/\0+/) : [line];
-    const allIntact = pieces.map((piece) => !piece.trim() || takeRecord(parsed, piece, schema)).every(Boolean);
-    if (!allIntact || pieces.length > 1) parsed.damaged++;
-  }
-  // A write that failed half-way is repeated whole, so an entry can stand twice.
-  const byId = new Map<string, Entry>();
-  for (const entry of parsed.entries) byId.set(entry.id, entry);
-  parsed.entries = [...byId.values()];
-  return parsed;
-}
-
-function takeRecord(parsed: ParsedSession, json: string, schema: typeof Entry): boolean {
-  let value: unknown;
-  try {
-    value = JSON.parse(json.trim());
-  } catch {
-    return false;
-  }
-  const entry = schema.safeParse(value).data;
-  if (entry) {
-    parsed.entries.push(entry);
-    return true;
-  }
-  parsed.version = Versioned.safeParse(value).data?.version ?? parsed.version;
-  const header = Header.safeParse(value).data;
-  parsed.header ??= header;
-  return header !== undefined;
-}
-
 /** The line of ancestors of the last entry, oldest first. Where a parent was lost, the entry before stands in. */
 export function currentBranch<Link extends Pick<Entry, 'id' | 'parent'>>(entries: Link[]): Link[] {
   let positions: Map<string, number> | undefined;

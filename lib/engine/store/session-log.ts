@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { acquireLock } from '../../config/lock.js';
 import { RequestError } from '../../protocol/errors.js';
 import { codeOf, messageOf } from '../../text/errors.js';
+import { parseSession } from './parse-session.js';
 import {
   currentBranch,
   type Entry,
@@ -11,7 +12,6 @@ import {
   type Header,
   type NewEntry,
   newId,
-  parseSession,
 } from './records.js';
 import { readTitle, toTitle, writeTitle } from './titles.js';
 

@@ -16,7 +16,7 @@ import { onEngineLost, onSessionEvent, onSnapshot, takeBack } from './session.js
 import { step, type ScreenEvent, type Size, type State, type Step } from './state.js';
 import { followCommand, stepsOutAt } from './step-in.js';
 import { acknowledge, refuseCommand, runLine, send, sendForCommand, submitDraft } from './submit.js';
-import { addNote } from './transcript.js';
+import { addNote, fromItems } from './transcript.js';
 
 /** Pure: all that the screen does follows from its events and their times. */
 export function reduce(state: State, event: ScreenEvent, clock: Clock): Step {
@@ -97,6 +97,8 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return step({ ...state, draft: prepend(state.draft, [sanitize(event.text)]), hint: undefined });
     case 'detached':
       return step({ ...state, isDetached: true }, { type: 'quit' });
+    case 'tail':
+      return step({ ...state, transcript: fromItems(event.messages) });
     case 'engine_lost':
       return step(onEngineLost(state));
     case 'failed':

@@ -49,7 +49,9 @@ export function sliceOf({ text, recent }: TextEntry, start: number, end: number)
 }
 
 export function textEntry(role: TextEntry['role'], text: string, id?: string): TextEntry {
-  return extend({ role, id, text: '', recent: '', unfinished: '', identity: {} }, text);
+  const entry = { role, id, text, recent: text, unfinished: '', identity: {} };
+  // Nearly all of a stored conversation is clean already.
+  return sanitize(text) === text ? entry : extend({ ...entry, text: '', recent: '' }, text);
 }
 
 function entryOf(item: Item): Entry {
