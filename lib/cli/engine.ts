@@ -5,7 +5,6 @@ import * as z from 'zod';
 import { Config } from '../config/config.js';
 import { findHome } from '../config/home.js';
 import { openLog } from '../config/log.js';
-import type { Extension } from '../engine/agent/extension.js';
 import { checkRules } from '../engine/agent/gather-rules.js';
 import { Scheduler } from '../engine/automation/cron/scheduler.js';
 import { Automation, type Sessions } from '../engine/automation/sessions.js';
@@ -15,23 +14,14 @@ import { Host } from '../engine/gateway/host.js';
 import { ENDING_SIGNALS, EXIT } from '../protocol/exit-codes.js';
 import type { setUpDemo } from './demo.js';
 import { extensionsFor, surroundingsOf } from './extensions.js';
+import { warmUp } from './warm-up.js';
 
 // zod would generate code for each schema on first use, and most are used a few times. Busy ones ask for it.
 z.config({ jitless: true });
 
 const SHUTDOWN_PATIENCE_MS = 2500;
-const POLICY_LOAD_MS = 250;
 
 const schedulers = new WeakMap<Host, Scheduler>();
-
-const WARM_UP: Extension = {
-  hook({ name }) {
-    // While the model thinks, so that neither the first words nor the first dialog waits for it.
-    if (name === 'pre_llm_call') setTimeout(() => void import('../engine/policy/decide.js'), POLICY_LOAD_MS).unref();
-    if (name === 'post_llm_call') KEEP_COMPILED_CODE();
-    return Promise.resolve({});
-  },
-};
 
 export function makeHost(kind: Host['kind'], demo?: ReturnType<typeof setUpDemo>): Host {
   const home = demo?.home ?? findHome();
@@ -62,7 +52,7 @@ export function makeHost(kind: Host['kind'], demo?: ReturnType<typeof setUpDemo>
       ...extensionsFor(session, scheduler),
       new Automation(sessions),
       new StandingWork(session, surroundingsOf(session, host)),
-      ...(kind === 'private' ? [WARM_UP] : []),
+      ...(kind === 'private' ? [warmUp(session)] : []),
     ],
     demo?.project ?? startFolder(),
   );

@@ -6,6 +6,7 @@ import { rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import { Connection } from '#lib/client/connection.js';
 import { writeFiles } from '../support/scratch.js';
 import { until } from '../support/wait.js';
@@ -27,9 +28,12 @@ export const GROWTH_TARGETS = {
   'Call to dialog, the first, ms': { most: 30 },
   'Added to a trivial command, ms': { most: 15 },
   '2,000 turns: added descriptors': { most: 0 },
+  '2,000 turns: live heap, times that of a new engine that resumed them': { most: 1.1 },
   '50 sessions, 200 viewers: events lost': { most: 0 },
   'Listing 5,000 sessions, ms': { most: 200 },
 };
+
+const HEAP_PROBE = ['--expose-gc', '--require', fileURLToPath(new URL('heap-probe.cjs', import.meta.url))];
 
 const sessionsOf = ({ home }) => join(home, '.hermes/tui/sessions');
 const range = (length) => Array.from({ length }, (_, index) => index);
@@ -47,11 +51,34 @@ async function typingCost(stage, args, sign) {
   return { start, open, key: median(delays), frame };
 }
 
-/** Resolves with a function that opens a connection to it. */
-async function startGateway({ command: [file, ...args], env, project }) {
-  const gateway = spawn(file, [...args, 'gateway'], { env, cwd: project, stdio: ['ignore', 'ignore', 'pipe'] });
+async function startGateway({ command: [file, ...args], env, project }, nodeFlags = []) {
+  const stdio = ['ignore', 'ignore', 'pipe'];
+  const gateway = spawn(file, [...nodeFlags, ...args, 'gateway'], { env, cwd: project, stdio });
   const [, socket] = /listening on (.*)\n/.exec(await once(gateway.stderr, 'data'));
-  return (onEvent = () => {}) => new Connection(connect(socket), { onEvent, onClose() {} });
+  return {
+    open: (onEvent = () => {}) => new Connection(connect(socket), { onEvent, onClose() {} }),
+    /** Needs HEAP_PROBE. */
+    liveBytes: async () => gateway.kill('SIGUSR2') && Number(await once(gateway.stderr, 'data')),
+  };
+}
+
+/** One session of a new gateway. `take` runs so many turns, every tenth with a command. */
+async function conversation(stage, id) {
+  const { open, liveBytes } = await startGateway(stage, HEAP_PROBE);
+  let endTurn;
+  const link = open(({ type }) => type === 'message.complete' && endTurn());
+  await link.request('session.create', { cwd: stage.project, session_id: id });
+  stage.model.replies.set('talk', () => ({ deltas: ['A short reply.'] })).set('run', () => ({ command: 'echo 0' }));
+  return async function take(count) {
+    const start = performance.now();
+    for (const index of range(count)) {
+      const ended = new Promise((resolve) => (endTurn = resolve));
+      await Promise.all([submit(link, id, index % 10 ? 'talk' : 'run'), ended]);
+    }
+    const ms = (performance.now() - start) / count;
+    await sleep(1000);
+    return { ms, descriptors: descriptors(), memory: pssMiB(), live: (await liveBytes()) / 2 ** 20 };
+  };
 }
 
 const submit = (link, session_id, text) => link.request('prompt.submit', { session_id, text, input_id: randomUUID() });
@@ -127,33 +154,26 @@ export const GROWTH = {
   },
 
   async turns(stage) {
-    const { model, project } = stage;
-    let endTurn;
-    const link = (await startGateway(stage))(({ type }) => type === 'message.complete' && endTurn());
-    const { session_id } = await link.request('session.create', { cwd: project });
-    model.replies.set('talk', () => ({ deltas: ['A short reply.'] })).set('run', () => ({ command: 'echo 0' }));
-    const take = async (count) => {
-      const start = performance.now();
-      for (const index of range(count)) {
-        const ended = new Promise((resolve) => (endTurn = resolve));
-        await Promise.all([submit(link, session_id, index % 10 ? 'talk' : 'run'), ended]);
-      }
-      const ms = (performance.now() - start) / count;
-      await sleep(1000);
-      return { ms, descriptors: descriptors(), memory: pssMiB() };
-    };
+    const id = randomUUID();
+    const take = await conversation(stage, id);
     const [early, late] = [await take(200), await take(1800)];
+    await endLaunched();
+    // It has the same history and has run the same code, but cannot have leaked for 2,000 turns.
+    const resumed = await (await conversation(stage, id))(200);
     return {
       '2,000 turns: added descriptors': late.descriptors - early.descriptors,
       '2,000 turns: PSS after 200, MiB': early.memory,
       '2,000 turns: PSS after all, MiB': late.memory,
+      '2,000 turns: live heap after 200, MiB': early.live,
+      '2,000 turns: live heap after all, MiB': late.live,
+      '2,000 turns: live heap, times that of a new engine that resumed them': late.live / resumed.live,
       '2,000 turns: each of the first 200, ms': early.ms,
       '2,000 turns: each of the rest, ms': late.ms,
     };
   },
 
   async viewers(stage) {
-    const open = await startGateway(stage);
+    const { open } = await startGateway(stage);
     const deltas = longReply('markdown', 20_000);
     stage.model.replies.set('talk', () => ({ deltas }));
     const viewers = [];
@@ -181,7 +201,7 @@ export const GROWTH = {
     rmSync(sessionsOf(stage), { recursive: true, force: true });
     const files = range(5000).map((index) => [`s${index}.jsonl`, storedSession(`s${index}`, stage.project, 4)]);
     writeFiles(sessionsOf(stage), Object.fromEntries(files));
-    const link = (await startGateway(stage))();
+    const link = (await startGateway(stage)).open();
     const start = performance.now();
     const { sessions } = await link.request('session.list', { limit: 5000 });
     if (sessions.length !== 5000) throw new Error(`Only ${sessions.length} sessions were listed`);

@@ -1,7 +1,8 @@
 import { execSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { removeFolder } from '#lib/engine/exec/private-folder.js';
 import { inSeatbelt } from '#lib/engine/exec/sandbox/seatbelt.js';
 import { SecretFilter } from '#lib/engine/exec/secrets.js';
 import { scratch } from '../support/scratch.js';
@@ -69,5 +70,16 @@ t.test('the Seatbelt profile denies by default, and its denials follow what they
   t.same(
     names.filter((name) => pattern.test(join(workspace, name))),
     names.slice(0, 4),
+  );
+});
+
+t.test("clearing a command's folder follows no link, in it or in its place", async (t) => {
+  const root = scratch(t, { 'kept/file': '', 'private/file': '', 'private/sub/file': '' });
+  symlinkSync(join(root, 'kept'), join(root, 'private/link'));
+  symlinkSync(join(root, 'kept'), join(root, 'replaced'));
+  for (const name of ['private', 'replaced']) removeFolder(join(root, name));
+  t.same(
+    ['private', 'replaced', 'kept/file'].map((name) => existsSync(join(root, name))),
+    [false, false, true],
   );
 });

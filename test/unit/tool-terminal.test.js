@@ -41,6 +41,16 @@ t.test('no start-up file, exported function or inherited option takes part', asy
   t.equal((await toolsIn(folder, { env: overSsh }).sh('echo plain')).text, 'plain');
 });
 
+t.test('variables reach a command whatever their names', async (t) => {
+  const { sh } = toolsIn(scratch(t), { env: { 'spring.profile': 'dev', 'A-B': 'c' } });
+  t.equal((await sh('printenv spring.profile A-B')).text, 'dev\nc');
+});
+
+t.test('a shell that is killed adds no words to the output', async (t) => {
+  const { sh } = toolsIn(scratch(t));
+  t.equal((await sh('echo last; kill -9 $$')).text, 'last\n[Exit code 137]');
+});
+
 t.test('sh serves where there is no bash', async (t) => {
   const folder = scratch(t, { 'sub/file': '' });
   const { sh } = toolsIn(folder, { env: { PATH: folder } });

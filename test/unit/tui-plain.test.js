@@ -4,7 +4,7 @@ import { initialState } from '#lib/tui/state/state.js';
 import { approval, snapshot } from '../support/screen-state.js';
 
 let now = 0;
-performance.now = () => now;
+process.uptime = () => now / 1000;
 
 function open(t, ...prompts) {
   const effects = [];

@@ -25,7 +25,7 @@ export interface BoundCall {
   prepare(context: ToolContext): Promise<PreparedCall>;
 }
 
-const knownDefinitions = new WeakMap<OfferedTool, ToolDefinition>();
+const jsonSchemas = new WeakMap<z.ZodType, Record<string, unknown>>();
 
 /** A session's tools, which may come and go. Nothing reaches a tool without passing its schema. */
 export class Toolbox {
@@ -86,14 +86,15 @@ export class Toolbox {
   }
 }
 
-export function definitionOf(tool: OfferedTool): ToolDefinition {
-  let definition = knownDefinitions.get(tool);
-  if (!definition) {
-    const { $schema: _, ...inputSchema } = tool.jsonSchema ?? z.toJSONSchema(tool.input, { io: 'input' });
-    definition = { name: tool.name, description: tool.description, inputSchema };
-    knownDefinitions.set(tool, definition);
-  }
-  return definition;
+export function definitionOf({ name, description, jsonSchema, input }: OfferedTool): ToolDefinition {
+  const { $schema: _, ...inputSchema } = jsonSchema ?? jsonSchemaOf(input);
+  return { name, description, inputSchema };
+}
+
+function jsonSchemaOf(input: z.ZodType): Record<string, unknown> {
+  const schema = jsonSchemas.get(input) ?? z.toJSONSchema(input, { io: 'input' });
+  jsonSchemas.set(input, schema);
+  return schema;
 }
 
 function sizeOf(tool: OfferedTool): number {

@@ -25,8 +25,10 @@ export function findShell(env: NodeJS.ProcessEnv): [string, ...string[]] {
 
 function isExecutable(path: string): boolean {
   try {
+    // Most folders lack it, and an error is slow to make.
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
     accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
+    return true;
   } catch {
     return false;
   }

@@ -1,4 +1,4 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { lstatSync, mkdtempSync, readdirSync, realpathSync, rmdirSync, rmSync, unlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { messageOf } from '../../text/errors.js';
@@ -7,7 +7,7 @@ import { removeAtExit } from './children.js';
 /** A folder for this user alone, which goes when the engine does. Links in its path are resolved. */
 export function privateFolder(parent = tmpdir()): string {
   try {
-    const folder = realpathSync(mkdtempSync(resolve(parent, 'hermes-tui-')));
+    const folder = realpathSync.native(mkdtempSync(resolve(parent, 'hermes-tui-')));
     removeAtExit(folder);
     return folder;
   } catch (error) {
@@ -17,7 +17,15 @@ export function privateFolder(parent = tmpdir()): string {
 
 export function removeFolder(folder: string): void {
   try {
-    rmSync(folder, { recursive: true, force: true });
+    // A command could have left a link in its place.
+    if (!lstatSync(folder).isDirectory()) return unlinkSync(folder);
+    // A recursive removal finds its way by failing, which would add a millisecond to each command.
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      const path = `${folder}/${entry.name}`;
+      if (entry.isDirectory()) rmSync(path, { recursive: true, force: true });
+      else unlinkSync(path);
+    }
+    rmdirSync(folder);
   } catch {
     // A command left something read-only in it. The reaper tries harder.
   }

@@ -1,6 +1,6 @@
 import { builtIn } from '../../config/built-in.js';
 import { ensureReaper, watchChild } from './children.js';
-import { type Launch, findShell } from './launch.js';
+import { type Launch, findProgram, findShell } from './launch.js';
 
 const COLUMNS = 200;
 const ROWS = 50;
@@ -15,13 +15,14 @@ const MARK_START = '\x1e';
  * sooner, a hang-up would kill leftovers that are still cleaning up.
  *
  * Output processing is off because the kernel is many times slower when it turns each LF into CRLF.
+ * The program gets a subshell, or dash would add its own report of a killed one to the output.
  */
 const leaderScript = (token: string) => String.raw`
 read -r _ || exit
 exec 2>/dev/null
-command -p stty -opost
+LC_ALL=C command -p stty -opost
 trap : HUP INT QUIT TERM
-"$@" 2>&1
+(exec "$@" 2>&1)
 set -- $?
 printf '\036${token}%03d' "$1" >/dev/tty && while [ -t 0 ]; do kill -s STOP $$; done
 exit "$1"`;
@@ -40,11 +41,18 @@ export interface PtyProcess {
   end(): void;
 }
 
+/** It is outside any sandbox, so it must not come from a folder that a sandboxed command can write to. */
+function leaderShell(env: NodeJS.ProcessEnv): [string, ...string[]] {
+  // dash starts several times faster than bash, but drops variables with names such as `a.b`.
+  const keepsAll = Object.keys(env).every((name) => /^[a-z_]\w*$/i.test(name));
+  const dash = keepsAll && findProgram('dash', {});
+  return dash ? [dash] : findShell({});
+}
+
 export async function openPty({ argv, cwd, env }: Launch): Promise<PtyProcess> {
   const { spawn } = await import('node-pty');
   const token = String(builtIn('node:crypto').randomInt(2 ** 47));
-  // The leader is outside any sandbox, so it must not come from a folder that a sandboxed command can write to.
-  const [shell, ...flags] = findShell({});
+  const [shell, ...flags] = leaderShell(env);
   ensureReaper();
   const pty = spawn(shell, [...flags, '-c', leaderScript(token), 'sh', ...argv], {
     cwd,

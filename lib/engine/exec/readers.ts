@@ -1,5 +1,5 @@
 // A command that runs unasked was judged by its text. No setting may make it do more than that text says.
-import { accessSync, constants, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { findProgram } from './launch.js';
 import { quote } from './shell.js';
@@ -109,7 +109,7 @@ export function readerEnvironment(env: NodeJS.ProcessEnv, scratch: string, comma
   const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !READER_SETTINGS.test(name)));
   const folders = (env.PATH ?? '/usr/bin:/bin').split(delimiter).filter((folder) => isAbsolute(folder));
   const git = findProgram('git', env);
-  if (git) folders.unshift(installGuard(git, join(scratch, 'guard'), command));
+  if (git) folders.unshift(installGuard(git, scratch, command));
   return { ...kept, PATH: folders.join(delimiter) || '/usr/bin:/bin' };
 }
 
@@ -117,7 +117,6 @@ function installGuard(git: string, folder: string, command: string): string {
   const problem = 'Nothing ran: git needs a temporary folder from which programs can run; set TMPDIR to one.';
   if (folder.includes(delimiter)) throw new Error(problem);
   const guard = join(folder, 'git');
-  mkdirSync(folder);
   writeFileSync(guard, gitGuard(git, folder), { mode: 0o700 });
   try {
     accessSync(guard, constants.X_OK);

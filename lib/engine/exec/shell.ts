@@ -45,8 +45,9 @@ export interface ShellScript {
 
 /** The text travels in a private file, since an argument's length is limited. The folder comes back in another. */
 export function createShellScript({ command, cwd, env, hasInput }: ShellRequest, folder: string): ShellScript {
-  const scriptFile = join(folder, 'script');
-  const folderFile = join(folder, 'folder');
+  // The folder may be on the command's PATH, so these have names that no program has.
+  const scriptFile = join(folder, '.script');
+  const folderFile = join(folder, '.folder');
 
   // The trap covers `exit` and `set -e`; the last step covers a command that sets a trap of its own.
   const report = `{ command pwd -P || command printf '%s\\n' "$PWD"; } >|${quote(folderFile)} || :`;

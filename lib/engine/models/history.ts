@@ -86,13 +86,21 @@ export function validHistory(messages: Message[], options: HistoryOptions): Entr
   return entries;
 }
 
-/** A copy in which no string holds half a surrogate pair, which is not valid JSON to the APIs. */
+/** The value, or a copy in which no string holds half a surrogate pair, which is not valid JSON to the APIs. */
 export function wellFormed<Value>(value: Value): Value {
+  if (isWellFormed(value)) return value;
   if (typeof value === 'string') return value.toWellFormed() as Value;
   if (Array.isArray(value)) return value.map(wellFormed) as Value;
-  if (typeof value !== 'object' || value === null) return value;
-  const fields = Object.entries(value).map(([key, field]) => [key.toWellFormed(), wellFormed(field)]);
+  const fields = Object.entries(value as object).map(([key, field]) => [key.toWellFormed(), wellFormed(field)]);
   return Object.fromEntries(fields) as Value;
+}
+
+function isWellFormed(value: unknown): boolean {
+  if (typeof value === 'string') return value.isWellFormed();
+  if (Array.isArray(value)) return value.every(isWellFormed);
+  if (typeof value !== 'object' || value === null) return true;
+  for (const key in value) if (!key.isWellFormed() || !isWellFormed(value[key as keyof object])) return false;
+  return true;
 }
 
 /** Leaves out blank text, unsigned thoughts, and thoughts that led to nothing. */
@@ -106,7 +114,7 @@ function sendable(content: ReplyBlock[], options: HistoryOptions): ReplyBlock[] 
 
 function trimEnd({ content }: AssistantEntry): void {
   const block = content.at(-1);
-  if (block?.type === 'text') block.text = block.text.trimEnd();
+  if (block?.type === 'text') content[content.length - 1] = { ...block, text: block.text.trimEnd() };
 }
 
 function idMender(longest: number | undefined): (id: string) => string {

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { busy } from '../../protocol/busy-schema.js';
 import { RequestError } from '../../protocol/errors.js';
 import { codeOf } from '../../text/errors.js';
 import { Header } from './records.js';
@@ -6,6 +7,7 @@ import { sessionFile } from './session-log.js';
 import { readTitle, TITLE_SUFFIX } from './titles.js';
 
 const MAX_HEADER_BYTES = 8192;
+const headerSchema = busy(Header);
 const headerBuffer = Buffer.allocUnsafe(MAX_HEADER_BYTES);
 
 export type SessionQuery = { latestIn: string | undefined } | { idOrTitle: string };
@@ -82,8 +84,11 @@ function readHeader(folder: string, id: string): Header | undefined {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(sessionFile(folder, id), 'r');
-    const start = headerBuffer.subarray(0, readSync(descriptor, headerBuffer));
-    return Header.safeParse(JSON.parse(start.toString('utf8', 0, start.indexOf(0x0a)).trim())).data;
+    const length = readSync(descriptor, headerBuffer, 0, MAX_HEADER_BYTES, 0);
+    const end = headerBuffer.indexOf(0x0a);
+    return end < length
+      ? headerSchema().safeParse(JSON.parse(headerBuffer.toString('utf8', 0, end).trim())).data
+      : undefined;
   } catch {
     return undefined;
   } finally {

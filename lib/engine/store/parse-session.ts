@@ -1,5 +1,6 @@
 // Reads the bytes of a session's file. Damage costs only the damaged record.
 import * as z from 'zod';
+import { busy } from '../../protocol/busy-schema.js';
 import { Entry, FORMAT_VERSION, Header } from './records.js';
 
 export interface ParsedSession {
@@ -12,20 +13,20 @@ export interface ParsedSession {
 
 const Versioned = z.object({ type: z.literal('session'), version: z.number() });
 
-// Compiling a schema takes about as long as this many checks.
-const USES_BEFORE_COMPILING = 30;
 // Text is decoded a stretch at a time, since a whole file may be longer than a string can be.
 const STRETCH_BYTES = 1 << 20;
 
-const checks = new Map<unknown, { schema: z.ZodType<Entry, Entry>; uses: number }>(
-  Entry.options.map((schema) => [schema.shape.type.value, { schema, uses: 0 }]),
+const schemas = new Map<unknown, () => z.ZodType<Entry, Entry>>(
+  Entry.options.map((schema) => [schema.shape.type.value, busy(schema)]),
 );
 
-function isEntry(value: unknown): value is Entry {
-  const check = checks.get((value as Partial<Entry> | null)?.type);
-  if (check?.uses === USES_BEFORE_COMPILING) check.schema = z.compile(check.schema);
-  if (check) check.uses++;
-  return check?.schema.validate(value) ?? false;
+/** Checks it in place, since a copy of each entry would cost as much again. */
+export function isEntry(value: unknown): value is Entry {
+  return (
+    schemas
+      .get((value as Partial<Entry> | null)?.type)?.()
+      .validate(value) ?? false
+  );
 }
 
 export function parseSession(bytes: Buffer): ParsedSession {

@@ -3,7 +3,8 @@ import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { codeOf } from '../../text/errors.js';
 import { jsonIn } from '../../text/json.js';
-import { currentBranch, Entry, FORMAT_VERSION, Header } from './records.js';
+import { isEntry } from './parse-session.js';
+import { currentBranch, type Entry, FORMAT_VERSION, Header } from './records.js';
 import { sessionFile } from './session-log.js';
 
 const MAX_LINE_BYTES = 4_000_000;
@@ -57,7 +58,7 @@ export async function scanSession<Picked>(
       const record = jsonIn(line.toString());
       if (links.size === 0) header ??= Header.safeParse(record).data;
       if (header && header.version > FORMAT_VERSION) throw new Error('A newer hermes-tui wrote that session.');
-      const entry = Entry.safeParse(record).data;
+      const entry = isEntry(record) ? record : undefined;
       const message = entry && messageIn(entry);
       if (entry) links.set(entry.id, { id: entry.id, parent: entry.parent, picked: message && pick(message) });
     }

@@ -1,5 +1,4 @@
 import { closeSync, fdatasyncSync, fsyncSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { acquireLock } from '../../config/lock.js';
 import { RequestError } from '../../protocol/errors.js';
 import { codeOf, messageOf } from '../../text/errors.js';
@@ -28,7 +27,7 @@ const NOT_COPIED = new Set<Entry['type']>([
 // The latest of each holds for the whole session, even if the turn before it was taken back.
 const CHOICES: Entry['type'][] = ['permissions', 'toolsets', 'skills', 'model', 'tuning'];
 
-export const sessionFile = (folder: string, id: string) => join(folder, `${id}.jsonl`);
+export const sessionFile = (folder: string, id: string) => `${folder}/${id}.jsonl`;
 
 /** The one writer of a session's append-only file, which comes into being with the first input. */
 export class SessionLog {

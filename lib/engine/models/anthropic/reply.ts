@@ -1,5 +1,6 @@
 // Builds a reply from raw stream events. The SDK's own accumulator completes a tool call that was cut off.
 import * as z from 'zod';
+import { busy } from '../../../protocol/busy-schema.js';
 import type { ModelEvent, Reply, ReplyBlock, StopReason, Usage } from '../model.js';
 import { parseToolInput } from '../tool-input.js';
 
@@ -47,8 +48,8 @@ const StreamEvent = known(
   z.object({ type: z.literal('message_stop') }),
 );
 
-// Nearly every event is one of these, and compiled it is checked several times faster.
-const TextEvent = z.compile(
+// Nearly every event is one of these.
+const textEvent = busy(
   z.object({
     type: z.literal('content_block_delta'),
     index: z.number(),
@@ -79,7 +80,7 @@ export class ReplyBuilder {
 
   /** Throws a ZodError for a damaged event: to skip one could silently change a command. */
   add(raw: unknown): void {
-    const event = TextEvent.safeParse(raw).data ?? StreamEvent.parse(raw);
+    const event = textEvent().validate(raw) ? raw : StreamEvent.parse(raw);
     this.hasStarted = true;
     switch (event?.type) {
       case 'message_start':

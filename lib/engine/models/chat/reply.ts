@@ -1,6 +1,7 @@
 // Builds a reply from raw chunks. Servers differ in what they leave out, so little is taken for granted.
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
+import { busy } from '../../../protocol/busy-schema.js';
 import type { ModelEvent, Reply, ReplyBlock, StopReason, ToolCall, Usage } from '../model.js';
 import { parseToolInput } from '../tool-input.js';
 import { Detail, type Replay } from './thought.js';
@@ -32,6 +33,7 @@ const Chunk = z.object({
   choices: z.array(z.object({ delta: Delta.nullish(), finish_reason: Text })).nullish(),
   usage: WireUsage.nullish(),
 });
+const chunkSchema = busy(Chunk);
 
 const STOP_REASONS = new Map<string, StopReason>([
   ['stop', 'end'],
@@ -71,7 +73,7 @@ export class ReplyBuilder {
 
   /** Throws a ZodError for a damaged chunk: to skip one could silently change a command. */
   add(raw: unknown): void {
-    const { choices, usage } = Chunk.parse(raw);
+    const { choices, usage } = chunkSchema().parse(raw);
     this.hasStarted = true;
     const [choice] = choices ?? [];
     if (choice?.delta) this.extend(choice.delta);
