@@ -1,5 +1,6 @@
 import { readDecisions } from '../engine/store/decisions.js';
 import { Permissions } from '../engine/agent/permissions.js';
+import { countOf } from '../text/amounts.js';
 import { columns } from '../text/columns.js';
 import { reveal } from '../text/sanitize.js';
 import { launchFolder } from './launch-folder.js';
@@ -28,7 +29,7 @@ export async function testCommand(command: string, { yolo }: { yolo?: boolean })
 
 export function showDecisions(lines: number, { json }: { json?: boolean }): void {
   const { decisions, unreadable } = readDecisions(findHome());
-  if (unreadable > 0) warn(`${unreadable} lines are damaged or from a newer version, and are left out.`);
+  if (unreadable > 0) warn(`Left out ${countOf(unreadable, 'line')}, damaged or from a newer version.`);
   const latest = decisions.slice(-lines);
   if (json) return latest.forEach((decision) => print(JSON.stringify(decision)));
   const rows = latest.map(({ at, outcome, by, rule, asker, tool, subject, note }) => [

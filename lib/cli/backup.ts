@@ -74,7 +74,7 @@ export function prune(keep: number): void {
   const home = findHome();
   const old = idsIn(home).slice(keep);
   for (const id of old) rmSync(join(home.snapshots, id), { recursive: true });
-  print(`Deleted ${old.length}; the latest ${keep} are kept.`);
+  print(`Deleted ${countOf(old.length, 'snapshot')}; ${idsIn(home).length} kept.`);
 }
 
 function take(home: Home, label: string): string {

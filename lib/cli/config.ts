@@ -1,19 +1,19 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
-import { parse } from 'yaml';
 import { Config } from '../config/config.js';
 import { describeSettings, showValue } from '../config/describe-settings.js';
 import { saveEnvVariable } from '../config/env-file.js';
 import { findHome } from '../config/home.js';
+import { isRead } from '../config/ignored-keys.js';
 import { readConfigText } from '../config/read-text.js';
 import { saveSetting } from '../config/save-setting.js';
 import { type SettingKey, SETTINGS } from '../config/settings.js';
+import { yamlValue } from '../config/yaml.js';
 import { checkRules } from '../engine/agent/gather-rules.js';
 import { loadConfig, print, warn } from './subcommand.js';
 import { UsageError } from './usage-error.js';
 
 const VARIABLE = /^[A-Z][A-Z0-9_]*$/;
-const YAML = { version: '1.1', logLevel: 'error', uniqueKeys: false } as const;
 
 const isKnown = (key: string): key is SettingKey => Object.hasOwn(SETTINGS, key);
 /** Not loaded, so that a wrong value can be corrected. */
@@ -30,7 +30,7 @@ export async function get(key: string): Promise<void> {
     .split('.')
     .reduce<unknown>(
       (section, name) => (section as Record<string, unknown> | null)?.[name],
-      parse(readConfigText(home.config).text, YAML),
+      yamlValue(readConfigText(home.config).text),
     );
   if (!isKnown(key) && written === undefined)
     throw new UsageError(`${key} is not set; "hermes-tui config show" lists the settings.`);
@@ -49,10 +49,7 @@ export async function set(key: string, text: string | undefined): Promise<void> 
   const path = key === 'model' ? 'model.default' : key;
   await saveSetting(config, path, text === undefined ? undefined : valueOf(path, text));
   print(`${text === undefined ? 'Removed' : 'Saved'} ${key} in ${config.home.config}`);
-  const isRead = Object.keys(SETTINGS).some(
-    (known) => `${path}.`.startsWith(`${known}.`) || known.startsWith(`${path}.`),
-  );
-  if (!isRead && text !== undefined) warn(`hermes-tui does not read ${key}; Hermes Agent may.`);
+  if (!isRead(path) && text !== undefined) warn(`hermes-tui does not read ${key}; Hermes Agent may.`);
 }
 
 export async function edit(): Promise<void> {
@@ -68,7 +65,7 @@ export async function edit(): Promise<void> {
 function valueOf(key: string, text: string): unknown {
   if (isKnown(key) && SETTINGS[key].schema.safeParse(text).data === text) return text;
   try {
-    return parse(text, YAML) ?? text;
+    return yamlValue(text) ?? text;
   } catch {
     return text;
   }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { repeated } from './options.js';
 
 const load = () => import('./cron.js');
-const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
 
 export function addCronCommands(program: Command, exitWith: (code: number) => void): void {
   const cron = program.command('cron').description('schedule prompts that run without you');

@@ -10,6 +10,7 @@ import { endAllChildren } from '../engine/exec/children.js';
 import { probe } from '../engine/exec/sandbox/probe.js';
 import { Pool } from '../engine/mcp/pool.js';
 import { EXIT } from '../protocol/exit-codes.js';
+import { countOf } from '../text/amounts.js';
 import { codeOf, messageOf } from '../text/errors.js';
 import { redact } from '../text/redact.js';
 import { oneLine } from '../text/sanitize.js';
@@ -53,7 +54,7 @@ async function checkNode(): Promise<Finding> {
     return finding('ok', 'Node', `${node} on ${process.platform} ${process.arch}`);
   } catch {
     const fix = 'Install hermes-tui again; without glibc 2.28 or later, that needs a C++ compiler.';
-    return finding('warn', 'Node', `${node}, but node-pty does not load, so commands get no terminal. ${fix}`);
+    return finding('FAIL', 'Node', `${node}, but node-pty does not load, so no command can run. ${fix}`);
   }
 }
 
@@ -116,7 +117,7 @@ async function checkServers(config: Config): Promise<Finding[]> {
   if (reports.length === 0) return [finding('ok', 'MCP', 'no servers are on')];
   return reports.map(({ name, state, tools, problem }) => {
     const why = problem ?? (state === 'connecting' && `No answer in ${MCP_PATIENCE_MS / 1000} s.`);
-    if (!why) return finding('ok', 'MCP', `${name}, with ${tools} tools`);
+    if (!why) return finding('ok', 'MCP', `${name}, with ${countOf(tools, 'tool')}`);
     return finding('FAIL', 'MCP', `${name}: ${why} For its own words, run: hermes-tui mcp test ${name}`);
   });
 }

@@ -31,7 +31,11 @@ async function explain(error: unknown): Promise<string> {
     return error.message;
   if (!(error instanceof CommanderError)) return `${messageOf(error)} (details in ${await logError(error)})`;
   if (error.code === 'commander.help') return 'Give one of the commands above.';
-  if (error.code === 'commander.excessArguments')
-    return 'Unknown command; give a prompt as -q "PROMPT", or see --help.';
+  if (error.code === 'commander.excessArguments') {
+    const [, subcommand] = /too many arguments for '(.*?)'/.exec(error.message) ?? [];
+    return subcommand && subcommand !== 'chat'
+      ? `Too many words for "${subcommand}"; put quotes around any that belong together, or see --help.`
+      : 'Unknown command; give a prompt as -q "PROMPT", or see --help.';
+  }
   return `${error.message.replace(/^error: /, '')}; see hermes-tui --help.`;
 }

@@ -1,7 +1,8 @@
 // The subcommands that work on what a home stores.
 import { type Command, Option } from 'commander';
+import { count } from './options.js';
 
-export function addHomeCommands(program: Command, count: (text: string) => number): void {
+export function addHomeCommands(program: Command): void {
   const sessions = program.command('sessions').description('list, export and delete sessions');
   sessions
     .command('list')

@@ -17,7 +17,7 @@ export function chatOptions(): Command {
     .option('--provider <name>', 'use this provider for the session')
     .option('--reasoning <level>', `how hard the model thinks: ${REASONING_LEVELS.join(', ')}`, level)
     .option('--max-turns <count>', 'stop a turn after this many rounds of tool calls; 0 is unlimited', cap)
-    .option('--image <path>', 'attach this image to the first message; may be repeated', paths)
+    .option('--image <path>', 'attach this image to the first message; may be repeated', repeated)
     .option('-t, --toolsets <names>', 'offer only these toolsets, parted by commas', names)
     .option('-s, --skills <names>', 'start with these skills or bundles loaded, parted by commas', names)
     .option('-p, --profile <name>', 'use this profile')
@@ -56,6 +56,6 @@ function level(text: string): string {
   return found;
 }
 
-function paths(path: string, earlier: string[] = []): string[] {
-  return [...earlier, path];
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
 }

@@ -5,7 +5,7 @@ import type { ChatOptions } from './chat.js';
 import type { AddOptions } from './mcp.js';
 import { addCronCommands } from './cron-commands.js';
 import { addHomeCommands } from './home-commands.js';
-import { chatOptions, count, names, useProfile } from './options.js';
+import { chatOptions, count, names, repeated, useProfile } from './options.js';
 import { addUpkeepCommands } from './upkeep-commands.js';
 
 /** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
@@ -79,14 +79,14 @@ export function buildProgram(
       const watchdog = new (await import('../headless/watchdog.js')).Watchdog(process.env);
       exitWith(await (await import('./slash-worker.js')).slashWorker(command.optsWithGlobals(), watchdog));
     });
-  addHomeCommands(program, count);
+  addHomeCommands(program);
   program
     .command('kanban [words...]')
     .description('keep a board of cards, and run them; "kanban help" lists the verbs')
     .allowUnknownOption()
     .action(async (words: string[]) => exitWith(await (await import('./kanban.js')).kanban(words, program.opts())));
   addCronCommands(program, exitWith);
-  addUpkeepCommands(program, count, exitWith);
+  addUpkeepCommands(program, exitWith);
 
   const approvals = program.command('approvals').description('explain and review decisions');
   approvals
@@ -142,7 +142,6 @@ export function buildProgram(
 
 function addMcp(mcp: Command, exitWith: (code: number) => void): void {
   const load = () => import('./mcp.js');
-  const repeated = (text: string, earlier: string[] = []) => [...earlier, text];
   mcp
     .command('list')
     .description('list the configured servers, starting none')

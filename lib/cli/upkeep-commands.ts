@@ -1,13 +1,10 @@
 // The subcommands that look after an installation.
 import { Argument, type Command } from 'commander';
+import { count } from './options.js';
 
 export type Shell = 'bash' | 'zsh' | 'fish';
 
-export function addUpkeepCommands(
-  program: Command,
-  count: (text: string) => number,
-  exitWith: (code: number) => void,
-): void {
+export function addUpkeepCommands(program: Command, exitWith: (code: number) => void): void {
   program
     .command('doctor')
     .description('check the set-up and name a fix for each problem; exits 2 if one stands in the way; takes -m')

@@ -3,16 +3,14 @@ import { rememberSecret } from '../text/redact.js';
 import { parseEnvFile } from './env-file.js';
 import type { Home } from './home.js';
 import { readConfigText } from './read-text.js';
+import { isSecretField, SECRET_VARIABLE } from './secret-names.js';
 import { DEFAULT_SETTINGS, type Settings } from './settings.js';
-
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/;
-const SECRET_FIELD = /(api[_-]?key|[_-]key|token|secret|password|authorization|cookie)$/i;
 
 /** Also those of providers and servers that are not in use: a tool may read the file, and the result be exported. */
 function rememberSecretsIn(settings: object): void {
   for (const [name, value] of Object.entries(settings) as [string, unknown][]) {
     if (typeof value === 'object' && value) rememberSecretsIn(value);
-    else if (typeof value === 'string' && SECRET_FIELD.test(name) && !value.includes('${'))
+    else if (typeof value === 'string' && isSecretField(name) && !value.includes('${'))
       rememberSecret(value.replace(/^(Bearer|Basic) /i, ''));
   }
 }
@@ -60,7 +58,8 @@ export class Config {
     // `.env` takes effect even if the settings fail, so what is in force may match neither state of the files.
     this.loadedTexts &&= '';
     this.fileEnv = parseEnvFile(envText);
-    for (const [name, value] of Object.entries(this.env)) if (value && SECRET_NAME.test(name)) rememberSecret(value);
+    for (const [name, value] of Object.entries(this.env))
+      if (value && SECRET_VARIABLE.test(name)) rememberSecret(value);
     const odd = new Set<string>();
     const onOddValue = (_: string, error: unknown) => odd.add(`${messageOf(error)} The default is used.`);
     const settings = yamlText

@@ -1,13 +1,12 @@
 // Edits YAML as text. Printing a parsed document back would restyle lines that are not ours to touch.
 import { isDeepStrictEqual } from 'node:util';
-import { isMap, isNode, isScalar, type Pair, parseDocument, stringify, type YAMLMap } from 'yaml';
+import { isMap, isNode, isScalar, type Pair, stringify, type YAMLMap } from 'yaml';
 import { isMapping } from './parse-settings.js';
-
-const OPTIONS = { version: '1.1', logLevel: 'silent', uniqueKeys: false } as const;
+import { readYaml, YAML_OPTIONS } from './yaml.js';
 
 /** Sets one key, or removes it for `undefined`. Returns undefined if that cannot be done without changing more. */
 export function editYaml(text: string, path: string[], value: unknown): string | undefined {
-  const document = parseDocument(text, OPTIONS);
+  const document = readYaml(text);
   const newline = text.includes('\r\n') ? '\r\n' : '\n';
   const splice = isMap(document.contents)
     ? editMap(text, document.contents, path, value)
@@ -15,7 +14,7 @@ export function editYaml(text: string, path: string[], value: unknown): string |
   const edited = text.slice(0, splice.start) + splice.text.replaceAll('\n', newline) + text.slice(splice.end);
 
   // Anchors and unusual layouts can make a local edit mean something else, so the result is checked whole.
-  const result = parseDocument(edited, OPTIONS);
+  const result = readYaml(edited);
   const wanted = withValue(document.toJS(), path, value);
   return result.errors.length === 0 && isDeepStrictEqual(pruned(result.toJS()), pruned(wanted)) ? edited : undefined;
 }
@@ -81,13 +80,13 @@ function pairEnd(text: string, pair: Pair | undefined): number {
 const nest = (path: string[], value: unknown): unknown => path.reduceRight((inner, name) => ({ [name]: inner }), value);
 
 function block(indent: string, path: string[], value: unknown): string {
-  return stringify(nest(path, value), { ...OPTIONS, lineWidth: 0 }).replace(/^(?=.)/gm, indent);
+  return stringify(nest(path, value), { ...YAML_OPTIONS, lineWidth: 0 }).replace(/^(?=.)/gm, indent);
 }
 
 /** Printed inside a list, so that it is quoted as it would have to be anywhere on one line. */
 function inline(value: unknown): string {
   const style = { collectionStyle: 'flow', flowCollectionPadding: false, lineWidth: 0 } as const;
-  const printed = stringify([value], { ...OPTIONS, ...style }).trim();
+  const printed = stringify([value], { ...YAML_OPTIONS, ...style }).trim();
   return printed.includes('\n') ? JSON.stringify(value) : printed.slice(1, -1);
 }
 

@@ -1,5 +1,5 @@
-import { parse } from 'yaml';
 import { type Setting, SETTINGS } from './settings.js';
+import { yamlValue } from './yaml.js';
 
 const READ = Object.entries<Setting>(SETTINGS).flatMap(([key, { aliases = [] }]) => [key, ...aliases]);
 
@@ -10,7 +10,7 @@ export function isRead(key: string): boolean {
 
 /** The keys of a valid `config.yaml` that mean nothing here. A section of which nothing is read counts as one. */
 export function ignoredKeys(yamlText: string): string[] {
-  return ignoredIn(parse(yamlText, { version: '1.1', logLevel: 'silent', uniqueKeys: false }), '');
+  return ignoredIn(yamlValue(yamlText), '');
 }
 
 function ignoredIn(section: unknown, prefix: string): string[] {

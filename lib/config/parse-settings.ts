@@ -1,9 +1,10 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import { type Document, isMap, isNode, isScalar, LineCounter, visit } from 'yaml';
 import { messageOf } from '../text/errors.js';
 import { ConfigError } from './config-error.js';
 import { isHarmless } from './harmless-settings.js';
 import { isRead } from './ignored-keys.js';
 import { DEFAULT_SETTINGS, type Setting, SETTINGS, type Settings } from './settings.js';
+import { readYaml } from './yaml.js';
 
 const PLACEHOLDER = /\$\{(?:env:)?([A-Za-z_]\w*)\}/g;
 // The one section that may be a plain value instead.
@@ -59,14 +60,7 @@ export function parseSettings(
 
 function parseYaml(path: string, text: string) {
   const lineCounter = new LineCounter();
-  // Hermes reads YAML 1.1, where a bare `off` or `no` is false.
-  const document = parseDocument(text, {
-    version: '1.1',
-    lineCounter,
-    prettyErrors: false,
-    logLevel: 'silent',
-    uniqueKeys: false,
-  });
+  const document = readYaml(text, lineCounter);
   const lineAt = (offset: number | undefined) => (offset === undefined ? undefined : lineCounter.linePos(offset).line);
   const invalid = (problem: string, offset?: number) =>
     new ConfigError(path, lineAt(offset), `not valid YAML (${problem}); correct it and try again.`);

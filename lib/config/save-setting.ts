@@ -1,5 +1,4 @@
 import { mkdirSync } from 'node:fs';
-import { parse } from 'yaml';
 import { encodeText } from '../text/decode.js';
 import { writeAtomically } from './atomic-write.js';
 import type { Config } from './config.js';
@@ -8,6 +7,7 @@ import { editYaml } from './edit-yaml.js';
 import { withLock } from './lock.js';
 import { parseSettings } from './parse-settings.js';
 import { readConfigText } from './read-text.js';
+import { yamlValue } from './yaml.js';
 
 /**
  * Changes one key of `config.yaml` and no other byte; `undefined` removes it. Give the key as a list if a name has a
@@ -37,7 +37,7 @@ export async function saveSetting(config: Config, key: string | string[], value:
 /** A wrong value may be the very one being corrected, so only broken syntax stops the edit here. */
 function assertWellFormed(path: string, text: string, env: NodeJS.ProcessEnv): void {
   try {
-    parse(text, { version: '1.1', logLevel: 'error', uniqueKeys: false });
+    yamlValue(text);
   } catch {
     parseSettings(path, text, env);
   }
@@ -46,7 +46,7 @@ function assertWellFormed(path: string, text: string, env: NodeJS.ProcessEnv): v
 /** `model: NAME` is short for `model.default`, and must not lose that name when another key joins it. */
 function throughModelShorthand(text: string, names: string[], value: unknown): [string[], unknown] {
   const [section, name] = names;
-  const written = (parse(text, { version: '1.1', logLevel: 'silent' }) as { model?: unknown } | null)?.model;
+  const written = (yamlValue(text) as { model?: unknown } | null)?.model;
   if (section !== 'model' || !name || typeof written !== 'string') return [names, value];
   if (name === 'default') return [[section], value];
   return value === undefined ? [names, value] : [[section], { default: written, [name]: value }];

@@ -1,14 +1,14 @@
 // For copies of a home that leave the machine.
-import { isScalar, parseDocument, visit } from 'yaml';
+import { isScalar, visit } from 'yaml';
 import { decodeText, encodeText } from '../text/decode.js';
 import { redactTokens, rememberSecret } from '../text/redact.js';
 import { parseEnvFile } from './env-file.js';
 import type { Home } from './home.js';
 import { readConfigText, withoutLoneReturns } from './read-text.js';
+import { isSecretField, SECRET_VARIABLE } from './secret-names.js';
+import { readYaml } from './yaml.js';
 
-const SECRET_NAME = /(key|token|secret|password|authorization|cookie)s?$/i;
-const NOT_SECRET = /^(max|threshold)_tokens$|^keys$/;
-const SECRET_VARIABLE = /KEY|TOKEN|SECRET|PASSW/;
+const ADDRESS_WITH_PASSWORD = /^\w[\w+.-]*:\/\/[^\s/:@]*:[^\s/@]+@/;
 
 export function learnSecrets(home: Home): void {
   const variables = { ...process.env, ...parseEnvFile(readConfigText(home.env).text) };
@@ -26,17 +26,18 @@ export function withoutSecrets(bytes: Buffer, isConfig: boolean): Buffer {
   return text === file.text ? bytes : encodeText({ ...file, text });
 }
 
-/** Values written out under a name such as api_key. A ${NAME} only points at a secret. */
+/** Values written out under a name such as api_key, and addresses with a password. A ${NAME} only points at a secret. */
 function secretsIn(yamlText: string) {
   const found: { value: string; start: number; end: number }[] = [];
-  visit(parseDocument(withoutLoneReturns(yamlText), { version: '1.1', logLevel: 'silent' }), {
+  visit(readYaml(withoutLoneReturns(yamlText)), {
     Pair(_, { key, value }) {
-      const name = isScalar(key) ? String(key.value) : '';
-      if (!SECRET_NAME.test(name) || NOT_SECRET.test(name) || !isScalar(value) || !value.range) return;
+      if (!isScalar(key) || !isScalar(value) || !value.range || !value.source || value.source.includes('${')) return;
+      const name = String(key.value);
+      // A password may be all digits, but a count of tokens is none.
+      const isText = typeof value.value === 'string' || (typeof value.value === 'number' && !/tokens$/.test(name));
+      if (!(isText && isSecretField(name)) && !ADDRESS_WITH_PASSWORD.test(value.source)) return;
       const [start, end] = value.range;
-      const written = yamlText.slice(start, end).trimEnd();
-      if (typeof value.value === 'string' && value.value && !value.value.includes('${'))
-        found.push({ value: value.value, start, end: start + written.length });
+      found.push({ value: value.source, start, end: start + yamlText.slice(start, end).trimEnd().length });
     },
   });
   return found;

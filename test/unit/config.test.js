@@ -4,6 +4,8 @@ import t from 'tap';
 import { Config } from '#lib/config/config.js';
 import { parseEnvFile } from '#lib/config/env-file.js';
 import { findHome, homeAt } from '#lib/config/home.js';
+import { saveSetting } from '#lib/config/save-setting.js';
+import { withoutSecrets } from '#lib/config/strip-secrets.js';
 import { scratch } from '../support/scratch.js';
 
 async function load(t, files, env = {}) {
@@ -71,4 +73,22 @@ t.test('undoing a broken edit of both files restores what .env said', async (t) 
     await config.refresh();
   }
   t.same(config.fileEnv, { A: '1' });
+});
+
+t.test('a key stays the name that was written, even one that YAML would take for a switch or a number', async (t) => {
+  const run = '{type: exec, command: ls}';
+  const yaml = `base: &base ${run}\nquick_commands:\n  n: ${run}\n  off: ${run}\n  3.10: {<<: *base}\n`;
+  const config = await load(t, { 'config.yaml': yaml });
+  t.same(Object.keys(config.settings.quick_commands), ['n', 'off', '3.10']);
+  t.match(config.settings.quick_commands['3.10'], { command: 'ls' });
+  await saveSetting(config, 'quick_commands.n', undefined);
+  t.same(Object.keys(config.settings.quick_commands), ['off', '3.10']);
+});
+
+t.test('an exported config.yaml loses each secret, and nothing else', async (t) => {
+  const secrets = ['GITHUB_PAT: abc', 'DB_PASS: 123456', 'X-Auth: abc', 'DATABASE_URL: postgres://me:pw@db/app'];
+  const others = ['max_tokens: 8000', 'auth: oauth', 'PATH: /bin', 'url: https://example.com:8443/a@b', 'token: ${T}'];
+  const stripped = (line) => withoutSecrets(Buffer.from(line), true).toString();
+  for (const line of secrets) t.equal(stripped(line), `${line.split(':')[0]}: ""`);
+  for (const line of others) t.equal(stripped(line), line);
 });

@@ -1,4 +1,4 @@
-import { parse } from 'yaml';
+import { yamlValue } from '../../../config/yaml.js';
 import { sanitize } from '../../../text/sanitize.js';
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(?:([^]*?)\n)??(?:---|\.\.\.)[ \t]*(?:\n|$)/;
@@ -27,7 +27,7 @@ function readField([whole, key = '', value = '']: RegExpMatchArray): [string, un
 
 function parseFields(yaml: string): Fields | undefined {
   try {
-    return fieldsOf(parse(yaml, { version: '1.1', logLevel: 'error', uniqueKeys: false }));
+    return fieldsOf(yamlValue(yaml));
   } catch {
     return undefined;
   }
