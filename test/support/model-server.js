@@ -52,7 +52,8 @@ export async function startModel(t, replies = [], { key, keyless = false, models
   }
 
   async function serve(incoming, response) {
-    if (incoming.url === '/v1/models') return void response.end(JSON.stringify({ data: models.map((id) => ({ id })) }));
+    if (incoming.url.split('?')[0] === '/v1/models')
+      return void response.end(JSON.stringify({ data: models.map((id) => ({ id })) }));
     const request = Object.defineProperty(await json(incoming), 'headers', { value: incoming.headers });
     requests.push(request);
     const writer = new (incoming.url === CHAT_PATH ? ChatWriter : ReplyWriter)(request, response);
