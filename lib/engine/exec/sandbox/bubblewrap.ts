@@ -1,10 +1,11 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { isWithin } from '../../policy/places.js';
 import type { Launch } from '../launch.js';
 import type { Confinement, SandboxRequest } from './confinement.js';
 import { reserveNames, sweep } from './new-entries.js';
 import { bareBubblewrap } from './probe.js';
-import { hiddenPaths, isWithin, realPaths, type Survey, surveyWorkspace } from './survey.js';
+import { hiddenPaths, realPaths, type Survey, surveyWorkspace } from './survey.js';
 
 const TMP = '/tmp';
 
@@ -14,19 +15,19 @@ export async function inBubblewrap(launch: Launch, request: SandboxRequest, sign
   const found = await surveyWorkspace(request, signal);
   const shownInTmp = neededFromTmp(launch, request);
   const isReplaced = (path: string) =>
-    isWithin(path, TMP) && ![request.workspace, ...shownInTmp].some((shown) => isWithin(path, shown));
+    isWithin(TMP, path) && ![request.workspace, ...shownInTmp].some((shown) => isWithin(shown, path));
   const emptyFile = join(request.sessionFolder, 'empty');
   writeFileSync(emptyFile, '');
   const reserved = reserveNames(request);
 
   const { workspace, sessionFolder, tempFolder, scriptFolder } = request;
   const hidden = toHide(found, request).filter((path) => !isReplaced(path));
-  const hiddenAbove = hidden.filter((path) => path !== workspace && isWithin(workspace, path));
+  const hiddenAbove = hidden.filter((path) => path !== workspace && isWithin(path, workspace));
   const hiddenBeside = outermost(hidden.filter((path) => !hiddenAbove.includes(path))).filter(
-    (path) => isWithin(path, workspace) || !hiddenAbove.some((above) => isWithin(path, above)),
+    (path) => isWithin(workspace, path) || !hiddenAbove.some((above) => isWithin(above, path)),
   );
   const protectedPaths = realPaths([...found.entries.map(({ path }) => path), ...reserved.paths]);
-  const readOnly = protectedPaths.filter((path) => isWithin(path, workspace));
+  const readOnly = protectedPaths.filter((path) => isWithin(workspace, path));
   // A link's target and a hidden path are known by where they are, so that must not change.
   const linkTargets = realPaths(found.entries.flatMap(({ path, linkTarget }) => (linkTarget ? path : [])));
   const pinned = foldersAbove([...realPaths([...hiddenPaths(request), sessionFolder]), ...linkTargets], workspace);
@@ -79,13 +80,13 @@ function gitFolderOfWorktree(workspace: string): string[] {
 function foldersAbove(paths: string[], workspace: string): string[] {
   const folders = new Set<string>();
   for (const path of paths) {
-    for (let up = dirname(path); up !== workspace && isWithin(up, workspace); up = dirname(up)) folders.add(up);
+    for (let up = dirname(path); up !== workspace && isWithin(workspace, up); up = dirname(up)) folders.add(up);
   }
   return [...folders].toSorted();
 }
 
 function outermost(paths: string[]): string[] {
-  return paths.filter((path) => !paths.some((other) => other !== path && isWithin(path, other)));
+  return paths.filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));
 }
 
 function isFolder(path: string): boolean {

@@ -1,8 +1,9 @@
 import { dirname } from 'node:path';
+import { isWithin } from '../../policy/places.js';
 import type { Launch } from '../launch.js';
 import type { Confinement, SandboxRequest } from './confinement.js';
 import { SEATBELT } from './probe.js';
-import { hiddenPaths, isWithin, PROTECTED_NAMES, realPaths, startupPaths, surveyWorkspace } from './survey.js';
+import { hiddenPaths, PROTECTED_NAMES, realPaths, startupPaths, surveyWorkspace } from './survey.js';
 
 /** Looking up users and the temporary folder, and logging. The keychain, the launcher and DNS are not among them. */
 const SERVICES = [
@@ -32,7 +33,7 @@ export async function inSeatbelt(launch: Launch, request: SandboxRequest, signal
 function seatbeltProfile(request: SandboxRequest, hidden: string[], readOnly: string[]): string {
   const { workspace, sessionFolder, tempFolder, scriptFolder } = request;
   const below = (paths: string[]) => paths.map((path) => `(subpath ${quote(path)})`).join(' ');
-  const above = hidden.filter((path) => path !== workspace && isWithin(workspace, path));
+  const above = hidden.filter((path) => path !== workspace && isWithin(path, workspace));
   const beside = hidden.filter((path) => !above.includes(path));
   const names = PROTECTED_NAMES.map(inAnyCase).join('|');
   const pinned = [...beside, ...readOnly].flatMap((path) => parentsWithin(path, workspace));
@@ -56,7 +57,7 @@ function seatbeltProfile(request: SandboxRequest, hidden: string[], readOnly: st
 
 function parentsWithin(path: string, workspace: string): string[] {
   const parent = dirname(path);
-  return parent !== workspace && isWithin(parent, workspace) ? [parent, ...parentsWithin(parent, workspace)] : [];
+  return parent !== workspace && isWithin(workspace, parent) ? [parent, ...parentsWithin(parent, workspace)] : [];
 }
 
 const quote = (text: string) => `"${text.replace(/["\\]/g, '\\$&')}"`;

@@ -65,10 +65,6 @@ export async function surveyWorkspace(places: Places, signal?: AbortSignal): Pro
   return survey;
 }
 
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
-}
-
 /** Where those that exist really are. */
 export function realPaths(paths: string[]): string[] {
   const real = paths.flatMap((path) => {

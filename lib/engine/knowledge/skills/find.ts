@@ -1,5 +1,6 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
+import { isWithin as isInside } from '../../policy/places.js';
 
 const MAX_DEPTH = 8;
 const MAX_FOLDERS = 5000;
@@ -8,9 +9,7 @@ const SKIPPED = new Set(
 );
 const SUPPORT_FOLDERS = new Set(['references', 'templates', 'scripts', 'assets']);
 
-export function isInside(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
+export { isInside };
 
 /** The SKILL.md files below a folder, shallowest first. Links are followed, each folder once, and not out of `fence`. */
 export async function findSkillFiles(
