@@ -119,17 +119,35 @@ t.test('several turns are merged around edits between them; a conflict leaves th
   t.match(readFileSync(join(project, 'b'), 'utf8'), /^mine[^]*second/);
 });
 
-t.test('the caps on count, size and age hold, and what is kept still works', async (t) => {
+t.test('old checkpoints and stores go, but not on the first day after a leap of the clock', async (t) => {
+  const { store, turn, folder } = setUp(t, 'true');
+  const start = Date.now();
+  let now = start;
+  t.capture(Date, 'now', () => now);
+  const other = join(folder, 'other');
+  mkdirSync(other, { recursive: true });
+  const keptAfter = async (days) => {
+    now = start + days * 24 * 60 * 60 * 1000;
+    await turn(`touch ${days}`);
+    // The file system keeps the real time.
+    for (const name of readdirSync(folder))
+      if (name !== 'other') utimesSync(join(folder, name), now / 1000, now / 1000);
+    await store.prune(signal);
+    return [store.list().map(({ label }) => label), existsSync(other)];
+  };
+  t.same(await keptAfter(0), [['1'], true]);
+  t.same(await keptAfter(400), [['2', '1'], true]);
+  t.same(await keptAfter(400.5), [['3', '2', '1'], true]);
+  t.same(await keptAfter(401.2), [['4', '3', '2'], false]);
+});
+
+t.test('the caps on count and size hold, and what is kept still works', async (t) => {
   const settings = { 'checkpoints.max_snapshots': 3, 'checkpoints.max_total_size_mb': 1 };
-  const { project, store, turn, undo, folder } = setUp(t, 'true', { settings });
+  const { project, store, turn, undo } = setUp(t, 'true', { settings });
   const labels = () => store.list().map(({ label }) => label);
   for (const change of ['touch a', 'touch b', 'touch c', 'touch d', 'true']) await turn(change);
-  const abandoned = join(folder, 'abandoned');
-  mkdirSync(abandoned);
-  utimesSync(abandoned, 0, 0);
   await store.prune(signal);
   t.same(labels(), ['5', '4', '3', '2']);
-  t.notOk(existsSync(abandoned));
 
   for (let count = 0; count < 3; count++) await turn(() => writeFileSync(join(project, 'a'), randomBytes(400_000)));
   await store.prune(signal);

@@ -1,7 +1,7 @@
 // The checkpoints of one workspace, shared by every engine that works in it. docs/undo.md describes the format.
-import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { mkdirSync, realpathSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import * as z from 'zod';
 import type { Home } from '../../../config/home.js';
 import { withLock } from '../../../config/lock.js';
@@ -130,7 +130,8 @@ export class CheckpointStore {
 
   /** Applies the caps on count, age and size. The newest checkpoint outlasts the cap on size. */
   async prune(signal: AbortSignal): Promise<void> {
-    const oldest = Date.now() - this.settings['checkpoints.retention_days'] * DAY_MS;
+    const stores = await this.stores();
+    const oldest = this.lastSureUse(stores) - this.settings['checkpoints.retention_days'] * DAY_MS;
     await this.use(signal, async (shadow) => {
       const all = this.list();
       const fresh = all.filter(({ at }) => at >= oldest);
@@ -153,18 +154,38 @@ export class CheckpointStore {
         await keep();
       }
     });
-    await this.removeAbandoned(oldest);
+    await removeAbandoned(stores, oldest);
   }
 
-  /** Nothing else would ever clear the store of a workspace that is no longer used. */
-  private async removeAbandoned(oldest: number): Promise<void> {
-    for (const entry of await readdir(dirname(this.folder), { withFileTypes: true })) {
-      const folder = join(dirname(this.folder), entry.name);
-      const isAbandoned = async () => existsSync(folder) && (await stat(folder)).mtimeMs < oldest;
-      if (!entry.isDirectory() || !(await isAbandoned())) continue;
-      await withLock(`${folder}.lock`, async () => {
-        if (await isAbandoned()) await rm(folder, { recursive: true });
-      });
-    }
+  /** Those of all workspaces. */
+  private async stores(): Promise<StoreUse[]> {
+    const entries = await readdir(this.home.checkpoints, { withFileTypes: true }).catch(() => []);
+    const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(this.home.checkpoints, name));
+    return Promise.all(folders.map(async (folder) => ({ folder, at: await lastUseOf(folder) })));
+  }
+
+  /** Ages count up to this time. A clock that has leapt ahead gets a day to be put right before it is believed. */
+  private lastSureUse(stores: StoreUse[]): number {
+    const yesterday = Date.now() - DAY_MS;
+    return [...this.list(), ...stores].reduce((last, { at }) => (at <= yesterday ? Math.max(last, at) : last), 0);
+  }
+}
+
+interface StoreUse {
+  folder: string;
+  at: number;
+}
+
+/** A store that has gone is never old. */
+async function lastUseOf(folder: string): Promise<number> {
+  return (await stat(folder).catch(() => undefined))?.mtimeMs ?? Infinity;
+}
+
+/** Nothing else would ever clear the store of a workspace that is no longer used. */
+async function removeAbandoned(stores: StoreUse[], oldest: number): Promise<void> {
+  for (const { folder } of stores.filter(({ at }) => at < oldest)) {
+    await withLock(`${folder}.lock`, async () => {
+      if ((await lastUseOf(folder)) < oldest) await rm(folder, { recursive: true });
+    });
   }
 }
