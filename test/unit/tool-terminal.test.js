@@ -37,6 +37,7 @@ t.test('no start-up file, exported function or inherited option takes part', asy
   const hook = join(folder, 'hook');
   const env = { BASH_ENV: hook, ENV: hook, 'BASH_FUNC_echo%%': '() { printf fn; }', SHELLOPTS: 'xtrace', MINE: 'a b' };
   t.equal((await toolsIn(folder, { env }).sh('echo "$MINE"')).text, 'a b');
+  t.equal((await toolsIn(folder, { env: { OPTIND: '' } }).sh('echo ran')).text, 'ran', 'dash would refuse to start');
   const overSsh = { SSH_CLIENT: '192.0.2.1 1 22', SHLVL: '0' };
   t.equal((await toolsIn(folder, { env: overSsh }).sh('echo plain')).text, 'plain');
 });

@@ -7,7 +7,7 @@ const LONGEST_PATH = 8192;
 
 /** These would run code before the command, change what its text means, or refer to the user's own terminal. */
 const DROPPED =
-  /^(BASH_ENV|ENV|BASH_FUNC_.*|SHELLOPTS|BASHOPTS|CDPATH|GLOBIGNORE|PS4|COLUMNS|LINES|GPG_TTY|GIT_SEQUENCE_EDITOR)$/;
+  /^(BASH_ENV|ENV|BASH_FUNC_.*|SHELLOPTS|BASHOPTS|CDPATH|GLOBIGNORE|OPTIND|PS4|COLUMNS|LINES|GPG_TTY|GIT_SEQUENCE_EDITOR)$/;
 
 // Callers run an editor as `$EDITOR FILE`, with or without a shell, so it has to be a plain program name.
 const NO_EDITOR = 'false';
