@@ -17,19 +17,18 @@ const LARGEST_TEXT_BYTES = 256_000;
 
 const refuse = (message: string) => new RequestError('invalid_params', message, 'attachments');
 
-/** Naming a file is the user's leave to read it, so only a client that may approve can name one that would ask. */
-export async function checkMayAttach(
-  given: Attachment[],
-  { log, permissions }: SessionScope,
-  mayApprove: boolean,
-): Promise<void> {
+/** Naming a file is the user's leave to read it, so only a deny rule stands in the way. */
+export async function checkMayAttach(given: Attachment[], { log, permissions }: SessionScope): Promise<void> {
   for (const attachment of given) {
     if (!('path' in attachment)) continue;
     const path = resolve(log.header.cwd, expandTilde(attachment.path));
     const { decision, rule } = await permissions.judge('read_file', { kind: 'read', path }, 'manual');
-    if (decision === 'allow' || (decision === 'ask' && mayApprove)) continue;
-    const why = decision === 'deny' ? `the rule ${rule} forbids reading it` : 'that takes session:approve';
-    throw new RequestError('permission_denied', `Cannot attach ${path}: ${why}.`, 'attachments');
+    if (decision !== 'deny') continue;
+    throw new RequestError(
+      'permission_denied',
+      `Cannot attach ${path}: the rule ${rule} forbids reading it.`,
+      'attachments',
+    );
   }
 }
 

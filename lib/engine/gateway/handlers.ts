@@ -83,7 +83,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     reply({});
   },
   'prompt.submit': async ({ session_id, input_id, text, display, typed, attachments: given }, peer, reply) => {
-    const attachments = given?.length ? await loadAttachments(given, peer.session(session_id), peer) : undefined;
+    const attachments = given?.length ? await loadAttachments(given, peer.session(session_id)) : undefined;
     const { session, viewer, unattended } = peer.attachment(session_id);
     viewer.drives = true;
     reply(
@@ -112,7 +112,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     reply(await findFiles(log.header.cwd, services.config.shellEnv, query, limit));
   },
   'attachment.check': async ({ session_id, attachment }, peer, reply) => {
-    await loadAttachments([attachment], peer.session(session_id), peer);
+    await loadAttachments([attachment], peer.session(session_id));
     reply({});
   },
   'session.mutate': ({ session_id, payload, expected_revision }, peer, reply) => {
@@ -179,9 +179,9 @@ function join(
   session.wake();
 }
 
-async function loadAttachments(given: Attachment[], session: Session, { capabilities }: Peer) {
+async function loadAttachments(given: Attachment[], session: Session) {
   const { checkMayAttach, loadAttachments: load } = await import('../agent/attachments.js');
-  await checkMayAttach(given, session, capabilities.has('session:approve'));
+  await checkMayAttach(given, session);
   return load(given, session.log);
 }
 
