@@ -58,6 +58,7 @@ t.test('/undo shows the change, takes back the turn, keeps later edits, and can 
     resumed.snapshot.messages.filter(({ role }) => role === 'user').map(({ text }) => text),
     ['turn 1'],
   );
+  t.same(resumed.snapshot.unsent, [], 'an undone message returns to the composer once');
   t.match(await resumed.command('/rollback'), /1 .*before "\/undo 1"\n.*2 .*"turn 2"\n.*3 .*"turn 1"/);
   await resumed.command('/rollback 1 --yes');
   t.match([world.read('a'), world.read('sub/new')], [/ONE[^]*by hand/, 'made\n']);
@@ -181,4 +182,12 @@ t.test("/diff and checkpoints run nothing that git's settings name, and leave .g
   t.equal(await session.command('/diff'), 'No changes.');
   t.notOk(existsSync(join(world.root, 'ran')));
   t.same(readFileSync(join(world.project, '.git', 'index')), index);
+});
+
+t.test('a checkpoint is labelled with what the user saw of the message', async (t) => {
+  const { world, session } = await play(t, []);
+  world.model.add(write('a', 'a'), 'Done.');
+  await session.request('prompt.submit', { text: 'A long brief', display: '/skill tidy', input_id: 'one' });
+  await session.next('message.complete');
+  t.match(await session.command('/rollback'), '/skill tidy');
 });

@@ -37,7 +37,8 @@ export class TurnCheckpoints {
     if (!this.open) {
       const { log } = this.session;
       const { id } = log.append({ type: 'checkpoint' });
-      const text = label ?? lastEntry(log.branch, 'user')?.text ?? '';
+      const request = lastEntry(log.branch, 'user');
+      const text = label ?? request?.display ?? request?.text ?? '';
       this.open = { id, isTaken: this.begin(id, clipEnd(oneLine(text), MAX_LABEL), signal), written: new Set() };
     }
     for (const path of written) this.open.written.add(path);

@@ -22,7 +22,7 @@ export class Inbox {
   /** How many turns have started. */
   generation = 0;
   queued: Input[] = [];
-  /** Handed back to the user, with nothing submitted since. */
+  /** Handed back to the user unanswered, with nothing submitted since. */
   unsent: Input[] = [];
   private readonly byAdmissionId = new Map<string, Admission>();
   private readonly byInputId = new Map<string, Admission>();
@@ -108,8 +108,10 @@ export class Inbox {
       case 'returned':
         for (const id of entry.admission_ids) {
           const admission = this.byAdmissionId.get(id);
-          if (admission && isUsers(admission.input)) this.unsent.push(admission.input);
-          if (admission?.receipt.status === 'queued') this.advance(id, { status: 'terminal', outcome: 'cancelled' });
+          // One whose turn is over was undone, and goes back to the composer only at that moment.
+          if (!admission || admission.receipt.status === 'terminal') continue;
+          if (isUsers(admission.input)) this.unsent.push(admission.input);
+          if (admission.receipt.status === 'queued') this.advance(id, { status: 'terminal', outcome: 'cancelled' });
         }
         break;
       default:
