@@ -26,7 +26,8 @@ const BLOCKED_BY_HOOK = "Not run: one of the user's hooks blocked this call. Do 
 
 /** What the model is told about a call that never ran. */
 export const NOT_RUN: Record<Exclude<Ruling['outcome'], 'granted'>, string> = {
-  blocked: "Not run: the user's policy forbids this call. Do not retry it or work around it.",
+  blocked:
+    "Not run: the user's policy forbids this call. Unless the reason says how to go on, do not retry it or work around it.",
   denied: 'Not run: the user denied this call. Do not retry it or work around it.',
   expired: 'Not run: the approval request expired unanswered. The user did not refuse, and may be away.',
   unattended: 'Not run: it needs approval, and there is nobody to ask in this run. Say what you would have done.',
