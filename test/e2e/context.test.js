@@ -5,6 +5,7 @@ import { openSession } from '../support/engine.js';
 import { startGateway } from '../support/gateway.js';
 import { call, think } from '../support/model-server.js';
 import { run } from '../support/program.js';
+import { writeFiles } from '../support/scratch.js';
 import { makeWorld } from '../support/world.js';
 
 const read = (path) => call('read_file', { path });
@@ -129,4 +130,20 @@ t.test('an unknown price is unknown, and a cap says that it cannot hold', async 
   t.equal(session.payloads('session.info').at(-1).info.cost_usd, null);
   t.match(await session.command('/usage'), /Cost +unknown/);
   t.match(await session.command('/topup'), /unknown[^]*cannot be enforced/);
+});
+
+t.test('the user hears once of each project file that cannot be used', async (t) => {
+  const huge = 'x'.repeat(4 * 1024 * 1024 + 1);
+  const files = { 'AGENTS.md': huge, 'sub/AGENTS.md': huge, 'sub/a': 'a', '.hermes/config.yaml': 'approvals: [' };
+  const world = await makeWorld(t, { files, replies: ['One.', read('sub/a'), 'Two.'] });
+  const session = await openSession(t, world);
+  await session.turn('one');
+  writeFiles(world.project, { '.hermes/config.yaml': '' });
+  await session.turn('two');
+  t.match(session.notices(), {
+    length: 3,
+    0: /config\.yaml/,
+    1: /project\/AGENTS\.md could not be read \(it is over 4 MiB\)/,
+    2: /sub\/AGENTS\.md could not be read/,
+  });
 });

@@ -2,6 +2,7 @@ import { type ContextFile, readSubfolderFiles } from '../knowledge/context-files
 import type { Action } from '../policy/action.js';
 import { activeEntries } from './conversation.js';
 import type { SessionScope } from './scope.js';
+import { warnOfUnread } from './unread-context.js';
 
 /** The context files of the subfolders that a call touched. `cwd` is where a command left off. */
 export async function findSubfolderRules(session: SessionScope, action: Action, cwd?: string): Promise<ContextFile[]> {
@@ -15,12 +16,13 @@ export async function findSubfolderRules(session: SessionScope, action: Action, 
 }
 
 /** Adds the files that the model does not have yet. Store the result at once, or a parallel call repeats them. */
-export function withRules({ log }: SessionScope, text: string, files: ContextFile[]) {
+export function withRules(session: SessionScope, text: string, files: ContextFile[]) {
   if (files.length === 0) return { text };
-  const given = activeEntries(log.branch).flatMap(
+  const given = activeEntries(session.log.branch).flatMap(
     (entry) => (entry.type === 'tool_result' && entry.context_files) || [],
   );
   const fresh = files.filter(({ path }) => !given.includes(path));
+  warnOfUnread(session, fresh);
   const blocks = fresh.map((file) => `[The project's conventions for this folder, from ${file.path}:]\n${file.text}`);
   return {
     text: [text, ...blocks].join('\n\n'),

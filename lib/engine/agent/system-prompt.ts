@@ -1,6 +1,7 @@
 import type { Settings } from '../../config/settings.js';
 import { capFor, readContextFiles, readSoul } from '../knowledge/context-files.js';
 import type { SessionScope } from './scope.js';
+import { warnOfUnread } from './unread-context.js';
 
 const IDENTITY = "You are Hermes, an agent that works on the user's computer from a terminal, mostly on software.";
 const GUIDE = `Working
@@ -95,10 +96,13 @@ function ownSections(session: SessionScope): PromptSection[] {
   const readIdentity = async () => (ignoresRules ? undefined : await readSoul(config.home.root, cap))?.text ?? IDENTITY;
   const platform = process.platform === 'darwin' ? 'macOS' : 'Linux';
   const surroundings = `Workspace: ${cwd}\nSystem: ${platform}\nDate: ${new Date(created_at).toDateString()}`;
-  const readInstructions = async () =>
-    (await readContextFiles(cwd, cap))
+  const readInstructions = async () => {
+    const files = await readContextFiles(cwd, cap);
+    warnOfUnread(session, files);
+    return files
       .map(({ path, text }) => `The project's instructions, from ${path}:\n<instructions>\n${text}\n</instructions>`)
       .join('\n\n');
+  };
   return [
     { name: 'Identity', read: readIdentity },
     { name: 'Guide', read: () => `${GUIDE}\n\n${surroundings}` },

@@ -7,6 +7,7 @@ import type { SessionScope } from './scope.js';
 /** Asks at most once in a run about the same contents, and never holds up a turn. */
 export class TrustOffer implements Extension {
   private offered = '';
+  private reportedProblem: string | undefined;
 
   constructor(
     private readonly session: SessionScope,
@@ -14,7 +15,11 @@ export class TrustOffer implements Extension {
   ) {}
 
   wake(): void {
-    this.offer().catch((error: unknown) => this.session.notify('warning', messageOf(error)));
+    this.offer().catch((error: unknown) => {
+      const problem = messageOf(error);
+      if (problem !== this.reportedProblem) this.session.notify('warning', problem);
+      this.reportedProblem = problem;
+    });
   }
 
   async beforeTurn(): Promise<void> {
@@ -24,6 +29,7 @@ export class TrustOffer implements Extension {
   private async offer(): Promise<void> {
     const { project } = this.session.permissions;
     await project.refresh();
+    this.reportedProblem = undefined;
     const offered = project.offers.join('\n');
     if (!offered || offered === this.offered || project.trust !== 'unasked') return;
     this.offered = offered;
