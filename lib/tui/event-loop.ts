@@ -34,14 +34,11 @@ function mergeDeltas(earlier: ScreenEvent | undefined, later: ScreenEvent): Scre
   };
 }
 
-/** The user is kept waiting for a question, for the session to open, and for the end of a turn. */
-function isAwaited(before: State, after: State): boolean {
-  return (
-    after.prompts.length > before.prompts.length ||
-    after.session?.id !== before.session?.id ||
-    (!after.session && after.transcript !== before.transcript) ||
-    (before.running && !after.running)
-  );
+/** The user is kept waiting for these, so they are painted at once. */
+function isAwaited(event: ScreenEvent): boolean {
+  if (event.type !== 'event') return event.type === 'snapshot' || event.type === 'tail';
+  const { type } = event.event;
+  return type === 'approval.request' || type === 'clarify.request' || type === 'message.complete';
 }
 
 /** The one ordered queue: events in, state kept, effects and frames out. Deltas merge, so no backlog can form. */
@@ -68,9 +65,11 @@ export class EventLoop {
     this.queue.push(merged ?? event);
     this.scheduledDrain ??= setImmediate(() => {
       this.scheduledDrain = undefined;
-      const before = this.state;
+      const isUrgent = this.queue.some(isAwaited);
+      const asked = this.state.dialog?.prompt;
       this.drain();
-      if (isAwaited(before, this.state)) this.paint();
+      // A request may also move up, when another viewer has answered the one before it.
+      if (isUrgent || this.state.dialog?.prompt !== asked) this.paint();
       else this.paintSoon();
     });
   }

@@ -9,6 +9,11 @@ import { BLANK, plainCell, SECOND_HALF } from './cells.js';
 
 const CONTROL = /[\x00-\x1f\x7f-\x9f\u2028\u2029]/;
 
+/** A terminal would add a mark that has no letter to the cell before, and leave it there when this one changes. */
+function withBase(grapheme: string): string {
+  return /^[\p{Mn}\p{Me}\p{Join_Control}]/u.test(grapheme) ? ` ${grapheme}` : grapheme;
+}
+
 /** Fills exactly `width` cells, as far as the line has them. */
 function putRow(line: Cell[], left: number, width: number, row: Row): void {
   const right = Math.min(left + width, line.length);
@@ -28,7 +33,7 @@ function putRow(line: Cell[], left: number, width: number, row: Row): void {
       const grapheme = text.slice(start, end);
       // Views hand over clean text. Should one ever fail to, the terminal still gets no control character.
       const isBlank = CONTROL.test(grapheme);
-      line[column++] = [style, isBlank ? ' ' : grapheme];
+      line[column++] = [style, isBlank ? ' ' : cells === 1 ? withBase(grapheme) : grapheme];
       for (let n = 1; n < cells; n++) line[column++] = [style, isBlank ? ' ' : SECOND_HALF];
     }
   }
