@@ -170,10 +170,10 @@ function failureOf(effect: EngineEffect, error: unknown): ScreenEvent | undefine
   if ('line' in effect) return { type: 'command_refused', line: effect.line, message };
   // The link reports a lost engine itself, and a touch may well arrive after its prompt has settled.
   if (error instanceof ConnectionLost || effect.type === 'touch' || effect.type === 'observe') return undefined;
+  if (effect.type === 'dictate') return { type: 'dictation_failed', message };
   if (effect.type === 'send_keys') return { type: 'keys_refused', message };
   if (
     effect.type === 'interrupt' ||
-    effect.type === 'dictate' ||
     effect.type === 'unqueue' ||
     effect.type === 'set_mode' ||
     effect.type === 'look_up'

@@ -158,7 +158,7 @@ export const DEFAULT_KEYS = [
   row('secret', ['Esc'], 'decline', 'Go on without it'),
   row('secret', ['Backspace'], 'erase', 'Delete the last character'),
   row('secret', ['Ctrl+U'], 'erase-all', 'Empty the field'),
-  row('secret', ['Ctrl+T'], 'demo', 'Try the demo, which needs no key'),
+  row('secret', ['Ctrl+T'], 'demo', 'In place of an API key, try the demo'),
 ] as const;
 
 /** The bindings in force. Read them when they are needed: config.yaml may change them after a module has loaded. */
@@ -181,7 +181,7 @@ export const KEY_CONTEXT_TITLES: Record<KeyContext, string> = {
   search: 'While searching the chat',
   tools: 'In the tool log',
   command: 'While a command has the keyboard',
-  secret: 'When asked for an API key',
+  secret: 'When asked for an API key or another secret',
 };
 
 export type Action<C extends KeyContext = KeyContext> = Extract<(typeof KEYS)[number], { context: C }>['action'];

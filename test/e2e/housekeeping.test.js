@@ -101,6 +101,16 @@ t.test('export then import gives an equal profile, without the secrets', async (
   t.same(readdirSync(dirname(copy)), ['copy']);
 });
 
+t.test('voice that is not set up says so, and claims nothing', async (t) => {
+  const app = await launch(t, await makeWorld(t), { cols: 160 });
+  app.type('\x1bv');
+  await app.sees('Voice is off');
+  t.notMatch(app.text, 'Listening');
+  await app.ask('/voice tts');
+  await app.sees('set voice.speak_command');
+  t.notMatch(app.text, 'now spoken');
+});
+
 t.test('snapshots and voice, from the screen', async (t) => {
   const world = await makeWorld(t, { home: { '.env': 'A=1' }, replies: ['Spoken reply.'] });
   const voice = `voice:

@@ -1,5 +1,6 @@
 import t from 'tap';
 import { PlainLoop } from '#lib/tui/plain/loop.js';
+import { rebind } from '#lib/tui/rebind.js';
 import { initialState } from '#lib/tui/state/state.js';
 import { approval, snapshot } from '../support/screen-state.js';
 
@@ -82,6 +83,16 @@ t.test('a secret is not echoed, and leaves the line alone', async (t) => {
   t.match(plain.answers(), [{ answer: 'hunter2' }]);
   t.notMatch(plain.output, 'hunter2');
   t.same(plain.press('Enter').sent(), ['half done']);
+});
+
+t.test('only an API key has the demo beside it, and the words name the keys in force', async (t) => {
+  t.teardown(() => rebind());
+  t.equal(rebind({ anywhere: { interrupt: 'F2' }, secret: { demo: 'F3' } }), undefined);
+  t.match(open(t, { ...question('secret'), topic: 'api_key' }).output, 'F2 skips it. F3 tries the demo.');
+  const plain = open(t, question('secret'));
+  t.notMatch(plain.output, 'demo');
+  t.match(plain.press('Enter').answers(), [{ answer: '' }]);
+  t.match(open(t, approval('A')).line('r').output, 'F2 goes back.');
 });
 
 t.test('a reply comes in whole lines, once', async (t) => {

@@ -82,6 +82,27 @@ t.test('the key field waits for a sentence under way, but takes a paste', async 
   t.same([screen.press('Enter').effects[0].answer, screen.draft], ['the-secret', 'half a sentence']);
 });
 
+t.test("a skill's secret offers no demo, and may be left empty", async (t) => {
+  const open = (question) => new SimulatedScreen({ running: true, prompts: [question] });
+  const pin = { ...KEY_QUESTION, topic: undefined, title: 'PIN' };
+  t.match(open(KEY_QUESTION).rows('popup').join(), 'demo');
+  t.same(open(KEY_QUESTION).press('Enter', 'Ctrl+T').effects, [{ type: 'start_demo' }]);
+  t.notMatch(open(pin).rows('popup').join(), 'demo');
+  t.same(open(pin).press('Ctrl+T').effects, []);
+  t.match(open(pin).press('Enter').effects, [{ type: 'answer_question', answer: '' }]);
+  t.same(new SimulatedScreen().type('hi').wait(500).emit('clarify.request', pin).press('Enter').effects, []);
+});
+
+t.test('what a command says of its message stands under it, and is never lost', async (t) => {
+  const made = { type: 'command_message', message: 'Work on it', display: '/goal it', notice: 'Goal set.' };
+  const said = (screen) => screen.state.transcript.entries.map(({ text }) => text);
+  const start = { id: 'u', input_id: 'input-1', text: made.message, display: made.display };
+  t.same(said(new SimulatedScreen().send(made).emit('message.start', start)), ['/goal it', 'Goal set.']);
+  t.same(said(new SimulatedScreen({ running: true }).send(made)), ['Goal set.'], 'at once during a turn');
+  const refused = new SimulatedScreen().send(made).send({ type: 'submit_refused', inputId: 'input-1', message: 'No.' });
+  t.same(said(refused), ['No.', 'Goal set.']);
+});
+
 t.test('no timer runs when idle', async (t) => {
   const dueIn = (session) => nextTickAt(new SimulatedScreen(session).type('x').wait(1000).state, 1000);
   t.equal(dueIn({}), undefined);

@@ -1,5 +1,6 @@
 // What a whole line means to a request. A line that is not exactly an answer is a message.
 import type { ApprovalRequest, Prompt, Question } from '../../protocol/shapes.js';
+import { keyFor } from '../keymap.js';
 import { takesOwnWords } from '../state/clarify-keys.js';
 import type { Effect } from '../state/state.js';
 import { quoted } from './request-text.js';
@@ -15,6 +16,7 @@ export interface Reading {
   say?: string[];
 }
 
+const orBack = (request: string) => `${request} ${keyFor('interrupt')} goes back.`;
 const isYes = (word: string) => word === 'y' || word === 'yes';
 const isNo = (word: string) => word === 'n' || word === 'no';
 
@@ -48,14 +50,13 @@ function readApproval(request: ApprovalRequest, line: string, followUp?: FollowU
     const rules = request.rules.flatMap(quoted);
     return {
       followUp: scope,
-      say: [`This would run unasked ${lasts}:`, ...rules, 'Type y to save and allow. Esc goes back.'],
+      say: [`This would run unasked ${lasts}:`, ...rules, orBack('Type y to save and allow.')],
     };
   }
-  if (word === 'r') return { followUp: 'reason', say: ['Type the reason. Esc goes back.'] };
+  if (word === 'r') return { followUp: 'reason', say: [orBack('Type the reason.')] };
   if (word === 'e' && request.action === 'command')
-    return { followUp: 'edit', say: ['Type the command to run instead. Esc goes back.'] };
-  if (word === 'h' && hunks)
-    return { followUp: 'hunks', say: ['Type the numbers of the hunks to apply. Esc goes back.'] };
+    return { followUp: 'edit', say: [orBack('Type the command to run instead.')] };
+  if (word === 'h' && hunks) return { followUp: 'hunks', say: [orBack('Type the numbers of the hunks to apply.')] };
   return undefined;
 }
 
@@ -66,7 +67,7 @@ function readQuestion(question: Question, line: string, followUp?: FollowUp): Re
   if (followUp) return reply(line);
   if (kind === 'confirm') return isYes(word) || isNo(word) ? reply(isYes(word) ? 'yes' : 'no') : undefined;
   if (kind === 'secret') return undefined;
-  if (word === 'o' && takesOwnWords(question)) return { followUp: 'words', say: ['Type your answer. Esc goes back.'] };
+  if (word === 'o' && takesOwnWords(question)) return { followUp: 'words', say: [orBack('Type your answer.')] };
   const chosen = indexesIn(line, choices.length);
   if (!chosen || (chosen.length > 1 && !multi_select)) return undefined;
   return reply(chosen.map((index) => choices[index]).join('\n'));

@@ -1,5 +1,6 @@
 import type { ToolItem } from '../../protocol/shapes.js';
 import { oneLine, sanitize } from '../../text/sanitize.js';
+import { keyFor } from '../keymap.js';
 import type { State } from '../state/state.js';
 import type { Entry, TextEntry } from '../state/transcript.js';
 
@@ -12,7 +13,7 @@ const LABELS: Partial<Record<TextEntry['role'], string>> = {
 const FAILURE_LINES = 5;
 
 function callState({ state, awaiting_input, exit_code }: ToolItem): string {
-  if (state === 'running' && awaiting_input) return 'waits for input; Ctrl+O types into it';
+  if (state === 'running' && awaiting_input) return `waits for input; ${keyFor('step-in')} types into it`;
   return state === 'failed' && exit_code !== undefined ? `failed with exit code ${exit_code}` : state;
 }
 

@@ -1,6 +1,7 @@
 // Plain mode keeps the screen's state and reducer, and has its own keys. Typing never answers a request: an answer is a
 // whole line, typed rather than pasted, and begun after the request was printed and the keyboard had rested.
 import { parseInvocation } from '../../protocol/commands.js';
+import type { Prompt } from '../../protocol/shapes.js';
 import { oneLine, sanitize } from '../../text/sanitize.js';
 import { previousBoundary } from '../cells/graphemes.js';
 import { nameOf, type Keystroke } from '../input/decoder.js';
@@ -9,6 +10,7 @@ import { answer } from '../state/dialog.js';
 import { EMPTY_DRAFT } from '../state/draft.js';
 import type { Overlay } from '../state/overlay.js';
 import { reduce } from '../state/reduce.js';
+import { asksForApiKey } from '../state/secret-keys.js';
 import { step, type Effect, type ScreenEvent, type State, type Step } from '../state/state.js';
 import { submitDraft } from '../state/submit.js';
 import type { Clock } from '../views/time.js';
@@ -103,13 +105,14 @@ function onEnter(plain: Plain): PlainStep {
   return after(back, { ...sent, state: withLine(sent.state, '') }, ...reminder);
 }
 
-function onSecretKey(plain: Plain, asked: NonNullable<Plain['asked']>, stroke: Keystroke): PlainStep {
+function onSecretKey(plain: Plain, prompt: Prompt, asked: NonNullable<Plain['asked']>, stroke: Keystroke): PlainStep {
   const secret = oneLine(asked.secret);
-  if (actionFor('secret', nameOf(stroke)) === 'save' && secret) {
+  const mayBeEmpty = !asksForApiKey(prompt) && plain.state.draft.text === '';
+  if (actionFor('secret', nameOf(stroke)) === 'save' && (secret || mayBeEmpty)) {
     return after(
       plain,
       answer(plain.state, { type: 'answer_question', promptId: asked.id, answer: secret }),
-      'Received.',
+      secret ? 'Received.' : 'Left empty.',
     );
   }
   return after(
@@ -133,13 +136,14 @@ function onKeystroke(before: Plain, stroke: Keystroke, clock: Clock): PlainStep 
       howToAnswer(prompt),
     );
   }
-  const isDemoKey = prompt?.kind === 'secret' && actionFor('secret', name) === 'demo';
+  const isDemoKey = prompt && asksForApiKey(prompt) && actionFor('secret', name) === 'demo';
   if (state.steppedIn || isDemoKey || SHARED_ACTIONS.includes(action)) {
     return after(plain, reduce({ ...state, overlay: undefined }, stroke, clock));
   }
   // A secret that fell into the line would be echoed and sent, so only a sentence under way keeps the keys from it.
   const isMidSentence = text !== '' && stroke.type !== 'paste' && clock.now - keyAt < REST_MS;
-  if (prompt?.kind === 'secret' && asked && (asked.secret || !isMidSentence)) return onSecretKey(plain, asked, stroke);
+  if (prompt?.kind === 'secret' && asked && (asked.secret || !isMidSentence))
+    return onSecretKey(plain, prompt, asked, stroke);
   if (actionFor('composer', name) === 'submit') return { ...onEnter(plain), entered: text };
 
   if (actionFor('composer', name) === 'yank')

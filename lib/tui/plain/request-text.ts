@@ -1,7 +1,9 @@
 // A request in words: all of what is asked, and every way to answer it.
 import type { ApprovalRequest, Prompt, Question } from '../../protocol/shapes.js';
 import { oneLine, reveal } from '../../text/sanitize.js';
+import { keyFor } from '../keymap.js';
 import { takesOwnWords } from '../state/clarify-keys.js';
+import { asksForApiKey } from '../state/secret-keys.js';
 import { TITLES } from '../views/approval.js';
 
 /** Indented, so that nothing in it can pass for a line of the program's own. */
@@ -67,9 +69,9 @@ function waysToAnswer(prompt: Prompt): (string | false)[] {
 }
 
 export function howToAnswer(prompt: Prompt): string {
-  const escape = prompt.kind === 'approval' ? 'Esc stops the turn.' : 'Esc skips it.';
-  const demo = prompt.kind === 'secret' ? ' Ctrl+T tries the demo.' : '';
-  return `Type ${waysToAnswer(prompt).filter(Boolean).join(', ')}; then Enter. ${escape}${demo}`;
+  const escape = `${keyFor('interrupt')} ${prompt.kind === 'approval' ? 'stops the turn' : 'skips it'}.`;
+  const demo = asksForApiKey(prompt) ? ` ${keyFor('demo')} tries the demo.` : '';
+  return `Type ${waysToAnswer(prompt).filter(Boolean).join(', ')}; then ${keyFor(prompt.kind === 'secret' ? 'save' : 'submit')}. ${escape}${demo}`;
 }
 
 export function requestLines(prompt: Prompt): string[] {

@@ -3,6 +3,7 @@ import { codeBlocksOf } from '../markdown/document.js';
 import { openOverlay } from './overlay.js';
 import { pickerOf, type Option } from './picker.js';
 import { step, type State, type Step } from './state.js';
+import { STILL_OPENING } from './tail.js';
 import type { TextEntry } from './transcript.js';
 
 const PREVIEW_LENGTH = 200;
@@ -48,9 +49,10 @@ export function copyLatest(state: State): Step {
 export function copy(state: State, arg: string): Step | string {
   const parsed = /^(-?\d+)?\s*(?:(code)(?:\s+(\d+))?)?$/i.exec(arg);
   if (!parsed) return 'Use /copy, /copy N for reply N, or /copy [N] code [K] for one of its code blocks.';
+  const number = Number(parsed[1] ?? -1);
+  if (!state.session && number > 0) return STILL_OPENING;
   const replies = repliesOf(state);
   if (replies.length === 0) return NO_REPLY;
-  const number = Number(parsed[1] ?? -1);
   const reply = number === 0 ? undefined : replies.at(number > 0 ? number - 1 : number);
   if (!reply) return `There is no reply ${number}. Give 1 to ${replies.length}, or count back from -1.`;
   if (!parsed[2]) return copyWhole(state, reply);

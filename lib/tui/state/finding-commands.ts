@@ -5,6 +5,7 @@ import { openPager } from './pager.js';
 import { openPalette } from './palette.js';
 import { openSessionPicker } from './session-picker.js';
 import { isBusy, step, type State, type Step } from './state.js';
+import { STILL_OPENING } from './tail.js';
 
 export function palette(state: State, arg: string): Step | string {
   return arg ? '/palette takes no arguments.' : openPalette(state);
@@ -12,6 +13,7 @@ export function palette(state: State, arg: string): Step | string {
 
 export function history(state: State, arg: string): Step | string {
   if (arg) return '/history takes no arguments.';
+  if (!state.session) return STILL_OPENING;
   const { entries } = state.transcript;
   return step(
     entries.length > 0

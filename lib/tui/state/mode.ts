@@ -1,6 +1,7 @@
 // Shift+Tab passes through `smart` on its way to `plan`. The engine hears only where it stops, or a call could slip by.
 import type { Mode } from '../../protocol/shapes.js';
 import { step, type State, type Step } from './state.js';
+import { STILL_OPENING } from './tail.js';
 
 const SETTLING_MS = 400;
 
@@ -12,7 +13,7 @@ const MEANINGS: Record<Mode, string> = {
 };
 
 export function chooseNextMode(state: State, now: number): State {
-  if (!state.session) return state;
+  if (!state.session) return { ...state, hint: STILL_OPENING };
   const { mode: current, bypass } = state.session.info;
   const mode = NEXT[state.chosenMode?.mode ?? current];
   const meaning = bypass && mode !== 'plan' ? 'asking is switched off' : MEANINGS[mode];

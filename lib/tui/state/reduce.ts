@@ -15,13 +15,14 @@ import { retrySearch } from './search.js';
 import { onEngineLost, onSessionEvent, onSnapshot, takeBack } from './session.js';
 import { step, type ScreenEvent, type Size, type State, type Step } from './state.js';
 import { followCommand, stepsOutAt } from './step-in.js';
-import { acknowledge, refuseCommand, runLine, send, sendForCommand, submitDraft } from './submit.js';
+import { acknowledge, refuseCommand, runLine, send, sendForCommand, showNoticeIfDue, submitDraft } from './submit.js';
 import { addNote, fromItems } from './transcript.js';
 
 /** Pure: all that the screen does follows from its events and their times. */
 export function reduce(state: State, event: ScreenEvent, clock: Clock): Step {
   const next = apply(state, event, clock);
-  return { ...next, state: showNextPrompt(followCommand(followDraft(state, next.state, event), clock.now), clock.now) };
+  const followed = followCommand(followDraft(state, showNoticeIfDue(next.state), event), clock.now);
+  return { ...next, state: showNextPrompt(followed, clock.now) };
 }
 
 /** When the next `tick` is due. Undefined when idle, so that no timer runs. */
@@ -84,7 +85,7 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
     case 'attachment_refused':
       return step(refuseCommand(detach(state, event.attachment), event.line, event.message));
     case 'snapshot':
-      return step(onSnapshot(state, event.snapshot));
+      return step(retrySearch(onSnapshot(state, event.snapshot)));
     case 'event':
       return step(onSessionEvent(state, event.event, epochMs));
     case 'connecting':
@@ -93,6 +94,8 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       const next = { ...state, settings: event.settings, settingsProblem: event.problem };
       return step(event.problem && event.problem !== state.settingsProblem ? withError(next, event.problem) : next);
     }
+    case 'dictation_failed':
+      return step(withError({ ...state, hint: undefined }, event.message));
     case 'dictated':
       return step({ ...state, draft: prepend(state.draft, [sanitize(event.text)]), hint: undefined });
     case 'detached':

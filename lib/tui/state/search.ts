@@ -67,7 +67,7 @@ function find(state: State, search: Search, direction: -1 | 1): State {
   return { ...found, anchors: { ...state.anchors, chat } };
 }
 
-/** Marks that were drawn as written may have hidden a match. */
+/** Marks that were drawn as written may have hidden a match, or it lay in what had not yet arrived. */
 export function retrySearch(state: State): State {
   const { overlay } = state;
   return overlay?.kind === 'search' && overlay.query.text && !overlay.hit ? find(state, overlay, -1) : state;

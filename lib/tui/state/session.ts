@@ -5,6 +5,7 @@ import type { Attachment, Input, SessionState, Snapshot } from '../../protocol/s
 import { oneLine } from '../../text/sanitize.js';
 import { insert, prepend } from './draft.js';
 import type { State } from './state.js';
+import { placesIn } from './tail.js';
 import { addNote, appendDelta, discard, EMPTY_TRANSCRIPT, fromItems, hasMessages, putItem } from './transcript.js';
 
 const DEMO_PROMPT = 'Fix the failing test';
@@ -69,6 +70,7 @@ export function onSnapshot(state: State, snapshot: Snapshot): State {
     answeredIds: [],
     outbox: state.outbox.filter(({ acknowledged }) => !acknowledged),
     ...(isSameSession && !state.engineLost ? {} : { anchors: {}, lastTurnMs: undefined }),
+    ...(!state.session && state.transcript.entries.length > 0 && placesIn(transcript, state)),
   };
   const next = takeBack(
     withSessionState(attached, snapshot.session_id, snapshot),

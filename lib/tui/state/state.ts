@@ -100,6 +100,8 @@ export interface State {
   transcript: Transcript;
   outbox: readonly Outgoing[];
   queued: readonly Input[];
+  /** What a command said of the message that it made. It is shown under that message. */
+  notice?: { inputId: string; text: string };
   /** Inputs that are back in the draft already, since each snapshot offers them again. */
   returnedIds: readonly string[];
   /** Input ids are this prefix and a count. */
@@ -141,6 +143,7 @@ export type ScreenEvent =
   | { type: 'settings'; settings: ScreenSettings; problem?: string }
   | { type: 'detached' }
   | { type: 'dictated'; text: string }
+  | { type: 'dictation_failed'; message: string }
   | { type: 'resized'; size: Size }
   /** Back from being suspended. */
   | { type: 'continued' }

@@ -12,7 +12,7 @@ import { afterSending } from './history.js';
 import { sendMode } from './mode.js';
 import { scrollTo } from './scrolling.js';
 import { redraw, skin } from './skin.js';
-import { step, type State, type Step } from './state.js';
+import { isBusy, step, type State, type Step } from './state.js';
 import { mentionsIn, withFullName } from './suggestions.js';
 import { addNote } from './transcript.js';
 
@@ -113,9 +113,22 @@ export function send(state: State, text: string, display?: string, mentions: str
   );
 }
 
+/** Once its message has left the lists of those that wait, whichever way it went. */
+export function showNoticeIfDue(state: State): State {
+  const { notice, outbox, queued, transcript } = state;
+  if (!notice || [...outbox, ...queued].some(({ input_id }) => input_id === notice.inputId)) return state;
+  return { ...state, notice: undefined, transcript: addNote(transcript, 'info', notice.text) };
+}
+
 export function sendForCommand(state: State, made: { message: string; display: string; notice?: string }): Step {
-  const transcript = made.notice ? addNote(state.transcript, 'info', made.notice) : state.transcript;
-  return send({ ...state, transcript }, made.message, made.display);
+  const sent = send(state, made.message, made.display);
+  const inputId = sent.state.outbox.at(-1)?.input_id;
+  if (!made.notice || !inputId) return sent;
+  // Behind a turn the message may wait for long, and what the command did is news now.
+  const told = isBusy(state)
+    ? { transcript: addNote(state.transcript, 'info', made.notice) }
+    : { notice: { inputId, text: made.notice } };
+  return { ...sent, state: { ...sent.state, ...told } };
 }
 
 /** `finished` means that an earlier engine dealt with the message, so no event about it will come. */
