@@ -29,6 +29,9 @@ t.test('one gateway, many clients', async (t) => {
     mkdirSync(other);
     const session = await gateway.open({ cwd: other, request_id: 'r' });
     t.equal((await gateway.open({ cwd: other, request_id: 'r' })).snapshot.session_id, session.snapshot.session_id);
+    const stdin = frames(...Array(3).fill(['session.create', { request_id: 'together' }]));
+    const { stdout } = await run(world, ['gateway', 'connect'], { stdin });
+    t.equal(new Set(stdout.match(/"session_id":"\w+"/g)).size, 1, 'nor when the repeats come in one read');
     world.model.add(shell('pwd'), 'ok');
     await session.turn('go');
     t.match(world.model.results(), [{ text: other }]);
@@ -157,7 +160,7 @@ t.test('one gateway, many clients', async (t) => {
     const { stdout } = await promisify(execFile)(process.execPath, [join(world.root, 'client.mjs'), 'Say hello'], {
       env: world.env,
     });
-    t.equal(stdout, 'Hello there.');
+    t.equal(stdout, 'Hello there.\n');
   });
 
   t.test('-r joins a session that the gateway holds', async (t) => {

@@ -90,9 +90,9 @@ export class Host extends EventEmitter<{ change: [] }> {
     await this.services.config.refresh();
     const earlier = request_id && [...this.held.values()].find(({ requestId }) => requestId === request_id);
     if (earlier) return earlier.session;
-    await this.makeRoom();
     if (id && (this.held.has(id) || existsSync(sessionFile(this.folder, id)))) return this.resume({ idOrTitle: id });
     const log = SessionLog.create(this.folder, { cwd: resolveWorkspace(cwd), source, title }, id);
+    this.makeRoom();
     // Whoever chose the id will come back with it.
     if (id) log.store();
     return this.adopt(log, request_id);
@@ -101,10 +101,13 @@ export class Host extends EventEmitter<{ change: [] }> {
   async resume(query: SessionQuery): Promise<Session> {
     await this.services.config.refresh();
     const id = this.find(query);
-    if (!this.held.has(id)) await Promise.all([this.closing.get(id), this.makeRoom()]);
+    if (this.closing.has(id)) await this.closing.get(id);
     for (let tries = 1; ; tries++) {
+      const held = this.held.get(id);
+      if (held) return held.session;
+      this.makeRoom();
       try {
-        return this.held.get(id)?.session ?? this.adopt(SessionLog.open(this.folder, id, this.defaultCwd));
+        return this.adopt(SessionLog.open(this.folder, id, this.defaultCwd));
       } catch (error) {
         if (!(error instanceof LockHeld)) throw explainOpenFailure(error, id, this.folder);
         const socket = listEngines(this.services.config.home).find(({ pid }) => pid === error.pid)?.socket;
@@ -167,12 +170,13 @@ export class Host extends EventEmitter<{ change: [] }> {
     return live?.id ?? findSession(this.folder, query);
   }
 
-  private async makeRoom(): Promise<void> {
+  /** Requests run side by side, so nothing may be awaited between this and `adopt`. */
+  private makeRoom(): void {
     if (this.isDraining) throw drainingError();
     if (this.held.size < MAX_SESSIONS) return;
     const idle = this.sessions.findLast(({ id }) => this.held.get(id)?.idleTimer);
     if (!idle) throw new RequestError('session_busy', `This engine already runs ${MAX_SESSIONS} sessions; close one.`);
-    await this.close(idle);
+    void this.close(idle);
   }
 
   private adopt(log: SessionLog, requestId?: string): Session {
