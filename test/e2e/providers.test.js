@@ -68,6 +68,12 @@ t.test('a conversation moves between providers, with its images, and resumes the
   t.match(read('config.yaml'), /provider: lab\s+default: poet[^]*show_reasoning: false/);
 });
 
+t.test('a key_cmd is not waited for on account of what it leaves running', async (t) => {
+  const { world, lab } = await twoProviders(t, { entry: `key_cmd: "sleep 100 >/dev/null & echo ${LAB_KEY}"` });
+  lab.add('In.');
+  t.match(await run(world, ['-z', 'go', '--provider', 'lab']), { code: 0, stdout: 'In.' });
+});
+
 t.test('a fallback takes over for one turn, in the open', async (t) => {
   const config = 'fallback_providers: [{provider: nous, model: x}, {provider: lab, model: coder}]';
   const { world, lab, claude } = await twoProviders(t, { config });
@@ -126,7 +132,7 @@ t.test('the flags reach a one-shot run', async (t) => {
   const { world, lab } = await twoProviders(t);
   lab.add(call('read_file', { path: 'notes.txt' }));
   const flags = ['--provider', 'lab', '--reasoning', 'low', '--max-turns', '1', '--image', 'shot.png'];
-  t.match(await run(world, ['-z', 'see', ...flags]), { code: 2, stderr: /Stopped after 1 round/ });
+  t.match(await run(world, ['-z', 'see', ...flags]), { code: 2, stderr: /Stopped after 1 round of/ });
   t.match(lab.requests[0], {
     model: 'coder',
     reasoning_effort: 'low',

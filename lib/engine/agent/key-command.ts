@@ -19,7 +19,8 @@ export async function runKeyCommand(
   const patience = AbortSignal.timeout(COMMAND_PATIENCE_MS);
   let output = '';
   const { exitCode } = await runPiped(
-    { argv: ['/bin/sh', '-c', command], cwd: config.home.root, env: config.env },
+    // An agent that it starts may hold standard error open, as a shared ssh connection does.
+    { argv: ['/bin/sh', '-c', `exec 2>/dev/null\n${command}`], cwd: config.home.root, env: config.env },
     (text) => (output = (output + text).slice(0, LONGEST_PRINTED_KEY)),
     AbortSignal.any([signal, patience]),
   );

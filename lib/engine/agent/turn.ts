@@ -1,5 +1,6 @@
 import { RequestError } from '../../protocol/errors.js';
 import type { TurnOutcome } from '../../protocol/shapes.js';
+import { countOf } from '../../text/amounts.js';
 import { messageOf } from '../../text/errors.js';
 import { redact } from '../../text/redact.js';
 import { oneLine } from '../../text/sanitize.js';
@@ -99,7 +100,7 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
       return {
         outcome: 'failed',
         text,
-        reason: `Stopped after ${rounds} rounds of tool calls (${limit}); send a message to go on.`,
+        reason: `Stopped after ${countOf(rounds, 'round')} of tool calls (${limit}); send a message to go on.`,
       };
     }
   }
