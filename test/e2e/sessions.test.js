@@ -184,7 +184,7 @@ t.test('a session has one writer, and a newer format is refused untouched', asyn
 
 t.test('the end of a long session is given without opening it, and leaves out what was taken back', async (t) => {
   const replies = ['Early.', 'x '.repeat(300_000), 'Undone.', 'Kept.', 'Last.'];
-  const world = await makeWorld(t, { replies, config: 'compression:\n  enabled: false\n' });
+  const world = await makeWorld(t, { replies, home: { 'config.yaml': 'compression: {enabled: false}' } });
   const tail = async () => {
     const { messages } = await (await openSession(t, world)).call('session.tail', { latest: true });
     return messages.map(({ text }) => text).filter((text) => /^\w+\.?$/.test(text));

@@ -4,7 +4,7 @@ import { costOf, isCounted, priceOf } from '../models/prices.js';
 import { abortable } from './abortable.js';
 import type { SessionScope } from './scope.js';
 
-export const CONVERSATION = 'conversation';
+const CONVERSATION = 'conversation';
 
 /** The requests that one model served for one task. */
 export interface Tally {

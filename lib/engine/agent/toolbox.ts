@@ -86,7 +86,7 @@ export class Toolbox {
   }
 }
 
-export function definitionOf({ name, description, jsonSchema, input }: OfferedTool): ToolDefinition {
+function definitionOf({ name, description, jsonSchema, input }: OfferedTool): ToolDefinition {
   const { $schema: _, ...inputSchema } = jsonSchema ?? jsonSchemaOf(input);
   return { name, description, inputSchema };
 }

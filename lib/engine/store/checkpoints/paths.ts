@@ -1,6 +1,6 @@
 // Here a file's name and content are strings of bytes (latin1), so that what is not UTF-8 survives unchanged.
 
-export const toBytes = (text: string) => Buffer.from(text).toString('latin1');
+const toBytes = (text: string) => Buffer.from(text).toString('latin1');
 export const toText = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
 
 export const onDisk = (folder: string, path: string) => Buffer.from(`${toBytes(folder)}/${path}`, 'latin1');
