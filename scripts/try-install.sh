@@ -16,7 +16,8 @@ for way in "${@:-global}"; do
   cd "$prefix"
   case $way in
     global) install --global --prefix "$prefix" "$tarball" ;;
-    global-git) install --global --prefix "$prefix" --install-links "git+file://$checkout" ;;
+    # Given the address itself, npm builds in a second global install, which collides with the first.
+    global-git) install --global --prefix "$prefix" "./$(npm pack --silent "git+file://$checkout")" ;;
     local) echo '{}' >package.json && install "$tarball" ;;
     git) echo '{}' >package.json && install "git+file://$checkout" ;;
     *) echo "Unknown way to install: $way" >&2 && exit 2 ;;
