@@ -27,6 +27,7 @@ export async function findEngine(
       (a, b) =>
         Number(b.cwd === cwd) - Number(a.cwd === cwd) ||
         Number(a.viewers > 0) - Number(b.viewers > 0) ||
+        Number(b.waiting) - Number(a.waiting) ||
         b.active_at - a.active_at,
     );
   if (best) return { socket: best.socket, sessionId: best.session_id };

@@ -34,7 +34,7 @@ function secretsIn(yamlText: string) {
       if (!isScalar(key) || !isScalar(value) || !value.range || !value.source || value.source.includes('${')) return;
       const name = String(key.value);
       // A password may be all digits, but a count of tokens is none.
-      const isText = typeof value.value === 'string' || (typeof value.value === 'number' && !/tokens$/.test(name));
+      const isText = typeof value.value === 'string' || (typeof value.value === 'number' && !name.endsWith('tokens'));
       if (!(isText && isSecretField(name)) && !ADDRESS_WITH_PASSWORD.test(value.source)) return;
       const [start, end] = value.range;
       found.push({ value: value.source, start, end: start + yamlText.slice(start, end).trimEnd().length });

@@ -6,6 +6,8 @@ import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
+import { findEngine } from '#lib/cli/live-engines.js';
+import { openSession } from '../support/engine.js';
 import { call, gate, hold, say } from '../support/model-server.js';
 import { run, sessionFiles } from '../support/program.js';
 import { writeFiles } from '../support/scratch.js';
@@ -139,3 +141,14 @@ async function startSshd(t, root) {
   );
   return join(root, 'bin');
 }
+
+t.test('with no session named, one that waits for an answer comes before a more recent one', async (t) => {
+  const world = await makeWorld(t, { replies: [call('terminal', { command: 'touch a' }), 'Idle.'] });
+  const waiting = await openSession(t, world);
+  await waiting.submit('one');
+  await waiting.next('approval.request');
+  await (await openSession(t, world)).turn('two');
+  process.env.HERMES_HOME = world.hermesHome;
+  t.teardown(() => delete process.env.HERMES_HOME);
+  t.match(await findEngine(undefined, world.project), { sessionId: waiting.snapshot.session_id });
+});

@@ -147,3 +147,11 @@ t.test('the user hears once of each project file that cannot be used', async (t)
     2: /sub\/AGENTS\.md could not be read/,
   });
 });
+
+t.test('a SOUL.md that cannot be read is named, and the usual identity stands in', async (t) => {
+  const world = await makeWorld(t, { home: { 'SOUL.md': 'x'.repeat(4 * 1024 * 1024 + 1) }, replies: ['One.'] });
+  const session = await openSession(t, world);
+  await session.turn('one');
+  t.match(session.notices(), { length: 1, 0: /SOUL\.md could not be read \(it is over 4 MiB\)/ });
+  t.match(JSON.stringify(world.model.requests[0]), 'You are Hermes');
+});

@@ -93,7 +93,11 @@ function ownSections(session: SessionScope): PromptSection[] {
   const { ignoresRules } = session.permissions;
   const { cwd, created_at } = session.log.header;
   const cap = contextFileCap(session);
-  const readIdentity = async () => (ignoresRules ? undefined : await readSoul(config.home.root, cap))?.text ?? IDENTITY;
+  const readIdentity = async () => {
+    const soul = ignoresRules ? undefined : await readSoul(config.home.root, cap);
+    if (soul) warnOfUnread(session, [soul]);
+    return soul && !soul.problem ? soul.text : IDENTITY;
+  };
   const platform = process.platform === 'darwin' ? 'macOS' : 'Linux';
   const surroundings = `Workspace: ${cwd}\nSystem: ${platform}\nDate: ${new Date(created_at).toDateString()}`;
   const readInstructions = async () => {

@@ -19,6 +19,8 @@ export interface ContextFile {
   path: string;
   text: string;
   isClipped: boolean;
+  /** Why it could not be read. `text` then says so. */
+  problem?: string;
 }
 
 /** The characters kept of one file: about a twentieth of the window, at four a token. */
@@ -53,7 +55,9 @@ export async function readSubfolderFiles(paths: string[], workspace: string): Pr
 /** The home is the user's own, so this file may be a link to anywhere. */
 export function readSoul(home: string, cap: number): Promise<ContextFile | undefined> {
   const path = join(home, 'SOUL.md');
-  return readDocument(path, path, cap).catch(() => undefined);
+  return readDocument(path, path, cap).catch((error: unknown) =>
+    codeOf(error) === 'ENOENT' ? undefined : unread(path, error),
+  );
 }
 
 function pathsIn(folder: string, names: string[]): string[] {
@@ -84,14 +88,16 @@ async function readFirst(paths: string[], root: string, cap: number): Promise<Co
     const target = await realpath(path).catch(() => undefined);
     // A cloned repository could link its instructions to a secret, and so have it sent to the model unasked.
     if (!target || !isInside(target, root) || !DOCUMENT.test(target)) continue;
-    // The model must not take a project whose instructions it lacks for one that has none.
-    const file = await readDocument(path, target, cap).catch((error: unknown) => {
-      const text = `[This file could not be read (${codeOf(error) ?? messageOf(error)}). Tell the user.]`;
-      return { path, text, isClipped: false };
-    });
+    const file = await readDocument(path, target, cap).catch((error: unknown) => unread(path, error));
     if (file) return file;
   }
   return undefined;
+}
+
+/** The model must not take a project whose instructions it lacks for one that has none. */
+function unread(path: string, error: unknown): ContextFile {
+  const problem = codeOf(error) ?? messageOf(error);
+  return { path, text: `[This file could not be read (${problem}). Tell the user.]`, isClipped: false, problem };
 }
 
 async function readDocument(path: string, target: string, cap: number): Promise<ContextFile | undefined> {
