@@ -19,7 +19,8 @@ const SIZES = [
   [200, 60],
   [2, 2],
 ];
-// None of these sends a message, answers a request, changes the mode or leaves the program.
+// None of these sends a message, answers a request, changes the mode or leaves the program. Among them Enter could run
+// any command of the palette, and then nothing would be certain; so those keys have mishaps of their own.
 const KEYS = `Up Down Left Right Home End PgUp PgDn Tab Backspace Space F1 Alt+Enter
   Ctrl+T Ctrl+S Ctrl+R Ctrl+P Ctrl+W Ctrl+L Ctrl+Home Ctrl+End / @ é 界 z`.split(/\s+/);
 const BYTES = [
@@ -30,6 +31,10 @@ const BYTES = [
   '\x1b[200~y\ry\x1b[201~',
   Buffer.from([0xff, 0xc3]),
 ];
+// In a form that is a key wherever it stands. A carriage return with text behind it would be taken for a paste.
+const ENTER = '\x1b[13u';
+const BESIDE_ENTER = [ENTER, ENTER, '\x1b[C', '\x1b[D', '\x1b[5~', '\x1b[6~', '\x1b[H', '\x1b[F'];
+const SHIFT_TAB = '\x1b[Z';
 // The screen gives up on an engine that dies more often than this in half a minute.
 const ENGINE_KILLS_PER_SCREEN = 3;
 
@@ -63,6 +68,26 @@ const MISHAPS = {
     }
   },
   interrupt: ({ app }) => app.press('Esc'),
+  /** Alone it answers nothing, and it sends what was typed across a request. */
+  async Enter(chaos, tag) {
+    const { app, random } = chaos;
+    for (let bursts = 3; bursts > 0; bursts--) {
+      app.type(random.some(6, () => random.pick(BESIDE_ENTER)).join('') + ENTER);
+      await sleep(random.below(250));
+    }
+    const text = `${tag}-meanwhile`;
+    app.type(text + ENTER);
+    await chaos.expectStored(text);
+  },
+  /** On the way to plan lies smart, which would let the command run. */
+  async 'mode changes'({ app, random }) {
+    app.type(SHIFT_TAB.repeat(2 + 3 * random.below(3)));
+    await app.until(() => /\bplan\b/.test(app.statusBar), 'plan mode');
+    await sleep(random.below(700));
+    app.type(SHIFT_TAB);
+    await app.until(() => /\bmanual\b/.test(app.statusBar), 'manual mode');
+  },
+  quit: (chaos) => chaos.quit().then(() => chaos.reopen()),
   async 'engine killed'(chaos) {
     const engine = chaos.app.enginePid;
     process.kill(engine, 'SIGKILL');
@@ -140,7 +165,7 @@ export class Chaos {
       if (isAsked()) await this.#answer(tag, allows);
     }
     await sleep(delay);
-    await MISHAPS[mishap](this);
+    await MISHAPS[mishap](this, tag);
     if (mishap === 'keys') await this.#backToComposer();
     let lastEsc = 0;
     await until(
@@ -213,6 +238,14 @@ export class Chaos {
     await this.#allGone();
   }
 
+  async expectStored(text) {
+    await until(
+      () => this.#entries().some((entry) => entry.text === text),
+      () => `${text} on disk:\n${this.app.text}`,
+    );
+    this.#sent.push(text);
+  }
+
   async #allGone() {
     await this.#noProcess(() => true);
     await until(() => ![...this.#engines].some(isAlive), 'every engine to end');
@@ -222,11 +255,7 @@ export class Chaos {
   async #send(text) {
     this.#engines.add(this.app.enginePid);
     await this.app.ask(text);
-    await until(
-      () => this.#entries().some((entry) => entry.text === text),
-      () => `${text} on disk:\n${this.app.text}`,
-    );
-    this.#sent.push(text);
+    await this.expectStored(text);
   }
 
   async #answer(tag, allows) {
