@@ -195,6 +195,14 @@ export function keyFor(action: Action): string {
   return KEYS.find((entry) => entry.action === action)?.keys[0] ?? '(no key)';
 }
 
+const ARROWS: Record<string, string> = { 'Up/Down': '↑↓', 'Left/Right': '←→' };
+
+/** The keys that hints name for two opposite moves. */
+export function keyPairFor(back: Action, forth: Action): string {
+  const pair = `${keyFor(back)}/${keyFor(forth)}`;
+  return ARROWS[pair] ?? pair;
+}
+
 /** The table as text, in the two columns that command output has. */
 export function describeKeys(): string {
   const sections = Object.entries(KEY_CONTEXT_TITLES).map(([context, title]) => {

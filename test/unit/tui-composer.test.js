@@ -109,6 +109,24 @@ t.test('keys are rebound, and hints follow', async (t) => {
   t.same(screen.wait(500).type('o').wait(500).answers, ['p1 once']);
 });
 
+t.test("a dialog's hints name the keys that work in it", async (t) => {
+  t.teardown(() => rebind(undefined));
+  const keys = {
+    composer: { submit: 'Alt+Enter', newline: 'Enter' },
+    question: { 'previous-choice': 'F2', 'next-choice': 'F3' },
+  };
+  t.equal(rebind(keys), undefined);
+  const open = (prompt) => new SimulatedScreen({ prompts: [prompt] }).wait(500);
+  const shown = (screen) => screen.rows('popup').join();
+  t.match(shown(open(approval('A')).type('e').wait(500)), 'Alt+Enter review');
+  const reason = open(approval('A')).type('r').wait(500);
+  t.match(shown(reason), 'Alt+Enter deny');
+  t.same(reason.press('Alt+Enter').answers, ['A deny']);
+  const question = open({ kind: 'clarify', prompt_id: 'Q', title: 'Question', question: 'Which?', choices: ['one'] });
+  t.match(shown(question), 'F2/F3 choose');
+  t.match(shown(question.press('F2', 'Enter')), 'Alt+Enter answer');
+});
+
 t.test('bad bindings are refused whole', async (t) => {
   for (const [keys, problem] of [
     [{ composer: { undo: 'Ctrl+A' } }, 'Ctrl+A is bound to both composer.undo and composer.line-start'],

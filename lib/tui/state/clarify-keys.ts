@@ -2,7 +2,7 @@
 // chooses; other text goes to the composer; and the field for the user's own words has to be opened.
 import type { Question } from '../../protocol/shapes.js';
 import { nameOf, type Keystroke } from '../input/decoder.js';
-import { actionFor, keyFor } from '../keymap.js';
+import { actionFor, keyFor, keyPairFor } from '../keymap.js';
 import { fieldWidth } from '../views/approval-stages.js';
 import { answer, withDialog } from './dialog.js';
 import { EMPTY_DRAFT, insert, type Draft } from './draft.js';
@@ -59,7 +59,7 @@ function onEnter(state: State, question: Question, choosing: Choosing): Step {
   const ticked = tickedChoices(question, choosing);
   const chosen = ticked.length > 0 ? ticked.join('\n') : choices[cursor ?? -1];
   if (chosen !== undefined) return reply(state, question, chosen);
-  return step({ ...state, hint: 'Choose first, with ↑↓ or a number' });
+  return step({ ...state, hint: `Choose first, with ${keyPairFor('previous-choice', 'next-choice')} or a number` });
 }
 
 function onText(state: State, question: Question, choosing: Choosing, text: string, now: number): Step {

@@ -60,7 +60,7 @@ export function fieldContent(
       context: paragraph('Nothing runs yet: you decide again after the edit.', 'muted', width),
       body: field((row) => [gutter(row), [rowText(text, starts, row), 'plain']]),
       bodyCaret,
-      keys: [keyHint('confirm', 'review', 'attention', 'plain'), backHint(), newline],
+      keys: [keyHint('submit', 'review', 'attention', 'plain'), backHint(), newline],
     };
   }
   const reason = field((row) => [
@@ -72,6 +72,6 @@ export function fieldContent(
     context: subjectRows(request, width).slice(0, 2),
     body: reason,
     bodyCaret,
-    keys: [keyHint('confirm', 'deny', 'attention', 'plain'), backHint(), newline],
+    keys: [keyHint('submit', 'deny', 'attention', 'plain'), backHint(), newline],
   };
 }

@@ -2,7 +2,7 @@ import type { ApprovalRequest } from '../../protocol/shapes.js';
 import { reveal } from '../../text/sanitize.js';
 import { joinFitting, joinRows, type Row } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';
-import { keyFor } from '../keymap.js';
+import { keyFor, keyPairFor } from '../keymap.js';
 import { keptHunks, offeredAnswers } from '../state/answers.js';
 import { openPrompts, type AnswerKey, type Dialog, type State } from '../state/state.js';
 import { fieldContent, ruleContent } from './approval-stages.js';
@@ -85,7 +85,7 @@ function hunkControls(dialog: Dialog, request: ApprovalRequest, width: number): 
   const kept = `${keptHunks(dialog, request).length} of ${request.hunks} ${isWide ? 'hunks ' : ''}kept`;
   const hints: Row[] = [
     [
-      ['←→', 'attention'],
+      [keyPairFor('previous-hunk', 'next-hunk'), 'attention'],
       [isWide ? ' choose a hunk' : ' hunk', 'plain'],
     ],
     keyHint(

@@ -3,6 +3,7 @@ import { oneLine, reveal } from '../../text/sanitize.js';
 import { widthOf } from '../cells/graphemes.js';
 import { cachedByWidth, type Row } from '../cells/row.js';
 import { rowStarts, rowText, wrap } from '../cells/wrap.js';
+import { keyPairFor } from '../keymap.js';
 import { NOTHING_CHOSEN, takesOwnWords, type Choosing } from '../state/clarify-keys.js';
 import type { Draft } from '../state/draft.js';
 import { openPrompts, type Dialog, type State } from '../state/state.js';
@@ -53,10 +54,10 @@ function keys(state: State, { focus, choosing }: Dialog, { choices, multi_select
   const enter = (words: string) => keyHint('answer', words, 'attention', 'plain');
   const skip = keyHint('dismiss', choosing?.field ? 'back' : 'skip', 'strong');
   if (focus !== 'dialog') return [keyHint('switch-focus', 'to answer', 'strong'), skip];
-  if (choosing?.field) return [enter('answer'), skip, keyHint('newline', 'new line', 'strong')];
+  if (choosing?.field) return [keyHint('submit', 'answer', 'attention', 'plain'), skip, keyHint('newline', 'new line', 'strong')];
   if (!choices?.length) return [enter(state.draft.text ? 'answer from the draft' : 'write an answer'), skip];
   const arrows: Row = [
-    ['↑↓', 'attention'],
+    [keyPairFor('previous-choice', 'next-choice'), 'attention'],
     [' choose', 'plain'],
   ];
   return [arrows, ...(multi_select ? [keyHint('tick', 'tick', 'attention', 'plain')] : []), enter('answer'), skip];
