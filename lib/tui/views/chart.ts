@@ -1,4 +1,4 @@
-import { grouped } from '../../text/amounts.js';
+import { grouped, percent } from '../../text/amounts.js';
 import { oneLine } from '../../text/sanitize.js';
 import { widthOf } from '../cells/graphemes.js';
 import { clipRow, spread, type Row } from '../cells/row.js';
@@ -18,7 +18,6 @@ function sum(shares: readonly Share[]): number {
 
 function barLine({ label, tokens }: Share, whole: number, longestLabel: number, digits: number): Line {
   const share = tokens / (whole || 1);
-  const percent = share > 0 && share < 0.01 ? '<1%' : `${Math.round(100 * share)}%`;
   const draw = (width: number): Row => {
     const labelWidth = Math.min(Math.floor(width * 0.4), longestLabel + 2);
     const count = width < 50 ? '' : ` ${grouped(tokens).padStart(digits)}`;
@@ -29,7 +28,7 @@ function barLine({ label, tokens }: Share, whole: number, longestLabel: number, 
       ['■'.repeat(filled), 'accent'],
       ['·'.repeat(cells - filled), 'muted'],
       [count, 'plain'],
-      [percent.padStart(5), 'muted'],
+      [percent(tokens, whole).padStart(5), 'muted'],
     ];
   };
   return { ...lineOf([[oneLine(label), 'plain']]), draw };

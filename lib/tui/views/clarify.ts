@@ -54,7 +54,8 @@ function keys(state: State, { focus, choosing }: Dialog, { choices, multi_select
   const enter = (words: string) => keyHint('answer', words, 'attention', 'plain');
   const skip = keyHint('dismiss', choosing?.field ? 'back' : 'skip', 'strong');
   if (focus !== 'dialog') return [keyHint('switch-focus', 'to answer', 'strong'), skip];
-  if (choosing?.field) return [keyHint('submit', 'answer', 'attention', 'plain'), skip, keyHint('newline', 'new line', 'strong')];
+  if (choosing?.field)
+    return [keyHint('submit', 'answer', 'attention', 'plain'), skip, keyHint('newline', 'new line', 'strong')];
   if (!choices?.length) return [enter(state.draft.text ? 'answer from the draft' : 'write an answer'), skip];
   const arrows: Row = [
     [keyPairFor('previous-choice', 'next-choice'), 'attention'],

@@ -10,7 +10,7 @@ import { CHROME, type Border, type Rect } from './pane.js';
 const MIN_PANE_HEIGHT = CHROME.height + 1;
 
 /** All but the status bar. */
-export function wholeScreen({ size }: State): Rect {
+function wholeScreen({ size }: State): Rect {
   return { left: 0, top: 0, width: size.columns, height: Math.max(0, size.rows - 1) };
 }
 
