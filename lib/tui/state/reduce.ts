@@ -110,7 +110,10 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return step(acknowledge(state, event.inputId, event.finished));
     case 'submit_refused': {
       const refused = state.outbox.filter(({ input_id }) => input_id === event.inputId);
-      return step(refused.length > 0 ? withError(takeBack(state, refused), event.message) : state);
+      if (refused.length === 0) return step(state);
+      const next = withError(takeBack(state, refused), event.message);
+      // A long queue pushes the note out of sight.
+      return step(state.queued.length > 0 ? { ...next, hint: oneLine(event.message) } : next);
     }
     case 'command_output':
       return step(showReport(state, event));
