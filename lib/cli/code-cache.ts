@@ -5,7 +5,7 @@ import { join } from 'node:path';
 
 export interface CacheKey {
   /** The program's own folder, then the home's. None is ever created. */
-  folders: string[];
+  folders: Iterable<string>;
   name: string;
   stamp: string;
 }
@@ -13,13 +13,18 @@ export interface CacheKey {
 const headerOf = ({ stamp }: CacheKey, isComplete: boolean) => Buffer.from(`${Number(isComplete)} ${stamp}\n`);
 
 export function readCode(key: CacheKey): { code: Buffer; isComplete: boolean } | undefined {
-  const files = key.folders.flatMap((folder) => readTrusted(join(folder, key.name)) ?? []);
-  for (const isComplete of [true, false]) {
-    const header = headerOf(key, isComplete);
-    const file = files.find((bytes) => header.equals(bytes.subarray(0, header.length)));
-    if (file) return { code: file.subarray(header.length), isComplete };
+  let incomplete: Buffer | undefined;
+  for (const folder of key.folders) {
+    const file = readTrusted(join(folder, key.name));
+    const code = file && codeIn(file, headerOf(key, true));
+    if (code) return { code, isComplete: true };
+    incomplete ??= file && codeIn(file, headerOf(key, false));
   }
-  return undefined;
+  return incomplete && { code: incomplete, isComplete: false };
+}
+
+function codeIn(file: Buffer, header: Buffer): Buffer | undefined {
+  return header.equals(file.subarray(0, header.length)) ? file.subarray(header.length) : undefined;
 }
 
 /** It is code, so it counts only if nobody but this user, or root, can have written it. */
@@ -38,7 +43,7 @@ function readTrusted(path: string): Buffer | undefined {
 
 /** Never throws. V8 does not check the data, so the file gets its name only once it is whole and on disk. */
 export function writeCode(key: CacheKey, code: Buffer, isComplete: boolean): void {
-  const folder = key.folders.find(isWritable);
+  const folder = [...key.folders].find(isWritable);
   if (!folder) return;
   const path = join(folder, key.name);
   const temporary = `${path}.${process.pid}`;

@@ -32,7 +32,7 @@ export function launch(folder: string, name: string): unknown {
 function compile(filename: string, folder: string, name: string): Script {
   const { size, ctimeMs } = statSync(filename);
   const key: CacheKey = {
-    folders: [folder, ...homeFolder()],
+    folders: { [Symbol.iterator]: () => cacheFolders(folder) },
     name: `${name}.v8-cache`,
     // V8 itself compares only the length of the source.
     stamp: [1, process.version, process.arch, filename, size, ctimeMs].join(' '),
@@ -47,11 +47,12 @@ function compile(filename: string, folder: string, name: string): Script {
   return script;
 }
 
-/** It serves where the program is installed read-only. The program itself reports a home that cannot be found. */
-function homeFolder(): string[] {
+/** The home serves where the program is installed read-only, and is looked for only then. */
+function* cacheFolders(own: string): Generator<string> {
+  yield own;
   try {
-    return [findHome().own];
+    yield findHome().own;
   } catch {
-    return [];
+    // The program itself reports a home that cannot be found.
   }
 }

@@ -35,9 +35,11 @@ function mergeDeltas(earlier: ScreenEvent | undefined, later: ScreenEvent): Scre
 }
 
 /** The user is kept waiting for these, so they are painted at once. */
-function isAwaited(event: ScreenEvent): boolean {
+function isAwaited(event: ScreenEvent, { transcript }: State): boolean {
   if (event.type !== 'event') return event.type === 'snapshot' || event.type === 'tail';
   const { type } = event.event;
+  // The first words of an answer.
+  if (type === 'message.delta') return transcript.entries.at(-1)?.role === 'user';
   return type === 'approval.request' || type === 'clarify.request' || type === 'message.complete';
 }
 
@@ -65,7 +67,7 @@ export class EventLoop {
     this.queue.push(merged ?? event);
     this.scheduledDrain ??= setImmediate(() => {
       this.scheduledDrain = undefined;
-      const isUrgent = this.queue.some(isAwaited);
+      const isUrgent = this.queue.some((queued) => isAwaited(queued, this.state));
       const asked = this.state.dialog?.prompt;
       this.drain();
       // A request may also move up, when another viewer has answered the one before it.

@@ -105,6 +105,7 @@ t.test('while frames are slowed, text waits, but no key, request or end of a tur
   t.ok(await isPaintedAtOnce(event('approval.request', approval('A')), event('approval.request', approval('B'))));
   t.ok(await isPaintedAtOnce(settled('A')), 'a request that moves up');
   t.ok(await isPaintedAtOnce(settled('B'), event('approval.request', approval('C'))), 'one that replaces another');
+  t.ok(await isPaintedAtOnce(event('message.delta', { id: 'm', text: 'some' })), 'the first words of an answer');
   t.notOk(await isPaintedAtOnce(event('message.delta', { id: 'm', text: 'more' })));
   loop.dispatch([{ type: 'text', text: 'x' }]);
   t.equal(painted.at(-1).draft.text, 'x');

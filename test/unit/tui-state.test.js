@@ -52,6 +52,13 @@ t.test('what was not sent returns before the draft, once', async (t) => {
   t.equal(screen.draft, 'older\nfirst\nlater!');
 });
 
+t.test('a refusal shows below a queue that fills the chat', async (t) => {
+  const pending = Array.from({ length: 100 }, (_, n) => ({ admission_id: `a${n}`, input_id: `i${n}`, text: 'x' }));
+  const screen = new SimulatedScreen({ running: true, pending }).type('more').press('Enter');
+  screen.send({ type: 'submit_refused', inputId: screen.effects[0].inputId, message: 'The queue is full.' });
+  t.match(JSON.stringify(screen.frame.panes.composer), 'The queue is full.');
+});
+
 t.test('commands', async (t) => {
   const effectOf = (line) => new SimulatedScreen().paste(line).press('Enter').effects.at(-1);
   for (const line of ['/new', '/new now', '/reset --yes', '/new -y']) t.equal(effectOf(line).title, undefined, line);

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import { clipMiddle } from '../../text/clip.js';
@@ -53,11 +54,9 @@ export async function readSubfolderFiles(paths: string[], workspace: string): Pr
 }
 
 /** The home is the user's own, so this file may be a link to anywhere. */
-export function readSoul(home: string, cap: number): Promise<ContextFile | undefined> {
+export async function readSoul(home: string, cap: number): Promise<ContextFile | undefined> {
   const path = join(home, 'SOUL.md');
-  return readDocument(path, path, cap).catch((error: unknown) =>
-    codeOf(error) === 'ENOENT' ? undefined : unread(path, error),
-  );
+  return existsSync(path) ? readDocument(path, path, cap).catch((error: unknown) => unread(path, error)) : undefined;
 }
 
 function pathsIn(folder: string, names: string[]): string[] {
@@ -79,13 +78,16 @@ function foldersAbove(path: string, workspace: string): string[] {
 
 async function cursorRules(workspace: string): Promise<string[]> {
   const folder = join(workspace, '.cursor', 'rules');
-  const names = (await readdir(folder).catch(() => [])).filter((name) => name.endsWith('.mdc'));
+  const names = (existsSync(folder) ? await readdir(folder).catch(() => []) : []).filter((name) =>
+    name.endsWith('.mdc'),
+  );
   return [join(workspace, '.cursorrules'), ...pathsIn(folder, names.sort().slice(0, MAX_CURSOR_RULES))];
 }
 
 async function readFirst(paths: string[], root: string, cap: number): Promise<ContextFile | undefined> {
   for (const path of paths) {
-    const target = await realpath(path).catch(() => undefined);
+    // Most are absent, and to learn that from a failure on another thread would hold up the first request.
+    const target = existsSync(path) && (await realpath(path).catch(() => undefined));
     // A cloned repository could link its instructions to a secret, and so have it sent to the model unasked.
     if (!target || !isInside(target, root) || !DOCUMENT.test(target)) continue;
     const file = await readDocument(path, target, cap).catch((error: unknown) => unread(path, error));

@@ -1,5 +1,6 @@
 // MEMORY.md and USER.md, which Hermes Agent and the user write too.
-import { mkdir, readFile, stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeAtomically } from '../../config/atomic-write.js';
 import type { Home } from '../../config/home.js';
@@ -50,7 +51,8 @@ export class MemoryFile {
   /** A missing file is empty. One that cannot be read throws, so that it is never written over. */
   async read(): Promise<string[]> {
     try {
-      const status = await stat(this.path);
+      const status = statSync(this.path, { throwIfNoEntry: false });
+      if (!status) return [];
       if (!status.isFile() || status.size > MAX_FILE_BYTES) throw new Error('not a file of at most 1 MB');
       const entries = decodeDocument(await readFile(this.path));
       return entries.split(SEPARATOR_LINE).flatMap((entry) => entry.trim() || []);
