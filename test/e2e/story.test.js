@@ -71,7 +71,7 @@ t.test('/help, a refused command, /new and /quit', async (t) => {
   await app.ask('/help');
   await app.sees('─ /help ─', '/new');
   app.press('End');
-  await app.sees(/Ctrl\+T +Try the demo/);
+  await app.sees(/Ctrl\+T +In place of an API key, try the demo/);
   app.press('q');
   await app.sees('Type a message');
   await app.ask('/nwe');
