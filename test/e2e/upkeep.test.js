@@ -107,3 +107,10 @@ t.test('fish completes', { skip: lacks('fish') }, async (t) => {
   const offers = execFileSync('fish', ['-c', ['source script', ...asks].join(';')], { cwd, env, encoding: 'utf8' });
   t.same(offers.match(/^\S+/gm), Object.values(COMPLETIONS));
 });
+
+t.test('a subcommand may follow options, and is named when it gets too many words', async (t) => {
+  const world = await makeWorld(t);
+  t.match(await run(world, ['-m', 'other', 'cron', 'list']), { code: 0, stdout: /job/i });
+  t.match(await run(world, ['cron', 'add', 'every', '2h', 'hi']), { code: 2, stderr: /Too many words for "create"/ });
+  t.match(await run(world, ['-m', 'other', 'hello']), { code: 2, stderr: /Unknown command/ });
+});

@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { attachMentions } from '#lib/tui/composer/completions.js';
 import { homeAt } from '#lib/config/home.js';
 import { HistoryFile } from '#lib/tui/composer/history-file.js';
 import { describeKeys } from '#lib/tui/keymap.js';
@@ -157,4 +158,14 @@ t.test('the history file is private and bounded, takes several writers, and keep
   const modes = readdirSync(folder).map((name) => statSync(join(folder, name)).mode & 0o777);
   t.same(modes, [0o600, 0o600]);
   t.match((await other.read()).at(-1), /^59 /);
+});
+
+t.test('with too many files, the list says so, and so does a mention that is not found', async (t) => {
+  const screen = new SimulatedScreen().type('@no');
+  tell(screen, { type: 'files_found', query: 'no', paths: ['notes.md'], truncated: true });
+  t.match(JSON.stringify(screen.frame.panes.suggestions.border), 'too many to search');
+  const said = [];
+  const link = { request: async () => ({ paths: [], truncated: true }) };
+  t.equal(await attachMentions(link, ['src/far.js', 'team'], [], ({ message }) => said.push(message)), undefined);
+  t.same(said, ['@src/far.js goes as a name only: the workspace has too many files to find it.']);
 });

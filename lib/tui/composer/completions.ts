@@ -42,8 +42,8 @@ export class Completions {
       return this.post({ type: 'composer', event: { type: 'catalog_loaded', catalog } });
     }
     const query = wanted.slice(1);
-    const { paths } = await this.link.request('workspace.files', { query });
-    this.post({ type: 'composer', event: { type: 'files_found', query, paths } });
+    const { paths, truncated } = await this.link.request('workspace.files', { query });
+    this.post({ type: 'composer', event: { type: 'files_found', query, paths, truncated } });
   }
 }
 
@@ -54,7 +54,9 @@ export async function attachMentions(link: SessionLink, mentions: string[], give
     // A message that came back from the queue still has its files.
     if (given.some((one) => 'ref' in one && (one.name === path || path.endsWith(`/${one.name}`)))) continue;
     try {
-      const { paths } = await link.request('workspace.files', { query: path.slice(0, 1000), limit: 1 });
+      const { paths, truncated } = await link.request('workspace.files', { query: path.slice(0, 1000), limit: 1 });
+      if (paths[0] !== path && truncated && /[./]/.test(path))
+        throw new Error('the workspace has too many files to find it.');
       if (paths[0] !== path) continue;
       if (attachments.length >= MAX_ATTACHMENTS) throw new Error(`a message takes ${MAX_ATTACHMENTS} files at most.`);
       await link.request('attachment.check', { attachment: { path } });

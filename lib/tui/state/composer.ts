@@ -40,7 +40,7 @@ export interface Composer {
   browsing?: { index: number; shown: string; own: Draft };
   list?: Suggestions;
   catalog?: Catalog;
-  files?: { query: string; paths: readonly string[] };
+  files?: { query: string; paths: readonly string[]; truncated: boolean };
   /** `text` went to the editor. */
   editing?: { text: string; sends: boolean };
 }
@@ -51,7 +51,7 @@ export type ComposerEvent =
   | { type: 'history_loaded'; entries: string[] }
   | { type: 'draft_restored'; text: string; pastes: Composer['pastes'] }
   | { type: 'catalog_loaded'; catalog: Catalog }
-  | { type: 'files_found'; query: string; paths: string[] }
+  | { type: 'files_found'; query: string; paths: string[]; truncated: boolean }
   | { type: 'editor_closed'; text: string }
   | { type: 'editor_failed'; message: string };
 

@@ -31,12 +31,16 @@ export function suggestionsPane(state: State, composer: Rect): Pane | undefined 
     const gap = ' '.repeat(Math.max(0, labelWidth + 4 - rowWidth(name)));
     return clipRow(detail ? [...name, [gap + oneLine(detail), isSelected ? 'plain' : 'muted']] : name, width);
   });
+  const isPartial = kind === 'file' && state.composer.files?.truncated;
   const hints = [keyHint('complete', kind === 'history' ? 'take' : 'complete'), keyHint('close-list', 'close')];
   return {
     rect: { ...composer, top: composer.top - height, height },
     border: {
       style: 'muted',
-      topLeft: [[TITLES[kind], 'strong']],
+      topLeft: [
+        [TITLES[kind], 'strong'],
+        [isPartial ? ' · too many to search them all' : '', 'muted'],
+      ],
       topRight: items.length > count ? [[`${selected + 1}/${items.length}`, 'muted']] : undefined,
       bottomLeft: joinFitting(hints, width - CHROME.width),
     },
