@@ -86,7 +86,13 @@ t.test('a key stays the name that was written, even one that YAML would take for
 });
 
 t.test('an exported config.yaml loses each secret, and nothing else', async (t) => {
-  const secrets = ['GITHUB_PAT: abc', 'DB_PASS: 123456', 'X-Auth: abc', 'DATABASE_URL: postgres://me:pw@db/app'];
+  const secrets = [
+    'GITHUB_PAT: abc',
+    'DB_PASS: 123456',
+    'X-Auth: abc',
+    'minimax_tokens: abc',
+    'DATABASE_URL: postgres://me:pw@db/app',
+  ];
   const others = ['max_tokens: 8000', 'auth: oauth', 'PATH: /bin', 'url: https://example.com:8443/a@b', 'token: ${T}'];
   const stripped = (line) => withoutSecrets(Buffer.from(line), true).toString();
   for (const line of secrets) t.equal(stripped(line), `${line.split(':')[0]}: ""`);
