@@ -78,9 +78,8 @@ function foldersAbove(path: string, workspace: string): string[] {
 
 async function cursorRules(workspace: string): Promise<string[]> {
   const folder = join(workspace, '.cursor', 'rules');
-  const names = (existsSync(folder) ? await readdir(folder).catch(() => []) : []).filter((name) =>
-    name.endsWith('.mdc'),
-  );
+  const listed = existsSync(folder) ? await readdir(folder).catch(() => []) : [];
+  const names = listed.filter((name) => name.endsWith('.mdc'));
   return [join(workspace, '.cursorrules'), ...pathsIn(folder, names.sort().slice(0, MAX_CURSOR_RULES))];
 }
 

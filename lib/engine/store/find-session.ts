@@ -84,11 +84,8 @@ function readHeader(folder: string, id: string): Header | undefined {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(sessionFile(folder, id), 'r');
-    const length = readSync(descriptor, headerBuffer, 0, MAX_HEADER_BYTES, 0);
-    const end = headerBuffer.indexOf(0x0a);
-    return end < length
-      ? headerSchema().safeParse(JSON.parse(headerBuffer.toString('utf8', 0, end).trim())).data
-      : undefined;
+    const start = headerBuffer.subarray(0, readSync(descriptor, headerBuffer));
+    return headerSchema().safeParse(JSON.parse(start.toString('utf8', 0, start.indexOf(0x0a)).trim())).data;
   } catch {
     return undefined;
   } finally {

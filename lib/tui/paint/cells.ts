@@ -11,7 +11,3 @@ export function plainCell(style: number, code: number): Cell {
 }
 
 export const BLANK = plainCell(0, 0x20);
-
-export function isSameCell(one: Cell | undefined, other: Cell | undefined): boolean {
-  return one === other || (one?.[0] === other?.[0] && one?.[1] === other?.[1]);
-}

@@ -1,6 +1,6 @@
 import type { Cell } from 'neo-blessed/lib/widgets/screen.js';
 import { isPlain } from '../cells/graphemes.js';
-import { isSameCell, SECOND_HALF } from './cells.js';
+import { SECOND_HALF } from './cells.js';
 
 const SHORT_GAP = 8;
 
@@ -8,11 +8,15 @@ export function moveTo(row: number, column: number): string {
   return `\x1b[${row + 1};${column + 1}H`;
 }
 
+function looksAlike(one: Cell | undefined, other: Cell | undefined): boolean {
+  return one?.[0] === other?.[0] && one?.[1] === other?.[1];
+}
+
 /** The first column from `start` on that the terminal does not have, or the length of the line. */
 function nextChange(line: Cell[], shown: Cell[], start: number): number {
   const { length } = line;
   let column = start;
-  while (column < length && (line[column] === shown[column] || isSameCell(line[column], shown[column]))) column++;
+  while (column < length && (line[column] === shown[column] || looksAlike(line[column], shown[column]))) column++;
   // A wide grapheme is written whole.
   return column > start && line[column]?.[1] === SECOND_HALF ? column - 1 : column;
 }
