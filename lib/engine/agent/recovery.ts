@@ -14,8 +14,7 @@ export function recover(log: SessionLog, tools: Toolbox): void {
   if (log.damaged === 0) return;
   const records = log.damaged === 1 ? 'record' : 'records';
   const text = `Skipped ${log.damaged} damaged ${records} in this session's file; the rest is intact.`;
-  const isKnown = log.branch.some((entry) => entry.type === 'notice' && entry.text === text);
-  if (!isKnown) log.append({ type: 'notice', level: 'warning', text });
+  if (!log.hasNotice(text)) log.append({ type: 'notice', level: 'warning', text });
 }
 
 function closeLostTurn(log: SessionLog, tools: Toolbox): void {

@@ -6,7 +6,6 @@ export function warnOfUnread(session: SessionScope, files: ContextFile[]): void 
   for (const { path, problem } of files) {
     if (!problem) continue;
     const text = `${path} could not be read (${problem}), so the model works without those instructions.`;
-    const isKnown = session.log.branch.some((entry) => entry.type === 'notice' && entry.text === text);
-    if (!isKnown) session.notify('warning', text);
+    if (!session.log.hasNotice(text)) session.notify('warning', text);
   }
 }

@@ -91,6 +91,10 @@ export class SessionLog {
     return this.entries.at(-1)?.at ?? this.header.created_at;
   }
 
+  hasNotice(text: string): boolean {
+    return this.branch.some((entry) => entry.type === 'notice' && entry.text === text);
+  }
+
   /** On disk when it returns. If it throws, the session is as it was. */
   admit(input: Omit<Extract<NewEntry, { type: 'input' }>, 'type'>): EntryOf<'input'> {
     if (!this.isStored) this.header.title ||= toTitle(input.display ?? input.text);

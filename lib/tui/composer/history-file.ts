@@ -3,12 +3,12 @@ import { appendFile, mkdir, readdir, readFile, rm, stat } from 'node:fs/promises
 import { join } from 'node:path';
 import { parseEnvFile } from '../../config/env-file.js';
 import type { Home } from '../../config/home.js';
+import { SECRET_VARIABLE } from '../../config/secret-names.js';
 import { decodeText } from '../../text/decode.js';
 import { redact, rememberSecret } from '../../text/redact.js';
 import { sanitize } from '../../text/sanitize.js';
 
 const FULL_BYTES = 256_000;
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW/;
 const COMMAND_WITH_SECRET = /^[/!].*(?:key|token|secret|password)\w*[\s=]+\S/i;
 
 function textOf(line: string): string[] {
@@ -50,7 +50,7 @@ export class HistoryFile {
   private async holdsSecret(text: string): Promise<boolean> {
     const saved = parseEnvFile(decodeText(await readFile(this.home.env).catch(() => Buffer.alloc(0))).text);
     for (const [name, value] of [...Object.entries(process.env), ...Object.entries(saved)]) {
-      if (value && SECRET_NAME.test(name)) rememberSecret(value);
+      if (value && SECRET_VARIABLE.test(name)) rememberSecret(value);
     }
     return redact(text) !== text || COMMAND_WITH_SECRET.test(text);
   }

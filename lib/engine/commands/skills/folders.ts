@@ -7,10 +7,10 @@ import { expandTilde } from '../../../config/home.js';
 import { badArguments, RequestError } from '../../../protocol/errors.js';
 import { clipEnd } from '../../../text/clip.js';
 import { columns } from '../../../text/columns.js';
-import { isInside } from '../../knowledge/skills/find.js';
 import { Ledger, moveFolder } from '../../knowledge/skills/ledger.js';
 import { type Library, scanLibrary } from '../../knowledge/skills/library.js';
 import { sourcesOf } from '../../knowledge/skills/places.js';
+import { isWithin } from '../../policy/places.js';
 import type { Skill } from '../../knowledge/skills/skill.js';
 import { isCredentialName } from '../../policy/protected-paths.js';
 
@@ -78,7 +78,7 @@ async function copySkill(skill: Skill, target: string): Promise<string[]> {
   const filter = async (path: string) => {
     if (basename(path) === '.git') return false;
     const real = await realpath(path).catch(() => '');
-    const isOwn = isInside(folder, real) || path === join(folder, basename(skill.file));
+    const isOwn = isWithin(folder, real) || path === join(folder, basename(skill.file));
     const status = real && isOwn && !isCredentialName(basename(real)) ? await lstat(real) : undefined;
     if (!status || !(status.isFile() || (status.isDirectory() && real === path))) {
       leftOut.push(path.slice(folder.length + 1));

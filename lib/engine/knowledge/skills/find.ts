@@ -1,6 +1,6 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
-import { isWithin as isInside } from '../../policy/places.js';
+import { isWithin } from '../../policy/places.js';
 
 const MAX_DEPTH = 8;
 const MAX_FOLDERS = 5000;
@@ -8,8 +8,6 @@ const SKIPPED = new Set(
   '.git .github .hub .archive node_modules venv .venv site-packages __pycache__ .tox .cache'.split(' '),
 );
 const SUPPORT_FOLDERS = new Set(['references', 'templates', 'scripts', 'assets']);
-
-export { isInside };
 
 /** The SKILL.md files below a folder, shallowest first. Links are followed, each folder once, and not out of `fence`. */
 export async function findSkillFiles(
@@ -24,7 +22,7 @@ export async function findSkillFiles(
     const real = await Promise.all(level.map((folder) => realpath(folder).catch(() => undefined)));
     const fresh = level.filter((_, index) => {
       const path = real[index];
-      return path && isInside(fence, path) && !seen.has(path) && seen.size < MAX_FOLDERS && seen.add(path);
+      return path && isWithin(fence, path) && !seen.has(path) && seen.size < MAX_FOLDERS && seen.add(path);
     });
     const listings = await Promise.all(fresh.map((folder) => look(folder, fence)));
     found.push(...listings.flatMap(({ file }) => file ?? []));
@@ -49,7 +47,7 @@ async function look(folder: string, fence: string): Promise<{ file: string | und
 async function leadsToDocument(path: string, fence: string): Promise<boolean> {
   try {
     const target = await realpath(path);
-    return isInside(fence, target) && /\.md$/i.test(target) && (await stat(target)).isFile();
+    return isWithin(fence, target) && /\.md$/i.test(target) && (await stat(target)).isFile();
   } catch {
     return false;
   }

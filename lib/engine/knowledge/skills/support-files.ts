@@ -2,7 +2,7 @@ import { readdir, realpath } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { codeOf, messageOf } from '../../../text/errors.js';
 import { isCredentialName } from '../../policy/protected-paths.js';
-import { isInside } from './find.js';
+import { isWithin } from '../../policy/places.js';
 import { readDocument, type Skill } from './skill.js';
 
 const MAX_LISTED = 60;
@@ -27,8 +27,8 @@ export async function readSupportFile(skill: Skill, path: string): Promise<strin
   try {
     const folder = await realpath(skill.folder);
     const named = resolve(skill.folder, path);
-    const target = isInside(skill.folder, named) ? await realpath(named) : undefined;
-    if (!target || !isInside(folder, target)) throw new Error("it is outside the skill's folder");
+    const target = isWithin(skill.folder, named) ? await realpath(named) : undefined;
+    if (!target || !isWithin(folder, target)) throw new Error("it is outside the skill's folder");
     if (isCredentialName(basename(target))) throw new Error('it may hold credentials');
     return await readDocument(target);
   } catch (cause) {

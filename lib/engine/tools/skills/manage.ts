@@ -6,12 +6,13 @@ import { decodeText, encodeText } from '../../../text/decode.js';
 import type { PreparedCall } from '../../agent/tool.js';
 import { isCredentialName } from '../../policy/protected-paths.js';
 import { withLf } from '../../knowledge/document.js';
-import { findSkillFiles, isInside } from '../../knowledge/skills/find.js';
+import { findSkillFiles } from '../../knowledge/skills/find.js';
 import { splitFrontMatter, textOf } from '../../knowledge/skills/front-matter.js';
 import { findSkill } from '../../knowledge/skills/library.js';
 import { folderForNewSkills, sourcesOf } from '../../knowledge/skills/places.js';
 import { MAX_FILE_BYTES, readDocument, type Skill, toSlug } from '../../knowledge/skills/skill.js';
 import type { SkillWrite } from '../../knowledge/skills/write-input.js';
+import { isWithin } from '../../policy/places.js';
 import { diffOf } from '../edit/diff.js';
 import { keepLineEndings } from '../edit/line-endings.js';
 import { replaceText } from '../edit/replace.js';
@@ -69,7 +70,7 @@ export async function planWrite(skills: Skills, write: SkillWrite, meant?: strin
   const named = isOfFile ? resolve(skill.folder, required(write, 'file_path')) : skill.file;
   const path = await resolveLinks(named);
   const isMain = named === skill.file;
-  if (!isMain && !isInside(await realpath(skill.folder), dirname(path)))
+  if (!isMain && !isWithin(await realpath(skill.folder), dirname(path)))
     throw new Error(`file_path must lie within the folder of ${skill.name}, as references/notes.md does.`);
   if (!isMain && (/^skill\.md$/i.test(basename(path)) || isCredentialName(basename(path))))
     throw new Error(`A file of a skill cannot be named ${basename(path)}.`);
