@@ -2,6 +2,7 @@ import { messageOf } from '../text/errors.js';
 import { rememberSecret } from '../text/redact.js';
 import { parseEnvFile } from './env-file.js';
 import type { Home } from './home.js';
+import { type Proxies, proxiesIn } from './proxies.js';
 import { readConfigText } from './read-text.js';
 import { isSecretField, SECRET_VARIABLE } from './secret-names.js';
 import { DEFAULT_SETTINGS, type Settings } from './settings.js';
@@ -36,6 +37,10 @@ export class Config {
   /** As in Hermes, `.env` overrides the shell. An empty line left from a template does not. */
   get env(): NodeJS.ProcessEnv {
     return { ...this.shellEnv, ...Object.fromEntries(Object.entries(this.fileEnv).filter(([, value]) => value)) };
+  }
+
+  get proxies(): Proxies {
+    return proxiesIn(this.env);
   }
 
   /** Picks up edits. A broken file throws the first time; later it sets `problem`, and the last good values stay. */

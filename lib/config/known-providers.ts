@@ -1,6 +1,6 @@
 // The providers that need no entry in config.yaml, in the order in which `provider: auto` tries them.
 
-export type Api = 'anthropic_messages' | 'chat_completions';
+export type Api = 'anthropic_messages' | 'chat_completions' | 'codex_responses';
 
 export interface KnownProvider {
   name: string;

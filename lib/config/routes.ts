@@ -12,6 +12,7 @@ import {
   providerAt,
 } from './known-providers.js';
 import type { ModelSpec, ProviderEntry } from './model-settings.js';
+import type { Proxies } from './proxies.js';
 
 const CUSTOM = 'custom';
 const APIS: Record<string, Api> = {
@@ -40,6 +41,7 @@ export interface Route {
   extraBody: Record<string, unknown>;
   contextWindow: number | undefined;
   stallTimeoutMs: number;
+  proxies: Proxies;
   /** Why it cannot be used, as a sentence without its full stop. */
   problem: string | undefined;
 }
@@ -201,6 +203,7 @@ function routeTo(config: Config, provider: string, spec: ModelSpec & { model: st
       own?.models?.[spec.model]?.context_length ??
       own?.context_length,
     stallTimeoutMs: (own?.request_timeout_seconds ?? settings['agent.stall_timeout']) * 1000,
+    proxies: config.proxies,
     problem: findProblem(),
   };
 }

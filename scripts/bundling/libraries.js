@@ -3,6 +3,8 @@ const BUNDLE_OF = {
   '@modelcontextprotocol/sdk': 'mcp',
   croner: 'croner',
   diff: 'diff',
+  'http-proxy-agent': 'proxy',
+  'https-proxy-agent': 'proxy',
   marked: 'marked',
   openai: 'openai',
   tar: 'tar',

@@ -18,6 +18,7 @@ const ENGINE = [
   'knowledge',
   'store',
   'models',
+  'net',
   'exec',
   'policy',
 ];
