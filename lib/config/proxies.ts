@@ -25,6 +25,11 @@ export function proxyFor(url: URL, proxies: Proxies): string | undefined {
   return proxy.includes('://') ? proxy : `http://${proxy}`;
 }
 
+/** Over plain HTTP there is no tunnel, so an error status may be the proxy's own. */
+export function mayBeFromProxy(url: URL, proxies: Proxies): boolean {
+  return url.protocol === 'http:' && proxyFor(url, proxies) !== undefined;
+}
+
 function covers(exception: string, url: URL): boolean {
   if (exception === '*') return true;
   const [, named = exception, port] = /^(\[.+\]|[^:]+):(\d+)$/.exec(exception) ?? [];

@@ -10,10 +10,12 @@ import { readable } from '#lib/engine/tools/web/readable.js';
 import { searchSearxng } from '#lib/engine/tools/web/searxng.js';
 import { visit } from '#lib/engine/tools/web/visit.js';
 import { policyWorld } from '../support/policy-world.js';
+import { startProxy } from '../support/proxy.js';
 import { until } from '../support/wait.js';
 import { page, redirect, startSite } from '../support/web.js';
 
 const { signal } = new AbortController();
+const direct = { signal, proxies: {} };
 
 t.test('hosts are classified, and rules judge them', async (t) => {
   const { judgeCall } = policyWorld(t);
@@ -87,7 +89,7 @@ t.test('pages become readable text', async (t) => {
     prepareExtract(
       [paths].flat().map((path) => site.url + path),
       offset,
-      signal,
+      direct,
     ).run({ authorize: () => t.fail('asked') });
   const bodyOf = async (path, offset) => (await read(path, offset)).text.replace(/.*\n+/, '');
 
@@ -117,10 +119,10 @@ t.test('pages become readable text', async (t) => {
 t.test('a stalled server and tangled HTML end in an error, or with the turn', async (t) => {
   const site = await startSite(t, { '/drip': (response) => response.writeHead(200).write('a') });
   const url = new URL(`${site.url}/drip`);
-  await t.rejects(download(url, { signal, timeLimitMs: 100 }), /took more than/);
+  await t.rejects(download(url, { ...direct, timeLimitMs: 100 }), /took more than/);
   const turn = new AbortController();
   const seen = site.requests.length;
-  const waiting = download(url, { signal: turn.signal });
+  const waiting = download(url, { ...direct, signal: turn.signal });
   await until(() => site.requests.length > seen, 'the request');
   turn.abort();
   await t.rejects(waiting, { name: 'AbortError' });
@@ -133,14 +135,14 @@ t.test('a name that leads to a private address is judged again, and the checked 
   const url = new URL(`http://docs.example.test:${site.port}/`);
   const resolve = async () => [{ address: '127.0.0.1', family: 4 }];
   await t.rejects(
-    visit(url, { signal, resolve, authorize: () => Promise.reject(new Error('No.')) }),
+    visit(url, { ...direct, resolve, authorize: () => Promise.reject(new Error('No.')) }),
     /private address 127.0.0.1. No./,
   );
   t.equal(site.requests.length, 0);
 
   const asked = [];
   const { body } = await visit(url, {
-    signal,
+    ...direct,
     resolve,
     authorize: async (action) => asked.push(...action.destinations),
   });
@@ -148,11 +150,81 @@ t.test('a name that leads to a private address is judged again, and the checked 
   t.same([String(body), site.requests[0].headers.host], ['Inside', url.host]);
 });
 
+t.test('a large page is read whole, and its pieces join up', async (t) => {
+  const count = (n, item) => Array.from({ length: n }, (_, at) => item(at + 1));
+  const textOf = async (html) => {
+    const content = { url: new URL('http://localhost'), contentType: 'text/html', body: Buffer.from(html) };
+    return readable(content, signal, 120_000);
+  };
+  const n = 8000;
+  const hidden = count(n, () => '<p>Not this one</p>').join('');
+  const rows = count(n, (at) => `<tr><td>${at}<td>a &amp; b`).join('');
+  const items = count(n, (at) => `<li>Item ${at}`).join('');
+  const { text } = await textOf(
+    `<title>Big</title>${hidden}<main><nav>${hidden}</nav><table>${rows}</table><div hidden>${hidden}</div><ol start=3>${items}</ol></main>${hidden}`,
+  );
+  const wanted = [...count(n, (at) => `| ${at} | a & b |`), ...count(n, (at) => `${at + 2}.  Item ${at}`)];
+  t.ok(text.replaceAll('\n\n', '\n') === ['Title: Big', ...wanted].join('\n'));
+  t.notMatch(text, '|\n\n|', 'the table stays one');
+  t.equal((await textOf(count(60_000, () => '<b>a</b> ').join(''))).text.match(/a/g).length, 60_000);
+});
+
+t.test('the largest pages give their first text, and say what is missing', async (t) => {
+  const site = await startSite(t, {
+    '/table': page(`<table>${'<tr><td>12345</td><td>some words</td></tr>'.repeat(107_000)}</table>`),
+    '/prose': page(`<p>${'Some words. '.repeat(8)}</p>`.repeat(78_000)),
+  });
+  const read = async (path) => (await prepareExtract([site.url + path], 0, direct).run({})).text;
+  t.match(await read('/table'), /\n\n(\| 12345 \| some words \|\n){600}[^]*continue with offset 15000/);
+  t.match(await read('/prose'), /Some words[^]*offset 15000[^]*Only the first 5 MB/);
+  const knot = Buffer.from('<p>Some words.</p>'.repeat(2000) + '<div><b>'.repeat(300_000));
+  t.match(await readable({ url: new URL(site.url), contentType: 'text/html', body: knot }, signal, 4000), {
+    text: /^Some words/,
+    isPartial: true,
+  });
+});
+
+t.test('behind a proxy, a name need not resolve here, and what can be told of it is still judged', async (t) => {
+  const site = await startSite(t, { '/': page('Through', 'text/plain'), '/in': redirect('http://wiki.corp/') });
+  const internal = ['wiki', 'wiki.corp', 'db.prod.internal', 'app.10.0.0.1.example.test', 'a-192-168-1-9.example.test'];
+  const outside = ['docs.example.test', 'silent.example.test', 'v1.93.184.216.34.example.test'];
+  const names = [...internal, ...outside, 'known.example.test'];
+  const proxy = await startProxy(t, Object.fromEntries(names.map((name) => [name, site.port])));
+  async function resolve(name) {
+    if (name.startsWith('silent')) await new Promise(() => {});
+    if (name.startsWith('known')) return [{ address: '127.0.0.1', family: 4 }];
+    throw new Error('Unknown here.');
+  }
+  const read = async (url, authorize, proxies = { http: proxy.url, https: proxy.url }) =>
+    (await prepareExtract([url], 0, { signal, proxies, resolve }).run({ authorize })).text;
+  async function refusePrivate({ destinations }) {
+    if (destinations.some(({ isPrivate }) => isPrivate)) throw new Error('No.');
+  }
+
+  for (const name of internal) t.match(await read(`http://${name}`, refusePrivate), /looks like a private name.* No\./);
+  t.match(await read('http://known.example.test', refusePrivate), /private address 127.0.0.1. No\./);
+  t.same(proxy.seen, []);
+  t.match(await read('http://docs.example.test/in', refusePrivate), /wiki.corp looks like a private name.* No\./);
+  for (const name of outside) t.match(await read(`http://${name}`, () => t.fail('asked')), /Through$/);
+  t.match(await read('http://wiki', async () => {}), /Through$/);
+
+  t.match(await read('https://other.example.test'), /The proxy 127.* did not connect to other.example.test \(403\)/);
+  t.match(await read('http://other.example.test'), /The server or the proxy answered HTTP 403/);
+  t.match(
+    await read('http://docs.example.test', undefined, { http: proxy.url, exceptions: 'example.test' }),
+    /Unknown/,
+  );
+  await t.rejects(
+    searchSearxng('http://other.example.test', 'a', { signal, proxies: { http: proxy.url } }),
+    /NO_PROXY/,
+  );
+});
+
 t.test('a SearXNG that cannot serve says why', async (t) => {
   const site = await startSite(t, { '/off/search': [403, {}], '/html/search': page('<p>') });
-  await t.rejects(searchSearxng(`${site.url}/off/`, 'a', signal), /search\.formats/);
-  await t.rejects(searchSearxng(`${site.url}/html/search`, 'a', signal), /HTTP 200 without search results/);
-  await t.rejects(searchSearxng('nowhere', 'a', signal), /SEARXNG_URL is not/);
+  await t.rejects(searchSearxng(`${site.url}/off/`, 'a', direct), /search\.formats/);
+  await t.rejects(searchSearxng(`${site.url}/html/search`, 'a', direct), /HTTP 200 without search results/);
+  await t.rejects(searchSearxng('nowhere', 'a', direct), /SEARXNG_URL is not/);
 });
 
 t.test("the provider's search is a request of its own", async (t) => {

@@ -15,8 +15,8 @@ export const webExtract: Tool<z.output<typeof input>> = {
   readOnly: true,
   summarize: ({ urls }) => urls.join(' '),
 
-  async prepare({ urls, offset = 0 }, { signal }) {
+  async prepare({ urls, offset = 0 }, { session, signal }) {
     const { prepareExtract } = await import('./web/extract.js');
-    return prepareExtract(urls, offset, signal);
+    return prepareExtract(urls, offset, { signal, proxies: session.services.config.proxies });
   },
 };

@@ -37,9 +37,11 @@ export function webSearchFor(session: SessionScope): Extension {
 }
 
 function backendOf(session: SessionScope): ((query: string, signal: AbortSignal) => Promise<SearchHit[]>) | undefined {
-  const { settings, fileEnv, shellEnv } = session.services.config;
+  const { settings, fileEnv, shellEnv, proxies } = session.services.config;
   const searxng = settings['web.searxng_url'] || fileEnv.SEARXNG_URL || shellEnv.SEARXNG_URL;
-  if (searxng) return async (query, signal) => (await import('./web/searxng.js')).searchSearxng(searxng, query, signal);
+  if (searxng)
+    return async (query, signal) =>
+      (await import('./web/searxng.js')).searchSearxng(searxng, query, { signal, proxies });
 
   const { model, meter } = session;
   const { searchWeb } = model;

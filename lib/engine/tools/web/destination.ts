@@ -2,6 +2,8 @@ import ipaddr from 'ipaddr.js';
 import type { Destination } from '../../policy/action.js';
 import { canonicalHost } from '../../policy/hosts.js';
 
+const PRIVATE_DOMAIN = /\.(internal|intranet|local|localdomain|lan|corp|home|private|svc|consul|arpa)$/;
+
 /** `base` is the page that redirects here. Without one, a missing scheme is https. */
 export function parseWebUrl(text: string, base?: URL): URL {
   const whole = base || /^[a-z][a-z\d+.-]*:(?!\d+(\/|$))/i.test(text) ? text : `https://${text}`;
@@ -27,6 +29,17 @@ export function destinationOf(url: URL, address?: string): Destination {
 /** Whether a host, as written, already told the user that it leads to this private address. */
 export function announces(host: string, addressHost: string): boolean {
   return host === addressHost || (isLocalName(host) && rangeOf(addressHost) === 'loopback');
+}
+
+/** For a name that only the proxy can resolve: whether its form alone says that it lies on a private network. */
+export function looksInternal(name: string): boolean {
+  // Public name servers exist that answer with whatever address a name spells.
+  const spelt = [...name.matchAll(/(?<!\d)(?=((?:\d{1,3}[.-]){3}\d{1,3})(?!\d))/g)];
+  return (
+    !name.includes('.') ||
+    PRIVATE_DOMAIN.test(name) ||
+    spelt.some(([, address = '']) => rangeOf(address.replaceAll('-', '.')) !== 'unicast')
+  );
 }
 
 const isLocalName = (host: string) => host === 'localhost' || host.endsWith('.localhost');

@@ -1,10 +1,11 @@
 // One GET, bounded in size and time. It sends no cookie and follows no redirect.
 import type { LookupAddress } from 'node:dns';
-import { type IncomingMessage, request as httpRequest, type RequestOptions } from 'node:http';
-import { request as httpsRequest } from 'node:https';
+import type { IncomingMessage, RequestOptions } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import type { Proxies } from '../../../config/proxies.js';
 import { codeOf, messageOf } from '../../../text/errors.js';
+import { ProxyError, send } from '../../net/send.js';
 
 const MAX_BYTES = 5_000_000;
 const TIME_LIMIT_MS = 30_000;
@@ -26,20 +27,23 @@ export interface Download {
 
 export interface DownloadOptions {
   signal: AbortSignal;
-  /** Connect to one of these, without looking the name up again. */
+  proxies: Proxies;
+  /** Connect to one of these, without looking the name up again. A proxy looks it up by itself. */
   addresses?: LookupAddress[];
   timeLimitMs?: number;
 }
 
 export async function download(url: URL, options: DownloadOptions): Promise<Download> {
-  const { signal, addresses, timeLimitMs = TIME_LIMIT_MS } = options;
+  const { signal, proxies, addresses, timeLimitMs = TIME_LIMIT_MS } = options;
   signal.throwIfAborted();
   const stopping = new AbortController();
   const stop = () => stopping.abort();
   const timer = setTimeout(stop, timeLimitMs);
   signal.addEventListener('abort', stop);
   try {
-    const response = await send(url, { signal: stopping.signal, lookup: addresses && lookUpAs(addresses) });
+    const lookup = addresses && lookUpAs(addresses);
+    // A pooled connection could lead to another address than those that were checked.
+    const response = await send(url, { proxies, headers: HEADERS, signal: stopping.signal, lookup, isAlone: true });
     const { statusCode: status = 0, headers } = response;
     const redirect = REDIRECTS.has(status) ? headers.location : undefined;
     const content = redirect ? { body: Buffer.alloc(0), isCut: false } : await readBounded(unpacked(response));
@@ -49,23 +53,13 @@ export async function download(url: URL, options: DownloadOptions): Promise<Down
   } catch (cause) {
     signal.throwIfAborted();
     if (stopping.signal.aborted) throw new Error(`${url.host} took more than ${timeLimitMs / 1000} s.`, { cause });
+    if (cause instanceof ProxyError) throw cause;
     throw new Error(`The request to ${url.host} failed (${codeOf(cause) ?? messageOf(cause)}).`, { cause });
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', stop);
     stop();
   }
-}
-
-function send(url: URL, options: RequestOptions): Promise<IncomingMessage> {
-  const request = url.protocol === 'https:' ? httpsRequest : httpRequest;
-  return new Promise((resolve, reject) => {
-    // A pooled connection could lead to another address than those that were checked.
-    request(url, { ...options, headers: HEADERS, agent: false }, resolve)
-      .on('error', reject)
-      .on('close', () => reject(new Error('closed without an answer')))
-      .end();
-  });
 }
 
 function lookUpAs(addresses: LookupAddress[]): RequestOptions['lookup'] {

@@ -1,6 +1,14 @@
 // The thread that turns one page into Markdown. No script runs, and nothing that the page names is fetched.
 import { parentPort, workerData } from 'node:worker_threads';
 import Turndown from 'turndown';
+import { inPieces } from './html-pieces.js';
+
+/** One for each piece of the page, in order. `main` is the part of `whole` that lies in `<main>`. */
+export interface Converted {
+  title: string;
+  main: string;
+  whole: string;
+}
 
 interface PageNode {
   nodeName: string;
@@ -49,6 +57,8 @@ converter.addRule('clutter', {
   replacement: () => '',
 });
 
-const whole = converter.turndown(html);
-const body = main.trim() || whole;
-parentPort?.postMessage(title ? `Title: ${title}\n\n${body}` : body);
+inPieces(html, (piece) => {
+  const whole = converter.turndown(piece);
+  parentPort?.postMessage({ title, main: main.trim(), whole } satisfies Converted);
+  main = '';
+});

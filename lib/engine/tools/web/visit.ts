@@ -1,17 +1,23 @@
 // Follows one approved URL to its page, and has each step to somewhere else judged first.
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Proxies, proxyFor } from '../../../config/proxies.js';
 import { codeOf, messageOf } from '../../../text/errors.js';
+import { abortable } from '../../agent/abortable.js';
 import type { RunControls } from '../../agent/tool.js';
 import type { Destination } from '../../policy/action.js';
 import { hostAndPort } from '../../policy/hosts.js';
-import { announces, destinationOf, parseWebUrl } from './destination.js';
+import { announces, destinationOf, looksInternal, parseWebUrl } from './destination.js';
 import { type Download, download } from './download.js';
 
 const MAX_REDIRECTS = 10;
+// Behind a proxy, a resolver that knows no outside name may also never say so.
+const PROXIED_LOOKUP_MS = 2000;
 
 export interface Visitor extends Pick<RunControls, 'authorize'> {
   signal: AbortSignal;
+  proxies: Proxies;
   resolve?: (name: string) => Promise<LookupAddress[]>;
 }
 
@@ -21,7 +27,7 @@ export interface Page extends Download {
   detours: string[];
 }
 
-export async function visit(start: URL, { authorize, signal, resolve = resolveName }: Visitor): Promise<Page> {
+export async function visit(start: URL, { authorize, signal, proxies, resolve = resolveName }: Visitor): Promise<Page> {
   const detours: string[] = [];
   const granted = new Set([placeOf(destinationOf(start))]);
 
@@ -38,13 +44,18 @@ export async function visit(start: URL, { authorize, signal, resolve = resolveNa
   for (let url = start, hops = 0; hops <= MAX_REDIRECTS; hops++) {
     const here = destinationOf(url);
     // A look-up already tells a name server something, so it comes only after the name was allowed.
-    const addresses = await resolve(url.hostname.replace(/^\[|\]$/g, ''));
+    const lookingUp = resolve(url.hostname.replace(/^\[|\]$/g, ''));
+    const isProxied = proxyFor(url, proxies) !== undefined;
+    const addresses = await abortable(isProxied ? ifKnownHere(lookingUp) : lookingUp, signal);
+    if (addresses.length === 0 && looksInternal(here.host)) {
+      await pass([{ ...here, isPrivate: true }], `${here.host} looks like a private name, which the proxy may reach.`);
+    }
     const hidden = addresses
       .map(({ address }) => destinationOf(url, address))
       .filter(({ host, isPrivate }) => isPrivate && !announces(here.host, host));
     await pass(hidden, `${here.host} leads to the private address ${hidden.map(({ host }) => host).join(', ')}.`);
 
-    const response = await download(url, { signal, addresses });
+    const response = await download(url, { signal, proxies, addresses: isProxied ? undefined : addresses });
     if (!response.redirect) return { ...response, url, detours };
     url = parseWebUrl(response.redirect, url);
     const next = destinationOf(url);
@@ -55,7 +66,11 @@ export async function visit(start: URL, { authorize, signal, resolve = resolveNa
   throw new Error(`It redirects more than ${MAX_REDIRECTS} times.`);
 }
 
-const placeOf = (destination: Destination) => new URL(destination.url).protocol + hostAndPort(destination);
+const placeOf = (destination: Destination) =>
+  `${new URL(destination.url).protocol}${hostAndPort(destination)} ${destination.isPrivate}`;
+
+const ifKnownHere = (lookingUp: Promise<LookupAddress[]>) =>
+  Promise.race([lookingUp.catch(() => []), sleep(PROXIED_LOOKUP_MS, [], { ref: false })]);
 
 function resolveName(name: string): Promise<LookupAddress[]> {
   return lookup(name, { all: true }).catch((cause: unknown) => {
