@@ -27,9 +27,12 @@ export class LineSplitter {
   }
 
   private keep(part: Buffer): void {
+    if (this.size > this.limit) return;
     this.size += part.length;
-    if (this.size > this.limit) this.parts = [];
-    else this.parts.push(part);
+    if (this.size <= this.limit) return void this.parts.push(part);
+    this.parts = [];
+    // Not left until the line's end, which may never come.
+    this.onOversized();
   }
 
   private finishLine(last: Buffer): void {
@@ -37,7 +40,7 @@ export class LineSplitter {
     const { parts, size } = this;
     this.parts = [];
     this.size = 0;
-    if (size > this.limit) return this.onOversized();
+    if (size > this.limit) return;
     const line = (parts.length === 1 ? last : Buffer.concat(parts)).toString();
     if (line.trim()) this.onLine(line);
   }

@@ -151,6 +151,23 @@ t.test('an idle server stops, a lazy one does not start, and a call starts eithe
   t.equal(starts('sleepy').length, 2);
 });
 
+t.test('arguments sent as strings are fitted to the schema before the user sees them', async (t) => {
+  const properties = {
+    n: { type: 'integer' },
+    'is on': { type: 'boolean' },
+    l: { type: 'array' },
+    s: { type: 'string' },
+  };
+  configure(world, { typed: mock({ extra: [{ name: 'take', inputSchema: { type: 'object', properties } }] }) });
+  await session.command('/reload-mcp now');
+  let request;
+  const sent = { n: '5', is_on: 'true', l: '["a","b"]', s: '7' };
+  const { text } = await use('typed__take', sent, async () => (request = await session.answer('once')));
+  const meant = { n: 5, 'is on': true, l: ['a', 'b'], s: '7' };
+  t.strictSame(JSON.parse(request.command), meant);
+  t.equal(text, `take got ${JSON.stringify(meant)}`);
+});
+
 t.test('many tiny tools wait for a search too', async (t) => {
   configure(world, { tiny: mock({ count: 130 }) });
   await session.command('/reload-mcp now');

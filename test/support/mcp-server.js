@@ -3,10 +3,9 @@ import { appendFileSync, existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const PAGE = 120;
-
 const options = JSON.parse(process.argv[2] ?? '{}');
 const { count = 0, padding = 0, extra = [], waitsFor, isSilent, isNoisy, isStubborn, journal } = options;
+const { pageSize = 120, isRestless, isEndless } = options;
 const note = (line) => journal && appendFileSync(journal, `${line}\n`);
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
 const text = (words) => ({ content: [{ type: 'text', text: words }] });
@@ -46,11 +45,19 @@ const METHODS = {
     };
   },
   'tools/list': ({ cursor = 0 }) => {
-    const end = Number(cursor) + PAGE;
-    return { tools: tools.slice(Number(cursor), end), nextCursor: end < tools.length ? String(end) : undefined };
+    const end = Number(cursor) + pageSize;
+    if (isRestless) {
+      note('list');
+      setTimeout(() => send({ method: 'notifications/tools/list_changed' }), 5);
+    }
+    return {
+      tools: tools.slice(Number(cursor), end),
+      nextCursor: isEndless || end < tools.length ? String(end) : undefined,
+    };
   },
   'tools/call': ({ name, arguments: input }) => {
     note(`call ${name}`);
+    if (name === 'flood') return void process.stdout.write('x'.repeat(40_000_000));
     return ACTS[name]?.(input) ?? text(`${name} got ${JSON.stringify(input)}`);
   },
   'notifications/cancelled': () => void note('cancelled'),

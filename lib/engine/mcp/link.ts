@@ -11,13 +11,12 @@ import * as z from 'zod';
 import { messageOf } from '../../text/errors.js';
 import { type Catalog, ListedPrompt, ListedTool } from './catalog.js';
 import type { Remote } from './http.js';
+import { readPages } from './pages.js';
 import type { Site } from './site.js';
 import { StdioTransport } from './stdio.js';
 
 // Callers keep the time themselves, and this is the longest that a timer takes.
 const NO_TIMEOUT = 2 ** 31 - 1;
-const MAX_PAGES = 200;
-const MAX_LISTED = 5000;
 const LEAVE_PATIENCE_MS = 300;
 const METHOD_NOT_FOUND = -32_601;
 
@@ -102,25 +101,14 @@ export class Link {
     await this.client.close();
   }
 
-  private async list<Item extends { name: string }>(kind: string, schema: z.ZodType<Item>): Promise<Item[]> {
-    const items = new Map<string, Item>();
-    const cursors = new Set<unknown>();
-    let cursor: unknown;
-    let isCut = false;
-    do {
-      cursors.add(cursor);
-      const timeout = this.site.entry.connect_timeout * 1000;
-      const page = await this.request(`${kind}/list`, { cursor }, { timeout }).catch(emptyIfUnknown);
-      for (const listed of [page[kind] ?? []].flat()) {
-        const item = schema.safeParse(listed).data;
-        if (!item) this.site.log.note(`One of its ${kind} has no name, and is left out.`);
-        else if (items.size < MAX_LISTED) items.set(item.name, item);
-        else isCut = true;
-      }
-      cursor = page.nextCursor || undefined;
-    } while (!cursors.has(cursor) && cursors.size < MAX_PAGES && !isCut);
-    if (isCut || !cursors.has(cursor)) this.site.log.note(`Only its first ${items.size} ${kind} are listed.`);
-    return [...items.values()];
+  private async list<Item>(kind: string, schema: z.ZodType<Item>): Promise<Item[]> {
+    const { entry, log } = this.site;
+    const timeout = entry.connect_timeout * 1000;
+    const pageAt = (cursor: unknown) => this.request(`${kind}/list`, { cursor }, { timeout }).catch(emptyIfUnknown);
+    const { items, isCut, hasNameless } = await readPages(pageAt, kind, 'name');
+    if (hasNameless) log.note(`One of its ${kind} has no name, and is left out.`);
+    if (isCut) log.note(`Only its first ${items.length} ${kind} are listed.`);
+    return items.map((item) => schema.parse(item));
   }
 
   /** HTTP has no connection whose end would tell, so after trouble a ping finds out whether the server is still there. */

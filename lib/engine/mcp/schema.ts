@@ -3,7 +3,7 @@
 import { propertyNames } from './names.js';
 import { isObject, tidy } from './text.js';
 
-type Schema = Record<string, unknown>;
+export type Schema = Record<string, unknown>;
 
 const MAX_BYTES = 12_000;
 // References can multiply a small schema without end.
@@ -44,7 +44,7 @@ export function mendSchema(written: unknown): MendedSchema {
   return { schema: { type: 'object', properties: {} }, restore: (input) => input };
 }
 
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const propertiesOf = ({ properties }: Schema) => Object.entries(isObject(properties) ? properties : {});
 
 class Mender {
@@ -122,7 +122,10 @@ class Mender {
   private flatten(written: unknown, hops = 0): Schema {
     if (!isObject(written) || hops > MAX_REFERENCE_HOPS) return {};
     if (++this.nodes > MAX_NODES) return written;
-    const parts = [...(typeof written.$ref === 'string' ? [this.lookUp(written.$ref)] : []), ...listOf(written.allOf)];
+    const parts = [
+      ...(typeof written.$ref === 'string' ? [lookUp(this.root, written.$ref)] : []),
+      ...listOf(written.allOf),
+    ];
     if (parts.length === 0) return written;
     const all = [...parts.map((part) => this.flatten(part, hops + 1)), written];
     return {
@@ -131,14 +134,15 @@ class Mender {
       required: all.flatMap(({ required }) => listOf(required)),
     };
   }
+}
 
-  private lookUp(reference: string): unknown {
-    const [start, ...steps] = reference.split('/');
-    if (start !== '#') return undefined;
-    return steps
-      .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
-      .reduce((node, step) => (node instanceof Object ? (node as Schema)[step] : undefined), this.root);
-  }
+/** Only within the schema itself: no address is ever fetched. */
+export function lookUp(root: unknown, reference: string): unknown {
+  const [start, ...steps] = reference.split('/');
+  if (start !== '#') return undefined;
+  return steps
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
+    .reduce((node, step) => (node instanceof Object ? (node as Schema)[step] : undefined), root);
 }
 
 function isPlain(value: unknown): boolean {

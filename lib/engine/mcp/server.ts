@@ -8,6 +8,7 @@ import { type Caller, Calls } from './calls.js';
 import { type Catalog, catalogFile } from './catalog.js';
 import { unsetVariables } from './entry.js';
 import { Link, type Result } from './link.js';
+import { Relister } from './relister.js';
 import { LoginNeeded, NotDelivered, type Site } from './site.js';
 import { tidy } from './text.js';
 
@@ -15,8 +16,6 @@ const RECONNECT_PAUSES_MS = [100, 500, 2000, 5000, 15_000];
 // A server that answered a call, or stayed up this long, starts again from the shortest pause.
 const STEADY_MS = 60_000;
 const RETRY_FAILED_AFTER_MS = 30_000;
-// A burst of changes costs one listing.
-const RELIST_PAUSE_MS = 200;
 
 /** One configured server, through all its connections. It keeps its tools while it reconnects or idles. */
 export class Server {
@@ -32,8 +31,7 @@ export class Server {
   private link: Link | undefined;
   private reconnects = 0;
   private idleTimer: NodeJS.Timeout | undefined;
-  private relisting: Promise<void> | undefined;
-  private isListStale = false;
+  private readonly relister = new Relister(() => this.relist());
 
   constructor(
     readonly site: Site,
@@ -71,8 +69,7 @@ export class Server {
       throw new Error(`MCP server ${this.site.name}: ${redact(tidy(messageOf(error), 4000))}`, { cause: error });
     } finally {
       this.restartIdleTimer();
-      // A call that changed the list should be followed by a request that has the new one.
-      await Promise.race([this.relisting, sleep(2 * RELIST_PAUSE_MS, undefined, { ref: false })]);
+      await this.relister.catchUp();
     }
   }
 
@@ -114,7 +111,7 @@ export class Server {
   private async open(): Promise<void> {
     const link: Link = new Link(this.site, {
       onLost: (error) => this.onLost(link, error),
-      onListChanged: () => this.relist(),
+      onListChanged: () => this.relister.announce(),
       elicit: (params, signal) => this.calls.elicit(params, signal),
     });
     this.link = link;
@@ -184,20 +181,14 @@ export class Server {
     }, seconds * 1000).unref();
   }
 
-  private relist(): void {
-    this.isListStale = true;
-    this.relisting ??= this.listWhileStale()
-      .catch((error: unknown) => this.site.log.note(`Its changed list could not be read. ${messageOf(error)}`))
-      .finally(() => (this.relisting = undefined));
-  }
-
-  private async listWhileStale(): Promise<void> {
+  private async relist(): Promise<void> {
     await this.attempt;
-    while (this.isListStale && this.link) {
-      this.isListStale = false;
+    if (!this.link) return;
+    try {
       await this.adopt(await this.link.catalog());
       this.onChange();
-      if (this.isListStale) await sleep(RELIST_PAUSE_MS);
+    } catch (error) {
+      this.site.log.note(`Its changed list could not be read. ${messageOf(error)}`);
     }
   }
 

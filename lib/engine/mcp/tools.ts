@@ -1,11 +1,14 @@
 // A server's tools, and the four that reach its resources and prompts, as the agent takes them.
 import * as z from 'zod';
+import { jsonIn } from '../../text/json.js';
 import type { OfferedTool, ToolResult } from '../agent/tool.js';
 import { compileGlob } from '../policy/glob.js';
 import type { Catalog, ListedTool } from './catalog.js';
 import type { Entry } from './entry.js';
+import { fitArguments } from './fit.js';
 import { emptyIfUnknown, type Result } from './link.js';
 import { qualifiedNames } from './names.js';
+import { readPages } from './pages.js';
 import { callResult, promptResult, render, resourceResult } from './results.js';
 import { mendSchema } from './schema.js';
 import type { Server } from './server.js';
@@ -21,11 +24,10 @@ interface Blueprint {
   input: z.ZodType<Result>;
   jsonSchema?: Result;
   claimsReadOnly: boolean;
-  /** Gives the arguments as the server will get them. */
-  restore?: (input: Result) => Result;
   run(ask: Ask, input: Result, limit: number): Promise<ToolResult>;
 }
 
+const parsedIfText = (value: unknown) => (typeof value === 'string' ? jsonIn(value) : value);
 const AnyArguments = z.record(z.string(), z.unknown());
 
 export function toolsOf(server: Server, catalog: Catalog, prefix: string): OfferedTool[] {
@@ -61,8 +63,7 @@ function offer(server: Server, name: string, blueprint: Blueprint): OfferedTool<
     jsonSchema: blueprint.jsonSchema,
     readOnly,
     summarize: (input) => (Object.keys(input).length > 0 ? JSON.stringify(input) : ''),
-    async prepare(given, { session, signal, settings }) {
-      const input = blueprint.restore?.(given) ?? given;
+    async prepare(input, { session, signal, settings }) {
       const provider = `the MCP server ${site.name}`;
       return {
         action: { kind: 'external', provider, arguments: JSON.stringify(input, null, 2), readOnly },
@@ -81,10 +82,10 @@ function ownTool({ name, title, description, inputSchema, annotations }: ListedT
   return {
     name,
     description: tidy(description, MAX_DESCRIPTION) || tidy(title ?? name, 200) || 'No description.',
-    input: AnyArguments,
+    // Hooks, the approval and the log all see the arguments as the server will get them.
+    input: AnyArguments.transform((given) => fitArguments(mended.restore(given), inputSchema)),
     jsonSchema: mended.schema,
     claimsReadOnly: annotations?.readOnlyHint === true,
-    restore: (input) => mended.restore(input),
     run: async (ask, input, limit) => callResult(await ask('tools/call', { name, arguments: input }), limit),
   };
 }
@@ -101,10 +102,9 @@ function resourceTools(server: string): Blueprint[] {
       async run(ask, { cursor }, limit) {
         const { resources, nextCursor } = await ask('resources/list', { cursor: cursor || undefined });
         const unknownIsEmpty = (error: Error) => emptyIfUnknown(error.cause);
-        const { resourceTemplates } = cursor
-          ? ({} as Result)
-          : await ask('resources/templates/list', {}).catch(unknownIsEmpty);
-        const lines = [resources, resourceTemplates].flat().filter(isObject).map(line);
+        const templatesAt = (at: unknown) => ask('resources/templates/list', { cursor: at }).catch(unknownIsEmpty);
+        const templates = cursor ? [] : (await readPages(templatesAt, 'resourceTemplates', 'uriTemplate')).items;
+        const lines = [resources, templates].flat().filter(isObject).map(line);
         return render([...lines, nextCursor ? `For more, pass the cursor ${JSON.stringify(nextCursor)}.` : ''], limit);
       },
     },
@@ -131,7 +131,10 @@ function promptTools(server: string, { prompts = [] }: Catalog): Blueprint[] {
     {
       name: 'get_prompt',
       description: `Get a prompt of the MCP server ${server}.`,
-      input: z.object({ name: z.string(), arguments: z.record(z.string(), z.coerce.string()).optional() }),
+      input: z.object({
+        name: z.string(),
+        arguments: z.preprocess(parsedIfText, z.record(z.string(), z.coerce.string())).optional(),
+      }),
       claimsReadOnly: true,
       run: async (ask, input, limit) => promptResult(await ask('prompts/get', { arguments: {}, ...input }), limit),
     },
