@@ -3,7 +3,7 @@ import { copyFileSync, readFileSync, readdirSync, rmSync, writeFileSync } from '
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { ripgrepInPlace, withLateModules, withoutUnusedBlessed } from './bundling/adjustments.js';
+import { ripgrepInPlace, withLateModules, withoutNodeFetch, withoutUnusedBlessed } from './bundling/adjustments.js';
 import { librariesApart } from './bundling/libraries.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -49,7 +49,7 @@ async function buildProcesses() {
     entryPoints: PROCESSES,
     entryNames: '[name].bundle',
     metafile: true,
-    plugins: [withoutUnusedBlessed, withLateModules, ripgrepInPlace, apart.plugin],
+    plugins: [withoutUnusedBlessed, withLateModules, withoutNodeFetch, ripgrepInPlace, apart.plugin],
   });
   const buildLibrary = ([name, contents]) =>
     build({
@@ -57,6 +57,7 @@ async function buildProcesses() {
       stdin: { contents, resolveDir: root },
       outdir: undefined,
       outfile: `dist/${name}.bundle.js`,
+      plugins: name === 'openai' ? [withoutNodeFetch] : [],
     });
   const all = [processes, ...(await Promise.all(apart.entries().map(buildLibrary)))];
   return { outputFiles: all.flatMap(({ outputFiles }) => outputFiles), metafile: processes.metafile };

@@ -21,6 +21,8 @@ const APIS: Record<string, Api> = {
   openai_chat: 'chat_completions',
   anthropic_messages: 'anthropic_messages',
   anthropic: 'anthropic_messages',
+  codex_responses: 'codex_responses',
+  responses: 'codex_responses',
 };
 
 export interface Route {
@@ -31,6 +33,8 @@ export interface Route {
   /** As the endpoint knows it. */
   apiModel: string;
   api: Api;
+  /** The Responses API was our choice, at an address that may know only chat completions. */
+  isApiAssumed?: boolean;
   /** The well-known provider whose variety of the API is spoken there. */
   dialect: string | undefined;
   baseUrl: string;

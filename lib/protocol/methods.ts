@@ -86,7 +86,7 @@ export const METHODS = {
       text,
       input_id: id,
       display: z.string().optional(),
-      attachments: z.array(Attachment).max(20).optional(),
+      attachments: z.array(Attachment).optional(),
       /** It was typed, so `display.busy_input_mode` applies. */
       typed: z.boolean().optional(),
     }),

@@ -30,6 +30,19 @@ export const withLateModules = {
   },
 };
 
+// Naming Node's Headers or FormData loads all of its fetch, for 20 ms and 8 MB. These two SDKs get their fetch from us.
+export const withoutNodeFetch = {
+  name: 'without-node-fetch',
+  setup(bundler) {
+    bundler.onLoad({ filter: /node_modules\/(@anthropic-ai\/sdk|openai)\/.*\.mjs$/ }, ({ path }) => {
+      const source = readFileSync(path, 'utf8');
+      const headers = /\b(new|instanceof) Headers\b/.test(source) ? "import { Headers } from 'headers-polyfill';" : '';
+      const formData = source.includes('instanceof FormData') ? 'class FormData {}' : '';
+      return { contents: `${headers}${formData}\n${source}` };
+    });
+  },
+};
+
 // It finds its binary from its own place, and Node 20 cannot `require` it.
 export const ripgrepInPlace = {
   name: 'ripgrep-in-place',

@@ -50,7 +50,9 @@ export const COMPARED = {
   async start(stage) {
     const { screen, echoedAt, repliedAt } = await firstTurn(stage);
     const { system, instructions, tools, input = [] } = stage.model.turn;
-    const preamble = [system ?? instructions, tools, input.filter(({ role }) => role === 'developer')];
+    // The model neither reads a deferred tool nor is paid for one.
+    const shown = tools.filter((tool) => !tool.defer_loading);
+    const preamble = [system ?? instructions, shown, input.filter(({ role }) => role === 'developer')];
     return {
       'Launch to echo, ms': echoedAt - screen.launchedAt,
       'Launch to first reply, ms': repliedAt - screen.launchedAt,

@@ -23,7 +23,7 @@ const rules = { approvals: { allow: ['tool(mcp__*__crash)', 'tool(mcp__*__ask)',
 configure(world, servers, rules);
 const session = await openSession(t, world);
 
-const offered = () => model.requests.at(-1).tools.map(({ name }) => name);
+const offered = () => model.tools().map(({ name }) => name);
 const starts = (name) => journalOf(world, name).filter((line) => line.startsWith('start'));
 
 /** One turn with one call. `meanwhile` answers what it raises. */

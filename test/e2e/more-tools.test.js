@@ -105,7 +105,7 @@ t.test('web_search is offered only with something to serve it', async (t) => {
   configure('web: {provider_search: true}');
   await attempt('todo_list', {});
   const names = ['todo_list', 'clarify', 'web_extract', 'web_search', 'memory', 'session_search'];
-  const sent = model.requests.at(-1).tools.filter(({ name }) => names.includes(name));
+  const sent = model.tools().filter(({ name }) => names.includes(name));
   t.same(sent.map(({ name }) => name).sort(), names.slice(0, -1).sort());
   t.ok(JSON.stringify(sent).length < 2300, `${JSON.stringify(sent).length} bytes`);
 });

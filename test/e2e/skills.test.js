@@ -82,7 +82,7 @@ t.test('the model makes a skill with approval, and its variable reaches commands
   const [, request] = await Promise.all([session.turn('Make one'), session.answer('once')]);
   t.match(JSON.stringify(request), '+Push it.');
   t.match(results(session), [{ output: /must begin/ }, { state: 'succeeded' }, { output: /must lie within/ }]);
-  t.notMatch(JSON.stringify(world.model.requests[0].tools.map(({ name }) => name)), 'skill');
+  t.notMatch(JSON.stringify(world.model.tools(1).map(({ name }) => name)), 'skill');
 
   await session.command('/yolo');
   const [, prompt] = await Promise.all([session.turn('Use it'), reply(session, 'pin-of-12-ch')]);

@@ -51,12 +51,15 @@ t.test('the shell knows the tools that a session adds', async (t) => {
 });
 
 t.test('a rare tool costs nothing until a search loads it', async (t) => {
-  const world = await makeWorld(t, {
-    replies: [call('tool_search', { query: 'search earlier sessions', limit: 1 }), 'ok'],
-  });
+  const search = call('tool_search', { query: 'search earlier sessions', limit: 1 });
+  const world = await makeWorld(t, { replies: [search, 'ok', search, 'ok'] });
+  await run(world, ['-z', 'go', '-m', 'one-that-cannot-defer']);
   await run(world, ['-z', 'go']);
-  const [before, after] = world.model.requests.map(({ tools }) => tools.map(({ name }) => name));
+  const read = world.model.requests.map(({ tools }) => tools.filter((tool) => !tool.defer_loading));
+  const [before, after] = read.map((tools) => tools.map(({ name }) => name));
   t.same(after, [...before, 'session_search']);
-  const { system, tools } = world.model.requests[0];
-  t.ok(JSON.stringify({ system, tools }).length <= 10_000, 'the prompt and the default tools fit in 10 KB');
+  t.same([read[2], read[3]], [read[0], read[0]], 'Claude finds it in the result');
+  t.equal(world.model.results()[0].text, '[session_search]');
+  const { system } = world.model.requests[0];
+  t.ok(JSON.stringify({ system, tools: read[0] }).length <= 10_000, 'the prompt and the default tools fit in 10 KB');
 });

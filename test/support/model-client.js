@@ -1,4 +1,4 @@
-import { anthropicModel } from '#lib/engine/models/anthropic.js';
+import { Endpoint } from '#lib/engine/models/endpoint.js';
 import { startModel } from './model-server.js';
 
 export const KEY = 'dummy-key-for-tests';
@@ -6,17 +6,43 @@ const TOOLS = [{ name: 'a', description: 'A tool.', inputSchema: { type: 'object
 
 export const user = (text) => ({ role: 'user', text });
 
-/** `ask(messages?, signal?)` streams one reply from the model, and `events` gathers what it emits. */
-export function clientOf(model) {
+export const routeOf = ({ id = 'claude-sonnet-5-6', ...given }) => ({
+  provider: 'lab',
+  model: id,
+  apiModel: id,
+  api: 'anthropic_messages',
+  addressSetting: 'ANTHROPIC_BASE_URL',
+  headers: {},
+  proxies: {},
+  stallTimeoutMs: 30_000,
+  ...given,
+});
+
+/** `ask(messages?, signal?)` streams one reply from `model` or along the route, and `events` gathers what it emits. */
+export function clientOf({ contextWindow = 1_000_000, request, model, ...given }) {
+  const source = model ?? new Endpoint(routeOf(given), 'apiKey' in given ? given.apiKey : KEY);
+  const stream = (fields, options) =>
+    source.stream({ system: 'Be brief.', tools: TOOLS, contextWindow, ...request, ...fields }, options);
   const events = [];
   const ask = (messages = [user('hi')], signal = new AbortController().signal) =>
-    model.stream({ system: 'Be brief.', tools: TOOLS, messages }, { signal, onEvent: (event) => events.push(event) });
-  return { model, events, ask };
+    stream({ messages }, { signal, onEvent: (event) => events.push(event) });
+  return { stream, events, ask };
 }
 
-/** The real adapter, pointed at a scripted server unless `options` say otherwise. */
-export async function connect(t, replies, options) {
-  const server = await startModel(t, replies, { key: KEY });
-  const defaults = { id: 'claude-sonnet-5-6', apiKey: KEY, baseUrl: server.url, stallTimeoutMs: 30_000 };
-  return { server, ...clientOf(anthropicModel({ ...defaults, ...options })) };
+/** A real adapter, pointed at a scripted server unless `options` say otherwise. */
+export async function connect(t, replies, options = {}) {
+  const server = await startModel(
+    t,
+    replies,
+    'apiKey' in options && !options.apiKey ? { keyless: true } : { key: KEY },
+  );
+  return { server, ...clientOf({ baseUrl: server.url, ...options }) };
 }
+
+export const callsOf = ({ content }) => content.filter(({ type }) => type === 'tool_call');
+
+/** The reply as history, with a result for each call. */
+export const answered = (reply) => [
+  { role: 'assistant', content: reply.content, voidsThoughts: reply.voidsThoughts },
+  ...callsOf(reply).map(({ id }) => ({ role: 'tool', callId: id, text: 'ok', isError: false })),
+];

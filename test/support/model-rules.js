@@ -6,7 +6,12 @@ const FIELDS = new Set(
   stop_sequences service_tier speed`.split(/\s+/),
 );
 const BLOCK_FIELDS = {
-  user: { text: ['text'], tool_result: ['tool_use_id', 'content', 'is_error'], image: ['source'] },
+  user: {
+    text: ['text'],
+    tool_result: ['tool_use_id', 'content', 'is_error'],
+    image: ['source'],
+    tool_reference: ['tool_name'],
+  },
   assistant: {
     text: ['text'],
     tool_use: ['id', 'name', 'input'],
@@ -37,7 +42,9 @@ export function findFault(request, past) {
     checkTools(request.tools ?? []);
     checkMessages(request.messages, past);
     checkPairing(request.messages);
-    if (past) checkThinking(request.messages, past);
+    checkReferences(request);
+    checkImages(request.messages);
+    if (past) checkThinking(request, past);
     return undefined;
   } catch (error) {
     if (error instanceof Refusal) return error.message;
@@ -132,7 +139,47 @@ function checkPairing(messages) {
   demand(awaited.size === 0, 'messages: the last message has a tool_use without a tool_result');
 }
 
-function checkThinking(messages, past) {
+const innerBlocks = (messages) =>
+  messages
+    .flatMap(({ content }) => blocksOf(content))
+    .map((block) => (block.type === 'tool_result' ? blocksOf(block.content) : [block]));
+
+function checkReferences({ tools = [], messages }) {
+  demand(tools.length === 0 || tools.some((tool) => !tool.defer_loading), 'tools: not all can have defer_loading');
+  for (const blocks of innerBlocks(messages)) {
+    const references = blocks.filter(({ type }) => type === 'tool_reference');
+    demand([0, blocks.length].includes(references.length), 'Tool definitions cannot be mixed with other content');
+    for (const { tool_name } of references)
+      demand(
+        tools.some(({ name }) => name === tool_name),
+        `Tool reference '${tool_name}' not found in available tools`,
+      );
+  }
+}
+
+function checkImages(messages) {
+  const images = innerBlocks(messages)
+    .flat()
+    .filter(({ type }) => type === 'image');
+  const widthOf = ({ source }) => Buffer.from(source.data.slice(0, 32), 'base64').readUInt32BE(16);
+  demand(images.length <= 100, 'A request may hold 100 images');
+  demand(
+    images.length <= 20 || images.every((image) => widthOf(image) <= 2000),
+    'An image exceeds 2000 pixels in a many-image request',
+  );
+}
+
+/** What a thought is bound to: all that the model read before the message at `end`. */
+export function prefixOf(
+  { system, tools = [], messages },
+  end = messages.findLastIndex(({ role }) => role === 'user') + 1,
+) {
+  const read = [system, tools.filter((tool) => !tool.defer_loading), messages.slice(0, end)];
+  return JSON.stringify(read, (key, value) => (key === 'cache_control' ? undefined : value));
+}
+
+function checkThinking(request, past) {
+  const { messages } = request;
   const issued = past.flatMap(({ sent }) => sent.filter(isThinking));
   // Leaving thinking out is the only way to recover from a refused signature.
   const mayOmit = past.some(({ refusal }) => matches(/thinking|signature/, refusal));
@@ -144,22 +191,24 @@ function checkThinking(messages, past) {
       demand(position >= 0, `messages.${index}: Invalid \`signature\` in \`thinking\` block`);
       demand(position > previous, `messages.${index}: \`thinking\` blocks must keep their original order`);
       previous = position;
+      const { prefix } = past.find(({ sent }) => sent.includes(issued[position]));
+      demand(
+        !prefix || prefix === prefixOf(request, index),
+        `messages.${index}: \`thinking\` block is bound to a different conversation`,
+      );
     }
     const lastCall = blocks.findLast(({ type }) => type === 'tool_use');
     if (!lastCall) return;
     const origins = past.filter(({ sent }) => sent.some(({ id }) => id === lastCall.id));
     if (origins.length !== 1 || mayOmit) return;
     // A signature holds only for the history that it was made in.
-    if (origins[0].opening && openingOf(messages) !== origins[0].opening) return;
+    if (!origins[0].sent.some(isThinking) || (origins[0].prefix && origins[0].prefix !== prefixOf(request, index)))
+      return;
     const keysOf = (list) => list.map((block) => block.id ?? block.signature ?? block.data).filter(Boolean);
     const upToCall = (keys) => keys.slice(0, keys.indexOf(lastCall.id));
     const original = upToCall(keysOf(origins[0].sent));
     const replayed = upToCall(keysOf(blocks)).filter((key) => original.includes(key));
-    const isFaithful = !origins[0].sent.some(isThinking) || isDeepStrictEqual(replayed, original);
+    const isFaithful = isDeepStrictEqual(replayed, original);
     demand(isFaithful, `messages.${index}: \`thinking\` blocks must remain as they were in the original response`);
   });
-}
-
-export function openingOf(messages) {
-  return JSON.stringify(blocksOf(messages[0].content).map(({ text }) => text));
 }

@@ -1,5 +1,5 @@
-// A scripted model on loopback, as strict as a real one. It speaks Anthropic Messages (see model-rules.js) and chat
-// completions (chat-api.js).
+// A scripted model on loopback, as strict as a real one. It speaks Anthropic Messages (see model-rules.js), chat
+// completions (chat-api.js) and Responses (responses-api.js).
 //
 //   const model = await startModel(t, [[think('Hm.'), say('Looking.'), call('read_file', { path: 'a' })], 'Done.']);
 //
@@ -19,17 +19,32 @@ import { ChatWriter, findChatFault } from './chat-api.js';
 import { blocksOf, findFault } from './model-rules.js';
 import { fail, say } from './model-steps.js';
 import { ReplyWriter } from './model-writer.js';
+import { findResponsesFault, ResponsesWriter } from './responses-api.js';
 import { until } from './wait.js';
 
 export * from './model-steps.js';
 
-const CHAT_PATH = '/v1/chat/completions';
+const APIS = {
+  '/v1/messages': { Writer: ReplyWriter, findFault },
+  '/v1/chat/completions': { Writer: ChatWriter, findFault: findChatFault },
+  '/v1/responses': { Writer: ResponsesWriter, findFault: findResponsesFault },
+};
 
-/** Without `key`, any key passes; with `keyless`, so does none. `models` is what /v1/models lists. */
-export async function startModel(t, replies = [], { key, keyless = false, models = [] } = {}) {
+/** Kimi's rule. */
+function findSchemaFault(tools) {
+  let fault;
+  JSON.stringify(tools, (key, value) => {
+    if (Array.isArray(value?.enum) && !value.type) fault = `tools: the enum at "${key}" has no type`;
+    return value;
+  });
+  return fault;
+}
+
+/** Without `key`, any key passes; with `keyless`, so does none. `models` is what /v1/models lists, and `props` what /props gives. */
+export async function startModel(t, replies = [], { key, keyless = false, models = [], props } = {}) {
   const script = [...replies];
   const requests = [];
-  const past = [];
+  const past = Object.fromEntries(Object.keys(APIS).map((path) => [path, []]));
   const faults = [];
 
   function refuse(status, fault) {
@@ -37,14 +52,14 @@ export async function startModel(t, replies = [], { key, keyless = false, models
     return fail(status, fault);
   }
 
-  function replyTo(request, { method, url, headers }) {
-    const isChat = url === CHAT_PATH;
-    if (method !== 'POST' || (url !== '/v1/messages' && !isChat)) return refuse(404, `Not found: ${method} ${url}`);
-    const given = headers['x-api-key'] ?? headers.authorization?.replace(/^Bearer /, '');
+  function replyTo(request, { method, headers }, path) {
+    if (method !== 'POST' || !APIS[path]) return refuse(404, `Not found: ${method} ${path}`);
+    const given = headers['x-api-key'] ?? headers['api-key'] ?? headers.authorization?.replace(/^Bearer /, '');
     if ((!given && !keyless) || given !== (key ?? given)) return fail(401, 'invalid x-api-key');
-    if (!isChat && !headers['anthropic-version']) return refuse(400, 'anthropic-version: header is required');
+    if (path === '/v1/messages' && !headers['anthropic-version'])
+      return refuse(400, 'anthropic-version: header is required');
     if (request.stream !== true) return refuse(400, 'stream: this server only streams');
-    const fault = isChat ? findChatFault(request) : findFault(request, past);
+    const fault = findSchemaFault(request.tools) ?? APIS[path].findFault(request, past[path]);
     if (fault) return refuse(400, fault);
     if (script.length === 0) return refuse(400, 'the script has no reply left');
     const reply = script.shift();
@@ -52,13 +67,18 @@ export async function startModel(t, replies = [], { key, keyless = false, models
   }
 
   async function serve(incoming, response) {
-    if (incoming.url.split('?')[0] === '/v1/models')
-      return void response.end(JSON.stringify({ data: models.map((id) => ({ id })) }));
-    const request = Object.defineProperty(await json(incoming), 'headers', { value: incoming.headers });
+    const [path] = incoming.url.split('?');
+    if (path === '/v1/models')
+      return void response.end(JSON.stringify({ data: models.map((model) => (model.id ? model : { id: model })) }));
+    if (path === '/props') return void response.writeHead(props ? 200 : 404).end(JSON.stringify(props));
+    const request = Object.defineProperties(await json(incoming), {
+      headers: { value: incoming.headers },
+      url: { value: incoming.url },
+    });
     requests.push(request);
-    const writer = new (incoming.url === CHAT_PATH ? ChatWriter : ReplyWriter)(request, response);
-    const reply = await replyTo(request, incoming);
-    if (incoming.url !== CHAT_PATH) past.push(writer);
+    const writer = new (APIS[path]?.Writer ?? ReplyWriter)(request, response);
+    const reply = await replyTo(request, incoming, path);
+    past[path]?.push(writer);
     await writer.play([reply].flat().map((step) => (typeof step === 'string' ? say(step) : step)));
   }
 
@@ -78,11 +98,18 @@ export async function startModel(t, replies = [], { key, keyless = false, models
 
   return {
     url: `http://127.0.0.1:${server.address().port}`,
-    /** The parsed bodies, each with a non-enumerable `headers`. */
+    /** The parsed bodies, each with a non-enumerable `headers` and `url`. */
     requests,
     add: (...more) => void script.push(...more),
     /** Resolves with the nth request, counted from 1. */
     request: (n) => until(() => requests[n - 1], `request ${n} to the model`),
+    /** The tools that the model can read in the nth request, by default the latest: a deferred one only once it is found. */
+    tools(n = requests.length) {
+      const { tools, messages } = requests[n - 1];
+      return tools.filter(
+        ({ name, defer_loading }) => !defer_loading || JSON.stringify(messages).includes(`"tool_name":"${name}"`),
+      );
+    },
     /** The tool results in the last user message of the nth request, by default the latest. */
     results: (n = requests.length) =>
       blocksOf(requests[n - 1].messages.findLast(({ role }) => role === 'user').content)
@@ -90,7 +117,7 @@ export async function startModel(t, replies = [], { key, keyless = false, models
         .map((result) => ({
           id: result.tool_use_id,
           text: blocksOf(result.content)
-            .map(({ text }) => text)
+            .map(({ text, tool_name }) => text ?? `[${tool_name}]`)
             .join(''),
           isError: result.is_error === true,
         })),

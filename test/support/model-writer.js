@@ -1,4 +1,4 @@
-import { openingOf } from './model-rules.js';
+import { prefixOf } from './model-rules.js';
 
 const tokensIn = (characters) => Math.ceil(characters / 4);
 
@@ -19,9 +19,8 @@ export class ReplyWriter {
     this.ended = new Promise((resolve) => response.once('close', resolve));
   }
 
-  /** How the conversation began, which a compaction changes. */
-  get opening() {
-    return openingOf(this.#request.messages);
+  get prefix() {
+    return prefixOf(this.#request);
   }
 
   get isOver() {
@@ -101,9 +100,9 @@ export class ReplyWriter {
 
   /** With a cache breakpoint, the last message counts as written to the cache and all before it as read. */
   #inputUsage() {
-    const json = JSON.stringify(this.#request);
+    const { messages = [], tools } = this.#request;
+    const json = JSON.stringify({ ...this.#request, tools: tools?.filter((tool) => !tool.defer_loading) });
     const total = tokensIn(json.length);
-    const { messages } = this.#request;
     const cached = json.includes('"cache_control":') ? total - 3 : 0;
     const read = cached && messages.length > 1 ? cached - tokensIn(JSON.stringify(messages.at(-1)).length) : 0;
     return {

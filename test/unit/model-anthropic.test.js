@@ -1,17 +1,9 @@
-import { BaseAnthropic } from '@anthropic-ai/sdk/client';
 import t from 'tap';
-import { anthropicModel } from '#lib/engine/models/anthropic.js';
 import { contextWindowOf } from '#lib/engine/models/catalog.js';
-import { connect, user } from '../support/model-client.js';
+import { answered, clientOf, connect, KEY, user } from '../support/model-client.js';
 import * as steps from '../support/model-server.js';
 
 const { badCall, call, fail, gate, halfCall, hold, pings, rawEvent, redacted, say, stop, think } = steps;
-const answered = ({ content }) => [
-  { role: 'assistant', content },
-  ...content
-    .filter(({ type }) => type === 'tool_call')
-    .map(({ id }) => ({ role: 'tool', callId: id, text: 'ok', isError: false })),
-];
 const thoughtsIn = ({ messages }) =>
   messages.flatMap(({ content }) => content).flatMap(({ thinking }) => thinking ?? []);
 const SIGNATURE = 'messages.1.content.0: Invalid `signature` in `thinking` block';
@@ -138,7 +130,7 @@ t.test('silence is a stall, and pings are not silence', async (t) => {
 t.test('an abort rejects with its reason, at any point', async (t) => {
   const reason = new Error('stop');
   const silent = gate();
-  const { server, ask, model } = await connect(t, [silent, [say(['a', 'b', 'c']), hold()]]);
+  const { server, ask, stream } = await connect(t, [silent, [say(['a', 'b', 'c']), hold()]]);
   t.equal(await ask(undefined, AbortSignal.abort(reason)).catch((error) => error), reason);
   t.equal(server.requests.length, 0);
 
@@ -153,7 +145,7 @@ t.test('an abort rejects with its reason, at any point', async (t) => {
     streaming.abort(reason);
   };
   const request = { system: '', tools: [], messages: [user('hi')] };
-  t.equal(await model.stream(request, { signal: streaming.signal, onEvent }).catch((error) => error), reason);
+  t.equal(await stream(request, { signal: streaming.signal, onEvent }).catch((error) => error), reason);
   t.same(seen, ['a'], 'nothing follows the abort');
 });
 
@@ -169,7 +161,7 @@ t.test('a refused signature is repaired once and for all', async (t) => {
   t.same(server.requests.map(thoughtsIn), [[], ['old'], [], ['new']]);
   t.match(
     events.filter(({ type }) => type === 'retry'),
-    { length: 1, 0: { reason: /refused the signature/ } },
+    { length: 1, 0: { reason: /Invalid `signature`.*without its earlier thinking/ } },
   );
 });
 
@@ -197,23 +189,46 @@ t.test('only the given key and address are used', async (t) => {
   Object.assign(process.env, variables);
   t.teardown(() => Object.keys(variables).forEach((name) => delete process.env[name]));
   const server = await steps.startModel(t, ['ok', fail(307, '', { location: `${other.url}/v1/messages` })]);
-  const options = { id: 'm', apiKey: 'given-key', baseUrl: `${server.url}/v1/`, stallTimeoutMs: 30_000 };
-  const ask = () =>
-    anthropicModel(options).stream(
-      { system: '', tools: [], messages: [user('hi')] },
-      { signal: new AbortController().signal, onEvent() {} },
-    );
+  const { ask } = clientOf({ id: 'm', apiKey: 'given-key', baseUrl: `${server.url}/v1/` });
   await ask();
-  t.has(server.requests[0].headers, { 'x-api-key': 'given-key', authorization: 'Bearer given-key' });
+  t.has(server.requests[0].headers, { authorization: 'Bearer given-key', 'x-stainless-lang': 'js' });
   t.notMatch(JSON.stringify(server.requests[0].headers), 'foreign');
   await t.rejects(ask(), { kind: 'rejected', message: /redirects to .* the key is not sent on/ });
   t.equal(other.requests.length, 0);
 });
 
-t.test("a request names the API version that the SDK's own client does", async (t) => {
-  const { server, ask } = await connect(t, ['ok']);
+t.test('the key goes in one header, and in the other if that is refused', async (t) => {
+  const { server, ask, events } = await connect(t, [fail(401, 'x-api-key header is required'), 'a', 'b']);
   await ask();
-  const client = new BaseAnthropic({ apiKey: 'dummy', baseURL: server.url });
-  const { req } = await client.buildRequest({ method: 'post', path: '/v1/messages' });
-  t.equal(server.requests[0].headers['anthropic-version'], req.headers.get('anthropic-version'));
+  await ask();
+  t.strictSame(
+    server.requests.map(({ headers }) => [headers.authorization, headers['x-api-key']]),
+    [
+      [`Bearer ${KEY}`, undefined],
+      [undefined, KEY],
+      [undefined, KEY],
+    ],
+  );
+  t.notOk(events.some(({ type }) => type === 'retry'));
+  const gateway = await connect(t, ['a'], { headers: { Authorization: 'Basic of-the-gateway' } });
+  await gateway.ask();
+  t.has(gateway.server.requests[0].headers, { authorization: 'Basic of-the-gateway', 'x-api-key': KEY });
+});
+
+t.test('whoever asks for no reasoning gets the least that the model has', async (t) => {
+  const refusal = (type) => fail(400, `thinking.type: "${type}" is not supported for this model`);
+  const replies = [refusal('disabled'), refusal('between_tools'), 'a', 'b'];
+  const { server, ask } = await connect(t, replies, { request: { reasoning: 'none' } });
+  await ask();
+  await ask();
+  t.same(
+    server.requests.map(({ thinking, output_config }) => output_config?.effort ?? thinking.type),
+    ['disabled', 'between_tools', 'low', 'low'],
+  );
+});
+
+t.test('a refusal keeps its reason', async (t) => {
+  const delta = { stop_reason: 'refusal', stop_details: { category: 'cyber', explanation: 'It looks like malware.' } };
+  const { ask } = await connect(t, [[rawEvent({ type: 'message_delta', delta }), rawEvent({ type: 'message_stop' })]]);
+  t.has(await ask(), { stopReason: 'refusal', explanation: 'cyber: It looks like malware.' });
 });

@@ -1,29 +1,16 @@
 import { LLMock } from '@copilotkit/aimock';
 import t from 'tap';
-import { anthropicModel } from '#lib/engine/models/anthropic.js';
-import { chatModel } from '#lib/engine/models/chat.js';
-import { withConcessions } from '#lib/engine/models/concessions.js';
 import { inspectImage } from '#lib/engine/models/image.js';
 import { image, png } from '../support/images.js';
-import { clientOf, KEY, user } from '../support/model-client.js';
+import { answered, callsOf, clientOf, connect as connectAny, KEY, user } from '../support/model-client.js';
 import * as steps from '../support/model-server.js';
 
 const { badCall, call, cut, endEarly, fail, halfCall, hold, rawEvent, startModel, stop, think } = steps;
 const delta = (fields, finish_reason) => rawEvent({ choices: [{ delta: fields, finish_reason }] });
 const calls = (...tool_calls) => delta({ tool_calls });
-const callsOf = ({ content }) => content.filter(({ type }) => type === 'tool_call');
-const answered = (reply) => [
-  { role: 'assistant', content: reply.content },
-  ...callsOf(reply).map(({ id }) => ({ role: 'tool', callId: id, text: 'ok', isError: false })),
-];
+const connect = (t, replies, options) => connectAny(t, replies, { api: 'chat_completions', id: 'lab', ...options });
 
-async function connect(t, replies, options = {}) {
-  const server = await startModel(t, replies, { keyless: 'apiKey' in options });
-  const model = chatModel({ id: 'lab', apiKey: KEY, baseUrl: server.url, stallTimeoutMs: 30_000, ...options });
-  return { server, ...clientOf(withConcessions(model)) };
-}
-
-t.test('both adapters hold a conversation with aimock', async (t) => {
+t.test('all three adapters hold a conversation with aimock', async (t) => {
   const mock = new LLMock({ port: 0, host: '127.0.0.1', logLevel: 'silent' });
   mock.addFixture({
     match: { predicate: ({ messages }) => messages.at(-1).role === 'tool' },
@@ -33,14 +20,19 @@ t.test('both adapters hold a conversation with aimock', async (t) => {
   mock.onMessage('why', { content: 'Because.', reasoning: 'Let me see.' });
   await mock.start();
   t.teardown(() => mock.stop());
-  for (const [adapter, id] of [
-    [anthropicModel, 'claude-sonnet-5-6'],
-    [chatModel, 'deepseek-reasoner'],
+  for (const [api, id] of [
+    ['anthropic_messages', 'claude-sonnet-5-6'],
+    ['chat_completions', 'deepseek-reasoner'],
+    ['codex_responses', 'gpt-5.6'],
   ]) {
-    const { ask } = clientOf(adapter({ id, apiKey: KEY, baseUrl: mock.url, stallTimeoutMs: 30_000 }));
+    const { ask } = clientOf({ api, id, baseUrl: mock.url });
     const first = await ask();
-    t.match(first, { model: id, stopReason: 'tool_use', content: [{ name: 'a', input: { path: 'é.txt' } }] });
-    t.match(await ask([user('hi'), ...answered(first)]), { stopReason: 'end', content: [{ text: 'Done.' }] });
+    t.match(
+      [first, callsOf(first)],
+      [{ model: id, stopReason: 'tool_use' }, [{ name: 'a', input: { path: 'é.txt' } }]],
+    );
+    const second = await ask([user('hi'), ...answered(first)]);
+    t.same([second.stopReason, second.content.at(-1).text], ['end', 'Done.']);
     t.match((await ask([user('why')])).content, [{ type: 'thinking', text: 'Let me see.' }, { text: 'Because.' }]);
   }
 });
@@ -59,8 +51,8 @@ t.test('reasoning goes back in the field that it came in, and only to its own mo
   const history = [user('hi'), ...answered(first), ...answered(second), user('more')];
   await ask(history);
   t.match(server.requests[2].messages, { 2: { reasoning_content: 'Hm.' }, 4: { reasoning: 'So.' } });
-  for (const adapter of [chatModel, anthropicModel]) {
-    await clientOf(adapter({ id: 'other', apiKey: KEY, baseUrl: server.url, stallTimeoutMs: 30_000 })).ask(history);
+  for (const api of ['chat_completions', 'anthropic_messages']) {
+    await clientOf({ api, id: 'other', baseUrl: server.url }).ask(history);
     t.notMatch(JSON.stringify(server.requests.at(-1)), /Hm\.|So\./);
   }
 });

@@ -33,7 +33,7 @@ function openDemo(t) {
     messages.push(user(text));
     const called = [];
     for (;;) {
-      const { ask, events } = clientOf(demoModel());
+      const { ask, events } = clientOf({ model: demoModel() });
       const { content, stopReason } = await ask(messages);
       messages.push({ role: 'assistant', content });
       if (stopReason === 'end') return { called, said: events.map((event) => event.text).join('') };

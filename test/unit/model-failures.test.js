@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import t from 'tap';
 import { ModelError } from '#lib/engine/models/model.js';
 import { withRetries } from '#lib/engine/models/retry.js';
-import { KEY, clientOf, connect } from '../support/model-client.js';
+import { KEY, connect, user } from '../support/model-client.js';
 import { cut, endEarly, fail, halfCall, rawEvent, say, streamError } from '../support/model-server.js';
 import { scratch } from '../support/scratch.js';
 
@@ -38,9 +38,9 @@ t.test('each failure has its kind, its cause and its fix', async (t) => {
     [fail(502, '<html>\nBad gateway</html>', HTML), 'transient', /failed \(502\)\. Try again/],
     [fail(404, 'model: claude-sonnet-5-6'), 'rejected', /no model "claude-sonnet-5-6".* -m /],
     [fail(404, 'Not found'), 'rejected', /no model API at http:\/\/127.*ANTHROPIC_BASE_URL/],
-    [fail(400, 'Your credit balance is too low.'), 'rejected', /cannot pay.*too low\. Check its credit/],
-    [fail(402), 'rejected', /cannot pay/],
-    [fail(429, 'You have reached your spend limit'), 'rejected', /cannot pay/],
+    [fail(400, 'Your credit balance is too low.'), 'no_funds', /cannot pay.*too low\. Check its credit/],
+    [fail(402), 'no_funds', /cannot pay/],
+    [fail(429, 'You have reached your spend limit'), 'no_funds', /cannot pay/],
     [fail(429, 'This would exceed the rate limit; see billing'), 'transient', /rate limit/],
     [fail(400, 'prompt is too long: 3 tokens > 2 maximum'), 'too_long', /\/new/],
     [fail(413), 'too_long', /too long/],
@@ -56,7 +56,8 @@ t.test('each failure has its kind, its cause and its fix', async (t) => {
     [rawEvent({ type: 'content_block_delta', delta: {} }), 'transient', /cannot be read/],
     [say(Array(33).fill('x'.repeat(1e6))), 'rejected', /passed 32 MB/],
   ]) {
-    server.add(reply);
+    // A refused key is tried in the other header too.
+    server.add(...Array(kind === 'auth' ? 2 : 1).fill(reply));
     await failsWith(t, ask(), kind, message);
   }
 });
@@ -101,8 +102,11 @@ t.test('one connection serves reply after reply', async (t) => {
 });
 
 async function retrying(t, replies, maxRetries) {
-  const { server, model } = await connect(t, replies);
-  return { server, ...clientOf(withRetries(model, maxRetries)) };
+  const { server, stream } = await connect(t, replies);
+  const events = [];
+  const ask = (options = { signal: new AbortController().signal, onEvent: (event) => events.push(event) }) =>
+    withRetries(() => stream({ messages: [user('hi')] }, options), maxRetries, options);
+  return { server, events, ask };
 }
 
 t.test('passing failures are retried, visibly', async (t) => {
@@ -127,9 +131,9 @@ t.test('retries end', async (t) => {
 });
 
 t.test('the wait for a retry can be cancelled', async (t) => {
-  const { model } = await retrying(t, [fail(429, '', { 'retry-after': '60' })], 3);
+  const { ask } = await retrying(t, [fail(429, '', { 'retry-after': '60' })], 3);
   const controller = new AbortController();
   const reason = new Error('stop');
   const options = { signal: controller.signal, onEvent: () => setImmediate(() => controller.abort(reason)) };
-  t.equal(await model.stream({ system: '', tools: [], messages: [] }, options).catch((error) => error), reason);
+  t.equal(await ask(options).catch((error) => error), reason);
 });

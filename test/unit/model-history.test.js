@@ -1,5 +1,5 @@
 import t from 'tap';
-import { requestBody } from '#lib/engine/models/anthropic/request.js';
+import { messagesRequest } from '#lib/engine/models/anthropic/request.js';
 import { factsOf } from '#lib/engine/models/catalog.js';
 import { validHistory } from '#lib/engine/models/history.js';
 import { user } from '../support/model-client.js';
@@ -13,7 +13,9 @@ const mend = (messages, isPaused = false) => validHistory(messages, { keepsThoug
 
 function bodyOf(messages, isPaused) {
   const request = { system: 'half \ud83d', tools: [{ name: 'a', description: '\ude00', inputSchema: {} }], messages };
-  return JSON.parse(JSON.stringify(requestBody(request, mend(messages, isPaused), factsOf('claude-sonnet-5-6'))));
+  return JSON.parse(
+    JSON.stringify(messagesRequest(request, mend(messages, isPaused), factsOf('claude-sonnet-5-6')).body),
+  );
 }
 
 function randomHistory(seed) {

@@ -88,10 +88,10 @@ t.test('the key comes from config.yaml, else .env, else the shell', async (t) =>
 t.test('an unusable provider is named', async (t) => {
   const stale = await load(t, STARTER.replace('auto', 'kimi, api_key: own'));
   t.match(resolveRoute(stale).problem, /"kimi" is not known/, 'and does not inherit the starter address');
-  const config = await load(t, `providers: {x: {url: "${LAB}", transport: codex_responses}, idle: {enabled: false}}`);
+  const config = await load(t, `providers: {x: {url: "${LAB}", transport: bedrock_converse}, idle: {enabled: false}}`);
   const problems = {
     nous: /OAuth/,
-    x: /codex_responses/,
+    x: /bedrock_converse/,
     idle: /switched off/,
     typo: /not known/,
     custom: /no base_url/,

@@ -9,6 +9,7 @@ import { prepareExtract } from '#lib/engine/tools/web/extract.js';
 import { readable } from '#lib/engine/tools/web/readable.js';
 import { searchSearxng } from '#lib/engine/tools/web/searxng.js';
 import { visit } from '#lib/engine/tools/web/visit.js';
+import { routeOf } from '../support/model-client.js';
 import { policyWorld } from '../support/policy-world.js';
 import { startProxy } from '../support/proxy.js';
 import { until } from '../support/wait.js';
@@ -246,8 +247,7 @@ t.test("the provider's search is a request of its own", async (t) => {
       response.writeHead(content ? 200 : 400, { 'content-type': 'application/json' }).end(JSON.stringify(body));
     },
   });
-  const search = () =>
-    searchWeb('tides', { id: 'm', apiKey: 'dummy', baseUrl: api.url, stallTimeoutMs: 20_000 }, signal);
+  const search = () => searchWeb('tides', routeOf({ id: 'm', baseUrl: api.url }), 'dummy', signal);
   const { hits, usage } = await search();
   t.same([hits, usage.input], [[{ title: 'T', url: found.url, snippet: 'Quoted.' }], 7]);
   t.match(sent, {

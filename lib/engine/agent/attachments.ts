@@ -14,11 +14,14 @@ import type { SessionLog } from '../store/session-log.js';
 import type { SessionScope } from './scope.js';
 
 const LARGEST_TEXT_BYTES = 256_000;
+const MOST_ATTACHMENTS = 20;
 
 const refuse = (message: string) => new RequestError('invalid_params', message, 'attachments');
 
 /** Naming a file is the user's leave to read it, so only a deny rule stands in the way. */
 export async function checkMayAttach(given: Attachment[], { log, permissions }: SessionScope): Promise<void> {
+  if (given.length > MOST_ATTACHMENTS)
+    throw refuse(`A message takes ${MOST_ATTACHMENTS} images and files at most, and this one has ${given.length}.`);
   for (const attachment of given) {
     if (!('path' in attachment)) continue;
     const path = resolve(log.header.cwd, expandTilde(attachment.path));

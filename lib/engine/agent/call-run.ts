@@ -247,6 +247,7 @@ export class CallRun {
       call_id: this.numbered.call.id,
       ...withRules(this.session, text, rules),
       images: result.images,
+      loaded_tools: result.loadedTools,
       item: this.item,
     });
     this.session.feed.emit({ type: 'tool.complete', payload: this.item });

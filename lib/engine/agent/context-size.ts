@@ -6,7 +6,7 @@ const BYTES_PER_TOKEN = 4;
 // About what a provider charges for a picture once it has scaled it down.
 const TOKENS_PER_IMAGE = 1600;
 
-export type Preamble = Pick<ModelRequest, 'system' | 'tools'>;
+export type Preamble = Pick<ModelRequest, 'system' | 'tools' | 'lateTools'>;
 
 interface Size {
   tokens: number;

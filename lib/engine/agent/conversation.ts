@@ -37,7 +37,7 @@ export function messagesOf(entry: Entry): Message[] {
     case 'compaction':
       return [{ role: 'user', text: entry.text }];
     case 'assistant':
-      return [{ role: 'assistant', content: entry.content }];
+      return [{ role: 'assistant', content: entry.content, voidsThoughts: entry.voids_thoughts }];
     case 'tool_result':
       if (entry.item.by_user || entry.item.parent_id) return [];
       return [
@@ -46,6 +46,7 @@ export function messagesOf(entry: Entry): Message[] {
           callId: entry.call_id,
           text: entry.text,
           images: entry.images,
+          loadedTools: entry.loaded_tools,
           isError: entry.item.state !== 'succeeded',
         },
       ];

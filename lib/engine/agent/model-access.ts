@@ -5,8 +5,6 @@ import type { Params } from '../../protocol/methods.js';
 import type { SessionInfo } from '../../protocol/shapes.js';
 import type { ReasoningLevel, ServiceTier } from '../../protocol/tuning.js';
 import { hasFastTier, levelFor } from '../models/abilities.js';
-import { contextWindowOf } from '../models/catalog.js';
-import { adapterOptions } from '../models/connect.js';
 import {
   type Model,
   ModelError,
@@ -15,14 +13,13 @@ import {
   type SearchReply,
   type StreamOptions,
 } from '../models/model.js';
-import { causeOf } from '../models/retry.js';
 import { ModelChoices, type Tuning } from './model-choices.js';
 import { ModelEndpoints, unusable } from './model-endpoints.js';
 import { ModelKeys } from './model-keys.js';
 import type { SessionScope } from './scope.js';
 
 const AUTO_FAST_MS = 60_000;
-const FALLBACK_STATUSES = [402, 403, 404];
+const FALLBACK_STATUSES = [403, 404];
 
 interface Turn {
   startedAt: number;
@@ -66,7 +63,7 @@ export class ModelAccess implements Model {
   }
 
   get contextWindow(): number {
-    return this.demo?.contextWindow ?? windowOf(this.answering);
+    return this.demo?.contextWindow ?? this.endpoints.windowOf(this.answering);
   }
 
   get tier(): ServiceTier {
@@ -112,7 +109,11 @@ export class ModelAccess implements Model {
     if (route.problem) {
       if (session.feed.isAttended) session.notify('warning', unusable(route));
     } else if (keys.isMissing(route)) void keys.ask(route, this.lifetime);
-    else void this.endpoints.adapter(route, keys.known(route)?.key);
+    else void this.endpoints.endpoint(route, keys.known(route)?.key);
+  }
+
+  async learnWindow(signal: AbortSignal): Promise<void> {
+    if (!this.demo) await this.endpoints.learnWindow(this.answering, signal);
   }
 
   /** Asks for a provider's key, by default the present one's, and saves it. True if one was entered. */
@@ -144,9 +145,13 @@ export class ModelAccess implements Model {
   named(spec: ModelSpec): Model {
     if (this.demo) return this.demo;
     const route = resolveRoute(this.config, spec, this.route.provider);
+    const { endpoints } = this;
     return {
       id: route.model,
-      contextWindow: windowOf(route),
+      get contextWindow() {
+        return endpoints.windowOf(route);
+      },
+      learnWindow: (signal) => endpoints.learnWindow(route, signal),
       stream: (request, options) =>
         this.endpoints.stream(route, { ...this.tuned(route, request), isFast: false }, options, true),
     };
@@ -165,8 +170,7 @@ export class ModelAccess implements Model {
         options.signal.throwIfAborted();
         const next = waiting.shift();
         if (!next || !(error instanceof ModelError) || !warrantsFallback(error, route === this.route)) throw error;
-        const cause = error.kind === 'auth' ? error.message : causeOf(error);
-        const reason = `${route.model} failed: ${cause} Using ${next.model} (${next.provider}) for this turn.`;
+        const reason = `${route.model} failed: ${error.problem} Using ${next.model} (${next.provider}) for this turn.`;
         options.onEvent({ type: 'retry', reason });
         route = next;
         if (turn) turn.fallback = next;
@@ -182,7 +186,7 @@ export class ModelAccess implements Model {
     if (!isOffered || route.api !== 'anthropic_messages' || route.problem || this.demo) return undefined;
     return async (query, signal) => {
       const { searchWeb } = await import('../models/anthropic/web-search.js');
-      return searchWeb(query, adapterOptions(route, (await this.keys.find(route, signal))?.key), signal);
+      return searchWeb(query, route, (await this.keys.find(route, signal))?.key, signal);
     };
   }
 
@@ -219,10 +223,6 @@ export class ModelAccess implements Model {
   }
 }
 
-function windowOf({ contextWindow, model }: Route): number {
-  return contextWindow ?? contextWindowOf(model);
-}
-
 function isSame(one: Route, other: Route): boolean {
   return one.provider === other.provider && one.baseUrl === other.baseUrl && one.model === other.model;
 }
@@ -230,5 +230,5 @@ function isSame(one: Route, other: Route): boolean {
 /** The chosen model's refusal of the request itself is for the user to see. A fallback's only passes it on. */
 function warrantsFallback({ kind, details }: ModelError, isChosen: boolean): boolean {
   if (kind === 'rejected') return !isChosen || FALLBACK_STATUSES.includes(details.status ?? 0);
-  return kind !== 'too_long';
+  return kind !== 'too_long' && kind !== 'bad_call';
 }

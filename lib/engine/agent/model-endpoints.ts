@@ -1,11 +1,18 @@
+import { providerAt } from '../../config/known-providers.js';
 import type { Route } from '../../config/routes.js';
-import { connect } from '../models/connect.js';
-import { type Model, ModelError, type ModelRequest, type Reply, type StreamOptions } from '../models/model.js';
+import { claudeRelease, contextWindowOf } from '../models/catalog.js';
+import type { Endpoint } from '../models/endpoint.js';
+import { ModelError, type ModelRequest, type Reply, type StreamOptions } from '../models/model.js';
 import { withRetries } from '../models/retry.js';
+import { abortable } from './abortable.js';
 import type { ModelKeys } from './model-keys.js';
 import type { SessionScope } from './scope.js';
 
-const MOST_ADAPTERS = 16;
+const MOST_ENDPOINTS = 16;
+// The longest that a first request waits to hear of the model's window.
+const WINDOW_PATIENCE_MS = 2000;
+
+const placeOf = ({ baseUrl, apiModel }: Route) => `${baseUrl} ${apiModel}`;
 
 export function unusable({ problem }: Route): string {
   return `${problem}. Choose another with /model, or with --provider and -m.`;
@@ -13,20 +20,53 @@ export function unusable({ problem }: Route): string {
 
 /** Sends a request along one route, with the right key. */
 export class ModelEndpoints {
-  /** An adapter remembers what its endpoint refused, so it is kept while its route and key hold. */
-  private readonly adapters = new Map<string, Promise<Model>>();
+  /** An endpoint remembers what it refused, so it is kept while its route and key hold. */
+  private readonly endpoints = new Map<string, Promise<Endpoint>>();
+  private readonly asked = new Map<string, Promise<void>>();
+  private readonly listedWindows = new Map<string, number>();
+  /** From refusals, which outrank even the settings. */
+  private readonly provenWindows = new Map<string, number>();
 
   constructor(
     private readonly session: SessionScope,
     private readonly keys: ModelKeys,
   ) {}
 
-  adapter(route: Route, apiKey: string | undefined): Promise<Model> {
+  /** Loads what the route needs, if that has not been done. */
+  endpoint(route: Route, apiKey: string | undefined): Promise<Endpoint> {
     const identity = JSON.stringify([route, apiKey]);
-    if (this.adapters.size > MOST_ADAPTERS) this.adapters.clear();
-    const adapter = this.adapters.get(identity) ?? connect(route, apiKey);
-    this.adapters.set(identity, adapter);
-    return adapter;
+    if (this.endpoints.size > MOST_ENDPOINTS) this.endpoints.clear();
+    const endpoint =
+      this.endpoints.get(identity) ??
+      import('../models/endpoint.js').then(({ Endpoint }) => new Endpoint(route, apiKey));
+    this.endpoints.set(identity, endpoint);
+    return endpoint;
+  }
+
+  windowOf(route: Route): number {
+    const place = placeOf(route);
+    const [proven, listed] = [this.provenWindows.get(place), this.listedWindows.get(place)];
+    if (route.contextWindow) return Math.min(route.contextWindow, proven ?? Infinity);
+    return proven ?? listed ?? contextWindowOf(route.model);
+  }
+
+  /** Asks the endpoint, once. Claude's windows go by its name, and OpenAI lists none. Never rejects. */
+  async learnWindow(route: Route, signal: AbortSignal): Promise<void> {
+    const isKnown = route.contextWindow ?? claudeRelease(route.model) ?? providerAt(route.baseUrl)?.name === 'openai';
+    if (isKnown || route.problem || this.keys.isMissing(route)) return;
+    const place = placeOf(route);
+    const ask = async () => {
+      const key = await this.keys.find(route, signal);
+      const { askForWindow } = await import('../models/list-models.js');
+      const window = await askForWindow(route, key?.key, AbortSignal.timeout(WINDOW_PATIENCE_MS));
+      if (!window) return;
+      this.listedWindows.set(place, window);
+      this.session.publishState();
+    };
+    // A key that cannot be had is reported by the request itself.
+    const asking = this.asked.get(place) ?? ask().catch(() => {});
+    this.asked.set(place, asking);
+    await abortable(asking, signal).catch(() => {});
   }
 
   /** With `mayAsk`, a missing or refused key is asked for. */
@@ -44,15 +84,24 @@ export class ModelEndpoints {
       if (keys.isMissing(route)) throw new ModelError('auth', `No API key: ${where}; --demo needs none.`);
       const credential = await keys.find(route, signal);
       try {
-        const adapter = await this.adapter(route, credential?.key);
-        return await withRetries(adapter, config.settings['agent.api_max_retries']).stream(request, options);
+        const endpoint = await this.endpoint(route, credential?.key);
+        const send = () => endpoint.stream({ ...request, contextWindow: this.windowOf(route) }, options);
+        return await withRetries(send, config.settings['agent.api_max_retries'], options);
       } catch (cause) {
-        if (!(cause instanceof ModelError) || cause.kind !== 'auth') throw cause;
+        if (!(cause instanceof ModelError)) throw cause;
+        const { contextWindow, detail } = cause.details;
+        if (contextWindow && cause.kind === 'too_long') this.provenWindows.set(placeOf(route), contextWindow);
+        // A server that was down may come up with another window.
+        if (cause.kind === 'transient') this.asked.delete(placeOf(route));
+        if (cause.kind !== 'auth') throw cause;
         keys.expire(route);
         if (mayRenew) continue;
-        const refusal = credential && `The API key was refused. It came from ${credential.source}`;
+        const words = detail ? ` (${(await import('../models/failures.js')).quote(detail)})` : '';
+        const refusal = credential && `The API key was refused${words}. It came from ${credential.source}`;
         if (mayAsk && !route.key.command && (await keys.ask(route, signal, refusal))) continue;
-        const message = refusal ? `${refusal}; correct it there.` : `${route.title} wants an API key: ${where}.`;
+        const message = refusal
+          ? `${refusal}; correct it there.`
+          : `${route.title} wants an API key${words}: ${where}.`;
         throw new ModelError('auth', message, { cause });
       }
     }

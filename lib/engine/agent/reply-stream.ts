@@ -25,6 +25,7 @@ export async function streamReply(
       model: reply.model,
       content: reply.content,
       usage: reply.usage,
+      voids_thoughts: reply.voidsThoughts,
     });
     return { ...reply, entry };
   } catch (error) {
@@ -47,7 +48,11 @@ class LiveReply {
   constructor(private readonly session: SessionScope) {}
 
   take(event: ModelEvent): void {
-    if (event.type === 'retry') return this.restart(event.reason);
+    if (event.type === 'revise') return this.restart();
+    if (event.type === 'retry') {
+      this.restart();
+      return this.session.notify('warning', event.reason);
+    }
     if (!event.text) return;
     const id = `${this.attempt}.${event.block}`;
     if (this.batch?.id === id) {
@@ -84,7 +89,7 @@ class LiveReply {
     this.saveTimer = undefined;
   }
 
-  private restart(reason: string): void {
+  private restart(): void {
     this.end();
     if (this.shownIds.size > 0)
       this.session.feed.emit({ type: 'message.discard', payload: { ids: [...this.shownIds] } });
@@ -92,6 +97,5 @@ class LiveReply {
     this.attempt = newId();
     this.said = '';
     this.savedLength = 0;
-    this.session.notify('warning', reason);
   }
 }

@@ -1,5 +1,6 @@
 import type { Settings } from '../../config/settings.js';
 import { capFor, readContextFiles, readSoul } from '../knowledge/context-files.js';
+import { activeEntries } from './conversation.js';
 import type { SessionScope } from './scope.js';
 import { warnOfUnread } from './unread-context.js';
 
@@ -24,6 +25,8 @@ export interface PromptSection {
   name: string;
   /** Read once and stored with the session, so that a change does not break the cache. A compaction reads it anew. */
   isFrozen?: boolean;
+  /** Stored likewise, but read at each turn too: the model hears of a change at the end of the conversation. */
+  isRestated?: boolean;
   /** The user's standing instructions, which --ignore-rules leaves out. */
   isRule?: boolean;
   /** Runs at the start of each turn. It must give the same text while nothing has changed; '' leaves the section out. */
@@ -45,17 +48,29 @@ export class SystemPrompt {
     private readonly addedSections: () => PromptSection[],
   ) {}
 
-  /** The prompt for a request. */
-  async build(): Promise<string> {
-    const texts: string[] = [];
-    for (const { name, text, isFrozen } of await this.read()) {
-      if (text) texts.push(text);
-      if (isFrozen && !this.frozen.has(name)) this.session.log.append({ type: 'prompt_section', name, text });
-    }
-    return texts.join('\n\n');
+  /** The prompt for a request. What has changed since it was stored is added to `conversation`. */
+  async build(conversation = this.session.log): Promise<string> {
+    const { log } = this.session;
+    const sections = await this.read();
+    const active = activeEntries(conversation.branch);
+    // Before the first reply there is no prefix to keep.
+    const isUnheard = conversation === log && !log.entries.some(({ type }) => type === 'assistant');
+    const texts = sections.map(({ name, text, isFrozen, isRestated }) => {
+      if (!isFrozen && !isRestated) return text;
+      const stored = this.frozen.get(name);
+      if (stored === undefined || (isUnheard && stored !== text)) {
+        log.append({ type: 'prompt_section', name, text });
+        return text;
+      }
+      const told = active.findLast((entry) => entry.type === 'note' && entry.section === name);
+      const isKnown = told?.type === 'note' ? told.text === restatement(name, text) : text === stored;
+      if (!isKnown) conversation.append({ type: 'note', section: name, text: restatement(name, text) });
+      return stored;
+    });
+    return texts.filter(Boolean).join('\n\n');
   }
 
-  /** What `build` would join. Freezes nothing. */
+  /** What the model goes by, section by section. Stores nothing. */
   async sections(): Promise<SectionText[]> {
     return (await this.read()).filter(({ text }) => text);
   }
@@ -69,7 +84,7 @@ export class SystemPrompt {
     this.entriesRead = entries.length;
   }
 
-  private read(): Promise<(SectionText & Pick<PromptSection, 'isFrozen'>)[]> {
+  private read(): Promise<(SectionText & Pick<PromptSection, 'isFrozen' | 'isRestated'>)[]> {
     this.catchUp();
     const { ignoresRules } = this.session.permissions;
     const sections = [...ownSections(this.session), ...this.addedSections()];
@@ -77,11 +92,17 @@ export class SystemPrompt {
       sections
         .filter(({ isRule }) => !(isRule && ignoresRules))
         .map(async (section) => {
-          const { name, isFrozen } = section;
-          return { name, isFrozen, text: this.frozen.get(name) ?? (await section.read()) };
+          const { name, isFrozen, isRestated } = section;
+          const stored = isFrozen ? this.frozen.get(name) : undefined;
+          return { name, isFrozen, isRestated, text: stored ?? (await section.read()) };
         }),
     );
   }
+}
+
+function restatement(name: string, text: string): string {
+  const opening = `[The user has changed a part of your system prompt (${name}).`;
+  return text ? `${opening} This replaces it:]\n${text}` : `${opening} It no longer applies.]`;
 }
 
 export function contextFileCap({ services, model }: SessionScope): number {
@@ -108,11 +129,11 @@ function ownSections(session: SessionScope): PromptSection[] {
       .join('\n\n');
   };
   return [
-    { name: 'Identity', read: readIdentity },
+    { name: 'Identity', isRestated: !ignoresRules, read: readIdentity },
     { name: 'Guide', read: () => `${GUIDE}\n\n${surroundings}` },
     { name: 'Your instructions', read: () => config.settings['agent.system_prompt']?.trim() ?? '' },
     { name: 'Personality', read: () => readPersonality(config.settings) },
-    { name: 'Context files', isRule: true, read: readInstructions },
+    { name: 'Context files', isRule: true, isRestated: true, read: readInstructions },
   ];
 }
 

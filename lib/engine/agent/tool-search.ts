@@ -28,7 +28,7 @@ export function toolSearch(deferred: OfferedTool[]): OfferedTool<z.output<typeof
         const names = found.map(({ name }) => name);
         session.log.append({ type: 'tools_loaded', names });
         const lines = found.map(({ name, description }) => `${name}: ${clipEnd(description, 200)}`);
-        return { text: `Loaded:\n${lines.join('\n')}`, display: names.join('\n') };
+        return { text: `Loaded:\n${lines.join('\n')}`, display: names.join('\n'), loadedTools: names };
       },
     }),
   };

@@ -23,6 +23,8 @@ export interface ToolResult {
   /** What the model reads. */
   text: string;
   images?: Image[];
+  /** The tools that this result brings to the model. */
+  loadedTools?: string[];
   isError?: boolean;
   /** What the tool log shows; by default, the end of `text`. */
   display?: string;

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Config } from '../../config/config.js';
 import { clipEnd } from '../../text/clip.js';
 import type { ToolCall, ToolDefinition } from '../models/model.js';
+import { withTypedEnums } from '../models/tool-schema.js';
 import type { SessionLog } from '../store/session-log.js';
 import { lastEntry } from './conversation.js';
 import type { OfferedTool, PreparedCall, ToolContext } from './tool.js';
@@ -25,7 +26,7 @@ export interface BoundCall {
   prepare(context: ToolContext): Promise<PreparedCall>;
 }
 
-const jsonSchemas = new WeakMap<z.ZodType, Record<string, unknown>>();
+const jsonSchemas = new WeakMap<object, Record<string, unknown>>();
 
 /** A session's tools, which may come and go. Nothing reaches a tool without passing its schema. */
 export class Toolbox {
@@ -43,16 +44,20 @@ export class Toolbox {
   }
 
   /** What goes in a request. Rare tools, and external ones past the budget, wait until a search has found them. */
-  definitions(contextWindow: number): ToolDefinition[] {
+  definitions(contextWindow: number): { tools: ToolDefinition[]; lateTools: ToolDefinition[] } {
     const { enabled } = this;
     const budget = Math.min(this.config.settings['tools.budget_bytes'], contextWindow * BYTES_PER_WINDOW_TOKEN);
     const external = enabled.filter((tool) => tool.isExternal);
     const isOverBudget =
       external.length > MAX_EAGER_EXTERNAL || external.reduce((sum, tool) => sum + sizeOf(tool), 0) > budget;
-    const deferred = enabled.filter((tool) => tool.onDemand || (tool.isExternal && isOverBudget));
+    const isLate = (tool: OfferedTool) => tool.onDemand || (tool.isExternal && isOverBudget);
+    const deferred = enabled.filter(isLate);
     this.searcher = deferred.length > 0 ? toolSearch(deferred) : undefined;
-    const eager = enabled.filter((tool) => !deferred.includes(tool));
-    return [...eager, ...(this.searcher ? [this.searcher] : []), ...this.loaded(deferred, budget)].map(definitionOf);
+    const eager = [...enabled.filter((tool) => !isLate(tool)), ...(this.searcher ? [this.searcher] : [])];
+    return {
+      tools: [...eager, ...this.loaded(deferred, budget)].map(definitionOf),
+      lateTools: deferred.map(definitionOf),
+    };
   }
 
   /** A call that cannot run fails in `prepare`, in words that let the model try again. */
@@ -87,14 +92,13 @@ export class Toolbox {
 }
 
 function definitionOf({ name, description, jsonSchema, input }: OfferedTool): ToolDefinition {
-  const { $schema: _, ...inputSchema } = jsonSchema ?? jsonSchemaOf(input);
+  let inputSchema = jsonSchemas.get(jsonSchema ?? input);
+  if (!inputSchema) {
+    const { $schema: _, ...given } = jsonSchema ?? z.toJSONSchema(input, { io: 'input' });
+    inputSchema = withTypedEnums(given);
+    jsonSchemas.set(jsonSchema ?? input, inputSchema);
+  }
   return { name, description, inputSchema };
-}
-
-function jsonSchemaOf(input: z.ZodType): Record<string, unknown> {
-  const schema = jsonSchemas.get(input) ?? z.toJSONSchema(input, { io: 'input' });
-  jsonSchemas.set(input, schema);
-  return schema;
 }
 
 function sizeOf(tool: OfferedTool): number {

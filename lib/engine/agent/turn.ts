@@ -114,7 +114,7 @@ function textOf({ content }: StoredReply): string {
 function failureOf(reply: StoredReply, hasCalls: boolean): string | undefined {
   switch (reply.stopReason) {
     case 'refusal':
-      return 'The model declined to answer; reword the request.';
+      return `The model declined to answer${reply.explanation ? ` (${oneLine(reply.explanation)})` : ''}; reword the request.`;
     case 'context_full':
       return "The conversation has filled the model's context window; try /compress, or start afresh with /new.";
     case 'other':

@@ -1,34 +1,20 @@
-// The words for what can go wrong with a request, whoever the provider. The first sentence always names the cause.
+// The words for what can go wrong with a request, whoever the provider. The server's own are always among them.
 import { clipEnd } from '../../text/clip.js';
 import { codeOf, messageOf } from '../../text/errors.js';
 import { redact } from '../../text/redact.js';
 import { oneLine } from '../../text/sanitize.js';
+import { ProxyError } from '../net/send.js';
+import type { Connection } from './connection.js';
 import { ModelError, type ModelErrorKind } from './model.js';
+import { type Cause, causeOf, type ServerError } from './server-error.js';
 
-export interface Endpoint {
-  /** Fit to be shown: without user name, password or query. */
-  address: string;
-  modelId: string;
-  /** Completes "Check …". */
-  addressSetting: string;
-}
-
-export interface Refusal {
+export interface Answer {
   status: number;
-  /** The API's own explanation. Absent when the answer was not the API's, such as a proxy's page. */
-  detail: string | undefined;
-  headers: Pick<Headers, 'get'> | undefined;
-  cause: unknown;
+  headers: NodeJS.Dict<string | string[]>;
 }
 
 const TRY_AGAIN = 'Try again in a moment.';
-const BAD_KEY =
-  /\b(invalid|revoked|expired|disabled|missing)\b.{0,20}\b(key|token)\b|\b(key|token)\b.{0,20}\b(invalid|revoked|expired|disabled)\b/i;
-// Google and xAI answer so with 400.
-const WRONG_KEY = /API key not valid|incorrect API key|pass a valid API key/i;
-const NO_FUNDS = /credit balance|billing|spend(ing)? limit|usage limits?\b/i;
-const TOO_LONG =
-  /(prompt|input) is too long|context[ _](window|length|limit|size)|maximum (model|prompt) length|input token count.*exceeds/i;
+const LONGEST_QUOTE = 600;
 const UNREACHABLE: Record<string, string> = {
   ECONNREFUSED: 'connection refused',
   ENOTFOUND: 'no such host',
@@ -38,103 +24,102 @@ const UNREACHABLE: Record<string, string> = {
   ETIMEDOUT: 'timed out',
 };
 
-export function refusalError({ status, detail = '', headers, cause }: Refusal, endpoint: Endpoint): ModelError {
-  const { address, modelId, addressSetting } = endpoint;
-  const checkAddress = `Check ${addressSetting}.`;
-  const why = detail ? `(${status}): ${quote(detail)}.` : `(${status}).`;
-  const error = (kind: ModelErrorKind, message: string) =>
-    new ModelError(kind, message, { cause, status, detail, retryAfterMs: retryAfterMs(headers) });
+export function refusalError(connection: Connection, answer: Answer, error: ServerError): ModelError {
+  const { address, apiKey, route } = connection;
+  const checkAddress = `Check ${route.addressSetting}.`;
+  if (answer.status >= 300 && answer.status < 400) {
+    const target = quote(answer.headers.location?.toString().replace(/\?.*/, '') ?? 'another address');
+    const problem = `${address} redirects to ${target}, and the key is not sent on.`;
+    return new ModelError('rejected', problem, { advice: checkAddress, status: answer.status });
+  }
 
-  if (status < 400) {
-    const target = quote(headers?.get('location')?.replace(/\?.*/, '') ?? 'another address');
-    return error('rejected', `${address} redirects to ${target}, and the key is not sent on. ${checkAddress}`);
-  }
-  if (status === 401 || (status === 403 && BAD_KEY.test(detail)) || (status === 400 && WRONG_KEY.test(detail))) {
-    return error('auth', `${address} refused the API key ${why}`);
-  }
-  if (status === 402 || (status < 500 && NO_FUNDS.test(detail) && !/rate limit/i.test(detail))) {
-    return error('rejected', `The account cannot pay for this request ${why} Check its credit and spending limits.`);
-  }
-  if (status === 429) return error('transient', `The rate limit is reached (429). ${TRY_AGAIN}`);
-  if (status === 529) return error('transient', `The model is overloaded (529). ${TRY_AGAIN}`);
-  // Local servers report a full context as a failure of their own.
-  if ((status >= 500 && !TOO_LONG.test(detail)) || status === 408 || status === 409) {
-    return error('transient', `The server at ${address} failed ${why} ${TRY_AGAIN}`);
-  }
-  if (status === 413 || TOO_LONG.test(detail)) {
-    return error(
+  // An error inside a stream has no status of its own.
+  const status = answer.status >= 400 ? answer.status : (error.status ?? 500);
+  const retryAfterMs = waitIn(answer.headers) ?? error.retryAfterMs;
+  const cause = causeOf(status, { ...error, retryAfterMs });
+  if (!error.message && (cause === 'access' || cause === 'request')) return notAnApiError(connection, answer);
+
+  const { model } = route;
+  const words: Record<Cause, [ModelErrorKind, problem: string, advice?: string]> = {
+    key: ['auth', `${address} refused the API key`],
+    funds: ['no_funds', 'The account cannot pay for this request', 'Check its credit and spending limits.'],
+    rate: ['transient', 'The rate limit is reached', TRY_AGAIN],
+    overload: ['transient', 'The model is overloaded', TRY_AGAIN],
+    server: ['transient', `The server at ${address} failed`, TRY_AGAIN],
+    length: [
       'too_long',
-      `The conversation is too long for ${modelId} ${why} Send less, try /compress, or start afresh with /new.`,
-    );
-  }
-  if (status === 404 && /\bmodel\b/i.test(detail)) {
-    return error('rejected', `${address} has no model "${modelId}" (404). Name another with -m or in config.yaml.`);
-  }
-  if (status === 404 || status === 405) {
-    return error('rejected', `There is no model API at ${address} (${status}). ${checkAddress}`);
-  }
-  if (!detail) return error('rejected', notAnApiError(status, headers, endpoint).message);
-  if (status === 403) {
-    return error('rejected', `Access was denied ${why} Check that the account may use ${modelId} from here.`);
-  }
-  return error('rejected', `The request was refused ${why} If it happens again, try /new or another model.`);
+      `The conversation is too long for ${model}`,
+      'Send less, try /compress, or start afresh with /new.',
+    ],
+    bad_call: ['bad_call', 'The model made a call that the server could not take'],
+    no_model: ['rejected', `${address} has no model "${model}"`, 'Name another with -m or in config.yaml.'],
+    no_api: ['rejected', `There is no model API at ${address}`, checkAddress],
+    access: ['rejected', 'Access was denied', `Check that the account may use ${model} from here.`],
+    request: ['rejected', 'The request was refused', 'If it happens again, try /new or another model.'],
+  };
+  const [kind, problem, advice] = words[cause];
+  const detail = apiKey ? error.message.replaceAll(apiKey, '[redacted]') : error.message;
+  const shownStatus = answer.status >= 400 || error.status ? ` (${status})` : '';
+  const { param, contextWindow } = error;
+  const details = { advice, status, detail, param, retryAfterMs, contextWindow, isOtherApi: cause === 'no_api' };
+  return new ModelError(kind, `${problem}${shownStatus}${detail && `: ${quote(detail)}`}.`, details);
 }
 
-export function notAnApiError(
-  status: number,
-  headers: Pick<Headers, 'get'> | undefined,
-  endpoint: Endpoint,
-  cause?: unknown,
-) {
-  const answer = headers?.get('content-type')?.includes('html') ? 'a web page' : 'something else';
-  const message =
-    `${endpoint.address} answered with ${answer} (${status}), not with a model's reply. ` +
-    `Check ${endpoint.addressSetting}, and any proxy or sign-in page on the way.`;
-  return new ModelError('rejected', message, { cause });
+export function notAnApiError(connection: Connection, { status, headers }: Answer): ModelError {
+  const answer = headers['content-type']?.includes('html') ? 'a web page' : 'something else';
+  const problem = `${nameOf(connection)} answered with ${answer} (${status}), not with a model's reply.`;
+  const advice = `Check ${connection.route.addressSetting}, and any proxy or sign-in page on the way.`;
+  return new ModelError('rejected', problem, { advice, isOtherApi: true });
 }
 
-export function connectionError(cause: unknown, { address, addressSetting }: Endpoint): ModelError {
-  let root = cause;
-  while (!codeOf(root) && root instanceof Error && root.cause) root = root.cause;
-  const code = codeOf(root) ?? (/timed out/.test(messageOf(root)) ? 'ETIMEDOUT' : '');
-  const error = (kind: ModelErrorKind, message: string) => new ModelError(kind, message, { cause });
+export function connectionError(connection: Connection, cause: unknown): ModelError {
+  const { address, route } = connection;
+  const { addressSetting } = route;
+  if (cause instanceof ProxyError)
+    return new ModelError(cause.isTransient ? 'transient' : 'rejected', cause.message, { cause });
+  const code = codeOf(cause) ?? (/timed out/.test(messageOf(cause)) ? 'ETIMEDOUT' : '');
+  const error = (kind: ModelErrorKind, problem: string, advice: string) =>
+    new ModelError(kind, problem, { advice, cause });
 
   if (/CERT|SIGNATURE|ISSUER/.test(code)) {
-    const fix = `Check ${addressSetting}, or name your own authority's certificate in NODE_EXTRA_CA_CERTS.`;
-    return error('rejected', `The TLS certificate of ${address} is not trusted: ${quote(messageOf(root))}. ${fix}`);
+    const advice = `Check ${addressSetting}, or name your own authority's certificate in NODE_EXTRA_CA_CERTS.`;
+    return error('rejected', `The TLS certificate of ${address} is not trusted: ${quote(messageOf(cause))}.`, advice);
   }
-  if (/^(EPROTO$|ERR_SSL_(WRONG_VERSION|PACKET_LENGTH)|HPE_INVALID_CONSTANT)/.test(code)) {
-    return error('rejected', `${address} does not speak that protocol. Check http or https in ${addressSetting}.`);
-  }
-  if (code === 'ECONNRESET' || code === 'EPIPE') return brokenOffError({ address }, cause);
-  const why = UNREACHABLE[code] ?? quote(messageOf(root));
-  return error('transient', `Cannot reach ${address} (${why}). Check your network and ${addressSetting}.`);
+  if (/^(EPROTO$|ERR_SSL_(WRONG_VERSION|PACKET_LENGTH)|HPE_INVALID_CONSTANT)/.test(code))
+    return error('rejected', `${address} does not speak that protocol.`, `Check http or https in ${addressSetting}.`);
+  if (code === 'ECONNRESET' || code === 'EPIPE') return brokenOffError(connection, cause);
+  const why = UNREACHABLE[code] ?? quote(messageOf(cause));
+  return error('transient', `Cannot reach ${address} (${why}).`, `Check your network and ${addressSetting}.`);
 }
 
-export function brokenOffError({ address }: Pick<Endpoint, 'address'>, cause?: unknown): ModelError {
-  return new ModelError('transient', `The connection to ${address} was lost mid-reply. ${TRY_AGAIN}`, { cause });
+export function brokenOffError({ address }: Connection, cause?: unknown): ModelError {
+  return new ModelError('transient', `The connection to ${address} was lost mid-reply.`, { advice: TRY_AGAIN, cause });
 }
 
-export function unreadableError({ address }: Endpoint, cause: unknown): ModelError {
-  return new ModelError('transient', `${address} sent a reply that cannot be read. ${TRY_AGAIN}`, { cause });
+export function unreadableError(connection: Connection, cause: unknown): ModelError {
+  const problem = `${nameOf(connection)} sent a reply that cannot be read.`;
+  return new ModelError('transient', problem, { advice: TRY_AGAIN, cause });
 }
 
-export function stallError({ address }: Endpoint, ms: number): ModelError {
-  const fix = 'Try again, or raise agent.stall_timeout in config.yaml.';
-  return new ModelError('transient', `${address} sent nothing for ${ms / 1000} s. ${fix}`);
+export function stallError({ address, route }: Connection): ModelError {
+  const advice = 'Try again, or raise agent.stall_timeout in config.yaml.';
+  return new ModelError('transient', `${address} sent nothing for ${route.stallTimeoutMs / 1000} s.`, { advice });
 }
 
-export function oversizeError({ address }: Endpoint, megabytes: number): ModelError {
-  return new ModelError('rejected', `The reply from ${address} passed ${megabytes} MB. Ask for less at a time.`);
+export function oversizeError({ address }: Connection, megabytes: number): ModelError {
+  const advice = 'Ask for less at a time.';
+  return new ModelError('rejected', `The reply from ${address} passed ${megabytes} MB.`, { advice });
 }
 
 /** The server's words, made safe to show inside one of our sentences. */
-function quote(text: string): string {
-  return clipEnd(oneLine(redact(text.slice(0, 2000))), 240).replace(/\.$/, '');
+export function quote(text: string): string {
+  return clipEnd(oneLine(redact(text.slice(0, 4000))), LONGEST_QUOTE).replace(/\.$/, '');
 }
 
-function retryAfterMs(headers: Pick<Headers, 'get'> | undefined): number | undefined {
-  const value = headers?.get('retry-after') ?? '';
-  const stated = Number(headers?.get('retry-after-ms')) || Number(value) * 1000 || Date.parse(value) - Date.now();
+const nameOf = ({ route, address }: Connection) => `The provider ${route.provider} at ${address}`;
+
+function waitIn(headers: Answer['headers']): number | undefined {
+  const value = headers['retry-after']?.toString() ?? '';
+  const stated = Number(headers['retry-after-ms']) || Number(value) * 1000 || Date.parse(value) - Date.now();
   return Number.isFinite(stated) && stated > 0 ? stated : undefined;
 }

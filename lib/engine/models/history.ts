@@ -13,6 +13,7 @@ export interface ToolResult {
   text: string;
   images?: Image[];
   isError: boolean;
+  loadedTools?: string[];
 }
 
 type UserEntry = { role: 'user'; results: ToolResult[]; texts: string[]; images?: Image[] };
@@ -34,7 +35,7 @@ export function isThought(block: ReplyBlock): block is Thought {
 }
 
 /** What the provider checks a thought by. */
-export function sealOf(thought: Thought): string {
+function sealOf(thought: Thought): string {
   return thought.type === 'thinking' ? thought.signature : thought.data;
 }
 
@@ -51,11 +52,13 @@ export function validHistory(messages: Message[], options: HistoryOptions): Entr
     if (images.length > 0) (entry.images ??= []).push(...images);
   }
 
-  function addResult({ callId, text, images, isError }: ToolResult): void {
+  function addResult({ callId, text, images, isError, loadedTools }: ToolResult): void {
     const call = awaited.find(({ storedId }) => storedId === callId);
     if (!call) return;
     awaited = awaited.filter((other) => other !== call);
-    Object.assign(call.result, { text: isBlank(text) ? NO_OUTPUT : text, isError }, images?.length ? { images } : {});
+    Object.assign(call.result, { text: isBlank(text) ? NO_OUTPUT : text, isError });
+    if (images?.length) call.result.images = images;
+    if (loadedTools) call.result.loadedTools = loadedTools;
   }
 
   function addReply(blocks: ReplyBlock[]): void {

@@ -4,8 +4,6 @@ import type { Image } from './model.js';
 /** 5 MB in base 64. */
 export const LARGEST_IMAGE_BYTES = 3_750_000;
 const LONGEST_SIDE = 8000;
-/** Past this many in a request, Anthropic lowers the limit on their sides. */
-export const MOST_IMAGES = 20;
 /** Of base 64 in one request. */
 export const MOST_IMAGE_CHARACTERS = 16_000_000;
 

@@ -2,6 +2,9 @@
 import * as z from 'zod';
 import type { ReasoningLevel } from '../../protocol/tuning.js';
 
+/** The Responses API's id for the item, by which it pairs reasoning with what followed. */
+const item_id = z.string().optional();
+
 export const ToolCall = z.object({
   type: z.literal('tool_call'),
   id: z.string(),
@@ -9,19 +12,24 @@ export const ToolCall = z.object({
   input: z.record(z.string(), z.unknown()),
   /** Why the arguments could not be parsed. Such a call never runs; it is answered with this reason. */
   malformed: z.string().optional(),
+  item_id,
 });
 export type ToolCall = z.infer<typeof ToolCall>;
 
+/** A digest of all that preceded a thought of Claude's, which is valid only after the same. */
+const prefix = z.string().optional();
+
 export const ReplyBlock = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('text'), text: z.string() }),
+  z.object({ type: z.literal('text'), text: z.string(), item_id, phase: z.string().optional() }),
   z.object({
     type: z.literal('thinking'),
     text: z.string(),
     signature: z.string(),
-    /** The chat-completions endpoint and model that it came from. Anthropic's thoughts have none. */
+    /** The endpoint and model that it came from. Those of the Messages API have none. */
     origin: z.string().optional(),
+    prefix,
   }),
-  z.object({ type: z.literal('redacted_thinking'), data: z.string() }),
+  z.object({ type: z.literal('redacted_thinking'), data: z.string(), prefix }),
   ToolCall,
 ]);
 export type ReplyBlock = z.infer<typeof ReplyBlock>;
@@ -35,8 +43,8 @@ export type Image = z.infer<typeof Image>;
 
 export type Message =
   | { role: 'user'; text: string; images?: Image[] }
-  | { role: 'assistant'; content: ReplyBlock[] }
-  | { role: 'tool'; callId: string; text: string; images?: Image[]; isError: boolean };
+  | { role: 'assistant'; content: ReplyBlock[]; voidsThoughts?: boolean }
+  | { role: 'tool'; callId: string; text: string; images?: Image[]; isError: boolean; loadedTools?: string[] };
 
 export const Usage = z.object({
   /** Input tokens that were neither read from the cache nor written to it. */
@@ -57,6 +65,8 @@ export type StopReason =
   | 'pause'
   | 'refusal'
   | 'context_full'
+  /** The model meant to make a call, and none could be read. */
+  | 'bad_call'
   /** A reason that this version does not know, or a failure on the provider's side: see `providerReason`. */
   | 'other';
 
@@ -65,6 +75,10 @@ export interface Reply {
   content: ReplyBlock[];
   stopReason: StopReason;
   providerReason: string;
+  /** More on why it stopped, fit to be shown. */
+  explanation?: string;
+  /** The endpoint refused the thoughts before this reply, so they are never sent again. */
+  voidsThoughts?: boolean;
   usage: Usage;
   /** What really answered, which after a fallback is not the model that was asked. */
   model: string;
@@ -79,6 +93,10 @@ export interface ToolDefinition {
 export interface ModelRequest {
   system: string;
   tools: ToolDefinition[];
+  /** All that a search can load. Those that it has loaded are among `tools` too. */
+  lateTools?: ToolDefinition[];
+  /** The same for requests that share a prefix. */
+  cacheKey?: string;
   /** As stored, gaps and all. The adapter makes of it a history that its API accepts. */
   messages: Message[];
   /** Undefined leaves it to the model. */
@@ -91,7 +109,9 @@ export type ModelEvent =
   /** `block` numbers the reply's blocks, so that text on both sides of a thought stays apart. */
   | { type: 'text' | 'thinking'; block: number; text: string }
   /** What has streamed so far is void, and the request goes out again. `reason` is one line for the user. */
-  | { type: 'retry'; reason: string };
+  | { type: 'retry'; reason: string }
+  /** What has streamed so far is void, and its true reading follows. */
+  | { type: 'revise' };
 
 export interface StreamOptions {
   signal: AbortSignal;
@@ -101,6 +121,8 @@ export interface StreamOptions {
 export interface Model {
   readonly id: string;
   readonly contextWindow: number;
+  /** Resolves once `contextWindow` is as well known as it can be. Never rejects. */
+  learnWindow?(signal: AbortSignal): Promise<void>;
   /** Resolves only with a finished reply. Rejects with a `ModelError`, or at once with the signal's reason. */
   stream(request: ModelRequest, options: StreamOptions): Promise<Reply>;
 }
@@ -110,19 +132,39 @@ export type ModelErrorKind =
   | 'auth'
   /** The request is too long for the model. */
   | 'too_long'
+  /** The account's credit or quota is spent. */
+  | 'no_funds'
+  /** The server could not read the call that the model made. */
+  | 'bad_call'
   /** The request was refused, and would be again. */
   | 'rejected'
   /** Worth another try: an overload, a rate limit, a lost connection, a stall. */
   | 'transient';
 
-/** `message` is one line that names the cause and the fix. */
+export interface ModelErrorDetails {
+  /** What the user can do about it. */
+  advice?: string;
+  status?: number;
+  /** The server's own words. */
+  detail?: string;
+  /** The field of the request that the server blames. */
+  param?: string;
+  retryAfterMs?: number;
+  /** The model's window, as the server states it. */
+  contextWindow?: number;
+  /** Something answered, but not this API. */
+  isOtherApi?: boolean;
+  cause?: unknown;
+}
+
+/** `message` is one line: the `problem`, then any advice. */
 export class ModelError extends Error {
   constructor(
     readonly kind: ModelErrorKind,
-    message: string,
-    readonly details: { retryAfterMs?: number; status?: number; detail?: string; cause?: unknown } = {},
+    readonly problem: string,
+    readonly details: ModelErrorDetails = {},
   ) {
-    super(message, { cause: details.cause });
+    super(details.advice ? `${problem} ${details.advice}` : problem, { cause: details.cause });
   }
 }
 

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { clipEnd } from '../../text/clip.js';
 import { messageOf } from '../../text/errors.js';
 import type { ToolCall } from './model.js';
@@ -16,6 +17,12 @@ export function parseToolInput(json: string): Pick<ToolCall, 'input' | 'malforme
   if (!isNested(value) || Array.isArray(value)) return { input: {}, malformed: 'The arguments are not a JSON object.' };
   if (isDeeperThan(DEEPEST_NESTING, value)) return { input: {}, malformed: 'The arguments are nested too deeply.' };
   return { input: value };
+}
+
+/** For the APIs whose servers may leave out a call's id, and send no arguments for none. */
+export function toolCallOf(id: string | null | undefined, name: string, json: string): ToolCall {
+  const parsed = name ? parseToolInput(json.trim() || '{}') : { input: {}, malformed: 'The call names no tool.' };
+  return { type: 'tool_call', id: id || `call_${randomBytes(12).toString('hex')}`, name, ...parsed };
 }
 
 function isNested(value: unknown): value is Record<string, unknown> {

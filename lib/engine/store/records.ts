@@ -57,7 +57,13 @@ export const Entry = z.discriminatedUnion('type', [
     inputs: z.array(z.object({ admission_id: z.string(), text: z.string() })),
   }),
   /** Words of ours to the model, which the transcript leaves out. */
-  z.object({ ...linked, type: z.literal('note'), text: z.string() }),
+  z.object({
+    ...linked,
+    type: z.literal('note'),
+    text: z.string(),
+    /** The section of the system prompt that `text` replaces. */
+    section: z.string().optional(),
+  }),
   /** Text of a reply that was still streaming. It counts only if the turn got no further. */
   z.object({ ...linked, type: z.literal('partial'), text: z.string(), restart: z.boolean() }),
   z.object({
@@ -66,6 +72,8 @@ export const Entry = z.discriminatedUnion('type', [
     model: z.string(),
     content: z.array(ReplyBlock),
     usage: Usage.optional(),
+    /** The model refused the thinking before this reply, which is therefore never sent again. */
+    voids_thoughts: z.boolean().optional(),
   }),
   /** Written before a call runs, so that after a crash the model can be told whether it may have. */
   z.object({ ...linked, type: z.literal('tool_start'), item_id: z.string() }),
@@ -75,6 +83,7 @@ export const Entry = z.discriminatedUnion('type', [
     call_id: z.string(),
     text: z.string(),
     images: z.array(Image).optional(),
+    loaded_tools: z.array(z.string()).optional(),
     /** The context files that `text` ends with. */
     context_files: z.array(z.string()).optional(),
     item: ToolItem,

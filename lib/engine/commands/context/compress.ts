@@ -15,7 +15,7 @@ export const compress: CommandHandler = async ({ arg, session, signal }) => {
   if (isPreview) return preview(plan);
 
   const system = (await session.systemPrompt.sections()).map(({ text }) => text).join('\n\n');
-  compactor.expect({ system, tools: session.tools.definitions(model.contextWindow) });
+  compactor.expect({ system, ...session.tools.definitions(model.contextWindow) });
   try {
     return (await compactor.compact(plan, { topic, signal })).report;
   } catch (error) {

@@ -18,7 +18,7 @@ export const context: CommandHandler = async ({ arg, session }) => {
   const { compactor, log, model, services } = session;
   const window = model.contextWindow;
   const sections = await session.systemPrompt.sections();
-  const definitions = session.tools.definitions(window);
+  const { tools: definitions } = session.tools.definitions(window);
   compactor.expect({ system: sections.map(({ text }) => text).join('\n\n'), tools: definitions });
 
   const { enabled } = session.tools;

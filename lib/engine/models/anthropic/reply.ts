@@ -1,6 +1,7 @@
 // Builds a reply from raw stream events. The SDK's own accumulator completes a tool call that was cut off.
 import * as z from 'zod';
 import { busy } from '../../../protocol/busy-schema.js';
+import { known } from '../known.js';
 import type { ModelEvent, Reply, ReplyBlock, StopReason, Usage } from '../model.js';
 import { parseToolInput } from '../tool-input.js';
 
@@ -11,16 +12,6 @@ const WireUsage = z.object({
   cache_read_input_tokens: Tokens,
   cache_creation_input_tokens: Tokens,
 });
-
-/** One of `options`, or undefined for a `type` that this version does not know. A known type must be well made. */
-function known<const Options extends readonly [Typed, ...Typed[]]>(...options: Options) {
-  const types = new Set<unknown>(options.map((option) => option.shape.type.value));
-  return z.preprocess(
-    (value) => (value instanceof Object && 'type' in value && types.has(value.type) ? value : undefined),
-    z.discriminatedUnion('type', options).optional(),
-  );
-}
-type Typed = z.ZodObject<{ type: z.ZodLiteral<string> }>;
 
 const Text = z.string().default('');
 const Block = known(
@@ -35,6 +26,10 @@ const Delta = known(
   z.object({ type: z.literal('signature_delta'), signature: Text }),
   z.object({ type: z.literal('input_json_delta'), partial_json: Text }),
 );
+const StopDetails = z
+  .object({ category: z.string().nullish(), explanation: z.string().nullish() })
+  .nullish()
+  .catch(undefined);
 const StreamEvent = known(
   z.object({ type: z.literal('message_start'), message: z.object({ usage: WireUsage.nullish() }) }),
   z.object({ type: z.literal('content_block_start'), index: z.number(), content_block: Block }),
@@ -42,7 +37,7 @@ const StreamEvent = known(
   z.object({ type: z.literal('content_block_stop'), index: z.number() }),
   z.object({
     type: z.literal('message_delta'),
-    delta: z.object({ stop_reason: z.string().nullish() }),
+    delta: z.object({ stop_reason: z.string().nullish(), stop_details: StopDetails }),
     usage: WireUsage.nullish(),
   }),
   z.object({ type: z.literal('message_stop') }),
@@ -70,18 +65,17 @@ const STOP_REASONS = new Map<string, StopReason>([
 type Draft = NonNullable<z.infer<typeof Block>> & { json: string; isClosed: boolean };
 
 export class ReplyBuilder {
-  hasStarted = false;
   isFinished = false;
   private readonly drafts = new Map<number, Draft>();
   private readonly usage: Usage = { input: 0, output: 0, cache_read: 0, cache_write: 0 };
   private providerReason = '';
+  private explanation: string | undefined;
 
   constructor(private readonly onEvent: (event: ModelEvent) => void) {}
 
   /** Throws a ZodError for a damaged event: to skip one could silently change a command. */
   add(raw: unknown): void {
     const event = textEvent().validate(raw) ? raw : StreamEvent.parse(raw);
-    this.hasStarted = true;
     switch (event?.type) {
       case 'message_start':
         return this.count(event.message.usage);
@@ -93,6 +87,7 @@ export class ReplyBuilder {
         return this.close(event.index);
       case 'message_delta':
         this.providerReason = event.delta.stop_reason ?? this.providerReason;
+        this.explain(event.delta.stop_details);
         return this.count(event.usage);
       case 'message_stop':
         this.isFinished = true;
@@ -103,14 +98,18 @@ export class ReplyBuilder {
   }
 
   build(model: string): Reply {
-    const { providerReason, usage } = this;
+    const { providerReason, explanation, usage } = this;
     const stated = STOP_REASONS.get(providerReason) ?? 'other';
     const endedByChoice = stated === 'end' || stated === 'tool_use';
     const drafts = [...this.drafts.values()];
     const content = drafts.flatMap((draft) => blockOf(draft, !endedByChoice && draft === drafts.at(-1)) ?? []);
     // Some gateways say end_turn after a call, or tool_use without one.
     const implied = content.some(({ type }) => type === 'tool_call') ? 'tool_use' : 'end';
-    return { content, stopReason: endedByChoice ? implied : stated, providerReason, usage, model };
+    return { content, stopReason: endedByChoice ? implied : stated, providerReason, explanation, usage, model };
+  }
+
+  private explain(details: z.infer<typeof StopDetails>): void {
+    this.explanation = [details?.category, details?.explanation].filter(Boolean).join(': ') || this.explanation;
   }
 
   private open(index: number, block: z.infer<typeof Block>): void {

@@ -8,34 +8,73 @@ import type {
   Tool,
   ToolResultBlockParam,
 } from '@anthropic-ai/sdk/resources/messages';
+import type { AdapterRequest } from '../adapter.js';
 import type { ModelFacts } from '../catalog.js';
-import { type Entry, wellFormed } from '../history.js';
+import { type Entry, type ToolResult, wellFormed } from '../history.js';
 import type { Image, ModelRequest, ReplyBlock, ToolDefinition } from '../model.js';
+import { Prefix } from './prefix.js';
 
 const BREAKPOINT = { cache_control: { type: 'ephemeral' } } as const;
 const THINKING_BUDGETS = { low: 2048, medium: 10_000, high: 16_000, xhigh: 24_000, max: 28_000 };
 const SMALLEST_THINKING_BUDGET = 1024;
+// The model does not read deferred tools, but every request carries them.
+const MOST_DEFERRED_BYTES = 22_000;
 
 export interface Target extends ModelFacts {
   /** Anthropic's own endpoint. Gateways refuse some of the newer fields. */
   isFirstParty: boolean;
+  defersTools: boolean;
 }
 
-export function requestBody(request: ModelRequest, history: Entry[], target: Target): MessageCreateParamsStreaming {
-  const { system, tools } = wellFormed({ system: request.system, tools: request.tools });
+export interface MessagesRequest {
+  body: MessageCreateParamsStreaming;
+  /** What the reply's thoughts will be bound to. */
+  prefix: Prefix;
+}
+
+export function messagesRequest(request: AdapterRequest, history: Entry[], target: Target): MessagesRequest {
+  const late = target.defersTools ? (request.lateTools ?? []) : [];
+  const lateNames = new Set(late.map(({ name }) => name));
+  const shown = request.tools.filter(({ name }) => !lateNames.has(name)).map((tool) => toolParam(tool, target));
+  const deferred = declared(late, history).map((tool): Tool => ({ ...toolParam(tool, target), defer_loading: true }));
+  const { system, tools } = wellFormed({ system: request.system, tools: [...shown, ...deferred] });
+
+  const prefix = new Prefix([system, shown]);
+  const messages = history.map((entry, index): MessageParam => {
+    if (entry.role === 'assistant') {
+      const content = entry.content.filter((block) => prefix.admits(block)).map(blockParam);
+      // A paused reply goes on in the same message, and so after the same prefix.
+      if (index < history.length - 1) prefix.add(content);
+      return { role: 'assistant', content };
+    }
+    const content = userContent(entry, lateNames);
+    prefix.add(content);
+    // The last breakpoint writes the cache. The one before finds the previous write, however many blocks came since.
+    const last = index >= history.length - 3 ? content.at(-1) : undefined;
+    return { role: 'user', content: last ? content.with(-1, { ...last, ...BREAKPOINT }) : content };
+  });
+
   const maxTokens = Math.min(target.maxOutput, Math.ceil(target.contextWindow / 4));
-  // The last breakpoint writes the cache. The one before finds the previous write, however many blocks came since.
-  const isBreakpoint = (index: number) => index >= history.length - 3;
-  return {
+  const body: MessageCreateParamsStreaming = {
     model: target.apiId,
     max_tokens: maxTokens,
     stream: true,
     ...reasoningFields(request, target, maxTokens),
     speed: request.isFast ? 'fast' : undefined,
-    tools: tools.length > 0 ? tools.map((tool) => toolParam(tool, target)) : undefined,
+    tools: tools.length > 0 ? tools : undefined,
     system: system.trim() ? [{ type: 'text', text: system, ...BREAKPOINT }] : undefined,
-    messages: history.map((entry, index) => messageParam(entry, isBreakpoint(index))),
+    messages,
   };
+  return { body, prefix };
+}
+
+/** All from the start, as far as they fit. The rest join when a search finds them. */
+function declared(late: ToolDefinition[], history: Entry[]): ToolDefinition[] {
+  const results = history.flatMap((entry) => (entry.role === 'user' ? entry.results : []));
+  const found = new Set(results.flatMap(({ loadedTools = [] }) => loadedTools));
+  let bytes = 0;
+  const fits = (tool: ToolDefinition) => bytes < MOST_DEFERRED_BYTES && (bytes += JSON.stringify(tool).length) > 0;
+  return late.filter((tool) => fits(tool) || found.has(tool.name));
 }
 
 function reasoningFields(
@@ -45,6 +84,7 @@ function reasoningFields(
 ): Pick<MessageCreateParamsStreaming, 'thinking' | 'output_config'> {
   if (thinking === 'none') return {};
   if (reasoning === 'none') return { thinking: { type: 'disabled' } };
+  if (reasoning === 'minimal' && thinking === 'adaptive') return { thinking: { type: 'between_tools' } };
   const effort = reasoning === 'minimal' ? 'low' : reasoning === 'ultra' ? 'max' : reasoning;
   if (thinking === 'adaptive')
     return { thinking: { type: 'adaptive', display: 'summarized' }, output_config: effort && { effort } };
@@ -59,24 +99,23 @@ function toolParam({ name, description, inputSchema }: ToolDefinition, { isFirst
   return isFirstParty ? { ...tool, eager_input_streaming: true } : tool;
 }
 
-function messageParam(entry: Entry, isBreakpoint: boolean): MessageParam {
-  if (entry.role === 'assistant') return { role: 'assistant', content: entry.content.map(blockParam) };
-  const content = [
-    ...entry.results.map(({ callId, text, images, isError }): ToolResultBlockParam => ({
-      type: 'tool_result',
-      tool_use_id: callId,
-      // The result of a failed call may hold only text.
-      content: images && !isError ? [{ type: 'text', text }, ...images.map(imageParam)] : text,
-      is_error: isError,
-    })),
-    ...[...entry.results.flatMap(({ images = [], isError }) => (isError ? images : [])), ...(entry.images ?? [])].map(
-      imageParam,
-    ),
-    ...entry.texts.map((text): TextBlockParam => ({ type: 'text', text })),
+function userContent({ results, texts, images = [] }: Extract<Entry, { role: 'user' }>, late: Set<string>) {
+  // The result of a failed call may hold only text.
+  const ofFailures = results.flatMap((result) => (result.isError && result.images) || []);
+  return [
+    ...results.map((result) => resultParam(result, late)),
+    ...[...ofFailures, ...images].map(imageParam),
+    ...texts.map((text): TextBlockParam => ({ type: 'text', text })),
   ];
-  const last = content.at(-1);
-  if (last && isBreakpoint) Object.assign(last, BREAKPOINT);
-  return { role: 'user', content };
+}
+
+function resultParam({ callId, text, images, isError, loadedTools = [] }: ToolResult, late: Set<string>) {
+  const param: ToolResultBlockParam = { type: 'tool_result', tool_use_id: callId, content: text, is_error: isError };
+  const loaded = loadedTools.filter((name) => late.has(name));
+  // The API takes references only without other content.
+  if (loaded.length > 0) param.content = loaded.map((tool_name) => ({ type: 'tool_reference', tool_name }));
+  else if (images && !isError) param.content = [{ type: 'text', text }, ...images.map(imageParam)];
+  return param;
 }
 
 function blockParam(block: ReplyBlock): ContentBlockParam {

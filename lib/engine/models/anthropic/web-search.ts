@@ -1,12 +1,12 @@
 // The API's own search tool, in a request of its own, so that its encrypted blocks never enter a conversation.
-import { BaseAnthropic } from '@anthropic-ai/sdk/client';
 import type { MessageCreateParamsNonStreaming } from '@anthropic-ai/sdk/resources/messages';
 import * as z from 'zod';
-import { messagesConnection } from '../anthropic.js';
-import { type AdapterOptions, type Connection, LONGEST_TIMER_MS, watchOver } from '../connection.js';
-import { httpFetch } from '../http-fetch.js';
+import type { Route } from '../../../config/routes.js';
+import { factsOf } from '../catalog.js';
+import { Connection } from '../connection.js';
+import { exchange } from '../exchange.js';
 import type { SearchHit, SearchReply } from '../model.js';
-import { explain } from './exchange.js';
+import { messagesClient } from './client.js';
 
 const SYSTEM =
   'Search the web once for the text given. Then say in a cited sentence what each of the best pages holds.';
@@ -22,45 +22,23 @@ const Outcome = z.object({
 });
 const Cited = z.object({ citations: z.array(z.object({ url: z.string(), cited_text: z.string() })) });
 
-export async function searchWeb(query: string, options: AdapterOptions, signal: AbortSignal): Promise<SearchReply> {
-  const connection = messagesConnection(options);
+export function searchWeb(
+  query: string,
+  route: Route,
+  apiKey: string | undefined,
+  signal: AbortSignal,
+): Promise<SearchReply> {
+  const connection = new Connection(route, apiKey);
   const body: MessageCreateParamsNonStreaming = {
-    model: connection.modelId,
+    model: factsOf(route.apiModel).apiId,
     max_tokens: 2048,
     system: SYSTEM,
     messages: [{ role: 'user', content: query }],
     tools: [{ type: 'web_search_20250305', name: 'web_search', max_uses: 1 }],
   };
-  signal.throwIfAborted();
-  const watch = watchOver(connection, signal);
-  try {
-    return replyOf(await clientFor(connection, watch.onData).post('/v1/messages', { body, signal: watch.signal }));
-  } catch (error) {
-    throw watch.signal.aborted ? watch.signal.reason : explain(error, connection);
-  } finally {
-    watch.stop();
-  }
-}
-
-/** The base client leaves the SDK's other APIs, two thirds of its code, out of the bundle. */
-function clientFor({ apiKey, address, headers }: Connection, onData: (bytes: number) => void): BaseAnthropic {
-  // The SDK adds the headers in this variable, which may be another program's credentials, unless they are unset.
-  const foreign = (process.env.ANTHROPIC_CUSTOM_HEADERS ?? '').split('\n').map((line) => line.replace(/:.*/s, ''));
-  const unset = Object.fromEntries(foreign.map((name) => [name.trim(), undefined]));
-  return new BaseAnthropic({
-    // Given none, the SDK would look for Anthropic's key, whoever the provider is.
-    apiKey: apiKey ?? 'none',
-    authToken: null,
-    baseURL: address,
-    // The SDK sends the key as a bearer token, which older gateways do not read.
-    defaultHeaders: { ...unset, 'x-api-key': apiKey ?? 'none', ...headers },
-    fetch: httpFetch(onData),
-    maxRetries: 0,
-    timeout: LONGEST_TIMER_MS,
-    streamIdleTimeout: null,
-    logLevel: 'off',
-    openTelemetry: false,
-  });
+  return exchange(connection, signal, async (wire) =>
+    replyOf(await (await messagesClient(connection, wire)).create(body, { signal: wire.signal })),
+  );
 }
 
 function replyOf(answer: unknown): SearchReply {

@@ -1,9 +1,10 @@
 // Builds a reply from raw chunks. Servers differ in what they leave out, so little is taken for granted.
-import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
 import { busy } from '../../../protocol/busy-schema.js';
-import type { ModelEvent, Reply, ReplyBlock, StopReason, ToolCall, Usage } from '../model.js';
-import { parseToolInput } from '../tool-input.js';
+import type { ModelEvent, Reply, ReplyBlock, StopReason, Usage } from '../model.js';
+import { tokenCounts } from '../token-counts.js';
+import { parseToolInput, toolCallOf } from '../tool-input.js';
+import { ThinkTags } from './think-tags.js';
 import { Detail, type Replay } from './thought.js';
 
 const Text = z.string().nullish();
@@ -14,8 +15,10 @@ const CallDelta = z.object({
   function: z.object({ name: Text, arguments: z.unknown().optional() }).nullish(),
   extra_content: z.unknown().optional(),
 });
+const TextPart = z.object({ text: Text });
+const Part = TextPart.extend({ type: Text, thinking: z.union([Text, z.array(TextPart)]) });
 const Delta = z.object({
-  content: Text,
+  content: z.union([Text, z.array(Part)]),
   refusal: Text,
   reasoning: Text,
   reasoning_content: Text,
@@ -25,12 +28,14 @@ const Delta = z.object({
 const WireUsage = z.object({
   prompt_tokens: Count,
   completion_tokens: Count,
+  total_tokens: Count,
   prompt_tokens_details: z.object({ cached_tokens: Count, cache_write_tokens: Count }).nullish(),
   prompt_cache_hit_tokens: Count,
+  cached_tokens: Count,
   cost: Count.catch(undefined),
 });
 const Chunk = z.object({
-  choices: z.array(z.object({ delta: Delta.nullish(), finish_reason: Text })).nullish(),
+  choices: z.array(z.object({ delta: Delta.nullish(), finish_reason: Text, usage: WireUsage.nullish() })).nullish(),
   usage: WireUsage.nullish(),
 });
 const chunkSchema = busy(Chunk);
@@ -40,8 +45,15 @@ const STOP_REASONS = new Map<string, StopReason>([
   ['eos', 'end'],
   ['eos_token', 'end'],
   ['end_turn', 'end'],
+  ['stop_sequence', 'end'],
   ['tool_calls', 'tool_use'],
+  ['tool_use', 'tool_use'],
+  ['function_call', 'tool_use'],
   ['length', 'max_tokens'],
+  ['max_tokens', 'max_tokens'],
+  ['model_length', 'context_full'],
+  ['malformed_function_call', 'bad_call'],
+  ['function_call_filter: malformed_function_call', 'bad_call'],
   ['content_filter', 'refusal'],
   ['model_context_window_exceeded', 'context_full'],
 ]);
@@ -55,7 +67,6 @@ interface CallDraft {
 }
 
 export class ReplyBuilder {
-  hasStarted = false;
   hasUsage = false;
   private text = '';
   private thought = '';
@@ -64,6 +75,7 @@ export class ReplyBuilder {
   private readonly calls: CallDraft[] = [];
   private usage: Usage = { input: 0, output: 0, cache_read: 0, cache_write: 0 };
   private providerReason = '';
+  private readonly tags = new ThinkTags((type, text) => this.write(type, text));
 
   constructor(private readonly onEvent: (event: ModelEvent) => void) {}
 
@@ -74,31 +86,45 @@ export class ReplyBuilder {
   /** Throws a ZodError for a damaged chunk: to skip one could silently change a command. */
   add(raw: unknown): void {
     const { choices, usage } = chunkSchema().parse(raw);
-    this.hasStarted = true;
     const [choice] = choices ?? [];
     if (choice?.delta) this.extend(choice.delta);
     this.providerReason = choice?.finish_reason || this.providerReason;
-    if (usage) this.count(usage);
+    const counted = usage ?? choice?.usage;
+    if (counted) this.count(counted);
+  }
+
+  /** The server said `[DONE]`, which some send in place of a finish reason. Half a call shows that it was cut. */
+  end(): void {
+    const isEmpty = !this.text && !this.thought && this.calls.length === 0 && !this.tags.isPending;
+    if (!isEmpty && this.calls.every(isComplete)) this.providerReason ||= 'stop';
   }
 
   /** `origin` names the endpoint and model, which alone get the thought back. */
   build(model: string, origin: string): Reply {
-    const { providerReason, usage, text, field, details } = this;
+    const { providerReason, usage, field, details } = this;
     const stated = STOP_REASONS.get(providerReason.toLowerCase()) ?? 'other';
     const endedByChoice = stated === 'end' || stated === 'tool_use';
     const last = this.calls.at(-1);
     const calls = last && !endedByChoice && !isWhole(last) ? this.calls.slice(0, -1) : this.calls;
 
+    const mistaken = this.tags.finish(endedByChoice && calls.length === 0);
+    if (mistaken) {
+      this.onEvent({ type: 'revise' });
+      this.thought = '';
+      this.write('text', mistaken);
+    }
+
+    const { text } = this;
     const content: ReplyBlock[] = [];
     const replay: Replay = {
       field,
       details: details.length > 0 ? details : undefined,
       calls: calls.some(({ extra }) => extra) ? calls.map(({ extra }) => extra) : undefined,
     };
-    if (field || replay.details || replay.calls)
+    if (this.thought || replay.details || replay.calls)
       content.push({ type: 'thinking', text: this.thought, signature: JSON.stringify(replay), origin });
     if (text) content.push({ type: 'text', text });
-    content.push(...calls.map(toolCallOf));
+    content.push(...calls.map(({ id, name, json }) => toolCallOf(id, name, json)));
     // Some servers say "stop" after a call, or "tool_calls" without one.
     const implied = calls.length > 0 ? 'tool_use' : 'end';
     return { content, stopReason: endedByChoice ? implied : stated, providerReason, usage, model };
@@ -107,19 +133,26 @@ export class ReplyBuilder {
   private extend(delta: z.infer<typeof Delta>): void {
     // A server that has both fields puts the same text in each.
     const field = delta.reasoning_content ? 'reasoning_content' : 'reasoning';
-    const thought = delta[field];
-    if (thought) {
-      this.field ??= field;
-      this.thought += thought;
-      this.onEvent({ type: 'thinking', block: 0, text: thought });
-    }
-    const text = delta.content || delta.refusal;
-    if (text) {
-      this.text += text;
-      this.onEvent({ type: 'text', block: 1, text });
-    }
+    if (delta[field]) this.field ??= field;
+    const inDetails = delta.reasoning_details?.map(({ text, summary }) => text ?? summary);
+    this.write('thinking', delta[field] || (this.field ? '' : inDetails?.filter(isText).join('')));
+    if (!Array.isArray(delta.content)) this.tags.take(delta.content || delta.refusal || '');
+    else for (const part of delta.content) this.addPart(part);
     for (const detail of delta.reasoning_details ?? []) this.addDetail(detail);
     for (const call of delta.tool_calls ?? []) this.extendCall(call);
+  }
+
+  private addPart({ type, text, thinking }: z.infer<typeof Part>): void {
+    if (type === 'thinking' || type === 'reasoning')
+      this.write('thinking', Array.isArray(thinking) ? thinking.map((part) => part.text).join('') : (thinking ?? text));
+    else this.tags.take(text ?? '');
+  }
+
+  private write(type: 'text' | 'thinking', text: string | null | undefined): void {
+    if (!text) return;
+    if (type === 'text') this.text += text;
+    else this.thought += text;
+    this.onEvent({ type, block: type === 'text' ? 1 : 0, text });
   }
 
   /** A signature covers the whole text of its block, which arrives in pieces. */
@@ -128,7 +161,7 @@ export class ReplyBuilder {
     const part = detail.type === 'reasoning.summary' ? 'summary' : 'text';
     const goesOn = last?.type === detail.type && last.index === detail.index && !last.signature && !('data' in detail);
     if (!goesOn) return void this.details.push(detail);
-    const joined = [last[part], detail[part]].filter((piece) => typeof piece === 'string').join('');
+    const joined = [last[part], detail[part]].filter(isText).join('');
     Object.assign(last, Object.fromEntries(Object.entries(detail).filter(([, value]) => value)), { [part]: joined });
   }
 
@@ -159,22 +192,26 @@ export class ReplyBuilder {
     if (json) this.providerReason = '';
   }
 
-  /** The prompt's count includes what was cached. */
   private count(wire: z.infer<typeof WireUsage>): void {
-    const cache_read = wire.prompt_tokens_details?.cached_tokens ?? wire.prompt_cache_hit_tokens ?? 0;
-    const cache_write = wire.prompt_tokens_details?.cache_write_tokens ?? 0;
-    const input = Math.max(0, (wire.prompt_tokens ?? 0) - cache_read - cache_write);
-    this.usage = { input, output: wire.completion_tokens ?? 0, cache_read, cache_write };
-    if (typeof wire.cost === 'number') this.usage.cost = wire.cost;
+    this.usage = tokenCounts({
+      prompt: wire.prompt_tokens,
+      output: wire.completion_tokens,
+      total: wire.total_tokens,
+      cacheRead: wire.prompt_tokens_details?.cached_tokens ?? wire.prompt_cache_hit_tokens ?? wire.cached_tokens,
+      cacheWrite: wire.prompt_tokens_details?.cache_write_tokens,
+      cost: wire.cost,
+    });
     this.hasUsage = this.isFinished;
   }
 }
+
+const isText = (value: unknown) => typeof value === 'string';
 
 function isWhole({ json }: CallDraft): boolean {
   return json.trimEnd().endsWith('}') && !parseToolInput(json).malformed;
 }
 
-function toolCallOf({ id, name, json }: CallDraft): ToolCall {
-  const parsed = name ? parseToolInput(json.trim() || '{}') : { input: {}, malformed: 'The call names no tool.' };
-  return { type: 'tool_call', id: id || `call_${randomBytes(12).toString('hex')}`, name, ...parsed };
+/** A call without arguments may stream none. */
+function isComplete(call: CallDraft): boolean {
+  return isWhole(call) || (call.name !== '' && call.json === '');
 }

@@ -4,6 +4,7 @@ import type {
   ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
+import type { AdapterRequest } from '../adapter.js';
 import { type Entry, wellFormed } from '../history.js';
 import type { Image, ModelRequest, ReplyBlock } from '../model.js';
 import { replayOf } from './thought.js';
@@ -15,11 +16,13 @@ const UNSIGNED = { google: { thought_signature: 'skip_thought_signature_validato
 interface Target {
   model: string;
   dialect: string | undefined;
+  /** It refuses a reply of its own that lacks `reasoning_content`. */
+  wantsReasoningField: boolean;
 }
 
 /** It sets no output limit: a local server refuses one that does not fit beside the prompt. */
 export function requestBody(
-  request: ModelRequest,
+  request: AdapterRequest,
   history: Entry[],
   target: Target,
 ): ChatCompletionCreateParamsStreaming {
@@ -39,7 +42,7 @@ export function requestBody(
   return {
     model: target.model,
     stream: true,
-    stream_options: { include_usage: true },
+    stream_options: request.workarounds.has('no_usage') ? undefined : { include_usage: true },
     ...reasoningFields(request, target),
     service_tier: request.isFast ? 'priority' : undefined,
     tools: functions.length > 0 ? functions : undefined,
@@ -68,7 +71,10 @@ function userParams({ results, texts, images = [] }: Extract<Entry, { role: 'use
   return text ? [...answers, { role: 'user', content: text }] : answers;
 }
 
-function replyParam(blocks: ReplyBlock[], { dialect }: Target): ChatCompletionAssistantMessageParam {
+function replyParam(
+  blocks: ReplyBlock[],
+  { dialect, wantsReasoningField }: Target,
+): ChatCompletionAssistantMessageParam {
   const thought = blocks.findLast((block) => block.type === 'thinking');
   const { field, details, calls: extras = [] } = thought ? replayOf(thought.signature) : {};
   const calls = blocks
@@ -83,8 +89,7 @@ function replyParam(blocks: ReplyBlock[], { dialect }: Target): ChatCompletionAs
     role: 'assistant',
     content: blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n\n') || null,
     tool_calls: calls.length > 0 ? calls : undefined,
-    // DeepSeek wants the field even on replies that had no thought.
-    ...(dialect === 'deepseek' && { reasoning_content: '' }),
+    ...(wantsReasoningField && { reasoning_content: '' }),
     ...(details ? { reasoning_details: details } : field && { [field]: thought?.text }),
   };
 }

@@ -1,0 +1,21 @@
+import type { Connection } from './connection.js';
+import type { ModelRequest, Reply, StreamOptions } from './model.js';
+
+/** A way in which requests differ from the usual, because the endpoint refused the usual. */
+export type Workaround =
+  | 'no_fast_tier'
+  | 'no_deferred_tools'
+  | 'no_summary'
+  | 'no_encrypted_reasoning'
+  | 'no_cache_key'
+  | 'no_usage'
+  | 'empty_reasoning'
+  | 'no_reasoning_with_tools';
+
+export interface AdapterRequest extends ModelRequest {
+  contextWindow: number;
+  workarounds: ReadonlySet<Workaround>;
+}
+
+/** Speaks one API: sends a request once, and resolves only with a finished reply. */
+export type Adapter = (request: AdapterRequest, connection: Connection, options: StreamOptions) => Promise<Reply>;

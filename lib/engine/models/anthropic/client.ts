@@ -1,0 +1,26 @@
+import { BaseAnthropic } from '@anthropic-ai/sdk/client';
+import { Messages } from '@anthropic-ai/sdk/resources/messages/messages';
+import type { Connection } from '../connection.js';
+import { LONGEST_TIMER_MS, type Wire } from '../wire.js';
+
+/** The SDK's Messages API for one request. The base client leaves its other APIs, two thirds of its code, unloaded. */
+export async function messagesClient({ address, query }: Connection, wire: Wire): Promise<Pick<Messages, 'create'>> {
+  // The SDK adds the headers in this variable, which may be another program's credentials, unless they are unset.
+  const foreign = (process.env.ANTHROPIC_CUSTOM_HEADERS ?? '').split('\n').map((line) => line.replace(/:.*/s, ''));
+  const unset = Object.fromEntries(foreign.map((name) => [name.trim(), undefined]));
+  const client = new BaseAnthropic({
+    // Given none, the SDK would look for Anthropic's key, whoever the provider is. Ours is among the headers.
+    apiKey: 'unused',
+    defaultHeaders: { ...unset, authorization: null, ...wire.headers },
+    baseURL: address,
+    defaultQuery: query,
+    fetch: wire.fetch,
+    // Our own retries are visible, and our own time-out covers the stream.
+    maxRetries: 0,
+    timeout: LONGEST_TIMER_MS,
+    streamIdleTimeout: null,
+    logLevel: 'off',
+    openTelemetry: false,
+  });
+  return new Messages(client);
+}

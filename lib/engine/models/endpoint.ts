@@ -1,0 +1,72 @@
+import type { Api } from '../../config/known-providers.js';
+import type { Route } from '../../config/routes.js';
+import type { Adapter } from './adapter.js';
+import { claudeRelease } from './catalog.js';
+import { Connection } from './connection.js';
+import { ModelError, type ModelRequest, type Reply, type StreamOptions } from './model.js';
+import { Workarounds } from './workarounds.js';
+
+// How servers that know only chat completions refuse the Responses API, when not by 404.
+const WANTS_CHAT =
+  /\bmessages\b.{0,40}(required|missing)|(required|missing).{0,40}\bmessages\b|\/responses\b|responses API/i;
+
+/** Each loads the one SDK that it needs. */
+const ADAPTERS: Record<Api, () => Promise<Adapter>> = {
+  anthropic_messages: async () => (await import('./anthropic.js')).messagesAdapter(),
+  chat_completions: async () => (await import('./chat.js')).chatAdapter,
+  codex_responses: async () => (await import('./responses.js')).responsesAdapter,
+};
+
+/** One model at one address, with what has been learnt of it. It sends a request once, but for workarounds. */
+export class Endpoint {
+  private readonly adapter: Promise<Adapter>;
+  private readonly workarounds: Workarounds;
+  private connection: Connection | undefined;
+  private hasAnswered = false;
+  /** Takes over for good once the Responses API has proved to be absent. */
+  private inPlace: Endpoint | undefined;
+
+  /** Never throws: a key or an address that cannot be used fails the first `stream`, as a refused one would. */
+  constructor(
+    private readonly route: Route,
+    private readonly apiKey: string | undefined,
+  ) {
+    this.adapter = ADAPTERS[route.api]();
+    this.workarounds = new Workarounds(route, async (request, options) => {
+      this.connection ??= new Connection(route, apiKey);
+      return (await this.adapter)(request, this.connection, options);
+    });
+  }
+
+  async stream(request: ModelRequest & { contextWindow: number }, options: StreamOptions): Promise<Reply> {
+    if (this.inPlace) return this.inPlace.stream(request, options);
+    try {
+      const reply = await this.workarounds.stream(request, options);
+      this.hasAnswered = true;
+      return await this.findTextCalls(reply, request, options);
+    } catch (error) {
+      if (!this.lacksApi(error)) throw error;
+      const chat = new Endpoint({ ...this.route, api: 'chat_completions', isApiAssumed: false }, this.apiKey);
+      const reply = await chat.stream(request, options);
+      this.inPlace = chat;
+      return reply;
+    }
+  }
+
+  private lacksApi(error: unknown): boolean {
+    if (!this.route.isApiAssumed || this.hasAnswered || !(error instanceof ModelError)) return false;
+    const { isOtherApi, status, detail = '' } = error.details;
+    return isOtherApi === true || status === 501 || (error.kind !== 'auth' && WANTS_CHAT.test(detail));
+  }
+
+  private async findTextCalls(reply: Reply, request: ModelRequest, options: StreamOptions): Promise<Reply> {
+    if (this.route.api === 'anthropic_messages' && claudeRelease(this.route.model)) return reply;
+    const { withTextCalls } = await import('./text-calls.js');
+    const read = withTextCalls(reply, request.tools.concat(request.lateTools ?? []));
+    if (read.content === reply.content) return read;
+    options.onEvent({ type: 'revise' });
+    for (const [block, part] of read.content.entries())
+      if ('text' in part) options.onEvent({ type: part.type, block, text: part.text });
+    return read;
+  }
+}

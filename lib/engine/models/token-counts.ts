@@ -1,0 +1,16 @@
+import type { Usage } from './model.js';
+
+type Stated = Record<'prompt' | 'output' | 'total' | 'cacheRead' | 'cacheWrite' | 'cost', number | null | undefined>;
+
+/** From the figures of OpenAI's APIs, in which the prompt's count includes what was cached. */
+export function tokenCounts({ prompt, output, total, cacheRead, cacheWrite, cost }: Stated): Usage {
+  const [cache_read, cache_write] = [cacheRead ?? 0, cacheWrite ?? 0];
+  return {
+    input: Math.max(0, (prompt ?? 0) - cache_read - cache_write),
+    // xAI and Gemini count reasoning only in the total.
+    output: Math.max(output ?? 0, total && prompt ? total - prompt : 0),
+    cache_read,
+    cache_write,
+    ...(typeof cost === 'number' && { cost }),
+  };
+}
