@@ -70,7 +70,13 @@ export async function remove(name: string): Promise<void> {
   writtenEntry(config, name);
   await saveSetting(config, ['mcp_servers', name], undefined);
   const file = (await import('../engine/mcp/oauth.js')).loginsFile(config.home, warn);
-  if (file.read().logins[name]) await file.update(({ logins }) => delete logins[name]);
+  const stored = file.read();
+  if (stored.logins[name] || stored.challenges[name]) {
+    await file.update(({ logins, challenges }) => {
+      delete logins[name];
+      delete challenges[name];
+    });
+  }
   print(`Removed ${name}.`);
 }
 
@@ -115,9 +121,11 @@ export async function login(name: string): Promise<number> {
   return EXIT.success;
 }
 
-function showLoginPage({ href, protocol }: URL): void {
+function showLoginPage({ href, protocol, searchParams }: URL): void {
   // The server chose the address, and an opener would run the handler of any scheme.
   if (!/^https?:$/.test(protocol)) throw new Error(`Its login page is a ${protocol} address, not a web page.`);
+  const scope = searchParams.get('scope');
+  if (scope) print(`The login asks for: ${clipEnd(oneLine(scope), 500)}`);
   print(`Log in at this address, in a browser on this machine:\n${href}`);
   const opener =
     process.platform === 'darwin' ? 'open' : (process.env.DISPLAY ?? process.env.WAYLAND_DISPLAY) && 'xdg-open';

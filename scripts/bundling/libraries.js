@@ -1,5 +1,6 @@
 // Large libraries that many runs never use get a bundle each, which lib/cli/launch.ts loads on demand.
 const BUNDLE_OF = {
+  '@modelcontextprotocol/client': 'mcp2026',
   '@modelcontextprotocol/sdk': 'mcp',
   croner: 'croner',
   diff: 'diff',

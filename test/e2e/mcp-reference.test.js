@@ -2,10 +2,11 @@
 import { once } from 'node:events';
 import t from 'tap';
 import { openSession } from '../support/engine.js';
-import { configure, everything, filesystem, reaches, serveEverything } from '../support/mcp.js';
+import { configure, everything, filesystem, reaches, serveEverything, useTool } from '../support/mcp.js';
 import { call } from '../support/model-server.js';
 import { spoken } from '../support/program.js';
 import { launch } from '../support/terminal.js';
+import { until } from '../support/wait.js';
 import { makeWorld } from '../support/world.js';
 
 const world = await makeWorld(t, { files: { 'note.txt': 'a note' }, env: { PRIVATE: 'mine', SHARED: 'given' } });
@@ -103,6 +104,32 @@ t.test('the filesystem server reads unasked, and asks to write', async (t) => {
     ['mcp__files__write_file'],
   );
   t.equal(world.read('new.txt'), 'written');
+});
+
+t.test('a field that is passed over takes its default', async (t) => {
+  const [result] = await use([['http__trigger_elicitation_request']], async () => {
+    for (let isLast = false; !isLast;) {
+      const { prompt_id, kind, title, choices } = await session.next('clarify.request');
+      await session.request('clarify.respond', {
+        prompt_id,
+        answer: kind === 'confirm' ? 'yes' : (choices?.at(-1) ?? 'Ada'),
+      });
+      isLast = /\((\d+) of \1\)/.test(title);
+    }
+  });
+  t.match(result, /"integer": 42[^]*"untitledMultipleSelectEnum": \[\s*"Guitar"[^]*"titledSingleSelectEnum": "hero-1"/);
+  t.notMatch(result, '"check"');
+});
+
+t.test('the workspace is the root, but does not replace the folders that a server was given', async (t) => {
+  t.match(await use([['local__get_roots_list']]), [`file://${world.project}`]);
+  const own = await makeWorld(t, { files: { 'docs/a': '', secret: 'mine' } });
+  configure(own, { files: filesystem('docs'), told: { ...filesystem('docs'), roots: ['.'] } });
+  const other = await openSession(t, own);
+  await reaches(other, { files: 'connected', told: 'connected' });
+  const read = (name) => useTool(own, other, `${name}__read_text_file`, { path: `${own.project}/secret` });
+  await until(async () => (await read('told')) === 'mine');
+  t.match(await read('files'), /Access denied/);
 });
 
 t.test('a remote server that restarts is found again', async (t) => {

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const options = JSON.parse(process.argv[2] ?? '{}');
 const { count = 0, padding = 0, extra = [], waitsFor, isSilent, isNoisy, isStubborn, journal } = options;
-const { pageSize = 120, isRestless, isEndless } = options;
+const { pageSize = 120, isRestless, isEndless, refusal } = options;
 const note = (line) => journal && appendFileSync(journal, `${line}\n`);
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
 const text = (words) => ({ content: [{ type: 'text', text: words }] });
@@ -75,6 +75,8 @@ if (isNoisy) {
 for await (const line of createInterface(process.stdin)) {
   const { id, method, params, result } = JSON.parse(line);
   if (!method) answers.get(id)(result);
+  else if (id !== undefined && (refusal || !METHODS[method]))
+    send({ id, error: { code: -32_601, message: refusal ?? 'Method not found' } });
   else if (!isSilent)
     void Promise.resolve(METHODS[method]?.(params)).then((made) => made && send({ id, result: made }));
 }

@@ -4,6 +4,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
+import { call } from './model-server.js';
+import { start } from './program.js';
 import { writeFiles } from './scratch.js';
 import { until } from './wait.js';
 
@@ -17,7 +19,10 @@ export const mock = (options = {}, more = {}) => ({
   ...more,
 });
 export const everything = (more) => ({ command: 'node', args: [reference('everything'), 'stdio'], ...more });
-export const filesystem = () => ({ command: 'node', args: [reference('filesystem'), '${workspaceFolder}'] });
+export const filesystem = (folder = '${workspaceFolder}') => ({
+  command: 'node',
+  args: [reference('filesystem'), folder],
+});
 
 export function configure(world, servers, settings = {}) {
   writeFiles(world.hermesHome, { 'config.yaml': stringify({ mcp_servers: servers, ...settings }) });
@@ -37,6 +42,21 @@ export function reaches(session, states) {
     () => Object.entries(states).every(holds) && latest(),
     () => `${JSON.stringify(states)}, at ${JSON.stringify(latest())} ${session.notices()}`,
   );
+}
+
+/** One turn with one call, and the text of its result. `meanwhile` answers what it raises. */
+export async function useTool({ model }, session, name, input, meanwhile) {
+  model.add(call(`mcp__${name}`, input), 'Done.');
+  await Promise.all([session.turn('go'), meanwhile?.()]);
+  return model.results()[0].text;
+}
+
+/** Runs `mcp login`, and plays the browser if it gets that far. `reach` turns the page's address into one that we can. */
+export async function logIn(world, name, reach = (page) => page) {
+  const login = start(world, ['mcp', 'login', name]);
+  const page = await until(() => /^http.*(?=\n)/m.exec(login.output.stdout)?.[0] ?? login.exitCode !== null);
+  if (page !== true) await (await fetch(reach(page))).text();
+  return login.done;
 }
 
 /** The reference server over `streamableHttp` or `sse`. */

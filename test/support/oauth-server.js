@@ -5,21 +5,39 @@ import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { text } from 'node:stream/consumers';
 
+const SUPPORTED = {
+  response_types_supported: ['code'],
+  subject_types_supported: ['public'],
+  id_token_signing_alg_values_supported: ['RS256'],
+  jwks_uri: 'https://keys.test',
+};
 const RESULTS = {
   initialize: {
     protocolVersion: '2025-11-25',
-    capabilities: { tools: {} },
+    capabilities: { tools: {}, prompts: {} },
     serverInfo: { name: 'guarded', version: '1' },
   },
   'tools/list': { tools: [{ name: 'whoami', annotations: { readOnlyHint: true } }] },
   'tools/call': { content: [{ type: 'text', text: 'you' }] },
 };
 
-/** Set `access` or `refresh` on the result to let that token expire. */
+/**
+ * Set `access` or `refresh` on the result to let that token expire. Other fields change its habits: the `scope` that it
+ * names, the `scopeOfCalls`, a scope `withheld` from every token, methods that are `open` without one, more `metadata`
+ * and its place (`metadataAt`), more fields in a login's `answer`, another login `service`, and whether that `isDown`.
+ */
 export async function startGuarded(t, tls) {
-  const state = { access: randomUUID(), refresh: randomUUID() };
+  const state = {
+    access: randomUUID(),
+    refresh: randomUUID(),
+    asked: [],
+    grants: [],
+    metadataAt: 'oauth-authorization-server',
+  };
 
   function grant(form) {
+    if (state.isDown) return [503, {}];
+    state.grants.push(form.get('grant_type'));
     const proof = createHash('sha256')
       .update(form.get('code_verifier') ?? '')
       .digest('base64url');
@@ -36,32 +54,49 @@ export async function startGuarded(t, tls) {
     const { pathname, searchParams: query } = new URL(url, origin);
     switch (pathname) {
       case '/about':
-        return [200, { resource: state.url, authorization_servers: [origin] }];
-      case '/.well-known/oauth-authorization-server': {
+        return [200, { resource: state.url, authorization_servers: [state.service ?? origin] }];
+      case `/.well-known/${state.metadataAt}`: {
         const endpoints = ['authorization', 'token', 'registration'].map((name) => [
           `${name}_endpoint`,
           `${origin}/${name}`,
         ]);
-        return [200, { issuer: origin, response_types_supported: ['code'], ...Object.fromEntries(endpoints) }];
+        return [200, { issuer: origin, ...SUPPORTED, ...Object.fromEntries(endpoints), ...state.metadata }];
       }
       case '/registration':
-        return [201, { ...JSON.parse(body), client_id: 'registered' }];
-      case '/authorization':
-        state.challenge = query.get('code_challenge');
-        return [302, {}, { location: `${query.get('redirect_uri')}?code=code&state=${query.get('state')}` }];
+        state.registration = JSON.parse(body);
+        return [201, { ...state.registration, client_id: 'registered' }];
+      case '/authorization': {
+        Object.assign(state, { challenge: query.get('code_challenge'), clientId: query.get('client_id') });
+        state.asked.push(query.get('scope'));
+        const fields = new URLSearchParams({ code: 'code', state: query.get('state'), ...state.answer });
+        return [302, {}, { location: `${query.get('redirect_uri')}?${fields}` }];
+      }
       case '/token':
         return grant(new URLSearchParams(body));
-      default: {
-        if (headers.authorization !== `Bearer ${state.access}`) {
-          return [401, {}, { 'www-authenticate': `Bearer resource_metadata="${origin}/about"` }];
-        }
-        if (method !== 'POST') return [405, {}];
-        const request = JSON.parse(body);
-        return 'id' in request
-          ? [200, { jsonrpc: '2.0', id: request.id, result: RESULTS[request.method] ?? {} }]
-          : [202, {}];
-      }
+      case '/mcp':
+        return guard(method === 'POST' ? JSON.parse(body) : undefined, headers, origin);
+      default:
+        return [404, {}];
     }
+  }
+
+  function guard(request, { authorization }, origin) {
+    const { scope, scopeOfCalls, withheld, open = [] } = state;
+    const refuse = (status, more) => [
+      status,
+      {},
+      { 'www-authenticate': `Bearer resource_metadata="${origin}/about"${more}` },
+    ];
+    if (request && !('id' in request)) return [202, {}];
+    if (authorization !== `Bearer ${state.access}` && !open.includes(request?.method)) {
+      return refuse(401, scope ? `, scope="${scope}"` : '');
+    }
+    if (!request) return [405, {}];
+    const isGranted = scopeOfCalls !== withheld && state.asked.at(-1)?.includes(scopeOfCalls);
+    if (request.method === 'tools/call' && scopeOfCalls && !isGranted) {
+      return refuse(403, `, error="insufficient_scope", scope="${scopeOfCalls}"`);
+    }
+    return [200, { jsonrpc: '2.0', id: request.id, result: RESULTS[request.method] ?? {} }];
   }
 
   async function serve(request, response) {

@@ -3,6 +3,7 @@ import { Calls } from '#lib/engine/mcp/calls.js';
 import { readEntry } from '#lib/engine/mcp/entry.js';
 import { prefixesFor, qualifiedNames } from '#lib/engine/mcp/names.js';
 import { callResult } from '#lib/engine/mcp/results.js';
+import { rootsFor } from '#lib/engine/mcp/roots.js';
 import { mendSchema } from '#lib/engine/mcp/schema.js';
 import { policyWorld } from '../support/policy-world.js';
 
@@ -105,6 +106,18 @@ t.test('results are bounded text, and images that are what they say', async (t) 
   ];
   for (const [block, text] of refused) t.match(result(block), { text, images: undefined });
   t.same(callResult({ structuredContent: { a: 1 }, isError: true }, 1000), { text: '{"a":1}', isError: true });
+});
+
+t.test('another machine is told no path unless the entry says so', async (t) => {
+  const workspace = '/my project';
+  const roots = (written) => rootsFor({ entry: readEntry('a', written, workspace), workspace });
+  const mine = [{ uri: 'file:///my%20project', name: 'my project' }];
+  t.same(roots({ url: 'http://localhost:1/mcp' }), mine);
+  t.same(roots({ url: 'https://example.com/mcp' }), undefined);
+  t.same(roots({ url: 'https://example.com/mcp', roots: true }), mine);
+  t.same(roots({ command: 'a', roots: false }), undefined);
+  t.same(roots({ command: 'a', args: ['--root=/'] }), undefined);
+  t.same(roots({ command: 'a', roots: 'sub' }), [{ uri: 'file:///my%20project/sub', name: 'sub' }]);
 });
 
 t.test('entries', async (t) => {

@@ -30,6 +30,7 @@ type Send<Outcome> = (options: { signal: AbortSignal; onprogress: (progress: Pro
 export class Calls {
   private readonly active = new Set<ActiveCall>();
   private last: Promise<unknown> = Promise.resolve();
+  private lastForm: Promise<unknown> = Promise.resolve();
   private openQuestions = 0;
 
   constructor(private readonly site: Site) {}
@@ -63,7 +64,10 @@ export class Calls {
       over.addEventListener('abort', () => calls.every((call) => call.over.aborted) && stop());
     this.openQuestions++;
     try {
-      return await elicit(name, params, prompts, asking.signal);
+      // One answer may hold several forms, whose questions must not mix.
+      const form = this.lastForm.then(() => elicit(name, params, prompts, asking.signal));
+      this.lastForm = form.catch(() => {});
+      return await form;
     } finally {
       clearTimeout(expiry);
       this.openQuestions--;

@@ -62,8 +62,10 @@ export async function elicit(
     for (let complaint = ''; ;) {
       const answer = await ask({ ...asked, question: complaint + asked.question });
       if (answer === null) return { action: 'cancel' };
-      if (isOptional && (answer === SKIP || answer.trim() === '')) break;
-      const read = readAnswer(answer.trim(), field);
+      const isBlank = answer.trim() === '';
+      if (field.default === undefined && isOptional && (isBlank || answer === SKIP)) break;
+      const isDefault = field.default !== undefined && (isBlank || answer === defaultChoice(field));
+      const read = isDefault ? { value: field.default as Value } : readAnswer(answer.trim(), field);
       if ('value' in read) {
         content.push([name, read.value]);
         break;
@@ -85,10 +87,16 @@ function optionsOf(field: Field): Map<string, string | boolean> {
   return new Map(options.map((option) => [tidy(option.title, 200).replaceAll('\n', ' '), option.const]));
 }
 
+function defaultChoice(field: Field): string {
+  const options = [...optionsOf(field)];
+  const labels = [field.default].flat().map((value) => options.find(([, own]) => own === value)?.[0] ?? String(value));
+  return `(default: ${tidy(labels.join(', '), 200).replaceAll('\n', ' ') || 'empty'})`;
+}
+
 function questionFor(name: string, field: Field, isOptional: boolean) {
   const labels = [...optionsOf(field).keys()];
-  const suggested = labels.length === 0 && field.default !== undefined ? [tidy(String(field.default), 200)] : [];
-  const choices = [...labels, ...suggested.filter(Boolean), ...(isOptional ? [SKIP] : [])];
+  const unanswered = field.default === undefined ? isOptional && SKIP : defaultChoice(field);
+  const choices = [...labels, ...(unanswered ? [unanswered] : [])];
   return {
     kind: 'clarify' as const,
     question: [tidy(field.title ?? name, 200), tidy(field.description, 1000)].filter(Boolean).join(': '),
@@ -106,7 +114,7 @@ function readAnswer(answer: string, field: Field): { value: Value } | { expects:
     (least === undefined ? '' : `, at least ${least}`) + (most === undefined ? '' : `, at most ${most}`);
 
   if (field.type === 'array') {
-    const picked = answer.split('\n').filter((label) => label && label !== SKIP);
+    const picked = answer.split('\n').filter((label) => label && label !== SKIP && label !== defaultChoice(field));
     const fits = picked.every((label) => options.has(label)) && within(picked.length, field.minItems, field.maxItems);
     if (fits) return { value: picked.map((label) => String(options.get(label))) };
     return { expects: `some of ${labels}${range(field.minItems, field.maxItems)}` };

@@ -23,6 +23,10 @@ const Entry = section({
   url: Address.optional(),
   headers: Texts,
   transport: Text.optional(),
+  protocol: Text.transform((word) => word.trim().toLowerCase())
+    .pipe(z.enum(['auto', 'stateless', 'legacy'], 'must be auto, stateless or legacy'))
+    .optional(),
+  roots: z.union([Flag, Globs], 'must be true, false or a list of folders').optional(),
   ssl_verify: z.union([Flag, z.string()], 'must be true, false or the path of a CA file').default(true),
   client_cert: z.string('must be a path').optional(),
   client_key: z.string('must be a path').optional(),
@@ -30,6 +34,8 @@ const Entry = section({
     client_id: Text.optional(),
     client_secret: Text.optional(),
     client_name: Text.default('hermes-tui'),
+    client_metadata_url: z.url({ protocol: /^https$/, error: 'must be an https address' }).optional(),
+    issuer: Text.optional(),
     scope: Text.optional(),
     timeout: Patience.default(300),
     redirect_uri: Address.optional(),
@@ -79,7 +85,9 @@ function fillIn(written: unknown, workspace: string): unknown {
     ['pathSeparator', sep],
     ['/', sep],
   ]);
-  return JSON.parse(JSON.stringify(written ?? {}), (_key, value: unknown) => {
+  // The YAML parser reads a bare `.`, as in `args: [server.js, .]`, as a number without digits.
+  const text = JSON.stringify(written ?? {}, (_key, value: unknown) => (Number.isNaN(value) ? '.' : value));
+  return JSON.parse(text, (_key, value: unknown) => {
     if (typeof value !== 'string') return value ?? undefined;
     return value.replace(/\$\{(\w+|\/)\}/g, (whole, name: string) => values.get(name) ?? whole);
   });

@@ -1,72 +1,52 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
-import {
-  ElicitRequestSchema,
-  type ElicitRequest,
-  type ElicitResult,
-  McpError,
-} from '@modelcontextprotocol/sdk/types.js';
-import * as z from 'zod';
+import type * as z from 'zod';
 import { messageOf } from '../../text/errors.js';
 import { type Catalog, ListedPrompt, ListedTool } from './catalog.js';
-import type { Remote } from './http.js';
+import { type Client, type Host, NO_TIMEOUT, type RequestOptions, type Result, type Wire } from './client.js';
+import {
+  emptyIfUnknown,
+  isTurnedAway,
+  isUnknownMethod,
+  NotDelivered,
+  RevisionRefused,
+  RpcError,
+  ScopeNeeded,
+} from './failures.js';
+import { handshakeClient } from './handshake-client.js';
 import { readPages } from './pages.js';
+import { rootsFor } from './roots.js';
 import type { Site } from './site.js';
-import { StdioTransport } from './stdio.js';
+import { Program } from './stdio.js';
 
-// Callers keep the time themselves, and this is the longest that a timer takes.
-const NO_TIMEOUT = 2 ** 31 - 1;
 const LEAVE_PATIENCE_MS = 300;
-const METHOD_NOT_FOUND = -32_601;
-
-const AnyResult = z.looseObject({});
-export type Result = z.infer<typeof AnyResult>;
+const SECOND_TRY_PATIENCE_MS = 10_000;
 
 export interface LinkListener {
   onLost(error: Error): void;
   onListChanged(): void;
-  elicit(params: ElicitRequest['params'], signal: AbortSignal): Promise<ElicitResult>;
+  elicit: NonNullable<Host['elicit']>;
 }
 
 /** One connection to a server, from its start to its end. */
 export class Link {
-  private readonly client: Client;
   private readonly lifetime = new AbortController();
-  private remote: Remote | undefined;
+  private client: Client | undefined;
+  private offers: Awaited<ReturnType<Client['connect']>> = {};
   private ending: Error | undefined;
   private isOpen = false;
-  private isProbing = false;
+  private probing: Promise<unknown> | undefined;
 
   constructor(
     private readonly site: Site,
     private readonly listener: LinkListener,
-  ) {
-    const { enabled } = site.entry.elicitation;
-    const capabilities = enabled ? { elicitation: { form: {} } } : {};
-    this.client = new Client({ name: 'hermes-tui', version: PACKAGE_VERSION }, { capabilities });
-    if (enabled)
-      this.client.setRequestHandler(ElicitRequestSchema, ({ params }, { signal }) => listener.elicit(params, signal));
-    this.client.fallbackNotificationHandler = async ({ method, params }) => {
-      if (/^notifications\/(tools|prompts)\/list_changed$/.test(method)) listener.onListChanged();
-      if (method === 'notifications/message') site.log.write(`${JSON.stringify(params)}\n`);
-    };
-    this.client.onerror = (error) => {
-      if (this.ending) return;
-      site.log.note(error.message);
-      void this.probe();
-    };
-  }
+  ) {}
 
   async open(): Promise<void> {
-    const onLost = (reason: string) => this.lose(new Error(reason));
-    if (this.site.entry.url)
-      this.remote = (await import('./http.js')).openRemote(this.site, this.lifetime.signal, onLost);
-    this.throwIfEnded();
-    const transport = this.remote?.transport ?? new StdioTransport(this.site, onLost);
-    await this.client.connect(transport, { timeout: NO_TIMEOUT }).catch((error: unknown) => {
+    try {
+      await this.negotiate(this.hostOn(await this.openWire()));
+    } catch (error) {
       throw this.explain(error);
-    });
+    }
     this.isOpen = true;
   }
 
@@ -76,14 +56,17 @@ export class Link {
 
   async request(method: string, params: Result, options: RequestOptions = {}): Promise<Result> {
     try {
-      return await this.client.request({ method, params }, AnyResult, { timeout: NO_TIMEOUT, ...options });
+      if (!this.client) throw new Error('It is not connected.');
+      return await this.client.request(method, params, { timeout: NO_TIMEOUT, ...options });
     } catch (error) {
+      // The same status can come from a call that ran. Only if a ping gets it too was the session gone.
+      if (isTurnedAway(error) && isTurnedAway(await this.probe())) throw new NotDelivered(messageOf(error));
       throw this.explain(error);
     }
   }
 
   async catalog(): Promise<Catalog> {
-    const { tools, prompts, resources } = this.client.getServerCapabilities() ?? {};
+    const { tools, prompts, resources } = this.offers;
     const [listedTools, listedPrompts] = await Promise.all([
       tools ? this.list('tools', ListedTool) : [],
       // Tools are worth having even where prompts are broken.
@@ -96,9 +79,65 @@ export class Link {
   async close(reason = new Error('It was stopped.')): Promise<void> {
     if (this.ending) return;
     this.ending = reason;
-    if (this.remote && this.isOpen) await Promise.race([this.remote.leave().catch(() => {}), sleep(LEAVE_PATIENCE_MS)]);
+    const leaving = this.isOpen && this.client?.leave?.().catch(() => {});
+    if (leaving) await Promise.race([leaving, sleep(LEAVE_PATIENCE_MS)]);
     this.lifetime.abort();
-    await this.client.close();
+    await this.client?.close();
+  }
+
+  private async openWire(): Promise<Wire> {
+    const { site, lifetime } = this;
+    const onLost = (reason: string) => this.lose(new Error(reason));
+    if (site.entry.url) return (await import('./http.js')).openRemote(site, lifetime.signal, onLost);
+    return Program.start(site, lifetime.signal, onLost);
+  }
+
+  /** The handshake comes first, since nearly every server takes it, and some end at a request that they do not know. */
+  private async negotiate(host: Host): Promise<void> {
+    const { protocol, transport } = this.site.entry;
+    const handshake = () => this.connect(handshakeClient(host));
+    const stateless = async () => this.connect(new (await import('./stateless-client.js')).StatelessClient(host));
+    if (protocol === 'legacy' || transport === 'sse') return handshake();
+    const [first, second] = protocol === 'stateless' ? [stateless, handshake] : [handshake, stateless];
+    try {
+      await first();
+    } catch (refusal) {
+      if (!(refusal instanceof RevisionRefused)) throw refusal;
+      this.throwIfEnded();
+      this.site.log.note(`${refusal.message} Trying the other revision.`);
+      // It has just answered, so it is awake, and silence is one more refusal.
+      const silence = sleep(SECOND_TRY_PATIENCE_MS, undefined, { ref: false }).then(() => Promise.reject(refusal));
+      await Promise.race([second(), silence]).catch((error: unknown) => {
+        this.site.log.note(messageOf(error));
+        throw error instanceof RevisionRefused ? refusal : error;
+      });
+    }
+  }
+
+  private async connect(client: Client): Promise<void> {
+    this.throwIfEnded();
+    this.client = client;
+    this.offers = await client.connect();
+  }
+
+  private hostOn(wire: Wire): Host {
+    const { site, listener } = this;
+    return {
+      site,
+      wire,
+      roots: rootsFor(site),
+      elicit: site.entry.elicitation.enabled ? listener.elicit : undefined,
+      onNotification(method, params) {
+        if (/^notifications\/(tools|prompts)\/list_changed$/.test(method)) listener.onListChanged();
+        if (method === 'notifications/message') site.log.write(`${JSON.stringify(params)}\n`);
+      },
+      onTrouble: (error) => {
+        if (this.ending) return;
+        site.log.note(error.message);
+        if (!(error instanceof ScopeNeeded)) void this.probe();
+      },
+      onLost: (reason) => this.lose(new Error(reason)),
+    };
   }
 
   private async list<Item>(kind: string, schema: z.ZodType<Item>): Promise<Item[]> {
@@ -111,17 +150,18 @@ export class Link {
     return items.map((item) => schema.parse(item));
   }
 
-  /** HTTP has no connection whose end would tell, so after trouble a ping finds out whether the server is still there. */
-  private async probe(): Promise<void> {
-    if (!this.remote || !this.isOpen || this.isProbing) return;
-    this.isProbing = true;
-    try {
-      await this.client.ping();
-    } catch (error) {
-      if (!(error instanceof McpError)) this.lose(this.explain(error));
-    } finally {
-      this.isProbing = false;
-    }
+  /** HTTP has no connection whose end would tell, so a ping finds out whether the session is gone. Resolves with why. */
+  private async probe(): Promise<unknown> {
+    if (!this.isOpen) return this.probing;
+    return (this.probing ??= this.client?.ping?.().then(
+      () => (this.probing = undefined),
+      (error: unknown) => {
+        const isThere = error instanceof RpcError || error instanceof ScopeNeeded || isUnknownMethod(error);
+        if (isThere) return (this.probing = undefined);
+        this.lose(this.explain(error));
+        return error;
+      },
+    ));
   }
 
   private lose(error: Error): void {
@@ -133,12 +173,6 @@ export class Link {
   }
 
   private explain(error: unknown): Error {
-    if (error instanceof McpError) return this.ending ?? error;
-    return this.remote?.explain(error) ?? this.ending ?? new Error(messageOf(error));
+    return this.ending ?? (error instanceof Error ? error : new Error(messageOf(error)));
   }
-}
-
-export function emptyIfUnknown(error: unknown): Result {
-  if (error instanceof McpError && error.code === METHOD_NOT_FOUND) return {};
-  throw error;
 }

@@ -1,53 +1,48 @@
+// What is stored of logins.
 import { join } from 'node:path';
-import { type OAuthClientProvider, UnauthorizedError } from '@modelcontextprotocol/sdk/client/auth.js';
 import * as z from 'zod';
 import type { Home } from '../../config/home.js';
-import { rememberSecret } from '../../text/redact.js';
 import { JsonFile } from '../store/json-file.js';
-import type { Site } from './site.js';
 
 // Loose, since the SDK stamps both with their issuer and wants that back.
 const Login = z.object({
   url: z.string(),
   redirect_uri: z.string(),
+  /** What was asked for, since an answer need not repeat it. */
+  scope: z.string().optional(),
   client: z.looseObject({ client_id: z.string(), client_secret: z.string().optional() }),
   tokens: z.looseObject({ access_token: z.string(), token_type: z.string(), refresh_token: z.string().optional() }),
 });
 export type Login = z.infer<typeof Login>;
 
+/** What a server's refusals have said, for the next login, which runs in another process. */
+const Challenge = z.object({
+  url: z.string(),
+  resource_metadata: z.string().optional(),
+  /** Named when there was no valid token. */
+  scope: z.string().optional(),
+  /** Named when the token's was not enough. */
+  more_scope: z.string().optional(),
+});
+export type Challenge = z.infer<typeof Challenge>;
+
+const Logins = z.object({
+  logins: z.record(z.string(), Login),
+  challenges: z.record(z.string(), Challenge).default(() => ({})),
+});
+
 export function loginsFile(home: Home, warn: (message: string) => void) {
-  const schema = z.object({ logins: z.record(z.string(), Login) });
-  return new JsonFile(join(home.own, 'mcp-tokens.json'), { version: 1, schema, empty: () => ({ logins: {} }) }, warn);
+  const format = { version: 1, schema: Logins, empty: () => ({ logins: {}, challenges: {} }) };
+  return new JsonFile(join(home.own, 'mcp-tokens.json'), format, warn);
 }
 
-/** Uses and refreshes what `mcp login` saved. Where that is not enough it fails, and never starts a login itself. */
-export function savedLogin({ name, entry, config, log }: Site): OAuthClientProvider | undefined {
-  const file = loginsFile(config.home, (message) => log.note(message));
-  // Read afresh each time, and never discarded here: another process may just have refreshed the tokens.
-  function current(): Login | undefined {
-    const login = file.read().logins[name];
-    if (!login || login.url !== entry.url) return undefined;
-    for (const secret of [login.tokens.access_token, login.tokens.refresh_token]) if (secret) rememberSecret(secret);
-    return login;
-  }
-  const refuse = (): never => {
-    throw new UnauthorizedError();
-  };
+/** What is stored under a server's name counts only for the address that it was stored for. */
+export function storedFor({ logins, challenges }: z.infer<typeof Logins>, name: string, url: string | undefined) {
+  const own = <Stored extends { url: string }>(stored?: Stored) => (stored?.url === url ? stored : undefined);
+  return { login: own(logins[name]), challenge: own(challenges[name]) };
+}
 
-  const redirectUrl = current()?.redirect_uri;
-  if (!redirectUrl) return undefined;
-  return {
-    redirectUrl,
-    clientMetadata: { redirect_uris: [redirectUrl] },
-    clientInformation: () => current()?.client ?? refuse(),
-    tokens: () => current()?.tokens,
-    saveTokens: (tokens) =>
-      file.update(({ logins }) => {
-        const login = logins[name];
-        if (login) login.tokens = { ...tokens };
-      }),
-    saveCodeVerifier: refuse,
-    codeVerifier: refuse,
-    redirectToAuthorization: refuse,
-  };
+export function unionOf(...scopes: unknown[]): string | undefined {
+  const names = scopes.flatMap((scope) => (typeof scope === 'string' ? scope.split(/\s+/) : []));
+  return [...new Set(names.filter(Boolean))].join(' ') || undefined;
 }

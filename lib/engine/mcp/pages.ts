@@ -1,6 +1,6 @@
 import { isObject } from './text.js';
 
-const MAX_LISTED = 5000;
+export const MAX_LISTED = 5000;
 const MAX_FRUITLESS_PAGES = 200;
 
 type Fields = Record<string, unknown>;

@@ -6,10 +6,12 @@ import { redact } from '../../text/redact.js';
 import { oneLine } from '../../text/sanitize.js';
 import { type Caller, Calls } from './calls.js';
 import { type Catalog, catalogFile } from './catalog.js';
+import type { Result } from './client.js';
 import { unsetVariables } from './entry.js';
-import { Link, type Result } from './link.js';
+import { LoginNeeded, NotDelivered, ScopeNeeded } from './failures.js';
+import { Link } from './link.js';
 import { Relister } from './relister.js';
-import { LoginNeeded, NotDelivered, type Site } from './site.js';
+import type { Site } from './site.js';
 import { tidy } from './text.js';
 
 const RECONNECT_PAUSES_MS = [100, 500, 2000, 5000, 15_000];
@@ -58,6 +60,8 @@ export class Server {
       const result = await this.calls.run(caller, async (options) => {
         const link = await this.connected();
         return link.request(method, params, options).catch(async (error: unknown) => {
+          // Its other tools still work.
+          if (error instanceof ScopeNeeded) throw error;
           if (error instanceof NotDelivered || error instanceof LoginNeeded) this.onLost(link, error);
           if (!(error instanceof NotDelivered)) throw error;
           return (await this.connected()).request(method, params, options);

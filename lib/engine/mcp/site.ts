@@ -13,12 +13,3 @@ export interface Site {
   workspace: string;
   log: ServerLog;
 }
-
-export class LoginNeeded extends Error {
-  constructor(name: string) {
-    super(`It needs you to log in: run "hermes-tui mcp login ${name}".`);
-  }
-}
-
-/** The server turned the request away unread, so it is safe to send again on a new connection. */
-export class NotDelivered extends Error {}
