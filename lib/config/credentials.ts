@@ -5,7 +5,6 @@ import { KNOWN_PROVIDERS, originOf } from './known-providers.js';
 const PROVIDER_KEY_VARIABLES = [
   ...KNOWN_PROVIDERS.flatMap(({ keyVariables }) => keyVariables),
   'ANTHROPIC_AUTH_TOKEN',
-  'ANTHROPIC_TOKEN',
   'CLAUDE_CODE_OAUTH_TOKEN',
   'OPENAI_ADMIN_KEY',
 ];
@@ -56,6 +55,11 @@ export function findApiKey({ fileEnv, shellEnv, home }: Config, where: KeySource
 
 export function isProviderKeyName(name: string): boolean {
   return PROVIDER_KEY_VARIABLES.includes(name) || name.startsWith(ADDRESS_KEY_PREFIX);
+}
+
+/** Whoever sets it gets that provider's key. */
+export function isProviderAddressName(name: string): boolean {
+  return KNOWN_PROVIDERS.some(({ addressVariables }) => addressVariables.includes(name));
 }
 
 /** The user's own environment and those `wanted` from .env, less any provider key, plus `terminal.env_passthrough`. */

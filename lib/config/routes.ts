@@ -2,7 +2,7 @@
 import type { Config } from './config.js';
 import { findApiKey, type KeySource, variableForAddress } from './credentials.js';
 import {
-  type Api,
+  CLOSED_MODEL,
   KNOWN_PROVIDERS,
   type KnownProvider,
   knownProvider,
@@ -10,34 +10,25 @@ import {
   NEEDS_OAUTH,
   originOf,
   providerAt,
+  providerOfKey,
 } from './known-providers.js';
 import type { ModelSpec, ProviderEntry } from './model-settings.js';
+import { apiAt, type ApiChoice, apiOfMode } from './provider-api.js';
+import { CUSTOM, firstCustomProvider, knownAs, modelsOf, providerEntries, providerName } from './provider-names.js';
 import type { Proxies } from './proxies.js';
 
-const CUSTOM = 'custom';
-const APIS: Record<string, Api> = {
-  chat_completions: 'chat_completions',
-  openai: 'chat_completions',
-  openai_chat: 'chat_completions',
-  anthropic_messages: 'anthropic_messages',
-  anthropic: 'anthropic_messages',
-  codex_responses: 'codex_responses',
-  responses: 'codex_responses',
-};
-
-export interface Route {
+export interface Route extends ApiChoice {
   provider: string;
   title: string;
   /** As the user knows it. */
   model: string;
   /** As the endpoint knows it. */
   apiModel: string;
-  api: Api;
-  /** The Responses API was our choice, at an address that may know only chat completions. */
-  isApiAssumed?: boolean;
   /** The well-known provider whose variety of the API is spoken there. */
   dialect: string | undefined;
   baseUrl: string;
+  /** Where the same local server may listen instead. */
+  spareUrl: string | undefined;
   /** Completes "Check …". */
   addressSetting: string;
   key: KeySource;
@@ -53,32 +44,32 @@ export interface Route {
 /** Without a model, the provider's own or the configured one. `near` is the provider to stay with if it will do; `auto` starts afresh. */
 export function resolveRoute(config: Config, wanted: ModelSpec = {}, near?: string): Route {
   const { settings } = config;
-  const named = providerName(wanted.provider);
+  const aliasOf = (name = '') =>
+    Object.hasOwn(settings.model_aliases, name) ? settings.model_aliases[name] : undefined;
+  const isAddressed = wanted.base_url ?? aliasOf(wanted.model)?.base_url;
+  const named = (isAddressed ? providerName : endpointName)(config, wanted.provider);
   const name = wanted.model ?? (named && providerEntries(config).get(named)?.model) ?? defaultModel(config);
-  const alias = Object.hasOwn(settings.model_aliases, name) ? settings.model_aliases[name] : undefined;
+  const alias = aliasOf(name);
   // An alias's address and key belong to its own provider.
-  const isOverruled = named && named !== (providerName(alias?.provider) ?? CUSTOM);
+  const aliased = (alias?.base_url ? providerName : endpointName)(config, alias?.provider);
+  const isOverruled = named && named !== (aliased ?? CUSTOM);
   const spec = { ...(isOverruled ? {} : alias), ...wanted, model: alias?.model ?? name };
 
-  let provider = named ?? providerName(alias?.provider);
-  if (spec.base_url) provider ??= providerAt(spec.base_url)?.name ?? CUSTOM;
+  let provider = named ?? aliased;
+  if (spec.base_url) provider ??= mainProviderAt(spec.base_url)?.name ?? CUSTOM;
   if (name === defaultModel(config) && !near) provider ??= ownerOfModelSection(config);
-  provider ??= providerFor(config, spec.model, near ? providerName(near) : pinnedProvider(config));
+  provider ??= providerFor(config, spec.model, near ? providerName(config, near) : pinnedProvider(config));
   const route = routeTo(config, provider, spec);
   const isMisfit =
     named && !wanted.model && named !== ownerOfModelSection(config) && !serves(config, named, spec.model);
   return isMisfit ? { ...route, problem: route.problem ?? `The provider "${named}" needs a model's name` } : route;
 }
 
-/** `providers` and `custom_providers`, by name. */
-export function providerEntries({ settings }: Config): Map<string, ProviderEntry> {
-  const listed = settings.custom_providers.map((entry) => [entry.name, entry] as const);
-  const all = [...listed, ...Object.entries(settings.providers)];
-  return new Map(all.map(([name, entry]) => [providerName(name) ?? CUSTOM, entry]));
-}
-
-export function modelsOf({ model, models = {} }: ProviderEntry): string[] {
-  return [...new Set([...(model ? [model] : []), ...Object.keys(models)])];
+/** The route that this key opens: a subscription's key is good only at the subscription's address. */
+export function routeForKey(route: Route, key: string | undefined): Route {
+  const { plan, address } = knownProvider(route.dialect) ?? {};
+  if (!plan || route.baseUrl !== address || !key?.startsWith(plan.keyPrefix)) return route;
+  return { ...route, baseUrl: plan.address, api: plan.api };
 }
 
 /** The provider that the address, key and headers under `model` are meant for. */
@@ -100,70 +91,105 @@ export function ownerOfModelSection(config: Config): string {
 
 function defaultModel(config: Config): string {
   const { settings } = config;
-  const entry = providerEntries(config).get(providerName(settings['model.provider']) ?? '');
+  const entry = providerEntries(config).get(endpointName(config, settings['model.provider']) ?? '');
   return settings['model.default'] ?? entry?.model ?? 'claude-sonnet-5-6';
+}
+
+/** As `providerName`, but a `custom` that has no address stands for the first of `custom_providers`. */
+function endpointName(config: Config, written: string | undefined): string | undefined {
+  const { 'model.provider': configured, 'model.base_url': address } = config.settings;
+  const name = providerName(config, written);
+  if (name !== CUSTOM || providerEntries(config).has(CUSTOM)) return name;
+  const owner = providerName(config, configured) ?? (mainProviderAt(address) ? undefined : CUSTOM);
+  return (address && owner === CUSTOM ? undefined : firstCustomProvider(config)) ?? CUSTOM;
+}
+
+/** One of those that `auto` goes by. Any other's address, written under `model`, counts as the user's own. */
+function mainProviderAt(address: string | undefined): KnownProvider | undefined {
+  const host = providerAt(address);
+  return host?.serves && host;
 }
 
 /** The provider that the settings leave no doubt about. */
 function pinnedProvider(config: Config): string | undefined {
-  const { 'model.provider': provider, 'model.base_url': address } = config.settings;
-  if (providerName(provider) || !address || providerAt(address)) return providerName(provider);
+  const { 'model.provider': written, 'model.base_url': address } = config.settings;
+  const provider = endpointName(config, written);
+  if (provider || !address || mainProviderAt(address)) return provider;
   return /^claude-/i.test(defaultModel(config)) ? 'anthropic' : CUSTOM;
 }
 
 function providerFor(config: Config, model: string, near: string | undefined): string {
-  const listing = [...providerEntries(config)]
+  const entries = providerEntries(config);
+  const listing = [...entries]
     .filter(([, entry]) => entry.enabled !== false && modelsOf(entry).includes(model))
     .map(([name]) => name);
   if (listing[0]) return near && listing.includes(near) ? near : listing[0];
-  const fitting = KNOWN_PROVIDERS.filter((known) => known.serves?.test(model));
+  const hasGateway = Boolean(config.env.ANTHROPIC_BASE_URL);
+  const fitting = KNOWN_PROVIDERS.filter(
+    ({ name, serves: all, makes }) =>
+      all?.test(model) ?? (!hasGateway && makes?.test(model) && knownAs(name, entries.get(name))),
+  );
   const keyed = fitting.find((known) => hasKey(config, known))?.name;
-  if (!near) return keyed ?? (config.env.ANTHROPIC_BASE_URL ? undefined : fitting[0]?.name) ?? 'anthropic';
+  if (!near) return keyed ?? (hasGateway ? undefined : fitting[0]?.name) ?? 'anthropic';
   return serves(config, near, model) ? near : (keyed ?? near);
 }
 
 /** An address of the user's own may serve anything. */
 function serves(config: Config, provider: string, model: string): boolean {
-  const { baseUrl } = routeTo(config, provider, { model });
-  return providerAt(baseUrl)?.serves?.test(model) ?? true;
+  const host = providerAt(routeTo(config, provider, { model }).baseUrl);
+  return host?.serves?.test(model) ?? (host?.name !== provider || host.resells === true || !CLOSED_MODEL.test(model));
 }
 
 function hasKey(config: Config, { keyVariables: variables }: KnownProvider): boolean {
   return findApiKey(config, { variables }) !== undefined;
 }
 
-/** Undefined for the words that leave the choice to us. */
-function providerName(written: string | undefined): string | undefined {
-  const name = written
-    ?.trim()
-    .toLowerCase()
-    .replace(/^custom:/, '')
-    .replace(/\s+/g, '-');
-  if (!name || name === 'auto' || name === 'main') return undefined;
-  return /^llama[.-]cpp$/.test(name) ? 'llamacpp' : name;
+/** Hermes leaves `model.base_url` as it was when the provider changes, and its starter config has OpenRouter's. */
+function isLeftover({ settings }: Config, provider: string, known: KnownProvider | undefined): boolean {
+  const host = providerAt(settings['model.base_url']);
+  if (!host || host === known || provider === CUSTOM) return false;
+  if (host.serves) return true;
+  const bringsKey = settings['model.api_key'] ?? settings['model.key_env'];
+  return known !== undefined && !known.namesApi && !known.isLocal && !bringsKey;
+}
+
+/** Where the key for this address may be. `owner` is the well-known provider whose usual address it is. */
+function keyVariablesAt(config: Config, address: string, owner: KnownProvider | undefined): string[] {
+  const host = providerAt(address);
+  const known = host ?? owner;
+  const byAddress = variableForAddress(address);
+  if (known?.serves) return known.keyVariables;
+  const variables = [
+    ...(config.env[byAddress] || !known?.keyVariables[0] ? [byAddress] : []),
+    ...(known?.keyVariables ?? []),
+  ];
+  if (!host || !owner?.namesApi || findApiKey(config, { variables })) return variables;
+  // As with OPENAI_BASE_URL set to Groq's address, and OPENAI_API_KEY to Groq's key.
+  const lent = owner.keyVariables.filter((name) => providerOfKey(config.env[name] ?? '') !== owner);
+  return [...variables, ...lent];
 }
 
 function routeTo(config: Config, provider: string, spec: ModelSpec & { model: string }): Route {
   const { settings, env, home } = config;
-  const known = knownProvider(provider);
   const entry = providerEntries(config).get(provider);
+  const known = knownAs(provider, entry);
   const section = provider === ownerOfModelSection(config) ? settings : undefined;
-  const sectionHost = providerAt(section?.['model.base_url']);
-  const isLeftover = sectionHost && provider !== CUSTOM && sectionHost !== known;
-  const variable = known?.addressVariable;
   const usualUrl =
     entry?.base_url ??
-    (isLeftover ? undefined : section?.['model.base_url']) ??
-    ((variable && env[variable]) || known?.address);
+    (section && !isLeftover(config, provider, known) ? section['model.base_url'] : undefined) ??
+    known?.addressVariables.map((name) => env[name]?.trim()).find(Boolean) ??
+    known?.address;
   const baseUrl = spec.base_url ?? usualUrl ?? '';
 
   // What was written for the provider does not follow a model to another address.
   const isUsual = originOf(baseUrl) === originOf(usualUrl);
   const own = isUsual ? entry : undefined;
   const ownSection = isUsual ? section : undefined;
-  const host = providerAt(baseUrl) ?? (isUsual ? known : undefined);
+  const owner = isUsual ? known : undefined;
+  const host = providerAt(baseUrl) ?? owner;
   const mode = spec.api_mode ?? own?.api_mode ?? ownSection?.['model.api_mode'];
-  const isAnthropic = (host ?? known)?.name === 'anthropic' || /\/anthropic\/?$/.test(baseUrl);
+  const speaker = known?.name === 'anthropic' && !host?.serves ? known : (host ?? known);
+  const headers = { ...ownSection?.['model.default_headers'], ...own?.extra_headers };
 
   const keyEnv = spec.key_env ?? own?.key_env ?? ownSection?.['model.key_env'];
   const hasOwnKey = Boolean(spec.api_key ?? spec.key_env);
@@ -172,7 +198,7 @@ function routeTo(config: Config, provider: string, spec: ModelSpec & { model: st
     { key: own?.api_key, source: `api_key of the provider ${provider} in ${home.config}` },
     { key: ownSection?.['model.api_key'], source: `model.api_key in ${home.config}` },
   ];
-  const usualVariables = host?.keyVariables.length ? host.keyVariables : undefined;
+  const isKeyInHeader = Object.keys(headers).some((name) => /^(authorization|(x-)?api-key)$/i.test(name));
   const isDefault = spec.model === defaultModel(config);
 
   function findProblem(): string | undefined {
@@ -180,27 +206,30 @@ function routeTo(config: Config, provider: string, spec: ModelSpec & { model: st
     if (entry?.enabled === false) return `${it} is switched off in ${home.config}`;
     if (NEEDS_OAUTH.test(provider) && !entry?.base_url && !spec.base_url)
       return `${it} needs an OAuth login, which hermes-tui cannot use`;
-    if (mode && !APIS[mode]) return `${it} uses api_mode ${mode}, which hermes-tui does not speak`;
+    if (mode && !apiOfMode(mode)) return `${it} uses api_mode ${mode}, which hermes-tui does not speak`;
     if (baseUrl) return undefined;
+    if (known) return `${it} needs your resource's address in ${addressSettingOf(known, provider, spec, entry)}`;
     return entry || provider === CUSTOM ? `${it} has no base_url in ${home.config}` : `${it} is not known`;
   }
 
-  return {
+  const route: Route = {
     provider,
     title: host?.title ?? provider,
     model: spec.model,
     apiModel: nameAt(host, spec.model),
-    api: APIS[mode ?? ''] ?? (isAnthropic ? 'anthropic_messages' : 'chat_completions'),
+    ...apiAt(baseUrl, spec.model, mode, speaker),
     dialect: host?.name,
-    baseUrl,
-    addressSetting: addressSettingOf(provider, spec, entry),
+    // Hermes speaks Google's own API, beside which the compatible one lies.
+    baseUrl: host?.name === 'gemini' ? baseUrl.replace(/\/v1beta\/?$/, '/v1beta/openai') : baseUrl,
+    spareUrl: baseUrl === known?.address ? known.spareAddress : undefined,
+    addressSetting: addressSettingOf(known, provider, spec, entry),
     key: {
       command: hasOwnKey ? undefined : own?.key_cmd,
       written: hasOwnKey ? written.slice(0, 1) : written,
-      variables: keyEnv ? [keyEnv] : (usualVariables ?? [variableForAddress(baseUrl)]),
-      isOptional: !keyEnv && !usualVariables,
+      variables: keyEnv ? [keyEnv] : keyVariablesAt(config, baseUrl, owner),
+      isOptional: !keyEnv && (!host || host.isLocal === true || isKeyInHeader),
     },
-    headers: { ...ownSection?.['model.default_headers'], ...own?.extra_headers },
+    headers,
     extraBody: own?.extra_body ?? {},
     contextWindow:
       (isDefault || !entry ? ownSection?.['model.context_length'] : undefined) ??
@@ -210,11 +239,17 @@ function routeTo(config: Config, provider: string, spec: ModelSpec & { model: st
     proxies: config.proxies,
     problem: findProblem(),
   };
+  return host?.plan ? routeForKey(route, findApiKey(config, route.key)?.key) : route;
 }
 
-function addressSettingOf(provider: string, spec: ModelSpec, entry: ProviderEntry | undefined): string {
+function addressSettingOf(
+  known: KnownProvider | undefined,
+  provider: string,
+  spec: ModelSpec,
+  entry: ProviderEntry | undefined,
+): string {
   if (spec.base_url) return `the base_url beside ${spec.model} in config.yaml`;
   if (entry?.base_url) return `the base_url of the provider ${provider}`;
-  const variable = knownProvider(provider)?.addressVariable;
+  const variable = known?.addressVariables[0];
   return variable ? `${variable} or model.base_url` : 'model.base_url';
 }

@@ -4,6 +4,7 @@ import { Config } from '#lib/config/config.js';
 import { environmentForCommands, findApiKey } from '#lib/config/credentials.js';
 import { homeAt } from '#lib/config/home.js';
 import { ignoredKeys } from '#lib/config/ignored-keys.js';
+import { KNOWN_PROVIDERS } from '#lib/config/known-providers.js';
 import { resolveRoute } from '#lib/config/routes.js';
 import { hasFastTier, levelFor } from '#lib/engine/models/abilities.js';
 import { scratch } from '../support/scratch.js';
@@ -74,6 +75,148 @@ t.test('each key goes with its own address', async (t) => {
   }
 });
 
+const summary = (config, spec) => {
+  const { provider, baseUrl, api, isApiAssumed, key } = resolveRoute(config, spec);
+  const found = findApiKey(config, key)?.key ?? (key.isOptional ? 'optional' : 'missing');
+  return [provider, baseUrl.replace('https://', ''), api.split('_')[1] + (isApiAssumed ? '?' : ''), found].join(' ');
+};
+
+async function check(t, rows) {
+  for (const [expected, yaml, shell, spec] of rows)
+    t.equal(summary(await load(t, yaml, shell ?? KEYS), spec), expected, yaml || JSON.stringify([shell, spec]));
+}
+
+t.test('every provider answers to its names, with its own key and address alone', async (t) => {
+  const variables = KNOWN_PROVIDERS.flatMap(({ keyVariables }) => keyVariables);
+  const keys = Object.fromEntries(variables.map((name) => [name, `key-in-${name}`]));
+  const usual = await load(t, '', keys);
+  t.strictSame(environmentForCommands(usual), {});
+  for (const { name, aliases = [], address, addressVariables, keyVariables } of KNOWN_PROVIDERS) {
+    const key = keyVariables[0] && `key-in-${keyVariables[0]}`;
+    const moved = await load(t, '', { ...keys, [addressVariables[0]]: LAB });
+    const found = [usual, moved].flatMap((config) =>
+      [name, ...aliases].map((provider) => {
+        const route = resolveRoute(config, { provider: provider.toUpperCase(), model: 'm' });
+        return `${route.provider} ${route.dialect} ${route.baseUrl} ${findApiKey(config, route.key)?.key}`;
+      }),
+    );
+    t.same([...new Set(found)], [`${name} ${name} ${address ?? ''} ${key}`, `${name} ${name} ${LAB} ${key}`], name);
+  }
+});
+
+t.test('the address decides the API, then api_mode, then the provider', async (t) => {
+  const azure = (path) => ({ AZURE_FOUNDRY_BASE_URL: `https://r.example${path}`, AZURE_FOUNDRY_API_KEY: 'az' });
+  const onAzure = (model) => `model: {provider: azure-foundry, default: ${model}}`;
+  await check(t, [
+    ['openai api.openai.com/v1 responses oai', 'model: {default: gpt-5.6, api_mode: chat_completions}'],
+    [
+      'custom eu.api.openai.com/v1 responses oai',
+      'model: {provider: custom, base_url: "https://eu.api.openai.com/v1"}',
+    ],
+    ['openai lab.example/v1 responses? oai', 'model: gpt-5.6', { ...KEYS, OPENAI_BASE_URL: LAB }],
+    ['openai lab.example/v1 completions oai', `model: {provider: openai, base_url: "${LAB}", api_mode: openai_chat}`],
+    ['custom lab.example/v1 responses optional', `model: {default: m, base_url: "${LAB}", api_mode: responses}`],
+    [
+      'custom lab.example/anthropic messages optional',
+      'model: {default: m, base_url: "https://lab.example/anthropic", api_mode: openai}',
+    ],
+    ['xai api.x.ai/v1 responses missing', 'model: {provider: grok}'],
+    ['xai api.x.ai/v1 completions missing', 'model: {provider: xai, api_mode: chat_completions}'],
+    ['minimax lab.example/v1 messages missing', 'model: {provider: minimax}', { MINIMAX_BASE_URL: LAB }],
+    [
+      'minimax api.minimax.io/v1 completions missing',
+      'model: {provider: minimax, base_url: "https://api.minimax.io/v1"}',
+    ],
+    ['kimi-coding api.moonshot.ai/v1 completions sk-1', 'model: kimi-k3', { KIMI_CODING_API_KEY: 'sk-1' }],
+    ['kimi-coding api.kimi.com/coding messages sk-kimi-1', 'model: {provider: kimi}', { KIMI_API_KEY: 'sk-kimi-1' }],
+    [
+      'kimi-coding lab.example/v1 completions sk-kimi-1',
+      'model: {provider: kimi}',
+      { KIMI_API_KEY: 'sk-kimi-1', KIMI_BASE_URL: LAB },
+    ],
+    ['opencode-go opencode.ai/zen/go/v1 messages missing', 'model: {provider: go, default: minimax-m3}'],
+    ['opencode-go opencode.ai/zen/go/v1 completions missing', 'model: {provider: go, default: glm-5.3}'],
+    [
+      'gemini generativelanguage.googleapis.com/v1beta/openai completions gem',
+      'model: {provider: gemini, base_url: "https://generativelanguage.googleapis.com/v1beta"}',
+    ],
+    [
+      'azure-foundry r.example/openai/v1?api-version=1 responses? az',
+      onAzure('gpt-5.6'),
+      azure('/openai/v1?api-version=1'),
+    ],
+    ['azure-foundry r.example/openai/v1 completions az', onAzure('gpt-35-turbo'), azure('/openai/v1')],
+    [
+      'azure-foundry r.example/anthropic/v1?api-version=1 messages az',
+      onAzure('mine'),
+      azure('/anthropic/v1?api-version=1'),
+    ],
+  ]);
+});
+
+t.test("an endpoint of the user's own keeps its name, its API and its key", async (t) => {
+  const GROQ = 'https://api.groq.com/openai/v1';
+  const atGroq = 'api.groq.com/openai/v1 completions';
+  const theirs = { GROQ_API_KEY: 'groq', KIMI_API_KEY: 'kimi', MINIMAX_API_KEY: 'mini', ANTHROPIC_API_KEY: 'ant' };
+  const list = `custom_providers: [{name: Bare}, {name: My Lab, url: "${LAB}", model: m, api_key: own}]`;
+  await check(t, [
+    ...['kimi', 'groq', 'minimax', 'claude', 'azure-foundry'].map((name) => [
+      `${name} lab.example/v1 completions optional`,
+      `model: {provider: ${name}}\nproviders: {${name}: {base_url: "${LAB}"}}`,
+      theirs,
+    ]),
+    [
+      'kimi-coding api.moonshot.ai/v1 completions own',
+      'model: {provider: moonshot}\nproviders: {kimi: {api_key: own}}',
+    ],
+    ['my-lab lab.example/v1 completions own', `model: {provider: custom}\n${list}`],
+    [
+      'custom other.example completions optional',
+      `model: {provider: custom, base_url: "https://other.example"}\n${list}`,
+    ],
+    [
+      `custom ${atGroq} saved`,
+      `model: {default: m, base_url: "${GROQ}"}`,
+      { ...theirs, HERMES_KEY_API_GROQ_COM: 'saved' },
+    ],
+    [`custom ${atGroq} mine`, `model: {default: m, base_url: "${GROQ}", key_env: MINE}`, { MINE: 'mine' }],
+    [`custom ${atGroq} optional`, `model: {default: m, base_url: "${GROQ}", default_headers: {Authorization: x}}`],
+    [`openai ${atGroq} own`, `model: {provider: openai, base_url: "${GROQ}", api_key: own}`],
+    [`openai ${atGroq} gsk_1`, 'model: {provider: openai}', { OPENAI_BASE_URL: GROQ, OPENAI_API_KEY: 'gsk_1' }],
+    ['anthropic ollama.com messages o', '', { ANTHROPIC_BASE_URL: 'https://ollama.com', ANTHROPIC_API_KEY: 'o' }],
+  ]);
+});
+
+t.test("a key stays away from another provider's host", async (t) => {
+  const GROQ = 'https://api.groq.com/openai/v1';
+  const atGroq = 'api.groq.com/openai/v1 completions';
+  const viaOpenAi = (shell) => ['model: {provider: openai}', { OPENAI_BASE_URL: GROQ, ...shell }];
+  await check(t, [
+    ['kimi-coding api.moonshot.ai/v1 completions own', STARTER.replace('auto', 'kimi, api_key: own')],
+    [
+      'kimi-coding api.moonshot.ai/v1 completions k',
+      `model: {provider: kimi, base_url: "${GROQ}"}`,
+      { KIMI_API_KEY: 'k' },
+    ],
+    [`kimi-coding ${atGroq} missing`, 'model: {provider: kimi}', { KIMI_API_KEY: 'k', KIMI_BASE_URL: GROQ }],
+    [`openai ${atGroq} missing`, ...viaOpenAi({ OPENAI_API_KEY: 'sk-proj-1' })],
+    [`openai ${atGroq} groq`, ...viaOpenAi({ OPENAI_API_KEY: 'oai', GROQ_API_KEY: 'groq' })],
+    [
+      'openai api.deepseek.com/v1 completions missing',
+      ...viaOpenAi({ ...KEYS, OPENAI_BASE_URL: 'https://api.deepseek.com/v1' }),
+    ],
+    ['ollama http://127.0.0.1:11434/v1 completions optional', 'model: {provider: ollama}', { OLLAMA_API_KEY: 'cloud' }],
+  ]);
+  const config = await load(t, '', { ...KEYS, GROQ_API_KEY: 'groq' });
+  const moves = ['claude-opus-5-5', 'llama-4'].map((model) => resolveRoute(config, { model }, 'groq').provider);
+  t.same(moves, ['anthropic', 'groq']);
+});
+
+t.test("the cloud tools' own credentials still reach commands", async (t) => {
+  const shell = { AWS_SECRET_ACCESS_KEY: 'a', AWS_PROFILE: 'b', GOOGLE_APPLICATION_CREDENTIALS: 'c' };
+  t.strictSame(environmentForCommands(await load(t, '', shell)), shell);
+});
+
 t.test('the key comes from config.yaml, else .env, else the shell', async (t) => {
   for (const [expected, yaml, dotEnv] of [
     ['yaml', 'model: {api_key: yaml}', 'ANTHROPIC_API_KEY=file'],
@@ -86,12 +229,14 @@ t.test('the key comes from config.yaml, else .env, else the shell', async (t) =>
 });
 
 t.test('an unusable provider is named', async (t) => {
-  const stale = await load(t, STARTER.replace('auto', 'kimi, api_key: own'));
-  t.match(resolveRoute(stale).problem, /"kimi" is not known/, 'and does not inherit the starter address');
+  const stale = await load(t, STARTER.replace('auto', 'typo, api_key: own'));
+  t.match(resolveRoute(stale).problem, /"typo" is not known/, 'and does not inherit the starter address');
   const config = await load(t, `providers: {x: {url: "${LAB}", transport: bedrock_converse}, idle: {enabled: false}}`);
   const problems = {
     nous: /OAuth/,
     x: /bedrock_converse/,
+    groq: /model's name/,
+    'azure-foundry': /AZURE_FOUNDRY_BASE_URL/,
     idle: /switched off/,
     typo: /not known/,
     custom: /no base_url/,

@@ -27,7 +27,7 @@ export const MODEL_SETTINGS = {
   'model.api_mode': {
     ...TEXT,
     fallback: undefined,
-    summary: "That provider's API: chat_completions or anthropic_messages.",
+    summary: "That provider's API: chat_completions, codex_responses or anthropic_messages.",
   },
   'model.default_headers': {
     schema: models.HeaderMap,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { writeAtomically } from '../../config/atomic-write.js';
 import { ignoredKeys } from '../../config/ignored-keys.js';
 import { readConfigText } from '../../config/read-text.js';
-import { providerEntries } from '../../config/routes.js';
+import { providerEntries } from '../../config/provider-names.js';
 import type { SessionScope } from './scope.js';
 
 const MOST_NAMED = 8;

@@ -1,7 +1,8 @@
 import { parseArgs } from 'node:util';
 import type { Config } from '../../config/config.js';
 import { KNOWN_PROVIDERS, providerAt } from '../../config/known-providers.js';
-import { modelsOf, ownerOfModelSection, providerEntries, resolveRoute, type Route } from '../../config/routes.js';
+import { modelsOf, providerEntries } from '../../config/provider-names.js';
+import { ownerOfModelSection, resolveRoute, type Route } from '../../config/routes.js';
 import { saveSetting } from '../../config/save-setting.js';
 import { badArguments } from '../../protocol/errors.js';
 import type { Directive, Picker } from '../../protocol/shapes.js';
@@ -88,7 +89,7 @@ async function saveModel(config: Config, named: NamedModel): Promise<void> {
   const owner = ownerOfModelSection(config);
   const provider = named.provider ?? owner;
   const bound = Object.entries({
-    'model.base_url': settings['model.base_url'] && !providerAt(settings['model.base_url']),
+    'model.base_url': settings['model.base_url'] && !providerAt(settings['model.base_url'])?.serves,
     'model.api_key': settings['model.api_key'],
     'model.key_env': settings['model.key_env'],
     'model.api_mode': settings['model.api_mode'],

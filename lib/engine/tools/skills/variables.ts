@@ -1,12 +1,11 @@
-import { isProviderKeyName } from '../../../config/credentials.js';
+import { isProviderAddressName, isProviderKeyName } from '../../../config/credentials.js';
 import { saveEnvVariable } from '../../../config/env-file.js';
 import { rememberSecret } from '../../../text/redact.js';
 import type { RequiredVariable, Skill } from '../../knowledge/skills/skill.js';
 import type { Skills } from './extension.js';
 
 // These steer this program or decide what a command runs, so a skill may neither ask for them nor pass them on.
-const STEERING =
-  /^(HERMES_|ANTHROPIC_|LD_|DYLD_|GIT_|BASH_|NODE_|(PATH|HOME|SHELL|ENV|IFS|ZDOTDIR|OPENAI_BASE_URL)$)|_PROXY$/i;
+const STEERING = /^(HERMES_|ANTHROPIC_|LD_|DYLD_|GIT_|BASH_|NODE_|(PATH|HOME|SHELL|ENV|IFS|ZDOTDIR)$)|_PROXY$/i;
 
 /** Asks for those that are not set, and lets this session's commands have those that are. */
 export async function provideVariables(skills: Skills, skill: Skill, signal: AbortSignal) {
@@ -15,7 +14,7 @@ export async function provideVariables(skills: Skills, skill: Skill, signal: Abo
   const lacking: string[] = [];
   for (const variable of skill.variables) {
     const { name } = variable;
-    if (STEERING.test(name) || isProviderKeyName(name)) {
+    if (STEERING.test(name) || isProviderAddressName(name) || isProviderKeyName(name)) {
       if (isProviderKeyName(name) && !services.config.settings['terminal.env_passthrough'].includes(name))
         lacking.push(name);
     } else if (services.config.env[name] || (await ask(skills, skill, variable, signal))) {
