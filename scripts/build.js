@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { ripgrepInPlace, withLateModules, withoutNodeFetch, withoutUnusedBlessed } from './bundling/adjustments.js';
+import { distilledCatalogue } from './bundling/catalogue.js';
 import { librariesApart } from './bundling/libraries.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -49,7 +50,7 @@ async function buildProcesses() {
     entryPoints: PROCESSES,
     entryNames: '[name].bundle',
     metafile: true,
-    plugins: [withoutUnusedBlessed, withLateModules, withoutNodeFetch, ripgrepInPlace, apart.plugin],
+    plugins: [withoutUnusedBlessed, withLateModules, withoutNodeFetch, ripgrepInPlace, distilledCatalogue, apart.plugin],
   });
   const buildLibrary = ([name, contents]) =>
     build({

@@ -94,6 +94,17 @@ t.test('a price is exact or unknown', async (t) => {
   t.equal(costOf(NO_USAGE, { input: 0, output: 0 }), 0);
 });
 
+t.test('the meter prices each request, and prices them all anew when the settings change', async (t) => {
+  const session = scope(t);
+  const meter = new Meter(session);
+  for (const input of [80_000, 80_000, 200_000]) meter.count('task', 'claude-haiku-5-5', { ...NO_USAGE, input });
+  meter.count('task', 'claude-haiku-5-5', { ...NO_USAGE, input: 1e6, provider: 'ollama' });
+  meter.topUp(1);
+  t.same([meter.spend.usd.toFixed(3), meter.cost], ['0.116', null]);
+  session.services.config.settings['spending.prices'] = { 'claude-haiku-5-5': { input: 1, output: 1 } };
+  t.same([meter.cost.toFixed(2), meter.cap], ['1.36', 1]);
+});
+
 t.test("a subagent spends its parent's money", async (t) => {
   const [parent, child] = [1, 2].map(() => new Meter(scope(t, { 'spending.cap_usd': 1 })));
   child.reportTo(parent);

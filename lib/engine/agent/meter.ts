@@ -1,6 +1,7 @@
+import type { Settings } from '../../config/settings.js';
 import { dollars } from '../../text/amounts.js';
-import type { Usage } from '../models/model.js';
-import { costOf, isCounted, priceOf } from '../models/prices.js';
+import type { Model, Usage } from '../models/model.js';
+import { costOfRequest, priceOf } from '../models/prices.js';
 import { abortable } from './abortable.js';
 import type { SessionScope } from './scope.js';
 
@@ -12,7 +13,11 @@ export interface Tally {
   model: string;
   calls: number;
   usage: Usage;
+  /** Undefined where the price is unknown. */
+  usd: number | undefined;
 }
+
+type Priced = Pick<Model, 'id' | 'provider'>;
 
 export interface Spend {
   /** Dollars, for the requests whose price is known. */
@@ -28,6 +33,7 @@ export class Meter {
   private readonly byUse = new Map<string, Tally>();
   private toppedUp = 0;
   private entriesRead = 0;
+  private pricesUsed: Settings['spending.prices'];
   private parent: Meter | undefined;
   private readonly warnedOf = new Set<string>();
   private pause: { settled: Promise<void>; release: AbortController } | undefined;
@@ -39,13 +45,9 @@ export class Meter {
     this.parent = parent;
   }
 
-  get tallies(): (Tally & { usd: number | undefined })[] {
+  get tallies(): Tally[] {
     this.catchUp();
-    const prices = this.settings['spending.prices'];
-    return [...this.byUse.values()].map((tally) => ({
-      ...tally,
-      usd: tally.usage.cost ?? costOf(tally.usage, priceOf(tally.model, prices)),
-    }));
+    return [...this.byUse.values()];
   }
 
   get spend(): Spend {
@@ -76,8 +78,9 @@ export class Meter {
   }
 
   /** The models whose spend the cap cannot see, with this one about to be asked. */
-  unpricedWith(model: string): string[] {
-    const next = priceOf(model, this.settings['spending.prices']) ? [] : [model];
+  unpricedWith({ id, provider }: Priced): string[] {
+    // OpenRouter says what each request cost.
+    const next = provider === 'openrouter' || priceOf(id, this.settings['spending.prices'], { provider }) ? [] : [id];
     return [...new Set([...next, ...this.spend.unpriced])];
   }
 
@@ -100,7 +103,7 @@ export class Meter {
   }
 
   /** Resolves when a request may go out. At the cap it asks, and rejects with `CapReached` unless that is raised. */
-  async admit(model: string, signal: AbortSignal): Promise<void> {
+  async admit(model: Priced, signal: AbortSignal): Promise<void> {
     if (this.parent) return this.parent.admit(model, signal);
     if (this.cap === undefined) return;
     signal.throwIfAborted();
@@ -138,7 +141,7 @@ export class Meter {
     return { settled, release };
   }
 
-  private warnIfUnpriced(model: string): void {
+  private warnIfUnpriced(model: Priced): void {
     for (const name of this.unpricedWith(model)) {
       if (this.warnedOf.has(name)) continue;
       this.warnedOf.add(name);
@@ -148,38 +151,34 @@ export class Meter {
 
   private catchUp(): void {
     const { entries } = this.session.log;
+    // The user's prices apply to the whole session.
+    if (this.pricesUsed !== this.settings['spending.prices']) {
+      this.pricesUsed = this.settings['spending.prices'];
+      this.byUse.clear();
+      this.toppedUp = this.entriesRead = 0;
+    }
     for (const entry of entries.slice(this.entriesRead)) {
       if (entry.type === 'topup') this.toppedUp += entry.usd;
-      if (entry.type === 'usage') this.add(entry.task, entry.model, entry.usage);
-      if (entry.type === 'assistant' && entry.usage) this.add(CONVERSATION, entry.model, entry.usage);
+      if (entry.type === 'usage') this.add(entry.task, entry.model, entry.usage, entry.at);
+      if (entry.type === 'assistant' && entry.usage) this.add(CONVERSATION, entry.model, entry.usage, entry.at);
     }
     this.entriesRead = entries.length;
   }
 
-  private add(task: string, model: string, usage: Usage): void {
-    // Kept apart, or requests that were not counted would pass as free among the others.
-    const key = `${task} ${model} ${isCounted(usage)}`;
-    const tally = this.byUse.get(key);
-    if (!tally) return void this.byUse.set(key, { task, model, calls: 1, usage });
-    tally.calls++;
-    tally.usage = plus(tally.usage, usage);
+  private add(task: string, model: string, usage: Usage, at: number): void {
+    const usd = costOfRequest({ model, usage, at }, this.pricesUsed);
+    // Kept apart, or requests without a price would pass as free among the others.
+    const key = `${task} ${model} ${usd === undefined}`;
+    const { calls = 0, usage: before = sumOf([]), usd: spent = 0 } = this.byUse.get(key) ?? {};
+    const total = usd === undefined ? undefined : spent + usd;
+    this.byUse.set(key, { task, model, calls: calls + 1, usage: sumOf([before, usage]), usd: total });
   }
 }
 
-function plus(one: Usage, other: Usage): Usage {
-  const sum: Usage = {
-    input: one.input + other.input,
-    output: one.output + other.output,
-    cache_read: one.cache_read + other.cache_read,
-    cache_write: one.cache_write + other.cache_write,
-  };
-  // A provider's own figure counts only if it covers every request.
-  if (one.cost !== undefined && other.cost !== undefined) sum.cost = one.cost + other.cost;
-  return sum;
-}
-
 export function sumOf(usages: Usage[]): Usage {
-  return usages.length > 0 ? usages.reduce(plus) : { input: 0, output: 0, cache_read: 0, cache_write: 0 };
+  const sum = (kind: 'input' | 'output' | 'cache_read' | 'cache_write') =>
+    usages.reduce((tokens, usage) => tokens + usage[kind], 0);
+  return { input: sum('input'), output: sum('output'), cache_read: sum('cache_read'), cache_write: sum('cache_write') };
 }
 
 export function cannotEnforce(models: string[]): string {

@@ -62,6 +62,10 @@ export class ModelAccess implements Model {
     return this.demo?.id ?? this.answering.model;
   }
 
+  get provider(): string | undefined {
+    return this.demo ? undefined : this.answering.dialect;
+  }
+
   get contextWindow(): number {
     return this.demo?.contextWindow ?? this.endpoints.windowOf(this.answering);
   }
@@ -148,6 +152,7 @@ export class ModelAccess implements Model {
     const { endpoints } = this;
     return {
       id: route.model,
+      provider: route.dialect,
       get contextWindow() {
         return endpoints.windowOf(route);
       },

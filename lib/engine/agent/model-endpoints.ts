@@ -86,7 +86,8 @@ export class ModelEndpoints {
       try {
         const endpoint = await this.endpoint(route, credential?.key);
         const send = () => endpoint.stream({ ...request, contextWindow: this.windowOf(route) }, options);
-        return await withRetries(send, config.settings['agent.api_max_retries'], options);
+        const reply = await withRetries(send, config.settings['agent.api_max_retries'], options);
+        return { ...reply, usage: { ...reply.usage, provider: route.dialect } };
       } catch (cause) {
         if (!(cause instanceof ModelError)) throw cause;
         const { contextWindow, detail } = cause.details;

@@ -16,7 +16,7 @@ export async function sideRequest(
   session: SessionScope,
   { task, model = session.model.forTask(task), system, messages, signal }: SideRequest,
 ): Promise<string> {
-  await session.meter.admit(model.id, signal);
+  await session.meter.admit(model, signal);
   const reply = await model.stream(
     { system, tools: [], messages },
     { signal, onEvent: (event) => event.type === 'retry' && session.notify('warning', event.reason) },

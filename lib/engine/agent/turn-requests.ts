@@ -26,12 +26,12 @@ export class TurnRequests {
   async next(): Promise<StoredReply> {
     const { session, model, signal } = this;
     const { compactor, log, meter } = session;
-    await meter.admit(model.id, signal);
+    await meter.admit(model, signal);
     await model.learnWindow?.(signal);
     let preamble = await this.prepare();
     if (await compactor.compactIfDue(model.contextWindow, signal)) {
       this.system = undefined;
-      await meter.admit(model.id, signal);
+      await meter.admit(model, signal);
       preamble = await this.prepare();
     }
     await session.hook({ name: 'pre_api_request', extra: { model: model.id } }, signal);

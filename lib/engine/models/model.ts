@@ -54,6 +54,8 @@ export const Usage = z.object({
   cache_write: z.number(),
   /** Dollars, where the provider says. */
   cost: z.number().optional(),
+  /** The well-known provider that served it, on which an open model's price depends. */
+  provider: z.string().optional(),
 });
 export type Usage = z.infer<typeof Usage>;
 
@@ -120,6 +122,8 @@ export interface StreamOptions {
 
 export interface Model {
   readonly id: string;
+  /** The well-known provider that serves it. */
+  readonly provider?: string;
   readonly contextWindow: number;
   /** Resolves once `contextWindow` is as well known as it can be. Never rejects. */
   learnWindow?(signal: AbortSignal): Promise<void>;

@@ -48,7 +48,7 @@ function backendOf(session: SessionScope): ((query: string, signal: AbortSignal)
   if (!searchWeb) return undefined;
   return async (query, signal) => {
     const { id } = model;
-    await meter.admit(id, signal);
+    await meter.admit({ id }, signal);
     const { hits, problem, usage } = await searchWeb(query, signal);
     meter.count('web_search', id, usage);
     if (problem) throw new Error(`The provider's search failed (${problem}).`);

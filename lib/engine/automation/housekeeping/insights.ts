@@ -3,7 +3,7 @@ import type { Config } from '../../../config/config.js';
 import { countOf, dollars, grouped } from '../../../text/amounts.js';
 import { columns } from '../../../text/columns.js';
 import { DAY_MS, localTime } from '../../../text/time.js';
-import { costOf, priceOf } from '../../models/prices.js';
+import { costOfRequest } from '../../models/prices.js';
 import { readSession } from '../../store/archive.js';
 import { storedSessions } from '../../store/find-session.js';
 import type { Entry } from '../../store/records.js';
@@ -58,7 +58,7 @@ export async function describeUse(
     if ((entry.type !== 'assistant' && entry.type !== 'usage') || !entry.usage) return;
     const { model, usage } = entry;
     tokens.add(model, usage.input + usage.output + usage.cache_read + usage.cache_write);
-    const cost = usage.cost ?? costOf(usage, priceOf(model, settings['spending.prices']));
+    const cost = costOfRequest({ model, usage, at: entry.at }, settings['spending.prices']);
     if (cost === undefined) unpriced.add(model);
     else usd += cost;
   }

@@ -49,7 +49,7 @@ function standing({ meter, model }: Session): string {
   const { cap, spend } = meter;
   const spent = `Spent in this session: ${describe(spend)}.`;
   if (cap === undefined) return `${spent} There is no cap; set one with /topup AMOUNT, or with spending.cap_usd.`;
-  const unpriced = meter.unpricedWith(model.id);
+  const unpriced = meter.unpricedWith(model);
   if (unpriced.length > 0) return `${spent} The cap is ${dollars(cap)}.\n${cannotEnforce(unpriced)}`;
   return `${spent} The cap is ${dollars(cap)}, which ${spend.usd >= cap ? 'is reached' : `leaves ${dollars(cap - spend.usd)}`}.`;
 }
