@@ -50,7 +50,14 @@ async function buildProcesses() {
     entryPoints: PROCESSES,
     entryNames: '[name].bundle',
     metafile: true,
-    plugins: [withoutUnusedBlessed, withLateModules, withoutNodeFetch, ripgrepInPlace, distilledCatalogue, apart.plugin],
+    plugins: [
+      withoutUnusedBlessed,
+      withLateModules,
+      withoutNodeFetch,
+      ripgrepInPlace,
+      distilledCatalogue,
+      apart.plugin,
+    ],
   });
   const buildLibrary = ([name, contents]) =>
     build({

@@ -2,8 +2,9 @@
 import type { Config } from '../config/config.js';
 import { type Credential, findApiKey } from '../config/credentials.js';
 import type { ModelSpec } from '../config/model-settings.js';
-import { resolveRoute, type Route } from '../config/routes.js';
+import { resolveRoute, type Route, routeForKey } from '../config/routes.js';
 import { runKeyCommand } from '../engine/agent/key-command.js';
+import { located } from '../engine/agent/local-servers.js';
 import { listModels } from '../engine/models/list-models.js';
 import { ModelError } from '../engine/models/model.js';
 import { messageOf } from '../text/errors.js';
@@ -12,7 +13,8 @@ import { type Finding, finding } from './finding.js';
 const PATIENCE_MS = 15_000;
 
 export async function checkModel(config: Config, wanted: ModelSpec): Promise<Finding[]> {
-  const route = resolveRoute(config, wanted);
+  const { signal } = new AbortController();
+  const route = await located(resolveRoute(config, wanted), signal);
   if (route.problem) {
     return [finding('FAIL', 'Endpoint', `${route.problem}. Choose another: hermes-tui config set model.provider NAME`)];
   }
@@ -20,16 +22,18 @@ export async function checkModel(config: Config, wanted: ModelSpec): Promise<Fin
   const fix = `Save one with: hermes-tui config set ${variables[0]} KEY`;
   let credential: Credential | undefined;
   try {
-    credential = command
-      ? await runKeyCommand(config, command, route.provider, new AbortController().signal)
-      : findApiKey(config, route.key);
+    credential = command ? await runKeyCommand(config, command, route.provider, signal) : findApiKey(config, route.key);
   } catch (error) {
     return [finding('FAIL', 'Credentials', messageOf(error))];
   }
   if (!credential && !isOptional) return [finding('FAIL', 'Credentials', `No key for ${route.title}. ${fix}`)];
   return [
     finding('ok', 'Credentials', credential?.source ?? 'no key is set, and this endpoint may need none'),
-    await checkEndpoint(route, credential, credential ? `Correct ${credential.source}.` : fix),
+    await checkEndpoint(
+      routeForKey(route, credential?.key),
+      credential,
+      credential ? `Correct ${credential.source}.` : fix,
+    ),
   ];
 }
 

@@ -1,5 +1,5 @@
 // Works out where a model is served, and which key may go there. A key never leaves the address it was written for.
-import type { Config } from './config.js';
+import { Config } from './config.js';
 import { findApiKey, type KeySource, variableForAddress } from './credentials.js';
 import {
   CLOSED_MODEL,
@@ -63,6 +63,32 @@ export function resolveRoute(config: Config, wanted: ModelSpec = {}, near?: stri
   const isMisfit =
     named && !wanted.model && named !== ownerOfModelSection(config) && !serves(config, named, spec.model);
   return isMisfit ? { ...route, problem: route.problem ?? `The provider "${named}" needs a model's name` } : route;
+}
+
+/** The route as it will be once this provider and address are saved under `model`. */
+export function routeAt(config: Config, provider: string, model: string, address: string | undefined): Route {
+  const settings = { ...config.settings, 'model.provider': provider, 'model.base_url': address, custom_providers: [] };
+  return resolveRoute(Object.assign(new Config(config.home, config.shellEnv), config, { settings }), {
+    model,
+    provider,
+  });
+}
+
+/** Whether the settings say anything of the model or its provider. */
+export function hasModelSettings(config: Config): boolean {
+  const { settings } = config;
+  const given = (['default', 'base_url', 'api_key', 'key_env', 'api_mode'] as const).map(
+    (key) => settings[`model.${key}`],
+  );
+  const fallbacks = [...settings.fallback_providers, ...settings.fallback_model].filter(
+    ({ model, provider }) => model ?? provider,
+  );
+  return [
+    ...given,
+    ...fallbacks,
+    providerName(config, settings['model.provider']),
+    ...Object.keys(settings['model.default_headers']),
+  ].some(Boolean);
 }
 
 /** The route that this key opens: a subscription's key is good only at the subscription's address. */

@@ -65,13 +65,15 @@ export type ApprovalRequest = z.infer<typeof ApprovalRequest>;
 
 /**
  * A question that never expires. The answer to a `secret` is masked, and reaches no log and no model. The answer to a
- * `confirm` is "yes" or "no"; to a `clarify`, a choice, several choices on a line each, or the user's own words.
+ * `confirm` is "yes" or "no"; to a `clarify`, a choice, several choices on a line each, or the user's own words. A
+ * `secret` with choices takes a choice, the secret, or the two on a line each.
  */
 export const Question = z.object({
   kind: z.enum(['secret', 'confirm', 'clarify']),
   prompt_id: z.string(),
   execution_generation: z.number(),
-  topic: z.literal('api_key').optional(),
+  /** It is about getting a model to talk to, so the demo is a way on. */
+  topic: z.enum(['api_key', 'model']).optional(),
   title: z.string(),
   question: z.string(),
   choices: z.array(z.string()).optional(),

@@ -69,9 +69,16 @@ t.test('a conversation moves between providers, with its images, and resumes the
 });
 
 t.test('a key_cmd is not waited for on account of what it leaves running', async (t) => {
-  const { world, lab } = await twoProviders(t, { entry: `key_cmd: "sleep 100 >/dev/null & echo ${LAB_KEY}"` });
-  lab.add('In.');
-  t.match(await run(world, ['-z', 'go', '--provider', 'lab']), { code: 0, stdout: 'In.' });
+  for (const [command, expected] of [
+    [`sleep 100 >/dev/null & echo ${LAB_KEY}`, { code: 0, stdout: 'In.' }],
+    [`sleep 100 & echo ${LAB_KEY}; exit`, { code: 0, stdout: 'In.' }],
+    [`sleep 100 & echo ${LAB_KEY}; exit 3`, { code: 2, stderr: /exit status 3/ }],
+    ['yes', { code: 2, stderr: /did not print just a key/ }],
+  ]) {
+    const { world, lab } = await twoProviders(t, { entry: `key_cmd: "${command}"` });
+    lab.add('In.');
+    t.match(await run(world, ['-z', 'go', '--provider', 'lab']), expected, command);
+  }
 });
 
 t.test('a fallback takes over for one turn, in the open', async (t) => {

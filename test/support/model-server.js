@@ -40,8 +40,11 @@ function findSchemaFault(tools) {
   return fault;
 }
 
-/** Without `key`, any key passes; with `keyless`, so does none. `models` is what /v1/models lists, and `props` what /props gives. */
-export async function startModel(t, replies = [], { key, keyless = false, models = [], props } = {}) {
+/**
+ * Without `key`, any key passes; with `keyless`, so does none. `models` is what /v1/models lists, to anyone with
+ * `isListPublic`, and `props` what /props gives.
+ */
+export async function startModel(t, replies = [], { key, keyless = false, models = [], isListPublic, props } = {}) {
   const script = [...replies];
   const requests = [];
   const past = Object.fromEntries(Object.keys(APIS).map((path) => [path, []]));
@@ -52,10 +55,14 @@ export async function startModel(t, replies = [], { key, keyless = false, models
     return fail(status, fault);
   }
 
+  function isAdmitted(headers) {
+    const given = headers['x-api-key'] ?? headers['api-key'] ?? headers.authorization?.replace(/^Bearer /, '');
+    return Boolean(given || keyless) && given === (key ?? given);
+  }
+
   function replyTo(request, { method, headers }, path) {
     if (method !== 'POST' || !APIS[path]) return refuse(404, `Not found: ${method} ${path}`);
-    const given = headers['x-api-key'] ?? headers['api-key'] ?? headers.authorization?.replace(/^Bearer /, '');
-    if ((!given && !keyless) || given !== (key ?? given)) return fail(401, 'invalid x-api-key');
+    if (!isAdmitted(headers)) return fail(401, 'invalid x-api-key');
     if (path === '/v1/messages' && !headers['anthropic-version'])
       return refuse(400, 'anthropic-version: header is required');
     if (request.stream !== true) return refuse(400, 'stream: this server only streams');
@@ -68,6 +75,8 @@ export async function startModel(t, replies = [], { key, keyless = false, models
 
   async function serve(incoming, response) {
     const [path] = incoming.url.split('?');
+    if (path === '/v1/models' && !isListPublic && !isAdmitted(incoming.headers))
+      return void response.writeHead(401).end(JSON.stringify({ error: { message: 'invalid x-api-key' } }));
     if (path === '/v1/models')
       return void response.end(JSON.stringify({ data: models.map((model) => (model.id ? model : { id: model })) }));
     if (path === '/props') return void response.writeHead(props ? 200 : 404).end(JSON.stringify(props));

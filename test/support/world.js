@@ -1,11 +1,20 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { startModel } from './model-server.js';
+import { listenOnLoopback } from './proxy.js';
 import { scratch, writeFiles } from './scratch.js';
 
 export const PROGRAM = fileURLToPath(new URL('../../bin/hermes-tui.js', import.meta.url));
 export const DUMMY_KEY = 'dummy-key-for-tests';
+
+/** A start without a key looks for local servers. This keeps it from the ports of whoever runs the tests. */
+async function noLocalServers(t) {
+  const server = createServer((_, response) => response.writeHead(404).end());
+  const address = `http://127.0.0.1:${await listenOnLoopback(t, server)}/v1`;
+  return Object.fromEntries(['OLLAMA_LOCAL', 'LLAMACPP', 'VLLM', 'LM'].map((name) => [`${name}_BASE_URL`, address]));
+}
 
 /**
  * All that the program can see: a project, a throw-away home, a cleared environment and a loopback model.
@@ -27,6 +36,7 @@ export async function makeWorld(t, { replies = [], files = {}, home = {}, env = 
     TERM: 'xterm-256color',
     ANTHROPIC_API_KEY: DUMMY_KEY,
     ANTHROPIC_BASE_URL: model.url,
+    ...('ANTHROPIC_API_KEY' in env && (await noLocalServers(t))),
     ...env,
   };
   return {

@@ -112,12 +112,16 @@ export class ModelAccess implements Model {
     const { route, keys, session } = this;
     if (route.problem) {
       if (session.feed.isAttended) session.notify('warning', unusable(route));
-    } else if (keys.isMissing(route)) void keys.ask(route, this.lifetime);
+    } else if (keys.isFirstRun) void keys.askFirstRun(this.lifetime);
+    else if (keys.isMissing(route)) void keys.ask(route, this.lifetime);
     else void this.endpoints.endpoint(route, keys.known(route)?.key);
   }
 
   async learnWindow(signal: AbortSignal): Promise<void> {
-    if (!this.demo) await this.endpoints.learnWindow(this.answering, signal);
+    if (this.demo) return;
+    // Until then it is not known which model that is.
+    if (this.keys.isFirstRun) await this.keys.askFirstRun(signal);
+    await this.endpoints.learnWindow(this.answering, signal);
   }
 
   /** Asks for a provider's key, by default the present one's, and saves it. True if one was entered. */
@@ -167,7 +171,7 @@ export class ModelAccess implements Model {
     const { turn } = this;
     let route = this.answering;
     const waiting = this.fallbacksAfter(route);
-    const mayAsk = route === this.route && waiting.length === 0;
+    const mayAsk = route === this.route && waiting.length === 0 && !this.keys.isFirstRun;
     for (;;) {
       try {
         return await this.endpoints.stream(route, this.tuned(route, request), options, mayAsk);

@@ -1,10 +1,11 @@
 import { providerAt } from '../../config/known-providers.js';
-import type { Route } from '../../config/routes.js';
+import { type Route, routeForKey } from '../../config/routes.js';
 import { claudeRelease, contextWindowOf } from '../models/catalog.js';
 import type { Endpoint } from '../models/endpoint.js';
 import { ModelError, type ModelRequest, type Reply, type StreamOptions } from '../models/model.js';
 import { withRetries } from '../models/retry.js';
 import { abortable } from './abortable.js';
+import { located } from './local-servers.js';
 import type { ModelKeys } from './model-keys.js';
 import type { SessionScope } from './scope.js';
 
@@ -58,7 +59,11 @@ export class ModelEndpoints {
     const ask = async () => {
       const key = await this.keys.find(route, signal);
       const { askForWindow } = await import('../models/list-models.js');
-      const window = await askForWindow(route, key?.key, AbortSignal.timeout(WINDOW_PATIENCE_MS));
+      const window = await askForWindow(
+        await located(route, signal),
+        key?.key,
+        AbortSignal.timeout(WINDOW_PATIENCE_MS),
+      );
       if (!window) return;
       this.listedWindows.set(place, window);
       this.session.publishState();
@@ -84,7 +89,10 @@ export class ModelEndpoints {
       if (keys.isMissing(route)) throw new ModelError('auth', `No API key: ${where}; --demo needs none.`);
       const credential = await keys.find(route, signal);
       try {
-        const endpoint = await this.endpoint(route, credential?.key);
+        const endpoint = await this.endpoint(
+          routeForKey(await located(route, signal), credential?.key),
+          credential?.key,
+        );
         const send = () => endpoint.stream({ ...request, contextWindow: this.windowOf(route) }, options);
         const reply = await withRetries(send, config.settings['agent.api_max_retries'], options);
         return { ...reply, usage: { ...reply.usage, provider: route.dialect } };

@@ -1,10 +1,13 @@
 import { type Credential, findApiKey } from '../../config/credentials.js';
 import { saveEnvVariable } from '../../config/env-file.js';
-import type { Route } from '../../config/routes.js';
+import { hasModelSettings, type Route } from '../../config/routes.js';
 import { messageOf } from '../../text/errors.js';
 import { rememberSecret } from '../../text/redact.js';
 import { KEY_SHAPE, runKeyCommand } from './key-command.js';
 import type { SessionScope } from './scope.js';
+
+const FIRST_RUN = 'first run';
+const QUIET_TRIAL_MS = 1500;
 
 const variableOf = ({ key }: Route) => key.variables[0] ?? '';
 
@@ -14,9 +17,19 @@ export class ModelKeys {
   private readonly entered = new Map<string, Credential>();
   /** By command. Kept until it is refused. */
   private readonly printed = new Map<string, Credential>();
+  /** By variable. */
   private readonly asking = new Map<string, Promise<boolean>>();
 
   constructor(private readonly session: SessionScope) {}
+
+  /** Nothing says which model to use and the usual one has no key, or the questions about that are still open. */
+  get isFirstRun(): boolean {
+    const { model, feed } = this.session;
+    if (this.asking.has(FIRST_RUN)) return true;
+    const named = model.choices.once?.named ?? model.choices.named;
+    if (named.model || named.provider || hasModelSettings(this.config)) return false;
+    return feed.isAttended && this.isMissing(model.route);
+  }
 
   /** Runs nothing, so it lacks the key of a `key_cmd` that has not run yet. */
   known(route: Route): Credential | undefined {
@@ -40,35 +53,72 @@ export class ModelKeys {
     if (key.command) this.printed.delete(key.command);
   }
 
-  /** True if a key was entered. A turn that starts while the question is open waits on that same one. */
+  /** True if a key was entered and kept. */
   ask(route: Route, signal: AbortSignal, refusal?: string): Promise<boolean> {
     const variable = variableOf(route);
     const place = `${this.config.home.env} as ${variable}`;
     const question = refusal
       ? `${refusal}. Enter another; it is saved to ${place}.`
-      : `Paste your ${route.title} API key. It is saved to ${place}, and only you can read it.`;
-    const asking =
-      this.asking.get(variable) ?? this.prompt(route, question, signal).finally(() => this.asking.delete(variable));
-    this.asking.set(variable, asking);
-    return new Promise((resolve) => {
-      signal.addEventListener('abort', () => resolve(false), { once: true });
-      void asking.then(resolve);
+      : `Paste your ${route.title} API key. It is tried, then saved to ${place}, where only you can read it.`;
+    return this.askOnce(variable, signal, () => this.prompt(route, question, signal));
+  }
+
+  /** Asks for a provider, its key and a model. True if that came to an end. */
+  askFirstRun(signal: AbortSignal): Promise<boolean> {
+    return this.askOnce(FIRST_RUN, signal, async () => {
+      const { FirstRun } = await import('./first-run.js');
+      return new FirstRun(this.session, signal).run();
     });
+  }
+
+  /** Saves the key if the endpoint takes it. Otherwise it says why not. */
+  async offer(route: Route, key: string, signal: AbortSignal): Promise<string | undefined> {
+    if (!KEY_SHAPE.test(key)) return 'That is not a key: it is empty, or has spaces or accents.';
+    const { session } = this;
+    const { tryKey } = await import('./key-trial.js');
+    const slow = setTimeout(() => session.notify('info', `Trying the key at ${route.title}…`), QUIET_TRIAL_MS);
+    const verdict = await tryKey(route, key, signal).finally(() => clearTimeout(slow));
+    if (verdict.outcome === 'refused') return `That key was refused, and is not saved. ${verdict.reason}`;
+    if (verdict.outcome === 'unknown') {
+      const question = `The key could not be tried. ${verdict.reason}\n\nSave it all the same?`;
+      const settlement = await session.prompts.ask({ kind: 'confirm', title: 'Untried key', question }, signal);
+      if (settlement.outcome !== 'answered' || settlement.answer.text !== 'yes') return 'That key is not saved.';
+    }
+    await this.adopt(route, key);
+    return undefined;
   }
 
   private get config() {
     return this.session.services.config;
   }
 
-  private async prompt(route: Route, question: string, signal: AbortSignal): Promise<boolean> {
-    for (let complaint = ''; ; complaint = 'That is not a key: it is empty, or has spaces or accents. ') {
-      const prompt = { kind: 'secret', topic: 'api_key', title: 'API key', question: complaint + question } as const;
+  /** A turn that starts while the question is open waits on that same one. */
+  private askOnce(subject: string, signal: AbortSignal, ask: () => Promise<boolean>): Promise<boolean> {
+    const report = (error: unknown) => {
+      if (!signal.aborted) this.session.notify('warning', messageOf(error));
+      return false;
+    };
+    const asking =
+      this.asking.get(subject) ??
+      ask()
+        .catch(report)
+        .finally(() => this.asking.delete(subject));
+    this.asking.set(subject, asking);
+    return new Promise((resolve) => {
+      signal.addEventListener('abort', () => resolve(false), { once: true });
+      void asking.then(resolve);
+    });
+  }
+
+  private async prompt(route: Route, request: string, signal: AbortSignal): Promise<boolean> {
+    for (let question = request; ;) {
+      const prompt = { kind: 'secret', topic: 'api_key', title: 'API key', question } as const;
       const settlement = await this.session.prompts.ask(prompt, signal);
       const key = settlement.outcome === 'answered' ? settlement.answer.text?.trim() : undefined;
       if (key === undefined) return false;
-      if (!KEY_SHAPE.test(key)) continue;
-      await this.adopt(route, key);
-      return true;
+      const complaint = await this.offer(route, key, signal);
+      if (!complaint) return true;
+      question = `${complaint} ${request}`;
     }
   }
 

@@ -2,11 +2,12 @@ import { parseArgs } from 'node:util';
 import type { Config } from '../../config/config.js';
 import { KNOWN_PROVIDERS, providerAt } from '../../config/known-providers.js';
 import { modelsOf, providerEntries } from '../../config/provider-names.js';
-import { ownerOfModelSection, resolveRoute, type Route } from '../../config/routes.js';
+import { ownerOfModelSection, resolveRoute, type Route, routeForKey } from '../../config/routes.js';
 import { saveSetting } from '../../config/save-setting.js';
 import { badArguments } from '../../protocol/errors.js';
 import type { Directive, Picker } from '../../protocol/shapes.js';
 import { columns } from '../../text/columns.js';
+import { located } from '../agent/local-servers.js';
 import type { NamedModel } from '../agent/model-choices.js';
 import type { Session } from '../agent/session.js';
 import { listModels } from '../models/list-models.js';
@@ -157,7 +158,8 @@ async function offeredByEndpoint({ session, signal }: CommandCall, provider: str
   if (keys.isMissing(route) && !(await keys.ask(route, signal)))
     throw badArguments(`${route.title} needs a key; set ${route.key.variables[0]}.`);
   try {
-    const names = await listModels(route, (await keys.find(route, signal))?.key, signal);
+    const key = (await keys.find(route, signal))?.key;
+    const names = await listModels(routeForKey(await located(route, signal), key), key, signal);
     return names.slice(0, MOST_LISTED).map((name) => optionFor({ ...route, model: name }, current));
   } catch (error) {
     if (signal.aborted) throw badArguments('Interrupted before the models were listed.');

@@ -136,7 +136,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   'clarify.respond': ({ prompt_id, answer, ...params }, peer, reply) => {
     const { prompts } = sessionInTurn(params, peer);
     const prompt = prompts.open.find((open) => open.prompt_id === prompt_id);
-    if (prompt?.kind === 'confirm' && prompt.loosens) requireCapabilities(peer.capabilities, ['session:approve']);
+    if (prompt?.kind !== 'approval' && prompt?.loosens) requireCapabilities(peer.capabilities, ['session:approve']);
     reply(resolution(prompts.answer(prompt_id, { kind: 'question', text: answer })));
   },
   'tool.detail': ({ session_id, id }, peer, reply) => reply(callDetail(peer.session(session_id), id)),

@@ -10,7 +10,7 @@ import { answer } from '../state/dialog.js';
 import { EMPTY_DRAFT } from '../state/draft.js';
 import type { Overlay } from '../state/overlay.js';
 import { reduce } from '../state/reduce.js';
-import { asksForApiKey } from '../state/secret-keys.js';
+import { asksForApiKey, offersDemo } from '../state/secret-keys.js';
 import { step, type Effect, type ScreenEvent, type State, type Step } from '../state/state.js';
 import { submitDraft } from '../state/submit.js';
 import type { Clock } from '../views/time.js';
@@ -136,7 +136,7 @@ function onKeystroke(before: Plain, stroke: Keystroke, clock: Clock): PlainStep 
       howToAnswer(prompt),
     );
   }
-  const isDemoKey = prompt && asksForApiKey(prompt) && actionFor('secret', name) === 'demo';
+  const isDemoKey = prompt && offersDemo(prompt) && actionFor('secret', name) === 'demo';
   if (state.steppedIn || isDemoKey || SHARED_ACTIONS.includes(action)) {
     return after(plain, reduce({ ...state, overlay: undefined }, stroke, clock));
   }

@@ -3,7 +3,7 @@ import type { ApprovalRequest, Prompt, Question } from '../../protocol/shapes.js
 import { oneLine, reveal } from '../../text/sanitize.js';
 import { keyFor } from '../keymap.js';
 import { takesOwnWords } from '../state/clarify-keys.js';
-import { asksForApiKey } from '../state/secret-keys.js';
+import { offersDemo } from '../state/secret-keys.js';
 import { TITLES } from '../views/approval.js';
 
 /** Indented, so that nothing in it can pass for a line of the program's own. */
@@ -64,13 +64,13 @@ function waysToAnswer(prompt: Prompt): (string | false)[] {
         takesOwnWords(prompt) && 'o to answer in your own words',
       ];
     case 'secret':
-      return ['or paste it, unseen'];
+      return [prompt.choices ? 'a number, or paste a key, unseen' : 'or paste it, unseen'];
   }
 }
 
 export function howToAnswer(prompt: Prompt): string {
   const escape = `${keyFor('interrupt')} ${prompt.kind === 'approval' ? 'stops the turn' : 'skips it'}.`;
-  const demo = asksForApiKey(prompt) ? ` ${keyFor('demo')} tries the demo.` : '';
+  const demo = offersDemo(prompt) ? ` ${keyFor('demo')} tries the demo.` : '';
   return `Type ${waysToAnswer(prompt).filter(Boolean).join(', ')}; then ${keyFor(prompt.kind === 'secret' ? 'save' : 'submit')}. ${escape}${demo}`;
 }
 

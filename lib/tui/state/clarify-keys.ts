@@ -47,15 +47,17 @@ function onOwnWordsKey(state: State, question: Question, choosing: Choosing, fie
   }
   const words = field.text.trim();
   if (!words) return step({ ...state, hint: `Type an answer, or press ${keyFor('dismiss')}` });
-  const draft = words.includes(state.draft.text.trim()) ? { ...state.draft, text: '', caret: 0 } : state.draft;
+  const draft =
+    !question.topic && words.includes(state.draft.text.trim()) ? { ...state.draft, text: '', caret: 0 } : state.draft;
   return reply({ ...state, draft }, question, [...tickedChoices(question, choosing), words].join('\n'));
 }
 
 function onEnter(state: State, question: Question, choosing: Choosing): Step {
   const { choices = [] } = question;
   const { cursor = choices.length === 0 ? 0 : undefined } = choosing;
-  // An answer that was begun in the composer need not be typed again.
-  if (cursor === choices.length) return choose(state, { ...choosing, field: insert(EMPTY_DRAFT, state.draft.text) });
+  // An answer that was begun in the composer need not be typed again. Before there is a model, that holds a prompt.
+  const begun = question.topic ? '' : state.draft.text;
+  if (cursor === choices.length) return choose(state, { ...choosing, field: insert(EMPTY_DRAFT, begun) });
   const ticked = tickedChoices(question, choosing);
   const chosen = ticked.length > 0 ? ticked.join('\n') : choices[cursor ?? -1];
   if (chosen !== undefined) return reply(state, question, chosen);
@@ -83,7 +85,8 @@ export function onClarifyKey(state: State, dialog: Dialog, stroke: Keystroke, no
   const { cursor, field, ticked, typed } = choosing;
   const action = actionFor('question', nameOf(stroke));
   if (action === 'dismiss') {
-    return field ? choose(state, { ...choosing, field: undefined }) : reply(state, question, null);
+    const wasOpened = field && (!question.topic || question.choices?.length);
+    return wasOpened ? choose(state, { ...choosing, field: undefined }) : reply(state, question, null);
   }
   if (focus !== 'dialog') return undefined;
   if (field) return onOwnWordsKey(state, question, choosing, field, stroke);

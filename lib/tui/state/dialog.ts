@@ -1,4 +1,5 @@
 // Which prompt is on show, and when it may take the keyboard.
+import { EMPTY_DRAFT } from './draft.js';
 import { openPrompts, step, type Dialog, type Effect, type State, type Step } from './state.js';
 
 /** How long typing must rest before a dialog takes focus by itself. */
@@ -16,8 +17,11 @@ export function showNextPrompt(state: State, now: number): State {
   if (!prompt) return state.dialog ? { ...state, dialog: undefined } : state;
   // A secret that fell into the composer would be sent and stored, so its field waits only for a sentence under way.
   const isTyping = state.draft.text !== '' && state.typedAt !== undefined && now - state.typedAt < ARMING_MS;
-  const focus = prompt.kind === 'secret' && !isTyping && !state.readOnly ? 'dialog' : 'arming';
-  return { ...state, dialog: { prompt, focus, hunk: 0, droppedHunks: [], secret: '', scroll: 0 } };
+  // A question about the model follows from an answer just given, so it is expected.
+  const isExpected = prompt.kind === 'clarify' && prompt.topic === 'model';
+  const focus = (prompt.kind === 'secret' || isExpected) && !isTyping && !state.readOnly ? 'dialog' : 'arming';
+  const choosing = isExpected && !prompt.choices?.length ? { ticked: [], typed: '', field: EMPTY_DRAFT } : undefined;
+  return { ...state, dialog: { prompt, focus, choosing, hunk: 0, droppedHunks: [], secret: '', scroll: 0 } };
 }
 
 /** Restarts both the arming delay and the request's time-out. */

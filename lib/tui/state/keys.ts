@@ -16,7 +16,7 @@ import { onOverlayKey } from './overlay-keys.js';
 import { openPalette } from './palette.js';
 import { scrollPage, scrollPane, scrollTo } from './scrolling.js';
 import { openSearch } from './search.js';
-import { onSecretKey } from './secret-keys.js';
+import { onDemoKey, onSecretKey } from './secret-keys.js';
 import { hasOwnDraft } from './session.js';
 import { isBusy, step, type State, type Step } from './state.js';
 import { onCommandKey, stepIn } from './step-in.js';
@@ -81,7 +81,9 @@ const DIALOG_KEYS = { approval: onApprovalKey, confirm: onApprovalKey, secret: o
 
 function route(state: State, stroke: Keystroke, now: number): Step {
   const { dialog } = state;
-  const taken = onListKey(state, stroke) ?? (dialog && DIALOG_KEYS[dialog.prompt.kind](state, dialog, stroke, now));
+  const taken =
+    onListKey(state, stroke) ??
+    (dialog && (onDemoKey(state, dialog, stroke) ?? DIALOG_KEYS[dialog.prompt.kind](state, dialog, stroke, now)));
   if (taken) return taken;
   const action = actionFor('anywhere', nameOf(stroke));
   const rest = withdrawAnswer(action === 'page-up' || action === 'page-down' ? state : withoutRule(state));

@@ -50,13 +50,13 @@ function withField(above: Row[], { text, caret }: Draft, width: number): Pick<Po
   };
 }
 
-function keys(state: State, { focus, choosing }: Dialog, { choices, multi_select }: Question): Row[] {
+function keys(state: State, { focus, choosing }: Dialog, { choices, multi_select, topic }: Question): Row[] {
   const enter = (words: string) => keyHint('answer', words, 'attention', 'plain');
-  const skip = keyHint('dismiss', choosing?.field ? 'back' : 'skip', 'strong');
+  const skip = keyHint('dismiss', choosing?.field || topic ? 'back' : 'skip', 'strong');
   if (focus !== 'dialog') return [keyHint('switch-focus', 'to answer', 'strong'), skip];
   if (choosing?.field)
     return [keyHint('submit', 'answer', 'attention', 'plain'), skip, keyHint('newline', 'new line', 'strong')];
-  if (!choices?.length) return [enter(state.draft.text ? 'answer from the draft' : 'write an answer'), skip];
+  if (!choices?.length) return [enter(state.draft.text && !topic ? 'answer from the draft' : 'write an answer'), skip];
   const arrows: Row = [
     [keyPairFor('previous-choice', 'next-choice'), 'attention'],
     [' choose', 'plain'],
@@ -73,7 +73,7 @@ export function clarifyContent(state: State, dialog: Dialog, question: Question,
     borderStyle: focus === 'dialog' ? 'warning' : 'muted',
     context: [],
     controls: [],
-    keys: keys(state, dialog, question),
+    keys: [...keys(state, dialog, question), ...(question.topic ? [keyHint('demo', 'try the demo', 'strong')] : [])],
   };
   const asked = questionRows(question, width);
   const above = state.size.rows < 16 ? asked : [...asked, []];
