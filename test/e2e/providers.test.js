@@ -75,7 +75,7 @@ t.test('a key_cmd is not waited for on account of what it leaves running', async
     [`sleep 100 & echo ${LAB_KEY}; exit 3`, { code: 2, stderr: /exit status 3/ }],
     ['yes', { code: 2, stderr: /did not print just a key/ }],
   ]) {
-    const { world, lab } = await twoProviders(t, { entry: `key_cmd: "${command}"` });
+    const { world, lab } = await twoProviders(t, { entry: `key_cmd: ${json(command)}` });
     lab.add('In.');
     t.match(await run(world, ['-z', 'go', '--provider', 'lab']), expected, command);
   }

@@ -28,6 +28,7 @@ export class ProxyError extends Error {
   }
 }
 
+const ignore = () => {};
 const pools = new Map<string, Promise<Agent>>();
 
 /** Resolves once the reply's headers are in. */
@@ -49,6 +50,8 @@ export async function send(url: URL, outgoing: Outgoing): Promise<IncomingMessag
     // A request that waits for its proxy has no socket yet, and would not notice.
     const abort = () => fail(options.signal?.reason);
     options.signal?.addEventListener('abort', abort);
+    // An abort that meets a whole but unread reply fails the socket after Node has taken its own listener off.
+    sent.on('socket', (socket) => socket.off('error', ignore).on('error', ignore));
     sent.on('proxyConnect', ({ statusCode = 200 }: { statusCode?: number }) => {
       hasPassedProxy = true;
       if (proxy && statusCode !== 200) fail(refusedBy(proxy, url, statusCode));
