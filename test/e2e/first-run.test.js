@@ -138,7 +138,8 @@ t.test('a key that cannot be tried is saved only on a yes', async (t) => {
   const world = await makeWorld(t, { env: { HTTPS_PROXY: proxy.url } });
   const session = await answering(t, world);
   const login = session.command('/login kimi');
-  await session.reply('sk-kimi-first');
+  await session.reply('sk-ant-misplaced');
+  t.match((await session.reply('sk-kimi-first')).question, 'not sent to Kimi');
   t.match(await session.reply('no'), { kind: 'confirm', question: /could not be tried.*proxy/ });
   await session.reply('sk-kimi-second');
   await session.reply('yes');

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { KNOWN_PROVIDERS } from '#lib/config/known-providers.js';
 import { openSession } from '../support/engine.js';
 import { image, png } from '../support/images.js';
 import { call, fail, startModel, think } from '../support/model-server.js';
@@ -66,6 +67,30 @@ t.test('a conversation moves between providers, with its images, and resumes the
   await resumed.command('/model poet --global');
   await resumed.command('/reasoning hide');
   t.match(read('config.yaml'), /provider: lab\s+default: poet[^]*show_reasoning: false/);
+});
+
+t.test('every provider takes a turn, on its own API and with its own key', async (t) => {
+  const server = await startModel(t, [], { keyless: true });
+  const providers = KNOWN_PROVIDERS.filter(({ cloud }) => !cloud);
+  const variables = providers.flatMap(({ name, addressVariables, keyVariables }) => [
+    [addressVariables[0], `${server.url}/v1${name === 'azure-foundry' ? '?api-version=1' : ''}`],
+    ...keyVariables.slice(0, 1).map((variable) => [variable, `key-of-${name}`]),
+  ]);
+  const session = await openSession(t, await makeWorld(t, { env: Object.fromEntries(variables) }));
+  const paths = {
+    '/v1/messages': ['anthropic', 'minimax', 'minimax-cn', 'tencent-tokenplan'],
+    '/v1/responses': ['openai', 'xai'],
+    '/v1/chat/completions?api-version=1': ['azure-foundry'],
+  };
+  for (const { name, keyVariables } of providers) {
+    await session.command(`/model some-model --provider ${name}`);
+    server.add(`From ${name}.`);
+    const { text } = await session.turn('go');
+    const { url, headers } = server.requests.at(-1);
+    const path = Object.keys(paths).find((each) => paths[each].includes(name)) ?? '/v1/chat/completions';
+    const key = headers['api-key'] ?? headers.authorization?.replace('Bearer ', '');
+    t.same([text, url, key], [`From ${name}.`, path, keyVariables[0] && `key-of-${name}`], name);
+  }
 });
 
 t.test('a key_cmd is not waited for on account of what it leaves running', async (t) => {

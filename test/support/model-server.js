@@ -44,7 +44,11 @@ function findSchemaFault(tools) {
  * Without `key`, any key passes; with `keyless`, so does none. `models` is what /v1/models lists, to anyone with
  * `isListPublic`, and `props` what /props gives.
  */
-export async function startModel(t, replies = [], { key, keyless = false, models = [], isListPublic, props } = {}) {
+export async function startModel(
+  t,
+  replies = [],
+  { key, keyless = false, models = [], isListPublic = !key, props } = {},
+) {
   const script = [...replies];
   const requests = [];
   const past = Object.fromEntries(Object.keys(APIS).map((path) => [path, []]));

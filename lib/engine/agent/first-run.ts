@@ -94,7 +94,9 @@ export class FirstRun {
     );
     const { unclaimedKey } = this;
     this.unclaimedKey = undefined;
-    if (chosen) return this.setUp(chosen, second ?? unclaimedKey);
+    // Most local servers take any text for a key. One that wants a key says so.
+    if (chosen)
+      return this.setUp(chosen, knownProvider(chosen.route.provider)?.isLocal ? undefined : (second ?? unclaimedKey));
 
     const usual = this.session.model.route;
     const owner = providerOfKey(first)?.name;

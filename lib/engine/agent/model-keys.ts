@@ -1,5 +1,6 @@
 import { type Credential, findApiKey } from '../../config/credentials.js';
 import { saveEnvVariable } from '../../config/env-file.js';
+import { providerAt, providerOfKey } from '../../config/known-providers.js';
 import { hasModelSettings, type Route } from '../../config/routes.js';
 import { messageOf } from '../../text/errors.js';
 import { rememberSecret } from '../../text/redact.js';
@@ -74,6 +75,8 @@ export class ModelKeys {
   /** Saves the key if the endpoint takes it. Otherwise it says why not. */
   async offer(route: Route, key: string, signal: AbortSignal): Promise<string | undefined> {
     if (!KEY_SHAPE.test(key)) return 'That is not a key: it is empty, or has spaces or accents.';
+    const [owner, host] = [providerOfKey(key), providerAt(route.baseUrl)];
+    if (owner && host && owner !== host) return `That is a key of ${owner.title}, so it is not sent to ${host.title}.`;
     const { session } = this;
     const { tryKey } = await import('./key-trial.js');
     const slow = setTimeout(() => session.notify('info', `Trying the key at ${route.title}…`), QUIET_TRIAL_MS);
