@@ -3,6 +3,7 @@ import type { Config } from '../config/config.js';
 import { type Credential, findApiKey } from '../config/credentials.js';
 import type { ModelSpec } from '../config/model-settings.js';
 import { resolveRoute, type Route, routeForKey } from '../config/routes.js';
+import { enterCloud, withCloudFix } from '../engine/agent/cloud-access.js';
 import { runKeyCommand } from '../engine/agent/key-command.js';
 import { located } from '../engine/agent/local-servers.js';
 import { listModels } from '../engine/models/list-models.js';
@@ -26,6 +27,7 @@ export async function checkModel(config: Config, wanted: ModelSpec): Promise<Fin
   } catch (error) {
     return [finding('FAIL', 'Credentials', messageOf(error))];
   }
+  if (route.cloud && (credential || isOptional)) return checkCloud(route, credential);
   if (!credential && !isOptional) return [finding('FAIL', 'Credentials', `No key for ${route.title}. ${fix}`)];
   return [
     finding('ok', 'Credentials', credential?.source ?? 'no key is set, and this endpoint may need none'),
@@ -34,6 +36,19 @@ export async function checkModel(config: Config, wanted: ModelSpec): Promise<Fin
       credential,
       credential ? `Correct ${credential.source}.` : fix,
     ),
+  ];
+}
+
+async function checkCloud(route: Route, credential: Credential | undefined): Promise<Finding[]> {
+  try {
+    if (!credential) await enterCloud(route, AbortSignal.timeout(PATIENCE_MS));
+  } catch (error) {
+    const silence = `${route.title} gave no credentials in ${PATIENCE_MS / 1000} s. Check your network.`;
+    return [finding('FAIL', 'Credentials', error instanceof ModelError ? withCloudFix(route, error).message : silence)];
+  }
+  return [
+    finding('ok', 'Credentials', credential?.source ?? `your login for ${route.title}`),
+    finding('warn', 'Endpoint', `${route.title} lists no models here, so only a prompt can try ${route.apiModel}.`),
   ];
 }
 

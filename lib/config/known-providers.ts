@@ -22,6 +22,8 @@ export interface KnownProvider {
   /** Chat completions, unless this or `apiByModel` says otherwise. */
   api?: Api;
   apiByModel?: [RegExp, Api][];
+  /** Its address goes by region, and the cloud's own credentials may stand in for a key. */
+  cloud?: 'bedrock' | 'vertex';
   /** It runs on the user's machine, and may need no key. */
   isLocal?: boolean;
   /** Its name also stands for its API: people give it the address and the key of any service that speaks that. */
@@ -173,6 +175,29 @@ export const KNOWN_PROVIDERS: KnownProvider[] = [
     apiByModel: [[/^(gpt-([5-9]|\d\d(?<!35))|codex|o\d)/i, RESPONSES]],
     resells: true,
   },
+  {
+    name: 'bedrock',
+    aliases: ['aws'],
+    title: 'Amazon Bedrock',
+    cloud: 'bedrock',
+    addressVariables: ['BEDROCK_BASE_URL', 'ANTHROPIC_BEDROCK_BASE_URL', 'AWS_ENDPOINT_URL_BEDROCK_RUNTIME'],
+    keyVariables: ['AWS_BEARER_TOKEN_BEDROCK'],
+    apiByModel: [
+      // The name of an application's inference profile says nothing of its model.
+      [/claude|application-inference-profile/i, MESSAGES],
+      [/openai\.gpt-(?!oss)/i, RESPONSES],
+    ],
+    resells: true,
+  },
+  {
+    name: 'vertex',
+    title: 'Google Vertex AI',
+    cloud: 'vertex',
+    addressVariables: ['VERTEX_BASE_URL', 'ANTHROPIC_VERTEX_BASE_URL'],
+    keyVariables: [],
+    apiByModel: [[/claude/i, MESSAGES]],
+    resells: true,
+  },
   // OLLAMA_BASE_URL goes with OLLAMA_API_KEY, which is Ollama Cloud's.
   local('ollama', 'Ollama', 11434, 'OLLAMA_LOCAL'),
   local('llamacpp', 'llama.cpp', 8080, 'LLAMACPP', { spareAddress: 'http://127.0.0.1:9931/v1' }),
@@ -217,6 +242,7 @@ export function nameAt(provider: KnownProvider | undefined, model: string): stri
   const { vendor } = KNOWN_PROVIDERS.find((known) => known.vendor && known.serves?.test(model)) ?? {};
   if (!vendor) return model;
   if (provider?.vendor === vendor) return model.replace(`${vendor}/`, '');
+  if (provider?.cloud === 'vertex' && vendor === 'google' && !model.includes('/')) return `google/${model}`;
   if (provider?.name !== 'openrouter' || model.includes('/')) return model;
   return `${vendor}/${model.replace(/^(claude-[a-z]+-\d+)-(\d)$/, '$1.$2')}`;
 }

@@ -1,9 +1,13 @@
 // Large libraries that many runs never use get a bundle each, which lib/cli/launch.ts loads on demand.
 const BUNDLE_OF = {
+  '@anthropic-ai/bedrock-sdk': 'bedrock',
+  '@anthropic-ai/vertex-sdk': 'vertex',
+  '@aws-sdk/credential-providers': 'bedrock',
   '@modelcontextprotocol/client': 'mcp2026',
   '@modelcontextprotocol/sdk': 'mcp',
   croner: 'croner',
   diff: 'diff',
+  'google-auth-library': 'vertex',
   'http-proxy-agent': 'proxy',
   'https-proxy-agent': 'proxy',
   marked: 'marked',

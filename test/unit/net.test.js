@@ -76,3 +76,11 @@ t.test('a kept connection that the server closed is replaced at once', async (t)
   const rude = createServer(({ socket }) => socket.destroy());
   await t.rejects(get(`http://127.0.0.1:${await listenOnLoopback(t, rude)}`), { code: 'ECONNRESET' });
 });
+
+t.test('an abort that meets a whole but unread reply costs only that request', async (t) => {
+  const url = `http://127.0.0.1:${await listenOnLoopback(t, echoing())}/`;
+  const stop = new AbortController();
+  const incoming = await send(new URL(url), { proxies: {}, signal: stop.signal });
+  for await (const _ of incoming) stop.abort();
+  t.match(await get(url), '127.0.0.1');
+});

@@ -91,7 +91,9 @@ t.test('every provider answers to its names, with its own key and address alone'
   const keys = Object.fromEntries(variables.map((name) => [name, `key-in-${name}`]));
   const usual = await load(t, '', keys);
   t.strictSame(environmentForCommands(usual), {});
-  for (const { name, aliases = [], address, addressVariables, keyVariables } of KNOWN_PROVIDERS) {
+  for (const { name, aliases = [], address, addressVariables, keyVariables } of KNOWN_PROVIDERS.filter(
+    ({ cloud }) => !cloud,
+  )) {
     const key = keyVariables[0] && `key-in-${keyVariables[0]}`;
     const moved = await load(t, '', { ...keys, [addressVariables[0]]: LAB });
     const found = [usual, moved].flatMap((config) =>
@@ -210,6 +212,40 @@ t.test("a key stays away from another provider's host", async (t) => {
   const config = await load(t, '', { ...KEYS, GROQ_API_KEY: 'groq' });
   const moves = ['claude-opus-5-5', 'llama-4'].map((model) => resolveRoute(config, { model }, 'groq').provider);
   t.same(moves, ['anthropic', 'groq']);
+});
+
+t.test("a cloud's address goes by its region and the model", async (t) => {
+  const CLAUDE = 'provider: aws, default: us.anthropic.claude-sonnet-4-6';
+  const at = (region) => `bedrock bedrock-runtime.${region}.amazonaws.com`;
+  const gemini = 'model: {provider: vertex, default: gemini-3.8-flash}\nvertex: {project_id: p, region: europe-west4}';
+  await check(t, [
+    [`${at('us-east-1')} messages optional`, `model: {${CLAUDE}, api_mode: bedrock_converse}`],
+    [`${at('a')} messages optional`, `model: {${CLAUDE}}\nbedrock: {region: a}`, { AWS_REGION: 'b' }],
+    [
+      `${at('b')} messages k`,
+      `model: {${CLAUDE}}`,
+      { AWS_REGION: 'b', AWS_DEFAULT_REGION: 'c', AWS_BEARER_TOKEN_BEDROCK: 'k' },
+    ],
+    [
+      `${at('c')}/openai/v1 completions missing`,
+      'model: {provider: aws, default: qwen.q}',
+      { AWS_DEFAULT_REGION: 'c' },
+    ],
+    ['vertex aiplatform.googleapis.com messages optional', 'model: {provider: vertex}'],
+    [
+      'vertex us-east5-aiplatform.googleapis.com/v1beta1/projects/q/locations/us-east5/endpoints/openapi completions optional',
+      gemini,
+      { VERTEX_REGION: 'us-east5', VERTEX_PROJECT_ID: 'q' },
+    ],
+  ]);
+  const config = await load(t, 'model: {provider: aws, default: amazon.nova, api_mode: bedrock_converse}', {
+    VERTEX_REGION: 'lab.example/',
+  });
+  t.match(resolveRoute(config).problem, 'bedrock_converse');
+  t.match(resolveRoute(config, { provider: 'vertex', model: 'm' }).problem, 'region');
+  t.equal(resolveRoute(config, { provider: 'vertex', model: 'm', base_url: 'https://other.example' }).cloud, undefined);
+  const own = await load(t, `model: {provider: vertex}\nproviders: {vertex: {base_url: "${LAB}"}}`);
+  t.equal(resolveRoute(own).cloud, undefined, "the cloud's token stays away from an endpoint of the user's own");
 });
 
 t.test("the cloud tools' own credentials still reach commands", async (t) => {

@@ -41,6 +41,21 @@ export const MODEL_SETTINGS = {
     summary: "The model's context window in tokens, where the built-in figure is wrong.",
     aliases: ['context_length'],
   },
+  'bedrock.region': {
+    ...TEXT,
+    fallback: undefined,
+    summary: 'The region for Amazon Bedrock; else AWS_REGION, AWS_DEFAULT_REGION or us-east-1.',
+  },
+  'vertex.project_id': {
+    ...TEXT,
+    fallback: undefined,
+    summary: 'The project for Google Vertex AI; else that of the credentials. VERTEX_PROJECT_ID overrides it.',
+  },
+  'vertex.region': {
+    ...TEXT,
+    fallback: 'global',
+    summary: 'The region for Google Vertex AI. VERTEX_REGION overrides it.',
+  },
   providers: {
     schema: models.Providers,
     expects: 'a section for each provider, with keys such as base_url and key_env',

@@ -6,6 +6,7 @@ import { saveSetting } from '../../config/save-setting.js';
 import { messageOf } from '../../text/errors.js';
 import { listModels } from '../models/list-models.js';
 import { ModelError } from '../models/model.js';
+import { enterCloud, withCloudFix } from './cloud-access.js';
 import { KEY_SHAPE } from './key-command.js';
 import { NO_CHAT_MODEL } from './key-trial.js';
 import { findServer } from './local-servers.js';
@@ -122,10 +123,22 @@ export class FirstRun {
       route = server;
     }
 
-    const isKeyNew = key !== undefined || keys.isMissing(route);
+    const isKeyNew = key !== undefined || keys.isMissing(route) || !(await this.hasCloudLogin(route));
     if (key) await this.takeKey(route, key);
     else if (isKeyNew && !(await keys.ask(route, signal))) throw new Back();
-    await this.save(provider, await this.askForModel(await this.modelsAt(route, isKeyNew)), address);
+    await this.save(provider, await this.askForModel(route, await this.modelsAt(route, isKeyNew)), address);
+  }
+
+  /** False where a key can stand in for the login that is lacking. */
+  private async hasCloudLogin(route: Route): Promise<boolean> {
+    try {
+      if (route.cloud && !this.keys.known(route)) await enterCloud(route, this.signal);
+      return true;
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      if (route.cloud?.kind === 'bedrock') return false;
+      throw new Back(withCloudFix(route, error).message);
+    }
   }
 
   private async takeKey(route: Route, key: string): Promise<void> {
@@ -168,12 +181,14 @@ export class FirstRun {
     }
   }
 
-  private async askForModel(models: string[]): Promise<string> {
+  private async askForModel({ cloud }: Route, models: string[]): Promise<string> {
+    const example = cloud ? ` For example: ${cloud.kind === 'bedrock' ? 'us.anthropic.' : ''}claude-sonnet-4-6` : '';
     if (models.length === 1 && models[0]) return models[0];
     for (let [part, fitting] = ['', models]; ;) {
       const hidden = fitting.length - MOST_MODELS_SHOWN;
       const more = hidden > 0 ? ` To search ${hidden} more, answer with a part of the name.` : '';
-      const question = models.length > 0 ? `Which model?${more}` : 'No models are listed there. Which is its name?';
+      const question =
+        models.length > 0 ? `Which model?${more}` : `No models are listed there. Which is its name?${example}`;
       const choices = fitting.slice(0, MOST_MODELS_SHOWN);
       const answer = await this.ask({ kind: 'clarify', topic: 'model', title: 'Model', question, choices });
       if (answer === undefined) throw new Back();

@@ -5,6 +5,7 @@ import type { Endpoint } from '../models/endpoint.js';
 import { ModelError, type ModelRequest, type Reply, type StreamOptions } from '../models/model.js';
 import { withRetries } from '../models/retry.js';
 import { abortable } from './abortable.js';
+import { enterCloud, leaveCloud, withCloudFix } from './cloud-access.js';
 import { located } from './local-servers.js';
 import type { ModelKeys } from './model-keys.js';
 import type { SessionScope } from './scope.js';
@@ -83,16 +84,18 @@ export class ModelEndpoints {
     if (route.problem) throw new ModelError('rejected', unusable(route));
     if (mayAsk && keys.isMissing(route)) await keys.ask(route, signal);
 
-    // A printed key may simply have expired.
-    for (let mayRenew = route.key.command !== undefined && keys.known(route) !== undefined; ; mayRenew = false) {
+    // A printed key, or a cloud's token, may simply have expired.
+    const hasKey = keys.known(route) !== undefined;
+    for (let mayRenew = route.key.command ? hasKey : route.cloud && !hasKey; ; mayRenew = false) {
       signal.throwIfAborted();
       if (keys.isMissing(route)) throw new ModelError('auth', `No API key: ${where}; --demo needs none.`);
       const credential = await keys.find(route, signal);
+      const isCloudLogin = route.cloud !== undefined && !credential;
       try {
-        const endpoint = await this.endpoint(
-          routeForKey(await located(route, signal), credential?.key),
-          credential?.key,
-        );
+        const access = isCloudLogin
+          ? await enterCloud(route, signal)
+          : { route: routeForKey(await located(route, signal), credential?.key), key: credential?.key };
+        const endpoint = await this.endpoint(access.route, access.key);
         const send = () => endpoint.stream({ ...request, contextWindow: this.windowOf(route) }, options);
         const reply = await withRetries(send, config.settings['agent.api_max_retries'], options);
         return { ...reply, usage: { ...reply.usage, provider: route.dialect } };
@@ -104,7 +107,9 @@ export class ModelEndpoints {
         if (cause.kind === 'transient') this.asked.delete(placeOf(route));
         if (cause.kind !== 'auth') throw cause;
         keys.expire(route);
+        if (isCloudLogin) await leaveCloud(route);
         if (mayRenew) continue;
+        if (isCloudLogin) throw withCloudFix(route, cause);
         const words = detail ? ` (${(await import('../models/failures.js')).quote(detail)})` : '';
         const refusal = credential && `The API key was refused${words}. It came from ${credential.source}`;
         if (mayAsk && !route.key.command && (await keys.ask(route, signal, refusal))) continue;

@@ -75,6 +75,7 @@ export class ModelKeys {
   /** Saves the key if the endpoint takes it. Otherwise it says why not. */
   async offer(route: Route, key: string, signal: AbortSignal): Promise<string | undefined> {
     if (!KEY_SHAPE.test(key)) return 'That is not a key: it is empty, or has spaces or accents.';
+    if (route.cloud?.kind === 'vertex') return `${route.title} takes Google's credentials, and no key.`;
     const [owner, host] = [providerOfKey(key), providerAt(route.baseUrl)];
     if (owner && host && owner !== host) return `That is a key of ${owner.title}, so it is not sent to ${host.title}.`;
     const { session } = this;

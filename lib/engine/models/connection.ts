@@ -51,7 +51,8 @@ export class Connection {
 }
 
 /** Some gateways read only `x-api-key`, and AWS refuses a request that has both. */
-function keyHeadersOf({ api, dialect }: Route): string[] {
+function keyHeadersOf({ api, dialect, cloud }: Route): string[] {
+  if (cloud) return ['authorization'];
   const isMessages = api === 'anthropic_messages';
   if (dialect === 'azure-foundry') return [isMessages ? 'x-api-key' : 'api-key', 'authorization'];
   return isMessages ? ['authorization', 'x-api-key'] : ['authorization'];

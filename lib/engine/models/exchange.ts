@@ -5,7 +5,7 @@ import type { Connection } from './connection.js';
 import * as failures from './failures.js';
 import { ModelError } from './model.js';
 import { errorIn } from './server-error.js';
-import { type KeptAnswer, Wire } from './wire.js';
+import { isAwsStream, type KeptAnswer, Wire } from './wire.js';
 
 /** Reading on to the end of the stream lets the connection be used again. */
 export const CLOSING_GRACE_MS = 250;
@@ -83,6 +83,7 @@ function explain(error: unknown, { answer, failure }: Wire, connection: Connecti
   if (error instanceof SyntaxError || error instanceof z.ZodError) return failures.unreadableError(connection, error);
   if (error instanceof Error && 'error' in error)
     return failures.refusalError(connection, answer, errorIn(error.error));
+  if (isAwsStream(answer)) return failures.brokenOffError(connection, error);
   if (!(error instanceof Unfinished)) return error;
 
   const body = bodyOf(answer);

@@ -54,7 +54,9 @@ const connect = (route: Route, apiKey: string | undefined) =>
   new Connection({ ...route, stallTimeoutMs: PATIENCE_MS }, apiKey);
 
 /** All three APIs list their models in the same shape. */
-function listing(connection: Connection, signal: AbortSignal) {
+async function listing(connection: Connection, signal: AbortSignal) {
+  // The clouds keep their lists in other services.
+  if (connection.route.cloud) return [];
   const isMessages = connection.route.api === 'anthropic_messages';
   const url = new URL(connection.address + (isMessages ? '/v1/models?limit=1000' : '/models'));
   return get(connection, url, Listing, signal);

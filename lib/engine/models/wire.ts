@@ -17,6 +17,10 @@ export interface KeptAnswer extends Answer {
   start: Buffer[];
 }
 
+/** Binary frames, which Bedrock sends in place of lines. */
+export const isAwsStream = ({ headers }: Answer) =>
+  headers['content-type']?.includes('vnd.amazon.eventstream') === true;
+
 export class Wire {
   answer: KeptAnswer | undefined;
   /** What broke the connection. An SDK would wrap it, or pass over it. */
@@ -93,7 +97,7 @@ export class Wire {
       this.rethrow(error);
     }
     // A decoder holds back a last event that no blank line follows.
-    yield Buffer.from('\n\n');
+    if (!isAwsStream(answer)) yield Buffer.from('\n\n');
   }
 
   private rethrow(error: unknown): never {

@@ -1,16 +1,15 @@
-import { BaseAnthropic } from '@anthropic-ai/sdk/client';
+import { BaseAnthropic, type ClientOptions } from '@anthropic-ai/sdk/client';
 import { Messages } from '@anthropic-ai/sdk/resources/messages/messages';
 import type { Connection } from '../connection.js';
 import { LONGEST_TIMER_MS, type Wire } from '../wire.js';
 
 /** The SDK's Messages API for one request. The base client leaves its other APIs, two thirds of its code, unloaded. */
-export async function messagesClient({ address, query }: Connection, wire: Wire): Promise<Pick<Messages, 'create'>> {
+export async function messagesClient(connection: Connection, wire: Wire): Promise<Pick<Messages, 'create'>> {
+  const { address, query, route } = connection;
   // The SDK adds the headers in this variable, which may be another program's credentials, unless they are unset.
   const foreign = (process.env.ANTHROPIC_CUSTOM_HEADERS ?? '').split('\n').map((line) => line.replace(/:.*/s, ''));
   const unset = Object.fromEntries(foreign.map((name) => [name.trim(), undefined]));
-  const client = new BaseAnthropic({
-    // Given none, the SDK would look for Anthropic's key, whoever the provider is. Ours is among the headers.
-    apiKey: 'unused',
+  const options = {
     defaultHeaders: { ...unset, authorization: null, ...wire.headers },
     baseURL: address,
     defaultQuery: query,
@@ -21,6 +20,11 @@ export async function messagesClient({ address, query }: Connection, wire: Wire)
     streamIdleTimeout: null,
     logLevel: 'off',
     openTelemetry: false,
-  });
-  return new Messages(client);
+  } satisfies ClientOptions;
+  const { cloud } = route;
+  if (cloud?.kind === 'bedrock')
+    return (await import('../clouds/bedrock.js')).bedrockMessages(connection, cloud, options);
+  if (cloud?.kind === 'vertex') return (await import('../clouds/vertex.js')).vertexMessages(cloud, options);
+  // Given no key, the SDK would look for Anthropic's, whoever the provider is. Ours is among the headers.
+  return new Messages(new BaseAnthropic({ ...options, apiKey: 'unused' }));
 }
