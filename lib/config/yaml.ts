@@ -11,6 +11,10 @@ export function readYaml(text: string, lineCounter?: LineCounter): Document.Pars
       // The merge key, `<<`, is a symbol.
       if (isScalar(key) && typeof key.value !== 'symbol' && key.source) key.value = key.source;
     },
+    Scalar(_, scalar) {
+      // The parser takes `.` and `e5` for numbers without digits, as in `cwd: .`; Hermes does not.
+      if (Number.isNaN(scalar.value) && !/nan/i.test(scalar.source ?? '')) scalar.value = scalar.source;
+    },
   });
   return document;
 }

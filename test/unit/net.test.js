@@ -84,3 +84,9 @@ t.test('an abort that meets a whole but unread reply costs only that request', a
   for await (const _ of incoming) stop.abort();
   t.match(await get(url), '127.0.0.1');
 });
+
+t.test('a connection that breaks beyond the proxy is not blamed on it', async (t) => {
+  const rude = createServer(({ socket }) => socket.destroy());
+  const proxy = await startProxy(t, { 'rude.test': await listenOnLoopback(t, rude) });
+  await t.rejects(get('http://rude.test', { proxies: { http: proxy.url } }), { code: 'ECONNRESET' });
+});

@@ -1,31 +1,37 @@
+import { proxyFor } from '../../config/proxies.js';
+import type { Route } from '../../config/routes.js';
 import { badArguments } from '../../protocol/errors.js';
 import { columns } from '../../text/columns.js';
 import type { Session } from '../agent/session.js';
 import { sandboxProblem } from '../exec/sandbox.js';
 import type { CommandHandler } from './command.js';
 
-const PROXY_VARIABLE = /^(https?|all|no)_proxy$/i;
+const PROXY_VARIABLE = /^(https?|no)_proxy$/i;
 
 export const egress: CommandHandler = async ({ arg, session }) => {
   if (!/^(status)?$/i.test(arg)) throw badArguments('/egress only reports; use /egress or /egress status.');
   const { config, demoModel } = session.services;
   const { mode, bypass } = session.permissions;
   const routes = [session.model.route, ...session.model.fallbacksAfter(session.model.route)];
-  const endpoint = routes.map(({ baseUrl }) => withoutCredentials(baseUrl) || 'no address').join(', then ');
-  const proxies = Object.entries(config.shellEnv)
+  const proxies = Object.entries(config.env)
     .filter(([name, value]) => value && PROXY_VARIABLE.test(name))
     .map(([name, value = '']) => `${name}=${withoutCredentials(value)}`);
   const table = columns([
     ['Mode', bypass ? `${mode}, bypassed by ${bypass}` : mode],
     ['Sandbox', await describeSandbox(session)],
-    ['Model', demoModel ? 'the demo, which connects to nothing' : `${endpoint}, reached directly`],
-    ['Proxy', proxies.length > 0 ? `${proxies.join(', ')} (for commands only)` : 'no variable is set'],
+    ['Model', demoModel ? 'the demo, which connects to nothing' : routes.map(describeRoute).join('; then ')],
+    ['Proxy', proxies.length > 0 ? proxies.join(', ') : 'no variable is set'],
   ]);
   return (
     `${table}\n\nNot filtered: a command outside the sandbox has your network and your credentials. ` +
     "Whatever a tool returns, from inside the sandbox too, is sent to the model's endpoint."
   );
 };
+
+function describeRoute({ baseUrl, proxies }: Route): string {
+  if (!URL.canParse(baseUrl)) return 'no address';
+  return `${withoutCredentials(baseUrl)}, reached ${proxyFor(new URL(baseUrl), proxies) ? 'through the proxy' : 'directly'}`;
+}
 
 async function describeSandbox({ permissions }: Session): Promise<string> {
   const problem = await sandboxProblem();

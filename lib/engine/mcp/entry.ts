@@ -85,9 +85,7 @@ function fillIn(written: unknown, workspace: string): unknown {
     ['pathSeparator', sep],
     ['/', sep],
   ]);
-  // The YAML parser reads a bare `.`, as in `args: [server.js, .]`, as a number without digits.
-  const text = JSON.stringify(written ?? {}, (_key, value: unknown) => (Number.isNaN(value) ? '.' : value));
-  return JSON.parse(text, (_key, value: unknown) => {
+  return JSON.parse(JSON.stringify(written ?? {}), (_key, value: unknown) => {
     if (typeof value !== 'string') return value ?? undefined;
     return value.replace(/\$\{(\w+|\/)\}/g, (whole, name: string) => values.get(name) ?? whole);
   });

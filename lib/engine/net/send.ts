@@ -40,7 +40,6 @@ export async function send(url: URL, outgoing: Outgoing): Promise<IncomingMessag
   options.signal?.throwIfAborted();
 
   return new Promise((resolve, reject) => {
-    let hasPassedProxy = false;
     let isAnswered = false;
     const sent = request(url, { ...HANDSHAKE, ...options, agent });
     const fail = (error: unknown) => {
@@ -53,7 +52,6 @@ export async function send(url: URL, outgoing: Outgoing): Promise<IncomingMessag
     // An abort that meets a whole but unread reply fails the socket after Node has taken its own listener off.
     sent.on('socket', (socket) => socket.off('error', ignore).on('error', ignore));
     sent.on('proxyConnect', ({ statusCode = 200 }: { statusCode?: number }) => {
-      hasPassedProxy = true;
       if (proxy && statusCode !== 200) fail(refusedBy(proxy, url, statusCode));
     });
     sent.on('response', (incoming) => {
@@ -67,7 +65,7 @@ export async function send(url: URL, outgoing: Outgoing): Promise<IncomingMessag
       isAnswered = true;
       // The server had closed this kept connection, as llama.cpp does after each stream, so it never read the request.
       if (sent.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(codeOf(error) ?? '')) resolve(send(url, outgoing));
-      else reject(proxy && !hasPassedProxy && !sent.reusedSocket ? unreachable(proxy, url, error) : error);
+      else reject(proxy && !sent.socket ? unreachable(proxy, url, error) : error);
     });
     sent.on('close', () => {
       options.signal?.removeEventListener('abort', abort);
