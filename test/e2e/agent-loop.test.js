@@ -265,17 +265,21 @@ t.test('AGENTS.md is read from the git root down, but never through a link to a 
   t.notMatch(system, 'SECRET');
 });
 
-t.test('a mistyped key can be corrected in the file that the refusal names', async (t) => {
-  const world = await makeWorld(t, { env: { ANTHROPIC_API_KEY: 'dummy-old' }, replies: ['In.'] });
+t.test('a key that was entered and then revoked can be corrected in the file that the refusal names', async (t) => {
+  // A refused key is tried in both of the usual headers.
+  const replies = [fail(401, 'revoked'), fail(401, 'revoked')];
+  const world = await makeWorld(t, { env: { ANTHROPIC_API_KEY: 'dummy-old' }, replies });
   const session = await openSession(t, world);
   const turn = session.turn('go');
-  for (const answer of ['dummy-mistyped', null]) {
+  for (const answer of [DUMMY_KEY, null]) {
     const { prompt_id } = await session.next('clarify.request');
     await session.request('clarify.respond', { prompt_id, answer });
   }
   t.match(await turn, { outcome: 'failed', error: /\.env; correct it there/ });
-  writeFileSync(join(world.hermesHome, '.env'), `ANTHROPIC_API_KEY=${DUMMY_KEY}\n`);
-  t.match(await session.turn('again'), { text: 'In.' });
+  writeFileSync(join(world.hermesHome, '.env'), 'ANTHROPIC_API_KEY=dummy-corrected\n');
+  await session.submit('again');
+  await session.next('clarify.request');
+  t.match(JSON.stringify(world.model.requests.at(-1).headers), 'dummy-corrected');
 });
 
 t.test('an interrupt in the last allowed round is an interrupt, not a failure', async (t) => {
