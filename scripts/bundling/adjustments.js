@@ -1,6 +1,7 @@
 // Changes to libraries as they are bundled.
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 // neo-blessed names its terminal driver and, in one function, every widget. Neither is used here.
 export const withoutUnusedBlessed = {
@@ -35,10 +36,8 @@ export const withoutNodeFetch = {
   name: 'without-node-fetch',
   setup(bundler) {
     bundler.onLoad({ filter: /node_modules\/(@anthropic-ai\/sdk|openai)\/.*\.mjs$/ }, ({ path }) => {
-      const source = readFileSync(path, 'utf8');
-      const headers = /\b(new|instanceof) Headers\b/.test(source) ? "import { Headers } from 'headers-polyfill';" : '';
-      const formData = source.includes('instanceof FormData') ? 'class FormData {}' : '';
-      return { contents: `${headers}${formData}\n${source}` };
+      const standIns = JSON.stringify(fileURLToPath(new URL('light-fetch.js', import.meta.url)));
+      return { contents: `import { FormData, Headers } from ${standIns};\n${readFileSync(path, 'utf8')}` };
     });
   },
 };

@@ -163,3 +163,15 @@ t.test("a server's window is asked for, and its refusal is believed", async (t) 
     t.equal(windowOf(session), 8192);
   }
 });
+
+t.test("no turn loads Node's own fetch, which would delay the first reply", async (t) => {
+  const server = await startModel(t, ['One.', 'Two.', 'Three.']);
+  const probe = "process.on('exit', () => require('fs').appendFileSync('loaded', process.moduleLoadList.join()))";
+  const world = await worldOn(t, server.url, {
+    files: { 'probe.cjs': probe },
+    env: { NODE_OPTIONS: '-r ./probe.cjs' },
+  });
+  for (const api of APIS) t.match(await run(world, ['-z', 'go', '--provider', api]), { code: 0 });
+  t.match(world.read('loaded'), '_http_client');
+  t.notOk(world.read('loaded').includes('undici'));
+});

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { builtIn } from '../../config/built-in.js';
 import { clipEnd } from '../../text/clip.js';
 import { messageOf } from '../../text/errors.js';
 import type { ToolCall } from './model.js';
@@ -22,7 +22,12 @@ export function parseToolInput(json: string): Pick<ToolCall, 'input' | 'malforme
 /** For the APIs whose servers may leave out a call's id, and send no arguments for none. */
 export function toolCallOf(id: string | null | undefined, name: string, json: string): ToolCall {
   const parsed = name ? parseToolInput(json.trim() || '{}') : { input: {}, malformed: 'The call names no tool.' };
-  return { type: 'tool_call', id: id || `call_${randomBytes(12).toString('hex')}`, name, ...parsed };
+  return {
+    type: 'tool_call',
+    id: id || `call_${builtIn('node:crypto').randomBytes(12).toString('hex')}`,
+    name,
+    ...parsed,
+  };
 }
 
 function isNested(value: unknown): value is Record<string, unknown> {

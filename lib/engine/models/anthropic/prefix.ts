@@ -1,6 +1,7 @@
 // Claude's thinking is bound to all that precedes it, and is refused once any of that has changed. Each thought is
 // stored with a digest of its prefix, so a spoiled one is left out before it can cost a request, also after a resume.
-import { createHash, type Hash } from 'node:crypto';
+import type { Hash } from 'node:crypto';
+import { builtIn } from '../../../config/built-in.js';
 import { isThought } from '../history.js';
 import type { ReplyBlock } from '../model.js';
 
@@ -27,7 +28,7 @@ export class Prefix {
   }
 
   private digest(): string {
-    this.hash ??= createHash('sha256');
+    this.hash ??= builtIn('node:crypto').createHash('sha256');
     for (const part of this.unhashed.splice(0)) this.hash.update(JSON.stringify(part));
     return this.hash.copy().digest('base64url').slice(0, 16);
   }
