@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
 import t from 'tap';
 import { contextWindowOf } from '#lib/engine/models/catalog.js';
 import { answered, clientOf, connect, KEY, user } from '../support/model-client.js';
@@ -231,4 +234,59 @@ t.test('a refusal keeps its reason', async (t) => {
   const delta = { stop_reason: 'refusal', stop_details: { category: 'cyber', explanation: 'It looks like malware.' } };
   const { ask } = await connect(t, [[rawEvent({ type: 'message_delta', delta }), rawEvent({ type: 'message_stop' })]]);
   t.has(await ask(), { stopReason: 'refusal', explanation: 'cyber: It looks like malware.' });
+});
+
+t.test('a gateway that misses x-api-key gets it, whatever its status', async (t) => {
+  for (const refusal of [fail(403, 'Forbidden'), fail(400, 'Missing x-api-key header')]) {
+    const { server, ask } = await connect(t, [refusal, 'a']);
+    await ask();
+    t.equal(server.requests[1].headers['x-api-key'], KEY);
+  }
+});
+
+t.test('a reply may be whole in its first event', async (t) => {
+  const made = { id: 'toolu_1', name: 'a', input: { n: 1 } };
+  const content = [{ type: 'code_execution_tool_result' }, { type: 'tool_use', ...made }];
+  const opening = rawEvent({ type: 'message_start', message: { content, stop_reason: 'tool_use' } });
+  const { ask } = await connect(t, [[opening, rawEvent({ type: 'message_stop' }), steps.endEarly()]]);
+  const reply = await ask();
+  t.same([reply.stopReason, reply.content], ['tool_use', [{ type: 'tool_call', ...made }]]);
+});
+
+t.test('a message that starts in mid-stream voids the one before, and its calls', async (t) => {
+  const again = [
+    { type: 'message_start', message: { id: 'msg_again' } },
+    { type: 'content_block_start', index: 0, content_block: { type: 'text', text: 'Second.' } },
+  ];
+  const { ask, events } = await connect(t, [[say('First.'), call('a'), ...again.map(rawEvent)]]);
+  t.same((await ask()).content, [{ type: 'text', text: 'Second.' }]);
+  t.same(
+    events.map(({ type, text }) => text ?? type),
+    ['First.', 'revise', 'Second.'],
+  );
+});
+
+t.test("another maker's thinking goes back whatever has changed before it, and to no other model", async (t) => {
+  const bodies = [];
+  const server = createServer((request, response) => {
+    void json(request).then((body) => {
+      bodies.push(body);
+      const content = [
+        { type: 'thinking', thinking: 'Hm.', signature: 'its-own' },
+        { type: 'text', text: 'Hi.' },
+      ];
+      const events = [
+        { type: 'message_start', message: { content, stop_reason: 'end_turn' } },
+        { type: 'message_stop' },
+      ];
+      response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.teardown(() => server.close().closeAllConnections());
+  const baseUrl = `http://127.0.0.1:${server.address().port}`;
+  const history = [user('hi'), ...answered(await clientOf({ id: 'deepseek-v4', baseUrl }).ask()), user('more')];
+  await clientOf({ id: 'deepseek-v4', baseUrl, request: { tools: [] } }).ask(history);
+  await clientOf({ baseUrl }).ask(history);
+  t.same(bodies.map(thoughtsIn), [[], ['Hm.'], []]);
 });

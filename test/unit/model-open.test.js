@@ -155,3 +155,28 @@ t.test('every enum gets the type of its values', async (t) => {
     typed: properties.typed,
   });
 });
+
+t.test("Groq's usage and Perplexity's cost are read from their own places", async (t) => {
+  const usage = { prompt_tokens: 12, completion_tokens: 3 };
+  const endings = [{ x_groq: { usage } }, { usage: { ...usage, cost: { request_cost: 0.25, total_cost: 0.5 } } }];
+  const { ask } = await connect(
+    t,
+    endings.map((ending) => ['Hi.', rawEvent(ending), ...done()]),
+  );
+  t.has((await ask()).usage, { input: 12, output: 3 });
+  t.equal((await ask()).usage.cost, 0.5);
+});
+
+t.test('arguments may be null, or come in the order of their calls with nothing else to tell', async (t) => {
+  const pieces = (...functions) => delta({ tool_calls: functions.map((one) => ({ function: one })) });
+  const { ask } = await connect(t, [
+    [pieces({ name: 'a', arguments: 'null' }), stop('tool_use')],
+    [pieces({ name: 'a' }, { name: 'b' }), pieces({ arguments: '{"n":1}' }, { arguments: '{"n":2}' }), ...done()],
+  ]);
+  const read = async () => callsOf(await ask()).map(({ name, input, malformed }) => [name, malformed ?? input]);
+  t.strictSame(await read(), [['a', {}]]);
+  t.strictSame(await read(), [
+    ['a', { n: 1 }],
+    ['b', { n: 2 }],
+  ]);
+});

@@ -117,7 +117,8 @@ t.test('what the endpoint refuses is given up, and nothing else', async (t) => {
 
 t.test('where the API was only assumed, a server without it gets chat completions', async (t) => {
   const chunks = fail(200, 'data: {"choices":[]}\n\n', { 'content-type': 'text/event-stream' });
-  for (const refusal of [fail(404, 'Not Found'), fail(400, "'messages' is required"), chunks]) {
+  const ofGateways = [fail(403, 'Missing Authentication Token'), fail(500, 'not implemented'), fail(400, 'No route')];
+  for (const refusal of [fail(404, 'Not Found'), fail(400, "'messages' is required"), chunks, ...ofGateways]) {
     const { server, ask } = await connect(t, [refusal, 'a', 'b'], { isApiAssumed: true });
     await ask();
     await ask();
@@ -136,3 +137,22 @@ t.test("Azure gets its own header, and the address's query", async (t) => {
   const [{ url, headers }] = server.requests;
   t.strictSame([url, headers['api-key'], headers.authorization], ['/v1/responses?api-version=preview', KEY, undefined]);
 });
+
+t.test(
+  "a call that ends as the provider's own item is passed over, and an unclosed one keeps its arguments",
+  async (t) => {
+    const opened = (fields) =>
+      event('output_item.added', {
+        output_index: 0,
+        item: { type: 'function_call', call_id: 'c', name: 'a', ...fields },
+      });
+    const whole = { arguments: '{"n":1}' };
+    const { ask } = await connect(t, [
+      [opened(whole), event('output_item.done', { output_index: 0, item: { type: 'search_results' } }), ...completed()],
+      [opened(whole), ...completed()],
+      [opened(), event('function_call_arguments.done', { output_index: 0, ...whole }), ...completed()],
+    ]);
+    const inputs = async () => callsOf(await ask()).map(({ input }) => input);
+    t.strictSame([await inputs(), await inputs(), await inputs()], [[], [{ n: 1 }], [{ n: 1 }]]);
+  },
+);

@@ -50,6 +50,11 @@ export function defersTools({ api, apiModel }: Target): boolean {
   return api === 'anthropic_messages' && (claudeRelease(apiModel)?.version ?? 0) >= 4.5;
 }
 
+/** Claude's thinking is valid only after the same prefix. Other makers on its API want theirs back regardless. */
+export function bindsThinking({ api, apiModel }: Target): boolean {
+  return api === 'anthropic_messages' && /claude|opus|sonnet|haiku|fable|mythos/i.test(apiModel);
+}
+
 export function hasFastTier({ api, dialect, apiModel }: Target): boolean {
   if (api !== 'anthropic_messages') return dialect === 'openai';
   const { family = '', version = 0 } = claudeRelease(apiModel) ?? {};

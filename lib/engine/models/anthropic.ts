@@ -1,6 +1,6 @@
 // Anthropic's Messages API.
 import { isDeepStrictEqual } from 'node:util';
-import { defersTools } from './abilities.js';
+import { bindsThinking, defersTools } from './abilities.js';
 import type { Adapter } from './adapter.js';
 import { messagesClient } from './anthropic/client.js';
 import { ReplyBuilder } from './anthropic/reply.js';
@@ -28,6 +28,7 @@ export function messagesAdapter(): Adapter {
       ...(route.dialect === 'openrouter' && { apiId: route.apiModel }),
       contextWindow: request.contextWindow,
       isFirstParty: connection.address === FIRST_PARTY_URL,
+      bindsThinking: bindsThinking(route),
       defersTools: defersTools(route) && !request.workarounds.has('no_deferred_tools'),
     });
 

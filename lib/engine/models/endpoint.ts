@@ -7,8 +7,13 @@ import { ModelError, type ModelRequest, type Reply, type StreamOptions } from '.
 import { Workarounds } from './workarounds.js';
 
 // How servers that know only chat completions refuse the Responses API, when not by 404.
-const WANTS_CHAT =
-  /\bmessages\b.{0,40}(required|missing)|(required|missing).{0,40}\bmessages\b|\/responses\b|responses API/i;
+const WANTS_CHAT = [
+  /\bmessages\b.{0,40}(required|missing)|(required|missing).{0,40}\bmessages\b/i,
+  /\/responses\b|responses API/i,
+  /not implemented|no route|(unsupported|unknown|invalid) (url|path|route|endpoint)/i,
+];
+// A gateway forbids the paths that it was not set up for.
+const NO_SUCH_PATH = [403, 501];
 
 /** Each loads the one SDK that it needs. */
 const ADAPTERS: Record<Api, () => Promise<Adapter>> = {
@@ -55,8 +60,9 @@ export class Endpoint {
 
   private lacksApi(error: unknown): boolean {
     if (!this.route.isApiAssumed || this.hasAnswered || !(error instanceof ModelError)) return false;
-    const { isOtherApi, status, detail = '' } = error.details;
-    return isOtherApi === true || status === 501 || (error.kind !== 'auth' && WANTS_CHAT.test(detail));
+    const { isOtherApi, status = 0, detail = '' } = error.details;
+    if (isOtherApi || NO_SUCH_PATH.includes(status)) return true;
+    return error.kind !== 'auth' && WANTS_CHAT.some((words) => words.test(detail));
   }
 
   private async findTextCalls(reply: Reply, request: ModelRequest, options: StreamOptions): Promise<Reply> {

@@ -29,12 +29,16 @@ export async function exchange<Result>(
   try {
     return await attempt(connection, usual, signal, run);
   } catch (refusal) {
-    if (!other || !(refusal instanceof ModelError) || refusal.kind !== 'auth') throw refusal;
+    if (!other || !(refusal instanceof ModelError) || !missesKey(refusal)) throw refusal;
     const result = await attempt(connection, other, signal, run);
     connection.keyHeaders = connection.keyHeaders.toSorted((name) => (name === other ? -1 : 0));
     return result;
   }
 }
+
+/** Amazon's API Gateway says no more than "Forbidden" to a request without `x-api-key`. */
+const missesKey = ({ kind, details }: ModelError) =>
+  kind === 'auth' || (kind === 'rejected' && /x-api-key|^Forbidden$/.test(details.detail ?? ''));
 
 async function attempt<Result>(
   connection: Connection,

@@ -1,4 +1,11 @@
+import * as z from 'zod';
 import type { Usage } from './model.js';
+
+/** Dollars. Perplexity lists them by item. */
+export const Cost = z
+  .union([z.number(), z.object({ total_cost: z.number() }).transform(({ total_cost }) => total_cost)])
+  .nullish()
+  .catch(undefined);
 
 type Stated = Record<'prompt' | 'output' | 'total' | 'cacheRead' | 'cacheWrite' | 'cost', number | null | undefined>;
 

@@ -19,9 +19,10 @@ export function parseToolInput(json: string): Pick<ToolCall, 'input' | 'malforme
   return { input: value };
 }
 
-/** For the APIs whose servers may leave out a call's id, and send no arguments for none. */
+/** For the APIs whose servers may leave out a call's id, and send nothing or `null` for no arguments. */
 export function toolCallOf(id: string | null | undefined, name: string, json: string): ToolCall {
-  const parsed = name ? parseToolInput(json.trim() || '{}') : { input: {}, malformed: 'The call names no tool.' };
+  const given = json.trim().replace(/^(null)?$/, '{}');
+  const parsed = name ? parseToolInput(given) : { input: {}, malformed: 'The call names no tool.' };
   return {
     type: 'tool_call',
     id: id || `call_${builtIn('node:crypto').randomBytes(12).toString('hex')}`,

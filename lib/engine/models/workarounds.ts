@@ -3,7 +3,7 @@
 import type { Api } from '../../config/known-providers.js';
 import type { Route } from '../../config/routes.js';
 import type { ReasoningLevel } from '../../protocol/tuning.js';
-import { levelAfter } from './abilities.js';
+import { bindsThinking, levelAfter } from './abilities.js';
 import type { AdapterRequest, Workaround } from './adapter.js';
 import { quote } from './failures.js';
 import { fitImages } from './fit-images.js';
@@ -63,7 +63,7 @@ export class Workarounds {
   ): Promise<Reply> {
     const { messages, sent } = fitImages(this.withValidThoughts(given.messages, trial), {
       isRefused: (image) => this.refusedImages.has(image) || trial.images.includes(image),
-      bindsThinking: this.route.api === 'anthropic_messages',
+      bindsThinking: bindsThinking(this.route),
     });
     const isFast = given.isFast && !this.inUse.has('no_fast_tier');
     const request = { ...given, messages, reasoning: this.levelFor(given), isFast, workarounds: this.inUse };

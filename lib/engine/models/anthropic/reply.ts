@@ -30,8 +30,15 @@ const StopDetails = z
   .object({ category: z.string().nullish(), explanation: z.string().nullish() })
   .nullish()
   .catch(undefined);
+const Opening = z.object({
+  id: z.string().nullish(),
+  content: z.array(Block).nullish(),
+  stop_reason: z.string().nullish(),
+  stop_details: StopDetails,
+  usage: WireUsage.nullish(),
+});
 const StreamEvent = known(
-  z.object({ type: z.literal('message_start'), message: z.object({ usage: WireUsage.nullish() }) }),
+  z.object({ type: z.literal('message_start'), message: Opening }),
   z.object({ type: z.literal('content_block_start'), index: z.number(), content_block: Block }),
   z.object({ type: z.literal('content_block_delta'), index: z.number(), delta: Delta }),
   z.object({ type: z.literal('content_block_stop'), index: z.number() }),
@@ -68,6 +75,7 @@ export class ReplyBuilder {
   isFinished = false;
   private readonly drafts = new Map<number, Draft>();
   private readonly usage: Usage = { input: 0, output: 0, cache_read: 0, cache_write: 0 };
+  private messageId: string | null | undefined;
   private providerReason = '';
   private explanation: string | undefined;
 
@@ -78,7 +86,7 @@ export class ReplyBuilder {
     const event = textEvent().validate(raw) ? raw : StreamEvent.parse(raw);
     switch (event?.type) {
       case 'message_start':
-        return this.count(event.message.usage);
+        return this.start(event.message);
       case 'content_block_start':
         return this.open(event.index, event.content_block);
       case 'content_block_delta':
@@ -106,6 +114,24 @@ export class ReplyBuilder {
     // Some gateways say end_turn after a call, or tool_use without one.
     const implied = content.some(({ type }) => type === 'tool_call') ? 'tool_use' : 'end';
     return { content, stopReason: endedByChoice ? implied : stated, providerReason, explanation, usage, model };
+  }
+
+  /** A reply that took no sampling, such as a call from the provider's code tool, is whole in its first event. */
+  private start({ id, content, stop_reason, stop_details, usage }: z.infer<typeof Opening>): void {
+    // A gateway that tries again in mid-stream goes on with another message, which knows nothing of the first.
+    if (id !== this.messageId && this.drafts.size > 0) {
+      this.drafts.clear();
+      this.onEvent({ type: 'revise' });
+    }
+    this.messageId = id;
+    this.count(usage);
+    if (!stop_reason) return;
+    this.providerReason = stop_reason;
+    this.explain(stop_details);
+    for (const [index, block] of (content ?? []).entries()) {
+      this.open(index, block);
+      this.close(index);
+    }
   }
 
   private explain(details: z.infer<typeof StopDetails>): void {

@@ -24,6 +24,7 @@ export interface Target extends ModelFacts {
   /** Anthropic's own endpoint. Gateways refuse some of the newer fields. */
   isFirstParty: boolean;
   defersTools: boolean;
+  bindsThinking: boolean;
 }
 
 export interface MessagesRequest {
@@ -39,16 +40,17 @@ export function messagesRequest(request: AdapterRequest, history: Entry[], targe
   const deferred = declared(late, history).map((tool): Tool => ({ ...toolParam(tool, target), defer_loading: true }));
   const { system, tools } = wellFormed({ system: request.system, tools: [...shown, ...deferred] });
 
-  const prefix = new Prefix([system, shown]);
+  // Another maker's thoughts are bound to their model alone.
+  const prefix = new Prefix(target.bindsThinking ? [system, shown] : target.apiId);
   const messages = history.map((entry, index): MessageParam => {
     if (entry.role === 'assistant') {
       const content = entry.content.filter((block) => prefix.admits(block)).map(blockParam);
       // A paused reply goes on in the same message, and so after the same prefix.
-      if (index < history.length - 1) prefix.add(content);
+      if (target.bindsThinking && index < history.length - 1) prefix.add(content);
       return { role: 'assistant', content };
     }
     const content = userContent(entry, lateNames);
-    prefix.add(content);
+    if (target.bindsThinking) prefix.add(content);
     // The last breakpoint writes the cache. The one before finds the previous write, however many blocks came since.
     const last = index >= history.length - 3 ? content.at(-1) : undefined;
     return { role: 'user', content: last ? content.with(-1, { ...last, ...BREAKPOINT }) : content };

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { busy } from '../../../protocol/busy-schema.js';
 import type { ModelEvent, Reply, ReplyBlock, StopReason, Usage } from '../model.js';
-import { tokenCounts } from '../token-counts.js';
+import { Cost, tokenCounts } from '../token-counts.js';
 import { parseToolInput, toolCallOf } from '../tool-input.js';
 import { ThinkTags } from './think-tags.js';
 import { Detail, type Replay } from './thought.js';
@@ -32,11 +32,12 @@ const WireUsage = z.object({
   prompt_tokens_details: z.object({ cached_tokens: Count, cache_write_tokens: Count }).nullish(),
   prompt_cache_hit_tokens: Count,
   cached_tokens: Count,
-  cost: Count.catch(undefined),
+  cost: Cost,
 });
 const Chunk = z.object({
   choices: z.array(z.object({ delta: Delta.nullish(), finish_reason: Text, usage: WireUsage.nullish() })).nullish(),
   usage: WireUsage.nullish(),
+  x_groq: z.object({ usage: WireUsage.nullish() }).nullish(),
 });
 const chunkSchema = busy(Chunk);
 
@@ -85,11 +86,11 @@ export class ReplyBuilder {
 
   /** Throws a ZodError for a damaged chunk: to skip one could silently change a command. */
   add(raw: unknown): void {
-    const { choices, usage } = chunkSchema().parse(raw);
+    const { choices, usage, x_groq } = chunkSchema().parse(raw);
     const [choice] = choices ?? [];
     if (choice?.delta) this.extend(choice.delta);
     this.providerReason = choice?.finish_reason || this.providerReason;
-    const counted = usage ?? choice?.usage;
+    const counted = usage ?? choice?.usage ?? x_groq?.usage;
     if (counted) this.count(counted);
   }
 
@@ -139,7 +140,10 @@ export class ReplyBuilder {
     if (!Array.isArray(delta.content)) this.tags.take(delta.content || delta.refusal || '');
     else for (const part of delta.content) this.addPart(part);
     for (const detail of delta.reasoning_details ?? []) this.addDetail(detail);
-    for (const call of delta.tool_calls ?? []) this.extendCall(call);
+    const pieces = delta.tool_calls ?? [];
+    // Where a piece for each call comes at once, only their order may tell whose is which.
+    const inOrder = pieces.length === this.calls.length ? [...this.calls] : [];
+    for (const [position, piece] of pieces.entries()) this.extendCall(piece, inOrder[position]);
   }
 
   private addPart({ type, text, thinking }: z.infer<typeof Part>): void {
@@ -165,7 +169,7 @@ export class ReplyBuilder {
     Object.assign(last, Object.fromEntries(Object.entries(detail).filter(([, value]) => value)), { [part]: joined });
   }
 
-  private extendCall(delta: z.infer<typeof CallDelta>): void {
+  private extendCall(delta: z.infer<typeof CallDelta>, atItsPlace: CallDraft | undefined): void {
     const index = delta.index ?? undefined;
     const id = delta.id ?? '';
     const name = delta.function?.name ?? '';
@@ -174,6 +178,7 @@ export class ReplyBuilder {
 
     const candidates = this.calls.filter((call) => index === undefined || call.index === index);
     let draft = candidates.findLast((call) => id && call.id === id) ?? candidates.at(-1);
+    if (index === undefined && !id && !name) draft = atItsPlace ?? draft;
     // Some servers give every call the same index or none, and some repeat the name in every piece of one call.
     const isAnother = (call: CallDraft) =>
       name !== call.name ||

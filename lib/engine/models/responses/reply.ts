@@ -4,7 +4,7 @@ import { busy } from '../../../protocol/busy-schema.js';
 import { ErrorEvent } from '../exchange.js';
 import { known } from '../known.js';
 import type { ModelEvent, Reply, ReplyBlock, StopReason } from '../model.js';
-import { tokenCounts } from '../token-counts.js';
+import { Cost, tokenCounts } from '../token-counts.js';
 import { toolCallOf } from '../tool-input.js';
 import { Item } from './item.js';
 
@@ -20,7 +20,7 @@ const Ending = z.object({
       output_tokens: Count,
       total_tokens: Count,
       input_tokens_details: z.object({ cached_tokens: Count, cache_write_tokens: Count }).nullish(),
-      cost: Count.catch(undefined),
+      cost: Cost,
     })
     .nullish(),
 });
@@ -40,6 +40,7 @@ const StreamEvent = known(
   event('response.reasoning.delta', piece),
   event('response.reasoning_summary_text.delta', { ...piece, summary_index: Count }),
   event('response.function_call_arguments.delta', piece),
+  event('response.function_call_arguments.done', { ...place, arguments: z.string().nullish() }),
   event('response.completed', { response: Ending }),
   event('response.incomplete', { response: Ending }),
   event('response.failed', { response: Ending }),
@@ -68,6 +69,7 @@ export class ReplyBuilder {
   private readonly drafts = new Map<number | string | null | undefined, Draft>();
   private ending: z.infer<typeof Ending> | undefined;
   private hasRefused = false;
+  private blocks = 0;
 
   constructor(private readonly onEvent: (event: ModelEvent) => void) {}
 
@@ -100,6 +102,11 @@ export class ReplyBuilder {
         // Without a draft, it belongs to one of the provider's own tools.
         const draft = this.drafts.get(event.output_index ?? event.item_id);
         return draft && this.extend(draft, event.delta);
+      }
+      case 'response.function_call_arguments.done': {
+        const draft = this.drafts.get(event.output_index ?? event.item_id);
+        if (draft && event.arguments) draft.streamed = event.arguments;
+        return;
       }
       case 'response.completed':
         return this.end(event.response);
@@ -144,7 +151,7 @@ export class ReplyBuilder {
   private draftAt({ output_index, item_id }: Place, item: Item): Draft {
     const key = output_index ?? item_id ?? item.id ?? (item.type === 'function_call' ? item.call_id : undefined);
     const draft = this.drafts.get(key) ?? {
-      block: this.drafts.size,
+      block: this.blocks++,
       item,
       streamed: '',
       summaryIndex: 0,
@@ -155,6 +162,8 @@ export class ReplyBuilder {
   }
 
   private put(at: Place, item: Item | undefined, isDone: boolean): void {
+    // Perplexity opens its own search as a call, and finishes it as something else.
+    if (!item && isDone && this.drafts.get(at.output_index)?.isDone === false) this.drafts.delete(at.output_index);
     if (!item) return;
     const draft = this.draftAt(at, item);
     // The encrypted content may have come only with the item's start.
@@ -191,7 +200,7 @@ function textOf(item: Exclude<Item, { type: 'function_call' }>): string {
 function blockOf({ item, streamed, isDone }: Draft, origin: string, isCutOff: boolean): ReplyBlock | undefined {
   const item_id = item.id ?? undefined;
   if (item.type === 'function_call') {
-    const json = (isDone && item.arguments) || streamed;
+    const json = (isDone && item.arguments) || streamed || (item.arguments ?? '');
     const call = { ...toolCallOf(item.call_id, item.name ?? '', json), item_id };
     // Only whole JSON shows that a call at the output limit is whole.
     return isCutOff && (call.malformed || !json || item.status === 'incomplete') ? undefined : call;
