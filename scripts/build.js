@@ -23,8 +23,7 @@ const bundled = {
   ...common,
   outdir: 'dist',
   bundle: true,
-  minifyWhitespace: true,
-  minifySyntax: true,
+  minify: true,
   legalComments: 'external',
   // The first finds binaries beside its own files; neo-blessed names the rest but never loads them here.
   external: ['node-pty', 'term.js', 'pty.js', 'blessed/lib/colors'],

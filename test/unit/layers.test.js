@@ -94,7 +94,7 @@ t.test('little is loaded before the first frame', async (t) => {
   const modules = loadedWith('chat', ['lib/cli/chat-main.ts', 'lib/tui/run.ts']);
   const bytes = modules.reduce((sum, path) => sum + outputs['dist/chat.bundle.js'].inputs[path].bytesInOutput, 0);
   t.same(packagesOf(modules), ['commander', 'fast-string-truncated-width', 'fast-string-width', 'neo-blessed']);
-  t.ok(bytes < 450_000, `${bytes} bytes of code`);
+  t.ok(bytes < 326_000, `${bytes} bytes of code`);
 });
 
 t.test('an engine starts with no library but zod', async (t) => {
