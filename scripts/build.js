@@ -86,9 +86,9 @@ const buildModules = () =>
   build({
     ...bundled,
     entryPoints: {
-      'html-worker': 'lib/engine/tools/web/html-worker.ts',
+      'html-worker': 'lib/engine/features/web/html-worker.ts',
       'plugin-host': 'lib/cli/plugin-host-main.ts',
-      plugin: 'lib/engine/plugins/api.ts',
+      plugin: 'lib/engine/features/plugins/api.ts',
       'screen-settings-worker': 'lib/config/screen-settings-worker.ts',
     },
     splitting: true,
@@ -109,7 +109,7 @@ const [{ outputFiles, metafile }] = await Promise.all([
 ]);
 for (const { path, text } of outputFiles) writeFileSync(path, path.endsWith('.js') ? toAscii(text) : text);
 
-copyFileSync(join(root, 'lib/engine/plugins/api.ts'), join(root, 'dist/plugin.d.ts'));
+copyFileSync(join(root, 'lib/engine/features/plugins/api.ts'), join(root, 'dist/plugin.d.ts'));
 
 if (process.argv.includes('--tests')) {
   const modules = readdirSync(join(root, 'lib'), { recursive: true }).filter((name) => /(?<!\.d)\.ts$/.test(name));

@@ -1,6 +1,6 @@
 // The program without its subcommands, which bring in the engine and with it most of the code.
 import { createRequire } from 'node:module';
-import { chat, type ChatOptions } from './chat.js';
+import { chat, type ChatOptions } from './chat/chat.js';
 import { exitAfter } from './exit.js';
 import { chatOptions, useProfile } from './options.js';
 

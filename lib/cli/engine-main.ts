@@ -1,14 +1,14 @@
 // A private engine: serves the client that started it, and whoever joins, until nobody and nothing needs it.
 import { Socket } from 'node:net';
 import { serve } from '../engine/gateway/serve.js';
-import { makeHost, nextEndingSignal, shutDown } from './engine.js';
+import { makeHost, nextEndingSignal, shutDown } from './wiring/engine.js';
 
 const CLIENT_DESCRIPTOR = 3;
 
 void main();
 
 async function main(): Promise<void> {
-  const demo = process.argv.includes('--demo') ? (await import('./demo.js')).setUpDemo() : undefined;
+  const demo = process.argv.includes('--demo') ? (await import('./wiring/demo.js')).setUpDemo() : undefined;
   const host = makeHost('private', demo);
   const deserted = new Promise<void>((resolve) => host.on('change', () => host.isDeserted && resolve()));
   void serve(new Socket({ fd: CLIENT_DESCRIPTOR, allowHalfOpen: true }), host, { isOwner: true });

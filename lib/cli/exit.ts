@@ -2,9 +2,9 @@ import { CommanderError } from 'commander';
 import { ConfigError } from '../config/config-error.js';
 import { RequestError } from '../protocol/errors.js';
 import { EXIT } from '../protocol/exit-codes.js';
-import { messageOf } from '../text/errors.js';
-import { oneLine } from '../text/sanitize.js';
-import { surviveDeadTerminal } from './dead-terminal.js';
+import { messageOf } from '../base/errors.js';
+import { oneLine } from '../base/sanitize.js';
+import { surviveDeadTerminal } from './chat/dead-terminal.js';
 import { logError } from './log-error.js';
 import { UsageError } from './usage-error.js';
 

@@ -1,6 +1,6 @@
 // The whole program, with its subcommands.
 import { EXIT } from '../protocol/exit-codes.js';
-import { chat } from './chat.js';
+import { chat } from './chat/chat.js';
 import { exitAfter } from './exit.js';
 import { buildProgram } from './program.js';
 

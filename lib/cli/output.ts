@@ -1,4 +1,4 @@
-import { oneLine, sanitize } from '../text/sanitize.js';
+import { oneLine, sanitize } from '../base/sanitize.js';
 
 export function print(text: string): void {
   process.stdout.write(`${sanitize(text)}\n`);

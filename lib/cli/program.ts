@@ -1,12 +1,12 @@
 // The one table of subcommands. Help and the man page derive from it.
 import { type Command, InvalidArgumentError } from 'commander';
 import { CAPABILITIES, type Capability } from '../protocol/capabilities.js';
-import type { ChatOptions } from './chat.js';
-import type { AddOptions } from './mcp.js';
-import { addCronCommands } from './cron-commands.js';
-import { addHomeCommands } from './home-commands.js';
+import type { ChatOptions } from './chat/chat.js';
+import type { AddOptions } from './subcommands/mcp.js';
+import { addCronCommands } from './subcommands/cron-commands.js';
+import { addHomeCommands } from './subcommands/home-commands.js';
 import { chatOptions, count, names, repeated, useProfile } from './options.js';
-import { addUpkeepCommands } from './upkeep-commands.js';
+import { addUpkeepCommands } from './subcommands/upkeep-commands.js';
 
 /** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
 export function buildProgram(
@@ -30,7 +30,7 @@ export function buildProgram(
   program
     .command('man [config]')
     .description('open the manual, or the page on settings')
-    .action(async (topic?: string) => (await import('./man.js')).openManual(topic));
+    .action(async (topic?: string) => (await import('./subcommands/man.js')).openManual(topic));
 
   program
     .command('attach [session]')
@@ -39,25 +39,27 @@ export function buildProgram(
     .option('--ssh <host>', 'join a session on that host, through your own ssh')
     .option('--remote-command <program>', 'how that host starts hermes-tui', 'hermes-tui')
     .action(async (session: string | undefined, _, command: Command) =>
-      exitWith(await (await import('./attach.js')).attach(session, command.optsWithGlobals())),
+      exitWith(await (await import('./subcommands/attach.js')).attach(session, command.optsWithGlobals())),
     );
 
   const gateway = program
     .command('gateway')
     .description('host many sessions in the foreground, until SIGTERM')
     .option('--socket <path>', 'the socket, in place of tui/gateway.sock in the home')
-    .action(async () => (await import('./gateway.js')).runGateway(socket()));
+    .action(async () => (await import('./subcommands/gateway.js')).runGateway(socket()));
   const socket = () => gateway.opts<{ socket?: string }>().socket;
   gateway
     .command('status')
     .description('list the live engines and their sessions; exits 3 if no gateway is running; takes --json')
     .action(async () =>
-      exitWith(await (await import('./gateway-control.js')).showStatus(socket(), program.opts<ChatOptions>().json)),
+      exitWith(
+        await (await import('./subcommands/gateway-control.js')).showStatus(socket(), program.opts<ChatOptions>().json),
+      ),
     );
   gateway
     .command('stop')
     .description('drain the gateway, and wait until it has ended')
-    .action(async () => (await import('./gateway-control.js')).stopGateway(socket()));
+    .action(async () => (await import('./subcommands/gateway-control.js')).stopGateway(socket()));
   gateway
     .command('connect')
     .description("join standard input and output to the gateway's socket")
@@ -68,7 +70,7 @@ export function buildProgram(
     )
     .option('--session [session]', 'connect to whichever engine holds this session')
     .action(async (_, command: Command) =>
-      exitWith(await (await import('./gateway-control.js')).bridge(command.optsWithGlobals())),
+      exitWith(await (await import('./subcommands/gateway-control.js')).bridge(command.optsWithGlobals())),
     );
 
   program
@@ -77,14 +79,16 @@ export function buildProgram(
     .requiredOption('--session-key <key>', 'the session to join, resume or create')
     .action(async (_, command: Command) => {
       const watchdog = new (await import('../headless/watchdog.js')).Watchdog(process.env);
-      exitWith(await (await import('./slash-worker.js')).slashWorker(command.optsWithGlobals(), watchdog));
+      exitWith(await (await import('./subcommands/slash-worker.js')).slashWorker(command.optsWithGlobals(), watchdog));
     });
   addHomeCommands(program);
   program
     .command('kanban [words...]')
     .description('keep a board of cards, and run them; "kanban help" lists the verbs')
     .allowUnknownOption()
-    .action(async (words: string[]) => exitWith(await (await import('./kanban.js')).kanban(words, program.opts())));
+    .action(async (words: string[]) =>
+      exitWith(await (await import('./subcommands/kanban.js')).kanban(words, program.opts())),
+    );
   addCronCommands(program, exitWith);
   addUpkeepCommands(program, exitWith);
 
@@ -95,53 +99,53 @@ export function buildProgram(
       'explain the verdict on a command in this folder, running nothing; exits 0 for allow, 2 for ask, 3 for deny',
     )
     .action(async (command: string) =>
-      exitWith(await (await import('./approvals.js')).testCommand(command, program.opts())),
+      exitWith(await (await import('./subcommands/approvals.js')).testCommand(command, program.opts())),
     );
   approvals
     .command('log')
     .description('show the latest decisions, with who made each and under which rule; takes --json')
     .option('-n, --lines <count>', 'how many', count, 50)
     .action(async ({ lines }: { lines: number }) =>
-      (await import('./approvals.js')).showDecisions(lines, program.opts()),
+      (await import('./subcommands/approvals.js')).showDecisions(lines, program.opts()),
     );
 
   const trust = program.command('trust').description('review the folders that you trust');
   trust
     .command('list')
     .description('list the folders that you have trusted or refused')
-    .action(async () => (await import('./trust.js')).list());
+    .action(async () => (await import('./subcommands/trust.js')).list());
   trust
     .command('revoke [folder]')
     .description('forget your answer for a folder, by default this one')
-    .action(async (folder?: string) => (await import('./trust.js')).revoke(folder));
+    .action(async (folder?: string) => (await import('./subcommands/trust.js')).revoke(folder));
 
   const skills = program.command('skills').description('list and install skills');
   skills
     .command('list')
     .description('list the skills that a session in this folder would have')
-    .action(async () => (await import('./skills.js')).list());
+    .action(async () => (await import('./subcommands/skills.js')).list());
   skills
     .command('install <folder>')
     .description('copy the skills in a folder into your home')
-    .action(async (folder: string) => (await import('./skills.js')).install(folder));
+    .action(async (folder: string) => (await import('./subcommands/skills.js')).install(folder));
 
   const tools = program.command('tools').description('choose what the model can use');
   tools
     .command('list')
     .description('list the built-in tools, and which are on')
-    .action(async () => (await import('./tools.js')).list());
+    .action(async () => (await import('./subcommands/tools.js')).list());
   for (const verb of ['enable', 'disable'] as const) {
     tools
       .command(`${verb} <names...>`)
       .description(`${verb} tools, toolsets or an MCP server's toolset, mcp-SERVER`)
-      .action(async (chosen: string[]) => (await import('./tools.js')).change(verb, chosen));
+      .action(async (chosen: string[]) => (await import('./subcommands/tools.js')).change(verb, chosen));
   }
   addMcp(program.command('mcp').description('manage MCP servers'), exitWith);
   return program;
 }
 
 function addMcp(mcp: Command, exitWith: (code: number) => void): void {
-  const load = () => import('./mcp.js');
+  const load = () => import('./subcommands/mcp.js');
   mcp
     .command('list')
     .description('list the configured servers, starting none')

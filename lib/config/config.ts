@@ -1,10 +1,10 @@
-import { messageOf } from '../text/errors.js';
-import { rememberSecret } from '../text/redact.js';
+import { messageOf } from '../base/errors.js';
+import { rememberSecret } from '../base/redact.js';
 import { parseEnvFile } from './env-file.js';
 import type { Home } from './home.js';
 import { type Proxies, proxiesIn } from './proxies.js';
 import { readConfigText } from './read-text.js';
-import { isSecretField, SECRET_VARIABLE } from './secret-names.js';
+import { isSecretField, SECRET_VARIABLE } from '../base/secret-names.js';
 import { DEFAULT_SETTINGS, type Settings } from './settings.js';
 
 /** Also those of providers and servers that are not in use: a tool may read the file, and the result be exported. */

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { encodeText } from '../text/decode.js';
-import { writeAtomically } from './atomic-write.js';
+import { encodeText } from '../base/decode.js';
+import { writeAtomically } from '../base/atomic-write.js';
 import { readConfigText } from './read-text.js';
 
 const QUOTED = String.raw`"((?:[^"\\]|\\[^])*)"|'([^']*)'`;

@@ -1,9 +1,9 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { inspect } from 'node:util';
-import { clipMiddle } from '../text/clip.js';
-import { redact } from '../text/redact.js';
-import { sanitize } from '../text/sanitize.js';
+import { clipMiddle } from '../base/clip.js';
+import { redact } from '../base/redact.js';
+import { sanitize } from '../base/sanitize.js';
 
 const MAX_FILE_BYTES = 5 * 1024 * 1024;
 const MAX_ENTRY_CHARACTERS = 8000;

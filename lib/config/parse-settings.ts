@@ -1,8 +1,8 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, visit } from 'yaml';
-import { messageOf } from '../text/errors.js';
+import { messageOf } from '../base/errors.js';
 import { ConfigError } from './config-error.js';
-import { isHarmless } from './harmless-settings.js';
-import { isRead } from './ignored-keys.js';
+import { isHarmless } from './settings/harmless-settings.js';
+import { isRead } from './settings/ignored-keys.js';
 import { DEFAULT_SETTINGS, type Setting, SETTINGS, type Settings } from './settings.js';
 import { readYaml } from './yaml.js';
 

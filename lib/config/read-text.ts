@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { decodeText, type DecodedText } from '../text/decode.js';
-import { codeOf, messageOf } from '../text/errors.js';
+import { decodeText, type DecodedText } from '../base/decode.js';
+import { codeOf, messageOf } from '../base/errors.js';
 import { ConfigError } from './config-error.js';
 
 /** YAML takes a lone carriage return for a line break, but its parser does not. The length stays the same. */

@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
-import { encodeText } from '../text/decode.js';
-import { writeAtomically } from './atomic-write.js';
+import { encodeText } from '../base/decode.js';
+import { writeAtomically } from '../base/atomic-write.js';
 import type { Config } from './config.js';
 import { ConfigError } from './config-error.js';
 import { editYaml } from './edit-yaml.js';
-import { withLock } from './lock.js';
+import { withLock } from '../base/lock.js';
 import { parseSettings } from './parse-settings.js';
 import { readConfigText } from './read-text.js';
 import { yamlValue } from './yaml.js';

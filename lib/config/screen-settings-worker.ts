@@ -1,7 +1,7 @@
 // Runs in a thread of its own, so that loading yaml and zod never holds up a key.
 import { mkdir } from 'node:fs/promises';
 import { parentPort, workerData } from 'node:worker_threads';
-import { writeAtomically } from './atomic-write.js';
+import { writeAtomically } from '../base/atomic-write.js';
 import { Config } from './config.js';
 import type { ParseJob, SettingsCache } from './screen-settings.js';
 

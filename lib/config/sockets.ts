@@ -1,8 +1,8 @@
 // Every engine of a profile has an entry in tui/sockets/: its socket, or a link to it.
 import { lstatSync, mkdirSync, readdirSync, readlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { codeOf } from '../text/errors.js';
-import { builtIn } from './built-in.js';
+import { codeOf } from '../base/errors.js';
+import { builtIn } from '../base/built-in.js';
 import type { Home } from './home.js';
 
 // macOS allows 104 bytes and Linux 108. A longer path is silently cut short.

@@ -1,11 +1,11 @@
 // For copies of a home that leave the machine.
 import { isScalar, visit } from 'yaml';
-import { decodeText, encodeText } from '../text/decode.js';
-import { redactTokens, rememberSecret } from '../text/redact.js';
+import { decodeText, encodeText } from '../base/decode.js';
+import { redactTokens, rememberSecret } from '../base/redact.js';
 import { parseEnvFile } from './env-file.js';
 import type { Home } from './home.js';
 import { readConfigText, withoutLoneReturns } from './read-text.js';
-import { isSecretField, SECRET_VARIABLE } from './secret-names.js';
+import { isSecretField, SECRET_VARIABLE } from '../base/secret-names.js';
 import { readYaml } from './yaml.js';
 
 const ADDRESS_WITH_PASSWORD = /^\w[\w+.-]*:\/\/[^\s/:@]*:[^\s/@]+@/;

@@ -2,10 +2,10 @@ import { type EngineSource, type LinkEvent, SessionLink, type SessionTarget } fr
 import type { Payload, SessionEvent } from '../protocol/events.js';
 import { ENDING_SIGNALS, EXIT, exitCodeFor } from '../protocol/exit-codes.js';
 import type { Attachment, Snapshot } from '../protocol/shapes.js';
-import { clipEnd } from '../text/clip.js';
-import { codeOf } from '../text/errors.js';
-import { toInertJson } from '../text/inert-json.js';
-import { oneLine, sanitize } from '../text/sanitize.js';
+import { clipEnd } from '../base/clip.js';
+import { codeOf } from '../base/errors.js';
+import { toInertJson } from '../base/inert-json.js';
+import { oneLine, sanitize } from '../base/sanitize.js';
 
 export interface OneShotOptions {
   engines: EngineSource;

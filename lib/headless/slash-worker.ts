@@ -2,10 +2,10 @@ import { type EngineSource, SessionLink, type SessionTarget } from '../client/se
 import { parseInvocation } from '../protocol/commands.js';
 import { RequestError } from '../protocol/errors.js';
 import { EXIT } from '../protocol/exit-codes.js';
-import { messageOf } from '../text/errors.js';
-import { toInertJson } from '../text/inert-json.js';
-import { oneLine, sanitize } from '../text/sanitize.js';
-import { wrapText } from '../text/wrap.js';
+import { messageOf } from '../base/errors.js';
+import { toInertJson } from '../base/inert-json.js';
+import { oneLine, sanitize } from '../base/sanitize.js';
+import { wrapText } from '../base/wrap.js';
 import { type Line, linesOf } from './input-lines.js';
 import type { Watchdog } from './watchdog.js';
 

@@ -1,4 +1,4 @@
-import { columns } from '../text/columns.js';
+import { columns } from '../base/columns.js';
 import type { Result } from './methods.js';
 
 export function describeEngine({

@@ -1,7 +1,7 @@
 // The grammar of the board, for /kanban and `hermes-tui kanban` alike.
-import { columns } from '../text/columns.js';
+import { columns } from '../base/columns.js';
 import { RequestError } from './errors.js';
-import { splitLikeShell } from './shell-words.js';
+import { splitLikeShell } from '../base/shell-words.js';
 
 interface Verb {
   /** The options are read from here: `[--name VALUE]` takes a value, and `[--name]` does not. */

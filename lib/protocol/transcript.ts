@@ -1,6 +1,6 @@
 // A transcript as a document. Whatever the format, its text stays text.
-import { redact, redactTokens } from '../text/redact.js';
-import { oneLine, sanitize } from '../text/sanitize.js';
+import { redact, redactTokens } from '../base/redact.js';
+import { oneLine, sanitize } from '../base/sanitize.js';
 import type { Item } from './shapes.js';
 
 export const TRANSCRIPT_FORMATS = ['md', 'json', 'html'] as const;

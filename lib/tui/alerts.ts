@@ -1,6 +1,6 @@
 // Calls the user back to a terminal that they have left.
 import { basename } from 'node:path';
-import { oneLine } from '../text/sanitize.js';
+import { oneLine } from '../base/sanitize.js';
 import type { Input } from './input/decoder.js';
 import { FOCUS_IN, FOCUS_OUT } from './input/key-names.js';
 import { openPrompts, type State } from './state/state.js';

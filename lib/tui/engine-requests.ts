@@ -1,7 +1,7 @@
 import { ConnectionLost } from '../client/connection.js';
 import { SessionLink, type EngineSource, type SessionTarget } from '../client/session-link.js';
 import { RequestError } from '../protocol/errors.js';
-import { messageOf } from '../text/errors.js';
+import { messageOf } from '../base/errors.js';
 import type { LocalWork } from './local-work.js';
 import { lookUp } from './lookups.js';
 import { attachMentions, Completions } from './composer/completions.js';

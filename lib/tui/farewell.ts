@@ -1,4 +1,4 @@
-import { oneLine, sanitize } from '../text/sanitize.js';
+import { oneLine, sanitize } from '../base/sanitize.js';
 import { hasOwnDraft, resumeCommand } from './state/session.js';
 import type { State } from './state/state.js';
 

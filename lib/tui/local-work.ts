@@ -1,7 +1,7 @@
 // Client commands that work on this machine's disk or devices. Each is a subcommand in a child, off the keyboard's thread.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { splitLikeShell } from '../protocol/shell-words.js';
-import { tail } from '../text/clip.js';
+import { splitLikeShell } from '../base/shell-words.js';
+import { tail } from '../base/clip.js';
 import type { ScreenEvent } from './state/state.js';
 
 const MAX_OUTPUT_LENGTH = 100_000;

@@ -1,7 +1,7 @@
 // What the overlays ask of the engine, and what they hear back.
 import type { SessionLink } from '../client/session-link.js';
 import type { Result } from '../protocol/methods.js';
-import { messageOf } from '../text/errors.js';
+import { messageOf } from '../base/errors.js';
 
 const MAX_SESSIONS = 2000;
 

@@ -1,5 +1,5 @@
 // Checks the `keys` section of config.yaml, and lays it over the table of keys.
-import { oneLine } from '../text/sanitize.js';
+import { oneLine } from '../base/sanitize.js';
 import { parseKeyName } from './input/key-names.js';
 import { DEFAULT_KEYS, useKeys, type KeyRow } from './keymap.js';
 

@@ -2,9 +2,9 @@ import { writeFile } from 'node:fs/promises';
 import { extname, resolve } from 'node:path';
 import type { SessionLink } from '../client/session-link.js';
 import { expandTilde } from '../config/home.js';
-import { splitLikeShell } from '../protocol/shell-words.js';
+import { splitLikeShell } from '../base/shell-words.js';
 import { TRANSCRIPT_FORMATS } from '../protocol/transcript.js';
-import { codeOf } from '../text/errors.js';
+import { codeOf } from '../base/errors.js';
 
 /** `/save`. It is the client's, so that over SSH the file lands on the user's own machine. Never overwrites. */
 export async function saveTranscript(arg: string, link: SessionLink): Promise<string> {

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { splitLikeShell } from '#lib/protocol/shell-words.js';
+import { splitLikeShell } from '#lib/base/shell-words.js';
 import { formatTranscript } from '#lib/protocol/transcript.js';
 import { openSession } from '../support/engine.js';
 import { call, gate, hold, say } from '../support/model-server.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { KNOWN_PROVIDERS } from '#lib/config/known-providers.js';
+import { KNOWN_PROVIDERS } from '#lib/config/providers/known-providers.js';
 import { openSession } from '../support/engine.js';
 import { image, png } from '../support/images.js';
 import { call, fail, startModel, think } from '../support/model-server.js';

@@ -1,11 +1,11 @@
 // A real session in this process, with the loopback model and a clock that only the test moves.
 import { Config } from '#lib/config/config.js';
 import { findHome } from '#lib/config/home.js';
-import { checkRules } from '#lib/engine/agent/gather-rules.js';
-import { StandingWork } from '#lib/engine/automation/standing/extension.js';
+import { checkRules } from '#lib/engine/agent/approvals/gather-rules.js';
+import { StandingWork } from '#lib/engine/features/goals/extension.js';
 import { runCommand } from '#lib/engine/commands/dispatch.js';
 import { Host } from '#lib/engine/gateway/host.js';
-import { extensionsFor, surroundingsOf } from '#lib/cli/extensions.js';
+import { extensionsFor, surroundingsOf } from '#lib/cli/wiring/extensions.js';
 import { CAPABILITIES } from '#lib/protocol/capabilities.js';
 import { EVENTS } from '#lib/protocol/events.js';
 import { until } from './wait.js';

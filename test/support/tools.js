@@ -1,5 +1,5 @@
 import { DEFAULT_SETTINGS } from '#lib/config/settings.js';
-import { Terminals } from '#lib/engine/exec/terminals.js';
+import { Terminals } from '#lib/engine/workspace/terminals.js';
 import { BUILT_IN_TOOLS } from '#lib/engine/tools/index.js';
 
 /** Calls the built-in tools in `workspace` as the agent does, with everything allowed. */

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import t from 'tap';
 import { homeAt } from '#lib/config/home.js';
 import { DEFAULT_SETTINGS } from '#lib/config/settings.js';
-import { planRestore } from '#lib/engine/commands/changes/restore.js';
+import { planRestore } from '#lib/engine/features/undo/restore.js';
 import { applyChanges } from '#lib/engine/store/checkpoints/reversal.js';
 import { CheckpointStore } from '#lib/engine/store/checkpoints/store.js';
 import { WorkTree } from '#lib/engine/store/checkpoints/work-tree.js';

@@ -1,7 +1,7 @@
 import t from 'tap';
-import { BLUEPRINTS, fillBlueprint, findBlueprint } from '#lib/engine/automation/cron/blueprints.js';
-import { nextRun } from '#lib/engine/automation/cron/calendar.js';
-import { parseSchedule } from '#lib/engine/automation/cron/schedule.js';
+import { BLUEPRINTS, fillBlueprint, findBlueprint } from '#lib/engine/features/cron/blueprints.js';
+import { nextRun } from '#lib/engine/features/cron/calendar.js';
+import { parseSchedule } from '#lib/engine/features/cron/schedule.js';
 
 // A Wednesday.
 const NOW = Date.parse('2030-01-02T12:00Z');

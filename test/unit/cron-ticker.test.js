@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import t from 'tap';
 import { Config } from '#lib/config/config.js';
 import { homeAt } from '#lib/config/home.js';
-import { cronStatus, showJob } from '#lib/engine/automation/cron/describe.js';
-import { Jobs } from '#lib/engine/automation/cron/jobs.js';
-import { Runner } from '#lib/engine/automation/cron/runner.js';
-import { Ticker } from '#lib/engine/automation/cron/ticker.js';
+import { cronStatus, showJob } from '#lib/engine/features/cron/describe.js';
+import { Jobs } from '#lib/engine/features/cron/jobs.js';
+import { Runner } from '#lib/engine/features/cron/runner.js';
+import { Ticker } from '#lib/engine/features/cron/ticker.js';
 import { scratch } from '../support/scratch.js';
 import { until } from '../support/wait.js';
 

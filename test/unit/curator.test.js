@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { homeAt } from '#lib/config/home.js';
-import { backUp, rollBack } from '#lib/engine/automation/learning/backups.js';
-import { Learning } from '#lib/engine/automation/learning/extension.js';
+import { backUp, rollBack } from '#lib/engine/features/learning/backups.js';
+import { Learning } from '#lib/engine/features/learning/extension.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 
 const HOUR = 3_600_000;

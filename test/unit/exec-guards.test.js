@@ -2,9 +2,9 @@ import { execSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { removeFolder } from '#lib/engine/exec/private-folder.js';
-import { inSeatbelt } from '#lib/engine/exec/sandbox/seatbelt.js';
-import { SecretFilter } from '#lib/engine/exec/secrets.js';
+import { removeFolder } from '#lib/engine/process/private-folder.js';
+import { inSeatbelt } from '#lib/engine/workspace/sandbox/seatbelt.js';
+import { SecretFilter } from '#lib/engine/workspace/secrets.js';
 import { scratch } from '../support/scratch.js';
 import { toolsIn } from '../support/tools.js';
 

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { OutputBuffer } from '#lib/engine/exec/output.js';
+import { OutputBuffer } from '#lib/engine/workspace/output.js';
 
 function through(text, { step = text.length, maxBytes = 50_000 } = {}) {
   const buffer = new OutputBuffer(maxBytes);

@@ -5,9 +5,9 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import t from 'tap';
 import { homeAt } from '#lib/config/home.js';
-import { runKanban } from '#lib/engine/automation/kanban/index.js';
+import { runKanban } from '#lib/engine/features/board/verbs.js';
 import { isKanbanReport } from '#lib/protocol/kanban.js';
-import { splitLikeShell } from '#lib/protocol/shell-words.js';
+import { splitLikeShell } from '#lib/base/shell-words.js';
 import { rowWidth } from '#lib/tui/cells/row.js';
 import { boardLines } from '#lib/tui/views/board.js';
 import { scratch } from '../support/scratch.js';
@@ -91,7 +91,7 @@ t.test('two processes that write at once lose nothing', async (t) => {
   await run('create Shared');
   const script = `
     import { homeAt } from '#lib/config/home.js';
-    import { runKanban } from '#lib/engine/automation/kanban/index.js';
+    import { runKanban } from '#lib/engine/features/board/verbs.js';
     const [root, name] = process.argv.slice(1);
     const asker = { home: homeAt(root), cwd: root };
     console.log('ready');

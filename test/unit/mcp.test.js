@@ -1,10 +1,10 @@
 import t from 'tap';
-import { Calls } from '#lib/engine/mcp/calls.js';
-import { readEntry } from '#lib/engine/mcp/entry.js';
-import { prefixesFor, qualifiedNames } from '#lib/engine/mcp/names.js';
-import { callResult } from '#lib/engine/mcp/results.js';
-import { rootsFor } from '#lib/engine/mcp/roots.js';
-import { mendSchema } from '#lib/engine/mcp/schema.js';
+import { Calls } from '#lib/engine/features/mcp/calls.js';
+import { readEntry } from '#lib/engine/features/mcp/entry.js';
+import { prefixesFor, qualifiedNames } from '#lib/engine/features/mcp/names.js';
+import { callResult } from '#lib/engine/features/mcp/results.js';
+import { rootsFor } from '#lib/engine/features/mcp/connection/roots.js';
+import { mendSchema } from '#lib/engine/features/mcp/schema.js';
 import { policyWorld } from '../support/policy-world.js';
 
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import t from 'tap';
 import { homeAt } from '#lib/config/home.js';
-import { MemoryFile } from '#lib/engine/knowledge/memory.js';
+import { MemoryFile } from '#lib/engine/features/memory/file.js';
 import { scratch } from '../support/scratch.js';
 
 const add = (content) => ({ action: 'add', content });

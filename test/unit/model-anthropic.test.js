@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import t from 'tap';
-import { contextWindowOf } from '#lib/engine/models/catalog.js';
+import { contextWindowOf } from '#lib/engine/models/catalog/catalog.js';
 import { answered, clientOf, connect, KEY, user } from '../support/model-client.js';
 import * as steps from '../support/model-server.js';
 

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { DEMO_FILES, demoModel } from '#lib/engine/models/demo.js';
+import { DEMO_FILES, demoModel } from '#lib/engine/models/demo/demo.js';
 import { clientOf, user } from '../support/model-client.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 

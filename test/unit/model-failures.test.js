@@ -6,7 +6,7 @@ import { createServer as createTlsServer } from 'node:https';
 import { join } from 'node:path';
 import t from 'tap';
 import { ModelError } from '#lib/engine/models/model.js';
-import { withRetries } from '#lib/engine/models/retry.js';
+import { withRetries } from '#lib/engine/models/transport/retry.js';
 import { KEY, connect, user } from '../support/model-client.js';
 import { cut, endEarly, fail, halfCall, rawEvent, say, streamError } from '../support/model-server.js';
 import { scratch } from '../support/scratch.js';

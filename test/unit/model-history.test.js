@@ -1,6 +1,6 @@
 import t from 'tap';
 import { messagesRequest } from '#lib/engine/models/anthropic/request.js';
-import { factsOf } from '#lib/engine/models/catalog.js';
+import { factsOf } from '#lib/engine/models/catalog/catalog.js';
 import { validHistory } from '#lib/engine/models/history.js';
 import { user } from '../support/model-client.js';
 import { findFault } from '../support/model-rules.js';

@@ -1,7 +1,7 @@
 import { calcPrice, findProvider } from '@pydantic/genai-prices';
 import t from 'tap';
-import { claudeRelease, factsOf } from '#lib/engine/models/catalog.js';
-import { costOfRequest, priceOf } from '#lib/engine/models/prices.js';
+import { claudeRelease, factsOf } from '#lib/engine/models/catalog/catalog.js';
+import { costOfRequest, priceOf } from '#lib/engine/models/catalog/prices.js';
 
 const NOON = Date.parse('2026-10-01T12:00:00Z');
 const cost = (model, provider, input, at = NOON) =>

@@ -1,11 +1,11 @@
 // Routes are only resolved here. Nothing connects to these addresses.
 import t from 'tap';
 import { Config } from '#lib/config/config.js';
-import { environmentForCommands, findApiKey } from '#lib/config/credentials.js';
+import { environmentForCommands, findApiKey } from '#lib/config/providers/credentials.js';
 import { homeAt } from '#lib/config/home.js';
-import { ignoredKeys } from '#lib/config/ignored-keys.js';
-import { KNOWN_PROVIDERS } from '#lib/config/known-providers.js';
-import { resolveRoute } from '#lib/config/routes.js';
+import { ignoredKeys } from '#lib/config/settings/ignored-keys.js';
+import { KNOWN_PROVIDERS } from '#lib/config/providers/known-providers.js';
+import { resolveRoute } from '#lib/config/providers/routes.js';
 import { hasFastTier, levelFor } from '#lib/engine/models/abilities.js';
 import { scratch } from '../support/scratch.js';
 

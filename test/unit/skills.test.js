@@ -1,10 +1,10 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { findSkillFiles } from '#lib/engine/knowledge/skills/find.js';
-import { indexOfSkills } from '#lib/engine/knowledge/skills/index-text.js';
-import { findSkill, scanLibrary } from '#lib/engine/knowledge/skills/library.js';
-import { readSupportFile } from '#lib/engine/knowledge/skills/support-files.js';
+import { findSkillFiles } from '#lib/engine/features/skills/library/find.js';
+import { indexOfSkills } from '#lib/engine/features/skills/library/index-text.js';
+import { findSkill, scanLibrary } from '#lib/engine/features/skills/library/library.js';
+import { readSupportFile } from '#lib/engine/features/skills/library/support-files.js';
 import { scratch } from '../support/scratch.js';
 
 const document = (name, more = '') => `---\nname: ${name}\ndescription: About café ${name}\n${more}---\nDo it.\n`;

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { leadingInterval } from '#lib/engine/automation/standing/intervals.js';
+import { leadingInterval } from '#lib/engine/features/goals/intervals.js';
 import { call, fail, gate, hold, startModel } from '../support/model-server.js';
 import { standingWorld, verdict } from '../support/standing.js';
 import { until } from '../support/wait.js';

@@ -1,8 +1,8 @@
 import t from 'tap';
-import { clipEnd, clipMiddle } from '#lib/text/clip.js';
-import { decodeText, encodeText } from '#lib/text/decode.js';
-import { redact, rememberSecret } from '#lib/text/redact.js';
-import { oneLine, reveal, sanitize } from '#lib/text/sanitize.js';
+import { clipEnd, clipMiddle } from '#lib/base/clip.js';
+import { decodeText, encodeText } from '#lib/base/decode.js';
+import { redact, rememberSecret } from '#lib/base/redact.js';
+import { oneLine, reveal, sanitize } from '#lib/base/sanitize.js';
 
 t.test('sanitize leaves only text', async (t) => {
   t.equal(sanitize('a\x1b[2J\x1b[31mb\x1b]0;title\x07c\x9b1md\x1bce\x00\r\n\tf\u202e'), 'abcde\n\tf');

@@ -1,7 +1,7 @@
 import { appendFileSync, utimesSync } from 'node:fs';
 import t from 'tap';
 import { sessionFile, SessionLog } from '#lib/engine/store/session-log.js';
-import { Recall } from '#lib/engine/tools/recall/recall.js';
+import { Recall } from '#lib/engine/features/recall/recall.js';
 import { scratch } from '../support/scratch.js';
 
 const folder = scratch(t);

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { fuzzyFilter } from '#lib/text/fuzzy.js';
+import { fuzzyFilter } from '#lib/base/fuzzy.js';
 import { approval, randomSource, SimulatedScreen } from '../support/screen-state.js';
 
 const shown = (screen, pane = 'overlay') => screen.rows(pane).join('\n');

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { sanitize } from '#lib/text/sanitize.js';
+import { sanitize } from '#lib/base/sanitize.js';
 import { widthOf } from '#lib/tui/cells/graphemes.js';
 import { wrap } from '#lib/tui/cells/wrap.js';
 import { EventLoop } from '#lib/tui/event-loop.js';

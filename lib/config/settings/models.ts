@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { REASONING_LEVELS, SERVICE_TIERS } from '../../protocol/tuning.js';
-import * as models from '../model-settings.js';
+import * as models from './model-settings.js';
 import { SECONDS, COUNT, SIZE, TEXT, ADDRESS, DOLLARS, PRICE, type Setting } from './kinds.js';
 
 export const MODEL_SETTINGS = {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { HookSettings } from '../hook-settings.js';
+import { HookSettings } from './hook-settings.js';
 import { SECONDS, COUNT, SIZE, NAMES, ADDRESS, CAP, SWITCH, PART, type Setting } from './kinds.js';
 
 export const TOOL_SETTINGS = {

@@ -1,9 +1,9 @@
 // Answering approvals by command, for clients that have no dialog.
 import { badArguments } from '../../protocol/errors.js';
 import type { ApprovalRequest } from '../../protocol/shapes.js';
-import { clipEnd } from '../../text/clip.js';
-import { reveal } from '../../text/sanitize.js';
-import type { Session } from '../agent/session.js';
+import { clipEnd } from '../../base/clip.js';
+import { reveal } from '../../base/sanitize.js';
+import type { Session } from '../agent/session/session.js';
 import type { CommandHandler } from './command.js';
 
 const MAX_REASON_LENGTH = 280;

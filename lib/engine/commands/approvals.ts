@@ -1,9 +1,9 @@
 import { saveSetting } from '../../config/save-setting.js';
 import { splitVerb } from '../../protocol/commands/row.js';
 import { badArguments } from '../../protocol/errors.js';
-import { columns } from '../../text/columns.js';
-import { gatherRules } from '../agent/gather-rules.js';
-import type { Session } from '../agent/session.js';
+import { columns } from '../../base/columns.js';
+import { gatherRules } from '../agent/approvals/gather-rules.js';
+import type { Session } from '../agent/session/session.js';
 import { type CommandCall, type CommandHandler, confirm, takeYes } from './command.js';
 
 const MEANINGS = {

@@ -2,7 +2,7 @@ import type { Capability } from '../../protocol/capabilities.js';
 import { badArguments } from '../../protocol/errors.js';
 import type { Result } from '../../protocol/methods.js';
 import type { Directive, Question } from '../../protocol/shapes.js';
-import type { Session } from '../agent/session.js';
+import type { Session } from '../agent/session/session.js';
 
 /** The connection that a command came through. */
 export interface Caller {

@@ -3,11 +3,11 @@ import { type Command, type Invocation, parseInvocation } from '../../protocol/c
 import { NOT_OFFERED } from '../../protocol/commands/housekeeping.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Directive } from '../../protocol/shapes.js';
-import { splitLikeShell } from '../../protocol/shell-words.js';
-import type { Session } from '../agent/session.js';
+import { splitLikeShell } from '../../base/shell-words.js';
+import type { Session } from '../agent/session/session.js';
 import type { CommandCall } from './command.js';
 import { HANDLERS } from './handlers.js';
-import { followAliases } from './quick.js';
+import { followAliases } from '../features/quick-commands/quick.js';
 
 type Origin = Pick<CommandCall, 'session' | 'caller'>;
 

@@ -1,7 +1,7 @@
 import { saveSetting } from '../../config/save-setting.js';
 import type { SettingKey } from '../../config/settings.js';
 import { badArguments } from '../../protocol/errors.js';
-import type { Session } from '../agent/session.js';
+import type { Session } from '../agent/session/session.js';
 import type { CommandHandler } from './command.js';
 
 const BUSY_MODES: Record<string, string> = {

@@ -1,9 +1,9 @@
 import { proxyFor } from '../../config/proxies.js';
-import type { Route } from '../../config/routes.js';
+import type { Route } from '../../config/providers/routes.js';
 import { badArguments } from '../../protocol/errors.js';
-import { columns } from '../../text/columns.js';
-import type { Session } from '../agent/session.js';
-import { sandboxProblem } from '../exec/sandbox.js';
+import { columns } from '../../base/columns.js';
+import type { Session } from '../agent/session/session.js';
+import { sandboxProblem } from '../workspace/sandbox.js';
 import type { CommandHandler } from './command.js';
 
 const PROXY_VARIABLE = /^(https?|no)_proxy$/i;

@@ -1,11 +1,11 @@
 // The three views of the command table: /help, /commands and the catalog.
 import { type Command, COMMAND_FAMILIES, parseInvocation } from '../../protocol/commands.js';
 import type { Result } from '../../protocol/methods.js';
-import { countOf } from '../../text/amounts.js';
-import { clipEnd } from '../../text/clip.js';
-import { columns } from '../../text/columns.js';
-import { oneLine } from '../../text/sanitize.js';
-import type { Session } from '../agent/session.js';
+import { countOf } from '../../base/amounts.js';
+import { clipEnd } from '../../base/clip.js';
+import { columns } from '../../base/columns.js';
+import { oneLine } from '../../base/sanitize.js';
+import type { Session } from '../agent/session/session.js';
 import type { CommandHandler } from './command.js';
 
 const PAGE_SIZE = 20;

@@ -1,8 +1,8 @@
 import { splitVerb } from '../../protocol/commands/row.js';
 import { badArguments } from '../../protocol/errors.js';
-import { clipEnd } from '../../text/clip.js';
-import { oneLine } from '../../text/sanitize.js';
-import type { Session } from '../agent/session.js';
+import { clipEnd } from '../../base/clip.js';
+import { oneLine } from '../../base/sanitize.js';
+import type { Session } from '../agent/session/session.js';
 import { newId } from '../store/records.js';
 import type { CommandHandler } from './command.js';
 

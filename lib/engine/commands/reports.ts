@@ -1,9 +1,9 @@
-import { describeSettings } from '../../config/describe-settings.js';
+import { describeSettings } from '../../config/settings/describe-settings.js';
 import { COMMANDS } from '../../protocol/commands.js';
 import { describeEngine } from '../../protocol/describe-engine.js';
-import { columns } from '../../text/columns.js';
-import { localTime } from '../../text/time.js';
-import { sumOf } from '../agent/meter.js';
+import { columns } from '../../base/columns.js';
+import { localTime } from '../../base/time.js';
+import { sumOf } from '../agent/model/meter.js';
 import type { CommandHandler } from './command.js';
 
 export const status: CommandHandler = ({ session }) => {

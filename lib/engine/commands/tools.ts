@@ -2,11 +2,11 @@ import type { Config } from '../../config/config.js';
 import { saveSetting } from '../../config/save-setting.js';
 import { splitVerb } from '../../protocol/commands/row.js';
 import { badArguments } from '../../protocol/errors.js';
-import { clipEnd } from '../../text/clip.js';
-import { columns } from '../../text/columns.js';
-import { oneLine } from '../../text/sanitize.js';
-import type { OfferedTool } from '../agent/tool.js';
-import { enabledTools, namesTool } from '../agent/toolsets.js';
+import { clipEnd } from '../../base/clip.js';
+import { columns } from '../../base/columns.js';
+import { oneLine } from '../../base/sanitize.js';
+import type { OfferedTool } from '../agent/toolbox/tool.js';
+import { enabledTools, namesTool } from '../agent/toolbox/toolsets.js';
 import type { CommandHandler } from './command.js';
 
 const onOrOff = (isOn: boolean) => (isOn ? 'on' : 'off');

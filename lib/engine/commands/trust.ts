@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import { expandTilde, type Home } from '../../config/home.js';
 import { splitVerb } from '../../protocol/commands/row.js';
 import { badArguments } from '../../protocol/errors.js';
-import { columns } from '../../text/columns.js';
-import { askForTrust } from '../agent/trust-question.js';
+import { columns } from '../../base/columns.js';
+import { askForTrust } from '../agent/approvals/trust-question.js';
 import { trustFile } from '../store/trust.js';
 import type { CommandHandler } from './command.js';
 

@@ -1,7 +1,7 @@
 import { saveSetting } from '../../config/save-setting.js';
 import { badArguments } from '../../protocol/errors.js';
 import { REASONING_LEVELS, type ReasoningLevel, SERVICE_TIERS, type ServiceTier } from '../../protocol/tuning.js';
-import type { Session } from '../agent/session.js';
+import type { Session } from '../agent/session/session.js';
 import { hasFastTier, levelFor } from '../models/abilities.js';
 import type { CommandHandler } from './command.js';
 

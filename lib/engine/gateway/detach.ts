@@ -1,5 +1,5 @@
 import { RequestError } from '../../protocol/errors.js';
-import type { Session } from '../agent/session.js';
+import type { Session } from '../agent/session/session.js';
 import type { Host } from './host.js';
 
 /** True if the session will go on without viewers. */

@@ -1,8 +1,8 @@
 import { RequestError } from '../../protocol/errors.js';
-import type { Viewer } from '../agent/feed.js';
-import type { Session } from '../agent/session.js';
-import { faultInToolsets } from '../agent/toolsets.js';
-import type { Errand, ErrandEnd } from '../automation/sessions.js';
+import type { Viewer } from '../agent/session/feed.js';
+import type { Session } from '../agent/session/session.js';
+import { faultInToolsets } from '../agent/toolbox/toolsets.js';
+import type { Errand, ErrandEnd } from '../agent/own-sessions.js';
 import { newId } from '../store/records.js';
 import type { Host } from './host.js';
 

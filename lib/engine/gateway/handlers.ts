@@ -3,13 +3,13 @@ import { RequestError } from '../../protocol/errors.js';
 import type { Method, Params, Result } from '../../protocol/methods.js';
 import type { Attachment } from '../../protocol/shapes.js';
 import { formatTranscript } from '../../protocol/transcript.js';
-import { BackgroundTasks } from '../agent/background.js';
-import { callDetail } from '../agent/call-detail.js';
-import type { Session } from '../agent/session.js';
-import { toItems } from '../agent/conversation.js';
-import { faultInToolsets } from '../agent/toolsets.js';
-import { runUserCommand } from '../agent/user-command.js';
-import { StandingWork } from '../automation/standing/extension.js';
+import { BackgroundTasks } from '../features/subagents/background.js';
+import { callDetail } from '../agent/turn/call-detail.js';
+import type { Session } from '../agent/session/session.js';
+import { toItems } from '../agent/context/conversation.js';
+import { faultInToolsets } from '../agent/toolbox/toolsets.js';
+import { runUserCommand } from '../agent/turn/user-command.js';
+import { StandingWork } from '../features/goals/extension.js';
 import { observeCommand, runCommand } from '../commands/dispatch.js';
 import type { SessionQuery } from '../store/find-session.js';
 import { detach } from './detach.js';
@@ -39,7 +39,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   'session.preview': async (params, { host }, reply) => reply((await archive()).preview(host, params)),
   'session.rename': async (params, { host }, reply) => reply(await (await archive()).rename(host, params)),
   'session.worktree': async ({ session_id, arg }, peer, reply) =>
-    reply(await (await import('../commands/worktree.js')).worktree(peer.session(session_id), arg)),
+    reply(await (await import('../features/worktrees/command.js')).worktree(peer.session(session_id), arg)),
   'session.delete': async (params, { host }, reply) => reply(await (await archive()).remove(host, params)),
   'session.export': ({ session_id, format, redact }, peer, reply) => {
     const { feed, log } = peer.caller(session_id).session;
@@ -180,7 +180,7 @@ function join(
 }
 
 async function loadAttachments(given: Attachment[], session: Session) {
-  const { checkMayAttach, loadAttachments: load } = await import('../agent/attachments.js');
+  const { checkMayAttach, loadAttachments: load } = await import('../agent/session/attachments.js');
   await checkMayAttach(given, session);
   return load(given, session.log);
 }

@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { lstatSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { dirname } from 'node:path';
-import { acquireLock, LockHeld } from '../../config/lock.js';
+import { acquireLock, LockHeld } from '../../base/lock.js';
 import { bindablePath, entryPath, listEngines, MAX_SOCKET_PATH_BYTES } from '../../config/sockets.js';
 import { RequestError } from '../../protocol/errors.js';
-import { codeOf } from '../../text/errors.js';
+import { codeOf } from '../../base/errors.js';
 import type { Host } from './host.js';
 import { serve } from './serve.js';
 

@@ -3,8 +3,8 @@ import { CAPABILITIES, type Capability } from '../../protocol/capabilities.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { SessionEvent } from '../../protocol/events.js';
 import { encodeFrame } from '../../protocol/framing.js';
-import type { Viewer } from '../agent/feed.js';
-import type { Session } from '../agent/session.js';
+import type { Viewer } from '../agent/session/feed.js';
+import type { Session } from '../agent/session/session.js';
 import type { Caller } from '../commands/command.js';
 import type { Host } from './host.js';
 

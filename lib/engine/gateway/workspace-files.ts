@@ -1,5 +1,5 @@
 // The files of a workspace that .gitignore leaves, for completion.
-import { fuzzyFilter } from '../../text/fuzzy.js';
+import { fuzzyFilter } from '../../base/fuzzy.js';
 import { runRipgrep } from '../tools/search/ripgrep.js';
 
 const MAX_FILES = 50_000;

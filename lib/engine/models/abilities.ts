@@ -1,7 +1,7 @@
 // What a model can be asked for. Where that is not known it is tried, and `Workarounds` takes a refusal.
-import type { Route } from '../../config/routes.js';
+import type { Route } from '../../config/providers/routes.js';
 import { REASONING_LEVELS, type ReasoningLevel } from '../../protocol/tuning.js';
-import { claudeRelease } from './catalog.js';
+import { claudeRelease } from './catalog/catalog.js';
 
 type Target = Pick<Route, 'api' | 'dialect' | 'apiModel'>;
 

@@ -1,4 +1,4 @@
-import type { Connection } from './connection.js';
+import type { Connection } from './transport/connection.js';
 import type { ModelRequest, Reply, StreamOptions } from './model.js';
 
 /** A way in which requests differ from the usual, because the endpoint refused the usual. */

@@ -1,8 +1,8 @@
-import type { Api } from '../../config/known-providers.js';
-import type { Route } from '../../config/routes.js';
+import type { Api } from '../../config/providers/known-providers.js';
+import type { Route } from '../../config/providers/routes.js';
 import type { Adapter } from './adapter.js';
-import { claudeRelease } from './catalog.js';
-import { Connection } from './connection.js';
+import { claudeRelease } from './catalog/catalog.js';
+import { Connection } from './transport/connection.js';
 import { ModelError, type ModelRequest, type Reply, type StreamOptions } from './model.js';
 import { Workarounds } from './workarounds.js';
 
@@ -17,9 +17,9 @@ const NO_SUCH_PATH = [403, 501];
 
 /** Each loads the one SDK that it needs. */
 const ADAPTERS: Record<Api, () => Promise<Adapter>> = {
-  anthropic_messages: async () => (await import('./anthropic.js')).messagesAdapter(),
-  chat_completions: async () => (await import('./chat.js')).chatAdapter,
-  codex_responses: async () => (await import('./responses.js')).responsesAdapter,
+  anthropic_messages: async () => (await import('./anthropic/adapter.js')).messagesAdapter(),
+  chat_completions: async () => (await import('./chat/adapter.js')).chatAdapter,
+  codex_responses: async () => (await import('./responses/adapter.js')).responsesAdapter,
 };
 
 /** One model at one address, with what has been learnt of it. It sends a request once, but for workarounds. */

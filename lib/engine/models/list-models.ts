@@ -1,10 +1,10 @@
 // What an endpoint says of its models.
 import * as z from 'zod';
-import type { Route } from '../../config/routes.js';
-import { jsonIn } from '../../text/json.js';
-import { Connection } from './connection.js';
-import { exchange } from './exchange.js';
-import { notAnApiError } from './failures.js';
+import type { Route } from '../../config/providers/routes.js';
+import { jsonIn } from '../../base/json.js';
+import { Connection } from './transport/connection.js';
+import { exchange } from './transport/exchange.js';
+import { notAnApiError } from './transport/failures.js';
 
 const PATIENCE_MS = 15_000;
 

@@ -1,10 +1,10 @@
 // The `openai` package, which makes the requests of both of OpenAI's APIs.
 import { OpenAI } from 'openai/client';
 import { _iterSSEMessages as serverSentEvents } from 'openai/core/streaming';
-import { jsonIn } from '../../text/json.js';
-import type { Connection } from './connection.js';
-import { ErrorEvent } from './exchange.js';
-import { LONGEST_TIMER_MS, type Wire } from './wire.js';
+import { jsonIn } from '../../base/json.js';
+import type { Connection } from './transport/connection.js';
+import { ErrorEvent } from './transport/exchange.js';
+import { LONGEST_TIMER_MS, type Wire } from './transport/wire.js';
 
 export const DONE = Symbol('[DONE]');
 

@@ -1,7 +1,7 @@
 // A server without a parser for its model's calls passes them on as text. Left so, nothing would run, and the turn
 // would count as a success.
 import * as z from 'zod';
-import { jsonIn } from '../../text/json.js';
+import { jsonIn } from '../../base/json.js';
 import type { Reply, ToolCall, ToolDefinition } from './model.js';
 import { toolCallOf } from './tool-input.js';
 

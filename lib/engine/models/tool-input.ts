@@ -1,6 +1,6 @@
-import { builtIn } from '../../config/built-in.js';
-import { clipEnd } from '../../text/clip.js';
-import { messageOf } from '../../text/errors.js';
+import { builtIn } from '../../base/built-in.js';
+import { clipEnd } from '../../base/clip.js';
+import { messageOf } from '../../base/errors.js';
 import type { ToolCall } from './model.js';
 
 // Deeper input would overflow the stack of whatever stores or resends it.

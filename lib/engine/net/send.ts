@@ -2,7 +2,7 @@
 import type { Agent, IncomingMessage } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { type Proxies, proxyFor } from '../../config/proxies.js';
-import { codeOf } from '../../text/errors.js';
+import { codeOf } from '../../base/errors.js';
 
 // Node gives each address but the last 250 ms, which a slow link misses.
 const HANDSHAKE = { autoSelectFamilyAttemptTimeout: 2000 };

@@ -1,7 +1,7 @@
 // Stored sessions, seen from outside: none of this opens one for writing.
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { acquireLock, LockHeld } from '../../config/lock.js';
+import { acquireLock, LockHeld } from '../../base/lock.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { SessionSummary } from '../../protocol/shapes.js';
 import { findTitled, storedSessions } from './find-session.js';

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
 import type { Home } from '../../config/home.js';
 import { appendRotating } from '../../config/log.js';
-import { clipMiddle } from '../../text/clip.js';
-import { redact } from '../../text/redact.js';
+import { clipMiddle } from '../../base/clip.js';
+import { redact } from '../../base/redact.js';
 
 const VERSION = 1;
 const MAX_SUBJECT_LENGTH = 8000;

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { busy } from '../../protocol/busy-schema.js';
 import { RequestError } from '../../protocol/errors.js';
-import { codeOf } from '../../text/errors.js';
+import { codeOf } from '../../base/errors.js';
 import { Header } from './records.js';
 import { sessionFile } from './session-log.js';
 import { readTitle, TITLE_SUFFIX } from './titles.js';

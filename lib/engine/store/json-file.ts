@@ -1,11 +1,11 @@
 import { mkdirSync, readFileSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { writeAtomically } from '../../config/atomic-write.js';
-import { withLock } from '../../config/lock.js';
+import { writeAtomically } from '../../base/atomic-write.js';
+import { withLock } from '../../base/lock.js';
 import { RequestError } from '../../protocol/errors.js';
-import { codeOf } from '../../text/errors.js';
-import { jsonIn } from '../../text/json.js';
+import { codeOf } from '../../base/errors.js';
+import { jsonIn } from '../../base/json.js';
 
 const Versioned = z.object({ version: z.number() });
 

@@ -1,8 +1,8 @@
 // Reads a session that another process may be writing, a piece at a time and without holding its text.
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
-import { codeOf } from '../../text/errors.js';
-import { jsonIn } from '../../text/json.js';
+import { codeOf } from '../../base/errors.js';
+import { jsonIn } from '../../base/json.js';
 import { isEntry } from './parse-session.js';
 import { currentBranch, type Entry, FORMAT_VERSION, Header } from './records.js';
 import { sessionFile } from './session-log.js';

@@ -1,7 +1,7 @@
 import { closeSync, fdatasyncSync, fsyncSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
-import { acquireLock } from '../../config/lock.js';
+import { acquireLock } from '../../base/lock.js';
 import { RequestError } from '../../protocol/errors.js';
-import { codeOf, messageOf } from '../../text/errors.js';
+import { codeOf, messageOf } from '../../base/errors.js';
 import { parseSession } from './parse-session.js';
 import {
   currentBranch,

@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { writeAtomically } from '../../config/atomic-write.js';
-import { clipEnd } from '../../text/clip.js';
-import { oneLine } from '../../text/sanitize.js';
+import { writeAtomically } from '../../base/atomic-write.js';
+import { clipEnd } from '../../base/clip.js';
+import { oneLine } from '../../base/sanitize.js';
 
 export const TITLE_SUFFIX = '.title.json';
 export const MAX_TITLE_LENGTH = 100;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { oneLine } from '../../text/sanitize.js';
-import type { Tool, ToolContext } from '../agent/tool.js';
+import { oneLine } from '../../base/sanitize.js';
+import type { Tool, ToolContext } from '../agent/toolbox/tool.js';
 import { lenientObject, list, object, TEXT } from './input.js';
 
 const fields = {

@@ -1,15 +1,15 @@
-import type { OfferedTool, Tool } from '../agent/tool.js';
-import { delegateTask } from './delegate-task.js';
+import type { OfferedTool, Tool } from '../agent/toolbox/tool.js';
+import { delegateTask } from '../features/subagents/tool.js';
 import { clarify } from './clarify.js';
-import { patch } from './patch.js';
-import { processManage } from './process-manage.js';
-import { readFile } from './read-file.js';
-import { searchFiles } from './search-files.js';
-import { sessionSearch } from './session-search.js';
-import { terminal } from './terminal.js';
-import { todoList } from './todo-list.js';
-import { webExtract } from './web-extract.js';
-import { writeFile } from './write-file.js';
+import { patch } from './files/patch.js';
+import { processManage } from './terminal/process-manage.js';
+import { readFile } from './files/read-file.js';
+import { searchFiles } from './search/search-files.js';
+import { sessionSearch } from '../features/recall/tool.js';
+import { terminal } from './terminal/terminal.js';
+import { todoList } from '../features/todos/tool.js';
+import { webExtract } from '../features/web/extract-tool.js';
+import { writeFile } from './files/write-file.js';
 
 const TOOLSETS: Record<string, Tool[]> = {
   terminal: [terminal, processManage],

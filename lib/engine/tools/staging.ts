@@ -1,5 +1,5 @@
-import type { SessionScope } from '../agent/scope.js';
-import { StagedWrites } from '../knowledge/staged-writes.js';
+import type { SessionScope } from '../agent/session/scope.js';
+import { StagedWrites } from '../store/staged-writes.js';
 
 export function stagedWritesOf(session: SessionScope): StagedWrites {
   return new StagedWrites(session.services.config.home, (message) => session.notify('warning', message));

@@ -1,7 +1,7 @@
 // What the composer asks of the engine, which may be on another machine.
 import type { SessionLink } from '../../client/session-link.js';
 import type { Attachment } from '../../protocol/shapes.js';
-import { messageOf } from '../../text/errors.js';
+import { messageOf } from '../../base/errors.js';
 import type { Suggestions } from '../state/composer.js';
 import type { ScreenEvent } from '../state/state.js';
 

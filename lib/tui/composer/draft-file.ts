@@ -3,9 +3,9 @@ import { createHash } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { writeAtomically } from '../../config/atomic-write.js';
+import { writeAtomically } from '../../base/atomic-write.js';
 import type { Home } from '../../config/home.js';
-import { codeOf } from '../../text/errors.js';
+import { codeOf } from '../../base/errors.js';
 
 const KEPT_MS = 30 * 24 * 3600 * 1000;
 

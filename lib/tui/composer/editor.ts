@@ -5,8 +5,8 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { ReadStream } from 'node:tty';
-import { decodeText } from '../../text/decode.js';
-import { messageOf } from '../../text/errors.js';
+import { decodeText } from '../../base/decode.js';
+import { messageOf } from '../../base/errors.js';
 import type { ComposerEvent } from '../state/composer.js';
 import type { Effect, State } from '../state/state.js';
 

@@ -3,10 +3,10 @@ import { appendFile, mkdir, readdir, readFile, rm, stat } from 'node:fs/promises
 import { join } from 'node:path';
 import { parseEnvFile } from '../../config/env-file.js';
 import type { Home } from '../../config/home.js';
-import { SECRET_VARIABLE } from '../../config/secret-names.js';
-import { decodeText } from '../../text/decode.js';
-import { redact, rememberSecret } from '../../text/redact.js';
-import { sanitize } from '../../text/sanitize.js';
+import { SECRET_VARIABLE } from '../../base/secret-names.js';
+import { decodeText } from '../../base/decode.js';
+import { redact, rememberSecret } from '../../base/redact.js';
+import { sanitize } from '../../base/sanitize.js';
 
 const FULL_BYTES = 256_000;
 const COMMAND_WITH_SECRET = /^[/!].*(?:key|token|secret|password)\w*[\s=]+\S/i;

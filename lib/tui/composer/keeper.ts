@@ -1,6 +1,6 @@
 // Keeps the disk in step with the composer: its history and its unsent draft.
 import type { Home } from '../../config/home.js';
-import { messageOf } from '../../text/errors.js';
+import { messageOf } from '../../base/errors.js';
 import { pastesIn } from '../state/chips.js';
 import type { ScreenEvent, State } from '../state/state.js';
 import type { DraftFile } from './draft-file.js';

@@ -1,6 +1,6 @@
 // Emphasis, code and links within one piece of text. Loaded on demand.
 import { Lexer, type MarkedToken, type Token } from 'marked';
-import { reveal, sanitize } from '../../text/sanitize.js';
+import { reveal, sanitize } from '../../base/sanitize.js';
 import type { Span } from '../cells/row.js';
 import type { Style } from '../theme.js';
 

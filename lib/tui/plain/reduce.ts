@@ -2,7 +2,7 @@
 // whole line, typed rather than pasted, and begun after the request was printed and the keyboard had rested.
 import { parseInvocation } from '../../protocol/commands.js';
 import type { Prompt } from '../../protocol/shapes.js';
-import { oneLine, sanitize } from '../../text/sanitize.js';
+import { oneLine, sanitize } from '../../base/sanitize.js';
 import { previousBoundary } from '../cells/graphemes.js';
 import { nameOf, type Keystroke } from '../input/decoder.js';
 import { actionFor, keyFor } from '../keymap.js';

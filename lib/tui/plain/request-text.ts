@@ -1,6 +1,6 @@
 // A request in words: all of what is asked, and every way to answer it.
 import type { ApprovalRequest, Prompt, Question } from '../../protocol/shapes.js';
-import { oneLine, reveal } from '../../text/sanitize.js';
+import { oneLine, reveal } from '../../base/sanitize.js';
 import { keyFor } from '../keymap.js';
 import { takesOwnWords } from '../state/clarify-keys.js';
 import { offersDemo } from '../state/secret-keys.js';

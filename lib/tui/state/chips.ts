@@ -1,6 +1,6 @@
 // A large paste stands in the draft as a short label, which moves and is deleted as one character.
-import { grouped } from '../../text/amounts.js';
-import { sanitize } from '../../text/sanitize.js';
+import { grouped } from '../../base/amounts.js';
+import { sanitize } from '../../base/sanitize.js';
 import { withComposer, type Composer } from './composer.js';
 import { insert, type Draft } from './draft.js';
 import type { State } from './state.js';

@@ -1,5 +1,5 @@
 // What reaches the composer other than by its own keys.
-import { sanitize } from '../../text/sanitize.js';
+import { sanitize } from '../../base/sanitize.js';
 import { keyFor } from '../keymap.js';
 import { expand, wholeDraft } from './chips.js';
 import { withComposer, withText, type ComposerEvent } from './composer.js';

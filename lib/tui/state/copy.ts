@@ -1,4 +1,4 @@
-import { head } from '../../text/clip.js';
+import { head } from '../../base/clip.js';
 import { codeBlocksOf } from '../markdown/document.js';
 import { openOverlay } from './overlay.js';
 import { pickerOf, type Option } from './picker.js';

@@ -1,4 +1,4 @@
-import { sanitize } from '../../text/sanitize.js';
+import { sanitize } from '../../base/sanitize.js';
 import { fit, nextBoundary, previousBoundary, widthOf } from '../cells/graphemes.js';
 import { rowStarts, rowText } from '../cells/wrap.js';
 import type { Action } from '../keymap.js';

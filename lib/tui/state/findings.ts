@@ -1,5 +1,5 @@
 // An answer may come after its overlay has closed, and is then dropped.
-import { oneLine } from '../../text/sanitize.js';
+import { oneLine } from '../../base/sanitize.js';
 import type { Finding } from '../lookups.js';
 import { callLines } from '../views/documents.js';
 import { withOverlay } from './overlay.js';

@@ -1,5 +1,5 @@
 import type { ToolItem } from '../../protocol/shapes.js';
-import { oneLine } from '../../text/sanitize.js';
+import { oneLine } from '../../base/sanitize.js';
 import { nameOf, type Keystroke } from '../input/decoder.js';
 import { actionFor } from '../keymap.js';
 import type { Line } from '../views/documents.js';

@@ -1,5 +1,5 @@
-import { oneLine } from '../../text/sanitize.js';
-import { fuzzyMatch } from '../../text/fuzzy.js';
+import { oneLine } from '../../base/sanitize.js';
+import { fuzzyMatch } from '../../base/fuzzy.js';
 import type { Action } from '../keymap.js';
 import type { Finding } from '../lookups.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';

@@ -1,4 +1,4 @@
-import { oneLine, sanitize } from '../../text/sanitize.js';
+import { oneLine, sanitize } from '../../base/sanitize.js';
 import { layOut } from '../views/layout.js';
 import { SPINNER_FRAME_MS, type Clock } from '../views/time.js';
 import { heldUntil, releaseIfDue } from './approval-keys.js';

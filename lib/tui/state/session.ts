@@ -2,7 +2,7 @@
 import { withMarkers } from '../../protocol/attachments.js';
 import type { SessionEvent } from '../../protocol/events.js';
 import type { Attachment, Input, SessionState, Snapshot } from '../../protocol/shapes.js';
-import { oneLine } from '../../text/sanitize.js';
+import { oneLine } from '../../base/sanitize.js';
 import { insert, prepend } from './draft.js';
 import type { State } from './state.js';
 import { placesIn } from './tail.js';

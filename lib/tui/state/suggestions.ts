@@ -1,7 +1,7 @@
 // The list above the composer: commands, their arguments, files, or a search of the history.
 import { parseInvocation } from '../../protocol/commands.js';
-import { fuzzyFilter } from '../../text/fuzzy.js';
-import { oneLine, sanitize } from '../../text/sanitize.js';
+import { fuzzyFilter } from '../../base/fuzzy.js';
+import { oneLine, sanitize } from '../../base/sanitize.js';
 import { withComposer, type Catalog, type Suggestion, type Suggestions } from './composer.js';
 import type { State } from './state.js';
 

@@ -1,5 +1,5 @@
 import type { Item, NoticeItem, TextItem, ToolItem } from '../../protocol/shapes.js';
-import { sanitize } from '../../text/sanitize.js';
+import { sanitize } from '../../base/sanitize.js';
 import { nested, putCall } from './nesting.js';
 
 /** Text that is safe to draw. It only ever grows at its end. */

@@ -1,6 +1,6 @@
 // What takes a request's place in the dialog: the rules to save, the field for a reason, or the command's editor.
 import type { ApprovalRequest } from '../../protocol/shapes.js';
-import { reveal } from '../../text/sanitize.js';
+import { reveal } from '../../base/sanitize.js';
 import { widthOf } from '../cells/graphemes.js';
 import { cachedByWidth, type Row } from '../cells/row.js';
 import { rowStarts, rowText } from '../cells/wrap.js';

@@ -1,5 +1,5 @@
 import type { ApprovalRequest } from '../../protocol/shapes.js';
-import { reveal } from '../../text/sanitize.js';
+import { reveal } from '../../base/sanitize.js';
 import { joinFitting, joinRows, type Row } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';
 import { keyFor, keyPairFor } from '../keymap.js';

@@ -1,5 +1,5 @@
 import type { BoardView } from '../../protocol/shapes.js';
-import { oneLine } from '../../text/sanitize.js';
+import { oneLine } from '../../base/sanitize.js';
 import { clipRow, spread, type Row } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';
 import type { Style } from '../theme.js';

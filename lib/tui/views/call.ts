@@ -1,7 +1,7 @@
 // How a tool call looks: one line in the chat, and its details in the tool log.
 import type { ProcessInfo, ToolItem, ToolState } from '../../protocol/shapes.js';
-import { clipEnd, tail } from '../../text/clip.js';
-import { oneLine, sanitize } from '../../text/sanitize.js';
+import { clipEnd, tail } from '../../base/clip.js';
+import { oneLine, sanitize } from '../../base/sanitize.js';
 import { cachedByWidth, clipRow, joinBlocks, joinRows, rowWidth, spread, type Block, type Row } from '../cells/row.js';
 import { rowStarts, rowText, wrap } from '../cells/wrap.js';
 import type { Style } from '../theme.js';

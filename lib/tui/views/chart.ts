@@ -1,5 +1,5 @@
-import { grouped, percent } from '../../text/amounts.js';
-import { oneLine } from '../../text/sanitize.js';
+import { grouped, percent } from '../../base/amounts.js';
+import { oneLine } from '../../base/sanitize.js';
 import { widthOf } from '../cells/graphemes.js';
 import { clipRow, spread, type Row } from '../cells/row.js';
 import { EMPTY_LINE, lineOf, reportLines, type Line } from './documents.js';

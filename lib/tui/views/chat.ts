@@ -1,6 +1,6 @@
 import type { ToolItem, ToolState } from '../../protocol/shapes.js';
-import { head } from '../../text/clip.js';
-import { oneLine, sanitize } from '../../text/sanitize.js';
+import { head } from '../../base/clip.js';
+import { oneLine, sanitize } from '../../base/sanitize.js';
 import { cachedByWidth, clipRow, type Row } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';
 import { librariesLoaded } from '../markdown/libraries.js';

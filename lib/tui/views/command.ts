@@ -1,6 +1,6 @@
 // The whole screen while a command has the keyboard, so that nobody can take it for the composer.
-import { oneLine, sanitize } from '../../text/sanitize.js';
-import { tail } from '../../text/clip.js';
+import { oneLine, sanitize } from '../../base/sanitize.js';
+import { tail } from '../../base/clip.js';
 import { widthOf } from '../cells/graphemes.js';
 import { cachedByWidth, joinFitting, type Row } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';

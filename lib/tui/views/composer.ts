@@ -1,4 +1,4 @@
-import { oneLine } from '../../text/sanitize.js';
+import { oneLine } from '../../base/sanitize.js';
 import { nameOf } from '../state/attachments.js';
 import { cachedByWidth, joinFitting, type Row } from '../cells/row.js';
 import { rowsNearCaret, shellCommandOf, type Draft } from '../state/draft.js';

@@ -1,5 +1,5 @@
 import type { Question } from '../../protocol/shapes.js';
-import { oneLine, reveal } from '../../text/sanitize.js';
+import { oneLine, reveal } from '../../base/sanitize.js';
 import { cachedByWidth, type Row } from '../cells/row.js';
 import type { Dialog } from '../state/state.js';
 import { answerHint, reachHint } from './approval.js';

@@ -1,5 +1,5 @@
 // Lays out a unified diff: a heading for each file, and the old and new number of each line.
-import { reveal } from '../../text/sanitize.js';
+import { reveal } from '../../base/sanitize.js';
 import type { Row, Span } from '../cells/row.js';
 import { wrap, wrapRow } from '../cells/wrap.js';
 import type { Style } from '../theme.js';

@@ -1,7 +1,7 @@
 // What the pager can show, as lines that are not yet wrapped.
 import type { Result } from '../../protocol/methods.js';
 import type { ToolItem } from '../../protocol/shapes.js';
-import { reveal, sanitize } from '../../text/sanitize.js';
+import { reveal, sanitize } from '../../base/sanitize.js';
 import type { Row } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';
 import { KEY_CONTEXT_TITLES, KEYS, type KeyContext } from '../keymap.js';

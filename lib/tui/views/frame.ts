@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { oneLine } from '../../text/sanitize.js';
+import { oneLine } from '../../base/sanitize.js';
 import { isApprovalPending, type State } from '../state/state.js';
 import { chatPane } from './chat.js';
 import { commandPane } from './command.js';

@@ -1,4 +1,4 @@
-import { oneLine } from '../../text/sanitize.js';
+import { oneLine } from '../../base/sanitize.js';
 import { nextBoundary, widthOf } from '../cells/graphemes.js';
 import { clipRow, rowWidth, spread, type Row, type Span } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';

@@ -1,5 +1,5 @@
 import type { Question } from '../../protocol/shapes.js';
-import { oneLine, sanitize } from '../../text/sanitize.js';
+import { oneLine, sanitize } from '../../base/sanitize.js';
 import { widthOf } from '../cells/graphemes.js';
 import { joinFitting, type Row } from '../cells/row.js';
 import { wrap } from '../cells/wrap.js';

@@ -1,6 +1,6 @@
 // What stays at the end of the tool log: servers in trouble, background processes, standing work and the to-do list.
 import type { McpStatus, SessionInfo, Todo } from '../../protocol/shapes.js';
-import { oneLine } from '../../text/sanitize.js';
+import { oneLine } from '../../base/sanitize.js';
 import { clipRow, spread, type Row, type Span } from '../cells/row.js';
 import type { State } from '../state/state.js';
 import type { Style } from '../theme.js';

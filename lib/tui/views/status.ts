@@ -1,7 +1,7 @@
 import type { Mode, SessionInfo } from '../../protocol/shapes.js';
-import { dollars } from '../../text/amounts.js';
-import { tail } from '../../text/clip.js';
-import { oneLine } from '../../text/sanitize.js';
+import { dollars } from '../../base/amounts.js';
+import { tail } from '../../base/clip.js';
+import { oneLine } from '../../base/sanitize.js';
 import { widthOf } from '../cells/graphemes.js';
 import { clipRow, joinFitting, joinRows, rowWidth, spread, type Row } from '../cells/row.js';
 import { isApprovalPending, type State } from '../state/state.js';

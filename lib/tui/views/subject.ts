@@ -1,6 +1,6 @@
 // What an approval is about: the command with its uncovered parts marked, the text to type, or the paths and their diff.
 import type { ApprovalRequest } from '../../protocol/shapes.js';
-import { reveal } from '../../text/sanitize.js';
+import { reveal } from '../../base/sanitize.js';
 import { cachedByWidth, joinBlocks, type Block, type Row, type Span } from '../cells/row.js';
 import { wrapRow } from '../cells/wrap.js';
 import type { Dialog } from '../state/state.js';

@@ -1,4 +1,4 @@
-import { oneLine } from '../../text/sanitize.js';
+import { oneLine } from '../../base/sanitize.js';
 import { widthOf } from '../cells/graphemes.js';
 import { clipRow, joinFitting, rowWidth, type Row } from '../cells/row.js';
 import type { State } from '../state/state.js';

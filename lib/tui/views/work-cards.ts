@@ -1,7 +1,7 @@
 // The goal, the loop and the heartbeat: a card each in the tool log, and a mark each in the status bar.
 import type { SessionInfo, StandingCard } from '../../protocol/shapes.js';
-import { oneLine } from '../../text/sanitize.js';
-import { localTime } from '../../text/time.js';
+import { oneLine } from '../../base/sanitize.js';
+import { localTime } from '../../base/time.js';
 import { clipRow, spread, type Row } from '../cells/row.js';
 import type { Style } from '../theme.js';
 import { paragraph } from './pane.js';

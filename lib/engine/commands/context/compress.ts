@@ -1,8 +1,8 @@
 import { splitVerb } from '../../../protocol/commands/row.js';
 import { badArguments } from '../../../protocol/errors.js';
-import { countOf } from '../../../text/amounts.js';
-import { estimateEntries, type Keep, type Plan, planCompaction } from '../../agent/compaction/plan.js';
-import { CapReached } from '../../agent/meter.js';
+import { countOf } from '../../../base/amounts.js';
+import { estimateEntries, type Keep, type Plan, planCompaction } from '../../agent/context/compaction/plan.js';
+import { CapReached } from '../../agent/model/meter.js';
 import type { CommandHandler } from '../command.js';
 
 const USUAL_EXCHANGES = 2;

@@ -1,11 +1,11 @@
 import { badArguments } from '../../../protocol/errors.js';
-import { countOf, grouped, percent } from '../../../text/amounts.js';
-import { columns } from '../../../text/columns.js';
-import { estimateMessages, estimateText } from '../../agent/context-size.js';
-import { toMessages } from '../../agent/conversation.js';
-import type { Session } from '../../agent/session.js';
-import { contextFileCap } from '../../agent/system-prompt.js';
-import { readContextFiles } from '../../knowledge/context-files.js';
+import { countOf, grouped, percent } from '../../../base/amounts.js';
+import { columns } from '../../../base/columns.js';
+import { estimateMessages, estimateText } from '../../agent/context/context-size.js';
+import { toMessages } from '../../agent/context/conversation.js';
+import type { Session } from '../../agent/session/session.js';
+import { contextFileCap } from '../../agent/context/system-prompt.js';
+import { readContextFiles } from '../../project/context-files.js';
 import type { CommandHandler } from '../command.js';
 
 interface Share {

@@ -1,9 +1,9 @@
 import { saveSetting } from '../../../config/save-setting.js';
 import { badArguments } from '../../../protocol/errors.js';
-import { clipEnd } from '../../../text/clip.js';
-import { columns } from '../../../text/columns.js';
-import { oneLine } from '../../../text/sanitize.js';
-import { personalitiesOf } from '../../knowledge/personalities.js';
+import { clipEnd } from '../../../base/clip.js';
+import { columns } from '../../../base/columns.js';
+import { oneLine } from '../../../base/sanitize.js';
+import { personalitiesOf } from '../../project/personalities.js';
 import type { CommandHandler } from '../command.js';
 
 const CLEARING = ['none', 'default', 'neutral'];

@@ -1,8 +1,8 @@
 import { badArguments } from '../../../protocol/errors.js';
-import { countOf, dollars, grouped, percent } from '../../../text/amounts.js';
-import { columns } from '../../../text/columns.js';
-import { cannotEnforce, type Spend, sumOf } from '../../agent/meter.js';
-import type { Session } from '../../agent/session.js';
+import { countOf, dollars, grouped, percent } from '../../../base/amounts.js';
+import { columns } from '../../../base/columns.js';
+import { cannotEnforce, type Spend, sumOf } from '../../agent/model/meter.js';
+import type { Session } from '../../agent/session/session.js';
 import type { Entry } from '../../store/records.js';
 import type { CommandHandler } from '../command.js';
 

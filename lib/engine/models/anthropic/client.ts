@@ -1,7 +1,7 @@
 import { BaseAnthropic, type ClientOptions } from '@anthropic-ai/sdk/client';
 import { Messages } from '@anthropic-ai/sdk/resources/messages/messages';
-import type { Connection } from '../connection.js';
-import { LONGEST_TIMER_MS, type Wire } from '../wire.js';
+import type { Connection } from '../transport/connection.js';
+import { LONGEST_TIMER_MS, type Wire } from '../transport/wire.js';
 
 /** The SDK's Messages API for one request. The base client leaves its other APIs, two thirds of its code, unloaded. */
 export async function messagesClient(connection: Connection, wire: Wire): Promise<Pick<Messages, 'create'>> {

@@ -1,7 +1,7 @@
 // Claude's thinking is bound to all that precedes it, and is refused once any of that has changed. Each thought is
 // stored with a digest of its prefix, so a spoiled one is left out before it can cost a request, also after a resume.
 import type { Hash } from 'node:crypto';
-import { builtIn } from '../../../config/built-in.js';
+import { builtIn } from '../../../base/built-in.js';
 import { isThought } from '../history.js';
 import type { ReplyBlock } from '../model.js';
 

@@ -9,7 +9,7 @@ import type {
   ToolResultBlockParam,
 } from '@anthropic-ai/sdk/resources/messages';
 import type { AdapterRequest } from '../adapter.js';
-import type { ModelFacts } from '../catalog.js';
+import type { ModelFacts } from '../catalog/catalog.js';
 import { type Entry, type ToolResult, wellFormed } from '../history.js';
 import type { Image, ModelRequest, ReplyBlock, ToolDefinition } from '../model.js';
 import { Prefix } from './prefix.js';

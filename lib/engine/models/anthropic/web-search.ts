@@ -1,10 +1,10 @@
 // The API's own search tool, in a request of its own, so that its encrypted blocks never enter a conversation.
 import type { MessageCreateParamsNonStreaming } from '@anthropic-ai/sdk/resources/messages';
 import * as z from 'zod';
-import type { Route } from '../../../config/routes.js';
-import { factsOf } from '../catalog.js';
-import { Connection } from '../connection.js';
-import { exchange } from '../exchange.js';
+import type { Route } from '../../../config/providers/routes.js';
+import { factsOf } from '../catalog/catalog.js';
+import { Connection } from '../transport/connection.js';
+import { exchange } from '../transport/exchange.js';
 import type { SearchHit, SearchReply } from '../model.js';
 import { messagesClient } from './client.js';
 

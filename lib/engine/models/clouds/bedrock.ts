@@ -3,12 +3,12 @@ import { Readable } from 'node:stream';
 import { AnthropicBedrock } from '@anthropic-ai/bedrock-sdk/client';
 import type { ClientOptions } from '@anthropic-ai/sdk/client';
 import { fromNodeProviderChain } from '@aws-sdk/credential-providers';
-import type { Aws } from '../../../config/clouds.js';
-import type { Route } from '../../../config/routes.js';
-import { messageOf } from '../../../text/errors.js';
-import { rememberSecret } from '../../../text/redact.js';
-import { oneLine } from '../../../text/sanitize.js';
-import type { Connection } from '../connection.js';
+import type { Aws } from '../../../config/providers/clouds.js';
+import type { Route } from '../../../config/providers/routes.js';
+import { messageOf } from '../../../base/errors.js';
+import { rememberSecret } from '../../../base/redact.js';
+import { oneLine } from '../../../base/sanitize.js';
+import type { Connection } from '../transport/connection.js';
 import { ModelError } from '../model.js';
 import { tokenRequest } from './token-request.js';
 

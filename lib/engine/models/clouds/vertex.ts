@@ -5,12 +5,12 @@ import type { ClientOptions } from '@anthropic-ai/sdk/client';
 import { AnthropicVertex } from '@anthropic-ai/vertex-sdk/client';
 import { GoogleAuth, PassThroughClient } from 'google-auth-library';
 import * as z from 'zod';
-import type { Google } from '../../../config/clouds.js';
-import type { Route } from '../../../config/routes.js';
-import { messageOf } from '../../../text/errors.js';
-import { jsonIn } from '../../../text/json.js';
-import { rememberSecret } from '../../../text/redact.js';
-import { oneLine } from '../../../text/sanitize.js';
+import type { Google } from '../../../config/providers/clouds.js';
+import type { Route } from '../../../config/providers/routes.js';
+import { messageOf } from '../../../base/errors.js';
+import { jsonIn } from '../../../base/json.js';
+import { rememberSecret } from '../../../base/redact.js';
+import { oneLine } from '../../../base/sanitize.js';
 import { ModelError } from '../model.js';
 import { tokenRequest } from './token-request.js';
 

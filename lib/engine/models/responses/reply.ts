@@ -1,7 +1,7 @@
 // Builds a reply from raw stream events. Deltas are for showing: what is stored comes from the finished items.
 import * as z from 'zod';
 import { busy } from '../../../protocol/busy-schema.js';
-import { ErrorEvent } from '../exchange.js';
+import { ErrorEvent } from '../transport/exchange.js';
 import { known } from '../known.js';
 import type { ModelEvent, Reply, ReplyBlock, StopReason } from '../model.js';
 import { Cost, tokenCounts } from '../token-counts.js';

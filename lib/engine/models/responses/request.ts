@@ -4,8 +4,8 @@ import type {
   ResponseInputItem,
 } from 'openai/resources/responses/responses';
 import type { ReasoningEffort } from 'openai/resources/shared';
-import type { Route } from '../../../config/routes.js';
-import { jsonIn } from '../../../text/json.js';
+import type { Route } from '../../../config/providers/routes.js';
+import { jsonIn } from '../../../base/json.js';
 import { levelsOf } from '../abilities.js';
 import type { AdapterRequest } from '../adapter.js';
 import { type Entry, wellFormed } from '../history.js';

@@ -1,7 +1,7 @@
 // Takes changes back by three-way merge, so that what was edited since survives.
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { codeOf, messageOf } from '../../../text/errors.js';
+import { codeOf, messageOf } from '../../../base/errors.js';
 import { type Change, LINK, type Shadow, type Version } from './shadow.js';
 import { isSame, type WorkTree } from './work-tree.js';
 

@@ -4,8 +4,8 @@ import { readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import * as z from 'zod';
-import { writeAtomically } from '../../../config/atomic-write.js';
-import { type Git, OutOfReach, projectGit } from './git.js';
+import { writeAtomically } from '../../../base/atomic-write.js';
+import { type Git, OutOfReach, projectGit } from '../../process/git.js';
 import { isAmong, joinNul, onDisk, pathWithin, splitNul, toText } from './paths.js';
 import { Details, EMPTY_TREE, type Shadow, type Snapshot, usualMode } from './shadow.js';
 

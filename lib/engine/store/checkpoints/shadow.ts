@@ -4,8 +4,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { writeAtomically } from '../../../config/atomic-write.js';
-import { type Git, gitAt } from './git.js';
+import { writeAtomically } from '../../../base/atomic-write.js';
+import { type Git, gitAt } from '../../process/git.js';
 import { isAmong, splitNul } from './paths.js';
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { chmod, lstat, mkdir, readdir, readFile, readlink, rename, rm, rmdir } from 'node:fs/promises';
 import { symlink, unlink, writeFile } from 'node:fs/promises';
-import { codeOf } from '../../../text/errors.js';
+import { codeOf } from '../../../base/errors.js';
 import { onDisk, parentsOf } from './paths.js';
 import { LINK, type Version } from './shadow.js';
 

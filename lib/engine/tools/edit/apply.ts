@@ -1,10 +1,10 @@
 import { constants } from 'node:fs';
 import { access, mkdir, rm, rmdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { writeAtomically } from '../../../config/atomic-write.js';
-import { messageOf } from '../../../text/errors.js';
-import type { ToolContext } from '../../agent/tool.js';
-import { assertStillLeadsTo } from '../paths.js';
+import { writeAtomically } from '../../../base/atomic-write.js';
+import { messageOf } from '../../../base/errors.js';
+import type { ToolContext } from '../../agent/toolbox/tool.js';
+import { assertStillLeadsTo } from '../files/paths.js';
 import { type FileChange, takeSnapshot } from './plan.js';
 
 type Undo = () => Promise<void>;

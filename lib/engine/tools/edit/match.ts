@@ -1,5 +1,5 @@
 // Finds lines that a model quoted not quite exactly. Only how text looks is forgiven, never what it says.
-import { clipEnd } from '../../../text/clip.js';
+import { clipEnd } from '../../../base/clip.js';
 
 const SHOWN_LINES = 12;
 const SHOWN_LINE_LENGTH = 200;

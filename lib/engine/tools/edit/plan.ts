@@ -1,9 +1,9 @@
 // Edits are worked out in memory first, so that they can be shown whole and applied whole.
 import { lstat } from 'node:fs/promises';
-import { type Encoding, decodeText, encodeText } from '../../../text/decode.js';
-import type { ToolContext } from '../../agent/tool.js';
-import { isBinary, openRegularFile } from '../files.js';
-import { absolutePath, resolvePath } from '../paths.js';
+import { type Encoding, decodeText, encodeText } from '../../../base/decode.js';
+import type { ToolContext } from '../../agent/toolbox/tool.js';
+import { isBinary, openRegularFile } from '../files/files.js';
+import { absolutePath, resolvePath } from '../files/paths.js';
 import { endsLinesWithCr } from './line-endings.js';
 
 const LARGEST_MB = 16;

@@ -1,5 +1,5 @@
 // The V4A patch format: file sections between "*** Begin Patch" and "*** End Patch", with hunks found by context.
-import { clipEnd } from '../../../text/clip.js';
+import { clipEnd } from '../../../base/clip.js';
 
 export interface Hunk {
   /** The text after each `@@`: lines that come before the hunk in the file. */

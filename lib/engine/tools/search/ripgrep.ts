@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { findProgram } from '../../exec/launch.js';
-import { type PipedResult, runPiped } from '../../exec/piped.js';
+import { findProgram } from '../../process/launch.js';
+import { type PipedResult, runPiped } from '../../process/piped.js';
 
 // Sorting costs ripgrep its threads, but keeps pages stable and lets a search stop once its page is full.
 const ALWAYS = ['--no-config', '--no-follow', '--hidden', '--sort=path', '--color=never', '--null'];

@@ -1,0 +1,128 @@
+import { accessSync, constants, openSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { resolve } from 'node:path';
+import { isatty, ReadStream } from 'node:tty';
+import type { SessionTarget } from '../../client/session-link.js';
+import type { ReasoningLevel } from '../../protocol/tuning.js';
+import { localEngines } from './engine-process.js';
+import { launchFolder } from '../launch-folder.js';
+import { leaveWorktree } from './leave-worktree.js';
+import { logError } from '../log-error.js';
+import { UsageError } from '../usage-error.js';
+
+export interface ChatOptions {
+  query?: string;
+  z?: string;
+  quiet?: boolean;
+  oneshot?: boolean;
+  json?: boolean;
+  continue?: string | true;
+  resume?: string;
+  model?: string;
+  provider?: string;
+  reasoning?: ReasoningLevel;
+  maxTurns?: number;
+  image?: string[];
+  toolsets?: string[];
+  skills?: string[];
+  yolo?: boolean;
+  acceptHooks?: boolean;
+  ignoreRules?: boolean;
+  worktree?: boolean;
+  demo?: boolean;
+  plain?: boolean;
+}
+
+/** Chooses between the screen and one-shot mode. Resolves with the exit code. */
+export async function chat(options: ChatOptions): Promise<number> {
+  refuseClashes(options);
+  const { demo = false, json = false } = options;
+  if (demo) requireTemporaryFolder();
+  const given = options.z ?? options.query;
+  const piped = isatty(0) ? '' : await (await import('./piped-input.js')).readPipedInput(Boolean(given?.trim()));
+  const prompt = [given, piped].filter((part) => part?.trim()).join('\n\n');
+  const attachments = options.image?.map((path) => ({ path: resolve(launchFolder(), path), mime: 'image/*' }));
+
+  const wantsOneShot = options.z !== undefined || options.quiet || options.oneshot || json;
+  const input = wantsOneShot ? undefined : openKeyboard();
+  const tree = options.worktree && (input || prompt) && (await (await import('./worktree.js')).enterNewWorktree());
+  if (input) {
+    const { runScreen } = await import('../../tui/run.js');
+    return runScreen({
+      engines: localEngines,
+      target: targetOf(options, false),
+      demo,
+      plain: options.plain,
+      prompt: prompt || undefined,
+      attachments,
+      input,
+      logError,
+      onTurnEnd: KEEP_COMPILED_CODE,
+      onLeave: leaveWorktree,
+    });
+  }
+
+  if (!prompt) {
+    const cause = wantsOneShot || given !== undefined ? 'The prompt is empty' : 'The screen needs a terminal';
+    throw new UsageError(`${cause}; to get one answer, run hermes-tui -z "PROMPT".`);
+  }
+  const { runOneShot } = await import('../../headless/one-shot.js');
+  return runOneShot({
+    engines: localEngines({ demo }),
+    target: targetOf(options, true),
+    prompt,
+    attachments,
+    json,
+  }).finally(() => tree && leaveWorktree(tree));
+}
+
+function refuseClashes({ z, query, resume, continue: latest, demo, model, provider, worktree }: ChatOptions): void {
+  if (worktree && (latest || resume || demo))
+    throw new UsageError('-w starts a new session; drop -c, -r and --demo, or resume and type /worktree new.');
+  if (z !== undefined && query !== undefined) throw new UsageError('-z and -q both give the prompt; use one.');
+  if (latest && resume !== undefined) throw new UsageError('-c and -r both choose the session; use one.');
+  if (demo && (latest || resume || model || provider))
+    throw new UsageError('The demo has its own session and model; drop -c, -r, -m and --provider.');
+  for (const [flag, name] of Object.entries({ '-m': model, '--provider': provider, '-r': resume, '-c': latest })) {
+    if (typeof name === 'string' && !name.trim()) throw new UsageError(`${flag} was given an empty name.`);
+  }
+}
+
+/** Undefined without a terminal. */
+export function openKeyboard(): ReadStream | undefined {
+  if (!isatty(1)) return undefined;
+  if (isatty(0)) return process.stdin;
+  try {
+    return new ReadStream(openSync('/dev/tty', 'r'));
+  } catch {
+    return undefined;
+  }
+}
+
+function targetOf(options: ChatOptions, unattended: boolean): SessionTarget {
+  const viewer = {
+    model: options.model,
+    provider: options.provider,
+    reasoning: options.reasoning,
+    max_turns: options.maxTurns,
+    toolsets: options.toolsets,
+    skills: options.skills,
+    yolo: options.yolo,
+    accept_hooks: options.acceptHooks,
+    ignore_rules: options.ignoreRules,
+    unattended,
+  };
+  const named = options.resume ?? options.continue;
+  if (named === true) return { method: 'session.resume', params: { ...viewer, latest: true, cwd: launchFolder() } };
+  if (named === 'latest') return { method: 'session.resume', params: { ...viewer, latest: true } };
+  if (named) return { method: 'session.resume', params: { ...viewer, session_id: named } };
+  return { method: 'session.create', params: { ...viewer, cwd: options.demo ? undefined : launchFolder() } };
+}
+
+function requireTemporaryFolder(): void {
+  try {
+    accessSync(tmpdir(), constants.W_OK | constants.X_OK);
+  } catch {
+    throw new UsageError(`The demo cannot write to ${tmpdir()}; set TMPDIR to a writable folder.`);
+  }
+}

@@ -1,0 +1,72 @@
+import { spawnSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { Config } from '../../config/config.js';
+import { describeSettings, showValue } from '../../config/settings/describe-settings.js';
+import { saveEnvVariable } from '../../config/env-file.js';
+import { findHome } from '../../config/home.js';
+import { isRead } from '../../config/settings/ignored-keys.js';
+import { readConfigText } from '../../config/read-text.js';
+import { saveSetting } from '../../config/save-setting.js';
+import { type SettingKey, SETTINGS } from '../../config/settings.js';
+import { yamlValue } from '../../config/yaml.js';
+import { checkRules } from '../../engine/agent/approvals/gather-rules.js';
+import { loadConfig, print, warn } from './subcommand.js';
+import { UsageError } from '../usage-error.js';
+
+const VARIABLE = /^[A-Z][A-Z0-9_]*$/;
+
+const isKnown = (key: string): key is SettingKey => Object.hasOwn(SETTINGS, key);
+/** Not loaded, so that a wrong value can be corrected. */
+const unreadConfig = () => new Config(findHome(), process.env, checkRules);
+
+export async function show(): Promise<void> {
+  print(describeSettings(await loadConfig()));
+}
+
+export async function get(key: string): Promise<void> {
+  const { settings, home, env } = await loadConfig();
+  if (VARIABLE.test(key)) return print(env[key] ? '(set)' : '(not set)');
+  const written = key
+    .split('.')
+    .reduce<unknown>(
+      (section, name) => (section as Record<string, unknown> | null)?.[name],
+      yamlValue(readConfigText(home.config).text),
+    );
+  if (!isKnown(key) && written === undefined)
+    throw new UsageError(`${key} is not set; "hermes-tui config show" lists the settings.`);
+  print(showValue(key, isKnown(key) ? settings[key] : written));
+}
+
+/** A name in capitals is a variable, such as an API key, and goes to `.env`. */
+export async function set(key: string, text: string | undefined): Promise<void> {
+  const config = unreadConfig();
+  if (VARIABLE.test(key)) {
+    await saveEnvVariable(config.home.env, key, text);
+    return print(`${text === undefined ? 'Removed' : 'Saved'} ${key} in ${config.home.env}`);
+  }
+  if (!/^[^.\s]+(\.[^.\s]+)*$/.test(key))
+    throw new UsageError('A key is names joined by dots, such as approvals.timeout.');
+  const path = key === 'model' ? 'model.default' : key;
+  await saveSetting(config, path, text === undefined ? undefined : valueOf(path, text));
+  print(`${text === undefined ? 'Removed' : 'Saved'} ${key} in ${config.home.config}`);
+  if (!isRead(path) && text !== undefined) warn(`hermes-tui does not read ${key}; Hermes Agent may.`);
+}
+
+export async function edit(): Promise<void> {
+  const { root, config } = findHome();
+  mkdirSync(root, { recursive: true, mode: 0o700 });
+  const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
+  const { status } = spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', config], { stdio: 'inherit' });
+  if (status !== 0) throw new UsageError(`The editor "${editor}" failed; set EDITOR to one that works.`);
+  await loadConfig();
+}
+
+/** As YAML, unless the setting takes the text as it is: `3.10` may be a model's name. */
+function valueOf(key: string, text: string): unknown {
+  if (isKnown(key) && SETTINGS[key].schema.safeParse(text).data === text) return text;
+  try {
+    return yamlValue(text) ?? text;
+  } catch {
+    return text;
+  }
+}

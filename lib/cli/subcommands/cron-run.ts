@@ -1,0 +1,49 @@
+// The cron subcommands that run jobs, on an engine inside this process.
+import { Jobs } from '../../engine/features/cron/jobs.js';
+import { currentTicker } from '../../engine/features/cron/roster.js';
+import { type Ending, Runner } from '../../engine/features/cron/runner.js';
+import { endAllChildren } from '../../engine/process/children.js';
+import { runErrand } from '../../engine/gateway/errands.js';
+import { EXIT } from '../../protocol/exit-codes.js';
+import { makeHost, nextEndingSignal } from '../wiring/engine.js';
+import { print, warn } from '../output.js';
+
+async function withRunner(work: (runner: Runner, jobs: Jobs, stop: AbortSignal) => Promise<Ending[]>): Promise<number> {
+  const host = makeHost('private');
+  const { config } = host.services;
+  await config.refresh();
+  const runner = new Runner(host.services, { run: (errand, signal) => runErrand(host, errand, signal) }, warn);
+  const stop = new AbortController();
+  void nextEndingSignal().then(() => {
+    stop.abort();
+    return runner.stopAll();
+  });
+  const endings = await work(runner, new Jobs(config, config.home.root, warn), stop.signal);
+  await host.closeAll();
+  await endAllChildren();
+  const failures = endings.filter(({ status }) => status !== 'ok');
+  for (const { job, status, error = '' } of failures) warn(`Job ${job.id} "${job.name}": ${status}. ${error}`);
+  return stop.signal.aborted ? EXIT.interrupted : failures.length > 0 ? EXIT.failed : EXIT.success;
+}
+
+export function runNow(reference: string): Promise<number> {
+  return withRunner(async (runner, jobs) => {
+    const ending = await (await runner.fireNow(jobs.find(reference).id)).ending;
+    if (ending.text) print(ending.text);
+    return [ending];
+  });
+}
+
+/** Silent unless a job ran, since the system's cron mails whatever is printed. */
+export function tick(): Promise<number> {
+  return withRunner(async (runner, { config }, stop) => {
+    const endings: Ending[] = [];
+    while (!stop.aborted && !currentTicker(config.home)) {
+      const batch = await Promise.all(await runner.fireDue());
+      if (batch.length === 0) break;
+      for (const { job, status } of batch) if (status === 'ok') print(`Job ${job.id} "${job.name}" ran.`);
+      endings.push(...batch);
+    }
+    return endings;
+  });
+}

@@ -1,0 +1,111 @@
+// The subcommands that work on what a home stores.
+import { type Command, Option } from 'commander';
+import { count } from '../options.js';
+
+export function addHomeCommands(program: Command): void {
+  const sessions = program.command('sessions').description('list, export and delete sessions');
+  sessions
+    .command('list')
+    .description('list the stored sessions, newest first; takes --json')
+    .option('-n, --limit <count>', 'only this many', count)
+    .action(async (_, command: Command) => (await import('./session-list.js')).list(command.optsWithGlobals()));
+  sessions
+    .command('export <session>')
+    .description('print a session as md, json or html, with secrets removed')
+    .addOption(new Option('--format <format>', 'the format').choices(['md', 'json', 'html']).default('md'))
+    .option('-o, --output <file>', 'write to this new file')
+    .option('--no-redact', 'keep secrets')
+    .action(async (session: string, _, command: Command) =>
+      (await import('./sessions.js')).exportSession(session, command.opts()),
+    );
+  sessions
+    .command('delete <session>')
+    .description('delete a session that is not open')
+    .option('-y, --yes', 'accepted for scripts; nothing is asked')
+    .action(async (session: string) => (await import('./sessions.js')).remove(session));
+
+  const config = program.command('config').description('read and change settings');
+  config
+    .command('show', { isDefault: true })
+    .description('print every setting in force')
+    .action(async () => (await import('./config.js')).show());
+  config
+    .command('get <key>')
+    .description('print one setting')
+    .action(async (key: string) => (await import('./config.js')).get(key));
+  config
+    .command('set <key> <value>')
+    .description('change one key of config.yaml; a name in capitals, such as an API key, goes to .env')
+    .action(async (key: string, value: string) => (await import('./config.js')).set(key, value));
+  config
+    .command('unset <key>')
+    .description('remove one key')
+    .action(async (key: string) => (await import('./config.js')).set(key, undefined));
+  config
+    .command('edit')
+    .description('open config.yaml in your editor, and check it afterwards')
+    .action(async () => (await import('./config.js')).edit());
+
+  const profile = program.command('profile').description('keep separate homes');
+  profile
+    .command('list')
+    .description('list the profiles')
+    .action(async () => (await import('./profile.js')).list());
+  profile
+    .command('create <name>')
+    .description("make a profile; --clone copies this one's settings, keys and skills")
+    .option('--clone', "copy this profile's settings, keys and skills")
+    .action(async (name: string, options: { clone?: boolean }) => (await import('./profile.js')).create(name, options));
+  profile
+    .command('use <name>')
+    .description('make a profile the active one')
+    .action(async (name: string) => (await import('./profile.js')).use(name));
+  profile
+    .command('delete <name>')
+    .description('delete a profile and all that it holds')
+    .option('-y, --yes', 'confirm')
+    .action(async (name: string, options: { yes?: boolean }) => (await import('./profile.js')).remove(name, options));
+  profile
+    .command('export [name]')
+    .description('archive a profile, by default this one, without its secrets')
+    .option('-o, --output <file>', 'in place of NAME.tar.gz')
+    .action(async (name: string | undefined, options: object) =>
+      (await import('./profile-archive.js')).exportProfile(name, options),
+    );
+  profile
+    .command('import <archive>')
+    .description('make a new profile from an archive')
+    .option('--name <name>', "in place of the archive's name")
+    .action(async (archive: string, options: object) =>
+      (await import('./profile-archive.js')).importProfile(archive, options),
+    );
+
+  const backup = program.command('backup').description('keep copies of sessions, settings, keys and jobs');
+  backup
+    .command('list', { isDefault: true })
+    .description('list the snapshots')
+    .action(async () => (await import('./backup.js')).list());
+  backup
+    .command('create [label...]')
+    .description('copy sessions, settings, keys, memory and jobs into a snapshot')
+    .action(async (label: string[]) => (await import('./backup.js')).create(label));
+  backup
+    .command('restore <id>')
+    .description('put a snapshot back, after taking one of the present state')
+    .action(async (id: string) => (await import('./backup.js')).restore(id));
+  backup
+    .command('prune')
+    .argument('[keep]', 'how many', count, 20)
+    .description('delete all but the latest snapshots, by default 20')
+    .action(async (keep: number) => (await import('./backup.js')).prune(keep));
+
+  const voice = program.command('voice').description('run the configured voice commands');
+  voice
+    .command('listen')
+    .description('record until the recorder stops or is interrupted, and print the words')
+    .action(async () => (await import('./voice.js')).listen());
+  voice
+    .command('speak')
+    .description('speak standard input')
+    .action(async () => (await import('./voice.js')).speak());
+}

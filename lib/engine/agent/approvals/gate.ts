@@ -1,0 +1,176 @@
+import { isDeepStrictEqual } from 'node:util';
+import { messageOf } from '../../../base/errors.js';
+import type { Action } from '../../policy/action.js';
+import type { Verdict } from '../../policy/situation.js';
+import { type Decision, recordDecision } from '../../store/decisions.js';
+import { approvalRequest, type Proposal, subjectOf } from './approval-request.js';
+import type { SessionScope } from '../session/scope.js';
+
+export interface Ruling extends Pick<Decision, 'outcome' | 'by'> {
+  /** As the user last saw it, which after an edit is not what the model asked for. */
+  action: Action;
+  verdict: Verdict;
+  reason?: string;
+  /** Only these hunks were accepted. */
+  hunks?: number[];
+  saved?: string;
+}
+
+export interface GateListener {
+  onAsking(isAsking: boolean): void;
+  onExpiry(): void;
+}
+
+interface Ticket {
+  action: Action;
+  ruling: Promise<Ruling>;
+  isAnswered: boolean;
+  asking: AbortController;
+}
+
+/** Stands between one call and its running: policy first, then the user, then the record. */
+export class Gate {
+  private ticket: Ticket | undefined;
+  private isClosed = false;
+
+  constructor(
+    private readonly session: SessionScope,
+    private readonly listener: GateListener,
+    /** The user typed this call themselves. */
+    private readonly isUsersOwn: boolean,
+  ) {}
+
+  /** Puts the request in the queue if there is to be one, or takes it out if there no longer is. */
+  async consider(proposal: Proposal): Promise<Verdict> {
+    const verdict = await this.judge(proposal, proposal.action);
+    const asks = verdict.decision === 'ask' && (verdict.destructive || !this.isUsersOwn);
+    // An answer counts only for the very action that was shown.
+    if (this.ticket && !(isDeepStrictEqual(this.ticket.action, proposal.action) && (asks || this.ticket.isAnswered))) {
+      this.withdraw();
+    }
+    if (asks) this.ticket ??= this.raise(proposal, verdict);
+    return verdict;
+  }
+
+  /** `lookAhead` runs once the request is up and again once it is answered, and is done before this resolves. */
+  async pass(proposal: Proposal, lookAhead: () => Promise<void>): Promise<Ruling> {
+    const verdict = await this.consider(proposal);
+    const { ticket } = this;
+    let ruling = byPolicy(proposal.action, verdict);
+    if (ticket) {
+      await lookAhead();
+      ruling = await this.confirmAgainstRules(proposal, await ticket.ruling);
+      if (ruling.saved) await lookAhead();
+    } else if (this.isUsersOwn && ruling.outcome === 'granted') {
+      ruling.by = 'user';
+    }
+    this.record(proposal, ruling);
+    return ruling;
+  }
+
+  /** Takes back an open request and raises no other. An answer already given stands. */
+  close(): void {
+    this.isClosed = true;
+    this.ticket?.asking.abort();
+  }
+
+  private judge({ tool }: Proposal, action: Action): Promise<Verdict> {
+    return this.session.permissions.judge(tool, action, this.isUsersOwn ? 'manual' : undefined);
+  }
+
+  private withdraw(): void {
+    this.ticket?.asking.abort();
+    this.ticket = undefined;
+    this.listener.onAsking(false);
+  }
+
+  private raise(proposal: Proposal, verdict: Verdict): Ticket {
+    const asking = new AbortController();
+    if (this.isClosed) asking.abort();
+    this.listener.onAsking(true);
+    const ticket = {
+      action: proposal.action,
+      isAnswered: false,
+      asking,
+      ruling: this.ask(proposal, verdict, asking.signal),
+    };
+    const settled = (ruling?: Ruling) => {
+      if (this.ticket !== ticket) return;
+      ticket.isAnswered = true;
+      this.listener.onAsking(false);
+      if (ruling?.outcome === 'expired') this.listener.onExpiry();
+    };
+    // A failure is met again by whoever awaits the ruling.
+    ticket.ruling.then(settled, () => settled());
+    return ticket;
+  }
+
+  private async ask(proposal: Proposal, verdict: Verdict, signal: AbortSignal, edited = false): Promise<Ruling> {
+    const { action } = proposal;
+    const { prompts, services } = this.session;
+    const request = approvalRequest(proposal, verdict, services.config.settings['approvals.timeout']);
+    const settlement = await prompts.approve(edited ? { ...request, edited } : request, signal);
+    if (settlement.outcome !== 'answered') {
+      const by = ({ expired: 'timeout', unattended: 'nobody', cancelled: 'user' } as const)[settlement.outcome];
+      return { outcome: settlement.outcome, by, action, verdict };
+    }
+
+    const { answer } = settlement;
+    if (answer.kind === 'edit') {
+      const changed = { ...action, command: answer.command };
+      const next = await this.judge(proposal, changed);
+      return next.decision === 'deny'
+        ? byPolicy(changed, next)
+        : this.ask({ ...proposal, action: changed }, next, signal, true);
+    }
+    const { choice, reason, hunks } = answer;
+    if (choice === 'deny') return { outcome: 'denied', by: 'user', action, verdict, reason };
+    const saved = choice === 'once' ? undefined : await this.save(choice, request.rules);
+    return { outcome: 'granted', by: 'user', action, verdict, hunks, saved };
+  }
+
+  private async save(scope: 'session' | 'always', rules: string[]): Promise<string | undefined> {
+    try {
+      await this.session.permissions.grant(scope, rules);
+      return `${scope}: ${rules.join(', ')}`;
+    } catch (error) {
+      this.session.notify('warning', `Allowed once, but the rule was not saved. ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+
+  /** A deny rule, or plan mode, may have come into force while the request was open. */
+  private async confirmAgainstRules(proposal: Proposal, ruling: Ruling): Promise<Ruling> {
+    if (ruling.outcome !== 'granted') return ruling;
+    await this.session.refreshConfig();
+    const latest = await this.judge(proposal, ruling.action);
+    return latest.decision === 'deny' ? byPolicy(ruling.action, latest) : ruling;
+  }
+
+  private record(proposal: Proposal, { outcome, by, action, verdict, reason, hunks, saved }: Ruling): void {
+    const notes = [
+      action !== proposal.action &&
+        !isDeepStrictEqual(action, proposal.action) &&
+        `edited from: ${subjectOf(proposal.action)}`,
+      reason && `reason: ${reason}`,
+      hunks && `hunks: ${hunks.map((index) => index + 1).join(', ')}`,
+      saved && `saved for ${saved}`,
+    ];
+    const { log, services, permissions } = this.session;
+    recordDecision(services.config.home, {
+      session_id: log.header.id,
+      asker: proposal.asker,
+      tool: proposal.tool,
+      subject: subjectOf(action),
+      cwd: action.kind === 'command' ? action.cwd : proposal.cwd,
+      outcome,
+      by,
+      rule: verdict.rule === 'bypass' ? `bypass (${permissions.bypass})` : verdict.rule,
+      note: notes.filter(Boolean).join('; ') || undefined,
+    });
+  }
+}
+
+function byPolicy(action: Action, verdict: Verdict): Ruling {
+  return { outcome: verdict.decision === 'deny' ? 'blocked' : 'granted', by: 'policy', action, verdict };
+}

@@ -1,0 +1,50 @@
+import { ConfigError } from '../../../config/config-error.js';
+import type { Settings } from '../../../config/settings.js';
+import { messageOf } from '../../../base/errors.js';
+import type { Project } from '../../project/project.js';
+import { allowlistRules, type Effect, parseRule, type Rule } from '../../policy/rules.js';
+
+const EFFECTS: Effect[] = ['deny', 'ask', 'allow'];
+
+export interface Grant {
+  scope: 'session' | 'always';
+  rule: string;
+}
+
+/** A project's ask and deny rules only tighten, so they hold whether or not it is trusted. */
+export function gatherRules(settings: Settings, project: Project, grants: Grant[]): Rule[] {
+  const projectEffects = project.offers.length > 0 && project.trust === 'trusted' ? EFFECTS : EFFECTS.slice(0, 2);
+  return [
+    ...writtenRules(settings, EFFECTS, 'config.yaml', 'config.yaml'),
+    ...allowlistRules(settings.command_allowlist),
+    ...writtenRules(project.settings, projectEffects, 'project', project.configPath),
+    ...grants.flatMap(parseGrant),
+  ];
+}
+
+/** For `Config`, so that a bad rule is met when the file is read, and never leaves a gap in the rules. */
+export function checkRules(settings: Settings, path: string, text: string): void {
+  writtenRules(settings, EFFECTS, 'config.yaml', path, text);
+}
+
+function writtenRules(settings: Settings, effects: Effect[], source: string, path: string, fileText = ''): Rule[] {
+  return effects.flatMap((effect) =>
+    settings[`approvals.${effect}`].map((rule) => {
+      try {
+        return parseRule(rule, effect, source);
+      } catch (error) {
+        const line = fileText.split('\n').findIndex((candidate) => candidate.includes(rule)) + 1;
+        throw new ConfigError(path, line || undefined, messageOf(error));
+      }
+    }),
+  );
+}
+
+function parseGrant({ scope, rule }: Grant): Rule[] {
+  try {
+    return [parseRule(rule, 'allow', `granted for ${scope === 'always' ? 'this project' : 'this session'}`)];
+  } catch {
+    // Spoiled by hand: it grants nothing, and /approvals still lists it for revoking.
+    return [];
+  }
+}

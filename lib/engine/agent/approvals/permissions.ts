@@ -1,0 +1,109 @@
+import { homedir } from 'node:os';
+import type { Config } from '../../../config/config.js';
+import type { Mode } from '../../../protocol/shapes.js';
+import { Project } from '../../project/project.js';
+import type { Action } from '../../policy/action.js';
+import type { Verdict } from '../../policy/situation.js';
+import { grantsFile } from '../../store/grants.js';
+import { gatherRules, type Grant } from './gather-rules.js';
+import { realFiles } from './real-files.js';
+
+const YOLO_VARIABLE = 'HERMES_YOLO_MODE';
+
+/** What the user chose for one session, over and above the settings. */
+export interface Choices {
+  mode: Mode | null;
+  /** A bypass that the settings or the environment would give is switched off. */
+  refuses_bypass: boolean;
+}
+
+/** Gathers what policy needs to judge a call in one workspace: the mode, any bypass, and rules from every source. */
+export class Permissions {
+  readonly project: Project;
+  choices: Choices = { mode: null, refuses_bypass: false };
+  /** `--yolo` or `/yolo`. It is never stored, so a resumed session asks again. */
+  ownBypass: string | null = null;
+  /** Variables that loaded skills need, which commands get although they come from .env. */
+  readonly skillVariables = new Set<string>();
+  /** `--accept-hooks`, which is never stored either. */
+  acceptsHooks = false;
+  /** `--ignore-rules`, nor this: context files, SOUL.md and memory stay out of requests. */
+  ignoresRules = false;
+  private sessionGrants: string[] = [];
+  private readonly savedGrants: ReturnType<typeof grantsFile>;
+
+  constructor(
+    private readonly config: Config,
+    private readonly workspace: string,
+    warn: (message: string) => void,
+  ) {
+    this.project = new Project(workspace, config.home, warn);
+    this.savedGrants = grantsFile(config.home, warn);
+  }
+
+  get mode(): Mode {
+    const saved = this.config.settings['approvals.mode'];
+    return this.choices.mode ?? (saved === 'off' ? 'manual' : saved);
+  }
+
+  /** What switched asking off. */
+  get bypass(): string | null {
+    const { settings, env, fileEnv } = this.config;
+    if (this.ownBypass || this.choices.refuses_bypass) return this.ownBypass;
+    if (settings['approvals.mode'] === 'off') return 'config.yaml';
+    if (!/^(1|true|yes|on)$/i.test(env[YOLO_VARIABLE] ?? '')) return null;
+    return fileEnv[YOLO_VARIABLE] ? `${YOLO_VARIABLE} in .env` : YOLO_VARIABLE;
+  }
+
+  get grants(): Grant[] {
+    const saved = this.savedGrants.read().grants.filter(({ project }) => project === this.workspace);
+    return [
+      ...saved.map(({ rule }): Grant => ({ scope: 'always', rule })),
+      ...this.sessionGrants.map((rule): Grant => ({ scope: 'session', rule })),
+    ];
+  }
+
+  async grant(scope: Grant['scope'], rules: string[]): Promise<void> {
+    if (scope === 'session') {
+      this.sessionGrants = [...new Set([...this.sessionGrants, ...rules])];
+      return;
+    }
+    await this.savedGrants.update(({ grants }) => {
+      const fresh = rules.filter(
+        (rule) => !grants.some((grant) => grant.project === this.workspace && grant.rule === rule),
+      );
+      grants.push(...fresh.map((rule) => ({ project: this.workspace, rule, created_at: Date.now() })));
+    });
+  }
+
+  async revoke({ scope, rule }: Grant): Promise<void> {
+    if (scope === 'session') {
+      this.sessionGrants = this.sessionGrants.filter((granted) => granted !== rule);
+      return;
+    }
+    await this.savedGrants.update((content) => {
+      content.grants = content.grants.filter((grant) => grant.project !== this.workspace || grant.rule !== rule);
+    });
+  }
+
+  async judge(tool: string, action: Action, mode = this.mode): Promise<Verdict> {
+    const [{ decide }] = await Promise.all([import('../../policy/decide.js'), this.project.refresh()]);
+    const sandboxAvailable =
+      mode === 'smart' && (await (await import('../../workspace/sandbox.js')).sandboxAvailable());
+    const { settings, home, shellEnv } = this.config;
+    return decide(
+      { tool, action },
+      {
+        mode,
+        bypass: this.bypass !== null,
+        workspace: this.workspace,
+        userHome: homedir(),
+        hermesHome: home.root,
+        env: shellEnv,
+        sandboxAvailable,
+        rules: gatherRules(settings, this.project, this.grants),
+        files: realFiles,
+      },
+    );
+  }
+}

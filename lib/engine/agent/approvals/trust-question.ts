@@ -1,0 +1,56 @@
+import { messageOf } from '../../../base/errors.js';
+import type { Project } from '../../project/project.js';
+import type { Extension } from '../session/extension.js';
+import type { Prompts } from './prompts.js';
+import type { SessionScope } from '../session/scope.js';
+
+/** Asks at most once in a run about the same contents, and never holds up a turn. */
+export class TrustOffer implements Extension {
+  private offered = '';
+  private reportedProblem: string | undefined;
+
+  constructor(
+    private readonly session: SessionScope,
+    private readonly lifetime: AbortSignal,
+  ) {}
+
+  wake(): void {
+    this.offer().catch((error: unknown) => {
+      const problem = messageOf(error);
+      if (problem !== this.reportedProblem) this.session.notify('warning', problem);
+      this.reportedProblem = problem;
+    });
+  }
+
+  async beforeTurn(): Promise<void> {
+    this.wake();
+  }
+
+  private async offer(): Promise<void> {
+    const { project } = this.session.permissions;
+    await project.refresh();
+    this.reportedProblem = undefined;
+    const offered = project.offers.join('\n');
+    if (!offered || offered === this.offered || project.trust !== 'unasked') return;
+    this.offered = offered;
+    await askForTrust(project, this.session.prompts, this.lifetime);
+  }
+}
+
+/** Shows what the project brings, and keeps a yes or a no. Closing the question keeps nothing. */
+export async function askForTrust(project: Project, prompts: Prompts, signal: AbortSignal): Promise<void> {
+  const { offers, root } = project;
+  const question = [
+    `${root} brings things that would run code or let the agent do more without asking:`,
+    '',
+    ...offers.map((offer) => `  ${offer}`),
+    '',
+    'Use them only if you trust whoever wrote them. /trust changes your answer later.',
+  ].join('\n');
+  const settlement = await prompts.ask(
+    { kind: 'confirm', title: 'Trust this folder?', question, loosens: true },
+    signal,
+  );
+  const answer = settlement.outcome === 'answered' ? settlement.answer.text : null;
+  if (answer !== null) await project.remember(answer === 'yes', offers);
+}

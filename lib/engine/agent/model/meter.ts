@@ -1,0 +1,186 @@
+import type { Settings } from '../../../config/settings.js';
+import { dollars } from '../../../base/amounts.js';
+import type { Model, Usage } from '../../models/model.js';
+import { costOfRequest, priceOf } from '../../models/catalog/prices.js';
+import { abortable } from '../../../base/abortable.js';
+import type { SessionScope } from '../session/scope.js';
+
+const CONVERSATION = 'conversation';
+
+/** The requests that one model served for one task. */
+export interface Tally {
+  task: string;
+  model: string;
+  calls: number;
+  usage: Usage;
+  /** Undefined where the price is unknown. */
+  usd: number | undefined;
+}
+
+type Priced = Pick<Model, 'id' | 'provider'>;
+
+export interface Spend {
+  /** Dollars, for the requests whose price is known. */
+  usd: number;
+  /** The models of the others. */
+  unpriced: string[];
+}
+
+export class CapReached extends Error {}
+
+/** What a session has used, on every branch, and the cap on what it may spend. */
+export class Meter {
+  private readonly byUse = new Map<string, Tally>();
+  private toppedUp = 0;
+  private entriesRead = 0;
+  private pricesUsed: Settings['spending.prices'];
+  private parent: Meter | undefined;
+  private readonly warnedOf = new Set<string>();
+  private pause: { settled: Promise<void>; release: AbortController } | undefined;
+
+  constructor(private readonly session: SessionScope) {}
+
+  /** For a subagent: from now on its requests count in that session too, and obey that cap in place of its own. */
+  reportTo(parent: Meter): void {
+    this.parent = parent;
+  }
+
+  get tallies(): Tally[] {
+    this.catchUp();
+    return [...this.byUse.values()];
+  }
+
+  get spend(): Spend {
+    const { tallies } = this;
+    return {
+      usd: tallies.reduce((sum, { usd = 0 }) => sum + usd, 0),
+      unpriced: [...new Set(tallies.filter(({ usd }) => usd === undefined).map(({ model }) => model))],
+    };
+  }
+
+  /** In dollars; null if any of it is unknown. */
+  get cost(): number | null {
+    const { usd, unpriced } = this.spend;
+    return unpriced.length > 0 ? null : usd;
+  }
+
+  /** In dollars; undefined when there is none. */
+  get cap(): number | undefined {
+    this.catchUp();
+    return this.settings['spending.cap_usd'] + this.toppedUp || undefined;
+  }
+
+  /** Cheap enough to ask before every step of anything that runs by itself. */
+  get isCapReached(): boolean {
+    if (this.parent) return this.parent.isCapReached;
+    const { cap } = this;
+    return cap !== undefined && this.spend.usd >= cap;
+  }
+
+  /** The models whose spend the cap cannot see, with this one about to be asked. */
+  unpricedWith({ id, provider }: Priced): string[] {
+    // OpenRouter says what each request cost.
+    const next = provider === 'openrouter' || priceOf(id, this.settings['spending.prices'], { provider }) ? [] : [id];
+    return [...new Set([...next, ...this.spend.unpriced])];
+  }
+
+  /** Counts a request whose reply is not stored in this conversation. */
+  count(task: string, model: string, usage: Usage): void {
+    this.session.log.append({ type: 'usage', task, model, usage });
+    this.session.publishState();
+    this.parent?.count(task, model, usage);
+  }
+
+  /** A stored reply carries its own usage, so only a parent needs telling. */
+  countReply(model: string, usage: Usage): void {
+    this.parent?.count('subagent', model, usage);
+  }
+
+  topUp(usd: number): void {
+    this.session.log.append({ type: 'topup', usd });
+    this.session.publishState();
+    if (!this.isCapReached) this.pause?.release.abort();
+  }
+
+  /** Resolves when a request may go out. At the cap it asks, and rejects with `CapReached` unless that is raised. */
+  async admit(model: Priced, signal: AbortSignal): Promise<void> {
+    if (this.parent) return this.parent.admit(model, signal);
+    if (this.cap === undefined) return;
+    signal.throwIfAborted();
+    this.warnIfUnpriced(model);
+    while (this.isCapReached) {
+      // Requests that run side by side wait on one question.
+      this.pause ??= this.ask(signal);
+      await abortable(this.pause.settled, signal);
+      signal.throwIfAborted();
+    }
+  }
+
+  private get settings() {
+    return this.session.services.config.settings;
+  }
+
+  private ask(signal: AbortSignal) {
+    const release = new AbortController();
+    const withdraw = () => release.abort();
+    signal.addEventListener('abort', withdraw);
+    const { cap = 0, spend } = this;
+    const step = this.settings['spending.cap_usd'] || cap;
+    const state = `This session has spent ${dollars(spend.usd)}, and its cap is ${dollars(cap)}.`;
+    const question = `${state} Allow another ${dollars(step)}?`;
+    const settled = this.session.prompts
+      .ask({ kind: 'confirm', title: 'Spending cap', question, loosens: true }, release.signal)
+      .then((settlement) => {
+        signal.removeEventListener('abort', withdraw);
+        this.pause = undefined;
+        if (release.signal.aborted) return;
+        if (settlement.outcome !== 'answered' || settlement.answer.text !== 'yes')
+          throw new CapReached(`Stopped. ${state} Raise it with /topup AMOUNT, or with spending.cap_usd.`);
+        this.topUp(Math.max(0, this.spend.usd - (this.cap ?? 0)) + step);
+      });
+    return { settled, release };
+  }
+
+  private warnIfUnpriced(model: Priced): void {
+    for (const name of this.unpricedWith(model)) {
+      if (this.warnedOf.has(name)) continue;
+      this.warnedOf.add(name);
+      this.session.notify('warning', cannotEnforce([name]));
+    }
+  }
+
+  private catchUp(): void {
+    const { entries } = this.session.log;
+    // The user's prices apply to the whole session.
+    if (this.pricesUsed !== this.settings['spending.prices']) {
+      this.pricesUsed = this.settings['spending.prices'];
+      this.byUse.clear();
+      this.toppedUp = this.entriesRead = 0;
+    }
+    for (const entry of entries.slice(this.entriesRead)) {
+      if (entry.type === 'topup') this.toppedUp += entry.usd;
+      if (entry.type === 'usage') this.add(entry.task, entry.model, entry.usage, entry.at);
+      if (entry.type === 'assistant' && entry.usage) this.add(CONVERSATION, entry.model, entry.usage, entry.at);
+    }
+    this.entriesRead = entries.length;
+  }
+
+  private add(task: string, model: string, usage: Usage, at: number): void {
+    const usd = costOfRequest({ model, usage, at }, this.pricesUsed);
+    // Kept apart, or requests without a price would pass as free among the others.
+    const key = `${task} ${model} ${usd === undefined}`;
+    const { calls = 0, usage: before = sumOf([]), usd: spent = 0 } = this.byUse.get(key) ?? {};
+    const total = usd === undefined ? undefined : spent + usd;
+    this.byUse.set(key, { task, model, calls: calls + 1, usage: sumOf([before, usage]), usd: total });
+  }
+}
+
+export function sumOf(usages: Usage[]): Usage {
+  const sum = (kind: 'input' | 'output' | 'cache_read' | 'cache_write') =>
+    usages.reduce((tokens, usage) => tokens + usage[kind], 0);
+  return { input: sum('input'), output: sum('output'), cache_read: sum('cache_read'), cache_write: sum('cache_write') };
+}
+
+export function cannotEnforce(models: string[]): string {
+  return `The spending cap cannot be enforced for ${models.join(', ')}: the price is unknown. Set it in spending.prices.`;
+}

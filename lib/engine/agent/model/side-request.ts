@@ -1,0 +1,32 @@
+import { type Message, type Model, ModelError } from '../../models/model.js';
+import type { SessionScope } from '../session/scope.js';
+
+export interface SideRequest {
+  /** Picks the model, as `auxiliary.<task>`, and names the row in /usage. */
+  task: string;
+  /** In place of the task's. */
+  model?: Model;
+  system: string;
+  messages: Message[];
+  signal: AbortSignal;
+}
+
+/** Asks a model outside the conversation; counted, and under the cap. Rejects unless the answer is whole and not empty. */
+export async function sideRequest(
+  session: SessionScope,
+  { task, model = session.model.forTask(task), system, messages, signal }: SideRequest,
+): Promise<string> {
+  await session.meter.admit(model, signal);
+  const reply = await model.stream(
+    { system, tools: [], messages },
+    { signal, onEvent: (event) => event.type === 'retry' && session.notify('warning', event.reason) },
+  );
+  session.meter.count(task, reply.model ?? model.id, reply.usage);
+  if (reply.stopReason === 'context_full')
+    throw new ModelError('too_long', "The answer did not fit the model's window.");
+  if (reply.stopReason !== 'end')
+    throw new ModelError('rejected', `The answer was cut short (${reply.providerReason}).`);
+  const text = reply.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+  if (!text.trim()) throw new ModelError('rejected', 'The answer was empty.');
+  return text.trim();
+}

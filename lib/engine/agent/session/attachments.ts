@@ -1,0 +1,87 @@
+// Turns what a client attaches into what is stored. All is checked here, before the input is accepted.
+import { constants } from 'node:fs';
+import { open, stat } from 'node:fs/promises';
+import { basename, resolve } from 'node:path';
+import { expandTilde } from '../../../config/home.js';
+import { RequestError } from '../../../protocol/errors.js';
+import type { Attachment } from '../../../protocol/shapes.js';
+import { decodeText } from '../../../base/decode.js';
+import { codeOf, messageOf } from '../../../base/errors.js';
+import { oneLine } from '../../../base/sanitize.js';
+import { inspectImage, LARGEST_IMAGE_BYTES, looksLikeImage, MOST_IMAGE_CHARACTERS } from '../../models/image.js';
+import type { StoredAttachment } from '../../store/records.js';
+import type { SessionLog } from '../../store/session-log.js';
+import type { SessionScope } from './scope.js';
+
+const LARGEST_TEXT_BYTES = 256_000;
+const MOST_ATTACHMENTS = 20;
+
+const refuse = (message: string) => new RequestError('invalid_params', message, 'attachments');
+
+/** Naming a file is the user's leave to read it, so only a deny rule stands in the way. */
+export async function checkMayAttach(given: Attachment[], { log, permissions }: SessionScope): Promise<void> {
+  if (given.length > MOST_ATTACHMENTS)
+    throw refuse(`A message takes ${MOST_ATTACHMENTS} images and files at most, and this one has ${given.length}.`);
+  for (const attachment of given) {
+    if (!('path' in attachment)) continue;
+    const path = resolve(log.header.cwd, expandTilde(attachment.path));
+    const { decision, rule } = await permissions.judge('read_file', { kind: 'read', path }, 'manual');
+    if (decision !== 'deny') continue;
+    throw new RequestError(
+      'permission_denied',
+      `Cannot attach ${path}: the rule ${rule} forbids reading it.`,
+      'attachments',
+    );
+  }
+}
+
+export async function loadAttachments(given: Attachment[], log: SessionLog): Promise<StoredAttachment[]> {
+  const loaded = await Promise.all(given.map((attachment) => load(attachment, log)));
+  const characters = loaded.reduce((sum, one) => sum + (one.kind === 'image' ? one.data.length : 0), 0);
+  if (characters > MOST_IMAGE_CHARACTERS)
+    throw refuse(`The images come to over ${(MOST_IMAGE_CHARACTERS * 0.75) / 1e6} MB; send fewer at a time.`);
+  return loaded;
+}
+
+async function load(attachment: Attachment, log: SessionLog): Promise<StoredAttachment> {
+  if ('data' in attachment) return classify(attachment.name, Buffer.from(attachment.data, 'base64'), attachment.mime);
+  if ('path' in attachment) {
+    const bytes = await readStart(resolve(log.header.cwd, expandTilde(attachment.path)));
+    return classify(looksLikeImage(bytes) ? basename(attachment.path) : attachment.path, bytes, attachment.mime);
+  }
+  const [inputId, index] = attachment.ref.split('/');
+  const input = log.entries.findLast(({ id }) => id === inputId);
+  const kept = input?.type === 'input' ? input.attachments?.[Number(index)] : undefined;
+  if (!kept) throw refuse('An attachment belongs to another session; attach its file again.');
+  return kept;
+}
+
+/** The bytes decide. A stated image type only keeps a file that is none from going as text. */
+function classify(given: string, bytes: Buffer, mime: string | undefined): StoredAttachment {
+  const name = oneLine(given);
+  if (looksLikeImage(bytes) || mime?.startsWith('image/')) {
+    const found = inspectImage(bytes);
+    if ('problem' in found) throw refuse(`${name} ${found.problem}.`);
+    return { kind: 'image', name, ...found.image };
+  }
+  const { text } = decodeText(bytes);
+  if (text.includes('\0')) throw refuse(`${name} is neither text nor a PNG, JPEG, GIF or WebP image.`);
+  if (bytes.length > LARGEST_TEXT_BYTES)
+    throw refuse(`${name} is over ${LARGEST_TEXT_BYTES / 1000} KB; name it in the message, and the model can read it.`);
+  return { kind: 'file', name, text };
+}
+
+/** Enough to tell that a file is too large. A pipe or a device could block, so it is not opened. */
+async function readStart(path: string): Promise<Buffer> {
+  try {
+    const stats = await stat(path);
+    if (!stats.isFile()) throw new Error('not a file');
+    const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    const buffer = Buffer.alloc(Math.min(stats.size, LARGEST_IMAGE_BYTES + 1));
+    const { bytesRead } = await file.read(buffer, 0, buffer.length, 0).finally(() => file.close());
+    return buffer.subarray(0, bytesRead);
+  } catch (error) {
+    const why = codeOf(error) === 'ENOENT' ? 'no such file' : (codeOf(error) ?? messageOf(error));
+    throw refuse(`Cannot attach ${path} (${why}); check the path.`);
+  }
+}

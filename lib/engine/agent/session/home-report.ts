@@ -1,0 +1,50 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeAtomically } from '../../../base/atomic-write.js';
+import { ignoredKeys } from '../../../config/settings/ignored-keys.js';
+import { readConfigText } from '../../../config/read-text.js';
+import { providerEntries } from '../../../config/providers/provider-names.js';
+import type { SessionScope } from './scope.js';
+
+const MOST_NAMED = 8;
+const READ_FILES = ['SOUL.md', 'memories', 'skills'];
+const HERMES_ALONE = { 'state.db': "Hermes's sessions", 'auth.json': 'OAuth logins', cron: "Hermes's cron jobs" };
+
+/** A home that holds nothing of Hermes's own gets only the marker. */
+export async function reportHome(session: SessionScope, marker: string): Promise<void> {
+  const { config } = session.services;
+  const { home, settings } = config;
+  const has = (name: string) => existsSync(join(home.root, name));
+  const { route, keys } = session.model;
+  const ignored = ignoredKeys(readConfigText(home.config).text);
+  const more = ignored.length > MOST_NAMED ? ` and ${ignored.length - MOST_NAMED} more` : '';
+  const left = [
+    ...Object.entries(HERMES_ALONE).flatMap(([name, what]) => (has(name) ? what : [])),
+    ...(ignored.length > 0 ? [`the settings ${ignored.slice(0, MOST_NAMED).join(', ')}${more}`] : []),
+  ];
+  if (left.length > 0) {
+    const key = keys.known(route);
+    const counts = {
+      providers: providerEntries(config).size,
+      'model aliases': Object.keys(settings.model_aliases).length,
+      fallbacks: session.model.fallbacksAfter(route).length,
+      'MCP servers': Object.keys(settings.mcp_servers ?? {}).length,
+      'approval rules': settings.command_allowlist.length + settings['approvals.deny'].length,
+    };
+    const taken = [
+      ...(route.problem ? [] : [`${route.model} (${route.provider})${key ? ' and its key' : ''}`]),
+      `approvals in ${session.permissions.mode} mode`,
+      ...Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${what} (${count})` : [])),
+      ...READ_FILES.filter(has),
+    ];
+    if (route.problem) left.unshift(`the provider ${route.provider}`);
+    const lines = [
+      `Found a Hermes home at ${home.root}.`,
+      `Picked up: ${taken.join('; ')}.`,
+      `Not used: ${left.join('; ')}.`,
+    ];
+    session.notify('info', lines.join('\n'));
+  }
+  mkdirSync(home.own, { recursive: true, mode: 0o700 });
+  await writeAtomically(marker, Buffer.from('{"version":1}\n'), 0o600);
+}

@@ -1,0 +1,82 @@
+import type * as z from 'zod';
+import type { Settings } from '../../../config/settings.js';
+import type { Image } from '../../models/model.js';
+import type { Action } from '../../policy/action.js';
+import type { SessionScope } from '../session/scope.js';
+
+export interface ToolContext {
+  readonly session: SessionScope;
+  /** This call's item in the tool log. */
+  readonly itemId: string;
+  /** The session's folder, links resolved. */
+  readonly workspace: string;
+  /** Where the last command left off. Relative paths start here. */
+  readonly cwd: string;
+  readonly settings: Settings;
+  /** For child processes: the user's own, without the keys of model providers. */
+  readonly env: NodeJS.ProcessEnv;
+  /** On abort, a running tool ends what it started and resolves at once with what it has. */
+  readonly signal: AbortSignal;
+}
+
+export interface ToolResult {
+  /** What the model reads. */
+  text: string;
+  images?: Image[];
+  /** The tools that this result brings to the model. */
+  loadedTools?: string[];
+  isError?: boolean;
+  /** What the tool log shows; by default, the end of `text`. */
+  display?: string;
+  exitCode?: number;
+  /** A request raised within the call expired, which ends the turn. */
+  hasExpired?: boolean;
+  /** Where later calls start. */
+  cwd?: string;
+}
+
+export interface RunControls {
+  /** Policy allowed it only inside the sandbox. */
+  sandboxed: boolean;
+  /** Policy took it for read-only, so no setting of the project's may make it run another program. */
+  unasked: boolean;
+  /** Takes the latest lines of output, a few times a second. */
+  onOutput: (tail: string) => void;
+  /** Says that the call takes keys under its id, and whether it is waiting for some. */
+  onInteractive: (isWaiting: boolean) => void;
+  /** Has a further action judged, and put to the user if need be. Rejects, in words for the model, unless granted. */
+  authorize: (action: Action) => Promise<void>;
+}
+
+export interface PreparedCall {
+  readonly action: Action;
+  /** Does `action`, and nothing else that `authorize` has not granted. */
+  run(controls: RunControls): Promise<ToolResult>;
+  /** The same write with only these hunks, numbered from 0 through the whole diff. */
+  narrow?(hunks: number[]): Promise<PreparedCall>;
+}
+
+/** An error thrown by `prepare` or `run` goes to the model as the call's result, so it should say what to try. */
+export interface Tool<Input = unknown> {
+  readonly name: string;
+  /** Other names that a call may use. */
+  readonly aliases?: readonly string[];
+  readonly description: string;
+  readonly input: z.ZodType<Input>;
+  /** What the model is shown, where that cannot be derived from `input`. */
+  readonly jsonSchema?: Record<string, unknown>;
+  /** Seldom needed, so its definition is sent only once `tool_search` has found it. */
+  readonly onDemand?: boolean;
+  /** Calls that change nothing run side by side. */
+  readonly readOnly: boolean;
+  /** The command, path or pattern, for the tool log. */
+  summarize(input: Input): string;
+  /** Works out what the call would do. It runs before policy and maybe twice, so it changes nothing. */
+  prepare(input: Input, context: ToolContext): Promise<PreparedCall>;
+}
+
+export interface OfferedTool<Input = unknown> extends Tool<Input> {
+  readonly toolset: string;
+  /** It comes from an MCP server or a plugin. */
+  readonly isExternal?: boolean;
+}

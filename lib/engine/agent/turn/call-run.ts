@@ -1,0 +1,265 @@
+import { isDeepStrictEqual } from 'node:util';
+import { environmentForCommands } from '../../../config/providers/credentials.js';
+import type { ToolItem, ToolState } from '../../../protocol/shapes.js';
+import { clipEnd, clipMiddle, tail } from '../../../base/clip.js';
+import { messageOf } from '../../../base/errors.js';
+import type { ContextFile } from '../../project/context-files.js';
+import type { ToolCall } from '../../models/model.js';
+import type { Action } from '../../policy/action.js';
+import { abortable } from '../../../base/abortable.js';
+import { type Proposal, reasonsOf } from '../approvals/approval-request.js';
+import { lastEntry, type NumberedCall } from '../context/conversation.js';
+import { Gate, type Ruling } from '../approvals/gate.js';
+import { contextNote } from '../session/hook-event.js';
+import type { SessionScope } from '../session/scope.js';
+import { findSubfolderRules, withRules } from '../context/subfolder-rules.js';
+import type { PreparedCall, ToolContext, ToolResult } from '../toolbox/tool.js';
+import type { BoundCall } from '../toolbox/toolbox.js';
+
+const MAX_SHOWN_OUTPUT = 4000;
+const MAX_SHOWN_DIFF = 50_000;
+const MAX_REASON_LENGTH = 4000;
+// A tool that is told to stop gets this long to hand over what it has.
+const STOP_GRACE_MS = 500;
+
+const BLOCKED_BY_HOOK = "Not run: one of the user's hooks blocked this call. Do not work around it.";
+
+/** What the model is told about a call that never ran. */
+export const NOT_RUN: Record<Exclude<Ruling['outcome'], 'granted'>, string> = {
+  blocked:
+    "Not run: the user's policy forbids this call. Unless the reason says how to go on, do not retry it or work around it.",
+  denied: 'Not run: the user denied this call. Do not retry it or work around it.',
+  expired: 'Not run: the approval request expired unanswered. The user did not refuse, and may be away.',
+  unattended: 'Not run: it needs approval, and there is nobody to ask in this run. Say what you would have done.',
+  cancelled: 'Not run: the turn was interrupted and the call cancelled.',
+};
+
+export interface CallOptions {
+  signal: AbortSignal;
+  onExpiry?: () => void;
+  /** The user typed it, and the model hears nothing of it. */
+  isUsersOwn?: boolean;
+}
+
+/** One tool call, from the model's request to its stored result. */
+export class CallRun {
+  readonly gate: Gate;
+  private readonly signal: AbortSignal;
+  private bound: BoundCall;
+  private item: ToolItem;
+  /** Opens the result once the user has changed the call. */
+  private preface = '';
+  private lastAuthorization: Promise<unknown> = Promise.resolve();
+  /** Closes the result with what hooks have added. */
+  private postscript = '';
+
+  constructor(
+    private readonly session: SessionScope,
+    private readonly numbered: NumberedCall,
+    private readonly options: CallOptions,
+  ) {
+    const { call, itemId } = numbered;
+    this.signal = options.signal;
+    this.bound = this.bind(call);
+    this.item = { role: 'tool', id: itemId, name: call.name, summary: this.bound.summary, state: 'queued' };
+    if (options.isUsersOwn) this.item.by_user = true;
+    const onAsking = (isAsking: boolean) => {
+      const otherwise = this.item.started_at ? 'running' : 'queued';
+      if (this.item.state === (isAsking ? otherwise : 'awaiting_approval')) {
+        this.update({ state: isAsking ? 'awaiting_approval' : otherwise });
+      }
+    };
+    this.gate = new Gate(session, { onAsking, onExpiry: () => options.onExpiry?.() }, options.isUsersOwn ?? false);
+    session.feed.emit({ type: 'tool.start', payload: this.item });
+  }
+
+  get readOnly(): boolean {
+    return this.bound.readOnly;
+  }
+
+  /** Works out what the call would do as things stand. */
+  async propose(): Promise<{ prepared: PreparedCall; proposal: Proposal }> {
+    const { services, log } = this.session;
+    const { cwd } = this;
+    const context: ToolContext = {
+      session: this.session,
+      itemId: this.item.id,
+      workspace: log.header.cwd,
+      cwd,
+      settings: services.config.settings,
+      env: environmentForCommands(services.config, this.session.permissions.skillVariables),
+      signal: this.signal,
+    };
+    const prepared = await abortable(this.bound.prepare(context), this.signal);
+    this.signal.throwIfAborted();
+    const asker = this.options.isUsersOwn
+      ? 'You'
+      : ['Hermes', ...this.session.lineage, this.bound.provider].filter(Boolean).join(' > ');
+    // Rules name a tool by its own name, whichever the model used.
+    const { name: tool } = this.bound;
+    const itemId = this.item.id;
+    return {
+      prepared,
+      proposal: { asker, tool, itemId, action: prepared.action, cwd, isDivisible: 'narrow' in prepared },
+    };
+  }
+
+  async execute(lookAhead: (action: Action) => Promise<void> = () => Promise.resolve()): Promise<ToolState> {
+    const closeGate = () => this.gate.close();
+    this.signal.addEventListener('abort', closeGate);
+    try {
+      await this.session.refreshConfig();
+      const { prepared, proposal } = await this.propose();
+      const stopped = await this.askHooks();
+      if (stopped) return stopped;
+      const ruling = await this.gate.pass(proposal, () => lookAhead(prepared.action));
+      if (this.signal.aborted) return this.skip();
+      if (!isDeepStrictEqual(ruling.action, prepared.action)) this.adoptEdit(ruling.action);
+      if (ruling.outcome !== 'granted') return this.refuse(ruling.outcome, ruling);
+      const stoppedAsEdited = this.preface && (await this.askHooks());
+      if (stoppedAsEdited) return stoppedAsEdited;
+      const approved = await this.asApproved(prepared, ruling);
+      if (!ruling.verdict.readOnly) await this.checkpoint(approved.action);
+      return await this.run(approved, ruling, proposal);
+    } catch (error) {
+      if (this.signal.aborted && !this.item.started_at) return this.skip();
+      return this.finish(this.signal.aborted ? 'cancelled' : 'failed', { text: messageOf(error) });
+    } finally {
+      this.signal.removeEventListener('abort', closeGate);
+    }
+  }
+
+  skip(): ToolState {
+    return this.finish('cancelled', { text: NOT_RUN.cancelled, display: '' });
+  }
+
+  private get cwd(): string {
+    const { log } = this.session;
+    return lastEntry(log.branch, 'cwd')?.path ?? log.header.cwd;
+  }
+
+  /** Switching the terminal off for the model does not take it from the user. */
+  private bind(call: ToolCall): BoundCall {
+    const { tools } = this.session;
+    return tools.bind(call, this.options.isUsersOwn ? tools.all() : undefined);
+  }
+
+  /** Ends the call if a hook objects, or the turn was interrupted meanwhile. */
+  private async askHooks(): Promise<ToolState | undefined> {
+    const block = await this.tellHooks('pre_tool_call');
+    if (this.signal.aborted) return this.skip();
+    return block ? this.finish('blocked', { text: `${BLOCKED_BY_HOOK}\n${block}`, display: block }) : undefined;
+  }
+
+  private async tellHooks(name: 'pre_tool_call' | 'post_tool_call', details = {}): Promise<string | undefined> {
+    if (this.options.isUsersOwn) return undefined;
+    const extra = { tool_call_id: this.numbered.call.id, tool_cwd: this.cwd, ...details };
+    const { block, context } = await this.session.hook({ name, tool: this.bound, extra }, this.signal);
+    if (context) this.postscript += `\n\n${contextNote(context)}`;
+    return block;
+  }
+
+  private adoptEdit(action: Action): void {
+    if (action.kind !== 'command') return;
+    const { call } = this.numbered;
+    this.bound = this.bind({ ...call, input: { ...call.input, command: action.command } });
+    this.preface = `[The user edited the command. This result is for theirs, not yours:\n${action.command}\n]\n`;
+    this.item = { ...this.item, summary: this.bound.summary };
+  }
+
+  private async asApproved(prepared: PreparedCall, { action, hunks }: Ruling): Promise<PreparedCall> {
+    if (hunks && prepared.narrow) return prepared.narrow(hunks);
+    if (!this.preface) return prepared;
+    const edited = (await this.propose()).prepared;
+    if (!isDeepStrictEqual(edited.action, action))
+      throw new Error('Nothing ran: the folder changed after it was shown.');
+    return edited;
+  }
+
+  private refuse(outcome: keyof typeof NOT_RUN, ruling: Ruling): ToolState {
+    return this.finish(outcome, refusalOf(outcome, ruling));
+  }
+
+  /** The gate holds one request at a time, so these take turns. */
+  private async authorize(proposal: Proposal): Promise<void> {
+    const passing = this.lastAuthorization.then(() => this.gate.pass(proposal, () => Promise.resolve()));
+    this.lastAuthorization = passing.catch(() => {});
+    const ruling = await passing;
+    if (ruling.outcome !== 'granted') throw new Error(refusalOf(ruling.outcome, ruling).text);
+  }
+
+  private checkpoint(action: Action): Promise<void> {
+    return this.session.checkpoints.beforeChange(this.signal, {
+      written: action.kind === 'write' ? action.paths : [],
+      label: this.options.isUsersOwn ? `!${this.item.summary}` : undefined,
+    });
+  }
+
+  private async run(prepared: PreparedCall, { verdict, by }: Ruling, proposal: Proposal): Promise<ToolState> {
+    const { log } = this.session;
+    log.append({ type: 'tool_start', item_id: this.item.id });
+    // What cannot be recorded does not run.
+    log.flush();
+    this.update({ state: 'running', started_at: Date.now(), sandboxed: verdict.sandboxed || undefined });
+    const startedAt = performance.now();
+    const running = prepared.run({
+      sandboxed: verdict.sandboxed,
+      onInteractive: (isWaiting) => {
+        if (this.item.state === 'running') this.update({ interactive: true, awaiting_input: isWaiting || undefined });
+      },
+      authorize: (action) => this.authorize({ ...proposal, action }),
+      unasked: by === 'policy' && verdict.readOnly,
+      onOutput: (output) => {
+        if (this.item.state === 'running') this.update({ output: tail(output, MAX_SHOWN_OUTPUT) });
+      },
+    });
+    const result = await abortable(running, this.signal, STOP_GRACE_MS).finally(() => {
+      const { interactive: _, awaiting_input: __, ...item } = this.item;
+      this.item = { ...item, duration_ms: Math.round(performance.now() - startedAt) };
+    });
+
+    if (result.cwd && result.cwd !== this.cwd && !this.options.isUsersOwn)
+      log.append({ type: 'cwd', path: result.cwd });
+    if (result.hasExpired) this.options.onExpiry?.();
+    const failure = this.signal.aborted ? 'cancelled' : 'failed';
+    const status = result.isError ? 'error' : 'ok';
+    await this.tellHooks('post_tool_call', { result: result.text, status, duration_ms: this.item.duration_ms });
+    if (result.isError) return this.finish(failure, result);
+    const diff = prepared.action.kind === 'write' ? clipMiddle(prepared.action.diff, MAX_SHOWN_DIFF) : undefined;
+    const rules = this.options.isUsersOwn ? [] : await findSubfolderRules(this.session, prepared.action, result.cwd);
+    return this.finish('succeeded', result, diff, rules);
+  }
+
+  private update(changes: Partial<ToolItem>): void {
+    this.item = { ...this.item, ...changes };
+    this.session.feed.emit({ type: 'tool.update', payload: this.item });
+  }
+
+  private finish(state: ToolState, result: ToolResult, diff?: string, rules: ContextFile[] = []): ToolState {
+    const { isUsersOwn } = this.options;
+    // The user's own command has no other reader, so they get all that the tool kept.
+    const output = tail(result.display ?? result.text, isUsersOwn ? Infinity : MAX_SHOWN_OUTPUT);
+    this.item = { ...this.item, state, output, diff, exit_code: result.exitCode, by_user: isUsersOwn };
+    this.gate.close();
+    const text = isUsersOwn ? '' : this.preface + result.text + this.postscript;
+    this.session.log.append({
+      type: 'tool_result',
+      call_id: this.numbered.call.id,
+      ...withRules(this.session, text, rules),
+      images: result.images,
+      loaded_tools: result.loadedTools,
+      item: this.item,
+    });
+    this.session.feed.emit({ type: 'tool.complete', payload: this.item });
+    return state;
+  }
+}
+
+function refusalOf(outcome: keyof typeof NOT_RUN, { verdict, reason }: Ruling): ToolResult {
+  if (outcome === 'blocked') {
+    const why = reasonsOf(verdict);
+    return { text: `${NOT_RUN.blocked}\n${why}`, display: why };
+  }
+  const words = clipEnd(reason?.trim() ?? '', MAX_REASON_LENGTH);
+  return { text: words ? `Not run: the user denied this call, and said: ${words}` : NOT_RUN[outcome], display: words };
+}

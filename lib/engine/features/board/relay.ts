@@ -1,0 +1,46 @@
+import type { SessionEvent } from '../../../protocol/events.js';
+import type { Prompt } from '../../../protocol/shapes.js';
+import type { Session } from '../../agent/session/session.js';
+
+/**
+ * Shows a card's prompts in the session that dispatched it. They stay open in the card's own session too, and only an
+ * answer settles them there: one that expires or is dismissed here goes on waiting.
+ */
+export class Relay {
+  private readonly shown = new Map<string, AbortController>();
+
+  constructor(
+    private readonly worker: Session,
+    private readonly dispatcher: Session,
+    private readonly name: string,
+  ) {}
+
+  hear({ type, payload }: SessionEvent): void {
+    if (type === 'approval.request' || type === 'clarify.request') void this.show(payload);
+    if (type === 'approval.settled' || type === 'clarify.settled') this.shown.get(payload.prompt_id)?.abort();
+  }
+
+  offerPrompts(): void {
+    for (const prompt of this.worker.prompts.open) void this.show(prompt);
+  }
+
+  withdraw(): void {
+    for (const withdrawal of this.shown.values()) withdrawal.abort();
+  }
+
+  private async show(prompt: Prompt): Promise<void> {
+    const { worker, dispatcher, name, shown } = this;
+    if (shown.has(prompt.prompt_id)) return;
+    const withdrawal = new AbortController();
+    shown.set(prompt.prompt_id, withdrawal);
+    const settlement = await (prompt.kind === 'approval'
+      ? dispatcher.prompts.approve({ ...prompt, asker: `${name} › ${prompt.asker}` }, withdrawal.signal)
+      : dispatcher.prompts.ask({ ...prompt, title: `${name}: ${prompt.title}` }, withdrawal.signal));
+    shown.delete(prompt.prompt_id);
+    if (settlement.outcome === 'answered') worker.prompts.answer(prompt.prompt_id, settlement.answer);
+    else if (!withdrawal.signal.aborted) {
+      const ways = `/kanban dispatch asks again here; so does "hermes-tui attach ${worker.id}"`;
+      dispatcher.notify('warning', `The ${name} still waits for your answer. ${ways}.`);
+    }
+  }
+}

@@ -1,0 +1,75 @@
+// All of cron that an engine loads at its start. Until the profile has had a job, it only waits for the folder.
+import { existsSync, type FSWatcher, mkdirSync, watch } from 'node:fs';
+import { basename } from 'node:path';
+import type { Services } from '../../agent/session/scope.js';
+import type { Sessions } from '../../agent/own-sessions.js';
+import type { Role } from './roster.js';
+import type { Ticker } from './ticker.js';
+
+export class Scheduler {
+  private loading: Promise<Ticker> | undefined;
+  private watcher: FSWatcher | undefined;
+  private hadScreen = false;
+  private isStopped = false;
+
+  constructor(
+    private readonly services: Services,
+    private readonly sessions: Sessions,
+    private readonly engine: { readonly kind: string; readonly isDraining: boolean },
+  ) {}
+
+  ticker(): Promise<Ticker> {
+    return (this.loading ??= import('./ticker.js').then(
+      ({ Ticker }) => new Ticker(this.services, this.sessions, () => this.role),
+    ));
+  }
+
+  /** Cheap, so it can be called whenever a viewer may have come or gone. */
+  noticeViewers(): void {
+    if (this.hadScreen === this.hasScreen) return;
+    this.hadScreen = !this.hadScreen;
+    void this.review();
+  }
+
+  async review(): Promise<void> {
+    if (this.role) this.awaitFolder();
+    if (this.loading || (this.role && existsSync(this.services.config.home.cron))) await (await this.ticker()).review();
+  }
+
+  /** Hands the ticking over. Runs under way go on. */
+  async retire(): Promise<void> {
+    this.isStopped = true;
+    this.watcher?.close();
+    await this.review();
+  }
+
+  /** Also ends this engine's runs, and waits until they are recorded. */
+  async stop(): Promise<void> {
+    await this.retire();
+    await (await this.loading)?.runner.stopAll();
+  }
+
+  private get hasScreen(): boolean {
+    return this.sessions.open.some(({ feed }) => feed.hasAttendant);
+  }
+
+  /** One-shot mode and the slash worker attend nothing, so their engines never tick. */
+  private get role(): Role | undefined {
+    if (this.isStopped || this.engine.isDraining) return undefined;
+    return this.engine.kind === 'gateway' ? 'gateway' : this.hasScreen ? 'screen' : undefined;
+  }
+
+  private awaitFolder(): void {
+    if (this.watcher) return;
+    const { config, debugLog } = this.services;
+    const complain = (error: unknown) => debugLog('Cannot watch for cron jobs', error);
+    try {
+      mkdirSync(config.home.own, { recursive: true, mode: 0o700 });
+      this.watcher = watch(config.home.own, { persistent: false }, (_, name) => {
+        if (name === basename(config.home.cron)) void this.review();
+      }).on('error', complain);
+    } catch (error) {
+      complain(error);
+    }
+  }
+}

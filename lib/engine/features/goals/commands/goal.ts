@@ -1,0 +1,207 @@
+import { requireCapabilities } from '../../../../protocol/capabilities.js';
+import { splitVerb } from '../../../../protocol/commands/row.js';
+import { badArguments } from '../../../../protocol/errors.js';
+import type { Directive } from '../../../../protocol/shapes.js';
+import { countOf } from '../../../../base/amounts.js';
+import { clipEnd } from '../../../../base/clip.js';
+import type { Driver } from '../driver.js';
+import { approveGate } from '../gates.js';
+import { describeGoal, isRunning } from '../goal.js';
+import { askJudgeModel } from '../judge.js';
+import type { CommandCall, CommandHandler } from '../../../commands/command.js';
+import { driverOf, ENDINGS, makeRoomFor, notDuringTurn, pause, statusOf } from './shared.js';
+
+const MOST_ITEMS = 20;
+const MAX_DRAFTED_LINE = 1000;
+const NO_GOAL = 'There is no goal. Set one, as in: /goal make the tests pass';
+const USAGE = `Usage: /goal [draft] TEXT, as in: /goal make the tests pass
+Also /goal show, pause, resume, clear, wait PID, unwait and gate; /subgoal adds a criterion.`;
+const CONTRACT_LINE = /^\s*(outcome|verify|constraints|boundaries|stop when):\s*\S/i;
+const DRAFT_SYSTEM = `Write the contract for a goal that an AI agent will work on. Answer with these five lines alone, and invent no facts:
+outcome: what is true at the end
+verify: how to prove it
+constraints: what must not break
+boundaries: what is in scope
+stop when: when to stop and ask the user`;
+
+export const goal: CommandHandler = async (call) => {
+  const { arg } = call;
+  const driver = await driverOf(call.session);
+  const [verb, rest] = splitVerb(arg);
+  const ignored = rest && `Ignored "${rest}"; to set a goal that starts with "${verb}", use /goal -- ${arg}`;
+  if (ENDINGS.includes(arg.toLowerCase())) return clear(driver);
+  switch (verb) {
+    case '':
+    case 'status':
+    case 'show':
+      if (rest) break;
+      return describe(driver, verb === 'show');
+    case 'help':
+      if (rest) break;
+      return USAGE;
+    case 'pause':
+      return `${pause(driver, 'goal')}\n${ignored}`.trim();
+    case 'resume':
+    case 'continue':
+    case 'unpause':
+      return resume(driver, ignored);
+    case 'wait':
+      return wait(driver, rest);
+    case 'unwait':
+      if (!driver.work.goal || !driver.goal.isParked) return 'No goal is waiting.';
+      driver.goal.goOn();
+      driver.changed('goal');
+      return 'The goal no longer waits.';
+    case 'gate':
+      return gate(driver, rest, call);
+    case 'draft':
+    case '--':
+      return set(driver, arg, rest, verb === 'draft');
+  }
+  return set(driver, arg, arg, false);
+};
+
+export const subgoal: CommandHandler = async ({ session, arg }) => {
+  const driver = await driverOf(session);
+  const { goal: current } = driver.work;
+  if (!current) return NO_GOAL;
+  const [verb, rest] = splitVerb(arg);
+  const isReport = /^(list)?$/i.test(arg);
+  if (verb === 'clear' && !rest) current.subgoals = [];
+  else if (verb === 'remove' && /^(-?\d+)?$/.test(rest)) current.subgoals = without(current.subgoals, rest, '/subgoal');
+  else if (!isReport) {
+    if (current.subgoals.length >= MOST_ITEMS) throw badArguments(full('criteria', '/subgoal'));
+    makeRoomFor(arg, session);
+    current.subgoals.push(arg);
+  }
+  if (!isReport) driver.changed('goal');
+  return numbered(current.subgoals) || 'The goal has no further criteria. Add one, as in: /subgoal the docs say so';
+};
+
+function clear(driver: Driver): string {
+  if (!driver.work.goal) return NO_GOAL;
+  driver.goal.clear();
+  driver.changed('goal');
+  return 'Goal cleared.';
+}
+
+function describe(driver: Driver, inFull: boolean): string {
+  const { goal: current, gates } = driver.work;
+  const status = statusOf(driver, 'goal') ?? NO_GOAL;
+  if (!current || !inFull) return status;
+  const terms = describeGoal(current).slice(`Goal: ${current.text}\n`.length);
+  return [status, terms, gates.length > 0 && listGates(driver)].filter(Boolean).join('\n');
+}
+
+async function set(driver: Driver, typed: string, given: string, isDrafted: boolean): Promise<string | Directive> {
+  const { session, work } = driver;
+  if (!given) throw badArguments(`Say what the goal is, as in: /goal ${isDrafted ? 'draft ' : ''}make the tests pass`);
+  if (session.state.running) return notDuringTurn('goal');
+  makeRoomFor(given, session);
+  const lines = given.split('\n');
+  const own = contractIn(given);
+  const text =
+    lines
+      .filter((line) => !CONTRACT_LINE.test(line))
+      .join('\n')
+      .trim() || given;
+  const drafted = isDrafted ? await driver.holding(() => draft(driver, given)) : [];
+  if (!drafted) return 'Interrupted. No goal was set.';
+  const fieldOf = (line: string) => line.split(':')[0]?.toLowerCase();
+  const contract = [...own, ...drafted.filter((line) => !own.some((other) => fieldOf(other) === fieldOf(line)))];
+
+  if (work.goal) driver.goal.clear();
+  const message = driver.goal.begin({ text, contract, subgoals: [], turns: 0 });
+  driver.changed('goal');
+  const plain = isDrafted && drafted.length === 0 ? ['No contract could be drafted, so the goal stays plain.'] : [];
+  const notice = [
+    `Goal set, with up to ${countOf(session.services.config.settings['goals.max_turns'], 'turn')}.`,
+    ...plain,
+    ...contract,
+  ];
+  return { type: 'send', message, display: `/goal ${typed}`, notice: notice.join('\n') };
+}
+
+/** Undefined if it was interrupted. */
+function draft({ session }: Driver, text: string): Promise<string[] | undefined> {
+  return session.occupy((signal) =>
+    askJudgeModel(session, DRAFT_SYSTEM, text, signal).then(
+      (answer) =>
+        contractIn(answer)
+          .slice(0, MOST_ITEMS)
+          .map((line) => clipEnd(line, MAX_DRAFTED_LINE)),
+      () => (signal.aborted ? undefined : []),
+    ),
+  );
+}
+
+function contractIn(text: string): string[] {
+  return text.split('\n').flatMap((line) => (CONTRACT_LINE.test(line) ? [line.trim()] : []));
+}
+
+function resume(driver: Driver, ignored: string): string | Directive {
+  if (!driver.work.goal) return NO_GOAL;
+  const message = driver.goal.begin(driver.work.goal);
+  const { running } = driver.session.state;
+  if (running) driver.goal.goOn();
+  driver.changed('goal');
+  const notice = `Goal resumed.\n${ignored}`.trim();
+  return running ? notice : { type: 'send', message, display: '/goal resume', notice };
+}
+
+function wait(driver: Driver, arg: string): string {
+  const [word, reason] = splitVerb(arg);
+  if (!/^[1-9]\d{0,8}$/.test(word))
+    throw badArguments(
+      'Give a process id, as in: /goal wait 4242 the build. For a goal that starts with "wait", use /goal -- wait …',
+    );
+  if (!driver.work.goal) return NO_GOAL;
+  if (driver.work.goal.paused) return 'The goal is paused; /goal resume first.';
+  const pid = Number(word);
+  if (!isRunning(pid)) throw badArguments(`No process ${pid} is running. Give a live one, as in: /goal wait 4242`);
+  driver.goal.waitFor(`process ${pid}${reason && ` (${clipEnd(reason, 200)})`}`, Infinity, () => !isRunning(pid));
+  driver.changed('goal');
+  return `The goal waits until process ${pid} ends; /goal unwait releases it.`;
+}
+
+async function gate(driver: Driver, arg: string, { session, caller, signal }: CommandCall): Promise<string> {
+  const { work } = driver;
+  const [verb, rest] = splitVerb(arg);
+  if (verb === '' || (verb === 'list' && !rest)) return listGates(driver);
+  if (verb === 'add' && rest) {
+    requireCapabilities(caller.capabilities, ['session:approve']);
+    if (work.gates.length >= MOST_ITEMS) throw badArguments(full('gates', '/goal gate'));
+    makeRoomFor(rest, session);
+    // Held, or the goal could be found met while its gate still waits for an answer.
+    return driver.holding(async () => {
+      driver.changed('goal');
+      const allowed = await approveGate(session, rest, { attends: caller.attends, signal });
+      if (typeof allowed === 'string') return `The gate was not added. ${allowed}`;
+      work.gates = [...work.gates.filter(({ command }) => command !== allowed.command), allowed];
+      driver.changed('goal');
+      return listGates(driver);
+    });
+  }
+  if (verb === 'remove') work.gates = without(work.gates, rest, '/goal gate');
+  else if (verb === 'clear' && !rest) work.gates = [];
+  else throw badArguments('Use /goal gate list, add COMMAND, remove N or clear, as in: /goal gate add npm test');
+  driver.changed('goal');
+  return listGates(driver);
+}
+
+function listGates({ work }: Driver): string {
+  if (work.gates.length === 0) return 'There are no gates. Add one, as in: /goal gate add npm test';
+  const lines = work.gates.map(({ command, sandboxed }) => (sandboxed ? `${command} (sandboxed)` : command));
+  return `Gates of the ${work.goal ? 'goal' : 'next goal'}:\n${numbered(lines)}`;
+}
+
+const numbered = (lines: string[]) => lines.map((line, index) => `${index + 1}. ${line}`).join('\n');
+
+const full = (what: string, command: string) =>
+  `A goal takes at most ${MOST_ITEMS} ${what}. Drop one, as in: ${command} remove 1`;
+
+function without<Item>(items: Item[], number: string, command: string): Item[] {
+  if (!/^\d+$/.test(number) || !items[Number(number) - 1])
+    throw badArguments(`Give a number that ${command} lists, as in: ${command} remove 1`);
+  return items.toSpliced(Number(number) - 1, 1);
+}

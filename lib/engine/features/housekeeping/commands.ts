@@ -1,0 +1,79 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { release, type } from 'node:os';
+import { dirname, join } from 'node:path';
+import { describeSettings } from '../../../config/settings/describe-settings.js';
+import { saveSetting } from '../../../config/save-setting.js';
+import { badArguments } from '../../../protocol/errors.js';
+import { countOf } from '../../../base/amounts.js';
+import { redact } from '../../../base/redact.js';
+import { sanitize } from '../../../base/sanitize.js';
+import { DAY_MS } from '../../../base/time.js';
+import { describeUse } from './insights.js';
+import { postpone, prunable, pruneIfDue, SNOOZE_DAYS, UNUSED_DAYS } from './prune.js';
+import type { CommandHandler } from '../../commands/command.js';
+import { status, version } from '../../commands/reports.js';
+
+const DEFAULT_DAYS = 30;
+const LOG_LINES = 200;
+
+export const insights: CommandHandler = ({ session, arg, signal }) => {
+  const [, source] = /--source[ =](\S+)/.exec(arg) ?? [];
+  const days = arg.replace(/--source[ =]\S+|--days[ =]?/g, '').trim() || String(DEFAULT_DAYS);
+  if (!/^[1-9]\d{0,3}$/.test(days)) throw badArguments('Give a number of days, as in /insights 7 --source cli.');
+  return describeUse(session.services.config, { days: Number(days), source, now: Date.now() }, signal);
+};
+
+export const autoprune: CommandHandler = async ({ session, arg }) => {
+  const { config } = session.services;
+  const verb = arg.toLowerCase();
+  if (!['', 'status', 'on', 'off', 'later'].includes(verb))
+    throw badArguments('Use /autoprune on, off, later or status.');
+  if (verb === 'on' || verb === 'off') await saveSetting(config, 'sessions.auto_prune', verb === 'on');
+  if (verb === 'on' || verb === 'later') await postpone(session, verb === 'on' ? 0 : Date.now() + SNOOZE_DAYS * DAY_MS);
+  if (verb === 'later') return `Nothing is pruned or offered for ${SNOOZE_DAYS} days.`;
+  if (verb === 'on') await pruneIfDue(session, Date.now());
+  const state = config.settings['sessions.auto_prune'] ? 'on' : 'off';
+  const old = countOf(prunable(config.home, Date.now()).length, 'session');
+  return `Pruning is ${state}. It deletes sessions unused for ${UNUSED_DAYS} days that were never renamed: now ${old}.`;
+};
+
+export const debug: CommandHandler = async (call) => {
+  if (!/^(local|nous)?$/i.test(call.arg)) throw badArguments('/debug takes no arguments; it writes a local file.');
+  const { config } = call.session.services;
+  const logs = dirname(config.home.log);
+  const tails = (existsSync(logs) ? readdirSync(logs) : [])
+    .filter((name) => name.endsWith('.log'))
+    .map(
+      (name) =>
+        `# ${name}\n${readFileSync(join(logs, name), 'utf8').trimEnd().split('\n').slice(-LOG_LINES).join('\n')}`,
+    );
+  const sections = [
+    await version(call),
+    `${type()} ${release()}`,
+    await status(call),
+    describeSettings(config),
+    ...tails,
+  ];
+  const path = join(logs, `debug-${Date.now()}.txt`);
+  mkdirSync(logs, { recursive: true, mode: 0o700 });
+  writeFileSync(path, redact(sanitize(`${sections.filter((section) => typeof section === 'string').join('\n\n')}\n`)), {
+    mode: 0o600,
+  });
+  return `Wrote ${path}\nKnown secrets are removed and nothing was uploaded. Read it before you share it.`;
+};
+
+export const voice: CommandHandler = async ({ session, arg }) => {
+  const { config } = session.services;
+  const verb = arg.toLowerCase();
+  if (!['', 'on', 'off', 'status'].includes(verb)) throw badArguments('Use /voice on, off, tts or status.');
+  const missing = (['voice.record_command', 'voice.transcribe_command'] as const).filter(
+    (key) => !config.settings[key],
+  );
+  if (missing.length > 0 && verb !== 'off')
+    return `Voice is unavailable: set ${missing.join(' and ')} in ${config.home.config}.`;
+  if (verb !== 'status')
+    await saveSetting(config, 'voice.enabled', verb ? verb === 'on' : !config.settings['voice.enabled']);
+  return config.settings['voice.enabled']
+    ? 'Voice is on: the dictation key, Alt+V unless rebound, starts and stops a recording.'
+    : 'Voice is off.';
+};

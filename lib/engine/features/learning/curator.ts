@@ -1,0 +1,137 @@
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { withLock } from '../../../base/lock.js';
+import { badArguments } from '../../../protocol/errors.js';
+import { countOf } from '../../../base/amounts.js';
+import { DAY_MS } from '../../../base/time.js';
+import { findSkillFiles } from '../skills/library/find.js';
+import { type Ledger, type MadeSkill, moveFolder } from '../skills/library/ledger.js';
+import { toSlug } from '../skills/library/skill.js';
+
+const STALE_DAYS = 14;
+const ARCHIVE_DAYS = 30;
+const INTERVAL_MS = 7 * DAY_MS;
+
+interface Standing {
+  made: MadeSkill;
+  idleDays: number;
+  isStale: boolean;
+  /** Why it is left alone. */
+  exemption: string | undefined;
+}
+
+/** Archives the skills that the agent made and nobody uses. It deletes nothing. */
+export class Curator {
+  constructor(
+    readonly ledger: Ledger,
+    private readonly namedByJobs: () => Promise<string[]>,
+  ) {}
+
+  get living(): MadeSkill[] {
+    return this.ledger.read().skills.filter((made) => !made.archived && existsSync(made.folder));
+  }
+
+  get archived() {
+    const { skills } = this.ledger.read();
+    return skills.flatMap(({ archived, ...made }) =>
+      archived && existsSync(archived.folder) ? { ...made, archived } : [],
+    );
+  }
+
+  named(name: string): MadeSkill {
+    const made = this.living.find((each) => each.name === toSlug(name));
+    if (made) return made;
+    throw badArguments(`"${name}" is not among the skills that this agent made; /curator status lists those.`);
+  }
+
+  async survey(): Promise<Standing[]> {
+    const scheduled = (await this.namedByJobs()).map(toSlug);
+    const exemptionOf = async ({ name, pinned, folder }: MadeSkill) => {
+      if (pinned) return 'pinned';
+      if (scheduled.includes(name)) return 'named by a cron job';
+      return (await findSkillFiles(folder)).length > 1 ? 'holding other skills' : undefined;
+    };
+    return Promise.all(
+      this.living.map(async (made) => {
+        const idleDays = Math.max(0, Math.floor((this.ledger.now() - made.active_at) / DAY_MS));
+        return { made, idleDays, isStale: idleDays >= STALE_DAYS, exemption: await exemptionOf(made) };
+      }),
+    );
+  }
+
+  /** Keeps the curators of other engines out meanwhile. */
+  async alone<Outcome>(work: () => Promise<Outcome>): Promise<Outcome> {
+    const { own } = this.ledger.home;
+    await mkdir(own, { recursive: true, mode: 0o700 });
+    return withLock(join(own, 'curator.lock'), work);
+  }
+
+  run({ isDry = false } = {}): Promise<string> {
+    return this.alone(async () => (await this.pass(isDry)) || 'Nothing is stale.');
+  }
+
+  prune({ isDry = false, days = ARCHIVE_DAYS }): Promise<string> {
+    return this.alone(
+      async () => (await this.sweep(days, isDry)) || `Nothing has been idle for ${countOf(days, 'day')}.`,
+    );
+  }
+
+  /** Without `nextInMs`, there is nothing to come back for. */
+  async runIfDue(): Promise<{ report?: string; nextInMs?: number }> {
+    if (this.living.length === 0) return {};
+    return this.alone(async () => {
+      const { paused, last_run_at } = this.ledger.read();
+      if (paused) return {};
+      const wait = last_run_at === null ? 0 : last_run_at + INTERVAL_MS - this.ledger.now();
+      if (wait > 0) return { nextInMs: Math.min(wait, INTERVAL_MS) };
+      return { report: await this.pass(false), nextInMs: INTERVAL_MS };
+    });
+  }
+
+  archive(name: string): Promise<string> {
+    return this.alone(async () => {
+      const { folder } = this.named(name);
+      const exemption = (await this.survey()).find(({ made }) => made.folder === folder)?.exemption;
+      if (exemption) throw badArguments(`${name} stays, because it is ${exemption}.`);
+      return `Archived ${name} as ${await this.ledger.archive(folder)}.`;
+    });
+  }
+
+  restore(name: string): Promise<string> {
+    return this.alone(async () => {
+      const found = this.archived.findLast((each) => each.name === toSlug(name));
+      if (!found) throw badArguments(`"${name}" is not archived; /curator list-archived shows what is.`);
+      const { archived, ...made } = found;
+      if (existsSync(made.folder)) throw badArguments(`${made.folder} is in the way; archive or move it first.`);
+      await moveFolder(archived.folder, made.folder);
+      await this.ledger.revive(made, archived.folder);
+      return `Restored ${made.name} to ${made.folder}.`;
+    });
+  }
+
+  private async pass(isDry: boolean): Promise<string> {
+    const stale = (await this.survey()).filter(
+      (each) => each.isStale && each.idleDays < ARCHIVE_DAYS && !each.exemption,
+    );
+    const swept = await this.sweep(ARCHIVE_DAYS, isDry);
+    if (!isDry) {
+      await this.ledger.update((content) => {
+        content.last_run_at = this.ledger.now();
+        // Whatever later takes the place of a skill that was removed by hand is not the agent's.
+        content.skills = content.skills.filter((made) => existsSync((made.archived ?? made).folder));
+      });
+    }
+    return [swept, stale.length > 0 && `Stale: ${namesOf(stale)}.`].filter(Boolean).join(' ');
+  }
+
+  private async sweep(days: number, isDry: boolean): Promise<string> {
+    const unused = (await this.survey()).filter(({ idleDays, exemption }) => idleDays >= days && !exemption);
+    if (unused.length === 0) return '';
+    if (isDry) return `Would archive: ${namesOf(unused)}.`;
+    for (const { made } of unused) await this.ledger.archive(made.folder);
+    return `Archived: ${namesOf(unused)}. /curator restore NAME brings one back.`;
+  }
+}
+
+const namesOf = (standings: Standing[]) => standings.map(({ made }) => made.name).join(', ');

@@ -1,0 +1,63 @@
+// What the background passes share: asking a model for writes, and staging those to skills.
+import * as z from 'zod';
+import { messageOf } from '../../../base/errors.js';
+import type { Session } from '../../agent/session/session.js';
+import { sideRequest, type SideRequest } from '../../agent/model/side-request.js';
+import { MemoryWrite } from '../memory/input.js';
+import { readDocument, type Skill } from '../skills/library/skill.js';
+import { SkillWrite } from '../skills/library/write-input.js';
+import { Skills } from '../skills/extension.js';
+import { prepareStaging } from '../skills/manage.js';
+import { describeSkillWrite } from '../skills/tools.js';
+
+const Proposals = z.object({
+  memory: z.array(MemoryWrite).max(20).default([]),
+  skills: z.array(SkillWrite).max(20).default([]),
+});
+
+export const SKILL_WRITES = `An item of "skills" is one of:
+{"action":"create","name":"lower-case-name","content":"---\\nname: lower-case-name\\ndescription: When to use it\\n---\\nThe steps"}
+{"action":"patch","name":"…","old_string":"text that is in it once","new_string":"…"}
+{"action":"edit","name":"…","content":"the whole new SKILL.md"}`;
+
+/** An answer that does not fit gets one more try, with the fault named. */
+export async function askForWrites(
+  session: Session,
+  { text, ...request }: Omit<SideRequest, 'messages'> & { text: string },
+): Promise<z.infer<typeof Proposals>> {
+  const ask = async (more: string) =>
+    readProposals(await sideRequest(session, { ...request, messages: [{ role: 'user', text: text + more }] }));
+  const first = await ask('');
+  if (typeof first !== 'string') return first;
+  const second = await ask(`\n\nAn earlier answer could not be used. Reply with only the JSON object.\n${first}`);
+  if (typeof second !== 'string') return second;
+  throw new Error("The model's answer could not be read, so nothing was saved.");
+}
+
+function readProposals(answer: string): z.infer<typeof Proposals> | string {
+  try {
+    const parsed = Proposals.safeParse(JSON.parse(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1)));
+    return parsed.data ?? z.prettifyError(parsed.error);
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+/** Whole skills, as many as fit. */
+export async function quoteSkills(skills: Skill[], limit: number): Promise<Map<string, string>> {
+  const quoted = new Map<string, string>();
+  let room = limit;
+  for (const { name, file } of skills) {
+    const text = await readDocument(file).catch(() => '');
+    if (!text || text.length > room) continue;
+    room -= text.length;
+    quoted.set(name, `<skill name="${name}">\n${text}\n</skill>`);
+  }
+  return quoted;
+}
+
+/** Nobody is there to approve a background write, so it is staged. Returns the line for the report. */
+export async function stageSkillWrite(session: Session, write: SkillWrite): Promise<string> {
+  const stage = async () => (await prepareStaging(session.extension(Skills), write, true))();
+  return `[auto] ${describeSkillWrite(write)}: ${await stage().catch((error: unknown) => `Not staged. ${messageOf(error)}`)}`;
+}

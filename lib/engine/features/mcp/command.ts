@@ -1,0 +1,63 @@
+import { splitVerb } from '../../../protocol/commands/row.js';
+import { badArguments } from '../../../protocol/errors.js';
+import { countOf } from '../../../base/amounts.js';
+import { columns } from '../../../base/columns.js';
+import { Mcp } from './extension.js';
+import type { Report } from './pool.js';
+import { type CommandCall, type CommandHandler, confirm, takeYes } from '../../commands/command.js';
+
+const LOG_LINES = 100;
+const USAGE = 'Use /mcp, /mcp tools SERVER, /mcp log SERVER or /mcp reconnect SERVER.';
+
+export const NO_SERVERS = 'No MCP server is configured. Add one with: hermes-tui mcp add NAME -- COMMAND';
+
+export const mcp: CommandHandler = async (call) => {
+  const { session, arg } = call;
+  const [verb, name] = splitVerb(arg);
+  const servers = session.extension(Mcp);
+  await servers.sync();
+  if (verb === '' || verb === 'list') return overview(call);
+  if (!['tools', 'log', 'reconnect'].includes(verb) || !name) throw badArguments(USAGE);
+
+  const report = servers.reports.find((each) => each.name === name);
+  if (!report) throw badArguments(`No enabled MCP server is called "${name}"; /mcp lists them.`);
+  if (verb === 'reconnect') return restart(call, (each) => each === name);
+  if (verb === 'log') return report.log?.text.trimEnd().split('\n').slice(-LOG_LINES).join('\n') || 'Its log is empty.';
+  const { listTools } = await import('../../commands/tools.js');
+  const own = servers.tools().filter(({ toolset }) => toolset === `mcp-${name}`);
+  return listTools(own, session.tools.enabled) || `${name} offers no tools now.`;
+};
+
+const reloadMcp: CommandHandler = async (call) => {
+  const { rest, yes } = takeYes(call.arg);
+  if (rest !== '' && rest !== 'now') throw badArguments('Use /reload-mcp, or /reload-mcp now to skip the question.');
+  const isAnyRunning = call.session.extension(Mcp).reports.some(({ state }) => state === 'connected');
+  const question = {
+    title: 'Restart the MCP servers?',
+    question: 'They lose what they hold in memory, also for other sessions in this folder.',
+  };
+  if (isAnyRunning && !yes && !rest && !(await confirm(call, question))) return 'Nothing was restarted.';
+  return restart(call, () => true);
+};
+export { reloadMcp as 'reload-mcp' };
+
+async function restart(call: CommandCall, chooses: (name: string) => boolean): Promise<string> {
+  const servers = call.session.extension(Mcp);
+  await servers.sync(chooses);
+  await servers.ready(call.signal);
+  return overview(call);
+}
+
+function overview({ session }: CommandCall): string {
+  const { reports } = session.extension(Mcp);
+  const rows = Object.keys(session.services.config.settings.mcp_servers).map((name) => {
+    const report = reports.find((each) => each.name === name);
+    return report ? describeServer(report) : [name, 'off'];
+  });
+  return columns(rows) || NO_SERVERS;
+}
+
+export function describeServer({ name, state, tools, problem }: Report): string[] {
+  const count = state === 'connecting' && tools === 0 ? '' : countOf(tools, 'tool');
+  return [name, state.replace('_', ' '), problem ?? count];
+}

@@ -1,0 +1,38 @@
+import { statSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Root } from '@modelcontextprotocol/sdk/types.js';
+import { expandTilde } from '../../../../config/home.js';
+import type { Site } from '../site.js';
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+/** The folders that a server is told to work in. Undefined if it is not told of any. */
+export function rootsFor(site: Pick<Site, 'entry' | 'workspace'>): Root[] | undefined {
+  const { roots = getsWorkspace(site) } = site.entry;
+  if (roots === false) return undefined;
+  return (roots === true ? ['.'] : roots)
+    .map((path) => resolve(site.workspace, expandTilde(path)))
+    .map((path) => ({ uri: pathToFileURL(path).href, name: basename(path) }));
+}
+
+function getsWorkspace({ entry, workspace }: Pick<Site, 'entry' | 'workspace'>): boolean {
+  // Another machine has no use for our paths, which name the user and the project.
+  if (entry.url) return LOOPBACK.test(new URL(entry.url).hostname);
+  // Servers such as server-filesystem put roots in place of the folders that the user confined them to.
+  const cwd = resolve(workspace, expandTilde(entry.cwd ?? '.'));
+  const words = [...entry.args.map((arg) => arg.replace(/^-[\w-]+=/, '')), ...Object.values(entry.env)];
+  const folders = words
+    .filter(Boolean)
+    .map((word) => resolve(cwd, expandTilde(word)))
+    .filter(isFolder);
+  return folders.every((folder) => folder === workspace);
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}

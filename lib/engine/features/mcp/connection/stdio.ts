@@ -1,0 +1,96 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Writable } from 'node:stream';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
+import { expandTilde } from '../../../../config/home.js';
+import { LineSplitter } from '../../../../protocol/framing.js';
+import { clipEnd } from '../../../../base/clip.js';
+import { watchChild } from '../../../process/children.js';
+import { findProgram } from '../../../process/launch.js';
+import { environmentFor } from './environment.js';
+import { MAX_MESSAGE_BYTES, type Site, TOO_LARGE } from '../site.js';
+
+// The shell stays as the session's leader, which the reaper kills outright, so that the server gets TERM first.
+const AFTER_GO_AHEAD = 'read -r _ && "$@"; exit';
+// What a server started may hold its pipes open, so its last words are not awaited for longer than this.
+const LAST_WORDS_MS = 200;
+
+/** A local server. The SDK's own transport would share our process session with it, and it would outlive a kill. */
+export class Program {
+  private speaker: Transport | undefined;
+
+  private constructor(
+    private readonly site: Site,
+    private readonly input: Writable,
+  ) {}
+
+  /** It runs until `lifetime` aborts. */
+  static async start(site: Site, lifetime: AbortSignal, onLost: (reason: string) => void): Promise<Program> {
+    const { entry, workspace, log } = site;
+    const env = environmentFor(site);
+    const cwd = resolve(workspace, expandTilde(entry.cwd ?? '.'));
+    if (!existsSync(cwd)) throw new Error(`Its folder ${cwd} is missing; correct cwd in config.yaml.`);
+    const command = expandTilde(entry.command ?? '');
+    const path = command.includes('/') ? resolve(cwd, command) : findProgram(command, env);
+    if (!path || !existsSync(path))
+      throw new Error(`The program "${command}" was not found; install it, or give its full path.`);
+
+    const program = spawn('/bin/sh', ['-c', AFTER_GO_AHEAD, 'sh', path, ...entry.args], { cwd, env, detached: true });
+    if (program.pid === undefined) throw (await once(program, 'error'))[0];
+    const child = watchChild(program.pid);
+    lifetime.addEventListener('abort', () => {
+      program.stdin.end();
+      child.end();
+    });
+    const started = new Program(site, program.stdin);
+
+    const tooLarge = () => onLost(TOO_LARGE);
+    const lines = new LineSplitter(MAX_MESSAGE_BYTES, (line) => started.receive(line), tooLarge);
+    program.stdout.on('data', (chunk: Buffer) => lines.push(chunk));
+    program.stderr.setEncoding('utf8').on('data', (text: string) => log.write(text));
+    // A death shows in the exit.
+    program.stdin.on('error', () => {});
+    program.once('exit', (code, signal) => {
+      const report = () => onLost(`It exited with ${signal ?? `code ${code}`}.`);
+      program.once('close', report);
+      setTimeout(report, LAST_WORDS_MS).unref();
+    });
+    await child.registered;
+    program.stdin.write('\n');
+    return started;
+  }
+
+  /** Closing it leaves the program running, so that another revision can be tried without a second start. */
+  transport(): Transport {
+    const transport: Transport = {
+      start: async () => void (this.speaker = transport),
+      send: async (message) => void this.input.write(`${JSON.stringify(message)}\n`),
+      close: async () => {
+        if (this.speaker !== transport) return;
+        this.speaker = undefined;
+        transport.onclose?.();
+      },
+    };
+    return transport;
+  }
+
+  private receive(line: string): void {
+    // A banner without a line break runs into the message after it.
+    const start = line.search(/\{\s*"/);
+    const message = start === -1 ? undefined : parseMessage(line.slice(start));
+    const stray = message ? line.slice(0, start) : line;
+    if (stray.trim()) this.site.log.note(`On stdout: ${clipEnd(stray, 1000)}`);
+    if (message) this.speaker?.onmessage?.(message);
+  }
+}
+
+function parseMessage(text: string): JSONRPCMessage | undefined {
+  try {
+    return JSONRPCMessageSchema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}

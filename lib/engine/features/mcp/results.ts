@@ -1,0 +1,74 @@
+// Turns what a server sends into text and images that a model API is sure to take.
+import { clipMiddle } from '../../../base/clip.js';
+import type { ToolResult } from '../../agent/toolbox/tool.js';
+import { inspectImage } from '../../models/image.js';
+import type { Image } from '../../models/model.js';
+import { isObject, tidy } from './text.js';
+
+const MAX_IMAGES = 4;
+
+type Fields = Record<string, unknown>;
+
+export function callResult({ content, structuredContent, isError }: Fields, limit: number): ToolResult {
+  const blocks: unknown[] = Array.isArray(content) ? content : [content];
+  const hasText = blocks.some((block) => isObject(block) && block.type === 'text' && block.text);
+  // A server should repeat its structured content as text, and the model need not read it twice.
+  const structured = hasText || structuredContent === undefined ? [] : [JSON.stringify(structuredContent)];
+  return { ...render([...blocks, ...structured], limit), isError: isError === true };
+}
+
+export function resourceResult({ contents }: Fields, limit: number): ToolResult {
+  return render(
+    [contents].flat().map((resource) => ({ type: 'resource', resource })),
+    limit,
+  );
+}
+
+/** Roles are named only where the prompt is more than the user's own words. */
+export function promptResult({ messages }: Fields, limit: number): ToolResult {
+  const all = [messages].flat().filter(isObject);
+  const isDialogue = all.some(({ role }) => role === 'assistant');
+  return render(
+    all.flatMap(({ role, content }) => [isDialogue ? `[${tidy(role, 20)}]` : '', content].flat()),
+    limit,
+  );
+}
+
+export function render(blocks: unknown[], limit: number): ToolResult {
+  const images: Image[] = [];
+
+  function binary(data: unknown, mime: unknown): string {
+    const bytes = Buffer.from(typeof data === 'string' ? data.replace(/^data:[^,]*,/, '') : '', 'base64');
+    const label = `${tidy(mime, 100) || 'data'}, ${bytes.length} bytes`;
+    if (typeof mime === 'string' && !mime.startsWith('image/')) return `[${label}: cannot be shown]`;
+    if (images.length === MAX_IMAGES) return `[${label}: left out, as a result takes ${MAX_IMAGES} images]`;
+    const found = inspectImage(bytes);
+    if ('problem' in found) return `[${label}: left out, as it ${found.problem}]`;
+    images.push(found.image);
+    return `[image ${images.length}: ${found.image.mime}, ${bytes.length} bytes]`;
+  }
+
+  function describe(block: unknown): string {
+    if (!isObject(block)) return typeof block === 'string' ? block : '';
+    switch (block.type) {
+      case 'text':
+        return typeof block.text === 'string' ? block.text : JSON.stringify(block.text ?? '');
+      case 'image':
+      case 'audio':
+        return binary(block.data, block.mimeType);
+      case 'resource_link':
+        return `[resource ${tidy(block.uri, 2000)}] ${tidy(block.name, 200)} ${tidy(block.description, 500)}`.trim();
+      case 'resource': {
+        const { uri, text, blob, mimeType } = isObject(block.resource) ? block.resource : ({} as Fields);
+        const isText = typeof blob === 'string' && /^text\/|json$|xml$/.test(tidy(mimeType, 100));
+        const body = isText ? Buffer.from(blob, 'base64').toString() : text;
+        return `[resource ${tidy(uri, 2000)}]\n${typeof body === 'string' ? body : binary(blob, mimeType)}`;
+      }
+      default:
+        return `[content of the unknown type "${tidy(block.type, 50)}"]`;
+    }
+  }
+
+  const text = clipMiddle(blocks.map(describe).filter(Boolean).join('\n'), limit).toWellFormed();
+  return { text: text.trim() ? text : '(no output)', ...(images.length > 0 && { images }) };
+}

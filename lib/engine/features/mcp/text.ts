@@ -1,0 +1,12 @@
+/// <reference lib="es2024.string" />
+import { clipEnd } from '../../../base/clip.js';
+import { sanitize } from '../../../base/sanitize.js';
+
+/** A server's words, fit for a request and for the screen. What is not text becomes empty. */
+export function tidy(value: unknown, limit: number): string {
+  return typeof value === 'string' ? clipEnd(sanitize(value).trim(), limit).toWellFormed() : '';
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,120 @@
+// MEMORY.md and USER.md, which Hermes Agent and the user write too.
+import { statSync } from 'node:fs';
+import { mkdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writeAtomically } from '../../../base/atomic-write.js';
+import type { Home } from '../../../config/home.js';
+import { withLock } from '../../../base/lock.js';
+import { codeOf, messageOf } from '../../../base/errors.js';
+import { decodeDocument, withLf } from '../../project/document.js';
+import { findThreat } from '../../project/threats.js';
+
+export const SEPARATOR = '\n§\n';
+const SEPARATOR_LINE = /^[ \t]*§[ \t]*$/m;
+const FILE_NAMES = { memory: 'MEMORY.md', user: 'USER.md' };
+const MAX_FILE_BYTES = 1_000_000;
+
+export type MemoryTarget = keyof typeof FILE_NAMES;
+
+export type MemoryOperation =
+  | { action: 'add'; content: string }
+  | { action: 'replace'; old_text: string; content: string }
+  | { action: 'remove'; old_text: string };
+
+export interface MemoryChange {
+  before: string[];
+  after: string[];
+}
+
+/** Nothing was written. With `entries`, seeing them helps to try again. */
+export class MemoryRefusal extends Error {
+  constructor(
+    message: string,
+    readonly entries?: string[],
+  ) {
+    super(message);
+  }
+}
+
+export class MemoryFile {
+  readonly path: string;
+
+  constructor(
+    private readonly home: Home,
+    target: MemoryTarget,
+    /** In characters, separators included. */
+    readonly cap: number,
+  ) {
+    this.path = join(home.memories, FILE_NAMES[target]);
+  }
+
+  /** A missing file is empty. One that cannot be read throws, so that it is never written over. */
+  async read(): Promise<string[]> {
+    try {
+      const status = statSync(this.path, { throwIfNoEntry: false });
+      if (!status) return [];
+      if (!status.isFile() || status.size > MAX_FILE_BYTES) throw new Error('not a file of at most 1 MB');
+      const entries = decodeDocument(await readFile(this.path));
+      return entries.split(SEPARATOR_LINE).flatMap((entry) => entry.trim() || []);
+    } catch (cause) {
+      if (codeOf(cause) === 'ENOENT') return [];
+      throw new Error(`${this.path} cannot be read (${codeOf(cause) ?? messageOf(cause)}).`, { cause });
+    }
+  }
+
+  /** What `apply` would make of the file, or its refusal. */
+  async preview(operations: MemoryOperation[]): Promise<MemoryChange> {
+    const before = await this.read();
+    const after = operations.reduce((entries, operation) => applied(operation, entries, before), before);
+    // A file that is over its cap can still be made smaller.
+    if (sizeOf(after) > Math.max(this.cap, sizeOf(before))) {
+      const advice = 'Shorten it, or merge or remove entries in the same call.';
+      throw new MemoryRefusal(`That would take ${sizeOf(after)} of ${this.cap} characters. ${advice}`, before);
+    }
+    return { before, after };
+  }
+
+  /** All of the operations or none, on the file as it is now. Only the outcome has to fit the cap. */
+  async apply(operations: MemoryOperation[]): Promise<MemoryChange> {
+    for (const folder of [this.home.own, this.home.memories]) await mkdir(folder, { recursive: true, mode: 0o700 });
+    // Hermes keeps lock files of another kind beside the memories, and they must stay as they are.
+    return withLock(join(this.home.own, 'memory.lock'), async () => {
+      const { before, after } = await this.preview(operations);
+      const text = after.join(SEPARATOR);
+      if (text !== before.join(SEPARATOR)) await writeAtomically(this.path, text);
+      return { before, after };
+    });
+  }
+}
+
+/** In code points, as Hermes counts. */
+export function sizeOf(entries: string[]): number {
+  return Array.from(entries.join(SEPARATOR)).length;
+}
+
+function applied(operation: MemoryOperation, entries: string[], stored: string[]): string[] {
+  if (operation.action === 'add') {
+    const content = checked(operation.content);
+    return entries.includes(content) ? entries : [...entries, content];
+  }
+  const wanted = withLf(operation.old_text).trim();
+  // An entry that is part of another could otherwise never be named.
+  const matches = entries.includes(wanted) ? [wanted] : entries.filter((entry) => wanted && entry.includes(wanted));
+  const { size } = new Set(matches);
+  if (size !== 1) throw new MemoryRefusal(`old_text "${wanted}" must be in one entry, but is in ${size}.`, stored);
+
+  const position = entries.findIndex((entry) => entry === matches[0]);
+  const others = entries.filter((entry) => entry !== matches[0]);
+  if (operation.action === 'remove') return others;
+  const content = checked(operation.content);
+  return others.includes(content) ? others : others.toSpliced(position, 0, content);
+}
+
+function checked(written: string): string {
+  const content = withLf(written).trim();
+  if (!content) throw new MemoryRefusal('An entry cannot be empty.');
+  if (SEPARATOR_LINE.test(content)) throw new MemoryRefusal('A line of only § parts entries; add each by itself.');
+  const threat = findThreat(content);
+  if (threat) throw new MemoryRefusal(`The entry was refused, because it ${threat}.`);
+  return content;
+}

@@ -1,0 +1,41 @@
+import { listHooks } from '../../../config/settings/hook-settings.js';
+import { badArguments } from '../../../protocol/errors.js';
+import { columns } from '../../../base/columns.js';
+import { redact } from '../../../base/redact.js';
+import { oneLine } from '../../../base/sanitize.js';
+import { Plugins } from './extension.js';
+import type { RunningPlugin } from './plugin.js';
+import type { CommandHandler } from '../../commands/command.js';
+
+export const plugins: CommandHandler = async ({ session, arg }) => {
+  if (!['', 'list', 'reload'].includes(arg.toLowerCase())) throw badArguments('Use /plugins or /plugins reload.');
+  const extension = session.extension(Plugins);
+  const { project } = session.permissions;
+  await project.refresh();
+  if (arg.toLowerCase() === 'reload') await extension.reload();
+  const runtime = await extension.runtime();
+  await runtime.loaded();
+
+  const { shellHooks, found } = runtime;
+  const pluginRows = [
+    ...runtime.plugins.flatMap(rowsOf),
+    ...found.filter(({ isDisabled }) => isDisabled).map(({ name }) => [name, 'disabled', '']),
+  ];
+  const untrusted = project.trust === 'trusted' ? [] : listHooks(project.settings.hooks);
+  const hookRows = [
+    ...shellHooks.all.map((hook) => [hook.event, shellHooks.consent.of(hook), oneLine(hook.command)]),
+    ...untrusted.map((hook) => [hook.event, 'folder not trusted', oneLine(hook.command)]),
+  ];
+  const folder = session.services.config.home.plugins;
+  return redact(
+    [
+      pluginRows.length > 0 ? `Plugins in ${folder}\n${columns(pluginRows, '  ')}` : `No plugins in ${folder}.`,
+      hookRows.length > 0 ? `Shell hooks\n${columns(hookRows, '  ')}` : 'No shell hooks.',
+    ].join('\n\n'),
+  );
+};
+
+function rowsOf({ name, state, registrations, lastProblem }: RunningPlugin): string[][] {
+  const parts = registrations.map((each) => (each.kind === 'command' ? `/${each.name}` : `${each.kind} ${each.name}`));
+  return [[name, state, parts.join(', ')], ...(lastProblem ? [['', '', `It ${oneLine(lastProblem)}`]] : [])];
+}

@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import { reveal } from '../../../base/sanitize.js';
+import type { SessionScope } from '../../agent/session/scope.js';
+import { JsonFile } from '../../store/json-file.js';
+import type { ShellHook } from './shell-hook.js';
+
+const Accepted = z.object({
+  event: z.string(),
+  command: z.string(),
+  project: z.string().optional(),
+  accepted_at: z.number(),
+});
+
+export const keyOf = ({ event, command, project }: Pick<z.infer<typeof Accepted>, 'event' | 'command' | 'project'>) =>
+  JSON.stringify([event, command, project]);
+
+/** Whether the user has agreed to a shell hook. A yes is kept for good, a no for the session. */
+export class Consent {
+  private readonly file;
+  private readonly declined = new Set<string>();
+  private asking: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly session: SessionScope) {
+    this.file = new JsonFile(
+      session.services.config.home.hookConsent,
+      { version: 1, schema: z.object({ accepted: z.array(Accepted) }), empty: () => ({ accepted: [] }) },
+      (message) => session.notify('warning', message),
+    );
+  }
+
+  of(hook: ShellHook): 'accepted' | 'declined' | 'unasked' {
+    const { permissions, services } = this.session;
+    const key = keyOf(hook);
+    if (this.declined.has(key)) return 'declined';
+    if (permissions.acceptsHooks || services.config.settings.hooks_auto_accept) return 'accepted';
+    return this.file.read().accepted.some((accepted) => keyOf(accepted) === key) ? 'accepted' : 'unasked';
+  }
+
+  /** Calls that run side by side take turns here, so that each hook is asked about once. */
+  async askAbout(hooks: ShellHook[], signal: AbortSignal): Promise<void> {
+    const mine = this.asking.then(async () => {
+      for (const hook of hooks) if (this.of(hook) === 'unasked') await this.ask(hook, signal);
+    });
+    this.asking = mine.catch(() => {});
+    await mine;
+  }
+
+  forgetRefusals(): void {
+    this.declined.clear();
+  }
+
+  private async ask(hook: ShellHook, signal: AbortSignal): Promise<void> {
+    const { event, command, project } = hook;
+    const question = [
+      `${project ?? 'Your config.yaml'} has a hook that runs this at every ${event}, as you and outside any sandbox:`,
+      `  ${reveal(command)}`,
+      hook.fail_closed && event === 'pre_tool_call'
+        ? 'A yes is remembered. It is fail_closed, so after a no the calls that it guards are blocked.'
+        : 'A yes is remembered; a no holds for this session.',
+    ].join('\n\n');
+    const asked = await this.session.prompts.ask(
+      { kind: 'confirm', title: 'Run this hook?', question, loosens: true },
+      signal,
+    );
+    if (asked.outcome !== 'answered') return;
+    if (asked.answer.text !== 'yes') this.declined.add(keyOf(hook));
+    else await this.file.update(({ accepted }) => accepted.push({ event, command, project, accepted_at: Date.now() }));
+  }
+}

@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import { clipMiddle } from '../../../base/clip.js';
+import { redact } from '../../../base/redact.js';
+import type { HookAnswer } from '../../agent/session/hook-event.js';
+import type { HookEvent } from './api.js';
+
+const MAX_CONTEXT = 10_000;
+const MAX_REASON = 2000;
+
+const text = z.string().optional().catch(undefined);
+const Reply = z.object({ decision: text, action: text, reason: text, message: text, context: text }).catch({});
+
+/** One shell hook, or one callback of a plugin. It reports its own failures, and rejects only on abort. */
+export interface Listener {
+  /** The same for the whole session. */
+  key: string;
+  hear(event: HookEvent, signal: AbortSignal): Promise<HookAnswer>;
+}
+
+/** Whatever else a reply says, such as "approve", means nothing. */
+export function readReply(reply: unknown, source: string): HookAnswer {
+  const { decision, action, reason, message, context } = Reply.parse(reply);
+  return {
+    ...((decision === 'block' || action === 'block') && blocking(source, reason ?? message)),
+    context: context?.trim() ? clipMiddle(redact(context), MAX_CONTEXT) : undefined,
+  };
+}
+
+export function blocking(source: string, reason: string | undefined): HookAnswer {
+  return { block: clipMiddle(redact(`${source}: ${reason?.trim() || 'no reason given'}`), MAX_REASON) };
+}

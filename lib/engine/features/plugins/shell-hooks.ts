@@ -1,0 +1,68 @@
+import { environmentForCommands } from '../../../config/providers/credentials.js';
+import { listHooks, matcherOf, unknownEvents } from '../../../config/settings/hook-settings.js';
+import { messageOf } from '../../../base/errors.js';
+import type { SessionScope } from '../../agent/session/scope.js';
+import type { HookEvent, HookName } from './api.js';
+import { Consent, keyOf } from './consent.js';
+import { blocking, type Listener } from './listener.js';
+import { runShellHook, type ShellHook } from './shell-hook.js';
+import { TimedOut } from './waiting.js';
+
+// Every hook is asked about at these, since at some others, such as the session's close, nobody could answer.
+const ASKING_EVENTS: HookName[] = ['on_session_start', 'pre_llm_call', 'pre_tool_call'];
+
+/** The `hooks` of the user's settings, and of a trusted project's. */
+export class ShellHooks {
+  readonly consent: Consent;
+  private readonly hung = new Set<string>();
+
+  constructor(
+    private readonly session: SessionScope,
+    private readonly warn: (text: string) => void,
+  ) {
+    this.consent = new Consent(session);
+  }
+
+  get all(): ShellHook[] {
+    const { project } = this.session.permissions;
+    const brought = listHooks(project.settings.hooks).map((hook) => ({ ...hook, project: project.root }));
+    const own = listHooks(this.session.services.config.settings.hooks);
+    return brought.length > 0 && project.trust === 'trusted' ? [...own, ...brought] : own;
+  }
+
+  async prepareFor(name: HookName, signal: AbortSignal): Promise<void> {
+    if (!ASKING_EVENTS.includes(name)) return;
+    const { project } = this.session.permissions;
+    const files = { 'config.yaml': this.session.services.config.settings, [project.configPath]: project.settings };
+    for (const [file, { hooks }] of Object.entries(files)) {
+      for (const unknown of unknownEvents(hooks)) {
+        this.warn(`hooks.${unknown} in ${file} names no known event, so it never runs.`);
+      }
+    }
+    await this.consent.askAbout(this.all, signal).catch((error: unknown) => this.warn(messageOf(error)));
+  }
+
+  listeners({ hook_event_name, tool_name }: HookEvent): Listener[] {
+    return this.all
+      .filter(({ event }) => event === hook_event_name)
+      .filter(({ matcher }) => !matcher || tool_name === null || matcherOf(matcher).test(tool_name))
+      .map((hook) => ({ key: keyOf(hook), hear: (event, signal) => this.run(hook, event, signal) }));
+  }
+
+  private async run(hook: ShellHook, event: HookEvent, signal: AbortSignal): ReturnType<Listener['hear']> {
+    if (this.hung.has(keyOf(hook))) return {};
+    const failed = (why: string) => (hook.fail_closed ? blocking(`The fail_closed hook ${hook.command}`, why) : {});
+    try {
+      const consent = this.consent.of(hook);
+      if (consent === 'declined') return failed('the user declined to run it');
+      if (consent === 'unasked') throw new Error('it has no consent yet; give it on the screen, or use --accept-hooks');
+      const env = { ...environmentForCommands(this.session.services.config), HERMES_SESSION_ID: event.session_id };
+      return await runShellHook(hook, event, env, signal);
+    } catch (error) {
+      signal.throwIfAborted();
+      if (error instanceof TimedOut && hook.event === 'pre_command') this.hung.add(keyOf(hook));
+      this.warn(`The ${hook.event} hook ${hook.command} failed: ${messageOf(error)}.`);
+      return failed(messageOf(error));
+    }
+  }
+}

@@ -1,0 +1,147 @@
+import { clipMiddle } from '../../../base/clip.js';
+import { redact } from '../../../base/redact.js';
+import { sanitize } from '../../../base/sanitize.js';
+import { lastEntry } from '../../agent/context/conversation.js';
+import type { Header } from '../../store/records.js';
+import { listSessions, type PastMessage, ROLES, scanSession, type StoredSession } from '../../store/scan-session.js';
+import { sessionFile, type SessionLog } from '../../store/session-log.js';
+import type { RecallRequest } from './tool.js';
+import { Query } from './query.js';
+
+const TIME_LIMIT_MS = 10_000;
+const MAX_SESSIONS = 10;
+const MAX_WINDOW = 20;
+const EXCERPTS_PER_SESSION = 3;
+const READ_LENGTH = 30_000;
+
+/** One call of session_search. Text is redacted before it is matched or cut, so that no part of a secret shows. */
+export class Recall {
+  private readonly live: Set<string>;
+
+  constructor(
+    private readonly folder: string,
+    private readonly current: Pick<SessionLog, 'header' | 'branch'>,
+    private readonly signal: AbortSignal,
+    private readonly timeLimitMs = TIME_LIMIT_MS,
+  ) {
+    const { branch } = current;
+    const compaction = lastEntry(branch, 'compaction');
+    const start = branch.findIndex(({ id }) => id === (compaction?.kept_from ?? compaction?.id));
+    this.live = new Set(branch.slice(Math.max(0, start)).map(({ id }) => id));
+  }
+
+  async answer(request: RecallRequest): Promise<string> {
+    const { query, session_id, around_message_id } = request;
+    const limit = Math.min(Math.floor(request.limit ?? 3), MAX_SESSIONS);
+    const all = await listSessions(this.folder, this.signal);
+    const sessions = session_id ? all.filter(({ id }) => id === session_id) : all;
+    const [named] = session_id ? sessions : [];
+    if (session_id && !named) throw new Error(`There is no session "${session_id}". Search, or list the recent ones.`);
+    if (named && (around_message_id || !query?.trim())) return this.read(named, request);
+    if (around_message_id) throw new Error('around_message_id needs the session_id that it came with.');
+    return query?.trim() ? this.search(sessions, new Query(query), limit, request) : this.list(sessions, limit);
+  }
+
+  private async list(sessions: StoredSession[], limit: number): Promise<string> {
+    const lines: string[] = [];
+    for (const session of sessions.filter(({ id }) => id !== this.current.header.id).slice(0, limit)) {
+      const scan = await this.scan(session, ({ role }) => role !== 'tool' || undefined).catch(() => undefined);
+      this.signal.throwIfAborted();
+      lines.push(`${heading(session, scan?.header)}, ${scan ? `${scan.picked.length} messages` : 'unreadable'}`);
+    }
+    return lines.join('\n') || 'There are no other sessions.';
+  }
+
+  private async search(
+    sessions: StoredSession[],
+    query: Query,
+    limit: number,
+    request: RecallRequest,
+  ): Promise<string> {
+    const { sort = 'relevance' } = request;
+    const roles = rolesIn(request.role_filter);
+    const isHit = ({ role, text }: PastMessage) => roles.has(role) && query.matches(text) && query.matches(clean(text));
+    const deadline = performance.now() + this.timeLimitMs;
+    let best: { session: StoredSession; count: number; ids: string[] }[] = [];
+    let missed = 0;
+    for (const session of sort === 'oldest' ? sessions.toReversed() : sessions) {
+      if (sort !== 'relevance' && best.length === limit) break;
+      const left = Math.ceil(deadline - performance.now());
+      const pick = (message: PastMessage) => (isHit(message) ? message.id : undefined);
+      const ids = left > 0 && (await this.scan(session, pick, left).catch(() => undefined))?.picked;
+      this.signal.throwIfAborted();
+      if (!ids) missed++;
+      else if (ids.length > 0) best.push({ session, count: ids.length, ids: ids.slice(0, EXCERPTS_PER_SESSION) });
+      if (sort === 'relevance') best = best.sort((a, b) => b.count - a.count).slice(0, limit);
+    }
+
+    const parts: string[] = [];
+    for (const { session, count, ids } of best) {
+      const { header, picked } = await this.scan(session, ({ id, role, text }) =>
+        ids.includes(id) ? `[${id}] ${role}: ${query.excerpt(clean(text))}` : undefined,
+      );
+      parts.push([`${heading(session, header)}, ${count} matching`, ...picked].join('\n'));
+    }
+    if (parts.length === 0) parts.push('Nothing matches. Try fewer words, or OR between them.');
+    if (missed > 0) parts.push(`[${missed} of ${sessions.length} sessions were unreadable, or not reached in time.]`);
+    return parts.join('\n\n');
+  }
+
+  private async read(
+    session: StoredSession,
+    { around_message_id: centre, ...request }: RecallRequest,
+  ): Promise<string> {
+    const roles = rolesIn(request.role_filter);
+    const window = Math.min(Math.floor(request.window ?? 5), MAX_WINDOW);
+    const { picked: ids } = await this.scan(session, ({ id, role }) =>
+      roles.has(role) || id === centre ? id : undefined,
+    );
+    if (centre && !ids.includes(centre)) throw new Error(`That session has no message "${centre}" to show.`);
+    const at = centre ? ids.indexOf(centre) : Math.max(0, ids.length - 1 - window);
+    const start = Math.max(0, at - window);
+    const wanted = ids.slice(start, at + window + 1);
+    const { header, picked } = await this.scan(session, ({ id, role, text }) =>
+      wanted.includes(id)
+        ? `[${id}] ${role}: ${clipMiddle(clean(text), Math.floor(READ_LENGTH / wanted.length))}`
+        : undefined,
+    );
+    const range =
+      ids.length > 0 ? `messages ${start + 1} to ${start + wanted.length} of ${ids.length}` : 'nothing to show';
+    return [`${heading(session, header)}, ${range}`, ...picked].join('\n\n');
+  }
+
+  private async scan<Picked>(
+    { id }: StoredSession,
+    pick: (message: PastMessage) => Picked | undefined,
+    timeLimitMs = this.timeLimitMs,
+  ) {
+    this.signal.throwIfAborted();
+    const stopping = new AbortController();
+    const stop = () => stopping.abort();
+    const timer = setTimeout(stop, timeLimitMs);
+    this.signal.addEventListener('abort', stop);
+    const isCurrent = id === this.current.header.id;
+    const pickPast = (message: PastMessage) => (isCurrent && this.live.has(message.id) ? undefined : pick(message));
+    try {
+      return await scanSession(sessionFile(this.folder, id), pickPast, stopping.signal);
+    } finally {
+      clearTimeout(timer);
+      this.signal.removeEventListener('abort', stop);
+    }
+  }
+}
+
+const clean = (text: string) => redact(sanitize(text));
+
+function heading({ id, writtenAt }: StoredSession, header: Header | undefined): string {
+  // A title is cut short, which may leave a secret too short to be recognised.
+  const about = header ? ` "${header.title.replace(/\S+…$/, '…')}" in ${header.cwd}` : '';
+  return clean(`Session ${id}${about}, last active ${new Date(writtenAt).toISOString().slice(0, 10)}`);
+}
+
+function rolesIn(filter: string | undefined): Set<string> {
+  const roles = filter?.toLowerCase().match(/\w+/g) ?? ['user', 'assistant'];
+  const unknown = roles.find((role) => !ROLES.some((known) => known === role));
+  if (unknown) throw new Error(`role_filter takes ${ROLES.join(', ')}, not "${unknown}".`);
+  return new Set(roles);
+}

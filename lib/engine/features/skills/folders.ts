@@ -1,0 +1,94 @@
+// Listing skills, and taking them from folders: the same for the slash command and the shell.
+import { existsSync } from 'node:fs';
+import { cp, lstat, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Config } from '../../../config/config.js';
+import { expandTilde } from '../../../config/home.js';
+import { badArguments, RequestError } from '../../../protocol/errors.js';
+import { clipEnd } from '../../../base/clip.js';
+import { columns } from '../../../base/columns.js';
+import { Ledger, moveFolder } from './library/ledger.js';
+import { type Library, scanLibrary } from './library/library.js';
+import { sourcesOf } from './library/places.js';
+import { isWithin } from '../../policy/places.js';
+import type { Skill } from './library/skill.js';
+import { isCredentialName } from '../../policy/protected-paths.js';
+
+const MAX_FILES = 2000;
+const MAX_MEGABYTES = 50;
+
+export function tableOf(skills: Skill[]): string {
+  return columns(skills.map(({ name, description }) => [name, clipEnd(description, 90)]));
+}
+
+export function listSkills({ skills, problems }: Library, { home }: Config): string {
+  const none = `There are no skills. Install some from a folder, or write ${home.root}/skills/NAME/SKILL.md.`;
+  return [tableOf(skills) || none, ...problems].join('\n');
+}
+
+/** `named` is a folder with skills at any depth, or one SKILL.md. */
+export async function skillsIn(named: string, cwd: string): Promise<Library> {
+  const path = resolve(cwd, expandTilde(named.replace(/^(["'])(.*)\1$/, '$2')));
+  if (!named || !existsSync(path)) {
+    const problem = named ? `There is no folder ${named}.` : 'Name a folder.';
+    throw badArguments(
+      `${problem} Skills come from folders on this machine, such as ./my-skill; clone a repository first.`,
+    );
+  }
+  const library = await scanLibrary({ roots: [/^skill\.md$/i.test(basename(path)) ? dirname(path) : path] });
+  if (library.skills.length > 0) return library;
+  throw badArguments([`${path} holds no SKILL.md for this system.`, ...library.problems].join('\n'));
+}
+
+/** Never replaces a skill. */
+export async function install(config: Config, source: Library, warn: (message: string) => void): Promise<string> {
+  const { home } = config;
+  const own = await scanLibrary({ roots: sourcesOf(config).roots });
+  const lines: string[] = [];
+  for (const skill of source.skills) {
+    const target = join(home.root, 'skills', skill.name);
+    const taken = existsSync(target) ? target : own.skills.find(({ name }) => name === skill.name)?.folder;
+    if (taken) {
+      lines.push(`Left out ${skill.name}: ${taken} is there already.`);
+      continue;
+    }
+    await mkdir(home.own, { recursive: true, mode: 0o700 });
+    const staging = await mkdtemp(join(home.own, 'install-'));
+    try {
+      const leftOut = await copySkill(skill, join(staging, 'skill'));
+      await new Ledger(home, warn).forget(target);
+      await moveFolder(join(staging, 'skill'), target);
+      lines.push(`Installed ${skill.name} in ${target}${leftOut.length > 0 ? `, without ${leftOut.join(', ')}` : ''}.`);
+    } catch (error) {
+      // The skills before it are installed by now, which the refusal must not hide.
+      throw error instanceof RequestError ? badArguments([...lines, error.message].join('\n')) : error;
+    } finally {
+      await rm(staging, { recursive: true, force: true });
+    }
+  }
+  return [...lines, ...source.problems].join('\n');
+}
+
+/** Returns what it left out: credentials, devices, and links other than to a file of the skill. */
+async function copySkill(skill: Skill, target: string): Promise<string[]> {
+  const folder = await realpath(skill.folder);
+  const leftOut: string[] = [];
+  let files = 0;
+  let bytes = 0;
+  const filter = async (path: string) => {
+    if (basename(path) === '.git') return false;
+    const real = await realpath(path).catch(() => '');
+    const isOwn = isWithin(folder, real) || path === join(folder, basename(skill.file));
+    const status = real && isOwn && !isCredentialName(basename(real)) ? await lstat(real) : undefined;
+    if (!status || !(status.isFile() || (status.isDirectory() && real === path))) {
+      leftOut.push(path.slice(folder.length + 1));
+      return false;
+    }
+    if (status.isDirectory()) return true;
+    if (++files > MAX_FILES || (bytes += status.size) > MAX_MEGABYTES * 1024 * 1024)
+      throw badArguments(`${folder} is too large for a skill: over ${MAX_FILES} files or ${MAX_MEGABYTES} MB.`);
+    return true;
+  };
+  await cp(folder, target, { recursive: true, dereference: true, filter });
+  return leftOut;
+}

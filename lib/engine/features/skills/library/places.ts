@@ -1,0 +1,21 @@
+import { join, resolve } from 'node:path';
+import type { Config } from '../../../../config/config.js';
+import { expandTilde } from '../../../../config/home.js';
+import { pluginSkillFolders } from '../../../project/plugin-folders.js';
+
+/** Where the user's own skills and bundles are, and which are switched off. */
+export function sourcesOf(config: Config) {
+  const { home, settings } = config;
+  const external = settings['skills.external_dirs'].map((folder) => resolve(home.root, expandTilde(folder)));
+  return {
+    roots: [
+      ...new Set([join(home.root, 'skills'), folderForNewSkills(config), ...external, ...pluginSkillFolders(config)]),
+    ],
+    bundles: join(home.root, 'skill-bundles'),
+    disabled: [...settings['skills.disabled'], ...settings['skills.platform_disabled.cli']],
+  };
+}
+
+export function folderForNewSkills({ home, settings }: Config): string {
+  return resolve(home.root, expandTilde(settings['skills.create_dir'] || 'skills'));
+}

@@ -1,0 +1,39 @@
+import { readdir, realpath } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import { codeOf, messageOf } from '../../../../base/errors.js';
+import { isCredentialName } from '../../../policy/protected-paths.js';
+import { isWithin } from '../../../policy/places.js';
+import { readDocument, type Skill } from './skill.js';
+
+const MAX_LISTED = 60;
+
+/** The first of the files beside SKILL.md, by their paths within the skill. */
+export async function listSupportFiles({ folder, file }: Skill): Promise<string[]> {
+  const files: string[] = [];
+  const folders = [''];
+  for (const within of folders) {
+    for (const entry of await readdir(join(folder, within), { withFileTypes: true }).catch(() => [])) {
+      const path = join(within, entry.name);
+      if (/^(\.|node_modules$|__pycache__$)/.test(entry.name) || path === basename(file)) continue;
+      const list = entry.isDirectory() ? folders : files;
+      if (list.length < MAX_LISTED) list.push(path);
+    }
+  }
+  return files.sort();
+}
+
+/** Never from outside the skill's folder, by whatever path or link, and never a file of credentials. */
+export async function readSupportFile(skill: Skill, path: string): Promise<string> {
+  try {
+    const folder = await realpath(skill.folder);
+    const named = resolve(skill.folder, path);
+    const target = isWithin(skill.folder, named) ? await realpath(named) : undefined;
+    if (!target || !isWithin(folder, target)) throw new Error("it is outside the skill's folder");
+    if (isCredentialName(basename(target))) throw new Error('it may hold credentials');
+    return await readDocument(target);
+  } catch (cause) {
+    const files = (await listSupportFiles(skill)).join(', ') || 'none';
+    const why = codeOf(cause) === 'ENOENT' ? 'there is no such file' : (codeOf(cause) ?? messageOf(cause));
+    throw new Error(`${path} cannot be read: ${why}. The files of ${skill.name}: ${files}.`, { cause });
+  }
+}

@@ -1,0 +1,124 @@
+// Puts skills before the model: by the user's command, by its own call, or from the start of the session.
+import { RequestError } from '../../../protocol/errors.js';
+import type { Directive } from '../../../protocol/shapes.js';
+import { clipMiddle } from '../../../base/clip.js';
+import { codeOf, messageOf } from '../../../base/errors.js';
+import type { SessionScope } from '../../agent/session/scope.js';
+import { Ledger } from './library/ledger.js';
+import { findBundle, findSkill, type Library } from './library/library.js';
+import { readSkill, type Skill, toSlug } from './library/skill.js';
+import { listSupportFiles } from './library/support-files.js';
+import type { Skills } from './extension.js';
+import { provideVariables } from './variables.js';
+
+export const MAX_SKILL_LENGTH = 100_000;
+const MAX_STACKED = 5;
+
+export function ledgerOf(session: SessionScope): Ledger {
+  return new Ledger(session.services.config.home, (message) => session.notify('warning', message));
+}
+
+/** Reads it afresh, asks for the variables that it needs, and counts the use. */
+export async function loadSkill(skills: Skills, { file }: Skill, signal: AbortSignal, arg?: string): Promise<string> {
+  const { session } = skills;
+  const { skill, body } = await readSkill(file);
+  const { passed, lacking } = await provideVariables(skills, skill, signal);
+  session.log.append({ type: 'skill_loaded', name: skill.name, variables: passed });
+  await ledgerOf(session)
+    .noteActive(skill.folder, 1)
+    .catch((error: unknown) => session.notify('warning', messageOf(error)));
+  const warning = lacking.length > 0 ? `\n[Commands do not get ${lacking.join(', ')}; say so if that matters.]` : '';
+  return (await render(session, skill, body, arg)) + warning;
+}
+
+/** `/name [/other…] instruction`. With `isSkill`, the first name is not taken for a bundle's. */
+export async function invoke(
+  skills: Skills,
+  first: string,
+  arg: string,
+  signal: AbortSignal,
+  { isSkill = false } = {},
+): Promise<Directive> {
+  const library = await skills.current();
+  const { names, instruction } = splitStack(library, first, arg);
+  const bundles = names.map((name, index) => (isSkill && index === 0 ? undefined : findBundle(library, name)));
+  const wanted = new Set(names.flatMap((name, index) => bundles[index]?.skills ?? name));
+
+  const texts: string[] = [];
+  const missing: string[] = [];
+  for (const name of wanted) {
+    const skill = findSkill(library, name);
+    try {
+      if (!skill) throw new Error('not installed, or switched off');
+      texts.push(await loadSkill(skills, skill, signal, instruction));
+    } catch (error) {
+      if (signal.aborted) return { type: 'exec', output: 'Cancelled.' };
+      missing.push(`${name} (${codeOf(error) === 'ENOENT' ? 'its file is gone' : messageOf(error)})`);
+    }
+  }
+  const notice = missing.length > 0 ? `Not loaded: ${missing.join(', ')}.` : undefined;
+  if (texts.length === 0) throw new RequestError('command_unavailable', `${notice} /skills list shows what there is.`);
+
+  const message = [
+    `[The user has chosen ${texts.length > 1 ? 'these skills. Follow them' : 'this skill. Follow it'}.]`,
+    ...texts,
+    ...bundles.flatMap((bundle) => bundle?.instruction || []),
+    ...(instruction ? [instruction] : []),
+  ].join('\n\n');
+  return { type: 'skill', name: first, message, display: `/${isSkill ? 'skill ' : ''}${first} ${arg}`.trim(), notice };
+}
+
+/** Readies a skill or bundle that -s or `skills.auto_load` names. */
+export async function preload(skills: Skills, name: string, signal: AbortSignal): Promise<void> {
+  const library = await skills.current();
+  for (const member of membersOf(library, name)) {
+    const skill = findSkill(library, member);
+    const problem = skill
+      ? await loadSkill(skills, skill, signal).then(() => '', messageOf)
+      : 'there is no such skill. /skills list shows what there is.';
+    if (problem && !signal.aborted) skills.session.notify('warning', `"${member}" was not loaded: ${problem}`);
+  }
+}
+
+export async function preloadedText(skills: Skills, name: string): Promise<string> {
+  const library = await skills.current();
+  const texts: string[] = [];
+  for (const { file } of membersOf(library, name).flatMap((member) => findSkill(library, member) ?? [])) {
+    const read = await readSkill(file).catch(() => undefined);
+    if (read) texts.push(await render(skills.session, read.skill, read.body));
+  }
+  const instruction = findBundle(library, name)?.instruction || [];
+  return texts.length > 0 ? ['Follow this throughout the session:', ...texts].concat(instruction).join('\n') : '';
+}
+
+function membersOf(library: Library, name: string): string[] {
+  return findBundle(library, name)?.skills ?? [name];
+}
+
+/** The first word that is unknown or repeated starts the instruction. */
+function splitStack(library: Library, first: string, arg: string): { names: string[]; instruction: string } {
+  const names = [first];
+  let instruction = arg.trim();
+  while (names.length < MAX_STACKED) {
+    const [token = '', word = ''] = /^\/([^\s/]+)(?:\s+|$)/.exec(instruction) ?? [];
+    const name = word && (findBundle(library, word) ?? findSkill(library, toSlug(word)))?.name;
+    if (!name || names.includes(name)) break;
+    names.push(name);
+    instruction = instruction.slice(token.length);
+  }
+  return { names, instruction };
+}
+
+async function render({ log, services }: SessionScope, skill: Skill, body: string, arg?: string): Promise<string> {
+  const placeholder = /\$\{(?:HERMES|CLAUDE)_(SKILL_DIR|SESSION_ID)\}|\$ARGUMENTS\b/g;
+  const fill = (whole: string, name?: string) =>
+    name ? (name === 'SKILL_DIR' ? skill.folder : log.header.id) : (arg ?? whole);
+  const text = services.config.settings['skills.template_vars'] ? body.replace(placeholder, fill) : body;
+  const files = await listSupportFiles(skill);
+  return [
+    `<skill name="${skill.name}" folder="${skill.folder}">`,
+    clipMiddle(text || skill.description, MAX_SKILL_LENGTH),
+    ...(files.length > 0 ? [`[Its files, for skill_view with file_path: ${files.join(', ')}]`] : []),
+    '</skill>',
+  ].join('\n');
+}

@@ -1,0 +1,55 @@
+// Only the definitions: what the tools do loads on their first use.
+import * as z from 'zod';
+import { SkillWrite } from './library/write-input.js';
+import type { OfferedTool, PreparedCall } from '../../agent/toolbox/tool.js';
+import { lenientObject } from '../../tools/input.js';
+import type { Skills } from './extension.js';
+
+const listInput = lenientObject({ query: z.string().optional() });
+const viewInput = lenientObject({ name: z.string().min(1), file_path: z.string().optional() });
+
+export function skillTools(skills: Skills): Record<'withSkills' | 'withNone', OfferedTool[]> {
+  const reading = (read: (reader: typeof import('./read.js')) => Promise<string>): Promise<PreparedCall> =>
+    Promise.resolve({
+      action: { kind: 'inspect' },
+      run: async () => ({ text: await read(await import('./read.js')) }),
+    });
+
+  const list: OfferedTool<z.output<typeof listInput>> = {
+    name: 'skills_list',
+    toolset: 'skills',
+    description: 'List skills with their descriptions, or only those that have the words of query.',
+    input: listInput,
+    onDemand: true,
+    readOnly: true,
+    summarize: ({ query }) => query ?? '',
+    prepare: ({ query }) => reading(({ listForModel }) => listForModel(skills, query ?? '')),
+  };
+  const view: OfferedTool<z.output<typeof viewInput>> = {
+    name: 'skill_view',
+    toolset: 'skills',
+    description: "Read a skill's instructions, or with file_path one of its files.",
+    input: viewInput,
+    readOnly: true,
+    summarize: ({ name, file_path }) => (file_path ? `${name}: ${file_path}` : name),
+    prepare: (input, { signal }) => reading(({ viewForModel }) => viewForModel(skills, input, signal)),
+  };
+  const manage: OfferedTool<SkillWrite> = {
+    name: 'skill_manage',
+    toolset: 'skills',
+    description:
+      'Save a procedure as a skill for later sessions, or correct one. create and edit take content: a whole ' +
+      'SKILL.md, whose YAML front matter has name and description. patch takes old_string and new_string. ' +
+      'write_file (with file_content) and remove_file take file_path, such as references/api.md; patch may too.',
+    input: lenientObject(SkillWrite.shape),
+    onDemand: true,
+    readOnly: false,
+    summarize: describeSkillWrite,
+    prepare: async (write) => (await import('./manage.js')).prepareWrite(skills, write),
+  };
+  return { withSkills: [view, list, manage], withNone: [{ ...view, onDemand: true }, list, manage] };
+}
+
+export function describeSkillWrite({ action, name, file_path }: SkillWrite): string {
+  return [action, name, file_path].filter(Boolean).join(' ');
+}

@@ -1,0 +1,88 @@
+import { badArguments } from '../../../protocol/errors.js';
+import { filtersOff, type Git, projectGit } from '../../process/git.js';
+import { splitNul } from '../../store/checkpoints/paths.js';
+import { type Checkpoint, type CheckpointStore, mayHaveChanges } from '../../store/checkpoints/store.js';
+import { WorkTree } from '../../store/checkpoints/work-tree.js';
+import { explainingFailure, pathFilter, requirePaths, splitWords } from './arguments.js';
+import { asDiff, asStat, joinDiffs, nameOf, showChanges, type ShownFile } from './render.js';
+
+const MAX_UNTRACKED_BYTES = 4_000_000;
+const MAX_UNTRACKED_READ = 1000;
+const USAGE = '/diff [staged|all|session] [--stat] [path…]';
+const SCOPES = ['staged', 'all', 'session'];
+// Looking inside a submodule would start git there, under settings that have not been switched off.
+const RUNS_NOTHING = ['--no-ext-diff', '--no-textconv', '--ignore-submodules=dirty', '--submodule=short'];
+const PLAIN = ['--no-color', '--relative', '--src-prefix=a/', '--dst-prefix=b/'];
+
+export const diff = explainingFailure('diff', async ({ arg, session, signal }) => {
+  const words = splitWords(arg);
+  const isStat = words.includes('--stat');
+  const names = words.filter((word) => word !== '--stat' && word !== '--');
+  const scope = SCOPES.includes(names[0] ?? '') ? names.shift() : undefined;
+  const flag = names.find((name) => name.startsWith('--'));
+  if (flag) throw badArguments(`There is no option ${flag}. Use ${USAGE}.`);
+  const store = await session.checkpoints.store(signal);
+  const isWanted = pathFilter(store.workspace, names);
+
+  if (scope === 'session') {
+    const oldest = store.list().findLast((entry) => entry.session === session.id && mayHaveChanges(entry));
+    if (!oldest) return 'No checkpoint of this session holds a change.';
+    const files = await changesSince(store, oldest, isWanted, signal);
+    if (files.length === 0) requirePaths(store.workspace, names, USAGE);
+    return isStat ? asStat(files) : asDiff(joinDiffs(files));
+  }
+
+  const plain = projectGit(store.workspace, signal);
+  await plain(['rev-parse', '--show-toplevel']).catch((error: unknown) => {
+    if (!/not a git repository/.test(String(error))) throw error;
+    throw badArguments(`${store.workspace} is not in a git repository; /diff session works without one.`);
+  });
+  const git = projectGit(store.workspace, signal, { ...(await filtersOff(plain)), 'diff.autoRefreshIndex': 'false' });
+  const against = scope === 'staged' ? ['--cached'] : scope === 'all' ? [await headOf(git)] : [];
+  const format = isStat ? ['--numstat', '-z', '--no-renames'] : [];
+  const { output } = await git(['diff', ...RUNS_NOTHING, ...PLAIN, ...format, ...against, '--', ...names]);
+  const untracked = scope === 'staged' ? [] : await untrackedFiles(git, store, names, signal);
+  if (!output && untracked.length === 0) requirePaths(store.workspace, names, USAGE);
+  if (isStat) return asStat([...splitNul(output).flatMap(parseNumstat), ...untracked]);
+  return asDiff(Buffer.from(output, 'latin1').toString() + joinDiffs(untracked));
+});
+
+export async function changesSince(
+  store: CheckpointStore,
+  { before }: Checkpoint,
+  isWanted: (path: string) => boolean,
+  signal: AbortSignal,
+): Promise<ShownFile[]> {
+  const { changes } = await store.use(signal, async (shadow) =>
+    shadow.compare(before, await store.snapshot(shadow), isWanted),
+  );
+  return showChanges(changes, signal);
+}
+
+/** Before the first commit, the empty tree. */
+async function headOf(git: Git): Promise<string> {
+  const head = await git(['rev-parse', '-q', '--verify', 'HEAD'], { accept: (code) => code === 1 });
+  return (head.output || (await git(['hash-object', '-t', 'tree', '--stdin'])).output).trim();
+}
+
+async function untrackedFiles(git: Git, store: CheckpointStore, names: string[], signal: AbortSignal) {
+  const { output } = await git(['ls-files', '-z', '--others', '--exclude-standard', '--', ...names]);
+  const tree = new WorkTree(store.workspace, MAX_UNTRACKED_BYTES);
+  const files: ShownFile[] = [];
+  let room = MAX_UNTRACKED_BYTES;
+  for (const path of splitNul(output)) {
+    const to = room > 0 && files.length < MAX_UNTRACKED_READ ? await tree.read(path) : undefined;
+    if (to && to !== 'unreadable') {
+      room -= to.content.length;
+      files.push(...(await showChanges([{ path, from: undefined, to }], signal)));
+    } else {
+      files.push({ name: nameOf(path), text: `\\ Untracked, not shown: ${nameOf(path)}\n`, size: 'untracked' });
+    }
+  }
+  return files;
+}
+
+function parseNumstat(row: string) {
+  const [, added, removed, path] = /^(\S+)\t(\S+)\t([^]*)$/.exec(row) ?? [];
+  return path ? [{ name: nameOf(path), size: added === '-' ? 'binary' : `+${added} -${removed}` }] : [];
+}

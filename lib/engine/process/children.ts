@@ -1,0 +1,101 @@
+// Process lifetime. Node has no parent-death signal, so a small shell outside the engine does all the ending.
+import type { ChildProcess } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { builtIn } from '../../base/built-in.js';
+import { REAPER_SCRIPT } from './reaper-script.js';
+
+const EXIT_PATIENCE_MS = 1000;
+
+const watched = new Set<number>();
+let reaper: ChildProcess | undefined;
+
+export interface WatchedChild {
+  /** Settles once the reaper is sure to learn of the child. Until then the child must do nothing. */
+  readonly registered: Promise<void>;
+  /** Ends the child and all that it started: TERM, then KILL. Returns at once. */
+  end(): void;
+}
+
+/** Call before opening a PTY: node-pty's descriptors are inheritable, and the reaper would hold them open. */
+export function ensureReaper(): ChildProcess {
+  if (reaper) return reaper;
+  const { spawn } = builtIn('node:child_process');
+  const started = spawn('/bin/sh', ['-c', REAPER_SCRIPT, 'reaper', existsSync('/proc/self/stat') ? 'proc' : 'ps'], {
+    cwd: '/',
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` },
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+  });
+  reaper = started;
+  started.once('error', () => {
+    if (reaper === started) reaper = undefined;
+  });
+  started.once('exit', (_code, signal) => {
+    if (reaper !== started) return;
+    reaper = undefined;
+    if (signal && watched.size > 0) ensureReaper();
+  });
+  // A failed write is reported to its callback.
+  started.stdin?.on('error', () => {});
+  (started.stdin as Socket | null)?.unref();
+  started.unref();
+  for (const pid of watched) started.stdin?.write(`watch ${pid}\n`);
+  return started;
+}
+
+/** `pid` must lead its own process session. */
+export function watchChild(pid: number): WatchedChild {
+  const registered = tellReaper(`watch ${pid}`);
+  watched.add(pid);
+  return {
+    registered,
+    end() {
+      if (watched.delete(pid)) tellReaper(`end ${pid}`).catch(() => killGroup(pid));
+    },
+  };
+}
+
+/** Makes sure that a temporary folder goes even if the engine is killed before it can remove it. */
+export function removeAtExit(folder: string): void {
+  if (!folder.includes('\n')) tellReaper(`remove ${folder}`).catch(() => {});
+}
+
+/** Likewise for a folder that must go only if it is empty. */
+export function removeIfEmptyAtExit(folder: string, isWanted: boolean): void {
+  if (!folder.includes('\n')) tellReaper(`${isWanted ? 'prune' : 'spare'} ${folder}`).catch(() => {});
+}
+
+/** For an orderly exit. If the wait runs out, the reaper finishes the job alone. */
+export async function endAllChildren(): Promise<void> {
+  const leaving = reaper;
+  if (!leaving) return;
+  reaper = undefined;
+  watched.clear();
+  await new Promise<void>((resolve) => {
+    const timer = setTimeout(resolve, EXIT_PATIENCE_MS);
+    leaving.once('exit', () => {
+      clearTimeout(timer);
+      resolve();
+    });
+    leaving.stdin?.end();
+  });
+}
+
+function tellReaper(line: string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const fail = () =>
+      reject(new Error('Nothing ran: the helper that ends child processes is not running. Try again.'));
+    const { stdin } = ensureReaper();
+    if (stdin) stdin.write(`${line}\n`, (error) => (error ? fail() : resolve()));
+    else fail();
+  });
+}
+
+function killGroup(pid: number): void {
+  try {
+    process.kill(-pid, 'SIGKILL');
+  } catch {
+    // It has ended already.
+  }
+}

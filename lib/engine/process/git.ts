@@ -1,0 +1,71 @@
+import { findProgram } from './launch.js';
+import { runPiped } from './piped.js';
+import { toText } from '../store/checkpoints/paths.js';
+
+const MAX_OUTPUT = 256 * 1024 * 1024;
+
+const RUNS_NOTHING = { 'core.fsmonitor': '', 'core.hooksPath': '/dev/null', 'core.quotePath': 'false' };
+
+/** Trying again would only cost the same time. */
+export class OutOfReach extends Error {}
+
+export interface GitOptions {
+  input?: string;
+  /** Exit codes besides 0 that are answers, not failures. */
+  accept?: (exitCode: number) => boolean;
+  maxOutput?: number;
+  signal?: AbortSignal;
+}
+
+/** Input and output are strings of bytes. */
+export type Git = (args: string[], options?: GitOptions) => Promise<{ output: string; exitCode: number }>;
+
+export interface GitPlace {
+  cwd: string;
+  /** The whole environment that git gets, besides PATH. */
+  env: NodeJS.ProcessEnv;
+  config?: Record<string, string>;
+}
+
+export function gitAt({ cwd, env, config }: GitPlace, lifetime: AbortSignal): Git {
+  const program = findProgram('git', process.env);
+  if (!program) throw new OutOfReach('git is not installed, or not on PATH');
+  const settings = Object.entries({ ...RUNS_NOTHING, ...config }).flatMap(([key, value]) => {
+    // Git would cut such a key short, and the setting would stay on.
+    if (key.includes('=')) throw new Error(`the git setting ${key} cannot be switched off; rename it`);
+    return ['-c', `${key}=${value}`];
+  });
+  // A partial clone fetches what it lacks, through a program that its settings name.
+  const offline = { GIT_ALLOW_PROTOCOL: 'none', GIT_NO_LAZY_FETCH: '1' };
+  const variables = { ...env, ...offline, PATH: '/usr/bin:/bin', LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0' };
+
+  return async (args, { input = '', accept, maxOutput = MAX_OUTPUT, signal = lifetime } = {}) => {
+    const overflow = new AbortController();
+    const stop = AbortSignal.any([signal, overflow.signal]);
+    let output = '';
+    const collect = (bytes: string) => {
+      output += bytes;
+      if (output.length > maxOutput) overflow.abort(new OutOfReach('there is too much to go through'));
+    };
+    const launch = { argv: [program, '--no-pager', ...settings, ...args], cwd, env: variables };
+    const { exitCode, stderr } = await runPiped(launch, collect, stop, { input, encoding: 'latin1' });
+    stop.throwIfAborted();
+    if (exitCode === 0 || (exitCode !== undefined && accept?.(exitCode))) return { output, exitCode };
+    throw new Error(`git ${args[0]} failed: ${stderr.trim().split('\n', 1)[0] || 'it was stopped'}`);
+  };
+}
+
+/** For commands that only read the project's own repository. Those that read file contents need `filtersOff`. */
+export function projectGit(cwd: string, signal: AbortSignal, config?: Record<string, string>): Git {
+  const { HOME, XDG_CONFIG_HOME } = process.env;
+  return gitAt({ cwd, env: { HOME, XDG_CONFIG_HOME, GIT_LITERAL_PATHSPECS: '1' }, config }, signal);
+}
+
+/** Git has no switch for all filters, so each that is configured is emptied by name. */
+export async function filtersOff(git: Git): Promise<Record<string, string>> {
+  const { output } = await git(['config', '-z', '--name-only', '--list']);
+  const keys = output.split('\0').filter((key) => key.startsWith('filter.'));
+  if (keys.some((key) => toText(key).includes('\ufffd')))
+    throw new Error("a git filter's name is not UTF-8; rename it");
+  return Object.fromEntries(keys.map((key) => [toText(key), '']));
+}

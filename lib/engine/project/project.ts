@@ -1,0 +1,106 @@
+import { existsSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, relative } from 'node:path';
+import { ConfigError } from '../../config/config-error.js';
+import type { Home } from '../../config/home.js';
+import { listHooks } from '../../config/settings/hook-settings.js';
+import { readConfigText } from '../../config/read-text.js';
+import { DEFAULT_SETTINGS, type Settings } from '../../config/settings.js';
+import { reveal } from '../../base/sanitize.js';
+import { trustFile } from '../store/trust.js';
+
+const MAX_CONFIG_BYTES = 256 * 1024;
+const SKILL_FOLDERS = ['.hermes/skills', '.agents/skills', '.claude/skills'];
+
+export type Trust = 'trusted' | 'refused' | 'unasked';
+
+/** The folders from the git root down to the workspace. Outside git, the workspace alone. */
+export function foldersFromGitRoot(workspace: string): [string, ...string[]] {
+  const folders: [string, ...string[]] = [workspace];
+  for (let folder = workspace; !isGitRoot(folder); folders.unshift(folder)) {
+    if (dirname(folder) === folder) return [workspace];
+    folder = dirname(folder);
+  }
+  return folders;
+}
+
+/** An empty `.git` folder does not count: the sandbox makes one to hold the name. */
+function isGitRoot(folder: string): boolean {
+  const git = join(folder, '.git');
+  return existsSync(git) && (statSync(git).isFile() || existsSync(join(git, 'HEAD')));
+}
+
+/** What a project folder brings of its own, and whether the user has agreed to it. */
+export class Project {
+  readonly root: string;
+  readonly configPath: string;
+  /** From its `.hermes/config.yaml`. Whatever in here loosens policy or runs code counts only while it is trusted. */
+  settings: Settings = DEFAULT_SETTINGS;
+  /** Its SKILL.md files, which count only while it is trusted. */
+  skillFiles: string[] = [];
+  private skillSearch: Promise<void> | undefined;
+  private readonly answers: ReturnType<typeof trustFile>;
+  private loadedText = '';
+
+  constructor(
+    workspace: string,
+    private readonly home: Home,
+    warn: (message: string) => void,
+  ) {
+    [this.root] = foldersFromGitRoot(workspace);
+    this.configPath = join(this.root, '.hermes', 'config.yaml');
+    this.answers = trustFile(home, warn);
+  }
+
+  /** Throws while the file is broken, since its deny rules would otherwise lapse. */
+  async refresh(): Promise<void> {
+    await (this.skillSearch ??= this.findSkills());
+    const text = this.readConfig();
+    if (text === this.loadedText) return;
+    // No ${NAME} is expanded: a project must not be able to draw on the user's secrets.
+    this.settings = (await import('../../config/parse-settings.js')).parseSettings(this.configPath, text, {});
+    this.loadedText = text;
+  }
+
+  async findSkills(): Promise<void> {
+    // What lies in the user's home folder is no project's.
+    const folders = (this.root === homedir() ? [] : SKILL_FOLDERS)
+      .map((name) => join(this.root, name))
+      .filter((folder) => existsSync(folder) && dirname(folder) !== this.home.root);
+    const find = async (folder: string) =>
+      (await import('../features/skills/library/find.js')).findSkillFiles(folder, this.root);
+    this.skillFiles = (await Promise.all(folders.map(find))).flat();
+  }
+
+  /** One line for each thing that would run code or loosen policy. */
+  get offers(): string[] {
+    return [
+      ...this.settings['approvals.allow'].map((rule) => `Allow without asking: ${rule}`),
+      ...listHooks(this.settings.hooks).map(({ event, command }) => `Run at ${event}: ${reveal(command)}`),
+      ...this.skillFiles.map((file) => `Offer the skill ${relative(this.root, dirname(file))}`),
+    ];
+  }
+
+  get trust(): Trust {
+    const { offers } = this;
+    const answer = this.answers.read().folders[this.root];
+    if (answer?.trusted === false) return 'refused';
+    return answer && offers.every((offer) => answer.shown.includes(offer)) ? 'trusted' : 'unasked';
+  }
+
+  async remember(trusted: boolean, shown: string[]): Promise<void> {
+    await this.answers.update(({ folders }) => {
+      folders[this.root] = { trusted, shown, answered_at: Date.now() };
+    });
+  }
+
+  private readConfig(): string {
+    // In the user's home folder, that path is their own settings.
+    if (!existsSync(this.configPath) || this.home.config.startsWith(`${dirname(this.configPath)}/`)) return '';
+    const status = statSync(this.configPath);
+    if (!status.isFile() || status.size > MAX_CONFIG_BYTES) {
+      throw new ConfigError(this.configPath, undefined, 'must be an ordinary file of at most 256 KiB.');
+    }
+    return readConfigText(this.configPath).text;
+  }
+}

@@ -1,0 +1,57 @@
+// Changes to memory and skills that wait for the user's word.
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { Home } from '../../config/home.js';
+import { JsonFile } from './json-file.js';
+import { MemoryWrite } from '../features/memory/input.js';
+import { SkillWrite } from '../features/skills/library/write-input.js';
+
+const MAX_WAITING = 100;
+
+const Change = z.discriminatedUnion('queue', [
+  z.object({ queue: z.literal('memory'), write: MemoryWrite }),
+  /** A name can mean another skill in another project, so `folder` says which was meant. */
+  z.object({ queue: z.literal('skills'), write: SkillWrite, folder: z.string() }),
+]);
+type Change = z.infer<typeof Change>;
+
+/** With `auto`, it came from a background pass and not from a turn. */
+const Staged = z.object({ id: z.number(), at: z.number(), auto: z.boolean(), change: Change });
+export type Staged = z.infer<typeof Staged>;
+export type Queue = Change['queue'];
+
+const Content = z.object({ last_id: z.number(), writes: z.array(Staged) });
+
+export class StagedWrites {
+  private readonly file: JsonFile<z.infer<typeof Content>>;
+
+  constructor(home: Home, warn: (message: string) => void) {
+    const format = { version: 1, schema: Content, empty: () => ({ last_id: 0, writes: [] }) };
+    this.file = new JsonFile(join(home.own, 'staged.json'), format, warn);
+  }
+
+  /** Oldest first. */
+  waiting(queue: Queue): Staged[] {
+    return this.file.read().writes.filter(({ change }) => change.queue === queue);
+  }
+
+  /** Returns a line that says where it waits. Ids are never used twice, so an old listing cannot approve a new write. */
+  async add(change: Change, auto: boolean): Promise<string> {
+    const id = await this.file.update((content) => {
+      const waiting = content.writes.filter((each) => each.change.queue === change.queue);
+      const last = waiting.at(-1);
+      if (last && JSON.stringify(last.change) === JSON.stringify(Change.parse(change))) return last.id;
+      if (waiting.length >= MAX_WAITING)
+        throw new Error(`Nothing was staged: ${MAX_WAITING} writes wait already in /${change.queue} pending.`);
+      content.writes.push({ id: ++content.last_id, at: Date.now(), auto, change });
+      return content.last_id;
+    });
+    return `Staged, not saved yet. The user decides: /${change.queue} diff ${id}, then approve or reject.`;
+  }
+
+  async remove(ids: number[]): Promise<void> {
+    await this.file.update((content) => {
+      content.writes = content.writes.filter(({ id }) => !ids.includes(id));
+    });
+  }
+}

@@ -1,0 +1,51 @@
+// Opening files safely, with errors that tell the model what to try.
+import { type Stats, constants } from 'node:fs';
+import { type FileHandle, open, readdir, stat } from 'node:fs/promises';
+import { basename, dirname, parse } from 'node:path';
+import { codeOf } from '../../../base/errors.js';
+
+const SNIFFED_BYTES = 8192;
+const MOST_SUGGESTIONS = 5;
+
+/** Undefined if nothing is there. Anything but a regular file is refused unopened: a pipe or a device could block. */
+export async function openRegularFile(path: string): Promise<{ file: FileHandle; stats: Stats } | undefined> {
+  const stats = await statIfPresent(path);
+  if (!stats) return undefined;
+  if (stats.isDirectory()) throw new Error(`${path} is a folder. List it with search_files (target "files").`);
+  if (!stats.isFile()) throw new Error(`${path} is a ${specialKind(stats)}, not a regular file.`);
+  return { file: await open(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW), stats };
+}
+
+export function statIfPresent(path: string): Promise<Stats | undefined> {
+  return stat(path).catch((error: unknown) => {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  });
+}
+
+export function utf16Kind(start: Buffer): 'utf-16le' | 'utf-16be' | undefined {
+  if (start[0] === 0xff && start[1] === 0xfe) return 'utf-16le';
+  return start[0] === 0xfe && start[1] === 0xff ? 'utf-16be' : undefined;
+}
+
+export function isBinary(start: Buffer): boolean {
+  return !utf16Kind(start) && start.subarray(0, SNIFFED_BYTES).includes(0);
+}
+
+export async function describeMissing(path: string): Promise<string> {
+  // macOS parts accents from their letters, and puts a narrow space in the names of screenshots.
+  const stem = (name: string) => parse(name).name.normalize('NFKC').toLowerCase();
+  const wanted = stem(basename(path));
+  const siblings = await readdir(dirname(path)).catch(() => []);
+  const similar = siblings.filter(
+    (name) => stem(name).includes(wanted) || (stem(name).length > 2 && wanted.includes(stem(name))),
+  );
+  return similar.length > 0
+    ? `${path} does not exist. Similar names in its folder: ${similar.slice(0, MOST_SUGGESTIONS).join(', ')}`
+    : `${path} does not exist. Find it with search_files (target "files").`;
+}
+
+function specialKind(stats: Stats): string {
+  if (stats.isFIFO()) return 'named pipe';
+  return stats.isSocket() ? 'socket' : 'device';
+}

@@ -1,0 +1,23 @@
+import * as z from 'zod';
+import type { Tool } from '../../agent/toolbox/tool.js';
+import { prepareEdit } from '../edit/prepare.js';
+import { keepLineEndings } from '../edit/line-endings.js';
+import { lenientObject } from '../input.js';
+
+const input = lenientObject({ path: z.string().min(1), content: z.string() });
+
+export const writeFile: Tool<z.output<typeof input>> = {
+  name: 'write_file',
+  description:
+    'Create a file, with its folders, or replace all of its content. To change part of a file, use patch instead.',
+  input,
+  readOnly: false,
+  summarize: ({ path }) => path,
+
+  prepare: ({ path, content }, context) =>
+    prepareEdit(context, async (plan) => {
+      if (path.endsWith('/')) throw new Error(`${path} names a folder. Give the path of a file.`);
+      const file = await plan.open(path);
+      file.text = content.includes('\r\n') ? content : keepLineEndings(file.text ?? '', content, '\n');
+    }),
+};

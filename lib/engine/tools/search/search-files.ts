@@ -1,0 +1,147 @@
+import { basename, dirname, join } from 'node:path';
+import * as z from 'zod';
+import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
+import { isCredentialName } from '../../policy/protected-paths.js';
+import { describeMissing, statIfPresent } from '../files/files.js';
+import { lenientObject } from '../input.js';
+import { assertStillLeadsTo, resolvePath, shortPath } from '../files/paths.js';
+import { globFilter } from './glob.js';
+import { ResultPage } from './page.js';
+import { runRipgrep } from './ripgrep.js';
+
+const DEFAULT_LIMIT = 50;
+const MOST_CONTEXT = 20;
+const TIMEOUT_S = 30;
+
+const input = lenientObject({
+  pattern: z.string(),
+  target: z.enum(['content', 'files']).optional(),
+  path: z.string().optional().describe('Folder or file; default the working folder'),
+  file_glob: z.string().optional().describe('Only these files, e.g. *.{ts,js}'),
+  limit: z.number().optional().describe('Default 50'),
+  offset: z.number().optional().describe('Results to skip'),
+  output_mode: z.enum(['content', 'files_only', 'count']).optional(),
+  context: z.number().optional().describe('Lines around each match'),
+});
+type Input = z.output<typeof input>;
+
+export const searchFiles: Tool<Input> = {
+  name: 'search_files',
+  description:
+    'Search inside files for a ripgrep regex (case-sensitive unless it starts with (?i)). With target "files", ' +
+    'list files whose name matches a glob such as *.py, src/**/*.ts or *. Includes hidden files; skips .git, ' +
+    'what .gitignore lists, and links.',
+  input,
+  readOnly: true,
+  summarize: ({ pattern, path }) => (path && path !== '.' ? `${pattern} in ${path}` : pattern),
+
+  async prepare(given, context) {
+    if (`${given.pattern}${given.file_glob}`.includes('\0'))
+      throw new Error('A pattern cannot contain a NUL character.');
+    const path = given.path || '.';
+    const real = await resolvePath(path, context);
+    return {
+      action: { kind: 'read', path: real },
+      async run() {
+        await assertStillLeadsTo(path, real, context);
+        return search(given, real, context);
+      },
+    };
+  },
+};
+
+async function search(given: Input, path: string, context: ToolContext): Promise<ToolResult> {
+  const stats = await statIfPresent(path);
+  if (!stats) throw new Error(await describeMissing(path));
+  if (!stats.isDirectory() && !stats.isFile()) throw new Error(`${path} is neither a folder nor a regular file.`);
+  const [folder, name] = stats.isFile() ? [dirname(path), basename(path)] : [path, ''];
+
+  const mode = given.target === 'files' ? 'files' : (given.output_mode ?? 'content');
+  const offset = whole(given.offset);
+  const around = Math.min(whole(given.context), MOST_CONTEXT);
+  const { settings, env } = context;
+  const page = new ResultPage(offset, whole(given.limit) || DEFAULT_LIMIT, settings['tool_output.max_bytes'], around);
+
+  const globs = mode === 'files' ? [nameGlob(given.pattern), given.file_glob] : [given.file_glob];
+  const filters = globs.flatMap((glob, index) => (glob ? globFilter(glob, index === 0) : []));
+  const flags = [
+    ...modeFlags(mode, given.pattern, around, settings['tool_output.max_line_length']),
+    ...filters.flatMap((filter) => filter.flags),
+  ];
+
+  const stop = new AbortController();
+  const abort = () => stop.abort();
+  const timer = setTimeout(abort, TIMEOUT_S * 1000);
+  context.signal.addEventListener('abort', abort);
+  if (context.signal.aborted) abort();
+
+  const withheld = new Set<string>();
+  const isPathsOnly = mode === 'files' || mode === 'files_only';
+  const { exitCode, stderr } = await runRipgrep(
+    { flags, folder, name, isPathsOnly, env, signal: stop.signal },
+    (file, rest) => {
+      if (!filters.every((filter) => filter.accepts(file))) return;
+      const shown = shortPath(join(folder, file), context.cwd);
+      // Policy has judged the folder, not each file in it.
+      if (mode === 'content' && !name && isCredentialName(basename(file))) {
+        if (!withheld.has(file))
+          page.addEntry(`${shown}: matches, but may hold credentials; name it in path to see them`);
+        withheld.add(file);
+      } else if (mode === 'content') addLine(page, shown, rest);
+      else page.addEntry(mode === 'count' ? `${shown}: ${rest}` : shown);
+      if (page.hasMore) abort();
+    },
+  ).finally(() => {
+    clearTimeout(timer);
+    context.signal.removeEventListener('abort', abort);
+  });
+
+  if (page.hasMore)
+    return present(page, `More results follow. Continue with offset=${offset + page.count}, or narrow the search.`);
+  if (exitCode === undefined) {
+    const reason = context.signal.aborted ? 'Cancelled' : `Stopped after ${TIMEOUT_S} s; narrow path or file_glob`;
+    return { ...present(page, `${reason}. The results are incomplete.`), isError: true };
+  }
+  const problem = exitCode > 1 && !stderr.includes('No files were searched') ? stderr.trim() : '';
+  if (problem && !problem.includes('(os error') && page.count === 0) throw new Error(`The search failed: ${problem}`);
+  if (problem) return present(page, `Some files were not searched: ${problem.split('\n')[0]}`);
+  return present(page, page.count + page.skipped === 0 ? explainNoMatch(given) : '');
+}
+
+function explainNoMatch({ pattern, target, file_glob = '' }: Input): string {
+  if (/^(\/|~\/|\.\.\/)/.test(target === 'files' ? pattern : file_glob)) return 'A glob is relative to path.';
+  if (target === 'files') return '';
+  if (/\n|\\n/.test(pattern)) return 'A pattern matches within one line only.';
+  return /[\xa1-\xff]/.test(pattern) ? 'In a Latin-1 file, an accented letter matches only as (?-u:.).' : '';
+}
+
+function modeFlags(mode: string, pattern: string, around: number, longestLine: number): string[] {
+  if (mode === 'files') return ['--files'];
+  const search = [`--regexp=${pattern}`, '--engine=auto', '--crlf', '--with-filename'];
+  if (mode === 'files_only') return [...search, '--files-with-matches'];
+  if (mode === 'count') return [...search, '--count'];
+  const clipping = [`--max-columns=${longestLine}`, '--max-columns-preview'];
+  return [...search, ...clipping, '--line-number', '--no-heading', '--no-context-separator', `--context=${around}`];
+}
+
+/** A bare word means any name that contains it. */
+function nameGlob(pattern: string): string {
+  return /[*?[{/]/.test(pattern) ? pattern : `*${pattern}*`;
+}
+
+function addLine(page: ResultPage, path: string, line: string): void {
+  const [, number, kind, text = ''] = /^(\d+)([:-])(.*)$/s.exec(line) ?? [];
+  if (kind === ':') page.addMatch(path, Number(number), text);
+  else if (kind === '-') page.addContext(path, Number(number), text);
+  else if (line.startsWith('binary')) page.addEntry(`${path}: binary file matches`);
+}
+
+function present({ lines, count, skipped, hasMore }: ResultPage, note: string): ToolResult {
+  const nothing = skipped > 0 ? `No more results: there are ${skipped} in all.` : 'No matches.';
+  const text = [count > 0 ? lines.join('\n') : nothing, note && `[${note}]`].filter(Boolean).join('\n');
+  return { text, display: count > 0 ? `${count}${hasMore ? '+' : ''} found` : text };
+}
+
+function whole(value = 0): number {
+  return Math.max(0, Math.floor(value));
+}

@@ -1,0 +1,162 @@
+import { builtIn } from '../../base/built-in.js';
+import { EventEmitter, once } from 'node:events';
+import type { ProcessInfo } from '../../protocol/shapes.js';
+import { clipEnd, tail } from '../../base/clip.js';
+import { oneLine } from '../../base/sanitize.js';
+import { OutputBuffer } from './output.js';
+import type { CommandSpec, RunningCommand } from './running-command.js';
+
+const KEPT_CHARACTERS = 200_000;
+const SHOWN_CHARACTERS = 2000;
+const LONGEST_COMMAND = 500;
+const LONGEST_LABEL = 80;
+const LONGEST_MATCH = 300;
+
+export interface BackgroundEvents {
+  onChange(): void;
+  /** Something that the model should learn at its next request. */
+  onNews(text: string): void;
+}
+
+/** A command that outlives its call, and the end of its output. */
+export class BackgroundProcess {
+  readonly id = `proc_${builtIn('node:crypto').randomBytes(3).toString('hex')}`;
+  readonly startedAt = Date.now();
+  isRunning = true;
+  /** Missing if it was stopped. */
+  exitCode: number | undefined;
+  private running: RunningCommand | undefined;
+  private readonly output = new OutputBuffer(2 * SHOWN_CHARACTERS, (text) => this.keep(text));
+  private readonly alerts = new EventEmitter();
+  private kept = '';
+  private droppedCharacters = 0;
+  private droppedLines = 0;
+  private charactersRead = 0;
+  private hasOpenInput = false;
+  private isWaitKnown = false;
+  /** A pattern was printed that no read has covered. */
+  private hasUnreadMatch = false;
+
+  /** Each of `patterns` is reported once, when a line first holds it. */
+  constructor(
+    readonly command: string,
+    readonly sandboxed: boolean,
+    private patterns: string[],
+    private readonly events: BackgroundEvents,
+  ) {}
+
+  get hooks(): Pick<CommandSpec, 'hasInput' | 'isBackground' | 'output' | 'onOutput' | 'onWaiting'> {
+    const onWaiting = () => {
+      this.isWaitKnown = false;
+      if (this.isWaiting) this.alerts.emit('alert');
+      this.events.onChange();
+    };
+    return {
+      hasInput: true,
+      isBackground: true,
+      output: this.output,
+      onOutput: () => this.events.onChange(),
+      onWaiting,
+    };
+  }
+
+  get isWaiting(): boolean {
+    return (this.running?.waiting ?? 'no') !== 'no';
+  }
+
+  get info(): ProcessInfo {
+    return {
+      id: this.id,
+      command: clipEnd(this.command, LONGEST_COMMAND),
+      state: this.isRunning ? 'running' : 'exited',
+      exit_code: this.exitCode,
+      started_at: this.startedAt,
+      output: tail(this.output.liveTail(), SHOWN_CHARACTERS),
+      awaiting_input: this.isWaiting || undefined,
+    };
+  }
+
+  /** One line that names it and says how it is doing. */
+  get status(): string {
+    const ending = this.exitCode === undefined ? 'was stopped' : `exited with code ${this.exitCode}`;
+    const state = this.isRunning ? (this.isWaiting ? 'is waiting for input' : 'is running') : ending;
+    return `${this.id} (${clipEnd(oneLine(this.command), LONGEST_LABEL)}) ${state}`;
+  }
+
+  attach(running: RunningCommand): void {
+    this.running = running;
+  }
+
+  type(keys: string): void {
+    this.running?.type(keys);
+  }
+
+  write(text: string): void {
+    this.hasOpenInput = !/[\r\n\x04]$/.test(text);
+    this.running?.write(text);
+  }
+
+  /** On a terminal, the first Ctrl+D after an unfinished line only sends that line. */
+  closeInput(): void {
+    this.write('\x04'.repeat(this.hasOpenInput ? 2 : 1));
+  }
+
+  /** Without an exit code, it is being stopped. False if it was over already. */
+  finish(exitCode?: number): boolean {
+    if (!this.isRunning) return false;
+    this.running?.end();
+    this.isRunning = false;
+    this.exitCode = exitCode;
+    this.alerts.emit('alert');
+    this.events.onChange();
+    return true;
+  }
+
+  /** Resolves when it ends, begins to wait for input or prints a pattern, or else when time is up. */
+  async wait(ms: number, signal: AbortSignal): Promise<void> {
+    if (!this.isRunning || this.hasUnreadMatch || signal.aborted) return;
+    // Some servers always listen for keys, so each wait for input cuts only one call short.
+    if (this.isWaiting && !this.isWaitKnown) return;
+    const timer = setTimeout(() => this.alerts.emit('alert'), ms);
+    await once(this.alerts, 'alert', { signal }).catch(() => {});
+    clearTimeout(timer);
+  }
+
+  /** What it has printed since the last call of this. An unfinished line comes again. */
+  takeUnread(): string {
+    this.hasUnreadMatch = false;
+    this.isWaitKnown = this.isWaiting;
+    const lost = this.droppedCharacters - this.charactersRead;
+    const unread = this.kept.slice(Math.max(0, -lost)) + this.output.openLine;
+    this.charactersRead = this.droppedCharacters + this.kept.length;
+    return lost > 0 ? `[… ${lost} characters omitted …]\n${unread}` : unread;
+  }
+
+  /** The lines still kept, and how many came before them. */
+  log(): { lines: string[]; dropped: number } {
+    const text = (this.kept + this.output.openLine).replace(/\n$/, '');
+    return { lines: text ? text.split('\n') : [], dropped: this.droppedLines };
+  }
+
+  private keep(text: string): void {
+    this.reportMatches(text);
+    this.kept += text;
+    if (this.kept.length <= 2 * KEPT_CHARACTERS) return;
+    const rest = tail(this.kept, KEPT_CHARACTERS);
+    const cut = this.kept.length - rest.length + rest.slice(0, SHOWN_CHARACTERS).indexOf('\n') + 1;
+    for (let at = this.kept.indexOf('\n'); at >= 0 && at < cut; at = this.kept.indexOf('\n', at + 1))
+      this.droppedLines++;
+    this.droppedCharacters += cut;
+    this.kept = this.kept.slice(cut);
+  }
+
+  private reportMatches(text: string): void {
+    for (const pattern of this.patterns.filter((each) => text.includes(each))) {
+      this.patterns = this.patterns.filter((other) => other !== pattern);
+      const line = text.split('\n').find((each) => each.includes(pattern)) ?? pattern;
+      this.hasUnreadMatch = true;
+      this.events.onNews(`Background process ${this.id} printed: ${JSON.stringify(clipEnd(line, LONGEST_MATCH))}`);
+      this.alerts.emit('alert');
+    }
+  }
+}

@@ -1,0 +1,130 @@
+import { head, tail } from '../../base/clip.js';
+import { sanitize } from '../../base/sanitize.js';
+
+const LONGEST_HELD_LINE = 8192;
+const LONGEST_ESCAPE = 512;
+const HEAD_SHARE = 0.4;
+const LIVE_LINES = 20;
+const LIVE_CHARACTERS = 4000;
+
+const NEEDS_CLEANING = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/;
+const TO_LINE_START = /\r|\x1b\[[01]?G/;
+const OVERSTRUCK = /[^\n\x08]\x08/gu;
+
+/** Turns a terminal's output into plain text, and keeps its two ends in bounded memory. */
+export class OutputBuffer {
+  private readonly headLimit: number;
+  private start = '';
+  /** All that follows `start`, less what was dropped from its front. */
+  private readonly recent: RecentBytes;
+  /** Raw, since a carriage return may yet replace it. */
+  private line = '';
+
+  /** `onKept` gets the plain text, piece by piece, once nothing can overwrite it. */
+  constructor(
+    private readonly maxBytes: number,
+    private readonly onKept?: (text: string) => void,
+  ) {
+    this.headLimit = Math.floor(maxBytes * HEAD_SHARE);
+    this.recent = new RecentBytes(maxBytes);
+  }
+
+  push(text: string): void {
+    const lineEnd = text.includes('\n') ? text.lastIndexOf('\n') + 1 : 0;
+    if (lineEnd > 0) {
+      this.keep(clean(this.line + text.slice(0, lineEnd)));
+      this.line = '';
+    }
+    this.line += text.slice(lineEnd);
+    if (this.line.length > LONGEST_HELD_LINE) this.shortenLine();
+  }
+
+  /** Everything, or head and tail within the limit with a count of what lies between. */
+  text(): string {
+    const line = Buffer.from(clean(this.line));
+    const kept = Buffer.concat([Buffer.from(this.start), this.recent.last(this.maxBytes), line]);
+    const total = Buffer.byteLength(this.start) + this.recent.written + line.length;
+    if (total <= this.maxBytes) return kept.toString();
+    const first = kept.subarray(0, characterStart(kept, this.headLimit, -1));
+    const last = kept.subarray(characterStart(kept, kept.length - (this.maxBytes - this.headLimit), 1));
+    return `${first.toString()}\n[… ${total - first.length - last.length} bytes omitted …]\n${last.toString()}`;
+  }
+
+  /** The latest few lines. */
+  liveTail(): string {
+    const bytes = this.recent.last(LIVE_CHARACTERS);
+    const start = bytes.length === this.recent.written ? tail(this.start, LIVE_CHARACTERS) : '';
+    const text = start + bytes.subarray(characterStart(bytes, 0, 1)).toString() + clean(this.line);
+    return tail(text, LIVE_CHARACTERS).trimEnd().split('\n').slice(-LIVE_LINES).join('\n');
+  }
+
+  /** The last line, if it has no end yet. */
+  get openLine(): string {
+    return clean(this.line);
+  }
+
+  private keep(text: string): void {
+    this.onKept?.(text);
+    const first = this.recent.written > 0 ? '' : head(text, this.headLimit - this.start.length);
+    this.start += first;
+    this.recent.write(text.slice(first.length));
+  }
+
+  private shortenLine(): void {
+    // The end stays raw, and with it any escape sequence that is still incomplete.
+    const end = tail(this.line, LONGEST_ESCAPE);
+    const cut = this.line.length - end.length + Math.max(0, end.search(/\x1b(?!\\)/));
+    const shown = clean(this.line.slice(0, cut));
+    const isLong = shown.length > LONGEST_HELD_LINE / 2;
+    if (isLong) this.keep(shown);
+    const wasReturned = this.line[cut - 1] === '\r';
+    this.line = (isLong ? '' : shown) + (wasReturned ? '\r' : '') + this.line.slice(cut);
+  }
+}
+
+function clean(text: string): string {
+  if (!NEEDS_CLEANING.test(text)) return text;
+  const lines = text.replaceAll('\r\n', '\n');
+  if (!TO_LINE_START.test(lines)) return plain(lines);
+  return lines
+    .split('\n')
+    .map((line) => plain(line.split(TO_LINE_START).findLast((version) => plain(version) !== '') ?? ''))
+    .join('\n');
+}
+
+function plain(text: string): string {
+  return sanitize(text.includes('\b') ? text.replace(OVERSTRUCK, '') : text);
+}
+
+/** The nearest offset in `direction` that is not inside a UTF-8 character. */
+function characterStart(bytes: Buffer, offset: number, direction: 1 | -1): number {
+  let at = offset;
+  while (((bytes[at] ?? 0) & 0xc0) === 0x80) at += direction;
+  return at;
+}
+
+/** Keeps the last `capacity` bytes outside the heap, where a flood of short-lived strings would make V8 grow. */
+class RecentBytes {
+  written = 0;
+  private bytes = Buffer.alloc(0);
+  private length = 0;
+
+  constructor(private readonly capacity: number) {}
+
+  write(text: string): void {
+    const mostNeeded = text.length * 3;
+    if (this.length + mostNeeded > this.bytes.length) {
+      const kept = this.last(this.capacity);
+      const size = 2 * kept.length + mostNeeded;
+      if (size > this.bytes.length) this.bytes = Buffer.allocUnsafe(2 * size);
+      this.length = kept.copy(this.bytes);
+    }
+    const count = this.bytes.write(text, this.length);
+    this.length += count;
+    this.written += count;
+  }
+
+  last(count: number): Buffer {
+    return this.bytes.subarray(Math.max(0, this.length - count), this.length);
+  }
+}

@@ -1,0 +1,134 @@
+import { builtIn } from '../../base/built-in.js';
+import { ensureReaper, watchChild } from '../process/children.js';
+import { type Launch, findProgram, findShell } from '../process/launch.js';
+
+const COLUMNS = 200;
+const ROWS = 50;
+const REAPER_PATIENCE_MS = 5000;
+const ECHO_OF_GO_AHEAD = /^\r?\n/;
+const MARK_START = '\x1e';
+
+/**
+ * A shell leads the session and outlives the program, because node-pty drops unread output when the last process
+ * closes the terminal, and reports an exit late while another holds it open. This one waits for a go-ahead, runs the
+ * program, writes a mark with the exit status behind its output, and stops until the reaper ends it. Were it to exit
+ * sooner, a hang-up would kill leftovers that are still cleaning up.
+ *
+ * Output processing is off because the kernel is many times slower when it turns each LF into CRLF.
+ * The program gets a subshell, or dash would add its own report of a killed one to the output.
+ */
+const leaderScript = (token: string) => String.raw`
+read -r _ || exit
+exec 2>/dev/null
+LC_ALL=C command -p stty -opost
+trap : HUP INT QUIT TERM
+(exec "$@" 2>&1)
+set -- $?
+printf '\036${token}%03d' "$1" >/dev/tty && while [ -t 0 ]; do kill -s STOP $$; done
+exit "$1"`;
+
+export interface PtyProcess {
+  /** The exit status, once all output has been delivered and whatever the program left running has been ended. */
+  readonly exited: Promise<number>;
+  /** The leader's process id. */
+  readonly pid: number;
+  /** The path of the program's side of the terminal. */
+  readonly device: string;
+  write(keys: string): void;
+  /** Lets the program start. */
+  begin(onText: (text: string) => void): void;
+  /** Ends the program and all that it started. No more output is delivered. */
+  end(): void;
+}
+
+/** It is outside any sandbox, so it must not come from a folder that a sandboxed command can write to. */
+function leaderShell(env: NodeJS.ProcessEnv): [string, ...string[]] {
+  // dash starts several times faster than bash, but drops variables with names such as `a.b`.
+  const keepsAll = Object.keys(env).every((name) => /^[a-z_]\w*$/i.test(name));
+  const dash = keepsAll && findProgram('dash', {});
+  return dash ? [dash] : findShell({});
+}
+
+export async function openPty({ argv, cwd, env }: Launch): Promise<PtyProcess> {
+  const { spawn } = await import('node-pty');
+  const token = String(builtIn('node:crypto').randomInt(2 ** 47));
+  const [shell, ...flags] = leaderShell(env);
+  ensureReaper();
+  const pty = spawn(shell, [...flags, '-c', leaderScript(token), 'sh', ...argv], {
+    cwd,
+    env,
+    cols: COLUMNS,
+    rows: ROWS,
+  });
+  const child = watchChild(pty.pid);
+
+  let lastResort: NodeJS.Timeout | undefined;
+  const end = () => {
+    child.end();
+    lastResort ??= setTimeout(() => pty.kill('SIGKILL'), REAPER_PATIENCE_MS);
+  };
+
+  let listener: ((text: string) => void) | undefined;
+  const scanner = new MarkScanner(MARK_START + token, (text) => listener?.(text));
+  let status: number | undefined;
+  let isFirst = true;
+  pty.onData((text) => {
+    if (lastResort) return;
+    status = scanner.push(isFirst ? text.replace(ECHO_OF_GO_AHEAD, '') : text);
+    isFirst = false;
+    if (status !== undefined) end();
+  });
+  const exited = new Promise<number>((resolve) => {
+    pty.onExit(({ exitCode, signal }) => {
+      end();
+      clearTimeout(lastResort);
+      resolve(status ?? (signal ? 128 + signal : exitCode));
+    });
+  });
+
+  try {
+    await child.registered;
+  } catch (error) {
+    end();
+    throw error;
+  }
+  const write = (keys: string) => {
+    if (!lastResort) pty.write(keys);
+  };
+  const begin: PtyProcess['begin'] = (onText) => {
+    listener = onText;
+    write('\n');
+  };
+  // node-pty has the name, but leaves it out of its types.
+  const device = (pty as typeof pty & { ptsName: string }).ptsName;
+  return { exited, pid: pty.pid, device, write, begin, end };
+}
+
+const STATUS_DIGITS = 3;
+
+/** Passes text on up to the mark, which may be split across reads. */
+class MarkScanner {
+  private held = '';
+
+  constructor(
+    private readonly mark: string,
+    private readonly onText: (text: string) => void,
+  ) {}
+
+  /** Returns the exit status once the whole mark has come. */
+  push(chunk: string): number | undefined {
+    const text = this.held + chunk;
+    const start = this.findMark(text);
+    this.onText(text.slice(0, start));
+    this.held = text.slice(start);
+    const status = this.held.slice(this.mark.length, this.mark.length + STATUS_DIGITS);
+    return status.length === STATUS_DIGITS ? Number(status) : undefined;
+  }
+
+  private findMark(text: string): number {
+    const whole = text.indexOf(this.mark);
+    if (whole >= 0) return whole;
+    const part = text.indexOf(MARK_START, text.length - this.mark.length) < 0 ? -1 : text.lastIndexOf(MARK_START);
+    return part >= 0 && this.mark.startsWith(text.slice(part)) ? part : text.length;
+  }
+}

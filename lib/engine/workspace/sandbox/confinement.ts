@@ -1,0 +1,21 @@
+import type { Launch } from '../../process/launch.js';
+import type { Places } from './survey.js';
+
+export interface SandboxRequest extends Places {
+  /** Holds the scripts of all the session's commands, and is hidden but for the next two. */
+  sessionFolder: string;
+  tempFolder: string;
+  scriptFolder: string;
+  /** The user and other commands will be changing the workspace while it runs. */
+  isBackground: boolean;
+  /** Variables that the user passes on although they look secret. */
+  passthrough: readonly string[];
+}
+
+export interface Confinement {
+  launch: Launch;
+  /** What a path inside is called outside. */
+  toHostPath(path: string): string;
+  /** Call once nothing runs inside. Resolves with what the user and the model should be told. Never rejects. */
+  release(): Promise<string[]>;
+}

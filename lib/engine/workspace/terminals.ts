@@ -1,0 +1,154 @@
+import { mkdirSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { NoticeItem, ProcessInfo } from '../../protocol/shapes.js';
+import { BackgroundProcess } from './background.js';
+import { privateFolder, removeFolder } from '../process/private-folder.js';
+import { type CommandSpec, RunningCommand } from './running-command.js';
+import { throttle } from '../../base/throttle.js';
+
+const MOST_RUNNING = 16;
+const MOST_FINISHED = 8;
+const MOST_NEWS = 50;
+const UPDATE_INTERVAL_MS = 250;
+const CLOSE_PATIENCE_MS = 1500;
+
+/** What commands need of their session. */
+export interface TerminalHost {
+  workspace: string;
+  hermesHome: string;
+  isAttended(): boolean;
+  /** The list of processes has changed. */
+  onChange(): void;
+  notify(level: NoticeItem['level'], text: string): void;
+}
+
+export interface CommandRequest {
+  command: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  sandboxed: boolean;
+  unasked: boolean;
+  /** Variables that the sandbox lets in although they look secret. */
+  passthrough: readonly string[];
+  signal: AbortSignal;
+}
+
+/** The commands of one session, and what they share: a temporary folder, and the passwords to keep out of sight. */
+export class Terminals {
+  /** Whatever takes keys now, by the id of its call or process. */
+  readonly keyboards = new Map<string, (keys: string) => void>();
+  /** Oldest first. */
+  background: BackgroundProcess[] = [];
+  private readonly passwords = new Set<string>();
+  private readonly unfinished = new Set<Promise<unknown>>();
+  private readonly updates = throttle(() => this.isClosed || this.host.onChange(), UPDATE_INTERVAL_MS);
+  private news: string[] = [];
+  private sessionFolder: string | undefined;
+  private isClosed = false;
+
+  constructor(private readonly host: TerminalHost) {}
+
+  get isAttended(): boolean {
+    return this.host.isAttended();
+  }
+
+  get processes(): ProcessInfo[] {
+    return this.background.map(({ info }) => info);
+  }
+
+  /** False if nothing by that id takes keys. */
+  type(id: string, keys: string): boolean {
+    const keyboard = this.keyboards.get(id);
+    keyboard?.(keys);
+    return keyboard !== undefined;
+  }
+
+  async start(request: CommandRequest, hooks: BackgroundProcess['hooks']): Promise<RunningCommand> {
+    const sandbox = request.sandboxed ? this.sandboxFor(request) : undefined;
+    const { passwords, sessionFolder } = this;
+    const command = await RunningCommand.start(
+      { ...request, ...hooks, sandbox, passwords, sessionFolder },
+      request.signal,
+    );
+    const finishing = command.exited.then(({ warnings }) => {
+      this.unfinished.delete(finishing);
+      if (warnings.length > 0 && !this.isClosed) this.host.notify('warning', warnings.slice(0, MOST_NEWS).join('\n'));
+    });
+    this.unfinished.add(finishing);
+    return command;
+  }
+
+  async startInBackground(request: CommandRequest, patterns: string[]): Promise<BackgroundProcess> {
+    if (this.background.filter(({ isRunning }) => isRunning).length >= MOST_RUNNING) {
+      throw new Error(`Nothing ran: ${MOST_RUNNING} background processes are running. Kill one with process_manage.`);
+    }
+    const started = new BackgroundProcess(request.command, request.sandboxed, patterns, {
+      onChange: () => this.updates.request(),
+      onNews: (text) => this.tellModel(text),
+    });
+    const command = await this.start(request, started.hooks);
+    request.signal.throwIfAborted();
+    started.attach(command);
+    const forgotten = this.background.filter(({ isRunning }) => !isRunning).slice(0, -MOST_FINISHED);
+    this.background = [...this.background.filter((other) => !forgotten.includes(other)), started];
+    this.keyboards.set(started.id, (keys) => started.type(keys));
+    this.updates.request();
+    void command.exited.then(({ exitCode }) => {
+      this.keyboards.delete(started.id);
+      if (!started.finish(exitCode)) return;
+      this.tellModel(`Background process ${started.status}. process_manage has its output.`);
+      this.host.notify(exitCode === 0 ? 'info' : 'warning', `Background process ${started.status}.`);
+    });
+    return started;
+  }
+
+  /** Ends the background processes for the user, and counts them. */
+  stopAll(): number {
+    const stopped = this.background.filter((each) => each.finish());
+    for (const { status } of stopped) this.tellModel(`Background process ${status} by the user.`);
+    this.updates.finish();
+    return stopped.length;
+  }
+
+  /** What has happened since the model last heard. */
+  takeNews(): string[] {
+    return this.news.splice(0);
+  }
+
+  async close(): Promise<void> {
+    this.stopAll();
+    const patience = new AbortController();
+    await Promise.race([
+      Promise.all(this.unfinished),
+      sleep(CLOSE_PATIENCE_MS, undefined, { signal: patience.signal }),
+    ]);
+    patience.abort();
+    this.isClosed = true;
+    if (this.sessionFolder) removeFolder(this.sessionFolder);
+  }
+
+  private tellModel(text: string): void {
+    this.news = [...this.news, text].slice(-MOST_NEWS);
+  }
+
+  private sandboxFor({ env, passthrough }: CommandRequest): CommandSpec['sandbox'] {
+    // From here on all scripts are kept in it, where no sandboxed process can change them.
+    const sessionFolder = (this.sessionFolder ??= privateFolder());
+    const tempFolder = join(sessionFolder, 'tmp');
+    const { workspace } = this.host;
+    // Only what exists can be hidden.
+    for (const folder of [tempFolder, this.host.hermesHome]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const hermesHome = realpathSync(this.host.hermesHome);
+    return { workspace, userHome: resolved(env.HOME || homedir()), hermesHome, sessionFolder, tempFolder, passthrough };
+  }
+}
+
+function resolved(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return path;
+  }
+}
