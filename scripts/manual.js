@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { buildProgram } from '#lib/cli/program.js';
 import { SETTINGS } from '#lib/config/settings.js';
 import { COMMAND_FAMILIES } from '#lib/protocol/commands.js';
-import { KEY_CONTEXT_TITLES, KEYS } from '#lib/tui/keymap.js';
+import { KEY_CONTEXT_TITLES, KEYS } from '#lib/tui/input/keymap.js';
 
 export const PAGES = ['hermes-tui.1', 'hermes-tui-config.5'].map((name) =>
   fileURLToPath(new URL(`../man/${name}`, import.meta.url)),

@@ -6,19 +6,19 @@ import { ScreenSettingsSource } from '../config/screen-settings.js';
 import type { Attachment } from '../protocol/shapes.js';
 import { messageOf } from '../base/errors.js';
 import { oneLine } from '../base/sanitize.js';
-import { Alerts } from './alerts.js';
-import { capabilitiesOf } from './capabilities.js';
-import type { Editor } from './composer/editor.js';
-import { Keeper } from './composer/keeper.js';
-import { EngineRequests } from './engine-requests.js';
-import { EventLoop } from './event-loop.js';
+import { Alerts } from './effects/alerts.js';
+import { capabilitiesOf } from './paint/capabilities.js';
+import type { Editor } from './effects/editor.js';
+import { Keeper } from './effects/draft-keeper.js';
+import { EngineRequests } from './effects/engine-requests.js';
+import { EventLoop } from './queue.js';
 import { farewell } from './farewell.js';
 import { readKeyboard } from './input/reader.js';
-import { Surface } from './paint/surface.js';
+import { Surface } from './screen.js';
 import type { PlainLoop } from './plain/loop.js';
-import { rebind } from './rebind.js';
-import { isMouseOn } from './state/mouse.js';
-import { themeOf } from './state/skin.js';
+import { rebind } from './input/rebind.js';
+import { isMouseOn } from './mouse.js';
+import { themeOf } from './commands/skin.js';
 import { initialState, type Effect, type ScreenEvent, type State } from './state/state.js';
 import { Terminal } from './terminal.js';
 
@@ -182,7 +182,7 @@ class App {
 
   private async lendTerminal(text: string): Promise<void> {
     const { input } = this.options;
-    const { Editor } = await import('./composer/editor.js');
+    const { Editor } = await import('./effects/editor.js');
     if (this.hasEnded) return;
     this.stopReading?.();
     this.terminal.giveBack();
@@ -239,7 +239,7 @@ class App {
   }
 
   private async copy({ text, what }: { text: string; what: string }): Promise<void> {
-    const { copyToClipboard } = await import('./clipboard.js');
+    const { copyToClipboard } = await import('./effects/clipboard.js');
     const { env, platform } = process;
     const writeToTerminal = (output: string) => this.terminal.write(output);
     this.loop.post({ type: 'copied', outcome: await copyToClipboard(text, what, { env, platform, writeToTerminal }) });

@@ -1,7 +1,7 @@
 // Runs the screen's reducer and views without a terminal, on a clock that the test moves.
-import { nextTickAt, reduce } from '#lib/tui/state/reduce.js';
+import { nextTickAt, reduce } from '#lib/tui/reduce.js';
 import { initialState } from '#lib/tui/state/state.js';
-import { frameOf } from '#lib/tui/views/frame.js';
+import { frameOf } from '#lib/tui/frame.js';
 
 export function snapshot({ info, ...rest } = {}) {
   const session = { title: '', model: 'a-model', cwd: '/home/me/project', mode: 'manual', bypass: null, demo: false };

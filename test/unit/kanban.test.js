@@ -8,8 +8,8 @@ import { homeAt } from '#lib/config/home.js';
 import { runKanban } from '#lib/engine/features/board/verbs.js';
 import { isKanbanReport } from '#lib/protocol/kanban.js';
 import { splitLikeShell } from '#lib/base/shell-words.js';
-import { rowWidth } from '#lib/tui/cells/row.js';
-import { boardLines } from '#lib/tui/views/board.js';
+import { rowWidth } from '#lib/tui/paint/row.js';
+import { boardLines } from '#lib/tui/widgets/overlays/board.js';
 import { scratch } from '../support/scratch.js';
 
 function open(t, root = scratch(t)) {

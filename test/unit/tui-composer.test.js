@@ -1,11 +1,11 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { attachMentions } from '#lib/tui/composer/completions.js';
+import { attachMentions } from '#lib/tui/effects/completions.js';
 import { homeAt } from '#lib/config/home.js';
-import { HistoryFile } from '#lib/tui/composer/history-file.js';
-import { describeKeys } from '#lib/tui/keymap.js';
-import { rebind } from '#lib/tui/rebind.js';
+import { HistoryFile } from '#lib/tui/effects/history-file.js';
+import { describeKeys } from '#lib/tui/input/keymap.js';
+import { rebind } from '#lib/tui/input/rebind.js';
 import { approval, SimulatedScreen } from '../support/screen-state.js';
 
 const NAMES = ['/compress', '/context', '/reasoning', '/review'];

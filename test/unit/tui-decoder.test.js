@@ -1,6 +1,6 @@
 import t from 'tap';
 import { Decoder } from '#lib/tui/input/decoder.js';
-import { KEYS } from '#lib/tui/keymap.js';
+import { KEYS } from '#lib/tui/input/keymap.js';
 import { randomSource } from '../support/screen-state.js';
 
 const describe = ({ type, name, text }) => (type === 'key' ? `<${name}>` : type === 'paste' ? `[${text}]` : text);

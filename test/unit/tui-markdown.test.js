@@ -1,9 +1,9 @@
 import t from 'tap';
-import { rowWidth } from '#lib/tui/cells/row.js';
+import { rowWidth } from '#lib/tui/paint/row.js';
 import { codeBlocksOf } from '#lib/tui/markdown/document.js';
 import { library, loadWantedLibraries } from '#lib/tui/markdown/libraries.js';
 import { appendDelta, EMPTY_TRANSCRIPT, textEntry } from '#lib/tui/state/transcript.js';
-import { replyParts } from '#lib/tui/views/reply.js';
+import { replyParts } from '#lib/tui/widgets/chat/reply.js';
 import { randomSource, SimulatedScreen } from '../support/screen-state.js';
 
 function rowsOf(entry, width) {

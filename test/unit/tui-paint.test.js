@@ -1,7 +1,7 @@
 import xterm from '@xterm/headless';
 import t from 'tap';
-import { EventLoop } from '#lib/tui/event-loop.js';
-import { Surface } from '#lib/tui/paint/surface.js';
+import { EventLoop } from '#lib/tui/queue.js';
+import { Surface } from '#lib/tui/screen.js';
 import { initialState } from '#lib/tui/state/state.js';
 import { SEED, seeded } from '../support/random.js';
 import { approval, snapshot } from '../support/screen-state.js';

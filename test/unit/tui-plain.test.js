@@ -1,6 +1,6 @@
 import t from 'tap';
 import { PlainLoop } from '#lib/tui/plain/loop.js';
-import { rebind } from '#lib/tui/rebind.js';
+import { rebind } from '#lib/tui/input/rebind.js';
 import { initialState } from '#lib/tui/state/state.js';
 import { approval, snapshot } from '../support/screen-state.js';
 

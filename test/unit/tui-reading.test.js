@@ -2,7 +2,7 @@ import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import t from 'tap';
-import { copyToClipboard } from '#lib/tui/clipboard.js';
+import { copyToClipboard } from '#lib/tui/effects/clipboard.js';
 import { Decoder } from '#lib/tui/input/decoder.js';
 import { library, loadWantedLibraries } from '#lib/tui/markdown/libraries.js';
 import { approval, SimulatedScreen } from '../support/screen-state.js';

@@ -1,6 +1,6 @@
 import t from 'tap';
 import { farewell } from '#lib/tui/farewell.js';
-import { nextTickAt } from '#lib/tui/state/reduce.js';
+import { nextTickAt } from '#lib/tui/reduce.js';
 import { approval, SimulatedScreen, snapshot } from '../support/screen-state.js';
 
 const KEY_QUESTION = { kind: 'secret', prompt_id: 'K', topic: 'api_key', title: 'API key', question: 'Paste it.' };

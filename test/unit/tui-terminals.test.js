@@ -1,11 +1,11 @@
 import t from 'tap';
-import { Alerts } from '#lib/tui/alerts.js';
-import { capabilitiesOf } from '#lib/tui/capabilities.js';
+import { Alerts } from '#lib/tui/effects/alerts.js';
+import { capabilitiesOf } from '#lib/tui/paint/capabilities.js';
 import { toAscii, toUnquotedAscii } from '#lib/tui/paint/ascii.js';
 import { drawChanges } from '#lib/tui/paint/draw.js';
-import { PALETTES, THEME_NAMES } from '#lib/tui/palette.js';
-import { themeOf } from '#lib/tui/state/skin.js';
-import { STYLES, styleSequences } from '#lib/tui/theme.js';
+import { PALETTES, THEME_NAMES } from '#lib/tui/paint/palette.js';
+import { themeOf } from '#lib/tui/commands/skin.js';
+import { STYLES, styleSequences } from '#lib/tui/paint/theme.js';
 import { approval, SimulatedScreen } from '../support/screen-state.js';
 
 t.test('colours fall back with the terminal', async (t) => {

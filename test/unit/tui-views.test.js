@@ -1,8 +1,8 @@
 import t from 'tap';
 import { sanitize } from '#lib/base/sanitize.js';
-import { widthOf } from '#lib/tui/cells/graphemes.js';
-import { wrap } from '#lib/tui/cells/wrap.js';
-import { EventLoop } from '#lib/tui/event-loop.js';
+import { widthOf } from '#lib/tui/paint/graphemes.js';
+import { wrap } from '#lib/tui/paint/wrap.js';
+import { EventLoop } from '#lib/tui/queue.js';
 import { approval, randomSource, SimulatedScreen } from '../support/screen-state.js';
 
 const PIECES = [

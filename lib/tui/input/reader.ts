@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { afterInput } from '../timer.js';
+import { afterInput } from './timer.js';
 import { Decoder, type Input } from './decoder.js';
 
 /** The only reader of the keyboard. Returns a function that stops it. */

@@ -1,5 +1,5 @@
 // The pieces of a text that grows. Each character is scanned once, but for those of the line being written.
-import { previousBoundary } from '../cells/graphemes.js';
+import { previousBoundary } from '../paint/graphemes.js';
 import { sliceOf, type TextEntry } from '../state/transcript.js';
 import { MAX_CHARACTERS, scanLine, START, type Piece, type Scan } from './blocks.js';
 

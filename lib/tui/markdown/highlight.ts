@@ -1,7 +1,7 @@
 // Colours for fenced code. Loaded on demand.
 import Prism from 'prismjs';
-import type { Span } from '../cells/row.js';
-import type { Style } from '../theme.js';
+import type { Span } from '../paint/row.js';
+import type { Style } from '../paint/theme.js';
 import { loadedGrammar } from './grammars.js';
 
 const TOKEN_TYPES: [Style, string[]][] = [

@@ -1,8 +1,8 @@
 // Emphasis, code and links within one piece of text. Loaded on demand.
 import { Lexer, type MarkedToken, type Token } from 'marked';
 import { reveal, sanitize } from '../../base/sanitize.js';
-import type { Span } from '../cells/row.js';
-import type { Style } from '../theme.js';
+import type { Span } from '../paint/row.js';
+import type { Style } from '../paint/theme.js';
 
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'", nbsp: '\u00a0' };
 

@@ -1,6 +1,6 @@
 // How a piece looks. Only pieces in view get here.
-import { clipRow, type Row, type Span } from '../cells/row.js';
-import { wrapRow } from '../cells/wrap.js';
+import { clipRow, type Row, type Span } from '../paint/row.js';
+import { wrapRow } from '../paint/wrap.js';
 import type { TextEntry } from '../state/transcript.js';
 import type { Piece } from './blocks.js';
 import { linesOf } from './document.js';

@@ -1,8 +1,8 @@
 // Styled lines from source text. The libraries' worst cases grow faster than their input, so odd input stays plain.
-import { nextBoundary } from '../cells/graphemes.js';
-import type { Row, Span } from '../cells/row.js';
-import { wrapRow } from '../cells/wrap.js';
-import type { Style } from '../theme.js';
+import { nextBoundary } from '../paint/graphemes.js';
+import type { Row, Span } from '../paint/row.js';
+import { wrapRow } from '../paint/wrap.js';
+import type { Style } from '../paint/theme.js';
 import { library } from './libraries.js';
 
 const MARKUP = /[*_`[<~\\&]|:\/\//;

@@ -1,4 +1,4 @@
-import { rowWidth, type Row } from '../cells/row.js';
+import { rowWidth, type Row } from '../paint/row.js';
 import { cellsOfLine } from './blocks.js';
 import { inlineLines, wrapLines } from './spans.js';
 

@@ -1,5 +1,5 @@
 import type { Cell } from 'neo-blessed/lib/widgets/screen.js';
-import { isPlain } from '../cells/graphemes.js';
+import { isPlain } from './graphemes.js';
 import { SECOND_HALF } from './cells.js';
 
 const SHORT_GAP = 8;

@@ -1,7 +1,7 @@
 // What a whole line means to a request. A line that is not exactly an answer is a message.
 import type { ApprovalRequest, Prompt, Question } from '../../protocol/shapes.js';
-import { keyFor } from '../keymap.js';
-import { takesOwnWords } from '../state/clarify-keys.js';
+import { keyFor } from '../input/keymap.js';
+import { takesOwnWords } from '../widgets/popup/question-keys.js';
 import type { Effect } from '../state/state.js';
 import { quoted } from './request-text.js';
 

@@ -1,7 +1,7 @@
-import { keyFor } from '../keymap.js';
-import { nextTickAt } from '../state/reduce.js';
+import { keyFor } from '../input/keymap.js';
+import { nextTickAt } from '../reduce.js';
 import type { Effect, ScreenEvent, State } from '../state/state.js';
-import { afterInput, steadyNow } from '../timer.js';
+import { afterInput, steadyNow } from '../input/timer.js';
 import { Narrator } from './narrator.js';
 import { Printer } from './printer.js';
 import { reducePlain, type Plain } from './reduce.js';

@@ -1,6 +1,6 @@
 import type { ToolItem } from '../../protocol/shapes.js';
 import { oneLine, sanitize } from '../../base/sanitize.js';
-import { keyFor } from '../keymap.js';
+import { keyFor } from '../input/keymap.js';
 import type { State } from '../state/state.js';
 import type { Entry, TextEntry } from '../state/transcript.js';
 

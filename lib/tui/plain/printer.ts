@@ -1,4 +1,4 @@
-import { isPlain } from '../cells/graphemes.js';
+import { isPlain } from '../paint/graphemes.js';
 
 const PROMPT = '> ';
 

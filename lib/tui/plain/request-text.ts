@@ -1,10 +1,10 @@
 // A request in words: all of what is asked, and every way to answer it.
 import type { ApprovalRequest, Prompt, Question } from '../../protocol/shapes.js';
 import { oneLine, reveal } from '../../base/sanitize.js';
-import { keyFor } from '../keymap.js';
-import { takesOwnWords } from '../state/clarify-keys.js';
-import { offersDemo } from '../state/secret-keys.js';
-import { TITLES } from '../views/approval.js';
+import { keyFor } from '../input/keymap.js';
+import { takesOwnWords } from '../widgets/popup/question-keys.js';
+import { offersDemo } from '../widgets/popup/secret-keys.js';
+import { TITLES } from '../widgets/popup/approval-view.js';
 
 /** Indented, so that nothing in it can pass for a line of the program's own. */
 export function quoted(text: string | undefined): string[] {

@@ -1,7 +1,7 @@
 import { sanitize } from '../../base/sanitize.js';
-import { fit, nextBoundary, previousBoundary, widthOf } from '../cells/graphemes.js';
-import { rowStarts, rowText } from '../cells/wrap.js';
-import type { Action } from '../keymap.js';
+import { fit, nextBoundary, previousBoundary, widthOf } from '../paint/graphemes.js';
+import { rowStarts, rowText } from '../paint/wrap.js';
+import type { Action } from '../input/keymap.js';
 
 export interface Draft {
   text: string;

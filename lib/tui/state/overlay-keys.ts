@@ -1,13 +1,13 @@
 // While an overlay is open it gets every key, so none can reach a dialog.
 import { nameOf, type Keystroke } from '../input/decoder.js';
-import { actionFor, type Action } from '../keymap.js';
+import { actionFor, type Action } from '../input/keymap.js';
 import { closeOverlay, type Overlay } from './overlay.js';
-import { onPagerKey } from './pager.js';
-import { onPickerKey, type RunAction } from './picker-keys.js';
-import { onSearchKey } from './search.js';
-import { askForPreview, onSessionKey } from './session-picker.js';
+import { onPagerKey } from '../widgets/overlays/pager-keys.js';
+import { onPickerKey, type RunAction } from '../widgets/overlays/picker-keys.js';
+import { onSearchKey } from '../widgets/chat/search.js';
+import { askForPreview, onSessionKey } from '../widgets/overlays/session-picker.js';
 import { step, type Effect, type State, type Step } from './state.js';
-import { onToolLogKey } from './tool-focus.js';
+import { onToolLogKey } from '../widgets/tool-log/keys.js';
 
 /** A closing key this soon after the last is the same gesture, and must not stop the turn or dismiss a question. */
 const HAMMERING_MS = 400;

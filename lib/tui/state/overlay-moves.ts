@@ -1,5 +1,5 @@
 import { nameOf, type Keystroke } from '../input/decoder.js';
-import { actionFor, type Action } from '../keymap.js';
+import { actionFor, type Action } from '../input/keymap.js';
 
 /** How far a key moves through an overlay, if it does. */
 export function moveOf(stroke: Keystroke, page: number): number | undefined {

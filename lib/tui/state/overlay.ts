@@ -1,10 +1,10 @@
 // What takes the keyboard for a while at the user's wish. A dialog waits out of sight until the last overlay closes.
 import { asUnseen } from './dialog.js';
-import type { Pager } from './pager.js';
-import type { Picker } from './picker.js';
-import type { Search } from './search.js';
+import type { Pager } from '../widgets/overlays/pager-keys.js';
+import type { Picker } from '../widgets/overlays/picker.js';
+import type { Search } from '../widgets/chat/search.js';
 import type { State } from './state.js';
-import type { ToolFocus } from './tool-focus.js';
+import type { ToolFocus } from '../widgets/tool-log/keys.js';
 
 export type Overlay = (Picker | Pager | Search | ToolFocus) & {
   /** What closing this one goes back to. */

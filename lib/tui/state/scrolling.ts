@@ -1,7 +1,7 @@
-import { chatFeed } from '../views/chat.js';
+import { chatFeed } from '../widgets/chat/view.js';
 import { scrollBy } from '../views/feed.js';
-import { layOut } from '../views/layout.js';
-import { toolFeed } from '../views/tool-log.js';
+import { layOut } from '../layout.js';
+import { toolFeed } from '../widgets/tool-log/view.js';
 import { withDialog } from './dialog.js';
 import type { State } from './state.js';
 

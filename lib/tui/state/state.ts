@@ -1,15 +1,15 @@
 import type { LinkEvent } from '../../client/session-link.js';
 import type { ScreenSettings } from '../../config/screen-settings.js';
 import type { ApprovalChoice, Attachment, Directive, Input, Mode, Prompt, SessionInfo } from '../../protocol/shapes.js';
-import type { LocalCommand } from '../local-work.js';
+import type { LocalCommand } from '../effects/local-work.js';
 import type { Keystroke } from '../input/decoder.js';
 import type { MouseReport } from '../input/mouse.js';
-import type { Finding, Lookup } from '../lookups.js';
-import type { ThemeName } from '../palette.js';
-import type { Choosing } from './clarify-keys.js';
+import type { Finding, Lookup } from '../effects/lookups.js';
+import type { ThemeName } from '../paint/palette.js';
+import type { Choosing } from '../widgets/popup/question-keys.js';
 import { EMPTY_COMPOSER, type Composer, type ComposerEvent } from './composer.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
-import type { Selection } from './mouse.js';
+import type { Selection } from '../mouse.js';
 import type { Overlay } from './overlay.js';
 import { EMPTY_TRANSCRIPT, type Transcript } from './transcript.js';
 

@@ -2,9 +2,9 @@
 import type { ProcessInfo, ToolItem, ToolState } from '../../protocol/shapes.js';
 import { clipEnd, tail } from '../../base/clip.js';
 import { oneLine, sanitize } from '../../base/sanitize.js';
-import { cachedByWidth, clipRow, joinBlocks, joinRows, rowWidth, spread, type Block, type Row } from '../cells/row.js';
-import { rowStarts, rowText, wrap } from '../cells/wrap.js';
-import type { Style } from '../theme.js';
+import { cachedByWidth, clipRow, joinBlocks, joinRows, rowWidth, spread, type Block, type Row } from '../paint/row.js';
+import { rowStarts, rowText, wrap } from '../paint/wrap.js';
+import type { Style } from '../paint/theme.js';
 import { diffStyle, isFileHeader } from './diff.js';
 import { keyHint } from './pane.js';
 import { formatDuration, formatSeconds, spinner, type Clock } from './time.js';

@@ -1,8 +1,8 @@
 // Lays out a unified diff: a heading for each file, and the old and new number of each line.
 import { reveal } from '../../base/sanitize.js';
-import type { Row, Span } from '../cells/row.js';
-import { wrap, wrapRow } from '../cells/wrap.js';
-import type { Style } from '../theme.js';
+import type { Row, Span } from '../paint/row.js';
+import { wrap, wrapRow } from '../paint/wrap.js';
+import type { Style } from '../paint/theme.js';
 
 const HUNK_HEADER = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 // It says nothing that the two lines after it do not.

@@ -2,11 +2,11 @@
 import type { Result } from '../../protocol/methods.js';
 import type { ToolItem } from '../../protocol/shapes.js';
 import { reveal, sanitize } from '../../base/sanitize.js';
-import type { Row } from '../cells/row.js';
-import { wrap } from '../cells/wrap.js';
-import { KEY_CONTEXT_TITLES, KEYS, type KeyContext } from '../keymap.js';
+import type { Row } from '../paint/row.js';
+import { wrap } from '../paint/wrap.js';
+import { KEY_CONTEXT_TITLES, KEYS, type KeyContext } from '../input/keymap.js';
 import type { Entry } from '../state/transcript.js';
-import type { Style } from '../theme.js';
+import type { Style } from '../paint/theme.js';
 import { callTrace } from './call.js';
 import { layOutDiff } from './diff.js';
 

@@ -1,5 +1,5 @@
 // Scrolling over a list of blocks. Only the blocks in view are ever laid out, however long the list.
-import type { Block, Row } from '../cells/row.js';
+import type { Block, Row } from '../paint/row.js';
 import type { Anchor } from '../state/state.js';
 import { keyHint } from './pane.js';
 

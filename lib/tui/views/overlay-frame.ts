@@ -1,8 +1,8 @@
 // What the overlays' boxes share.
-import { widthOf } from '../cells/graphemes.js';
-import { joinFitting, rowWidth, type Row } from '../cells/row.js';
-import { rowStarts, rowText } from '../cells/wrap.js';
-import { keyFor } from '../keymap.js';
+import { widthOf } from '../paint/graphemes.js';
+import { joinFitting, rowWidth, type Row } from '../paint/row.js';
+import { rowStarts, rowText } from '../paint/wrap.js';
+import { keyFor } from '../input/keymap.js';
 import type { Draft } from '../state/draft.js';
 import type { State } from '../state/state.js';
 import { CHROME, type Border, type Rect } from './pane.js';

@@ -1,11 +1,11 @@
-import type { Row } from '../cells/row.js';
+import type { Row } from '../paint/row.js';
 import type { State } from '../state/state.js';
-import type { Frame } from './frame.js';
+import type { Frame } from '../frame.js';
 import { overlayBorder, sheet } from './overlay-frame.js';
-import { pagerPane, pagerRect } from './pager.js';
+import { pagerPane, pagerRect } from '../widgets/overlays/pager-view.js';
 import { keyHint, type Pane, type Rect } from './pane.js';
-import { pickerPane, pickerRect } from './picker.js';
-import { searchPane } from './search.js';
+import { pickerPane, pickerRect } from '../widgets/overlays/picker-view.js';
+import { searchPane } from '../widgets/chat/search-view.js';
 
 /** The tool log has none: it keeps its own pane. */
 export function overlayRect(state: State): Rect | undefined {

@@ -1,7 +1,7 @@
-import type { Block, Row } from '../cells/row.js';
-import { wrap } from '../cells/wrap.js';
-import { keyFor, type Action } from '../keymap.js';
-import type { Style } from '../theme.js';
+import type { Block, Row } from '../paint/row.js';
+import { wrap } from '../paint/wrap.js';
+import { keyFor, type Action } from '../input/keymap.js';
+import type { Style } from '../paint/theme.js';
 import type { Clock } from './time.js';
 
 export interface Rect {

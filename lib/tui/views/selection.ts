@@ -1,9 +1,9 @@
 // Text that is dragged over with the mouse. It stays inside one pane, and leaves out borders, indents and lines.
-import { fit, widthOf } from '../cells/graphemes.js';
-import { restyle, wordsOf } from '../cells/restyle.js';
-import type { Row } from '../cells/row.js';
-import type { Point, Selection } from '../state/mouse.js';
-import type { Frame } from './frame.js';
+import { fit, widthOf } from '../paint/graphemes.js';
+import { restyle, wordsOf } from '../paint/restyle.js';
+import type { Row } from '../paint/row.js';
+import type { Point, Selection } from '../mouse.js';
+import type { Frame } from '../frame.js';
 import { CHROME, type Pane } from './pane.js';
 
 /** How much of the row's words lies left of the cell. */

@@ -2,8 +2,8 @@
 import type { SessionInfo, StandingCard } from '../../protocol/shapes.js';
 import { oneLine } from '../../base/sanitize.js';
 import { localTime } from '../../base/time.js';
-import { clipRow, spread, type Row } from '../cells/row.js';
-import type { Style } from '../theme.js';
+import { clipRow, spread, type Row } from '../paint/row.js';
+import type { Style } from '../paint/theme.js';
 import { paragraph } from './pane.js';
 
 const MAX_DETAIL_ROWS = 2;

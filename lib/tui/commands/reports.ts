@@ -1,0 +1,32 @@
+// Where the answer to a command goes.
+import { parseInvocation } from '../../protocol/commands.js';
+import { describeKeys } from '../input/keymap.js';
+import { boardLines } from '../widgets/overlays/board.js';
+import { chartLines } from '../widgets/overlays/chart.js';
+import { diffLines, reportLines } from '../views/documents.js';
+import { layOut } from '../layout.js';
+import { CHROME } from '../views/pane.js';
+import { isKeyboardFree, openOverlay } from '../state/overlay.js';
+import { openPager } from '../widgets/overlays/pager-keys.js';
+import { pickerOf, type Option } from '../widgets/overlays/picker.js';
+import type { ScreenEvent, State } from '../state/state.js';
+import { showCommandOutput } from './submit.js';
+
+export function showReport(state: State, report: Extract<ScreenEvent, { type: 'command_output' }>): State {
+  const { line, format, picker, chart } = report;
+  const { command, arg } = parseInvocation(line);
+  const output = command?.name === 'help' && !arg ? `${report.output.trimEnd()}\n\n${describeKeys()}` : report.output;
+  if (!isKeyboardFree(state)) return showCommandOutput(state, line, output, format);
+  if (report.board) return openPager(state, line, boardLines(report.board, state.size.columns - CHROME.width));
+  if (chart?.length) return openPager(state, line, chartLines(output, chart));
+  if (picker?.options.length) {
+    const options = picker.options.map(({ command, ...rest }): Option => ({
+      ...rest,
+      choice: { type: 'run', line: command.replace(/^\/?/, '/') },
+    }));
+    return openOverlay(state, pickerOf(picker.title, options));
+  }
+  const lines = format === 'diff' ? diffLines(output) : reportLines(output);
+  const isLong = lines.length > layOut({ ...state, dialog: undefined }).chat.viewport.height;
+  return isLong ? openPager(state, line, lines) : showCommandOutput(state, line, output, format);
+}

@@ -1,0 +1,183 @@
+import { ConnectionLost } from '../../client/connection.js';
+import { SessionLink, type EngineSource, type SessionTarget } from '../../client/session-link.js';
+import { RequestError } from '../../protocol/errors.js';
+import { messageOf } from '../../base/errors.js';
+import type { LocalWork } from './local-work.js';
+import { lookUp } from './lookups.js';
+import { attachMentions, Completions } from './completions.js';
+import type { Effect, ScreenEvent } from '../state/state.js';
+
+export type EngineEffect = Exclude<
+  Effect,
+  { type: 'start_demo' | 'open_editor' | 'copy' | 'repaint' | 'save_theme' | 'suspend' | 'quit' | 'fail' }
+>;
+
+// The engine runs requests concurrently, so an interrupt could otherwise overtake the message it is meant to stop.
+const IN_ORDER: readonly Effect['type'][] = [
+  'submit',
+  'interrupt',
+  'stop',
+  'new_session',
+  'observe',
+  'resume',
+  'worktree',
+  'detach',
+  'set_mode',
+];
+// These wait their turn too, but may take any time to answer, so nothing waits for them.
+const LONG_RUNNING: readonly Effect['type'][] = ['run_command', 'run_shell'];
+
+const LAST_WORDS_MS = 1500;
+
+/** Carries effects to one engine, and reports what came of them as events. */
+export class EngineRequests {
+  readonly completions: Completions;
+  private readonly link: SessionLink;
+  private lastInOrder: Promise<unknown> = Promise.resolve();
+  private lastKeys: Promise<unknown> = Promise.resolve();
+  private local: LocalWork | undefined;
+  private isClosed = false;
+
+  constructor(
+    private readonly engines: EngineSource,
+    target: SessionTarget,
+    private readonly post: (event: ScreenEvent) => void,
+    wants: { wantsTail: boolean },
+  ) {
+    this.link = new SessionLink(engines, target, (event) => this.report(event), wants);
+    this.completions = new Completions(this.link, (event) => this.report(event));
+  }
+
+  perform(effect: EngineEffect): void {
+    const run = () => this.send(effect).catch((error: unknown) => this.report(failureOf(effect, error)));
+    if (IN_ORDER.includes(effect.type)) this.lastInOrder = this.lastInOrder.then(run);
+    else if (LONG_RUNNING.includes(effect.type)) void this.lastInOrder.then(run);
+    else if (effect.type === 'send_keys') this.lastKeys = this.lastKeys.then(run);
+    else void run();
+  }
+
+  /** What was asked still goes out. After a hang-up, the engine first decides whether the turn goes on. */
+  async close(hangUp?: 'ssh' | 'local'): Promise<void> {
+    this.isClosed = true;
+    this.local?.close();
+    const lastWords = hangUp
+      ? this.link.request('session.detach', { hang_up: hangUp }).catch(() => {})
+      : this.lastInOrder;
+    await Promise.race([lastWords, new Promise((resolve) => setTimeout(resolve, LAST_WORDS_MS))]);
+    await this.link.close();
+  }
+
+  private async localWork(): Promise<LocalWork> {
+    const { LocalWork } = await import('./local-work.js');
+    return (this.local ??= new LocalWork((event) => this.report(event)));
+  }
+
+  private report(event: ScreenEvent | undefined): void {
+    if (event?.type === 'event' && event.event.type === 'message.complete') this.local?.speak(event.event.payload.text);
+    if (event && !this.isClosed) this.post(event);
+  }
+
+  private async send(effect: EngineEffect): Promise<unknown> {
+    const { link } = this;
+    switch (effect.type) {
+      case 'submit': {
+        const { mentions, attachments: given } = effect;
+        const attachments = mentions ? await attachMentions(link, mentions, given ?? [], this.post) : given;
+        const { status } = await link.submit(effect.text, effect.inputId, {
+          display: effect.display,
+          attachments,
+          typed: true,
+        });
+        return this.report({ type: 'submit_acknowledged', inputId: effect.inputId, finished: status === 'terminal' });
+      }
+      case 'run_command': {
+        const directive = await link.request('slash.exec', { command: effect.line });
+        if (directive.type !== 'exec') return this.report({ ...directive, type: 'command_message' });
+        if (directive.switch_to) await link.resume(directive.switch_to);
+        return this.report({ ...directive, type: 'command_output', line: effect.line });
+      }
+      case 'unqueue':
+        return link.request('prompt.cancel', { admission_id: effect.admissionId, queued_only: true });
+      case 'check_attachment':
+        return link.request('attachment.check', { attachment: effect.attachment });
+      case 'run_shell': {
+        const { state } = await link.request('shell.exec', { command: effect.command });
+        return this.report(state === 'blocked' ? { type: 'shell_refused', line: effect.line } : undefined);
+      }
+      case 'set_mode':
+        return link
+          .request('session.mutate', { operation: 'mode', payload: { mode: effect.mode } })
+          .finally(() => this.report({ type: 'mode_settled', mode: effect.mode }));
+      case 'send_keys':
+        return link.request('terminal.input', { id: effect.id, data: effect.data });
+      case 'new_session':
+        return link.startNewSession(effect.title);
+      case 'observe':
+        return link.request('command.observe', { name: effect.name, arg: effect.arg }).catch(() => {});
+      case 'run_local': {
+        const output = await (await this.localWork()).run(effect.name, effect.arg);
+        return this.report({ type: 'command_output', line: effect.line, output });
+      }
+      case 'dictate':
+        return (await this.localWork()).dictate();
+      case 'worktree': {
+        const { output, switch_to } = await link.request('session.worktree', { arg: effect.arg });
+        if (switch_to) await link.resume(switch_to);
+        return this.report({ type: 'command_output', line: effect.line, output });
+      }
+      case 'save': {
+        const { saveTranscript } = await import('./save-transcript.js');
+        return this.report({
+          type: 'command_output',
+          line: effect.line,
+          output: await saveTranscript(effect.arg, link),
+        });
+      }
+      case 'detach':
+        if (!this.engines.readOnly) await link.request('session.detach', {});
+        return this.report({ type: 'detached' });
+      case 'resume':
+        return link.resume(effect.idOrTitle);
+      case 'look_up':
+        return this.report({ type: 'found', finding: await lookUp(link, effect.lookup) });
+      case 'interrupt':
+        return link.request('session.interrupt', {});
+      case 'stop': {
+        const { stopped } = await link.request('session.stop', {});
+        const output = `Stopped ${stopped} background ${stopped === 1 ? 'process' : 'processes'}.`;
+        return this.report({ type: 'command_output', line: effect.line, output });
+      }
+      case 'touch':
+        return link.request('approval.touch', { prompt_id: effect.promptId });
+      case 'answer_approval': {
+        const { promptId, choice, reason, hunks } = effect;
+        return link.request('approval.respond', { prompt_id: promptId, choice, reason, hunks });
+      }
+      case 'answer_with_edit':
+        return link.request('approval.edit', { prompt_id: effect.promptId, command: effect.command });
+      case 'answer_question':
+        return link.request('clarify.respond', { prompt_id: effect.promptId, answer: effect.answer });
+    }
+  }
+}
+
+function failureOf(effect: EngineEffect, error: unknown): ScreenEvent | undefined {
+  const message = messageOf(error);
+  if (effect.type === 'submit') return { type: 'submit_refused', inputId: effect.inputId, message };
+  if (effect.type === 'check_attachment') return { ...effect, type: 'attachment_refused', message };
+  if (error instanceof RequestError && error.leads.command)
+    return { type: 'alias_resolved', line: error.leads.command };
+  if ('line' in effect) return { type: 'command_refused', line: effect.line, message };
+  // The link reports a lost engine itself, and a touch may well arrive after its prompt has settled.
+  if (error instanceof ConnectionLost || effect.type === 'touch' || effect.type === 'observe') return undefined;
+  if (effect.type === 'dictate') return { type: 'dictation_failed', message };
+  if (effect.type === 'send_keys') return { type: 'keys_refused', message };
+  if (
+    effect.type === 'interrupt' ||
+    effect.type === 'unqueue' ||
+    effect.type === 'set_mode' ||
+    effect.type === 'look_up'
+  )
+    return { type: 'request_failed', message };
+  return { type: 'answer_refused', promptId: effect.promptId, message };
+}

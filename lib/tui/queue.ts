@@ -1,0 +1,146 @@
+import { loadWantedLibraries } from './markdown/libraries.js';
+import { nextTickAt, reduce } from './reduce.js';
+import type { Effect, ScreenEvent, State } from './state/state.js';
+import { afterInput, steadyNow } from './input/timer.js';
+import { frameOf, type Frame } from './frame.js';
+import type { Clock } from './views/time.js';
+
+/** The least time between paints that no key asked for. */
+const FRAME_MS = 25;
+// Text that fills the screen anew for each frame is costly to lay out, and nobody can read it. Such frames come less often.
+const REST_PER_PAINTING_MS = 10;
+const SLOWEST_FRAME_MS = 120;
+
+export interface LoopOutput {
+  paint(frame: Frame, state: State): void;
+  perform(effect: Effect): void;
+  /** For what keeps in step with the state. Called after each batch of events. */
+  follow?(state: State): void;
+}
+
+function readClock(): Clock {
+  return { now: steadyNow(), epochMs: Date.now() };
+}
+
+/** The one event that does the work of two, if both extend the same text. */
+function mergeDeltas(earlier: ScreenEvent | undefined, later: ScreenEvent): ScreenEvent | undefined {
+  if (earlier?.type !== 'event' || later.type !== 'event') return undefined;
+  const [one, other] = [earlier.event, later.event];
+  if (one.type !== 'message.delta' && one.type !== 'reasoning.delta') return undefined;
+  if (other.type !== one.type || other.payload.id !== one.payload.id) return undefined;
+  return {
+    type: 'event',
+    event: { ...other, payload: { ...other.payload, text: one.payload.text + other.payload.text } },
+  };
+}
+
+/** The user is kept waiting for these, so they are painted at once. */
+function isAwaited(event: ScreenEvent, { transcript }: State): boolean {
+  if (event.type !== 'event') return event.type === 'snapshot' || event.type === 'tail';
+  const { type } = event.event;
+  // The first words of an answer.
+  if (type === 'message.delta') return transcript.entries.at(-1)?.role === 'user';
+  return type === 'approval.request' || type === 'clarify.request' || type === 'message.complete';
+}
+
+/** The one ordered queue: events in, state kept, effects and frames out. Deltas merge, so no backlog can form. */
+export class EventLoop {
+  private queue: ScreenEvent[] = [];
+  private isDraining = false;
+  private isStopped = false;
+  private nextPaintAt = -Infinity;
+  private scheduledDrain: NodeJS.Immediate | undefined;
+  private scheduledPaint: NodeJS.Timeout | undefined;
+  private tickDueAt: number | undefined;
+  private cancelTick: (() => void) | undefined;
+
+  constructor(
+    public state: State,
+    private readonly output: LoopOutput,
+  ) {}
+
+  /** Handles the event soon, and paints with the next frame. */
+  post(event: ScreenEvent): void {
+    if (this.isStopped) return;
+    const merged = mergeDeltas(this.queue.at(-1), event);
+    if (merged) this.queue.pop();
+    this.queue.push(merged ?? event);
+    this.scheduledDrain ??= setImmediate(() => {
+      this.scheduledDrain = undefined;
+      const isUrgent = this.queue.some((queued) => isAwaited(queued, this.state));
+      const asked = this.state.dialog?.prompt;
+      this.drain();
+      // A request may also move up, when another viewer has answered the one before it.
+      if (isUrgent || this.state.dialog?.prompt !== asked) this.paint();
+      else this.paintSoon();
+    });
+  }
+
+  /** Handles all that is queued, then these events, and paints at once. */
+  dispatch(events: readonly ScreenEvent[]): void {
+    this.queue = this.queue.concat(events);
+    if (this.isDraining) return;
+    this.drain();
+    this.paint();
+  }
+
+  stop(): void {
+    this.isStopped = true;
+    clearImmediate(this.scheduledDrain);
+    clearTimeout(this.scheduledPaint);
+    this.cancelTick?.();
+  }
+
+  private drain(): void {
+    const clock = readClock();
+    this.isDraining = true;
+    for (let index = 0; !this.isStopped; index++) {
+      const event = this.queue[index];
+      if (!event) break;
+      const { state, effects } = reduce(this.state, event, clock);
+      this.state = state;
+      for (const effect of effects) this.output.perform(effect);
+    }
+    this.queue = [];
+    this.isDraining = false;
+    if (!this.isStopped) this.output.follow?.(this.state);
+  }
+
+  private paintSoon(): void {
+    const waitMs = this.nextPaintAt - steadyNow();
+    if (waitMs <= 0) this.paint();
+    else this.scheduledPaint ??= setTimeout(() => this.paint(), waitMs);
+  }
+
+  private paint(): void {
+    if (this.isStopped) return;
+    clearTimeout(this.scheduledPaint);
+    this.scheduledPaint = undefined;
+    const clock = readClock();
+    const frame = frameOf(this.state, clock);
+    this.output.paint(frame, this.state);
+    const rest = (steadyNow() - clock.now) * REST_PER_PAINTING_MS;
+    this.nextPaintAt = clock.now + Math.min(Math.max(FRAME_MS, rest), SLOWEST_FRAME_MS);
+    void loadWantedLibraries()?.then(() => this.post({ type: 'library_loaded' }));
+
+    const { dialog } = this.state;
+    if (frame.panes.popup && dialog && dialog.touchedAt === undefined) {
+      this.dispatch([{ type: 'dialog_painted', promptId: dialog.prompt.prompt_id }]);
+    } else {
+      this.scheduleTick(clock.now);
+    }
+  }
+
+  private scheduleTick(now: number): void {
+    const dueAt = nextTickAt(this.state, now);
+    // A tick that is already on its way stays, or a busy stream could put it off for ever.
+    if (dueAt === this.tickDueAt) return;
+    this.cancelTick?.();
+    this.tickDueAt = dueAt;
+    if (dueAt === undefined) return;
+    this.cancelTick = afterInput(dueAt - now, () => {
+      this.tickDueAt = undefined;
+      this.dispatch([{ type: 'tick' }]);
+    });
+  }
+}

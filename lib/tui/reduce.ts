@@ -1,0 +1,149 @@
+import { oneLine, sanitize } from '../base/sanitize.js';
+import { layOut } from './layout.js';
+import { SPINNER_FRAME_MS, type Clock } from './views/time.js';
+import { heldUntil, releaseIfDue } from './widgets/popup/approval-keys.js';
+import { detach } from './commands/attachments.js';
+import { followDraft, onComposerEvent } from './widgets/composer/events.js';
+import { armIfDue, armsAt, asUnseen, showNextPrompt, touch } from './state/dialog.js';
+import { prepend } from './state/draft.js';
+import { onFinding } from './widgets/overlays/findings.js';
+import { onKeystroke } from './routing.js';
+import { onModeSettled, sendModeIfDue } from './state/mode.js';
+import { endSelection, onMouse } from './mouse.js';
+import { showReport } from './commands/reports.js';
+import { retrySearch } from './widgets/chat/search.js';
+import { onEngineLost, onSessionEvent, onSnapshot, takeBack } from './state/session.js';
+import { step, type ScreenEvent, type Size, type State, type Step } from './state/state.js';
+import { followCommand, stepsOutAt } from './widgets/step-in/keys.js';
+import {
+  acknowledge,
+  refuseCommand,
+  runLine,
+  send,
+  sendForCommand,
+  showNoticeIfDue,
+  submitDraft,
+} from './commands/submit.js';
+import { addNote, fromItems } from './state/transcript.js';
+
+/** Pure: all that the screen does follows from its events and their times. */
+export function reduce(state: State, event: ScreenEvent, clock: Clock): Step {
+  const next = apply(state, event, clock);
+  const followed = followCommand(followDraft(state, showNoticeIfDue(next.state), event), clock.now);
+  return { ...next, state: showNextPrompt(followed, clock.now) };
+}
+
+/** When the next `tick` is due. Undefined when idle, so that no timer runs. */
+export function nextTickAt(state: State, now: number): number | undefined {
+  const delays = [heldUntil(state), armsAt(state), stepsOutAt(state), state.chosenMode?.sendAt];
+  const times = [...delays, nextAnimationAt(state, now)].filter((time) => time !== undefined);
+  return times.length > 0 ? Math.min(...times) : undefined;
+}
+
+function nextAnimationAt({ dialog, running }: State, now: number): number | undefined {
+  const following = (period: number, origin = 0) => now + period - ((now - origin) % period);
+  if (dialog) return dialog.prompt.kind === 'approval' ? following(1000, dialog.touchedAt) : undefined;
+  return running ? following(SPINNER_FRAME_MS) : undefined;
+}
+
+function withError(state: State, message: string): State {
+  return { ...state, transcript: addNote(state.transcript, 'error', message) };
+}
+
+function resize(state: State, size: Size): State {
+  const resized = { ...state, size };
+  return layOut(resized).popup ? resized : asUnseen(resized);
+}
+
+function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step {
+  switch (event.type) {
+    case 'key':
+    case 'text':
+    case 'paste':
+      return onKeystroke(endSelection(state), event, now);
+    case 'mouse':
+      return onMouse(state, event, { now, epochMs });
+    case 'library_loaded':
+      return step(retrySearch(state));
+    case 'copied':
+      return step({ ...state, hint: event.outcome });
+    case 'tick': {
+      // In this order, a key that came too early is dropped even when one late tick is due for both.
+      const released = releaseIfDue(state, now);
+      const moded = sendModeIfDue(armIfDue(released.state, now), now);
+      const isOut = now >= (stepsOutAt(state) ?? Infinity);
+      return step(
+        isOut ? { ...moded.state, steppedIn: undefined } : moded.state,
+        ...released.effects,
+        ...moded.effects,
+      );
+    }
+    case 'resized':
+      return step(resize(state, event.size));
+    case 'continued':
+      return step(asUnseen(state), { type: 'repaint' });
+    case 'dialog_painted':
+      return state.dialog?.prompt.prompt_id === event.promptId ? touch(state, now) : step(state);
+    case 'composer':
+      return onComposerEvent(state, event.event, submitDraft);
+    case 'initial_prompt':
+      return send(state, event.text);
+    case 'attached':
+      return step({ ...state, attachments: event.attachments });
+    case 'attachment_refused':
+      return step(refuseCommand(detach(state, event.attachment), event.line, event.message));
+    case 'snapshot':
+      return step(retrySearch(onSnapshot(state, event.snapshot)));
+    case 'event':
+      return step(onSessionEvent(state, event.event, epochMs));
+    case 'connecting':
+      return step({ ...state, readOnly: event.readOnly, remoteHost: event.remoteHost });
+    case 'settings': {
+      const next = { ...state, settings: event.settings, settingsProblem: event.problem };
+      return step(event.problem && event.problem !== state.settingsProblem ? withError(next, event.problem) : next);
+    }
+    case 'dictation_failed':
+      return step(withError({ ...state, hint: undefined }, event.message));
+    case 'dictated':
+      return step({ ...state, draft: prepend(state.draft, [sanitize(event.text)]), hint: undefined });
+    case 'detached':
+      return step({ ...state, isDetached: true }, { type: 'quit' });
+    case 'tail':
+      return step({ ...state, transcript: fromItems(event.messages) });
+    case 'engine_lost':
+      return step(onEngineLost(state));
+    case 'failed':
+      return step(state, { type: 'fail', message: event.message });
+    case 'submit_acknowledged':
+      return step(acknowledge(state, event.inputId, event.finished));
+    case 'submit_refused': {
+      const refused = state.outbox.filter(({ input_id }) => input_id === event.inputId);
+      if (refused.length === 0) return step(state);
+      const next = withError(takeBack(state, refused), event.message);
+      // A long queue pushes the note out of sight.
+      return step(state.queued.length > 0 ? { ...next, hint: oneLine(event.message) } : next);
+    }
+    case 'command_output':
+      return step(showReport(state, event));
+    case 'found':
+      return onFinding(state, event.finding, epochMs);
+    case 'command_message':
+      return sendForCommand(state, event);
+    case 'command_refused':
+      return step(refuseCommand(state, event.line, event.message));
+    case 'alias_resolved':
+      return runLine(state, event.line);
+    case 'shell_refused':
+      return step({ ...state, draft: prepend(state.draft, [event.line]) });
+    case 'mode_settled':
+      return step(onModeSettled(state, event.mode));
+    case 'keys_refused':
+      return step(state.steppedIn?.hasEnded === false ? { ...state, hint: oneLine(event.message) } : state);
+    case 'answer_refused': {
+      const answeredIds = state.answeredIds.filter((id) => id !== event.promptId);
+      return step(withError({ ...state, answeredIds }, event.message));
+    }
+    case 'request_failed':
+      return step(withError(state, event.message));
+  }
+}

@@ -1,0 +1,36 @@
+// An answer may come after its overlay has closed, and is then dropped.
+import { oneLine } from '../../../base/sanitize.js';
+import type { Finding } from '../../effects/lookups.js';
+import { callLines } from '../../views/documents.js';
+import { withOverlay } from '../../state/overlay.js';
+import { withCatalog } from './palette.js';
+import { askForPreview, withSessions } from './session-picker.js';
+import { step, type State, type Step } from '../../state/state.js';
+
+export function onFinding(state: State, finding: Finding, epochMs: number): Step {
+  const { overlay } = state;
+  if (overlay?.kind === 'pager' && overlay.under && !overlay.call) {
+    // The list of keys lies over the overlay that asked.
+    const beneath = onFinding({ ...state, overlay: overlay.under }, finding, epochMs);
+    return { ...beneath, state: { ...beneath.state, overlay: { ...overlay, under: beneath.state.overlay } } };
+  }
+  const picker = overlay?.kind === 'picker' ? overlay : undefined;
+  switch (finding.what) {
+    case 'problem':
+      return step({
+        ...(picker ? withOverlay(state, { ...picker, isLoading: false }) : state),
+        hint: oneLine(finding.message),
+      });
+    case 'catalog':
+      return step(picker?.source === 'palette' ? withOverlay(state, withCatalog(picker, finding.catalog)) : state);
+    case 'sessions':
+      if (picker?.source !== 'sessions') return step(state);
+      return askForPreview(withOverlay(state, withSessions(state, picker, finding.sessions, epochMs)));
+    case 'preview':
+      if (picker?.source !== 'sessions') return step(state);
+      return askForPreview(withOverlay(state, { ...picker, preview: finding, awaitsPreview: false }));
+    case 'call':
+      if (overlay?.kind !== 'pager' || overlay.call?.id !== finding.id) return step(state);
+      return step(withOverlay(state, { ...overlay, lines: callLines(overlay.call, finding.detail) }));
+  }
+}

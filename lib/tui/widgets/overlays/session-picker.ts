@@ -1,0 +1,71 @@
+import type { Result } from '../../../protocol/methods.js';
+import { nameOf, type Keystroke } from '../../input/decoder.js';
+import { actionFor } from '../../input/keymap.js';
+import type { Lookup } from '../../effects/lookups.js';
+import { shortenHome } from '../../views/pane.js';
+import { formatAge } from '../../views/time.js';
+import { EMPTY_DRAFT, insert } from '../../state/draft.js';
+import { editLine } from '../popup/field-keys.js';
+import { openOverlay, withOverlay } from '../../state/overlay.js';
+import { pickerOf, selectedOption, withOptions, type Option, type Picker } from './picker.js';
+import { step, type State, type Step } from '../../state/state.js';
+
+export function openSessionPicker(state: State): Step {
+  const picker: Picker = { ...pickerOf('Sessions', []), source: 'sessions', isLoading: true };
+  return step(openOverlay(state, picker), { type: 'look_up', lookup: { what: 'sessions' } });
+}
+
+export function withSessions(
+  state: State,
+  picker: Picker,
+  sessions: Result<'session.list'>['sessions'],
+  epochMs: number,
+): Picker {
+  const options = sessions.map(({ session_id: id, title, cwd, active_at }): Option => ({
+    label: title || id,
+    detail: shortenHome(cwd, state.home),
+    note: formatAge(epochMs - active_at),
+    current: id === state.session?.id,
+    session: { id, title },
+    choice: { type: 'run', line: `/resume ${id}` },
+  }));
+  return withOptions({ ...picker, isLoading: false }, options);
+}
+
+/** One at a time, so that a held arrow key does not queue a read of every session that it passes. */
+export function askForPreview(state: State): Step {
+  const { overlay } = state;
+  if (overlay?.kind !== 'picker' || overlay.awaitsPreview) return step(state);
+  const id = selectedOption(overlay)?.session?.id;
+  if (id === undefined || id === overlay.preview?.id) return step(state);
+  return step(withOverlay(state, { ...overlay, awaitsPreview: true }), {
+    type: 'look_up',
+    lookup: { what: 'preview', id },
+  });
+}
+
+/** Undefined leaves the key to the picker. */
+export function onSessionKey(state: State, picker: Picker, stroke: Keystroke): Step | undefined {
+  const { stage } = picker;
+  const name = nameOf(stroke);
+  const action = actionFor('sessions', name);
+  const staged = (next?: Picker['stage']) => withOverlay(state, { ...picker, stage: next });
+  const finish = (lookup: Lookup) => step(staged(), { type: 'look_up', lookup });
+
+  if (stage?.kind === 'delete')
+    return action === 'really-delete' ? finish({ what: 'delete', id: stage.id }) : step(staged());
+  if (stage) {
+    const title = stage.draft.text.trim();
+    if (stroke.type === 'key' && actionFor('overlay', name) === 'close') return step(staged());
+    if (actionFor('picker', name) === 'choose' && title) return finish({ what: 'rename', id: stage.id, title });
+    return step(staged({ ...stage, draft: editLine(stage.draft, stroke) ?? stage.draft }));
+  }
+  const { session, current, label = '' } = selectedOption(picker) ?? {};
+  if (!session) return undefined;
+  if (action === 'rename')
+    return step(staged({ kind: 'rename', id: session.id, draft: insert(EMPTY_DRAFT, session.title) }));
+  if (action !== 'delete') return undefined;
+  return step(
+    current ? { ...state, hint: 'You are in this session' } : staged({ kind: 'delete', id: session.id, label }),
+  );
+}

@@ -1,0 +1,91 @@
+// Typing never answers an approval or a question. An answer key is held for a moment, and counts only if no more text
+// follows it.
+import { nameOf, type Keystroke } from '../../input/decoder.js';
+import { actionFor, keyFor, type Action } from '../../input/keymap.js';
+import { act, allowOnce, decide, offeredAnswers, toggleHunk } from './answers.js';
+import { paste } from '../../state/chips.js';
+import { answer, withDialog, withdrawAnswer, withoutRule, withStage } from '../../state/dialog.js';
+import { insert } from '../../state/draft.js';
+import { onFieldKey } from './field-keys.js';
+import { moveHunk, scrollDialog } from '../../state/scrolling.js';
+import { step, type Dialog, type State, type Step } from '../../state/state.js';
+
+const TYPING_GAP_MS = 250;
+
+const SCROLLS: Partial<Record<Action<'approval'>, number>> = {
+  'dialog-up': -1,
+  'dialog-down': 1,
+  'dialog-start': -Infinity,
+  'dialog-end': Infinity,
+};
+
+export function heldUntil({ dialog }: State): number | undefined {
+  return dialog?.held && dialog.held.at + TYPING_GAP_MS;
+}
+
+/** Only a tick releases a held key. A key's own time may be late, since it is taken when the key is read. */
+export function releaseIfDue(state: State, now: number): Step {
+  const { dialog } = state;
+  if (!dialog?.held || now < (heldUntil(state) ?? Infinity)) return step(state);
+  return dialog.focus === 'dialog' ? act(state, dialog, dialog.held, now) : tooEarly(state, dialog.held.letter);
+}
+
+/** Undefined leaves the key to the rest of the screen. */
+export function onApprovalKey(state: State, dialog: Dialog, stroke: Keystroke, now: number): Step | undefined {
+  const action = actionFor('approval', nameOf(stroke));
+  const { prompt, held, focus, stage } = dialog;
+
+  if (action === 'back') {
+    if (stage) return step(withStage(state, undefined));
+    if (prompt.kind === 'approval') return undefined;
+    return answer(state, { type: 'answer_question', promptId: prompt.prompt_id, answer: null });
+  }
+  if (focus === 'dialog' && stage && stage.kind !== 'rule') return onFieldKey(state, dialog, stage, stroke);
+  if (stroke.type !== 'key') return onText(state, dialog, stroke.text, action, now);
+  if (focus !== 'dialog') return held && action === 'confirm' ? tooEarly(state, held.letter) : undefined;
+  if (action === 'confirm') return onEnter(state, dialog, now);
+  if (hasHunks(dialog) && (action === 'previous-hunk' || action === 'next-hunk')) {
+    return step(moveHunk(withdrawAnswer(state), action === 'next-hunk' ? 1 : -1));
+  }
+  const rows = action && SCROLLS[action];
+  return rows ? step(scrollDialog(withdrawAnswer(state), rows)) : undefined;
+}
+
+function hasHunks({ prompt, stage }: Dialog): boolean {
+  return prompt.kind === 'approval' && prompt.hunks !== undefined && !stage;
+}
+
+function onText(state: State, dialog: Dialog, text: string, action: Action | undefined, now: number): Step | undefined {
+  const { held, confirming, focus, stage } = dialog;
+  const offered = offeredAnswers(dialog).find((key) => key === action);
+  const mayAnswer = focus === 'dialog' || (focus === 'arming' && state.draft.text === '');
+  if (offered && mayAnswer && !held)
+    return step(withDialog(state, { held: { letter: text, action: offered, at: now } }));
+  if (focus !== 'dialog' && !held) return undefined;
+  // The letters that seemed to be an answer were the start of this text.
+  const start = (stage?.kind === 'rule' ? stage.letter : (confirming ?? '')) + (held?.letter ?? '');
+  if (action === 'toggle-hunk' && hasHunks(dialog) && !start) return step(toggleHunk(state, dialog));
+  const released = withDialog(withdrawAnswer(withoutRule(state)), { focus: 'arming' });
+  const begun = { ...released, draft: insert(state.draft, start), typedAt: now };
+  return step(text.length > 2 ? paste(begun, text, now) : { ...begun, draft: insert(begun.draft, text) });
+}
+
+function onEnter(state: State, dialog: Dialog, now: number): Step {
+  const { prompt, held, confirming, stage } = dialog;
+  // The Enter that brings a rule up cannot save it, nor can its repeats: nobody has read it yet.
+  const readyAt = now + TYPING_GAP_MS;
+  if (stage?.kind === 'rule') {
+    if (now < stage.readyAt) return step(withDialog(state, { stage: { ...stage, readyAt } }));
+    return decide(state, dialog, { choice: stage.choice });
+  }
+  if (prompt.kind === 'approval' && (held ? held.action === 'allow' : confirming)) return allowOnce(state, dialog);
+  if (held) return act(state, dialog, held, readyAt);
+  return step({
+    ...state,
+    hint: `${keyFor('confirm')} alone does nothing: press ${keyFor('allow')} or ${keyFor('deny')}`,
+  });
+}
+
+function tooEarly(state: State, letter: string): Step {
+  return step({ ...withdrawAnswer(state), hint: `“${letter}” came too early; press it again` });
+}

@@ -1,0 +1,77 @@
+// What takes a request's place in the dialog: the rules to save, the field for a reason, or the command's editor.
+import type { ApprovalRequest } from '../../../protocol/shapes.js';
+import { reveal } from '../../../base/sanitize.js';
+import { widthOf } from '../../paint/graphemes.js';
+import { cachedByWidth, type Row } from '../../paint/row.js';
+import { rowStarts, rowText } from '../../paint/wrap.js';
+import type { Draft } from '../../state/draft.js';
+import type { FieldStage, RuleStage, State } from '../../state/state.js';
+import { CHROME, keyHint, paragraph, type PopupContent } from '../../views/pane.js';
+import { BLANK, CONTINUED, lineRows, PROMPT, subjectRows } from './subject.js';
+
+type Content = Pick<PopupContent, 'title' | 'context' | 'body' | 'keys' | 'bodyCaret'>;
+
+const backHint = (): Row => keyHint('back', 'back', 'strong');
+
+const SCOPES = {
+  session: { title: 'Allow this session?', lasts: 'until this session ends' },
+  always: { title: 'Always allow here?', lasts: 'in this project, from now on' },
+};
+
+export function ruleContent({ choice }: RuleStage, request: ApprovalRequest, width: number): Content {
+  const { title, lasts } = SCOPES[choice];
+  const rules = request.rules.flatMap((rule) =>
+    reveal(rule)
+      .split('\n')
+      .flatMap((line, index) => lineRows(index === 0 ? ['+ ', 'good'] : BLANK, [[line, 'strong']], width)),
+  );
+  const [these, them] = request.rules.length === 1 ? ['this rule', 'it'] : ['these rules', 'them'];
+  return {
+    title: [[title, 'attention']],
+    context: paragraph(`What matches ${these} runs unasked ${lasts}. /approvals revokes ${them}.`, 'plain', width),
+    body: rules,
+    keys: [keyHint('confirm', 'save and allow', 'attention', 'plain'), backHint()],
+  };
+}
+
+/** One cell is kept for the caret at the end of a full row. */
+export function fieldWidth({ size }: State): number {
+  return Math.max(1, size.columns - CHROME.width - PROMPT[0].length - 1);
+}
+
+const startsOf = cachedByWidth(({ text }: Draft, width) => rowStarts(text, width));
+
+export function fieldContent(
+  state: State,
+  { kind, draft }: FieldStage,
+  request: ApprovalRequest,
+  width: number,
+): Content {
+  const { text, caret } = draft;
+  const starts = startsOf(draft, fieldWidth(state));
+  const caretRow = starts.findLastIndex((start) => start <= caret);
+  const bodyCaret = { row: caretRow, column: PROMPT[0].length + widthOf(text.slice(starts[caretRow], caret)) };
+  const field = (at: (row: number) => Row) => ({ length: starts.length, at });
+  const newline = keyHint('newline', 'new line', 'strong');
+  if (kind === 'edit') {
+    const gutter = (row: number) => (row === 0 ? PROMPT : text[(starts[row] ?? 0) - 1] === '\n' ? BLANK : CONTINUED);
+    return {
+      title: [['Edit the command', 'attention']],
+      context: paragraph('Nothing runs yet: you decide again after the edit.', 'muted', width),
+      body: field((row) => [gutter(row), [rowText(text, starts, row), 'plain']]),
+      bodyCaret,
+      keys: [keyHint('submit', 'review', 'attention', 'plain'), backHint(), newline],
+    };
+  }
+  const reason = field((row) => [
+    row === 0 ? ['› ', 'heading'] : BLANK,
+    text ? [rowText(text, starts, row), 'plain'] : ['Say why, or what to do instead', 'muted'],
+  ]);
+  return {
+    title: [['Deny with a reason', 'attention']],
+    context: subjectRows(request, width).slice(0, 2),
+    body: reason,
+    bodyCaret,
+    keys: [keyHint('submit', 'deny', 'attention', 'plain'), backHint(), newline],
+  };
+}

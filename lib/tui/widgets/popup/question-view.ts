@@ -1,0 +1,89 @@
+import type { Question } from '../../../protocol/shapes.js';
+import { oneLine, reveal } from '../../../base/sanitize.js';
+import { widthOf } from '../../paint/graphemes.js';
+import { cachedByWidth, type Row } from '../../paint/row.js';
+import { rowStarts, rowText, wrap } from '../../paint/wrap.js';
+import { keyPairFor } from '../../input/keymap.js';
+import { NOTHING_CHOSEN, takesOwnWords, type Choosing } from './question-keys.js';
+import type { Draft } from '../../state/draft.js';
+import { openPrompts, type Dialog, type State } from '../../state/state.js';
+import { fieldWidth } from './approval-stages.js';
+import { hanging, keyHint, type PopupContent } from '../../views/pane.js';
+
+const OWN_WORDS = 'Something else…';
+
+const questionRows = cachedByWidth(({ question }: Question, width): Row[] => {
+  return reveal(question.trimEnd())
+    .split('\n')
+    .flatMap((line) => hanging(line, width));
+});
+
+function choiceRows(question: Question, { cursor, ticked }: Choosing, width: number): Row[][] {
+  const { choices = [], multi_select } = question;
+  const labels = choices.length > 0 && takesOwnWords(question) ? [...choices, OWN_WORDS] : choices;
+  return labels.map((label, index) => {
+    const isOwn = index === choices.length;
+    const box = !multi_select || isOwn ? '' : ticked.includes(index) ? '[x] ' : '[ ] ';
+    const lead: Row = [
+      [index === cursor ? '› ' : '  ', 'heading'],
+      [index < 9 ? `${index + 1} ` : '  ', 'attention'],
+      [box, ticked.includes(index) ? 'good' : 'muted'],
+    ];
+    const indent = ' '.repeat(4 + box.length);
+    return wrap(reveal(label), Math.max(1, width - indent.length)).map((text, row): Row => [
+      ...(row === 0 ? lead : [[indent, 'plain'] as const]),
+      [text, index === cursor ? 'heading' : isOwn ? 'muted' : 'plain'],
+    ]);
+  });
+}
+
+function withField(above: Row[], { text, caret }: Draft, width: number): Pick<PopupContent, 'body' | 'bodyCaret'> {
+  const starts = rowStarts(text, width);
+  const caretRow = starts.findLastIndex((start) => start <= caret);
+  const rows = starts.map((_, row): Row => [
+    [row === 0 ? '› ' : '  ', 'heading'],
+    text ? [rowText(text, starts, row), 'plain'] : ['Your answer', 'muted'],
+  ]);
+  return {
+    body: [...above, ...rows],
+    bodyCaret: { row: above.length + caretRow, column: 2 + widthOf(text.slice(starts[caretRow], caret)) },
+  };
+}
+
+function keys(state: State, { focus, choosing }: Dialog, { choices, multi_select, topic }: Question): Row[] {
+  const enter = (words: string) => keyHint('answer', words, 'attention', 'plain');
+  const skip = keyHint('dismiss', choosing?.field || topic ? 'back' : 'skip', 'strong');
+  if (focus !== 'dialog') return [keyHint('switch-focus', 'to answer', 'strong'), skip];
+  if (choosing?.field)
+    return [keyHint('submit', 'answer', 'attention', 'plain'), skip, keyHint('newline', 'new line', 'strong')];
+  if (!choices?.length) return [enter(state.draft.text && !topic ? 'answer from the draft' : 'write an answer'), skip];
+  const arrows: Row = [
+    [keyPairFor('previous-choice', 'next-choice'), 'attention'],
+    [' choose', 'plain'],
+  ];
+  return [arrows, ...(multi_select ? [keyHint('tick', 'tick', 'attention', 'plain')] : []), enter('answer'), skip];
+}
+
+export function clarifyContent(state: State, dialog: Dialog, question: Question, width: number): PopupContent {
+  const { focus, choosing = NOTHING_CHOSEN } = dialog;
+  const count = openPrompts(state).length;
+  const frame: Omit<PopupContent, 'body'> = {
+    title: [[oneLine(question.title), 'attention']],
+    corner: () => (count > 1 ? [[`1 of ${count}`, 'strong']] : []),
+    borderStyle: focus === 'dialog' ? 'warning' : 'muted',
+    context: [],
+    controls: [],
+    keys: [...keys(state, dialog, question), ...(question.topic ? [keyHint('demo', 'try the demo', 'strong')] : [])],
+  };
+  const asked = questionRows(question, width);
+  const above = state.size.rows < 16 ? asked : [...asked, []];
+  if (choosing.field) {
+    const { body, bodyCaret } = withField(above, choosing.field, fieldWidth(state));
+    return { ...frame, body, bodyCaret: focus === 'dialog' ? bodyCaret : undefined };
+  }
+  const choices = choiceRows(question, choosing, width);
+  if (choices.length === 0) return { ...frame, body: asked };
+  const { cursor } = choosing;
+  const focusRow = cursor === undefined ? undefined : above.length + choices.slice(0, cursor).flat().length;
+  return { ...frame, body: [...above, ...choices.flat()], focusRow };
+}

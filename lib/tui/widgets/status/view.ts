@@ -1,0 +1,82 @@
+import type { Mode, SessionInfo } from '../../../protocol/shapes.js';
+import { dollars } from '../../../base/amounts.js';
+import { tail } from '../../../base/clip.js';
+import { oneLine } from '../../../base/sanitize.js';
+import { widthOf } from '../../paint/graphemes.js';
+import { clipRow, joinFitting, joinRows, rowWidth, spread, type Row } from '../../paint/row.js';
+import { isApprovalPending, type State } from '../../state/state.js';
+import type { Style } from '../../paint/theme.js';
+import { shortenHome, type Pane, type Rect } from '../../views/pane.js';
+import { formatDuration, formatSeconds, spinner, type Clock } from '../../views/time.js';
+import { cardMarks } from '../../views/work-cards.js';
+
+const MIN_FOLDER_WIDTH = 8;
+const MIN_MODEL_WIDTH = 8;
+const SEPARATOR_WIDTH = 3;
+const MODE_STYLES: Record<Mode, Style> = { manual: 'muted', smart: 'attention', plan: 'heading' };
+
+function activity(state: State, clock: Clock): Row {
+  if (isApprovalPending(state)) return [[' approval pending ', 'attentionBadge']];
+  if (!state.session || state.engineLost) return [['starting…', 'muted']];
+  if (state.dialog) return state.steppedIn || state.overlay ? [[' question pending ', 'attentionBadge']] : [];
+  if (!state.running)
+    return state.lastTurnMs === undefined ? [] : [[`took ${formatDuration(state.lastTurnMs)}`, 'muted']];
+  const elapsed = formatSeconds(clock.epochMs - (state.session.info.turn_started_at ?? clock.epochMs));
+  return [[`${spinner(clock)} working ${elapsed}`, 'accent']];
+}
+
+function contextUsed({ context_tokens, context_window }: SessionInfo): Row {
+  const percent = context_window > 0 ? Math.round((100 * context_tokens) / context_window) : 0;
+  return [[`${percent}% context`, percent >= 80 ? 'warning' : 'muted']];
+}
+
+function tuning({ reasoning, fast }: SessionInfo): Row {
+  return joinRows([reasoning ? [[`reasoning ${oneLine(reasoning)}`, 'muted']] : [], fast ? [['fast', 'accent']] : []]);
+}
+
+/** The end of a path says the most. */
+function folder(path: string, width: number): Row {
+  if (width < MIN_FOLDER_WIDTH) return [];
+  if (widthOf(path) <= width) return [[path, 'muted']];
+  let length = width - 1;
+  while (widthOf(tail(path, length)) >= width) length--;
+  return [[`…${tail(path, length).replace(/^[^/]+(?=\/)/, '')}`, 'muted']];
+}
+
+function describe(state: State, info: SessionInfo, doing: Row, width: number, marks: Row): Row {
+  const model: Row = info.demo
+    ? [[width < 50 ? ' demo ' : ' scripted demo ', 'infoBadge']]
+    : [[oneLine(info.model), 'plain']];
+  const bypass: Row = info.bypass ? [[` ${oneLine(info.bypass)} `, 'dangerBadge']] : [];
+  const mode = state.chosenMode?.mode ?? info.mode;
+  // When room is short the folder goes first, then the model. What may run unasked is the last to go.
+  const available = width - rowWidth(doing) - 1;
+  const policy = joinFitting(
+    [
+      state.readOnly ? ([[' read-only ', 'infoBadge']] as const) : [],
+      bypass,
+      [[mode, MODE_STYLES[mode]] as const],
+    ].filter(({ length }) => length > 0),
+    available,
+  );
+  const modelWidth = available - rowWidth(policy) - SEPARATOR_WIDTH;
+  const left = joinRows([modelWidth >= MIN_MODEL_WIDTH ? clipRow(model, modelWidth) : [], policy]);
+  const cost: Row = info.cost_usd ? [[dollars(info.cost_usd), 'muted']] : [];
+  const right = joinFitting(
+    [doing, ...(marks.length > 0 ? [marks] : []), contextUsed(info), cost],
+    width - rowWidth(left) - 1,
+  );
+  const place = state.remoteHost ? `${state.remoteHost}:${info.cwd}` : shortenHome(info.cwd, state.home);
+  const roomAfter = (row: Row) => width - rowWidth(row) - rowWidth(right) - SEPARATOR_WIDTH - 2;
+  const tuned = joinRows([model, tuning(info), policy]);
+  const start = roomAfter(tuned) >= MIN_FOLDER_WIDTH ? tuned : left;
+  return spread(joinRows([start, folder(oneLine(place), roomAfter(start))]), right, width);
+}
+
+export function statusPane(state: State, rect: Rect, clock: Clock, hasToolLog: boolean): Pane {
+  const doing = activity(state, clock);
+  const width = rect.width - 2;
+  const marks = state.session && !hasToolLog ? cardMarks(state.session.info) : [];
+  const row = state.session ? describe(state, state.session.info, doing, width, marks) : spread([], doing, width);
+  return { rect, rows: [[[' ', 'plain'], ...row]] };
+}
