@@ -6,3 +6,11 @@ export function jsonIn(text: string): unknown {
     return undefined;
   }
 }
+
+/** JSON leaves C1 controls and line separators unescaped, and a terminal or a reader of lines would obey them. */
+export function toInertJson(value: unknown): string {
+  return JSON.stringify(value).replace(
+    /[\x7f-\x9f\u2028\u2029]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}

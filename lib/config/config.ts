@@ -1,10 +1,10 @@
 import { messageOf } from '../base/errors.js';
-import { rememberSecret } from '../base/redact.js';
+import { rememberSecret } from '../base/secrets/redact.js';
 import { parseEnvFile } from './env-file.js';
 import type { Home } from './home.js';
 import { type Proxies, proxiesIn } from './proxies.js';
-import { readConfigText } from './read-text.js';
-import { isSecretField, SECRET_VARIABLE } from '../base/secret-names.js';
+import { readConfigText } from './config-file.js';
+import { isSecretField, SECRET_VARIABLE } from '../base/secrets/names.js';
 import { DEFAULT_SETTINGS, type Settings } from './settings.js';
 
 /** Also those of providers and servers that are not in use: a tool may read the file, and the result be exported. */
@@ -68,7 +68,7 @@ export class Config {
     const odd = new Set<string>();
     const onOddValue = (_: string, error: unknown) => odd.add(`${messageOf(error)} The default is used.`);
     const settings = yamlText
-      ? (await import('./parse-settings.js')).parseSettings(this.home.config, yamlText, this.env, onOddValue)
+      ? (await import('./settings/parse.js')).parseSettings(this.home.config, yamlText, this.env, onOddValue)
       : DEFAULT_SETTINGS;
     if (yamlText) rememberSecretsIn(settings);
     this.check?.(settings, this.home.config, yamlText);

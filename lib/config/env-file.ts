@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { encodeText } from '../base/decode.js';
 import { writeAtomically } from '../base/atomic-write.js';
-import { readConfigText } from './read-text.js';
+import { readConfigText } from './config-file.js';
 
 const QUOTED = String.raw`"((?:[^"\\]|\\[^])*)"|'([^']*)'`;
 const ASSIGNMENT = new RegExp(

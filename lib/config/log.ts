@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { inspect } from 'node:util';
 import { clipMiddle } from '../base/clip.js';
-import { redact } from '../base/redact.js';
+import { redact } from '../base/secrets/redact.js';
 import { sanitize } from '../base/sanitize.js';
 
 const MAX_FILE_BYTES = 5 * 1024 * 1024;

@@ -8,7 +8,7 @@ import type { ParseJob, SettingsCache } from './screen-settings.js';
 const { home, stamp, cachePath, change } = workerData as ParseJob;
 const config = new Config(home, process.env);
 await config.refresh();
-if (change) await (await import('./save-setting.js')).saveSetting(config, ...change);
+if (change) await (await import('./settings/save.js')).saveSetting(config, ...change);
 const own = Object.entries(config.settings).filter(([key]) => key === 'keys' || key.startsWith('display.'));
 const cache: SettingsCache = { version: 1, stamp, settings: Object.fromEntries(own) };
 // A home that cannot be written only costs a parse at each start.

@@ -1,11 +1,11 @@
 // The one table of settings, a file for each topic. Validation, defaults and the man page derive from it.
 import type * as z from 'zod';
-import { APPROVAL_SETTINGS } from './settings/approvals.js';
-import { BACKGROUND_SETTINGS } from './settings/background.js';
-import { CONTEXT_SETTINGS } from './settings/context.js';
-import { MODEL_SETTINGS } from './settings/models.js';
-import { SCREEN_SETTINGS } from './settings/screen.js';
-import { TOOL_SETTINGS } from './settings/tools.js';
+import { APPROVAL_SETTINGS } from './settings/topics/approvals.js';
+import { BACKGROUND_SETTINGS } from './settings/topics/background.js';
+import { CONTEXT_SETTINGS } from './settings/topics/context.js';
+import { MODEL_SETTINGS } from './settings/topics/models.js';
+import { SCREEN_SETTINGS } from './settings/topics/screen.js';
+import { TOOL_SETTINGS } from './settings/topics/tools.js';
 
 export type { Setting } from './settings/kinds.js';
 

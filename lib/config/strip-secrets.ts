@@ -1,11 +1,11 @@
 // For copies of a home that leave the machine.
 import { isScalar, visit } from 'yaml';
 import { decodeText, encodeText } from '../base/decode.js';
-import { redactTokens, rememberSecret } from '../base/redact.js';
+import { redactTokens, rememberSecret } from '../base/secrets/redact.js';
 import { parseEnvFile } from './env-file.js';
 import type { Home } from './home.js';
-import { readConfigText, withoutLoneReturns } from './read-text.js';
-import { isSecretField, SECRET_VARIABLE } from '../base/secret-names.js';
+import { readConfigText, withoutLoneReturns } from './config-file.js';
+import { isSecretField, SECRET_VARIABLE } from '../base/secrets/names.js';
 import { readYaml } from './yaml.js';
 
 const ADDRESS_WITH_PASSWORD = /^\w[\w+.-]*:\/\/[^\s/:@]*:[^\s/@]+@/;

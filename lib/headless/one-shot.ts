@@ -4,7 +4,7 @@ import { ENDING_SIGNALS, EXIT, exitCodeFor } from '../protocol/exit-codes.js';
 import type { Attachment, Snapshot } from '../protocol/shapes.js';
 import { clipEnd } from '../base/clip.js';
 import { codeOf } from '../base/errors.js';
-import { toInertJson } from '../base/inert-json.js';
+import { toInertJson } from '../base/json.js';
 import { oneLine, sanitize } from '../base/sanitize.js';
 
 export interface OneShotOptions {

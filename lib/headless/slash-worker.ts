@@ -3,7 +3,7 @@ import { parseInvocation } from '../protocol/commands.js';
 import { RequestError } from '../protocol/errors.js';
 import { EXIT } from '../protocol/exit-codes.js';
 import { messageOf } from '../base/errors.js';
-import { toInertJson } from '../base/inert-json.js';
+import { toInertJson } from '../base/json.js';
 import { oneLine, sanitize } from '../base/sanitize.js';
 import { wrapText } from '../base/wrap.js';
 import { type Line, linesOf } from './input-lines.js';

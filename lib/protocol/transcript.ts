@@ -1,5 +1,5 @@
 // A transcript as a document. Whatever the format, its text stays text.
-import { redact, redactTokens } from '../base/redact.js';
+import { redact, redactTokens } from '../base/secrets/redact.js';
 import { oneLine, sanitize } from '../base/sanitize.js';
 import type { Item } from './shapes.js';
 

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { HOOK_NAMES } from '#lib/config/settings/hook-settings.js';
+import { HOOK_NAMES } from '#lib/config/settings/hook-kinds.js';
 import { openSession } from '../support/engine.js';
 import { call } from '../support/model-server.js';
 import { run } from '../support/program.js';

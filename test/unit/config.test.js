@@ -4,7 +4,7 @@ import t from 'tap';
 import { Config } from '#lib/config/config.js';
 import { parseEnvFile } from '#lib/config/env-file.js';
 import { findHome, homeAt } from '#lib/config/home.js';
-import { saveSetting } from '#lib/config/save-setting.js';
+import { saveSetting } from '#lib/config/settings/save.js';
 import { withoutSecrets } from '#lib/config/strip-secrets.js';
 import { scratch } from '../support/scratch.js';
 

@@ -9,7 +9,7 @@ import { Meter } from '#lib/engine/agent/model/meter.js';
 import { SystemPrompt } from '#lib/engine/agent/context/system-prompt.js';
 import { readContextFiles, readSubfolderFiles } from '#lib/engine/project/context-files.js';
 import { costOf, priceOf } from '#lib/engine/models/catalog/prices.js';
-import { SessionLog } from '#lib/engine/store/session-log.js';
+import { SessionLog } from '#lib/engine/store/sessions/session-log.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 
 const NO_USAGE = { input: 0, output: 0, cache_read: 0, cache_write: 0 };

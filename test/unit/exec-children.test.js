@@ -4,7 +4,7 @@ import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { endAllChildren } from '#lib/engine/process/children.js';
-import { runCommand } from '#lib/engine/workspace/command.js';
+import { runCommand } from '#lib/engine/workspace/foreground.js';
 import { REAPER_SCRIPT } from '#lib/engine/process/reaper-script.js';
 import { scratch } from '../support/scratch.js';
 import { toolsIn } from '../support/tools.js';

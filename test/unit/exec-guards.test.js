@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import t from 'tap';
 import { removeFolder } from '#lib/engine/process/private-folder.js';
 import { inSeatbelt } from '#lib/engine/workspace/sandbox/seatbelt.js';
-import { SecretFilter } from '#lib/engine/workspace/secrets.js';
+import { SecretFilter } from '#lib/engine/workspace/typed-secrets.js';
 import { scratch } from '../support/scratch.js';
 import { toolsIn } from '../support/tools.js';
 

@@ -2,8 +2,8 @@
 import { structuredPatch } from 'diff';
 import t from 'tap';
 import { parseRule } from '#lib/engine/policy/rules.js';
-import { parseSession } from '#lib/engine/store/parse-session.js';
-import { currentBranch } from '#lib/engine/store/records.js';
+import { parseSession } from '#lib/engine/store/sessions/parse.js';
+import { currentBranch } from '#lib/engine/store/sessions/records.js';
 import { applyHunks } from '#lib/engine/tools/edit/v4a-apply.js';
 import { parseV4a, pathsInV4a } from '#lib/engine/tools/edit/v4a-parse.js';
 import { encodeFrame, LineSplitter } from '#lib/protocol/framing.js';

@@ -32,9 +32,7 @@ const UNSETTLED = [
   'engine/commands/dispatch.ts',
   'engine/commands/handlers.ts',
   'engine/commands/staged-writes.ts',
-  'engine/process/git.ts',
   'engine/project/project.ts',
-  'engine/store/records.ts',
   'engine/store/staged-writes.ts',
   'engine/tools/index.ts',
 ];

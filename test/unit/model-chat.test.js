@@ -1,6 +1,6 @@
 import { LLMock } from '@copilotkit/aimock';
 import t from 'tap';
-import { inspectImage } from '#lib/engine/models/image.js';
+import { inspectImage } from '#lib/engine/models/images/inspect.js';
 import { image, png } from '../support/images.js';
 import { answered, callsOf, clientOf, connect as connectAny, KEY, user } from '../support/model-client.js';
 import * as steps from '../support/model-server.js';

@@ -1,6 +1,6 @@
 // What open models and the servers that run them do differently in chat completions.
 import t from 'tap';
-import { withTypedEnums } from '#lib/engine/models/tool-schema.js';
+import { withTypedEnums } from '#lib/engine/models/tool-calls/schema.js';
 import { answered, callsOf, connect as connectAny, user } from '../support/model-client.js';
 import { call, endEarly, fail, halfCall, rawEvent, say, stop } from '../support/model-server.js';
 

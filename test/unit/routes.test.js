@@ -5,7 +5,7 @@ import { environmentForCommands, findApiKey } from '#lib/config/providers/creden
 import { homeAt } from '#lib/config/home.js';
 import { ignoredKeys } from '#lib/config/settings/ignored-keys.js';
 import { KNOWN_PROVIDERS } from '#lib/config/providers/known-providers.js';
-import { resolveRoute } from '#lib/config/providers/routes.js';
+import { resolveRoute } from '#lib/config/providers/resolve-route.js';
 import { hasFastTier, levelFor } from '#lib/engine/models/abilities.js';
 import { scratch } from '../support/scratch.js';
 

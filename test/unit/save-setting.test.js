@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import t from 'tap';
 import { Config } from '#lib/config/config.js';
 import { homeAt } from '#lib/config/home.js';
-import { saveSetting } from '#lib/config/save-setting.js';
+import { saveSetting } from '#lib/config/settings/save.js';
 import { scratch } from '../support/scratch.js';
 
 function configWith(t, text) {

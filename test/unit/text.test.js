@@ -1,7 +1,7 @@
 import t from 'tap';
 import { clipEnd, clipMiddle } from '#lib/base/clip.js';
 import { decodeText, encodeText } from '#lib/base/decode.js';
-import { redact, rememberSecret } from '#lib/base/redact.js';
+import { redact, rememberSecret } from '#lib/base/secrets/redact.js';
 import { oneLine, reveal, sanitize } from '#lib/base/sanitize.js';
 
 t.test('sanitize leaves only text', async (t) => {

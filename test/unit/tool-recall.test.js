@@ -1,6 +1,6 @@
 import { appendFileSync, utimesSync } from 'node:fs';
 import t from 'tap';
-import { sessionFile, SessionLog } from '#lib/engine/store/session-log.js';
+import { sessionFile, SessionLog } from '#lib/engine/store/sessions/session-log.js';
 import { Recall } from '#lib/engine/features/recall/recall.js';
 import { scratch } from '../support/scratch.js';
 

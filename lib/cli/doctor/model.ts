@@ -1,8 +1,8 @@
 // Checks the key and the endpoint by listing the models, which costs nothing.
 import type { Config } from '../../config/config.js';
 import { type Credential, findApiKey } from '../../config/providers/credentials.js';
-import type { ModelSpec } from '../../config/settings/model-settings.js';
-import { resolveRoute, type Route, routeForKey } from '../../config/providers/routes.js';
+import type { ModelSpec } from '../../config/settings/model-kinds.js';
+import { resolveRoute, type Route, routeForKey } from '../../config/providers/resolve-route.js';
 import { enterCloud, withCloudFix } from '../../engine/agent/model/cloud-access.js';
 import { runKeyCommand } from '../../engine/agent/model/key-command.js';
 import { located } from '../../engine/agent/model/local-servers.js';

@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { Config } from '../../config/config.js';
-import { describeSettings, showValue } from '../../config/settings/describe-settings.js';
+import { describeSettings, showValue } from '../../config/settings/describe.js';
 import { saveEnvVariable } from '../../config/env-file.js';
 import { findHome } from '../../config/home.js';
 import { isRead } from '../../config/settings/ignored-keys.js';
-import { readConfigText } from '../../config/read-text.js';
-import { saveSetting } from '../../config/save-setting.js';
+import { readConfigText } from '../../config/config-file.js';
+import { saveSetting } from '../../config/settings/save.js';
 import { type SettingKey, SETTINGS } from '../../config/settings.js';
 import { yamlValue } from '../../config/yaml.js';
 import { checkRules } from '../../engine/agent/approvals/gather-rules.js';

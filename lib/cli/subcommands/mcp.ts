@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import type { Config } from '../../config/config.js';
-import { saveSetting } from '../../config/save-setting.js';
+import { saveSetting } from '../../config/settings/save.js';
 import { describeServer, NO_SERVERS } from '../../engine/features/mcp/command.js';
 import { endAllChildren } from '../../engine/process/children.js';
 import { isEnabled, readEntry } from '../../engine/features/mcp/entry.js';
@@ -8,7 +8,7 @@ import { EXIT } from '../../protocol/exit-codes.js';
 import { clipEnd } from '../../base/clip.js';
 import { columns } from '../../base/columns.js';
 import { messageOf } from '../../base/errors.js';
-import { redact } from '../../base/redact.js';
+import { redact } from '../../base/secrets/redact.js';
 import { oneLine } from '../../base/sanitize.js';
 import { loadConfig, print, warn } from './subcommand.js';
 import { UsageError } from '../usage-error.js';

@@ -1,7 +1,7 @@
 import { findHome } from '../../config/home.js';
-import { listSessions } from '../../engine/store/archive.js';
+import { listSessions } from '../../engine/store/sessions/archive.js';
 import { columns } from '../../base/columns.js';
-import { toInertJson } from '../../base/inert-json.js';
+import { toInertJson } from '../../base/json.js';
 import { localTime } from '../../base/time.js';
 import { print } from '../output.js';
 

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { findHome } from '../../config/home.js';
 import { toItems } from '../../engine/agent/context/conversation.js';
-import { deleteSession, readSession } from '../../engine/store/archive.js';
-import { findSession } from '../../engine/store/find-session.js';
+import { deleteSession, readSession } from '../../engine/store/sessions/archive.js';
+import { findSession } from '../../engine/store/sessions/find.js';
 import { formatTranscript, type TranscriptFormat } from '../../protocol/transcript.js';
 import { codeOf } from '../../base/errors.js';
 import { loadConfig, print } from './subcommand.js';

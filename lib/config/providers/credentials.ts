@@ -1,4 +1,4 @@
-import { rememberSecret } from '../../base/redact.js';
+import { rememberSecret } from '../../base/secrets/redact.js';
 import type { Config } from '../config.js';
 import { KNOWN_PROVIDERS, originOf } from './known-providers.js';
 

@@ -1,7 +1,7 @@
 // What the name of a provider stands for: an endpoint of the user's own, or a well-known one.
 import type { Config } from '../config.js';
 import { type KnownProvider, knownProvider } from './known-providers.js';
-import type { ProviderEntry } from '../settings/model-settings.js';
+import type { ProviderEntry } from '../settings/model-kinds.js';
 
 export const CUSTOM = 'custom';
 

@@ -11,7 +11,7 @@ import {
   providerAt,
   providerOfKey,
 } from './known-providers.js';
-import type { ModelSpec, ProviderEntry } from '../settings/model-settings.js';
+import type { ModelSpec, ProviderEntry } from '../settings/model-kinds.js';
 import { apiAt, type ApiChoice, apiOfMode } from './provider-api.js';
 import { CUSTOM, knownAs, providerEntries } from './provider-names.js';
 import type { Proxies } from '../proxies.js';

@@ -3,7 +3,7 @@ import { formatTranscript } from '../../protocol/transcript.js';
 import { tail } from '../../base/clip.js';
 import { lastEntry } from '../agent/context/conversation.js';
 import { sideRequest } from '../agent/model/side-request.js';
-import { checkTitle } from '../store/archive.js';
+import { checkTitle } from '../store/sessions/archive.js';
 import type { CommandHandler } from './command.js';
 
 const SIDE_QUESTION =

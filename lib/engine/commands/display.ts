@@ -1,4 +1,4 @@
-import { saveSetting } from '../../config/save-setting.js';
+import { saveSetting } from '../../config/settings/save.js';
 import type { SettingKey } from '../../config/settings.js';
 import { badArguments } from '../../protocol/errors.js';
 import type { Session } from '../agent/session/session.js';

@@ -1,5 +1,5 @@
 import { proxyFor } from '../../config/proxies.js';
-import type { Route } from '../../config/providers/routes.js';
+import type { Route } from '../../config/providers/resolve-route.js';
 import { badArguments } from '../../protocol/errors.js';
 import { columns } from '../../base/columns.js';
 import type { Session } from '../agent/session/session.js';

@@ -3,7 +3,7 @@ import { badArguments } from '../../protocol/errors.js';
 import { clipEnd } from '../../base/clip.js';
 import { oneLine } from '../../base/sanitize.js';
 import type { Session } from '../agent/session/session.js';
-import { newId } from '../store/records.js';
+import { newId } from '../store/sessions/records.js';
 import type { CommandHandler } from './command.js';
 
 export const queue: CommandHandler = ({ session, arg }) => {

@@ -1,4 +1,4 @@
-import { describeSettings } from '../../config/settings/describe-settings.js';
+import { describeSettings } from '../../config/settings/describe.js';
 import { COMMANDS } from '../../protocol/commands.js';
 import { describeEngine } from '../../protocol/describe-engine.js';
 import { columns } from '../../base/columns.js';

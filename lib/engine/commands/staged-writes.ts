@@ -1,7 +1,7 @@
 // The verbs that /memory and /skills share.
 import { join } from 'node:path';
 import { withLock } from '../../base/lock.js';
-import { saveSetting } from '../../config/save-setting.js';
+import { saveSetting } from '../../config/settings/save.js';
 import { splitVerb } from '../../protocol/commands/row.js';
 import { badArguments } from '../../protocol/errors.js';
 import type { Directive } from '../../protocol/shapes.js';

@@ -1,5 +1,5 @@
 import type { Config } from '../../config/config.js';
-import { saveSetting } from '../../config/save-setting.js';
+import { saveSetting } from '../../config/settings/save.js';
 import { splitVerb } from '../../protocol/commands/row.js';
 import { badArguments } from '../../protocol/errors.js';
 import { clipEnd } from '../../base/clip.js';

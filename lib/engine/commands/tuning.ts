@@ -1,4 +1,4 @@
-import { saveSetting } from '../../config/save-setting.js';
+import { saveSetting } from '../../config/settings/save.js';
 import { badArguments } from '../../protocol/errors.js';
 import { REASONING_LEVELS, type ReasoningLevel, SERVICE_TIERS, type ServiceTier } from '../../protocol/tuning.js';
 import type { Session } from '../agent/session/session.js';

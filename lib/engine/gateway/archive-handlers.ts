@@ -2,9 +2,9 @@
 import type { Params } from '../../protocol/methods.js';
 import { clipEnd } from '../../base/clip.js';
 import { toItems } from '../agent/context/conversation.js';
-import { checkTitle, deleteSession, listSessions, readSession } from '../store/archive.js';
-import { findSession } from '../store/find-session.js';
-import { writeTitle } from '../store/titles.js';
+import { checkTitle, deleteSession, listSessions, readSession } from '../store/sessions/archive.js';
+import { findSession } from '../store/sessions/find.js';
+import { writeTitle } from '../store/sessions/titles.js';
 import type { Host } from './host.js';
 
 const PREVIEW_MESSAGES = 8;

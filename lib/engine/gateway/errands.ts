@@ -3,7 +3,7 @@ import type { Viewer } from '../agent/session/feed.js';
 import type { Session } from '../agent/session/session.js';
 import { faultInToolsets } from '../agent/toolbox/toolsets.js';
 import type { Errand, ErrandEnd } from '../agent/own-sessions.js';
-import { newId } from '../store/records.js';
+import { newId } from '../store/sessions/records.js';
 import type { Host } from './host.js';
 
 /** It joins as a viewer, so the session stays open, and the engine with it, whoever else comes and goes. */

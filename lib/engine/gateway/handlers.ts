@@ -11,7 +11,7 @@ import { faultInToolsets } from '../agent/toolbox/toolsets.js';
 import { runUserCommand } from '../agent/turn/user-command.js';
 import { StandingWork } from '../features/goals/extension.js';
 import { observeCommand, runCommand } from '../commands/dispatch.js';
-import type { SessionQuery } from '../store/find-session.js';
+import type { SessionQuery } from '../store/sessions/find.js';
 import { detach } from './detach.js';
 import { resolveWorkspace } from './host.js';
 import type { Peer } from './peer.js';

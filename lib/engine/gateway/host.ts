@@ -9,10 +9,10 @@ import { codeOf } from '../../base/errors.js';
 import type { Viewer } from '../agent/session/feed.js';
 import type { Services } from '../agent/session/scope.js';
 import { type ExtensionMaker, Session } from '../agent/session/session.js';
-import { findSession, type SessionQuery } from '../store/find-session.js';
-import type { Entry } from '../store/records.js';
-import { sessionFile, SessionLog } from '../store/session-log.js';
-import { readTail } from '../store/tail.js';
+import { findSession, type SessionQuery } from '../store/sessions/find.js';
+import type { Entry } from '../store/sessions/records.js';
+import { sessionFile, SessionLog } from '../store/sessions/session-log.js';
+import { readTail } from '../store/sessions/tail.js';
 
 // An engine whose screen was just killed needs a moment to let go.
 const LOCK_TRIES = 20;

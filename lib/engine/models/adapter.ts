@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import type { Connection } from './transport/connection.js';
 import type { ModelRequest, Reply, StreamOptions } from './model.js';
 
@@ -19,3 +20,13 @@ export interface AdapterRequest extends ModelRequest {
 
 /** Speaks one API: sends a request once, and resolves only with a finished reply. */
 export type Adapter = (request: AdapterRequest, connection: Connection, options: StreamOptions) => Promise<Reply>;
+
+/** One of `options`, or undefined for a `type` that this version does not know. A known type must be well made. */
+export function known<const Options extends readonly [Typed, ...Typed[]]>(...options: Options) {
+  const types = new Set<unknown>(options.map((option) => option.shape.type.value));
+  return z.preprocess(
+    (value) => (value instanceof Object && 'type' in value && types.has(value.type) ? value : undefined),
+    z.discriminatedUnion('type', options).optional(),
+  );
+}
+type Typed = z.ZodObject<{ type: z.ZodLiteral<string> }>;

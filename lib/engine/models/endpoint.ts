@@ -1,5 +1,5 @@
 import type { Api } from '../../config/providers/known-providers.js';
-import type { Route } from '../../config/providers/routes.js';
+import type { Route } from '../../config/providers/resolve-route.js';
 import type { Adapter } from './adapter.js';
 import { claudeRelease } from './catalog/catalog.js';
 import { Connection } from './transport/connection.js';
@@ -18,8 +18,8 @@ const NO_SUCH_PATH = [403, 501];
 /** Each loads the one SDK that it needs. */
 const ADAPTERS: Record<Api, () => Promise<Adapter>> = {
   anthropic_messages: async () => (await import('./anthropic/adapter.js')).messagesAdapter(),
-  chat_completions: async () => (await import('./chat/adapter.js')).chatAdapter,
-  codex_responses: async () => (await import('./responses/adapter.js')).responsesAdapter,
+  chat_completions: async () => (await import('./openai/chat/adapter.js')).chatAdapter,
+  codex_responses: async () => (await import('./openai/responses/adapter.js')).responsesAdapter,
 };
 
 /** One model at one address, with what has been learnt of it. It sends a request once, but for workarounds. */
@@ -67,7 +67,7 @@ export class Endpoint {
 
   private async findTextCalls(reply: Reply, request: ModelRequest, options: StreamOptions): Promise<Reply> {
     if (this.route.api === 'anthropic_messages' && claudeRelease(this.route.model)) return reply;
-    const { withTextCalls } = await import('./text-calls.js');
+    const { withTextCalls } = await import('./tool-calls/in-text.js');
     const read = withTextCalls(reply, request.tools.concat(request.lateTools ?? []));
     if (read.content === reply.content) return read;
     options.onEvent({ type: 'revise' });

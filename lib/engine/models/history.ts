@@ -1,7 +1,8 @@
 // Makes of any stored conversation one that a model API accepts. What it does to a message depends only on that
 // message, its results and what precedes them, so a growing history keeps its prefix: caches and signatures need that.
 /// <reference lib="es2024.string" />
-import type { Image, Message, ReplyBlock } from './model.js';
+import type { Message } from './model.js';
+import type { Image, ReplyBlock } from '../store/sessions/blocks.js';
 
 const NO_RESULT = 'Interrupted: this call has no result. It may have run in full, in part or not at all.';
 const NO_OUTPUT = '(no output)';

@@ -1,6 +1,6 @@
 // What an endpoint says of its models.
 import * as z from 'zod';
-import type { Route } from '../../config/providers/routes.js';
+import type { Route } from '../../config/providers/resolve-route.js';
 import { jsonIn } from '../../base/json.js';
 import { Connection } from './transport/connection.js';
 import { exchange } from './transport/exchange.js';

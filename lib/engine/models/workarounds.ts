@@ -1,14 +1,15 @@
 // An endpoint that refuses an optional part of a request would refuse every later request too. So that part is given
 // up, in the open, and stays out for as long as the endpoint is in use.
 import type { Api } from '../../config/providers/known-providers.js';
-import type { Route } from '../../config/providers/routes.js';
+import type { Route } from '../../config/providers/resolve-route.js';
 import type { ReasoningLevel } from '../../protocol/tuning.js';
 import { bindsThinking, levelAfter } from './abilities.js';
 import type { AdapterRequest, Workaround } from './adapter.js';
 import { quote } from './transport/failures.js';
-import { fitImages } from './fit-images.js';
+import { fitImages } from './images/fit.js';
 import { isThought } from './history.js';
-import { type Image, type Message, ModelError, type Reply, type StreamOptions } from './model.js';
+import { type Message, ModelError, type Reply, type StreamOptions } from './model.js';
+import type { Image } from '../store/sessions/blocks.js';
 
 type Request = Omit<AdapterRequest, 'workarounds'>;
 

@@ -1,6 +1,5 @@
 import { findProgram } from './launch.js';
 import { runPiped } from './piped.js';
-import { toText } from '../store/checkpoints/paths.js';
 
 const MAX_OUTPUT = 256 * 1024 * 1024;
 
@@ -17,7 +16,12 @@ export interface GitOptions {
   signal?: AbortSignal;
 }
 
-/** Input and output are strings of bytes. */
+// Git's input and output are strings of bytes (latin1), so that a name or content that is not UTF-8 survives.
+export const toBytes = (text: string) => Buffer.from(text).toString('latin1');
+export const toText = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
+export const splitNul = (output: string) => output.split('\0').slice(0, -1);
+export const joinNul = (records: string[]) => records.map((record) => `${record}\0`).join('');
+
 export type Git = (args: string[], options?: GitOptions) => Promise<{ output: string; exitCode: number }>;
 
 export interface GitPlace {

@@ -1,10 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
-import { ConfigError } from '../../config/config-error.js';
+import { ConfigError, readConfigText } from '../../config/config-file.js';
 import type { Home } from '../../config/home.js';
-import { listHooks } from '../../config/settings/hook-settings.js';
-import { readConfigText } from '../../config/read-text.js';
+import { listHooks } from '../../config/settings/hook-kinds.js';
 import { DEFAULT_SETTINGS, type Settings } from '../../config/settings.js';
 import { reveal } from '../../base/sanitize.js';
 import { trustFile } from '../store/trust.js';
@@ -58,7 +57,7 @@ export class Project {
     const text = this.readConfig();
     if (text === this.loadedText) return;
     // No ${NAME} is expanded: a project must not be able to draw on the user's secrets.
-    this.settings = (await import('../../config/parse-settings.js')).parseSettings(this.configPath, text, {});
+    this.settings = (await import('../../config/settings/parse.js')).parseSettings(this.configPath, text, {});
     this.loadedText = text;
   }
 

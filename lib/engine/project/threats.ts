@@ -1,5 +1,5 @@
 // A net for the plain cases only. No list of phrases can recognise every attempt to steer a model.
-import { redact } from '../../base/redact.js';
+import { redact } from '../../base/secrets/redact.js';
 
 // Joiners and variation selectors are left out, since emoji and several scripts need them.
 const HIDDEN = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]/u;

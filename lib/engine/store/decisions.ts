@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Home } from '../../config/home.js';
 import { appendRotating } from '../../config/log.js';
 import { clipMiddle } from '../../base/clip.js';
-import { redact } from '../../base/redact.js';
+import { redact } from '../../base/secrets/redact.js';
 
 const VERSION = 1;
 const MAX_SUBJECT_LENGTH = 8000;

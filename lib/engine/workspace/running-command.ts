@@ -1,11 +1,11 @@
 import type { OutputBuffer } from './output.js';
 import { privateFolder, removeFolder } from '../process/private-folder.js';
 import { openPty, type PtyProcess } from './pty.js';
-import { readerEnvironment } from './readers.js';
+import { readerEnvironment } from './reader-environment.js';
 import type { Confinement, SandboxRequest } from './sandbox/confinement.js';
-import { SecretFilter } from './secrets.js';
+import { SecretFilter } from './typed-secrets.js';
 import { createShellScript, type ShellScript } from './shell.js';
-import { checkWaiting, inputMode, type Waiting } from './waiting.js';
+import { checkWaiting, inputMode, type Waiting } from './input-wait.js';
 
 const FIRST_CHECK_MS = 150;
 const SLOWEST_CHECK_MS = 2000;

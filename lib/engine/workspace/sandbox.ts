@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { redact } from '../../base/redact.js';
+import { redact } from '../../base/secrets/redact.js';
 import type { Launch } from '../process/launch.js';
 import { inBubblewrap } from './sandbox/bubblewrap.js';
 import type { Confinement, SandboxRequest } from './sandbox/confinement.js';

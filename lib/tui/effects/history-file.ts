@@ -3,9 +3,9 @@ import { appendFile, mkdir, readdir, readFile, rm, stat } from 'node:fs/promises
 import { join } from 'node:path';
 import { parseEnvFile } from '../../config/env-file.js';
 import type { Home } from '../../config/home.js';
-import { SECRET_VARIABLE } from '../../base/secret-names.js';
+import { SECRET_VARIABLE } from '../../base/secrets/names.js';
 import { decodeText } from '../../base/decode.js';
-import { redact, rememberSecret } from '../../base/redact.js';
+import { redact, rememberSecret } from '../../base/secrets/redact.js';
 import { sanitize } from '../../base/sanitize.js';
 
 const FULL_BYTES = 256_000;

@@ -1,6 +1,6 @@
 import { RequestError } from '../../../protocol/errors.js';
 import type { ApprovalChoice, ApprovalRequest, Prompt, PromptOutcome, Question } from '../../../protocol/shapes.js';
-import { newId } from '../../store/records.js';
+import { newId } from '../../store/sessions/records.js';
 import type { Feed } from '../session/feed.js';
 
 export type Answer =

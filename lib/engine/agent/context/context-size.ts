@@ -1,5 +1,5 @@
 import type { Message, ModelRequest } from '../../models/model.js';
-import type { Entry } from '../../store/records.js';
+import type { Entry } from '../../store/sessions/records.js';
 import { messagesOf } from './conversation.js';
 
 const BYTES_PER_TOKEN = 4;

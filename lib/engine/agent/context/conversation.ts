@@ -2,8 +2,9 @@
 import { withMarkers } from '../../../protocol/attachments.js';
 import type { Item } from '../../../protocol/shapes.js';
 import { isThought } from '../../models/history.js';
-import type { Message, ToolCall } from '../../models/model.js';
-import type { Entry, EntryOf } from '../../store/records.js';
+import type { Message } from '../../models/model.js';
+import type { ToolCall } from '../../store/sessions/blocks.js';
+import type { Entry, EntryOf } from '../../store/sessions/records.js';
 
 export function toMessages(branch: Entry[]): Message[] {
   return activeEntries(branch).flatMap(messagesOf);

@@ -1,5 +1,5 @@
 // Changes that the model must hear of go at the end of the conversation, so that the cached prefix stays as it is.
-import type { SessionLog } from '../../store/session-log.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
 import { activeEntries } from './conversation.js';
 
 const PLAN_BEGAN =

@@ -1,6 +1,6 @@
 import { providerAt } from '../../../config/providers/known-providers.js';
-import type { ModelSpec } from '../../../config/settings/model-settings.js';
-import { resolveRoute, type Route } from '../../../config/providers/routes.js';
+import type { ModelSpec } from '../../../config/settings/model-kinds.js';
+import { resolveRoute, type Route } from '../../../config/providers/resolve-route.js';
 import type { Params } from '../../../protocol/methods.js';
 import type { SessionInfo } from '../../../protocol/shapes.js';
 import type { ReasoningLevel, ServiceTier } from '../../../protocol/tuning.js';

@@ -1,5 +1,5 @@
 import type { ReasoningLevel, ServiceTier } from '../../../protocol/tuning.js';
-import type { SessionLog } from '../../store/session-log.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
 import { lastEntry } from '../context/conversation.js';
 
 export interface NamedModel {

@@ -1,8 +1,8 @@
 // What stands in for an API key on Bedrock and Vertex. Each cloud's libraries load only when it is used.
 import { SOME_PROJECT } from '../../../config/providers/clouds.js';
-import type { Route } from '../../../config/providers/routes.js';
+import type { Route } from '../../../config/providers/resolve-route.js';
 import { ModelError } from '../../models/model.js';
-import { abortable } from '../../../base/abortable.js';
+import { abortable } from '../../../base/waiting.js';
 
 const FIXES = {
   bedrock: 'Check AWS_PROFILE or AWS_ACCESS_KEY_ID, or save a Bedrock API key with /login bedrock.',

@@ -1,10 +1,10 @@
 import { providerAt } from '../../../config/providers/known-providers.js';
-import { type Route, routeForKey } from '../../../config/providers/routes.js';
+import { type Route, routeForKey } from '../../../config/providers/resolve-route.js';
 import { claudeRelease, contextWindowOf } from '../../models/catalog/catalog.js';
 import type { Endpoint } from '../../models/endpoint.js';
 import { ModelError, type ModelRequest, type Reply, type StreamOptions } from '../../models/model.js';
 import { withRetries } from '../../models/transport/retry.js';
-import { abortable } from '../../../base/abortable.js';
+import { abortable } from '../../../base/waiting.js';
 import { enterCloud, leaveCloud, withCloudFix } from './cloud-access.js';
 import { located } from './local-servers.js';
 import type { ModelKeys } from './keys.js';

@@ -7,8 +7,8 @@ import {
   providerOfKey,
 } from '../../../config/providers/known-providers.js';
 import { CUSTOM, providerEntries, providerName } from '../../../config/providers/provider-names.js';
-import { resolveRoute, type Route, routeAt, routeForKey } from '../../../config/providers/routes.js';
-import { saveSetting } from '../../../config/save-setting.js';
+import { resolveRoute, type Route, routeAt, routeForKey } from '../../../config/providers/resolve-route.js';
+import { saveSetting } from '../../../config/settings/save.js';
 import { messageOf } from '../../../base/errors.js';
 import { listModels } from '../../models/list-models.js';
 import { ModelError } from '../../models/model.js';

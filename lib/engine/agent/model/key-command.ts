@@ -1,6 +1,6 @@
 import type { Config } from '../../../config/config.js';
 import type { Credential } from '../../../config/providers/credentials.js';
-import { rememberSecret } from '../../../base/redact.js';
+import { rememberSecret } from '../../../base/secrets/redact.js';
 import { runPiped } from '../../process/piped.js';
 import { ModelError } from '../../models/model.js';
 

@@ -1,5 +1,5 @@
 // Finds out whether an endpoint takes a key: by its list of models, which is free, or else by one tiny request.
-import { type Route, routeForKey } from '../../../config/providers/routes.js';
+import { type Route, routeForKey } from '../../../config/providers/resolve-route.js';
 import { messageOf } from '../../../base/errors.js';
 import { Endpoint } from '../../models/endpoint.js';
 import { listModels } from '../../models/list-models.js';

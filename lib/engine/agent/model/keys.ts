@@ -1,9 +1,9 @@
 import { type Credential, findApiKey } from '../../../config/providers/credentials.js';
 import { saveEnvVariable } from '../../../config/env-file.js';
 import { providerAt, providerOfKey } from '../../../config/providers/known-providers.js';
-import { hasModelSettings, type Route } from '../../../config/providers/routes.js';
+import { hasModelSettings, type Route } from '../../../config/providers/resolve-route.js';
 import { messageOf } from '../../../base/errors.js';
-import { rememberSecret } from '../../../base/redact.js';
+import { rememberSecret } from '../../../base/secrets/redact.js';
 import { KEY_SHAPE, runKeyCommand } from './key-command.js';
 import type { SessionScope } from '../session/scope.js';
 

@@ -1,5 +1,5 @@
 // Finds where a model server on this machine listens. No key is sent: the port may be any program's.
-import type { Route } from '../../../config/providers/routes.js';
+import type { Route } from '../../../config/providers/resolve-route.js';
 import { ModelError } from '../../models/model.js';
 
 // A closed port answers at once, and so does a model server, however busy.

@@ -1,8 +1,9 @@
 import type { Settings } from '../../../config/settings.js';
 import { dollars } from '../../../base/amounts.js';
-import type { Model, Usage } from '../../models/model.js';
+import type { Model } from '../../models/model.js';
+import type { Usage } from '../../store/sessions/blocks.js';
 import { costOfRequest, priceOf } from '../../models/catalog/prices.js';
-import { abortable } from '../../../base/abortable.js';
+import { abortable } from '../../../base/waiting.js';
 import type { SessionScope } from '../session/scope.js';
 
 const CONVERSATION = 'conversation';

@@ -8,9 +8,14 @@ import type { Attachment } from '../../../protocol/shapes.js';
 import { decodeText } from '../../../base/decode.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
 import { oneLine } from '../../../base/sanitize.js';
-import { inspectImage, LARGEST_IMAGE_BYTES, looksLikeImage, MOST_IMAGE_CHARACTERS } from '../../models/image.js';
-import type { StoredAttachment } from '../../store/records.js';
-import type { SessionLog } from '../../store/session-log.js';
+import {
+  inspectImage,
+  LARGEST_IMAGE_BYTES,
+  looksLikeImage,
+  MOST_IMAGE_CHARACTERS,
+} from '../../models/images/inspect.js';
+import type { StoredAttachment } from '../../store/sessions/records.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { SessionScope } from './scope.js';
 
 const LARGEST_TEXT_BYTES = 256_000;

@@ -1,7 +1,7 @@
 import { withMarkers } from '../../../protocol/attachments.js';
 import type { EventBody, SessionEvent } from '../../../protocol/events.js';
 import type { Item } from '../../../protocol/shapes.js';
-import { newId } from '../../store/records.js';
+import { newId } from '../../store/sessions/records.js';
 
 const MAX_REPLAYED_EVENTS = 1000;
 

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAtomically } from '../../../base/atomic-write.js';
 import { ignoredKeys } from '../../../config/settings/ignored-keys.js';
-import { readConfigText } from '../../../config/read-text.js';
+import { readConfigText } from '../../../config/config-file.js';
 import { providerEntries } from '../../../config/providers/provider-names.js';
 import type { SessionScope } from './scope.js';
 

@@ -1,4 +1,4 @@
-import type { HOOK_NAMES } from '../../../config/settings/hook-settings.js';
+import type { HOOK_NAMES } from '../../../config/settings/hook-kinds.js';
 
 /** Something in a session's work that the user's hooks are told about. */
 export interface Occurrence {

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { RequestError } from '../../../protocol/errors.js';
 import type { Input, Receipt, TurnOutcome } from '../../../protocol/shapes.js';
-import type { Entry, EntryOf, StoredAttachment } from '../../store/records.js';
-import type { SessionLog } from '../../store/session-log.js';
+import type { Entry, EntryOf, StoredAttachment } from '../../store/sessions/records.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
 
 const MAX_QUEUED = 100;
 

@@ -1,5 +1,5 @@
-import type { Entry } from '../../store/records.js';
-import type { SessionLog } from '../../store/session-log.js';
+import type { Entry } from '../../store/sessions/records.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
 import { NOT_RUN } from '../turn/call-run.js';
 import { callsOf, lastEntry } from '../context/conversation.js';
 import type { Toolbox } from '../toolbox/toolbox.js';

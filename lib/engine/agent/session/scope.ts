@@ -3,7 +3,7 @@ import type { Log } from '../../../config/log.js';
 import type { NoticeItem } from '../../../protocol/shapes.js';
 import type { Terminals } from '../../workspace/terminals.js';
 import type { Model } from '../../models/model.js';
-import type { SessionLog } from '../../store/session-log.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { TurnCheckpoints } from '../turn/checkpoints.js';
 import type { Compactor } from '../context/compaction/compactor.js';
 import type { Feed } from './feed.js';

@@ -1,6 +1,6 @@
 import type { Input, Receipt, SessionState } from '../../../protocol/shapes.js';
 import { messageOf } from '../../../base/errors.js';
-import type { EntryOf, StoredAttachment } from '../../store/records.js';
+import type { EntryOf, StoredAttachment } from '../../store/sessions/records.js';
 import type { Extension } from './extension.js';
 import { Inbox, isUsers } from './inbox.js';
 import { INTERRUPTED_NOTE } from './recovery.js';

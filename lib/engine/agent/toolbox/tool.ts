@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import type { Settings } from '../../../config/settings.js';
-import type { Image } from '../../models/model.js';
+import type { Image } from '../../store/sessions/blocks.js';
 import type { Action } from '../../policy/action.js';
 import type { SessionScope } from '../session/scope.js';
 

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import type { Config } from '../../../config/config.js';
 import { clipEnd } from '../../../base/clip.js';
-import type { ToolCall, ToolDefinition } from '../../models/model.js';
-import { withTypedEnums } from '../../models/tool-schema.js';
-import type { SessionLog } from '../../store/session-log.js';
+import type { ToolDefinition } from '../../models/model.js';
+import type { ToolCall } from '../../store/sessions/blocks.js';
+import { withTypedEnums } from '../../models/tool-calls/schema.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
 import { lastEntry } from '../context/conversation.js';
 import type { OfferedTool, PreparedCall, ToolContext } from './tool.js';
 import { toolSearch } from './tool-search.js';

@@ -2,7 +2,7 @@ import { clipEnd } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
 import { oneLine } from '../../../base/sanitize.js';
 import type { CheckpointStore } from '../../store/checkpoints/store.js';
-import { abortable } from '../../../base/abortable.js';
+import { abortable } from '../../../base/waiting.js';
 import { lastEntry } from '../context/conversation.js';
 import type { SessionScope } from '../session/scope.js';
 

@@ -1,5 +1,5 @@
 import type { Model, ModelEvent, ModelRequest, Reply } from '../../models/model.js';
-import { type EntryOf, newId } from '../../store/records.js';
+import { type EntryOf, newId } from '../../store/sessions/records.js';
 import type { SessionScope } from '../session/scope.js';
 
 // The most that a kill in mid-reply can cost.

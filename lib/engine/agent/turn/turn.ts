@@ -2,7 +2,7 @@ import { RequestError } from '../../../protocol/errors.js';
 import type { TurnOutcome } from '../../../protocol/shapes.js';
 import { countOf } from '../../../base/amounts.js';
 import { messageOf } from '../../../base/errors.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { type Model, ModelError } from '../../models/model.js';
 import { runCalls } from './call-batch.js';

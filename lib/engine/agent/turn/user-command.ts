@@ -1,5 +1,5 @@
 import type { ToolState } from '../../../protocol/shapes.js';
-import { newId } from '../../store/records.js';
+import { newId } from '../../store/sessions/records.js';
 import { CallRun } from './call-run.js';
 import type { Session } from '../session/session.js';
 

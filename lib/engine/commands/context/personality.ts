@@ -1,4 +1,4 @@
-import { saveSetting } from '../../../config/save-setting.js';
+import { saveSetting } from '../../../config/settings/save.js';
 import { badArguments } from '../../../protocol/errors.js';
 import { clipEnd } from '../../../base/clip.js';
 import { columns } from '../../../base/columns.js';

@@ -3,7 +3,7 @@ import { kanbanUsage } from '../../../protocol/kanban.js';
 import type { BoardView } from '../../../protocol/shapes.js';
 import { clipEnd } from '../../../base/clip.js';
 import { columns } from '../../../base/columns.js';
-import { toInertJson } from '../../../base/inert-json.js';
+import { toInertJson } from '../../../base/json.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { localTime } from '../../../base/time.js';
 import { type Card, findCard, inWorkOrder, Mistake, STATES, unfinishedParents } from './cards.js';

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFil
 import { dirname } from 'node:path';
 import type { SessionEvent } from '../../../protocol/events.js';
 import { clipEnd, tail } from '../../../base/clip.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { localTime } from '../../../base/time.js';
 

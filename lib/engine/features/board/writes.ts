@@ -1,5 +1,5 @@
 import { columns } from '../../../base/columns.js';
-import { toInertJson } from '../../../base/inert-json.js';
+import { toInertJson } from '../../../base/json.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { block, type Card, dependsOn, findCard, finish, Mistake } from './cards.js';
 import { cardsToRun, nothingToRun } from './selection.js';

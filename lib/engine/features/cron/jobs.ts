@@ -4,7 +4,7 @@ import { realpathSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Config } from '../../../config/config.js';
 import { expandTilde } from '../../../config/home.js';
-import { resolveRoute } from '../../../config/providers/routes.js';
+import { resolveRoute } from '../../../config/providers/resolve-route.js';
 import { badArguments } from '../../../protocol/errors.js';
 import { clipEnd } from '../../../base/clip.js';
 import { oneLine } from '../../../base/sanitize.js';

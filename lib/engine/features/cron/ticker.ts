@@ -3,7 +3,7 @@ import { existsSync, type FSWatcher, rmSync, watch } from 'node:fs';
 import { messageOf } from '../../../base/errors.js';
 import type { Services } from '../../agent/session/scope.js';
 import type { Session } from '../../agent/session/session.js';
-import { SYSTEM_CLOCK } from '../../../base/clock.js';
+import { SYSTEM_CLOCK } from '../../../base/time.js';
 import type { Sessions } from '../../agent/own-sessions.js';
 import { currentTicker, enlist, type Role } from './roster.js';
 import { Runner } from './runner.js';

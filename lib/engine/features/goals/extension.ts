@@ -4,7 +4,7 @@ import { lastEntry } from '../../agent/context/conversation.js';
 import type { Extension } from '../../agent/session/extension.js';
 import type { Session } from '../../agent/session/session.js';
 import type { TurnEnd } from '../../agent/turn/turn.js';
-import type { Clock } from '../../../base/clock.js';
+import type { Clock } from '../../../base/time.js';
 import type { Driver } from './driver.js';
 
 /** Ends the message of a /moa turn, which so stays one whichever client submits it, and when it is retried. */

@@ -4,9 +4,9 @@ import { tail } from '../../../base/clip.js';
 import { reasonsOf } from '../../agent/approvals/approval-request.js';
 import { Gate } from '../../agent/approvals/gate.js';
 import type { Session } from '../../agent/session/session.js';
-import { runCommand } from '../../workspace/command.js';
-import { newId } from '../../store/records.js';
-import type { GoalGate } from '../../store/standing.js';
+import { runCommand } from '../../workspace/foreground.js';
+import { newId } from '../../store/sessions/records.js';
+import type { GoalGate } from '../../store/sessions/standing.js';
 
 const TIMEOUT_S = 300;
 const MAX_OUTPUT = 3000;

@@ -1,7 +1,7 @@
 import type { StandingCard } from '../../../protocol/shapes.js';
 import { countOf } from '../../../base/amounts.js';
 import { codeOf } from '../../../base/errors.js';
-import type { Goal } from '../../store/standing.js';
+import type { Goal } from '../../store/sessions/standing.js';
 import { runGate } from './gates.js';
 import { formatInterval } from './intervals.js';
 import { Judge, type Verdict } from './judge.js';

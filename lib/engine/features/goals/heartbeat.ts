@@ -1,5 +1,5 @@
 import type { StandingCard } from '../../../protocol/shapes.js';
-import type { Standing } from '../../store/standing.js';
+import type { Standing } from '../../store/sessions/standing.js';
 import { formatInterval } from './intervals.js';
 import type { Desk, Worker } from './worker.js';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { clipEnd, clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
 import type { Session } from '../../agent/session/session.js';
 import { sideRequest } from '../../agent/model/side-request.js';

@@ -4,7 +4,7 @@ import type { StandingCard } from '../../../protocol/shapes.js';
 import { countOf } from '../../../base/amounts.js';
 import { clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
-import type { Loop } from '../../store/standing.js';
+import type { Loop } from '../../store/sessions/standing.js';
 import { formatInterval } from './intervals.js';
 import { Judge } from './judge.js';
 import type { Desk, Worker } from './worker.js';

@@ -1,10 +1,10 @@
 // A mixture of agents: reference models advise once, without tools, and the aggregator takes the turn.
-import type { ModelSpec } from '../../../config/settings/model-settings.js';
-import { resolveRoute } from '../../../config/providers/routes.js';
+import type { ModelSpec } from '../../../config/settings/model-kinds.js';
+import { resolveRoute } from '../../../config/providers/resolve-route.js';
 import { RequestError } from '../../../protocol/errors.js';
 import { clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { render } from '../../agent/context/compaction/summarize.js';
 import { activeEntries } from '../../agent/context/conversation.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../../base/errors.js';
-import type { Standing } from '../../store/standing.js';
+import type { Standing } from '../../store/sessions/standing.js';
 import type { Desk } from './worker.js';
 
 const ACCEPT = 'Accept, and carry it out';

@@ -1,6 +1,6 @@
 import type { StandingCard } from '../../../protocol/shapes.js';
 import type { Session } from '../../agent/session/session.js';
-import type { Standing } from '../../store/standing.js';
+import type { Standing } from '../../store/sessions/standing.js';
 import type { Surroundings } from './extension.js';
 
 export type Kind = StandingCard['kind'];

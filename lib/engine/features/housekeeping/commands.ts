@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { release, type } from 'node:os';
 import { dirname, join } from 'node:path';
-import { describeSettings } from '../../../config/settings/describe-settings.js';
-import { saveSetting } from '../../../config/save-setting.js';
+import { describeSettings } from '../../../config/settings/describe.js';
+import { saveSetting } from '../../../config/settings/save.js';
 import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../base/amounts.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { sanitize } from '../../../base/sanitize.js';
 import { DAY_MS } from '../../../base/time.js';
 import { describeUse } from './insights.js';

@@ -4,9 +4,9 @@ import { countOf, dollars, grouped } from '../../../base/amounts.js';
 import { columns } from '../../../base/columns.js';
 import { DAY_MS, localTime } from '../../../base/time.js';
 import { costOfRequest } from '../../models/catalog/prices.js';
-import { readSession } from '../../store/archive.js';
-import { storedSessions } from '../../store/find-session.js';
-import type { Entry } from '../../store/records.js';
+import { readSession } from '../../store/sessions/archive.js';
+import { storedSessions } from '../../store/sessions/find.js';
+import type { Entry } from '../../store/sessions/records.js';
 
 const LEVELS = '▁▂▃▄▅▆▇█';
 const BAR_WIDTH = 20;

@@ -3,8 +3,8 @@ import type { Home } from '../../../config/home.js';
 import { countOf } from '../../../base/amounts.js';
 import { DAY_MS } from '../../../base/time.js';
 import type { SessionScope } from '../../agent/session/scope.js';
-import { deleteSession } from '../../store/archive.js';
-import { storedSessions } from '../../store/find-session.js';
+import { deleteSession } from '../../store/sessions/archive.js';
+import { storedSessions } from '../../store/sessions/find.js';
 import { JsonFile } from '../../store/json-file.js';
 
 export const UNUSED_DAYS = 90;

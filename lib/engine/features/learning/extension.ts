@@ -2,7 +2,7 @@ import { messageOf } from '../../../base/errors.js';
 import type { Extension } from '../../agent/session/extension.js';
 import type { Session } from '../../agent/session/session.js';
 import { Skills } from '../skills/extension.js';
-import { type Clock, SYSTEM_CLOCK } from '../../../base/clock.js';
+import { type Clock, SYSTEM_CLOCK } from '../../../base/time.js';
 import type { Curator } from './curator.js';
 
 const IDLE_MS = 2 * 60 * 60 * 1000;

@@ -1,6 +1,6 @@
 import { clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { render } from '../../agent/context/compaction/summarize.js';
 import { activeEntries } from '../../agent/context/conversation.js';
 import type { Session } from '../../agent/session/session.js';

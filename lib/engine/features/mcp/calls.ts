@@ -1,5 +1,5 @@
 import type { ElicitRequest, ElicitResult, Progress } from '@modelcontextprotocol/sdk/types.js';
-import { abortable } from '../../../base/abortable.js';
+import { abortable } from '../../../base/waiting.js';
 import type { Prompts } from '../../agent/approvals/prompts.js';
 import { elicit } from './elicitation.js';
 import type { Site } from './site.js';

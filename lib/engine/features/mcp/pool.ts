@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../../../config/config.js';
 import type { McpStatus } from '../../../protocol/shapes.js';
 import { messageOf } from '../../../base/errors.js';
-import { rememberSecret } from '../../../base/redact.js';
+import { rememberSecret } from '../../../base/secrets/redact.js';
 import type { AddedCommand } from '../../agent/session/extension.js';
 import type { Prompts } from '../../agent/approvals/prompts.js';
 import type { OfferedTool } from '../../agent/toolbox/tool.js';

@@ -1,8 +1,8 @@
 // Turns what a server sends into text and images that a model API is sure to take.
 import { clipMiddle } from '../../../base/clip.js';
 import type { ToolResult } from '../../agent/toolbox/tool.js';
-import { inspectImage } from '../../models/image.js';
-import type { Image } from '../../models/model.js';
+import { inspectImage } from '../../models/images/inspect.js';
+import type { Image } from '../../store/sessions/blocks.js';
 import { isObject, tidy } from './text.js';
 
 const MAX_IMAGES = 4;

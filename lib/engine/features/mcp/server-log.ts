@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { tail } from '../../../base/clip.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { sanitize } from '../../../base/sanitize.js';
 
 const MAX_CHARACTERS = 64_000;

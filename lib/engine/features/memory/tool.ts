@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Config } from '../../../config/config.js';
 import { clipEnd } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { reveal } from '../../../base/sanitize.js';
 import type { Extension } from '../../agent/session/extension.js';
 import type { SessionScope } from '../../agent/session/scope.js';

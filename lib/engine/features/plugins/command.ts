@@ -1,7 +1,7 @@
-import { listHooks } from '../../../config/settings/hook-settings.js';
+import { listHooks } from '../../../config/settings/hook-kinds.js';
 import { badArguments } from '../../../protocol/errors.js';
 import { columns } from '../../../base/columns.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { Plugins } from './extension.js';
 import type { RunningPlugin } from './plugin.js';

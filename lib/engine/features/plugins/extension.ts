@@ -1,5 +1,5 @@
 import { messageOf } from '../../../base/errors.js';
-import { abortable } from '../../../base/abortable.js';
+import { abortable } from '../../../base/waiting.js';
 import type { Extension, ObservedCommand } from '../../agent/session/extension.js';
 import type { HookAnswer, Occurrence } from '../../agent/session/hook-event.js';
 import type { Session } from '../../agent/session/session.js';

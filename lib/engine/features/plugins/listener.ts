@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { clipMiddle } from '../../../base/clip.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import type { HookAnswer } from '../../agent/session/hook-event.js';
 import type { HookEvent } from './api.js';
 

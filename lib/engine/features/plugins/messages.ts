@@ -1,6 +1,6 @@
 // What passes between the engine and a plugin's host, as lines of JSON. The host imports only the types.
 import * as z from 'zod';
-import { HOOK_NAMES } from '../../../config/settings/hook-settings.js';
+import { HOOK_NAMES } from '../../../config/settings/hook-kinds.js';
 
 const name = z.string().regex(/^[\w-]{1,64}$/, 'a name takes 1 to 64 letters, digits, "_" and "-"');
 

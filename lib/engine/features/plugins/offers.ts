@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { parseInvocation } from '../../../protocol/commands.js';
 import { clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
 import type { AddedCommand } from '../../agent/session/extension.js';
 import type { OfferedTool } from '../../agent/toolbox/tool.js';

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { clipEnd } from '../../../base/clip.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
-import { abortable } from '../../../base/abortable.js';
+import { abortable } from '../../../base/waiting.js';
 import type { ObservedCommand } from '../../agent/session/extension.js';
 import { combine, type HookAnswer, type Occurrence } from '../../agent/session/hook-event.js';
 import type { Session } from '../../agent/session/session.js';

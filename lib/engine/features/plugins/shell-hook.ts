@@ -1,5 +1,5 @@
 import { expandTilde } from '../../../config/home.js';
-import type { ShellHookSetting } from '../../../config/settings/hook-settings.js';
+import type { ShellHookSetting } from '../../../config/settings/hook-kinds.js';
 import { splitLikeShell } from '../../../base/shell-words.js';
 import { jsonIn } from '../../../base/json.js';
 import type { HookAnswer } from '../../agent/session/hook-event.js';

@@ -1,5 +1,5 @@
 import { environmentForCommands } from '../../../config/providers/credentials.js';
-import { listHooks, matcherOf, unknownEvents } from '../../../config/settings/hook-settings.js';
+import { listHooks, matcherOf, unknownEvents } from '../../../config/settings/hook-kinds.js';
 import { messageOf } from '../../../base/errors.js';
 import type { SessionScope } from '../../agent/session/scope.js';
 import type { HookEvent, HookName } from './api.js';

@@ -4,7 +4,7 @@ import { environmentForCommands } from '../../../config/providers/credentials.js
 import type { Settings } from '../../../config/settings.js';
 import { type Invocation, parseInvocation } from '../../../protocol/commands.js';
 import { RequestError } from '../../../protocol/errors.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import type { AddedCommand, Extension } from '../../agent/session/extension.js';
 import type { SessionScope } from '../../agent/session/scope.js';
 

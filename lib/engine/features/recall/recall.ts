@@ -1,10 +1,10 @@
 import { clipMiddle } from '../../../base/clip.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { sanitize } from '../../../base/sanitize.js';
 import { lastEntry } from '../../agent/context/conversation.js';
-import type { Header } from '../../store/records.js';
-import { listSessions, type PastMessage, ROLES, scanSession, type StoredSession } from '../../store/scan-session.js';
-import { sessionFile, type SessionLog } from '../../store/session-log.js';
+import type { Header } from '../../store/sessions/records.js';
+import { listSessions, type PastMessage, ROLES, scanSession, type StoredSession } from '../../store/sessions/scan.js';
+import { sessionFile, type SessionLog } from '../../store/sessions/session-log.js';
 import type { RecallRequest } from './tool.js';
 import { Query } from './query.js';
 

@@ -1,6 +1,6 @@
 import { isProviderAddressName, isProviderKeyName } from '../../../config/providers/credentials.js';
 import { saveEnvVariable } from '../../../config/env-file.js';
-import { rememberSecret } from '../../../base/redact.js';
+import { rememberSecret } from '../../../base/secrets/redact.js';
 import type { RequiredVariable, Skill } from './library/skill.js';
 import type { Skills } from './extension.js';
 

@@ -5,7 +5,7 @@ import { lastEntry } from '../../agent/context/conversation.js';
 import type { Extension } from '../../agent/session/extension.js';
 import type { SessionScope } from '../../agent/session/scope.js';
 import type { Tool } from '../../agent/toolbox/tool.js';
-import type { Entry } from '../../store/records.js';
+import type { Entry } from '../../store/sessions/records.js';
 import { lenientObject, list, object, TEXT } from '../../tools/input.js';
 
 const MAX_ITEMS = 100;

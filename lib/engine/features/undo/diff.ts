@@ -1,6 +1,5 @@
 import { badArguments } from '../../../protocol/errors.js';
-import { filtersOff, type Git, projectGit } from '../../process/git.js';
-import { splitNul } from '../../store/checkpoints/paths.js';
+import { filtersOff, type Git, projectGit, splitNul } from '../../process/git.js';
 import { type Checkpoint, type CheckpointStore, mayHaveChanges } from '../../store/checkpoints/store.js';
 import { WorkTree } from '../../store/checkpoints/work-tree.js';
 import { explainingFailure, pathFilter, requirePaths, splitWords } from './arguments.js';

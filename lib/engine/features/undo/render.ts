@@ -3,7 +3,7 @@ import type { Directive } from '../../../protocol/shapes.js';
 import { countOf, grouped } from '../../../base/amounts.js';
 import { head } from '../../../base/clip.js';
 import { columns } from '../../../base/columns.js';
-import { toText } from '../../store/checkpoints/paths.js';
+import { toText } from '../../process/git.js';
 import { type Change, LINK, type Version } from '../../store/checkpoints/shadow.js';
 import { diffOf } from '../../tools/edit/diff.js';
 

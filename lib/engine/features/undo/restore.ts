@@ -1,12 +1,12 @@
 // What /undo and /rollback share: plan, show, keep the present state, then write.
 import { countOf } from '../../../base/amounts.js';
 import { nameSome, NOT_COVERED } from '../../agent/turn/checkpoints.js';
-import { toText } from '../../store/checkpoints/paths.js';
+import { toText } from '../../process/git.js';
 import { applyChanges, firstOutdated, planReversal, type Reversal } from '../../store/checkpoints/reversal.js';
 import type { Change } from '../../store/checkpoints/shadow.js';
 import { type Checkpoint, type CheckpointStore, mayHaveChanges } from '../../store/checkpoints/store.js';
 import { WorkTree } from '../../store/checkpoints/work-tree.js';
-import { newId } from '../../store/records.js';
+import { newId } from '../../store/sessions/records.js';
 import { type CommandCall, confirm } from '../../commands/command.js';
 import { joinDiffs, nameOf, showChanges } from './render.js';
 

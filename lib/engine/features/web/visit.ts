@@ -4,7 +4,7 @@ import { lookup } from 'node:dns/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Proxies, proxyFor } from '../../../config/proxies.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
-import { abortable } from '../../../base/abortable.js';
+import { abortable } from '../../../base/waiting.js';
 import type { RunControls } from '../../agent/toolbox/tool.js';
 import type { Destination } from '../../policy/action.js';
 import { hostAndPort } from '../../policy/hosts.js';

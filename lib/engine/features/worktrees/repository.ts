@@ -5,8 +5,7 @@ import { withLock } from '../../../base/lock.js';
 import { badArguments, RequestError } from '../../../protocol/errors.js';
 import { WORKTREES_FOLDER } from '../../../protocol/worktree.js';
 import { messageOf } from '../../../base/errors.js';
-import { filtersOff, projectGit } from '../../process/git.js';
-import { toText } from '../../store/checkpoints/paths.js';
+import { filtersOff, projectGit, toText } from '../../process/git.js';
 
 const NAME = /^(?!.*(\.\.|\.$|\.lock$))\w[\w.-]{0,63}$/;
 const EXCLUDED = `/${WORKTREES_FOLDER}/`;

@@ -3,7 +3,7 @@
 import type { Hash } from 'node:crypto';
 import { builtIn } from '../../../base/built-in.js';
 import { isThought } from '../history.js';
-import type { ReplyBlock } from '../model.js';
+import type { ReplyBlock } from '../../store/sessions/blocks.js';
 
 /** A request as far as it has been built. Nothing is hashed until a thought needs it. */
 export class Prefix {

@@ -1,9 +1,10 @@
 // Builds a reply from raw stream events. The SDK's own accumulator completes a tool call that was cut off.
 import * as z from 'zod';
 import { busy } from '../../../protocol/busy-schema.js';
-import { known } from '../known.js';
-import type { ModelEvent, Reply, ReplyBlock, StopReason, Usage } from '../model.js';
-import { parseToolInput } from '../tool-input.js';
+import { known } from '../adapter.js';
+import type { ModelEvent, Reply, StopReason } from '../model.js';
+import type { ReplyBlock, Usage } from '../../store/sessions/blocks.js';
+import { parseToolInput } from '../tool-calls/input.js';
 
 const Tokens = z.number().nullish();
 const WireUsage = z.object({

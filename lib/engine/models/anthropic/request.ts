@@ -11,7 +11,8 @@ import type {
 import type { AdapterRequest } from '../adapter.js';
 import type { ModelFacts } from '../catalog/catalog.js';
 import { type Entry, type ToolResult, wellFormed } from '../history.js';
-import type { Image, ModelRequest, ReplyBlock, ToolDefinition } from '../model.js';
+import type { ModelRequest, ToolDefinition } from '../model.js';
+import type { Image, ReplyBlock } from '../../store/sessions/blocks.js';
 import { Prefix } from './prefix.js';
 
 const BREAKPOINT = { cache_control: { type: 'ephemeral' } } as const;

@@ -1,7 +1,7 @@
 // The API's own search tool, in a request of its own, so that its encrypted blocks never enter a conversation.
 import type { MessageCreateParamsNonStreaming } from '@anthropic-ai/sdk/resources/messages';
 import * as z from 'zod';
-import type { Route } from '../../../config/providers/routes.js';
+import type { Route } from '../../../config/providers/resolve-route.js';
 import { factsOf } from '../catalog/catalog.js';
 import { Connection } from '../transport/connection.js';
 import { exchange } from '../transport/exchange.js';

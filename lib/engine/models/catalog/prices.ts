@@ -2,7 +2,7 @@ import { CLOSED_MODEL, KNOWN_PROVIDERS, knownProvider } from '../../../config/pr
 import type { Settings } from '../../../config/settings.js';
 import { type Tariff, TARIFFS, type Tier } from './listed-models.js';
 import { entryFor, plainModelName } from './model-names.js';
-import type { Usage } from '../model.js';
+import type { Usage } from '../../store/sessions/blocks.js';
 
 type OwnPrices = Settings['spending.prices'];
 /** Dollars per million tokens. */

@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import type { Route } from '../../../config/providers/routes.js';
+import type { Route } from '../../../config/providers/resolve-route.js';
 import { type Outgoing, send } from '../../net/send.js';
 
 const LARGEST_ANSWER = 1e6;

@@ -2,8 +2,9 @@
 import { clipEnd } from '../../../base/clip.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { BUGGY_LINE, FIXED_LINE, SOURCE_PATH } from './project.js';
-import type { Message, Model, ReplyBlock, StreamOptions, ToolCall } from '../model.js';
-import { pause } from '../../../base/pause.js';
+import type { Message, Model, StreamOptions } from '../model.js';
+import type { ReplyBlock, ToolCall } from '../../store/sessions/blocks.js';
+import { pause } from '../../../base/waiting.js';
 
 export { DEMO_FILES } from './project.js';
 

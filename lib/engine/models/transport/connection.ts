@@ -1,4 +1,4 @@
-import type { Route } from '../../../config/providers/routes.js';
+import type { Route } from '../../../config/providers/resolve-route.js';
 import { ModelError } from '../model.js';
 
 // People write these in an address, and the clients add them.

@@ -1,7 +1,7 @@
 // The words for what can go wrong with a request, whoever the provider. The server's own are always among them.
 import { clipEnd } from '../../../base/clip.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
-import { redact } from '../../../base/redact.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { ProxyError } from '../../net/send.js';
 import type { Connection } from './connection.js';

@@ -1,5 +1,5 @@
 import { ModelError, type Reply, type StreamOptions } from '../model.js';
-import { pause } from '../../../base/pause.js';
+import { pause } from '../../../base/waiting.js';
 import { LONGEST_WAIT_MS } from './server-error.js';
 
 const FIRST_DELAY_MS = 500;

@@ -1,7 +1,7 @@
 import type { HereDoc, Redirect, Redirection } from 'unbash';
 import { pathOf } from '../survey.js';
 import { flagNode, type Context } from './context.js';
-import { checkDeviceWrite } from './dangers.js';
+import { checkDeviceWrite } from './programs/dangers.js';
 import { checkLiteral, inspectChildren } from './expansions.js';
 import type { Spot } from './scope.js';
 import { expandValue, expandWord } from './words.js';

@@ -2,7 +2,7 @@ import type { Assignment, Command as CommandNode } from 'unbash';
 import type { Arg } from '../survey.js';
 import { flagNode, type Context } from './context.js';
 import { inspectChildren } from './expansions.js';
-import { invoke } from './invoke.js';
+import { invoke } from './programs/invoke.js';
 import { checkRedirects } from './redirects.js';
 import {
   always,

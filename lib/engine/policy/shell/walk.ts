@@ -3,13 +3,13 @@ import type * as Bash from 'unbash';
 import type { Span } from '../situation.js';
 import { valuesOf, type Arg, type Survey } from '../survey.js';
 import { flagNode, type Context, type Located, type Walker } from './context.js';
-import { checkDownloads } from './dangers.js';
+import { checkDownloads } from './programs/dangers.js';
 import { checkArithmetic, inspectChildren } from './expansions.js';
 import { checkRedirects } from './redirects.js';
 import { always, assign, either, isPrivateVariable, isSettled, merge } from './scope.js';
 import type { Outcome, Scope, Spot } from './scope.js';
 import { checkSimpleCommand } from './simple-command.js';
-import { checkConditional } from './tests.js';
+import { checkConditional } from './conditionals.js';
 import { expandWord } from './words.js';
 
 const MAX_LENGTH = 128 * 1024;

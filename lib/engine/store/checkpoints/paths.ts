@@ -1,7 +1,5 @@
 // Here a file's name and content are strings of bytes (latin1), so that what is not UTF-8 survives unchanged.
-
-const toBytes = (text: string) => Buffer.from(text).toString('latin1');
-export const toText = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
+import { toBytes } from '../../process/git.js';
 
 export const onDisk = (folder: string, path: string) => Buffer.from(`${toBytes(folder)}/${path}`, 'latin1');
 
@@ -22,6 +20,3 @@ export function pathWithin(folder: string, path: string): string | undefined {
   const start = folder.endsWith('/') ? folder : `${folder}/`;
   return `${path}/`.startsWith(start) ? toBytes(path.slice(start.length)) : undefined;
 }
-
-export const splitNul = (output: string) => output.split('\0').slice(0, -1);
-export const joinNul = (records: string[]) => records.map((record) => `${record}\0`).join('');

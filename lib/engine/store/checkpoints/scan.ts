@@ -5,8 +5,8 @@ import { dirname, join } from 'node:path';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import * as z from 'zod';
 import { writeAtomically } from '../../../base/atomic-write.js';
-import { type Git, OutOfReach, projectGit } from '../../process/git.js';
-import { isAmong, joinNul, onDisk, pathWithin, splitNul, toText } from './paths.js';
+import { type Git, joinNul, OutOfReach, projectGit, splitNul, toText } from '../../process/git.js';
+import { isAmong, onDisk, pathWithin } from './paths.js';
 import { Details, EMPTY_TREE, type Shadow, type Snapshot, usualMode } from './shadow.js';
 
 const LISTING_PATIENCE_MS = 5000;

@@ -5,8 +5,8 @@ import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { writeAtomically } from '../../../base/atomic-write.js';
-import { type Git, gitAt } from '../../process/git.js';
-import { isAmong, splitNul } from './paths.js';
+import { type Git, gitAt, splitNul } from '../../process/git.js';
+import { isAmong } from './paths.js';
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 /** The mode that stands for a symbolic link; any other is a file's permissions. */

@@ -7,8 +7,8 @@ import type { Home } from '../../../config/home.js';
 import { withLock } from '../../../base/lock.js';
 import type { Settings } from '../../../config/settings.js';
 import { JsonFile } from '../json-file.js';
-import { OutOfReach } from '../../process/git.js';
-import { isAmong, pathWithin, toText } from './paths.js';
+import { OutOfReach, toText } from '../../process/git.js';
+import { isAmong, pathWithin } from './paths.js';
 import { takeSnapshot } from './scan.js';
 import { sha1, Shadow, Snapshot } from './shadow.js';
 

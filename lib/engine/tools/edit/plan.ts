@@ -2,7 +2,7 @@
 import { lstat } from 'node:fs/promises';
 import { type Encoding, decodeText, encodeText } from '../../../base/decode.js';
 import type { ToolContext } from '../../agent/toolbox/tool.js';
-import { isBinary, openRegularFile } from '../files/files.js';
+import { isBinary, openRegularFile } from '../files/open.js';
 import { absolutePath, resolvePath } from '../files/paths.js';
 import { endsLinesWithCr } from './line-endings.js';
 

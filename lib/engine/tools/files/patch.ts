@@ -6,7 +6,7 @@ import { prepareEdit } from '../edit/prepare.js';
 import { replaceText } from '../edit/replace.js';
 import { applyHunks } from '../edit/v4a-apply.js';
 import { type Operation, parseV4a, pathsInV4a } from '../edit/v4a-parse.js';
-import { describeMissing } from './files.js';
+import { describeMissing } from './open.js';
 import { lenientObject } from '../input.js';
 
 const input = lenientObject({

@@ -4,9 +4,9 @@ import * as z from 'zod';
 import { decodeLatin } from '../../../base/decode.js';
 import { head } from '../../../base/clip.js';
 import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
-import { inspectImage, LARGEST_IMAGE_BYTES, looksLikeImage } from '../../models/image.js';
+import { inspectImage, LARGEST_IMAGE_BYTES, looksLikeImage } from '../../models/images/inspect.js';
 import { endsLinesWithCr } from '../edit/line-endings.js';
-import { describeMissing, isBinary, openRegularFile, utf16Kind } from './files.js';
+import { describeMissing, isBinary, openRegularFile, utf16Kind } from './open.js';
 import { lenientObject } from '../input.js';
 import { assertStillLeadsTo, resolvePath } from './paths.js';
 

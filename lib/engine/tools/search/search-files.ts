@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { isCredentialName } from '../../policy/protected-paths.js';
-import { describeMissing, statIfPresent } from '../files/files.js';
+import { describeMissing, statIfPresent } from '../files/open.js';
 import { lenientObject } from '../input.js';
 import { assertStillLeadsTo, resolvePath, shortPath } from '../files/paths.js';
 import { globFilter } from './glob.js';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
-import { type CommandResult, runCommand } from '../../workspace/command.js';
-import { statIfPresent } from '../files/files.js';
+import { type CommandResult, runCommand } from '../../workspace/foreground.js';
+import { statIfPresent } from '../files/open.js';
 import { lenientObject } from '../input.js';
 import { assertStillLeadsTo, resolvePath } from '../files/paths.js';
 

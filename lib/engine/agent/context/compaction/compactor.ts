@@ -1,8 +1,8 @@
 import { grouped } from '../../../../base/amounts.js';
 import { messageOf } from '../../../../base/errors.js';
-import { redact } from '../../../../base/redact.js';
+import { redact } from '../../../../base/secrets/redact.js';
 import { oneLine } from '../../../../base/sanitize.js';
-import { newId } from '../../../store/records.js';
+import { newId } from '../../../store/sessions/records.js';
 import { contextTokens, estimatePreamble, estimateText, type Preamble } from '../context-size.js';
 import { CapReached } from '../../model/meter.js';
 import { restateDate } from '../notes.js';

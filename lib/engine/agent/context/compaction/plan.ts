@@ -1,4 +1,4 @@
-import type { Entry } from '../../../store/records.js';
+import type { Entry } from '../../../store/sessions/records.js';
 import { estimateMessages } from '../context-size.js';
 import { activeEntries, messagesOf } from '../conversation.js';
 

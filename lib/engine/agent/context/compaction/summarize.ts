@@ -1,6 +1,6 @@
 import { clipMiddle } from '../../../../base/clip.js';
 import { type Message, ModelError } from '../../../models/model.js';
-import type { Entry } from '../../../store/records.js';
+import type { Entry } from '../../../store/sessions/records.js';
 import { messagesOf } from '../conversation.js';
 import type { SessionScope } from '../../session/scope.js';
 import { sideRequest } from '../../model/side-request.js';

@@ -4,7 +4,7 @@ import type { Session } from '../../../agent/session/session.js';
 import type { Driver } from '../driver.js';
 import { StandingWork } from '../extension.js';
 import { type Kind, NAMES } from '../worker.js';
-import { toTitle } from '../../../store/titles.js';
+import { toTitle } from '../../../store/sessions/titles.js';
 
 // It is stored with every change, and sent with every turn.
 const MAX_TEXT = 8000;

@@ -7,7 +7,7 @@ import type { Driver } from '../driver.js';
 import { formatInterval, leadingInterval } from '../intervals.js';
 import { FIRST_BACK_OFF_MS } from '../loop.js';
 import { NAMES } from '../worker.js';
-import type { Loop } from '../../../store/standing.js';
+import type { Loop } from '../../../store/sessions/standing.js';
 import type { CommandHandler } from '../../../commands/command.js';
 import { followAliases } from '../../quick-commands/quick.js';
 import { driverOf, ENDINGS, makeRoomFor, notDuringTurn, pause, statusOf } from './shared.js';

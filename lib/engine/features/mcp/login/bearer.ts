@@ -8,7 +8,7 @@ import {
 } from '@modelcontextprotocol/sdk/client/auth.js';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { messageOf } from '../../../../base/errors.js';
-import { rememberSecret } from '../../../../base/redact.js';
+import { rememberSecret } from '../../../../base/secrets/redact.js';
 import { LoginNeeded, ScopeNeeded, Unreached } from '../failures.js';
 import { discoverIssuer, isSameIssuer } from './issuer.js';
 import { type Challenge, type Login, loginsFile, storedFor, unionOf } from './oauth.js';

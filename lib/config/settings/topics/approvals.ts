@@ -1,0 +1,39 @@
+import * as z from 'zod';
+import { SECONDS, SIZE, TEXT, RULES, SWITCH, type Setting } from '../kinds.js';
+
+export const APPROVAL_SETTINGS = {
+  'approvals.mode': {
+    // YAML 1.1 reads a bare `off` as false.
+    schema: z.preprocess(
+      (value) => (typeof value === 'boolean' ? (value ? 'manual' : 'off') : String(value).toLowerCase()),
+      z.enum(['manual', 'smart', 'off']),
+    ),
+    expects: 'manual, smart or off',
+    fallback: 'manual' as const,
+    summary: 'How much runs without asking: manual, smart or off.',
+  },
+  'approvals.allow': { ...RULES, fallback: [], summary: 'Rules for what runs without asking.' },
+  'approvals.ask': { ...RULES, fallback: [], summary: 'Rules for what asks, even where it would not have.' },
+  'approvals.deny': { ...RULES, fallback: [], summary: 'Rules for what never runs, even with --yolo.' },
+  command_allowlist: {
+    ...RULES,
+    fallback: [],
+    summary: "Hermes Agent's list of allowed commands and globs. Its names for whole classes of danger grant nothing.",
+  },
+  'approvals.timeout': { ...SECONDS, fallback: 300, summary: 'Seconds without a key before a request expires.' },
+  'approvals.cron_mode': {
+    ...TEXT,
+    fallback: 'deny',
+    summary: "Hermes Agent's approve grants nothing here: a cron job is refused whatever would need approval.",
+  },
+  'checkpoints.enabled': {
+    ...SWITCH,
+    fallback: true,
+    summary: 'Keep the state of the workspace around each turn that changes it, for /undo.',
+  },
+  'checkpoints.max_snapshots': { ...SIZE, fallback: 20, summary: 'Checkpoints kept for each workspace.' },
+  'checkpoints.max_total_size_mb': { ...SIZE, fallback: 500, summary: "Megabytes for one workspace's checkpoints." },
+  'checkpoints.max_file_size_mb': { ...SIZE, fallback: 10, summary: 'Megabytes above which a file is not covered.' },
+  'checkpoints.max_files': { ...SIZE, fallback: 50_000, summary: 'A workspace with more files gets no checkpoints.' },
+  'checkpoints.retention_days': { ...SIZE, fallback: 7, summary: 'Days for which a checkpoint is kept.' },
+} satisfies Record<string, Setting>;

@@ -1,0 +1,34 @@
+import * as z from 'zod';
+import { SECONDS, SIZE, CAP, SWITCH, isTimeZone, type Setting } from '../kinds.js';
+
+export const BACKGROUND_SETTINGS = {
+  'cron.timeout': { ...SECONDS, fallback: 3600, summary: 'Seconds after which the run of a cron job is stopped.' },
+  timezone: {
+    schema: z
+      .string()
+      .trim()
+      .refine(isTimeZone)
+      .transform((name) => name || undefined),
+    expects: 'a time zone such as Europe/Berlin',
+    fallback: undefined,
+    summary: "The time zone of cron schedules; else this machine's.",
+  },
+  'goals.max_turns': { ...SIZE, fallback: 20, summary: 'Turns that a /goal may take before it pauses.' },
+  'loops.max_ticks': { ...CAP, fallback: 100, summary: 'Runs of a /loop before it pauses; 0 is unlimited.' },
+  'sessions.auto_prune': {
+    ...SWITCH,
+    fallback: undefined,
+    summary: 'Delete sessions unused for 90 days, unless they were renamed.',
+  },
+  'gateway.on_hangup': {
+    schema: z.enum(['auto', 'detach', 'stop']),
+    expects: 'auto, detach or stop',
+    fallback: 'auto' as const,
+    summary: 'What becomes of a turn when the terminal closes: detach, stop, or auto, which detaches under SSH only.',
+  },
+  'gateway.drain_timeout': {
+    ...SECONDS,
+    fallback: 30,
+    summary: 'Seconds that a stopping gateway gives the turns under way.',
+  },
+} satisfies Record<string, Setting>;

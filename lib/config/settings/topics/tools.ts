@@ -1,0 +1,79 @@
+import * as z from 'zod';
+import { HookSettings } from '../hook-kinds.js';
+import { SECONDS, COUNT, SIZE, NAMES, ADDRESS, CAP, SWITCH, PART, type Setting } from '../kinds.js';
+
+export const TOOL_SETTINGS = {
+  'agent.max_turns': { ...CAP, fallback: 0, summary: 'Rounds of tool calls in one turn; 0 is unlimited.' },
+  'terminal.backend': {
+    schema: z.literal('local'),
+    expects: '"local": commands run on this machine only, so use another HERMES_HOME if Hermes needs this backend',
+    fallback: 'local' as const,
+    summary: 'Where commands run. Anything but local is an error.',
+  },
+  'terminal.timeout': {
+    ...SECONDS,
+    fallback: 180,
+    summary: 'Seconds a command may run, unless the model sets another.',
+  },
+  'terminal.env_passthrough': {
+    ...NAMES,
+    fallback: [],
+    summary: 'Variables that commands get although they are provider keys or come from .env.',
+  },
+  quick_commands: {
+    schema: z.record(z.string(), z.object({ type: PART, command: PART, target: PART, description: PART }).catch({})),
+    expects: 'a section for each command',
+    fallback: {},
+    summary: 'Your own slash commands: NAME: {type: exec, command: ...} or NAME: {type: alias, target: ...}.',
+  },
+  'delegation.max_iterations': {
+    ...CAP,
+    fallback: 250,
+    summary: 'Rounds of tool calls for one subagent; 0 is unlimited.',
+  },
+  'delegation.max_concurrent_children': { ...SIZE, fallback: 10, summary: 'Subagents of one call that run at a time.' },
+  'delegation.max_spawn_depth': {
+    ...SIZE,
+    fallback: 1,
+    summary: 'Levels of subagents; at 1 they cannot start their own.',
+  },
+  'platform_toolsets.cli': { ...NAMES, fallback: ['hermes-cli'], summary: 'The toolsets to offer; by default, all.' },
+  'agent.disabled_toolsets': { ...NAMES, fallback: [], summary: 'Toolsets and tools that are never offered.' },
+  mcp_servers: {
+    // Each entry is checked when its server starts, so that a bad one stops nothing else.
+    schema: z.record(z.string(), z.unknown()),
+    expects: 'a section with an entry for each server',
+    fallback: {},
+    summary: 'MCP servers by name, each with a command and args, or a url.',
+  },
+  hooks: {
+    schema: HookSettings,
+    expects:
+      'a list for each event, of entries with a command, and maybe a matcher (a regular expression), a timeout (seconds) and fail_closed (true or false)',
+    fallback: undefined,
+    summary: 'Programs to run at events, such as hooks.pre_tool_call: command, matcher, timeout, fail_closed.',
+  },
+  hooks_auto_accept: {
+    schema: z.union([z.boolean(), z.stringbool()]),
+    expects: 'true or false',
+    fallback: false,
+    summary: 'Run shell hooks without asking for consent.',
+  },
+  'plugins.disabled': { ...NAMES, fallback: [], summary: 'Plugins that are not loaded.' },
+  'plugins.hook_callback_timeout': { ...SECONDS, fallback: 30, summary: "Seconds for one call of a plugin's hook." },
+  'plugins.tool_timeout': { ...SECONDS, fallback: 300, summary: "Seconds for one call of a plugin's tool." },
+  'tools.budget_bytes': {
+    ...COUNT,
+    fallback: 24_000,
+    summary: 'Bytes of MCP and plugin tool definitions past which they load on demand.',
+  },
+  'web.searxng_url': { ...ADDRESS, fallback: undefined, summary: 'A SearXNG for web_search, in place of SEARXNG_URL.' },
+  'web.provider_search': {
+    ...SWITCH,
+    fallback: undefined,
+    summary: "Use the model's endpoint for web_search where no SearXNG is set. Unset, only Anthropic's own is used.",
+  },
+  'tool_output.max_bytes': { ...SIZE, fallback: 50_000, summary: "Bytes of a command's output that the model gets." },
+  'tool_output.max_lines': { ...SIZE, fallback: 2000, summary: 'Lines that one read of a file returns.' },
+  'tool_output.max_line_length': { ...SIZE, fallback: 2000, summary: 'Characters kept of a line read or found.' },
+} satisfies Record<string, Setting>;

@@ -1,0 +1,154 @@
+import { basename } from 'node:path';
+import { compileGlob } from '../../glob.js';
+import { isCredentialName } from '../../protected-paths.js';
+import { pathOf, setOf, valuesOf, type Arg, type Command, type Survey } from '../../survey.js';
+import { GIT_READERS, type GitReader } from './git-table.js';
+import { has, looseOperands, mentionsOption, parseOptions, valuesFor, type Parsed } from './options.js';
+import { checkCredentialsBelow, readOperand } from './operands.js';
+import { checkUnknown } from './unknown.js';
+
+const SAFE_GLOBALS = setOf('--no-pager -P --no-optional-locks --literal-pathspecs --no-replace-objects --version');
+const GLOBALS_WITH_VALUE = setOf('-C -c --git-dir --work-tree --namespace --config-env');
+const SAFE_SETTING = /^(color\.\w+=\w+|core\.quotepath=\w+|core\.pager=cat)$/i;
+const CAN_DISCARD = setOf('push reset checkout switch branch');
+const CHANGES_REPOSITORY = setOf(`
+  add am branch checkout cherry-pick clone commit config fetch gc init merge mv notes prune pull push rebase remote
+  reset restore revert rm stash submodule switch tag update-index update-ref worktree bisect`);
+
+export function checkGit(command: Command, survey: Survey): true {
+  const { args } = command;
+  let { cwd } = command;
+  let problem: Arg | undefined;
+  let at = 0;
+  for (let arg = args[at]; arg?.value.startsWith('-'); arg = args[++at]) {
+    const value = GLOBALS_WITH_VALUE.has(arg.value) ? args[++at] : undefined;
+    if (arg.value === '-C' && value && !value.many) {
+      readOperand(value, 'names', { ...command, cwd }, survey);
+      cwd = pathOf(value, cwd);
+    } else if (!(arg.value === '-c' ? SAFE_SETTING.test(value?.value ?? '') : SAFE_GLOBALS.has(arg.value)))
+      problem ??= arg;
+  }
+  const verb = args[at]?.value ?? 'version';
+  const rest = args.slice(at + 1);
+  const loss = lossReason(verb, rest, cwd, survey);
+  if (loss) survey.flagCommand('destructive', loss, command);
+  // A saved `git push *` must not cover what may turn out to be `--force`.
+  else if (CAN_DISCARD.has(verb) && rest.some((arg) => !arg.known)) {
+    survey.flagCommand('unresolved', `Gives git ${verb} an argument that is not known beforehand.`, command);
+  }
+
+  const nested = GIT_READERS.get(`${verb} ${rest[0]?.value}`);
+  const reader = nested ?? (verb.includes(' ') ? undefined : GIT_READERS.get(verb));
+  const parsed = reader && parseOptions(rest.slice(nested ? 1 : 0), reader.options);
+  problem ??= parsed && reader && (parsed.problem ?? unsafeUse(verb, reader, parsed));
+  if (reader && parsed && !problem) {
+    checkOperands(verb, reader, parsed, cwd === command.cwd ? command : { ...command, cwd }, survey);
+  } else if (CHANGES_REPOSITORY.has(verb)) {
+    const reason = `Changes the repository with git ${verb}.`;
+    checkUnknown(command, survey, reason);
+    survey.flagCommand('repository', reason, command);
+  } else {
+    const what = problem ? `Gives git ${problem.value}` : `Runs git ${verb}`;
+    checkUnknown(command, survey, `${what}, which is not known to be read-only.`);
+    if (problem && !problem.known)
+      survey.flagCommand('unresolved', `${what}, which is not known to be read-only.`, command);
+  }
+  return true;
+}
+
+function unsafeUse(verb: string, { listsWith }: GitReader, parsed: Parsed): Arg | undefined {
+  const { operands } = parsed;
+  // These placeholders check signatures, which runs the program that the repository names.
+  const signature = valuesFor(parsed, '--format', '--pretty', '--sort', '--group').find((arg) =>
+    /%[-+ ]?G|signature/.test(arg.value),
+  );
+  if (signature) return signature;
+  // Some subcommands drop the `--` and hand what follows it to `git log`.
+  const dashed = verb === 'grep' ? undefined : operands.find((arg) => arg.value.startsWith('-') || !arg.known);
+  if (dashed) return dashed;
+  if (listsWith && !has(parsed, ...listsWith)) return operands[0];
+  if (verb === 'symbolic-ref') return operands[1];
+  // One operand reads a setting, unless it is a subcommand such as `edit`.
+  if (verb === 'config' && !has(parsed, '--get', '--get-all', '--get-regexp')) {
+    return operands[0]?.value.includes('.') ? operands[1] : operands[0];
+  }
+  return undefined;
+}
+
+function checkOperands(verb: string, reader: GitReader, parsed: Parsed, command: Command, survey: Survey): void {
+  readOperand({ value: '.', written: '.', known: true, span: command.span }, 'names', command, survey);
+  for (const { value, reads } of parsed.options) if (value && reads) readOperand(value, 'content', command, survey);
+
+  const operands = parsed.operands.slice(verb === 'grep' && !has(parsed, '-e', '-f') ? 1 : 0);
+  const summary =
+    has(parsed, '--stat', '--name-only', '--name-status', '--numstat') && !has(parsed, '-p', '-u', '--patch');
+  const logOnly =
+    verb === 'log' && parsed.options.every(({ name }) => /^--(oneline|all|follow|format|pretty)$|^-n$/.test(name));
+  const content = reader.content && !logOnly && !(summary && verb !== 'show' && parsed.options.length === 1);
+  const ranges = verb === 'blame' || verb === 'annotate' ? [] : valuesFor(parsed, '-L');
+  for (const arg of [...operands, ...ranges]) {
+    // In `HEAD:path` and `-L 1,5:path`, a path follows the colon.
+    const file = { ...arg, value: arg.value.replace(/^.*:(\([^)]*\))?/s, '') || '.' };
+    const untracked = has(parsed, '--no-index');
+    for (const each of file.value === arg.value ? [arg] : ranges.includes(arg) ? [file] : [arg, file]) {
+      readOperand(each, untracked ? 'tree' : content ? 'content' : 'names', command, survey);
+    }
+    if (untracked) checkCredentialsBelow(arg, command, survey);
+    if (content && !/^:[!^]|exclude\)/.test(arg.value) && picksCredentials(basename(file.value))) {
+      survey.flag('credential', `Reads ${file.value}, which may hold credentials.`, { span: arg.span, command });
+    }
+  }
+}
+
+/** Git expands wildcards itself. */
+function picksCredentials(name: string): boolean {
+  if (isCredentialName(name) || !/[*?[]/.test(name)) return false;
+  const matches = compileGlob(name);
+  return !matches('.a') && ['.env', '.env.local'].some(matches);
+}
+
+function lossReason(verb: string, args: Arg[], cwd: string | undefined, { places }: Survey): string | undefined {
+  const option = (letters: string, ...names: string[]) => mentionsOption(args, letters, ...names);
+  const operands = looseOperands(args);
+  const [first] = valuesOf(operands);
+  const discards = 'Throws away changes that were never committed.';
+  switch (verb) {
+    case 'reset':
+      return option('', 'hard', 'merge') ? discards : undefined;
+    case 'clean':
+      return option('n', 'dry-run') && !option('e') ? undefined : 'Deletes files that git does not track.';
+    case 'restore':
+      return option('S', 'staged') && !option('W', 'worktree') ? undefined : discards;
+    case 'switch':
+      return option('fC', 'force', 'discard-changes') ? discards : undefined;
+    case 'checkout': {
+      const isFile = (arg: Arg) => /[*?:]/.test(arg.value) || places.kind(pathOf(arg, cwd) ?? '/') !== undefined;
+      const paths = valuesOf(args).includes('--') || (!option('b') && (operands.length > 1 || operands.some(isFile)));
+      return paths || option('fpB', 'force', 'ours', 'theirs', 'pathspec-from-file') ? discards : undefined;
+    }
+    case 'push': {
+      const forced = option('fd', 'force-with-lease', 'force-if-includes', 'delete', 'mirror', 'prune');
+      return forced || operands.some((arg) => /^[+:]/.test(arg.value))
+        ? 'Overwrites or deletes history on a remote.'
+        : undefined;
+    }
+    case 'branch':
+      return option('DMCf', 'force') ? 'Deletes or overwrites a branch, even if it was never merged.' : undefined;
+    case 'stash':
+      return first === 'drop' || first === 'clear' ? 'Throws away stashed changes.' : undefined;
+    case 'rm':
+    case 'worktree':
+    case 'submodule':
+      return option('f', 'force') && !option('', 'cached') ? discards : undefined;
+    case 'reflog':
+      return first === 'expire' || first === 'delete' ? 'Erases the record that lost commits are found by.' : undefined;
+    case 'gc':
+      return option('', 'prune') ? 'Erases commits that no branch holds.' : undefined;
+    case 'prune':
+    case 'filter-branch':
+    case 'filter-repo':
+      return 'Rewrites or erases history.';
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,94 @@
+import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { busy } from '../../../protocol/busy-schema.js';
+import { RequestError } from '../../../protocol/errors.js';
+import { codeOf } from '../../../base/errors.js';
+import { Header } from './records.js';
+import { sessionFile } from './session-log.js';
+import { readTitle, TITLE_SUFFIX } from './titles.js';
+
+const MAX_HEADER_BYTES = 8192;
+const headerSchema = busy(Header);
+const headerBuffer = Buffer.allocUnsafe(MAX_HEADER_BYTES);
+
+export type SessionQuery = { latestIn: string | undefined } | { idOrTitle: string };
+
+export interface StoredSession {
+  id: string;
+  activeAt: number;
+  /** Undefined if it is damaged. */
+  header: Header | undefined;
+  title: string;
+}
+
+/** Newest first. Only as many files are opened as the caller goes through. */
+export function* storedSessions(folder: string): Generator<StoredSession> {
+  const names = new Set(namesIn(folder));
+  const recent = [...names]
+    .filter((name) => name.endsWith('.jsonl'))
+    .map((name) => ({
+      id: name.slice(0, -'.jsonl'.length),
+      activeAt: statSync(`${folder}/${name}`, { throwIfNoEntry: false })?.mtimeMs ?? 0,
+    }))
+    .sort((a, b) => b.activeAt - a.activeAt || (a.id < b.id ? 1 : -1));
+  for (const { id, activeAt } of recent) {
+    const header = readHeader(folder, id);
+    yield {
+      id,
+      activeAt,
+      header,
+      title: (names.has(id + TITLE_SUFFIX) && readTitle(folder, id)) || (header?.title ?? ''),
+    };
+  }
+}
+
+/** Of several sessions with one title, the one written last. */
+export function findSession(folder: string, query: SessionQuery): string {
+  if ('idOrTitle' in query) {
+    if (namesIn(folder).includes(`${query.idOrTitle}.jsonl`)) return query.idOrTitle;
+    const titled = findTitled(folder, query.idOrTitle);
+    if (titled) return titled;
+    throw new RequestError('not_found', `No session has the id or title "${query.idOrTitle}"; -c resumes the latest.`);
+  }
+
+  let hasAny = false;
+  for (const { id, header } of storedSessions(folder)) {
+    // A session whose header is damaged may well be this folder's, and must stay within reach.
+    if (query.latestIn === undefined || !header || header.cwd === query.latestIn) return id;
+    hasAny = true;
+  }
+  const advice = hasAny
+    ? `No session was started in ${query.latestIn}; "-r latest" resumes the latest from any folder.`
+    : 'There is no session to resume yet; run hermes-tui without -c or -r to start one.';
+  throw new RequestError('not_found', advice);
+}
+
+export function findTitled(folder: string, wanted: string): string | undefined {
+  for (const { id, title } of storedSessions(folder))
+    if (title.toLowerCase() === wanted.trim().toLowerCase()) return id;
+  return undefined;
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return [];
+    throw new RequestError(
+      'storage_unavailable',
+      `Cannot list the sessions in ${folder} (${codeOf(error)}); check that it is a folder that you can read.`,
+    );
+  }
+}
+
+function readHeader(folder: string, id: string): Header | undefined {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(sessionFile(folder, id), 'r');
+    const start = headerBuffer.subarray(0, readSync(descriptor, headerBuffer));
+    return headerSchema().safeParse(JSON.parse(start.toString('utf8', 0, start.indexOf(0x0a)).trim())).data;
+  } catch {
+    return undefined;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}

@@ -1,0 +1,224 @@
+import { closeSync, fdatasyncSync, fsyncSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { acquireLock } from '../../../base/lock.js';
+import { RequestError } from '../../../protocol/errors.js';
+import { codeOf, messageOf } from '../../../base/errors.js';
+import { parseSession } from './parse.js';
+import {
+  currentBranch,
+  type Entry,
+  type EntryOf,
+  FORMAT_VERSION,
+  type Header,
+  type NewEntry,
+  newId,
+} from './records.js';
+import { readTitle, toTitle, writeTitle } from './titles.js';
+
+// They are about the queue, the spending, the files and the standing work of the original, not about the conversation.
+const NOT_COPIED = new Set<Entry['type']>([
+  'input',
+  'returned',
+  'requeued',
+  'usage',
+  'topup',
+  'checkpoint',
+  'standing',
+]);
+// The latest of each holds for the whole session, even if the turn before it was taken back.
+const CHOICES: Entry['type'][] = ['permissions', 'toolsets', 'skills', 'model', 'tuning'];
+
+export const sessionFile = (folder: string, id: string) => `${folder}/${id}.jsonl`;
+
+/** The one writer of a session's append-only file, which comes into being with the first input. */
+export class SessionLog {
+  /** The conversation as it stands: the ancestors of the last entry. */
+  branch: Entry[];
+  /** Records that could not be read. */
+  damaged = 0;
+  private descriptor: number | undefined;
+  private releaseLock: (() => void) | undefined;
+  private isStored = false;
+  private endsMidLine = false;
+  /** Entries that the disk has not taken yet; every later write tries them first. */
+  private unwritten: Entry[] = [];
+
+  private constructor(
+    private readonly folder: string,
+    readonly header: Header,
+    /** Every entry of every branch, in the order written. */
+    readonly entries: Entry[],
+  ) {
+    this.branch = currentBranch(entries);
+  }
+
+  static create(
+    folder: string,
+    details: { cwd: string; source: string; title: string },
+    id = newSessionId(),
+  ): SessionLog {
+    return new SessionLog(folder, newHeader(id, details), []);
+  }
+
+  /** For a conversation that is not kept: with no input admitted, nothing is ever written. */
+  static inMemory(header: Header): SessionLog {
+    return new SessionLog('', header, []);
+  }
+
+  /** Throws `LockHeld` while another process has it open. `fallbackCwd` serves if the header is what was damaged. */
+  static open(folder: string, id: string, fallbackCwd: string): SessionLog {
+    const path = sessionFile(folder, id);
+    const releaseLock = acquireLock(`${path}.lock`);
+    try {
+      const bytes = readFileSync(path);
+      const { header, version, entries, damaged } = parseSession(bytes);
+      if (version > FORMAT_VERSION) {
+        throw new RequestError('storage_unavailable', `${path} was written by a newer hermes-tui; upgrade to open it.`);
+      }
+      const known = header ? { ...header, id } : newHeader(id, { cwd: fallbackCwd, source: 'unknown', title: '' });
+      const log = new SessionLog(folder, { ...known, title: readTitle(folder, id) ?? known.title }, entries);
+      log.damaged = damaged;
+      log.releaseLock = releaseLock;
+      log.isStored = true;
+      log.endsMidLine = bytes.length > 0 && bytes.at(-1) !== 0x0a;
+      return log;
+    } catch (error) {
+      releaseLock();
+      throw error;
+    }
+  }
+
+  get activeAt(): number {
+    return this.entries.at(-1)?.at ?? this.header.created_at;
+  }
+
+  hasNotice(text: string): boolean {
+    return this.branch.some((entry) => entry.type === 'notice' && entry.text === text);
+  }
+
+  /** On disk when it returns. If it throws, the session is as it was. */
+  admit(input: Omit<Extract<NewEntry, { type: 'input' }>, 'type'>): EntryOf<'input'> {
+    if (!this.isStored) this.header.title ||= toTitle(input.display ?? input.text);
+    const entry = this.link({ type: 'input', ...input });
+    this.write([...this.unwritten, entry], true);
+    this.remember(entry);
+    return entry;
+  }
+
+  /** Brings the file into being without waiting for an input. */
+  store(): void {
+    this.write(this.unwritten, true);
+  }
+
+  async rename(title: string): Promise<void> {
+    if (this.isStored) await writeTitle(this.folder, this.header.id, title);
+    this.header.title = title;
+  }
+
+  /** Stores the conversation as it stands as a session of its own, and returns that one's id. */
+  copyTo(title: string, move?: { cwd: string; note: string }): string {
+    const copy = SessionLog.create(this.folder, { ...this.header, title, cwd: move?.cwd ?? this.header.cwd });
+    const choices = CHOICES.flatMap((wanted) => this.entries.findLast(({ type }) => type === wanted) ?? []);
+    const kept = [...new Set([...this.branch.filter(({ type }) => !NOT_COPIED.has(type)), ...choices])];
+    copy.unwritten = kept.map((entry, index) => ({ ...entry, parent: kept[index - 1]?.id ?? null }));
+    if (move) {
+      copy.branch = [...copy.unwritten];
+      copy.append({ type: 'cwd', path: move.cwd });
+      copy.append({ type: 'note', text: move.note });
+    }
+    try {
+      copy.store();
+    } finally {
+      copy.close();
+    }
+    return copy.header.id;
+  }
+
+  /** Never throws: what the disk refuses stays in memory, and `flush` reports it. */
+  append<Fields extends NewEntry>(fields: Fields, id?: string): Fields & Entry {
+    const entry = this.link(fields, id);
+    this.remember(entry);
+    this.unwritten.push(entry);
+    try {
+      this.flush();
+    } catch {
+      // Left in `unwritten`.
+    }
+    return entry;
+  }
+
+  /** The next entry becomes a sibling of this one, which leaves the conversation but not the file. */
+  branchBefore(id: string): void {
+    const position = this.branch.findLastIndex((entry) => entry.id === id);
+    if (position !== -1) this.branch = this.branch.slice(0, position);
+  }
+
+  /** With `durably`, what was written also survives a power cut. */
+  flush(durably = false): void {
+    if (this.isStored && (durably || this.unwritten.length > 0)) this.write(this.unwritten, durably);
+  }
+
+  close(): void {
+    if (this.descriptor !== undefined) closeSync(this.descriptor);
+    this.descriptor = undefined;
+    // A straggler must not take the lock again.
+    this.isStored = false;
+    this.releaseLock?.();
+    this.releaseLock = undefined;
+  }
+
+  private link<Fields extends NewEntry>(fields: Fields, id = newId()): Fields & Entry {
+    return { id, parent: this.branch.at(-1)?.id ?? null, at: Date.now(), ...fields } as Fields & Entry;
+  }
+
+  private remember(entry: Entry): void {
+    this.entries.push(entry);
+    this.branch.push(entry);
+  }
+
+  private write(entries: Entry[], durably: boolean): void {
+    const path = sessionFile(this.folder, this.header.id);
+    const lines = [...(this.isStored ? [] : [this.header]), ...entries].map((record) => `${JSON.stringify(record)}\n`);
+    try {
+      if (!this.isStored) mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      this.releaseLock ??= acquireLock(`${path}.lock`);
+      this.descriptor ??= openSync(path, 'a', 0o600);
+      writeFileSync(this.descriptor, (this.endsMidLine ? '\n' : '') + lines.join(''));
+      if (durably) fdatasyncSync(this.descriptor);
+      if (!this.isStored) syncFolder(this.folder);
+    } catch (error) {
+      this.endsMidLine = this.descriptor !== undefined;
+      const cause = codeOf(error) ?? messageOf(error);
+      const fix = 'free some space, or make the folder writable';
+      throw new RequestError('storage_unavailable', `Cannot save the session in ${this.folder} (${cause}); ${fix}.`);
+    }
+    this.isStored = true;
+    this.endsMidLine = false;
+    this.unwritten = [];
+  }
+}
+
+function newHeader(id: string, { cwd, source, title }: Pick<Header, 'cwd' | 'source' | 'title'>): Header {
+  return { type: 'session', version: FORMAT_VERSION, id, cwd, source, title: toTitle(title), created_at: Date.now() };
+}
+
+/** As in Hermes: local date and time, then six hex digits. */
+function newSessionId(): string {
+  const now = new Date();
+  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000);
+  const stamp = local.toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '_');
+  return `${stamp}_${Math.floor((1 + Math.random()) * 16 ** 6)
+    .toString(16)
+    .slice(1)}`;
+}
+
+/** A new file's name is durable only once its folder is. */
+function syncFolder(folder: string): void {
+  const descriptor = openSync(folder, 'r');
+  try {
+    fsyncSync(descriptor);
+  } catch {
+    // Some network file systems cannot sync a folder.
+  } finally {
+    closeSync(descriptor);
+  }
+}
