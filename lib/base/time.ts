@@ -1,5 +1,3 @@
-export const DAY_MS = 24 * 60 * 60 * 1000;
-
 /** As 2026-01-31 09:30, in the local zone or the given one. */
 export function localTime(epochMs: number, timeZone?: string): string {
   if (timeZone) return new Date(epochMs).toLocaleString('sv', { timeZone }).slice(0, 16);

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { DAY_MS } from '#lib/base/time.js';
+import { DAY_MS } from '#lib/base/duration.js';
 import { openSession } from '../support/engine.js';
 import { call, gate, say } from '../support/model-server.js';
 import { run, sessionFiles, spoken } from '../support/program.js';

@@ -114,8 +114,8 @@ t.test('passing failures are retried, visibly', async (t) => {
   t.same((await ask()).content, [{ type: 'text', text: 'ok' }]);
   t.match(events, [
     { text: 'void' },
-    { type: 'retry', reason: /^The connection to \S+ was lost mid-reply\. Retry 1 of 3 in 1 s\.$/ },
-    { type: 'retry', reason: 'The model is overloaded (529). Retry 2 of 3 in 2 s.' },
+    { type: 'retry', reason: /^The connection to \S+ was lost mid-reply\. Retry 1 of 3 in 1s\.$/ },
+    { type: 'retry', reason: 'The model is overloaded (529). Retry 2 of 3 in 2s.' },
     { text: 'ok' },
   ]);
 });
@@ -126,7 +126,7 @@ t.test('retries end', async (t) => {
   const { server, ask } = await retrying(t, replies, 1);
   await failsWith(t, ask(), 'transient', /overloaded/);
   await failsWith(t, ask(), 'rejected', /refused/);
-  await failsWith(t, ask(), 'transient', 'The rate limit is reached (429). Try again in 60 min.');
+  await failsWith(t, ask(), 'transient', 'The rate limit is reached (429). Try again in 1h.');
   t.equal(server.requests.length, 4);
 });
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { leadingInterval } from '#lib/engine/features/goals/intervals.js';
+import { leadingDuration } from '#lib/base/duration.js';
 import { call, fail, gate, hold, startModel } from '../support/model-server.js';
 import { standingWorld, verdict } from '../support/standing.js';
 import { until } from '../support/wait.js';
@@ -235,9 +235,9 @@ t.test('an interval is read as people write it', async (t) => {
     ['every hour look', 3600, 'look'],
     ['every 90s', 90, ''],
   ])
-    t.same(leadingInterval(text), [seconds * 1000, rest], text);
+    t.same(leadingDuration(text), [seconds * 1000, rest], text);
   for (const text of ['5 modules to check', 'every second line', 'every hourly job', '30 look', '5mb is too much'])
-    t.same(leadingInterval(text), [undefined, text]);
+    t.equal(leadingDuration(text), undefined);
 });
 
 t.test('a word of control starts no work, and a goal is shown as it was typed', async (t) => {

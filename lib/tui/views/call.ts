@@ -2,12 +2,13 @@
 import type { ProcessInfo, ToolItem, ToolState } from '../../protocol/shapes.js';
 import { clipEnd, tail } from '../../base/clip.js';
 import { oneLine, sanitize } from '../../base/sanitize.js';
+import { formatDuration } from '../../base/duration.js';
 import { cachedByWidth, clipRow, joinBlocks, joinRows, rowWidth, spread, type Block, type Row } from '../paint/row.js';
 import { rowStarts, rowText, wrap } from '../paint/wrap.js';
 import type { Style } from '../paint/theme.js';
 import { diffStyle, isFileHeader } from './diff.js';
 import { keyHint } from './pane.js';
-import { formatDuration, formatSeconds, spinner, type Clock } from './time.js';
+import { formatElapsed, spinner, type Clock } from './time.js';
 
 const MAX_SUMMARY_ROWS = 2;
 const MAX_DETAIL_ROWS = 6;
@@ -115,7 +116,7 @@ export const verboseTrace = cachedByWidth((call: ToolItem, width): Row[] => {
 });
 
 function timeTaken({ state, started_at, duration_ms }: ToolItem, clock?: Clock): string | undefined {
-  if (state === 'running') return started_at && clock ? formatSeconds(clock.epochMs - started_at) : undefined;
+  if (state === 'running') return started_at && clock ? formatElapsed(clock.epochMs - started_at) : undefined;
   return duration_ms === undefined ? undefined : formatDuration(duration_ms);
 }
 

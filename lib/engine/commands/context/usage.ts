@@ -1,6 +1,7 @@
 import { badArguments } from '../../../protocol/errors.js';
 import { countOf, dollars, grouped, percent } from '../../../base/amounts.js';
 import { columns } from '../../../base/columns.js';
+import { formatDuration } from '../../../base/duration.js';
 import { cannotEnforce, type Spend, sumOf } from '../../agent/model/meter.js';
 import type { Session } from '../../agent/session/session.js';
 import type { Entry } from '../../store/sessions/records.js';
@@ -20,7 +21,10 @@ export const usage: CommandHandler = ({ arg, session }) => {
     ['Cache writes', countOf(cache_write, 'token')],
     ['Output', countOf(output, 'token')],
     ['Cost', describe(spend) + (cap === undefined ? '' : `; the cap is ${dollars(cap)}`)],
-    ['Duration', `${duration(Date.now() - session.log.header.created_at)}, of which ${duration(working)} in turns`],
+    [
+      'Duration',
+      `${formatDuration(Date.now() - session.log.header.created_at)}, of which ${formatDuration(working)} in turns`,
+    ],
     ['Context', `${grouped(used)} of ${grouped(window)} tokens (${percent(used, window)})`],
   ]);
   const rows = tallies.map(({ task, model, calls, usd }) => [
@@ -68,11 +72,4 @@ function timeInTurns(entries: Entry[]): number {
     if (entry.type === 'turn_end' && entry.outcome !== 'interrupted') total += entry.at - (start ?? entry.at);
   }
   return total;
-}
-
-function duration(milliseconds: number): string {
-  const seconds = Math.max(0, Math.round(milliseconds / 1000));
-  const minutes = Math.floor(seconds / 60);
-  if (minutes === 0) return `${seconds} s`;
-  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }

@@ -6,6 +6,7 @@ import { columns } from '../../../base/columns.js';
 import { toInertJson } from '../../../base/json.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { localTime } from '../../../base/time.js';
+import { formatDuration } from '../../../base/duration.js';
 import { type Card, findCard, inWorkOrder, Mistake, STATES, unfinishedParents } from './cards.js';
 import { readLog } from './run-log.js';
 import { briefOf } from './selection.js';
@@ -68,7 +69,7 @@ export function overview(call: VerbCall): Reply {
 
 function describeRuns({ runs }: Card): string {
   const rows = runs.map(({ started_at, ended_at, outcome = 'running', session_id = '-', summary }, index) => {
-    const took = ended_at ? `${Math.round((ended_at - started_at) / 1000)} s` : '';
+    const took = ended_at ? formatDuration(ended_at - started_at) : '';
     return [`${index + 1}`, localTime(started_at), outcome, took, session_id, brief(summary)];
   });
   return columns(rows, '  ');

@@ -1,15 +1,15 @@
 // The only module that loads croner.
 import { Cron } from 'croner';
+import { HOUR_MS, MINUTE_MS } from '../../../base/duration.js';
 import type { Job, Schedule } from './store.js';
 
-const MINUTE_MS = 60_000;
-const LONGEST_CLOCK_CHANGE_MS = 2 * 60 * MINUTE_MS;
+const LONGEST_CLOCK_CHANGE_MS = 2 * HOUR_MS;
 
 /** The first run after `now`, or null. An interval keeps the beat of `previous`. Throws for a bad expression. */
 export function nextRun(schedule: Schedule, now: number, zone: string | undefined, previous = now): number | null {
   if (schedule.kind === 'once') return schedule.run_at > now ? schedule.run_at : null;
   if (schedule.kind === 'interval') {
-    const period = schedule.minutes * MINUTE_MS;
+    const period = schedule.ms ?? schedule.minutes * MINUTE_MS;
     return previous + (Math.floor((now - previous) / period) + 1) * period;
   }
   const cron = new Cron(schedule.expr, { timezone: zone });

@@ -1,18 +1,13 @@
 // Reads every spelling of a schedule.
 import { badArguments } from '../../../protocol/errors.js';
 import { clipEnd } from '../../../base/clip.js';
+import { DAY_MS, MINUTE_MS, parseDuration } from '../../../base/duration.js';
 import { momentOf, nextRun } from './calendar.js';
 import type { Schedule } from './store.js';
 
 const EXAMPLES = '30m, "every 2h", "in 45m", "weekdays at 9am", "every friday 4pm", 2031-01-08T07:30 or "0 9 * * 1-5"';
 const MAX_LENGTH = 200;
-const MAX_MINUTES = 10 * 366 * 24 * 60;
-const UNITS: [RegExp, number][] = [
-  [/^m(in(ute)?s?)?$/, 1],
-  [/^h((ou)?rs?)?$/, 60],
-  [/^d(ays?)?$/, 24 * 60],
-  [/^w(eeks?)?$/, 7 * 24 * 60],
-];
+const LONGEST_MS = 10 * 366 * DAY_MS;
 const DAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
 const DAY_GROUPS: [RegExp, string][] = [
   [/^(day|daily|everyday)$/, '*'],
@@ -36,29 +31,30 @@ export function parseSchedule(given: string, now: number, zone: string | undefin
     throw fault('has a field that is out of range');
   }
   if (!schedule) throw fault('is not a schedule');
+  if (schedule.kind === 'interval' && (schedule.ms ?? Infinity) < MINUTE_MS)
+    throw fault('is more often than once a minute');
   if (next === null) throw fault(schedule.kind === 'once' ? 'is in the past' : 'never comes');
   return schedule;
 }
 
 function read(display: string, now: number, zone: string | undefined): Schedule | undefined {
   const text = display.toLowerCase();
-  const delay = text.startsWith('in ') && minutesIn(text.slice(3));
-  if (delay) return { kind: 'once', run_at: now + delay * 60_000, display };
-  const minutes = minutesIn(text.replace(/^every (?=\d)/, '').replace(/^every /, '1'));
-  if (minutes) return { kind: 'interval', minutes, display: text.startsWith('every') ? display : `every ${display}` };
+  const delay = text.startsWith('in ') && lengthOf(text.slice(3));
+  if (delay) return { kind: 'once', run_at: now + delay, display };
+  const period = lengthOf(text);
+  if (period) {
+    const length = { minutes: Math.ceil(period / MINUTE_MS), ...(period % MINUTE_MS > 0 && { ms: period }) };
+    return { kind: 'interval', ...length, display: text.startsWith('every') ? display : `every ${display}` };
+  }
   const moment = timestampIn(text, zone);
   if (moment !== undefined) return { kind: 'once', run_at: moment, display };
   const expr = FIVE_FIELDS.test(text) ? text : weeklyIn(text);
   return expr === undefined ? undefined : { kind: 'cron', expr, display };
 }
 
-/** `90m`, `2 hours` or `1h30m`. */
-function minutesIn(text: string): number | undefined {
-  if (!/^(\d+ ?[a-z]+ ?)+$/.test(text)) return undefined;
-  let minutes = 0;
-  for (const [, count, unit = ''] of text.matchAll(/(\d+) ?([a-z]+)/g))
-    minutes += Number(count) * (UNITS.find(([spelling]) => spelling.test(unit))?.[1] ?? NaN);
-  return minutes <= MAX_MINUTES ? minutes : undefined;
+function lengthOf(text: string): number | undefined {
+  const ms = parseDuration(text);
+  return ms && ms <= LONGEST_MS ? ms : undefined;
 }
 
 function timestampIn(text: string, zone: string | undefined): number | undefined {

@@ -8,7 +8,13 @@ import { JsonFile } from '../../store/json-file.js';
 const Time = z.number().min(0).max(8e15);
 
 const Schedule = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('interval'), minutes: z.number().int().positive(), display: z.string() }),
+  z.object({
+    kind: z.literal('interval'),
+    minutes: z.number().int().positive(),
+    /** The exact length, where that is no whole number of minutes. */
+    ms: z.number().int().positive().optional(),
+    display: z.string(),
+  }),
   z.object({ kind: z.literal('once'), run_at: Time, display: z.string() }),
   z.object({ kind: z.literal('cron'), expr: z.string(), display: z.string() }),
 ]);

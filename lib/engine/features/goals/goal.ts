@@ -1,9 +1,9 @@
 import type { StandingCard } from '../../../protocol/shapes.js';
 import { countOf } from '../../../base/amounts.js';
 import { codeOf } from '../../../base/errors.js';
+import { formatDuration } from '../../../base/duration.js';
 import type { Goal } from '../../store/sessions/standing.js';
 import { runGate } from './gates.js';
-import { formatInterval } from './intervals.js';
 import { Judge, type Verdict } from './judge.js';
 import type { Desk, Worker } from './worker.js';
 
@@ -200,6 +200,6 @@ export class GoalWorker implements Worker {
     const isOver = () => !terminals.processes.some((each) => each.id === id && each.state === 'running');
     if (!isOver()) return this.waitFor(`process ${id}`, LONGEST_WAIT_MS, isOver);
     const ms = seconds ? Math.min(Math.ceil(seconds) * 1000, LONGEST_WAIT_MS) : USUAL_WAIT_MS;
-    this.waitFor(formatInterval(ms), ms);
+    this.waitFor(formatDuration(ms), ms);
   }
 }

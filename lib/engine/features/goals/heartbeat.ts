@@ -1,6 +1,6 @@
+import { formatDuration } from '../../../base/duration.js';
 import type { StandingCard } from '../../../protocol/shapes.js';
 import type { Standing } from '../../store/sessions/standing.js';
-import { formatInterval } from './intervals.js';
 import type { Desk, Worker } from './worker.js';
 
 const NOTE = '[A heartbeat that the user set. If nothing has changed since the last one, say so in one line.]';
@@ -14,7 +14,7 @@ export class HeartbeatWorker implements Worker {
   get card(): StandingCard | undefined {
     const { heartbeat } = this.desk.work;
     if (!heartbeat) return undefined;
-    const progress = `every ${formatInterval(heartbeat.interval_ms)}`;
+    const progress = `every ${formatDuration(heartbeat.interval_ms)}`;
     return { kind: 'heartbeat', state: 'active', text: heartbeat.prompt, progress, next_at: this.dueAt };
   }
 

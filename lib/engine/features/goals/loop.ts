@@ -4,8 +4,8 @@ import type { StandingCard } from '../../../protocol/shapes.js';
 import { countOf } from '../../../base/amounts.js';
 import { clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
+import { formatDuration } from '../../../base/duration.js';
 import type { Loop } from '../../store/sessions/standing.js';
-import { formatInterval } from './intervals.js';
 import { Judge } from './judge.js';
 import type { Desk, Worker } from './worker.js';
 
@@ -37,7 +37,7 @@ export class LoopWorker implements Worker {
     const card = {
       kind: 'loop',
       text: loop.prompt,
-      progress: `${runs}, every ${formatInterval(loop.interval_ms)}`,
+      progress: `${runs}, every ${formatDuration(loop.interval_ms)}`,
     } as const;
     if (this.desk.goal.isPressing) return { ...card, state: 'waiting', detail: 'for the goal' };
     return { ...card, state: 'active', detail: loop.until && `until ${loop.until}`, next_at: this.nextAt };

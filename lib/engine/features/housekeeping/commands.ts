@@ -7,7 +7,7 @@ import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../base/amounts.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { sanitize } from '../../../base/sanitize.js';
-import { DAY_MS } from '../../../base/time.js';
+import { DAY_MS } from '../../../base/duration.js';
 import { describeUse } from './insights.js';
 import { postpone, prunable, pruneIfDue, SNOOZE_DAYS, UNUSED_DAYS } from './prune.js';
 import type { CommandHandler } from '../../commands/command.js';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Home } from '../../../config/home.js';
 import { countOf } from '../../../base/amounts.js';
-import { DAY_MS } from '../../../base/time.js';
+import { DAY_MS } from '../../../base/duration.js';
 import type { SessionScope } from '../../agent/session/scope.js';
 import { deleteSession } from '../../store/sessions/archive.js';
 import { storedSessions } from '../../store/sessions/find.js';

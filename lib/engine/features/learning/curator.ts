@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { withLock } from '../../../base/lock.js';
 import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../base/amounts.js';
-import { DAY_MS } from '../../../base/time.js';
+import { DAY_MS } from '../../../base/duration.js';
 import { findSkillFiles } from '../skills/library/find.js';
 import { type Ledger, type MadeSkill, moveFolder } from '../skills/library/ledger.js';
 import { toSlug } from '../skills/library/skill.js';

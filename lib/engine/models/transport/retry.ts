@@ -1,5 +1,6 @@
 import { ModelError, type Reply, type StreamOptions } from '../model.js';
 import { pause } from '../../../base/waiting.js';
+import { formatDuration, MINUTE_MS, SECOND_MS } from '../../../base/duration.js';
 import { LONGEST_WAIT_MS } from './server-error.js';
 
 const FIRST_DELAY_MS = 500;
@@ -16,10 +17,10 @@ export async function withRetries(send: () => Promise<Reply>, maxRetries: number
       const { problem, details } = error;
       const { retryAfterMs = 0 } = details;
       if (retryAfterMs > LONGEST_WAIT_MS)
-        throw new ModelError('transient', problem, { ...details, advice: `Try again in ${inWords(retryAfterMs)}.` });
+        throw new ModelError('transient', problem, { ...details, advice: `Try again in ${roundedUp(retryAfterMs)}.` });
       if (retry > maxRetries) throw error;
       const delay = Math.max(retryAfterMs, backOff(retry));
-      options.onEvent({ type: 'retry', reason: `${problem} Retry ${retry} of ${maxRetries} in ${inWords(delay)}.` });
+      options.onEvent({ type: 'retry', reason: `${problem} Retry ${retry} of ${maxRetries} in ${roundedUp(delay)}.` });
       await pause(delay, options.signal);
     }
   }
@@ -29,9 +30,7 @@ function backOff(retry: number): number {
   return Math.min(FIRST_DELAY_MS * 2 ** (retry - 1), LONGEST_DELAY_MS) * (1 - Math.random() / 4);
 }
 
-function inWords(ms: number): string {
-  const seconds = Math.ceil(ms / 1000);
-  if (seconds < 120) return `${seconds} s`;
-  const minutes = Math.ceil(seconds / 60);
-  return minutes < 120 ? `${minutes} min` : `${Math.ceil(minutes / 60)} h`;
+function roundedUp(ms: number): string {
+  const unit = ms < 2 * MINUTE_MS ? SECOND_MS : MINUTE_MS;
+  return formatDuration(Math.ceil(ms / unit) * unit);
 }

@@ -1,5 +1,6 @@
 import type { ApprovalRequest } from '../../../protocol/shapes.js';
 import { reveal } from '../../../base/sanitize.js';
+import { formatDuration } from '../../../base/duration.js';
 import { joinFitting, joinRows, type Row } from '../../paint/row.js';
 import { wrap } from '../../paint/wrap.js';
 import { keyFor, keyPairFor } from '../../input/keymap.js';
@@ -8,7 +9,6 @@ import { openPrompts, type AnswerKey, type Dialog, type State } from '../../stat
 import { fieldContent, ruleContent } from './approval-stages.js';
 import { keyHint, paragraph, shortenHome, type PopupContent } from '../../views/pane.js';
 import { subjectBody } from './subject.js';
-import { formatSeconds } from '../../views/time.js';
 
 const WIDE = 50;
 
@@ -106,7 +106,7 @@ export function approvalContent(state: State, dialog: Dialog, request: ApprovalR
   const frame: Pick<PopupContent, 'corner' | 'borderStyle'> = {
     corner({ now }) {
       const leftMs = request.timeout_s * 1000 - (now - (dialog.touchedAt ?? now));
-      const left = formatSeconds(Math.ceil(leftMs / 1000) * 1000) + (width >= WIDE ? ' left' : '');
+      const left = formatDuration(Math.ceil(leftMs / 1000) * 1000) + (width >= WIDE ? ' left' : '');
       const count = openPrompts(state).length;
       return joinRows(
         [[[`1 of ${count}`, count > 1 ? 'strong' : 'muted']], [[left, 'muted']]],

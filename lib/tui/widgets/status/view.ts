@@ -2,12 +2,13 @@ import type { Mode, SessionInfo } from '../../../protocol/shapes.js';
 import { dollars } from '../../../base/amounts.js';
 import { tail } from '../../../base/clip.js';
 import { oneLine } from '../../../base/sanitize.js';
+import { formatDuration } from '../../../base/duration.js';
 import { widthOf } from '../../paint/graphemes.js';
 import { clipRow, joinFitting, joinRows, rowWidth, spread, type Row } from '../../paint/row.js';
 import { isApprovalPending, type State } from '../../state/state.js';
 import type { Style } from '../../paint/theme.js';
 import { shortenHome, type Pane, type Rect } from '../../views/pane.js';
-import { formatDuration, formatSeconds, spinner, type Clock } from '../../views/time.js';
+import { formatElapsed, spinner, type Clock } from '../../views/time.js';
 import { cardMarks } from '../../views/work-cards.js';
 
 const MIN_FOLDER_WIDTH = 8;
@@ -21,7 +22,7 @@ function activity(state: State, clock: Clock): Row {
   if (state.dialog) return state.steppedIn || state.overlay ? [[' question pending ', 'attentionBadge']] : [];
   if (!state.running)
     return state.lastTurnMs === undefined ? [] : [[`took ${formatDuration(state.lastTurnMs)}`, 'muted']];
-  const elapsed = formatSeconds(clock.epochMs - (state.session.info.turn_started_at ?? clock.epochMs));
+  const elapsed = formatElapsed(clock.epochMs - (state.session.info.turn_started_at ?? clock.epochMs));
   return [[`${spinner(clock)} working ${elapsed}`, 'accent']];
 }
 

@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
+import { DAY_MS, formatDuration, leadingDuration } from '../../../../base/duration.js';
 import { requireCapabilities } from '../../../../protocol/capabilities.js';
 import { looksLikeCommand, parseInvocation } from '../../../../protocol/commands.js';
 import { badArguments } from '../../../../protocol/errors.js';
 import type { Session } from '../../../agent/session/session.js';
 import type { Driver } from '../driver.js';
-import { formatInterval, leadingInterval } from '../intervals.js';
 import { FIRST_BACK_OFF_MS } from '../loop.js';
 import { NAMES } from '../worker.js';
 import type { Loop } from '../../../store/sessions/standing.js';
@@ -14,7 +14,7 @@ import { driverOf, ENDINGS, makeRoomFor, notDuringTurn, pause, statusOf } from '
 
 const SHORTEST_LOOP_MS = 30_000;
 const SHORTEST_HEARTBEAT_MS = 60_000;
-const LONGEST_MS = 7 * 86_400_000;
+const LONGEST_MS = 7 * DAY_MS;
 const REPORTS = ['', 'status', 'show', 'list'];
 const NOT_LOOPED = ['goal', 'loop', 'heartbeat', 'plan'];
 
@@ -53,7 +53,7 @@ export const loop: CommandHandler = async ({ session, arg, caller }) => {
   });
   const remark =
     asked === undefined ? ', and more slowly while nothing changes' : asked < interval_ms ? ', the least there is' : '';
-  return started(driver, 'loop', `Loop set: every ${formatInterval(interval_ms)}${remark}. /loop stop ends it.`);
+  return started(driver, 'loop', `Loop set: every ${formatDuration(interval_ms)}${remark}. /loop stop ends it.`);
 };
 
 export const heartbeat: CommandHandler = async ({ session, arg }) => {
@@ -76,7 +76,7 @@ export const heartbeat: CommandHandler = async ({ session, arg }) => {
     throw badArguments('A heartbeat sends a prompt. To repeat a command, use a loop, as in: /loop 10m /status');
   makeRoomFor(prompt, session);
   driver.heartbeat.begin({ prompt, interval_ms });
-  return started(driver, 'heartbeat', `Heartbeat set: every ${formatInterval(interval_ms)}. /heartbeat clear ends it.`);
+  return started(driver, 'heartbeat', `Heartbeat set: every ${formatDuration(interval_ms)}. /heartbeat clear ends it.`);
 };
 
 function started(driver: Driver, kind: 'loop' | 'heartbeat', report: string): string {
@@ -94,7 +94,7 @@ function clear(driver: Driver, kind: 'loop' | 'heartbeat'): string {
 }
 
 function takeInterval(arg: string, example: string): [ms: number | undefined, rest: string] {
-  const [ms, rest] = leadingInterval(arg);
+  const [ms, rest] = leadingDuration(arg) ?? [undefined, arg];
   if (ms !== undefined && ms > LONGEST_MS) throw badArguments(`An interval is 7d at most, as in: ${example}`);
   return [ms, rest];
 }
