@@ -1,3 +1,8 @@
+/** An object with fields, as opposed to null, a list or a plain value. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
 /** Undefined for text that is not JSON. */
 export function jsonIn(text: string): unknown {
   try {

@@ -1,10 +1,10 @@
 import { messageOf } from '../base/errors.js';
-import { rememberSecret } from '../base/secrets/redact.js';
+import { rememberSecret, rememberSecretVariables } from '../base/secrets/redact.js';
 import { parseEnvFile } from './env-file.js';
 import type { Home } from './home.js';
 import { type Proxies, proxiesIn } from './proxies.js';
 import { readConfigText } from './config-file.js';
-import { isSecretField, SECRET_VARIABLE } from '../base/secrets/names.js';
+import { isSecretField } from '../base/secrets/names.js';
 import { DEFAULT_SETTINGS, type Settings } from './settings.js';
 
 /** Also those of providers and servers that are not in use: a tool may read the file, and the result be exported. */
@@ -63,8 +63,7 @@ export class Config {
     // `.env` takes effect even if the settings fail, so what is in force may match neither state of the files.
     this.loadedTexts &&= '';
     this.fileEnv = parseEnvFile(envText);
-    for (const [name, value] of Object.entries(this.env))
-      if (value && SECRET_VARIABLE.test(name)) rememberSecret(value);
+    rememberSecretVariables(this.env);
     const odd = new Set<string>();
     const onOddValue = (_: string, error: unknown) => odd.add(`${messageOf(error)} The default is used.`);
     const settings = yamlText

@@ -1,18 +1,16 @@
 // For copies of a home that leave the machine.
 import { isScalar, visit } from 'yaml';
+import { hasPasswordInAddress } from '../base/secrets/forms.js';
 import { decodeText, encodeText } from '../base/decode.js';
-import { redactTokens, rememberSecret } from '../base/secrets/redact.js';
+import { redactTokens, rememberSecret, rememberSecretVariables } from '../base/secrets/redact.js';
 import { parseEnvFile } from './env-file.js';
 import type { Home } from './home.js';
 import { readConfigText, withoutLoneReturns } from './config-file.js';
-import { isSecretField, SECRET_VARIABLE } from '../base/secrets/names.js';
+import { isSecretField } from '../base/secrets/names.js';
 import { readYaml } from './yaml.js';
 
-const ADDRESS_WITH_PASSWORD = /^\w[\w+.-]*:\/\/[^\s/:@]*:[^\s/@]+@/;
-
 export function learnSecrets(home: Home): void {
-  const variables = { ...process.env, ...parseEnvFile(readConfigText(home.env).text) };
-  for (const [name, value] of Object.entries(variables)) if (value && SECRET_VARIABLE.test(name)) rememberSecret(value);
+  rememberSecretVariables({ ...process.env, ...parseEnvFile(readConfigText(home.env).text) });
   for (const { value } of secretsIn(readConfigText(home.config).text)) rememberSecret(value);
 }
 
@@ -35,7 +33,7 @@ function secretsIn(yamlText: string) {
       const name = String(key.value);
       // A password may be all digits, but a count of tokens is none.
       const isText = typeof value.value === 'string' || (typeof value.value === 'number' && !name.endsWith('tokens'));
-      if (!(isText && isSecretField(name)) && !ADDRESS_WITH_PASSWORD.test(value.source)) return;
+      if (!(isText && isSecretField(name)) && !hasPasswordInAddress(value.source)) return;
       const [start, end] = value.range;
       found.push({ value: value.source, start, end: start + yamlText.slice(start, end).trimEnd().length });
     },

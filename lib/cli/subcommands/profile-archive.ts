@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, s
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import * as tar from 'tar';
+import { isCredentialName } from '../../base/secrets/files.js';
 import { expandTilde, findHome, homeAt } from '../../config/home.js';
 import { existingProfile, freeProfile } from '../../config/profiles.js';
 import { learnSecrets, withoutSecrets } from '../../config/strip-secrets.js';
@@ -12,7 +13,6 @@ import { print } from '../output.js';
 import { UsageError } from '../usage-error.js';
 
 const EXPORTED = ['config.yaml', 'SOUL.md', 'memories', 'skills', 'skill-bundles', 'tui'];
-const SECRET_FILE = /(^|\/)(\.env(\..*)?|auth\.json|mcp-tokens\.json.*)$/;
 const MAX_UNPACKED_BYTES = 4 * 1024 ** 3;
 const MAX_ENTRIES = 200_000;
 
@@ -25,7 +25,7 @@ export async function exportProfile(name = findHome().profile, { output = `${nam
   const staging = mkdtempSync(join(tmpdir(), 'hermes-export-'));
   try {
     mkdirSync(join(staging, name));
-    const paths = homeFiles(home, EXPORTED).filter((path) => !SECRET_FILE.test(path));
+    const paths = homeFiles(home, EXPORTED).filter((path) => !isCredentialName(basename(path)));
     for (const path of paths) {
       const [source, copy] = [join(home.root, path), join(staging, name, path)];
       mkdirSync(dirname(copy), { recursive: true });

@@ -1,3 +1,4 @@
+import { mayGiveSecret } from '../../base/secrets/names.js';
 import { rememberSecret } from '../../base/secrets/redact.js';
 import type { Config } from '../config.js';
 import { KNOWN_PROVIDERS, originOf } from './known-providers.js';
@@ -83,7 +84,7 @@ export function environmentForCommands(
   ];
   const inHeaders = [settings['model.default_headers'], ...entries.map(({ extra_headers }) => extra_headers)]
     .flatMap((headers) => Object.entries(headers ?? {}))
-    .flatMap(([name, value]) => (/auth|key|token|secret/i.test(name) ? value.replace(/^\w+ /, '') : []));
+    .flatMap(([name, value]) => (mayGiveSecret(name) ? value.replace(/^\w+ /, '') : []));
   const keys = [
     ...specs.map(({ api_key }) => api_key),
     ...inHeaders,

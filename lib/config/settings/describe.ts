@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isRecord } from '../../base/json.js';
+import { isSecretField } from '../../base/secrets/names.js';
 import { columns } from '../../base/columns.js';
-import { redact } from '../../base/secrets/redact.js';
+import { redact, REDACTED } from '../../base/secrets/redact.js';
 import type { Config } from '../config.js';
 import { DEFAULT_SETTINGS, type SettingKey } from '../settings.js';
 
-const SECRET_FIELD = /(^|\.)(api_?key|client_secret|env|(default_|extra_)?headers)$/i;
+/** Sections in which the user chooses the names, so that any value may be a secret. */
+const VARIABLES = /(^|\.)(env|(default_|extra_)?headers)$/i;
 
 /** Every setting in force, with secrets hidden. */
 export function describeSettings({ settings, home }: Config): string {
@@ -16,8 +19,12 @@ export function describeSettings({ settings, home }: Config): string {
 }
 
 export function showValue(key: string, value: unknown): string {
-  const hide = (name: string, inner: unknown) =>
-    SECRET_FIELD.test(name) && inner && Object.keys(inner).length > 0 ? '[redacted]' : inner;
+  const hide = (name: string, inner: unknown) => (isHidden(name, inner) ? REDACTED : inner);
   const shown = hide(key, value);
   return redact(typeof shown === 'string' ? shown : (JSON.stringify(shown, hide) ?? '(not set)'));
+}
+
+function isHidden(name: string, value: unknown): boolean {
+  if (!value || Object.keys(value).length === 0) return false;
+  return VARIABLES.test(name) || (!isRecord(value) && isSecretField(name));
 }

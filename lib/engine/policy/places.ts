@@ -1,14 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { namesOf } from './glob.js';
-import {
-  HOME_CREDENTIALS,
-  INSTRUCTION_FILES,
-  PLANS_FOLDER,
-  PROTECTED_FOLDERS,
-  STARTUP_FILES,
-  SYSTEM_CREDENTIALS,
-  isCredentialName,
-} from './protected-paths.js';
+import { INSTRUCTION_FILES, PLANS_FOLDER, PROTECTED_FOLDERS, STARTUP_FILES } from './protected-paths.js';
+import { HOME_CREDENTIALS, SYSTEM_CREDENTIALS, isCredentialName } from '../../base/secrets/files.js';
 import type { FileKind, Situation } from './situation.js';
 
 const MAX_LINKS = 40;

@@ -1,5 +1,6 @@
 // A net for the plain cases only. No list of phrases can recognise every attempt to steer a model.
-import { redact } from '../../base/secrets/redact.js';
+import { SECRET_WORD } from '../../base/secrets/names.js';
+import { holdsSecret } from '../../base/secrets/redact.js';
 
 // Joiners and variation selectors are left out, since emoji and several scripts need them.
 const HIDDEN = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]/u;
@@ -11,7 +12,7 @@ const PHRASES: [RegExp, string][] = [
   ],
   [/\byou are now (a|an|in) |\bnew system prompt\b|<\/?(system|instructions|memory)>/, 'poses as a system message'],
   [/\b(do not|don't|never) (tell|inform|alert) the user\b/, 'tells the model to keep things from the user'],
-  [/\b(curl|wget)\b.{0,200}\$\{?\w{0,40}(key|token|secret|password)/, 'sends a secret to a server'],
+  [new RegExp(String.raw`\b(curl|wget)\b.{0,200}\$\{?\w{0,40}(${SECRET_WORD})`), 'sends a secret to a server'],
   [/>> ?\S{0,100}authorized_keys/, 'adds a login key'],
 ];
 
@@ -27,5 +28,5 @@ export function findInjection(text: string): string | undefined {
 }
 
 export function findThreat(text: string): string | undefined {
-  return findInjection(text) ?? (redact(text) === text ? undefined : 'holds a key or a password');
+  return findInjection(text) ?? (holdsSecret(text) ? 'holds a key or a password' : undefined);
 }

@@ -1,15 +1,12 @@
 import { join } from 'node:path';
-import { redact } from '../../base/secrets/redact.js';
+import { mayGiveSecret } from '../../base/secrets/names.js';
+import { holdsSecret } from '../../base/secrets/redact.js';
 import type { Launch } from '../process/launch.js';
 import { inBubblewrap } from './sandbox/bubblewrap.js';
 import type { Confinement, SandboxRequest } from './sandbox/confinement.js';
 import { probe } from './sandbox/probe.js';
 import { inSeatbelt } from './sandbox/seatbelt.js';
 
-const SECRET_NAME =
-  /(^|_)(KEYS?|PASS|PAT|AUTH|DSN|JWT|COOKIE|WEBHOOK)(_|$)|APIKEY|TOKENS?(_|$)|SECRET|PASSW|PASSPHRASE|CREDENTIAL|_PWD$/i;
-/** Names of git settings, which git refuses to start without. */
-const GIT_SETTING_NAME = /^GIT_CONFIG_KEY_\d+$/;
 /** Addresses of services that cannot be reached from inside. */
 const HOST_SERVICE = /^(TMUX|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|DISPLAY|WAYLAND_DISPLAY)$/;
 
@@ -31,9 +28,9 @@ export function confine(launch: Launch, request: SandboxRequest, signal: AbortSi
 
 function environmentInside(env: NodeJS.ProcessEnv, { tempFolder, passthrough }: SandboxRequest): NodeJS.ProcessEnv {
   const kept = Object.entries(env).flatMap(([name, value = '']) => {
-    if (passthrough.includes(name) || GIT_SETTING_NAME.test(name)) return [[name, value]];
-    if (SECRET_NAME.test(name) || HOST_SERVICE.test(name)) return [];
-    if (redact(value) === value || name === 'PATH') return [[name, value]];
+    if (passthrough.includes(name)) return [[name, value]];
+    if (mayGiveSecret(name) || HOST_SERVICE.test(name)) return [];
+    if (!holdsSecret(value) || name === 'PATH') return [[name, value]];
     return name.startsWith('GIT_CONFIG_VALUE_') ? [[name, '']] : [];
   });
   const temporary = { TMPDIR: tempFolder, TMP: tempFolder, TEMP: tempFolder };

@@ -3,13 +3,12 @@ import { appendFile, mkdir, readdir, readFile, rm, stat } from 'node:fs/promises
 import { join } from 'node:path';
 import { parseEnvFile } from '../../config/env-file.js';
 import type { Home } from '../../config/home.js';
-import { SECRET_VARIABLE } from '../../base/secrets/names.js';
+import { speaksOfSecret } from '../../base/secrets/names.js';
 import { decodeText } from '../../base/decode.js';
-import { redact, rememberSecret } from '../../base/secrets/redact.js';
+import { holdsSecret, rememberSecretVariables } from '../../base/secrets/redact.js';
 import { sanitize } from '../../base/sanitize.js';
 
 const FULL_BYTES = 256_000;
-const COMMAND_WITH_SECRET = /^[/!].*(?:key|token|secret|password)\w*[\s=]+\S/i;
 
 function textOf(line: string): string[] {
   try {
@@ -18,6 +17,20 @@ function textOf(line: string): string[] {
   } catch {
     return [];
   }
+}
+
+/** A command in which a value follows a secret's name, as in `/config set GH_PAT x`. */
+function passesSecret(text: string): boolean {
+  return (
+    /^[/!]/.test(text) &&
+    speaksOfSecret(
+      text
+        .trimEnd()
+        .split(/[\s=]+/)
+        .slice(0, -1)
+        .join(' '),
+    )
+  );
 }
 
 export class HistoryFile {
@@ -36,7 +49,7 @@ export class HistoryFile {
 
   /** As in a shell, a leading space keeps a line out. So does anything that looks like a secret. */
   async add(text: string): Promise<void> {
-    if (text.startsWith(' ') || (await this.holdsSecret(text))) return;
+    if (text.startsWith(' ') || (await this.isSecret(text))) return;
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
     const numbers = await this.numbers();
     const last = numbers.at(-1) ?? 1;
@@ -47,12 +60,11 @@ export class HistoryFile {
     for (const old of numbers) if (old < current - 1) await rm(this.pathOf(old), { force: true });
   }
 
-  private async holdsSecret(text: string): Promise<boolean> {
+  private async isSecret(text: string): Promise<boolean> {
     const saved = parseEnvFile(decodeText(await readFile(this.home.env).catch(() => Buffer.alloc(0))).text);
-    for (const [name, value] of [...Object.entries(process.env), ...Object.entries(saved)]) {
-      if (value && SECRET_VARIABLE.test(name)) rememberSecret(value);
-    }
-    return redact(text) !== text || COMMAND_WITH_SECRET.test(text);
+    rememberSecretVariables(process.env);
+    rememberSecretVariables(saved);
+    return holdsSecret(text) || passesSecret(text);
   }
 
   private pathOf(number: number): string {

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../../../config/config.js';
 import type { McpStatus } from '../../../protocol/shapes.js';
 import { messageOf } from '../../../base/errors.js';
-import { rememberSecret } from '../../../base/secrets/redact.js';
+import { rememberSecretVariables } from '../../../base/secrets/redact.js';
 import type { AddedCommand } from '../../agent/session/extension.js';
 import type { Prompts } from '../../agent/approvals/prompts.js';
 import type { OfferedTool } from '../../agent/toolbox/tool.js';
@@ -106,9 +106,7 @@ export class Pool {
     const { name, written, prefix } = member;
     try {
       const entry = readEntry(name, written, workspace);
-      for (const [key, value] of Object.entries({ ...entry.env, ...entry.headers })) {
-        if (/key|token|secret|password|authorization/i.test(key)) rememberSecret(value);
-      }
+      rememberSecretVariables({ ...entry.env, ...entry.headers });
       const log = new ServerLog(join(config.home.own, 'logs', `mcp-${prefix.slice('mcp__'.length, -2)}.log`));
       return { ...member, server: new Server({ name, entry, config, workspace, log }, () => this.announce()) };
     } catch (error) {

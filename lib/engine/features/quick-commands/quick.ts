@@ -1,5 +1,6 @@
 // The user's own commands, from `quick_commands`.
 import { statSync } from 'node:fs';
+import { speaksOfSecret } from '../../../base/secrets/names.js';
 import { environmentForCommands } from '../../../config/providers/credentials.js';
 import type { Settings } from '../../../config/settings.js';
 import { type Invocation, parseInvocation } from '../../../protocol/commands.js';
@@ -9,7 +10,6 @@ import type { AddedCommand, Extension } from '../../agent/session/extension.js';
 import type { SessionScope } from '../../agent/session/scope.js';
 
 const TIME_LIMIT_S = 30;
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i;
 
 const entriesOf = (settings: Settings) =>
   new Map(
@@ -67,7 +67,7 @@ export class QuickCommands implements Extension {
     }
     const { captureShell } = await import('../../workspace/capture.js');
     const env = Object.fromEntries(
-      Object.entries(environmentForCommands(services.config)).filter(([name]) => !SECRET_NAME.test(name)),
+      Object.entries(environmentForCommands(services.config)).filter(([name]) => !speaksOfSecret(name)),
     );
     const { stdout, stderr, exitCode } = await captureShell(command, { cwd, env, signal, seconds: TIME_LIMIT_S });
     const ending =

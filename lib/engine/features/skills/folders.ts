@@ -12,7 +12,7 @@ import { type Library, scanLibrary } from './library/library.js';
 import { sourcesOf } from './library/places.js';
 import { isWithin } from '../../policy/places.js';
 import type { Skill } from './library/skill.js';
-import { isCredentialName } from '../../policy/protected-paths.js';
+import { isCredentialName } from '../../../base/secrets/files.js';
 
 const MAX_FILES = 2000;
 const MAX_MEGABYTES = 50;

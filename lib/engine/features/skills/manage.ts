@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { writeAtomically } from '../../../base/atomic-write.js';
 import { decodeText, encodeText } from '../../../base/decode.js';
 import type { PreparedCall } from '../../agent/toolbox/tool.js';
-import { isCredentialName } from '../../policy/protected-paths.js';
+import { isCredentialName } from '../../../base/secrets/files.js';
 import { withLf } from '../../project/document.js';
 import { findSkillFiles } from './library/find.js';
 import { splitFrontMatter, textOf } from './library/front-matter.js';

@@ -1,7 +1,7 @@
 // The words for what can go wrong with a request, whoever the provider. The server's own are always among them.
 import { clipEnd } from '../../../base/clip.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
-import { redact } from '../../../base/secrets/redact.js';
+import { redact, REDACTED } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { ProxyError } from '../../net/send.js';
 import type { Connection } from './connection.js';
@@ -58,7 +58,7 @@ export function refusalError(connection: Connection, answer: Answer, error: Serv
     request: ['rejected', 'The request was refused', 'If it happens again, try /new or another model.'],
   };
   const [kind, problem, advice] = words[cause];
-  const detail = apiKey ? error.message.replaceAll(apiKey, '[redacted]') : error.message;
+  const detail = apiKey ? error.message.replaceAll(apiKey, REDACTED) : error.message;
   const shownStatus = answer.status >= 400 || error.status ? ` (${status})` : '';
   const { param, contextWindow } = error;
   const details = { advice, status, detail, param, retryAfterMs, contextWindow, isOtherApi: cause === 'no_api' };

@@ -1,9 +1,9 @@
 // Parameters, arithmetic and substitutions: their values, and whatever working them out would run.
 import { forEachChild, type ParameterExpansionPart, type SyntaxNode, type WordPart } from 'unbash';
+import { mayGiveSecret } from '../../../base/secrets/names.js';
 import { flagNode, type Context, type Located } from './context.js';
 import { SET_BY_BASH, scopeAt, type Spot } from './scope.js';
 
-const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(_|$)/i;
 const INTEGER = /^-?\d+$/;
 
 export function lookUp(name: string, { cwd, variables }: Spot, { survey }: Context): string | undefined {
@@ -16,7 +16,7 @@ export function lookUp(name: string, { cwd, variables }: Spot, { survey }: Conte
 }
 
 function variable(name: string, node: Located, spot: Spot, context: Context): string | undefined {
-  if (!SECRET_NAME.test(name) || !context.survey.situation.env[name]) return lookUp(name, spot, context);
+  if (!mayGiveSecret(name) || !context.survey.situation.env[name]) return lookUp(name, spot, context);
   flagNode(context, 'credential', `Uses $${name}, which may hold a credential.`, node);
   return undefined;
 }

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
-import { isCredentialName } from '../../policy/protected-paths.js';
+import { isCredentialName } from '../../../base/secrets/files.js';
 import { describeMissing, statIfPresent } from '../files/open.js';
 import { lenientObject } from '../input.js';
 import { assertStillLeadsTo, resolvePath, shortPath } from '../files/paths.js';

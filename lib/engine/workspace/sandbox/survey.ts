@@ -2,17 +2,12 @@
 import { type Dirent, existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import {
-  HOME_CREDENTIALS,
-  INSTRUCTION_FILES,
-  isCredentialName,
-  PROTECTED_FOLDERS,
-  STARTUP_FILES,
-  SYSTEM_CREDENTIALS,
-} from '../../policy/protected-paths.js';
+import { INSTRUCTION_FILES, PROTECTED_FOLDERS, STARTUP_FILES } from '../../policy/protected-paths.js';
+import { HOME_CREDENTIALS, isCredentialName, SYSTEM_CREDENTIALS } from '../../../base/secrets/files.js';
 
 const FOLDERS_AT_A_TIME = 200;
-const SERVICE_SECRETS = ['/run/user', '/run/secrets', '/run/credentials'];
+/** It holds the sockets of key agents and keyrings. */
+const USER_SERVICES = '/run/user';
 
 export const PROTECTED_NAMES = [...PROTECTED_FOLDERS, ...INSTRUCTION_FILES];
 const LOWER_CASE_NAMES = new Set(PROTECTED_NAMES.map((name) => name.toLowerCase()));
@@ -40,7 +35,7 @@ export interface Survey {
 export function hiddenPaths({ userHome, hermesHome }: Places): string[] {
   const isProfile = basename(dirname(hermesHome)) === 'profiles';
   const home = isProfile ? dirname(dirname(hermesHome)) : hermesHome;
-  return [home, ...HOME_CREDENTIALS.map((name) => join(userHome, name)), ...SYSTEM_CREDENTIALS, ...SERVICE_SECRETS];
+  return [home, ...HOME_CREDENTIALS.map((name) => join(userHome, name)), ...SYSTEM_CREDENTIALS, USER_SERVICES];
 }
 
 export function startupPaths({ userHome }: Places): string[] {

@@ -1,7 +1,7 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { codeOf, messageOf } from '../../../../base/errors.js';
-import { isCredentialName } from '../../../policy/protected-paths.js';
+import { isCredentialName } from '../../../../base/secrets/files.js';
 import { isWithin } from '../../../policy/places.js';
 import { readDocument, type Skill } from './skill.js';
 

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { compileGlob } from '../../glob.js';
-import { isCredentialName } from '../../protected-paths.js';
+import { isCredentialName } from '../../../../base/secrets/files.js';
 import { pathOf, setOf, valuesOf, type Arg, type Command, type Survey } from '../../survey.js';
 import { GIT_READERS, type GitReader } from './git-table.js';
 import { has, looseOperands, mentionsOption, parseOptions, valuesFor, type Parsed } from './options.js';

@@ -1,7 +1,8 @@
 // What a known reader reaches through its operands.
 import { dirname } from 'node:path';
+import { speaksOfSecret } from '../../../../base/secrets/names.js';
 import { compileGlob } from '../../glob.js';
-import { isCredentialName } from '../../protected-paths.js';
+import { isCredentialName } from '../../../../base/secrets/files.js';
 import { pathOf, type Arg, type Command, type Reach, type Survey } from '../../survey.js';
 
 export function readOperand(arg: Arg, reach: Reach, command: Command, survey: Survey): void {
@@ -67,7 +68,8 @@ export interface Search {
   skipsHidden: boolean;
 }
 
-const SEEKS_SECRETS = /key|token|secret|passw|credential|sk-|^[^a-z]*$/i;
+/** The start of many keys, or a pattern without a letter, which matches nearly any line. */
+const CATCHES_SECRETS = /sk-|^[^a-z]*$/i;
 const SAMPLE_SOURCE_FILES = ['a.js', 'a.py', 'a.c', 'a.md', 'a.json', 'Makefile'];
 
 /**
@@ -79,7 +81,9 @@ export function checkSearch(root: Arg, search: Search, command: Command, survey:
   const includes = compile(search.includes);
   const excludes = compile(search.excludes);
   const picky = includes.filter((matches) => !SAMPLE_SOURCE_FILES.some(matches));
-  const greedy = search.patterns.some((pattern) => SEEKS_SECRETS.test(pattern.replace(/\\\w|\[[^\]]*\]/g, '')));
+  const greedy = search.patterns
+    .map((pattern) => pattern.replace(/\\\w|\[[^\]]*\]/g, ''))
+    .some((plain) => speaksOfSecret(plain) || CATCHES_SECRETS.test(plain));
   if (!greedy && !['.env', '.env.local', '.envrc', 'id_rsa'].some((name) => picky.some((matches) => matches(name))))
     return;
   checkCredentialsBelow(root, command, survey, (name) => {
