@@ -1,57 +1,64 @@
+// What every widget shows, each in the place that the layout gives it.
 import { basename } from 'node:path';
 import { oneLine } from '../base/sanitize.js';
-import { isApprovalPending, type State } from './state/state.js';
-import { chatPane } from './widgets/chat/view.js';
-import { commandPane } from './widgets/step-in/view.js';
-import { composerPane } from './widgets/composer/view.js';
 import { layOut } from './layout.js';
-import { overlaid } from './views/overlays.js';
-import type { Pane } from './views/pane.js';
-import { popupPane } from './widgets/popup/view.js';
+import type { Border, Pane, Rect } from './paint/pane.js';
+import { isApprovalPending, type Clock, type State } from './state/state.js';
+import type { WidgetName } from './state/widgets.js';
 import { withSelection } from './views/selection.js';
-import { statusPane } from './widgets/status/view.js';
+import { searchPane } from './widgets/chat/search-view.js';
+import { chatPane } from './widgets/chat/view.js';
 import { suggestionsPane } from './widgets/composer/suggestions-view.js';
-import type { Clock } from './views/time.js';
-import { isTooSmall, tooSmallPane } from './widgets/status/too-small.js';
-import { toolLogPane } from './widgets/tool-log/view.js';
-
-/** From the back to the front. */
-export const PANE_NAMES = [
-  'chat',
-  'tools',
-  'popup',
-  'suggestions',
-  'composer',
-  'overlay',
-  'command',
-  'status',
-] as const;
+import { composerPane } from './widgets/composer/view.js';
+import { pagerPane } from './widgets/overlays/pager-view.js';
+import { pickerPane } from './widgets/overlays/picker-view.js';
+import { popupPane } from './widgets/popup/view.js';
+import { isTooSmall, statusPane, tooSmallPane } from './widgets/status/view.js';
+import { commandPane } from './widgets/step-in/view.js';
+import { toolLogHints, toolLogPane } from './widgets/tool-log/view.js';
 
 export interface Frame {
-  panes: Partial<Record<(typeof PANE_NAMES)[number], Pane>>;
+  panes: Partial<Record<WidgetName, Pane>>;
   /** Of the terminal's window. */
   title: string;
 }
 
-export function frameOf(state: State, clock: Clock): Frame {
-  const { chat, tools, popup, composer, status } = layOut(state);
-  const folder = oneLine(basename(state.session?.info.cwd ?? ''));
-  const panes = state.steppedIn
-    ? { command: commandPane(state, state.steppedIn, { ...status, top: 0, height: status.top }) }
-    : {
-        chat: chatPane(state, chat),
-        tools: tools && toolLogPane(state, tools, clock),
-        popup: popup && popupPane(popup, clock),
-        suggestions: suggestionsPane(state, composer),
-        composer: composerPane(state, composer),
-      };
+function overlayPane(state: State, rect: Rect): Pane | undefined {
+  const { overlay } = state;
+  if (overlay?.kind === 'picker') return pickerPane(state, overlay, rect);
+  return overlay?.kind === 'pager' ? pagerPane(state, overlay, rect) : undefined;
+}
+
+/** While the tool log has the focus, the composer's border shows the log's keys. */
+function withToolLogHints(state: State, composer: Pane): Pane {
+  if (state.overlay?.kind !== 'tools') return composer;
+  const border: Border = { ...toolLogHints(state, state.overlay), style: 'muted', topLeft: undefined };
+  return { ...composer, border, caret: undefined };
+}
+
+function panesOf(state: State, clock: Clock): Frame['panes'] {
+  const { chat, tools, popup, suggestions, composer, search, overlay, command, status } = layOut(state);
+  if (isTooSmall(state.size)) return { status: tooSmallPane(state, status) };
   return {
-    panes: isTooSmall(state.size)
-      ? { status: tooSmallPane(state) }
-      : {
-          ...withSelection(overlaid(state, panes), state.selection),
-          status: statusPane(state, status, clock, tools !== undefined),
-        },
+    chat: chat.isCovered ? undefined : chatPane(state, chat),
+    tools: tools && toolLogPane(state, tools, clock),
+    popup: popup && popupPane(popup, clock),
+    suggestions: suggestions && suggestionsPane(state, suggestions),
+    composer: composer && withToolLogHints(state, composerPane(state, composer)),
+    search: search && state.overlay?.kind === 'search' ? searchPane(state, state.overlay, search) : undefined,
+    overlay: overlay && overlayPane(state, overlay),
+    command: command && state.steppedIn && commandPane(state, state.steppedIn, command),
+    status: statusPane(state, status, clock, tools !== undefined),
+  };
+}
+
+export function frameOf(state: State, clock: Clock): Frame {
+  const { selection, session } = state;
+  const panes = panesOf(state, clock);
+  const selected = selection?.hasMoved && panes[selection.pane];
+  const folder = oneLine(basename(session?.info.cwd ?? ''));
+  return {
+    panes: selected ? { ...panes, [selection.pane]: withSelection(selected, selection) } : panes,
     title: [isApprovalPending(state) && 'approval pending', 'hermes-tui', folder].filter(Boolean).join(' · '),
   };
 }

@@ -1,20 +1,30 @@
-import type { Size, State } from './state/state.js';
-import { composerHeight } from './widgets/composer/view.js';
-import { overlayRect } from './views/overlays.js';
-import { CHROME, type Area, type Rect } from './views/pane.js';
-import { placePopup, type Popup } from './widgets/popup/view.js';
-import { isTooSmall } from './widgets/status/too-small.js';
+import { CHROME, type Area, type Rect, type Size } from './paint/pane.js';
+import type { State } from './state/state.js';
+import { searchRect } from './widgets/chat/search-view.js';
 import { suggestionsHeight } from './widgets/composer/suggestions-view.js';
+import { composerHeight } from './widgets/composer/view.js';
+import { pagerRect } from './widgets/overlays/pager-view.js';
+import { pickerRect } from './widgets/overlays/picker-view.js';
+import { placePopup, type Popup } from './widgets/popup/view.js';
+import { isTooSmall } from './widgets/status/view.js';
 
 const MIN_COLUMNS_FOR_TOOL_LOG = 72;
 const TOOL_LOG = { share: 0.36, min: 30, max: 64 };
 
+/** Where each widget is. One that is absent is not shown. */
 export interface Layout {
-  chat: Area;
+  /** It has a place even while it is covered, since what arrives may scroll it. */
+  chat: Area & { isCovered: boolean };
   /** Absent when hidden, and on a narrow terminal until it is focused. */
   tools?: Area;
+  /** All that a dialog may take, and what it does take. */
+  popupRoom: Rect;
   popup?: Popup;
-  composer: Rect;
+  suggestions?: Rect;
+  composer?: Rect;
+  search?: Rect;
+  overlay?: Rect;
+  command?: Rect;
   status: Rect;
 }
 
@@ -23,28 +33,48 @@ function toolLogWidth({ columns }: Size): number {
   return Math.min(TOOL_LOG.max, Math.max(TOOL_LOG.min, Math.round(columns * TOOL_LOG.share)));
 }
 
+function areaOf(rect: Rect): Area {
+  const viewport = { width: Math.max(1, rect.width - CHROME.width), height: Math.max(0, rect.height - CHROME.height) };
+  return { rect, viewport };
+}
+
+function overlayRect(state: State): Rect | undefined {
+  const { overlay } = state;
+  if (overlay?.kind === 'picker') return pickerRect(state, overlay);
+  return overlay?.kind === 'pager' ? pagerRect(state, overlay) : undefined;
+}
+
+/** Pure, and the one source of sizes for both keys and views. */
 export function layOut(state: State): Layout {
   const { columns, rows } = state.size;
-  const status = { left: 0, top: rows - 1, width: columns, height: 1 };
-  const height = Math.max(0, status.top - composerHeight(state));
-  const composer = { left: 0, top: height, width: columns, height: status.top - height };
-  const free = Math.max(0, height - suggestionsHeight(state));
-  const dialog = state.steppedIn || state.overlay || isTooSmall(state.size) ? undefined : state.dialog;
-  const popup = dialog && placePopup(state, dialog, { left: 0, top: 0, width: columns, height: free });
-  const sideWidth = state.isToolLogHidden ? 0 : toolLogWidth(state.size);
-  const isZoomed = state.overlay?.kind === 'tools' && (state.overlay.isZoomed || sideWidth === 0);
-  // The panes give way to the popup rather than lie under it, since their latest rows explain the request.
-  const paneHeight = isZoomed ? status.top : ((overlayRect(state) ?? popup?.rect)?.top ?? free);
-  const area = (left: number, width: number): Area => ({
-    rect: { left, top: 0, width, height: paneHeight },
-    viewport: { width: Math.max(1, width - CHROME.width), height: Math.max(0, paneHeight - CHROME.height) },
-  });
-  const split = columns - sideWidth;
+  const band = (top: number, bottom: number): Rect => ({ left: 0, top, width: columns, height: bottom - top });
+  const status = band(rows - 1, rows);
+  const composer = band(Math.max(0, status.top - composerHeight(state)), status.top);
+  const suggestions = band(Math.max(0, composer.top - suggestionsHeight(state)), composer.top);
+  const popupRoom = band(0, suggestions.top);
+  const popup = state.dialog && !state.overlay ? placePopup(state, state.dialog, popupRoom) : undefined;
+  const search = state.overlay?.kind === 'search' ? searchRect(state) : undefined;
+  const overlay = overlayRect(state);
+  // The panes give way rather than lie under a dialog, since their latest rows explain the request.
+  const paneHeight = (search ?? overlay ?? popup?.rect ?? suggestions).top;
+  const split = columns - (state.isToolLogHidden ? 0 : toolLogWidth(state.size));
+  const chat = areaOf({ ...band(0, paneHeight), width: split });
+
+  const covered = { chat: { ...chat, isCovered: true }, popupRoom, status };
+  if (isTooSmall(state.size)) return { ...covered, status: band(0, rows) };
+  if (state.steppedIn) return { ...covered, command: band(0, status.top) };
+  if (state.overlay?.kind === 'tools' && (state.overlay.isZoomed || split === columns)) {
+    return { ...covered, tools: areaOf(band(0, status.top)) };
+  }
   return {
-    chat: area(0, split),
-    tools: isZoomed ? area(0, columns) : split < columns ? area(split, columns - split) : undefined,
+    chat: { ...chat, isCovered: false },
+    tools: split < columns ? areaOf({ ...chat.rect, left: split, width: columns - split }) : undefined,
+    popupRoom,
     popup,
-    composer,
+    suggestions: suggestions.height > CHROME.height ? suggestions : undefined,
+    composer: search || overlay ? undefined : composer,
+    search,
+    overlay,
     status,
   };
 }

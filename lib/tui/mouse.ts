@@ -1,41 +1,21 @@
 // The mouse scrolls and selects. It never answers, chooses or moves the focus.
-import type { MouseReport } from './input/mouse.js';
+import { frameOf, type Frame } from './frame.js';
 import { keyFor } from './input/keymap.js';
-import { chatFeed } from './widgets/chat/view.js';
-import { resolve } from './views/feed.js';
-import { frameOf, PANE_NAMES, type Frame } from './frame.js';
+import type { MouseReport } from './input/mouse.js';
 import { layOut } from './layout.js';
-import { selectedText } from './views/selection.js';
-import type { Clock } from './views/time.js';
 import { withOverlay } from './state/overlay.js';
+import { isMouseOn } from './state/preferences.js';
+import { step, type Clock, type State, type Step } from './state/state.js';
+import { PANE_NAMES, type Point, type WidgetName } from './state/widgets.js';
+import { selectedText } from './views/selection.js';
+import { holdChat, scrollChat } from './widgets/chat/scrolling.js';
 import { scrolled } from './widgets/overlays/pager-keys.js';
-import { matchesOf } from './widgets/overlays/picker.js';
-import { scrollDialog, scrollPane } from './state/scrolling.js';
+import { moveInPicker } from './widgets/overlays/picker-keys.js';
 import { askForPreview } from './widgets/overlays/session-picker.js';
-import { step, type State, type Step } from './state/state.js';
-import { moveInToolLog } from './widgets/tool-log/keys.js';
+import { scrollDialog } from './widgets/popup/scrolling.js';
+import { moveInToolLog, scrollToolLog } from './widgets/tool-log/keys.js';
 
 const WHEEL_ROWS = 3;
-
-type PaneName = (typeof PANE_NAMES)[number];
-
-export interface Point {
-  column: number;
-  row: number;
-}
-
-export interface Selection {
-  pane: PaneName;
-  from: Point;
-  to: Point;
-  hasMoved: boolean;
-  /** The chat is held still under the pointer, and follows new text again afterwards. */
-  holdsChat: boolean;
-}
-
-export function isMouseOn({ usesMouse, settings }: State): boolean {
-  return usesMouse ?? settings['display.mouse'] ?? true;
-}
 
 export function toggleMouse(state: State): State {
   const usesMouse = !isMouseOn(state);
@@ -51,32 +31,40 @@ export function endSelection(state: State): State {
   return { ...state, anchors, selection: undefined };
 }
 
-function paneAt({ panes }: Frame, { column, row }: Point): PaneName | undefined {
+function paneAt({ panes }: Frame, { column, row }: Point): WidgetName | undefined {
   return PANE_NAMES.findLast((name) => {
     const { left, top, width, height } = panes[name]?.rect ?? { left: 0, top: 0, width: 0, height: 0 };
     return column >= left && column < left + width && row >= top && row < top + height;
   });
 }
 
-function wheel(state: State, pane: PaneName | undefined, direction: -1 | 1): Step {
+function wheel(state: State, widget: WidgetName | undefined, direction: -1 | 1): Step {
   const { overlay } = state;
+  const { chat, tools, popup, popupRoom } = layOut(state);
   const rows = direction * WHEEL_ROWS;
-  if (pane === 'popup') return step(scrollDialog(state, rows));
-  if (pane === 'tools' && overlay?.kind === 'tools') return step(moveInToolLog(state, overlay, direction));
-  if (pane === 'overlay' && overlay?.kind === 'pager') return step(withOverlay(state, scrolled(state, overlay, rows)));
-  if (pane === 'overlay' && overlay?.kind === 'picker') {
-    const selected = Math.max(0, Math.min(matchesOf(overlay).length - 1, overlay.selected + direction));
-    return overlay.stage ? step(state) : askForPreview(withOverlay(state, { ...overlay, selected }));
+  switch (widget) {
+    case 'popup':
+      return step(popup ? scrollDialog(state, popupRoom, rows) : state);
+    case 'tools':
+      return step(
+        overlay?.kind === 'tools' ? moveInToolLog(state, overlay, direction) : scrollToolLog(state, tools, rows),
+      );
+    case 'overlay':
+      if (overlay?.kind === 'pager') return step(withOverlay(state, scrolled(state, overlay, rows)));
+      return overlay?.kind === 'picker' && !overlay.stage
+        ? askForPreview(moveInPicker(state, overlay, direction))
+        : step(state);
+    case 'command':
+      return step(state);
+    default:
+      return step(scrollChat(state, chat.viewport, rows));
   }
-  return step(pane === 'command' ? state : scrollPane(state, pane === 'tools' ? pane : 'chat', rows));
 }
 
-function press(state: State, pane: PaneName, point: Point): State {
+function press(state: State, pane: WidgetName, point: Point): State {
   const holdsChat = pane === 'chat' && !state.anchors.chat;
-  const { width, height } = layOut(state).chat.viewport;
-  const chat = holdsChat ? resolve(chatFeed(state, width), undefined, height).top : state.anchors.chat;
   const selection = { pane, from: point, to: point, hasMoved: false, holdsChat };
-  return { ...state, anchors: { ...state.anchors, chat }, selection };
+  return { ...(holdsChat ? holdChat(state, layOut(state).chat.viewport) : state), selection };
 }
 
 export function onMouse(state: State, { action, column, row }: MouseReport, clock: Clock): Step {

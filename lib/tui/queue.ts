@@ -1,9 +1,9 @@
-import { loadWantedLibraries } from './markdown/libraries.js';
-import { nextTickAt, reduce } from './reduce.js';
-import type { Effect, ScreenEvent, State } from './state/state.js';
-import { afterInput, steadyNow } from './input/timer.js';
 import { frameOf, type Frame } from './frame.js';
-import type { Clock } from './views/time.js';
+import { afterInput, steadyNow } from './input/timer.js';
+import { loadWantedLibraries } from './markdown/on-demand.js';
+import { nextTickAt, reduce } from './reduce.js';
+import type { Effect, ScreenEvent } from './state/events.js';
+import type { Clock, State } from './state/state.js';
 
 /** The least time between paints that no key asked for. */
 const FRAME_MS = 25;

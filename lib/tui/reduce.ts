@@ -1,30 +1,26 @@
 import { oneLine, sanitize } from '../base/sanitize.js';
+import { detach, refuseCommand } from './commands/client-commands.js';
+import { showReport } from './commands/reports.js';
+import { runLine, submitDraft } from './commands/submit.js';
 import { layOut } from './layout.js';
-import { SPINNER_FRAME_MS, type Clock } from './views/time.js';
-import { heldUntil, releaseIfDue } from './widgets/popup/approval-keys.js';
-import { detach } from './commands/attachments.js';
-import { followDraft, onComposerEvent } from './widgets/composer/events.js';
+import { endSelection, onMouse } from './mouse.js';
+import type { Size } from './paint/pane.js';
+import { onKeystroke } from './routing.js';
 import { armIfDue, armsAt, asUnseen, showNextPrompt, touch } from './state/dialog.js';
 import { prepend } from './state/draft.js';
-import { onFinding } from './widgets/overlays/findings.js';
-import { onKeystroke } from './routing.js';
+import type { ScreenEvent } from './state/events.js';
 import { onModeSettled, sendModeIfDue } from './state/mode.js';
-import { endSelection, onMouse } from './mouse.js';
-import { showReport } from './commands/reports.js';
-import { retrySearch } from './widgets/chat/search.js';
+import { acknowledge, send, sendForCommand, showNoticeIfDue } from './state/outbox.js';
 import { onEngineLost, onSessionEvent, onSnapshot, takeBack } from './state/session.js';
-import { step, type ScreenEvent, type Size, type State, type Step } from './state/state.js';
-import { followCommand, stepsOutAt } from './widgets/step-in/keys.js';
-import {
-  acknowledge,
-  refuseCommand,
-  runLine,
-  send,
-  sendForCommand,
-  showNoticeIfDue,
-  submitDraft,
-} from './commands/submit.js';
+import { step, type Clock, type State, type Step } from './state/state.js';
 import { addNote, fromItems } from './state/transcript.js';
+import { SPINNER_FRAME_MS } from './views/time.js';
+import { retrySearch } from './widgets/chat/search-keys.js';
+import { onComposerEvent } from './widgets/composer/events.js';
+import { followDraft } from './widgets/composer/undo.js';
+import { onFinding } from './widgets/overlays/findings.js';
+import { heldUntil, releaseIfDue } from './widgets/popup/approval-keys.js';
+import { followCommand, stepsOutAt } from './widgets/step-in/keys.js';
 
 /** Pure: all that the screen does follows from its events and their times. */
 export function reduce(state: State, event: ScreenEvent, clock: Clock): Step {
@@ -50,6 +46,10 @@ function withError(state: State, message: string): State {
   return { ...state, transcript: addNote(state.transcript, 'error', message) };
 }
 
+function searchAgain(state: State): State {
+  return retrySearch(state, layOut(state).chat.viewport);
+}
+
 function resize(state: State, size: Size): State {
   const resized = { ...state, size };
   return layOut(resized).popup ? resized : asUnseen(resized);
@@ -64,7 +64,7 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
     case 'mouse':
       return onMouse(state, event, { now, epochMs });
     case 'library_loaded':
-      return step(retrySearch(state));
+      return step(searchAgain(state));
     case 'copied':
       return step({ ...state, hint: event.outcome });
     case 'tick': {
@@ -93,7 +93,7 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
     case 'attachment_refused':
       return step(refuseCommand(detach(state, event.attachment), event.line, event.message));
     case 'snapshot':
-      return step(retrySearch(onSnapshot(state, event.snapshot)));
+      return step(searchAgain(onSnapshot(state, event.snapshot)));
     case 'event':
       return step(onSessionEvent(state, event.event, epochMs));
     case 'connecting':

@@ -1,25 +1,25 @@
 import { constants, homedir } from 'node:os';
 import type { ReadStream } from 'node:tty';
+import { messageOf } from '../base/errors.js';
+import { oneLine } from '../base/sanitize.js';
 import type { EngineSource, SessionTarget } from '../client/session-link.js';
 import { findHome } from '../config/home.js';
 import { ScreenSettingsSource } from '../config/screen-settings.js';
 import type { Attachment } from '../protocol/shapes.js';
-import { messageOf } from '../base/errors.js';
-import { oneLine } from '../base/sanitize.js';
 import { Alerts } from './effects/alerts.js';
-import { capabilitiesOf } from './paint/capabilities.js';
-import type { Editor } from './effects/editor.js';
 import { Keeper } from './effects/draft-keeper.js';
+import type { Editor } from './effects/editor.js';
 import { EngineRequests } from './effects/engine-requests.js';
-import { EventLoop } from './queue.js';
 import { farewell } from './farewell.js';
 import { readKeyboard } from './input/reader.js';
-import { Surface } from './screen.js';
-import type { PlainLoop } from './plain/loop.js';
 import { rebind } from './input/rebind.js';
-import { isMouseOn } from './mouse.js';
-import { themeOf } from './commands/skin.js';
-import { initialState, type Effect, type ScreenEvent, type State } from './state/state.js';
+import { capabilitiesOf } from './paint/capabilities.js';
+import type { PlainLoop } from './plain/loop.js';
+import { EventLoop } from './queue.js';
+import { Surface } from './screen.js';
+import type { Effect, ScreenEvent } from './state/events.js';
+import { isMouseOn, themeOf } from './state/preferences.js';
+import { initialState, type State } from './state/state.js';
 import { Terminal } from './terminal.js';
 
 export interface ScreenOptions {

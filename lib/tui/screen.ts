@@ -1,13 +1,14 @@
-import type { Capabilities } from './paint/capabilities.js';
-import type { ThemeName } from './paint/palette.js';
-import type { Size } from './state/state.js';
-import { styleSequences } from './paint/theme.js';
-import { PANE_NAMES, type Frame } from './frame.js';
+import type { Frame } from './frame.js';
 import { toAscii, toUnquotedAscii } from './paint/ascii.js';
 import { Box } from './paint/box.js';
 import { convertCells, paintPane } from './paint/canvas.js';
+import type { Capabilities } from './paint/capabilities.js';
 import { drawChanges, moveTo } from './paint/draw.js';
+import type { ThemeName } from './paint/palette.js';
+import type { Size } from './paint/pane.js';
 import { Screen } from './paint/screen.js';
+import { styleSequences } from './paint/theme.js';
+import { PANE_NAMES, type WidgetName } from './state/widgets.js';
 
 const BEGIN_FRAME = '\x1b[?2026h\x1b[?25l';
 const END_FRAME = '\x1b[?2026l';
@@ -65,7 +66,7 @@ export class Surface {
     this.shown = { cursor: '', title: '' };
   }
 
-  private renderBox(box: Box, name: (typeof PANE_NAMES)[number]): void {
+  private renderBox(box: Box, name: WidgetName): void {
     const pane = this.frame?.panes[name];
     if (!pane || (name === 'chat' && this.isChatInPlace)) return;
     Object.assign(box.position, pane.rect);

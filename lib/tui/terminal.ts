@@ -1,5 +1,5 @@
 import type { ReadStream, WriteStream } from 'node:tty';
-import type { Size } from './state/state.js';
+import type { Size } from './paint/pane.js';
 
 type Mode = [on: string, off: string];
 

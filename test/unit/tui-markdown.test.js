@@ -1,9 +1,10 @@
 import t from 'tap';
 import { rowWidth } from '#lib/tui/paint/row.js';
 import { codeBlocksOf } from '#lib/tui/markdown/document.js';
-import { library, loadWantedLibraries } from '#lib/tui/markdown/libraries.js';
+import { library } from '#lib/tui/markdown/libraries.js';
+import { loadWantedLibraries } from '#lib/tui/markdown/on-demand.js';
 import { appendDelta, EMPTY_TRANSCRIPT, textEntry } from '#lib/tui/state/transcript.js';
-import { replyParts } from '#lib/tui/widgets/chat/reply.js';
+import { replyParts } from '#lib/tui/widgets/chat/entries.js';
 import { randomSource, SimulatedScreen } from '../support/screen-state.js';
 
 function rowsOf(entry, width) {

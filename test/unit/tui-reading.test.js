@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import t from 'tap';
 import { copyToClipboard } from '#lib/tui/effects/clipboard.js';
 import { Decoder } from '#lib/tui/input/decoder.js';
-import { library, loadWantedLibraries } from '#lib/tui/markdown/libraries.js';
+import { library } from '#lib/tui/markdown/libraries.js';
+import { loadWantedLibraries } from '#lib/tui/markdown/on-demand.js';
 import { approval, SimulatedScreen } from '../support/screen-state.js';
 
 library('inline');
@@ -33,12 +34,12 @@ t.test('search goes from match to match, wraps round, and holds still', async (t
   t.equal(currentLine(screen.press('Enter', 'Enter')), '2 Needle');
   t.equal(currentLine(screen.press('Up')), '1 needle');
   t.equal(currentLine(screen.press('Up')), '3 needle needle');
-  t.same(screen.frame.panes.overlay.border.bottomRight, [['wrapped', 'attention']]);
+  t.same(screen.frame.panes.search.border.bottomRight, [['wrapped', 'attention']]);
   t.equal(currentLine(screen.press('Down')), '1 needle');
   t.equal(currentLine(screen.press('Ctrl+U').type('Nee')), '2 Needle');
   t.ok(screen.press('Esc').rows('chat').includes('  2 Needle'));
   t.same(marked(screen, 'foundCurrent'), []);
-  t.same(screen.press('Ctrl+S').type('(x').frame.panes.overlay.border.bottomRight, [['no match', 'bad']]);
+  t.same(screen.press('Ctrl+S').type('(x').frame.panes.search.border.bottomRight, [['no match', 'bad']]);
 });
 
 t.test('search sees through marks and wrapping', async (t) => {

@@ -4,7 +4,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import xterm from '@xterm/headless';
 import t from 'tap';
-import { loadWantedLibraries } from '#lib/tui/markdown/libraries.js';
+import { loadWantedLibraries } from '#lib/tui/markdown/on-demand.js';
 import { Surface } from '#lib/tui/screen.js';
 import { approval, SimulatedScreen } from '../support/screen-state.js';
 

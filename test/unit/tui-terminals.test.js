@@ -4,7 +4,7 @@ import { capabilitiesOf } from '#lib/tui/paint/capabilities.js';
 import { toAscii, toUnquotedAscii } from '#lib/tui/paint/ascii.js';
 import { drawChanges } from '#lib/tui/paint/draw.js';
 import { PALETTES, THEME_NAMES } from '#lib/tui/paint/palette.js';
-import { themeOf } from '#lib/tui/commands/skin.js';
+import { themeOf } from '#lib/tui/state/preferences.js';
 import { STYLES, styleSequences } from '#lib/tui/paint/theme.js';
 import { approval, SimulatedScreen } from '../support/screen-state.js';
 

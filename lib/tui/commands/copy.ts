@@ -1,10 +1,11 @@
 import { head } from '../../base/clip.js';
 import { codeBlocksOf } from '../markdown/document.js';
 import { openOverlay } from '../state/overlay.js';
-import { pickerOf, type Option } from '../widgets/overlays/picker.js';
+import { STILL_OPENING } from '../state/session.js';
 import { step, type State, type Step } from '../state/state.js';
-import { STILL_OPENING } from '../state/tail.js';
 import type { TextEntry } from '../state/transcript.js';
+import type { Option } from '../state/widgets.js';
+import { pickerOf } from '../widgets/overlays/picker.js';
 
 const PREVIEW_LENGTH = 200;
 const NO_REPLY = 'There is no reply to copy yet.';

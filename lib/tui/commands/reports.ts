@@ -1,16 +1,24 @@
 // Where the answer to a command goes.
 import { parseInvocation } from '../../protocol/commands.js';
 import { describeKeys } from '../input/keymap.js';
+import { layOut } from '../layout.js';
+import { CHROME } from '../paint/pane.js';
+import type { ScreenEvent } from '../state/events.js';
+import { isKeyboardFree, openOverlay, openPager } from '../state/overlay.js';
+import type { State } from '../state/state.js';
+import { addNote } from '../state/transcript.js';
+import type { Option } from '../state/widgets.js';
+import { diffLines, reportLines } from '../views/documents.js';
+import { scrollChatTo } from '../widgets/chat/scrolling.js';
 import { boardLines } from '../widgets/overlays/board.js';
 import { chartLines } from '../widgets/overlays/chart.js';
-import { diffLines, reportLines } from '../views/documents.js';
-import { layOut } from '../layout.js';
-import { CHROME } from '../views/pane.js';
-import { isKeyboardFree, openOverlay } from '../state/overlay.js';
-import { openPager } from '../widgets/overlays/pager-keys.js';
-import { pickerOf, type Option } from '../widgets/overlays/picker.js';
-import type { ScreenEvent, State } from '../state/state.js';
-import { showCommandOutput } from './submit.js';
+import { pickerOf } from '../widgets/overlays/picker.js';
+
+function showCommandOutput(state: State, line: string, output: string, format?: 'diff'): State {
+  const transcript = addNote(addNote(state.transcript, 'user', line), format ?? 'output', output);
+  // A long report is read from its start.
+  return scrollChatTo({ ...state, transcript }, layOut(state).chat.viewport, state.transcript.entries.length);
+}
 
 export function showReport(state: State, report: Extract<ScreenEvent, { type: 'command_output' }>): State {
   const { line, format, picker, chart } = report;

@@ -1,9 +1,9 @@
 // What the composer asks of the engine, which may be on another machine.
+import { messageOf } from '../../base/errors.js';
 import type { SessionLink } from '../../client/session-link.js';
 import type { Attachment } from '../../protocol/shapes.js';
-import { messageOf } from '../../base/errors.js';
-import type { Suggestions } from '../state/composer.js';
-import type { ScreenEvent } from '../state/state.js';
+import type { ScreenEvent } from '../state/events.js';
+import type { Suggestions } from '../state/widgets.js';
 
 const MAX_ATTACHMENTS = 20;
 

@@ -1,8 +1,9 @@
 // Keeps the disk in step with the composer: its history and its unsent draft.
-import type { Home } from '../../config/home.js';
 import { messageOf } from '../../base/errors.js';
+import type { Home } from '../../config/home.js';
 import { pastesIn } from '../state/chips.js';
-import type { ScreenEvent, State } from '../state/state.js';
+import type { ScreenEvent } from '../state/events.js';
+import type { State } from '../state/state.js';
 import type { DraftFile } from './draft-file.js';
 import type { HistoryFile } from './history-file.js';
 

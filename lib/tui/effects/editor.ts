@@ -7,8 +7,8 @@ import { join } from 'node:path';
 import type { ReadStream } from 'node:tty';
 import { decodeText } from '../../base/decode.js';
 import { messageOf } from '../../base/errors.js';
-import type { ComposerEvent } from '../state/composer.js';
-import type { Effect, State } from '../state/state.js';
+import type { ComposerEvent, Effect } from '../state/events.js';
+import type { State } from '../state/state.js';
 
 const LONGEST_TOUCH_GAP_MS = 30_000;
 const NOT_FOUND = 127;

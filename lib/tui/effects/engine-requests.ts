@@ -1,11 +1,11 @@
+import { messageOf } from '../../base/errors.js';
 import { ConnectionLost } from '../../client/connection.js';
 import { SessionLink, type EngineSource, type SessionTarget } from '../../client/session-link.js';
 import { RequestError } from '../../protocol/errors.js';
-import { messageOf } from '../../base/errors.js';
+import type { Effect, ScreenEvent } from '../state/events.js';
+import { attachMentions, Completions } from './completions.js';
 import type { LocalWork } from './local-work.js';
 import { lookUp } from './lookups.js';
-import { attachMentions, Completions } from './completions.js';
-import type { Effect, ScreenEvent } from '../state/state.js';
 
 export type EngineEffect = Exclude<
   Effect,

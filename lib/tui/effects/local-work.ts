@@ -1,13 +1,11 @@
 // Client commands that work on this machine's disk or devices. Each is a subcommand in a child, off the keyboard's thread.
-import { type ChildProcess, spawn } from 'node:child_process';
-import { splitLikeShell } from '../../base/shell-words.js';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { tail } from '../../base/clip.js';
-import type { ScreenEvent } from '../state/state.js';
+import { splitLikeShell } from '../../base/shell-words.js';
+import type { LocalCommand, ScreenEvent } from '../state/events.js';
 
 const MAX_OUTPUT_LENGTH = 100_000;
 const SUBCOMMANDS = { export: ['profile', 'export'], import: ['profile', 'import'], snapshot: ['backup'] };
-
-export type LocalCommand = keyof typeof SUBCOMMANDS | 'voice';
 
 export class LocalWork {
   private readonly children = new Set<ChildProcess>();

@@ -1,21 +1,9 @@
 // What the overlays ask of the engine, and what they hear back.
-import type { SessionLink } from '../../client/session-link.js';
-import type { Result } from '../../protocol/methods.js';
 import { messageOf } from '../../base/errors.js';
+import type { SessionLink } from '../../client/session-link.js';
+import type { Finding, Lookup } from '../state/events.js';
 
 const MAX_SESSIONS = 2000;
-
-export type Lookup =
-  | { what: 'catalog' | 'sessions' }
-  | { what: 'call' | 'preview' | 'delete'; id: string }
-  | { what: 'rename'; id: string; title: string };
-
-export type Finding =
-  | { what: 'catalog'; catalog: Result<'commands.catalog'> }
-  | ({ what: 'sessions' } & Result<'session.list'>)
-  | ({ what: 'preview'; id: string; problem?: string } & Result<'session.preview'>)
-  | { what: 'call'; id: string; detail: Result<'tool.detail'> }
-  | { what: 'problem'; message: string };
 
 async function ask(link: SessionLink, lookup: Lookup): Promise<Finding> {
   switch (lookup.what) {

@@ -1,5 +1,5 @@
 // Prism's grammars, each loaded when code in its language first comes into view.
-import { onDemand } from './libraries.js';
+import { onDemand } from './on-demand.js';
 
 // Spelled out, so that the bundler finds them.
 const FILES = {

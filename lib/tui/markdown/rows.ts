@@ -4,7 +4,7 @@ import { wrapRow } from '../paint/wrap.js';
 import type { TextEntry } from '../state/transcript.js';
 import type { Piece } from './blocks.js';
 import { linesOf } from './document.js';
-import { librariesLoaded } from './libraries.js';
+import { librariesLoaded } from './on-demand.js';
 import { codeLines, inlineLines, wrapLines } from './spans.js';
 import { tableRows } from './table.js';
 

@@ -1,11 +1,11 @@
 // Writes panes into blessed's cell buffer. Its own content handling would obey tags and escapes, and misplaces emoji.
 import type Box from 'neo-blessed/lib/widgets/box.js';
 import type { Cell } from 'neo-blessed/lib/widgets/screen.js';
+import { BLANK, plainCell, SECOND_HALF } from './cells.js';
 import { cellsOf, isPlain, nextBoundary } from './graphemes.js';
+import type { Border, Pane } from './pane.js';
 import { clipRow, rowWidth, type Row } from './row.js';
 import { STYLES, type Style } from './theme.js';
-import type { Border, Pane } from '../views/pane.js';
-import { BLANK, plainCell, SECOND_HALF } from './cells.js';
 
 const CONTROL = /[\x00-\x1f\x7f-\x9f\u2028\u2029]/;
 

@@ -1,8 +1,8 @@
 // What a whole line means to a request. A line that is not exactly an answer is a message.
 import type { ApprovalRequest, Prompt, Question } from '../../protocol/shapes.js';
 import { keyFor } from '../input/keymap.js';
-import { takesOwnWords } from '../widgets/popup/question-keys.js';
-import type { Effect } from '../state/state.js';
+import { takesOwnWords } from '../state/dialog.js';
+import type { Effect } from '../state/events.js';
 import { quoted } from './request-text.js';
 
 type Answer = Extract<Effect, { type: `answer_${string}` }>;

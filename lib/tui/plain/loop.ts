@@ -1,7 +1,8 @@
 import { keyFor } from '../input/keymap.js';
-import { nextTickAt } from '../reduce.js';
-import type { Effect, ScreenEvent, State } from '../state/state.js';
 import { afterInput, steadyNow } from '../input/timer.js';
+import { nextTickAt } from '../reduce.js';
+import type { Effect, ScreenEvent } from '../state/events.js';
+import type { State } from '../state/state.js';
 import { Narrator } from './narrator.js';
 import { Printer } from './printer.js';
 import { reducePlain, type Plain } from './reduce.js';

@@ -1,19 +1,18 @@
 // Plain mode keeps the screen's state and reducer, and has its own keys. Typing never answers a request: an answer is a
 // whole line, typed rather than pasted, and begun after the request was printed and the keyboard had rested.
+import { oneLine, sanitize } from '../../base/sanitize.js';
 import { parseInvocation } from '../../protocol/commands.js';
 import type { Prompt } from '../../protocol/shapes.js';
-import { oneLine, sanitize } from '../../base/sanitize.js';
-import { previousBoundary } from '../paint/graphemes.js';
+import { submitDraft } from '../commands/submit.js';
 import { nameOf, type Keystroke } from '../input/decoder.js';
 import { actionFor, keyFor } from '../input/keymap.js';
-import { answer } from '../state/dialog.js';
-import { EMPTY_DRAFT } from '../state/draft.js';
-import type { Overlay } from '../state/overlay.js';
+import { previousBoundary } from '../paint/graphemes.js';
 import { reduce } from '../reduce.js';
-import { asksForApiKey, offersDemo } from '../widgets/popup/secret-keys.js';
-import { step, type Effect, type ScreenEvent, type State, type Step } from '../state/state.js';
-import { submitDraft } from '../commands/submit.js';
-import type { Clock } from '../views/time.js';
+import { answer, asksForApiKey, offersDemo } from '../state/dialog.js';
+import { EMPTY_DRAFT } from '../state/draft.js';
+import type { Effect, ScreenEvent } from '../state/events.js';
+import { step, type Clock, type State, type Step } from '../state/state.js';
+import type { Overlay } from '../state/widgets.js';
 import { readAnswer, takesText, type FollowUp } from './answers.js';
 import { howToAnswer } from './request-text.js';
 

@@ -1,9 +1,8 @@
 // A request in words: all of what is asked, and every way to answer it.
-import type { ApprovalRequest, Prompt, Question } from '../../protocol/shapes.js';
 import { oneLine, reveal } from '../../base/sanitize.js';
+import type { ApprovalRequest, Prompt, Question } from '../../protocol/shapes.js';
 import { keyFor } from '../input/keymap.js';
-import { takesOwnWords } from '../widgets/popup/question-keys.js';
-import { offersDemo } from '../widgets/popup/secret-keys.js';
+import { offersDemo, takesOwnWords } from '../state/dialog.js';
 import { TITLES } from '../widgets/popup/approval-view.js';
 
 /** Indented, so that nothing in it can pass for a line of the program's own. */

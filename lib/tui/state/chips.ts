@@ -1,9 +1,9 @@
 // A large paste stands in the draft as a short label, which moves and is deleted as one character.
 import { grouped } from '../../base/amounts.js';
 import { sanitize } from '../../base/sanitize.js';
-import { withComposer, type Composer } from './composer.js';
 import { insert, type Draft } from './draft.js';
-import type { State } from './state.js';
+import { withComposer, type State } from './state.js';
+import type { Composer } from './widgets.js';
 
 const CHIP = /\[Pasted #(\d+): [\d,]+ (?:lines|characters)\]/g;
 const MOST_LINES = 10;

@@ -1,9 +1,27 @@
 // Which prompt is on show, and when it may take the keyboard.
+import type { Prompt, Question } from '../../protocol/shapes.js';
 import { EMPTY_DRAFT } from './draft.js';
-import { openPrompts, step, type Dialog, type Effect, type State, type Step } from './state.js';
+import type { Effect } from './events.js';
+import { openPrompts, step, type State, type Step } from './state.js';
+import type { Choosing, Dialog } from './widgets.js';
 
 /** How long typing must rest before a dialog takes focus by itself. */
 const ARMING_MS = 400;
+
+export const NOTHING_CHOSEN: Choosing = { ticked: [], typed: '' };
+
+export function takesOwnWords({ choices, choices_only }: Question): boolean {
+  return !choices_only || !choices?.length;
+}
+
+/** Any other secret, such as a skill's, is one that the turn can go without. */
+export function asksForApiKey(prompt: Prompt): boolean {
+  return prompt.kind === 'secret' && prompt.topic === 'api_key';
+}
+
+export function offersDemo(prompt: Prompt): boolean {
+  return prompt.kind !== 'approval' && prompt.topic !== undefined;
+}
 
 export function withDialog(state: State, change: Partial<Dialog>): State {
   return state.dialog ? { ...state, dialog: { ...state.dialog, ...change } } : state;

@@ -1,7 +1,8 @@
 import { sanitize } from '../../base/sanitize.js';
+import type { Keystroke } from '../input/decoder.js';
+import { actionFor, type Action } from '../input/keymap.js';
 import { fit, nextBoundary, previousBoundary, widthOf } from '../paint/graphemes.js';
 import { rowStarts, rowText } from '../paint/wrap.js';
-import type { Action } from '../input/keymap.js';
 
 export interface Draft {
   text: string;
@@ -16,6 +17,7 @@ export interface Draft {
 /** More characters than the composer can show. */
 const MAX_REACH = 4096;
 const MAX_OLDER_CUTS = 9;
+const MAX_LINE = 200;
 
 export const EMPTY_DRAFT: Draft = { text: '', caret: 0, cut: '' };
 
@@ -30,6 +32,10 @@ export function prepend(draft: Draft, messages: readonly string[]): Draft {
   if (messages.length === 0) return draft;
   const front = sanitize(messages.join('\n')) + (draft.text ? '\n' : '');
   return { ...draft, text: front + draft.text, caret: front.length + draft.caret };
+}
+
+export function withText(draft: Draft, text: string): Draft {
+  return { ...draft, text, caret: text.length };
 }
 
 export function clear(draft: Draft): Draft {
@@ -173,4 +179,18 @@ export function isEdit(action: string | undefined): action is Edit {
 /** `width` is that of the composer's rows. */
 export function edit(draft: Draft, action: Edit, width: number): Draft {
   return EDITS[action](draft, width);
+}
+
+/** Undefined for a key that edits nothing. */
+export function editField(draft: Draft, stroke: Keystroke, width: number): Draft | undefined {
+  if (stroke.type !== 'key') return insert(draft, stroke.text);
+  const action = actionFor('anywhere', stroke.name) === 'quit' ? 'delete-right' : actionFor('composer', stroke.name);
+  return isEdit(action) ? edit(draft, action, width) : undefined;
+}
+
+/** For a field of one short line. */
+export function editLine(draft: Draft, stroke: Keystroke): Draft | undefined {
+  const edited = editField(draft, stroke, MAX_LINE);
+  const text = edited?.text.slice(0, MAX_LINE).replace(/\s/g, ' ') ?? '';
+  return edited && { ...edited, text, caret: Math.min(edited.caret, text.length) };
 }

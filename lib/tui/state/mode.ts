@@ -1,7 +1,7 @@
 // Shift+Tab passes through `smart` on its way to `plan`. The engine hears only where it stops, or a call could slip by.
 import type { Mode } from '../../protocol/shapes.js';
+import { STILL_OPENING } from './session.js';
 import { step, type State, type Step } from './state.js';
-import { STILL_OPENING } from './tail.js';
 
 const SETTLING_MS = 400;
 

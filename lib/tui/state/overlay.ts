@@ -1,15 +1,11 @@
 // What takes the keyboard for a while at the user's wish. A dialog waits out of sight until the last overlay closes.
+import { oneLine } from '../../base/sanitize.js';
+import type { ToolItem } from '../../protocol/shapes.js';
+import { nameOf, type Keystroke } from '../input/decoder.js';
+import { actionFor, type Action } from '../input/keymap.js';
 import { asUnseen } from './dialog.js';
-import type { Pager } from '../widgets/overlays/pager-keys.js';
-import type { Picker } from '../widgets/overlays/picker.js';
-import type { Search } from '../widgets/chat/search.js';
 import type { State } from './state.js';
-import type { ToolFocus } from '../widgets/tool-log/keys.js';
-
-export type Overlay = (Picker | Pager | Search | ToolFocus) & {
-  /** What closing this one goes back to. */
-  under?: Overlay;
-};
+import type { Line, Overlay } from './widgets.js';
 
 export function openOverlay(state: State, overlay: Overlay): State {
   return { ...asUnseen(state), overlay: { ...overlay, under: state.overlay } };
@@ -26,4 +22,22 @@ export function closeOverlay(state: State): State {
 /** An overlay that comes unbidden would take keys that are meant for something else. */
 export function isKeyboardFree({ draft, steppedIn, overlay, dialog }: State): boolean {
   return draft.text === '' && !steppedIn && !overlay && !dialog?.stage && !dialog?.secret && !dialog?.choosing?.field;
+}
+
+export function openPager(state: State, title: string, lines: readonly Line[], call?: ToolItem): State {
+  return openOverlay(state, { kind: 'pager', title: oneLine(title), lines, top: { block: 0, row: 0 }, call });
+}
+
+/** How far a key moves through an overlay, if it does. */
+export function moveOf(stroke: Keystroke, page: number): number | undefined {
+  const moves: Partial<Record<Action<'overlay'>, number>> = {
+    'move-up': -1,
+    'move-down': 1,
+    'move-page-up': -Math.max(1, page),
+    'move-page-down': Math.max(1, page),
+    'move-start': -Infinity,
+    'move-end': Infinity,
+  };
+  const action = actionFor('overlay', nameOf(stroke));
+  return action && moves[action];
 }

@@ -1,14 +1,26 @@
 // What the engine tells the screen: snapshots, events, and its own loss.
+import { oneLine } from '../../base/sanitize.js';
 import { withMarkers } from '../../protocol/attachments.js';
 import type { SessionEvent } from '../../protocol/events.js';
 import type { Attachment, Input, SessionState, Snapshot } from '../../protocol/shapes.js';
-import { oneLine } from '../../base/sanitize.js';
 import { insert, prepend } from './draft.js';
 import type { State } from './state.js';
-import { placesIn } from './tail.js';
-import { addNote, appendDelta, discard, EMPTY_TRANSCRIPT, fromItems, hasMessages, putItem } from './transcript.js';
+import {
+  addNote,
+  appendDelta,
+  discard,
+  EMPTY_TRANSCRIPT,
+  fromItems,
+  hasMessages,
+  putItem,
+  type Entry,
+  type Transcript,
+} from './transcript.js';
+import type { Anchor } from './widgets.js';
 
 const DEMO_PROMPT = 'Fix the failing test';
+
+export const STILL_OPENING = 'The session is still opening; try again in a moment.';
 
 const MAX_RETURNED_IDS = 1000;
 
@@ -50,6 +62,31 @@ export function resumeCommand({ session, transcript }: State): string | undefine
 
 function withSessionState(state: State, id: string, { running, pending, info }: SessionState): State {
   return { ...state, session: { id, info }, running, queued: pending, outbox: without(state.outbox, pending) };
+}
+
+/** How many blocks the whole has before the first of the tail. */
+function blocksBefore(tail: readonly Entry[], whole: readonly Entry[]): number | undefined {
+  const [first] = tail;
+  if (first?.id === undefined) return undefined;
+  const index = whole.findLastIndex(({ id, role }) => id === first.id && role === first.role);
+  return index === -1 ? undefined : index;
+}
+
+function moved<Place extends Anchor>(place: Place | undefined, blocks: number | undefined): Place | undefined {
+  return place && blocks !== undefined ? { ...place, block: place.block + blocks } : undefined;
+}
+
+/** While a long session opens, only its end is on show. Gives the user's places in that end, counted in the whole. */
+function placesIn(whole: Transcript, state: State): Pick<State, 'anchors' | 'overlay'> {
+  const { transcript: tail, anchors, overlay } = state;
+  const entries = blocksBefore(tail.entries, whole.entries);
+  return {
+    anchors: { chat: moved(anchors.chat, entries), tools: moved(anchors.tools, blocksBefore(tail.calls, whole.calls)) },
+    overlay:
+      overlay?.kind === 'search'
+        ? { ...overlay, origin: moved(overlay.origin, entries), hit: moved(overlay.hit, entries) }
+        : overlay,
+  };
 }
 
 export function onSnapshot(state: State, snapshot: Snapshot): State {

@@ -1,28 +1,17 @@
-import type { LinkEvent } from '../../client/session-link.js';
 import type { ScreenSettings } from '../../config/screen-settings.js';
-import type { ApprovalChoice, Attachment, Directive, Input, Mode, Prompt, SessionInfo } from '../../protocol/shapes.js';
-import type { LocalCommand } from '../effects/local-work.js';
-import type { Keystroke } from '../input/decoder.js';
-import type { MouseReport } from '../input/mouse.js';
-import type { Finding, Lookup } from '../effects/lookups.js';
+import type { Attachment, Input, Mode, Prompt, SessionInfo } from '../../protocol/shapes.js';
 import type { ThemeName } from '../paint/palette.js';
-import type { Choosing } from '../widgets/popup/question-keys.js';
-import { EMPTY_COMPOSER, type Composer, type ComposerEvent } from './composer.js';
+import type { Size } from '../paint/pane.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
-import type { Selection } from '../mouse.js';
-import type { Overlay } from './overlay.js';
+import type { Effect } from './events.js';
 import { EMPTY_TRANSCRIPT, type Transcript } from './transcript.js';
+import type { Anchor, Composer, Dialog, Overlay, Selection, SteppedIn } from './widgets.js';
 
-export interface Size {
-  columns: number;
-  rows: number;
-}
-
-/** The top row of a pane that is scrolled back. Counting from the top holds it still while text arrives. */
-export interface Anchor {
-  block: number;
-  part?: number;
-  row: number;
+export interface Clock {
+  /** Monotonic milliseconds, for delays. */
+  now: number;
+  /** For the engine's timestamps. */
+  epochMs: number;
 }
 
 /** A message that the engine has not yet listed as queued or started. */
@@ -32,53 +21,6 @@ export interface Outgoing {
   attachments?: Attachment[];
   display?: string;
   acknowledged: boolean;
-}
-
-export type AnswerKey = 'allow' | 'deny' | 'allow-session' | 'allow-always' | 'give-reason' | 'edit-command';
-
-/** The rules that Enter would save, from `readyAt` on. `letter` brought them up. */
-export interface RuleStage {
-  kind: 'rule';
-  choice: 'session' | 'always';
-  letter: string;
-  readyAt: number;
-}
-
-export interface FieldStage {
-  kind: 'reason' | 'edit';
-  draft: Draft;
-}
-
-/** The prompt on show, and how far the user has got with it. */
-export interface Dialog {
-  prompt: Prompt;
-  /** `arming` leaves the keys with the composer until typing rests; `composer` is the user's own choice. */
-  focus: 'arming' | 'dialog' | 'composer';
-  /** When it was first painted or last saw a key. Undefined until it is painted. */
-  touchedAt?: number;
-  /** An answer key that may yet turn out to be the start of a word. */
-  held?: { letter: string; action: AnswerKey; at: number };
-  /** The letter that allowed a destructive command, while Enter is awaited. */
-  confirming?: string;
-  /** Takes the place of the request until Enter or Esc. */
-  stage?: RuleStage | FieldStage;
-  /** The hunk that the keys act on. */
-  hunk: number;
-  droppedHunks: readonly number[];
-  secret: string;
-  choosing?: Choosing;
-  scroll: number;
-}
-
-/** The command that has the keyboard. What is typed is never kept. */
-export interface SteppedIn {
-  id: string;
-  /** When the last key came, or the command ended. */
-  activeAt: number;
-  /** The user may be in the middle of a line, or about to type one. */
-  owesInput: boolean;
-  wasWaiting: boolean;
-  hasEnded: boolean;
 }
 
 export interface State {
@@ -132,75 +74,13 @@ export interface State {
   anchors: { chat?: Anchor; tools?: Anchor };
 }
 
-export type ScreenEvent =
-  | Keystroke
-  | MouseReport
-  | { type: 'copied'; outcome: string }
-  | LinkEvent
-  | { type: 'tick' }
-  | { type: 'library_loaded' }
-  | { type: 'connecting'; readOnly?: boolean; remoteHost?: string }
-  | { type: 'settings'; settings: ScreenSettings; problem?: string }
-  | { type: 'detached' }
-  | { type: 'dictated'; text: string }
-  | { type: 'dictation_failed'; message: string }
-  | { type: 'resized'; size: Size }
-  /** Back from being suspended. */
-  | { type: 'continued' }
-  | { type: 'dialog_painted'; promptId: string }
-  | { type: 'composer'; event: ComposerEvent }
-  | { type: 'initial_prompt'; text: string }
-  | { type: 'attached'; attachments: Attachment[] }
-  | { type: 'attachment_refused'; attachment: Attachment; line: string; message: string }
-  | { type: 'submit_acknowledged'; inputId: string; finished: boolean }
-  | { type: 'submit_refused'; inputId: string; message: string }
-  | ({ type: 'command_output'; line: string } & Omit<Extract<Directive, { type: 'exec' }>, 'type'>)
-  | { type: 'found'; finding: Finding }
-  | { type: 'command_message'; message: string; display: string; notice?: string }
-  | { type: 'command_refused'; line: string; message: string }
-  | { type: 'alias_resolved'; line: string }
-  | { type: 'shell_refused'; line: string }
-  | { type: 'mode_settled'; mode: Mode }
-  | { type: 'keys_refused'; message: string }
-  | { type: 'answer_refused'; promptId: string; message: string }
-  | { type: 'request_failed'; message: string };
-
-export type Effect =
-  | { type: 'submit'; text: string; inputId: string; display?: string; attachments?: Attachment[]; mentions?: string[] }
-  | { type: 'unqueue'; admissionId: string }
-  | { type: 'open_editor'; text: string }
-  | { type: 'check_attachment'; line: string; attachment: Attachment }
-  | { type: 'observe'; name: string; arg: string }
-  | { type: 'run_local'; line: string; name: LocalCommand; arg: string }
-  | { type: 'dictate' }
-  | { type: 'worktree'; line: string; arg: string }
-  | { type: 'save'; line: string; arg: string }
-  | { type: 'interrupt' }
-  | { type: 'stop'; line: string }
-  | { type: 'detach'; line: string }
-  | { type: 'run_command'; line: string }
-  | { type: 'run_shell'; line: string; command: string }
-  | { type: 'set_mode'; mode: Mode }
-  | { type: 'send_keys'; id: string; data: string }
-  | { type: 'new_session'; line: string; title?: string }
-  | { type: 'resume'; line: string; idOrTitle: string }
-  | { type: 'look_up'; lookup: Lookup }
-  | { type: 'touch'; promptId: string }
-  | { type: 'answer_approval'; promptId: string; choice: ApprovalChoice; reason?: string; hunks?: number[] }
-  | { type: 'answer_with_edit'; promptId: string; command: string }
-  | { type: 'answer_question'; promptId: string; answer: string | null }
-  | { type: 'start_demo' }
-  | { type: 'copy'; what: string; text: string }
-  | { type: 'repaint' }
-  | { type: 'save_theme'; name: ThemeName }
-  | { type: 'suspend' }
-  | { type: 'quit' }
-  | { type: 'fail'; message: string };
-
 export interface Step {
   state: State;
   effects: readonly Effect[];
 }
+
+/** Sends the draft. A widget is handed it, since a command may open any other widget. */
+export type Submit = (state: State) => Step;
 
 export function step(state: State, ...effects: Effect[]): Step {
   return { state, effects };
@@ -221,10 +101,14 @@ export function initialState(size: Size, home: string, inputIdPrefix: string): S
     prompts: [],
     answeredIds: [],
     draft: EMPTY_DRAFT,
-    composer: EMPTY_COMPOSER,
+    composer: { undo: [], redo: [], pastes: {}, history: [], sentCount: 0 },
     attachments: [],
     anchors: {},
   };
+}
+
+export function withComposer(state: State, change: Partial<Composer>): State {
+  return { ...state, composer: { ...state.composer, ...change } };
 }
 
 /** Whether there is anything for an interrupt to stop. */

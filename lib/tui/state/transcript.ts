@@ -1,6 +1,5 @@
-import type { Item, NoticeItem, TextItem, ToolItem } from '../../protocol/shapes.js';
 import { sanitize } from '../../base/sanitize.js';
-import { nested, putCall } from './nesting.js';
+import type { Item, NoticeItem, TextItem, ToolItem } from '../../protocol/shapes.js';
 
 /** Text that is safe to draw. It only ever grows at its end. */
 export interface TextEntry {
@@ -65,6 +64,26 @@ function isRunning({ state }: ToolItem): boolean {
 
 function isTopLevel(entry: Entry): boolean {
   return entry.role !== 'tool' || entry.parent_id === undefined;
+}
+
+/** Subagents' calls arrive mixed. Adds the call after its parent's last descendant, or replaces its earlier state. */
+function putCall(calls: readonly ToolItem[], call: ToolItem): ToolItem[] {
+  const known = calls.findLastIndex(({ id }) => id === call.id);
+  if (known !== -1) return calls.with(known, call);
+  const parent = call.parent_id ? calls.findLastIndex(({ id }) => id === call.parent_id) : -1;
+  if (parent === -1) return [...calls, call];
+  const family = new Set([call.parent_id]);
+  let end = parent + 1;
+  for (let next; (next = calls[end]) && family.has(next.parent_id); end++) family.add(next.id);
+  return calls.toSpliced(end, 0, call);
+}
+
+function nested(calls: readonly ToolItem[]): ToolItem[] {
+  const children = new Map<string | undefined, ToolItem[]>([[undefined, []]]);
+  for (const { id } of calls) children.set(id, []);
+  for (const call of calls) (children.get(call.parent_id) ?? children.get(undefined))?.push(call);
+  const under = (id?: string): ToolItem[] => (children.get(id) ?? []).flatMap((call) => [call, ...under(call.id)]);
+  return under();
 }
 
 function transcriptOf(entries: readonly Entry[]): Transcript {

@@ -1,14 +1,15 @@
 // How a tool call looks: one line in the chat, and its details in the tool log.
-import type { ProcessInfo, ToolItem, ToolState } from '../../protocol/shapes.js';
 import { clipEnd, tail } from '../../base/clip.js';
-import { oneLine, sanitize } from '../../base/sanitize.js';
 import { formatDuration } from '../../base/duration.js';
+import { oneLine, sanitize } from '../../base/sanitize.js';
+import type { ProcessInfo, ToolItem, ToolState } from '../../protocol/shapes.js';
 import { cachedByWidth, clipRow, joinBlocks, joinRows, rowWidth, spread, type Block, type Row } from '../paint/row.js';
-import { rowStarts, rowText, wrap } from '../paint/wrap.js';
 import type { Style } from '../paint/theme.js';
+import { rowStarts, rowText, wrap } from '../paint/wrap.js';
+import type { Clock } from '../state/state.js';
 import { diffStyle, isFileHeader } from './diff.js';
-import { keyHint } from './pane.js';
-import { formatElapsed, spinner, type Clock } from './time.js';
+import { keyHint } from './text.js';
+import { formatElapsed, spinner } from './time.js';
 
 const MAX_SUMMARY_ROWS = 2;
 const MAX_DETAIL_ROWS = 6;

@@ -1,27 +1,17 @@
 // What the pager can show, as lines that are not yet wrapped.
+import { reveal, sanitize } from '../../base/sanitize.js';
 import type { Result } from '../../protocol/methods.js';
 import type { ToolItem } from '../../protocol/shapes.js';
-import { reveal, sanitize } from '../../base/sanitize.js';
 import type { Row } from '../paint/row.js';
-import { wrap } from '../paint/wrap.js';
-import { KEY_CONTEXT_TITLES, KEYS, type KeyContext } from '../input/keymap.js';
-import type { Entry } from '../state/transcript.js';
 import type { Style } from '../paint/theme.js';
+import { wrap } from '../paint/wrap.js';
+import type { Entry } from '../state/transcript.js';
+import type { Line } from '../state/widgets.js';
 import { callTrace } from './call.js';
 import { layOutDiff } from './diff.js';
 
 /** A longer line is broken up, so that no frame has to wrap much. */
 const MAX_LINE = 2000;
-
-/** The body wraps under itself, beside the lead. */
-export interface Line {
-  lead: Row;
-  body: Row;
-  /** For a line that stretches to the width, in the place of `lead` and `body`. */
-  draw?: (width: number) => Row;
-  /** For searching. */
-  text: string;
-}
 
 export function lineOf(body: Row, lead: Row = []): Line {
   return { lead, body, text: [...lead, ...body].map(([text]) => text).join('') };
@@ -91,21 +81,4 @@ export function historyLines(entries: readonly Entry[]): Line[] {
     if (entry.role === 'user') return [...gap, ...plainLines(entry.text, 'strong', '› ')];
     return [...gap, ...plainLines(entry.text, entry.role === 'assistant' ? 'plain' : 'muted', '  ')];
   });
-}
-
-export function keyLines(contexts: readonly KeyContext[], columns: number): Line[] {
-  return sections(
-    contexts.map((context) => {
-      const rows = KEYS.filter((row) => row.context === context);
-      const lines = rows.map(({ keys, description }) => {
-        const [first = '', ...others] = keys;
-        const also: Row = others.length > 0 ? [[` (also ${others.join(', ')})`, 'muted']] : [];
-        return lineOf(
-          [[description, 'plain'], ...also],
-          [[`${columns < 60 ? '' : '  '}${first.padEnd(columns < 60 ? 10 : 11)} `, 'accent']],
-        );
-      });
-      return [KEY_CONTEXT_TITLES[context], lines];
-    }),
-  );
 }

@@ -1,7 +1,7 @@
 // Scrolling over a list of blocks. Only the blocks in view are ever laid out, however long the list.
 import type { Block, Row } from '../paint/row.js';
-import type { Anchor } from '../state/state.js';
-import { keyHint } from './pane.js';
+import type { Anchor } from '../state/widgets.js';
+import { keyHint } from './text.js';
 
 export interface Feed {
   length: number;

@@ -1,10 +1,8 @@
 // Text that is dragged over with the mouse. It stays inside one pane, and leaves out borders, indents and lines.
 import { fit, widthOf } from '../paint/graphemes.js';
-import { restyle, wordsOf } from '../paint/restyle.js';
-import type { Row } from '../paint/row.js';
-import type { Point, Selection } from '../mouse.js';
-import type { Frame } from '../frame.js';
-import { CHROME, type Pane } from './pane.js';
+import { CHROME, type Pane } from '../paint/pane.js';
+import { restyle, wordsOf, type Row } from '../paint/row.js';
+import type { Point, Selection } from '../state/widgets.js';
 
 /** How much of the row's words lies left of the cell. */
 function offsetAt(row: Row, column: number): number {
@@ -32,13 +30,11 @@ function ranges({ rect, border, rows }: Pane, { from, to }: Selection) {
   }));
 }
 
-export function withSelection(panes: Frame['panes'], selection: Selection | undefined): Frame['panes'] {
-  const pane = selection?.hasMoved && panes[selection.pane];
-  if (!pane) return panes;
+export function withSelection(pane: Pane, selection: Selection): Pane {
   const rows = ranges(pane, selection).map(({ row, isSelected, start, end }) => {
     return isSelected ? restyle(row, start, end, 'selection') : row;
   });
-  return { ...panes, [selection.pane]: { ...pane, rows } };
+  return { ...pane, rows };
 }
 
 function hasGuide(row: Row, pattern: RegExp): boolean {

@@ -1,11 +1,5 @@
 import { DAY_MS, formatDuration, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../base/duration.js';
-
-export interface Clock {
-  /** Monotonic milliseconds, for delays. */
-  now: number;
-  /** For the engine's timestamps. */
-  epochMs: number;
-}
+import type { Clock } from '../state/state.js';
 
 export const SPINNER_FRAME_MS = 125;
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';

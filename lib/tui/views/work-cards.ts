@@ -1,10 +1,10 @@
 // The goal, the loop and the heartbeat: a card each in the tool log, and a mark each in the status bar.
-import type { SessionInfo, StandingCard } from '../../protocol/shapes.js';
 import { oneLine } from '../../base/sanitize.js';
 import { localTime } from '../../base/time.js';
+import type { SessionInfo, StandingCard } from '../../protocol/shapes.js';
 import { clipRow, spread, type Row } from '../paint/row.js';
 import type { Style } from '../paint/theme.js';
-import { paragraph } from './pane.js';
+import { paragraph } from './text.js';
 
 const MAX_DETAIL_ROWS = 2;
 

@@ -1,16 +1,18 @@
 import type { ToolItem } from '../../../protocol/shapes.js';
-import { cachedByWidth, type Block, type Row, type Span } from '../../paint/row.js';
+import { linesOf, piecesOf } from '../../markdown/document.js';
+import { pieceRows } from '../../markdown/rows.js';
+import { cachedByWidth, clipRow, type Block, type Row, type Span } from '../../paint/row.js';
+import type { Style } from '../../paint/theme.js';
 import { rowStarts, rowText, wrap } from '../../paint/wrap.js';
 import type { Entry, TextEntry } from '../../state/transcript.js';
-import type { Style } from '../../paint/theme.js';
 import { callTrace, shellRows, verboseTrace } from '../../views/call.js';
 import { layOutDiff } from '../../views/diff.js';
 import type { Parts } from '../../views/feed.js';
-import { hanging } from '../../views/pane.js';
-import { replyParts } from './reply.js';
+import { hanging, keyHint } from '../../views/text.js';
 
 const GUTTER = 2;
 const INDENT: Span = ['  ', 'guide'];
+const THINKING: Span = ['∴ ', 'muted'];
 
 const LOOKS: Record<
   Exclude<TextEntry['role'], 'output' | 'diff' | 'assistant' | 'reasoning'>,
@@ -55,6 +57,36 @@ const outputRows = cachedByWidth(({ text }: TextEntry, width) => {
 const diffRows = cachedByWidth(({ text }: TextEntry, width) => {
   return layOutDiff(text, width - GUTTER).lines.map(({ row }): Row => [INDENT, ...row]);
 });
+
+function dimmed(row: Row): Row {
+  return row.map(([text, style]) => [text, style === 'guide' ? style : 'thinking']);
+}
+
+/** What the model writes: replies in Markdown, and its thinking, dimmed. */
+export function replyParts(entry: TextEntry, width: number): Parts {
+  const pieces = piecesOf(entry);
+  return {
+    count: pieces.length,
+    rows(part) {
+      const piece = pieces.at(part);
+      const rows = piece ? pieceRows(entry, piece, Math.max(1, width - INDENT[0].length)) : [];
+      function at(index: number): Row {
+        const row = rows[index] ?? [];
+        if (entry.role !== 'reasoning') return [INDENT, ...row];
+        return [part === 0 && index === 0 ? THINKING : INDENT, ...dimmed(row)];
+      }
+      return { length: rows.length, at };
+    },
+    source(part) {
+      const piece = pieces.at(part);
+      return piece ? linesOf(entry, piece).join('\n') : '';
+    },
+  };
+}
+
+export function foldedThinking(width: number): Row {
+  return clipRow([THINKING, ['Thinking · ', 'thinking'], ...keyHint('fold-thinking', 'unfolds', 'muted')], width);
+}
 
 export function whole(rows: Block): Parts {
   return { count: 1, rows: () => rows };

@@ -1,6 +1,5 @@
 // Finds a query in rows as they are drawn, so that neither Markdown's marks nor a wrapped line hides a match.
-import { restyle, wordsOf } from '../../paint/restyle.js';
-import type { Row } from '../../paint/row.js';
+import { restyle, wordsOf, type Row } from '../../paint/row.js';
 
 export interface Match {
   row: number;

@@ -1,15 +1,15 @@
-import type { ToolItem, ToolState } from '../../../protocol/shapes.js';
 import { head } from '../../../base/clip.js';
 import { oneLine, sanitize } from '../../../base/sanitize.js';
+import type { ToolItem, ToolState } from '../../../protocol/shapes.js';
+import { librariesLoaded } from '../../markdown/on-demand.js';
+import { CHROME, type Area, type Pane } from '../../paint/pane.js';
 import { cachedByWidth, clipRow, type Row } from '../../paint/row.js';
 import { wrap } from '../../paint/wrap.js';
-import { librariesLoaded } from '../../markdown/libraries.js';
+import { isThinkingFolded } from '../../state/preferences.js';
 import type { State } from '../../state/state.js';
 import type { Entry } from '../../state/transcript.js';
-import { entryParts, whole } from './entries.js';
 import { spaced, visibleRows, type Feed, type Parts } from '../../views/feed.js';
-import { CHROME, type Area, type Pane } from '../../views/pane.js';
-import { foldedThinking } from './reply.js';
+import { entryParts, foldedThinking, whole } from './entries.js';
 import { searchedRows } from './search-view.js';
 import { welcomeRows } from './welcome.js';
 
@@ -32,10 +32,6 @@ let kept: { inputs: unknown[]; pane: Pane } | undefined;
 
 function isTrace(entry: Entry | undefined): entry is ToolItem {
   return entry?.role === 'tool' && !entry.by_user;
-}
-
-export function isThinkingFolded({ foldsThinking, session }: ChatState): boolean {
-  return foldsThinking ?? session?.info.show_reasoning === false;
 }
 
 /** With `new`, a run of calls to one tool shows only its first, and those that did not go well. */

@@ -1,9 +1,9 @@
 import type { Mode } from '../../../protocol/shapes.js';
+import { keyFor } from '../../input/keymap.js';
+import type { Area } from '../../paint/pane.js';
 import { rowWidth, type Row } from '../../paint/row.js';
 import { wrap } from '../../paint/wrap.js';
-import { keyFor } from '../../input/keymap.js';
 import type { State } from '../../state/state.js';
-import type { Area } from '../../views/pane.js';
 
 const MAX_WIDTH = 44;
 

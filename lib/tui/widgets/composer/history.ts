@@ -1,7 +1,7 @@
 // What was sent before, in this run and in earlier ones.
 import { pastesIn } from '../../state/chips.js';
-import { withComposer, withText } from '../../state/composer.js';
-import type { State } from '../../state/state.js';
+import { withText } from '../../state/draft.js';
+import { withComposer, type State } from '../../state/state.js';
 
 const MAX_ENTRIES = 1000;
 const LONGEST_ENTRY = 20_000;

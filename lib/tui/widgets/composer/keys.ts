@@ -1,14 +1,13 @@
 import { nameOf, type Keystroke } from '../../input/decoder.js';
 import { actionFor, type Action } from '../../input/keymap.js';
-import { draftWidth } from './view.js';
 import { keepChipsWhole, paste } from '../../state/chips.js';
-import { openEditor } from './events.js';
 import { edit, insert, rowsNearCaret, shellCommandOf, type Edit } from '../../state/draft.js';
+import { isBusy, step, type State, type Step, type Submit } from '../../state/state.js';
+import { openEditor } from './events.js';
 import { browse, isBrowsing } from './history.js';
-import { isBusy, step, type State, type Step } from '../../state/state.js';
-import { submitDraft } from '../../commands/submit.js';
 import { accept, closeList, enterAccepts, moveInList, openList, suggest } from './suggestions.js';
 import { travel } from './undo.js';
+import { draftWidth } from './view.js';
 
 export function editDraft(state: State, action: Edit): State {
   const edited = edit(state.draft, action, draftWidth(state));
@@ -31,14 +30,14 @@ function onArrow(state: State, action: 'up' | 'down'): Step {
   return step((rows[caretRow + direction] ? undefined : browse(state, direction)) ?? editDraft(state, action));
 }
 
-function onEnter(state: State): Step {
+function onEnter(state: State, submit: Submit): Step {
   const { text, caret } = state.draft;
-  if (text[caret - 1] !== '\\' || (text[caret] ?? '\n') !== '\n') return submitDraft(state);
+  if (text[caret - 1] !== '\\' || (text[caret] ?? '\n') !== '\n') return submit(state);
   // The shell needs the backslash to join the lines.
   return step(editDraft(shellCommandOf(state.draft) ? state : editDraft(state, 'delete-left'), 'newline'));
 }
 
-const COMMANDS: Record<Exclude<Action<'composer'>, Edit> | 'up' | 'down', (state: State) => Step> = {
+const COMMANDS: Record<Exclude<Action<'composer'>, Edit> | 'up' | 'down', (state: State, submit: Submit) => Step> = {
   submit: onEnter,
   up: (state) => onArrow(state, 'up'),
   down: (state) => onArrow(state, 'down'),
@@ -49,14 +48,14 @@ const COMMANDS: Record<Exclude<Action<'composer'>, Edit> | 'up' | 'down', (state
   'edit-queued': editQueued,
 };
 
-export function onComposerKey(state: State, stroke: Keystroke, now: number): Step {
+export function onComposerKey(state: State, stroke: Keystroke, now: number, submit: Submit): Step {
   const typing = { ...state, typedAt: now };
   const isSearch = state.composer.list?.kind === 'history';
   if (stroke.type === 'text') return step(suggest({ ...typing, draft: insert(state.draft, stroke.text) }));
   if (stroke.type === 'paste') return step((isSearch ? suggest : closeList)(paste(typing, stroke.text, now)));
   const action = actionFor('composer', stroke.name);
   if (action === undefined) return step(state);
-  if (action in COMMANDS) return COMMANDS[action as keyof typeof COMMANDS](closeList(typing));
+  if (action in COMMANDS) return COMMANDS[action as keyof typeof COMMANDS](closeList(typing), submit);
   const edited = editDraft(typing, action as Edit);
   return step(isSearch || action === 'delete-left' ? suggest(edited) : closeList(edited));
 }

@@ -1,9 +1,10 @@
 import { oneLine } from '../../../base/sanitize.js';
 import { widthOf } from '../../paint/graphemes.js';
+import { CHROME, type Pane, type Rect } from '../../paint/pane.js';
 import { clipRow, joinFitting, rowWidth, type Row } from '../../paint/row.js';
 import type { State } from '../../state/state.js';
+import { keyHint } from '../../views/text.js';
 import { openList } from './suggestions.js';
-import { CHROME, keyHint, type Pane, type Rect } from '../../views/pane.js';
 
 const MAX_ROWS = 8;
 const TITLES = { command: 'Commands', argument: 'Arguments', file: 'Files', history: 'Search the history' };
@@ -15,13 +16,11 @@ export function suggestionsHeight(state: State): number {
   return Math.max(1, Math.min(list.items.length, room, MAX_ROWS)) + CHROME.height;
 }
 
-/** It stands on the composer, and the panes give way to it. */
-export function suggestionsPane(state: State, composer: Rect): Pane | undefined {
+export function suggestionsPane(state: State, rect: Rect): Pane | undefined {
   const list = openList(state);
-  const height = Math.min(suggestionsHeight(state), composer.top);
-  if (!list || height <= CHROME.height) return undefined;
+  if (!list) return undefined;
   const { kind, items, selected } = list;
-  const [count, width] = [height - CHROME.height, composer.width - CHROME.width];
+  const [count, width] = [rect.height - CHROME.height, rect.width - CHROME.width];
   const first = Math.max(0, Math.min(selected - (count >> 1), items.length - count));
   const shown = items.slice(first, first + count);
   const labelWidth = Math.max(...shown.map(({ label }) => widthOf(label)));
@@ -34,7 +33,7 @@ export function suggestionsPane(state: State, composer: Rect): Pane | undefined 
   const isPartial = kind === 'file' && state.composer.files?.truncated;
   const hints = [keyHint('complete', kind === 'history' ? 'take' : 'complete'), keyHint('close-list', 'close')];
   return {
-    rect: { ...composer, top: composer.top - height, height },
+    rect,
     border: {
       style: 'muted',
       topLeft: [

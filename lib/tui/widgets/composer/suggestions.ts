@@ -1,9 +1,9 @@
 // The list above the composer: commands, their arguments, files, or a search of the history.
-import { parseInvocation } from '../../../protocol/commands.js';
 import { fuzzyFilter } from '../../../base/fuzzy.js';
 import { oneLine, sanitize } from '../../../base/sanitize.js';
-import { withComposer, type Catalog, type Suggestion, type Suggestions } from '../../state/composer.js';
-import type { State } from '../../state/state.js';
+import { parseInvocation } from '../../../protocol/commands.js';
+import { withComposer, type State } from '../../state/state.js';
+import type { Catalog, Suggestion, Suggestions } from '../../state/widgets.js';
 
 const MAX_ITEMS = 200;
 const MAX_LABEL = 300;

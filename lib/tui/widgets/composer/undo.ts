@@ -1,11 +1,12 @@
-import { withComposer } from '../../state/composer.js';
 import type { Draft } from '../../state/draft.js';
-import type { State } from '../../state/state.js';
+import type { ScreenEvent } from '../../state/events.js';
+import { withComposer, type State } from '../../state/state.js';
+import { closeList } from './suggestions.js';
 
 const MAX_STEPS = 200;
 
 /** Changes of one `kind` that follow each other are undone together. */
-export function recordChange(state: State, before: Draft, kind?: string): State {
+function recordChange(state: State, before: Draft, kind?: string): State {
   const { undo, run } = state.composer;
   const joins = run !== undefined && run.kind === kind && run.draft === before;
   return withComposer(state, {
@@ -24,4 +25,23 @@ export function travel(state: State, from: 'undo' | 'redo'): State {
     { ...state, draft: { ...draft, text: target.text, caret: target.caret } },
     { [from]: composer[from].slice(0, -1), [to]: [...composer[to], draft], run: undefined },
   );
+}
+
+function kindOfChange(event: ScreenEvent, before: State, after: State): string | undefined {
+  if (event.type === 'text') return /\s/.test(event.text) ? undefined : 'word';
+  if (event.type === 'paste')
+    return after.composer.pasting?.onto === before.composer.pasting?.onto ? 'paste' : undefined;
+  return before.draft.text.length - after.draft.text.length === 1 ? 'erase' : undefined;
+}
+
+/** Whatever changed the draft, the change can be undone, and a list that was made for the old text goes. */
+export function followDraft(before: State, after: State, event: ScreenEvent): State {
+  if (after.draft.text === before.draft.text) return after;
+  const listed = after.composer.list === before.composer.list ? closeList(after) : after;
+  if (after.composer.undo !== before.composer.undo) return listed;
+  const kind = kindOfChange(event, before, after);
+  const recorded = recordChange(listed, before.draft, kind);
+  // A space starts the step that its word joins, and the first part of a paste that of the rest.
+  const opens = event.type === 'text' ? 'word' : event.type === 'paste' ? 'paste' : undefined;
+  return opens && !kind ? withComposer(recorded, { run: { kind: opens, draft: after.draft } }) : recorded;
 }

@@ -1,13 +1,14 @@
 import { oneLine } from '../../../base/sanitize.js';
-import { nameOf } from '../../commands/attachments.js';
+import type { Attachment } from '../../../protocol/shapes.js';
+import { CHROME, type Pane, type Rect } from '../../paint/pane.js';
 import { cachedByWidth, joinFitting, type Row } from '../../paint/row.js';
-import { rowsNearCaret, shellCommandOf, type Draft } from '../../state/draft.js';
 import { chipsIn } from '../../state/chips.js';
-import { commandOf, enterAccepts, openList } from './suggestions.js';
-import { runningCommands } from '../../state/commands.js';
+import { rowsNearCaret, shellCommandOf, type Draft } from '../../state/draft.js';
+import { runningCommands } from '../../state/running-commands.js';
 import { isBusy, type State } from '../../state/state.js';
 import { WANTS_INPUT } from '../../views/call.js';
-import { CHROME, keyHint, type Pane, type Rect } from '../../views/pane.js';
+import { keyHint } from '../../views/text.js';
+import { commandOf, enterAccepts, openList } from './suggestions.js';
 
 const MAX_ROWS = 10;
 const MARK = '› ';
@@ -40,6 +41,10 @@ function usageTitle(state: State): Row | undefined {
   const name = commandOf(state);
   const usage = name && state.composer.catalog?.usage[name];
   return usage ? [[oneLine(`${name} ${usage}`), 'muted']] : undefined;
+}
+
+function nameOf(attachment: Attachment): string {
+  return 'path' in attachment ? attachment.path.replace(/.*\//s, '') : attachment.name;
 }
 
 function attachedTitle({ attachments }: State): Row | undefined {

@@ -1,9 +1,10 @@
-import type { BoardView } from '../../../protocol/shapes.js';
 import { oneLine } from '../../../base/sanitize.js';
+import type { BoardView } from '../../../protocol/shapes.js';
 import { clipRow, spread, type Row } from '../../paint/row.js';
-import { wrap } from '../../paint/wrap.js';
 import type { Style } from '../../paint/theme.js';
-import { EMPTY_LINE, lineOf, plainLines, type Line } from '../../views/documents.js';
+import { wrap } from '../../paint/wrap.js';
+import type { Line } from '../../state/widgets.js';
+import { EMPTY_LINE, lineOf, plainLines } from '../../views/documents.js';
 
 const MIN_COLUMN = 18;
 const GAP = 2;

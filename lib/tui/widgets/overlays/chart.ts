@@ -2,7 +2,8 @@ import { grouped, percent } from '../../../base/amounts.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { widthOf } from '../../paint/graphemes.js';
 import { clipRow, spread, type Row } from '../../paint/row.js';
-import { EMPTY_LINE, lineOf, reportLines, type Line } from '../../views/documents.js';
+import type { Line } from '../../state/widgets.js';
+import { EMPTY_LINE, lineOf, reportLines } from '../../views/documents.js';
 
 const MAX_BAR = 48;
 const FREE = 'Free';

@@ -1,11 +1,11 @@
 // An answer may come after its overlay has closed, and is then dropped.
 import { oneLine } from '../../../base/sanitize.js';
-import type { Finding } from '../../effects/lookups.js';
-import { callLines } from '../../views/documents.js';
+import type { Finding } from '../../state/events.js';
 import { withOverlay } from '../../state/overlay.js';
+import { step, type State, type Step } from '../../state/state.js';
+import { callLines } from '../../views/documents.js';
 import { withCatalog } from './palette.js';
 import { askForPreview, withSessions } from './session-picker.js';
-import { step, type State, type Step } from '../../state/state.js';
 
 export function onFinding(state: State, finding: Finding, epochMs: number): Step {
   const { overlay } = state;

@@ -1,37 +1,15 @@
-import type { ToolItem } from '../../../protocol/shapes.js';
-import { oneLine } from '../../../base/sanitize.js';
 import { nameOf, type Keystroke } from '../../input/decoder.js';
 import { actionFor } from '../../input/keymap.js';
-import type { Line } from '../../views/documents.js';
+import { editLine, EMPTY_DRAFT, type Draft } from '../../state/draft.js';
+import { moveOf, withOverlay } from '../../state/overlay.js';
+import { step, type State, type Step } from '../../state/state.js';
+import type { Anchor, Pager } from '../../state/widgets.js';
 import { scrollBy } from '../../views/feed.js';
 import { pagerFeed, pagerViewport, patternOf, rowOfMatch } from './pager-view.js';
-import { EMPTY_DRAFT, type Draft } from '../../state/draft.js';
-import { editLine } from '../popup/field-keys.js';
-import { moveOf } from '../../state/overlay-moves.js';
-import { openOverlay, withOverlay } from '../../state/overlay.js';
-import { step, type Anchor, type State, type Step } from '../../state/state.js';
-
-export interface Pager {
-  kind: 'pager';
-  title: string;
-  lines: readonly Line[];
-  /** Undefined at the end. */
-  top: Anchor | undefined;
-  /** How many cells are cut off on the left. Undefined while lines wrap. */
-  shift?: number;
-  /** `hits` are the lines that match, and `at` is an index into them. */
-  search?: { query: Draft; isTyping: boolean; hits: readonly number[]; at: number; from: number };
-  /** The call on show, whose details are on their way. */
-  call?: ToolItem;
-}
 
 const START: Anchor = { block: 0, row: 0 };
 const SIDEWAYS = 16;
 const ROWS_ABOVE_MATCH = 2;
-
-export function openPager(state: State, title: string, lines: readonly Line[], call?: ToolItem): State {
-  return openOverlay(state, { kind: 'pager', title: oneLine(title), lines, top: START, call });
-}
 
 export function scrolled(state: State, pager: Pager, rows: number): Pager {
   if (!Number.isFinite(rows)) return { ...pager, top: rows < 0 ? START : undefined };

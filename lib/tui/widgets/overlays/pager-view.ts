@@ -1,13 +1,13 @@
+import { keyFor } from '../../input/keymap.js';
 import { fit } from '../../paint/graphemes.js';
+import { CHROME, type Pane, type Rect } from '../../paint/pane.js';
 import { clipRow, joinRows, rowWidth, type Row, type Span } from '../../paint/row.js';
 import { wrapRow } from '../../paint/wrap.js';
-import { keyFor } from '../../input/keymap.js';
-import type { Pager } from './pager-keys.js';
 import type { State } from '../../state/state.js';
-import type { Line } from '../../views/documents.js';
+import type { Line, Pager } from '../../state/widgets.js';
 import { visibleRows, type Feed } from '../../views/feed.js';
-import { lineField, overlayBorder, sheet } from '../../views/overlay-frame.js';
-import { CHROME, keyHint, type Pane, type Rect } from '../../views/pane.js';
+import { lineField, overlayBorder, sheet } from '../../views/sheet.js';
+import { keyHint } from '../../views/text.js';
 
 const CURRENT_MATCH = 'attentionBadge';
 
@@ -99,9 +99,8 @@ function matchCount({ search }: Pager): Row {
     : [['no match', 'bad']];
 }
 
-export function pagerPane(state: State, pager: Pager): Pane {
+export function pagerPane(state: State, pager: Pager, rect: Rect): Pane {
   const { lines, top, search, title } = pager;
-  const rect = pagerRect(state, pager);
   const { width, height } = pagerViewport(state, pager);
   const { rows, footer: hasMore } = visibleRows(pagerFeed(pager, width), top, height);
   const position = hasMore ? `↓ ${(top?.block ?? 0) + 1}/${lines.length}` : lines.length > height ? 'end' : '';

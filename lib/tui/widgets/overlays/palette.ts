@@ -2,8 +2,9 @@ import { COMMANDS } from '../../../protocol/commands.js';
 import type { Result } from '../../../protocol/methods.js';
 import { keyFor, KEYS } from '../../input/keymap.js';
 import { openOverlay } from '../../state/overlay.js';
-import { pickerOf, withOptions, type Option, type Picker } from './picker.js';
 import { step, type State, type Step } from '../../state/state.js';
+import type { Option, Picker } from '../../state/widgets.js';
+import { pickerOf, withOptions } from './picker.js';
 
 /** These mean something only as keys. */
 const NOT_OFFERED = ['palette', 'cancel', 'quit', 'switch-focus', 'chat-up', 'chat-down', 'tools-up', 'tools-down'];

@@ -1,22 +1,24 @@
 import { nameOf, type Keystroke } from '../../input/decoder.js';
 import { actionFor, type Action } from '../../input/keymap.js';
-import { listHeight } from './picker-view.js';
-import { EMPTY_DRAFT, insert } from '../../state/draft.js';
-import { editLine } from '../popup/field-keys.js';
-import { withOverlay } from '../../state/overlay.js';
-import { moveOf } from '../../state/overlay-moves.js';
-import { matchesOf, selectedOption, type Choice, type Picker } from './picker.js';
 import { asUnseen } from '../../state/dialog.js';
-import { step, type State, type Step } from '../../state/state.js';
-import { submitDraft } from '../../commands/submit.js';
+import { editLine, EMPTY_DRAFT, insert } from '../../state/draft.js';
+import { moveOf, withOverlay } from '../../state/overlay.js';
+import { step, type State, type Step, type Submit } from '../../state/state.js';
+import type { Choice, Picker } from '../../state/widgets.js';
+import { listHeight } from './picker-view.js';
+import { matchesOf, selectedOption } from './picker.js';
 
-export type RunAction = (action: Action<'anywhere'>, state: State) => Step;
+/** What a choice can set off, anywhere on the screen. */
+export interface Runner {
+  submit: Submit;
+  runAction(action: Action<'anywhere'>, state: State): Step;
+}
 
-function take(state: State, choice: Choice, runAction: RunAction): Step {
+function take(state: State, choice: Choice, runner: Runner): Step {
   const { draft } = state;
   switch (choice.type) {
     case 'run': {
-      const ran = submitDraft({ ...state, draft: insert(EMPTY_DRAFT, choice.line) });
+      const ran = runner.submit({ ...state, draft: insert(EMPTY_DRAFT, choice.line) });
       return { ...ran, state: { ...ran.state, draft } };
     }
     case 'insert': {
@@ -27,21 +29,23 @@ function take(state: State, choice: Choice, runAction: RunAction): Step {
     case 'copy':
       return step(state, choice);
     case 'action':
-      return runAction(choice.action, state);
+      return runner.runAction(choice.action, state);
   }
 }
 
+export function moveInPicker(state: State, picker: Picker, rows: number): State {
+  const selected = Math.max(0, Math.min(matchesOf(picker).length - 1, picker.selected + rows));
+  return withOverlay(state, { ...picker, selected });
+}
+
 /** Undefined leaves the key to what all overlays share. */
-export function onPickerKey(state: State, picker: Picker, stroke: Keystroke, runAction: RunAction): Step | undefined {
+export function onPickerKey(state: State, picker: Picker, stroke: Keystroke, runner: Runner): Step | undefined {
   if (actionFor('picker', nameOf(stroke)) === 'choose') {
     const option = selectedOption(picker);
-    return option ? take({ ...asUnseen(state), overlay: undefined }, option.choice, runAction) : step(state);
+    return option ? take({ ...asUnseen(state), overlay: undefined }, option.choice, runner) : step(state);
   }
   const rows = stroke.type === 'key' ? moveOf(stroke, listHeight(state, picker)) : undefined;
-  if (rows !== undefined) {
-    const selected = Math.max(0, Math.min(matchesOf(picker).length - 1, picker.selected + rows));
-    return step(withOverlay(state, { ...picker, selected }));
-  }
+  if (rows !== undefined) return step(moveInPicker(state, picker, rows));
   const query = editLine(picker.query, stroke);
   if (!query) return undefined;
   return step(

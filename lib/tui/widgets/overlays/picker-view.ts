@@ -1,11 +1,13 @@
 import { oneLine } from '../../../base/sanitize.js';
 import { nextBoundary, widthOf } from '../../paint/graphemes.js';
+import { CHROME, type Pane, type Rect } from '../../paint/pane.js';
 import { clipRow, rowWidth, spread, type Row, type Span } from '../../paint/row.js';
 import { wrap } from '../../paint/wrap.js';
-import { matchesOf, selectedOption, type Match, type Picker } from './picker.js';
 import type { State } from '../../state/state.js';
-import { lineField, overlayBorder, sheet } from '../../views/overlay-frame.js';
-import { CHROME, keyHint, paragraph, type Pane, type Rect } from '../../views/pane.js';
+import type { Picker } from '../../state/widgets.js';
+import { lineField, overlayBorder, sheet } from '../../views/sheet.js';
+import { keyHint, paragraph } from '../../views/text.js';
+import { matchesOf, selectedOption, type Match } from './picker.js';
 
 const MAX_LIST_ROWS = 14;
 const MAX_PREVIEW_ROWS = 3;
@@ -104,8 +106,7 @@ function hints(picker: Picker): Row[] {
   return [keyHint('choose', type === 'insert' ? 'insert' : type === 'action' ? 'do it' : 'choose'), close];
 }
 
-export function pickerPane(state: State, picker: Picker): Pane {
-  const rect = pickerRect(state, picker);
+export function pickerPane(state: State, picker: Picker, rect: Rect): Pane {
   const width = rect.width - CHROME.width;
   const height = listHeight(state, picker);
   const list = listRows(picker, width, height);

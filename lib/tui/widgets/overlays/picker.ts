@@ -1,38 +1,7 @@
-import { oneLine } from '../../../base/sanitize.js';
 import { fuzzyMatch } from '../../../base/fuzzy.js';
-import type { Action } from '../../input/keymap.js';
-import type { Finding } from '../../effects/lookups.js';
-import { EMPTY_DRAFT, type Draft } from '../../state/draft.js';
-
-export type Choice =
-  | { type: 'copy'; what: string; text: string; line: string }
-  | { type: 'run'; line: string }
-  | { type: 'insert'; text: string }
-  | { type: 'action'; action: Action<'anywhere'> };
-
-export interface Option {
-  label: string;
-  detail: string;
-  /** At the right edge. */
-  note?: string;
-  current?: boolean;
-  session?: { id: string; title: string };
-  choice: Choice;
-}
-
-export interface Picker {
-  kind: 'picker';
-  title: string;
-  options: readonly Option[];
-  query: Draft;
-  /** Among the matches. */
-  selected: number;
-  source?: 'palette' | 'sessions';
-  isLoading?: boolean;
-  preview?: Extract<Finding, { what: 'preview' }>;
-  awaitsPreview?: boolean;
-  stage?: { kind: 'rename'; id: string; draft: Draft } | { kind: 'delete'; id: string; label: string };
-}
+import { oneLine } from '../../../base/sanitize.js';
+import { EMPTY_DRAFT } from '../../state/draft.js';
+import type { Option, Picker } from '../../state/widgets.js';
 
 export interface Match {
   option: Option;

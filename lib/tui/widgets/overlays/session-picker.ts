@@ -1,14 +1,14 @@
 import type { Result } from '../../../protocol/methods.js';
 import { nameOf, type Keystroke } from '../../input/decoder.js';
 import { actionFor } from '../../input/keymap.js';
-import type { Lookup } from '../../effects/lookups.js';
-import { shortenHome } from '../../views/pane.js';
-import { formatAge } from '../../views/time.js';
-import { EMPTY_DRAFT, insert } from '../../state/draft.js';
-import { editLine } from '../popup/field-keys.js';
+import { editLine, EMPTY_DRAFT, insert } from '../../state/draft.js';
+import type { Lookup } from '../../state/events.js';
 import { openOverlay, withOverlay } from '../../state/overlay.js';
-import { pickerOf, selectedOption, withOptions, type Option, type Picker } from './picker.js';
 import { step, type State, type Step } from '../../state/state.js';
+import type { Option, Picker } from '../../state/widgets.js';
+import { shortenHome } from '../../views/text.js';
+import { formatAge } from '../../views/time.js';
+import { pickerOf, selectedOption, withOptions } from './picker.js';
 
 export function openSessionPicker(state: State): Step {
   const picker: Picker = { ...pickerOf('Sessions', []), source: 'sessions', isLoading: true };

@@ -2,7 +2,9 @@
 import type { ApprovalRequest } from '../../../protocol/shapes.js';
 import { answer, withDialog, withdrawAnswer, withStage } from '../../state/dialog.js';
 import { EMPTY_DRAFT, insert } from '../../state/draft.js';
-import { step, type AnswerKey, type Dialog, type Effect, type State, type Step } from '../../state/state.js';
+import type { Effect } from '../../state/events.js';
+import { step, type State, type Step } from '../../state/state.js';
+import type { AnswerKey, Dialog } from '../../state/widgets.js';
 
 type Decision = Omit<Extract<Effect, { type: 'answer_approval' }>, 'type' | 'promptId'>;
 

@@ -2,13 +2,15 @@
 // follows it.
 import { nameOf, type Keystroke } from '../../input/decoder.js';
 import { actionFor, keyFor, type Action } from '../../input/keymap.js';
-import { act, allowOnce, decide, offeredAnswers, toggleHunk } from './answers.js';
+import type { Rect } from '../../paint/pane.js';
 import { paste } from '../../state/chips.js';
 import { answer, withDialog, withdrawAnswer, withoutRule, withStage } from '../../state/dialog.js';
-import { insert } from '../../state/draft.js';
-import { onFieldKey } from './field-keys.js';
-import { moveHunk, scrollDialog } from '../../state/scrolling.js';
-import { step, type Dialog, type State, type Step } from '../../state/state.js';
+import { editField, insert } from '../../state/draft.js';
+import { step, type State, type Step } from '../../state/state.js';
+import type { Dialog, FieldStage } from '../../state/widgets.js';
+import { act, allowOnce, decide, offeredAnswers, toggleHunk } from './answers.js';
+import { fieldWidth } from './content.js';
+import { moveHunk, scrollDialog } from './scrolling.js';
 
 const TYPING_GAP_MS = 250;
 
@@ -31,7 +33,13 @@ export function releaseIfDue(state: State, now: number): Step {
 }
 
 /** Undefined leaves the key to the rest of the screen. */
-export function onApprovalKey(state: State, dialog: Dialog, stroke: Keystroke, now: number): Step | undefined {
+export function onApprovalKey(
+  state: State,
+  dialog: Dialog,
+  stroke: Keystroke,
+  now: number,
+  room: Rect,
+): Step | undefined {
   const action = actionFor('approval', nameOf(stroke));
   const { prompt, held, focus, stage } = dialog;
 
@@ -45,10 +53,10 @@ export function onApprovalKey(state: State, dialog: Dialog, stroke: Keystroke, n
   if (focus !== 'dialog') return held && action === 'confirm' ? tooEarly(state, held.letter) : undefined;
   if (action === 'confirm') return onEnter(state, dialog, now);
   if (hasHunks(dialog) && (action === 'previous-hunk' || action === 'next-hunk')) {
-    return step(moveHunk(withdrawAnswer(state), action === 'next-hunk' ? 1 : -1));
+    return step(moveHunk(withdrawAnswer(state), room, action === 'next-hunk' ? 1 : -1));
   }
   const rows = action && SCROLLS[action];
-  return rows ? step(scrollDialog(withdrawAnswer(state), rows)) : undefined;
+  return rows ? step(scrollDialog(withdrawAnswer(state), room, rows)) : undefined;
 }
 
 function hasHunks({ prompt, stage }: Dialog): boolean {
@@ -88,4 +96,20 @@ function onEnter(state: State, dialog: Dialog, now: number): Step {
 
 function tooEarly(state: State, letter: string): Step {
   return step({ ...withdrawAnswer(state), hint: `“${letter}” came too early; press it again` });
+}
+
+function submitField(state: State, dialog: Dialog, { kind, draft: { text } }: FieldStage): Step {
+  const { prompt } = dialog;
+  if (kind === 'reason') return decide(state, dialog, { choice: 'deny', reason: text.trim() || undefined });
+  if (text.trim() === '') return step({ ...state, hint: `Type a command, or press ${keyFor('back')}` });
+  if (prompt.kind === 'approval' && text === prompt.command) return step(withStage(state, undefined));
+  return answer(state, { type: 'answer_with_edit', promptId: prompt.prompt_id, command: text });
+}
+
+/** The fields for a reason and for an edited command take the composer's keys. */
+function onFieldKey(state: State, dialog: Dialog, field: FieldStage, stroke: Keystroke): Step | undefined {
+  if (stroke.type === 'key' && actionFor('composer', stroke.name) === 'submit')
+    return submitField(state, dialog, field);
+  const draft = editField(field.draft, stroke, fieldWidth(state));
+  return draft && step(withDialog(state, { stage: { ...field, draft } }));
 }

@@ -1,13 +1,15 @@
 // What takes a request's place in the dialog: the rules to save, the field for a reason, or the command's editor.
-import type { ApprovalRequest } from '../../../protocol/shapes.js';
 import { reveal } from '../../../base/sanitize.js';
+import type { ApprovalRequest } from '../../../protocol/shapes.js';
 import { widthOf } from '../../paint/graphemes.js';
 import { cachedByWidth, type Row } from '../../paint/row.js';
 import { rowStarts, rowText } from '../../paint/wrap.js';
 import type { Draft } from '../../state/draft.js';
-import type { FieldStage, RuleStage, State } from '../../state/state.js';
-import { CHROME, keyHint, paragraph, type PopupContent } from '../../views/pane.js';
-import { BLANK, CONTINUED, lineRows, PROMPT, subjectRows } from './subject.js';
+import type { State } from '../../state/state.js';
+import type { FieldStage, RuleStage } from '../../state/widgets.js';
+import { keyHint, paragraph } from '../../views/text.js';
+import { fieldWidth, PROMPT, type PopupContent } from './content.js';
+import { BLANK, CONTINUED, lineRows, subjectRows } from './subject.js';
 
 type Content = Pick<PopupContent, 'title' | 'context' | 'body' | 'keys' | 'bodyCaret'>;
 
@@ -32,11 +34,6 @@ export function ruleContent({ choice }: RuleStage, request: ApprovalRequest, wid
     body: rules,
     keys: [keyHint('confirm', 'save and allow', 'attention', 'plain'), backHint()],
   };
-}
-
-/** One cell is kept for the caret at the end of a full row. */
-export function fieldWidth({ size }: State): number {
-  return Math.max(1, size.columns - CHROME.width - PROMPT[0].length - 1);
 }
 
 const startsOf = cachedByWidth(({ text }: Draft, width) => rowStarts(text, width));

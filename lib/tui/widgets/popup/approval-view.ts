@@ -1,13 +1,15 @@
-import type { ApprovalRequest } from '../../../protocol/shapes.js';
-import { reveal } from '../../../base/sanitize.js';
 import { formatDuration } from '../../../base/duration.js';
+import { reveal } from '../../../base/sanitize.js';
+import type { ApprovalRequest } from '../../../protocol/shapes.js';
+import { keyFor, keyPairFor } from '../../input/keymap.js';
 import { joinFitting, joinRows, type Row } from '../../paint/row.js';
 import { wrap } from '../../paint/wrap.js';
-import { keyFor, keyPairFor } from '../../input/keymap.js';
+import { openPrompts, type State } from '../../state/state.js';
+import type { AnswerKey, Dialog } from '../../state/widgets.js';
+import { keyHint, paragraph, shortenHome } from '../../views/text.js';
 import { keptHunks, offeredAnswers } from './answers.js';
-import { openPrompts, type AnswerKey, type Dialog, type State } from '../../state/state.js';
 import { fieldContent, ruleContent } from './approval-stages.js';
-import { keyHint, paragraph, shortenHome, type PopupContent } from '../../views/pane.js';
+import { answerHint, reachHint, type PopupContent } from './content.js';
 import { subjectBody } from './subject.js';
 
 const WIDE = 50;
@@ -31,14 +33,6 @@ const WORDS: Record<AnswerKey, string> = {
   'give-reason': 'reason',
   'edit-command': 'edit',
 };
-
-export const reachHint = (): Row =>
-  keyHint('switch-focus', `to answer with ${keyFor('allow')} or ${keyFor('deny')}`, 'strong');
-
-/** The choice lights up at once, although it counts only a moment later. */
-export function answerHint({ held }: Dialog, key: AnswerKey, words: string): Row {
-  return keyHint(key, words, 'attention', held?.action === key ? 'attention' : 'plain');
-}
 
 function title({ action, destructive, edited }: ApprovalRequest, width: number): Row {
   const question = edited && width >= WIDE ? 'Run your edited command?' : TITLES[action];

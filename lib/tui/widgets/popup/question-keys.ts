@@ -3,26 +3,11 @@
 import type { Question } from '../../../protocol/shapes.js';
 import { nameOf, type Keystroke } from '../../input/decoder.js';
 import { actionFor, keyFor, keyPairFor } from '../../input/keymap.js';
-import { fieldWidth } from './approval-stages.js';
-import { answer, withDialog } from '../../state/dialog.js';
-import { EMPTY_DRAFT, insert, type Draft } from '../../state/draft.js';
-import { editField } from './field-keys.js';
-import { step, type Dialog, type State, type Step } from '../../state/state.js';
-
-export interface Choosing {
-  /** One past the last choice stands for the user's own words. */
-  cursor?: number;
-  ticked: readonly number[];
-  /** Numbers that may yet turn out to be the start of a message. */
-  typed: string;
-  field?: Draft;
-}
-
-export const NOTHING_CHOSEN: Choosing = { ticked: [], typed: '' };
-
-export function takesOwnWords({ choices, choices_only }: Question): boolean {
-  return !choices_only || !choices?.length;
-}
+import { answer, NOTHING_CHOSEN, takesOwnWords, withDialog } from '../../state/dialog.js';
+import { editField, EMPTY_DRAFT, insert, type Draft } from '../../state/draft.js';
+import { step, type State, type Step } from '../../state/state.js';
+import type { Choosing, Dialog } from '../../state/widgets.js';
+import { fieldWidth } from './content.js';
 
 function toggled(ticked: readonly number[], index: number): number[] {
   return ticked.includes(index) ? ticked.filter((other) => other !== index) : [...ticked, index];

@@ -1,14 +1,16 @@
-import type { Question } from '../../../protocol/shapes.js';
 import { oneLine, reveal } from '../../../base/sanitize.js';
+import type { Question } from '../../../protocol/shapes.js';
+import { keyPairFor } from '../../input/keymap.js';
 import { widthOf } from '../../paint/graphemes.js';
 import { cachedByWidth, type Row } from '../../paint/row.js';
 import { rowStarts, rowText, wrap } from '../../paint/wrap.js';
-import { keyPairFor } from '../../input/keymap.js';
-import { NOTHING_CHOSEN, takesOwnWords, type Choosing } from './question-keys.js';
+import { NOTHING_CHOSEN, takesOwnWords } from '../../state/dialog.js';
 import type { Draft } from '../../state/draft.js';
-import { openPrompts, type Dialog, type State } from '../../state/state.js';
-import { fieldWidth } from './approval-stages.js';
-import { hanging, keyHint, type PopupContent } from '../../views/pane.js';
+import { openPrompts, type State } from '../../state/state.js';
+import type { Choosing, Dialog } from '../../state/widgets.js';
+import { layOutDiff } from '../../views/diff.js';
+import { hanging, keyHint } from '../../views/text.js';
+import { answerHint, fieldWidth, reachHint, type PopupContent } from './content.js';
 
 const OWN_WORDS = 'Something else…';
 
@@ -86,4 +88,22 @@ export function clarifyContent(state: State, dialog: Dialog, question: Question,
   const { cursor } = choosing;
   const focusRow = cursor === undefined ? undefined : above.length + choices.slice(0, cursor).flat().length;
   return { ...frame, body: [...above, ...choices.flat()], focusRow };
+}
+
+const confirmRows = cachedByWidth((question: Question, width): Row[] => {
+  const words = questionRows(question, width);
+  return question.diff ? [...words, [], ...layOutDiff(question.diff, width).lines.map(({ row }) => row)] : words;
+});
+
+export function confirmContent(dialog: Dialog, question: Question, width: number): PopupContent {
+  const hasFocus = dialog.focus === 'dialog';
+  const answers = hasFocus ? [answerHint(dialog, 'allow', 'yes'), answerHint(dialog, 'deny', 'no')] : [reachHint()];
+  return {
+    title: [[oneLine(question.title), 'attention']],
+    borderStyle: hasFocus ? 'warning' : 'muted',
+    context: [],
+    body: confirmRows(question, width),
+    controls: [],
+    keys: [...answers, keyHint('back', 'not now', 'strong')],
+  };
 }

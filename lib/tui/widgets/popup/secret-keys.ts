@@ -1,21 +1,11 @@
-import type { Prompt } from '../../../protocol/shapes.js';
 import { oneLine } from '../../../base/sanitize.js';
-import { previousBoundary } from '../../paint/graphemes.js';
 import { nameOf, type Keystroke } from '../../input/decoder.js';
 import { actionFor } from '../../input/keymap.js';
-import { NOTHING_CHOSEN } from './question-keys.js';
-import { answer, withDialog } from '../../state/dialog.js';
+import { previousBoundary } from '../../paint/graphemes.js';
+import { answer, asksForApiKey, NOTHING_CHOSEN, offersDemo, withDialog } from '../../state/dialog.js';
 import { leaveSession } from '../../state/session.js';
-import { step, type Dialog, type State, type Step } from '../../state/state.js';
-
-/** Any other secret, such as a skill's, is one that the turn can go without. */
-export function asksForApiKey(prompt: Prompt): boolean {
-  return prompt.kind === 'secret' && prompt.topic === 'api_key';
-}
-
-export function offersDemo(prompt: Prompt): boolean {
-  return prompt.kind !== 'approval' && prompt.topic !== undefined;
-}
+import { step, type State, type Step } from '../../state/state.js';
+import type { Dialog } from '../../state/widgets.js';
 
 /** Undefined for any key but the demo's, and for a question to which the demo is no answer. */
 export function onDemoKey(state: State, { prompt }: Dialog, stroke: Keystroke): Step | undefined {

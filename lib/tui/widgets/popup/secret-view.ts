@@ -1,12 +1,13 @@
-import type { Question } from '../../../protocol/shapes.js';
 import { oneLine, sanitize } from '../../../base/sanitize.js';
+import type { Question } from '../../../protocol/shapes.js';
+import { keyPairFor } from '../../input/keymap.js';
 import { widthOf } from '../../paint/graphemes.js';
 import { joinFitting, type Row } from '../../paint/row.js';
 import { wrap } from '../../paint/wrap.js';
-import { keyPairFor } from '../../input/keymap.js';
-import { asksForApiKey } from './secret-keys.js';
-import type { Dialog } from '../../state/state.js';
-import { keyHint, type PopupContent } from '../../views/pane.js';
+import { asksForApiKey } from '../../state/dialog.js';
+import type { Dialog } from '../../state/widgets.js';
+import { keyHint } from '../../views/text.js';
+import type { PopupContent } from './content.js';
 
 /** In as many columns as fit, to be read downwards. */
 function choiceRows(choices: readonly string[], cursor: number | undefined, width: number): Row[] {

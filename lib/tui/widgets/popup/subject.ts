@@ -1,14 +1,14 @@
 // What an approval is about: the command with its uncovered parts marked, the text to type, or the paths and their diff.
-import type { ApprovalRequest } from '../../../protocol/shapes.js';
 import { reveal } from '../../../base/sanitize.js';
+import type { ApprovalRequest } from '../../../protocol/shapes.js';
 import { cachedByWidth, joinBlocks, type Block, type Row, type Span } from '../../paint/row.js';
 import { wrapRow } from '../../paint/wrap.js';
-import type { Dialog } from '../../state/state.js';
+import type { Dialog } from '../../state/widgets.js';
 import { layOutDiff } from '../../views/diff.js';
+import { PROMPT } from './content.js';
 
 // Tells a wrapped row from a new line, which in a shell is a new command.
 export const CONTINUED: Span = ['↪ ', 'muted'];
-export const PROMPT: Span = ['$ ', 'muted'];
 export const BLANK: Span = ['  ', 'plain'];
 const TYPED: Span = ['› ', 'muted'];
 

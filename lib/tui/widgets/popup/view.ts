@@ -1,13 +1,13 @@
 // The frame that every dialog shares: where it sits, how it scrolls, and how it says that more is hidden.
-import { joinBlocks, joinFitting, joinRows, rowWidth, type Block, type Row } from '../../paint/row.js';
 import { keyFor } from '../../input/keymap.js';
-import type { Dialog, State } from '../../state/state.js';
+import { CHROME, type Pane, type Rect } from '../../paint/pane.js';
+import { joinBlocks, joinFitting, joinRows, rowWidth, type Block, type Row } from '../../paint/row.js';
+import type { Clock, State } from '../../state/state.js';
+import type { Dialog } from '../../state/widgets.js';
 import { approvalContent } from './approval-view.js';
-import { clarifyContent } from './question-view.js';
-import { confirmContent } from './confirm.js';
-import { CHROME, type Pane, type PopupContent, type Rect } from '../../views/pane.js';
+import type { PopupContent } from './content.js';
+import { clarifyContent, confirmContent } from './question-view.js';
 import { secretContent } from './secret-view.js';
-import type { Clock } from '../../views/time.js';
 
 const MIN_PANE_HEIGHT = CHROME.height + 1;
 const MIN_ROWS_FOR_SPACING = 12;

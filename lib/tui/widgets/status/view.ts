@@ -1,16 +1,18 @@
-import type { Mode, SessionInfo } from '../../../protocol/shapes.js';
 import { dollars } from '../../../base/amounts.js';
 import { tail } from '../../../base/clip.js';
-import { oneLine } from '../../../base/sanitize.js';
 import { formatDuration } from '../../../base/duration.js';
+import { oneLine } from '../../../base/sanitize.js';
+import type { Mode, SessionInfo } from '../../../protocol/shapes.js';
 import { widthOf } from '../../paint/graphemes.js';
+import type { Pane, Rect, Size } from '../../paint/pane.js';
 import { clipRow, joinFitting, joinRows, rowWidth, spread, type Row } from '../../paint/row.js';
-import { isApprovalPending, type State } from '../../state/state.js';
 import type { Style } from '../../paint/theme.js';
-import { shortenHome, type Pane, type Rect } from '../../views/pane.js';
-import { formatElapsed, spinner, type Clock } from '../../views/time.js';
+import { isApprovalPending, type Clock, type State } from '../../state/state.js';
+import { paragraph, shortenHome } from '../../views/text.js';
+import { formatElapsed, spinner } from '../../views/time.js';
 import { cardMarks } from '../../views/work-cards.js';
 
+const SMALLEST: Size = { columns: 40, rows: 10 };
 const MIN_FOLDER_WIDTH = 8;
 const MIN_MODEL_WIDTH = 8;
 const SEPARATOR_WIDTH = 3;
@@ -80,4 +82,20 @@ export function statusPane(state: State, rect: Rect, clock: Clock, hasToolLog: b
   const marks = state.session && !hasToolLog ? cardMarks(state.session.info) : [];
   const row = state.session ? describe(state, state.session.info, doing, width, marks) : spread([], doing, width);
   return { rect, rows: [[[' ', 'plain'], ...row]] };
+}
+
+export function isTooSmall({ columns, rows }: Size): boolean {
+  return columns < SMALLEST.columns || rows < SMALLEST.rows;
+}
+
+/** On a terminal that is too small, this is all that shows. */
+export function tooSmallPane(state: State, rect: Rect): Pane {
+  const { width, height } = rect;
+  const waiting = isApprovalPending(state) ? 'An approval waits.' : 'A question waits.';
+  const rows = [
+    ...paragraph(`Too small: ${width}x${height}`, 'strong', width),
+    ...(state.dialog ? paragraph(waiting, 'attention', width) : []),
+    ...paragraph(`Make the window at least ${SMALLEST.columns}x${SMALLEST.rows}, or use --plain.`, 'plain', width),
+  ];
+  return { rect, rows };
 }

@@ -2,9 +2,11 @@
 import { nameOf, type Keystroke } from '../../input/decoder.js';
 import { encode } from '../../input/encoder.js';
 import { actionFor } from '../../input/keymap.js';
-import { runningCommands, type Command } from '../../state/commands.js';
 import { asUnseen } from '../../state/dialog.js';
-import { step, type Effect, type State, type Step, type SteppedIn } from '../../state/state.js';
+import type { Effect } from '../../state/events.js';
+import { runningCommands, type Command } from '../../state/running-commands.js';
+import { step, type State, type Step } from '../../state/state.js';
+import type { SteppedIn } from '../../state/widgets.js';
 
 /** How long the keys must rest, after the command has ended, before they are the composer's again. */
 const QUIET_MS = 700;

@@ -1,12 +1,14 @@
 // The whole screen while a command has the keyboard, so that nobody can take it for the composer.
-import { oneLine, sanitize } from '../../../base/sanitize.js';
 import { tail } from '../../../base/clip.js';
+import { oneLine, sanitize } from '../../../base/sanitize.js';
 import { widthOf } from '../../paint/graphemes.js';
+import { CHROME, type Pane, type Rect } from '../../paint/pane.js';
 import { cachedByWidth, joinFitting, type Row } from '../../paint/row.js';
 import { wrap } from '../../paint/wrap.js';
-import { findCommand, runningCommands, type Command } from '../../state/commands.js';
-import type { State, SteppedIn } from '../../state/state.js';
-import { CHROME, keyHint, type Pane, type Rect } from '../../views/pane.js';
+import { findCommand, runningCommands, type Command } from '../../state/running-commands.js';
+import type { State } from '../../state/state.js';
+import type { SteppedIn } from '../../state/widgets.js';
+import { keyHint } from '../../views/text.js';
 
 /** More than a large terminal shows. */
 const MAX_CHARACTERS = 20_000;

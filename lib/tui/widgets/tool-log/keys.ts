@@ -1,21 +1,14 @@
-// The tool log while it has the keyboard.
 import { nameOf, type Keystroke } from '../../input/decoder.js';
 import { actionFor, keyFor } from '../../input/keymap.js';
-import { callLines, lineOf, plainLines, sections, type Line } from '../../views/documents.js';
-import { todoRow, type Section } from './sections.js';
-import { selectedBlock, standingIds } from './view.js';
-import { cardText } from '../../views/work-cards.js';
-import { moveOf } from '../../state/overlay-moves.js';
-import { closeOverlay, openOverlay, withOverlay } from '../../state/overlay.js';
-import { openPager } from '../overlays/pager-keys.js';
+import type { Area } from '../../paint/pane.js';
+import { closeOverlay, moveOf, openOverlay, openPager, withOverlay } from '../../state/overlay.js';
 import { step, type State, type Step } from '../../state/state.js';
-
-export interface ToolFocus {
-  kind: 'tools';
-  /** Of a call or a standing section, so that the selection stays put while calls arrive. */
-  id: string | undefined;
-  isZoomed: boolean;
-}
+import type { Line, ToolFocus } from '../../state/widgets.js';
+import { callLines, lineOf, plainLines, sections } from '../../views/documents.js';
+import { scrollBy } from '../../views/feed.js';
+import { cardText } from '../../views/work-cards.js';
+import { todoRow, type Section } from './sections.js';
+import { selectedBlock, standingIds, toolFeed } from './view.js';
 
 const CALLS_A_PAGE = 5;
 
@@ -31,6 +24,13 @@ export function toggleToolLog(state: State): State {
     isToolLogHidden,
     hint: isToolLogHidden ? `${keyFor('focus-tool-log')} brings the tool log back` : undefined,
   };
+}
+
+export function scrollToolLog(state: State, area: Area | undefined, rows: number): State {
+  if (!area) return state;
+  const { width, height } = area.viewport;
+  const tools = scrollBy(toolFeed(state, width), state.anchors.tools, height, rows);
+  return { ...state, anchors: { ...state.anchors, tools } };
 }
 
 function sectionPage({ session }: State, id: Section['id']): [title: string, lines: Line[]] {

@@ -1,14 +1,26 @@
+import type { ToolItem } from '../../../protocol/shapes.js';
+import type { Area, Border, Pane } from '../../paint/pane.js';
 import type { Row } from '../../paint/row.js';
-import { depthAt } from '../../state/nesting.js';
-import type { State } from '../../state/state.js';
-import type { ToolFocus } from './keys.js';
+import type { Clock, State } from '../../state/state.js';
+import type { ToolFocus } from '../../state/widgets.js';
 import { callRows } from '../../views/call.js';
 import { move, spaced, visibleRows, type Feed } from '../../views/feed.js';
-import { keyHint, paragraph, type Area, type Pane } from '../../views/pane.js';
+import { overlayBorder } from '../../views/sheet.js';
+import { keyHint, paragraph } from '../../views/text.js';
 import { standingSections, type Section } from './sections.js';
-import type { Clock } from '../../views/time.js';
 
 const MAX_DEPTH = 3;
+
+/** How many ancestors the call at this index has. */
+function depthAt(calls: readonly ToolItem[], index: number): number {
+  let depth = 0;
+  for (let at = index - 1, wanted = calls[index]?.parent_id; wanted && at >= 0; at--) {
+    if (calls[at]?.id !== wanted) continue;
+    wanted = calls[at]?.parent_id;
+    depth++;
+  }
+  return depth;
+}
 
 /** A subagent's calls hang from a line, without empty rows between them. */
 function callBlock({ transcript: { calls } }: State, index: number, width: number, clock?: Clock): Row[] {
@@ -48,6 +60,18 @@ export function toolFeed(state: State, width: number, clock?: Clock, selected?: 
   };
 }
 
+/** The keys that work while the tool log has the focus. */
+export function toolLogHints(state: State, { isZoomed }: ToolFocus, place: Row = []): Border {
+  const hints = [
+    keyHint('open-call', 'open'),
+    keyHint('close', 'back'),
+    keyHint('zoom', isZoomed ? 'unzoom' : 'zoom'),
+    keyHint('hide', 'hide'),
+    keyHint('list-keys', 'keys'),
+  ];
+  return overlayBorder(state, state.size.columns, 'Tools', hints, place);
+}
+
 /** The selected block stays in the middle. */
 function focusedPane(state: State, focus: ToolFocus, { rect, viewport }: Area, clock: Clock): Pane {
   const block = selectedBlock(state, focus);
@@ -55,13 +79,13 @@ function focusedPane(state: State, focus: ToolFocus, { rect, viewport }: Area, c
   const { length } = feed.at(block);
   const above = length > viewport.height ? 0 : (length - viewport.height) >> 1;
   const top = move(feed, { block: Math.max(0, block), row: 0 }, above);
+  const place: Row = feed.length > 0 ? [[`${block + 1}/${feed.length}`, 'muted']] : [];
+  const fillsScreen = rect.width === state.size.columns;
   return {
     rect,
-    border: {
-      style: 'accent',
-      topLeft: [['Tools', 'heading']],
-      bottomRight: feed.length > 0 ? [[`${block + 1}/${feed.length}`, 'muted']] : [],
-    },
+    border: fillsScreen
+      ? toolLogHints(state, focus, place)
+      : { style: 'accent', topLeft: [['Tools', 'heading']], bottomRight: place },
     rows: feed.length > 0 ? visibleRows(feed, top, viewport.height).rows : emptyRows(viewport),
   };
 }

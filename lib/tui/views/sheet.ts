@@ -1,11 +1,11 @@
-// What the overlays' boxes share.
+// The box at the foot of the screen that an overlay or a search opens in.
+import { keyFor } from '../input/keymap.js';
 import { widthOf } from '../paint/graphemes.js';
+import { CHROME, type Border, type Rect } from '../paint/pane.js';
 import { joinFitting, rowWidth, type Row } from '../paint/row.js';
 import { rowStarts, rowText } from '../paint/wrap.js';
-import { keyFor } from '../input/keymap.js';
 import type { Draft } from '../state/draft.js';
 import type { State } from '../state/state.js';
-import { CHROME, type Border, type Rect } from './pane.js';
 
 const MIN_PANE_HEIGHT = CHROME.height + 1;
 

@@ -1,27 +1,15 @@
 // Search in the chat. It goes from one match to the next and counts none, so it lays out only parts that may match.
 import { nameOf, type Keystroke } from '../../input/decoder.js';
 import { actionFor } from '../../input/keymap.js';
-import { chatFeed, type ChatFeed } from './view.js';
-import { isAbove, move, neighbour, resolve, rowsBetween, type Place } from '../../views/feed.js';
-import { layOut } from '../../layout.js';
-import { matchesIn, sieveOf } from './matches.js';
-import { EMPTY_DRAFT, type Draft } from '../../state/draft.js';
-import { editLine } from '../popup/field-keys.js';
+import type { Viewport } from '../../paint/pane.js';
+import { editLine, EMPTY_DRAFT } from '../../state/draft.js';
 import { openOverlay, withOverlay } from '../../state/overlay.js';
-import { scrollPage } from '../../state/scrolling.js';
-import { step, type Anchor, type State, type Step } from '../../state/state.js';
-
-type Hit = Required<Anchor> & { offset: number };
-
-export interface Search {
-  kind: 'search';
-  query: Draft;
-  /** Where the chat was when the search began. Each new query starts from the foot of that view. */
-  origin: Anchor | undefined;
-  hit?: Hit;
-  /** The last move passed an end of the chat. */
-  hasWrapped?: boolean;
-}
+import { step, type State, type Step } from '../../state/state.js';
+import type { Hit, Search } from '../../state/widgets.js';
+import { isAbove, move, neighbour, resolve, rowsBetween, type Place } from '../../views/feed.js';
+import { matchesIn, sieveOf } from './matches.js';
+import { pageChat } from './scrolling.js';
+import { chatFeed, type ChatFeed } from './view.js';
 
 export function openSearch(state: State): State {
   return openOverlay(state, { kind: 'search', query: EMPTY_DRAFT, origin: state.anchors.chat });
@@ -51,8 +39,7 @@ function seek(feed: ChatFeed, query: string, from: Hit, direction: -1 | 1): Hit 
   return undefined;
 }
 
-function find(state: State, search: Search, direction: -1 | 1): State {
-  const { width, height } = layOut(state).chat.viewport;
+function find(state: State, search: Search, { width, height }: Viewport, direction: -1 | 1): State {
   const feed = chatFeed(state, width);
   const query = search.query.text.trim();
   const foot = search.origin ? move(feed, search.origin, height) : { block: feed.length, part: 0, row: 0 };
@@ -68,19 +55,19 @@ function find(state: State, search: Search, direction: -1 | 1): State {
 }
 
 /** Marks that were drawn as written may have hidden a match, or it lay in what had not yet arrived. */
-export function retrySearch(state: State): State {
+export function retrySearch(state: State, viewport: Viewport): State {
   const { overlay } = state;
-  return overlay?.kind === 'search' && overlay.query.text && !overlay.hit ? find(state, overlay, -1) : state;
+  return overlay?.kind === 'search' && overlay.query.text && !overlay.hit ? find(state, overlay, viewport, -1) : state;
 }
 
 /** Undefined leaves the key to what all overlays share. */
-export function onSearchKey(state: State, search: Search, stroke: Keystroke): Step | undefined {
+export function onSearchKey(state: State, search: Search, stroke: Keystroke, viewport: Viewport): Step | undefined {
   const action = actionFor('search', nameOf(stroke));
-  if (action) return step(find(state, search, action === 'search-older' ? -1 : 1));
+  if (action) return step(find(state, search, viewport, action === 'search-older' ? -1 : 1));
   const page = stroke.type === 'key' ? actionFor('anywhere', stroke.name) : undefined;
-  if (page === 'page-up' || page === 'page-down') return step(scrollPage(state, page === 'page-up' ? -1 : 1));
+  if (page === 'page-up' || page === 'page-down') return step(pageChat(state, viewport, page === 'page-up' ? -1 : 1));
   const query = editLine(search.query, stroke);
   if (!query) return undefined;
   if (query.text === search.query.text) return step(withOverlay(state, { ...search, query }));
-  return step(find(state, { ...search, query, hit: undefined }, -1));
+  return step(find(state, { ...search, query, hit: undefined }, viewport, -1));
 }

@@ -1,0 +1,97 @@
+// What the reducer is told, and what it asks to have done.
+import type { LinkEvent } from '../../client/session-link.js';
+import type { ScreenSettings } from '../../config/screen-settings.js';
+import type { Result } from '../../protocol/methods.js';
+import type { ApprovalChoice, Attachment, Directive, Mode } from '../../protocol/shapes.js';
+import type { Keystroke } from '../input/decoder.js';
+import type { MouseReport } from '../input/mouse.js';
+import type { ThemeName } from '../paint/palette.js';
+import type { Size } from '../paint/pane.js';
+import type { Catalog, Composer, Preview } from './widgets.js';
+
+export type ComposerEvent =
+  | { type: 'history_loaded'; entries: string[] }
+  | { type: 'draft_restored'; text: string; pastes: Composer['pastes'] }
+  | { type: 'catalog_loaded'; catalog: Catalog }
+  | { type: 'files_found'; query: string; paths: string[]; truncated: boolean }
+  | { type: 'editor_closed'; text: string }
+  | { type: 'editor_failed'; message: string };
+
+export type Lookup =
+  | { what: 'catalog' | 'sessions' }
+  | { what: 'call' | 'preview' | 'delete'; id: string }
+  | { what: 'rename'; id: string; title: string };
+
+export type Finding =
+  | { what: 'catalog'; catalog: Result<'commands.catalog'> }
+  | ({ what: 'sessions' } & Result<'session.list'>)
+  | ({ what: 'preview' } & Preview)
+  | { what: 'call'; id: string; detail: Result<'tool.detail'> }
+  | { what: 'problem'; message: string };
+
+export type LocalCommand = 'export' | 'import' | 'snapshot' | 'voice';
+
+export type ScreenEvent =
+  | Keystroke
+  | MouseReport
+  | { type: 'copied'; outcome: string }
+  | LinkEvent
+  | { type: 'tick' }
+  | { type: 'library_loaded' }
+  | { type: 'connecting'; readOnly?: boolean; remoteHost?: string }
+  | { type: 'settings'; settings: ScreenSettings; problem?: string }
+  | { type: 'detached' }
+  | { type: 'dictated'; text: string }
+  | { type: 'dictation_failed'; message: string }
+  | { type: 'resized'; size: Size }
+  /** Back from being suspended. */
+  | { type: 'continued' }
+  | { type: 'dialog_painted'; promptId: string }
+  | { type: 'composer'; event: ComposerEvent }
+  | { type: 'initial_prompt'; text: string }
+  | { type: 'attached'; attachments: Attachment[] }
+  | { type: 'attachment_refused'; attachment: Attachment; line: string; message: string }
+  | { type: 'submit_acknowledged'; inputId: string; finished: boolean }
+  | { type: 'submit_refused'; inputId: string; message: string }
+  | ({ type: 'command_output'; line: string } & Omit<Extract<Directive, { type: 'exec' }>, 'type'>)
+  | { type: 'found'; finding: Finding }
+  | { type: 'command_message'; message: string; display: string; notice?: string }
+  | { type: 'command_refused'; line: string; message: string }
+  | { type: 'alias_resolved'; line: string }
+  | { type: 'shell_refused'; line: string }
+  | { type: 'mode_settled'; mode: Mode }
+  | { type: 'keys_refused'; message: string }
+  | { type: 'answer_refused'; promptId: string; message: string }
+  | { type: 'request_failed'; message: string };
+
+export type Effect =
+  | { type: 'submit'; text: string; inputId: string; display?: string; attachments?: Attachment[]; mentions?: string[] }
+  | { type: 'unqueue'; admissionId: string }
+  | { type: 'open_editor'; text: string }
+  | { type: 'check_attachment'; line: string; attachment: Attachment }
+  | { type: 'observe'; name: string; arg: string }
+  | { type: 'run_local'; line: string; name: LocalCommand; arg: string }
+  | { type: 'dictate' }
+  | { type: 'worktree'; line: string; arg: string }
+  | { type: 'save'; line: string; arg: string }
+  | { type: 'interrupt' }
+  | { type: 'stop'; line: string }
+  | { type: 'detach'; line: string }
+  | { type: 'run_command'; line: string }
+  | { type: 'run_shell'; line: string; command: string }
+  | { type: 'set_mode'; mode: Mode }
+  | { type: 'send_keys'; id: string; data: string }
+  | { type: 'new_session'; line: string; title?: string }
+  | { type: 'resume'; line: string; idOrTitle: string }
+  | { type: 'look_up'; lookup: Lookup }
+  | { type: 'touch'; promptId: string }
+  | { type: 'answer_approval'; promptId: string; choice: ApprovalChoice; reason?: string; hunks?: number[] }
+  | { type: 'answer_with_edit'; promptId: string; command: string }
+  | { type: 'answer_question'; promptId: string; answer: string | null }
+  | { type: 'start_demo' }
+  | { type: 'copy'; what: string; text: string }
+  | { type: 'repaint' }
+  | { type: 'save_theme'; name: ThemeName }
+  | { type: 'suspend' }
+  | { type: 'quit' }
+  | { type: 'fail'; message: string };

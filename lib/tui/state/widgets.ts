@@ -1,0 +1,220 @@
+// The widgets, and what each of them keeps in the state.
+import type { Result } from '../../protocol/methods.js';
+import type { Prompt, ToolItem } from '../../protocol/shapes.js';
+import type { Action } from '../input/keymap.js';
+import type { Row } from '../paint/row.js';
+import type { Draft } from './draft.js';
+
+/** From the back to the front. */
+export const PANE_NAMES = [
+  'chat',
+  'tools',
+  'popup',
+  'suggestions',
+  'composer',
+  'search',
+  'overlay',
+  'command',
+  'status',
+] as const;
+
+export type WidgetName = (typeof PANE_NAMES)[number];
+
+/** The top row of a pane that is scrolled back. Counting from the top holds it still while text arrives. */
+export interface Anchor {
+  block: number;
+  part?: number;
+  row: number;
+}
+
+export type Hit = Required<Anchor> & { offset: number };
+
+export interface Search {
+  kind: 'search';
+  query: Draft;
+  /** Where the chat was when the search began. Each new query starts from the foot of that view. */
+  origin: Anchor | undefined;
+  hit?: Hit;
+  /** The last move passed an end of the chat. */
+  hasWrapped?: boolean;
+}
+
+export interface ToolFocus {
+  kind: 'tools';
+  /** Of a call or a standing section, so that the selection stays put while calls arrive. */
+  id: string | undefined;
+  isZoomed: boolean;
+}
+
+export type AnswerKey = 'allow' | 'deny' | 'allow-session' | 'allow-always' | 'give-reason' | 'edit-command';
+
+/** The rules that Enter would save, from `readyAt` on. `letter` brought them up. */
+export interface RuleStage {
+  kind: 'rule';
+  choice: 'session' | 'always';
+  letter: string;
+  readyAt: number;
+}
+
+export interface FieldStage {
+  kind: 'reason' | 'edit';
+  draft: Draft;
+}
+
+export interface Choosing {
+  /** One past the last choice stands for the user's own words. */
+  cursor?: number;
+  ticked: readonly number[];
+  /** Numbers that may yet turn out to be the start of a message. */
+  typed: string;
+  field?: Draft;
+}
+
+/** The prompt on show, and how far the user has got with it. */
+export interface Dialog {
+  prompt: Prompt;
+  /** `arming` leaves the keys with the composer until typing rests; `composer` is the user's own choice. */
+  focus: 'arming' | 'dialog' | 'composer';
+  /** When it was first painted or last saw a key. Undefined until it is painted. */
+  touchedAt?: number;
+  /** An answer key that may yet turn out to be the start of a word. */
+  held?: { letter: string; action: AnswerKey; at: number };
+  /** The letter that allowed a destructive command, while Enter is awaited. */
+  confirming?: string;
+  /** Takes the place of the request until Enter or Esc. */
+  stage?: RuleStage | FieldStage;
+  /** The hunk that the keys act on. */
+  hunk: number;
+  droppedHunks: readonly number[];
+  secret: string;
+  choosing?: Choosing;
+  scroll: number;
+}
+
+export type Catalog = Pick<Result<'commands.catalog'>, 'pairs' | 'canon' | 'sub' | 'usage'>;
+
+export interface Suggestion {
+  /** Takes the place of what was typed. */
+  text: string;
+  label: string;
+  detail?: string;
+}
+
+export interface Suggestions {
+  kind: 'command' | 'argument' | 'file' | 'history';
+  /** The part of the draft that is being completed. */
+  from: number;
+  to: number;
+  query: string;
+  items: readonly Suggestion[];
+  selected: number;
+  /** The user has moved in the list. */
+  isChosen?: boolean;
+}
+
+export interface Composer {
+  undo: readonly Draft[];
+  redo: readonly Draft[];
+  /** The last change, which the next of its kind may join in one step of undo. */
+  run?: { kind: string; draft: Draft };
+  /** The text behind each chip. */
+  pastes: Readonly<Record<string, string>>;
+  /** A paste without markers comes in parts. */
+  pasting?: { text: string; onto: Draft; result: Draft; at: number; label?: string };
+  /** Oldest first. */
+  history: readonly string[];
+  /** How many of them this screen has added. */
+  sentCount: number;
+  browsing?: { index: number; shown: string; own: Draft };
+  list?: Suggestions;
+  catalog?: Catalog;
+  files?: { query: string; paths: readonly string[]; truncated: boolean };
+  /** `text` went to the editor. */
+  editing?: { text: string; sends: boolean };
+}
+
+export type Choice =
+  | { type: 'copy'; what: string; text: string; line: string }
+  | { type: 'run'; line: string }
+  | { type: 'insert'; text: string }
+  | { type: 'action'; action: Action<'anywhere'> };
+
+export interface Option {
+  label: string;
+  detail: string;
+  /** At the right edge. */
+  note?: string;
+  current?: boolean;
+  session?: { id: string; title: string };
+  choice: Choice;
+}
+
+export type Preview = { id: string; problem?: string } & Result<'session.preview'>;
+
+export interface Picker {
+  kind: 'picker';
+  title: string;
+  options: readonly Option[];
+  query: Draft;
+  /** Among the matches. */
+  selected: number;
+  source?: 'palette' | 'sessions';
+  isLoading?: boolean;
+  preview?: Preview;
+  awaitsPreview?: boolean;
+  stage?: { kind: 'rename'; id: string; draft: Draft } | { kind: 'delete'; id: string; label: string };
+}
+
+/** The body wraps under itself, beside the lead. */
+export interface Line {
+  lead: Row;
+  body: Row;
+  /** For a line that stretches to the width, in the place of `lead` and `body`. */
+  draw?: (width: number) => Row;
+  /** For searching. */
+  text: string;
+}
+
+export interface Pager {
+  kind: 'pager';
+  title: string;
+  lines: readonly Line[];
+  /** Undefined at the end. */
+  top: Anchor | undefined;
+  /** How many cells are cut off on the left. Undefined while lines wrap. */
+  shift?: number;
+  /** `hits` are the lines that match, and `at` is an index into them. */
+  search?: { query: Draft; isTyping: boolean; hits: readonly number[]; at: number; from: number };
+  /** The call on show, whose details are on their way. */
+  call?: ToolItem;
+}
+
+export type Overlay = (Picker | Pager | Search | ToolFocus) & {
+  /** What closing this one goes back to. */
+  under?: Overlay;
+};
+
+/** The command that has the keyboard. What is typed is never kept. */
+export interface SteppedIn {
+  id: string;
+  /** When the last key came, or the command ended. */
+  activeAt: number;
+  /** The user may be in the middle of a line, or about to type one. */
+  owesInput: boolean;
+  wasWaiting: boolean;
+  hasEnded: boolean;
+}
+
+export interface Point {
+  column: number;
+  row: number;
+}
+
+export interface Selection {
+  pane: WidgetName;
+  from: Point;
+  to: Point;
+  hasMoved: boolean;
+  /** The chat is held still under the pointer, and follows new text again afterwards. */
+  holdsChat: boolean;
+}
