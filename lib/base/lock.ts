@@ -1,8 +1,8 @@
 // Node has no flock. A lock is a symbolic link, which is made and filled in one step, naming its holder.
-import { readFileSync, readlinkSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { readlinkSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isLiving, ownIdentity } from './processes.js';
 import { codeOf } from './errors.js';
-import { builtIn } from './built-in.js';
 
 const PATIENCE_MS = 10_000;
 const LONGEST_PAUSE_MS = 25;
@@ -11,17 +11,6 @@ export class LockHeld extends Error {
   constructor(readonly pid: number) {
     super(`Process ${pid} holds a lock that is needed; try again when it is done.`);
   }
-}
-
-let self: string | undefined;
-
-/** This process, as a lock names its holder. */
-export function ownIdentity(): string {
-  return (self ??= identify(process.pid) ?? String(process.pid));
-}
-
-export function isLiving(identity: string): boolean {
-  return identity === self || identify(parseInt(identity, 10)) === identity;
 }
 
 /** Returns the release. Throws `LockHeld` while the holder lives. */
@@ -35,12 +24,11 @@ export function acquireLock(path: string): () => void {
     }
     const holder = holderOf(path);
     if (holder === undefined) continue;
-    const pid = parseInt(holder, 10);
-    if (identify(pid) === holder) throw new LockHeld(pid);
+    if (isLiving(holder)) throw new LockHeld(parseInt(holder, 10));
     if (takeOver(path, holder)) break;
   }
   return () => {
-    if (holderOf(path) === self) rmSync(path, { force: true });
+    if (holderOf(path) === ownIdentity()) rmSync(path, { force: true });
   };
 }
 
@@ -82,29 +70,4 @@ function holderOf(path: string): string | undefined {
     if (codeOf(error) === 'EINVAL') return '';
     throw error;
   }
-}
-
-/** Pids are reused, so a process is its pid and its start time. Undefined once it has ended. */
-function identify(pid: number): string | undefined {
-  try {
-    const [state = '', started] = process.platform === 'linux' ? statusFromProc(pid) : statusFromPs(pid);
-    return state.startsWith('Z') ? undefined : `${pid}@${started}`;
-  } catch {
-    return undefined;
-  }
-}
-
-function statusFromProc(pid: number) {
-  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return [fields[0], fields[19]];
-}
-
-function statusFromPs(pid: number) {
-  const options = { encoding: 'utf8', env: { LC_ALL: 'C', TZ: 'UTC' }, stdio: 'pipe', timeout: 5000 } as const;
-  const { execFileSync } = builtIn('node:child_process');
-  const [state, ...started] = execFileSync('/bin/ps', ['-o', 'stat=,lstart=', '-p', String(pid)], options)
-    .trim()
-    .split(/\s+/);
-  return [state, started.join('-')];
 }

@@ -1,3 +1,4 @@
+// Waits that end: on a signal, or when their time is up.
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Stops waiting for work that does not heed the signal itself, `graceMs` after the abort. */
@@ -22,4 +23,42 @@ export function abortable<Value>(work: Promise<Value>, signal: AbortSignal, grac
 /** Rejects with the signal's own reason, as `Model.stream` must; Node's timers wrap it in an AbortError. */
 export async function pause(ms: number, signal: AbortSignal): Promise<void> {
   await sleep(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
+}
+
+export class TimedOut extends Error {
+  constructor(ms: number) {
+    super(`it took more than ${ms / 1000} s`);
+  }
+}
+
+/**
+ * The signal that `work` gets follows `signal`, and also aborts, with `reason` or a TimedOut, when the time is up.
+ * `AbortSignal.any` will not do: Node may collect an `AbortSignal.timeout` that only it holds, which then never fires.
+ */
+export async function withTimeLimit<Value>(
+  ms: number,
+  signal: AbortSignal,
+  work: (signal: AbortSignal) => Promise<Value>,
+  reason?: Error,
+): Promise<Value> {
+  const limit = new AbortController();
+  const follow = () => limit.abort(signal.reason);
+  const timer = setTimeout(() => limit.abort(reason ?? new TimedOut(ms)), ms);
+  if (signal.aborted) follow();
+  else signal.addEventListener('abort', follow);
+  try {
+    return await work(limit.signal);
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', follow);
+  }
+}
+
+/** Waits for the work to settle, but for no longer than this. The work goes on, and its failure is not reported. */
+export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
+  const settled = work.catch(() => {});
+  if (ms <= 0) return;
+  let timer: NodeJS.Timeout | undefined;
+  await Promise.race([settled, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
+  clearTimeout(timer);
 }

@@ -1,8 +1,7 @@
 // Edits YAML as text. Printing a parsed document back would restyle lines that are not ours to touch.
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, type Pair, stringify, type YAMLMap } from 'yaml';
-import { isMapping } from './settings/parse.js';
-import { readYaml, YAML_OPTIONS } from './yaml.js';
+import { isMapping, readYaml, YAML_OPTIONS } from './yaml.js';
 
 /** Sets one key, or removes it for `undefined`. Returns undefined if that cannot be done without changing more. */
 export function editYaml(text: string, path: string[], value: unknown): string | undefined {

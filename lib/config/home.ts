@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { expandTilde } from '../base/paths.js';
 
 export const PROFILE_NAME = /^[a-z0-9_-]{1,64}$/;
 
@@ -47,10 +47,6 @@ export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
   const [given, root] = [givenHome(env), hermesRoot(env)];
   const profile = env[PROFILE_VARIABLE] || (given === root ? activeProfile(root) : basename(given));
   return homeAt(profile && profile !== 'default' ? join(root, 'profiles', profile) : root);
-}
-
-export function expandTilde(path: string): string {
-  return path === '~' || path.startsWith('~/') ? homedir() + path.slice(1) : path;
 }
 
 export function activeProfile(root: string): string | undefined {

@@ -1,8 +1,8 @@
 // Every engine of a profile has an entry in tui/sockets/: its socket, or a link to it.
 import { lstatSync, mkdirSync, readdirSync, readlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { digest } from '../base/digest.js';
 import { codeOf } from '../base/errors.js';
-import { builtIn } from '../base/built-in.js';
 import type { Home } from './home.js';
 
 // macOS allows 104 bytes and Linux 108. A longer path is silently cut short.
@@ -35,8 +35,7 @@ export function bindablePath(path: string): string {
   if (!status.isDirectory() || status.uid !== uid || status.mode & 0o077) {
     throw new Error(`${folder} is not private to you; remove it, or use a shorter HERMES_HOME.`);
   }
-  const { createHash } = builtIn('node:crypto');
-  return join(folder, `${createHash('sha256').update(path).digest('hex').slice(0, 16)}-${basename(path)}`);
+  return join(folder, `${digest(path, 16)}-${basename(path)}`);
 }
 
 function namesIn(folder: string): string[] {

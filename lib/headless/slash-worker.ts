@@ -3,7 +3,7 @@ import { parseInvocation } from '../protocol/commands.js';
 import { RequestError } from '../protocol/errors.js';
 import { EXIT } from '../protocol/exit-codes.js';
 import { messageOf } from '../base/errors.js';
-import { toInertJson } from '../base/json.js';
+import { isRecord, toInertJson } from '../base/json.js';
 import { oneLine, sanitize } from '../base/sanitize.js';
 import { wrapText } from '../base/wrap.js';
 import { type Line, linesOf } from './input-lines.js';
@@ -61,9 +61,7 @@ function parseRequest(line: string): { id?: unknown; command?: unknown } | strin
   const expected = 'send {"id": 1, "command": "/status"}.';
   try {
     const value: unknown = JSON.parse(line.trim());
-    return typeof value === 'object' && value !== null && !Array.isArray(value)
-      ? value
-      : `The line is not an object; ${expected}`;
+    return isRecord(value) ? value : `The line is not an object; ${expected}`;
   } catch {
     return `The line is not JSON; ${expected}`;
   }

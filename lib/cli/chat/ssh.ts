@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { Duplex } from 'node:stream';
+import { shellQuote } from '../../base/escape.js';
 import type { EngineHandle } from '../../client/session-link.js';
 import { hangUp } from '../../client/sockets.js';
 import { encodeFrame } from '../../protocol/framing.js';
@@ -31,7 +32,7 @@ export function reopenRemote(remote: Remote): EngineHandle {
 }
 
 function start({ host, program, args }: Remote, mayAsk: boolean) {
-  const command = [program, ...args.map((word) => `'${word.replaceAll("'", `'\\''`)}'`)].join(' ');
+  const command = [program, ...args.map(shellQuote)].join(' ');
   const options = ['-T', ...KEEP_ALIVE, ...(mayAsk ? [] : ['-o', 'BatchMode=yes', '-o', 'ConnectTimeout=10'])];
   const ssh = spawn('ssh', [...options, '--', host, command], { detached: !mayAsk });
   let complaint = '';

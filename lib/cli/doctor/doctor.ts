@@ -1,5 +1,6 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { waitAtMost } from '../../base/waiting.js';
 import { Config } from '../../config/config.js';
 import { findHome } from '../../config/home.js';
 import { ignoredKeys } from '../../config/settings/ignored-keys.js';
@@ -108,10 +109,7 @@ async function checkSandbox(): Promise<Finding> {
 async function checkServers(config: Config): Promise<Finding[]> {
   const pool = new Pool(config, launchFolder());
   pool.sync(() => true);
-  await Promise.race([
-    Promise.all(pool.servers.map(async ({ attempt }) => attempt)),
-    new Promise((resolve) => setTimeout(resolve, MCP_PATIENCE_MS).unref()),
-  ]);
+  await waitAtMost(MCP_PATIENCE_MS, Promise.all(pool.servers.map(async ({ attempt }) => attempt)));
   const { reports } = pool;
   await pool.close();
   if (reports.length === 0) return [finding('ok', 'MCP', 'no servers are on')];

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digest } from '../../base/digest.js';
 import type { SessionTarget } from '../../client/session-link.js';
 import { runSlashWorker } from '../../headless/slash-worker.js';
 import type { Watchdog } from '../../headless/watchdog.js';
@@ -14,9 +14,7 @@ export async function slashWorker(
   if (!sessionKey.trim())
     throw new UsageError('--session-key is empty; give a session id, or a name for a new session.');
   // A key that could not be a file's name always stands for the same id.
-  const id = SESSION_ID.test(sessionKey)
-    ? sessionKey
-    : `key-${createHash('sha256').update(sessionKey).digest('hex').slice(0, 24)}`;
+  const id = SESSION_ID.test(sessionKey) ? sessionKey : `key-${digest(sessionKey, 24)}`;
   const params = { session_id: id, model, unattended: true, cwd: launchFolder(), source: 'slash-worker' };
   const target: SessionTarget = { method: 'session.create', params };
   process.stdout.on('error', () => {});

@@ -1,6 +1,7 @@
 // The shapes of the settings that name models and providers. Hermes leaves unused fields empty, and has several
 // names for some.
 import * as z from 'zod';
+import { isRecord } from '../../base/json.js';
 import { REASONING_LEVELS, SERVICE_TIERS } from '../../protocol/tuning.js';
 
 const OTHER_NAMES: Record<string, string> = {
@@ -11,10 +12,8 @@ const OTHER_NAMES: Record<string, string> = {
   default_model: 'model',
 };
 
-const isMapping = (value: unknown): value is object => value instanceof Object && !Array.isArray(value);
-
 function withUsualNames(value: unknown): unknown {
-  if (!isMapping(value)) return value ?? {};
+  if (!isRecord(value)) return value ?? {};
   const fields = Object.entries(value).filter(([, field]) => field !== null && field !== '');
   const renamed = fields.map(([name, field]) => [OTHER_NAMES[name] ?? name, field]);
   return { ...Object.fromEntries(renamed), ...Object.fromEntries(fields) };
@@ -68,7 +67,7 @@ export const MoaPresets = z.record(
 // Hermes keeps plain switches beside the tasks.
 export const Auxiliary = z.record(
   z.string(),
-  z.preprocess((value) => (isMapping(value) ? value : {}), WrittenSpec),
+  z.preprocess((value) => (isRecord(value) ? value : {}), WrittenSpec),
 );
 
 // YAML 1.1 reads a bare `off` as false.

@@ -4,7 +4,7 @@ import { ConfigError } from '../config-file.js';
 import { isHarmless } from './harmless.js';
 import { isRead } from './ignored-keys.js';
 import { DEFAULT_SETTINGS, type Setting, SETTINGS, type Settings } from '../settings.js';
-import { readYaml } from '../yaml.js';
+import { isMapping, readYaml } from '../yaml.js';
 
 const PLACEHOLDER = /\$\{(?:env:)?([A-Za-z_]\w*)\}/g;
 // The one section that may be a plain value instead.
@@ -118,10 +118,6 @@ function expand(value: unknown, env: NodeJS.ProcessEnv): unknown {
   if (Array.isArray(value)) return value.map((element) => expand(element, env));
   if (!isMapping(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([name, element]) => [name, expand(element, env)]));
-}
-
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 }
 
 function isUnset(value: unknown): boolean {

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import { expandTilde, type Home } from '../../config/home.js';
+import type { Home } from '../../config/home.js';
+import { expandTilde } from '../../base/paths.js';
 import { splitVerb } from '../../protocol/commands/row.js';
 import { badArguments } from '../../protocol/errors.js';
 import { columns } from '../../base/columns.js';

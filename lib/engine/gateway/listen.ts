@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { lstatSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { dirname } from 'node:path';
+import { isRunning } from '../../base/processes.js';
 import { acquireLock, LockHeld } from '../../base/lock.js';
 import { bindablePath, entryPath, listEngines, MAX_SOCKET_PATH_BYTES } from '../../config/sockets.js';
 import { RequestError } from '../../protocol/errors.js';
@@ -74,14 +75,6 @@ function answers(path: string): Promise<boolean> {
     });
     probe.on('error', (error) => resolve(codeOf(error) !== 'ECONNREFUSED'));
   });
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) !== 'ESRCH';
-  }
 }
 
 function refusal(message: string): RequestError {

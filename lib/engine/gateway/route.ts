@@ -1,4 +1,5 @@
 import type { ZodType } from 'zod';
+import { isRecord } from '../../base/json.js';
 import { type Capability, requireCapabilities } from '../../protocol/capabilities.js';
 import { RequestError } from '../../protocol/errors.js';
 import { type Method, METHODS, type Params } from '../../protocol/methods.js';
@@ -24,8 +25,8 @@ export function route(name: string, given: unknown, peer: Peer, reply: (result: 
 
 /** Any request may name its profile, and may spell `input_id` as `submission_id`. */
 function withoutCommonParams(given: unknown, ownProfile: string): unknown {
-  if (typeof given !== 'object' || given === null || Array.isArray(given)) return given;
-  const { profile = ownProfile, submission_id, ...params } = given as Record<string, unknown>;
+  if (!isRecord(given)) return given;
+  const { profile = ownProfile, submission_id, ...params } = given;
   if (typeof profile !== 'string') throw new RequestError('invalid_params', 'profile: must be text', 'profile');
   if (profile !== ownProfile) {
     throw new RequestError('profile_mismatch', `This engine serves the profile "${ownProfile}".`, 'profile');

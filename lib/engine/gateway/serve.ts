@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { waitAtMost } from '../../base/waiting.js';
 import { ConfigError } from '../../config/config-file.js';
 import { RequestError } from '../../protocol/errors.js';
 import { encodeFrame, LineSplitter, MAX_REQUEST_BYTES } from '../../protocol/framing.js';
@@ -76,14 +76,10 @@ export async function serve(connection: Duplex, host: Host, { isOwner = false } 
   host.connections++;
   await new Promise((resolve) => connection.on('end', resolve).on('close', resolve));
   // A script may close its side as soon as it has asked. The engine's own client does so only when it is gone.
-  if (!isOwner && !connection.destroyed)
-    await Promise.race([Promise.all(open), sleep(LAST_ANSWERS_MS, undefined, { ref: false })]);
+  if (!isOwner && !connection.destroyed) await waitAtMost(LAST_ANSWERS_MS, Promise.all(open));
   await peer.leaveAll();
   connection.end();
-  await Promise.race([
-    finished(connection, { readable: false }).catch(() => {}),
-    sleep(FLUSH_MS, undefined, { ref: false }),
-  ]);
+  await waitAtMost(FLUSH_MS, finished(connection, { readable: false }));
   connection.destroy();
   host.connections--;
   host.emit('change');

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isRecord } from '../../base/json.js';
 import type { Connection } from './transport/connection.js';
 import type { ModelRequest, Reply, StreamOptions } from './model.js';
 
@@ -25,7 +26,7 @@ export type Adapter = (request: AdapterRequest, connection: Connection, options:
 export function known<const Options extends readonly [Typed, ...Typed[]]>(...options: Options) {
   const types = new Set<unknown>(options.map((option) => option.shape.type.value));
   return z.preprocess(
-    (value) => (value instanceof Object && 'type' in value && types.has(value.type) ? value : undefined),
+    (value) => (isRecord(value) && types.has(value.type) ? value : undefined),
     z.discriminatedUnion('type', options).optional(),
   );
 }

@@ -1,9 +1,10 @@
+import { shellQuote } from '../../base/escape.js';
 import { valuesOf, type Arg, type Command } from './survey.js';
 
 /** Stands for an argument that cannot be known. No rule can spell it, so only a wildcard matches it. */
 const UNKNOWN = '\0';
 
-const quote = (value: string) => (/^[\w@%+=:,./^-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`);
+const quote = (value: string) => (/^[\w@%+=:,./^-]+$/.test(value) ? value : shellQuote(value));
 
 /** A wildcard counts as one argument, whatever it matches today. */
 function collapse(args: Arg[]): Arg[] {

@@ -1,4 +1,5 @@
 import { basename, dirname, join } from 'node:path';
+import { isWithin, shortPath, withTilde } from '../../base/paths.js';
 import { namesOf } from './glob.js';
 import { INSTRUCTION_FILES, PLANS_FOLDER, PROTECTED_FOLDERS, STARTUP_FILES } from './protected-paths.js';
 import { HOME_CREDENTIALS, SYSTEM_CREDENTIALS, isCredentialName } from '../../base/secrets/files.js';
@@ -6,10 +7,6 @@ import type { FileKind, Situation } from './situation.js';
 
 const MAX_LINKS = 40;
 const MAX_ENTRIES = 20_000;
-
-export function isWithin(folder: string, path: string): boolean {
-  return path.startsWith(folder) && (folder === '/' || path.length === folder.length || path[folder.length] === '/');
-}
 
 // Names are compared without case, as macOS does.
 const lower = (names: string[]) => names.map((name) => name.toLowerCase());
@@ -96,8 +93,7 @@ export class Places {
 
   /** A path as people write it. */
   show(path: string): string {
-    if (this.inWorkspace(path)) return path.slice(this.workspace.length).replace(/^\//, '') || '.';
-    return this.userHome !== '/' && isWithin(this.userHome, path) ? `~${path.slice(this.userHome.length)}` : path;
+    return this.inWorkspace(path) ? shortPath(path, this.workspace) : withTilde(path, this.userHome);
   }
 
   private linkedInstructions(): string[] {

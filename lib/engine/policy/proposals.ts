@@ -2,7 +2,8 @@ import { dirname } from 'node:path';
 import { canonicalText, isDefinite } from './command-text.js';
 import { escapeGlob } from './glob.js';
 import { hostAndPort } from './hosts.js';
-import { isWithin, type Places } from './places.js';
+import type { Places } from './places.js';
+import { isWithin } from '../../base/paths.js';
 import { setOf, valuesOf, type Command, type Risk } from './survey.js';
 
 /** Programs whose first operand says what they do. Any other is remembered exactly, since its operands might. */

@@ -1,7 +1,9 @@
 // Process lifetime. Node has no parent-death signal, so a small shell outside the engine does all the ending.
 import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { waitAtMost } from '../../base/waiting.js';
 import { builtIn } from '../../base/built-in.js';
 import { REAPER_SCRIPT } from './reaper-script.js';
 
@@ -72,14 +74,9 @@ export async function endAllChildren(): Promise<void> {
   if (!leaving) return;
   reaper = undefined;
   watched.clear();
-  await new Promise<void>((resolve) => {
-    const timer = setTimeout(resolve, EXIT_PATIENCE_MS);
-    leaving.once('exit', () => {
-      clearTimeout(timer);
-      resolve();
-    });
-    leaving.stdin?.end();
-  });
+  const exited = once(leaving, 'exit');
+  leaving.stdin?.end();
+  await waitAtMost(EXIT_PATIENCE_MS, exited);
 }
 
 function tellReaper(line: string): Promise<void> {

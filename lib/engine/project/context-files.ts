@@ -3,7 +3,7 @@ import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import { clipMiddle } from '../../base/clip.js';
 import { codeOf, messageOf } from '../../base/errors.js';
-import { isWithin } from '../policy/places.js';
+import { isWithin } from '../../base/paths.js';
 import { decodeDocument } from './document.js';
 import { foldersFromGitRoot } from './project.js';
 

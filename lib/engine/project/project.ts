@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
+import { isWithin } from '../../base/paths.js';
 import { ConfigError, readConfigText } from '../../config/config-file.js';
 import type { Home } from '../../config/home.js';
 import { listHooks } from '../../config/settings/hook-kinds.js';
@@ -95,7 +96,7 @@ export class Project {
 
   private readConfig(): string {
     // In the user's home folder, that path is their own settings.
-    if (!existsSync(this.configPath) || this.home.config.startsWith(`${dirname(this.configPath)}/`)) return '';
+    if (!existsSync(this.configPath) || isWithin(dirname(this.configPath), this.home.config)) return '';
     const status = statSync(this.configPath);
     if (!status.isFile() || status.size > MAX_CONFIG_BYTES) {
       throw new ConfigError(this.configPath, undefined, 'must be an ordinary file of at most 256 KiB.');

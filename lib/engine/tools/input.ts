@@ -1,10 +1,10 @@
 import * as z from 'zod';
+import { isRecord } from '../../base/json.js';
 
 /** An object schema that forgives what models commonly send. None of that shows in the JSON Schema. */
 export function lenientObject<Shape extends Record<string, z.ZodType>>(shape: Shape) {
-  return z.preprocess((input) => {
-    if (typeof input !== 'object' || input === null || Array.isArray(input)) return input;
-    const given = input as Record<string, unknown>;
+  return z.preprocess((given) => {
+    if (!isRecord(given)) return given;
     const fields: Record<string, unknown> = { ...given, path: given.path ?? given.file_path };
     return Object.fromEntries(Object.entries(shape).map(([name, schema]) => [name, coerce(fields[name], schema)]));
   }, z.object(shape));

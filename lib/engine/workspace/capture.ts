@@ -1,3 +1,4 @@
+import { withTimeLimit } from '../../base/waiting.js';
 import { findShell } from '../process/launch.js';
 import { OutputBuffer } from './output.js';
 import { runPiped } from '../process/piped.js';
@@ -15,17 +16,9 @@ export interface CaptureOptions {
 /** Runs shell text that the user wrote, with no terminal. Without an exit code, it was stopped. */
 export async function captureShell(command: string, { cwd, env, signal, seconds, input }: CaptureOptions) {
   const output = new OutputBuffer(MAX_OUTPUT_BYTES);
-  const stop = new AbortController();
-  const abort = () => stop.abort();
-  const timer = setTimeout(abort, seconds * 1000);
-  signal.addEventListener('abort', abort);
-  if (signal.aborted) abort();
-  try {
-    const launch = { argv: [...findShell(env), '-c', command], cwd, env };
-    const { exitCode, stderr } = await runPiped(launch, (text) => output.push(text), stop.signal, { input });
-    return { stdout: output.text(), stderr, exitCode };
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener('abort', abort);
-  }
+  const launch = { argv: [...findShell(env), '-c', command], cwd, env };
+  const { exitCode, stderr } = await withTimeLimit(seconds * 1000, signal, (limit) =>
+    runPiped(launch, (text) => output.push(text), limit, { input }),
+  );
+  return { stdout: output.text(), stderr, exitCode };
 }

@@ -1,8 +1,8 @@
 // A command that runs unasked was judged by its text. No setting may make it do more than that text says.
 import { accessSync, constants, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import { shellQuote } from '../../base/escape.js';
 import { findProgram } from '../process/launch.js';
-import { quote } from './shell.js';
 
 const READER_SETTINGS = new RegExp(
   '^(RIPGREP_CONFIG_PATH|GREP_OPTIONS|ACKRC|ACK_OPTIONS|BAT_CONFIG_PATH|BAT_OPTS|LESS.*|MORE|MANOPT|AWKPATH|' +
@@ -16,7 +16,7 @@ const READER_SETTINGS = new RegExp(
  * covers submodules.
  */
 const gitGuard = (git: string, folder: string) => String.raw`#!/bin/sh
-git=${quote(git)} guard=${quote(folder)}
+git=${shellQuote(git)} guard=${shellQuote(folder)}
 
 # Counts the arguments before the subcommand.
 globals=0 subcommand= next= is_value=

@@ -1,6 +1,7 @@
 // Turns a command's text into a launch of the shell, and learns where the command left off.
 import { closeSync, constants, openSync, readSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { shellQuote } from '../../base/escape.js';
 import { type Launch, findShell } from '../process/launch.js';
 
 const LONGEST_PATH = 8192;
@@ -50,19 +51,19 @@ export function createShellScript({ command, cwd, env, hasInput }: ShellRequest,
   const folderFile = join(folder, '.folder');
 
   // The trap covers `exit` and `set -e`; the last step covers a command that sets a trap of its own.
-  const report = `{ command pwd -P || command printf '%s\\n' "$PWD"; } >|${quote(folderFile)} || :`;
+  const report = `{ command pwd -P || command printf '%s\\n' "$PWD"; } >|${shellQuote(folderFile)} || :`;
   const script = [
-    `trap ${quote(`{ ${report}; } 2>/dev/null`)} EXIT`,
+    `trap ${shellQuote(`{ ${report}; } 2>/dev/null`)} EXIT`,
     ...(hasInput ? [] : ['exec </dev/null']),
     // The space keeps a leading dash from being an option of `eval`.
-    `eval ${quote(` ${command}`)}`,
+    `eval ${shellQuote(` ${command}`)}`,
     `{ set -- $?; ${report}; exit "$1"; } 2>/dev/null`,
   ].join('; ');
   writeFileSync(scriptFile, script);
 
   const shell = findShell(env);
   const name = basename(shell[0]);
-  const load = `eval "$(${name === 'bash' ? '<' : 'command -p cat '}${quote(scriptFile)})"`;
+  const load = `eval "$(${name === 'bash' ? '<' : 'command -p cat '}${shellQuote(scriptFile)})"`;
   return {
     launch: { argv: [...shell, '-c', load, name], cwd, env: commandEnvironment(env) },
     finalFolder: () => readFolder(folderFile),
@@ -86,8 +87,4 @@ function readFolder(path: string): string | undefined {
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
-}
-
-export function quote(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { waitAtMost } from '../../base/waiting.js';
 import type { NoticeItem, ProcessInfo } from '../../protocol/shapes.js';
 import { BackgroundProcess } from './background.js';
 import { privateFolder, removeFolder } from '../process/private-folder.js';
@@ -119,12 +119,7 @@ export class Terminals {
 
   async close(): Promise<void> {
     this.stopAll();
-    const patience = new AbortController();
-    await Promise.race([
-      Promise.all(this.unfinished),
-      sleep(CLOSE_PATIENCE_MS, undefined, { signal: patience.signal }),
-    ]);
-    patience.abort();
+    await waitAtMost(CLOSE_PATIENCE_MS, Promise.all(this.unfinished));
     this.isClosed = true;
     if (this.sessionFolder) removeFolder(this.sessionFolder);
   }

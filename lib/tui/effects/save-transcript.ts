@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { extname, resolve } from 'node:path';
 import type { SessionLink } from '../../client/session-link.js';
-import { expandTilde } from '../../config/home.js';
+import { expandTilde } from '../../base/paths.js';
 import { splitLikeShell } from '../../base/shell-words.js';
 import { TRANSCRIPT_FORMATS } from '../../protocol/transcript.js';
 import { codeOf } from '../../base/errors.js';

@@ -1,4 +1,5 @@
 // Finds where a model server on this machine listens. No key is sent: the port may be any program's.
+import { withTimeLimit } from '../../../base/waiting.js';
 import type { Route } from '../../../config/providers/resolve-route.js';
 import { ModelError } from '../../models/model.js';
 
@@ -16,11 +17,7 @@ export async function findServer(route: Route, signal: AbortSignal): Promise<Rou
     if (!baseUrl) continue;
     const there = { ...route, baseUrl };
     try {
-      await listModels(
-        { ...there, headers: {} },
-        undefined,
-        AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]),
-      );
+      await withTimeLimit(PATIENCE_MS, signal, (limit) => listModels({ ...there, headers: {} }, undefined, limit));
       lastSeenAt.set(route.baseUrl, baseUrl);
       return there;
     } catch (error) {

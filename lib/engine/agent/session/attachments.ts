@@ -2,7 +2,7 @@
 import { constants } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import { expandTilde } from '../../../config/home.js';
+import { expandTilde } from '../../../base/paths.js';
 import { RequestError } from '../../../protocol/errors.js';
 import type { Attachment } from '../../../protocol/shapes.js';
 import { decodeText } from '../../../base/decode.js';

@@ -1,3 +1,4 @@
+import { countOf } from '../../../base/amounts.js';
 import type { Entry } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import { NOT_RUN } from '../turn/call-run.js';
@@ -12,8 +13,7 @@ const MAY_HAVE_RUN =
 export function recover(log: SessionLog, tools: Toolbox): void {
   closeLostTurn(log, tools);
   if (log.damaged === 0) return;
-  const records = log.damaged === 1 ? 'record' : 'records';
-  const text = `Skipped ${log.damaged} damaged ${records} in this session's file; the rest is intact.`;
+  const text = `Skipped ${countOf(log.damaged, 'damaged record')} in this session's file; the rest is intact.`;
   if (!log.hasNotice(text)) log.append({ type: 'notice', level: 'warning', text });
 }
 

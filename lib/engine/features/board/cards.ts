@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isLiving } from '../../../base/lock.js';
+import { isLiving } from '../../../base/processes.js';
 
 export const STATES = ['triage', 'todo', 'ready', 'running', 'blocked', 'done', 'archived'] as const;
 

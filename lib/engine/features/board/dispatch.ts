@@ -1,4 +1,4 @@
-import { ownIdentity } from '../../../base/lock.js';
+import { ownIdentity } from '../../../base/processes.js';
 import { RequestError } from '../../../protocol/errors.js';
 import { messageOf } from '../../../base/errors.js';
 import type { Session } from '../../agent/session/session.js';

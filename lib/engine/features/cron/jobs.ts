@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { realpathSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Config } from '../../../config/config.js';
-import { expandTilde } from '../../../config/home.js';
+import { expandTilde } from '../../../base/paths.js';
 import { resolveRoute } from '../../../config/providers/resolve-route.js';
 import { badArguments } from '../../../protocol/errors.js';
 import { clipEnd } from '../../../base/clip.js';

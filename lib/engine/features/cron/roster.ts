@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Home } from '../../../config/home.js';
-import { isLiving, ownIdentity } from '../../../base/lock.js';
+import { isLiving, ownIdentity } from '../../../base/processes.js';
 
 /** A gateway sorts before a screen. */
 export type Role = 'gateway' | 'screen';

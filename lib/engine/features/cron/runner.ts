@@ -1,5 +1,5 @@
 // Claims jobs under the store's lock, runs each in a fresh session, and records how it went.
-import { ownIdentity } from '../../../base/lock.js';
+import { ownIdentity } from '../../../base/processes.js';
 import { RequestError } from '../../../protocol/errors.js';
 import { clipEnd } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Home } from '../../../config/home.js';
-import { isLiving } from '../../../base/lock.js';
+import { isLiving } from '../../../base/processes.js';
 import { JsonFile } from '../../store/json-file.js';
 
 const Time = z.number().min(0).max(8e15);

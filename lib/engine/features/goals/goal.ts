@@ -1,6 +1,5 @@
 import type { StandingCard } from '../../../protocol/shapes.js';
 import { countOf } from '../../../base/amounts.js';
-import { codeOf } from '../../../base/errors.js';
 import { formatDuration } from '../../../base/duration.js';
 import type { Goal } from '../../store/sessions/standing.js';
 import { runGate } from './gates.js';
@@ -33,14 +32,6 @@ export function describeGoal({ text, contract, subgoals }: Goal): string {
   return [`Goal: ${text}`, ...contract, ...(criteria.length > 0 ? ['These must be met too:', ...criteria] : [])].join(
     '\n',
   );
-}
-
-export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
-  }
 }
 
 /** After each turn: the gates, then the judge, then another turn. */

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digest } from '../../../base/digest.js';
 import { looksLikeCommand } from '../../../protocol/commands.js';
 import type { StandingCard } from '../../../protocol/shapes.js';
 import { countOf } from '../../../base/amounts.js';
@@ -77,11 +77,11 @@ export class LoopWorker implements Worker {
     loop.runs++;
     if (/^[ \t*`]*LOOP_COMPLETE[ \t*`.]*$/m.test(reply)) return this.end(loop, 'it reported that it is complete');
     if (loop.runs === loop.times) return this.end(loop, 'as many as you asked for');
-    const digest = createHash('sha256').update(reply.replace(TIMESTAMPS, '').replace(/\s+/g, ' ').trim()).digest('hex');
+    const gist = digest(reply.replace(TIMESTAMPS, '').replace(/\s+/g, ' ').trim());
     if (loop.backs_off)
       loop.interval_ms =
-        digest === loop.last_reply ? Math.min(2 * loop.interval_ms, LAST_BACK_OFF_MS) : FIRST_BACK_OFF_MS;
-    loop.last_reply = digest;
+        gist === loop.last_reply ? Math.min(2 * loop.interval_ms, LAST_BACK_OFF_MS) : FIRST_BACK_OFF_MS;
+    loop.last_reply = gist;
     this.nextAt = desk.now() + loop.interval_ms;
     desk.save();
     if (loop.until) this.unjudged = reply;

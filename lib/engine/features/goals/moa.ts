@@ -1,4 +1,5 @@
 // A mixture of agents: reference models advise once, without tools, and the aggregator takes the turn.
+import { withTimeLimit } from '../../../base/waiting.js';
 import type { ModelSpec } from '../../../config/settings/model-kinds.js';
 import { resolveRoute } from '../../../config/providers/resolve-route.js';
 import { RequestError } from '../../../protocol/errors.js';
@@ -65,13 +66,15 @@ export async function gatherAdvice(session: Session, signal: AbortSignal): Promi
 async function ask(session: Session, spec: ModelSpec, text: string, signal: AbortSignal): Promise<string> {
   const model = session.model.named(spec);
   try {
-    const advice = await sideRequest(session, {
-      task: 'moa',
-      model,
-      system: SYSTEM,
-      messages: [{ role: 'user', text }],
-      signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]),
-    });
+    const advice = await withTimeLimit(PATIENCE_MS, signal, (limit) =>
+      sideRequest(session, {
+        task: 'moa',
+        model,
+        system: SYSTEM,
+        messages: [{ role: 'user', text }],
+        signal: limit,
+      }),
+    );
     return `<advice model=${JSON.stringify(model.id)}>\n${clipMiddle(advice, MAX_ADVICE)}\n</advice>`;
   } catch (error) {
     if (signal.aborted || error instanceof CapReached) throw error;

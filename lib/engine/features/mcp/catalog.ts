@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { JsonFile } from '../../store/json-file.js';
-import { digest } from './names.js';
+import { digest } from '../../../base/digest.js';
 import type { Site } from './site.js';
 
 const Words = z.string().optional().catch(undefined);

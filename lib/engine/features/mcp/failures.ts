@@ -1,5 +1,5 @@
 // Why a request to a server failed, whichever SDK made it.
-import { isObject } from './text.js';
+import { isRecord } from '../../../base/json.js';
 
 const METHOD_NOT_FOUND = -32_601;
 
@@ -47,8 +47,8 @@ export const isTurnedAway = (error: unknown) => error instanceof HttpError && [4
 
 /** Some servers say so with an HTTP error status. */
 export function isUnknownMethod(error: unknown): boolean {
-  const said = error instanceof HttpError && isObject(error.body) ? error.body.error : error;
-  return isObject(said) && said.code === METHOD_NOT_FOUND;
+  const said = error instanceof HttpError && isRecord(error.body) ? error.body.error : error;
+  return isRecord(said) && said.code === METHOD_NOT_FOUND;
 }
 
 export function emptyIfUnknown(error: unknown): Record<string, unknown> {

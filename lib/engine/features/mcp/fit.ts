@@ -1,7 +1,6 @@
 // Many models send every argument as a string. The server's own schema says which of them were meant as something else.
-import { jsonIn } from '../../../base/json.js';
+import { isRecord, jsonIn } from '../../../base/json.js';
 import { listOf, lookUp, type Schema } from './schema.js';
-import { isObject } from './text.js';
 
 /** One way to satisfy a schema: all of these hold. The empty one allows anything. */
 type Variant = Schema[];
@@ -38,7 +37,7 @@ class Fitter {
 
   /** Follows `$ref`, and multiplies out `allOf`, `anyOf` and `oneOf`. */
   variantsOf(node: unknown, hops = 0): Variant[] {
-    if (!isObject(node) || hops > MAX_NESTING) return ANYTHING;
+    if (!isRecord(node) || hops > MAX_NESTING) return ANYTHING;
     const known = this.known.get(node);
     if (known) return known;
     // For a schema that refers to itself.
@@ -59,7 +58,7 @@ class Fitter {
     const value = typeof given === 'string' ? meaningOf(given, variants) : given;
     const fitting = variants.filter((variant) => allows(variant, value));
     if (fitting.length === 0) return value;
-    if (isObject(value)) return this.fitObject(value, fitting, depth);
+    if (isRecord(value)) return this.fitObject(value, fitting, depth);
     if (!Array.isArray(value)) return value;
     const fitItem = (item: unknown, at: number) =>
       this.fit(
@@ -89,7 +88,7 @@ class Fitter {
   private propertyOf(variant: Variant, name: string): Variant[] {
     const within = (part: Schema) => {
       // A server's patterns are not run, since one can take for ever: any of them may apply.
-      const patterned = Object.values(isObject(part.patternProperties) ? part.patternProperties : {});
+      const patterned = Object.values(isRecord(part.patternProperties) ? part.patternProperties : {});
       const others = [...patterned, part.additionalProperties].filter(Boolean);
       const own = declared(part, name);
       return (own || others.length === 0 ? [own] : others).flatMap((each) => this.variantsOf(each));
@@ -105,7 +104,7 @@ function allOf(parts: Variant[][]): Variant[] {
 }
 
 const declared = ({ properties }: Schema, name: string) =>
-  isObject(properties) && Object.hasOwn(properties, name) ? properties[name] : undefined;
+  isRecord(properties) && Object.hasOwn(properties, name) ? properties[name] : undefined;
 const requiredBy = (variant: Variant) => variant.flatMap(({ required }) => listOf(required));
 const choicesOf = (part: Schema) => ('const' in part ? [part.const] : Array.isArray(part.enum) && listOf(part.enum));
 

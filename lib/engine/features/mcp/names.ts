@@ -1,12 +1,9 @@
 // Names that every model API accepts. They depend on nothing but the names given, so rules keep their meaning.
-import { createHash } from 'node:crypto';
+import { digest } from '../../../base/digest.js';
 
 const MAX_NAME = 64;
 const MAX_SERVER_PART = 32;
 const DIGEST_LENGTH = 6;
-
-export const digest = (text: string, length = DIGEST_LENGTH) =>
-  createHash('sha256').update(text).digest('hex').slice(0, length);
 
 /** The server's part has no `__` and does not end in `_`, so one server's prefix never starts another's. */
 export function prefixesFor(servers: string[]): Map<string, string> {
@@ -37,8 +34,8 @@ function mendNames(names: string[], clean: (name: string) => string, limit: numb
       continue;
     }
     const stem = plain.slice(0, limit - DIGEST_LENGTH - 1).replace(/_+$/, '');
-    let unique = `${stem}_${digest(name)}`;
-    while (uses.has(unique)) unique = `${stem}_${digest(unique)}`;
+    let unique = `${stem}_${digest(name, DIGEST_LENGTH)}`;
+    while (uses.has(unique)) unique = `${stem}_${digest(unique, DIGEST_LENGTH)}`;
     uses.set(unique, 1);
     mended.set(name, unique);
   }

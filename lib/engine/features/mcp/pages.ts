@@ -1,4 +1,4 @@
-import { isObject } from './text.js';
+import { isRecord } from '../../../base/json.js';
 
 export const MAX_LISTED = 5000;
 const MAX_FRUITLESS_PAGES = 200;
@@ -30,7 +30,7 @@ export async function readPages(
     const page = await pageAt(cursor);
     const before = items.size;
     for (const item of [page[field] ?? []].flat()) {
-      if (!isObject(item) || typeof item[key] !== 'string' || !item[key]) hasNameless = true;
+      if (!isRecord(item) || typeof item[key] !== 'string' || !item[key]) hasNameless = true;
       else if (items.size < MAX_LISTED) items.set(item[key], item);
       else isCut = true;
     }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { waitAtMost } from '../../../base/waiting.js';
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 10_000;
@@ -28,7 +29,7 @@ export class Relister {
       await sleep(0);
       await this.listing;
     };
-    if (this.isRunning) await Promise.race([current(), sleep(CATCH_UP_PATIENCE_MS, undefined, { ref: false })]);
+    if (this.isRunning) await waitAtMost(CATCH_UP_PATIENCE_MS, current());
   }
 
   private async run(): Promise<void> {

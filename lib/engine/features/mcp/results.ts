@@ -3,7 +3,8 @@ import { clipMiddle } from '../../../base/clip.js';
 import type { ToolResult } from '../../agent/toolbox/tool.js';
 import { inspectImage } from '../../models/images/inspect.js';
 import type { Image } from '../../store/sessions/blocks.js';
-import { isObject, tidy } from './text.js';
+import { tidy } from './text.js';
+import { isRecord } from '../../../base/json.js';
 
 const MAX_IMAGES = 4;
 
@@ -11,7 +12,7 @@ type Fields = Record<string, unknown>;
 
 export function callResult({ content, structuredContent, isError }: Fields, limit: number): ToolResult {
   const blocks: unknown[] = Array.isArray(content) ? content : [content];
-  const hasText = blocks.some((block) => isObject(block) && block.type === 'text' && block.text);
+  const hasText = blocks.some((block) => isRecord(block) && block.type === 'text' && block.text);
   // A server should repeat its structured content as text, and the model need not read it twice.
   const structured = hasText || structuredContent === undefined ? [] : [JSON.stringify(structuredContent)];
   return { ...render([...blocks, ...structured], limit), isError: isError === true };
@@ -26,7 +27,7 @@ export function resourceResult({ contents }: Fields, limit: number): ToolResult 
 
 /** Roles are named only where the prompt is more than the user's own words. */
 export function promptResult({ messages }: Fields, limit: number): ToolResult {
-  const all = [messages].flat().filter(isObject);
+  const all = [messages].flat().filter(isRecord);
   const isDialogue = all.some(({ role }) => role === 'assistant');
   return render(
     all.flatMap(({ role, content }) => [isDialogue ? `[${tidy(role, 20)}]` : '', content].flat()),
@@ -49,7 +50,7 @@ export function render(blocks: unknown[], limit: number): ToolResult {
   }
 
   function describe(block: unknown): string {
-    if (!isObject(block)) return typeof block === 'string' ? block : '';
+    if (!isRecord(block)) return typeof block === 'string' ? block : '';
     switch (block.type) {
       case 'text':
         return typeof block.text === 'string' ? block.text : JSON.stringify(block.text ?? '');
@@ -59,7 +60,7 @@ export function render(blocks: unknown[], limit: number): ToolResult {
       case 'resource_link':
         return `[resource ${tidy(block.uri, 2000)}] ${tidy(block.name, 200)} ${tidy(block.description, 500)}`.trim();
       case 'resource': {
-        const { uri, text, blob, mimeType } = isObject(block.resource) ? block.resource : ({} as Fields);
+        const { uri, text, blob, mimeType } = isRecord(block.resource) ? block.resource : ({} as Fields);
         const isText = typeof blob === 'string' && /^text\/|json$|xml$/.test(tidy(mimeType, 100));
         const body = isText ? Buffer.from(blob, 'base64').toString() : text;
         return `[resource ${tidy(uri, 2000)}]\n${typeof body === 'string' ? body : binary(blob, mimeType)}`;

@@ -1,7 +1,8 @@
 // Rebuilds a server's input schema from the keywords that every model API takes. The server still checks each call
 // against its own, so it does no harm that this one may allow more.
 import { propertyNames } from './names.js';
-import { isObject, tidy } from './text.js';
+import { tidy } from './text.js';
+import { isRecord } from '../../../base/json.js';
 
 export type Schema = Record<string, unknown>;
 
@@ -45,7 +46,7 @@ export function mendSchema(written: unknown): MendedSchema {
 }
 
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-const propertiesOf = ({ properties }: Schema) => Object.entries(isObject(properties) ? properties : {});
+const propertiesOf = ({ properties }: Schema) => Object.entries(isRecord(properties) ? properties : {});
 
 class Mender {
   private nodes = 0;
@@ -94,7 +95,7 @@ class Mender {
     if (properties.length > 0)
       schema.properties = Object.fromEntries(properties.map(([name, each]) => [name, below(each)]));
     if (required.length > 0) schema.required = required;
-    if (isObject(node.additionalProperties)) schema.additionalProperties = below(node.additionalProperties);
+    if (isRecord(node.additionalProperties)) schema.additionalProperties = below(node.additionalProperties);
     const alternatives = listOf(node.anyOf ?? node.oneOf);
     if (alternatives.length > 0) schema.anyOf = alternatives.map(below);
     return schema;
@@ -120,7 +121,7 @@ class Mender {
 
   /** Follows `$ref` and merges `allOf`. */
   private flatten(written: unknown, hops = 0): Schema {
-    if (!isObject(written) || hops > MAX_REFERENCE_HOPS) return {};
+    if (!isRecord(written) || hops > MAX_REFERENCE_HOPS) return {};
     if (++this.nodes > MAX_NODES) return written;
     const parts = [
       ...(typeof written.$ref === 'string' ? [lookUp(this.root, written.$ref)] : []),

@@ -6,7 +6,3 @@ import { sanitize } from '../../../base/sanitize.js';
 export function tidy(value: unknown, limit: number): string {
   return typeof value === 'string' ? clipEnd(sanitize(value).trim(), limit).toWellFormed() : '';
 }
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}

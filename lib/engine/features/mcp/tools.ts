@@ -1,6 +1,6 @@
 // A server's tools, and the four that reach its resources and prompts, as the agent takes them.
 import * as z from 'zod';
-import { jsonIn } from '../../../base/json.js';
+import { isRecord, jsonIn } from '../../../base/json.js';
 import type { OfferedTool, ToolResult } from '../../agent/toolbox/tool.js';
 import { compileGlob } from '../../policy/glob.js';
 import type { Catalog, ListedTool } from './catalog.js';
@@ -13,7 +13,7 @@ import { readPages } from './pages.js';
 import { callResult, promptResult, render, resourceResult } from './results.js';
 import { mendSchema } from './schema.js';
 import type { Server } from './server.js';
-import { isObject, tidy } from './text.js';
+import { tidy } from './text.js';
 
 const MAX_DESCRIPTION = 2000;
 
@@ -105,7 +105,7 @@ function resourceTools(server: string): Blueprint[] {
         const unknownIsEmpty = (error: Error) => emptyIfUnknown(error.cause);
         const templatesAt = (at: unknown) => ask('resources/templates/list', { cursor: at }).catch(unknownIsEmpty);
         const templates = cursor ? [] : (await readPages(templatesAt, 'resourceTemplates', 'uriTemplate')).items;
-        const lines = [resources, templates].flat().filter(isObject).map(line);
+        const lines = [resources, templates].flat().filter(isRecord).map(line);
         return render([...lines, nextCursor ? `For more, pass the cursor ${JSON.stringify(nextCursor)}.` : ''], limit);
       },
     },

@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
 import { environmentForCommands } from '../../../config/providers/credentials.js';
 import { messageOf } from '../../../base/errors.js';
-import { abortable } from '../../../base/waiting.js';
+import { abortable, TimedOut, withTimeLimit } from '../../../base/waiting.js';
 import type { Session } from '../../agent/session/session.js';
 import { newId } from '../../store/sessions/records.js';
 import type { HookName } from './api.js';
@@ -10,7 +10,6 @@ import type { FoundPlugin } from '../../project/plugin-folders.js';
 import { HostProcess } from './host-process.js';
 import { type Listener, readReply } from './listener.js';
 import { type Registration, Registrations, type Wish } from './messages.js';
-import { TimedOut, withDeadline } from './waiting.js';
 
 // The bundle's chunks lie beside its entries.
 const HOST_SCRIPT = fileURLToPath(new URL('plugin-host.js', import.meta.url));
@@ -71,8 +70,9 @@ export class RunningPlugin {
   /** A process that has died since the last call is replaced first. */
   async call(handler: number, input: unknown, signal: AbortSignal, seconds?: number): Promise<unknown> {
     const host = await abortable(this.readyHost(), signal);
+    signal.throwIfAborted();
     const run = (limit: AbortSignal) => host.run({ type: 'call', handler, input }, limit);
-    return seconds ? withDeadline(seconds, signal, run) : run(signal);
+    return seconds ? withTimeLimit(seconds * 1000, signal, run) : run(signal);
   }
 
   listeners(event: HookName): Listener[] {
@@ -147,7 +147,7 @@ export class RunningPlugin {
     try {
       const load = (signal: AbortSignal) => host.run({ type: 'load', path: this.found.path }, signal);
       const seconds = Math.max(MIN_LOAD_SECONDS, this.callbackSeconds);
-      const parsed = Registrations.safeParse(await withDeadline(seconds, this.lifetime.signal, load));
+      const parsed = Registrations.safeParse(await withTimeLimit(seconds * 1000, this.lifetime.signal, load));
       if (!parsed.success) throw new Error(`a registration is wrong: ${z.prettifyError(parsed.error)}`);
       return parsed.data;
     } catch (error) {

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { clipEnd } from '../../../base/clip.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
-import { abortable } from '../../../base/waiting.js';
+import { abortable, waitAtMost } from '../../../base/waiting.js';
 import type { ObservedCommand } from '../../agent/session/extension.js';
 import { combine, type HookAnswer, type Occurrence } from '../../agent/session/hook-event.js';
 import type { Session } from '../../agent/session/session.js';
@@ -13,7 +13,6 @@ import type { Listener } from './listener.js';
 import { gatherOffers, type Offers } from './offers.js';
 import { RunningPlugin } from './plugin.js';
 import { ShellHooks } from './shell-hooks.js';
-import { waitAtMost } from './waiting.js';
 
 // Counted from the start of loading, so a plugin that hangs there costs this once.
 const LOAD_PATIENCE_MS = 3000;

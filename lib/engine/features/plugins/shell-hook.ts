@@ -1,4 +1,4 @@
-import { expandTilde } from '../../../config/home.js';
+import { expandTilde } from '../../../base/paths.js';
 import type { ShellHookSetting } from '../../../config/settings/hook-kinds.js';
 import { splitLikeShell } from '../../../base/shell-words.js';
 import { jsonIn } from '../../../base/json.js';
@@ -7,7 +7,7 @@ import type { Launch } from '../../process/launch.js';
 import { runPiped } from '../../process/piped.js';
 import type { HookEvent, HookName } from './api.js';
 import { blocking, readReply } from './listener.js';
-import { withDeadline } from './waiting.js';
+import { withTimeLimit } from '../../../base/waiting.js';
 
 const MAX_STDOUT = 1024 * 1024;
 const BLOCKING_EXIT = 2;
@@ -25,11 +25,11 @@ export async function runShellHook(
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
 ): Promise<HookAnswer> {
-  const [program = '', ...args] = splitLikeShell(hook.command).map(expandTilde);
+  const [program = '', ...args] = splitLikeShell(hook.command).map((word) => expandTilde(word));
   const launch: Launch = { argv: [program, ...args], cwd: hook.project ?? event.cwd, env };
   let stdout = '';
   const keep = (text: string) => stdout.length <= MAX_STDOUT && (stdout += text);
-  const { exitCode, stderr } = await withDeadline(hook.timeout, signal, async (limit) => {
+  const { exitCode, stderr } = await withTimeLimit(hook.timeout * 1000, signal, async (limit) => {
     const result = await runPiped(launch, keep, limit, { input: `${JSON.stringify(event)}\n` });
     limit.throwIfAborted();
     return result;

@@ -6,7 +6,7 @@ import type { HookEvent, HookName } from './api.js';
 import { Consent, keyOf } from './consent.js';
 import { blocking, type Listener } from './listener.js';
 import { runShellHook, type ShellHook } from './shell-hook.js';
-import { TimedOut } from './waiting.js';
+import { TimedOut } from '../../../base/waiting.js';
 
 // Every hook is asked about at these, since at some others, such as the session's close, nobody could answer.
 const ASKING_EVENTS: HookName[] = ['on_session_start', 'pre_llm_call', 'pre_tool_call'];

@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../../base/escape.js';
 import { head, tail } from '../../../base/clip.js';
 import { oneLine } from '../../../base/sanitize.js';
 
@@ -22,7 +23,7 @@ export class Query {
       const term = (phrase ?? token.replace(/\*+$/, '')).trim();
       if (token === 'OR') all.push((current = { wanted: [], unwanted: [] }));
       else if (term && token !== 'AND' && token !== 'NOT') {
-        const pattern = term.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+');
+        const pattern = escapeRegExp(term).replace(/\s+/g, '\\s+');
         current[previous === 'NOT' ? 'unwanted' : 'wanted'].push(new RegExp(pattern, 'iu'));
       }
       previous = token;

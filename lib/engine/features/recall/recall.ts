@@ -1,3 +1,4 @@
+import { withTimeLimit } from '../../../base/waiting.js';
 import { clipMiddle } from '../../../base/clip.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { sanitize } from '../../../base/sanitize.js';
@@ -116,18 +117,11 @@ export class Recall {
     timeLimitMs = this.timeLimitMs,
   ) {
     this.signal.throwIfAborted();
-    const stopping = new AbortController();
-    const stop = () => stopping.abort();
-    const timer = setTimeout(stop, timeLimitMs);
-    this.signal.addEventListener('abort', stop);
     const isCurrent = id === this.current.header.id;
     const pickPast = (message: PastMessage) => (isCurrent && this.live.has(message.id) ? undefined : pick(message));
-    try {
-      return await scanSession(sessionFile(this.folder, id), pickPast, stopping.signal);
-    } finally {
-      clearTimeout(timer);
-      this.signal.removeEventListener('abort', stop);
-    }
+    return withTimeLimit(timeLimitMs, this.signal, (limit) =>
+      scanSession(sessionFile(this.folder, id), pickPast, limit),
+    );
   }
 }
 

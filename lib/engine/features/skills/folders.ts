@@ -3,14 +3,13 @@ import { existsSync } from 'node:fs';
 import { cp, lstat, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Config } from '../../../config/config.js';
-import { expandTilde } from '../../../config/home.js';
+import { expandTilde, isWithin } from '../../../base/paths.js';
 import { badArguments, RequestError } from '../../../protocol/errors.js';
 import { clipEnd } from '../../../base/clip.js';
 import { columns } from '../../../base/columns.js';
 import { Ledger, moveFolder } from './library/ledger.js';
 import { type Library, scanLibrary } from './library/library.js';
 import { sourcesOf } from './library/places.js';
-import { isWithin } from '../../policy/places.js';
 import type { Skill } from './library/skill.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
 

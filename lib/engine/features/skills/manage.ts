@@ -12,7 +12,7 @@ import { findSkill } from './library/library.js';
 import { folderForNewSkills, sourcesOf } from './library/places.js';
 import { MAX_FILE_BYTES, readDocument, type Skill, toSlug } from './library/skill.js';
 import type { SkillWrite } from './library/write-input.js';
-import { isWithin } from '../../policy/places.js';
+import { isWithin } from '../../../base/paths.js';
 import { diffOf } from '../../tools/edit/diff.js';
 import { keepLineEndings } from '../../tools/edit/line-endings.js';
 import { replaceText } from '../../tools/edit/replace.js';

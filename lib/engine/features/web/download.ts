@@ -3,6 +3,7 @@ import type { LookupAddress } from 'node:dns';
 import type { IncomingMessage, RequestOptions } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import { withTimeLimit } from '../../../base/waiting.js';
 import type { Proxies } from '../../../config/proxies.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
 import { ProxyError, send } from '../../net/send.js';
@@ -34,31 +35,31 @@ export interface DownloadOptions {
 }
 
 export async function download(url: URL, options: DownloadOptions): Promise<Download> {
-  const { signal, proxies, addresses, timeLimitMs = TIME_LIMIT_MS } = options;
+  const { signal, timeLimitMs = TIME_LIMIT_MS } = options;
   signal.throwIfAborted();
-  const stopping = new AbortController();
-  const stop = () => stopping.abort();
-  const timer = setTimeout(stop, timeLimitMs);
-  signal.addEventListener('abort', stop);
+  return withTimeLimit(timeLimitMs, signal, (limit) =>
+    get(url, { ...options, signal: limit }).catch((cause: unknown) => {
+      signal.throwIfAborted();
+      if (limit.aborted) throw new Error(`${url.host} took more than ${timeLimitMs / 1000} s.`, { cause });
+      if (cause instanceof ProxyError) throw cause;
+      throw new Error(`The request to ${url.host} failed (${codeOf(cause) ?? messageOf(cause)}).`, { cause });
+    }),
+  );
+}
+
+async function get(url: URL, { signal, proxies, addresses }: DownloadOptions): Promise<Download> {
+  const lookup = addresses && lookUpAs(addresses);
+  // A pooled connection could lead to another address than those that were checked.
+  const response = await send(url, { proxies, headers: HEADERS, signal, lookup, isAlone: true });
   try {
-    const lookup = addresses && lookUpAs(addresses);
-    // A pooled connection could lead to another address than those that were checked.
-    const response = await send(url, { proxies, headers: HEADERS, signal: stopping.signal, lookup, isAlone: true });
     const { statusCode: status = 0, headers } = response;
     const redirect = REDIRECTS.has(status) ? headers.location : undefined;
     const content = redirect ? { body: Buffer.alloc(0), isCut: false } : await readBounded(unpacked(response));
     // A body that ends with its connection looks whole when we are the ones who ended it.
-    stopping.signal.throwIfAborted();
-    return { status, redirect, contentType: headers['content-type'] ?? '', ...content };
-  } catch (cause) {
     signal.throwIfAborted();
-    if (stopping.signal.aborted) throw new Error(`${url.host} took more than ${timeLimitMs / 1000} s.`, { cause });
-    if (cause instanceof ProxyError) throw cause;
-    throw new Error(`The request to ${url.host} failed (${codeOf(cause) ?? messageOf(cause)}).`, { cause });
+    return { status, redirect, contentType: headers['content-type'] ?? '', ...content };
   } finally {
-    clearTimeout(timer);
-    signal.removeEventListener('abort', stop);
-    stop();
+    response.destroy();
   }
 }
 

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { withTimeLimit } from '../../../base/waiting.js';
 import { decodeLatin, decodeText } from '../../../base/decode.js';
 import type { Download } from './download.js';
 import type { Converted } from './html-worker.js';
@@ -55,18 +56,16 @@ async function toMarkdown(html: string, url: URL, signal: AbortSignal, timeLimit
   });
   // It may still fail after we have stopped waiting.
   worker.on('error', () => {});
-  const timer = setTimeout(() => worker.emit('error', new Error('out of time')), timeLimitMs);
   const pieces: Converted[] = [];
   worker.on('message', (piece: Converted) => pieces.push(piece));
   try {
-    await once(worker, 'exit', { signal });
+    await withTimeLimit(timeLimitMs, signal, (limit) => once(worker, 'exit', { signal: limit }));
     return { text: joined(pieces), isPartial: false };
   } catch (cause) {
     signal.throwIfAborted();
     if (pieces.some(({ whole }) => whole)) return { text: joined(pieces), isPartial: true };
     throw new Error('Its HTML is too large or too tangled to convert.', { cause });
   } finally {
-    clearTimeout(timer);
     void worker.terminate();
   }
 }

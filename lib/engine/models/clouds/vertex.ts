@@ -1,10 +1,10 @@
 // Google Vertex AI: the hour's token that stands in for a key, and Anthropic's client for Claude there.
 import { readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import type { ClientOptions } from '@anthropic-ai/sdk/client';
 import { AnthropicVertex } from '@anthropic-ai/vertex-sdk/client';
 import { GoogleAuth, PassThroughClient } from 'google-auth-library';
 import * as z from 'zod';
+import { expandTilde } from '../../../base/paths.js';
 import type { Google } from '../../../config/providers/clouds.js';
 import type { Route } from '../../../config/providers/resolve-route.js';
 import { messageOf } from '../../../base/errors.js';
@@ -61,7 +61,7 @@ async function logIn(route: Route, { credentialsFile }: Google): Promise<GoogleA
 }
 
 async function readCredentials(path: string) {
-  const text = new TextDecoder().decode(await readFile(path.replace(/^~(?=\/)/, homedir())));
+  const text = new TextDecoder().decode(await readFile(expandTilde(path)));
   const { data } = CredentialsFile.safeParse(jsonIn(text));
   if (!data) throw new Error(`${path} is not a file of Google credentials`);
   return data;

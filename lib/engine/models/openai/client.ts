@@ -1,7 +1,7 @@
 // The `openai` package, which makes the requests of both of OpenAI's APIs.
 import { OpenAI } from 'openai/client';
 import { _iterSSEMessages as serverSentEvents } from 'openai/core/streaming';
-import { jsonIn } from '../../../base/json.js';
+import { isRecord, jsonIn } from '../../../base/json.js';
 import type { Connection } from '../transport/connection.js';
 import { ErrorEvent } from '../transport/exchange.js';
 import { LONGEST_TIMER_MS, type Wire } from '../transport/wire.js';
@@ -33,8 +33,7 @@ export async function* eventsIn(response: Response): AsyncGenerator {
     if (event === 'error') throw new ErrorEvent(jsonIn(data) ?? data);
     if (!data.trim()) continue;
     const value: unknown = data.startsWith('[DONE]') ? DONE : JSON.parse(data);
-    if (value instanceof Object && (('error' in value && value.error) || ('type' in value && value.type === 'error')))
-      throw new ErrorEvent(value);
+    if (isRecord(value) && (value.error || value.type === 'error')) throw new ErrorEvent(value);
     yield value;
   }
 }

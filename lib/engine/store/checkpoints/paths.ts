@@ -1,4 +1,6 @@
 // Here a file's name and content are strings of bytes (latin1), so that what is not UTF-8 survives unchanged.
+import { relative } from 'node:path';
+import { isWithin } from '../../../base/paths.js';
 import { toBytes } from '../../process/git.js';
 
 export const onDisk = (folder: string, path: string) => Buffer.from(`${toBytes(folder)}/${path}`, 'latin1');
@@ -17,6 +19,5 @@ export function isAmong(path: string, paths: ReadonlySet<string>): boolean {
 
 /** Undefined if `path` lies outside `folder`. Both are absolute, with links resolved. */
 export function pathWithin(folder: string, path: string): string | undefined {
-  const start = folder.endsWith('/') ? folder : `${folder}/`;
-  return `${path}/`.startsWith(start) ? toBytes(path.slice(start.length)) : undefined;
+  return isWithin(folder, path) ? toBytes(relative(folder, path)) : undefined;
 }

@@ -4,6 +4,7 @@ import { readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import * as z from 'zod';
+import { withTimeLimit } from '../../../base/waiting.js';
 import { writeAtomically } from '../../../base/atomic-write.js';
 import { type Git, joinNul, OutOfReach, projectGit, splitNul, toText } from '../../process/git.js';
 import { isAmong, onDisk, pathWithin } from './paths.js';
@@ -145,15 +146,16 @@ class Scan {
       this.prefix ? `:(literal)${toText(this.prefix)}` : '.',
       ...this.hidden.map((path) => `:(exclude,literal)${toText(path)}`),
     ];
-    const overdue = new AbortController();
     const tooSlow = new OutOfReach(`listing this folder takes over ${LISTING_PATIENCE_MS / 1000} seconds`);
-    const timer = setTimeout(() => overdue.abort(tooSlow), LISTING_PATIENCE_MS);
-    const options = { signal: AbortSignal.any([this.shadow.signal, overdue.signal]), maxOutput: MAX_LISTING };
     // Status overlooks a file whose permissions alone have changed; diff-files goes by the time stamps.
-    const [status, stale] = await Promise.all([
-      this.git([...STATUS, '--ignore-submodules=dirty', ...pathspec], options),
-      this.git(['diff-files', '-z', '--name-only', '--diff-filter=d', '--ignore-submodules=dirty'], options),
-    ]).finally(() => clearTimeout(timer));
+    const list = (signal: AbortSignal) => {
+      const options = { signal, maxOutput: MAX_LISTING };
+      return Promise.all([
+        this.git([...STATUS, '--ignore-submodules=dirty', ...pathspec], options),
+        this.git(['diff-files', '-z', '--name-only', '--diff-filter=d', '--ignore-submodules=dirty'], options),
+      ]);
+    };
+    const [status, stale] = await withTimeLimit(LISTING_PATIENCE_MS, this.shadow.signal, list, tooSlow);
 
     const indexed = new Set<string>();
     const touched = splitNul(stale.output);

@@ -3,6 +3,7 @@ import { mkdirSync, realpathSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { withTimeLimit } from '../../../base/waiting.js';
 import type { Home } from '../../../config/home.js';
 import { withLock } from '../../../base/lock.js';
 import type { Settings } from '../../../config/settings.js';
@@ -70,16 +71,13 @@ export class CheckpointStore {
 
   /** Runs work with the store to itself, for a bounded time. What it reads cannot be pruned meanwhile. */
   async use<Outcome>(signal: AbortSignal, work: (shadow: Shadow) => Promise<Outcome>): Promise<Outcome> {
-    const overdue = new AbortController();
-    const shadow = new Shadow(this.folder, AbortSignal.any([signal, overdue.signal]));
     // A store of a newer version is refused before anything in it is touched.
     this.file.read();
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     return withLock(`${this.folder}.lock`, async () => {
       signal.throwIfAborted();
       const tooSlow = new OutOfReach(`it takes over ${PATIENCE_MS / 1000} seconds`);
-      const timer = setTimeout(() => overdue.abort(tooSlow), PATIENCE_MS);
-      return work(shadow).finally(() => clearTimeout(timer));
+      return withTimeLimit(PATIENCE_MS, signal, (limit) => work(new Shadow(this.folder, limit)), tooSlow);
     });
   }
 

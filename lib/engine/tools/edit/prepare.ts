@@ -1,6 +1,6 @@
 import { clipMiddle } from '../../../base/clip.js';
 import type { PreparedCall, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
-import { shortPath } from '../files/paths.js';
+import { shortPath } from '../../../base/paths.js';
 import { applyChanges, assertWritable } from './apply.js';
 import { type FileDiff, diffOf } from './diff.js';
 import { isDivisible, keepHunks, type ShownChange } from './narrow.js';

@@ -1,6 +1,6 @@
 import { readlink, realpath } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, relative } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { expandTilde } from '../../../base/paths.js';
 import { codeOf } from '../../../base/errors.js';
 import type { ToolContext } from '../../agent/toolbox/tool.js';
 
@@ -14,8 +14,8 @@ export async function resolvePath(path: string, context: ToolContext): Promise<s
 
 /** Leaves `..` in place: after a link, only the file system knows where it leads. */
 export function absolutePath(path: string, { cwd, env }: ToolContext): string {
-  if (path === '~' || path.startsWith('~/')) return (env.HOME || homedir()) + path.slice(1);
-  return isAbsolute(path) ? path : `${cwd}/${path}`;
+  const expanded = expandTilde(path, env.HOME);
+  return isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`;
 }
 
 /** What was judged must be what is used, and a link may have appeared while the user was deciding. */
@@ -23,12 +23,6 @@ export async function assertStillLeadsTo(path: string, real: string, context: To
   const now = await resolvePath(path, context);
   if (now !== real)
     throw new Error(`${path} changed after the call was checked: it now leads to ${now}. Nothing was done.`);
-}
-
-/** Relative to `folder` if inside it, else absolute. */
-export function shortPath(path: string, folder: string): string {
-  const inside = relative(folder, path);
-  return inside === '..' || inside.startsWith('../') ? path : inside || '.';
 }
 
 async function followLinks(path: string, links: number): Promise<string> {

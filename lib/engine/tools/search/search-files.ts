@@ -1,10 +1,12 @@
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
+import { withTimeLimit } from '../../../base/waiting.js';
 import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
 import { describeMissing, statIfPresent } from '../files/open.js';
 import { lenientObject } from '../input.js';
-import { assertStillLeadsTo, resolvePath, shortPath } from '../files/paths.js';
+import { assertStillLeadsTo, resolvePath } from '../files/paths.js';
+import { shortPath } from '../../../base/paths.js';
 import { globFilter } from './glob.js';
 import { ResultPage } from './page.js';
 import { runRipgrep } from './ripgrep.js';
@@ -69,32 +71,24 @@ async function search(given: Input, path: string, context: ToolContext): Promise
     ...filters.flatMap((filter) => filter.flags),
   ];
 
-  const stop = new AbortController();
-  const abort = () => stop.abort();
-  const timer = setTimeout(abort, TIMEOUT_S * 1000);
-  context.signal.addEventListener('abort', abort);
-  if (context.signal.aborted) abort();
-
   const withheld = new Set<string>();
   const isPathsOnly = mode === 'files' || mode === 'files_only';
-  const { exitCode, stderr } = await runRipgrep(
-    { flags, folder, name, isPathsOnly, env, signal: stop.signal },
-    (file, rest) => {
-      if (!filters.every((filter) => filter.accepts(file))) return;
-      const shown = shortPath(join(folder, file), context.cwd);
-      // Policy has judged the folder, not each file in it.
-      if (mode === 'content' && !name && isCredentialName(basename(file))) {
-        if (!withheld.has(file))
-          page.addEntry(`${shown}: matches, but may hold credentials; name it in path to see them`);
-        withheld.add(file);
-      } else if (mode === 'content') addLine(page, shown, rest);
-      else page.addEntry(mode === 'count' ? `${shown}: ${rest}` : shown);
-      if (page.hasMore) abort();
-    },
-  ).finally(() => {
-    clearTimeout(timer);
-    context.signal.removeEventListener('abort', abort);
-  });
+  const full = new AbortController();
+  const take = (file: string, rest: string) => {
+    if (!filters.every((filter) => filter.accepts(file))) return;
+    const shown = shortPath(join(folder, file), context.cwd);
+    // Policy has judged the folder, not each file in it.
+    if (mode === 'content' && !name && isCredentialName(basename(file))) {
+      if (!withheld.has(file))
+        page.addEntry(`${shown}: matches, but may hold credentials; name it in path to see them`);
+      withheld.add(file);
+    } else if (mode === 'content') addLine(page, shown, rest);
+    else page.addEntry(mode === 'count' ? `${shown}: ${rest}` : shown);
+    if (page.hasMore) full.abort();
+  };
+  const { exitCode, stderr } = await withTimeLimit(TIMEOUT_S * 1000, context.signal, (limit) =>
+    runRipgrep({ flags, folder, name, isPathsOnly, env, signal: AbortSignal.any([limit, full.signal]) }, take),
+  );
 
   if (page.hasMore)
     return present(page, `More results follow. Continue with offset=${offset + page.count}, or narrow the search.`);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isRecord } from '../../../base/json.js';
 import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { type CommandResult, runCommand } from '../../workspace/foreground.js';
 import { statIfPresent } from '../files/open.js';
@@ -17,9 +18,9 @@ export const SANDBOX_NOTE =
 
 const input = z.preprocess(
   (given) => {
-    if (typeof given !== 'object' || !given || Array.isArray(given)) return given;
+    if (!isRecord(given)) return given;
     // Hermes also takes a boolean, for news of the end, which is always given here.
-    const { notify, watch_patterns } = given as Record<string, unknown>;
+    const { notify, watch_patterns } = given;
     const isPattern = typeof notify === 'string' && !/^(true|false|)$/i.test(notify);
     return { ...given, notify: isPattern ? [notify] : [notify, watch_patterns].find((each) => Array.isArray(each)) };
   },

@@ -1,6 +1,6 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
-import { isWithin } from '../../policy/places.js';
+import { isWithin } from '../../../base/paths.js';
 import type { Launch } from '../../process/launch.js';
 import type { Confinement, SandboxRequest } from './confinement.js';
 import { reserveNames, sweep } from './new-entries.js';

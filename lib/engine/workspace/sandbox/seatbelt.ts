@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
-import { isWithin } from '../../policy/places.js';
+import { escapeRegExp } from '../../../base/escape.js';
+import { isWithin } from '../../../base/paths.js';
 import type { Launch } from '../../process/launch.js';
 import type { Confinement, SandboxRequest } from './confinement.js';
 import { SEATBELT } from './probe.js';
@@ -48,7 +49,7 @@ function seatbeltProfile(request: SandboxRequest, hidden: string[], readOnly: st
     '(allow file-read* file-write* file-ioctl (literal "/dev/null") (literal "/dev/tty") (literal (param "TTY")) (subpath "/dev/fd"))',
     ...(above.length > 0 ? [`(deny file-read-data ${below(above)})`] : []),
     `(allow file-read* file-read-data file-write* ${below([workspace])})`,
-    `(deny file-write* (require-all ${below([workspace])} (regex ${quote(`^${escape(workspace)}(/.*)?/(${names})(/|$)`)})))`,
+    `(deny file-write* (require-all ${below([workspace])} (regex ${quote(`^${escapeRegExp(workspace)}(/.*)?/(${names})(/|$)`)})))`,
     `(deny file-write* ${below(readOnly)} ${[...new Set([workspace, ...pinned])].map((path) => `(literal ${quote(path)})`).join(' ')})`,
     `(deny file-read-data file-write* ${below([...beside, sessionFolder])})`,
     `(allow file-read* file-read-data file-write* ${below([tempFolder, scriptFolder])})`,
@@ -61,6 +62,5 @@ function parentsWithin(path: string, workspace: string): string[] {
 }
 
 const quote = (text: string) => `"${text.replace(/["\\]/g, '\\$&')}"`;
-const escape = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 const inAnyCase = (name: string) =>
-  escape(name).replace(/[a-z]/gi, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`);
+  escapeRegExp(name).replace(/[a-z]/gi, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`);

@@ -3,13 +3,12 @@ import { readFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { resolve } from 'node:path';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { expandTilde } from '../../../../config/home.js';
+import { expandTilde } from '../../../../base/paths.js';
 import { codeOf, messageOf } from '../../../../base/errors.js';
-import { jsonIn } from '../../../../base/json.js';
+import { isRecord, jsonIn } from '../../../../base/json.js';
 import { ProxyError, send } from '../../../net/send.js';
 import { NotDelivered, Unreached } from '../failures.js';
 import { MAX_MESSAGE_BYTES, type Site, TOO_LARGE } from '../site.js';
-import { isObject } from '../text.js';
 
 const BODILESS_STATUSES = new Set([204, 205, 304]);
 const REPEATABLE = /^(initialize|ping|server\/discover|notifications\/.+|.+\/list)$/;
@@ -60,7 +59,7 @@ export function fetchFor(
 
 function isRepeatable(body = ''): boolean {
   const message = jsonIn(body);
-  return isObject(message) && typeof message.method === 'string' && REPEATABLE.test(message.method);
+  return isRecord(message) && typeof message.method === 'string' && REPEATABLE.test(message.method);
 }
 
 function explainFailure(cause: unknown, { host }: URL, hasEffect: boolean): Error {

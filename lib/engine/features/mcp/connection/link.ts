@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as z from 'zod';
+import { waitAtMost } from '../../../../base/waiting.js';
 import { messageOf } from '../../../../base/errors.js';
 import { type Catalog, ListedPrompt, ListedTool } from '../catalog.js';
 import { type Client, type Host, NO_TIMEOUT, type RequestOptions, type Result, type Wire } from './client.js';
@@ -80,7 +81,7 @@ export class Link {
     if (this.ending) return;
     this.ending = reason;
     const leaving = this.isOpen && this.client?.leave?.().catch(() => {});
-    if (leaving) await Promise.race([leaving, sleep(LEAVE_PATIENCE_MS)]);
+    if (leaving) await waitAtMost(LEAVE_PATIENCE_MS, leaving);
     this.lifetime.abort();
     await this.client?.close();
   }

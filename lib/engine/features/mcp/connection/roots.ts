@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Root } from '@modelcontextprotocol/sdk/types.js';
-import { expandTilde } from '../../../../config/home.js';
+import { expandTilde } from '../../../../base/paths.js';
 import type { Site } from '../site.js';
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;

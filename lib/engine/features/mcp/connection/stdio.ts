@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import type { Writable } from 'node:stream';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
-import { expandTilde } from '../../../../config/home.js';
+import { expandTilde } from '../../../../base/paths.js';
 import { LineSplitter } from '../../../../protocol/framing.js';
 import { clipEnd } from '../../../../base/clip.js';
 import { watchChild } from '../../../process/children.js';

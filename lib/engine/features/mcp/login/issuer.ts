@@ -1,10 +1,10 @@
 // Finds a server's authorisation server, and holds it to its name (RFC 8414 and RFC 9207), which the SDK does not.
 import { discoverOAuthServerInfo, type OAuthServerInfo } from '@modelcontextprotocol/sdk/client/auth.js';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { jsonIn } from '../../../../base/json.js';
+import { isRecord, jsonIn } from '../../../../base/json.js';
 import type { Entry } from '../entry.js';
 import { Unreached } from '../failures.js';
-import { isObject, tidy } from '../text.js';
+import { tidy } from '../text.js';
 
 export interface Issuer extends OAuthServerInfo {
   /** Exactly as a login's answer must give it. */
@@ -40,7 +40,7 @@ export async function discoverIssuer(entry: Entry, fetch: FetchLike, resourceMet
       `Its login service calls itself ${given}, not ${wanted}. If that is right, set it as oauth.issuer in config.yaml.`,
     );
   }
-  const isPromised = isObject(document) && document.authorization_response_iss_parameter_supported === true;
+  const isPromised = isRecord(document) && document.authorization_response_iss_parameter_supported === true;
   return { ...found, name, alwaysNamesItself: metadata !== undefined && isPromised };
 }
 

@@ -1,6 +1,6 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
-import { isWithin } from '../../../policy/places.js';
+import { isWithin } from '../../../../base/paths.js';
 
 const MAX_DEPTH = 8;
 const MAX_FOLDERS = 5000;

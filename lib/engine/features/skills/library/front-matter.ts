@@ -1,3 +1,4 @@
+import { isRecord } from '../../../../base/json.js';
 import { yamlValue } from '../../../../config/yaml.js';
 import { sanitize } from '../../../../base/sanitize.js';
 
@@ -34,7 +35,7 @@ function parseFields(yaml: string): Fields | undefined {
 }
 
 export function fieldsOf(value: unknown): Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : {};
+  return isRecord(value) ? value : {};
 }
 
 export function textOf(value: unknown): string {

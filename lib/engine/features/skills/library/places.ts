@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import type { Config } from '../../../../config/config.js';
-import { expandTilde } from '../../../../config/home.js';
+import { expandTilde } from '../../../../base/paths.js';
 import { pluginSkillFolders } from '../../../project/plugin-folders.js';
 
 /** Where the user's own skills and bundles are, and which are switched off. */

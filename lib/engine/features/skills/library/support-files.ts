@@ -2,7 +2,7 @@ import { readdir, realpath } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { codeOf, messageOf } from '../../../../base/errors.js';
 import { isCredentialName } from '../../../../base/secrets/files.js';
-import { isWithin } from '../../../policy/places.js';
+import { isWithin } from '../../../../base/paths.js';
 import { readDocument, type Skill } from './skill.js';
 
 const MAX_LISTED = 60;

@@ -1,7 +1,7 @@
 // The floor, which nothing allows, and commands that lose data.
 import { basename, dirname, resolve } from 'node:path';
 import { operandStarts } from '../../command-text.js';
-import { isWithin } from '../../places.js';
+import { isWithin } from '../../../../base/paths.js';
 import { pathOf, setOf, valuesOf, type Arg, type Command, type Origin, type Survey } from '../../survey.js';
 import { looseOperands, mentionsOption } from './options.js';
 
