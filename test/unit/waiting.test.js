@@ -9,7 +9,7 @@ const never = new AbortController().signal;
 
 t.test('a time limit runs out, even if memory is collected meanwhile', async (t) => {
   setFlagsFromString('--expose-gc');
-  setImmediate(runInNewContext('gc'));
+  setImmediate(() => runInNewContext('gc()'));
   t.type(await withTimeLimit(50, never, reasonOf), TimedOut);
   const own = new Error('too slow');
   t.equal(await withTimeLimit(1, never, reasonOf, own), own);
