@@ -8,12 +8,16 @@ export function describeEngine({
   draining,
   connections,
   sessions,
+  work = [],
 }: Result<'gateway.status'>): string {
   const name = kind === 'gateway' ? 'Gateway' : 'Private engine';
   const heading = `${name}, process ${pid}${draining ? ', draining' : ''}, ${connections} connected, at ${socket ?? 'no socket'}`;
+  const besideTurn = (id: string) => [
+    ...new Set(work.flatMap(({ session_id, kind }) => (session_id === id && kind !== 'detached' ? kind : []))),
+  ];
   const rows = sessions.map(({ session_id, running, waiting, viewers, cwd, title }) => [
     session_id,
-    waiting ? 'waiting for you' : running ? 'working' : 'idle',
+    waiting ? 'waiting for you' : running ? 'working' : besideTurn(session_id).join(', ') || 'idle',
     `${viewers} attached`,
     cwd,
     title,

@@ -28,6 +28,19 @@ const EngineStatus = z.object({
       active_at: z.number(),
     }),
   ),
+  /** All that runs in the engine. A client passes over kinds that it does not know. */
+  work: z
+    .array(
+      z.object({
+        id: z.string(),
+        kind: z.string(),
+        title: z.string(),
+        session_id: z.string().optional(),
+        worker_session_id: z.string().optional(),
+        started_at: z.number(),
+      }),
+    )
+    .optional(),
 });
 
 /** A command with its slash, and its summary. */

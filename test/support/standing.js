@@ -2,10 +2,9 @@
 import { Config } from '#lib/config/config.js';
 import { findHome } from '#lib/config/home.js';
 import { checkRules } from '#lib/engine/agent/approvals/gather-rules.js';
-import { StandingWork } from '#lib/engine/features/goals/extension.js';
 import { runCommand } from '#lib/engine/commands/dispatch.js';
 import { Host } from '#lib/engine/gateway/host.js';
-import { extensionsFor, surroundingsOf } from '#lib/cli/wiring/extensions.js';
+import { featuresOf } from '#lib/cli/wiring/features.js';
 import { CAPABILITIES } from '#lib/protocol/capabilities.js';
 import { EVENTS } from '#lib/protocol/events.js';
 import { until } from './wait.js';
@@ -36,61 +35,52 @@ export async function standingWorld(t, replies = [], config = '') {
   const env = { ...world.env, HERMES_HOME: world.hermesHome };
   const clock = makeClock();
   const services = { config: new Config(findHome(env), env, checkRules), debugLog() {} };
-  const extend = (session) => [
-    ...extensionsFor(session, { noticeViewers() {} }),
-    new StandingWork(session, { ...surroundingsOf(session, host), clock }),
-  ];
+  const extend = (session) => featuresOf(session, host, { noticeViewers() {} }, clock);
   const host = new Host('private', services, extend, world.project);
   t.teardown(() => host.closeAll());
   let inputs = 0;
 
-  const desk = {
+  const self = {
     ...world,
     host,
     clock,
     events: [],
     attach(session, attends = true) {
-      const send = ({ type, payload }) => desk.events.push({ type, payload: EVENTS[type].parse(payload) });
-      desk.session = session;
-      desk.viewer = { attends, drives: true, send };
-      session.feed.join(desk.viewer);
+      const send = ({ type, payload }) => self.events.push({ type, payload: EVENTS[type].parse(payload) });
+      self.session = session;
+      self.viewer = { attends, drives: true, send };
+      session.feed.join(self.viewer);
       session.wake();
     },
     async reopen(attends) {
-      await host.leave(desk.session, desk.viewer);
-      desk.attach(await host.resume({ idOrTitle: desk.session.id }), attends);
-      await until(() => desk.session.state.info.standing);
+      await host.leave(self.session, self.viewer);
+      self.attach(await host.resume({ idOrTitle: self.session.id }), attends);
+      await until(() => self.session.state.info.standing);
     },
-    say: (text, display) => desk.session.turns.submit(`user-${++inputs}`, text, { display }),
+    say: (text, display) => self.session.turns.submit(`user-${++inputs}`, text, { display }),
     /** Submits a `send` directive, as a client would. */
     async command(line, capabilities = CAPABILITIES) {
-      const caller = {
-        capabilities: new Set(capabilities),
-        attends: desk.viewer.attends,
-        isDraining: false,
-        engine: host,
-      };
-      const directive = await runCommand(line, { session: desk.session, caller });
-      if (directive.type === 'send') desk.say(directive.message, directive.display);
+      const directive = await runCommand(line, host.originOf(self.session, new Set(capabilities), self.viewer.attends));
+      if (directive.type === 'send') self.say(directive.message, directive.display);
       return directive.output ?? directive.notice;
     },
     async answer(answer) {
-      const prompt = await until(() => desk.session.prompts.open[0]);
-      desk.session.prompts.answer(prompt.prompt_id, answer);
+      const prompt = await until(() => self.session.prompts.open[0]);
+      self.session.prompts.answer(prompt.prompt_id, answer);
       return prompt;
     },
     /** Resolves once the model has had that many requests, and the session is idle. */
     idleAfter: (count) =>
       until(
-        () => world.model.requests.length === count && !desk.session.state.running,
-        () => `idleness after ${count} requests, not ${world.model.requests.length}: ${desk.notices()}`,
+        () => world.model.requests.length === count && !self.session.state.running,
+        () => `idleness after ${count} requests, not ${world.model.requests.length}: ${self.notices()}`,
       ),
-    card: (kind) => desk.session.state.info.standing?.find((card) => card.kind === kind),
-    shown: (role) => desk.session.feed.transcript.filter((item) => item.role === role).map(({ text }) => text),
-    notices: () => desk.shown('notice').join('\n'),
+    card: (kind) => self.session.state.info.standing?.find((card) => card.kind === kind),
+    shown: (role) => self.session.feed.transcript.filter((item) => item.role === role).map(({ text }) => text),
+    notices: () => self.shown('notice').join('\n'),
     /** The last message of the nth request. */
     asked: (n) => JSON.stringify(world.model.requests[n - 1].messages.at(-1)),
   };
-  desk.attach(await host.create({}));
-  return desk;
+  self.attach(await host.create({}));
+  return self;
 }

@@ -5,7 +5,13 @@ import { BUILT_IN_TOOLS } from '#lib/engine/tools/index.js';
 /** Calls the built-in tools in `workspace` as the agent does, with everything allowed. */
 export function toolsIn(workspace, { settings, env } = {}) {
   let cwd = workspace;
-  const terminals = new Terminals({ workspace, isAttended: () => false, onChange() {}, notify() {} });
+  const terminals = new Terminals({
+    workspace,
+    isAttended: () => false,
+    onChange() {},
+    notify() {},
+    listProcess: () => ({ end() {} }),
+  });
 
   async function prepare(name, input, signal = new AbortController().signal) {
     const tool = BUILT_IN_TOOLS.find((candidate) => candidate.name === name);
@@ -13,7 +19,8 @@ export function toolsIn(workspace, { settings, env } = {}) {
       workspace,
       cwd,
       signal,
-      session: { terminals, permissions: { skillVariables: new Set() } },
+      terminals,
+      passthrough: [],
       settings: { ...DEFAULT_SETTINGS, ...settings },
       env: { PATH: process.env.PATH, HOME: workspace, ...env },
     });

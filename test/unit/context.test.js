@@ -4,7 +4,7 @@ import t from 'tap';
 import { DEFAULT_SETTINGS } from '#lib/config/settings.js';
 import { planCompaction } from '#lib/engine/agent/context/compaction/plan.js';
 import { contextTokens } from '#lib/engine/agent/context/context-size.js';
-import { toMessages } from '#lib/engine/agent/context/conversation.js';
+import { toMessages } from '#lib/engine/agent/conversation.js';
 import { Meter } from '#lib/engine/agent/model/meter.js';
 import { SystemPrompt } from '#lib/engine/agent/context/system-prompt.js';
 import { readContextFiles, readSubfolderFiles } from '#lib/engine/project/context-files.js';

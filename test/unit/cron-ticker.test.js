@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import t from 'tap';
 import { Config } from '#lib/config/config.js';
 import { homeAt } from '#lib/config/home.js';
+import { RunningWork } from '#lib/engine/agent/running-work.js';
 import { cronStatus, showJob } from '#lib/engine/features/cron/describe.js';
 import { Jobs } from '#lib/engine/features/cron/jobs.js';
 import { Runner } from '#lib/engine/features/cron/runner.js';
@@ -38,7 +39,7 @@ async function profile(t) {
     sleepers,
     ran: [],
     answer: async () => 'Done.',
-    runner: () => new Runner(services, sessionsOf('tick', []), () => {}, clock.now),
+    runner: () => new Runner(services, engineOf('tick', []), () => {}, clock.now),
     next: (job) => new Date(jobs.find(job.id).next_run_at).toISOString().slice(5, 16),
     idle: () => until(() => jobs.file.read().jobs.every(({ running }) => !running)),
     async shift(ms) {
@@ -53,20 +54,20 @@ async function profile(t) {
     },
     async start(role) {
       const notices = [];
-      const screens =
-        role === 'screen' ? [{ feed: { hasAttendant: true }, notify: (_, text) => notices.push(text) }] : [];
-      const ticker = new Ticker(services, sessionsOf(role, screens), () => role, clock);
+      const screens = role === 'screen' ? [(_, text) => notices.push(text)] : [];
+      const ticker = new Ticker(services, engineOf(role, screens), () => role, clock);
       const quit = () => ((role = undefined), ticker.review());
       engines.push({ ticker, quit });
       await ticker.review();
       return { notices, quit };
     },
   };
-  const sessionsOf = (name, open) => ({
-    open,
-    async run(_, signal) {
+  const engineOf = (name, screens) => ({
+    work: new RunningWork(),
+    screens: () => screens,
+    async runInNewSession(_, signal) {
       self.ran.push(name);
-      return { sessionId: 's', outcome: 'completed', text: await self.answer(signal) };
+      return { sessionId: 's', outcome: 'completed', text: await self.answer(signal), transcript: [], omissions: [] };
     },
   });
   return self;

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { homeAt } from '#lib/config/home.js';
-import { backUp, rollBack } from '#lib/engine/features/learning/backups.js';
-import { Learning } from '#lib/engine/features/learning/extension.js';
+import { Curation } from '#lib/engine/features/learning/curation.js';
+import { Ledger } from '#lib/engine/features/skills/library/ledger.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 
 const HOUR = 3_600_000;
@@ -28,14 +28,14 @@ async function setUp(t, names, jobs = []) {
   };
   const notices = [];
   const library = async () => ({ skills: names, bundles: [{ name: 'nightly', skills: ['bundled'] }] });
-  const session = {
-    services: { config: { home: homeAt(root) } },
-    state: { running: false },
-    log: { entries: [{ at: 0 }] },
-    extension: () => ({ current: library, rescan: library }),
+  const session = { log: { entries: [{ at: 0 }] } };
+  const learning = new Curation({
+    skills: { current: library, rescan: library, ledger: async (now) => new Ledger(homeAt(root), () => {}, now) },
     notify: (_, text) => notices.push(text),
-  };
-  const learning = new Learning(session, { clock, namedByJobs: () => jobs });
+    clock,
+    namedByJobs: async () => jobs,
+    idleSince: () => session.log.entries.at(-1).at,
+  });
   const curator = await learning.curator();
   const folder = (name) => join(root, 'skills', name);
   for (const name of names) await curator.ledger.noteMade(name, folder(name));
@@ -62,7 +62,7 @@ t.test('unused skills go stale, are archived and come back; exempt ones stay', a
 
   await curator.restore('old');
   t.equal(text('old'), 'old');
-  t.strictSame(curator.archived, []);
+  t.strictSame(curator.ledger.archived, []);
   t.match(await curator.prune({ days: 10 }), /^Archived: used\./);
   writeFiles(root, { 'skills/used/SKILL.md': 'By the user' });
   await t.rejects(curator.restore('used'), /in the way/);
@@ -72,7 +72,7 @@ t.test('unused skills go stale, are archived and come back; exempt ones stay', a
 t.test('it runs by itself once idle, then weekly, and not while paused', async (t) => {
   const { clock, session, notices, learning, curator } = await setUp(t, ['old']);
   clock.time = 20 * DAY;
-  await learning.beforeTurn();
+  await learning.noteActivity();
   session.log.entries.push({ at: clock.time + HOUR });
   await clock.fire();
   t.strictSame([notices, clock.timer.at], [[], 20 * DAY + 3 * HOUR]);
@@ -87,11 +87,11 @@ t.test('it runs by itself once idle, then weekly, and not while paused', async (
 
 t.test('a rollback keeps what it replaces, and leaves what the user put there', async (t) => {
   const { root, curator, text } = await setUp(t, ['a', 'b', 'c']);
-  t.match(await rollBack(curator), 'no backup');
-  await backUp(curator);
+  t.match(await curator.rollBack(), 'no backup');
+  await curator.backUp();
   await curator.archive('b');
   await curator.archive('c');
   writeFiles(root, { 'skills/a/SKILL.md': 'worse', 'skills/c/SKILL.md': 'mine' });
-  t.match(await rollBack(curator), /Rolled back a.*\nRolled back b\.\nLeft c/);
+  t.match(await curator.rollBack(), /Rolled back a.*\nRolled back b\.\nLeft c/);
   t.strictSame(['a', '.archive/a', 'b', 'c'].map(text), ['a', 'worse', 'b', 'mine']);
 });

@@ -207,7 +207,7 @@ t.test('it survives reopening and compaction, and nothing runs unasked', async (
   w.say('a one-shot question');
   await w.idleAfter(3);
   w.clock.pass(86_400);
-  t.same([w.session.hasWork, w.clock.timers.size], [false, 0]);
+  t.same([w.session.work.isPending, w.clock.timers.size], [false, 0]);
 
   await w.reopen();
   t.notOk(w.session.state.running);

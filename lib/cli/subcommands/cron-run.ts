@@ -3,20 +3,21 @@ import { Jobs } from '../../engine/features/cron/jobs.js';
 import { currentTicker } from '../../engine/features/cron/roster.js';
 import { type Ending, Runner } from '../../engine/features/cron/runner.js';
 import { endAllChildren } from '../../engine/process/children.js';
-import { runErrand } from '../../engine/gateway/errands.js';
 import { EXIT } from '../../protocol/exit-codes.js';
+import { stopAndWait } from '../../engine/agent/running-work.js';
 import { makeHost, nextEndingSignal } from '../wiring/engine.js';
 import { print, warn } from '../output.js';
+import { runnerOf } from '../wiring/features.js';
 
 async function withRunner(work: (runner: Runner, jobs: Jobs, stop: AbortSignal) => Promise<Ending[]>): Promise<number> {
   const host = makeHost('private');
   const { config } = host.services;
   await config.refresh();
-  const runner = new Runner(host.services, { run: (errand, signal) => runErrand(host, errand, signal) }, warn);
+  const runner = new Runner(host.services, { work: host.work, runInNewSession: runnerOf(host) }, warn);
   const stop = new AbortController();
   void nextEndingSignal().then(() => {
     stop.abort();
-    return runner.stopAll();
+    return stopAndWait(host.work.list('cron'), 'Its engine was stopped.');
   });
   const endings = await work(runner, new Jobs(config, config.home.root, warn), stop.signal);
   await host.closeAll();

@@ -2,18 +2,19 @@
 import { Connection } from '../../client/connection.js';
 import { connectTo } from '../../client/sockets.js';
 import { dispatchCards } from '../../engine/features/board/dispatch.js';
-import { DispatchedCards } from '../../engine/features/board/extension.js';
 import type { Board } from '../../engine/features/board/store.js';
 import type { Order } from '../../engine/features/board/verb.js';
 import { endAllChildren } from '../../engine/process/children.js';
 import { listen } from '../../engine/gateway/listen.js';
 import { EXIT } from '../../protocol/exit-codes.js';
 import { oneLine } from '../../base/sanitize.js';
+import { dispatcherOf } from '../../engine/features/board/command.js';
 import type { ChatOptions } from '../chat/chat.js';
 import { makeHost, nextEndingSignal } from '../wiring/engine.js';
 import { launchFolder } from '../launch-folder.js';
 import { liveEngines } from '../chat/live-engines.js';
 import { print } from '../output.js';
+import { runnerOf } from '../wiring/features.js';
 
 const detailsFor = ({ slug }: Board) => ({ cwd: launchFolder(), source: 'kanban', title: `Board ${slug}` });
 
@@ -44,34 +45,38 @@ async function runHere(board: Board, order: Order, { model, provider, yolo }: Ch
   await (host.listening = listen(host));
   const session = await host.create(detailsFor(board));
   const attach = `hermes-tui attach ${session.id}`;
-  const cards = session.extension(DispatchedCards);
   session.model.applyFlags({ model, provider });
   if (yolo) session.permissions.ownBypass = '--yolo';
   session.feed.isKept = true;
-  const ended = new Promise<void>((resolve) => {
-    session.feed.join({
-      attends: false,
-      drives: true,
-      send({ type, payload }) {
-        if (type === 'notice') print(payload.text);
-        if (type === 'approval.request') print(`${oneLine(payload.asker)} waits for approval. To answer: ${attach}`);
-        if (type === 'clarify.request') print(`${oneLine(payload.title)} To answer: ${attach}`);
-        if (type === 'session.info' && !cards.hasWork()) resolve();
-      },
-    });
+  session.feed.join({
+    attends: false,
+    drives: true,
+    send({ type, payload }) {
+      if (type === 'notice') print(payload.text);
+      if (type === 'approval.request') print(`${oneLine(payload.asker)} waits for approval. To answer: ${attach}`);
+      if (type === 'clarify.request') print(`${oneLine(payload.title)} To answer: ${attach}`);
+    },
   });
 
   const before = new Map(board.read().map(({ id, runs }) => [id, runs.length]));
-  print(await dispatchCards(session, board, order));
-  if (cards.hasWork()) print(`No gateway is running, so they run here. To answer their approvals: ${attach}`);
+  print(await dispatchCards(dispatcherOf(session, runnerOf(host)), board, order));
+  if (session.work.list('card').length > 0)
+    print(`No gateway is running, so they run here. To answer their approvals: ${attach}`);
   // Whoever attached keeps their screen until they leave it.
   const deserted = async () => {
     while (host.connections > 0) await new Promise<void>((resolve) => host.once('change', resolve));
   };
-  const allEnded = cards.hasWork() ? ended : Promise.resolve();
-  const wasSignalled = await Promise.race([allEnded.then(deserted).then(() => false), signalled.then(() => true)]);
+  // They may dispatch further cards from there.
+  const allEnded = async () => {
+    for (let card; (card = session.work.list('card')[0]);) await card.ended;
+  };
+  const wasSignalled = await Promise.race([
+    allEnded()
+      .then(deserted)
+      .then(() => false),
+    signalled.then(() => true),
+  ]);
   await host.closeAll();
-  await allEnded;
   await endAllChildren();
   const ran = board.read().filter(({ id, runs }) => runs.length > (before.get(id) ?? 0));
   return wasSignalled ? EXIT.interrupted : ran.some(({ status }) => status === 'blocked') ? EXIT.failed : EXIT.success;

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { findHome } from '../../config/home.js';
-import { toItems } from '../../engine/agent/context/conversation.js';
+import { toItems } from '../../engine/agent/conversation.js';
 import { deleteSession, readSession } from '../../engine/store/sessions/archive.js';
 import { findSession } from '../../engine/store/sessions/find.js';
 import { formatTranscript, type TranscriptFormat } from '../../protocol/transcript.js';

@@ -6,14 +6,12 @@ import { Config } from '../../config/config.js';
 import { findHome } from '../../config/home.js';
 import { openLog } from '../../config/log.js';
 import { checkRules } from '../../engine/agent/approvals/gather-rules.js';
-import { Scheduler } from '../../engine/features/cron/scheduler.js';
-import { Automation, type Sessions } from '../../engine/agent/own-sessions.js';
-import { StandingWork } from '../../engine/features/goals/extension.js';
+import { Scheduler } from '../../engine/features/cron/index.js';
 import { endAllChildren } from '../../engine/process/children.js';
 import { Host } from '../../engine/gateway/host.js';
 import { ENDING_SIGNALS, EXIT } from '../../protocol/exit-codes.js';
 import type { setUpDemo } from './demo.js';
-import { extensionsFor, surroundingsOf } from './extensions.js';
+import { featuresOf, runnerOf } from './features.js';
 import { warmUp } from './warm-up.js';
 
 // zod would generate code for each schema on first use, and most are used a few times. Busy ones ask for it.
@@ -39,24 +37,19 @@ export function makeHost(kind: Host['kind'], demo?: ReturnType<typeof setUpDemo>
   });
 
   const config = new Config(home, { ...process.env }, checkRules);
-  const sessions: Sessions = {
-    get open() {
-      return host.sessions;
-    },
-    run: async (errand, signal) => (await import('../../engine/gateway/errands.js')).runErrand(host, errand, signal),
-  };
   const host: Host = new Host(
     kind,
     { config, debugLog, demoModel: demo?.model },
-    (session) => [
-      ...extensionsFor(session, scheduler),
-      new Automation(sessions),
-      new StandingWork(session, surroundingsOf(session, host)),
-      ...(kind === 'private' ? [warmUp(session)] : []),
-    ],
+    (session) => [...featuresOf(session, host, scheduler), ...(kind === 'private' ? [warmUp(session)] : [])],
     demo?.project ?? startFolder(),
   );
-  const scheduler: Scheduler = new Scheduler(host.services, sessions, host);
+  const scheduler: Scheduler = new Scheduler(host.services, {
+    work: host.work,
+    runInNewSession: runnerOf(host),
+    screens: () => host.sessions.flatMap(({ feed, notify }) => (feed.hasAttendant ? notify : [])),
+    isGateway: kind === 'gateway',
+    isDraining: () => host.isDraining,
+  });
   schedulers.set(host, scheduler);
   host.on('change', () => scheduler.noticeViewers());
   return host;
@@ -72,7 +65,7 @@ export function nextEndingSignal(): Promise<unknown> {
 
 export async function shutDown(host: Host): Promise<never> {
   setTimeout(() => process.exit(EXIT.failed), SHUTDOWN_PATIENCE_MS);
-  await Promise.all([schedulerOf(host)?.stop(), host.closeAll()]);
+  await Promise.all([schedulerOf(host)?.retire(), host.closeAll()]);
   await endAllChildren();
   process.exit(EXIT.success);
 }

@@ -1,16 +1,16 @@
-import type { Extension } from '../../engine/agent/session/extension.js';
 import type { Session } from '../../engine/agent/session/session.js';
+import type { Feature } from '../../engine/features/feature.js';
 
 const REHEARSAL_MS = 250;
 
 let hasRehearsed = false;
 
 /** Does ahead of time what would otherwise make the user wait. */
-export function warmUp(session: Session): Extension {
+export function warmUp({ permissions, log }: Session): Feature {
   // Judged only: that loads and compiles the shell's parser and the policy.
   function rehearse(): void {
-    const action = { kind: 'command', command: 'git status && mkdir out', cwd: session.log.header.cwd } as const;
-    session.permissions.judge('terminal', action, 'manual').catch(() => {});
+    const action = { kind: 'command', command: 'git status && mkdir out', cwd: log.header.cwd } as const;
+    permissions.judge('terminal', action, 'manual').catch(() => {});
   }
   return {
     hook({ name }) {

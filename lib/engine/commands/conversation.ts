@@ -1,7 +1,7 @@
 import { badArguments } from '../../protocol/errors.js';
 import { formatTranscript } from '../../protocol/transcript.js';
 import { tail } from '../../base/clip.js';
-import { lastEntry } from '../agent/context/conversation.js';
+import { lastEntry } from '../agent/conversation.js';
 import { sideRequest } from '../agent/model/side-request.js';
 import { checkTitle } from '../store/sessions/archive.js';
 import type { CommandHandler } from './command.js';

@@ -5,11 +5,9 @@ import { RequestError } from '../../protocol/errors.js';
 import type { Directive } from '../../protocol/shapes.js';
 import { splitLikeShell } from '../../base/shell-words.js';
 import type { Session } from '../agent/session/session.js';
-import type { CommandCall } from './command.js';
-import { HANDLERS } from './handlers.js';
-import { followAliases } from '../features/quick-commands/quick.js';
+import type { CommandCall, SessionCommands } from './command.js';
 
-type Origin = Pick<CommandCall, 'session' | 'caller'>;
+export type Origin = Pick<CommandCall, 'session' | 'commands' | 'caller'>;
 
 // Mid-turn these are urgent, and must wait for no observer.
 const UNOBSERVED_MID_TURN = ['stop', 'approve', 'deny'];
@@ -19,7 +17,7 @@ export async function runCommand(line: string, origin: Origin): Promise<Directiv
   let invocation = parseInvocation(line);
   if (!invocation.command) {
     await origin.session.refreshConfig();
-    invocation = followAliases(invocation, origin.session.services.config.settings);
+    invocation = origin.commands.followAliases(invocation);
   }
   const { command } = invocation;
   const result = await (command ? runBuiltIn(command, invocation, origin) : runAdded(invocation, origin));
@@ -27,18 +25,18 @@ export async function runCommand(line: string, origin: Origin): Promise<Directiv
 }
 
 /** For a built-in that the client runs itself. Undefined if observers are not to hear of it. */
-export function observeCommand(line: string, { session, caller }: Origin): (() => Promise<void>) | undefined {
+export function observeCommand(line: string, { session, commands, caller }: Origin): (() => Promise<void>) | undefined {
   const invocation = parseInvocation(line);
   const { command, arg } = invocation;
   if (!command || (command.runsIn !== 'client' && command.verdict(arg) !== 'refused') || caller.isDraining)
     return undefined;
-  return isObserved(command, session) ? () => observe(command, invocation, session) : undefined;
+  return isObserved(command, session) ? () => observe(command, invocation, commands) : undefined;
 }
 
 async function runBuiltIn(
   command: Command,
   invocation: Invocation,
-  { session, caller }: Origin,
+  { session, commands, caller }: Origin,
 ): Promise<string | Directive> {
   const { arg } = invocation;
   const verdict = command.verdict(arg);
@@ -60,20 +58,19 @@ async function runBuiltIn(
 
   const isHeard = isObserved(command, session);
   const run = async (signal: AbortSignal) => {
-    // Answers name settings to change, so each command sees them afresh. This one first notes what they gave before.
-    if (command.name !== 'reload-skills') await session.refreshConfig();
-    if (isHeard) await observe(command, invocation, session);
+    // Answers name settings to change, so each command sees them afresh.
+    await session.refreshConfig();
+    if (isHeard) await observe(command, invocation, commands);
     // What a background task has changed so far must be on record before anything is restored.
     if (needsIdle) await session.checkpoints.afterTurn(signal);
-    return HANDLERS[command.name]({ arg, session, caller, signal });
+    return commands.handlerOf(command.name)({ arg, session, commands, caller, signal });
   };
-  return needsIdle ? session.occupy(run) : run(session.untilInterrupted);
+  return needsIdle ? session.activity.occupy(`/${command.name}`, run) : run(session.activity.untilInterrupted);
 }
 
-async function runAdded({ name, arg }: Invocation, { session, caller }: Origin): Promise<string | Directive> {
-  const commands = await session.loadAddedCommands();
-  const added =
-    commands.find((each) => each.name === name) ?? commands.find((each) => each.name === name.replaceAll('_', '-'));
+async function runAdded({ name, arg }: Invocation, { session, commands, caller }: Origin): Promise<string | Directive> {
+  const all = await commands.loadAdded();
+  const added = all.find((each) => each.name === name) ?? all.find((each) => each.name === name.replaceAll('_', '-'));
   requireCapabilities(caller.capabilities, [!added || added.isControl ? 'session:control' : 'session:submit']);
   if (!added)
     throw new RequestError(
@@ -81,16 +78,15 @@ async function runAdded({ name, arg }: Invocation, { session, caller }: Origin):
       NOT_OFFERED.get(name) ?? `There is no command /${name}; /help lists them.`,
     );
   if (caller.isDraining) throw drainingError();
-  return added.run(arg, session.untilInterrupted);
+  return added.run(arg, session.activity.untilInterrupted);
 }
 
 function isObserved({ name }: Command, session: Session): boolean {
   return !(UNOBSERVED_MID_TURN.includes(name) && session.state.running);
 }
 
-async function observe(command: Command, { name, arg }: Invocation, session: Session): Promise<void> {
-  const observed = { command: command.name, alias_used: name, args_raw: arg };
-  await Promise.allSettled(session.extensions.map(async (extension) => extension.beforeCommand?.(observed)));
+function observe(command: Command, { name, arg }: Invocation, commands: SessionCommands): Promise<void> {
+  return commands.observe({ command: command.name, alias_used: name, args_raw: arg });
 }
 
 function drainingError(): RequestError {

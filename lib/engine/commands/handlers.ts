@@ -1,36 +1,38 @@
-import type { CommandName } from '../../protocol/commands.js';
-import type { CommandHandler } from './command.js';
+import { type CommandSource, type Handlers, lazyHandlers, type SessionCommands } from './command.js';
 
-/** Each family loads when one of its commands is first used. */
-function from<Name extends string>(load: () => Promise<Record<NoInfer<Name>, CommandHandler>>, ...names: Name[]) {
-  const handlers = names.map((name): [Name, CommandHandler] => [name, async (call) => (await load())[name](call)]);
-  return Object.fromEntries(handlers) as Record<Name, CommandHandler>;
-}
-
-export const HANDLERS: Record<CommandName<'engine'>, CommandHandler> = {
-  ...from(() => import('./answers.js'), 'approve', 'deny'),
-  ...from(() => import('./approvals.js'), 'approvals', 'yolo'),
-  ...from(() => import('./tools.js'), 'tools', 'toolsets'),
-  ...from(() => import('../features/mcp/command.js'), 'mcp', 'reload-mcp'),
-  ...from(() => import('../features/skills/commands.js'), 'skill', 'skills', 'bundles', 'reload-skills'),
-  ...from(() => import('../features/cron/commands/index.js'), 'cron', 'blueprint', 'suggestions'),
-  ...from(() => import('./model.js'), 'model'),
-  ...from(() => import('./tuning.js'), 'reasoning', 'fast'),
-  ...from(() => import('../features/plugins/command.js'), 'plugins'),
-  ...from(() => import('../features/learning/commands.js'), 'memory', 'refine', 'learn', 'init'),
-  ...from(() => import('../features/learning/curator-command.js'), 'curator'),
-  ...from(() => import('../features/board/command.js'), 'kanban'),
-  ...from(() => import('../features/goals/commands/index.js'), 'goal', 'subgoal', 'loop', 'heartbeat', 'plan', 'moa'),
-  ...from(() => import('./trust.js'), 'trust'),
-  ...from(() => import('./egress.js'), 'egress'),
-  ...from(() => import('../features/undo/index.js'), 'undo', 'rollback', 'diff'),
-  ...from(() => import('./context/index.js'), 'compress', 'context', 'usage', 'topup', 'personality'),
-  ...from(() => import('./help.js'), 'help', 'commands'),
-  ...from(() => import('./reports.js'), 'status', 'version', 'whoami', 'profile', 'platforms', 'config'),
-  ...from(() => import('./conversation.js'), 'title', 'branch', 'retry', 'btw'),
-  ...from(() => import('../features/housekeeping/commands.js'), 'insights', 'autoprune', 'debug', 'voice'),
-  ...from(() => import('./login.js'), 'login'),
-  ...from(() => import('./queue.js'), 'queue', 'steer'),
-  ...from(() => import('../features/subagents/commands.js'), 'bg', 'review', 'agents'),
-  ...from(() => import('./display.js'), 'busy', 'verbose', 'footer'),
+/** The commands of the conversation itself. */
+export const CORE_HANDLERS: Handlers = {
+  ...lazyHandlers(() => import('./answers.js'), ['approve', 'deny']),
+  ...lazyHandlers(() => import('./approvals.js'), ['approvals', 'yolo']),
+  ...lazyHandlers(() => import('./tools.js'), ['tools', 'toolsets']),
+  ...lazyHandlers(() => import('./model.js'), ['model']),
+  ...lazyHandlers(() => import('./tuning.js'), ['reasoning', 'fast']),
+  ...lazyHandlers(() => import('./trust.js'), ['trust']),
+  ...lazyHandlers(() => import('./egress.js'), ['egress']),
+  ...lazyHandlers(() => import('./context/index.js'), ['compress', 'context', 'usage', 'topup', 'personality']),
+  ...lazyHandlers(() => import('./help.js'), ['help', 'commands']),
+  ...lazyHandlers(() => import('./reports.js'), ['status', 'version', 'whoami', 'profile', 'platforms', 'config']),
+  ...lazyHandlers(() => import('./conversation.js'), ['title', 'branch', 'retry', 'btw']),
+  ...lazyHandlers(() => import('./login.js'), ['login']),
+  ...lazyHandlers(() => import('./queue.js'), ['queue', 'steer']),
+  ...lazyHandlers(() => import('./display.js'), ['busy', 'verbose', 'footer']),
+  ...lazyHandlers(() => import('./agents.js'), ['agents']),
 };
+
+export function gatherCommands(sources: CommandSource[]): SessionCommands {
+  return {
+    handlerOf(name) {
+      const handler = CORE_HANDLERS[name] ?? sources.find(({ handlers }) => handlers?.[name])?.handlers?.[name];
+      if (!handler) throw new Error(`No feature has a handler for /${name}`);
+      return handler;
+    },
+    async loadAdded() {
+      await Promise.allSettled(sources.map(async (source) => source.loadCommands?.()));
+      return sources.flatMap((source) => source.addedCommands?.() ?? []);
+    },
+    followAliases: (typed) => sources.reduce((meant, source) => source.followAliases?.(meant) ?? meant, typed),
+    async observe(observed) {
+      await Promise.allSettled(sources.map(async (source) => source.beforeCommand?.(observed)));
+    },
+  };
+}

@@ -6,7 +6,7 @@ import { clipEnd } from '../../base/clip.js';
 import { columns } from '../../base/columns.js';
 import { oneLine } from '../../base/sanitize.js';
 import type { Session } from '../agent/session/session.js';
-import type { CommandHandler } from './command.js';
+import type { CommandHandler, SessionCommands } from './command.js';
 
 const PAGE_SIZE = 20;
 const MAX_SUMMARY_LENGTH = 160;
@@ -20,12 +20,12 @@ interface Listed extends Pick<Command, 'aliases' | 'usage' | 'summary'> {
 }
 
 /** Built-ins first, skills last, and each name once, as dispatch would resolve it. */
-async function listCommands(session: Session): Promise<Listed[]> {
+async function listCommands(source: SessionCommands): Promise<Listed[]> {
   const builtIn = Object.entries<Command[]>(COMMAND_FAMILIES).flatMap(([family, rows]) =>
     rows.map((row) => ({ ...row, family })),
   );
   const added = new Map<string, Listed>();
-  for (const command of await session.loadAddedCommands()) {
+  for (const command of await source.loadAdded()) {
     const summary = clipEnd(oneLine(command.summary), MAX_SUMMARY_LENGTH);
     if (!parseInvocation(command.name).command && !added.has(command.name))
       added.set(command.name, { ...command, summary, aliases: [] });
@@ -33,8 +33,8 @@ async function listCommands(session: Session): Promise<Listed[]> {
   return [...builtIn, ...[...added.values()].sort((a, b) => Number(a.isSkill ?? false) - Number(b.isSkill ?? false))];
 }
 
-export const help: CommandHandler = async ({ arg, session }) => {
-  const all = await listCommands(session);
+export const help: CommandHandler = async ({ arg, commands: source }) => {
+  const all = await listCommands(source);
   const filter = arg.toLowerCase();
   const skills = all.filter(({ isSkill }) => isSkill);
   const matching = all.filter((command) =>
@@ -47,9 +47,9 @@ export const help: CommandHandler = async ({ arg, session }) => {
   return sections.join('\n\n') || (filter === 'skills' ? 'No skills are installed.' : `No command mentions "${arg}".`);
 };
 
-export const commands: CommandHandler = async ({ arg, session }) => {
+export const commands: CommandHandler = async ({ arg, commands: source }) => {
   if (!/^(-?\d+)?$/.test(arg)) return 'Usage: /commands [page], as in /commands 2';
-  const all = await listCommands(session);
+  const all = await listCommands(source);
   const pages = Math.ceil(all.length / PAGE_SIZE);
   const wanted = Number(arg || 1);
   const page = Math.min(Math.max(wanted, 1), pages);
@@ -57,9 +57,9 @@ export const commands: CommandHandler = async ({ arg, session }) => {
   return `${heading}\n${columns(all.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(describe), '  ')}`;
 };
 
-export async function catalogOf(session: Session): Promise<Result<'commands.catalog'>> {
+export async function catalogOf(session: Session, source: SessionCommands): Promise<Result<'commands.catalog'>> {
   await session.refreshConfig();
-  const all = await listCommands(session);
+  const all = await listCommands(source);
   const pairsOf = (listed: Listed[]) => listed.map(({ name, summary }): [string, string] => [`/${name}`, summary]);
   const skills = all.filter(({ isSkill }) => isSkill);
   return {

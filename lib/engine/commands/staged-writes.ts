@@ -9,126 +9,118 @@ import { clipEnd } from '../../base/clip.js';
 import { columns } from '../../base/columns.js';
 import { messageOf } from '../../base/errors.js';
 import { reveal } from '../../base/sanitize.js';
-import type { Session } from '../agent/session/session.js';
-import { SEPARATOR } from '../features/memory/file.js';
-import type { Queue, Staged } from '../store/staged-writes.js';
-import { diffOf } from '../tools/edit/diff.js';
-import { describeMemoryWrite, writableMemory } from '../features/memory/tool.js';
-import { Skills } from '../features/skills/extension.js';
-import { planWrite } from '../features/skills/manage.js';
-import { describeSkillWrite } from '../features/skills/tools.js';
-import { stagedWritesOf } from '../tools/staging.js';
+import type { Config } from '../../config/config.js';
+import type { ChangeIn, Queue, Staged, StagedWrites } from '../store/staged-writes.js';
 import type { CommandCall } from './command.js';
 
 export const QUEUE_USAGE = 'pending, diff ID, approve ID|all, reject ID|all, approval on|off';
 
+/** What a feature knows of its own writes. */
+export interface WriteQueue<Name extends Queue> {
+  name: Name;
+  staged: StagedWrites;
+  /** What becomes of a write while approval is off. */
+  otherwise: string;
+  describe(change: ChangeIn<Name>): string;
+  /** Against the files as they are now. */
+  plan(change: ChangeIn<Name>): Promise<{ diff: string; apply(): Promise<unknown> }>;
+}
+
 /** Undefined for a verb that is none of these. */
-export async function reviewQueue(
+export async function reviewQueue<Name extends Queue>(
   { session, arg }: CommandCall,
-  queue: Queue,
+  queue: WriteQueue<Name>,
 ): Promise<string | Directive | undefined> {
+  const { config } = session.services;
   const [verb, rest] = splitVerb(arg);
   switch (verb) {
     case '':
-      return `${gateState(session, queue)}\n${listing(session, queue)}`;
+      return `${gateState(config, queue)}\n${listing(queue)}`;
     case 'pending':
-      return listing(session, queue);
+      return listing(queue);
     case 'diff':
-      return showDiffs(session, queue, rest || 'all');
+      return showDiffs(queue, rest || 'all');
     case 'approve':
     case 'apply':
-      return approve(session, queue, rest);
+      return approve(config, queue, rest);
     case 'reject':
     case 'deny':
     case 'drop': {
-      const writes = chosen(session, queue, rest);
-      if (writes.length > 0) await stagedWritesOf(session).remove(writes.map(({ id }) => id));
-      return writes.map((staged) => `Rejected ${labelOf(staged)}`).join('\n') || listing(session, queue);
+      const writes = chosen(queue, rest);
+      if (writes.length > 0) await queue.staged.remove(writes.map(({ id }) => id));
+      return writes.map((staged) => `Rejected ${labelOf(queue, staged)}`).join('\n') || listing(queue);
     }
     case 'approval':
     case 'mode':
-      if (!/^(on|off|)$/i.test(rest)) throw badArguments(`Use /${queue} approval on, or /${queue} approval off.`);
-      if (rest) await saveSetting(session.services.config, `${queue}.write_approval`, /^on$/i.test(rest));
-      return gateState(session, queue);
+      if (!/^(on|off|)$/i.test(rest))
+        throw badArguments(`Use /${queue.name} approval on, or /${queue.name} approval off.`);
+      if (rest) await saveSetting(config, `${queue.name}.write_approval`, /^on$/i.test(rest));
+      return gateState(config, queue);
     default:
       return undefined;
   }
 }
 
-function gateState({ services }: Session, queue: Queue): string {
-  const otherwise = queue === 'memory' ? 'the agent saves at once' : 'a write asks like any other';
-  const isOn = services.config.settings[`${queue}.write_approval`];
-  return `Write approval is ${isOn ? 'on: writes wait here for you' : `off: ${otherwise}`}.`;
+function gateState<Name extends Queue>(config: Config, queue: WriteQueue<Name>): string {
+  const isOn = config.settings[`${queue.name}.write_approval`];
+  return `Write approval is ${isOn ? 'on: writes wait here for you' : `off: ${queue.otherwise}`}.`;
 }
 
-function listing(session: Session, queue: Queue): string {
-  const rows = stagedWritesOf(session)
-    .waiting(queue)
-    .map((staged) => [String(staged.id), summaryOf(staged)]);
+function listing<Name extends Queue>(queue: WriteQueue<Name>): string {
+  const rows = queue.staged.waiting(queue.name).map((staged) => [String(staged.id), summaryOf(queue, staged)]);
   return rows.length > 0
-    ? `${columns(rows)}\n/${queue} diff ID shows one; approve or reject it.`
+    ? `${columns(rows)}\n/${queue.name} diff ID shows one; approve or reject it.`
     : 'No write is waiting.';
 }
 
-function summaryOf({ auto, change }: Staged): string {
-  const words = change.queue === 'memory' ? describeMemoryWrite(change.write) : describeSkillWrite(change.write);
+function summaryOf<Name extends Queue>(queue: WriteQueue<Name>, { auto, change }: Staged<Name>): string {
+  const words = queue.describe(change);
   return (auto ? '[auto] ' : '') + reveal(clipEnd(words.replaceAll('\n', '; '), 200));
 }
 
-const labelOf = (staged: Staged) => `${staged.id}: ${summaryOf(staged)}`;
+const labelOf = <Name extends Queue>(queue: WriteQueue<Name>, staged: Staged<Name>) =>
+  `${staged.id}: ${summaryOf(queue, staged)}`;
 
-function chosen(session: Session, queue: Queue, id: string): Staged[] {
-  const waiting = stagedWritesOf(session).waiting(queue);
+function chosen<Name extends Queue>(queue: WriteQueue<Name>, id: string): Staged<Name>[] {
+  const waiting = queue.staged.waiting(queue.name);
   if (id.toLowerCase() === 'all') return waiting;
   const found = waiting.filter((staged) => String(staged.id) === id);
   if (found.length > 0) return found;
   const problem = id ? `No write "${id}" is waiting.` : 'Say which write.';
   throw badArguments(
-    `${problem} Give a number from /${queue} pending, as in /${queue} diff ${waiting[0]?.id ?? 1}, or "all".`,
+    `${problem} Give a number from /${queue.name} pending, as in /${queue.name} diff ${waiting[0]?.id ?? 1}, or "all".`,
   );
 }
 
-async function showDiffs(session: Session, queue: Queue, id: string): Promise<string | Directive> {
+async function showDiffs<Name extends Queue>(queue: WriteQueue<Name>, id: string): Promise<string | Directive> {
   const parts: string[] = [];
-  for (const staged of chosen(session, queue, id)) {
-    const diff = await plan(session, staged).then(
+  for (const staged of chosen(queue, id)) {
+    const diff = await queue.plan(staged.change).then(
       (planned) => planned.diff,
       (error: unknown) =>
         `It does not apply as things stand: ${messageOf(error)}\n${JSON.stringify(staged.change.write, null, 2)}\n`,
     );
-    parts.push(`Write ${labelOf(staged)}\n${reveal(diff)}`);
+    parts.push(`Write ${labelOf(queue, staged)}\n${reveal(diff)}`);
   }
-  return parts.length > 0 ? { type: 'exec', output: parts.join('\n'), format: 'diff' } : listing(session, queue);
+  return parts.length > 0 ? { type: 'exec', output: parts.join('\n'), format: 'diff' } : listing(queue);
 }
 
-async function approve(session: Session, queue: Queue, id: string): Promise<string> {
-  const staged = stagedWritesOf(session);
+async function approve<Name extends Queue>(config: Config, queue: WriteQueue<Name>, id: string): Promise<string> {
+  const { staged } = queue;
   const lines: string[] = [];
-  for (const each of chosen(session, queue, id)) {
+  for (const each of chosen(queue, id)) {
     // Two sessions may approve at once, and a patch must not apply twice.
-    const line = await withLock(join(session.services.config.home.own, 'approving.lock'), async () => {
-      if (!staged.waiting(queue).some((other) => other.id === each.id)) return `${each.id} was settled elsewhere.`;
+    const line = await withLock(join(config.home.own, 'approving.lock'), async () => {
+      if (!staged.waiting(queue.name).some((other) => other.id === each.id)) return `${each.id} was settled elsewhere.`;
       try {
-        await (await plan(session, each)).apply();
+        await (await queue.plan(each.change)).apply();
       } catch (error) {
         return `${each.id} failed, and is still waiting: ${messageOf(error)}`;
       }
       await staged.remove([each.id]);
-      return `Saved ${labelOf(each)}`;
+      return `Saved ${labelOf(queue, each)}`;
     });
     lines.push(line);
   }
-  return lines.join('\n') || listing(session, queue);
-}
-
-/** Against the files as they are now. */
-async function plan(session: Session, { change }: Staged): Promise<{ diff: string; apply(): Promise<unknown> }> {
-  if (change.queue === 'skills') return planWrite(session.extension(Skills), change.write, change.folder);
-  const { target, operations } = change.write;
-  const file = writableMemory(session.services.config, target);
-  const { before, after } = await file.preview(operations);
-  const textOf = (entries: string[]) => (entries.length > 0 ? `${entries.join(SEPARATOR)}\n` : '');
-  const [old, now] = [textOf(before), textOf(after)];
-  const diff = old === now ? 'It is already so.\n' : (await diffOf(file.path, old, now)).text;
-  return { diff, apply: () => file.apply(operations) };
+  return lines.join('\n') || listing(queue);
 }

@@ -1,7 +1,7 @@
 // Requests about stored sessions, which need no attachment.
 import type { Params } from '../../protocol/methods.js';
 import { clipEnd } from '../../base/clip.js';
-import { toItems } from '../agent/context/conversation.js';
+import { toItems } from '../agent/conversation.js';
 import { checkTitle, deleteSession, listSessions, readSession } from '../store/sessions/archive.js';
 import { findSession } from '../store/sessions/find.js';
 import { writeTitle } from '../store/sessions/titles.js';

@@ -3,15 +3,14 @@ import { RequestError } from '../../protocol/errors.js';
 import type { Method, Params, Result } from '../../protocol/methods.js';
 import type { Attachment } from '../../protocol/shapes.js';
 import { formatTranscript } from '../../protocol/transcript.js';
-import { BackgroundTasks } from '../features/subagents/background.js';
 import { callDetail } from '../agent/turn/call-detail.js';
 import type { Session } from '../agent/session/session.js';
-import { toItems } from '../agent/context/conversation.js';
+import { toItems } from '../agent/conversation.js';
 import { faultInToolsets } from '../agent/toolbox/toolsets.js';
 import { runUserCommand } from '../agent/turn/user-command.js';
-import { StandingWork } from '../features/goals/extension.js';
 import { observeCommand, runCommand } from '../commands/dispatch.js';
 import type { SessionQuery } from '../store/sessions/find.js';
+import { runWorktreeCommand } from '../features/worktrees/index.js';
 import { detach } from './detach.js';
 import { resolveWorkspace } from './host.js';
 import type { Peer } from './peer.js';
@@ -39,7 +38,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   'session.preview': async (params, { host }, reply) => reply((await archive()).preview(host, params)),
   'session.rename': async (params, { host }, reply) => reply(await (await archive()).rename(host, params)),
   'session.worktree': async ({ session_id, arg }, peer, reply) =>
-    reply(await (await import('../features/worktrees/command.js')).worktree(peer.session(session_id), arg)),
+    reply(await runWorktreeCommand(peer.session(session_id), arg)),
   'session.delete': async (params, { host }, reply) => reply(await (await archive()).remove(host, params)),
   'session.export': ({ session_id, format, redact }, peer, reply) => {
     const { feed, log } = peer.caller(session_id).session;
@@ -47,11 +46,8 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     reply({ session_id, text: formatTranscript(transcript, format, { redacts: redact }) });
   },
   'session.ready': async ({ session_id }, peer, reply) => {
-    const session = peer.session(session_id);
-    await Promise.allSettled([
-      session.loadAddedCommands(),
-      ...session.extensions.map(async (extension) => extension.ready?.(session.untilInterrupted)),
-    ]);
+    const { session, commands } = peer.caller(peer.session(session_id).id);
+    await Promise.all([commands.loadAdded(), session.ready()]);
     reply({});
   },
   'session.events.since': ({ session_id, replay_epoch, last_sequence }, peer, reply) => {
@@ -71,10 +67,8 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     reply(session.state);
   },
   'session.stop': ({ session_id }, peer, reply) => {
-    const session = peer.session(session_id);
-    session.extension(StandingWork).stop();
-    session.interrupt();
-    reply({ stopped: session.terminals.stopAll() + session.extension(BackgroundTasks).stop() });
+    const stopped = peer.session(session_id).stop();
+    reply({ stopped: stopped.filter(({ kind }) => kind === 'process' || kind === 'task').length });
   },
   'terminal.input': ({ session_id, id, data }, peer, reply) => {
     if (!peer.session(session_id).terminals.type(id, data)) {
@@ -151,7 +145,8 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   },
   'commands.catalog': async ({ session_id }, peer, reply) => {
     const { catalogOf } = await import('../commands/help.js');
-    reply(await (session_id ? catalogOf(peer.caller(session_id).session) : peer.host.withScratchSession(catalogOf)));
+    const origin = session_id ? peer.caller(session_id) : undefined;
+    reply(await (origin ? catalogOf(origin.session, origin.commands) : peer.host.withScratchSession(catalogOf)));
   },
 };
 

@@ -1,28 +1,39 @@
 import { EventEmitter } from 'node:events';
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTask, setTimeout as sleep } from 'node:timers/promises';
 import { LockHeld } from '../../base/lock.js';
 import { type EngineEntry, listEngines } from '../../config/sockets.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Result } from '../../protocol/methods.js';
 import { codeOf } from '../../base/errors.js';
-import type { Viewer } from '../agent/session/feed.js';
+import { clipEnd } from '../../base/clip.js';
+import { oneLine } from '../../base/sanitize.js';
+import type { Viewer } from '../agent/feed.js';
 import type { Services } from '../agent/session/scope.js';
-import { type ExtensionMaker, Session } from '../agent/session/session.js';
+import { Session } from '../agent/session/session.js';
 import { findSession, type SessionQuery } from '../store/sessions/find.js';
 import type { Entry } from '../store/sessions/records.js';
 import { sessionFile, SessionLog } from '../store/sessions/session-log.js';
 import { readTail } from '../store/sessions/tail.js';
+import type { Caller, SessionCommands } from '../commands/command.js';
+import { type Listing, RunningWork, stopAndWait } from '../agent/running-work.js';
+import type { Feature } from '../features/feature.js';
+import { BUILT_IN_TOOLS } from '../tools/index.js';
+import { gatherCommands } from '../commands/handlers.js';
+import type { Origin } from '../commands/dispatch.js';
 
 // An engine whose screen was just killed needs a moment to let go.
 const LOCK_TRIES = 20;
 const LOCK_PAUSE_MS = 100;
 const MAX_SESSIONS = 500;
+const MAX_WORK_TITLE = 200;
 // Long enough to come back to a session's grants, which are not stored.
 const GATEWAY_IDLE_MS = 60 * 60 * 1000;
 
 interface Held {
   session: Session;
+  commands: SessionCommands;
+  detached?: Listing;
   requestId: string | undefined;
   idleTimer?: NodeJS.Timeout;
 }
@@ -32,6 +43,7 @@ export class Host extends EventEmitter<{ change: [] }> {
   readonly startedAt = Date.now();
   connections = 0;
   isDraining = false;
+  readonly work = new RunningWork();
   /** Resolves with the path of its socket. */
   listening: Promise<string> | undefined;
   private readonly held = new Map<string, Held>();
@@ -40,10 +52,11 @@ export class Host extends EventEmitter<{ change: [] }> {
   constructor(
     readonly kind: EngineEntry['kind'],
     readonly services: Services,
-    private readonly extend: ExtensionMaker,
+    private readonly featuresOf: (session: Session) => Feature[],
     private readonly defaultCwd: string,
   ) {
     super();
+    this.work.on('change', ({ sessionId = '' }) => this.reviewSoon(sessionId));
   }
 
   /** Most recently active first. */
@@ -75,7 +88,22 @@ export class Host extends EventEmitter<{ change: [] }> {
       draining: this.isDraining,
       connections: this.connections,
       sessions,
+      work: this.work.list().map(({ id, kind, title, sessionId, workerSessionId, startedAt }) => ({
+        id,
+        kind,
+        title: clipEnd(oneLine(title), MAX_WORK_TITLE),
+        session_id: sessionId,
+        worker_session_id: workerSessionId,
+        started_at: startedAt,
+      })),
     };
+  }
+
+  /** What a command in this session runs with. */
+  originOf(session: Session, capabilities: Caller['capabilities'], attends: boolean): Origin {
+    const commands = this.held.get(session.id)?.commands;
+    if (!commands) throw new RequestError('not_found', 'That session has closed.', 'session_id');
+    return { session, commands, caller: { capabilities, attends, isDraining: this.isDraining, engine: this } };
   }
 
   /** Repeating a `request_id` gives the session that it made. */
@@ -137,23 +165,34 @@ export class Host extends EventEmitter<{ change: [] }> {
   }
 
   /** For a question that needs a session, asked outside of any. It is never stored, and starts no server. */
-  async withScratchSession<Outcome>(work: (session: Session) => Promise<Outcome>): Promise<Outcome> {
+  async withScratchSession<Outcome>(
+    work: (session: Session, commands: SessionCommands) => Promise<Outcome>,
+  ): Promise<Outcome> {
     await this.services.config.refresh();
     const log = SessionLog.create(this.folder, { cwd: this.defaultCwd, source: 'scratch', title: '' });
-    const session = new Session(this.services, log, this.extend);
-    return work(session).finally(() => session.close());
+    const { session, commands } = this.build(log);
+    return work(session, commands).finally(() => session.close());
   }
 
-  /** Takes no new work, and resolves once the turns under way have ended. */
+  /** Takes no new work, and resolves once all that would end unaided has ended. */
   async drain(): Promise<void> {
     this.isDraining = true;
-    while (this.sessions.some(({ state }) => state.running))
-      await new Promise<void>((resolve) => this.once('change', resolve));
+    for (let work; (work = this.work.list().find(({ isFinite }) => isFinite));) {
+      await work.ended;
+      // A queued input takes the session as soon as it is free.
+      await nextTask();
+    }
   }
 
+  /** Resolves once cards and cron runs, too, have been stopped and recorded. */
   async closeAll(): Promise<void> {
     this.isDraining = true;
-    await Promise.all([...this.closing.values(), ...this.sessions.map((session) => this.close(session))]);
+    const runs = this.work.list().filter(({ isFinite, endsWithSession }) => isFinite && !endsWithSession);
+    await Promise.all([
+      stopAndWait(runs, 'Its engine was stopped.'),
+      ...this.closing.values(),
+      ...this.sessions.map((session) => this.close(session)),
+    ]);
   }
 
   private get folder(): string {
@@ -179,13 +218,28 @@ export class Host extends EventEmitter<{ change: [] }> {
     void this.close(idle);
   }
 
+  private build(log: SessionLog): Pick<Held, 'session' | 'commands'> {
+    const session = new Session(this.services, log, this.work);
+    const features = this.featuresOf(session);
+    // Built-in tools come first, so that no other can take their names.
+    session.open([{ tools: () => BUILT_IN_TOOLS }, ...features]);
+    return { session, commands: gatherCommands(features) };
+  }
+
   private adopt(log: SessionLog, requestId?: string): Session {
-    const session = new Session(this.services, log, this.extend);
+    const { session, commands } = this.build(log);
     session.feed.isKept = this.kind === 'gateway';
-    // Later, so that a session is never closed in the middle of its own step.
-    session.onStateChange = () => void setImmediate(() => void this.review(session));
-    this.held.set(session.id, { session, requestId });
+    session.onStateChange = () => this.reviewSoon(session.id);
+    this.held.set(session.id, { session, commands, requestId });
     return session;
+  }
+
+  /** Later, so that a session is never closed in the middle of its own step. */
+  reviewSoon(id: string): void {
+    setImmediate(() => {
+      const held = this.held.get(id);
+      if (held) void this.review(held.session);
+    });
   }
 
   private async review(session: Session): Promise<void> {
@@ -193,21 +247,37 @@ export class Host extends EventEmitter<{ change: [] }> {
     if (held?.session !== session) return;
     clearTimeout(held.idleTimer);
     held.idleTimer = undefined;
-    const isWanted = session.feed.viewers.size > 0 || (session.feed.isKept && session.hasWork);
+    const isWatched = session.feed.viewers.size > 0;
+    const isDetached = !isWatched && session.feed.isKept && session.work.isPending;
+    this.listAsDetached(held, isDetached);
+    const isWanted = isWatched || isDetached;
     if (!isWanted && this.kind === 'gateway')
       held.idleTimer = setTimeout(() => void this.closeIfUnwatched(session), GATEWAY_IDLE_MS);
     else if (!isWanted) await this.close(session);
     this.emit('change');
   }
 
+  private listAsDetached(held: Held, isDetached: boolean): void {
+    const { session } = held;
+    if (isDetached) {
+      held.detached ??= session.work.add({ kind: 'detached', id: session.id, title: session.log.header.title }, () =>
+        session.stop(),
+      );
+    } else {
+      held.detached?.end();
+      held.detached = undefined;
+    }
+  }
+
   async closeIfUnwatched(session: Session): Promise<void> {
-    if (session.feed.viewers.size === 0 && !session.hasWork) await this.close(session);
+    if (session.feed.viewers.size === 0 && !session.work.isPending) await this.close(session);
   }
 
   private async close(session: Session): Promise<void> {
     const held = this.held.get(session.id);
     if (held?.session !== session) return;
     clearTimeout(held.idleTimer);
+    this.listAsDetached(held, false);
     this.held.delete(session.id);
     const closing = session.close().finally(() => this.closing.delete(session.id));
     this.closing.set(session.id, closing);

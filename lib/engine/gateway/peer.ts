@@ -3,9 +3,9 @@ import { CAPABILITIES, type Capability } from '../../protocol/capabilities.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { SessionEvent } from '../../protocol/events.js';
 import { encodeFrame } from '../../protocol/framing.js';
-import type { Viewer } from '../agent/session/feed.js';
+import type { Viewer } from '../agent/feed.js';
 import type { Session } from '../agent/session/session.js';
-import type { Caller } from '../commands/command.js';
+import type { Origin } from '../commands/dispatch.js';
 import type { Host } from './host.js';
 
 // The client that started the engine may be printing every event, and is the only one of its kind.
@@ -59,6 +59,7 @@ export class Peer {
       },
     };
     session.feed.join(viewer);
+    this.host.reviewSoon(session.id);
     if (earlier) session.feed.leave(earlier);
     this.attachments.set(session.id, { session, viewer, unattended });
     if (this.hasGone) void this.leave(session.id);
@@ -79,14 +80,10 @@ export class Peer {
   }
 
   /** Commands need no attachment: a live session will do. */
-  caller(id: string): { session: Session; caller: Caller } {
+  caller(id: string): Origin {
     const attachment = this.attachments.get(id);
     const session = attachment?.session ?? this.host.sessions.find((live) => live.id === id) ?? this.session(id);
-    const { capabilities, host } = this;
-    return {
-      session,
-      caller: { capabilities, attends: attachment?.viewer.attends ?? false, isDraining: host.isDraining, engine: host },
-    };
+    return this.host.originOf(session, this.capabilities, attachment?.viewer.attends ?? false);
   }
 
   async leave(id: string): Promise<void> {

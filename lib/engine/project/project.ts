@@ -67,8 +67,7 @@ export class Project {
     const folders = (this.root === homedir() ? [] : SKILL_FOLDERS)
       .map((name) => join(this.root, name))
       .filter((folder) => existsSync(folder) && dirname(folder) !== this.home.root);
-    const find = async (folder: string) =>
-      (await import('../features/skills/library/find.js')).findSkillFiles(folder, this.root);
+    const find = async (folder: string) => (await import('./skill-files.js')).findSkillFiles(folder, this.root);
     this.skillFiles = (await Promise.all(folders.map(find))).flat();
   }
 

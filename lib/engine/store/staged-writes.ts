@@ -3,10 +3,39 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { Home } from '../../config/home.js';
 import { JsonFile } from './json-file.js';
-import { MemoryWrite } from '../features/memory/input.js';
-import { SkillWrite } from '../features/skills/library/write-input.js';
 
 const MAX_WAITING = 100;
+
+export const memoryText = z.string().max(20_000);
+
+export const MemoryOperation = z.discriminatedUnion('action', [
+  z.object({ action: z.literal('add'), content: memoryText }),
+  z.object({ action: z.literal('replace'), old_text: memoryText, content: memoryText }),
+  z.object({ action: z.literal('remove'), old_text: memoryText }),
+]);
+export type MemoryOperation = z.infer<typeof MemoryOperation>;
+
+/** A change to one file of the memory, as the model words it. */
+export const MemoryWrite = z.object({
+  target: z.enum(['memory', 'user']),
+  operations: z.array(MemoryOperation).max(50),
+});
+export type MemoryWrite = z.infer<typeof MemoryWrite>;
+
+const text = z.string().optional();
+
+/** A change to a skill, as the model words it. */
+export const SkillWrite = z.object({
+  action: z.enum(['create', 'patch', 'edit', 'delete', 'write_file', 'remove_file']),
+  name: z.string().min(1),
+  content: text,
+  category: text,
+  old_string: text,
+  new_string: text,
+  file_path: text,
+  file_content: text,
+});
+export type SkillWrite = z.infer<typeof SkillWrite>;
 
 const Change = z.discriminatedUnion('queue', [
   z.object({ queue: z.literal('memory'), write: MemoryWrite }),
@@ -17,8 +46,9 @@ type Change = z.infer<typeof Change>;
 
 /** With `auto`, it came from a background pass and not from a turn. */
 const Staged = z.object({ id: z.number(), at: z.number(), auto: z.boolean(), change: Change });
-export type Staged = z.infer<typeof Staged>;
 export type Queue = Change['queue'];
+export type ChangeIn<Name extends Queue> = Extract<Change, { queue: Name }>;
+export type Staged<Name extends Queue> = z.infer<typeof Staged> & { change: ChangeIn<Name> };
 
 const Content = z.object({ last_id: z.number(), writes: z.array(Staged) });
 
@@ -31,8 +61,8 @@ export class StagedWrites {
   }
 
   /** Oldest first. */
-  waiting(queue: Queue): Staged[] {
-    return this.file.read().writes.filter(({ change }) => change.queue === queue);
+  waiting<Name extends Queue>(queue: Name): Staged<Name>[] {
+    return this.file.read().writes.filter((staged): staged is Staged<Name> => staged.change.queue === queue);
   }
 
   /** Returns a line that says where it waits. Ids are never used twice, so an old listing cannot approve a new write. */

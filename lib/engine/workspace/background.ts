@@ -28,6 +28,7 @@ export class BackgroundProcess {
   private running: RunningCommand | undefined;
   private readonly output = new OutputBuffer(2 * SHOWN_CHARACTERS, (text) => this.keep(text));
   private readonly alerts = new EventEmitter();
+  private listing: { end(): void } | undefined;
   private kept = '';
   private droppedCharacters = 0;
   private droppedLines = 0;
@@ -83,7 +84,8 @@ export class BackgroundProcess {
     return `${this.id} (${clipEnd(oneLine(this.command), LONGEST_LABEL)}) ${state}`;
   }
 
-  attach(running: RunningCommand): void {
+  attach(running: RunningCommand, listing: { end(): void }): void {
+    this.listing = listing;
     this.running = running;
   }
 
@@ -107,6 +109,7 @@ export class BackgroundProcess {
     this.running?.end();
     this.isRunning = false;
     this.exitCode = exitCode;
+    this.listing?.end();
     this.alerts.emit('alert');
     this.events.onChange();
     return true;

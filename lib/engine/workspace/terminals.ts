@@ -22,6 +22,8 @@ export interface TerminalHost {
   /** The list of processes has changed. */
   onChange(): void;
   notify(level: NoticeItem['level'], text: string): void;
+  /** Puts a background process on the list of running work. */
+  listProcess(id: string, command: string, stop: () => void): { end(): void };
 }
 
 export interface CommandRequest {
@@ -90,7 +92,10 @@ export class Terminals {
     });
     const command = await this.start(request, started.hooks);
     request.signal.throwIfAborted();
-    started.attach(command);
+    started.attach(
+      command,
+      this.host.listProcess(started.id, request.command, () => this.stop(started)),
+    );
     const forgotten = this.background.filter(({ isRunning }) => !isRunning).slice(0, -MOST_FINISHED);
     this.background = [...this.background.filter((other) => !forgotten.includes(other)), started];
     this.keyboards.set(started.id, (keys) => started.type(keys));
@@ -104,24 +109,22 @@ export class Terminals {
     return started;
   }
 
-  /** Ends the background processes for the user, and counts them. */
-  stopAll(): number {
-    const stopped = this.background.filter((each) => each.finish());
-    for (const { status } of stopped) this.tellModel(`Background process ${status} by the user.`);
-    this.updates.finish();
-    return stopped.length;
-  }
-
   /** What has happened since the model last heard. */
   takeNews(): string[] {
     return this.news.splice(0);
   }
 
   async close(): Promise<void> {
-    this.stopAll();
+    for (const each of this.background) each.finish();
+    this.updates.finish();
     await waitAtMost(CLOSE_PATIENCE_MS, Promise.all(this.unfinished));
     this.isClosed = true;
     if (this.sessionFolder) removeFolder(this.sessionFolder);
+  }
+
+  private stop(process: BackgroundProcess): void {
+    if (process.finish()) this.tellModel(`Background process ${process.status} by the user.`);
+    this.updates.finish();
   }
 
   private tellModel(text: string): void {

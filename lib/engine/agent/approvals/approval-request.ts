@@ -1,7 +1,7 @@
 import type { ApprovalRequest } from '../../../protocol/shapes.js';
 import type { Action } from '../../policy/action.js';
 import type { Verdict } from '../../policy/situation.js';
-import type { Unnumbered } from './prompts.js';
+import type { Unnumbered } from '../prompts.js';
 
 /** A call that is ready to be judged. */
 export interface Proposal {

@@ -21,6 +21,8 @@ export interface GateListener {
   onExpiry(): void;
 }
 
+export type OpenGate = (listener: GateListener, isUsersOwn: boolean) => Gate;
+
 interface Ticket {
   action: Action;
   ruling: Promise<Ruling>;

@@ -1,7 +1,7 @@
 import { messageOf } from '../../../base/errors.js';
 import type { Project } from '../../project/project.js';
 import type { Extension } from '../session/extension.js';
-import type { Prompts } from './prompts.js';
+import type { Prompts } from '../prompts.js';
 import type { SessionScope } from '../session/scope.js';
 
 /** Asks at most once in a run about the same contents, and never holds up a turn. */

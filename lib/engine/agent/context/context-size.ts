@@ -1,6 +1,6 @@
 import type { Message, ModelRequest } from '../../models/model.js';
 import type { Entry } from '../../store/sessions/records.js';
-import { messagesOf } from './conversation.js';
+import { messagesOf } from '../conversation.js';
 
 const BYTES_PER_TOKEN = 4;
 // About what a provider charges for a picture once it has scaled it down.

@@ -1,6 +1,6 @@
 // Changes that the model must hear of go at the end of the conversation, so that the cached prefix stays as it is.
 import type { SessionLog } from '../../store/sessions/session-log.js';
-import { activeEntries } from './conversation.js';
+import { activeEntries } from '../conversation.js';
 
 const PLAN_BEGAN =
   '[Plan mode is on: investigate, and propose a plan. Only reading works, and writing Markdown under .hermes/plans/.]';

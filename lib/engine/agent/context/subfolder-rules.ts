@@ -1,6 +1,6 @@
 import { type ContextFile, readSubfolderFiles } from '../../project/context-files.js';
 import type { Action } from '../../policy/action.js';
-import { activeEntries } from './conversation.js';
+import { activeEntries } from '../conversation.js';
 import type { SessionScope } from '../session/scope.js';
 import { warnOfUnread } from './unread-context.js';
 

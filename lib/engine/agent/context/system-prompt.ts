@@ -1,6 +1,6 @@
 import type { Settings } from '../../../config/settings.js';
 import { capFor, readContextFiles, readSoul } from '../../project/context-files.js';
-import { activeEntries } from './conversation.js';
+import { activeEntries } from '../conversation.js';
 import type { SessionScope } from '../session/scope.js';
 import { warnOfUnread } from './unread-context.js';
 

@@ -1,6 +1,6 @@
 import type { ReasoningLevel, ServiceTier } from '../../../protocol/tuning.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
-import { lastEntry } from '../context/conversation.js';
+import { lastEntry } from '../conversation.js';
 
 export interface NamedModel {
   model?: string;

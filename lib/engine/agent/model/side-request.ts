@@ -11,6 +11,8 @@ export interface SideRequest {
   signal: AbortSignal;
 }
 
+export type AskAside = (request: SideRequest) => Promise<string>;
+
 /** Asks a model outside the conversation; counted, and under the cap. Rejects unless the answer is whole and not empty. */
 export async function sideRequest(
   session: SessionScope,

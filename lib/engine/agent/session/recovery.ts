@@ -2,22 +2,23 @@ import { countOf } from '../../../base/amounts.js';
 import type { Entry } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import { NOT_RUN } from '../turn/call-run.js';
-import { callsOf, lastEntry } from '../context/conversation.js';
+import { callsOf, lastEntry } from '../conversation.js';
 import type { Toolbox } from '../toolbox/toolbox.js';
+import type { Inbox } from './inbox.js';
 
 export const INTERRUPTED_NOTE = '[That turn was interrupted. Do not pick it up again unless asked to.]';
 const MAY_HAVE_RUN =
   'Interrupted: the program stopped while this call ran. It may have had an effect; check before repeating it.';
 
 /** Brings a reopened session to rest: reports damage, and ends a turn that was killed. Nothing is run again. */
-export function recover(log: SessionLog, tools: Toolbox): void {
-  closeLostTurn(log, tools);
+export function recover(log: SessionLog, inbox: Inbox, tools: Toolbox): void {
+  closeLostTurn(log, inbox, tools);
   if (log.damaged === 0) return;
   const text = `Skipped ${countOf(log.damaged, 'damaged record')} in this session's file; the rest is intact.`;
   if (!log.hasNotice(text)) log.append({ type: 'notice', level: 'warning', text });
 }
 
-function closeLostTurn(log: SessionLog, tools: Toolbox): void {
+function closeLostTurn(log: SessionLog, inbox: Inbox, tools: Toolbox): void {
   const start = lastEntry(log.branch, 'user');
   if (!start) return;
   const turn = log.branch.slice(log.branch.lastIndexOf(start));
@@ -41,7 +42,7 @@ function closeLostTurn(log: SessionLog, tools: Toolbox): void {
     level: 'warning',
     text: 'This turn was interrupted when the program stopped. Nothing was rerun.',
   });
-  log.append({ type: 'turn_end', admission_id: start.admission_id, outcome: 'interrupted' });
+  inbox.finish(start.admission_id, 'interrupted');
 }
 
 function partialText(entries: Entry[]): string {

@@ -6,14 +6,16 @@ import type { Model } from '../../models/model.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { TurnCheckpoints } from '../turn/checkpoints.js';
 import type { Compactor } from '../context/compaction/compactor.js';
-import type { Feed } from './feed.js';
-import type { HookAnswer, Occurrence } from './hook-event.js';
+import type { Feed } from '../feed.js';
+import type { HookAnswer, Occurrence } from '../hooks.js';
 import type { ModelAccess } from '../model/access.js';
 import type { Meter } from '../model/meter.js';
 import type { Permissions } from '../approvals/permissions.js';
-import type { Prompts } from '../approvals/prompts.js';
+import type { Prompts } from '../prompts.js';
 import type { SystemPrompt } from '../context/system-prompt.js';
 import type { Toolbox } from '../toolbox/toolbox.js';
+import type { SessionWork } from '../running-work.js';
+import type { Assignment, QueuedSubagent } from '../toolbox/tool.js';
 
 /** What the wiring hands to every session. */
 export interface Services {
@@ -29,6 +31,7 @@ export interface SessionScope {
   /** The names of the subagents from the session down to this one; empty for the session itself. */
   readonly lineage: readonly string[];
   readonly log: SessionLog;
+  readonly work: SessionWork;
   readonly feed: Feed;
   readonly model: ModelAccess;
   readonly prompts: Prompts;
@@ -49,5 +52,6 @@ export interface SessionScope {
   notify(level: NoticeItem['level'], text: string): void;
   /** Picks up edits to the settings, and warns once about a broken file. */
   refreshConfig(): Promise<void>;
+  queueSubagent(assignment: Assignment, place: { parentItemId?: string; cwd: string }): QueuedSubagent;
   publishState(): void;
 }

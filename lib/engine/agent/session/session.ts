@@ -1,36 +1,31 @@
-import { setMaxListeners } from 'node:events';
-import { RequestError } from '../../../protocol/errors.js';
-import type { NoticeItem, SessionState, Snapshot } from '../../../protocol/shapes.js';
+import type { SessionState, Snapshot } from '../../../protocol/shapes.js';
 import { messageOf } from '../../../base/errors.js';
 import { Terminals } from '../../workspace/terminals.js';
 import { newId } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import { TurnCheckpoints } from '../turn/checkpoints.js';
 import { Compactor } from '../context/compaction/compactor.js';
-import { lastEntry, toItems } from '../context/conversation.js';
-import type { AddedCommand, Extension } from './extension.js';
-import { Feed } from './feed.js';
+import { lastEntry, toItems } from '../conversation.js';
+import type { Extension } from './extension.js';
+import { Feed, type Notify } from '../feed.js';
 import { FirstStart } from './first-start.js';
-import { combine, type HookAnswer, type Occurrence } from './hook-event.js';
+import { combine, type HookAnswer, type Occurrence } from '../hooks.js';
 import { Meter } from '../model/meter.js';
 import { ModelAccess } from '../model/access.js';
 import { type Choices, Permissions } from '../approvals/permissions.js';
-import { Prompts } from '../approvals/prompts.js';
+import { Prompts } from '../prompts.js';
 import { recover } from './recovery.js';
 import type { Services, SessionScope } from './scope.js';
 import { SystemPrompt } from '../context/system-prompt.js';
 import { Toolbox } from '../toolbox/toolbox.js';
 import { TrustOffer } from '../approvals/trust-question.js';
+import { type RunningWork, SessionWork, type Work } from '../running-work.js';
+import type { Assignment, QueuedSubagent } from '../toolbox/tool.js';
+import { Subagent } from '../turn/subagent.js';
+import { Gate, type OpenGate } from '../approvals/gate.js';
+import { type AskAside, sideRequest } from '../model/side-request.js';
 import { TurnQueue } from './turn-queue.js';
-
-/** A turn, or a command that must have the session to itself. */
-interface Activity {
-  startedAt: number;
-  done: Promise<void>;
-}
-
-/** It runs while the session is being built, so an extension must not use the session before `wake`. */
-export type ExtensionMaker = (session: Session) => Extension[];
+import { Activity } from './activity.js';
 
 /** One conversation: its parts, what its viewers are told of it, and the one activity that has it at a time. */
 export class Session implements SessionScope {
@@ -45,27 +40,31 @@ export class Session implements SessionScope {
   readonly meter = new Meter(this);
   readonly compactor = new Compactor(this);
   onStateChange = () => {};
-  readonly extensions: Extension[];
+  extensions: Extension[] = [];
   readonly turns: TurnQueue;
   readonly model: ModelAccess;
+  readonly work: SessionWork;
+  readonly activity: Activity;
   private readonly lifetime = new AbortController();
-  private interruption = newInterruption();
-  private activity: Activity | undefined;
   private reportedProblem: string | undefined;
   private reportedOddValues: string[] = [];
 
   constructor(
     readonly services: Services,
     readonly log: SessionLog,
-    extend: ExtensionMaker,
+    work: RunningWork,
   ) {
+    this.work = new SessionWork(work, this.id);
+    this.activity = new Activity(this.work, this.lifetime.signal, {
+      onChange: this.publishState,
+      onFree: () => this.offerTurn(),
+      onStop: () => this.interrupt(),
+    });
     this.permissions = new Permissions(services.config, log.header.cwd, (message) => this.notify('warning', message));
     this.model = new ModelAccess(this, this.lifetime.signal);
     const allTools = () => this.extensions.flatMap((extension) => extension.tools?.() ?? []);
     this.tools = new Toolbox(allTools, services.config, log);
-    this.extensions = [new TrustOffer(this, this.lifetime.signal), new FirstStart(this), ...extend(this)];
-    recover(log, this.tools);
-    this.feed = new Feed(this.id, toItems(log.branch));
+    this.feed = new Feed(this.id);
     this.prompts = new Prompts(this.feed, () => this.turns.inbox.generation);
     const { mode = null, refuses_bypass = false } = lastEntry(log.entries, 'permissions') ?? {};
     this.permissions.choices = { mode, refuses_bypass };
@@ -73,12 +72,20 @@ export class Session implements SessionScope {
       workspace: log.header.cwd,
       hermesHome: services.config.home.root,
       isAttended: () => this.feed.isAttended,
-      onChange: () => this.publishState(),
-      notify: (level, text) => this.notify(level, text),
+      onChange: this.publishState,
+      notify: this.notify,
+      listProcess: (id, title, stop) => this.work.add({ kind: 'process', id, title }, stop),
     });
     this.checkpoints = new TurnCheckpoints(this, this.lifetime.signal);
     this.systemPrompt = new SystemPrompt(this, () => this.extensions.flatMap((each) => each.promptSections?.() ?? []));
     this.turns = new TurnQueue(this, this.lifetime.signal);
+  }
+
+  /** Takes the extensions, which are built on its parts, and brings a reopened conversation to rest. */
+  open(extensions: Extension[]): void {
+    this.extensions = [new TrustOffer(this, this.lifetime.signal), new FirstStart(this), ...extensions];
+    recover(this.log, this.turns.inbox, this.tools);
+    this.feed.load(toItems(this.log.branch));
   }
 
   get id(): string {
@@ -88,7 +95,7 @@ export class Session implements SessionScope {
   get state(): SessionState {
     const { header, entries } = this.log;
     return {
-      running: this.isOccupied,
+      running: this.activity.current !== undefined,
       pending: this.turns.inbox.queued,
       revision: entries.length,
       execution_generation: this.turns.inbox.generation,
@@ -105,37 +112,28 @@ export class Session implements SessionScope {
         context_tokens: this.compactor.tokens,
         cost_usd: this.meter.cost,
         context_window: this.model.contextWindow,
-        turn_started_at: this.activity?.startedAt ?? null,
+        turn_started_at: this.activity.current?.startedAt ?? null,
         processes: this.terminals.processes,
         ...this.extensions.reduce((info, extension) => ({ ...info, ...extension.info?.() }), {}),
       },
     };
   }
 
-  get isOccupied(): boolean {
-    return this.activity !== undefined;
+  get omissions(): string[] {
+    return this.extensions.flatMap((extension) => extension.omissions?.() ?? []);
   }
 
-  get hasWork(): boolean {
-    const hasProcess = this.terminals.processes.some(({ state }) => state === 'running');
-    return this.isOccupied || hasProcess || this.extensions.some((extension) => extension.hasWork?.());
+  /** Resolves once what the extensions offer has been discovered, or they have had their time. */
+  async ready(): Promise<void> {
+    await Promise.allSettled(this.extensions.map(async (each) => each.ready?.(this.activity.untilInterrupted)));
   }
 
-  /** Aborts at the next interrupt. */
-  get untilInterrupted(): AbortSignal {
-    return this.interruption.signal;
-  }
+  readonly queueSubagent = (assignment: Assignment, place = { cwd: this.log.header.cwd }): QueuedSubagent =>
+    new Subagent(this, assignment, place);
 
-  async loadAddedCommands(): Promise<AddedCommand[]> {
-    await Promise.allSettled(this.extensions.map(async (extension) => extension.loadCommands?.()));
-    return this.extensions.flatMap((extension) => extension.commands?.() ?? []);
-  }
+  readonly openGate: OpenGate = (listener, isUsersOwn) => new Gate(this, listener, isUsersOwn);
 
-  extension<Kind extends Extension>(kind: abstract new (...parts: never[]) => Kind): Kind {
-    const found = this.extensions.find((extension): extension is Kind => extension instanceof kind);
-    if (!found) throw new Error(`${kind.name} was not wired in`);
-    return found;
-  }
+  readonly sideRequest: AskAside = (request) => sideRequest(this, request);
 
   deliverNews(): void {
     this.turns.deliverNews();
@@ -171,58 +169,49 @@ export class Session implements SessionScope {
   wake(): void {
     if (this.lifetime.signal.aborted) return;
     this.model.getReady();
-    for (const extension of this.extensions) extension.wake?.();
+    for (const each of [...this.extensions, ...this.work.list()]) each.wake?.();
     this.turns.startNext();
   }
 
-  choose(changes: Partial<Choices>): void {
+  readonly choose = (changes: Partial<Choices>): void => {
     this.permissions.choices = { ...this.permissions.choices, ...changes };
     this.log.append({ type: 'permissions', ...this.permissions.choices });
     this.publishState();
-  }
-
-  /** Runs a task with the session to itself: it shows as running, inputs queue behind it, and an interrupt ends it. */
-  async occupy<Outcome>(task: (signal: AbortSignal) => Promise<Outcome>): Promise<Outcome> {
-    if (this.activity) throw new RequestError('session_busy', 'A turn is running; wait for it to end, or stop it.');
-    let finish!: () => void;
-    this.activity = { startedAt: Date.now(), done: new Promise((resolve) => (finish = resolve)) };
-    try {
-      const running = task(this.untilInterrupted);
-      this.publishState();
-      return await running;
-    } finally {
-      this.activity = undefined;
-      finish();
-      this.turns.startNext();
-      if (!this.activity && !this.lifetime.signal.aborted) for (const each of this.extensions) each.onIdle?.();
-      if (!this.activity) this.publishState();
-    }
-  }
+  };
 
   /** Queued inputs go back to the user, so that nothing more is sent until they choose to. */
   interrupt(): void {
-    this.abortActivity();
+    this.activity.abort();
     // Those of background tasks too, since the key that interrupts must always clear the dialog.
     this.prompts.cancelApprovals();
     this.turns.handBack(this.turns.inbox.queued);
     this.publishState();
   }
 
+  /** What /stop does. Returns what was running. */
+  stop(): Work[] {
+    const stopped = this.work.stop();
+    this.interrupt();
+    return stopped;
+  }
+
   async close(): Promise<void> {
     this.lifetime.abort();
     this.interrupt();
-    await this.activity?.done;
-    await Promise.allSettled(this.extensions.map(async (extension) => extension.close?.()));
+    await this.activity.current?.ended;
+    // Extensions come first, so that a goal leaves the list to be resumed later, and is not paused.
+    const closing = this.extensions.map(async (extension) => extension.close?.());
+    await Promise.allSettled([...closing, ...this.work.stop().map(({ ended }) => ended)]);
     await this.terminals.close();
     this.log.close();
   }
 
-  notify(level: NoticeItem['level'], text: string): void {
+  readonly notify: Notify = (level, text) => {
     const { id } = this.log.append({ type: 'notice', level, text });
     this.feed.emit({ type: 'notice', payload: { role: 'notice', id, level, text } });
-  }
+  };
 
-  async refreshConfig(): Promise<void> {
+  readonly refreshConfig = async (): Promise<void> => {
     const { config } = this.services;
     const { settings } = config;
     await config.refresh();
@@ -233,22 +222,15 @@ export class Session implements SessionScope {
     this.reportedProblem = config.problem;
     for (const text of config.oddValues) if (!this.reportedOddValues.includes(text)) this.notify('warning', text);
     this.reportedOddValues = config.oddValues;
-  }
+  };
 
-  publishState(): void {
+  readonly publishState = (): void => {
     this.feed.emit({ type: 'session.info', payload: this.state });
     this.onStateChange();
-  }
+  };
 
-  abortActivity(): void {
-    this.interruption.abort();
-    if (!this.lifetime.signal.aborted) this.interruption = newInterruption();
+  private offerTurn(): void {
+    this.turns.startNext();
+    if (!this.activity.current && !this.lifetime.signal.aborted) for (const each of this.extensions) each.onIdle?.();
   }
-}
-
-function newInterruption(): AbortController {
-  const controller = new AbortController();
-  // One listener for each call of a reply is no leak.
-  setMaxListeners(0, controller.signal);
-  return controller;
 }

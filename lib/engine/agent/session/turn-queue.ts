@@ -1,12 +1,14 @@
 import type { Input, Receipt, SessionState } from '../../../protocol/shapes.js';
 import { messageOf } from '../../../base/errors.js';
-import type { EntryOf, StoredAttachment } from '../../store/sessions/records.js';
+import { type EntryOf, newId, type StoredAttachment } from '../../store/sessions/records.js';
 import type { Extension } from './extension.js';
-import { Inbox, isUsers } from './inbox.js';
+import { Inbox, INJECTED, isUsers } from './inbox.js';
 import { INTERRUPTED_NOTE } from './recovery.js';
 import type { SessionScope } from './scope.js';
 import { hookTurnEnd, hookTurnStart } from '../turn/turn-hooks.js';
-import { runTurn, type TurnEnd } from '../turn/turn.js';
+import { runTurn } from '../turn/turn.js';
+import type { TurnEnd } from '../conversation.js';
+import type { Activity } from './activity.js';
 
 export interface SubmitOptions {
   display?: string;
@@ -16,22 +18,21 @@ export interface SubmitOptions {
   whenBusy?: 'queue' | 'steer' | 'interrupt';
   /** Whether whoever sent it is still there to take it back. */
   hasSender?: () => boolean;
+  /** Called as its turn ends. */
+  onEnd?: (end: TurnEnd) => void;
 }
 
 interface TurnHost extends SessionScope {
   readonly extensions: Extension[];
   readonly state: SessionState;
-  readonly isOccupied: boolean;
-  occupy(task: (signal: AbortSignal) => Promise<void>): Promise<void>;
-  abortActivity(): void;
+  readonly activity: Activity;
 }
 
 /** Takes a session's inputs, gives each its turn, and hands back those that get none. */
 export class TurnQueue {
   readonly inbox: Inbox;
-  lastTurnEnd: TurnEnd | undefined;
   /** How each queued or running input was submitted, by admission id. */
-  private readonly manners = new Map<string, SubmitOptions>();
+  private readonly submitted = new Map<string, SubmitOptions>();
   private readonly notesForModel: string[] = [];
 
   constructor(
@@ -50,12 +51,19 @@ export class TurnQueue {
       attachments: options.attachments,
     });
     const isNew = this.inbox.queued.length > length;
-    if (isNew) this.manners.set(admissionId, options);
+    if (isNew) this.submitted.set(admissionId, options);
     if (isNew) for (const extension of this.session.extensions) extension.onInput?.();
-    if (isNew && options.whenBusy === 'interrupt' && this.session.feed.turn) this.session.abortActivity();
-    if (this.session.isOccupied) this.session.publishState();
+    if (isNew && options.whenBusy === 'interrupt' && this.session.feed.turn) this.session.activity.abort();
+    if (this.session.activity.current) this.session.publishState();
     else this.startNext();
     return this.inbox.receipt(admissionId);
+  }
+
+  /** A message that the program wrote by itself. Returns its input id. */
+  inject(text: string, display: string): string {
+    const inputId = INJECTED + newId();
+    this.submit(inputId, text, { display });
+    return inputId;
   }
 
   requeue(inputs: Input[]): void {
@@ -74,10 +82,10 @@ export class TurnQueue {
     for (const text of notes) this.session.log.append({ type: 'note', text });
     const steering = this.inbox.queued.filter(
       ({ admission_id, attachments }) =>
-        this.session.feed.turn && !attachments && this.manners.get(admission_id)?.whenBusy === 'steer',
+        this.session.feed.turn && !attachments && this.submitted.get(admission_id)?.whenBusy === 'steer',
     );
     for (const input of steering) {
-      this.manners.delete(input.admission_id);
+      this.submitted.delete(input.admission_id);
       this.session.feed.emit({ type: 'message.start', payload: { ...input, id: this.inbox.steer(input) } });
       this.session.publishState();
     }
@@ -90,7 +98,7 @@ export class TurnQueue {
   /** What is queued behind it is left to run. */
   cancel(admissionId: string): Receipt {
     this.handBack(this.inbox.queued.filter((input) => input.admission_id === admissionId));
-    if (this.session.feed.turn?.admission_id === admissionId) this.session.abortActivity();
+    if (this.session.feed.turn?.admission_id === admissionId) this.session.activity.abort();
     this.session.publishState();
     return this.inbox.receipt(admissionId);
   }
@@ -109,16 +117,17 @@ export class TurnQueue {
 
   startNext(): void {
     const [input] = this.inbox.queued;
-    if (this.session.isOccupied || !input || this.lifetime.aborted) return;
-    void this.session.occupy((signal) => this.takeTurn(input, signal));
+    if (this.session.activity.current || !input || this.lifetime.aborted) return;
+    void this.session.activity.occupy(input.display ?? input.text, (signal) => this.takeTurn(input, signal));
   }
 
   private async takeTurn(input: Input, signal: AbortSignal): Promise<void> {
     const messageId = this.inbox.start(input);
     this.session.model.beginTurn(this.inbox.generation === 1);
     const { admission_id } = input;
+    const { unattended = false, onEnd } = this.submitted.get(admission_id) ?? {};
     this.session.feed.turn = { execution_generation: this.inbox.generation, admission_id };
-    this.session.feed.isTurnUnattended = this.manners.get(admission_id)?.unattended ?? false;
+    this.session.feed.isTurnUnattended = unattended;
     this.session.feed.emit({ type: 'message.start', payload: { ...input, id: messageId } });
 
     const prepare = async () => {
@@ -128,17 +137,17 @@ export class TurnQueue {
       await hookTurnStart(this.session, input.text, this.inbox.generation === 1, signal);
     };
     const end = await runTurn(this.session, this.session.model, signal, prepare);
-    this.lastTurnEnd = end;
     this.session.model.endTurn();
     await hookTurnEnd(this.session, input.text, end, signal);
     await this.session.checkpoints.afterTurn(signal);
     this.windUp(input, messageId, end);
-    this.manners.delete(admission_id);
+    this.submitted.delete(admission_id);
     const error = end.outcome === 'failed' ? end.reason : undefined;
     this.session.feed.emit({
       type: 'message.complete',
       payload: { admission_id, text: end.text, outcome: end.outcome, error },
     });
+    onEnd?.(end);
     this.session.feed.turn = undefined;
     this.session.feed.isTurnUnattended = false;
     if (this.notesForModel.length > 0) this.deliverNews();
@@ -146,12 +155,12 @@ export class TurnQueue {
       extension.afterTurn?.(input, signal.aborted ? { ...end, outcome: 'interrupted' } : end);
   }
 
-  private windUp(input: Input, messageId: string, { outcome, reason, refused }: TurnEnd): void {
+  private windUp(input: Input, messageId: string, { outcome, reason, refused, hasExpired }: TurnEnd): void {
     if (outcome === 'interrupted') {
       this.session.log.append({ type: 'note', text: INTERRUPTED_NOTE });
       this.session.notify(reason ? 'warning' : 'info', reason ?? 'Interrupted.');
       // After an expiry the user is away, and what they queued assumed that this turn would finish.
-      if (reason) this.handBack(this.inbox.queued);
+      if (hasExpired) this.handBack(this.inbox.queued);
     } else if (outcome === 'failed') {
       // With no composer to go back to, the input stays in the conversation for a resume, unless it would fail that too.
       const isWithdrawn = (refused || this.session.feed.isAttended) && this.withdrawIfUnanswered(messageId);
@@ -188,8 +197,8 @@ export class TurnQueue {
   handBack(inputs: Input[]): void {
     if (inputs.length === 0) return;
     this.inbox.handBack(inputs);
-    const claimed = inputs.filter((input) => this.manners.get(input.admission_id)?.hasSender?.());
-    for (const { admission_id } of inputs) this.manners.delete(admission_id);
+    const claimed = inputs.filter((input) => this.submitted.get(input.admission_id)?.hasSender?.());
+    for (const { admission_id } of inputs) this.submitted.delete(admission_id);
     if (!inputs.some(isUsers)) return;
     this.session.feed.emit({
       type: 'prompt.returned',

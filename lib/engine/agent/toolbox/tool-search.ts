@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { clipEnd } from '../../../base/clip.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { OfferedTool } from './tool.js';
 
 const DEFAULT_LIMIT = 5;
@@ -12,7 +13,7 @@ const input = z.object({
 });
 
 /** The way to the tools whose definitions are left out of requests until they are wanted. */
-export function toolSearch(deferred: OfferedTool[]): OfferedTool<z.output<typeof input>> {
+export function toolSearch(deferred: OfferedTool[], log: SessionLog): OfferedTool<z.output<typeof input>> {
   return {
     name: 'tool_search',
     toolset: 'tool_search',
@@ -20,13 +21,13 @@ export function toolSearch(deferred: OfferedTool[]): OfferedTool<z.output<typeof
     input,
     readOnly: true,
     summarize: ({ query }) => query,
-    prepare: async ({ query, limit = DEFAULT_LIMIT }, { session }) => ({
+    prepare: async ({ query, limit = DEFAULT_LIMIT }) => ({
       action: { kind: 'inspect' },
       async run() {
         const found = search(deferred, query).slice(0, Math.min(limit, MAX_LIMIT));
         if (found.length === 0) return { text: 'No tool matches. Try other keywords, or the name of a toolset.' };
         const names = found.map(({ name }) => name);
-        session.log.append({ type: 'tools_loaded', names });
+        log.append({ type: 'tools_loaded', names });
         const lines = found.map(({ name, description }) => `${name}: ${clipEnd(description, 200)}`);
         return { text: `Loaded:\n${lines.join('\n')}`, display: names.join('\n'), loadedTools: names };
       },

@@ -2,10 +2,25 @@ import type * as z from 'zod';
 import type { Settings } from '../../../config/settings.js';
 import type { Image } from '../../store/sessions/blocks.js';
 import type { Action } from '../../policy/action.js';
-import type { SessionScope } from '../session/scope.js';
+import type { Terminals } from '../../workspace/terminals.js';
+import type { TurnEnd } from '../conversation.js';
+import type { Prompts } from '../prompts.js';
+
+export interface Assignment {
+  goal: string;
+  context?: string;
+  /** It may start subagents of its own, as far as `delegation.max_spawn_depth` goes. */
+  mayDelegate: boolean;
+  /** Picks its model, as `auxiliary.<task>`. */
+  task?: string;
+}
+
+/** A subagent that shows in the tool log, and has yet to start. */
+export interface QueuedSubagent {
+  run(signal: AbortSignal): Promise<TurnEnd>;
+}
 
 export interface ToolContext {
-  readonly session: SessionScope;
   /** This call's item in the tool log. */
   readonly itemId: string;
   /** The session's folder, links resolved. */
@@ -15,6 +30,12 @@ export interface ToolContext {
   readonly settings: Settings;
   /** For child processes: the user's own, without the keys of model providers. */
   readonly env: NodeJS.ProcessEnv;
+  /** Variables that the sandbox lets in although they look secret. */
+  readonly passthrough: readonly string[];
+  readonly terminals: Terminals;
+  readonly prompts: Pick<Prompts, 'ask'>;
+  /** One level below whoever made this call. */
+  readonly queueSubagent: (assignment: Assignment) => QueuedSubagent;
   /** On abort, a running tool ends what it started and resolves at once with what it has. */
   readonly signal: AbortSignal;
 }

@@ -5,7 +5,7 @@ import type { ToolDefinition } from '../../models/model.js';
 import type { ToolCall } from '../../store/sessions/blocks.js';
 import { withTypedEnums } from '../../models/tool-calls/schema.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
-import { lastEntry } from '../context/conversation.js';
+import { lastEntry } from '../conversation.js';
 import type { OfferedTool, PreparedCall, ToolContext } from './tool.js';
 import { toolSearch } from './tool-search.js';
 import { enabledTools } from './toolsets.js';
@@ -53,7 +53,7 @@ export class Toolbox {
       external.length > MAX_EAGER_EXTERNAL || external.reduce((sum, tool) => sum + sizeOf(tool), 0) > budget;
     const isLate = (tool: OfferedTool) => tool.onDemand || (tool.isExternal && isOverBudget);
     const deferred = enabled.filter(isLate);
-    this.searcher = deferred.length > 0 ? toolSearch(deferred) : undefined;
+    this.searcher = deferred.length > 0 ? toolSearch(deferred, this.log) : undefined;
     const eager = [...enabled.filter((tool) => !isLate(tool)), ...(this.searcher ? [this.searcher] : [])];
     return {
       tools: [...eager, ...this.loaded(deferred, budget)].map(definitionOf),

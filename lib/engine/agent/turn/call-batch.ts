@@ -1,6 +1,6 @@
 import type { Action } from '../../policy/action.js';
 import { CallRun } from './call-run.js';
-import type { NumberedCall } from '../context/conversation.js';
+import type { NumberedCall } from '../conversation.js';
 import type { SessionScope } from '../session/scope.js';
 
 const MAX_CONCURRENT_READS = 8;

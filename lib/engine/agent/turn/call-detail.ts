@@ -1,6 +1,6 @@
 import { RequestError } from '../../../protocol/errors.js';
 import type { Result } from '../../../protocol/methods.js';
-import { callsOf } from '../context/conversation.js';
+import { callsOf } from '../conversation.js';
 import type { Session } from '../session/session.js';
 
 /** A call in full. Of a subagent's calls, and of one that still runs, no more output is kept than its item holds. */

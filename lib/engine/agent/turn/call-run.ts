@@ -8,9 +8,9 @@ import type { ToolCall } from '../../store/sessions/blocks.js';
 import type { Action } from '../../policy/action.js';
 import { abortable } from '../../../base/waiting.js';
 import { type Proposal, reasonsOf } from '../approvals/approval-request.js';
-import { lastEntry, type NumberedCall } from '../context/conversation.js';
+import { lastEntry, type NumberedCall } from '../conversation.js';
 import { Gate, type Ruling } from '../approvals/gate.js';
-import { contextNote } from '../session/hook-event.js';
+import { contextNote } from '../hooks.js';
 import type { SessionScope } from '../session/scope.js';
 import { findSubfolderRules, withRules } from '../context/subfolder-rules.js';
 import type { PreparedCall, ToolContext, ToolResult } from '../toolbox/tool.js';
@@ -82,7 +82,13 @@ export class CallRun {
     const { services, log } = this.session;
     const { cwd } = this;
     const context: ToolContext = {
-      session: this.session,
+      passthrough: [
+        ...services.config.settings['terminal.env_passthrough'],
+        ...this.session.permissions.skillVariables,
+      ],
+      terminals: this.session.terminals,
+      prompts: this.session.prompts,
+      queueSubagent: (assignment) => this.session.queueSubagent(assignment, { parentItemId: this.item.id, cwd }),
       itemId: this.item.id,
       workspace: log.header.cwd,
       cwd,

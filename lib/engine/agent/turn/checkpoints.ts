@@ -3,7 +3,7 @@ import { messageOf } from '../../../base/errors.js';
 import { oneLine } from '../../../base/sanitize.js';
 import type { CheckpointStore } from '../../store/checkpoints/store.js';
 import { abortable } from '../../../base/waiting.js';
-import { lastEntry } from '../context/conversation.js';
+import { lastEntry } from '../conversation.js';
 import type { SessionScope } from '../session/scope.js';
 
 const INTERRUPT_GRACE_MS = 300;

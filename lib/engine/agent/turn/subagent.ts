@@ -5,12 +5,14 @@ import { oneLine } from '../../../base/sanitize.js';
 import { newId } from '../../store/sessions/records.js';
 import { SessionLog } from '../../store/sessions/session-log.js';
 import { Compactor } from '../context/compaction/compactor.js';
-import { Feed } from '../session/feed.js';
-import type { HookAnswer, Occurrence } from '../session/hook-event.js';
+import { Feed } from '../feed.js';
+import type { HookAnswer, Occurrence } from '../hooks.js';
 import { Meter } from '../model/meter.js';
 import type { SessionScope } from '../session/scope.js';
 import { Toolbox } from '../toolbox/toolbox.js';
-import { runTurn, type TurnEnd } from './turn.js';
+import type { Assignment } from '../toolbox/tool.js';
+import type { TurnEnd } from '../conversation.js';
+import { runTurn } from './turn.js';
 
 const MAX_NAME_LENGTH = 40;
 const MAX_SHOWN_REPORT = 4000;
@@ -19,15 +21,6 @@ const WITHHELD_TOOLSETS = ['clarify', 'memory', 'todo', 'cronjob'];
 const BRIEF =
   'You are a subagent. Do this one task, then end with a short, complete report: it is all that the agent who sent ' +
   'you will see. Give findings with paths, what you changed, and what is unverified. You cannot ask questions.';
-
-export interface Assignment {
-  goal: string;
-  context?: string;
-  /** It may start subagents of its own, as far as `delegation.max_spawn_depth` goes. */
-  mayDelegate: boolean;
-  /** Picks its model, as `auxiliary.<task>`. */
-  task?: string;
-}
 
 /** An agent with a conversation of its own, inside its parent's turn, policy and queue of prompts. */
 export class Subagent implements SessionScope {
@@ -49,7 +42,7 @@ export class Subagent implements SessionScope {
     this.log = SessionLog.inMemory(parent.log.header);
     this.meter.reportTo(parent.meter);
     this.log.append({ type: 'cwd', path: cwd });
-    this.feed = new Feed(parent.log.header.id, []);
+    this.feed = new Feed(parent.log.header.id);
     this.feed.join({
       drives: true,
       get attends() {
@@ -71,6 +64,10 @@ export class Subagent implements SessionScope {
 
   get services() {
     return this.parent.services;
+  }
+
+  get work() {
+    return this.parent.work;
   }
 
   get prompts() {
@@ -100,6 +97,10 @@ export class Subagent implements SessionScope {
 
   /** Its conversation ends with it, so news waits for the session's own. */
   deliverNews(): void {}
+
+  queueSubagent(assignment: Assignment, place: { parentItemId?: string; cwd: string }): Subagent {
+    return new Subagent(this, assignment, place);
+  }
 
   restate(): string[] {
     return [];

@@ -1,6 +1,6 @@
-import { combine, contextNote } from '../session/hook-event.js';
+import { combine, contextNote } from '../hooks.js';
 import type { SessionScope } from '../session/scope.js';
-import type { TurnEnd } from './turn.js';
+import type { TurnEnd } from '../conversation.js';
 
 export async function hookTurnStart(
   session: SessionScope,

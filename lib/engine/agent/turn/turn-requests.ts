@@ -1,7 +1,7 @@
 import { clipEnd } from '../../../base/clip.js';
 import { type Model, ModelError } from '../../models/model.js';
 import type { Preamble } from '../context/context-size.js';
-import { toMessages } from '../context/conversation.js';
+import { toMessages } from '../conversation.js';
 import { notePlanMode } from '../context/notes.js';
 import { type StoredReply, streamReply } from './reply-stream.js';
 import type { SessionScope } from '../session/scope.js';

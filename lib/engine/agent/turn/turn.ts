@@ -1,12 +1,11 @@
 import { RequestError } from '../../../protocol/errors.js';
-import type { TurnOutcome } from '../../../protocol/shapes.js';
 import { countOf } from '../../../base/amounts.js';
 import { messageOf } from '../../../base/errors.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { type Model, ModelError } from '../../models/model.js';
 import { runCalls } from './call-batch.js';
-import { callsOf } from '../context/conversation.js';
+import { callsOf, type TurnEnd } from '../conversation.js';
 import { CapReached } from '../model/meter.js';
 import { noteChangeOfDay } from '../context/notes.js';
 import type { StoredReply } from './reply-stream.js';
@@ -16,16 +15,6 @@ import { TurnRequests } from './turn-requests.js';
 const MAX_CONTINUATIONS = 3;
 const CONTINUE_NOTE =
   '[Your reply hit the output limit. A tool call that it cut off did not run. Go on from there, in smaller pieces.]';
-
-export interface TurnEnd {
-  outcome: TurnOutcome;
-  /** The last thing that the model said. */
-  text: string;
-  /** Why it ended early, for the user. */
-  reason?: string;
-  /** Sending the same history again would fail the same way. */
-  refused?: boolean;
-}
 
 /** Asks the model and runs its calls until it has no more. Never rejects. */
 export async function runTurn(
@@ -72,7 +61,12 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
     }
     if (reason) return { outcome: 'failed', text, reason, refused: reply.stopReason === 'refusal' };
     if (expired)
-      return { outcome: 'interrupted', text, reason: 'The approval request expired, so the call did not run.' };
+      return {
+        outcome: 'interrupted',
+        text,
+        reason: 'The approval request expired, so the call did not run.',
+        hasExpired: true,
+      };
 
     const isUnfinished = reply.stopReason === 'max_tokens' || reply.stopReason === 'pause';
     if (calls.length === 0 && !isUnfinished) {

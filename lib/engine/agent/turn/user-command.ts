@@ -7,7 +7,7 @@ import type { Session } from '../session/session.js';
 export function runUserCommand(session: Session, command: string): Promise<ToolState> {
   const itemId = newId();
   const call = { type: 'tool_call', id: itemId, name: 'terminal', input: { command } } as const;
-  return session.occupy(async (signal) => {
+  return session.activity.occupy(`!${command}`, async (signal) => {
     const state = await new CallRun(session, { call, itemId }, { signal, isUsersOwn: true }).execute();
     await session.checkpoints.afterTurn(signal);
     return state;

@@ -2,7 +2,7 @@ import { badArguments } from '../../../protocol/errors.js';
 import { countOf, grouped, percent } from '../../../base/amounts.js';
 import { columns } from '../../../base/columns.js';
 import { estimateMessages, estimateText } from '../../agent/context/context-size.js';
-import { toMessages } from '../../agent/context/conversation.js';
+import { toMessages } from '../../agent/conversation.js';
 import type { Session } from '../../agent/session/session.js';
 import { contextFileCap } from '../../agent/context/system-prompt.js';
 import { readContextFiles } from '../../project/context-files.js';

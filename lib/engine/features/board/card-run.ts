@@ -3,14 +3,16 @@ import { basename, dirname } from 'node:path';
 import { clipEnd } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
 import { oneLine } from '../../../base/sanitize.js';
-import { lastEntry } from '../../agent/context/conversation.js';
-import type { Viewer } from '../../agent/session/feed.js';
-import type { Session } from '../../agent/session/session.js';
-import { Automation, type ErrandEnd } from '../../agent/own-sessions.js';
-import { Repository } from '../worktrees/repository.js';
+import type { TurnEnd } from '../../agent/conversation.js';
+import type { Viewer } from '../../agent/feed.js';
+import type { Services } from '../../agent/session/scope.js';
+import type { Permissions } from '../../agent/approvals/permissions.js';
+import type { Listing, SessionWork, Work } from '../../agent/running-work.js';
+import type { NamedModel } from '../../agent/model/choices.js';
+import type { OpenedSession, RunInNewSession } from '../feature.js';
+import { repositoryAround } from '../worktrees/index.js';
 import { block, type Card, findCard, finish, openRun, parentsOf, type Run } from './cards.js';
-import { DispatchedCards } from './extension.js';
-import { Relay } from './relay.js';
+import { type Audience, Relay } from './relay.js';
 import { appendLog, logEntryFor } from './run-log.js';
 import { briefOf } from './selection.js';
 import type { Board } from './store.js';
@@ -21,9 +23,10 @@ const MAX_NAME = 40;
 
 type Ending = Required<Pick<Run, 'outcome' | 'summary'>>;
 
-function endingOf({ outcome, text, error }: ErrandEnd): Ending {
+function endingOf({ outcome, text, reason: error }: TurnEnd): Ending {
   if (outcome === 'failed') return { outcome, summary: error ?? 'The turn failed.' };
   if (outcome === 'interrupted') return { outcome: 'stopped', summary: error ?? 'The run was stopped.' };
+  // A turn that ran into a limit is complete, but its work is not.
   if (error) return { outcome: 'blocked', summary: error };
   const reason = /^[*_#> ]*BLOCKED[*_]*:[*_]*([^]*)/m.exec(text)?.[1]?.trim();
   return reason === undefined
@@ -31,64 +34,64 @@ function endingOf({ outcome, text, error }: ErrandEnd): Ending {
     : { outcome: 'blocked', summary: reason || text };
 }
 
+/** What cards need of the session that dispatches them, whose mode and model they take. */
+export interface Dispatcher extends Audience {
+  services: Services;
+  permissions: Permissions;
+  work: SessionWork;
+  chosenModel(): NamedModel | undefined;
+  runInNewSession: RunInNewSession;
+}
+
 /** Takes one claimed card through a session of its own, to done or blocked. */
 export class CardRun {
-  private readonly stop = new AbortController();
   private readonly name: string;
-  private worker: Session | undefined;
   private relay: Relay | undefined;
   private unwatchSession: (() => void) | undefined;
 
   constructor(
-    private readonly dispatcher: Session,
+    private readonly dispatcher: Dispatcher,
     private readonly board: Board,
     private readonly card: Card,
   ) {
     this.name = `card ${card.id} "${clipEnd(card.title, MAX_NAME)}"`;
   }
 
-  offerPrompts(): void {
-    this.relay?.offerPrompts();
-  }
-
-  async run(cards: Card[]): Promise<void> {
+  run(cards: Card[]): Promise<void> {
     const { dispatcher, card } = this;
-    const { running } = dispatcher.extension(DispatchedCards);
-    running.add(this);
-    try {
-      const ending = await this.work(cards).then(endingOf, (error: unknown): Ending => ({
-        outcome: this.stop.signal.aborted ? 'stopped' : 'failed',
-        summary: this.stop.signal.aborted ? 'The run was stopped.' : messageOf(error),
+    const wake = () => this.relay?.offerPrompts();
+    return dispatcher.work.run({ kind: 'card', id: card.id, title: card.title, wake }, async (signal, listing) => {
+      const ending = await this.work(cards, signal, listing).then(endingOf, (error: unknown): Ending => ({
+        outcome: signal.aborted ? 'stopped' : 'failed',
+        summary: signal.aborted ? 'The run was stopped.' : messageOf(error),
       }));
       this.log(`run ${card.runs.length} ended, ${ending.outcome}: ${ending.summary}`);
       await this.record(ending);
-    } finally {
-      running.delete(this);
-      dispatcher.publishState();
-    }
+    });
   }
 
-  private async work(cards: Card[]): Promise<ErrandEnd> {
-    const { dispatcher, card, board, stop } = this;
-    const watcher = this.watchBoard();
+  private async work(cards: Card[], signal: AbortSignal, listing: Listing): Promise<TurnEnd> {
+    const { dispatcher, card, board } = this;
+    const watcher = this.watchBoard(listing.work);
     try {
-      const repository = await Repository.around(card.folder, stop.signal);
+      const repository = await repositoryAround(card.folder, signal);
       const [first] = parentsOf(cards, card).flatMap(({ worktree }) => worktree?.branch ?? []);
       const worktree = card.worktree
         ? await repository.reopen(card.worktree.name)
         : await repository.add(await repository.freeName(`${board.slug}-${card.id}`), first);
       await board.update((all) => void (findCard(all, card.id).worktree = worktree));
       this.log(`run ${card.runs.length} started in ${worktree.path}`);
-      const { model, provider } = lastEntry(dispatcher.log.branch, 'model') ?? {};
-      const errand = { cwd: worktree.path, source: 'kanban', title: `${card.id} ${card.title}`, model, provider };
-      const end = await dispatcher
-        .extension(Automation)
-        .sessions.run(
-          { ...errand, prompt: briefOf(cards, card), isAttended: true, onOpen: (worker) => this.follow(worker) },
-          stop.signal,
-        );
-      // A turn that ran into a limit is complete, but its work is not.
-      return { ...end, error: this.worker?.turns.lastTurnEnd?.reason };
+      const { model, provider } = dispatcher.chosenModel() ?? {};
+      const request = { cwd: worktree.path, source: 'kanban', title: `${card.id} ${card.title}`, model, provider };
+      return await dispatcher.runInNewSession(
+        {
+          ...request,
+          prompt: briefOf(cards, card),
+          isAttended: true,
+          onOpen: (worker) => this.follow(worker, listing),
+        },
+        signal,
+      );
     } finally {
       watcher.close();
       this.unwatchSession?.();
@@ -96,21 +99,21 @@ export class CardRun {
   }
 
   /** Any process stops the run by moving the card out of `running`. */
-  private watchBoard(): FSWatcher {
-    const { board, card, stop } = this;
+  private watchBoard(work: Work): FSWatcher {
+    const { board, card } = this;
     const check = () => {
       try {
-        if (findCard(board.read(), card.id).status !== 'running') stop.abort();
+        if (findCard(board.read(), card.id).status !== 'running') work.stop();
       } catch {
-        stop.abort();
+        work.stop();
       }
     };
     return watch(dirname(board.path), (_, file) => file === basename(board.path) && check()).on('error', check);
   }
 
-  private async follow(worker: Session): Promise<void> {
+  private async follow(worker: OpenedSession, listing: Listing): Promise<void> {
+    listing.update({ workerSessionId: worker.id });
     const { choices, ownBypass } = this.dispatcher.permissions;
-    this.worker = worker;
     worker.choose(choices);
     worker.permissions.ownBypass = ownBypass;
     const relay = (this.relay = new Relay(worker, this.dispatcher, this.name));

@@ -2,29 +2,38 @@ import { parseKanban } from '../../../protocol/kanban.js';
 import { splitLikeShell } from '../../../base/shell-words.js';
 import { head, tail } from '../../../base/clip.js';
 import { dispatchCards } from './dispatch.js';
-import { DispatchedCards } from './extension.js';
 import { runKanban } from './verbs.js';
 import type { CommandHandler } from '../../commands/command.js';
+import type { Session } from '../../agent/session/session.js';
+import { lastEntry } from '../../agent/conversation.js';
+import type { RunInNewSession } from '../feature.js';
+import type { Dispatcher } from './card-run.js';
 
 const PREFIX = '/kanban';
 const MAX_OUTPUT = 3800;
 const WHAT_NEXT = '\nApprovals come here. Cards go on if you leave; /kanban block ID stops one.';
 const CUT = '[Cut short; "hermes-tui kanban" prints it all.]';
 
-export const kanban: CommandHandler = async ({ session, arg, caller }) => {
+export const kanban: CommandHandler<RunInNewSession> = async ({ session, arg, caller }, runInNewSession) => {
   const words = splitLikeShell(arg);
   const { verb, options } = parseKanban(words, PREFIX);
-  if (verb === 'dispatch') session.extension(DispatchedCards).wake();
+  if (verb === 'dispatch') for (const card of session.work.list('card')) card.wake?.();
   const { output, board } = await runKanban(words, {
     home: session.services.config.home,
     cwd: session.log.header.cwd,
     prefix: PREFIX,
     warn: (message) => session.notify('warning', message),
     dispatch: async (chosen, order) =>
-      (await dispatchCards(session, chosen, order)) + (caller.attends ? WHAT_NEXT : ''),
+      (await dispatchCards(dispatcherOf(session, runInNewSession), chosen, order)) + (caller.attends ? WHAT_NEXT : ''),
   });
   const room = MAX_OUTPUT - CUT.length - 1;
   const cut = () => (verb === 'log' ? `${CUT}\n${tail(output, room)}` : `${head(output, room)}\n${CUT}`);
   // Half of a JSON value is of use to nobody.
   return { type: 'exec', output: output.length <= MAX_OUTPUT || options.has('json') ? output : cut(), board };
 };
+
+export function dispatcherOf(session: Session, runInNewSession: RunInNewSession): Dispatcher {
+  const { services, permissions, prompts, work, notify, log } = session;
+  const chosenModel = () => lastEntry(log.branch, 'model');
+  return { services, permissions, prompts, work, notify, chosenModel, runInNewSession };
+}

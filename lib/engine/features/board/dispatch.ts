@@ -1,14 +1,13 @@
 import { ownIdentity } from '../../../base/processes.js';
 import { RequestError } from '../../../protocol/errors.js';
 import { messageOf } from '../../../base/errors.js';
-import type { Session } from '../../agent/session/session.js';
-import { CardRun } from './card-run.js';
+import { CardRun, type Dispatcher } from './card-run.js';
 import { cardsToRun, nothingToRun } from './selection.js';
 import type { Board } from './store.js';
 import type { Order } from './verb.js';
 
 /** Claims cards under the board's lock, so that none starts twice. It returns while they run. */
-export async function dispatchCards(dispatcher: Session, board: Board, order: Order): Promise<string> {
+export async function dispatchCards(dispatcher: Dispatcher, board: Board, order: Order): Promise<string> {
   if (dispatcher.permissions.mode === 'plan')
     throw new RequestError('command_unavailable', 'In plan mode a card could change nothing; leave plan mode first.');
   const { claimed, cards } = await board.update((all) => {

@@ -1,6 +1,14 @@
 import type { SessionEvent } from '../../../protocol/events.js';
 import type { Prompt } from '../../../protocol/shapes.js';
-import type { Session } from '../../agent/session/session.js';
+import type { Prompts } from '../../agent/prompts.js';
+import type { Notify } from '../../agent/feed.js';
+import type { OpenedSession } from '../feature.js';
+
+/** Where a card's prompts are shown. */
+export interface Audience {
+  prompts: Prompts;
+  notify: Notify;
+}
 
 /**
  * Shows a card's prompts in the session that dispatched it. They stay open in the card's own session too, and only an
@@ -10,8 +18,8 @@ export class Relay {
   private readonly shown = new Map<string, AbortController>();
 
   constructor(
-    private readonly worker: Session,
-    private readonly dispatcher: Session,
+    private readonly worker: OpenedSession,
+    private readonly dispatcher: Audience,
     private readonly name: string,
   ) {}
 

@@ -6,9 +6,9 @@ import { messageOf } from '../../../base/errors.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { localTime } from '../../../base/time.js';
 import type { Services } from '../../agent/session/scope.js';
-import type { Session } from '../../agent/session/session.js';
 import { newId } from '../../store/sessions/records.js';
-import type { Sessions } from '../../agent/own-sessions.js';
+import type { RunningWork } from '../../agent/running-work.js';
+import type { OpenedSession, RunInNewSession, RunResult } from '../feature.js';
 import { keepOutput } from './outputs.js';
 import { type Content, cronFile, isRunning, type Job, type Run } from './store.js';
 
@@ -24,13 +24,18 @@ const BRIEF =
 
 export type Ending = Run & { job: Job; text: string };
 
+/** What jobs need of the engine that runs them. */
+export interface JobEngine {
+  work: RunningWork;
+  runInNewSession: RunInNewSession;
+}
+
 export class Runner {
   readonly file: ReturnType<typeof cronFile>;
-  private readonly active = new Map<string, { stop: AbortController; ending: Promise<Ending> }>();
 
   constructor(
     private readonly services: Services,
-    private readonly sessions: Pick<Sessions, 'run'>,
+    private readonly engine: JobEngine,
     warn: (message: string) => void,
     private readonly now = Date.now,
   ) {
@@ -81,13 +86,8 @@ export class Runner {
   }
 
   stopRemoved(jobs: Job[]): void {
-    for (const [id, { stop }] of this.active) if (!jobs.some((job) => job.id === id)) stop.abort('It was removed.');
-  }
-
-  async stopAll(): Promise<void> {
-    const runs = [...this.active.values()];
-    for (const { stop } of runs) stop.abort('Its engine was stopped.');
-    await Promise.all(runs.map(({ ending }) => ending));
+    for (const run of this.engine.work.list('cron'))
+      if (!jobs.some(({ id }) => id === run.id)) run.stop('It was removed.');
   }
 
   private get zone(): string | undefined {
@@ -95,7 +95,7 @@ export class Runner {
   }
 
   private hasRoom(claimed: number): boolean {
-    return this.active.size + claimed < MAX_AT_ONCE;
+    return this.engine.work.list('cron').length + claimed < MAX_AT_ONCE;
   }
 
   private isDue({ is_paused, running, next_run_at }: Job): boolean {
@@ -117,41 +117,44 @@ export class Runner {
   }
 
   private start(job: Job, onOpen = () => {}): Promise<Ending> {
-    const stop = new AbortController();
     const seconds = this.services.config.settings['cron.timeout'];
-    const timer = setTimeout(() => stop.abort(`It took over ${seconds} s, the limit in cron.timeout.`), seconds * 1000);
-    const ending = this.perform(job, stop.signal, onOpen).then(async (end) => {
+    return this.engine.work.run({ kind: 'cron', id: job.id, title: job.name }, async (signal, listing) => {
+      const timer = setTimeout(
+        () => listing.work.stop(`It took over ${seconds} s, the limit in cron.timeout.`),
+        seconds * 1000,
+      );
+      const ending = await this.perform(job, signal, (sessionId) => {
+        listing.update({ workerSessionId: sessionId });
+        onOpen();
+      });
       clearTimeout(timer);
-      await this.record(end).catch((error: unknown) => this.services.debugLog('Cannot record a cron run', error));
-      if (this.active.get(job.id)?.stop === stop) this.active.delete(job.id);
-      return end;
+      await this.record(ending).catch((error: unknown) => this.services.debugLog('Cannot record a cron run', error));
+      return ending;
     });
-    this.active.set(job.id, { stop, ending });
-    return ending;
   }
 
-  private async perform(job: Job, signal: AbortSignal, onOpen: () => void): Promise<Ending> {
+  private async perform(job: Job, signal: AbortSignal, onOpen: (sessionId: string) => void): Promise<Ending> {
     const { cwd, model, provider, toolsets, skills } = job;
     const started_at = job.running?.started_at ?? this.now();
-    let opened: Session | undefined;
-    const prepare = async (session: Session) => {
-      opened = session;
+    const prepare = async (session: OpenedSession) => {
       // A variable in the shell of whichever engine happens to tick was not set for this job.
       if (session.permissions.bypass === 'HERMES_YOLO_MODE') session.choose({ refuses_bypass: true });
       await this.file.update(({ jobs }) => {
         const running = jobs.find(({ id }) => id === job.id)?.running;
         if (running) running.session_id = session.id;
       });
-      onOpen();
+      onOpen(session.id);
     };
     try {
       const title = `${job.name} (${localTime(started_at, this.zone)})`;
       const prompt = `${BRIEF}\n\n${job.prompt || 'Do what the loaded skills describe.'}`;
-      const errand = { cwd, model, provider, toolsets, skills, title, prompt, source: 'cron', isAttended: false };
-      const { outcome, text, error, sessionId } = await this.sessions.run({ ...errand, onOpen: prepare }, signal);
+      const request = { cwd, model, provider, toolsets, skills, title, prompt, source: 'cron', isAttended: false };
+      const result = await this.engine.runInNewSession({ ...request, onOpen: prepare }, signal);
+      const { outcome, text, sessionId } = result;
       const status = outcome === 'completed' ? 'ok' : outcome === 'failed' ? 'failed' : 'interrupted';
-      const cause = error ?? (status === 'interrupted' && signal.aborted ? String(signal.reason) : undefined);
-      const report = redact([text.trim(), ...hindrancesIn(opened)].filter(Boolean).join('\n\n'));
+      const stoppedBy: unknown = status === 'interrupted' && signal.reason;
+      const cause = status === 'failed' ? result.reason : typeof stoppedBy === 'string' ? stoppedBy : undefined;
+      const report = redact([text.trim(), ...hindrancesIn(result)].filter(Boolean).join('\n\n'));
       return { job, started_at, status, session_id: sessionId, error: cause && redact(cause), text: report };
     } catch (error) {
       return { job, started_at, status: 'failed', error: redact(messageOf(error)), text: '' };
@@ -203,19 +206,15 @@ function announce(content: Content, level: 'info' | 'warning', text: string): vo
 }
 
 /** The model may not mention them, and the user can put them right by editing the job or with a rule. */
-function hindrancesIn(session: Session | undefined): string[] {
-  const items = session?.feed.transcript ?? [];
-  const unloaded = items.flatMap((item) =>
-    item.role === 'notice' && item.text.includes('" was not loaded: ') ? [`The skill ${item.text}`] : [],
-  );
-  const refused = items.flatMap((item) =>
+function hindrancesIn({ transcript, omissions }: RunResult): string[] {
+  const refused = transcript.flatMap((item) =>
     item.role === 'tool' && (item.state === 'unattended' || item.state === 'denied')
       ? [item.name === 'terminal' ? item.summary : `${item.name} ${item.summary}`]
       : [],
   );
-  if (refused.length === 0) return unloaded;
+  if (refused.length === 0) return omissions;
   return [
-    ...unloaded,
+    ...omissions,
     `Refused: ${clipEnd([...new Set(refused)].join('; '), 500)}. A job runs only what needs no approval.`,
   ];
 }

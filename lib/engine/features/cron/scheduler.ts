@@ -2,9 +2,8 @@
 import { existsSync, type FSWatcher, mkdirSync, watch } from 'node:fs';
 import { basename } from 'node:path';
 import type { Services } from '../../agent/session/scope.js';
-import type { Sessions } from '../../agent/own-sessions.js';
 import type { Role } from './roster.js';
-import type { Ticker } from './ticker.js';
+import type { Ticker, TickerEngine } from './ticker.js';
 
 export class Scheduler {
   private loading: Promise<Ticker> | undefined;
@@ -14,13 +13,12 @@ export class Scheduler {
 
   constructor(
     private readonly services: Services,
-    private readonly sessions: Sessions,
-    private readonly engine: { readonly kind: string; readonly isDraining: boolean },
+    private readonly engine: TickerEngine & { isGateway: boolean; isDraining(): boolean },
   ) {}
 
   ticker(): Promise<Ticker> {
     return (this.loading ??= import('./ticker.js').then(
-      ({ Ticker }) => new Ticker(this.services, this.sessions, () => this.role),
+      ({ Ticker }) => new Ticker(this.services, this.engine, () => this.role),
     ));
   }
 
@@ -43,20 +41,14 @@ export class Scheduler {
     await this.review();
   }
 
-  /** Also ends this engine's runs, and waits until they are recorded. */
-  async stop(): Promise<void> {
-    await this.retire();
-    await (await this.loading)?.runner.stopAll();
-  }
-
   private get hasScreen(): boolean {
-    return this.sessions.open.some(({ feed }) => feed.hasAttendant);
+    return this.engine.screens().length > 0;
   }
 
   /** One-shot mode and the slash worker attend nothing, so their engines never tick. */
   private get role(): Role | undefined {
-    if (this.isStopped || this.engine.isDraining) return undefined;
-    return this.engine.kind === 'gateway' ? 'gateway' : this.hasScreen ? 'screen' : undefined;
+    if (this.isStopped || this.engine.isDraining()) return undefined;
+    return this.engine.isGateway ? 'gateway' : this.hasScreen ? 'screen' : undefined;
   }
 
   private awaitFolder(): void {

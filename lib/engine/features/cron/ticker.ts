@@ -2,15 +2,19 @@
 import { existsSync, type FSWatcher, rmSync, watch } from 'node:fs';
 import { messageOf } from '../../../base/errors.js';
 import type { Services } from '../../agent/session/scope.js';
-import type { Session } from '../../agent/session/session.js';
 import { SYSTEM_CLOCK } from '../../../base/time.js';
-import type { Sessions } from '../../agent/own-sessions.js';
+import type { Notify } from '../../agent/feed.js';
 import { currentTicker, enlist, type Role } from './roster.js';
-import { Runner } from './runner.js';
+import { type JobEngine, Runner } from './runner.js';
 import type { Job, News } from './store.js';
 
 // Timers stand still during a suspend and ignore the clock being set, and a killed ticker leaves no word.
 const LONGEST_SLEEP_MS = 30_000;
+
+export interface TickerEngine extends JobEngine {
+  /** How to tell each session that somebody attends. */
+  screens(): Notify[];
+}
 
 export class Ticker {
   readonly runner: Runner;
@@ -26,12 +30,12 @@ export class Ticker {
 
   constructor(
     private readonly services: Services,
-    private readonly sessions: Sessions,
+    private readonly engine: TickerEngine,
     /** Undefined while this engine should not tick. */
     private readonly role: () => Role | undefined,
     private readonly clock = SYSTEM_CLOCK,
   ) {
-    this.runner = new Runner(services, sessions, (message) => this.warn(message), clock.now);
+    this.runner = new Runner(services, engine, (message) => this.warn(message), clock.now);
   }
 
   /** Looks at everything afresh. Looks never overlap, and those asked for during one become a single one. */
@@ -52,8 +56,8 @@ export class Ticker {
     }));
   }
 
-  private get screens(): Session[] {
-    return this.sessions.open.filter(({ feed }) => feed.hasAttendant);
+  private get screens(): Notify[] {
+    return this.engine.screens();
   }
 
   private async look(): Promise<void> {
@@ -113,7 +117,7 @@ export class Ticker {
     this.showWarnings();
     // Another engine's screen may have marked it seen a moment ago.
     const fresh = news.filter(({ id, is_seen }) => (knownNews ? !knownNews.has(id) : !is_seen));
-    for (const { level, text } of fresh) for (const screen of screens) screen.notify(level, text);
+    for (const { level, text } of fresh) for (const notify of screens) notify(level, text);
     if (fresh.every(({ is_seen }) => is_seen)) return;
     await this.runner.file.update((content) => {
       for (const item of content.news) item.is_seen ||= fresh.some(({ id }) => id === item.id);
@@ -127,7 +131,7 @@ export class Ticker {
   }
 
   private showWarnings(): void {
-    for (const message of this.warnings) for (const screen of this.screens) screen.notify('warning', message);
+    for (const message of this.warnings) for (const notify of this.screens) notify('warning', message);
     this.warnings.clear();
   }
 }

@@ -1,14 +1,26 @@
-import type { PreparedCall, ToolContext } from '../../agent/toolbox/tool.js';
+import type { Config } from '../../../config/config.js';
+import type { OfferedTool, PreparedCall } from '../../agent/toolbox/tool.js';
 import { faultInToolsets } from '../../agent/toolbox/toolsets.js';
 import { describeJob, listJobs, tickerLine } from './describe.js';
-import type { CronCall } from './extension.js';
 import { type JobChanges, Jobs } from './jobs.js';
 import type { Scheduler } from './scheduler.js';
 import { addJob, changeJob, startJob } from './verbs.js';
+import type { CronCall } from './tool-input.js';
 
-export function prepareCall(call: CronCall, { session, workspace }: ToolContext, scheduler: Scheduler): PreparedCall {
-  const { config } = session.services;
-  const jobs = new Jobs(config, workspace, (message) => session.notify('warning', message));
+interface CallSetting {
+  config: Config;
+  workspace: string;
+  scheduler: Scheduler;
+  /** What a job's toolsets may name. */
+  allTools: OfferedTool[];
+  warn: (message: string) => void;
+}
+
+export function prepareCall(
+  call: CronCall,
+  { config, workspace, scheduler, allTools, warn }: CallSetting,
+): PreparedCall {
+  const jobs = new Jobs(config, workspace, warn);
   const { action, job_id, script, enabled_toolsets, ...fields } = call;
   if (action === 'list') {
     const run = async () => ({ text: `${listJobs(jobs, true)}\n${tickerLine(config.home)}` });
@@ -16,7 +28,7 @@ export function prepareCall(call: CronCall, { session, workspace }: ToolContext,
   }
   if (script) throw new Error('Jobs take no script. Say in the prompt which command to run.');
   const toolsets = enabled_toolsets?.length ? enabled_toolsets : undefined;
-  const fault = toolsets && faultInToolsets(toolsets, session.tools.all(), config.settings);
+  const fault = toolsets && faultInToolsets(toolsets, allTools, config.settings);
   if (fault) throw new Error(fault);
 
   const changes: JobChanges = { ...fields, toolsets };

@@ -1,12 +1,14 @@
 // Shell checks that must pass before a goal is judged.
 import { environmentForCommands } from '../../../config/providers/credentials.js';
 import { tail } from '../../../base/clip.js';
+import type { Config } from '../../../config/config.js';
 import { reasonsOf } from '../../agent/approvals/approval-request.js';
-import { Gate } from '../../agent/approvals/gate.js';
-import type { Session } from '../../agent/session/session.js';
+import type { OpenGate } from '../../agent/approvals/gate.js';
 import { runCommand } from '../../workspace/foreground.js';
 import { newId } from '../../store/sessions/records.js';
 import type { GoalGate } from '../../store/sessions/standing.js';
+import type { Permissions } from '../../agent/approvals/permissions.js';
+import type { Terminals } from '../../workspace/terminals.js';
 
 const TIMEOUT_S = 300;
 const MAX_OUTPUT = 3000;
@@ -18,69 +20,80 @@ const REFUSALS = {
   unattended: 'It needs approval, and there is nobody to ask here.',
 };
 
-/** Puts the command to policy and, if that asks, to the user. A string says why it was not allowed. */
-export async function approveGate(
-  session: Session,
-  command: string,
-  { attends, signal }: { attends: boolean; signal: AbortSignal },
-): Promise<GoalGate | string> {
-  const { cwd } = session.log.header;
-  const gate = new Gate(session, { onAsking() {}, onExpiry() {} }, false);
-  const close = () => gate.close();
-  if (!attends) close();
-  signal.addEventListener('abort', close);
-  try {
-    await session.refreshConfig();
-    const asker = 'A gate, run after every turn of the goal';
-    const proposal = { asker, tool: 'terminal', itemId: newId(), cwd, isDivisible: false };
-    const { outcome, by, action, verdict } = await gate.pass(
-      { ...proposal, action: { kind: 'command', command, cwd } },
-      () => Promise.resolve(),
-    );
-    if (outcome === 'blocked') return reasonsOf(verdict);
-    if (outcome !== 'granted') return REFUSALS[attends ? outcome : 'unattended'];
-    const allowed = action.kind === 'command' ? action.command : command;
-    return { command: allowed, sandboxed: verdict.sandboxed, approved: by === 'user' };
-  } finally {
-    signal.removeEventListener('abort', close);
-  }
+interface GateParts {
+  cwd: string;
+  config: Config;
+  permissions: Permissions;
+  terminals: Terminals;
+  openGate: OpenGate;
+  refreshConfig(): Promise<void>;
 }
 
-/** Undefined if it passes; otherwise how it failed, for the model. Rejects if policy no longer lets it run. */
-export async function runGate(session: Session, gate: GoalGate, signal: AbortSignal): Promise<string | undefined> {
-  const { permissions, services, terminals, log } = session;
-  const { command, approved } = gate;
-  const { cwd } = log.header;
-  const verdict = await permissions.judge('terminal', { kind: 'command', command, cwd });
-  if (verdict.decision === 'deny') throw new Error(`the gate \`${command}\` may not run. ${reasonsOf(verdict)}`);
-  // A grant or a bypass may have lapsed. The sandbox stands in for those, but not for a rule that asks.
-  const isContained = async () =>
-    gate.sandboxed &&
-    (await permissions.judge('terminal', { kind: 'command', command, cwd }, 'smart')).decision === 'allow';
-  if (verdict.decision === 'ask' && !approved && !(await isContained()))
-    throw new Error(`the gate \`${command}\` now needs approval; add it again`);
+export class Gates {
+  constructor(private readonly parts: GateParts) {}
 
-  const { settings } = services.config;
-  const result = await runCommand(
-    {
-      id: newId(),
-      command,
-      cwd,
-      signal,
-      env: environmentForCommands(services.config, permissions.skillVariables),
-      passthrough: [...settings['terminal.env_passthrough'], ...permissions.skillVariables],
-      sandboxed: gate.sandboxed || (!approved && verdict.sandboxed),
-      unasked: !approved && verdict.readOnly,
-      timeoutMs: TIMEOUT_S * 1000,
-      patienceMs: 0,
-      maxBytes: settings['tool_output.max_bytes'],
-      onOutput() {},
-      onInteractive() {},
-    },
-    terminals,
-  );
-  signal.throwIfAborted();
-  if (result.ending === 'exited' && result.exitCode === 0) return undefined;
-  const ending = result.ending === 'exited' ? `exit code ${result.exitCode}` : `not finished in ${TIMEOUT_S} s`;
-  return `The gate \`${command}\` failed (${ending}). The end of its output:\n<output>\n${tail(result.output.trimEnd(), MAX_OUTPUT)}\n</output>`;
+  /** Puts the command to policy and, if that asks, to the user. A string says why it was not allowed. */
+  async approve(
+    command: string,
+    { attends, signal }: { attends: boolean; signal: AbortSignal },
+  ): Promise<GoalGate | string> {
+    const { cwd, openGate } = this.parts;
+    const gate = openGate({ onAsking() {}, onExpiry() {} }, false);
+    const close = () => gate.close();
+    if (!attends) close();
+    signal.addEventListener('abort', close);
+    try {
+      await this.parts.refreshConfig();
+      const asker = 'A gate, run after every turn of the goal';
+      const proposal = { asker, tool: 'terminal', itemId: newId(), cwd, isDivisible: false };
+      const { outcome, by, action, verdict } = await gate.pass(
+        { ...proposal, action: { kind: 'command', command, cwd } },
+        () => Promise.resolve(),
+      );
+      if (outcome === 'blocked') return reasonsOf(verdict);
+      if (outcome !== 'granted') return REFUSALS[attends ? outcome : 'unattended'];
+      const allowed = action.kind === 'command' ? action.command : command;
+      return { command: allowed, sandboxed: verdict.sandboxed, approved: by === 'user' };
+    } finally {
+      signal.removeEventListener('abort', close);
+    }
+  }
+
+  /** Undefined if it passes; otherwise how it failed, for the model. Rejects if policy no longer lets it run. */
+  async run(gate: GoalGate, signal: AbortSignal): Promise<string | undefined> {
+    const { cwd, config, permissions, terminals } = this.parts;
+    const { command, approved } = gate;
+    const verdict = await permissions.judge('terminal', { kind: 'command', command, cwd });
+    if (verdict.decision === 'deny') throw new Error(`the gate \`${command}\` may not run. ${reasonsOf(verdict)}`);
+    // A grant or a bypass may have lapsed. The sandbox stands in for those, but not for a rule that asks.
+    const isContained = async () =>
+      gate.sandboxed &&
+      (await permissions.judge('terminal', { kind: 'command', command, cwd }, 'smart')).decision === 'allow';
+    if (verdict.decision === 'ask' && !approved && !(await isContained()))
+      throw new Error(`the gate \`${command}\` now needs approval; add it again`);
+
+    const { settings } = config;
+    const result = await runCommand(
+      {
+        id: newId(),
+        command,
+        cwd,
+        signal,
+        env: environmentForCommands(config, permissions.skillVariables),
+        passthrough: [...settings['terminal.env_passthrough'], ...permissions.skillVariables],
+        sandboxed: gate.sandboxed || (!approved && verdict.sandboxed),
+        unasked: !approved && verdict.readOnly,
+        timeoutMs: TIMEOUT_S * 1000,
+        patienceMs: 0,
+        maxBytes: settings['tool_output.max_bytes'],
+        onOutput() {},
+        onInteractive() {},
+      },
+      terminals,
+    );
+    signal.throwIfAborted();
+    if (result.ending === 'exited' && result.exitCode === 0) return undefined;
+    const ending = result.ending === 'exited' ? `exit code ${result.exitCode}` : `not finished in ${TIMEOUT_S} s`;
+    return `The gate \`${command}\` failed (${ending}). The end of its output:\n<output>\n${tail(result.output.trimEnd(), MAX_OUTPUT)}\n</output>`;
+  }
 }

@@ -2,9 +2,10 @@ import type { StandingCard } from '../../../protocol/shapes.js';
 import { countOf } from '../../../base/amounts.js';
 import { formatDuration } from '../../../base/duration.js';
 import type { Goal } from '../../store/sessions/standing.js';
-import { runGate } from './gates.js';
+import type { Terminals } from '../../workspace/terminals.js';
+import type { Gates } from './gates.js';
 import { Judge, type Verdict } from './judge.js';
-import type { Desk, Worker } from './worker.js';
+import type { WorkerHost, Worker } from './worker.js';
 
 const GATE_RETRIES = 3;
 const LONGEST_WAIT_MS = 30 * 60_000;
@@ -38,11 +39,18 @@ export function describeGoal({ text, contract, subgoals }: Goal): string {
 export class GoalWorker implements Worker {
   private next: Next | undefined;
   private detail: string | undefined = 'goes on after your next message';
-  private judge = new Judge();
+  private judge: Judge;
   private gateFailures = new Map<string, number>();
   private waits = 0;
 
-  constructor(private readonly desk: Desk) {}
+  constructor(
+    private readonly host: WorkerHost,
+    private readonly gates: Gates,
+    private readonly terminals: Terminals,
+    private readonly newJudge: () => Judge,
+  ) {
+    this.judge = newJudge();
+  }
 
   get dueAt(): number | undefined {
     return this.next && (this.next.step === 'wait' ? this.next.lookAt : 0);
@@ -54,13 +62,13 @@ export class GoalWorker implements Worker {
 
   /** Active, and not parked. */
   get isPressing(): boolean {
-    const { goal } = this.desk.work;
+    const { goal } = this.host.work;
     return goal !== undefined && !goal.paused && !this.isParked;
   }
 
   get card(): StandingCard | undefined {
-    const { next, desk } = this;
-    const { goal } = desk.work;
+    const { next, host } = this;
+    const { goal } = host.work;
     if (!goal) return undefined;
     const card = {
       kind: 'goal',
@@ -72,7 +80,7 @@ export class GoalWorker implements Worker {
   }
 
   get note(): string | undefined {
-    const { goal } = this.desk.work;
+    const { goal } = this.host.work;
     return goal && !goal.paused
       ? `[You are working towards the user's standing goal.\n${describeGoal(goal)}]`
       : undefined;
@@ -80,17 +88,17 @@ export class GoalWorker implements Worker {
 
   /** Sets or resumes it with a whole budget, and returns the message of its first turn. */
   begin(goal: Goal): string {
-    this.desk.work.goal = { ...goal, turns: 0, paused: undefined };
+    this.host.work.goal = { ...goal, turns: 0, paused: undefined };
     this.next = this.detail = undefined;
-    this.judge = new Judge();
+    this.judge = this.newJudge();
     this.gateFailures.clear();
     this.waits = 0;
     return this.message(goal, '');
   }
 
   clear(): void {
-    this.desk.work.goal = this.next = undefined;
-    this.desk.work.gates = [];
+    this.host.work.goal = this.next = undefined;
+    this.host.work.gates = [];
   }
 
   goOn(news = '', label = 'going on'): void {
@@ -98,7 +106,7 @@ export class GoalWorker implements Worker {
   }
 
   waitFor(what: string, ms: number, isOver?: () => boolean): void {
-    const now = this.desk.now();
+    const now = this.host.now();
     this.next = { step: 'wait', what, until: now + ms, lookAt: now + (isOver ? LOOK_EVERY_MS : ms), isOver };
   }
 
@@ -107,13 +115,13 @@ export class GoalWorker implements Worker {
   }
 
   step(): void {
-    const { next, desk } = this;
-    const { goal } = desk.work;
+    const { next, host } = this;
+    const { goal } = host.work;
     if (!goal || !next) return;
-    if (next.step === 'check') return desk.check('goal', (signal) => this.check(goal, next.reply, signal));
+    if (next.step === 'check') return host.check('goal', (signal) => this.check(goal, next.reply, signal));
     if (next.step === 'wait') {
       if (next.isOver?.()) this.goOn(`The wait for ${next.what} is over: it has ended.`, 'the wait is over');
-      else if (desk.now() < next.until) next.lookAt = desk.now() + LOOK_EVERY_MS;
+      else if (host.now() < next.until) next.lookAt = host.now() + LOOK_EVERY_MS;
       else
         this.goOn(
           `The wait for ${next.what} is over${next.isOver ? ', though it still runs' : ''}.`,
@@ -122,33 +130,33 @@ export class GoalWorker implements Worker {
       return;
     }
     if (goal.turns >= this.budget)
-      return desk.pause('goal', `it has used its ${countOf(this.budget, 'turn')} (goals.max_turns)`);
+      return host.pause('goal', `it has used its ${countOf(this.budget, 'turn')} (goals.max_turns)`);
     this.next = undefined;
     this.detail = next.label;
-    desk.inject('goal', this.message(goal, next.news), `Goal, turn ${goal.turns + 1} of ${this.budget}: ${next.label}`);
+    host.inject('goal', this.message(goal, next.news), `Goal, turn ${goal.turns + 1} of ${this.budget}: ${next.label}`);
   }
 
   private get budget(): number {
-    return this.desk.session.services.config.settings['goals.max_turns'];
+    return this.host.settings['goals.max_turns'];
   }
 
   private message(goal: Goal, news: string): string {
-    const gates = this.desk.work.gates.map(({ command }) => `This is run after your turn, and must pass: ${command}`);
+    const gates = this.host.work.gates.map(({ command }) => `This is run after your turn, and must pass: ${command}`);
     return [[describeGoal(goal), ...gates].join('\n'), news, HOW_TO_WORK].filter(Boolean).join('\n\n');
   }
 
   private async check(goal: Goal, reply: string, signal: AbortSignal): Promise<void> {
-    const { session, work } = this.desk;
+    const { work } = this.host;
     try {
       for (const gate of work.gates) {
         this.show(`running ${gate.command}`);
-        const failure = await runGate(session, gate, signal);
+        const failure = await this.gates.run(gate, signal);
         if (failure) return this.failGate(goal, gate.command, failure);
         this.gateFailures.delete(gate.command);
       }
       this.show('judging');
       const passed = work.gates.map(({ command }) => `This check has just passed: ${command}`);
-      this.follow(goal, await this.judge.rule(session, [describeGoal(goal), ...passed].join('\n'), reply, signal));
+      this.follow(goal, await this.judge.rule([describeGoal(goal), ...passed].join('\n'), reply, signal));
     } finally {
       this.detail = undefined;
     }
@@ -156,39 +164,38 @@ export class GoalWorker implements Worker {
 
   private show(detail: string): void {
     this.detail = detail;
-    this.desk.session.publishState();
+    this.host.publish();
   }
 
   private failGate(goal: Goal, command: string, failure: string): void {
     const count = (this.gateFailures.get(command) ?? 0) + 1;
     this.gateFailures.set(command, count);
     goal.turns++;
-    if (count > GATE_RETRIES) return this.desk.pause('goal', `the gate \`${command}\` failed ${count} times in a row`);
+    if (count > GATE_RETRIES) return this.host.pause('goal', `the gate \`${command}\` failed ${count} times in a row`);
     this.goOn(failure, `the gate \`${command}\` failed`);
-    this.desk.save();
+    this.host.save();
   }
 
   private follow(goal: Goal, ruling: Verdict): void {
-    const { desk } = this;
+    const { host } = this;
     const { verdict, reason } = ruling;
     if (verdict === 'wait') return this.park(ruling);
     this.waits = 0;
     goal.turns++;
-    if (verdict === 'blocked') return desk.pause('goal', reason || 'the judge found it blocked');
+    if (verdict === 'blocked') return host.pause('goal', reason || 'the judge found it blocked');
     if (verdict === 'continue') this.goOn(reason && `It is not met yet: ${reason}`, reason || undefined);
     else {
       this.clear();
-      desk.session.notify('info', `Goal met in ${countOf(goal.turns, 'turn')}. ${reason}`.trim());
+      host.notify('info', `Goal met in ${countOf(goal.turns, 'turn')}. ${reason}`.trim());
     }
-    desk.save();
+    host.save();
   }
 
   private park({ process: id, seconds }: Verdict): void {
     // Waits cost no turn, so they need a limit of their own.
     if (++this.waits > this.budget)
-      return this.desk.pause('goal', `it has waited ${countOf(this.budget, 'time')} in a row`);
-    const { terminals } = this.desk.session;
-    const isOver = () => !terminals.processes.some((each) => each.id === id && each.state === 'running');
+      return this.host.pause('goal', `it has waited ${countOf(this.budget, 'time')} in a row`);
+    const isOver = () => !this.terminals.processes.some((each) => each.id === id && each.state === 'running');
     if (!isOver()) return this.waitFor(`process ${id}`, LONGEST_WAIT_MS, isOver);
     const ms = seconds ? Math.min(Math.ceil(seconds) * 1000, LONGEST_WAIT_MS) : USUAL_WAIT_MS;
     this.waitFor(formatDuration(ms), ms);

@@ -1,7 +1,7 @@
 import { formatDuration } from '../../../base/duration.js';
 import type { StandingCard } from '../../../protocol/shapes.js';
 import type { Standing } from '../../store/sessions/standing.js';
-import type { Desk, Worker } from './worker.js';
+import type { WorkerHost, Worker } from './worker.js';
 
 const NOTE = '[A heartbeat that the user set. If nothing has changed since the last one, say so in one line.]';
 
@@ -9,10 +9,10 @@ const NOTE = '[A heartbeat that the user set. If nothing has changed since the l
 export class HeartbeatWorker implements Worker {
   dueAt: number | undefined;
 
-  constructor(private readonly desk: Desk) {}
+  constructor(private readonly host: WorkerHost) {}
 
   get card(): StandingCard | undefined {
-    const { heartbeat } = this.desk.work;
+    const { heartbeat } = this.host.work;
     if (!heartbeat) return undefined;
     const progress = `every ${formatDuration(heartbeat.interval_ms)}`;
     return { kind: 'heartbeat', state: 'active', text: heartbeat.prompt, progress, next_at: this.dueAt };
@@ -20,20 +20,20 @@ export class HeartbeatWorker implements Worker {
 
   /** Sets or resumes it, with a whole interval to go. */
   begin(heartbeat: NonNullable<Standing['heartbeat']>): void {
-    this.desk.work.heartbeat = { ...heartbeat, paused: undefined };
-    this.dueAt = this.desk.now() + heartbeat.interval_ms;
+    this.host.work.heartbeat = { ...heartbeat, paused: undefined };
+    this.dueAt = this.host.now() + heartbeat.interval_ms;
   }
 
   /** Also after each beat, or one that outlasts its interval would never leave the session idle. */
   startClock(): void {
-    const { heartbeat } = this.desk.work;
-    if (heartbeat) this.dueAt ??= this.desk.now() + heartbeat.interval_ms;
+    const { heartbeat } = this.host.work;
+    if (heartbeat) this.dueAt ??= this.host.now() + heartbeat.interval_ms;
   }
 
   step(): void {
-    const { heartbeat } = this.desk.work;
+    const { heartbeat } = this.host.work;
     if (!heartbeat) return;
     this.dueAt = undefined;
-    this.desk.inject('heartbeat', `${heartbeat.prompt}\n\n${NOTE}`, `Heartbeat: ${heartbeat.prompt}`);
+    this.host.inject('heartbeat', `${heartbeat.prompt}\n\n${NOTE}`, `Heartbeat: ${heartbeat.prompt}`);
   }
 }

@@ -3,8 +3,9 @@ import { clipEnd, clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
-import type { Session } from '../../agent/session/session.js';
-import { sideRequest } from '../../agent/model/side-request.js';
+import type { AskAside } from '../../agent/model/side-request.js';
+import type { Terminals } from '../../workspace/terminals.js';
+import type { Notify } from '../../agent/feed.js';
 
 const PATIENCE_MS = 30_000;
 const MAX_REPLY = 4000;
@@ -34,11 +35,11 @@ const Verdict = z.object({
 export type Verdict = z.infer<typeof Verdict>;
 
 /** One question to `auxiliary.goal_judge`, within the time allowed. */
-export async function askJudgeModel(session: Session, system: string, text: string, signal: AbortSignal) {
+export async function askJudgeModel(sideRequest: AskAside, system: string, text: string, signal: AbortSignal) {
   const timeout = AbortSignal.timeout(PATIENCE_MS);
   try {
     const messages = [{ role: 'user' as const, text }];
-    return await sideRequest(session, {
+    return await sideRequest({
       task: 'goal_judge',
       system,
       messages,
@@ -54,8 +55,14 @@ export class Judge {
   private unreadable = 0;
   private failures = 0;
 
-  async rule(session: Session, goal: string, reply: string, signal: AbortSignal): Promise<Verdict> {
-    const running = session.terminals.processes.filter(({ state }) => state === 'running');
+  constructor(
+    private readonly sideRequest: AskAside,
+    private readonly terminals: Terminals,
+    private readonly notify: Notify,
+  ) {}
+
+  async rule(goal: string, reply: string, signal: AbortSignal): Promise<Verdict> {
+    const running = this.terminals.processes.filter(({ state }) => state === 'running');
     const question = [
       goal,
       `<reply>\n${clipMiddle(reply, MAX_REPLY, 0.25)}\n</reply>`,
@@ -63,13 +70,13 @@ export class Judge {
     ].join('\n\n');
     let answer: string;
     try {
-      answer = await askJudgeModel(session, SYSTEM, question, signal);
+      answer = await askJudgeModel(this.sideRequest, SYSTEM, question, signal);
     } catch (error) {
       signal.throwIfAborted();
       const cause = oneLine(redact(messageOf(error)));
       if (++this.failures >= MOST_FAILURES)
         return { verdict: 'blocked', reason: `the judge failed ${MOST_FAILURES} times in a row (${cause})` };
-      session.notify('warning', `The judge failed, so the work goes on: ${cause}`);
+      this.notify('warning', `The judge failed, so the work goes on: ${cause}`);
       return { verdict: 'continue', reason: '' };
     }
     signal.throwIfAborted();

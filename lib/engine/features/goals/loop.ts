@@ -1,18 +1,22 @@
 import { digest } from '../../../base/digest.js';
 import { looksLikeCommand } from '../../../protocol/commands.js';
-import type { StandingCard } from '../../../protocol/shapes.js';
+import type { Directive, StandingCard } from '../../../protocol/shapes.js';
 import { countOf } from '../../../base/amounts.js';
 import { clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
+import type { Capability } from '../../../protocol/capabilities.js';
 import { formatDuration } from '../../../base/duration.js';
 import type { Loop } from '../../store/sessions/standing.js';
+import type { Activity } from '../../agent/session/activity.js';
 import { Judge } from './judge.js';
-import type { Desk, Worker } from './worker.js';
+import type { WorkerHost, Worker } from './worker.js';
 
 export const FIRST_BACK_OFF_MS = 60_000;
 const LAST_BACK_OFF_MS = 900_000;
 const MAX_SHOWN_OUTPUT = 4000;
 const TIMESTAMPS = /\d{4}-\d\d-\d\dT?|\d{1,2}:\d\d(:\d\d(\.\d+)?)?(\s?[ap]m\b|Z)?/gi;
+
+export type RunCommand = (line: string, capabilities: ReadonlySet<Capability>) => Promise<Directive>;
 
 /** Runs a prompt or a slash command, and again one interval after each run has ended. */
 export class LoopWorker implements Worker {
@@ -21,17 +25,24 @@ export class LoopWorker implements Worker {
   private unjudged: string | undefined;
   /** The loop whose run is under way, which a command may have replaced by the time it ends. */
   private running: Loop | undefined;
-  private judge = new Judge();
+  private judge: Judge;
 
-  constructor(private readonly desk: Desk) {}
+  constructor(
+    private readonly host: WorkerHost,
+    private readonly activity: Activity,
+    private readonly dispatch: RunCommand,
+    private readonly newJudge: () => Judge,
+  ) {
+    this.judge = newJudge();
+  }
 
   get dueAt(): number | undefined {
-    if (this.desk.goal.isPressing) return undefined;
+    if (this.host.goal.isPressing) return undefined;
     return this.unjudged === undefined ? this.nextAt : 0;
   }
 
   get card(): StandingCard | undefined {
-    const { loop } = this.desk.work;
+    const { loop } = this.host.work;
     if (!loop) return undefined;
     const runs = loop.times ? `${loop.runs} of ${countOf(loop.times, 'run')}` : countOf(loop.runs, 'run');
     const card = {
@@ -39,40 +50,40 @@ export class LoopWorker implements Worker {
       text: loop.prompt,
       progress: `${runs}, every ${formatDuration(loop.interval_ms)}`,
     } as const;
-    if (this.desk.goal.isPressing) return { ...card, state: 'waiting', detail: 'for the goal' };
+    if (this.host.goal.isPressing) return { ...card, state: 'waiting', detail: 'for the goal' };
     return { ...card, state: 'active', detail: loop.until && `until ${loop.until}`, next_at: this.nextAt };
   }
 
   /** Sets or resumes it, to run as soon as it may. */
   begin(loop: Loop): void {
-    this.desk.work.loop = Object.assign(loop, { paused: undefined, resumed_at_run: loop.runs });
-    this.nextAt = this.desk.now();
+    this.host.work.loop = Object.assign(loop, { paused: undefined, resumed_at_run: loop.runs });
+    this.nextAt = this.host.now();
     this.unjudged = undefined;
-    this.judge = new Judge();
+    this.judge = this.newJudge();
   }
 
   startClock(): void {
-    const { loop } = this.desk.work;
-    if (loop) this.nextAt ??= this.desk.now() + loop.interval_ms;
+    const { loop } = this.host.work;
+    if (loop) this.nextAt ??= this.host.now() + loop.interval_ms;
   }
 
   step(): void {
-    const { desk, unjudged } = this;
-    const { loop } = desk.work;
+    const { host, unjudged } = this;
+    const { loop } = host.work;
     if (!loop) return;
-    if (unjudged !== undefined) return desk.check('loop', (signal) => this.check(loop, unjudged, signal));
+    if (unjudged !== undefined) return host.check('loop', (signal) => this.check(loop, unjudged, signal));
     this.nextAt = undefined;
     this.running = loop;
     const display = `Loop, run ${loop.runs + 1}: ${loop.prompt}`;
-    if (looksLikeCommand(loop.prompt)) return void desk.holding(() => this.runCommand(loop, display));
+    if (looksLikeCommand(loop.prompt)) return void host.holding(() => this.runCommand(loop, display));
     const ending = loop.until ? `once this holds: ${loop.until}` : 'once there is no point in another run';
     const note = `[Run ${loop.runs + 1} of a loop that the user set. Write LOOP_COMPLETE on a line of its own ${ending}]`;
-    desk.inject('loop', `${loop.prompt}\n\n${note}`, display);
+    host.inject('loop', `${loop.prompt}\n\n${note}`, display);
   }
 
   afterRun(reply: string): void {
-    const { desk } = this;
-    const { loop } = desk.work;
+    const { host } = this;
+    const { loop } = host.work;
     if (!loop || loop !== this.running) return;
     loop.runs++;
     if (/^[ \t*`]*LOOP_COMPLETE[ \t*`.]*$/m.test(reply)) return this.end(loop, 'it reported that it is complete');
@@ -82,49 +93,49 @@ export class LoopWorker implements Worker {
       loop.interval_ms =
         gist === loop.last_reply ? Math.min(2 * loop.interval_ms, LAST_BACK_OFF_MS) : FIRST_BACK_OFF_MS;
     loop.last_reply = gist;
-    this.nextAt = desk.now() + loop.interval_ms;
-    desk.save();
+    this.nextAt = host.now() + loop.interval_ms;
+    host.save();
     if (loop.until) this.unjudged = reply;
     else this.pauseAtBudget(loop);
   }
 
   private async runCommand(loop: Loop, display: string): Promise<void> {
-    const { desk } = this;
-    const interruption = desk.session.untilInterrupted;
+    const { host } = this;
+    const interruption = this.activity.untilInterrupted;
     try {
-      const directive = await desk.surroundings.runCommand(loop.prompt, new Set(loop.capabilities));
-      if (interruption.aborted) return desk.pause('loop', 'you interrupted it');
+      const directive = await this.dispatch(loop.prompt, new Set(loop.capabilities));
+      if (interruption.aborted) return host.pause('loop', 'you interrupted it');
       if (directive.type === 'exec') {
-        desk.session.notify('info', `${display}\n${clipMiddle(directive.output, MAX_SHOWN_OUTPUT)}`);
+        host.notify('info', `${display}\n${clipMiddle(directive.output, MAX_SHOWN_OUTPUT)}`);
         return this.afterRun(directive.output);
       }
-      if (desk.work.loop !== loop || loop.paused) return;
+      if (host.work.loop !== loop || loop.paused) return;
       // The user got in while the command ran, so it is run again after them.
-      if (desk.session.state.running) this.nextAt = desk.now();
-      else desk.inject('loop', directive.message, display);
+      if (this.activity.current) this.nextAt = host.now();
+      else host.inject('loop', directive.message, display);
     } catch (error) {
-      desk.pause('loop', `${loop.prompt} failed: ${messageOf(error)}`);
+      host.pause('loop', `${loop.prompt} failed: ${messageOf(error)}`);
     }
   }
 
   private async check(loop: Loop, output: string, signal: AbortSignal): Promise<void> {
     const goal = `Goal: this condition holds: ${loop.until}\nThe agent repeats this until it does: ${loop.prompt}`;
-    const { verdict, reason } = await this.judge.rule(this.desk.session, goal, output, signal);
+    const { verdict, reason } = await this.judge.rule(goal, output, signal);
     this.unjudged = undefined;
     if (verdict === 'done') this.end(loop, reason || 'its condition holds');
-    else if (verdict === 'blocked') this.desk.pause('loop', reason || 'the judge found it blocked');
+    else if (verdict === 'blocked') this.host.pause('loop', reason || 'the judge found it blocked');
     else this.pauseAtBudget(loop);
   }
 
   private pauseAtBudget({ runs, resumed_at_run }: Loop): void {
-    const most = this.desk.session.services.config.settings['loops.max_ticks'];
+    const most = this.host.settings['loops.max_ticks'];
     if (most > 0 && runs - resumed_at_run >= most)
-      this.desk.pause('loop', `it has used its ${countOf(most, 'run')} (loops.max_ticks)`);
+      this.host.pause('loop', `it has used its ${countOf(most, 'run')} (loops.max_ticks)`);
   }
 
   private end({ runs }: Loop, why: string): void {
-    this.desk.work.loop = undefined;
-    this.desk.session.notify('info', `Loop ended after ${countOf(runs, 'run')}: ${why.replace(/\.$/, '')}.`);
-    this.desk.save();
+    this.host.work.loop = undefined;
+    this.host.notify('info', `Loop ended after ${countOf(runs, 'run')}: ${why.replace(/\.$/, '')}.`);
+    this.host.save();
   }
 }

@@ -28,10 +28,11 @@ export const autoprune: CommandHandler = async ({ session, arg }) => {
   const verb = arg.toLowerCase();
   if (!['', 'status', 'on', 'off', 'later'].includes(verb))
     throw badArguments('Use /autoprune on, off, later or status.');
+  const pruner = { config, notify: session.notify, sessionId: session.id };
   if (verb === 'on' || verb === 'off') await saveSetting(config, 'sessions.auto_prune', verb === 'on');
-  if (verb === 'on' || verb === 'later') await postpone(session, verb === 'on' ? 0 : Date.now() + SNOOZE_DAYS * DAY_MS);
+  if (verb === 'on' || verb === 'later') await postpone(pruner, verb === 'on' ? 0 : Date.now() + SNOOZE_DAYS * DAY_MS);
   if (verb === 'later') return `Nothing is pruned or offered for ${SNOOZE_DAYS} days.`;
-  if (verb === 'on') await pruneIfDue(session, Date.now());
+  if (verb === 'on') await pruneIfDue(pruner, Date.now());
   const state = config.settings['sessions.auto_prune'] ? 'on' : 'off';
   const old = countOf(prunable(config.home, Date.now()).length, 'session');
   return `Pruning is ${state}. It deletes sessions unused for ${UNUSED_DAYS} days that were never renamed: now ${old}.`;

@@ -1,19 +1,27 @@
 import * as z from 'zod';
 import type { Home } from '../../../config/home.js';
 import { countOf } from '../../../base/amounts.js';
+import type { Config } from '../../../config/config.js';
 import { DAY_MS } from '../../../base/duration.js';
-import type { SessionScope } from '../../agent/session/scope.js';
 import { deleteSession } from '../../store/sessions/archive.js';
 import { storedSessions } from '../../store/sessions/find.js';
 import { JsonFile } from '../../store/json-file.js';
+import type { Notify } from '../../agent/feed.js';
 
 export const UNUSED_DAYS = 90;
 export const SNOOZE_DAYS = 7;
 const LONGEST_TRUSTED_GAP_DAYS = 30;
 
-function scheduleOf(session: SessionScope) {
+export interface Pruner {
+  config: Config;
+  notify: Notify;
+  /** The session that is open here, which is no proof that the clock is right. */
+  sessionId: string;
+}
+
+function scheduleOf(pruner: Pruner) {
   const format = { version: 1, schema: z.object({ next_at: z.number() }), empty: () => ({ next_at: 0 }) };
-  return new JsonFile(session.services.config.home.pruning, format, (message) => session.notify('warning', message));
+  return new JsonFile(pruner.config.home.pruning, format, (message) => pruner.notify('warning', message));
 }
 
 /** A session that the user has renamed is taken to be one they want to keep. */
@@ -23,38 +31,38 @@ export function prunable(home: Home, now: number): string[] {
     .map(({ id }) => id);
 }
 
-export async function postpone(session: SessionScope, until: number): Promise<void> {
-  await scheduleOf(session).update((content) => (content.next_at = until));
+export async function postpone(pruner: Pruner, until: number): Promise<void> {
+  await scheduleOf(pruner).update((content) => (content.next_at = until));
 }
 
 /** A clock that has leapt ahead makes every session look old. */
-function mayHaveLeapt({ services, log }: SessionScope, now: number): boolean {
-  return [...storedSessions(services.config.home.sessions)].every(
-    ({ id, activeAt }) => id === log.header.id || now - activeAt > LONGEST_TRUSTED_GAP_DAYS * DAY_MS,
+function mayHaveLeapt({ config, sessionId }: Pruner, now: number): boolean {
+  return [...storedSessions(config.home.sessions)].every(
+    ({ id, activeAt }) => id === sessionId || now - activeAt > LONGEST_TRUSTED_GAP_DAYS * DAY_MS,
   );
 }
 
 /** Once a day at most: prunes if the user has said so, or offers to if they have not said and the disk is filling. */
-export async function pruneIfDue(session: SessionScope, now: number): Promise<void> {
-  const { home, settings } = session.services.config;
+export async function pruneIfDue(pruner: Pruner, now: number): Promise<void> {
+  const { home, settings } = pruner.config;
   const isOn = settings['sessions.auto_prune'];
-  const wait = scheduleOf(session).read().next_at - now;
+  const wait = scheduleOf(pruner).read().next_at - now;
   // A longer wait was set by a clock that has since gone back.
   if (wait > 0 && wait <= (SNOOZE_DAYS + 1) * DAY_MS) return;
   const old = prunable(home, now);
   // Looking reads the head of every session, which must not slow each start.
-  if (old.length === 0) return isOn ? postpone(session, now + DAY_MS) : undefined;
-  if (isOn && mayHaveLeapt(session, now)) {
-    await postpone(session, now + SNOOZE_DAYS * DAY_MS);
-    return session.notify(
+  if (old.length === 0) return isOn ? postpone(pruner, now + DAY_MS) : undefined;
+  if (isOn && mayHaveLeapt(pruner, now)) {
+    await postpone(pruner, now + SNOOZE_DAYS * DAY_MS);
+    return pruner.notify(
       'warning',
       `By this machine's clock no session was used for over ${LONGEST_TRUSTED_GAP_DAYS} days. In case the clock is wrong, pruning waits ${SNOOZE_DAYS} days.`,
     );
   }
-  await postpone(session, now + DAY_MS);
+  await postpone(pruner, now + DAY_MS);
   const described = `${countOf(old.length, 'session')} unused for ${UNUSED_DAYS} days`;
   if (!isOn)
-    return session.notify(
+    return pruner.notify(
       'warning',
       `The disk is nearly full. /autoprune on deletes ${described}; off or later quiets this.`,
     );
@@ -67,5 +75,5 @@ export async function pruneIfDue(session: SessionScope, now: number): Promise<vo
       return false;
     }
   });
-  if (deleted.length > 0) session.notify('info', `Deleted ${deleted.length} of ${described} (/autoprune).`);
+  if (deleted.length > 0) pruner.notify('info', `Deleted ${deleted.length} of ${described} (/autoprune).`);
 }

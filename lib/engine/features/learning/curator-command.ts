@@ -1,29 +1,35 @@
 import { splitVerb } from '../../../protocol/commands/row.js';
 import { badArguments } from '../../../protocol/errors.js';
 import { columns } from '../../../base/columns.js';
-import { backUp, rollBack } from './backups.js';
 import { consolidate } from './consolidate.js';
 import type { Curator } from './curator.js';
-import { Learning } from './extension.js';
-import { Skills } from '../skills/extension.js';
 import type { CommandCall, CommandHandler } from '../../commands/command.js';
+import type { Proposer } from './proposals.js';
+import type { Curation } from './curation.js';
+import { startPass } from './commands.js';
 
 const USAGE =
   'Use /curator status, run [--dry-run] [--consolidate], pause, resume, pin|unpin|archive|restore SKILL, ' +
   'list-archived, prune [--days N] [--dry-run], backup or rollback.';
 
-export const curator: CommandHandler = async (call) => {
-  const keeper = await call.session.extension(Learning).curator();
+export const curator: CommandHandler<Proposer & { curation: Curation }> = async (call, own) => {
+  const keeper = await own.curation.curator();
   const [verb, rest] = splitVerb(call.arg);
   if (verb === '' || verb === 'status') return status(keeper);
   if (verb === 'list-archived') {
-    const rows = keeper.archived.map(({ name, archived }) => [name, day(archived.at), archived.folder]);
+    const rows = keeper.ledger.archived.map(({ name, archived }) => [name, day(archived.at), archived.folder]);
     return columns(rows) || 'No skill is archived.';
   }
-  return change(call, keeper, verb, rest).finally(() => call.session.extension(Skills).rescan());
+  return change(call, own, keeper, verb, rest).finally(() => own.skills.skills.rescan());
 };
 
-async function change({ session }: CommandCall, keeper: Curator, verb: string, rest: string): Promise<string> {
+async function change(
+  { session }: CommandCall,
+  proposer: Proposer,
+  keeper: Curator,
+  verb: string,
+  rest: string,
+): Promise<string> {
   const isDry = /(^|\s)--dry-run\b/.test(rest);
   const option = rest.replace('--dry-run', '').trim();
   if (['pin', 'unpin', 'archive', 'restore'].includes(verb) && !rest)
@@ -34,8 +40,8 @@ async function change({ session }: CommandCall, keeper: Curator, verb: string, r
       if (option && option !== '--consolidate') throw badArguments(USAGE);
       const report = await keeper.run({ isDry });
       if (!option) return report;
-      const merge = (signal: AbortSignal) => consolidate(session, keeper, isDry, signal);
-      return `${report}\n${session.extension(Learning).inBackground('Consolidation', merge)}`;
+      const merge = (signal: AbortSignal) => consolidate(proposer, keeper, isDry, signal);
+      return `${report}\n${startPass(session, 'Consolidation', merge)}`;
     }
     case 'prune': {
       const days = /^--days[ =]+([1-9]\d{0,4})$/.exec(option)?.[1];
@@ -57,9 +63,9 @@ async function change({ session }: CommandCall, keeper: Curator, verb: string, r
     case 'restore':
       return keeper.restore(rest);
     case 'backup':
-      return keeper.alone(() => backUp(keeper));
+      return keeper.backUp();
     case 'rollback':
-      return keeper.alone(() => rollBack(keeper));
+      return keeper.rollBack();
     default:
       throw badArguments(USAGE);
   }
@@ -74,7 +80,7 @@ async function status(keeper: Curator): Promise<string> {
     `idle days: ${idleDays}`,
   ]);
   return [
-    `The curator is ${paused ? 'paused' : 'on'}. Last run: ${last_run_at === null ? 'never' : day(last_run_at)}. Archived: ${keeper.archived.length}.`,
+    `The curator is ${paused ? 'paused' : 'on'}. Last run: ${last_run_at === null ? 'never' : day(last_run_at)}. Archived: ${keeper.ledger.archived.length}.`,
     columns(rows) || 'It has no skill to look after; it touches only those that this agent made.',
     USAGE,
   ].join('\n');

@@ -5,15 +5,15 @@ import { withLock } from '../../../base/lock.js';
 import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../base/amounts.js';
 import { DAY_MS } from '../../../base/duration.js';
-import { findSkillFiles } from '../skills/library/find.js';
-import { type Ledger, type MadeSkill, moveFolder } from '../skills/library/ledger.js';
-import { toSlug } from '../skills/library/skill.js';
+import { findSkillFiles } from '../../project/skill-files.js';
+import type { Ledger, MadeSkill } from '../skills/library/ledger.js';
+import { loadBackups } from '../skills/index.js';
 
 const STALE_DAYS = 14;
 const ARCHIVE_DAYS = 30;
 const INTERVAL_MS = 7 * DAY_MS;
 
-interface Standing {
+interface Usage {
   made: MadeSkill;
   idleDays: number;
   isStale: boolean;
@@ -28,32 +28,21 @@ export class Curator {
     private readonly namedByJobs: () => Promise<string[]>,
   ) {}
 
-  get living(): MadeSkill[] {
-    return this.ledger.read().skills.filter((made) => !made.archived && existsSync(made.folder));
-  }
-
-  get archived() {
-    const { skills } = this.ledger.read();
-    return skills.flatMap(({ archived, ...made }) =>
-      archived && existsSync(archived.folder) ? { ...made, archived } : [],
-    );
-  }
-
   named(name: string): MadeSkill {
-    const made = this.living.find((each) => each.name === toSlug(name));
+    const made = this.ledger.findLiving(name);
     if (made) return made;
     throw badArguments(`"${name}" is not among the skills that this agent made; /curator status lists those.`);
   }
 
-  async survey(): Promise<Standing[]> {
-    const scheduled = (await this.namedByJobs()).map(toSlug);
+  async survey(): Promise<Usage[]> {
+    const scheduled = (await this.namedByJobs()).map((name) => this.ledger.findLiving(name)?.name);
     const exemptionOf = async ({ name, pinned, folder }: MadeSkill) => {
       if (pinned) return 'pinned';
       if (scheduled.includes(name)) return 'named by a cron job';
       return (await findSkillFiles(folder)).length > 1 ? 'holding other skills' : undefined;
     };
     return Promise.all(
-      this.living.map(async (made) => {
+      this.ledger.living.map(async (made) => {
         const idleDays = Math.max(0, Math.floor((this.ledger.now() - made.active_at) / DAY_MS));
         return { made, idleDays, isStale: idleDays >= STALE_DAYS, exemption: await exemptionOf(made) };
       }),
@@ -61,7 +50,7 @@ export class Curator {
   }
 
   /** Keeps the curators of other engines out meanwhile. */
-  async alone<Outcome>(work: () => Promise<Outcome>): Promise<Outcome> {
+  private async alone<Outcome>(work: () => Promise<Outcome>): Promise<Outcome> {
     const { own } = this.ledger.home;
     await mkdir(own, { recursive: true, mode: 0o700 });
     return withLock(join(own, 'curator.lock'), work);
@@ -79,7 +68,7 @@ export class Curator {
 
   /** Without `nextInMs`, there is nothing to come back for. */
   async runIfDue(): Promise<{ report?: string; nextInMs?: number }> {
-    if (this.living.length === 0) return {};
+    if (this.ledger.living.length === 0) return {};
     return this.alone(async () => {
       const { paused, last_run_at } = this.ledger.read();
       if (paused) return {};
@@ -100,14 +89,18 @@ export class Curator {
 
   restore(name: string): Promise<string> {
     return this.alone(async () => {
-      const found = this.archived.findLast((each) => each.name === toSlug(name));
-      if (!found) throw badArguments(`"${name}" is not archived; /curator list-archived shows what is.`);
-      const { archived, ...made } = found;
-      if (existsSync(made.folder)) throw badArguments(`${made.folder} is in the way; archive or move it first.`);
-      await moveFolder(archived.folder, made.folder);
-      await this.ledger.revive(made, archived.folder);
+      const made = await this.ledger.restore(name);
+      if (!made) throw badArguments(`"${name}" is not archived; /curator list-archived shows what is.`);
       return `Restored ${made.name} to ${made.folder}.`;
     });
+  }
+
+  backUp(): Promise<string> {
+    return this.alone(async () => (await loadBackups()).backUp(this.ledger));
+  }
+
+  rollBack(): Promise<string> {
+    return this.alone(async () => (await loadBackups()).rollBack(this.ledger));
   }
 
   private async pass(isDry: boolean): Promise<string> {
@@ -134,4 +127,4 @@ export class Curator {
   }
 }
 
-const namesOf = (standings: Standing[]) => standings.map(({ made }) => made.name).join(', ');
+const namesOf = (usages: Usage[]) => usages.map(({ made }) => made.name).join(', ');

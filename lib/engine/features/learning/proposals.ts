@@ -1,14 +1,10 @@
 // What the background passes share: asking a model for writes, and staging those to skills.
 import * as z from 'zod';
 import { messageOf } from '../../../base/errors.js';
-import type { Session } from '../../agent/session/session.js';
-import { sideRequest, type SideRequest } from '../../agent/model/side-request.js';
-import { MemoryWrite } from '../memory/input.js';
-import { readDocument, type Skill } from '../skills/library/skill.js';
-import { SkillWrite } from '../skills/library/write-input.js';
-import { Skills } from '../skills/extension.js';
-import { prepareStaging } from '../skills/manage.js';
-import { describeSkillWrite } from '../skills/tools.js';
+import type { AskAside, SideRequest } from '../../agent/model/side-request.js';
+import { MemoryWrite, SkillWrite } from '../../store/staged-writes.js';
+import type { Skill } from '../skills/library/skill.js';
+import { describeSkillWrite, type SkillsFeature } from '../skills/index.js';
 
 const Proposals = z.object({
   memory: z.array(MemoryWrite).max(20).default([]),
@@ -20,13 +16,20 @@ export const SKILL_WRITES = `An item of "skills" is one of:
 {"action":"patch","name":"…","old_string":"text that is in it once","new_string":"…"}
 {"action":"edit","name":"…","content":"the whole new SKILL.md"}`;
 
+export interface Proposer {
+  skills: SkillsFeature;
+  sideRequest: AskAside;
+  /** The context window of the model for that task. */
+  windowFor(task: string): number;
+}
+
 /** An answer that does not fit gets one more try, with the fault named. */
 export async function askForWrites(
-  session: Session,
+  { sideRequest }: Proposer,
   { text, ...request }: Omit<SideRequest, 'messages'> & { text: string },
 ): Promise<z.infer<typeof Proposals>> {
   const ask = async (more: string) =>
-    readProposals(await sideRequest(session, { ...request, messages: [{ role: 'user', text: text + more }] }));
+    readProposals(await sideRequest({ ...request, messages: [{ role: 'user', text: text + more }] }));
   const first = await ask('');
   if (typeof first !== 'string') return first;
   const second = await ask(`\n\nAn earlier answer could not be used. Reply with only the JSON object.\n${first}`);
@@ -44,20 +47,19 @@ function readProposals(answer: string): z.infer<typeof Proposals> | string {
 }
 
 /** Whole skills, as many as fit. */
-export async function quoteSkills(skills: Skill[], limit: number): Promise<Map<string, string>> {
+export async function quoteSkills({ skills }: Proposer, wanted: Skill[], limit: number): Promise<Map<string, string>> {
   const quoted = new Map<string, string>();
   let room = limit;
-  for (const { name, file } of skills) {
-    const text = await readDocument(file).catch(() => '');
+  for (const skill of wanted) {
+    const text = await skills.readDocument(skill).catch(() => '');
     if (!text || text.length > room) continue;
     room -= text.length;
-    quoted.set(name, `<skill name="${name}">\n${text}\n</skill>`);
+    quoted.set(skill.name, `<skill name="${skill.name}">\n${text}\n</skill>`);
   }
   return quoted;
 }
 
 /** Nobody is there to approve a background write, so it is staged. Returns the line for the report. */
-export async function stageSkillWrite(session: Session, write: SkillWrite): Promise<string> {
-  const stage = async () => (await prepareStaging(session.extension(Skills), write, true))();
-  return `[auto] ${describeSkillWrite(write)}: ${await stage().catch((error: unknown) => `Not staged. ${messageOf(error)}`)}`;
+export async function stageSkillWrite({ skills }: Proposer, write: SkillWrite): Promise<string> {
+  return `[auto] ${describeSkillWrite(write)}: ${await skills.stageWrite(write).catch((error: unknown) => `Not staged. ${messageOf(error)}`)}`;
 }

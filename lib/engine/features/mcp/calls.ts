@@ -1,6 +1,6 @@
 import type { ElicitRequest, ElicitResult, Progress } from '@modelcontextprotocol/sdk/types.js';
 import { abortable } from '../../../base/waiting.js';
-import type { Prompts } from '../../agent/approvals/prompts.js';
+import type { Prompts } from '../../agent/prompts.js';
 import { elicit } from './elicitation.js';
 import type { Site } from './site.js';
 import { tidy } from './text.js';

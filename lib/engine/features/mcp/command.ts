@@ -2,7 +2,7 @@ import { splitVerb } from '../../../protocol/commands/row.js';
 import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../base/amounts.js';
 import { columns } from '../../../base/columns.js';
-import { Mcp } from './extension.js';
+import type { SessionServers } from './session-servers.js';
 import type { Report } from './pool.js';
 import { type CommandCall, type CommandHandler, confirm, takeYes } from '../../commands/command.js';
 
@@ -11,45 +11,46 @@ const USAGE = 'Use /mcp, /mcp tools SERVER, /mcp log SERVER or /mcp reconnect SE
 
 export const NO_SERVERS = 'No MCP server is configured. Add one with: hermes-tui mcp add NAME -- COMMAND';
 
-export const mcp: CommandHandler = async (call) => {
+export const mcp: CommandHandler<SessionServers> = async (call, servers) => {
   const { session, arg } = call;
   const [verb, name] = splitVerb(arg);
-  const servers = session.extension(Mcp);
   await servers.sync();
-  if (verb === '' || verb === 'list') return overview(call);
+  if (verb === '' || verb === 'list') return overview(call, servers);
   if (!['tools', 'log', 'reconnect'].includes(verb) || !name) throw badArguments(USAGE);
 
   const report = servers.reports.find((each) => each.name === name);
   if (!report) throw badArguments(`No enabled MCP server is called "${name}"; /mcp lists them.`);
-  if (verb === 'reconnect') return restart(call, (each) => each === name);
+  if (verb === 'reconnect') return restart(call, servers, (each) => each === name);
   if (verb === 'log') return report.log?.text.trimEnd().split('\n').slice(-LOG_LINES).join('\n') || 'Its log is empty.';
   const { listTools } = await import('../../commands/tools.js');
   const own = servers.tools().filter(({ toolset }) => toolset === `mcp-${name}`);
   return listTools(own, session.tools.enabled) || `${name} offers no tools now.`;
 };
 
-const reloadMcp: CommandHandler = async (call) => {
+const reloadMcp: CommandHandler<SessionServers> = async (call, servers) => {
   const { rest, yes } = takeYes(call.arg);
   if (rest !== '' && rest !== 'now') throw badArguments('Use /reload-mcp, or /reload-mcp now to skip the question.');
-  const isAnyRunning = call.session.extension(Mcp).reports.some(({ state }) => state === 'connected');
+  const isAnyRunning = servers.reports.some(({ state }) => state === 'connected');
   const question = {
     title: 'Restart the MCP servers?',
     question: 'They lose what they hold in memory, also for other sessions in this folder.',
   };
   if (isAnyRunning && !yes && !rest && !(await confirm(call, question))) return 'Nothing was restarted.';
-  return restart(call, () => true);
+  return restart(call, servers, () => true);
 };
 export { reloadMcp as 'reload-mcp' };
 
-async function restart(call: CommandCall, chooses: (name: string) => boolean): Promise<string> {
-  const servers = call.session.extension(Mcp);
+async function restart(
+  call: CommandCall,
+  servers: SessionServers,
+  chooses: (name: string) => boolean,
+): Promise<string> {
   await servers.sync(chooses);
   await servers.ready(call.signal);
-  return overview(call);
+  return overview(call, servers);
 }
 
-function overview({ session }: CommandCall): string {
-  const { reports } = session.extension(Mcp);
+function overview({ session }: CommandCall, { reports }: SessionServers): string {
   const rows = Object.keys(session.services.config.settings.mcp_servers).map((name) => {
     const report = reports.find((each) => each.name === name);
     return report ? describeServer(report) : [name, 'off'];

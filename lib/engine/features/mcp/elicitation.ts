@@ -2,7 +2,7 @@
 import type { ElicitRequest, ElicitResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { Question } from '../../../protocol/shapes.js';
-import type { Prompts } from '../../agent/approvals/prompts.js';
+import type { Prompts } from '../../agent/prompts.js';
 import { tidy } from './text.js';
 
 const SKIP = '(leave empty)';

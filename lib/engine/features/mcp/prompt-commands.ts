@@ -2,8 +2,8 @@
 import { RequestError } from '../../../protocol/errors.js';
 import { messageOf } from '../../../base/errors.js';
 import { oneLine } from '../../../base/sanitize.js';
-import type { AddedCommand } from '../../agent/session/extension.js';
-import type { Prompts } from '../../agent/approvals/prompts.js';
+import type { Prompts } from '../../agent/prompts.js';
+import type { AddedCommand } from '../../commands/command.js';
 import type { ListedPrompt } from './catalog.js';
 import { qualifiedNames } from './names.js';
 import { promptResult } from './results.js';

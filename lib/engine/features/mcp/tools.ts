@@ -64,12 +64,12 @@ function offer(server: Server, name: string, blueprint: Blueprint): OfferedTool<
     jsonSchema: blueprint.jsonSchema,
     readOnly,
     summarize: (input) => (Object.keys(input).length > 0 ? JSON.stringify(input) : ''),
-    async prepare(input, { session, signal, settings }) {
+    async prepare(input, { prompts, signal, settings }) {
       const provider = `the MCP server ${site.name}`;
       return {
         action: { kind: 'external', provider, arguments: JSON.stringify(input, null, 2), readOnly },
         run({ onOutput }) {
-          const caller = { signal, prompts: session.prompts, onProgress: onOutput };
+          const caller = { signal, prompts, onProgress: onOutput };
           const ask: Ask = (method, params) => server.request(method, params, caller);
           return blueprint.run(ask, input, settings['tool_output.max_bytes']);
         },

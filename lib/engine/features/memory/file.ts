@@ -7,7 +7,8 @@ import type { Home } from '../../../config/home.js';
 import { withLock } from '../../../base/lock.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
 import { decodeDocument, withLf } from '../../project/document.js';
-import { findThreat } from '../../project/threats.js';
+import type { MemoryOperation } from '../../store/staged-writes.js';
+import { findThreat } from './threats.js';
 
 export const SEPARATOR = '\n§\n';
 const SEPARATOR_LINE = /^[ \t]*§[ \t]*$/m;
@@ -15,11 +16,6 @@ const FILE_NAMES = { memory: 'MEMORY.md', user: 'USER.md' };
 const MAX_FILE_BYTES = 1_000_000;
 
 export type MemoryTarget = keyof typeof FILE_NAMES;
-
-export type MemoryOperation =
-  | { action: 'add'; content: string }
-  | { action: 'replace'; old_text: string; content: string }
-  | { action: 'remove'; old_text: string };
 
 export interface MemoryChange {
   before: string[];

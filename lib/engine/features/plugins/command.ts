@@ -3,17 +3,16 @@ import { badArguments } from '../../../protocol/errors.js';
 import { columns } from '../../../base/columns.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
-import { Plugins } from './extension.js';
+import type { SessionPlugins } from './session-plugins.js';
 import type { RunningPlugin } from './plugin.js';
 import type { CommandHandler } from '../../commands/command.js';
 
-export const plugins: CommandHandler = async ({ session, arg }) => {
+export const plugins: CommandHandler<SessionPlugins> = async ({ session, arg }, own) => {
   if (!['', 'list', 'reload'].includes(arg.toLowerCase())) throw badArguments('Use /plugins or /plugins reload.');
-  const extension = session.extension(Plugins);
   const { project } = session.permissions;
   await project.refresh();
-  if (arg.toLowerCase() === 'reload') await extension.reload();
-  const runtime = await extension.runtime();
+  if (arg.toLowerCase() === 'reload') await own.reload();
+  const runtime = await own.runtime();
   await runtime.loaded();
 
   const { shellHooks, found } = runtime;

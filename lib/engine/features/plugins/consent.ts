@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { reveal } from '../../../base/sanitize.js';
-import type { SessionScope } from '../../agent/session/scope.js';
+import type { Services } from '../../agent/session/scope.js';
 import { JsonFile } from '../../store/json-file.js';
+import type { Prompts } from '../../agent/prompts.js';
+import type { Notify } from '../../agent/feed.js';
 import type { ShellHook } from './shell-hook.js';
 
 const Accepted = z.object({
@@ -14,25 +16,33 @@ const Accepted = z.object({
 export const keyOf = ({ event, command, project }: Pick<z.infer<typeof Accepted>, 'event' | 'command' | 'project'>) =>
   JSON.stringify([event, command, project]);
 
+export interface ConsentParts {
+  services: Services;
+  prompts: Prompts;
+  notify: Notify;
+  /** `--accept-hooks` was given. */
+  acceptsHooks(): boolean;
+}
+
 /** Whether the user has agreed to a shell hook. A yes is kept for good, a no for the session. */
 export class Consent {
   private readonly file;
   private readonly declined = new Set<string>();
   private asking: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly session: SessionScope) {
+  constructor(private readonly parts: ConsentParts) {
     this.file = new JsonFile(
-      session.services.config.home.hookConsent,
+      parts.services.config.home.hookConsent,
       { version: 1, schema: z.object({ accepted: z.array(Accepted) }), empty: () => ({ accepted: [] }) },
-      (message) => session.notify('warning', message),
+      (message) => parts.notify('warning', message),
     );
   }
 
   of(hook: ShellHook): 'accepted' | 'declined' | 'unasked' {
-    const { permissions, services } = this.session;
+    const { services } = this.parts;
     const key = keyOf(hook);
     if (this.declined.has(key)) return 'declined';
-    if (permissions.acceptsHooks || services.config.settings.hooks_auto_accept) return 'accepted';
+    if (this.parts.acceptsHooks() || services.config.settings.hooks_auto_accept) return 'accepted';
     return this.file.read().accepted.some((accepted) => keyOf(accepted) === key) ? 'accepted' : 'unasked';
   }
 
@@ -58,7 +68,7 @@ export class Consent {
         ? 'A yes is remembered. It is fail_closed, so after a no the calls that it guards are blocked.'
         : 'A yes is remembered; a no holds for this session.',
     ].join('\n\n');
-    const asked = await this.session.prompts.ask(
+    const asked = await this.parts.prompts.ask(
       { kind: 'confirm', title: 'Run this hook?', question, loosens: true },
       signal,
     );

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { clipMiddle } from '../../../base/clip.js';
 import { redact } from '../../../base/secrets/redact.js';
-import type { HookAnswer } from '../../agent/session/hook-event.js';
+import type { HookAnswer } from '../../agent/hooks.js';
 import type { HookEvent } from './api.js';
 
 const MAX_CONTEXT = 10_000;

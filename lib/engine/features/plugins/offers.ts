@@ -5,8 +5,8 @@ import { clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
-import type { AddedCommand } from '../../agent/session/extension.js';
 import type { OfferedTool } from '../../agent/toolbox/tool.js';
+import type { AddedCommand } from '../../commands/command.js';
 import type { Registration } from './messages.js';
 import type { RunningPlugin } from './plugin.js';
 

@@ -3,10 +3,10 @@ import * as z from 'zod';
 import { environmentForCommands } from '../../../config/providers/credentials.js';
 import { messageOf } from '../../../base/errors.js';
 import { abortable, TimedOut, withTimeLimit } from '../../../base/waiting.js';
-import type { Session } from '../../agent/session/session.js';
-import { newId } from '../../store/sessions/records.js';
 import type { HookName } from './api.js';
 import type { FoundPlugin } from '../../project/plugin-folders.js';
+import type { Services } from '../../agent/session/scope.js';
+import type { Prompts } from '../../agent/prompts.js';
 import { HostProcess } from './host-process.js';
 import { type Listener, readReply } from './listener.js';
 import { type Registration, Registrations, type Wish } from './messages.js';
@@ -15,6 +15,16 @@ import { type Registration, Registrations, type Wish } from './messages.js';
 const HOST_SCRIPT = fileURLToPath(new URL('plugin-host.js', import.meta.url));
 // A short limit on callbacks must still leave Node the time to start.
 const MIN_LOAD_SECONDS = 10;
+
+export interface PluginParts {
+  sessionId: string;
+  cwd: string;
+  services: Services;
+  prompts: Prompts;
+  publishState(): void;
+  /** Sends a message as the user would. */
+  submit(text: string): void;
+}
 
 /**
  * One plugin in one session. A process for each pair is what gives the plugin the session's folder and environment
@@ -35,7 +45,7 @@ export class RunningPlugin {
 
   constructor(
     private readonly found: FoundPlugin,
-    private readonly session: Session,
+    private readonly parts: PluginParts,
     private readonly warn: (text: string) => void,
   ) {
     this.name = found.name;
@@ -58,12 +68,12 @@ export class RunningPlugin {
   /** Viewers are told, since with no turn running they would not know that there is something to interrupt. */
   async runCommand(handler: number, arg: string, signal: AbortSignal): Promise<unknown> {
     this.runningCommands++;
-    this.session.publishState();
+    this.parts.publishState();
     try {
       return await this.call(handler, arg, signal);
     } finally {
       this.runningCommands--;
-      this.session.publishState();
+      this.parts.publishState();
     }
   }
 
@@ -93,7 +103,7 @@ export class RunningPlugin {
   }
 
   private get callbackSeconds(): number {
-    return this.session.services.config.settings['plugins.hook_callback_timeout'];
+    return this.parts.services.config.settings['plugins.hook_callback_timeout'];
   }
 
   private listener(handler: number, name: HookName): Listener {
@@ -134,11 +144,11 @@ export class RunningPlugin {
   }
 
   private async start(): Promise<Registration[]> {
-    const { services, log, id } = this.session;
+    const { services, cwd, sessionId } = this.parts;
     const host = new HostProcess({
       script: HOST_SCRIPT,
-      cwd: log.header.cwd,
-      env: { ...environmentForCommands(services.config), PWD: log.header.cwd, HERMES_SESSION_ID: id },
+      cwd,
+      env: { ...environmentForCommands(services.config), PWD: cwd, HERMES_SESSION_ID: sessionId },
       grant: (wish, signal) => this.grant(wish, signal),
       log: (text) => services.debugLog(`Plugin ${this.name}: ${text}`),
       onLoss: (reason) => this.report(`ended: ${reason}`, 'It starts again when it is next needed.'),
@@ -158,12 +168,12 @@ export class RunningPlugin {
 
   private async grant(wish: Wish, signal: AbortSignal): Promise<string | undefined> {
     if (wish.kind === 'send') {
-      this.session.turns.submit(`plugin-${newId()}`, wish.text);
+      this.parts.submit(wish.text);
       return undefined;
     }
     const { question, choices } = wish;
     const title = `The plugin ${this.name} asks`;
-    const asked = await this.session.prompts.ask(
+    const asked = await this.parts.prompts.ask(
       { kind: 'clarify', title, question, choices, choices_only: true },
       signal,
     );

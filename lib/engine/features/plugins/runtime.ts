@@ -3,16 +3,16 @@ import { clipEnd } from '../../../base/clip.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { abortable, waitAtMost } from '../../../base/waiting.js';
-import type { ObservedCommand } from '../../agent/session/extension.js';
-import { combine, type HookAnswer, type Occurrence } from '../../agent/session/hook-event.js';
-import type { Session } from '../../agent/session/session.js';
+import { combine, type HookAnswer, type Occurrence } from '../../agent/hooks.js';
 import type { HookEvent, HookName } from './api.js';
 import type { FoundPlugin } from '../../project/plugin-folders.js';
+import type { OfferedTool } from '../../agent/toolbox/tool.js';
+import type { ObservedCommand } from '../../commands/command.js';
 import { Lane } from './lane.js';
 import type { Listener } from './listener.js';
 import { gatherOffers, type Offers } from './offers.js';
-import { RunningPlugin } from './plugin.js';
-import { ShellHooks } from './shell-hooks.js';
+import { type PluginParts, RunningPlugin } from './plugin.js';
+import { type ShellHookParts, ShellHooks } from './shell-hooks.js';
 
 // Counted from the start of loading, so a plugin that hangs there costs this once.
 const LOAD_PATIENCE_MS = 3000;
@@ -21,6 +21,10 @@ const OBSERVER_PATIENCE_MS = 250;
 const CLOSE_PATIENCE_MS = 1500;
 const MAX_WARNINGS = 100;
 const MAX_WARNING_LENGTH = 600;
+
+export interface RuntimeParts extends PluginParts, ShellHookParts {
+  allTools(): OfferedTool[];
+}
 
 /** A session's plugins and shell hooks, and the delivery of events to both. */
 export class Runtime {
@@ -35,8 +39,8 @@ export class Runtime {
   private readonly unfinished = new Set<Promise<unknown>>();
   private readonly warned = new Set<string>();
 
-  constructor(private readonly session: Session) {
-    this.shellHooks = new ShellHooks(session, (text) => this.warn(text));
+  constructor(private readonly parts: RuntimeParts) {
+    this.shellHooks = new ShellHooks(parts, (text) => this.warn(text));
     setMaxListeners(0, this.lifetime.signal);
   }
 
@@ -47,7 +51,7 @@ export class Runtime {
     this.found = found;
     this.plugins = found
       .filter(({ isDisabled }) => !isDisabled)
-      .map((each) => new RunningPlugin(each, this.session, (text) => this.warn(text)));
+      .map((each) => new RunningPlugin(each, this.parts, (text) => this.warn(text)));
     this.patientUntil = performance.now() + LOAD_PATIENCE_MS;
     this.loading = Promise.all(this.plugins.map(({ loaded }) => loaded.then(() => this.gather())));
     this.gather();
@@ -67,7 +71,7 @@ export class Runtime {
 
   /** The command waits briefly for observers that are keeping up, and not at all for one that is behind. */
   async observe(observed: ObservedCommand): Promise<void> {
-    const extra = { surface: 'cli', platform: 'cli', ...observed, session_key: this.session.id };
+    const extra = { surface: 'cli', platform: 'cli', ...observed, session_key: this.parts.sessionId };
     const event = this.eventOf('pre_command', extra);
     const awaited: Promise<void>[] = [];
     const enqueue = (listeners: Listener[]) => {
@@ -119,8 +123,8 @@ export class Runtime {
       hook_event_name: name,
       tool_name: tool?.name ?? null,
       tool_input: tool?.input ?? null,
-      session_id: this.session.id,
-      cwd: this.session.log.header.cwd,
+      session_id: this.parts.sessionId,
+      cwd: this.parts.cwd,
       extra,
     };
   }
@@ -132,25 +136,26 @@ export class Runtime {
   }
 
   private lane(key: string): Lane {
-    const { id, services } = this.session;
+    const { sessionId, services } = this.parts;
     const lane =
-      this.lanes.get(key) ?? new Lane(() => services.debugLog(`Dropped a pre_command in ${id}: ${key} is behind`));
+      this.lanes.get(key) ??
+      new Lane(() => services.debugLog(`Dropped a pre_command in ${sessionId}: ${key} is behind`));
     this.lanes.set(key, lane);
     return lane;
   }
 
   private gather(): void {
-    const others = this.session.tools.all().filter((tool) => !this.offers.tools.includes(tool));
+    const others = this.parts.allTools().filter((tool) => !this.offers.tools.includes(tool));
     this.offers = gatherOffers(this.plugins, others);
   }
 
   /** A hook that fails at every event is shown once, and logged each time. */
   private warn(problem: string): void {
     if (this.lifetime.signal.aborted) return;
-    this.session.services.debugLog(problem);
+    this.parts.services.debugLog(problem);
     const text = clipEnd(oneLine(redact(problem)).trim(), MAX_WARNING_LENGTH);
     if (this.warned.has(text) || this.warned.size >= MAX_WARNINGS) return;
     this.warned.add(text);
-    this.session.notify('warning', text);
+    this.parts.notify('warning', text);
   }
 }

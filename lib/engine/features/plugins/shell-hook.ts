@@ -2,7 +2,7 @@ import { expandTilde } from '../../../base/paths.js';
 import type { ShellHookSetting } from '../../../config/settings/hook-kinds.js';
 import { splitLikeShell } from '../../../base/shell-words.js';
 import { jsonIn } from '../../../base/json.js';
-import type { HookAnswer } from '../../agent/session/hook-event.js';
+import type { HookAnswer } from '../../agent/hooks.js';
 import type { Launch } from '../../process/launch.js';
 import { runPiped } from '../../process/piped.js';
 import type { HookEvent, HookName } from './api.js';

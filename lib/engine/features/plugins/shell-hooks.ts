@@ -1,9 +1,9 @@
 import { environmentForCommands } from '../../../config/providers/credentials.js';
 import { listHooks, matcherOf, unknownEvents } from '../../../config/settings/hook-kinds.js';
 import { messageOf } from '../../../base/errors.js';
-import type { SessionScope } from '../../agent/session/scope.js';
+import type { Project } from '../../project/project.js';
 import type { HookEvent, HookName } from './api.js';
-import { Consent, keyOf } from './consent.js';
+import { Consent, type ConsentParts, keyOf } from './consent.js';
 import { blocking, type Listener } from './listener.js';
 import { runShellHook, type ShellHook } from './shell-hook.js';
 import { TimedOut } from '../../../base/waiting.js';
@@ -11,29 +11,33 @@ import { TimedOut } from '../../../base/waiting.js';
 // Every hook is asked about at these, since at some others, such as the session's close, nobody could answer.
 const ASKING_EVENTS: HookName[] = ['on_session_start', 'pre_llm_call', 'pre_tool_call'];
 
+export interface ShellHookParts extends ConsentParts {
+  project: Project;
+}
+
 /** The `hooks` of the user's settings, and of a trusted project's. */
 export class ShellHooks {
   readonly consent: Consent;
   private readonly hung = new Set<string>();
 
   constructor(
-    private readonly session: SessionScope,
+    private readonly parts: ShellHookParts,
     private readonly warn: (text: string) => void,
   ) {
-    this.consent = new Consent(session);
+    this.consent = new Consent(parts);
   }
 
   get all(): ShellHook[] {
-    const { project } = this.session.permissions;
+    const { project } = this.parts;
     const brought = listHooks(project.settings.hooks).map((hook) => ({ ...hook, project: project.root }));
-    const own = listHooks(this.session.services.config.settings.hooks);
+    const own = listHooks(this.parts.services.config.settings.hooks);
     return brought.length > 0 && project.trust === 'trusted' ? [...own, ...brought] : own;
   }
 
   async prepareFor(name: HookName, signal: AbortSignal): Promise<void> {
     if (!ASKING_EVENTS.includes(name)) return;
-    const { project } = this.session.permissions;
-    const files = { 'config.yaml': this.session.services.config.settings, [project.configPath]: project.settings };
+    const { project } = this.parts;
+    const files = { 'config.yaml': this.parts.services.config.settings, [project.configPath]: project.settings };
     for (const [file, { hooks }] of Object.entries(files)) {
       for (const unknown of unknownEvents(hooks)) {
         this.warn(`hooks.${unknown} in ${file} names no known event, so it never runs.`);
@@ -56,7 +60,7 @@ export class ShellHooks {
       const consent = this.consent.of(hook);
       if (consent === 'declined') return failed('the user declined to run it');
       if (consent === 'unasked') throw new Error('it has no consent yet; give it on the screen, or use --accept-hooks');
-      const env = { ...environmentForCommands(this.session.services.config), HERMES_SESSION_ID: event.session_id };
+      const env = { ...environmentForCommands(this.parts.services.config), HERMES_SESSION_ID: event.session_id };
       return await runShellHook(hook, event, env, signal);
     } catch (error) {
       signal.throwIfAborted();

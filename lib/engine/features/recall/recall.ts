@@ -2,12 +2,12 @@ import { withTimeLimit } from '../../../base/waiting.js';
 import { clipMiddle } from '../../../base/clip.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { sanitize } from '../../../base/sanitize.js';
-import { lastEntry } from '../../agent/context/conversation.js';
+import { lastEntry } from '../../agent/conversation.js';
 import type { Header } from '../../store/sessions/records.js';
 import { listSessions, type PastMessage, ROLES, scanSession, type StoredSession } from '../../store/sessions/scan.js';
 import { sessionFile, type SessionLog } from '../../store/sessions/session-log.js';
-import type { RecallRequest } from './tool.js';
 import { Query } from './query.js';
+import type { RecallRequest } from './request.js';
 
 const TIME_LIMIT_MS = 10_000;
 const MAX_SESSIONS = 10;

@@ -3,32 +3,28 @@ import { RequestError } from '../../../protocol/errors.js';
 import type { Directive } from '../../../protocol/shapes.js';
 import { clipMiddle } from '../../../base/clip.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
-import type { SessionScope } from '../../agent/session/scope.js';
-import { Ledger } from './library/ledger.js';
 import { findBundle, findSkill, type Library } from './library/library.js';
 import { readSkill, type Skill, toSlug } from './library/skill.js';
 import { listSupportFiles } from './library/support-files.js';
-import type { Skills } from './extension.js';
+import type { Skills } from './session-skills.js';
 import { provideVariables } from './variables.js';
 
 export const MAX_SKILL_LENGTH = 100_000;
 const MAX_STACKED = 5;
 
-export function ledgerOf(session: SessionScope): Ledger {
-  return new Ledger(session.services.config.home, (message) => session.notify('warning', message));
-}
-
 /** Reads it afresh, asks for the variables that it needs, and counts the use. */
 export async function loadSkill(skills: Skills, { file }: Skill, signal: AbortSignal, arg?: string): Promise<string> {
-  const { session } = skills;
+  const { log, notify } = skills.parts;
   const { skill, body } = await readSkill(file);
   const { passed, lacking } = await provideVariables(skills, skill, signal);
-  session.log.append({ type: 'skill_loaded', name: skill.name, variables: passed });
-  await ledgerOf(session)
+  log.append({ type: 'skill_loaded', name: skill.name, variables: passed });
+  await (
+    await skills.ledger()
+  )
     .noteActive(skill.folder, 1)
-    .catch((error: unknown) => session.notify('warning', messageOf(error)));
+    .catch((error: unknown) => notify('warning', messageOf(error)));
   const warning = lacking.length > 0 ? `\n[Commands do not get ${lacking.join(', ')}; say so if that matters.]` : '';
-  return (await render(session, skill, body, arg)) + warning;
+  return (await render(skills, skill, body, arg)) + warning;
 }
 
 /** `/name [/other…] instruction`. With `isSkill`, the first name is not taken for a bundle's. */
@@ -68,16 +64,18 @@ export async function invoke(
   return { type: 'skill', name: first, message, display: `/${isSkill ? 'skill ' : ''}${first} ${arg}`.trim(), notice };
 }
 
-/** Readies a skill or bundle that -s or `skills.auto_load` names. */
-export async function preload(skills: Skills, name: string, signal: AbortSignal): Promise<void> {
+/** Readies a skill or bundle that -s or `skills.auto_load` names. Returns a line for each skill that failed. */
+export async function preload(skills: Skills, name: string, signal: AbortSignal): Promise<string[]> {
+  const problems: string[] = [];
   const library = await skills.current();
   for (const member of membersOf(library, name)) {
     const skill = findSkill(library, member);
     const problem = skill
       ? await loadSkill(skills, skill, signal).then(() => '', messageOf)
       : 'there is no such skill. /skills list shows what there is.';
-    if (problem && !signal.aborted) skills.session.notify('warning', `"${member}" was not loaded: ${problem}`);
+    if (problem && !signal.aborted) problems.push(`"${member}" was not loaded: ${problem}`);
   }
+  return problems;
 }
 
 export async function preloadedText(skills: Skills, name: string): Promise<string> {
@@ -85,7 +83,7 @@ export async function preloadedText(skills: Skills, name: string): Promise<strin
   const texts: string[] = [];
   for (const { file } of membersOf(library, name).flatMap((member) => findSkill(library, member) ?? [])) {
     const read = await readSkill(file).catch(() => undefined);
-    if (read) texts.push(await render(skills.session, read.skill, read.body));
+    if (read) texts.push(await render(skills, read.skill, read.body));
   }
   const instruction = findBundle(library, name)?.instruction || [];
   return texts.length > 0 ? ['Follow this throughout the session:', ...texts].concat(instruction).join('\n') : '';
@@ -109,11 +107,11 @@ function splitStack(library: Library, first: string, arg: string): { names: stri
   return { names, instruction };
 }
 
-async function render({ log, services }: SessionScope, skill: Skill, body: string, arg?: string): Promise<string> {
+async function render({ parts: { log, config } }: Skills, skill: Skill, body: string, arg?: string): Promise<string> {
   const placeholder = /\$\{(?:HERMES|CLAUDE)_(SKILL_DIR|SESSION_ID)\}|\$ARGUMENTS\b/g;
   const fill = (whole: string, name?: string) =>
     name ? (name === 'SKILL_DIR' ? skill.folder : log.header.id) : (arg ?? whole);
-  const text = services.config.settings['skills.template_vars'] ? body.replace(placeholder, fill) : body;
+  const text = config.settings['skills.template_vars'] ? body.replace(placeholder, fill) : body;
   const files = await listSupportFiles(skill);
   return [
     `<skill name="${skill.name}" folder="${skill.folder}">`,

@@ -5,22 +5,21 @@ import { writeAtomically } from '../../../base/atomic-write.js';
 import { decodeText, encodeText } from '../../../base/decode.js';
 import type { PreparedCall } from '../../agent/toolbox/tool.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
+import { isWithin } from '../../../base/paths.js';
 import { withLf } from '../../project/document.js';
-import { findSkillFiles } from './library/find.js';
+import { findSkillFiles } from '../../project/skill-files.js';
 import { splitFrontMatter, textOf } from './library/front-matter.js';
 import { findSkill } from './library/library.js';
 import { folderForNewSkills, sourcesOf } from './library/places.js';
 import { MAX_FILE_BYTES, readDocument, type Skill, toSlug } from './library/skill.js';
-import type { SkillWrite } from './library/write-input.js';
-import { isWithin } from '../../../base/paths.js';
 import { diffOf } from '../../tools/edit/diff.js';
 import { keepLineEndings } from '../../tools/edit/line-endings.js';
 import { replaceText } from '../../tools/edit/replace.js';
-import { stagedWritesOf } from '../../tools/staging.js';
-import type { Skills } from './extension.js';
-import { ledgerOf, MAX_SKILL_LENGTH } from './load.js';
+import type { SkillWrite } from '../../store/staged-writes.js';
+import type { Skills } from './session-skills.js';
+import { MAX_SKILL_LENGTH } from './load.js';
 import { requireSkill } from './read.js';
-import { describeSkillWrite } from './tools.js';
+import { describeSkillWrite } from './library/index-text.js';
 
 const NAME = /^[a-z0-9][a-z0-9._-]{0,63}$/;
 
@@ -35,7 +34,7 @@ export interface PlannedWrite {
 }
 
 export async function prepareWrite(skills: Skills, write: SkillWrite): Promise<PreparedCall> {
-  if (skills.session.services.config.settings['skills.write_approval']) {
+  if (skills.parts.config.settings['skills.write_approval']) {
     const stage = await prepareStaging(skills, write, false);
     return {
       action: { kind: 'remember', change: describeSkillWrite(write) },
@@ -49,9 +48,9 @@ export async function prepareWrite(skills: Skills, write: SkillWrite): Promise<P
 
 /** Checks the write, and returns what stages it. One that builds on a staged write can be checked only on approval. */
 export async function prepareStaging(skills: Skills, write: SkillWrite, auto: boolean): Promise<() => Promise<string>> {
-  const staged = stagedWritesOf(skills.session);
+  const { staged } = skills;
   const { folder } = await planWrite(skills, write).catch((error: unknown) => {
-    const earlier = staged.waiting('skills').flatMap(({ change }) => (change.queue === 'skills' ? change : []));
+    const earlier = staged.waiting('skills').map(({ change }) => change);
     const base = earlier.findLast((change) => change.write.name === write.name);
     if (!base || write.action === 'create' || JSON.stringify(write).length > 2 * MAX_FILE_BYTES) throw error;
     return base;
@@ -88,7 +87,7 @@ export async function planWrite(skills: Skills, write: SkillWrite, meant?: strin
       throw new Error(`${path} changed after this was shown, so nothing was written.`);
     await mkdir(dirname(path), { recursive: true });
     await (content === undefined ? rm(path) : writeAtomically(path, content));
-    const ledger = ledgerOf(skills.session);
+    const ledger = await skills.ledger();
     await (isNew ? ledger.noteMade(skill.name, skill.folder) : ledger.noteActive(skill.folder));
     await skills.rescan();
     return `${after === undefined ? 'Removed' : before === undefined ? 'Created' : 'Changed'} ${path}.`;
@@ -108,18 +107,18 @@ async function placeForNew(skills: Skills, { name, category }: SkillWrite): Prom
   for (const part of category ? [name, category] : [name]) {
     if (!NAME.test(part)) throw new Error(`"${part}" must be up to 64 lower-case letters, digits, ".", "_" and "-".`);
   }
-  const folder = join(folderForNewSkills(skills.session.services.config), category ?? '', name);
+  const folder = join(folderForNewSkills(skills.parts.config), category ?? '', name);
   if (findSkill(await skills.rescan(), name) || existsSync(folder))
     throw new Error(`"${name}" is taken. Change that skill with patch or edit, or choose another name.`);
   return { name, folder, file: join(folder, 'SKILL.md') };
 }
 
 async function planDeletion(skills: Skills, { name, folder, file }: Place): Promise<PlannedWrite> {
-  const isRoot = sourcesOf(skills.session.services.config).roots.includes(folder);
+  const isRoot = sourcesOf(skills.parts.config).roots.includes(folder);
   if (isRoot || (await findSkillFiles(folder)).length > 1)
     throw new Error(`${folder} is a folder of skills, so it is left for the user to remove.`);
   const apply = async () => {
-    const place = await ledgerOf(skills.session).archive(folder);
+    const place = await (await skills.ledger()).archive(folder);
     await skills.rescan();
     return `Removed the skill ${name}. Its folder is kept as ${place}.`;
   };

@@ -2,7 +2,7 @@ import { clipEnd, clipMiddle } from '../../../base/clip.js';
 import { findSkill, searchSkills } from './library/library.js';
 import type { Skill } from './library/skill.js';
 import { readSupportFile } from './library/support-files.js';
-import type { Skills } from './extension.js';
+import type { Skills } from './session-skills.js';
 import { loadSkill, MAX_SKILL_LENGTH } from './load.js';
 
 const MAX_LISTED = 100;

@@ -1,9 +1,10 @@
 // Only the definitions: what the tools do loads on their first use.
 import * as z from 'zod';
-import { SkillWrite } from './library/write-input.js';
 import type { OfferedTool, PreparedCall } from '../../agent/toolbox/tool.js';
 import { lenientObject } from '../../tools/input.js';
-import type { Skills } from './extension.js';
+import { SkillWrite } from '../../store/staged-writes.js';
+import type { Skills } from './session-skills.js';
+import { describeSkillWrite } from './library/index-text.js';
 
 const listInput = lenientObject({ query: z.string().optional() });
 const viewInput = lenientObject({ name: z.string().min(1), file_path: z.string().optional() });
@@ -48,8 +49,4 @@ export function skillTools(skills: Skills): Record<'withSkills' | 'withNone', Of
     prepare: async (write) => (await import('./manage.js')).prepareWrite(skills, write),
   };
   return { withSkills: [view, list, manage], withNone: [{ ...view, onDemand: true }, list, manage] };
-}
-
-export function describeSkillWrite({ action, name, file_path }: SkillWrite): string {
-  return [action, name, file_path].filter(Boolean).join(' ');
 }

@@ -2,22 +2,21 @@ import { isProviderAddressName, isProviderKeyName } from '../../../config/provid
 import { saveEnvVariable } from '../../../config/env-file.js';
 import { rememberSecret } from '../../../base/secrets/redact.js';
 import type { RequiredVariable, Skill } from './library/skill.js';
-import type { Skills } from './extension.js';
+import type { Skills } from './session-skills.js';
 
 // These steer this program or decide what a command runs, so a skill may neither ask for them nor pass them on.
 const STEERING = /^(HERMES_|ANTHROPIC_|LD_|DYLD_|GIT_|BASH_|NODE_|(PATH|HOME|SHELL|ENV|IFS|ZDOTDIR)$)|_PROXY$/i;
 
 /** Asks for those that are not set, and lets this session's commands have those that are. */
 export async function provideVariables(skills: Skills, skill: Skill, signal: AbortSignal) {
-  const { services, permissions } = skills.session;
+  const { config, permissions } = skills.parts;
   const passed: string[] = [];
   const lacking: string[] = [];
   for (const variable of skill.variables) {
     const { name } = variable;
     if (STEERING.test(name) || isProviderAddressName(name) || isProviderKeyName(name)) {
-      if (isProviderKeyName(name) && !services.config.settings['terminal.env_passthrough'].includes(name))
-        lacking.push(name);
-    } else if (services.config.env[name] || (await ask(skills, skill, variable, signal))) {
+      if (isProviderKeyName(name) && !config.settings['terminal.env_passthrough'].includes(name)) lacking.push(name);
+    } else if (config.env[name] || (await ask(skills, skill, variable, signal))) {
       permissions.skillVariables.add(name);
       passed.push(name);
     } else {
@@ -27,14 +26,14 @@ export async function provideVariables(skills: Skills, skill: Skill, signal: Abo
   return { passed, lacking };
 }
 
-async function ask({ session, declined }: Skills, skill: Skill, { name, help }: RequiredVariable, signal: AbortSignal) {
+async function ask({ parts, declined }: Skills, skill: Skill, { name, help }: RequiredVariable, signal: AbortSignal) {
   if (declined.has(name)) return false;
-  const { env } = session.services.config.home;
+  const { env } = parts.config.home;
   const question = [
     `The skill ${skill.name} needs ${name}.${help && ` It says: ${help}`}`,
     `The value is saved in ${env} and given to commands, not to the model. Leave it empty to go without.`,
   ].join('\n');
-  const settlement = await session.prompts.ask({ kind: 'secret', title: name, question }, signal);
+  const settlement = await parts.prompts.ask({ kind: 'secret', title: name, question }, signal);
   signal.throwIfAborted();
   const value = settlement.outcome === 'answered' ? settlement.answer.text?.trim() : undefined;
   if (!value) {
@@ -43,6 +42,6 @@ async function ask({ session, declined }: Skills, skill: Skill, { name, help }: 
   }
   rememberSecret(value);
   await saveEnvVariable(env, name, value);
-  await session.refreshConfig();
+  await parts.refreshConfig();
   return true;
 }

@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import * as z from 'zod';
 import { clipMiddle } from '../../../base/clip.js';
-import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
-import type { TurnEnd } from '../../agent/turn/turn.js';
+import type { OfferedTool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
+import type { SessionWork } from '../../agent/running-work.js';
+import type { TurnEnd } from '../../agent/conversation.js';
 
 const MAX_TASKS = 50;
 const MAX_REPORT_LENGTH = 20_000;
@@ -26,8 +27,9 @@ const input = Task.partial()
 
 const TASK_FIELDS = { goal: { type: 'string' }, context: { type: 'string' } };
 
-export const delegateTask: Tool<z.output<typeof input>> = {
+export const delegateTask = (work: SessionWork): OfferedTool<z.output<typeof input>> => ({
   name: 'delegate_task',
+  toolset: 'delegation',
   description:
     'Hand self-contained work to subagents with your tools, and get back only their reports. Good for broad ' +
     'searches, and for independent `tasks`, which run side by side and must not edit the same files. They see none ' +
@@ -47,12 +49,15 @@ export const delegateTask: Tool<z.output<typeof input>> = {
 
   async prepare({ tasks, goal = '', ...shared }, context) {
     const all = tasks?.length ? tasks.map((task) => ({ ...shared, ...task })) : [{ ...shared, goal }];
-    return { action: { kind: 'inspect' }, run: () => delegate(all, context) };
+    return { action: { kind: 'inspect' }, run: () => delegate(all, work, context) };
   },
-};
+});
 
-async function delegate(tasks: Task[], { session, itemId, cwd, settings, signal }: ToolContext): Promise<ToolResult> {
-  const { Subagent } = await import('../../agent/turn/subagent.js');
+async function delegate(
+  tasks: Task[],
+  work: SessionWork,
+  { queueSubagent, settings, signal }: ToolContext,
+): Promise<ToolResult> {
   const subagents = tasks.map(({ goal, context, role, output_schema }) => {
     const format = output_schema ? `Report as JSON that fits this schema: ${JSON.stringify(output_schema)}` : undefined;
     const assignment = {
@@ -60,21 +65,24 @@ async function delegate(tasks: Task[], { session, itemId, cwd, settings, signal 
       context: [context, format].filter(Boolean).join('\n\n'),
       mayDelegate: role === 'orchestrator',
     };
-    return new Subagent(session, assignment, { parentItemId: itemId, cwd });
+    return { title: goal, subagent: queueSubagent(assignment) };
   });
 
   // An expiry anywhere means that the user is away, so all of them stop.
   const stop = new AbortController();
-  setMaxListeners(0, stop.signal);
   const stopAll = () => stop.abort();
   if (signal.aborted) stopAll();
   signal.addEventListener('abort', stopAll);
   const ends: TurnEnd[] = [];
   const waiting = subagents.entries();
   const takeTurns = async () => {
-    for (const [index, subagent] of waiting) {
-      ends[index] = await subagent.run(stop.signal);
-      if (ends[index].outcome === 'interrupted') stopAll();
+    for (const [index, { title, subagent }] of waiting) {
+      ends[index] = await work.run({ kind: 'subagent', title }, (stopped) => {
+        const either = AbortSignal.any([stop.signal, stopped]);
+        setMaxListeners(0, either);
+        return subagent.run(either);
+      });
+      if (ends[index].hasExpired) stopAll();
     }
   };
   await Promise.all(

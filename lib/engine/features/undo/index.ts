@@ -1,3 +1,11 @@
-export { diff } from './diff.js';
-export { rollback } from './rollback.js';
-export { undo } from './undo.js';
+// /undo, /rollback and /diff. The checkpoints themselves are the turn's.
+import { lazyHandlers } from '../../commands/command.js';
+import type { Feature } from '../feature.js';
+
+const handlers = {
+  ...lazyHandlers(() => import('./undo.js'), ['undo']),
+  ...lazyHandlers(() => import('./rollback.js'), ['rollback']),
+  ...lazyHandlers(() => import('./diff.js'), ['diff']),
+};
+
+export const undo = (): Feature => ({ handlers });

@@ -3,7 +3,7 @@ import { countOf } from '../../../base/amounts.js';
 import { columns } from '../../../base/columns.js';
 import { localTime } from '../../../base/time.js';
 import { nameSome } from '../../agent/turn/checkpoints.js';
-import { lastEntry } from '../../agent/context/conversation.js';
+import { lastEntry } from '../../agent/conversation.js';
 import { type Checkpoint, mayHaveChanges } from '../../store/checkpoints/store.js';
 import { takeYes } from '../../commands/command.js';
 import { explainingFailure, parseCount, pathFilter, requirePaths, splitWords } from './arguments.js';

@@ -2,9 +2,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { acquireLock, LockHeld } from '../../../base/lock.js';
-import { worktreeHolding } from '../../../protocol/worktree.js';
-import type { Extension } from '../../agent/session/extension.js';
-import type { Session } from '../../agent/session/session.js';
 
 const CLAIM = 'hermes-session-';
 
@@ -25,22 +22,7 @@ export function isInUse(tree: string): boolean {
   });
 }
 
-export class WorktreeClaim implements Extension {
-  private release: (() => void) | undefined;
-
-  constructor(private readonly session: Session) {}
-
-  wake(): void {
-    const { log, id, services } = this.session;
-    const tree = worktreeHolding(log.header.cwd);
-    try {
-      if (tree) this.release ??= acquireLock(join(gitFolderOf(tree), CLAIM + id));
-    } catch (error) {
-      services.debugLog('Cannot mark the worktree as in use', error);
-    }
-  }
-
-  close(): void {
-    this.release?.();
-  }
+/** Returns what gives the claim up. */
+export function claim(tree: string, sessionId: string): () => void {
+  return acquireLock(join(gitFolderOf(tree), CLAIM + sessionId));
 }

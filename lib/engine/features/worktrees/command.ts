@@ -11,12 +11,12 @@ const NONE = 'There is no worktree of ours here; /worktree new [name] makes one.
 export async function worktree(session: Session, arg: string): Promise<Result<'session.worktree'>> {
   const [, isNew, name, isList, isPrune, isDryRun] =
     /^(?:(new)(?:\s+(\S+))?|(list|ls)|(prune)(\s+--dry-run)?)$/i.exec(arg.trim()) ?? [];
-  if (isNew) return session.occupy((signal) => moveToNew(session, name, signal));
+  if (isNew) return session.activity.occupy('/worktree new', (signal) => moveToNew(session, name, signal));
   if (arg.trim() && !isList && !isPrune)
     throw badArguments('Use /worktree new [name], /worktree list or /worktree prune [--dry-run].');
 
   const { cwd } = session.log.header;
-  const repository = await Repository.around(cwd, session.untilInterrupted);
+  const repository = await Repository.around(cwd, session.activity.untilInterrupted);
   if (isPrune) return { output: (await prune(repository, Boolean(isDryRun))) || NONE };
   const trees = (await repository.list()).filter(({ path }) => isList || path === worktreeHolding(cwd));
   const outside = `This session works in ${cwd}; /worktree new [name] moves it to a worktree.`;

@@ -74,12 +74,12 @@ function page(target: BackgroundProcess, { offset, limit = 0 }: Input): string {
   );
 }
 
-function list({ session }: ToolContext): string {
-  return session.terminals.background.map(({ status }) => status).join('\n') || 'There are no background processes.';
+function list({ terminals }: ToolContext): string {
+  return terminals.background.map(({ status }) => status).join('\n') || 'There are no background processes.';
 }
 
 function find(id: string | undefined, context: ToolContext): BackgroundProcess {
-  const found = context.session.terminals.background.find((each) => each.id === id);
+  const found = context.terminals.background.find((each) => each.id === id);
   if (found) return found;
   const problem = id ? `There is no process ${id}; none outlives its session.` : 'Give the session_id of a process.';
   throw new Error(`${problem}\n${list(context)}`);

@@ -48,8 +48,7 @@ export const terminal: Tool<z.output<typeof input>> = {
     if (!command.trim()) throw new Error('The command is empty.');
     if (command.includes('\0')) throw new Error("A command cannot contain a NUL character. Use printf '\\0'.");
     if (notify.length > MOST_PATTERNS) throw new Error(`notify takes at most ${MOST_PATTERNS} patterns.`);
-    const { settings, env, signal } = context;
-    const { terminals } = context.session;
+    const { settings, env, passthrough, terminals, signal } = context;
     const seconds = secondsAllowed(timeout, context);
     const folder = workdir || context.cwd;
     const cwd = await resolvePath(folder, context);
@@ -60,7 +59,6 @@ export const terminal: Tool<z.output<typeof input>> = {
       async run(controls) {
         await assertStillLeadsTo(folder, cwd, context);
         await assertFolder(cwd, context);
-        const passthrough = [...settings['terminal.env_passthrough'], ...context.session.permissions.skillVariables];
         const request = { ...controls, command, cwd, env, signal, passthrough };
         if (background) {
           const { id } = await terminals.startInBackground(request, notify.filter(Boolean));

@@ -1,6 +1,6 @@
 import type { Entry } from '../../../store/sessions/records.js';
 import { estimateMessages } from '../context-size.js';
-import { activeEntries, messagesOf } from '../conversation.js';
+import { activeEntries, messagesOf } from '../../conversation.js';
 
 // However roomy the settings are, a compaction frees most of the conversation.
 const MAX_KEPT_SHARE = 0.25;

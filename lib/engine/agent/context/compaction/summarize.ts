@@ -1,7 +1,7 @@
 import { clipMiddle } from '../../../../base/clip.js';
 import { type Message, ModelError } from '../../../models/model.js';
 import type { Entry } from '../../../store/sessions/records.js';
-import { messagesOf } from '../conversation.js';
+import { messagesOf } from '../../conversation.js';
 import type { SessionScope } from '../../session/scope.js';
 import { sideRequest } from '../../model/side-request.js';
 import { SUMMARY_SYSTEM, summaryRequest } from './summary-prompt.js';

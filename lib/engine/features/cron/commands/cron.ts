@@ -5,11 +5,11 @@ import { splitLikeShell } from '../../../../base/shell-words.js';
 import { messageOf } from '../../../../base/errors.js';
 import type { Session } from '../../../agent/session/session.js';
 import { cronStatus, listJobs, showJob } from '../describe.js';
-import { Cron } from '../extension.js';
 import { type JobChanges, Jobs } from '../jobs.js';
 import { parseSchedule } from '../schedule.js';
 import { addJob, changeJob, startJob } from '../verbs.js';
 import type { CommandHandler } from '../../../commands/command.js';
+import type { Scheduler } from '../scheduler.js';
 
 const USAGE = `/cron add "weekdays at 9am" "PROMPT" [--name N] [--repeat N] [--skill S] [--deliver screen|local]
 /cron edit ID [--schedule S] [--prompt P] [--add-skill S] [--remove-skill S] [--clear-skills]
@@ -37,11 +37,10 @@ export function jobsFor(session: Session): Jobs {
   return new Jobs(session.services.config, session.log.header.cwd, (message) => session.notify('warning', message));
 }
 
-export const cron: CommandHandler = async ({ arg, session }) => {
+export const cron: CommandHandler<Scheduler> = async ({ arg, session }, scheduler) => {
   const [first = '', ...words] = splitLikeShell(arg);
   const verb = first.toLowerCase();
   const jobs = jobsFor(session);
-  const { scheduler } = session.extension(Cron);
   const reference = words.join(' ');
   const status = async () => {
     await scheduler.review();

@@ -4,13 +4,13 @@ import { badArguments } from '../../../../protocol/errors.js';
 import type { Directive } from '../../../../protocol/shapes.js';
 import { countOf } from '../../../../base/amounts.js';
 import { clipEnd } from '../../../../base/clip.js';
-import type { Driver } from '../driver.js';
-import { approveGate } from '../gates.js';
-import { describeGoal } from '../goal.js';
 import { isRunning } from '../../../../base/processes.js';
+import type { Driver } from '../driver.js';
+import { describeGoal } from '../goal.js';
 import { askJudgeModel } from '../judge.js';
 import type { CommandCall, CommandHandler } from '../../../commands/command.js';
-import { driverOf, ENDINGS, makeRoomFor, notDuringTurn, pause, statusOf } from './shared.js';
+import type { Session } from '../../../agent/session/session.js';
+import { ENDINGS, type LoadDriver, makeRoomFor, notDuringTurn, pause, statusOf } from './shared.js';
 
 const MOST_ITEMS = 20;
 const MAX_DRAFTED_LINE = 1000;
@@ -25,9 +25,9 @@ constraints: what must not break
 boundaries: what is in scope
 stop when: when to stop and ask the user`;
 
-export const goal: CommandHandler = async (call) => {
-  const { arg } = call;
-  const driver = await driverOf(call.session);
+export const goal: CommandHandler<LoadDriver> = async (call, load) => {
+  const { session, arg } = call;
+  const driver = await load();
   const [verb, rest] = splitVerb(arg);
   const ignored = rest && `Ignored "${rest}"; to set a goal that starts with "${verb}", use /goal -- ${arg}`;
   if (ENDINGS.includes(arg.toLowerCase())) return clear(driver);
@@ -45,7 +45,7 @@ export const goal: CommandHandler = async (call) => {
     case 'resume':
     case 'continue':
     case 'unpause':
-      return resume(driver, ignored);
+      return resume(session, driver, ignored);
     case 'wait':
       return wait(driver, rest);
     case 'unwait':
@@ -57,13 +57,13 @@ export const goal: CommandHandler = async (call) => {
       return gate(driver, rest, call);
     case 'draft':
     case '--':
-      return set(driver, arg, rest, verb === 'draft');
+      return set(session, driver, arg, rest, verb === 'draft');
   }
-  return set(driver, arg, arg, false);
+  return set(session, driver, arg, arg, false);
 };
 
-export const subgoal: CommandHandler = async ({ session, arg }) => {
-  const driver = await driverOf(session);
+export const subgoal: CommandHandler<LoadDriver> = async ({ session, arg }, load) => {
+  const driver = await load();
   const { goal: current } = driver.work;
   if (!current) return NO_GOAL;
   const [verb, rest] = splitVerb(arg);
@@ -94,8 +94,14 @@ function describe(driver: Driver, inFull: boolean): string {
   return [status, terms, gates.length > 0 && listGates(driver)].filter(Boolean).join('\n');
 }
 
-async function set(driver: Driver, typed: string, given: string, isDrafted: boolean): Promise<string | Directive> {
-  const { session, work } = driver;
+async function set(
+  session: Session,
+  driver: Driver,
+  typed: string,
+  given: string,
+  isDrafted: boolean,
+): Promise<string | Directive> {
+  const { work } = driver;
   if (!given) throw badArguments(`Say what the goal is, as in: /goal ${isDrafted ? 'draft ' : ''}make the tests pass`);
   if (session.state.running) return notDuringTurn('goal');
   makeRoomFor(given, session);
@@ -106,7 +112,7 @@ async function set(driver: Driver, typed: string, given: string, isDrafted: bool
       .filter((line) => !CONTRACT_LINE.test(line))
       .join('\n')
       .trim() || given;
-  const drafted = isDrafted ? await driver.holding(() => draft(driver, given)) : [];
+  const drafted = isDrafted ? await driver.holding(() => draft(session, given)) : [];
   if (!drafted) return 'Interrupted. No goal was set.';
   const fieldOf = (line: string) => line.split(':')[0]?.toLowerCase();
   const contract = [...own, ...drafted.filter((line) => !own.some((other) => fieldOf(other) === fieldOf(line)))];
@@ -124,9 +130,9 @@ async function set(driver: Driver, typed: string, given: string, isDrafted: bool
 }
 
 /** Undefined if it was interrupted. */
-function draft({ session }: Driver, text: string): Promise<string[] | undefined> {
-  return session.occupy((signal) =>
-    askJudgeModel(session, DRAFT_SYSTEM, text, signal).then(
+function draft({ activity, sideRequest }: Session, text: string): Promise<string[] | undefined> {
+  return activity.occupy('/goal draft', (signal) =>
+    askJudgeModel(sideRequest, DRAFT_SYSTEM, text, signal).then(
       (answer) =>
         contractIn(answer)
           .slice(0, MOST_ITEMS)
@@ -140,10 +146,10 @@ function contractIn(text: string): string[] {
   return text.split('\n').flatMap((line) => (CONTRACT_LINE.test(line) ? [line.trim()] : []));
 }
 
-function resume(driver: Driver, ignored: string): string | Directive {
+function resume(session: Session, driver: Driver, ignored: string): string | Directive {
   if (!driver.work.goal) return NO_GOAL;
   const message = driver.goal.begin(driver.work.goal);
-  const { running } = driver.session.state;
+  const { running } = session.state;
   if (running) driver.goal.goOn();
   driver.changed('goal');
   const notice = `Goal resumed.\n${ignored}`.trim();
@@ -176,7 +182,9 @@ async function gate(driver: Driver, arg: string, { session, caller, signal }: Co
     // Held, or the goal could be found met while its gate still waits for an answer.
     return driver.holding(async () => {
       driver.changed('goal');
-      const allowed = await approveGate(session, rest, { attends: caller.attends, signal });
+      const allowed = await session.work.run({ kind: 'question', title: `Allow the gate ${rest}?` }, (stopped) =>
+        driver.gates.approve(rest, { attends: caller.attends, signal: AbortSignal.any([signal, stopped]) }),
+      );
       if (typeof allowed === 'string') return `The gate was not added. ${allowed}`;
       work.gates = [...work.gates.filter(({ command }) => command !== allowed.command), allowed];
       driver.changed('goal');

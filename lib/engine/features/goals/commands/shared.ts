@@ -2,7 +2,6 @@ import { badArguments } from '../../../../protocol/errors.js';
 import { localTime } from '../../../../base/time.js';
 import type { Session } from '../../../agent/session/session.js';
 import type { Driver } from '../driver.js';
-import { StandingWork } from '../extension.js';
 import { type Kind, NAMES } from '../worker.js';
 import { toTitle } from '../../../store/sessions/titles.js';
 
@@ -12,9 +11,7 @@ const MAX_TEXT = 8000;
 /** Any of these, alone, ends any kind of work. Taken for its text, it would start paid turns instead. */
 export const ENDINGS = ['clear', 'stop', 'cancel', 'off', 'done'];
 
-export function driverOf(session: Session): Promise<Driver> {
-  return session.extension(StandingWork).load();
-}
+export type LoadDriver = () => Promise<Driver>;
 
 /** Call before setting anything: work may be set in a session that has had no message, and so has no file yet. */
 export function makeRoomFor(text: string, { log }: Session): void {

@@ -3,14 +3,12 @@ import { DAY_MS, formatDuration, leadingDuration } from '../../../../base/durati
 import { requireCapabilities } from '../../../../protocol/capabilities.js';
 import { looksLikeCommand, parseInvocation } from '../../../../protocol/commands.js';
 import { badArguments } from '../../../../protocol/errors.js';
-import type { Session } from '../../../agent/session/session.js';
 import type { Driver } from '../driver.js';
 import { FIRST_BACK_OFF_MS } from '../loop.js';
 import { NAMES } from '../worker.js';
 import type { Loop } from '../../../store/sessions/standing.js';
-import type { CommandHandler } from '../../../commands/command.js';
-import { followAliases } from '../../quick-commands/quick.js';
-import { driverOf, ENDINGS, makeRoomFor, notDuringTurn, pause, statusOf } from './shared.js';
+import type { CommandHandler, SessionCommands } from '../../../commands/command.js';
+import { ENDINGS, type LoadDriver, makeRoomFor, notDuringTurn, pause, statusOf } from './shared.js';
 
 const SHORTEST_LOOP_MS = 30_000;
 const SHORTEST_HEARTBEAT_MS = 60_000;
@@ -23,8 +21,8 @@ const LOOP_USAGE = `Usage: /loop [every] [interval] PROMPT [--times N] [--until 
 Without an interval it slows down while nothing changes. Also /loop pause, resume and stop.`;
 const HEARTBEAT_EXAMPLE = '/heartbeat 10m anything new in the logs?';
 
-export const loop: CommandHandler = async ({ session, arg, caller }) => {
-  const driver = await driverOf(session);
+export const loop: CommandHandler<LoadDriver> = async ({ session, commands, arg, caller }, load) => {
+  const driver = await load();
   const verb = arg.toLowerCase();
   if (verb === 'help') return LOOP_USAGE;
   if (REPORTS.includes(verb)) return statusOf(driver, 'loop') ?? `There is no loop.\n${LOOP_USAGE}`;
@@ -39,7 +37,7 @@ export const loop: CommandHandler = async ({ session, arg, caller }) => {
 
   const { asked, ...terms } = parseLoop(arg);
   const capabilities = [...caller.capabilities].filter((each) => each !== 'session:approve');
-  await checkCommand(terms.prompt, capabilities, session);
+  await checkCommand(terms.prompt, capabilities, commands);
   if (session.state.running) return notDuringTurn('loop');
   makeRoomFor(arg, session);
   const interval_ms = Math.max(SHORTEST_LOOP_MS, asked ?? FIRST_BACK_OFF_MS);
@@ -56,8 +54,8 @@ export const loop: CommandHandler = async ({ session, arg, caller }) => {
   return started(driver, 'loop', `Loop set: every ${formatDuration(interval_ms)}${remark}. /loop stop ends it.`);
 };
 
-export const heartbeat: CommandHandler = async ({ session, arg }) => {
-  const driver = await driverOf(session);
+export const heartbeat: CommandHandler<LoadDriver> = async ({ session, arg }, load) => {
+  const driver = await load();
   const verb = arg.toLowerCase();
   if (REPORTS.includes(verb))
     return statusOf(driver, 'heartbeat') ?? `There is no heartbeat. Set one, as in: ${HEARTBEAT_EXAMPLE}`;
@@ -112,12 +110,16 @@ function parseLoop(arg: string): Pick<Loop, 'prompt' | 'times' | 'until'> & { as
 }
 
 /** Refuses now what would fail at the first run. Each run is checked again, as any command is. */
-async function checkCommand(prompt: string, capabilities: Loop['capabilities'], session: Session): Promise<void> {
+async function checkCommand(
+  prompt: string,
+  capabilities: Loop['capabilities'],
+  commands: SessionCommands,
+): Promise<void> {
   if (!looksLikeCommand(prompt)) return;
-  const { name, arg, command } = followAliases(parseInvocation(prompt), session.services.config.settings);
+  const { name, arg, command } = commands.followAliases(parseInvocation(prompt));
   const refusal = (why: string) => badArguments(`${why} A loop takes a prompt or a command, as in: /loop 5m /status`);
   if (!command) {
-    const names = (await session.loadAddedCommands()).map((added) => added.name);
+    const names = (await commands.loadAdded()).map((added) => added.name);
     if (names.includes(name) || names.includes(name.replaceAll('_', '-'))) return;
     throw refusal(`There is no command /${name}.`);
   }

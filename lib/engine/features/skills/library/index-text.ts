@@ -1,4 +1,5 @@
 import { clipEnd } from '../../../../base/clip.js';
+import type { SkillWrite } from '../../../store/staged-writes.js';
 import type { Skill } from './skill.js';
 
 const MAX_INDEX_LENGTH = 4000;
@@ -14,4 +15,8 @@ export function indexOfSkills(skills: Skill[]): string {
   const names = skills.map(({ name }) => name).filter((name) => (length += name.length + 2) <= MAX_INDEX_LENGTH);
   const more = names.length < skills.length ? `, and ${skills.length - names.length} more` : '';
   return `${names.join(', ')}${more}. skills_list searches them all by description.`;
+}
+
+export function describeSkillWrite({ action, name, file_path }: SkillWrite): string {
+  return [action, name, file_path].filter(Boolean).join(' ');
 }

@@ -5,7 +5,9 @@ import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { Home } from '../../../../config/home.js';
 import { codeOf } from '../../../../base/errors.js';
+import { badArguments } from '../../../../protocol/errors.js';
 import { JsonFile } from '../../../store/json-file.js';
+import { toSlug } from './skill.js';
 
 export const MadeSkill = z.object({
   name: z.string(),
@@ -32,6 +34,33 @@ export class Ledger {
   ) {
     const empty = () => ({ skills: [], paused: false, last_run_at: null });
     this.file = new JsonFile(join(home.own, 'skills.json'), { version: 1, schema: Content, empty }, warn);
+  }
+
+  get living(): MadeSkill[] {
+    return this.read().skills.filter((made) => !made.archived && existsSync(made.folder));
+  }
+
+  get archived() {
+    const { skills } = this.read();
+    return skills.flatMap(({ archived, ...made }) =>
+      archived && existsSync(archived.folder) ? { ...made, archived } : [],
+    );
+  }
+
+  /** In any spelling of its name. */
+  findLiving(name: string): MadeSkill | undefined {
+    return this.living.find((each) => each.name === toSlug(name));
+  }
+
+  /** Undefined if it is not archived. */
+  async restore(name: string): Promise<MadeSkill | undefined> {
+    const found = this.archived.findLast((each) => each.name === toSlug(name));
+    if (!found) return undefined;
+    const { archived, ...made } = found;
+    if (existsSync(made.folder)) throw badArguments(`${made.folder} is in the way; archive or move it first.`);
+    await moveFolder(archived.folder, made.folder);
+    await this.revive(made, archived.folder);
+    return made;
   }
 
   read(): Content {

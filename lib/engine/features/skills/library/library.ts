@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../../../../base/errors.js';
 import { oneLine } from '../../../../base/sanitize.js';
-import { findSkillFiles } from './find.js';
+import { findSkillFiles } from '../../../project/skill-files.js';
 import { namesOf, readFields, textOf } from './front-matter.js';
 import { readDocument, readSkill, type Skill, toSlug } from './skill.js';
 

@@ -1,0 +1,25 @@
+import type { HOOK_NAMES } from '../../config/settings/hook-kinds.js';
+
+/** Something in a session's work that the user's hooks are told about. */
+export interface Occurrence {
+  name: (typeof HOOK_NAMES)[number];
+  tool?: { name: string; input: Record<string, unknown> };
+  extra?: Record<string, unknown>;
+}
+
+/** A hook can stop a call, but has no way to allow one. */
+export interface HookAnswer {
+  /** Who objects, and why. Only `pre_tool_call` heeds it. */
+  block?: string;
+  /** For the model. */
+  context?: string;
+}
+
+export function combine(answers: (HookAnswer | undefined)[]): HookAnswer {
+  const contexts = answers.flatMap((answer) => answer?.context ?? []);
+  return { block: answers.find((answer) => answer?.block)?.block, context: contexts.join('\n\n') || undefined };
+}
+
+export function contextNote(context: string): string {
+  return `[From the user's hooks:\n${context}\n]`;
+}

@@ -1,0 +1,127 @@
+import { RequestError } from '../../protocol/errors.js';
+import type { ApprovalChoice, ApprovalRequest, Prompt, PromptOutcome, Question } from '../../protocol/shapes.js';
+import { newId } from '../store/sessions/records.js';
+import type { Feed } from './feed.js';
+
+export type Answer =
+  | { kind: 'choice'; choice: ApprovalChoice; reason?: string; hunks?: number[] }
+  | { kind: 'edit'; command: string }
+  | { kind: 'question'; text: string | null };
+
+export type Settlement<Kind extends Answer['kind'] = Answer['kind']> =
+  { outcome: 'answered'; answer: Extract<Answer, { kind: Kind }> } | { outcome: Exclude<PromptOutcome, 'answered'> };
+
+export type Unnumbered<Shape extends Prompt> = Omit<Shape, 'prompt_id' | 'execution_generation'>;
+
+interface OpenPrompt {
+  prompt: Prompt;
+  finish(settlement: Settlement): void;
+}
+
+/** Every question to the user waits here, first in, first out, and settles exactly once. */
+export class Prompts {
+  private readonly waiting: OpenPrompt[] = [];
+  private expiry: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly feed: Feed,
+    /** The latest turn, which an answer may name even when the question came after it. */
+    private readonly generation: () => number,
+  ) {
+    feed.onAudienceChange = () => {
+      if (!feed.isAttended) for (const prompt of this.open) this.settle(prompt, { outcome: 'unattended' });
+      if (feed.hasAttendant !== (this.expiry !== undefined)) this.restartExpiry();
+    };
+  }
+
+  get open(): Prompt[] {
+    return this.waiting.map(({ prompt }) => prompt);
+  }
+
+  approve(request: Unnumbered<ApprovalRequest>, signal: AbortSignal): Promise<Settlement<'choice' | 'edit'>> {
+    return this.raise({ ...request, ...this.number() }, signal) as Promise<Settlement<'choice' | 'edit'>>;
+  }
+
+  ask(question: Unnumbered<Question>, signal: AbortSignal): Promise<Settlement<'question'>> {
+    return this.raise({ ...question, ...this.number() }, signal) as Promise<Settlement<'question'>>;
+  }
+
+  /** False if the prompt has already settled. An answer that does not fit it throws, and leaves it open. */
+  answer(promptId: string, answer: Answer): boolean {
+    const prompt = this.open.find(({ prompt_id }) => prompt_id === promptId);
+    if (!prompt) return false;
+    assertFits(prompt, answer);
+    this.settle(prompt, { outcome: 'answered', answer });
+    return true;
+  }
+
+  cancelApprovals(): void {
+    for (const prompt of this.open) if (prompt.kind === 'approval') this.settle(prompt, { outcome: 'cancelled' });
+  }
+
+  touch(promptId: string): void {
+    if (this.waiting[0]?.prompt.prompt_id === promptId) this.restartExpiry();
+  }
+
+  private number() {
+    return { prompt_id: newId(), execution_generation: this.generation() };
+  }
+
+  private raise(prompt: Prompt, signal: AbortSignal): Promise<Settlement> {
+    if (signal.aborted) return Promise.resolve({ outcome: 'cancelled' });
+    if (!this.feed.isAttended) return Promise.resolve({ outcome: 'unattended' });
+    return new Promise((resolve) => {
+      const cancel = () => this.settle(prompt, { outcome: 'cancelled' });
+      signal.addEventListener('abort', cancel);
+      const finish = (settlement: Settlement) => {
+        signal.removeEventListener('abort', cancel);
+        resolve(settlement);
+      };
+      const position = prompt.kind === 'approval' && prompt.edited ? 0 : this.waiting.length;
+      this.waiting.splice(position, 0, { prompt, finish });
+      if (position === 0) this.restartExpiry();
+      if (prompt.kind === 'approval') this.feed.emit({ type: 'approval.request', payload: prompt });
+      else this.feed.emit({ type: 'clarify.request', payload: prompt });
+    });
+  }
+
+  private settle(prompt: Prompt, settlement: Settlement): void {
+    const position = this.waiting.findIndex((open) => open.prompt === prompt);
+    if (position === -1) return;
+    const [settled] = this.waiting.splice(position, 1);
+    if (position === 0) this.restartExpiry();
+
+    const { prompt_id, execution_generation } = prompt;
+    const payload = { prompt_id, execution_generation, outcome: settlement.outcome };
+    const choice = 'answer' in settlement && 'choice' in settlement.answer ? settlement.answer.choice : undefined;
+    if (prompt.kind === 'approval') this.feed.emit({ type: 'approval.settled', payload: { ...payload, choice } });
+    else this.feed.emit({ type: 'clarify.settled', payload });
+    settled?.finish(settlement);
+  }
+
+  /** Only the request being read can expire; those behind it have not been shown, and with no viewer nor has it. */
+  private restartExpiry(): void {
+    clearTimeout(this.expiry);
+    this.expiry = undefined;
+    const prompt = this.waiting[0]?.prompt;
+    if (prompt?.kind !== 'approval' || !this.feed.hasAttendant) return;
+    this.expiry = setTimeout(() => this.settle(prompt, { outcome: 'expired' }), prompt.timeout_s * 1000);
+  }
+}
+
+function assertFits(prompt: Prompt, answer: Answer): void {
+  const misfit = (field: string, problem: string) => new RequestError('invalid_params', problem, field);
+  if ((prompt.kind === 'approval') === (answer.kind === 'question')) {
+    throw misfit(
+      'prompt_id',
+      `That prompt is answered by ${prompt.kind === 'approval' ? 'approval' : 'clarify'}.respond.`,
+    );
+  }
+  if (prompt.kind !== 'approval') return;
+  if (answer.kind === 'edit' && prompt.action !== 'command') throw misfit('command', 'Only a command can be edited.');
+  if (answer.kind !== 'choice') return;
+  if (!prompt.choices.includes(answer.choice)) throw misfit('choice', `The choices are ${prompt.choices.join(', ')}.`);
+  if (answer.hunks?.some((index) => answer.choice !== 'once' || index >= (prompt.hunks ?? 0))) {
+    throw misfit('hunks', `Hunks go with "once", and this request offers ${prompt.hunks ?? 'none'}.`);
+  }
+}

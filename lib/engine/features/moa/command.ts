@@ -1,0 +1,18 @@
+import { badArguments } from '../../../protocol/errors.js';
+import type { CommandHandler } from '../../commands/command.js';
+import { findPreset } from './advice.js';
+import { MOA_MARK } from './mark.js';
+
+export const moa: CommandHandler = ({ session, arg }) => {
+  const preset = findPreset(session.services.config);
+  const usage = 'Usage: /moa PROMPT. Several models advise, and one acts on their advice, for one turn.';
+  if (typeof preset === 'string') {
+    if (arg) throw badArguments(preset);
+    return `${usage}\n${preset}`;
+  }
+  if (arg) return { type: 'send', message: arg + MOA_MARK, display: `/moa ${arg}` };
+  const { model } = session;
+  const advisers = preset.reference_models.map((spec) => model.named(spec).id).join(', ');
+  const actor = preset.aggregator ? model.named(preset.aggregator) : model;
+  return `${usage}\nPreset ${preset.name}: advice from ${advisers}; ${actor.id} acts.`;
+};

@@ -1,0 +1,19 @@
+// A mixture of agents: for one turn, several models advise and one acts.
+import { lazyHandlers } from '../../commands/command.js';
+import type { Session } from '../../agent/session/session.js';
+import type { Feature } from '../feature.js';
+import { MOA_MARK } from './mark.js';
+
+const handlers = lazyHandlers(() => import('./command.js'), ['moa']);
+
+export function moa({ services: { config }, log, model, sideRequest, notify, publishState }: Session): Feature {
+  return {
+    handlers,
+    async beforeTurn(signal, { text }) {
+      if (!text.endsWith(MOA_MARK)) return;
+      const { gatherAdvice } = await import('./advice.js');
+      await gatherAdvice({ config, log, model, sideRequest, notify }, signal);
+      publishState();
+    },
+  };
+}
