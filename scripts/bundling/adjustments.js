@@ -3,11 +3,11 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-// neo-blessed names its terminal driver and, in one function, every widget. Neither is used here.
+// neo-blessed names its terminal driver, its debug log, its scrolling and, in one function, every widget. None is used here.
 export const withoutUnusedBlessed = {
   name: 'without-unused-blessed',
   setup(bundler) {
-    bundler.onResolve({ filter: /^\.\.\/(program)?$/ }, ({ importer }) =>
+    bundler.onResolve({ filter: /^(\.\.\/(program)?|\.\/(log|scrollablebox))$/ }, ({ importer }) =>
       importer.includes('neo-blessed') ? { path: 'unused', namespace: 'unused' } : undefined,
     );
     bundler.onLoad({ filter: /^/, namespace: 'unused' }, () => ({ contents: 'module.exports = null' }));
