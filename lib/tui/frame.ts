@@ -33,7 +33,7 @@ function overlayPane(state: State, rect: Rect): Pane | undefined {
 function withToolLogHints(state: State, composer: Pane): Pane {
   if (state.overlay?.kind !== 'tools') return composer;
   const border: Border = { ...toolLogHints(state, state.overlay), style: 'muted', topLeft: undefined };
-  return { ...composer, border, caret: undefined };
+  return { ...composer, border };
 }
 
 function panesOf(state: State, clock: Clock): Frame['panes'] {

@@ -1,9 +1,11 @@
 import { frameOf, type Frame } from './frame.js';
+import { isInput, type Input } from './input/decoder.js';
 import { afterInput, steadyNow } from './input/timer.js';
 import { loadWantedLibraries } from './markdown/on-demand.js';
 import { nextTickAt, reduce } from './reduce.js';
+import { Screen } from './screen.js';
 import type { Effect, ScreenEvent } from './state/events.js';
-import type { Clock, State } from './state/state.js';
+import { focusOf, type Clock, type State } from './state/state.js';
 
 /** The least time between paints that no key asked for. */
 const FRAME_MS = 25;
@@ -11,19 +13,23 @@ const FRAME_MS = 25;
 const REST_PER_PAINTING_MS = 10;
 const SLOWEST_FRAME_MS = 120;
 
-export interface LoopOutput {
+export interface QueueOutput {
+  screen: Pick<Screen, 'deliver' | 'focus'>;
   paint(frame: Frame, state: State): void;
   perform(effect: Effect): void;
   /** For what keeps in step with the state. Called after each batch of events. */
   follow?(state: State): void;
 }
 
+/** Input has no widget yet. It gets one only when its turn has come, since any event before it may move the focus. */
+type Queued = ScreenEvent | Input;
+
 function readClock(): Clock {
   return { now: steadyNow(), epochMs: Date.now() };
 }
 
 /** The one event that does the work of two, if both extend the same text. */
-function mergeDeltas(earlier: ScreenEvent | undefined, later: ScreenEvent): ScreenEvent | undefined {
+function mergeDeltas(earlier: Queued | undefined, later: ScreenEvent): ScreenEvent | undefined {
   if (earlier?.type !== 'event' || later.type !== 'event') return undefined;
   const [one, other] = [earlier.event, later.event];
   if (one.type !== 'message.delta' && one.type !== 'reasoning.delta') return undefined;
@@ -35,7 +41,7 @@ function mergeDeltas(earlier: ScreenEvent | undefined, later: ScreenEvent): Scre
 }
 
 /** The user is kept waiting for these, so they are painted at once. */
-function isAwaited(event: ScreenEvent, { transcript }: State): boolean {
+function isAwaited(event: Queued, { transcript }: State): boolean {
   if (event.type !== 'event') return event.type === 'snapshot' || event.type === 'tail';
   const { type } = event.event;
   // The first words of an answer.
@@ -44,8 +50,8 @@ function isAwaited(event: ScreenEvent, { transcript }: State): boolean {
 }
 
 /** The one ordered queue: events in, state kept, effects and frames out. Deltas merge, so no backlog can form. */
-export class EventLoop {
-  private queue: ScreenEvent[] = [];
+export class EventQueue {
+  private queue: Queued[] = [];
   private isDraining = false;
   private isStopped = false;
   private nextPaintAt = -Infinity;
@@ -56,8 +62,10 @@ export class EventLoop {
 
   constructor(
     public state: State,
-    private readonly output: LoopOutput,
-  ) {}
+    private readonly output: QueueOutput,
+  ) {
+    output.screen.focus(focusOf(state));
+  }
 
   /** Handles the event soon, and paints with the next frame. */
   post(event: ScreenEvent): void {
@@ -77,7 +85,7 @@ export class EventLoop {
   }
 
   /** Handles all that is queued, then these events, and paints at once. */
-  dispatch(events: readonly ScreenEvent[]): void {
+  dispatch(events: readonly Queued[]): void {
     this.queue = this.queue.concat(events);
     if (this.isDraining) return;
     this.drain();
@@ -95,15 +103,20 @@ export class EventLoop {
     const clock = readClock();
     this.isDraining = true;
     for (let index = 0; !this.isStopped; index++) {
-      const event = this.queue[index];
-      if (!event) break;
-      const { state, effects } = reduce(this.state, event, clock);
-      this.state = state;
-      for (const effect of effects) this.output.perform(effect);
+      const next = this.queue[index];
+      if (!next) break;
+      for (const event of isInput(next) ? this.output.screen.deliver(next) : [next]) this.handle(event, clock);
     }
     this.queue = [];
     this.isDraining = false;
     if (!this.isStopped) this.output.follow?.(this.state);
+  }
+
+  private handle(event: ScreenEvent, clock: Clock): void {
+    const { state, effects } = reduce(this.state, event, clock);
+    this.state = state;
+    this.output.screen.focus(focusOf(state));
+    for (const effect of effects) this.output.perform(effect);
   }
 
   private paintSoon(): void {

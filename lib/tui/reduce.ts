@@ -3,7 +3,7 @@ import { detach, refuseCommand } from './commands/client-commands.js';
 import { showReport } from './commands/reports.js';
 import { runLine, submitDraft } from './commands/submit.js';
 import { layOut } from './layout.js';
-import { endSelection, onMouse } from './mouse.js';
+import { copySelection, endSelection, extendSelection, onWheel, startSelection } from './mouse.js';
 import type { Size } from './paint/pane.js';
 import { onKeystroke } from './routing.js';
 import { armIfDue, armsAt, asUnseen, showNextPrompt, touch } from './state/dialog.js';
@@ -57,12 +57,16 @@ function resize(state: State, size: Size): State {
 
 function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step {
   switch (event.type) {
-    case 'key':
-    case 'text':
-    case 'paste':
-      return onKeystroke(endSelection(state), event, now);
-    case 'mouse':
-      return onMouse(state, event, { now, epochMs });
+    case 'keystroke':
+      return onKeystroke(endSelection(state), event.widget, event.stroke, now);
+    case 'wheel':
+      return onWheel(endSelection(state), event.widget, event.direction);
+    case 'mouse_down':
+      return step(startSelection(endSelection(state), event.widget, event.point));
+    case 'mouse_moved':
+      return step(extendSelection(state, event.point));
+    case 'mouse_up':
+      return copySelection(state, { now, epochMs });
     case 'library_loaded':
       return step(searchAgain(state));
     case 'copied':

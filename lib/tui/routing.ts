@@ -1,5 +1,4 @@
-// Routes a keystroke: to a command that was stepped into, else to an overlay, else to the dialog,
-// then to the keys that work anywhere, then to the composer.
+// What a key means to the widget that blessed gave it to, and where it goes if that widget passes it on.
 import { ANYWHERE } from './actions.js';
 import { submitDraft } from './commands/submit.js';
 import { nameOf, type Keystroke } from './input/decoder.js';
@@ -9,15 +8,12 @@ import { touch, withdrawAnswer, withoutRule } from './state/dialog.js';
 import type { Effect } from './state/events.js';
 import { closeOverlay } from './state/overlay.js';
 import { step, type State, type Step } from './state/state.js';
-import type { Overlay } from './state/widgets.js';
+import type { FocusName } from './state/widgets.js';
 import { onSearchKey } from './widgets/chat/search-keys.js';
 import { onComposerKey, onListKey } from './widgets/composer/keys.js';
-import { onPagerKey } from './widgets/overlays/pager-keys.js';
-import { onPickerKey } from './widgets/overlays/picker-keys.js';
-import { askForPreview, onSessionKey } from './widgets/overlays/session-picker.js';
-import { onApprovalKey } from './widgets/popup/approval-keys.js';
-import { onClarifyKey } from './widgets/popup/question-keys.js';
-import { onDemoKey, onSecretKey } from './widgets/popup/secret-keys.js';
+import { onOverlayKey } from './widgets/overlays/keys.js';
+import { askForPreview } from './widgets/overlays/session-picker.js';
+import { onKeyBesidePopup, onPopupKey } from './widgets/popup/keys.js';
 import { onCommandKey } from './widgets/step-in/keys.js';
 import { onToolLogKey } from './widgets/tool-log/keys.js';
 
@@ -25,68 +21,70 @@ import { onToolLogKey } from './widgets/tool-log/keys.js';
 const HAMMERING_MS = 400;
 const STILL_WORK: readonly Action<'anywhere'>[] = ['list-keys', 'repaint', 'suspend'];
 
+type Route = (state: State, stroke: Keystroke, now: number) => Step;
+/** Undefined passes the key on. */
+type Claim = (state: State, stroke: Keystroke, now: number) => Step | undefined;
+
 function isClosing(stroke: Keystroke): boolean {
   return actionFor('overlay', nameOf(stroke)) === 'close';
 }
 
-function onOwnKey(state: State, overlay: Overlay, stroke: Keystroke, now: number): Step | undefined {
-  if (overlay.kind === 'pager') return onPagerKey(state, overlay, stroke);
-  if (overlay.kind === 'search') return onSearchKey(state, overlay, stroke, layOut(state).chat.viewport);
-  if (overlay.kind === 'tools') return onToolLogKey(state, overlay, stroke);
-  return (
-    onSessionKey(state, overlay, stroke) ??
-    onPickerKey(state, overlay, stroke, {
-      submit: submitDraft,
-      runAction: (action, from) => ANYWHERE[action](from, now),
-    })
-  );
-}
-
-function routeInOverlay(state: State, overlay: Overlay, stroke: Keystroke, now: number): Step {
-  const taken = onOwnKey(state, overlay, stroke, now);
-  if (taken) return taken;
+function onSharedOverlayKey(state: State, stroke: Keystroke, now: number): Step {
   if (isClosing(stroke)) return step({ ...closeOverlay(state), overlayClosedAt: now });
   const action = actionFor('anywhere', nameOf(stroke));
   return action && STILL_WORK.includes(action) ? ANYWHERE[action](state, now) : step(state);
 }
 
-/** Undefined when no overlay has a claim on the key. */
-function onOverlayKey(state: State, stroke: Keystroke, now: number): Step | undefined {
-  const { overlay, dialog, overlayClosedAt = -Infinity } = state;
-  if (!overlay) {
-    const isRepeat = stroke.type === 'key' && isClosing(stroke) && now - overlayClosedAt < HAMMERING_MS;
-    return isRepeat ? step({ ...state, overlayClosedAt: now }) : undefined;
-  }
-  const routed = routeInOverlay({ ...state, hint: undefined }, overlay, stroke, now);
-  // The user is there, so the request that waits does not time out.
-  const touch: Effect[] =
-    dialog?.prompt.kind === 'approval' ? [{ type: 'touch', promptId: dialog.prompt.prompt_id }] : [];
-  const previewed = askForPreview(routed.state);
-  return step(previewed.state, ...touch, ...routed.effects, ...previewed.effects);
+/** No key gets past an overlay, so none can reach a dialog. */
+function asOverlay(claim: Claim): Route {
+  return (before, stroke, now) => {
+    const state = { ...before, hint: undefined };
+    const routed = claim(state, stroke, now) ?? onSharedOverlayKey(state, stroke, now);
+    const prompt = state.dialog?.prompt;
+    // The user is there, so the request that waits does not time out.
+    const touched: Effect[] = prompt?.kind === 'approval' ? [{ type: 'touch', promptId: prompt.prompt_id }] : [];
+    const previewed = askForPreview(routed.state);
+    return step(previewed.state, ...touched, ...routed.effects, ...previewed.effects);
+  };
 }
 
-const DIALOG_KEYS = { approval: onApprovalKey, confirm: onApprovalKey, secret: onSecretKey, clarify: onClarifyKey };
-
-function route(state: State, stroke: Keystroke, now: number): Step {
-  const { dialog } = state;
-  const taken =
-    onListKey(state, stroke) ??
-    (dialog &&
-      (onDemoKey(state, dialog, stroke) ??
-        DIALOG_KEYS[dialog.prompt.kind](state, dialog, stroke, now, layOut(state).popupRoom)));
-  if (taken) return taken;
+/** A key that the dialog passes on takes back an answer that is not yet given. A rule stays while it is paged through. */
+function passOn(state: State, stroke: Keystroke, now: number, last: Route): Step {
   const action = actionFor('anywhere', nameOf(stroke));
   const rest = withdrawAnswer(action === 'page-up' || action === 'page-down' ? state : withoutRule(state));
-  if (action) return ANYWHERE[action](rest, now);
-  return dialog?.focus === 'dialog' ? step(rest) : onComposerKey(rest, stroke, now, submitDraft);
+  return action ? ANYWHERE[action](rest, now) : last(rest, stroke, now);
 }
 
-export function onKeystroke(state: State, stroke: Keystroke, now: number): Step {
-  if (state.composer.editing) return step(state);
-  if (state.steppedIn) return onCommandKey({ ...state, hint: undefined }, state.steppedIn, stroke, now);
-  const overlaid = onOverlayKey(state, stroke, now);
-  if (overlaid) return overlaid;
-  const touched = state.dialog?.touchedAt === undefined ? step(state) : touch(state, now);
-  const routed = route({ ...touched.state, hint: undefined }, stroke, now);
-  return step(routed.state, ...touched.effects, ...routed.effects);
+/** A key goes to `claim`, then to the keys that work anywhere, then to `last`. */
+function inConversation(claim: Claim, last: Route): Route {
+  return (before, stroke, now) => {
+    const isRepeat = stroke.type === 'key' && now - (before.overlayClosedAt ?? -Infinity) < HAMMERING_MS;
+    if (isRepeat && isClosing(stroke)) return step({ ...before, overlayClosedAt: now });
+    const touched = before.dialog?.touchedAt === undefined ? step(before) : touch(before, now);
+    const state = { ...touched.state, hint: undefined };
+    const routed = claim(state, stroke, now) ?? passOn(state, stroke, now, last);
+    return step(routed.state, ...touched.effects, ...routed.effects);
+  };
+}
+
+const ROUTES: Record<FocusName, Route> = {
+  composer: inConversation(
+    (state, stroke, now) => onListKey(state, stroke) ?? onKeyBesidePopup(state, stroke, now),
+    (state, stroke, now) => onComposerKey(state, stroke, now, submitDraft),
+  ),
+  popup: inConversation(
+    (state, stroke, now) => onPopupKey(state, stroke, now, layOut(state).popupRoom),
+    (state) => step(state),
+  ),
+  tools: asOverlay(onToolLogKey),
+  search: asOverlay((state, stroke) => onSearchKey(state, stroke, layOut(state).chat.viewport)),
+  overlay: asOverlay((state, stroke, now) =>
+    onOverlayKey(state, stroke, { submit: submitDraft, runAction: (action, from) => ANYWHERE[action](from, now) }),
+  ),
+  command: (state, stroke, now) => onCommandKey({ ...state, hint: undefined }, stroke, now),
+};
+
+export function onKeystroke(state: State, widget: FocusName, stroke: Keystroke, now: number): Step {
+  // What was read along with the key that opened the user's editor is dropped.
+  return state.composer.editing ? step(state) : ROUTES[widget](state, stroke, now);
 }

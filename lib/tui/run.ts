@@ -15,8 +15,8 @@ import { readKeyboard } from './input/reader.js';
 import { rebind } from './input/rebind.js';
 import { capabilitiesOf } from './paint/capabilities.js';
 import type { PlainLoop } from './plain/loop.js';
-import { EventLoop } from './queue.js';
-import { Surface } from './screen.js';
+import { EventQueue } from './queue.js';
+import { Screen } from './screen.js';
 import type { Effect, ScreenEvent } from './state/events.js';
 import { isMouseOn, themeOf } from './state/preferences.js';
 import { initialState, type State } from './state/state.js';
@@ -55,11 +55,11 @@ export async function runScreen(options: ScreenOptions): Promise<number> {
   return new Promise((resolve) => new App(options, resolve, plain?.PlainLoop).start());
 }
 
-/** Joins the terminal, the event loop and the engine, and takes them apart again on every way out. */
+/** Joins the terminal, the queue and the engine, and takes them apart again on every way out. */
 class App {
   private readonly terminal: Terminal;
-  private readonly surface: Surface;
-  private readonly loop: EventLoop | PlainLoop;
+  private readonly screen: Screen;
+  private readonly loop: EventQueue | PlainLoop;
   private readonly alerts = new Alerts((output) => this.terminal.write(output), process.env);
   private saving: Promise<unknown> = Promise.resolve();
   private readonly home = findHome();
@@ -83,7 +83,7 @@ class App {
       process.stdout,
       process.env.TERM === 'dumb' ? 'dumb' : Plain ? 'plain' : 'screen',
     );
-    this.surface = new Surface((output) => this.terminal.write(output), capabilitiesOf(process.env));
+    this.screen = new Screen((output) => this.terminal.write(output), capabilitiesOf(process.env));
     // Unique enough within one session, without loading node:crypto before the first frame.
     const inputIdPrefix = `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
     const initial = initialState(this.terminal.size, homedir(), inputIdPrefix);
@@ -96,10 +96,11 @@ class App {
     };
     this.loop = Plain
       ? new Plain(initial, { write: (output) => this.terminal.write(output), observe, follow, perform })
-      : new EventLoop(initial, {
+      : new EventQueue(initial, {
+          screen: this.screen,
           paint: (frame, state) => {
             this.terminal.trackMouse(isMouseOn(state));
-            this.surface.paint(frame, state.size, themeOf(state));
+            this.screen.paint(frame, state.size, themeOf(state));
             observe(state);
           },
           perform,
@@ -145,7 +146,7 @@ class App {
     process.stdout.on('error', hangUp);
     // Not stdout's 'resize', which misses a window that shrank and grew back, though the terminal has cut its cells.
     process.on('SIGWINCH', () => {
-      this.surface.invalidate();
+      this.screen.invalidate();
       this.loop.dispatch([{ type: 'resized', size: this.terminal.size }]);
     });
   }
@@ -205,7 +206,7 @@ class App {
       if (event.type === 'event' && event.event.type === 'message.complete') this.options.onTurnEnd?.();
     };
     // Lines that plain mode has printed cannot be replaced.
-    this.engine = new EngineRequests(engines, target, post, { wantsTail: this.loop instanceof EventLoop });
+    this.engine = new EngineRequests(engines, target, post, { wantsTail: this.loop instanceof EventQueue });
   }
 
   private closeEngine(hangUp?: 'ssh' | 'local'): void {
@@ -222,7 +223,7 @@ class App {
       case 'copy':
         return void this.copy(effect);
       case 'repaint':
-        return this.surface.invalidate();
+        return this.screen.invalidate();
       case 'save_theme':
         return this.saveTheme(effect.name);
       case 'suspend':

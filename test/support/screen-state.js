@@ -1,6 +1,8 @@
-// Runs the screen's reducer and views without a terminal, on a clock that the test moves.
+// Runs the screen's widgets, reducer and views without a terminal, on a clock that the test moves.
+import { isInput } from '#lib/tui/input/decoder.js';
+import { Screen } from '#lib/tui/screen.js';
 import { nextTickAt, reduce } from '#lib/tui/reduce.js';
-import { initialState } from '#lib/tui/state/state.js';
+import { focusOf, initialState } from '#lib/tui/state/state.js';
 import { frameOf } from '#lib/tui/frame.js';
 
 export function snapshot({ info, ...rest } = {}) {
@@ -30,6 +32,11 @@ export function approval(prompt_id, more = {}) {
     ...more,
   };
 }
+
+/** A blessed screen whose output goes nowhere. */
+export const unseenScreen = () => new Screen(() => {}, { colors: 16, unicode: true });
+
+const blessed = unseenScreen();
 
 export class SimulatedScreen {
   now = 0;
@@ -62,8 +69,14 @@ export class SimulatedScreen {
     return this.frame.panes[pane].rows.map((row) => row.map(([text]) => text).join(''));
   }
 
-  /** Handles the event and, as the event loop does, reports a dialog that is painted for the first time. */
+  /** Handles the event and, as the queue does, reports a dialog that is painted for the first time. */
   send(event) {
+    if (isInput(event)) {
+      blessed.focus(focusOf(this.state));
+      if (event.type === 'mouse') blessed.paint(this.frame, this.state.size, 'default');
+      for (const queued of blessed.deliver(event)) this.send(queued);
+      return this;
+    }
     const { state, effects } = reduce(this.state, event, this.#clock);
     this.state = state;
     this.effects.push(...effects);

@@ -1,10 +1,10 @@
 import xterm from '@xterm/headless';
 import t from 'tap';
-import { EventLoop } from '#lib/tui/queue.js';
-import { Surface } from '#lib/tui/screen.js';
+import { EventQueue } from '#lib/tui/queue.js';
+import { Screen } from '#lib/tui/screen.js';
 import { initialState } from '#lib/tui/state/state.js';
 import { SEED, seeded } from '../support/random.js';
-import { approval, snapshot } from '../support/screen-state.js';
+import { approval, snapshot, unseenScreen } from '../support/screen-state.js';
 
 // What is given, and the cells that it should fill. The emulator takes an emoji for narrow, as some terminals do.
 const GRAPHEMES = [
@@ -59,24 +59,24 @@ t.test(`whatever was painted before, the terminal shows the last frame (seed ${S
   const size = { columns: 40, rows: 4 };
   const emulator = new xterm.Terminal({ cols: size.columns, rows: size.rows, allowProposedApi: true });
   let output = '\x1b[?1049h\x1b[?7l';
-  const surface = new Surface((text) => (output += text), { colors: 16, unicode: true });
+  const screen = new Screen((text) => (output += text), { colors: 16, unicode: true });
   let lines = Array(size.rows).fill([]);
   for (let frame = 1; frame <= 600; frame++) {
     if (random.below(40) === 0) {
       size.columns = 10 + random.below(60);
       emulator.resize(size.columns, size.rows);
-      surface.invalidate();
+      screen.invalidate();
     }
     lines = lines.map((spans) => changed(spans, random));
     const rows = lines.map((spans) => spans.map(({ style, graphemes }) => [graphemes.map(([g]) => g).join(''), style]));
     const status = { rect: { left: 0, top: 0, width: size.columns, height: size.rows }, rows };
-    surface.paint({ panes: { status }, title: '' }, size, 'default');
+    screen.paint({ panes: { status }, title: '' }, size, 'default');
     await new Promise((resolve) => emulator.write(output, resolve));
     output = '';
     const shown = lines.map((_, row) => shownCells(emulator, row));
     const expected = lines.map((spans) => expectedCells(spans, size.columns));
     if (JSON.stringify(shown) !== JSON.stringify(expected)) return t.strictSame(shown, expected, `frame ${frame}`);
-    surface.paint({ panes: { status }, title: '' }, size, 'default');
+    screen.paint({ panes: { status }, title: '' }, size, 'default');
     if (output) return t.equal(output, '', `frame ${frame} is not written twice`);
   }
   t.pass('600 frames');
@@ -86,7 +86,8 @@ t.test('while frames are slowed, text waits, but no key, request or end of a tur
   let now = 0;
   t.intercept(process, 'uptime', { value: () => now / 1000 });
   const painted = [];
-  const loop = new EventLoop(initialState({ columns: 80, rows: 24 }, '/home/me', 'input'), {
+  const loop = new EventQueue(initialState({ columns: 80, rows: 24 }, '/home/me', 'input'), {
+    screen: unseenScreen(),
     paint: (_, state) => ((now += 20), painted.push(state)),
     perform() {},
   });

@@ -16,6 +16,11 @@ t.test('a choice is made with arrows or a number, and given with Enter', async (
   t.same(answers(asked().press('Esc')), [null]);
 });
 
+t.test('a pasted number is text, and chooses nothing', async (t) => {
+  const screen = asked().paste('2').press('Enter');
+  t.same([answers(screen), screen.effectsOf('submit').map(({ text }) => text)], [[], ['2']]);
+});
+
 t.test('several choices, and own words', async (t) => {
   const several = { choices: ['red', 'green', 'blue'], multi_select: true };
   t.same(answers(asked(several).type('3 1').press('Enter')), ['red\nblue']);

@@ -1,11 +1,11 @@
-// The main states, painted by the real surface into a terminal emulator, on a clock that the test moves.
+// The main states, painted by the real screen into a terminal emulator, on a clock that the test moves.
 // After a change that is meant, renew them and read the diff:
 //   node scripts/ensure-built.js --tests && RENEW_SNAPSHOTS=1 node test/unit/tui-snapshots.test.js
 import { readFileSync, writeFileSync } from 'node:fs';
 import xterm from '@xterm/headless';
 import t from 'tap';
 import { loadWantedLibraries } from '#lib/tui/markdown/on-demand.js';
-import { Surface } from '#lib/tui/screen.js';
+import { Screen } from '#lib/tui/screen.js';
 import { approval, SimulatedScreen } from '../support/screen-state.js';
 
 const REPLY = `## The cause
@@ -67,11 +67,11 @@ for (const [columns, rows] of [
 ]) {
   // One terminal for all the states, so that each is drawn as changes to the last.
   const terminal = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });
-  const surface = new Surface((output) => terminal.write(output), { colors: 256, unicode: true });
+  const real = new Screen((output) => terminal.write(output), { colors: 256, unicode: true });
   for (const [name, enter] of Object.entries(STATES)) {
     const screen = new SimulatedScreen({ columns, rows });
     enter(screen);
-    do surface.paint(screen.frame, { columns, rows }, 'default');
+    do real.paint(screen.frame, { columns, rows }, 'default');
     while (await loadWantedLibraries());
     await new Promise((resolve) => terminal.write('', resolve));
     const lines = Array.from({ length: rows }, (_, y) =>

@@ -2,8 +2,8 @@ import t from 'tap';
 import { sanitize } from '#lib/base/sanitize.js';
 import { widthOf } from '#lib/tui/paint/graphemes.js';
 import { wrap } from '#lib/tui/paint/wrap.js';
-import { EventLoop } from '#lib/tui/queue.js';
-import { approval, randomSource, SimulatedScreen } from '../support/screen-state.js';
+import { EventQueue } from '#lib/tui/queue.js';
+import { approval, randomSource, SimulatedScreen, unseenScreen } from '../support/screen-state.js';
 
 const PIECES = [
   'word',
@@ -58,7 +58,11 @@ t.test('a frame looks only at the entries in view', async (t) => {
 
 t.test('a key is painted at once, after the deltas that came before it', async (t) => {
   const frames = [];
-  const loop = new EventLoop(new SimulatedScreen().state, { paint: (_, state) => frames.push(state), perform() {} });
+  const loop = new EventQueue(new SimulatedScreen().state, {
+    screen: unseenScreen(),
+    paint: (_, state) => frames.push(state),
+    perform() {},
+  });
   const delta = { type: 'event', event: { type: 'message.delta', payload: { id: 'm', text: 'twenty bytes of text' } } };
   for (let n = 0; n < 10_000; n++) loop.post(delta);
   loop.dispatch([{ type: 'text', text: 'k' }]);

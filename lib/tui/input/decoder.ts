@@ -127,3 +127,7 @@ export function nameOf(stroke: Keystroke): string {
   if (stroke.type === 'key') return stroke.name;
   return stroke.text === ' ' ? 'Space' : stroke.text;
 }
+
+export function isInput(event: { type: string }): event is Input {
+  return event.type === 'key' || event.type === 'text' || event.type === 'paste' || event.type === 'mouse';
+}

@@ -3,6 +3,12 @@
 declare module 'neo-blessed/lib/widgets/screen.js' {
   export type Cell = readonly [style: number, grapheme: string];
 
+  export interface Mouse {
+    action: 'mousedown' | 'mousemove' | 'mouseup' | 'wheelup' | 'wheeldown';
+    x: number;
+    y: number;
+  }
+
   /** What a screen asks of its terminal, as long as it neither reads nor draws. */
   export interface Program {
     cols: number;
@@ -10,7 +16,11 @@ declare module 'neo-blessed/lib/widgets/screen.js' {
     tput: { numbers: object; strings: object };
     options: object;
     setupTput(): void;
-    on(): void;
+    enableMouse(): void;
+    /** Has the screen deliver a key to the focused box. */
+    emit(type: 'keypress', character: undefined, key: { full: string }): void;
+    /** Has it deliver a report to the frontmost box at that cell, and then to its own listeners. */
+    emit(type: 'mouse', data: Mouse): void;
     destroy(): void;
   }
 
@@ -28,15 +38,16 @@ declare module 'neo-blessed/lib/widgets/screen.js' {
     /** Renders the boxes from back to front, then calls `draw`. */
     render(): void;
     draw: () => void;
+    on(type: Mouse['action'], listener: (data: Mouse) => void): void;
   }
 }
 
 declare module 'neo-blessed/lib/widgets/box.js' {
   import type { Widgets } from 'blessed';
-  import type Screen from 'neo-blessed/lib/widgets/screen.js';
+  import type { default as Screen, Mouse } from 'neo-blessed/lib/widgets/screen.js';
 
   export default class Box {
-    constructor(options: Omit<Widgets.BoxOptions, 'parent'> & { parent: Screen });
+    constructor(options: Omit<Widgets.BoxOptions, 'parent'> & { parent: Screen; autoFocus: boolean });
     position: { left: number; top: number; width: number; height: number };
     /** Where it is on the screen. */
     readonly aleft: number;
@@ -48,6 +59,14 @@ declare module 'neo-blessed/lib/widgets/box.js' {
     readonly itop: number;
     readonly iwidth: number;
     readonly iheight: number;
+    /** Where it was last rendered, which is where the mouse finds it. The ends are exclusive. */
+    lpos?: { xi: number; xl: number; yi: number; yl: number };
+    hidden: boolean;
+    readonly focused: boolean;
+    focus(): void;
+    /** It gets the key that the program emitted. */
+    on<Key>(type: 'keypress', listener: (character: undefined, key: Key) => void): void;
+    on(type: Mouse['action'], listener: (data: Mouse) => void): void;
     parseContent(): void;
     render: () => void;
   }

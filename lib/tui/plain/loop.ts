@@ -1,3 +1,4 @@
+import type { Input } from '../input/decoder.js';
 import { keyFor } from '../input/keymap.js';
 import { afterInput, steadyNow } from '../input/timer.js';
 import { nextTickAt } from '../reduce.js';
@@ -18,12 +19,12 @@ export interface PlainOutput {
   perform(effect: Effect): void;
 }
 
-/** Takes the place of the screen's event loop: the same events in, lines out. */
+/** Takes the place of the screen's queue: the same events in, lines out. */
 export class PlainLoop {
   private readonly narrator = new Narrator();
   private readonly printer: Printer;
   private plain: Plain;
-  private readonly queue: ScreenEvent[] = [];
+  private readonly queue: (ScreenEvent | Input)[] = [];
   private isDraining = false;
   private isStopped = false;
   private wasSteppedIn = false;
@@ -45,7 +46,7 @@ export class PlainLoop {
     this.dispatch([event]);
   }
 
-  dispatch(events: readonly ScreenEvent[]): void {
+  dispatch(events: readonly (ScreenEvent | Input)[]): void {
     for (const event of events) this.queue.push(event);
     if (this.isDraining) return;
     this.isDraining = true;
@@ -64,7 +65,7 @@ export class PlainLoop {
     this.printer.leaveLine();
   }
 
-  private handle(event: ScreenEvent): void {
+  private handle(event: ScreenEvent | Input): void {
     const clock = { now: steadyNow(), epochMs: Date.now() };
     const { plain, effects, say, entered } = reducePlain(this.plain, event, clock);
     this.plain = plain;

@@ -4,14 +4,14 @@ import { oneLine, sanitize } from '../../base/sanitize.js';
 import { parseInvocation } from '../../protocol/commands.js';
 import type { Prompt } from '../../protocol/shapes.js';
 import { submitDraft } from '../commands/submit.js';
-import { nameOf, type Keystroke } from '../input/decoder.js';
+import { isInput, nameOf, type Input, type Keystroke } from '../input/decoder.js';
 import { actionFor, keyFor } from '../input/keymap.js';
 import { previousBoundary } from '../paint/graphemes.js';
 import { reduce } from '../reduce.js';
 import { answer, asksForApiKey, offersDemo } from '../state/dialog.js';
 import { EMPTY_DRAFT } from '../state/draft.js';
 import type { Effect, ScreenEvent } from '../state/events.js';
-import { step, type Clock, type State, type Step } from '../state/state.js';
+import { focusOf, step, type Clock, type State, type Step } from '../state/state.js';
 import type { Overlay } from '../state/widgets.js';
 import { readAnswer, takesText, type FollowUp } from './answers.js';
 import { howToAnswer } from './request-text.js';
@@ -137,7 +137,8 @@ function onKeystroke(before: Plain, stroke: Keystroke, clock: Clock): PlainStep 
   }
   const isDemoKey = prompt && offersDemo(prompt) && actionFor('secret', name) === 'demo';
   if (state.steppedIn || isDemoKey || SHARED_ACTIONS.includes(action)) {
-    return after(plain, reduce({ ...state, overlay: undefined }, stroke, clock));
+    const bare = { ...state, overlay: undefined };
+    return after(plain, reduce(bare, { type: 'keystroke', widget: focusOf(bare), stroke }, clock));
   }
   // A secret that fell into the line would be echoed and sent, so only a sentence under way keeps the keys from it.
   const isMidSentence = text !== '' && stroke.type !== 'paste' && clock.now - keyAt < REST_MS;
@@ -158,9 +159,10 @@ function onKeystroke(before: Plain, stroke: Keystroke, clock: Clock): PlainStep 
   return after(line === '' ? { ...next, keyAt } : next, step(withLine(state, line)));
 }
 
-export function reducePlain(plain: Plain, event: ScreenEvent, clock: Clock): PlainStep {
+export function reducePlain(plain: Plain, event: ScreenEvent | Input, clock: Clock): PlainStep {
   const { state, asked } = plain;
-  if (event.type === 'key' || event.type === 'text' || event.type === 'paste') {
+  if (event.type === 'mouse') return after(plain, step(state));
+  if (isInput(event)) {
     const next = onKeystroke(plain, event, clock);
     const touches = asked && state.dialog?.prompt.kind === 'approval';
     // The reducer moves on to the next request.

@@ -4,10 +4,9 @@ import type { ScreenSettings } from '../../config/screen-settings.js';
 import type { Result } from '../../protocol/methods.js';
 import type { ApprovalChoice, Attachment, Directive, Mode } from '../../protocol/shapes.js';
 import type { Keystroke } from '../input/decoder.js';
-import type { MouseReport } from '../input/mouse.js';
 import type { ThemeName } from '../paint/palette.js';
 import type { Size } from '../paint/pane.js';
-import type { Catalog, Composer, Preview } from './widgets.js';
+import type { Catalog, Composer, FocusName, Point, Preview, WidgetName } from './widgets.js';
 
 export type ComposerEvent =
   | { type: 'history_loaded'; entries: string[] }
@@ -31,9 +30,16 @@ export type Finding =
 
 export type LocalCommand = 'export' | 'import' | 'snapshot' | 'voice';
 
+/** What blessed delivered, under the name of the widget that got it. A drag goes on wherever the pointer is. */
+export type WidgetEvent =
+  | { type: 'keystroke'; widget: FocusName; stroke: Keystroke }
+  | { type: 'wheel'; widget: WidgetName; direction: -1 | 1 }
+  | { type: 'mouse_down'; widget: WidgetName; point: Point }
+  | { type: 'mouse_moved'; point: Point }
+  | { type: 'mouse_up' };
+
 export type ScreenEvent =
-  | Keystroke
-  | MouseReport
+  | WidgetEvent
   | { type: 'copied'; outcome: string }
   | LinkEvent
   | { type: 'tick' }

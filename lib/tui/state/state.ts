@@ -5,7 +5,7 @@ import type { Size } from '../paint/pane.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
 import type { Effect } from './events.js';
 import { EMPTY_TRANSCRIPT, type Transcript } from './transcript.js';
-import type { Anchor, Composer, Dialog, Overlay, Selection, SteppedIn } from './widgets.js';
+import type { Anchor, Composer, Dialog, FocusName, Overlay, Selection, SteppedIn } from './widgets.js';
 
 export interface Clock {
   /** Monotonic milliseconds, for delays. */
@@ -109,6 +109,13 @@ export function initialState(size: Size, home: string, inputIdPrefix: string): S
 
 export function withComposer(state: State, change: Partial<Composer>): State {
   return { ...state, composer: { ...state.composer, ...change } };
+}
+
+/** The widget that gets the next key. blessed's focus is set from this after every event. */
+export function focusOf({ steppedIn, overlay, dialog }: State): FocusName {
+  if (steppedIn) return 'command';
+  if (overlay) return overlay.kind === 'picker' || overlay.kind === 'pager' ? 'overlay' : overlay.kind;
+  return dialog?.focus === 'dialog' ? 'popup' : 'composer';
 }
 
 /** Whether there is anything for an interrupt to stop. */

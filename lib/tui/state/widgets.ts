@@ -6,7 +6,7 @@ import type { Row } from '../paint/row.js';
 import type { Draft } from './draft.js';
 
 /** From the back to the front. */
-export const PANE_NAMES = [
+export const WIDGET_NAMES = [
   'chat',
   'tools',
   'popup',
@@ -18,7 +18,12 @@ export const PANE_NAMES = [
   'status',
 ] as const;
 
-export type WidgetName = (typeof PANE_NAMES)[number];
+export type WidgetName = (typeof WIDGET_NAMES)[number];
+
+/** Those that can have the focus. The composer has it unless another has taken it. */
+export const FOCUS_NAMES = ['composer', 'popup', 'tools', 'search', 'overlay', 'command'] as const;
+
+export type FocusName = (typeof FOCUS_NAMES)[number];
 
 /** The top row of a pane that is scrolled back. Counting from the top holds it still while text arrives. */
 export interface Anchor {

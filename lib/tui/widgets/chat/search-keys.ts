@@ -61,7 +61,9 @@ export function retrySearch(state: State, viewport: Viewport): State {
 }
 
 /** Undefined leaves the key to what all overlays share. */
-export function onSearchKey(state: State, search: Search, stroke: Keystroke, viewport: Viewport): Step | undefined {
+export function onSearchKey(state: State, stroke: Keystroke, viewport: Viewport): Step | undefined {
+  const search = state.overlay;
+  if (search?.kind !== 'search') return undefined;
   const action = actionFor('search', nameOf(stroke));
   if (action) return step(find(state, search, viewport, action === 'search-older' ? -1 : 1));
   const page = stroke.type === 'key' ? actionFor('anywhere', stroke.name) : undefined;

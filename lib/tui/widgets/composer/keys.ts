@@ -66,7 +66,7 @@ export function onListKey(state: State, stroke: Keystroke): Step | undefined {
   const action = actionFor('completion', nameOf(stroke));
   if (!list) {
     // The key also asks for a list where there is something to complete.
-    const offered = action === 'complete' && !state.dialog && !state.overlay ? suggest(state) : undefined;
+    const offered = action === 'complete' && !state.dialog ? suggest(state) : undefined;
     return offered?.composer.list && step(offered);
   }
   const usually = actionFor('composer', nameOf(stroke));

@@ -2,7 +2,7 @@
 import { fuzzyFilter } from '../../../base/fuzzy.js';
 import { oneLine, sanitize } from '../../../base/sanitize.js';
 import { parseInvocation } from '../../../protocol/commands.js';
-import { withComposer, type State } from '../../state/state.js';
+import { focusOf, withComposer, type State } from '../../state/state.js';
 import type { Catalog, Suggestion, Suggestions } from '../../state/widgets.js';
 
 const MAX_ITEMS = 200;
@@ -106,8 +106,9 @@ export function closeList(state: State): State {
 }
 
 /** The list, if it is in view. */
-export function openList({ composer: { list }, dialog, overlay, steppedIn }: State): Suggestions | undefined {
-  if (overlay || steppedIn || dialog?.focus === 'dialog') return undefined;
+export function openList(state: State): Suggestions | undefined {
+  const { list } = state.composer;
+  if (focusOf(state) !== 'composer') return undefined;
   return list && (list.items.length > 0 || list.kind === 'history') ? list : undefined;
 }
 

@@ -1,3 +1,4 @@
+import type { Keystroke } from '../../input/decoder.js';
 import type { Draft } from '../../state/draft.js';
 import type { ScreenEvent } from '../../state/events.js';
 import { withComposer, type State } from '../../state/state.js';
@@ -27,9 +28,9 @@ export function travel(state: State, from: 'undo' | 'redo'): State {
   );
 }
 
-function kindOfChange(event: ScreenEvent, before: State, after: State): string | undefined {
-  if (event.type === 'text') return /\s/.test(event.text) ? undefined : 'word';
-  if (event.type === 'paste')
+function kindOfChange(stroke: Keystroke | undefined, before: State, after: State): string | undefined {
+  if (stroke?.type === 'text') return /\s/.test(stroke.text) ? undefined : 'word';
+  if (stroke?.type === 'paste')
     return after.composer.pasting?.onto === before.composer.pasting?.onto ? 'paste' : undefined;
   return before.draft.text.length - after.draft.text.length === 1 ? 'erase' : undefined;
 }
@@ -39,9 +40,10 @@ export function followDraft(before: State, after: State, event: ScreenEvent): St
   if (after.draft.text === before.draft.text) return after;
   const listed = after.composer.list === before.composer.list ? closeList(after) : after;
   if (after.composer.undo !== before.composer.undo) return listed;
-  const kind = kindOfChange(event, before, after);
+  const stroke = event.type === 'keystroke' ? event.stroke : undefined;
+  const kind = kindOfChange(stroke, before, after);
   const recorded = recordChange(listed, before.draft, kind);
   // A space starts the step that its word joins, and the first part of a paste that of the rest.
-  const opens = event.type === 'text' ? 'word' : event.type === 'paste' ? 'paste' : undefined;
+  const opens = stroke?.type === 'text' ? 'word' : stroke?.type === 'paste' ? 'paste' : undefined;
   return opens && !kind ? withComposer(recorded, { run: { kind: opens, draft: after.draft } }) : recorded;
 }

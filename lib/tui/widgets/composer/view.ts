@@ -5,7 +5,7 @@ import { cachedByWidth, joinFitting, type Row } from '../../paint/row.js';
 import { chipsIn } from '../../state/chips.js';
 import { rowsNearCaret, shellCommandOf, type Draft } from '../../state/draft.js';
 import { runningCommands } from '../../state/running-commands.js';
-import { isBusy, type State } from '../../state/state.js';
+import { focusOf, isBusy, type State } from '../../state/state.js';
 import { WANTS_INPUT } from '../../views/call.js';
 import { keyHint } from '../../views/text.js';
 import { commandOf, enterAccepts, openList } from './suggestions.js';
@@ -95,7 +95,7 @@ export function composerPane(state: State, rect: Rect): Pane {
   const { rows, caretRow, caretColumn } = nearCaret(state.draft, draftWidth(state));
   const height = rect.height - CHROME.height;
   const first = Math.max(0, Math.min(caretRow - (height >> 1), rows.length - height));
-  const hasFocus = state.dialog?.focus !== 'dialog';
+  const hasFocus = focusOf(state) === 'composer';
   const isShell = shellCommandOf(state.draft) !== undefined;
   const chips = chipsIn(state.draft.text, state.composer.pastes);
   const shown = rows

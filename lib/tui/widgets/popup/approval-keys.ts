@@ -32,7 +32,12 @@ export function releaseIfDue(state: State, now: number): Step {
   return dialog.focus === 'dialog' ? act(state, dialog, dialog.held, now) : tooEarly(state, dialog.held.letter);
 }
 
-/** Undefined leaves the key to the rest of the screen. */
+function goBack(state: State, { prompt, stage }: Dialog): Step | undefined {
+  if (stage) return step(withStage(state, undefined));
+  if (prompt.kind === 'approval') return undefined;
+  return answer(state, { type: 'answer_question', promptId: prompt.prompt_id, answer: null });
+}
+
 export function onApprovalKey(
   state: State,
   dialog: Dialog,
@@ -41,16 +46,13 @@ export function onApprovalKey(
   room: Rect,
 ): Step | undefined {
   const action = actionFor('approval', nameOf(stroke));
-  const { prompt, held, focus, stage } = dialog;
-
-  if (action === 'back') {
-    if (stage) return step(withStage(state, undefined));
-    if (prompt.kind === 'approval') return undefined;
-    return answer(state, { type: 'answer_question', promptId: prompt.prompt_id, answer: null });
+  const { stage, held, confirming } = dialog;
+  if (action === 'back') return goBack(state, dialog);
+  if (stage && stage.kind !== 'rule') return onFieldKey(state, dialog, stage, stroke);
+  if (stroke.type !== 'key') {
+    if (action === 'toggle-hunk' && hasHunks(dialog) && !held && !confirming) return step(toggleHunk(state, dialog));
+    return hold(state, dialog, stroke.text, action, now) ?? passToComposer(state, dialog, stroke.text, now);
   }
-  if (focus === 'dialog' && stage && stage.kind !== 'rule') return onFieldKey(state, dialog, stage, stroke);
-  if (stroke.type !== 'key') return onText(state, dialog, stroke.text, action, now);
-  if (focus !== 'dialog') return held && action === 'confirm' ? tooEarly(state, held.letter) : undefined;
   if (action === 'confirm') return onEnter(state, dialog, now);
   if (hasHunks(dialog) && (action === 'previous-hunk' || action === 'next-hunk')) {
     return step(moveHunk(withdrawAnswer(state), room, action === 'next-hunk' ? 1 : -1));
@@ -59,20 +61,29 @@ export function onApprovalKey(
   return rows ? step(scrollDialog(withdrawAnswer(state), room, rows)) : undefined;
 }
 
+/** An answer key that comes before the dialog has the focus is held too, so that it leaves no stray letter in the draft. */
+export function onKeyBesideApproval(state: State, dialog: Dialog, stroke: Keystroke, now: number): Step | undefined {
+  const action = actionFor('approval', nameOf(stroke));
+  const { held, focus } = dialog;
+  if (action === 'back') return goBack(state, dialog);
+  if (stroke.type === 'key') return held && action === 'confirm' ? tooEarly(state, held.letter) : undefined;
+  if (held) return passToComposer(state, dialog, stroke.text, now);
+  return focus === 'arming' && state.draft.text === '' ? hold(state, dialog, stroke.text, action, now) : undefined;
+}
+
 function hasHunks({ prompt, stage }: Dialog): boolean {
   return prompt.kind === 'approval' && prompt.hunks !== undefined && !stage;
 }
 
-function onText(state: State, dialog: Dialog, text: string, action: Action | undefined, now: number): Step | undefined {
-  const { held, confirming, focus, stage } = dialog;
+/** Undefined unless the letter is an answer on offer, and the only one. */
+function hold(state: State, dialog: Dialog, letter: string, action: Action | undefined, at: number): Step | undefined {
   const offered = offeredAnswers(dialog).find((key) => key === action);
-  const mayAnswer = focus === 'dialog' || (focus === 'arming' && state.draft.text === '');
-  if (offered && mayAnswer && !held)
-    return step(withDialog(state, { held: { letter: text, action: offered, at: now } }));
-  if (focus !== 'dialog' && !held) return undefined;
-  // The letters that seemed to be an answer were the start of this text.
+  return offered && !dialog.held ? step(withDialog(state, { held: { letter, action: offered, at } })) : undefined;
+}
+
+/** Typing has overtaken the dialog. The letters that seemed to be an answer were the start of this text. */
+function passToComposer(state: State, { held, confirming, stage }: Dialog, text: string, now: number): Step {
   const start = (stage?.kind === 'rule' ? stage.letter : (confirming ?? '')) + (held?.letter ?? '');
-  if (action === 'toggle-hunk' && hasHunks(dialog) && !start) return step(toggleHunk(state, dialog));
   const released = withDialog(withdrawAnswer(withoutRule(state)), { focus: 'arming' });
   const begun = { ...released, draft: insert(state.draft, start), typedAt: now };
   return step(text.length > 2 ? paste(begun, text, now) : { ...begun, draft: insert(begun.draft, text) });

@@ -49,6 +49,12 @@ function onEnter(state: State, question: Question, choosing: Choosing): Step {
   return step({ ...state, hint: `Choose first, with ${keyPairFor('previous-choice', 'next-choice')} or a number` });
 }
 
+/** The numbers that seemed to be a choice were the start of this text. */
+function passToComposer(state: State, choosing: Choosing, text: string, now: number): Step {
+  const released = withDialog(state, { focus: 'arming', choosing: choosing.typed ? undefined : choosing });
+  return step({ ...released, draft: insert(state.draft, choosing.typed + text), typedAt: now });
+}
+
 function onText(state: State, question: Question, choosing: Choosing, text: string, now: number): Step {
   const { choices = [], multi_select } = question;
   const { typed, ticked } = choosing;
@@ -59,21 +65,22 @@ function onText(state: State, question: Question, choosing: Choosing, text: stri
   if (multi_select && typed && /^[ ,]$/.test(text)) return choose(state, { ...choosing, typed: typed + text });
   const count = choices.length + Number(choices.length > 0 && takesOwnWords(question));
   if (cursor < count && (multi_select || !typed)) return choose(state, { cursor, typed: typed + text, ticked });
-  const released = withDialog(state, { focus: 'arming', choosing: typed ? undefined : choosing });
-  return step({ ...released, draft: insert(state.draft, typed + text), typedAt: now });
+  return passToComposer(state, choosing, text, now);
 }
 
-/** Undefined leaves the key to the rest of the screen. */
-export function onClarifyKey(state: State, dialog: Dialog, stroke: Keystroke, now: number): Step | undefined {
-  const { prompt: question, focus, choosing = NOTHING_CHOSEN } = dialog;
+/** Closes the field for the user's own words, or skips the question. */
+export function onKeyBesideQuestion(state: State, { prompt, choosing }: Dialog, stroke: Keystroke): Step | undefined {
+  if (prompt.kind === 'approval' || actionFor('question', nameOf(stroke)) !== 'dismiss') return undefined;
+  const wasOpened = choosing?.field && (!prompt.topic || prompt.choices?.length);
+  return wasOpened ? choose(state, { ...choosing, field: undefined }) : reply(state, prompt, null);
+}
+
+export function onQuestionKey(state: State, dialog: Dialog, stroke: Keystroke, now: number): Step | undefined {
+  const { prompt: question, choosing = NOTHING_CHOSEN } = dialog;
   if (question.kind === 'approval') return undefined;
   const { cursor, field, ticked, typed } = choosing;
   const action = actionFor('question', nameOf(stroke));
-  if (action === 'dismiss') {
-    const wasOpened = field && (!question.topic || question.choices?.length);
-    return wasOpened ? choose(state, { ...choosing, field: undefined }) : reply(state, question, null);
-  }
-  if (focus !== 'dialog') return undefined;
+  if (action === 'dismiss') return onKeyBesideQuestion(state, dialog, stroke);
   if (field) return onOwnWordsKey(state, question, choosing, field, stroke);
 
   const { length } = question.choices ?? [];
@@ -84,7 +91,8 @@ export function onClarifyKey(state: State, dialog: Dialog, stroke: Keystroke, no
   if (action === 'answer') return onEnter(state, question, choosing);
   if (action === 'next-choice') return choose(state, { ticked, typed: '', cursor: ((cursor ?? -1) + 1) % count });
   if (action === 'previous-choice') return choose(state, { ticked, typed: '', cursor: (cursor || count) - 1 });
-  if (stroke.type !== 'key') return onText(state, question, choosing, stroke.text, now);
+  if (stroke.type === 'paste') return passToComposer(state, choosing, stroke.text, now);
+  if (stroke.type === 'text') return onText(state, question, choosing, stroke.text, now);
   // Paging leaves the cursor behind, so that a long question can be read again.
   const isPaging = actionFor('anywhere', stroke.name)?.startsWith('page-');
   return isPaging && cursor !== undefined ? choose(state, { ticked, typed: '' }) : undefined;

@@ -6,7 +6,6 @@ import { asUnseen } from '../../state/dialog.js';
 import type { Effect } from '../../state/events.js';
 import { runningCommands, type Command } from '../../state/running-commands.js';
 import { step, type State, type Step } from '../../state/state.js';
-import type { SteppedIn } from '../../state/widgets.js';
 
 /** How long the keys must rest, after the command has ended, before they are the composer's again. */
 const QUIET_MS = 700;
@@ -26,7 +25,9 @@ export function stepIn(state: State, now: number): State {
   return enter(state, runningCommands(state)[0], now);
 }
 
-export function onCommandKey(state: State, steppedIn: SteppedIn, stroke: Keystroke, now: number): Step {
+export function onCommandKey(state: State, stroke: Keystroke, now: number): Step {
+  const { steppedIn } = state;
+  if (!steppedIn) return step(state);
   const { id, hasEnded } = steppedIn;
   const name = nameOf(stroke);
   const action = actionFor('command', name);

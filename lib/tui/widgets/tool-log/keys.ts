@@ -72,7 +72,9 @@ export function moveInToolLog(state: State, focus: ToolFocus, move: number): Sta
 }
 
 /** Undefined leaves the key to what all overlays share. */
-export function onToolLogKey(state: State, focus: ToolFocus, stroke: Keystroke): Step | undefined {
+export function onToolLogKey(state: State, stroke: Keystroke): Step | undefined {
+  const focus = state.overlay;
+  if (focus?.kind !== 'tools') return undefined;
   const index = selectedBlock(state, focus);
   switch (actionFor('tools', nameOf(stroke))) {
     case 'open-call':
