@@ -219,7 +219,7 @@ export class SessionLink {
       max_turns,
       toolsets,
       skills,
-      yolo: yolo && this.current?.info.bypass === '--yolo',
+      yolo: yolo && this.current?.info.bypass_source === 'flag',
       accept_hooks,
       ignore_rules,
       unattended,

@@ -1,7 +1,6 @@
 // What each request answers. Only tests run these schemas: the program imports them as types.
 import * as z from 'zod';
 import { CAPABILITIES } from './capabilities.js';
-import type { Method } from './methods.js';
 import { Directive, Item, Receipt, SessionState, SessionSummary, Snapshot, TextItem } from './shapes.js';
 import { ToolState } from './values.js';
 
@@ -93,4 +92,4 @@ export const RESULTS = {
   'command.dispatch': Directive,
   'command.observe': z.object({ queued: z.boolean() }),
   'commands.catalog': Catalog,
-} satisfies Record<Method, z.ZodType>;
+};

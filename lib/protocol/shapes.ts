@@ -150,8 +150,9 @@ export const SessionInfo = z.object({
   /** The workspace. */
   cwd: z.string(),
   mode: Mode,
-  /** What switched asking off, such as `--yolo`. */
+  /** What switched asking off, in words such as `--yolo`. Programs go by `bypass_source`. */
   bypass: z.string().nullable(),
+  bypass_source: z.enum(['flag', 'command', 'setting', 'shell', 'env_file']).optional(),
   /** It goes on when its viewers have left: it was detached, or a gateway holds it. */
   kept: z.boolean(),
   tool_progress: z.enum(['off', 'new', 'all', 'verbose']),

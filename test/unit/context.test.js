@@ -18,7 +18,7 @@ function scope(t, settings = {}) {
   const root = scratch(t);
   return {
     log: SessionLog.create(root, { cwd: root, source: 'test', title: '' }),
-    services: { config: { home: { root }, settings: { ...DEFAULT_SETTINGS, ...settings } } },
+    config: { home: { root }, settings: { ...DEFAULT_SETTINGS, ...settings } },
     model: { contextWindow: 200_000 },
     permissions: { ignoresRules: false },
     publishState() {},
@@ -101,7 +101,7 @@ t.test('the meter prices each request, and prices them all anew when the setting
   meter.count('task', 'claude-haiku-5-5', { ...NO_USAGE, input: 1e6, provider: 'ollama' });
   meter.topUp(1);
   t.same([meter.spend.usd.toFixed(3), meter.cost], ['0.116', null]);
-  session.services.config.settings['spending.prices'] = { 'claude-haiku-5-5': { input: 1, output: 1 } };
+  session.config.settings['spending.prices'] = { 'claude-haiku-5-5': { input: 1, output: 1 } };
   t.same([meter.cost.toFixed(2), meter.cap], ['1.36', 1]);
 });
 

@@ -1,11 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import t from 'tap';
+import { circlesIn, importsOf, LIB, sources } from '../support/imports.js';
 
-const LIB = fileURLToPath(new URL('../../lib', import.meta.url));
-
-// Within a wing, a folder imports only from those after it.
+// In each of these lists, a folder imports only from those after it.
 const SHARED = ['config', 'protocol', 'base'];
 const ENGINE = [
   'gateway',
@@ -25,38 +23,108 @@ const WINGS = [
   ['cli', 'tui', 'headless', 'client', ...SHARED],
   ['cli', ...ENGINE.map((name) => `engine/${name}`), ...SHARED],
 ];
+// The last stands for the files beside these folders.
+const AGENT = ['session', 'turn', 'toolbox', 'context', 'model', 'approvals', ''];
 
-// These still import from above.
-const UNSETTLED = [
-  'base/shell-words.ts',
-  'engine/commands/dispatch.ts',
-  'engine/commands/handlers.ts',
-  'engine/commands/staged-writes.ts',
-  'engine/project/project.ts',
-  'engine/store/staged-writes.ts',
-  'engine/tools/index.ts',
-];
+// The features whose entry files each feature may import.
+const FEATURE_USES = {
+  board: ['worktrees'],
+  goals: ['plan'],
+  learning: ['cron', 'memory', 'skills'],
+  skills: ['plugins'],
+};
+
+// Circles through these are still to be undone.
+const STILL_CIRCLING = ['cli/subcommands/completion.ts'];
 
 const folderOf = (path) => path.split('/', path.startsWith('engine/') ? 2 : 1).join('/');
-const sources = readdirSync(LIB, { recursive: true })
-  .filter((path) => path.endsWith('.ts'))
-  .map((path) => ({ path, text: readFileSync(join(LIB, path), 'utf8') }));
+const agentPartOf = (path) => /^engine\/agent\/([^/]+(?=\/)|)/.exec(path)?.[1];
+const featureOf = (path) => /^engine\/features\/([^/]+)\//.exec(path)?.[1];
+const isEntry = (path) => /^engine\/features\/[^/]+\/index\.ts$/.test(path);
+const isInOrder = (order, above, below) => order.includes(above) && order.indexOf(above) <= order.indexOf(below);
 const usersOf = (pattern) => sources.filter(({ text }) => pattern.test(text)).map(({ path }) => path);
+const imports = sources.flatMap(importsOf);
 
-t.test('imports point down their wing, and never across', async (t) => {
-  const imports = sources.flatMap(({ path, text }) =>
-    [...text.matchAll(/(?:from |import\()'(\.[^']+)\.js'/g)]
-      .map(([, target]) => [path, join(dirname(path), `${target}.ts`)])
-      // The demo's project is text that has imports of its own.
-      .filter(([, target]) => existsSync(join(LIB, target))),
-  );
-  const pointsDown = ([from, to]) =>
-    WINGS.some((wing) => wing.includes(folderOf(from)) && wing.indexOf(folderOf(from)) <= wing.indexOf(folderOf(to)));
-  t.ok(imports.length > 100);
+/** Each rule says whether one import is allowed, and has imports that it must refuse. */
+const RULES = {
+  'imports point down their wing, and never across': {
+    allows: (from, to) => WINGS.some((wing) => isInOrder(wing, folderOf(from), folderOf(to))),
+    refuses: [
+      ['engine/tools/index.ts', 'engine/features/web/index.ts'],
+      ['tui/run.ts', 'engine/policy/decide.ts'],
+      ['engine/unplanned/a.ts', 'base/clip.ts'],
+    ],
+  },
+  "the agent's folders import only from those below them": {
+    allows: (from, to) =>
+      [from, to].map(agentPartOf).includes(undefined) || isInOrder(AGENT, agentPartOf(from), agentPartOf(to)),
+    refuses: [
+      ['engine/agent/model/meter.ts', 'engine/agent/turn/turn.ts'],
+      ['engine/agent/feed.ts', 'engine/agent/approvals/gate.ts'],
+    ],
+  },
+  "only the shell's subcommands reach into a feature": {
+    allows: (from, to) =>
+      !featureOf(to) || featureOf(from) === featureOf(to) || isEntry(to) || /^cli\/(?!wiring\/)/.test(from),
+    refuses: [
+      ['engine/features/learning/refine.ts', 'engine/features/skills/load.ts'],
+      ['engine/gateway/handlers.ts', 'engine/features/worktrees/command.ts'],
+      ['cli/wiring/features.ts', 'engine/features/cron/scheduler.ts'],
+    ],
+  },
+  'a feature imports only the features listed for it': {
+    allows: (from, to) =>
+      !featureOf(from) ||
+      [undefined, featureOf(from), ...(FEATURE_USES[featureOf(from)] ?? [])].includes(featureOf(to)),
+    refuses: [['engine/features/skills/index.ts', 'engine/features/learning/index.ts']],
+  },
+  'within a feature, only its entry and its commands get the whole session': {
+    allows: (from, to) =>
+      to !== 'engine/agent/session/session.ts' ||
+      !featureOf(from) ||
+      isEntry(from) ||
+      /\bcommands?\b/.test(from.split('/').slice(3).join('/')),
+    refuses: [['engine/features/cron/runner.ts', 'engine/agent/session/session.ts']],
+  },
+};
+
+for (const [name, { allows, refuses }] of Object.entries(RULES)) {
+  t.test(name, async (t) => {
+    t.same(
+      imports.filter((pair) => !allows(...pair)),
+      [],
+    );
+    for (const pair of refuses) t.notOk(allows(...pair), pair.join(' may not import '));
+  });
+}
+
+t.test('every kind of import is seen', async (t) => {
+  const text = `import type { A } from './clip.js'; export { B } from './json.js'; import './lock.js'; await import(\n'./errors.js');`;
   t.same(
-    imports.filter((pair) => !pointsDown(pair) && !UNSETTLED.includes(pair[0])),
-    [],
+    importsOf({ path: 'base/a.ts', text }).map(([, to]) => to),
+    ['base/clip.ts', 'base/json.ts', 'base/lock.ts', 'base/errors.ts'],
   );
+  t.ok(imports.length > 1000);
+});
+
+t.test('there is no circle of imports, not even of types, and none of features', async (t) => {
+  t.same(circlesIn(imports.filter(([from]) => !STILL_CIRCLING.includes(from))), []);
+  const uses = Object.entries(FEATURE_USES).flatMap(([feature, used]) => used.map((other) => [feature, other]));
+  t.same(circlesIn(uses), []);
+  t.ok(circlesIn([...uses, ['plugins', 'learning']]).length > 0);
+  t.ok(circlesIn([...imports, ['base/clip.ts', 'engine/gateway/serve.ts']]).length > 0);
+});
+
+t.test('every feature is wired in by its entry file, and every listed use is real', async (t) => {
+  const wired = imports.filter(([from, to]) => from === 'cli/wiring/features.ts' && isEntry(to));
+  t.same(new Set(wired.map(([, to]) => featureOf(to))), new Set(sources.flatMap(({ path }) => featureOf(path) ?? [])));
+  for (const [feature, used] of Object.entries(FEATURE_USES)) {
+    for (const other of used)
+      t.ok(
+        imports.some(([from, to]) => featureOf(from) === feature && featureOf(to) === other),
+        `${feature} uses ${other}`,
+      );
+  }
 });
 
 t.test('engine code cannot touch the terminal', async (t) => {

@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { findSkillFiles } from '#lib/engine/project/skill-files.js';
-import { indexOfSkills } from '#lib/engine/features/skills/library/index-text.js';
+import { indexOfSkills } from '#lib/engine/features/skills/library/describe.js';
 import { findSkill, scanLibrary } from '#lib/engine/features/skills/library/library.js';
 import { readSupportFile } from '#lib/engine/features/skills/library/support-files.js';
 import { scratch } from '../support/scratch.js';

@@ -13,7 +13,7 @@ const EXIT_CODES = { allow: 0, ask: 2, deny: 3 };
 export async function testCommand(command: string, { yolo }: { yolo?: boolean }): Promise<number> {
   const cwd = launchFolder();
   const permissions = new Permissions(await loadConfig(), cwd, warn);
-  if (yolo) permissions.ownBypass = '--yolo';
+  if (yolo) permissions.ownBypass = 'flag';
   const verdict = await permissions.judge('terminal', { kind: 'command', command, cwd });
 
   const traits = [verdict.sandboxed && 'in the sandbox', verdict.destructive && 'destructive'].filter(Boolean);

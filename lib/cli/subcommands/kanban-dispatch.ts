@@ -46,7 +46,7 @@ async function runHere(board: Board, order: Order, { model, provider, yolo }: Ch
   const session = await host.create(detailsFor(board));
   const attach = `hermes-tui attach ${session.id}`;
   session.model.applyFlags({ model, provider });
-  if (yolo) session.permissions.ownBypass = '--yolo';
+  if (yolo) session.permissions.ownBypass = 'flag';
   session.feed.isKept = true;
   session.feed.join({
     attends: false,

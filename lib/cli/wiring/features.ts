@@ -3,6 +3,7 @@ import { board } from '../../engine/features/board/index.js';
 import { cron, type Scheduler } from '../../engine/features/cron/index.js';
 import type { Feature, RunInNewSession } from '../../engine/features/feature.js';
 import { goals } from '../../engine/features/goals/index.js';
+import { hermesHome } from '../../engine/features/hermes-home/index.js';
 import { housekeeping } from '../../engine/features/housekeeping/index.js';
 import { learning } from '../../engine/features/learning/index.js';
 import { mcp } from '../../engine/features/mcp/index.js';
@@ -28,6 +29,7 @@ export function featuresOf(session: Session, host: Host, scheduler: Scheduler, c
   const ownMemory = memory(session);
   const ownPlan = plan(session, clock);
   return [
+    hermesHome(session),
     subagents(session),
     todos(session),
     ownMemory,

@@ -2,6 +2,8 @@
 import { withMarkers } from '../../protocol/attachments.js';
 import type { Item } from '../../protocol/shapes.js';
 import type { TurnOutcome } from '../../protocol/values.js';
+import type { Result } from '../../protocol/methods.js';
+import { RequestError } from '../../protocol/errors.js';
 import { isThought } from '../models/history.js';
 import type { Message } from '../models/model.js';
 import type { ToolCall } from '../store/sessions/blocks.js';
@@ -122,4 +124,19 @@ export interface TurnEnd {
   refused?: boolean;
   /** It was interrupted because a request went unanswered. */
   hasExpired?: boolean;
+}
+
+/** A call in full. Of a subagent's calls, and of one that still runs, no more output is kept than its item holds. */
+export function callDetail(transcript: Item[], entries: Entry[], id: string): Result<'tool.detail'> {
+  const item = transcript.findLast((one) => one.id === id);
+  if (item?.role !== 'tool') throw new RequestError('not_found', 'This session has no such call.', 'id');
+  const calls = entries.flatMap((entry) =>
+    entry.type === 'assistant' && id.startsWith(entry.id) ? callsOf(entry) : [],
+  );
+  const result = entries.findLast((entry) => entry.type === 'tool_result' && entry.item.id === id);
+  return {
+    input: calls.find(({ itemId }) => itemId === id)?.call.input,
+    output: (result?.type === 'tool_result' && result.text) || (item.output ?? ''),
+    diff: item.diff,
+  };
 }

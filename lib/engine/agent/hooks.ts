@@ -1,7 +1,7 @@
 import type { HOOK_NAMES } from '../../config/settings/hook-kinds.js';
 
 /** Something in a session's work that the user's hooks are told about. */
-export interface Occurrence {
+export interface HookCall {
   name: (typeof HOOK_NAMES)[number];
   tool?: { name: string; input: Record<string, unknown> };
   extra?: Record<string, unknown>;
@@ -14,6 +14,9 @@ export interface HookAnswer {
   /** For the model. */
   context?: string;
 }
+
+/** Tells the user's hooks. It never rejects: on abort it resolves at once, so check `signal` before acting. */
+export type Hook = (call: HookCall, signal: AbortSignal) => Promise<HookAnswer>;
 
 export function combine(answers: (HookAnswer | undefined)[]): HookAnswer {
   const contexts = answers.flatMap((answer) => answer?.context ?? []);

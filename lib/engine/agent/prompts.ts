@@ -34,6 +34,11 @@ export class Prompts {
     };
   }
 
+  /** Somebody can answer, now or on coming back. */
+  get isAttended(): boolean {
+    return this.feed.isAttended;
+  }
+
   get open(): Prompt[] {
     return this.waiting.map(({ prompt }) => prompt);
   }

@@ -28,7 +28,7 @@ export const yolo: CommandHandler = ({ session, arg }) => {
   const wanted = arg.toLowerCase();
   if (!['', 'on', 'off'].includes(wanted)) throw badArguments('Use /yolo to toggle, or /yolo on or off.');
   const isOn = wanted ? wanted === 'on' : session.permissions.bypass === null;
-  session.permissions.ownBypass = isOn ? '/yolo' : null;
+  session.permissions.ownBypass = isOn ? 'command' : undefined;
   session.choose({ refuses_bypass: !isOn });
   return isOn ? `Asking is off for this session: ${MEANINGS.off}.` : 'Asking is on again.';
 };
@@ -76,7 +76,7 @@ async function saveMode(call: CommandCall, mode: 'manual' | 'smart' | 'off', isC
     return 'Nothing was changed.';
   }
   await saveSetting(config, 'approvals.mode', mode);
-  session.permissions.ownBypass = null;
+  session.permissions.ownBypass = undefined;
   session.choose({ mode: null, refuses_bypass: mode !== 'off' });
   return `Saved ${mode}: ${MEANINGS[mode]}.`;
 }

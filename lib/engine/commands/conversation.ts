@@ -2,7 +2,6 @@ import { badArguments } from '../../protocol/errors.js';
 import { formatTranscript } from '../../protocol/transcript.js';
 import { tail } from '../../base/clip.js';
 import { lastEntry } from '../agent/conversation.js';
-import { sideRequest } from '../agent/model/side-request.js';
 import { checkTitle } from '../store/sessions/archive.js';
 import type { CommandHandler } from './command.js';
 
@@ -42,5 +41,5 @@ export const btw: CommandHandler = ({ session, arg, signal }) => {
   );
   const whole = formatTranscript({ session_id: session.id, title: 'Conversation', messages }, 'md');
   const text = `${tail(whole, session.model.contextWindow * CHARACTERS_PER_WINDOW_TOKEN)}\n\nSide question: ${arg}`;
-  return sideRequest(session, { task: 'btw', system: SIDE_QUESTION, messages: [{ role: 'user', text }], signal });
+  return session.agent.sideRequest({ task: 'btw', system: SIDE_QUESTION, messages: [{ role: 'user', text }], signal });
 };

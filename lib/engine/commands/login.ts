@@ -6,8 +6,8 @@ export const login: CommandHandler = async ({ session, arg, signal, caller }) =>
   if (arg.length > 40 || /\s/.test(arg))
     throw badArguments('Use /login or /login PROVIDER; it then asks for the key in private.');
   if (!caller.attends) return 'Nobody can type a key here. Save one with "hermes-tui config set NAME_API_KEY KEY".';
-  const { keys } = session.model;
-  if (!arg && !session.services.demoModel && keys.isFirstRun)
-    return (await keys.askFirstRun(signal)) ? 'The model is ready.' : 'No model was chosen.';
-  return (await session.model.askForKey(signal, arg || undefined)) ? 'The key is saved.' : 'No key was saved.';
+  const { model } = session;
+  if (!arg && !session.services.demoModel && model.isFirstRun)
+    return (await model.askFirstRun(signal)) ? 'The model is ready.' : 'No model was chosen.';
+  return (await model.askForKey(signal, arg || undefined)) ? 'The key is saved.' : 'No key was saved.';
 };

@@ -3,15 +3,12 @@ import { RequestError } from '../../protocol/errors.js';
 import type { Method, Params, Result } from '../../protocol/methods.js';
 import type { Attachment } from '../../protocol/shapes.js';
 import { formatTranscript } from '../../protocol/transcript.js';
-import { callDetail } from '../agent/turn/call-detail.js';
 import type { Session } from '../agent/session/session.js';
-import { toItems } from '../agent/conversation.js';
+import { callDetail, toItems } from '../agent/conversation.js';
 import { faultInToolsets } from '../agent/toolbox/toolsets.js';
-import { runUserCommand } from '../agent/turn/user-command.js';
 import { observeCommand, runCommand } from '../commands/dispatch.js';
 import type { SessionQuery } from '../store/sessions/find.js';
 import { runWorktreeCommand } from '../features/worktrees/index.js';
-import { detach } from './detach.js';
 import { resolveWorkspace } from './host.js';
 import type { Peer } from './peer.js';
 
@@ -56,7 +53,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     reply({ events: events ?? [], snapshot_required: !events });
   },
   'session.detach': async ({ session_id, hang_up }, peer, reply) =>
-    reply({ detached: await detach(peer.host, peer.session(session_id), hang_up) }),
+    reply({ detached: await peer.host.detach(peer.session(session_id), hang_up) }),
   'session.close': async ({ session_id }, peer, reply) => {
     await peer.leave(peer.session(session_id).id);
     reply({});
@@ -118,7 +115,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     reply(session.state);
   },
   'shell.exec': async ({ session_id, command }, peer, reply) =>
-    reply({ state: await runUserCommand(peer.session(session_id), command) }),
+    reply({ state: await peer.session(session_id).runUserCommand(command) }),
   'approval.respond': ({ prompt_id, choice, reason, hunks, ...params }, peer, reply) =>
     reply(resolution(sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'choice', choice, reason, hunks }))),
   'approval.edit': ({ prompt_id, command, ...params }, peer, reply) =>
@@ -133,7 +130,10 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     if (prompt?.kind !== 'approval' && prompt?.loosens) requireCapabilities(peer.capabilities, ['session:approve']);
     reply(resolution(prompts.answer(prompt_id, { kind: 'question', text: answer })));
   },
-  'tool.detail': ({ session_id, id }, peer, reply) => reply(callDetail(peer.session(session_id), id)),
+  'tool.detail': ({ session_id, id }, peer, reply) => {
+    const { feed, log } = peer.session(session_id);
+    reply(callDetail(feed.transcript, log.entries, id));
+  },
   'slash.exec': async ({ session_id, command }, peer, reply) =>
     reply(await runCommand(command, peer.caller(session_id))),
   'command.dispatch': async ({ session_id, name, arg = '' }, peer, reply) =>
@@ -166,7 +166,7 @@ function join(
   session.model.applyFlags(flags);
   if (toolsets) session.log.append({ type: 'toolsets', names: toolsets });
   if (skills) session.log.append({ type: 'skills', names: skills });
-  if (yolo) session.permissions.ownBypass = '--yolo';
+  if (yolo) session.permissions.ownBypass = 'flag';
   if (accept_hooks) session.permissions.acceptsHooks = true;
   if (ignore_rules) session.permissions.ignoresRules = true;
   peer.attach(session, unattended ?? false);
@@ -174,10 +174,8 @@ function join(
   session.wake();
 }
 
-async function loadAttachments(given: Attachment[], session: Session) {
-  const { checkMayAttach, loadAttachments: load } = await import('../agent/session/attachments.js');
-  await checkMayAttach(given, session);
-  return load(given, session.log);
+async function loadAttachments(given: Attachment[], { log, permissions }: Session) {
+  return (await import('../agent/session/attachments.js')).loadAttachments(given, log, permissions);
 }
 
 function queryOf({ session_id, title, latest, live, cwd }: Params<'session.resume'>, { host }: Peer): SessionQuery {

@@ -9,7 +9,7 @@ import { codeOf } from '../../base/errors.js';
 import { clipEnd } from '../../base/clip.js';
 import { oneLine } from '../../base/sanitize.js';
 import type { Viewer } from '../agent/feed.js';
-import type { Services } from '../agent/session/scope.js';
+import type { Services } from '../agent/services.js';
 import { Session } from '../agent/session/session.js';
 import { findSession, type SessionQuery } from '../store/sessions/find.js';
 import type { Entry } from '../store/sessions/records.js';
@@ -162,6 +162,23 @@ export class Host extends EventEmitter<{ change: [] }> {
     if (isLastDriver && !feed.isKept) session.interrupt();
     feed.leave(viewer);
     await this.review(session);
+  }
+
+  /** True if the session will go on without viewers. */
+  async detach(session: Session, hangUp: 'ssh' | 'local' | undefined): Promise<boolean> {
+    if (this.kind === 'gateway') return true;
+    const setting = this.services.config.settings['gateway.on_hangup'];
+    const isWanted = !hangUp || setting === 'detach' || (setting === 'auto' && hangUp === 'ssh');
+    const isReachable = Boolean(await this.listening?.catch(() => undefined));
+    if (!isReachable && !hangUp) {
+      throw new RequestError(
+        'command_unavailable',
+        'This engine has no socket to come back through, so it cannot be detached.',
+      );
+    }
+    session.feed.isKept = isWanted && isReachable;
+    session.publishState();
+    return session.feed.isKept;
   }
 
   /** For a question that needs a session, asked outside of any. It is never stored, and starts no server. */

@@ -43,7 +43,7 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
   const writesPlan = action.kind === 'write' && risks.every(({ path }) => path !== undefined && places.isPlan(path));
   if (planning && !readOnly && !writesPlan) return verdict('deny', 'plan', [PLAN_ONLY, ...risks]);
   if (planning && action.kind === 'remember') return verdict('deny', 'plan', [PLAN_ONLY]);
-  if (situation.bypass) return verdict('allow', 'bypass');
+  if (situation.bypass) return { ...verdict('allow', 'bypass'), isBypassed: true };
 
   const allowRules = rulesTo('allow');
   const used = new Set<Rule>();

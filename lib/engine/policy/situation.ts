@@ -35,6 +35,8 @@ export interface Verdict {
   decision: 'allow' | 'ask' | 'deny';
   /** What decided, for the log: a fixed name such as `floor`, or a rule's text and source. */
   rule: string;
+  /** It is allowed only because asking is switched off. */
+  isBypassed?: boolean;
   /** Why it asks or refuses, gravest first. */
   findings: Finding[];
   destructive: boolean;

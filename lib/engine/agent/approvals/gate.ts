@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../../base/errors.js';
+import type { Config } from '../../../config/config.js';
 import type { Action } from '../../policy/action.js';
 import type { Verdict } from '../../policy/situation.js';
 import { type Decision, recordDecision } from '../../store/decisions.js';
+import type { Prompts } from '../prompts.js';
+import type { Notify } from '../feed.js';
 import { approvalRequest, type Proposal, subjectOf } from './approval-request.js';
-import type { SessionScope } from '../session/scope.js';
+import type { Permissions } from './permissions.js';
 
 export interface Ruling extends Pick<Decision, 'outcome' | 'by'> {
   /** As the user last saw it, which after an edit is not what the model asked for. */
@@ -30,13 +33,22 @@ interface Ticket {
   asking: AbortController;
 }
 
+interface GateParts {
+  sessionId: string;
+  config: Config;
+  permissions: Permissions;
+  prompts: Prompts;
+  notify: Notify;
+  refreshConfig: () => Promise<void>;
+}
+
 /** Stands between one call and its running: policy first, then the user, then the record. */
 export class Gate {
   private ticket: Ticket | undefined;
   private isClosed = false;
 
   constructor(
-    private readonly session: SessionScope,
+    private readonly parts: GateParts,
     private readonly listener: GateListener,
     /** The user typed this call themselves. */
     private readonly isUsersOwn: boolean,
@@ -77,7 +89,7 @@ export class Gate {
   }
 
   private judge({ tool }: Proposal, action: Action): Promise<Verdict> {
-    return this.session.permissions.judge(tool, action, this.isUsersOwn ? 'manual' : undefined);
+    return this.parts.permissions.judge(tool, action, this.isUsersOwn ? 'manual' : undefined);
   }
 
   private withdraw(): void {
@@ -109,8 +121,8 @@ export class Gate {
 
   private async ask(proposal: Proposal, verdict: Verdict, signal: AbortSignal, edited = false): Promise<Ruling> {
     const { action } = proposal;
-    const { prompts, services } = this.session;
-    const request = approvalRequest(proposal, verdict, services.config.settings['approvals.timeout']);
+    const { prompts, config } = this.parts;
+    const request = approvalRequest(proposal, verdict, config.settings['approvals.timeout']);
     const settlement = await prompts.approve(edited ? { ...request, edited } : request, signal);
     if (settlement.outcome !== 'answered') {
       const by = ({ expired: 'timeout', unattended: 'nobody', cancelled: 'user' } as const)[settlement.outcome];
@@ -133,10 +145,10 @@ export class Gate {
 
   private async save(scope: 'session' | 'always', rules: string[]): Promise<string | undefined> {
     try {
-      await this.session.permissions.grant(scope, rules);
+      await this.parts.permissions.grant(scope, rules);
       return `${scope}: ${rules.join(', ')}`;
     } catch (error) {
-      this.session.notify('warning', `Allowed once, but the rule was not saved. ${messageOf(error)}`);
+      this.parts.notify('warning', `Allowed once, but the rule was not saved. ${messageOf(error)}`);
       return undefined;
     }
   }
@@ -144,7 +156,7 @@ export class Gate {
   /** A deny rule, or plan mode, may have come into force while the request was open. */
   private async confirmAgainstRules(proposal: Proposal, ruling: Ruling): Promise<Ruling> {
     if (ruling.outcome !== 'granted') return ruling;
-    await this.session.refreshConfig();
+    await this.parts.refreshConfig();
     const latest = await this.judge(proposal, ruling.action);
     return latest.decision === 'deny' ? byPolicy(ruling.action, latest) : ruling;
   }
@@ -158,16 +170,16 @@ export class Gate {
       hunks && `hunks: ${hunks.map((index) => index + 1).join(', ')}`,
       saved && `saved for ${saved}`,
     ];
-    const { log, services, permissions } = this.session;
-    recordDecision(services.config.home, {
-      session_id: log.header.id,
+    const { sessionId, config, permissions } = this.parts;
+    recordDecision(config.home, {
+      session_id: sessionId,
       asker: proposal.asker,
       tool: proposal.tool,
       subject: subjectOf(action),
       cwd: action.kind === 'command' ? action.cwd : proposal.cwd,
       outcome,
       by,
-      rule: verdict.rule === 'bypass' ? `bypass (${permissions.bypass})` : verdict.rule,
+      rule: verdict.isBypassed ? `${verdict.rule} (${permissions.bypass})` : verdict.rule,
       note: notes.filter(Boolean).join('; ') || undefined,
     });
   }

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import type { Config } from '../../../config/config.js';
-import type { Mode } from '../../../protocol/shapes.js';
+import type { Mode, SessionInfo } from '../../../protocol/shapes.js';
 import { Project } from '../../project/project.js';
 import type { Action } from '../../policy/action.js';
 import type { Verdict } from '../../policy/situation.js';
@@ -9,6 +9,16 @@ import { gatherRules, type Grant } from './gather-rules.js';
 import { realFiles } from './real-files.js';
 
 const YOLO_VARIABLE = 'HERMES_YOLO_MODE';
+
+type BypassSource = NonNullable<SessionInfo['bypass_source']>;
+
+const BYPASS_NAMES: Record<BypassSource, string> = {
+  flag: '--yolo',
+  command: '/yolo',
+  setting: 'config.yaml',
+  shell: YOLO_VARIABLE,
+  env_file: `${YOLO_VARIABLE} in .env`,
+};
 
 /** What the user chose for one session, over and above the settings. */
 export interface Choices {
@@ -22,7 +32,7 @@ export class Permissions {
   readonly project: Project;
   choices: Choices = { mode: null, refuses_bypass: false };
   /** `--yolo` or `/yolo`. It is never stored, so a resumed session asks again. */
-  ownBypass: string | null = null;
+  ownBypass: 'flag' | 'command' | undefined;
   /** Variables that loaded skills need, which commands get although they come from .env. */
   readonly skillVariables = new Set<string>();
   /** `--accept-hooks`, which is never stored either. */
@@ -47,12 +57,18 @@ export class Permissions {
   }
 
   /** What switched asking off. */
-  get bypass(): string | null {
+  get bypassSource(): BypassSource | undefined {
     const { settings, env, fileEnv } = this.config;
     if (this.ownBypass || this.choices.refuses_bypass) return this.ownBypass;
-    if (settings['approvals.mode'] === 'off') return 'config.yaml';
-    if (!/^(1|true|yes|on)$/i.test(env[YOLO_VARIABLE] ?? '')) return null;
-    return fileEnv[YOLO_VARIABLE] ? `${YOLO_VARIABLE} in .env` : YOLO_VARIABLE;
+    if (settings['approvals.mode'] === 'off') return 'setting';
+    if (!/^(1|true|yes|on)$/i.test(env[YOLO_VARIABLE] ?? '')) return undefined;
+    return fileEnv[YOLO_VARIABLE] ? 'env_file' : 'shell';
+  }
+
+  /** The same, in words for the user. */
+  get bypass(): string | null {
+    const { bypassSource } = this;
+    return bypassSource ? BYPASS_NAMES[bypassSource] : null;
   }
 
   get grants(): Grant[] {
@@ -95,7 +111,7 @@ export class Permissions {
       { tool, action },
       {
         mode,
-        bypass: this.bypass !== null,
+        bypass: this.bypassSource !== undefined,
         workspace: this.workspace,
         userHome: homedir(),
         hermesHome: home.root,

@@ -1,23 +1,24 @@
 import { messageOf } from '../../../base/errors.js';
 import type { Project } from '../../project/project.js';
-import type { Extension } from '../session/extension.js';
 import type { Prompts } from '../prompts.js';
-import type { SessionScope } from '../session/scope.js';
+import type { Notify } from '../feed.js';
 
 /** Asks at most once in a run about the same contents, and never holds up a turn. */
-export class TrustOffer implements Extension {
+export class TrustOffer {
   private offered = '';
   private reportedProblem: string | undefined;
 
   constructor(
-    private readonly session: SessionScope,
+    private readonly project: Project,
+    private readonly prompts: Prompts,
+    private readonly notify: Notify,
     private readonly lifetime: AbortSignal,
   ) {}
 
   wake(): void {
     this.offer().catch((error: unknown) => {
       const problem = messageOf(error);
-      if (problem !== this.reportedProblem) this.session.notify('warning', problem);
+      if (problem !== this.reportedProblem) this.notify('warning', problem);
       this.reportedProblem = problem;
     });
   }
@@ -27,13 +28,13 @@ export class TrustOffer implements Extension {
   }
 
   private async offer(): Promise<void> {
-    const { project } = this.session.permissions;
+    const { project } = this;
     await project.refresh();
     this.reportedProblem = undefined;
     const offered = project.offers.join('\n');
     if (!offered || offered === this.offered || project.trust !== 'unasked') return;
     this.offered = offered;
-    await askForTrust(project, this.session.prompts, this.lifetime);
+    await askForTrust(project, this.prompts, this.lifetime);
   }
 }
 

@@ -1,8 +1,12 @@
 import type { Settings } from '../../../config/settings.js';
+import type { Config } from '../../../config/config.js';
 import { capFor, readContextFiles, readSoul } from '../../project/context-files.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
+import type { Model } from '../../models/model.js';
 import { activeEntries } from '../conversation.js';
-import type { SessionScope } from '../session/scope.js';
-import { warnOfUnread } from './unread-context.js';
+import type { Permissions } from '../approvals/permissions.js';
+import type { Notify } from '../feed.js';
+import { warnOfUnread } from './project-instructions.js';
 
 const IDENTITY = "You are Hermes, an agent that works on the user's computer from a terminal, mostly on software.";
 const GUIDE = `Working
@@ -38,19 +42,32 @@ export interface SectionText {
   text: string;
 }
 
+interface PromptParts {
+  config: Config;
+  log: SessionLog;
+  permissions: Permissions;
+  model: Pick<Model, 'contextWindow'>;
+  notify: Notify;
+}
+
 /** Holds nothing that changes from turn to turn, so that the provider's cache and thinking signatures keep matching. */
 export class SystemPrompt {
   private readonly frozen = new Map<string, string>();
   private entriesRead = 0;
 
   constructor(
-    private readonly session: SessionScope,
+    private readonly parts: PromptParts,
     private readonly addedSections: () => PromptSection[],
   ) {}
 
+  /** In characters. */
+  get contextFileCap(): number {
+    return this.parts.config.settings.context_file_max_chars ?? capFor(this.parts.model.contextWindow);
+  }
+
   /** The prompt for a request. What has changed since it was stored is added to `conversation`. */
-  async build(conversation = this.session.log): Promise<string> {
-    const { log } = this.session;
+  async build(conversation = this.parts.log): Promise<string> {
+    const { log } = this.parts;
     const sections = await this.read();
     const active = activeEntries(conversation.branch);
     // Before the first reply there is no prefix to keep.
@@ -76,7 +93,7 @@ export class SystemPrompt {
   }
 
   private catchUp(): void {
-    const { entries } = this.session.log;
+    const { entries } = this.parts.log;
     for (const entry of entries.slice(this.entriesRead)) {
       if (entry.type === 'compaction') this.frozen.clear();
       if (entry.type === 'prompt_section') this.frozen.set(entry.name, entry.text);
@@ -86,8 +103,8 @@ export class SystemPrompt {
 
   private read(): Promise<(SectionText & Pick<PromptSection, 'isFrozen' | 'isRestated'>)[]> {
     this.catchUp();
-    const { ignoresRules } = this.session.permissions;
-    const sections = [...ownSections(this.session), ...this.addedSections()];
+    const { ignoresRules } = this.parts.permissions;
+    const sections = [...ownSections(this.parts, this.contextFileCap), ...this.addedSections()];
     return Promise.all(
       sections
         .filter(({ isRule }) => !(isRule && ignoresRules))
@@ -105,25 +122,19 @@ function restatement(name: string, text: string): string {
   return text ? `${opening} This replaces it:]\n${text}` : `${opening} It no longer applies.]`;
 }
 
-export function contextFileCap({ services, model }: SessionScope): number {
-  return services.config.settings.context_file_max_chars ?? capFor(model.contextWindow);
-}
-
-function ownSections(session: SessionScope): PromptSection[] {
-  const { config } = session.services;
-  const { ignoresRules } = session.permissions;
-  const { cwd, created_at } = session.log.header;
-  const cap = contextFileCap(session);
+function ownSections({ config, log, permissions, notify }: PromptParts, cap: number): PromptSection[] {
+  const { ignoresRules } = permissions;
+  const { cwd, created_at } = log.header;
   const readIdentity = async () => {
     const soul = ignoresRules ? undefined : await readSoul(config.home.root, cap);
-    if (soul) warnOfUnread(session, [soul]);
+    if (soul) warnOfUnread(log, notify, [soul]);
     return soul && !soul.problem ? soul.text : IDENTITY;
   };
   const platform = process.platform === 'darwin' ? 'macOS' : 'Linux';
   const surroundings = `Workspace: ${cwd}\nSystem: ${platform}\nDate: ${new Date(created_at).toDateString()}`;
   const readInstructions = async () => {
     const files = await readContextFiles(cwd, cap);
-    warnOfUnread(session, files);
+    warnOfUnread(log, notify, files);
     return files
       .map(({ path, text }) => `The project's instructions, from ${path}:\n<instructions>\n${text}\n</instructions>`)
       .join('\n\n');
@@ -140,6 +151,6 @@ function ownSections(session: SessionScope): PromptSection[] {
 async function readPersonality(settings: Settings): Promise<string> {
   const name = settings['display.personality']?.toLowerCase();
   if (!name) return '';
-  const { personalitiesOf } = await import('../../project/personalities.js');
+  const { personalitiesOf } = await import('./personalities.js');
   return personalitiesOf(settings).get(name)?.prompt ?? '';
 }

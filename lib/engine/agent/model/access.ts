@@ -1,6 +1,6 @@
 import { providerAt } from '../../../config/providers/known-providers.js';
 import type { ModelSpec } from '../../../config/settings/model-kinds.js';
-import { resolveRoute, type Route } from '../../../config/providers/resolve-route.js';
+import { hasModelSettings, resolveRoute, type Route } from '../../../config/providers/resolve-route.js';
 import type { Params } from '../../../protocol/methods.js';
 import type { SessionInfo } from '../../../protocol/shapes.js';
 import type { ReasoningLevel, ServiceTier } from '../../../protocol/tuning.js';
@@ -13,11 +13,12 @@ import {
   type SearchReply,
   type StreamOptions,
 } from '../../models/model.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
 import { ModelChoices, type Tuning } from './choices.js';
 import { ModelEndpoints, unusable } from './endpoints.js';
-import { ModelKeys } from './keys.js';
-import type { SessionScope } from '../session/scope.js';
+import { type KeyParts, ModelKeys } from './keys.js';
 
+const FIRST_RUN = 'first run';
 const AUTO_FAST_MS = 60_000;
 const FALLBACK_STATUSES = [403, 404];
 
@@ -30,6 +31,12 @@ interface Turn {
   fallback?: Route;
 }
 
+interface AccessParts extends KeyParts {
+  log: SessionLog;
+  demoModel: Model | undefined;
+  publishState: () => void;
+}
+
 /** The session's model: the one chosen, with its reasoning level and its fallbacks. */
 export class ModelAccess implements Model {
   readonly choices: ModelChoices;
@@ -39,13 +46,13 @@ export class ModelAccess implements Model {
   private resolved: { from: unknown[]; route: Route } | undefined;
 
   constructor(
-    private readonly session: SessionScope,
+    private readonly parts: AccessParts,
     /** Ends with the session. */
     private readonly lifetime: AbortSignal,
   ) {
-    this.choices = new ModelChoices(session.log);
-    this.keys = new ModelKeys(session);
-    this.endpoints = new ModelEndpoints(session, this.keys);
+    this.choices = new ModelChoices(parts.log);
+    this.keys = new ModelKeys(parts);
+    this.endpoints = new ModelEndpoints(parts.config, this.keys, parts.publishState);
   }
 
   /** Where the chosen model is served. */
@@ -89,6 +96,27 @@ export class ModelAccess implements Model {
     };
   }
 
+  /** Nothing says which model to use and the usual one has no key, or the questions about that are still open. */
+  get isFirstRun(): boolean {
+    if (this.keys.isAsking(FIRST_RUN)) return true;
+    const named = this.choices.once?.named ?? this.choices.named;
+    if (named.model || named.provider || hasModelSettings(this.config)) return false;
+    return this.parts.prompts.isAttended && this.keys.isMissing(this.route);
+  }
+
+  /** Asks for a provider, its key and a model. True if that came to an end. */
+  askFirstRun(signal: AbortSignal): Promise<boolean> {
+    const { keys, choices } = this;
+    const { config, prompts, notify, publishState } = this.parts;
+    return keys.askOnce(FIRST_RUN, signal, async () => {
+      const { FirstRun } = await import('./first-run.js');
+      return new FirstRun(
+        { config, keys, choices, prompts, notify, publishState, route: () => this.route },
+        signal,
+      ).run();
+    });
+  }
+
   /** As asked for, which the model may not have. Undefined leaves it to the model. */
   wantedLevel({ model }: Route, { reasoning }: Tuning = this.choices.tuning): ReasoningLevel | undefined {
     const { 'agent.reasoning_overrides': overrides, 'agent.reasoning_effort': usual } = this.config.settings;
@@ -109,10 +137,10 @@ export class ModelAccess implements Model {
   /** Loads the adapter while the user types or, on a first run, asks for the key. */
   getReady(): void {
     if (this.demo) return;
-    const { route, keys, session } = this;
+    const { route, keys, parts } = this;
     if (route.problem) {
-      if (session.feed.isAttended) session.notify('warning', unusable(route));
-    } else if (keys.isFirstRun) void keys.askFirstRun(this.lifetime);
+      if (parts.prompts.isAttended) parts.notify('warning', unusable(route));
+    } else if (this.isFirstRun) void this.askFirstRun(this.lifetime);
     else if (keys.isMissing(route)) void keys.ask(route, this.lifetime);
     else void this.endpoints.endpoint(route, keys.known(route)?.key);
   }
@@ -120,7 +148,7 @@ export class ModelAccess implements Model {
   async learnWindow(signal: AbortSignal): Promise<void> {
     if (this.demo) return;
     // Until then it is not known which model that is.
-    if (this.keys.isFirstRun) await this.keys.askFirstRun(signal);
+    if (this.isFirstRun) await this.askFirstRun(signal);
     await this.endpoints.learnWindow(this.answering, signal);
   }
 
@@ -171,7 +199,7 @@ export class ModelAccess implements Model {
     const { turn } = this;
     let route = this.answering;
     const waiting = this.fallbacksAfter(route);
-    const mayAsk = route === this.route && waiting.length === 0 && !this.keys.isFirstRun;
+    const mayAsk = route === this.route && waiting.length === 0 && !this.isFirstRun;
     for (;;) {
       try {
         return await this.endpoints.stream(route, this.tuned(route, request), options, mayAsk);
@@ -183,7 +211,7 @@ export class ModelAccess implements Model {
         options.onEvent({ type: 'retry', reason });
         route = next;
         if (turn) turn.fallback = next;
-        this.session.publishState();
+        this.parts.publishState();
       }
     }
   }
@@ -210,11 +238,11 @@ export class ModelAccess implements Model {
   }
 
   private get config() {
-    return this.session.services.config;
+    return this.parts.config;
   }
 
   private get demo(): Model | undefined {
-    return this.session.services.demoModel;
+    return this.parts.demoModel;
   }
 
   private get answering(): Route {

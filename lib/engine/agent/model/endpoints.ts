@@ -5,10 +5,10 @@ import type { Endpoint } from '../../models/endpoint.js';
 import { ModelError, type ModelRequest, type Reply, type StreamOptions } from '../../models/model.js';
 import { withRetries } from '../../models/transport/retry.js';
 import { abortable } from '../../../base/waiting.js';
+import type { Config } from '../../../config/config.js';
 import { enterCloud, leaveCloud, withCloudFix } from './cloud-access.js';
 import { located } from './local-servers.js';
 import type { ModelKeys } from './keys.js';
-import type { SessionScope } from '../session/scope.js';
 
 const MOST_ENDPOINTS = 16;
 // The longest that a first request waits to hear of the model's window.
@@ -30,8 +30,10 @@ export class ModelEndpoints {
   private readonly provenWindows = new Map<string, number>();
 
   constructor(
-    private readonly session: SessionScope,
+    private readonly config: Config,
     private readonly keys: ModelKeys,
+    /** A model's window has been learnt. */
+    private readonly onChange: () => void,
   ) {}
 
   /** Loads what the route needs, if that has not been done. */
@@ -67,7 +69,7 @@ export class ModelEndpoints {
       );
       if (!window) return;
       this.listedWindows.set(place, window);
-      this.session.publishState();
+      this.onChange();
     };
     // A key that cannot be had is reported by the request itself.
     const asking = this.asked.get(place) ?? ask().catch(() => {});
@@ -79,7 +81,7 @@ export class ModelEndpoints {
   async stream(route: Route, request: ModelRequest, options: StreamOptions, mayAsk: boolean): Promise<Reply> {
     const { keys } = this;
     const { signal } = options;
-    const { config } = this.session.services;
+    const { config } = this;
     const where = `set ${route.key.variables[0]}, or put it in ${config.home.env}`;
     if (route.problem) throw new ModelError('rejected', unusable(route));
     if (mayAsk && keys.isMissing(route)) await keys.ask(route, signal);

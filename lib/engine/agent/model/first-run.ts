@@ -10,13 +10,18 @@ import { CUSTOM, providerEntries, providerName } from '../../../config/providers
 import { resolveRoute, type Route, routeAt, routeForKey } from '../../../config/providers/resolve-route.js';
 import { saveSetting } from '../../../config/settings/save.js';
 import { messageOf } from '../../../base/errors.js';
+import type { Config } from '../../../config/config.js';
+import type { Question } from '../../../protocol/shapes.js';
 import { listModels } from '../../models/list-models.js';
 import { ModelError } from '../../models/model.js';
+import type { Prompts, Unnumbered } from '../prompts.js';
+import type { Notify } from '../feed.js';
 import { enterCloud, withCloudFix } from './cloud-access.js';
 import { KEY_SHAPE } from './key-command.js';
 import { NO_CHAT_MODEL } from './key-trial.js';
 import { findServer } from './local-servers.js';
-import type { SessionScope } from '../session/scope.js';
+import type { ModelKeys } from './keys.js';
+import type { ModelChoices } from './choices.js';
 
 const MOST_MODELS_SHOWN = 20;
 const SHORTEST_KEY = 16;
@@ -29,12 +34,23 @@ interface Offer {
 /** Sends the user back to the providers, with these words before the question. */
 class Back extends Error {}
 
+interface FirstRunParts {
+  config: Config;
+  keys: ModelKeys;
+  choices: ModelChoices;
+  prompts: Prompts;
+  notify: Notify;
+  /** Where the usual model is served. */
+  route: () => Route;
+  publishState: () => void;
+}
+
 export class FirstRun {
   /** Pasted, but with nothing to say whose it is. */
   private unclaimedKey: string | undefined;
 
   constructor(
-    private readonly session: SessionScope,
+    private readonly parts: FirstRunParts,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -55,17 +71,17 @@ export class FirstRun {
   }
 
   private get config() {
-    return this.session.services.config;
+    return this.parts.config;
   }
 
   private get keys() {
-    return this.session.model.keys;
+    return this.parts.keys;
   }
 
   /** Those that can be used at once come first. */
   private async offers(): Promise<Offer[]> {
     const { config, keys, signal } = this;
-    const { model } = this.session.model.route;
+    const { model } = this.parts.route();
     const entries = providerEntries(config);
     const names = new Set([...entries.keys(), ...KNOWN_PROVIDERS.map(({ name }) => name)]);
     const offerOf = async (provider: string) => {
@@ -105,7 +121,7 @@ export class FirstRun {
     if (chosen)
       return this.setUp(chosen, knownProvider(chosen.route.provider)?.isLocal ? undefined : (second ?? unclaimedKey));
 
-    const usual = this.session.model.route;
+    const usual = this.parts.route();
     const owner = providerOfKey(first)?.name;
     // Nothing says what a gateway's keys look like.
     const isUsual = owner ? owner === usual.dialect : !providerAt(usual.baseUrl)?.keyPrefix;
@@ -207,22 +223,22 @@ export class FirstRun {
   }
 
   private async save(provider: string, model: string, address: string | undefined): Promise<void> {
-    const { config, session } = this;
+    const { config, choices, notify, publishState } = this.parts;
     try {
       await saveSetting(config, 'model.provider', provider);
       await saveSetting(config, 'model.default', model);
       if (address) await saveSetting(config, 'model.base_url', address);
-      session.notify('info', `Using ${model} (${provider}), as saved in ${config.home.config}. /model changes it.`);
+      notify('info', `Using ${model} (${provider}), as saved in ${config.home.config}. /model changes it.`);
     } catch (error) {
       if (address) throw new Back(messageOf(error));
-      session.model.choices.choose(model, provider);
-      session.notify('warning', `${model} (${provider}) holds for this session only: ${messageOf(error)}`);
+      choices.choose(model, provider);
+      notify('warning', `${model} (${provider}) holds for this session only: ${messageOf(error)}`);
     }
-    session.publishState();
+    publishState();
   }
 
-  private async ask(question: Parameters<SessionScope['prompts']['ask']>[0]): Promise<string | undefined> {
-    const settlement = await this.session.prompts.ask(question, this.signal);
+  private async ask(question: Unnumbered<Question>): Promise<string | undefined> {
+    const settlement = await this.parts.prompts.ask(question, this.signal);
     return settlement.outcome === 'answered' ? settlement.answer.text?.trim() : undefined;
   }
 }

@@ -1,16 +1,24 @@
 import { type Credential, findApiKey } from '../../../config/providers/credentials.js';
 import { saveEnvVariable } from '../../../config/env-file.js';
 import { providerAt, providerOfKey } from '../../../config/providers/known-providers.js';
-import { hasModelSettings, type Route } from '../../../config/providers/resolve-route.js';
+import type { Route } from '../../../config/providers/resolve-route.js';
 import { messageOf } from '../../../base/errors.js';
 import { rememberSecret } from '../../../base/secrets/redact.js';
+import type { Config } from '../../../config/config.js';
+import type { Prompts } from '../prompts.js';
+import type { Notify } from '../feed.js';
 import { KEY_SHAPE, runKeyCommand } from './key-command.js';
-import type { SessionScope } from '../session/scope.js';
 
-const FIRST_RUN = 'first run';
 const QUIET_TRIAL_MS = 1500;
 
 const variableOf = ({ key }: Route) => key.variables[0] ?? '';
+
+export interface KeyParts {
+  config: Config;
+  prompts: Prompts;
+  notify: Notify;
+  refreshConfig: () => Promise<void>;
+}
 
 /** Finds each provider's key, and asks the user for one. */
 export class ModelKeys {
@@ -18,19 +26,10 @@ export class ModelKeys {
   private readonly entered = new Map<string, Credential>();
   /** By command. Kept until it is refused. */
   private readonly printed = new Map<string, Credential>();
-  /** By variable. */
+  /** By subject, which for a key is its variable. */
   private readonly asking = new Map<string, Promise<boolean>>();
 
-  constructor(private readonly session: SessionScope) {}
-
-  /** Nothing says which model to use and the usual one has no key, or the questions about that are still open. */
-  get isFirstRun(): boolean {
-    const { model, feed } = this.session;
-    if (this.asking.has(FIRST_RUN)) return true;
-    const named = model.choices.once?.named ?? model.choices.named;
-    if (named.model || named.provider || hasModelSettings(this.config)) return false;
-    return feed.isAttended && this.isMissing(model.route);
-  }
+  constructor(private readonly parts: KeyParts) {}
 
   /** Runs nothing, so it lacks the key of a `key_cmd` that has not run yet. */
   known(route: Route): Credential | undefined {
@@ -64,42 +63,14 @@ export class ModelKeys {
     return this.askOnce(variable, signal, () => this.prompt(route, question, signal));
   }
 
-  /** Asks for a provider, its key and a model. True if that came to an end. */
-  askFirstRun(signal: AbortSignal): Promise<boolean> {
-    return this.askOnce(FIRST_RUN, signal, async () => {
-      const { FirstRun } = await import('./first-run.js');
-      return new FirstRun(this.session, signal).run();
-    });
-  }
-
-  /** Saves the key if the endpoint takes it. Otherwise it says why not. */
-  async offer(route: Route, key: string, signal: AbortSignal): Promise<string | undefined> {
-    if (!KEY_SHAPE.test(key)) return 'That is not a key: it is empty, or has spaces or accents.';
-    if (route.cloud?.kind === 'vertex') return `${route.title} takes Google's credentials, and no key.`;
-    const [owner, host] = [providerOfKey(key), providerAt(route.baseUrl)];
-    if (owner && host && owner !== host) return `That is a key of ${owner.title}, so it is not sent to ${host.title}.`;
-    const { session } = this;
-    const { tryKey } = await import('./key-trial.js');
-    const slow = setTimeout(() => session.notify('info', `Trying the key at ${route.title}…`), QUIET_TRIAL_MS);
-    const verdict = await tryKey(route, key, signal).finally(() => clearTimeout(slow));
-    if (verdict.outcome === 'refused') return `That key was refused, and is not saved. ${verdict.reason}`;
-    if (verdict.outcome === 'unknown') {
-      const question = `The key could not be tried. ${verdict.reason}\n\nSave it all the same?`;
-      const settlement = await session.prompts.ask({ kind: 'confirm', title: 'Untried key', question }, signal);
-      if (settlement.outcome !== 'answered' || settlement.answer.text !== 'yes') return 'That key is not saved.';
-    }
-    await this.adopt(route, key);
-    return undefined;
-  }
-
-  private get config() {
-    return this.session.services.config;
+  isAsking(subject: string): boolean {
+    return this.asking.has(subject);
   }
 
   /** A turn that starts while the question is open waits on that same one. */
-  private askOnce(subject: string, signal: AbortSignal, ask: () => Promise<boolean>): Promise<boolean> {
+  askOnce(subject: string, signal: AbortSignal, ask: () => Promise<boolean>): Promise<boolean> {
     const report = (error: unknown) => {
-      if (!signal.aborted) this.session.notify('warning', messageOf(error));
+      if (!signal.aborted) this.parts.notify('warning', messageOf(error));
       return false;
     };
     const asking =
@@ -114,10 +85,34 @@ export class ModelKeys {
     });
   }
 
+  /** Saves the key if the endpoint takes it. Otherwise it says why not. */
+  async offer(route: Route, key: string, signal: AbortSignal): Promise<string | undefined> {
+    if (!KEY_SHAPE.test(key)) return 'That is not a key: it is empty, or has spaces or accents.';
+    if (route.cloud?.kind === 'vertex') return `${route.title} takes Google's credentials, and no key.`;
+    const [owner, host] = [providerOfKey(key), providerAt(route.baseUrl)];
+    if (owner && host && owner !== host) return `That is a key of ${owner.title}, so it is not sent to ${host.title}.`;
+    const { prompts, notify } = this.parts;
+    const { tryKey } = await import('./key-trial.js');
+    const slow = setTimeout(() => notify('info', `Trying the key at ${route.title}…`), QUIET_TRIAL_MS);
+    const verdict = await tryKey(route, key, signal).finally(() => clearTimeout(slow));
+    if (verdict.outcome === 'refused') return `That key was refused, and is not saved. ${verdict.reason}`;
+    if (verdict.outcome === 'unknown') {
+      const question = `The key could not be tried. ${verdict.reason}\n\nSave it all the same?`;
+      const settlement = await prompts.ask({ kind: 'confirm', title: 'Untried key', question }, signal);
+      if (settlement.outcome !== 'answered' || settlement.answer.text !== 'yes') return 'That key is not saved.';
+    }
+    await this.adopt(route, key);
+    return undefined;
+  }
+
+  private get config() {
+    return this.parts.config;
+  }
+
   private async prompt(route: Route, request: string, signal: AbortSignal): Promise<boolean> {
     for (let question = request; ;) {
       const prompt = { kind: 'secret', topic: 'api_key', title: 'API key', question } as const;
-      const settlement = await this.session.prompts.ask(prompt, signal);
+      const settlement = await this.parts.prompts.ask(prompt, signal);
       const key = settlement.outcome === 'answered' ? settlement.answer.text?.trim() : undefined;
       if (key === undefined) return false;
       const complaint = await this.offer(route, key, signal);
@@ -132,13 +127,13 @@ export class ModelKeys {
     this.entered.set(variable, { key, source: 'what you entered' });
     try {
       await saveEnvVariable(this.config.home.env, variable, key);
-      await this.session.refreshConfig();
+      await this.parts.refreshConfig();
     } catch (error) {
-      return this.session.notify('warning', `The key holds for this session only: ${messageOf(error)}`);
+      return this.parts.notify('warning', `The key holds for this session only: ${messageOf(error)}`);
     }
     const inForce = findApiKey(this.config, route.key);
     // From here on the file decides, so that a correction made there counts.
     if (inForce?.key === key) this.entered.delete(variable);
-    else this.session.notify('warning', `Remove ${inForce?.source}, or it will outrank the new key at the next start.`);
+    else this.parts.notify('warning', `Remove ${inForce?.source}, or it will outrank the new key at the next start.`);
   }
 }

@@ -4,7 +4,10 @@ import type { Model } from '../../models/model.js';
 import type { Usage } from '../../store/sessions/blocks.js';
 import { costOfRequest, priceOf } from '../../models/catalog/prices.js';
 import { abortable } from '../../../base/waiting.js';
-import type { SessionScope } from '../session/scope.js';
+import type { Config } from '../../../config/config.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
+import type { Prompts } from '../prompts.js';
+import type { Notify } from '../feed.js';
 
 const CONVERSATION = 'conversation';
 
@@ -29,6 +32,14 @@ export interface Spend {
 
 export class CapReached extends Error {}
 
+interface MeterParts {
+  config: Config;
+  log: SessionLog;
+  prompts: Prompts;
+  notify: Notify;
+  publishState: () => void;
+}
+
 /** What a session has used, on every branch, and the cap on what it may spend. */
 export class Meter {
   private readonly byUse = new Map<string, Tally>();
@@ -39,7 +50,7 @@ export class Meter {
   private readonly warnedOf = new Set<string>();
   private pause: { settled: Promise<void>; release: AbortController } | undefined;
 
-  constructor(private readonly session: SessionScope) {}
+  constructor(private readonly parts: MeterParts) {}
 
   /** For a subagent: from now on its requests count in that session too, and obey that cap in place of its own. */
   reportTo(parent: Meter): void {
@@ -87,8 +98,8 @@ export class Meter {
 
   /** Counts a request whose reply is not stored in this conversation. */
   count(task: string, model: string, usage: Usage): void {
-    this.session.log.append({ type: 'usage', task, model, usage });
-    this.session.publishState();
+    this.parts.log.append({ type: 'usage', task, model, usage });
+    this.parts.publishState();
     this.parent?.count(task, model, usage);
   }
 
@@ -98,8 +109,8 @@ export class Meter {
   }
 
   topUp(usd: number): void {
-    this.session.log.append({ type: 'topup', usd });
-    this.session.publishState();
+    this.parts.log.append({ type: 'topup', usd });
+    this.parts.publishState();
     if (!this.isCapReached) this.pause?.release.abort();
   }
 
@@ -118,7 +129,7 @@ export class Meter {
   }
 
   private get settings() {
-    return this.session.services.config.settings;
+    return this.parts.config.settings;
   }
 
   private ask(signal: AbortSignal) {
@@ -129,7 +140,7 @@ export class Meter {
     const step = this.settings['spending.cap_usd'] || cap;
     const state = `This session has spent ${dollars(spend.usd)}, and its cap is ${dollars(cap)}.`;
     const question = `${state} Allow another ${dollars(step)}?`;
-    const settled = this.session.prompts
+    const settled = this.parts.prompts
       .ask({ kind: 'confirm', title: 'Spending cap', question, loosens: true }, release.signal)
       .then((settlement) => {
         signal.removeEventListener('abort', withdraw);
@@ -146,12 +157,12 @@ export class Meter {
     for (const name of this.unpricedWith(model)) {
       if (this.warnedOf.has(name)) continue;
       this.warnedOf.add(name);
-      this.session.notify('warning', cannotEnforce([name]));
+      this.parts.notify('warning', cannotEnforce([name]));
     }
   }
 
   private catchUp(): void {
-    const { entries } = this.session.log;
+    const { entries } = this.parts.log;
     // The user's prices apply to the whole session.
     if (this.pricesUsed !== this.settings['spending.prices']) {
       this.pricesUsed = this.settings['spending.prices'];

@@ -1,5 +1,7 @@
 import { type Message, type Model, ModelError } from '../../models/model.js';
-import type { SessionScope } from '../session/scope.js';
+import type { Notify } from '../feed.js';
+import type { ModelAccess } from './access.js';
+import type { Meter } from './meter.js';
 
 export interface SideRequest {
   /** Picks the model, as `auxiliary.<task>`, and names the row in /usage. */
@@ -14,16 +16,16 @@ export interface SideRequest {
 export type AskAside = (request: SideRequest) => Promise<string>;
 
 /** Asks a model outside the conversation; counted, and under the cap. Rejects unless the answer is whole and not empty. */
-export async function sideRequest(
-  session: SessionScope,
-  { task, model = session.model.forTask(task), system, messages, signal }: SideRequest,
+export async function askAside(
+  { models, meter, notify }: { models: ModelAccess; meter: Meter; notify: Notify },
+  { task, model = models.forTask(task), system, messages, signal }: SideRequest,
 ): Promise<string> {
-  await session.meter.admit(model, signal);
+  await meter.admit(model, signal);
   const reply = await model.stream(
     { system, tools: [], messages },
-    { signal, onEvent: (event) => event.type === 'retry' && session.notify('warning', event.reason) },
+    { signal, onEvent: (event) => event.type === 'retry' && notify('warning', event.reason) },
   );
-  session.meter.count(task, reply.model ?? model.id, reply.usage);
+  meter.count(task, reply.model ?? model.id, reply.usage);
   if (reply.stopReason === 'context_full')
     throw new ModelError('too_long', "The answer did not fit the model's window.");
   if (reply.stopReason !== 'end')

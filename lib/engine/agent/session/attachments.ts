@@ -16,7 +16,7 @@ import {
 } from '../../models/images/inspect.js';
 import type { StoredAttachment } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
-import type { SessionScope } from './scope.js';
+import type { Permissions } from '../approvals/permissions.js';
 
 const LARGEST_TEXT_BYTES = 256_000;
 const MOST_ATTACHMENTS = 20;
@@ -24,7 +24,7 @@ const MOST_ATTACHMENTS = 20;
 const refuse = (message: string) => new RequestError('invalid_params', message, 'attachments');
 
 /** Naming a file is the user's leave to read it, so only a deny rule stands in the way. */
-export async function checkMayAttach(given: Attachment[], { log, permissions }: SessionScope): Promise<void> {
+async function checkMayAttach(given: Attachment[], log: SessionLog, permissions: Permissions): Promise<void> {
   if (given.length > MOST_ATTACHMENTS)
     throw refuse(`A message takes ${MOST_ATTACHMENTS} images and files at most, and this one has ${given.length}.`);
   for (const attachment of given) {
@@ -40,7 +40,12 @@ export async function checkMayAttach(given: Attachment[], { log, permissions }: 
   }
 }
 
-export async function loadAttachments(given: Attachment[], log: SessionLog): Promise<StoredAttachment[]> {
+export async function loadAttachments(
+  given: Attachment[],
+  log: SessionLog,
+  permissions: Permissions,
+): Promise<StoredAttachment[]> {
+  await checkMayAttach(given, log, permissions);
   const loaded = await Promise.all(given.map((attachment) => load(attachment, log)));
   const characters = loaded.reduce((sum, one) => sum + (one.kind === 'image' ? one.data.length : 0), 0);
   if (characters > MOST_IMAGE_CHARACTERS)

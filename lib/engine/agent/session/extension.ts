@@ -1,5 +1,5 @@
 import type { Input, SessionInfo } from '../../../protocol/shapes.js';
-import type { HookAnswer, Occurrence } from '../hooks.js';
+import type { HookAnswer, HookCall } from '../hooks.js';
 import type { PromptSection } from '../context/system-prompt.js';
 import type { OfferedTool } from '../toolbox/tool.js';
 import type { TurnEnd } from '../conversation.js';
@@ -29,6 +29,6 @@ export interface Extension {
   /** A line for each thing that the session was told to use, and had to go without. */
   omissions?(): string[];
   /** Hears of the session's work, and of its subagents'. A rejection blocks the call that it was asked about. */
-  hook?(occurrence: Occurrence, signal: AbortSignal): Promise<HookAnswer>;
+  hook?(call: HookCall, signal: AbortSignal): Promise<HookAnswer>;
   close?(): void | Promise<void>;
 }

@@ -1,5 +1,6 @@
 import type { SessionState, Snapshot } from '../../../protocol/shapes.js';
 import { messageOf } from '../../../base/errors.js';
+import type { ToolState } from '../../../protocol/values.js';
 import { Terminals } from '../../workspace/terminals.js';
 import { newId } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
@@ -8,43 +9,37 @@ import { Compactor } from '../context/compaction/compactor.js';
 import { lastEntry, toItems } from '../conversation.js';
 import type { Extension } from './extension.js';
 import { Feed, type Notify } from '../feed.js';
-import { FirstStart } from './first-start.js';
-import { combine, type HookAnswer, type Occurrence } from '../hooks.js';
+import { combine, type Hook } from '../hooks.js';
 import { Meter } from '../model/meter.js';
 import { ModelAccess } from '../model/access.js';
 import { type Choices, Permissions } from '../approvals/permissions.js';
 import { Prompts } from '../prompts.js';
 import { recover } from './recovery.js';
-import type { Services, SessionScope } from './scope.js';
+import type { Services } from '../services.js';
 import { SystemPrompt } from '../context/system-prompt.js';
 import { Toolbox } from '../toolbox/toolbox.js';
 import { TrustOffer } from '../approvals/trust-question.js';
 import { type RunningWork, SessionWork, type Work } from '../running-work.js';
-import type { Assignment, QueuedSubagent } from '../toolbox/tool.js';
-import { Subagent } from '../turn/subagent.js';
-import { Gate, type OpenGate } from '../approvals/gate.js';
-import { type AskAside, sideRequest } from '../model/side-request.js';
+import { Agent } from '../turn/agent.js';
 import { TurnQueue } from './turn-queue.js';
 import { Activity } from './activity.js';
 
 /** One conversation: its parts, what its viewers are told of it, and the one activity that has it at a time. */
-export class Session implements SessionScope {
-  readonly lineage = [];
+export class Session {
   readonly feed: Feed;
   readonly prompts: Prompts;
+  readonly permissions: Permissions;
+  readonly model: ModelAccess;
+  readonly tools: Toolbox;
   readonly terminals: Terminals;
   readonly checkpoints: TurnCheckpoints;
-  readonly permissions: Permissions;
-  readonly tools: Toolbox;
   readonly systemPrompt: SystemPrompt;
-  readonly meter = new Meter(this);
-  readonly compactor = new Compactor(this);
-  onStateChange = () => {};
-  extensions: Extension[] = [];
-  readonly turns: TurnQueue;
-  readonly model: ModelAccess;
+  readonly agent: Agent;
   readonly work: SessionWork;
   readonly activity: Activity;
+  readonly turns: TurnQueue;
+  onStateChange = () => {};
+  private extensions: Extension[] = [];
   private readonly lifetime = new AbortController();
   private reportedProblem: string | undefined;
   private reportedOddValues: string[] = [];
@@ -52,44 +47,94 @@ export class Session implements SessionScope {
   constructor(
     readonly services: Services,
     readonly log: SessionLog,
-    work: RunningWork,
+    engineWork: RunningWork,
   ) {
-    this.work = new SessionWork(work, this.id);
-    this.activity = new Activity(this.work, this.lifetime.signal, {
-      onChange: this.publishState,
+    const { config, demoModel } = services;
+    const { notify, hook, refreshConfig, publishState } = this;
+    const { signal } = this.lifetime;
+    const work = (this.work = new SessionWork(engineWork, this.id));
+    const feed = (this.feed = new Feed(this.id));
+    const prompts = (this.prompts = new Prompts(feed, () => this.turns.inbox.generation));
+    const permissions = (this.permissions = new Permissions(config, log.header.cwd, (text) => notify('warning', text)));
+    const { mode = null, refuses_bypass = false } = lastEntry(log.entries, 'permissions') ?? {};
+    permissions.choices = { mode, refuses_bypass };
+    const model = (this.model = new ModelAccess(
+      { config, demoModel, log, prompts, notify, refreshConfig, publishState },
+      signal,
+    ));
+    const tools = (this.tools = new Toolbox(
+      () => this.extensions.flatMap((each) => each.tools?.() ?? []),
+      config,
+      log,
+    ));
+    const terminals = (this.terminals = new Terminals({
+      workspace: log.header.cwd,
+      hermesHome: config.home.root,
+      isAttended: () => feed.isAttended,
+      onChange: publishState,
+      notify,
+      listProcess: (id, title, stop) => work.add({ kind: 'process', id, title }, stop),
+    }));
+    const checkpoints = (this.checkpoints = new TurnCheckpoints(services, log, notify, signal));
+    const addedSections = () => this.extensions.flatMap((each) => each.promptSections?.() ?? []);
+    const systemPrompt = (this.systemPrompt = new SystemPrompt(
+      { config, log, permissions, model, notify },
+      addedSections,
+    ));
+    this.agent = new Agent(
+      { services, model, prompts, permissions, terminals, checkpoints, systemPrompt, refreshConfig, publishState },
+      {
+        lineage: [],
+        log,
+        feed,
+        tools,
+        notify,
+        hook,
+        deliverNews: () => this.turns.deliverNews(),
+        restate: () => this.extensions.flatMap((each) => each.restate?.() ?? []),
+      },
+    );
+    const activity = (this.activity = new Activity(work, signal, {
+      onChange: publishState,
       onFree: () => this.offerTurn(),
       onStop: () => this.interrupt(),
-    });
-    this.permissions = new Permissions(services.config, log.header.cwd, (message) => this.notify('warning', message));
-    this.model = new ModelAccess(this, this.lifetime.signal);
-    const allTools = () => this.extensions.flatMap((extension) => extension.tools?.() ?? []);
-    this.tools = new Toolbox(allTools, services.config, log);
-    this.feed = new Feed(this.id);
-    this.prompts = new Prompts(this.feed, () => this.turns.inbox.generation);
-    const { mode = null, refuses_bypass = false } = lastEntry(log.entries, 'permissions') ?? {};
-    this.permissions.choices = { mode, refuses_bypass };
-    this.terminals = new Terminals({
-      workspace: log.header.cwd,
-      hermesHome: services.config.home.root,
-      isAttended: () => this.feed.isAttended,
-      onChange: this.publishState,
-      notify: this.notify,
-      listProcess: (id, title, stop) => this.work.add({ kind: 'process', id, title }, stop),
-    });
-    this.checkpoints = new TurnCheckpoints(this, this.lifetime.signal);
-    this.systemPrompt = new SystemPrompt(this, () => this.extensions.flatMap((each) => each.promptSections?.() ?? []));
-    this.turns = new TurnQueue(this, this.lifetime.signal);
+    }));
+    this.turns = new TurnQueue(
+      {
+        log,
+        feed,
+        activity,
+        notify,
+        publishState,
+        extensions: () => this.extensions,
+        answer: (...turn) => this.agent.answer(...turn),
+        takeNews: () => terminals.takeNews(),
+        footer: () => this.footer,
+      },
+      signal,
+    );
   }
 
   /** Takes the extensions, which are built on its parts, and brings a reopened conversation to rest. */
   open(extensions: Extension[]): void {
-    this.extensions = [new TrustOffer(this, this.lifetime.signal), new FirstStart(this), ...extensions];
+    this.extensions = [
+      new TrustOffer(this.permissions.project, this.prompts, this.notify, this.lifetime.signal),
+      ...extensions,
+    ];
     recover(this.log, this.turns.inbox, this.tools);
     this.feed.load(toItems(this.log.branch));
   }
 
   get id(): string {
     return this.log.header.id;
+  }
+
+  get meter(): Meter {
+    return this.agent.meter;
+  }
+
+  get compactor(): Compactor {
+    return this.agent.compactor;
   }
 
   get state(): SessionState {
@@ -106,6 +151,7 @@ export class Session implements SessionScope {
         cwd: header.cwd,
         mode: this.permissions.mode,
         bypass: this.permissions.bypass,
+        bypass_source: this.permissions.bypassSource,
         tool_progress: this.services.config.settings['display.tool_progress'],
         kept: this.feed.isKept,
         demo: this.services.demoModel !== undefined,
@@ -128,28 +174,8 @@ export class Session implements SessionScope {
     await Promise.allSettled(this.extensions.map(async (each) => each.ready?.(this.activity.untilInterrupted)));
   }
 
-  readonly queueSubagent = (assignment: Assignment, place = { cwd: this.log.header.cwd }): QueuedSubagent =>
-    new Subagent(this, assignment, place);
-
-  readonly openGate: OpenGate = (listener, isUsersOwn) => new Gate(this, listener, isUsersOwn);
-
-  readonly sideRequest: AskAside = (request) => sideRequest(this, request);
-
-  deliverNews(): void {
-    this.turns.deliverNews();
-  }
-
-  restate(): string[] {
-    return this.extensions.flatMap((extension) => extension.restate?.() ?? []);
-  }
-
-  async hook(occurrence: Occurrence, signal: AbortSignal): Promise<HookAnswer> {
-    try {
-      return combine(await Promise.all(this.extensions.map(async (each) => each.hook?.(occurrence, signal))));
-    } catch (error) {
-      if (!signal.aborted) this.services.debugLog(`The ${occurrence.name} hooks failed`, error);
-      return { block: `The hooks could not be asked: ${messageOf(error)}` };
-    }
+  runUserCommand(command: string): Promise<ToolState> {
+    return this.activity.occupy(`!${command}`, (signal) => this.agent.runUserCommand(command, signal));
   }
 
   snapshot(): Snapshot {
@@ -228,6 +254,21 @@ export class Session implements SessionScope {
     this.feed.emit({ type: 'session.info', payload: this.state });
     this.onStateChange();
   };
+
+  private readonly hook: Hook = async (call, signal) => {
+    try {
+      return combine(await Promise.all(this.extensions.map(async (each) => each.hook?.(call, signal))));
+    } catch (error) {
+      if (!signal.aborted) this.services.debugLog(`The ${call.name} hooks failed`, error);
+      return { block: `The hooks could not be asked: ${messageOf(error)}` };
+    }
+  };
+
+  private get footer(): string | undefined {
+    if (!this.services.config.settings['display.runtime_footer.enabled']) return undefined;
+    const { model, context_tokens, context_window, cwd } = this.state.info;
+    return `${model} · ${Math.round((100 * context_tokens) / context_window)}% context · ${cwd}`;
+  }
 
   private offerTurn(): void {
     this.turns.startNext();

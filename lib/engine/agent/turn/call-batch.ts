@@ -1,14 +1,15 @@
 import type { Action } from '../../policy/action.js';
-import { CallRun } from './call-run.js';
+import { type CallOptions, CallRun } from './call-run.js';
 import type { NumberedCall } from '../conversation.js';
-import type { SessionScope } from '../session/scope.js';
 
 const MAX_CONCURRENT_READS = 8;
 const MAY_CHANGE_FOLDER = /\b(?:cd|pushd|popd)\b/;
 
+export type StartCall = (call: NumberedCall, options: CallOptions) => CallRun;
+
 /** Runs the calls of one reply in order, neighbouring reads side by side. Every call gets a result, whatever happens. */
 export async function runCalls(
-  session: SessionScope,
+  startCall: StartCall,
   calls: NumberedCall[],
   signal: AbortSignal,
 ): Promise<{ expired: boolean }> {
@@ -21,7 +22,7 @@ export async function runCalls(
       expired = runs[index];
       stopAsking();
     };
-    return new CallRun(session, call, { signal, onExpiry });
+    return startCall(call, { signal, onExpiry });
   });
   const waiting = [...runs];
 

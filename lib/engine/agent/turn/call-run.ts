@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { environmentForCommands } from '../../../config/providers/credentials.js';
 import type { ToolItem, ToolState } from '../../../protocol/shapes.js';
 import { clipEnd, clipMiddle, tail } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
@@ -7,14 +6,16 @@ import type { ContextFile } from '../../project/context-files.js';
 import type { ToolCall } from '../../store/sessions/blocks.js';
 import type { Action } from '../../policy/action.js';
 import { abortable } from '../../../base/waiting.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
 import { type Proposal, reasonsOf } from '../approvals/approval-request.js';
 import { lastEntry, type NumberedCall } from '../conversation.js';
-import { Gate, type Ruling } from '../approvals/gate.js';
-import { contextNote } from '../hooks.js';
-import type { SessionScope } from '../session/scope.js';
-import { findSubfolderRules, withRules } from '../context/subfolder-rules.js';
+import { Gate, type OpenGate, type Ruling } from '../approvals/gate.js';
+import { contextNote, type Hook } from '../hooks.js';
+import type { SubfolderRules } from '../context/project-instructions.js';
 import type { PreparedCall, ToolContext, ToolResult } from '../toolbox/tool.js';
-import type { BoundCall } from '../toolbox/toolbox.js';
+import type { BoundCall, Toolbox } from '../toolbox/toolbox.js';
+import type { Feed } from '../feed.js';
+import type { TurnCheckpoints } from './checkpoints.js';
 
 const MAX_SHOWN_OUTPUT = 4000;
 const MAX_SHOWN_DIFF = 50_000;
@@ -41,6 +42,20 @@ export interface CallOptions {
   isUsersOwn?: boolean;
 }
 
+interface CallParts {
+  /** The names of the subagents from the session down to the caller. */
+  lineage: readonly string[];
+  log: SessionLog;
+  feed: Feed;
+  tools: Toolbox;
+  checkpoints: TurnCheckpoints;
+  subfolderRules: SubfolderRules;
+  openGate: OpenGate;
+  hook: Hook;
+  refreshConfig: () => Promise<void>;
+  contextOf: (call: Pick<ToolContext, 'itemId' | 'cwd' | 'signal'>) => ToolContext;
+}
+
 /** One tool call, from the model's request to its stored result. */
 export class CallRun {
   readonly gate: Gate;
@@ -54,7 +69,7 @@ export class CallRun {
   private postscript = '';
 
   constructor(
-    private readonly session: SessionScope,
+    private readonly parts: CallParts,
     private readonly numbered: NumberedCall,
     private readonly options: CallOptions,
   ) {
@@ -69,8 +84,8 @@ export class CallRun {
         this.update({ state: isAsking ? 'awaiting_approval' : otherwise });
       }
     };
-    this.gate = new Gate(session, { onAsking, onExpiry: () => options.onExpiry?.() }, options.isUsersOwn ?? false);
-    session.feed.emit({ type: 'tool.start', payload: this.item });
+    this.gate = parts.openGate({ onAsking, onExpiry: () => options.onExpiry?.() }, options.isUsersOwn ?? false);
+    parts.feed.emit({ type: 'tool.start', payload: this.item });
   }
 
   get readOnly(): boolean {
@@ -79,28 +94,13 @@ export class CallRun {
 
   /** Works out what the call would do as things stand. */
   async propose(): Promise<{ prepared: PreparedCall; proposal: Proposal }> {
-    const { services, log } = this.session;
     const { cwd } = this;
-    const context: ToolContext = {
-      passthrough: [
-        ...services.config.settings['terminal.env_passthrough'],
-        ...this.session.permissions.skillVariables,
-      ],
-      terminals: this.session.terminals,
-      prompts: this.session.prompts,
-      queueSubagent: (assignment) => this.session.queueSubagent(assignment, { parentItemId: this.item.id, cwd }),
-      itemId: this.item.id,
-      workspace: log.header.cwd,
-      cwd,
-      settings: services.config.settings,
-      env: environmentForCommands(services.config, this.session.permissions.skillVariables),
-      signal: this.signal,
-    };
+    const context = this.parts.contextOf({ itemId: this.item.id, cwd, signal: this.signal });
     const prepared = await abortable(this.bound.prepare(context), this.signal);
     this.signal.throwIfAborted();
     const asker = this.options.isUsersOwn
       ? 'You'
-      : ['Hermes', ...this.session.lineage, this.bound.provider].filter(Boolean).join(' > ');
+      : ['Hermes', ...this.parts.lineage, this.bound.provider].filter(Boolean).join(' > ');
     // Rules name a tool by its own name, whichever the model used.
     const { name: tool } = this.bound;
     const itemId = this.item.id;
@@ -114,7 +114,7 @@ export class CallRun {
     const closeGate = () => this.gate.close();
     this.signal.addEventListener('abort', closeGate);
     try {
-      await this.session.refreshConfig();
+      await this.parts.refreshConfig();
       const { prepared, proposal } = await this.propose();
       const stopped = await this.askHooks();
       if (stopped) return stopped;
@@ -140,13 +140,13 @@ export class CallRun {
   }
 
   private get cwd(): string {
-    const { log } = this.session;
+    const { log } = this.parts;
     return lastEntry(log.branch, 'cwd')?.path ?? log.header.cwd;
   }
 
   /** Switching the terminal off for the model does not take it from the user. */
   private bind(call: ToolCall): BoundCall {
-    const { tools } = this.session;
+    const { tools } = this.parts;
     return tools.bind(call, this.options.isUsersOwn ? tools.all() : undefined);
   }
 
@@ -160,7 +160,7 @@ export class CallRun {
   private async tellHooks(name: 'pre_tool_call' | 'post_tool_call', details = {}): Promise<string | undefined> {
     if (this.options.isUsersOwn) return undefined;
     const extra = { tool_call_id: this.numbered.call.id, tool_cwd: this.cwd, ...details };
-    const { block, context } = await this.session.hook({ name, tool: this.bound, extra }, this.signal);
+    const { block, context } = await this.parts.hook({ name, tool: this.bound, extra }, this.signal);
     if (context) this.postscript += `\n\n${contextNote(context)}`;
     return block;
   }
@@ -195,14 +195,14 @@ export class CallRun {
   }
 
   private checkpoint(action: Action): Promise<void> {
-    return this.session.checkpoints.beforeChange(this.signal, {
+    return this.parts.checkpoints.beforeChange(this.signal, {
       written: action.kind === 'write' ? action.paths : [],
       label: this.options.isUsersOwn ? `!${this.item.summary}` : undefined,
     });
   }
 
   private async run(prepared: PreparedCall, { verdict, by }: Ruling, proposal: Proposal): Promise<ToolState> {
-    const { log } = this.session;
+    const { log } = this.parts;
     log.append({ type: 'tool_start', item_id: this.item.id });
     // What cannot be recorded does not run.
     log.flush();
@@ -232,13 +232,13 @@ export class CallRun {
     await this.tellHooks('post_tool_call', { result: result.text, status, duration_ms: this.item.duration_ms });
     if (result.isError) return this.finish(failure, result);
     const diff = prepared.action.kind === 'write' ? clipMiddle(prepared.action.diff, MAX_SHOWN_DIFF) : undefined;
-    const rules = this.options.isUsersOwn ? [] : await findSubfolderRules(this.session, prepared.action, result.cwd);
+    const rules = this.options.isUsersOwn ? [] : await this.parts.subfolderRules.find(prepared.action, result.cwd);
     return this.finish('succeeded', result, diff, rules);
   }
 
   private update(changes: Partial<ToolItem>): void {
     this.item = { ...this.item, ...changes };
-    this.session.feed.emit({ type: 'tool.update', payload: this.item });
+    this.parts.feed.emit({ type: 'tool.update', payload: this.item });
   }
 
   private finish(state: ToolState, result: ToolResult, diff?: string, rules: ContextFile[] = []): ToolState {
@@ -248,15 +248,15 @@ export class CallRun {
     this.item = { ...this.item, state, output, diff, exit_code: result.exitCode, by_user: isUsersOwn };
     this.gate.close();
     const text = isUsersOwn ? '' : this.preface + result.text + this.postscript;
-    this.session.log.append({
+    this.parts.log.append({
       type: 'tool_result',
       call_id: this.numbered.call.id,
-      ...withRules(this.session, text, rules),
+      ...this.parts.subfolderRules.addTo(text, rules),
       images: result.images,
       loaded_tools: result.loadedTools,
       item: this.item,
     });
-    this.session.feed.emit({ type: 'tool.complete', payload: this.item });
+    this.parts.feed.emit({ type: 'tool.complete', payload: this.item });
     return state;
   }
 }

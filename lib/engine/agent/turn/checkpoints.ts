@@ -3,8 +3,10 @@ import { messageOf } from '../../../base/errors.js';
 import { oneLine } from '../../../base/sanitize.js';
 import type { CheckpointStore } from '../../store/checkpoints/store.js';
 import { abortable } from '../../../base/waiting.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
 import { lastEntry } from '../conversation.js';
-import type { SessionScope } from '../session/scope.js';
+import type { Services } from '../services.js';
+import type { Notify } from '../feed.js';
 
 const INTERRUPT_GRACE_MS = 300;
 const MAX_LABEL = 60;
@@ -25,17 +27,19 @@ export class TurnCheckpoints {
   private hopelessWith: string | undefined;
 
   constructor(
-    private readonly session: Pick<SessionScope, 'services' | 'log' | 'notify'>,
+    private readonly services: Services,
+    private readonly log: SessionLog,
+    private readonly notify: Notify,
     private readonly lifetime: AbortSignal,
   ) {
-    const last = lastEntry(session.log.entries, 'checkpoint');
+    const last = lastEntry(log.entries, 'checkpoint');
     if (last) this.inBackground((store) => this.finishLost(store, last.id));
   }
 
   /** Call before anything that may change files. `written` is what a file tool is about to write. */
   async beforeChange(signal: AbortSignal, { written = [], label }: { written?: string[]; label?: string } = {}) {
     if (!this.open) {
-      const { log } = this.session;
+      const { log } = this;
       const { id } = log.append({ type: 'checkpoint' });
       const request = lastEntry(log.branch, 'user');
       const text = label ?? request?.display ?? request?.text ?? '';
@@ -75,7 +79,7 @@ export class TurnCheckpoints {
   }
 
   private async begin(id: string, label: string, signal: AbortSignal): Promise<boolean> {
-    const { services, log } = this.session;
+    const { services, log } = this;
     const { settings } = services.config;
     const caps = JSON.stringify(Object.entries(settings).filter(([key]) => key.startsWith('checkpoints.')));
     if (!settings['checkpoints.enabled'] || this.hopelessWith === caps) return false;
@@ -104,17 +108,17 @@ export class TurnCheckpoints {
   private inBackground(work: (store: CheckpointStore) => Promise<unknown>): void {
     this.background = this.background
       .then(async () => work(await this.load()))
-      .catch((error: unknown) => this.lifetime.aborted || this.session.services.debugLog('checkpoints', error));
+      .catch((error: unknown) => this.lifetime.aborted || this.services.debugLog('checkpoints', error));
   }
 
   private async load(): Promise<CheckpointStore> {
     const { CheckpointStore } = await import('../../store/checkpoints/store.js');
-    const { home, settings } = this.session.services.config;
-    return new CheckpointStore(home, this.session.log.header.cwd, settings, (message) => this.warn(message));
+    const { home, settings } = this.services.config;
+    return new CheckpointStore(home, this.log.header.cwd, settings, (message) => this.warn(message));
   }
 
   private warn(text: string): void {
-    if (!this.lifetime.aborted) this.session.notify('warning', text);
+    if (!this.lifetime.aborted) this.notify('warning', text);
   }
 }
 

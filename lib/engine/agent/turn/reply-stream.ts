@@ -1,6 +1,7 @@
 import type { Model, ModelEvent, ModelRequest, Reply } from '../../models/model.js';
 import { type EntryOf, newId } from '../../store/sessions/records.js';
-import type { SessionScope } from '../session/scope.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
+import type { Feed, Notify } from '../feed.js';
 
 // The most that a kill in mid-reply can cost.
 const SAVE_DELAY_MS = 250;
@@ -9,18 +10,24 @@ export interface StoredReply extends Reply {
   entry: EntryOf<'assistant'>;
 }
 
+export interface ReplyParts {
+  log: SessionLog;
+  feed: Feed;
+  notify: Notify;
+}
+
 /** Streams one reply to the viewers and stores it. If it breaks off, what was said is stored all the same. */
 export async function streamReply(
-  session: SessionScope,
+  parts: ReplyParts,
   model: Model,
   request: ModelRequest,
   signal: AbortSignal,
 ): Promise<StoredReply> {
-  const live = new LiveReply(session);
+  const live = new LiveReply(parts);
   try {
     const reply = await model.stream(request, { signal, onEvent: (event) => live.take(event) });
     live.end();
-    const entry = session.log.append({
+    const entry = parts.log.append({
       type: 'assistant',
       model: reply.model,
       content: reply.content,
@@ -31,7 +38,7 @@ export async function streamReply(
   } catch (error) {
     live.end();
     const text = live.said;
-    if (text.trim()) session.log.append({ type: 'assistant', model: model.id, content: [{ type: 'text', text }] });
+    if (text.trim()) parts.log.append({ type: 'assistant', model: model.id, content: [{ type: 'text', text }] });
     throw error;
   }
 }
@@ -45,13 +52,13 @@ class LiveReply {
   /** Deltas that arrive in one read leave as one event. */
   private batch: { type: 'text' | 'thinking'; id: string; text: string } | undefined;
 
-  constructor(private readonly session: SessionScope) {}
+  constructor(private readonly parts: ReplyParts) {}
 
   take(event: ModelEvent): void {
     if (event.type === 'revise') return this.restart();
     if (event.type === 'retry') {
       this.restart();
-      return this.session.notify('warning', event.reason);
+      return this.parts.notify('warning', event.reason);
     }
     if (!event.text) return;
     const id = `${this.attempt}.${event.block}`;
@@ -79,20 +86,19 @@ class LiveReply {
     const { type, id, text } = this.batch;
     this.batch = undefined;
     this.shownIds.add(id);
-    this.session.feed.emit({ type: type === 'text' ? 'message.delta' : 'reasoning.delta', payload: { id, text } });
+    this.parts.feed.emit({ type: type === 'text' ? 'message.delta' : 'reasoning.delta', payload: { id, text } });
   }
 
   private save(): void {
     const text = this.said.slice(this.savedLength);
-    this.session.log.append({ type: 'partial', text, restart: this.savedLength === 0 });
+    this.parts.log.append({ type: 'partial', text, restart: this.savedLength === 0 });
     this.savedLength = this.said.length;
     this.saveTimer = undefined;
   }
 
   private restart(): void {
     this.end();
-    if (this.shownIds.size > 0)
-      this.session.feed.emit({ type: 'message.discard', payload: { ids: [...this.shownIds] } });
+    if (this.shownIds.size > 0) this.parts.feed.emit({ type: 'message.discard', payload: { ids: [...this.shownIds] } });
     this.shownIds = new Set();
     this.attempt = newId();
     this.said = '';

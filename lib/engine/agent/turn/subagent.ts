@@ -1,18 +1,15 @@
 import type { SessionEvent } from '../../../protocol/events.js';
-import type { NoticeItem, ToolItem } from '../../../protocol/shapes.js';
+import type { ToolItem } from '../../../protocol/shapes.js';
 import { clipEnd, tail } from '../../../base/clip.js';
 import { oneLine } from '../../../base/sanitize.js';
+import type { Config } from '../../../config/config.js';
 import { newId } from '../../store/sessions/records.js';
 import { SessionLog } from '../../store/sessions/session-log.js';
-import { Compactor } from '../context/compaction/compactor.js';
-import { Feed } from '../feed.js';
-import type { HookAnswer, Occurrence } from '../hooks.js';
-import { Meter } from '../model/meter.js';
-import type { SessionScope } from '../session/scope.js';
+import { Feed, type Notify } from '../feed.js';
+import type { Hook } from '../hooks.js';
 import { Toolbox } from '../toolbox/toolbox.js';
 import type { Assignment } from '../toolbox/tool.js';
 import type { TurnEnd } from '../conversation.js';
-import { runTurn } from './turn.js';
 
 const MAX_NAME_LENGTH = 40;
 const MAX_SHOWN_REPORT = 4000;
@@ -22,28 +19,45 @@ const BRIEF =
   'You are a subagent. Do this one task, then end with a short, complete report: it is all that the agent who sent ' +
   'you will see. Give findings with paths, what you changed, and what is unverified. You cannot ask questions.';
 
-/** An agent with a conversation of its own, inside its parent's turn, policy and queue of prompts. */
-export class Subagent implements SessionScope {
-  readonly log: SessionLog;
-  readonly feed: Feed;
-  readonly tools: Toolbox;
-  readonly lineage: string[];
-  readonly meter = new Meter(this);
-  readonly compactor = new Compactor(this);
+/** What an agent has of its own, be it the session's or a subagent. */
+export interface Conversation {
+  /** The names of the subagents from the session down to this one; empty for the session itself. */
+  lineage: readonly string[];
+  log: SessionLog;
+  feed: Feed;
+  tools: Toolbox;
+  notify: Notify;
+  hook: Hook;
+  /** Appends what has happened beside the conversation since the last request. */
+  deliverNews: () => void;
+  /** The notes to repeat after a compaction. */
+  restate: () => string[];
+}
+
+export interface SubagentPlace {
+  /** The call that it shows under in the tool log. */
+  parentItemId?: string;
+  cwd: string;
+}
+
+/** A subagent's conversation, and how it shows in its parent's. */
+export class Subagent {
+  readonly conversation: Conversation;
   private item: ToolItem;
 
   constructor(
-    private readonly parent: SessionScope,
+    private readonly parent: Conversation,
     private readonly assignment: Assignment,
-    { parentItemId, cwd }: { parentItemId?: string; cwd: string },
+    { parentItemId, cwd }: SubagentPlace,
+    config: Config,
   ) {
-    const { config } = parent.services;
-    this.lineage = [...parent.lineage, `subagent "${clipEnd(oneLine(assignment.goal), MAX_NAME_LENGTH)}"`];
-    this.log = SessionLog.inMemory(parent.log.header);
-    this.meter.reportTo(parent.meter);
-    this.log.append({ type: 'cwd', path: cwd });
-    this.feed = new Feed(parent.log.header.id);
-    this.feed.join({
+    const name = `subagent "${clipEnd(oneLine(assignment.goal), MAX_NAME_LENGTH)}"`;
+    const lineage = [...parent.lineage, name];
+    const log = SessionLog.inMemory(parent.log.header);
+    log.append({ type: 'cwd', path: cwd });
+    log.append({ type: 'toolsets', names: ['all'] });
+    const feed = new Feed(parent.log.header.id);
+    feed.join({
       drives: true,
       get attends() {
         return parent.feed.isAttended;
@@ -51,93 +65,42 @@ export class Subagent implements SessionScope {
       send: (event) => this.relay(event),
     });
 
-    const mayDelegate = assignment.mayDelegate && this.lineage.length < config.settings['delegation.max_spawn_depth'];
+    const mayDelegate = assignment.mayDelegate && lineage.length < config.settings['delegation.max_spawn_depth'];
     const withheld = mayDelegate ? WITHHELD_TOOLSETS : [...WITHHELD_TOOLSETS, 'delegation'];
     const inherited = () => parent.tools.enabled.filter(({ toolset }) => !withheld.includes(toolset));
-    this.log.append({ type: 'toolsets', names: ['all'] });
-    this.tools = new Toolbox(inherited, config, this.log);
+    this.conversation = {
+      lineage,
+      log,
+      feed,
+      tools: new Toolbox(inherited, config, log),
+      notify: (level, text) => parent.notify(level, `In ${name}: ${text}`),
+      hook: (call, signal) => parent.hook({ ...call, extra: { subagent: assignment.goal, ...call.extra } }, signal),
+      // Its conversation ends with it, so news waits for the session's own.
+      deliverNews() {},
+      restate: () => [],
+    };
 
     const summary = clipEnd(assignment.goal, 500);
     this.item = { role: 'tool', id: newId(), parent_id: parentItemId, name: 'subagent', summary, state: 'queued' };
     parent.feed.emit({ type: 'tool.start', payload: this.item });
   }
 
-  get services() {
-    return this.parent.services;
-  }
-
-  get work() {
-    return this.parent.work;
-  }
-
-  get prompts() {
-    return this.parent.prompts;
-  }
-
-  get permissions() {
-    return this.parent.permissions;
-  }
-
-  get terminals() {
-    return this.parent.terminals;
-  }
-
-  get checkpoints() {
-    return this.parent.checkpoints;
-  }
-
-  get model() {
-    return this.parent.model;
-  }
-
-  /** The same as the parent's, which therefore must not speak of the tools withheld here. */
-  get systemPrompt() {
-    return this.parent.systemPrompt;
-  }
-
-  /** Its conversation ends with it, so news waits for the session's own. */
-  deliverNews(): void {}
-
-  queueSubagent(assignment: Assignment, place: { parentItemId?: string; cwd: string }): Subagent {
-    return new Subagent(this, assignment, place);
-  }
-
-  restate(): string[] {
-    return [];
-  }
-
-  async run(signal: AbortSignal): Promise<TurnEnd> {
+  async run(takeTurn: () => Promise<TurnEnd>, signal: AbortSignal): Promise<TurnEnd> {
     const { goal, context } = this.assignment;
     const text = [BRIEF, `Task: ${goal}`, context && `Context: ${context}`].filter(Boolean).join('\n\n');
-    this.log.append({ type: 'user', admission_id: this.item.id, text });
+    this.conversation.log.append({ type: 'user', admission_id: this.item.id, text });
     const started_at = Date.now();
     this.item = { ...this.item, state: 'running', started_at };
     this.parent.feed.emit({ type: 'tool.update', payload: this.item });
 
-    const end = await runTurn(this, this.model.forTask(this.assignment.task ?? 'delegation'), signal);
+    const end = await takeTurn();
     const state = ({ completed: 'succeeded', failed: 'failed', interrupted: 'cancelled' } as const)[end.outcome];
     const output = tail(end.reason ?? end.text, MAX_SHOWN_REPORT);
     const duration_ms = Date.now() - started_at;
     this.complete({ ...this.item, state, output, duration_ms });
     const extra = { child_status: end.outcome, child_summary: end.text, duration_ms };
-    await this.hook({ name: 'subagent_stop', extra }, signal);
+    await this.conversation.hook({ name: 'subagent_stop', extra }, signal);
     return end;
-  }
-
-  notify(level: NoticeItem['level'], text: string): void {
-    this.parent.notify(level, `In ${this.lineage.at(-1)}: ${text}`);
-  }
-
-  hook(occurrence: Occurrence, signal: AbortSignal): Promise<HookAnswer> {
-    return this.parent.hook({ ...occurrence, extra: { subagent: this.assignment.goal, ...occurrence.extra } }, signal);
-  }
-
-  refreshConfig(): Promise<void> {
-    return this.parent.refreshConfig();
-  }
-
-  publishState(): void {
-    this.parent.publishState();
   }
 
   /** Its calls show in the parent's tool log. What it says stays with it until its report. */

@@ -3,47 +3,36 @@ import { countOf } from '../../../base/amounts.js';
 import { messageOf } from '../../../base/errors.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
-import { type Model, ModelError } from '../../models/model.js';
-import { runCalls } from './call-batch.js';
+import { ModelError } from '../../models/model.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
+import { runCalls, type StartCall } from './call-batch.js';
 import { callsOf, type TurnEnd } from '../conversation.js';
 import { CapReached } from '../model/meter.js';
 import { noteChangeOfDay } from '../context/notes.js';
 import type { StoredReply } from './reply-stream.js';
-import type { SessionScope } from '../session/scope.js';
+import type { Services } from '../services.js';
+import type { Notify } from '../feed.js';
 import { TurnRequests } from './turn-requests.js';
 
 const MAX_CONTINUATIONS = 3;
 const CONTINUE_NOTE =
   '[Your reply hit the output limit. A tool call that it cut off did not run. Go on from there, in smaller pieces.]';
 
-/** Asks the model and runs its calls until it has no more. Never rejects. */
-export async function runTurn(
-  session: SessionScope,
-  model: Model,
-  signal: AbortSignal,
-  prepare?: () => Promise<unknown>,
-): Promise<TurnEnd> {
-  try {
-    await session.refreshConfig();
-    await prepare?.();
-    return await converse(session, model, signal);
-  } catch (error) {
-    if (signal.aborted) return { outcome: 'interrupted', text: '' };
-    if (error instanceof CapReached) return { outcome: 'failed', text: '', reason: error.message };
-    const { debugLog, config } = session.services;
-    debugLog(`Turn failed in ${session.log.header.id}`, error);
-    const isExplained = error instanceof ModelError || error instanceof RequestError;
-    const reason = oneLine(redact(messageOf(error))) + (isExplained ? '' : ` (details in ${config.home.log})`);
-    const refused = error instanceof ModelError && error.kind === 'too_long';
-    return { outcome: 'failed', text: '', reason, refused };
-  }
+interface TurnParts {
+  log: SessionLog;
+  notify: Notify;
+  requests: TurnRequests;
+  startCall: StartCall;
+  /** The most rounds of tool calls, with 0 for no limit, and the setting that says so. */
+  limit: () => { rounds: number; setting: string };
 }
 
-async function converse(session: SessionScope, model: Model, signal: AbortSignal): Promise<TurnEnd> {
-  const { log } = session;
-  const requests = new TurnRequests(session, model, signal);
+/** Asks the model and runs its calls until it has no more. */
+export async function converse(
+  { log, notify, requests, startCall, limit }: TurnParts,
+  signal: AbortSignal,
+): Promise<TurnEnd> {
   noteChangeOfDay(log);
-  const limit = session.lineage.length > 0 ? 'delegation.max_iterations' : 'agent.max_turns';
   let text = '';
   let continuations = 0;
 
@@ -54,7 +43,7 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
     text = (continuations > 0 ? text : '') + textOf(reply);
 
     const reason = failureOf(reply, calls.length > 0);
-    const { expired } = await runCalls(session, calls, reason ? AbortSignal.abort() : signal);
+    const { expired } = await runCalls(startCall, calls, reason ? AbortSignal.abort() : signal);
     if (reply.stopReason === 'context_full' && (await requests.makeRoomToGoOn())) {
       continuations++;
       continue;
@@ -86,18 +75,28 @@ async function converse(session: SessionScope, model: Model, signal: AbortSignal
       };
     }
     if (reply.stopReason === 'max_tokens') {
-      session.notify('warning', "The reply hit the model's output limit; asking it to go on.");
+      notify('warning', "The reply hit the model's output limit; asking it to go on.");
       log.append({ type: 'note', text: CONTINUE_NOTE });
     }
-    const mostRounds = limit === 'agent.max_turns' ? session.model.maxRounds : session.services.config.settings[limit];
+    const { rounds: mostRounds, setting } = limit();
     if (calls.length > 0 && ++rounds >= (mostRounds || Infinity)) {
       return {
         outcome: 'failed',
         text,
-        reason: `Stopped after ${countOf(rounds, 'round')} of tool calls (${limit}); send a message to go on.`,
+        reason: `Stopped after ${countOf(rounds, 'round')} of tool calls (${setting}); send a message to go on.`,
       };
     }
   }
+}
+
+/** How a turn ends that has thrown. What nobody foresaw is logged. */
+export function failedBy(error: unknown, { debugLog, config }: Services, sessionId: string): TurnEnd {
+  if (error instanceof CapReached) return { outcome: 'failed', text: '', reason: error.message };
+  debugLog(`Turn failed in ${sessionId}`, error);
+  const isExplained = error instanceof ModelError || error instanceof RequestError;
+  const reason = oneLine(redact(messageOf(error))) + (isExplained ? '' : ` (details in ${config.home.log})`);
+  const refused = error instanceof ModelError && error.kind === 'too_long';
+  return { outcome: 'failed', text: '', reason, refused };
 }
 
 function textOf({ content }: StoredReply): string {

@@ -4,7 +4,6 @@ import { columns } from '../../../base/columns.js';
 import { estimateMessages, estimateText } from '../../agent/context/context-size.js';
 import { toMessages } from '../../agent/conversation.js';
 import type { Session } from '../../agent/session/session.js';
-import { contextFileCap } from '../../agent/context/system-prompt.js';
 import { readContextFiles } from '../../project/context-files.js';
 import type { CommandHandler } from '../command.js';
 
@@ -83,7 +82,7 @@ function table(shares: Share[], window: number): string {
 
 async function listFiles(session: Session): Promise<string> {
   if (session.permissions.ignoresRules) return '  left out by --ignore-rules';
-  const files = await readContextFiles(session.log.header.cwd, contextFileCap(session));
+  const files = await readContextFiles(session.log.header.cwd, session.systemPrompt.contextFileCap);
   const rows = files.map(({ path, text, isClipped }) => [
     path,
     `${countOf(estimateText(text), 'token')}${isClipped ? ', cut to fit context_file_max_chars' : ''}`,

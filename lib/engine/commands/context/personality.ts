@@ -3,7 +3,7 @@ import { badArguments } from '../../../protocol/errors.js';
 import { clipEnd } from '../../../base/clip.js';
 import { columns } from '../../../base/columns.js';
 import { oneLine } from '../../../base/sanitize.js';
-import { personalitiesOf } from '../../project/personalities.js';
+import { personalitiesOf } from '../../agent/context/personalities.js';
 import type { CommandHandler } from '../command.js';
 
 const CLEARING = ['none', 'default', 'neutral'];

@@ -5,7 +5,7 @@ import { messageOf } from '../../../base/errors.js';
 import { oneLine } from '../../../base/sanitize.js';
 import type { TurnEnd } from '../../agent/conversation.js';
 import type { Viewer } from '../../agent/feed.js';
-import type { Services } from '../../agent/session/scope.js';
+import type { Services } from '../../agent/services.js';
 import type { Permissions } from '../../agent/approvals/permissions.js';
 import type { Listing, SessionWork, Work } from '../../agent/running-work.js';
 import type { NamedModel } from '../../agent/model/choices.js';

@@ -4,14 +4,9 @@ import type { OfferedTool } from '../../agent/toolbox/tool.js';
 import { lazyHandlers } from '../../commands/command.js';
 import type { Feature } from '../feature.js';
 import type { Scheduler } from './scheduler.js';
-import { CronCall } from './tool-input.js';
+import { CronCall, DESCRIPTION } from './tool-definition.js';
 
 export { Scheduler } from './scheduler.js';
-
-const DESCRIPTION =
-  'Schedule cron jobs: prompts that run later or repeatedly. Each run is a fresh session that knows nothing of this ' +
-  'one and cannot ask for approval, so write a prompt that stands alone. schedule: "every 2h", "in 30m" (once), ' +
-  '"weekdays at 9am", an ISO time, or five cron fields. repeat: how many runs. deliver: screen or local (only kept).';
 
 export function cron({ services: { config }, log, tools, notify }: Session, scheduler: Scheduler): Feature {
   const warn = (message: string) => notify('warning', message);

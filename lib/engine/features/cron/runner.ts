@@ -5,7 +5,7 @@ import { clipEnd } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { localTime } from '../../../base/time.js';
-import type { Services } from '../../agent/session/scope.js';
+import type { Services } from '../../agent/services.js';
 import { newId } from '../../store/sessions/records.js';
 import type { RunningWork } from '../../agent/running-work.js';
 import type { OpenedSession, RunInNewSession, RunResult } from '../feature.js';
@@ -138,7 +138,7 @@ export class Runner {
     const started_at = job.running?.started_at ?? this.now();
     const prepare = async (session: OpenedSession) => {
       // A variable in the shell of whichever engine happens to tick was not set for this job.
-      if (session.permissions.bypass === 'HERMES_YOLO_MODE') session.choose({ refuses_bypass: true });
+      if (session.permissions.bypassSource === 'shell') session.choose({ refuses_bypass: true });
       await this.file.update(({ jobs }) => {
         const running = jobs.find(({ id }) => id === job.id)?.running;
         if (running) running.session_id = session.id;

@@ -1,7 +1,7 @@
 // All of cron that an engine loads at its start. Until the profile has had a job, it only waits for the folder.
 import { existsSync, type FSWatcher, mkdirSync, watch } from 'node:fs';
 import { basename } from 'node:path';
-import type { Services } from '../../agent/session/scope.js';
+import type { Services } from '../../agent/services.js';
 import type { Role } from './roster.js';
 import type { Ticker, TickerEngine } from './ticker.js';
 

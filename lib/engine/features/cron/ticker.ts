@@ -1,7 +1,7 @@
 // An engine's watch over the jobs: it fires them while it is first on the roster, and tells its screens of every run.
 import { existsSync, type FSWatcher, rmSync, watch } from 'node:fs';
 import { messageOf } from '../../../base/errors.js';
-import type { Services } from '../../agent/session/scope.js';
+import type { Services } from '../../agent/services.js';
 import { SYSTEM_CLOCK } from '../../../base/time.js';
 import type { Notify } from '../../agent/feed.js';
 import { currentTicker, enlist, type Role } from './roster.js';

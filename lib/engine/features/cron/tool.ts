@@ -5,7 +5,7 @@ import { describeJob, listJobs, tickerLine } from './describe.js';
 import { type JobChanges, Jobs } from './jobs.js';
 import type { Scheduler } from './scheduler.js';
 import { addJob, changeJob, startJob } from './verbs.js';
-import type { CronCall } from './tool-input.js';
+import type { CronCall } from './tool-definition.js';
 
 interface CallSetting {
   config: Config;

@@ -29,7 +29,8 @@ export function goals(session: Session, { planMode }: PlanFeature, engine: Engin
       permissions,
       terminals,
     } = session;
-    const { notify, publishState, refreshConfig, sideRequest, openGate } = session;
+    const { notify, publishState, refreshConfig } = session;
+    const { sideRequest, openGate } = session.agent;
     driver = new Driver({
       config,
       log,

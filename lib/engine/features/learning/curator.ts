@@ -6,8 +6,7 @@ import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../base/amounts.js';
 import { DAY_MS } from '../../../base/duration.js';
 import { findSkillFiles } from '../../project/skill-files.js';
-import type { Ledger, MadeSkill } from '../skills/library/ledger.js';
-import { loadBackups } from '../skills/index.js';
+import { type Ledger, loadBackups, type MadeSkill } from '../skills/index.js';
 
 const STALE_DAYS = 14;
 const ARCHIVE_DAYS = 30;

@@ -9,7 +9,8 @@ import type { Feature } from '../feature.js';
 import { Curation } from './curation.js';
 
 export function learning(session: Session, skills: SkillsFeature, { memory }: MemoryFeature): Feature {
-  const { services, log, permissions, tools, model, activity, notify, sideRequest, refreshConfig } = session;
+  const { services, log, permissions, tools, model, activity, notify, refreshConfig } = session;
+  const { sideRequest } = session.agent;
   const curation = new Curation({
     skills: skills.skills,
     notify,

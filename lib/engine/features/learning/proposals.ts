@@ -3,8 +3,7 @@ import * as z from 'zod';
 import { messageOf } from '../../../base/errors.js';
 import type { AskAside, SideRequest } from '../../agent/model/side-request.js';
 import { MemoryWrite, SkillWrite } from '../../store/staged-writes.js';
-import type { Skill } from '../skills/library/skill.js';
-import { describeSkillWrite, type SkillsFeature } from '../skills/index.js';
+import { describeSkillWrite, type Skill, type SkillsFeature } from '../skills/index.js';
 
 const Proposals = z.object({
   memory: z.array(MemoryWrite).max(20).default([]),

@@ -8,8 +8,8 @@ import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { Permissions } from '../../agent/approvals/permissions.js';
 import type { Toolbox } from '../../agent/toolbox/toolbox.js';
 import type { MemoryWrite } from '../../store/staged-writes.js';
-import { indexOfSkills } from '../skills/library/index-text.js';
 import { describeMemoryWrite, type MemoryFeature } from '../memory/index.js';
+import { indexOfSkills } from '../skills/index.js';
 import { askForWrites, type Proposer, quoteSkills, SKILL_WRITES, stageSkillWrite } from './proposals.js';
 
 const TASK = 'refine';

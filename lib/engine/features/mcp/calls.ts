@@ -2,8 +2,8 @@ import type { ElicitRequest, ElicitResult, Progress } from '@modelcontextprotoco
 import { abortable } from '../../../base/waiting.js';
 import type { Prompts } from '../../agent/prompts.js';
 import { elicit } from './elicitation.js';
-import type { Site } from './site.js';
-import { tidy } from './text.js';
+import type { ServerContext } from './entry.js';
+import { tidy } from './results.js';
 
 const PROGRESS_PAUSE_MS = 100;
 
@@ -33,15 +33,15 @@ export class Calls {
   private lastForm: Promise<unknown> = Promise.resolve();
   private openQuestions = 0;
 
-  constructor(private readonly site: Site) {}
+  constructor(private readonly context: ServerContext) {}
 
   get isQuiet(): boolean {
     return this.active.size === 0;
   }
 
   run<Outcome>(caller: Caller, send: Send<Outcome>): Promise<Outcome> {
-    if (this.site.entry.supports_parallel_tool_calls) return this.timed(caller, send);
-    if (!this.isQuiet) caller.onProgress?.(`Waiting for an earlier call to ${this.site.name}`);
+    if (this.context.entry.supports_parallel_tool_calls) return this.timed(caller, send);
+    if (!this.isQuiet) caller.onProgress?.(`Waiting for an earlier call to ${this.context.name}`);
     const running = this.last.then(() => this.timed(caller, send));
     this.last = running.catch(() => {});
     return abortable(running, caller.signal);
@@ -49,7 +49,7 @@ export class Calls {
 
   /** The time that the user takes does not count against any call. */
   async elicit(params: ElicitRequest['params'], withdrawn: AbortSignal): Promise<ElicitResult> {
-    const { name, entry, log } = this.site;
+    const { name, entry, log } = this.context;
     const calls = [...this.active];
     const prompts = calls[0]?.caller.prompts;
     if (!prompts || calls.some(({ caller }) => caller.prompts !== prompts)) {
@@ -77,7 +77,7 @@ export class Calls {
 
   private async timed<Outcome>(caller: Caller, send: Send<Outcome>): Promise<Outcome> {
     caller.signal.throwIfAborted();
-    const { timeout } = this.site.entry;
+    const { timeout } = this.context.entry;
     // The SDK would tell the server of an abort even after the answer, so the request has a signal of its own.
     const request = new AbortController();
     const over = new AbortController();

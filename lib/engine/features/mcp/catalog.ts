@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { JsonFile } from '../../store/json-file.js';
 import { digest } from '../../../base/digest.js';
-import type { Site } from './site.js';
+import type { ServerContext } from './entry.js';
 
 const Words = z.string().optional().catch(undefined);
 
@@ -34,7 +34,7 @@ const Catalog = z.object({
 export type Catalog = z.infer<typeof Catalog>;
 
 /** Any change to the entry makes it another file. */
-export function catalogFile({ entry, config, log }: Site) {
+export function catalogFile({ entry, config, log }: ServerContext) {
   const path = join(config.home.own, 'mcp-catalogs', `${digest(JSON.stringify(entry), 24)}.json`);
   const format = { version: 1, schema: z.object({ catalog: Catalog.optional() }), empty: () => ({}) };
   return new JsonFile(path, format, (message) => log.note(message));

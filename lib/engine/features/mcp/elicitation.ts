@@ -3,7 +3,7 @@ import type { ElicitRequest, ElicitResult } from '@modelcontextprotocol/sdk/type
 import * as z from 'zod';
 import type { Question } from '../../../protocol/shapes.js';
 import type { Prompts } from '../../agent/prompts.js';
-import { tidy } from './text.js';
+import { tidy } from './results.js';
 
 const SKIP = '(leave empty)';
 const FORMATS: Record<string, [z.ZodType, string]> = {

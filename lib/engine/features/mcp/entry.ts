@@ -2,6 +2,8 @@
 import { homedir } from 'node:os';
 import { basename, sep } from 'node:path';
 import * as z from 'zod';
+import type { Config } from '../../../config/config.js';
+import type { ServerLog } from './server-log.js';
 
 const MAX_SECONDS = 2_000_000;
 
@@ -89,4 +91,13 @@ function fillIn(written: unknown, workspace: string): unknown {
     if (typeof value !== 'string') return value ?? undefined;
     return value.replace(/\$\{(\w+|\/)\}/g, (whole, name: string) => values.get(name) ?? whole);
   });
+}
+
+/** All that it takes to reach one server. */
+export interface ServerContext {
+  name: string;
+  entry: Entry;
+  config: Config;
+  workspace: string;
+  log: ServerLog;
 }

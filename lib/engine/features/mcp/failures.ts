@@ -55,3 +55,6 @@ export function emptyIfUnknown(error: unknown): Record<string, unknown> {
   if (isUnknownMethod(error)) return {};
   throw error;
 }
+
+export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
+export const TOO_LARGE = 'It sent a message of over 32 MiB.';

@@ -62,7 +62,7 @@ export class Pool {
     return this.members.map((member) => {
       const { name, server, fault } = member;
       const { state = 'failed', problem = fault } = server ?? {};
-      return { name, state, tools: offeredBy(member).length, problem, log: server?.site.log };
+      return { name, state, tools: offeredBy(member).length, problem, log: server?.context.log };
     });
   }
 

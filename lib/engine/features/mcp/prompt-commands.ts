@@ -6,15 +6,14 @@ import type { Prompts } from '../../agent/prompts.js';
 import type { AddedCommand } from '../../commands/command.js';
 import type { ListedPrompt } from './catalog.js';
 import { qualifiedNames } from './names.js';
-import { promptResult } from './results.js';
+import { promptResult, tidy } from './results.js';
 import type { Server } from './server.js';
-import { tidy } from './text.js';
 
 const MAX_MESSAGE = 200_000;
 const WORD = /(?:([\w.-]+)=)?(?:"([^"]*)"|'([^']*)'|(\S+))/g;
 
 export function commandsOf(server: Server, prefix: string, prompts: Pick<Prompts, 'ask'>): AddedCommand[] {
-  const listed = (server.site.entry.tools.prompts && server.catalog?.prompts) || [];
+  const listed = (server.context.entry.tools.prompts && server.catalog?.prompts) || [];
   const names = qualifiedNames(
     prefix,
     listed.map(({ name }) => name),
@@ -27,7 +26,7 @@ export function commandsOf(server: Server, prefix: string, prompts: Pick<Prompts
       name,
       family: 'MCP prompts',
       usage,
-      summary: oneLine(tidy(prompt.description, 200)) || `A prompt of ${server.site.name}`,
+      summary: oneLine(tidy(prompt.description, 200)) || `A prompt of ${server.context.name}`,
       async run(arg, signal) {
         const params = { name: prompt.name, arguments: readArguments(prompt, arg, `/${name} ${usage}`.trim()) };
         const result = await server.request('prompts/get', params, { signal, prompts }).catch((error: unknown) => {

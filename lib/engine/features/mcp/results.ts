@@ -1,10 +1,11 @@
+/// <reference lib="es2024.string" />
 // Turns what a server sends into text and images that a model API is sure to take.
-import { clipMiddle } from '../../../base/clip.js';
+import { clipEnd, clipMiddle } from '../../../base/clip.js';
 import type { ToolResult } from '../../agent/toolbox/tool.js';
 import { inspectImage } from '../../models/images/inspect.js';
 import type { Image } from '../../store/sessions/blocks.js';
-import { tidy } from './text.js';
 import { isRecord } from '../../../base/json.js';
+import { sanitize } from '../../../base/sanitize.js';
 
 const MAX_IMAGES = 4;
 
@@ -72,4 +73,9 @@ export function render(blocks: unknown[], limit: number): ToolResult {
 
   const text = clipMiddle(blocks.map(describe).filter(Boolean).join('\n'), limit).toWellFormed();
   return { text: text.trim() ? text : '(no output)', ...(images.length > 0 && { images }) };
+}
+
+/** A server's words, fit for a request and for the screen. What is not text becomes empty. */
+export function tidy(value: unknown, limit: number): string {
+  return typeof value === 'string' ? clipEnd(sanitize(value).trim(), limit).toWellFormed() : '';
 }

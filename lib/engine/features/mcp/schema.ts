@@ -1,8 +1,8 @@
 // Rebuilds a server's input schema from the keywords that every model API takes. The server still checks each call
 // against its own, so it does no harm that this one may allow more.
 import { propertyNames } from './names.js';
-import { tidy } from './text.js';
 import { isRecord } from '../../../base/json.js';
+import { tidy } from './results.js';
 
 export type Schema = Record<string, unknown>;
 

@@ -7,12 +7,11 @@ import { oneLine } from '../../../base/sanitize.js';
 import { type Caller, Calls } from './calls.js';
 import { type Catalog, catalogFile } from './catalog.js';
 import type { Result } from './connection/client.js';
-import { unsetVariables } from './entry.js';
+import { type ServerContext, unsetVariables } from './entry.js';
 import { LoginNeeded, NotDelivered, ScopeNeeded } from './failures.js';
 import { Link } from './connection/link.js';
-import { Relister } from './relister.js';
-import type { Site } from './site.js';
-import { tidy } from './text.js';
+import { Relister } from './listing.js';
+import { tidy } from './results.js';
 
 const RECONNECT_PAUSES_MS = [100, 500, 2000, 5000, 15_000];
 // A server that answered a call, or stayed up this long, starts again from the shortest pause.
@@ -36,22 +35,22 @@ export class Server {
   private readonly relister = new Relister(() => this.relist());
 
   constructor(
-    readonly site: Site,
+    readonly context: ServerContext,
     private readonly onChange: () => void,
   ) {
-    this.calls = new Calls(site);
+    this.calls = new Calls(context);
   }
 
   /** With `isEager`, even a lazy server starts. */
   start(isEager: boolean): void {
-    if (this.site.entry.lazy && !isEager) this.catalog = this.savedCatalog();
+    if (this.context.entry.lazy && !isEager) this.catalog = this.savedCatalog();
     if (this.catalog) this.state = 'idle';
     else this.connect();
   }
 
   /** The network may be back, or the user may have logged in. A program that failed would only fail again. */
   retryIfHopeful(): void {
-    const isDue = this.site.entry.url && performance.now() - this.since > RETRY_FAILED_AFTER_MS;
+    const isDue = this.context.entry.url && performance.now() - this.since > RETRY_FAILED_AFTER_MS;
     if (this.state === 'needs_login' || (this.state === 'failed' && isDue)) this.connect();
   }
 
@@ -70,7 +69,7 @@ export class Server {
       this.reconnects = 0;
       return result;
     } catch (error) {
-      throw new Error(`MCP server ${this.site.name}: ${redact(tidy(messageOf(error), 4000))}`, { cause: error });
+      throw new Error(`MCP server ${this.context.name}: ${redact(tidy(messageOf(error), 4000))}`, { cause: error });
     } finally {
       this.restartIdleTimer();
       await this.relister.catchUp();
@@ -80,7 +79,7 @@ export class Server {
   async close(): Promise<void> {
     this.lifetime.abort();
     await this.disconnect();
-    this.site.log.save();
+    this.context.log.save();
   }
 
   private async connected(): Promise<Link> {
@@ -101,7 +100,7 @@ export class Server {
   private async reconnect(loss: Error): Promise<void> {
     let failure: unknown = loss;
     while (this.reconnects < RECONNECT_PAUSES_MS.length && !(failure instanceof LoginNeeded)) {
-      this.site.log.note(`${messageOf(failure)} Connecting again.`);
+      this.context.log.note(`${messageOf(failure)} Connecting again.`);
       await sleep(RECONNECT_PAUSES_MS[this.reconnects++], undefined, { signal: this.lifetime.signal });
       try {
         return await this.open();
@@ -113,13 +112,13 @@ export class Server {
   }
 
   private async open(): Promise<void> {
-    const link: Link = new Link(this.site, {
+    const link: Link = new Link(this.context, {
       onLost: (error) => this.onLost(link, error),
       onListChanged: () => this.relister.announce(),
       elicit: (params, signal) => this.calls.elicit(params, signal),
     });
     this.link = link;
-    const seconds = this.site.entry.connect_timeout;
+    const seconds = this.context.entry.connect_timeout;
     let timer: NodeJS.Timeout | undefined;
     const expired = new Promise<never>((_, reject) => {
       timer = setTimeout(
@@ -154,7 +153,7 @@ export class Server {
 
   private fail(error: unknown): void {
     if (this.lifetime.signal.aborted) return;
-    const { entry, log } = this.site;
+    const { entry, log } = this.context;
     const unset = unsetVariables(entry).map((name) => ` The variable ${name} is not set.`);
     this.problem = redact(oneLine(tidy(messageOf(error), 500))) + unset.join('');
     this.catalog = undefined;
@@ -175,7 +174,7 @@ export class Server {
 
   private restartIdleTimer(): void {
     clearTimeout(this.idleTimer);
-    const { idle_timeout_seconds, lifecycle } = this.site.entry;
+    const { idle_timeout_seconds, lifecycle } = this.context.entry;
     const seconds = idle_timeout_seconds ?? lifecycle.idle_timeout_seconds;
     if (!seconds || this.state !== 'connected') return;
     this.idleTimer = setTimeout(() => {
@@ -192,7 +191,7 @@ export class Server {
       await this.adopt(await this.link.catalog());
       this.onChange();
     } catch (error) {
-      this.site.log.note(`Its changed list could not be read. ${messageOf(error)}`);
+      this.context.log.note(`Its changed list could not be read. ${messageOf(error)}`);
     }
   }
 
@@ -200,15 +199,15 @@ export class Server {
   private async adopt(catalog: Catalog): Promise<void> {
     if (isDeepStrictEqual(catalog, this.catalog)) return;
     this.catalog = catalog;
-    if (!this.site.entry.lazy) return;
-    await catalogFile(this.site)
+    if (!this.context.entry.lazy) return;
+    await catalogFile(this.context)
       .update((saved) => (saved.catalog = catalog))
-      .catch((error: unknown) => this.site.log.note(messageOf(error)));
+      .catch((error: unknown) => this.context.log.note(messageOf(error)));
   }
 
   private savedCatalog(): Catalog | undefined {
     try {
-      return catalogFile(this.site).read().catalog;
+      return catalogFile(this.context).read().catalog;
     } catch {
       // The server can say it again.
       return undefined;

@@ -1,6 +1,6 @@
 import type { SessionInfo } from '../../../protocol/shapes.js';
 import { lastEntry } from '../../agent/conversation.js';
-import type { Services } from '../../agent/session/scope.js';
+import type { Services } from '../../agent/services.js';
 import type { OfferedTool } from '../../agent/toolbox/tool.js';
 import { reachesServer } from '../../agent/toolbox/toolsets.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';

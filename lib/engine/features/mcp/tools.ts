@@ -9,17 +9,16 @@ import type { Entry } from './entry.js';
 import { emptyIfUnknown } from './failures.js';
 import { fitArguments } from './fit.js';
 import { qualifiedNames } from './names.js';
-import { readPages } from './pages.js';
-import { callResult, promptResult, render, resourceResult } from './results.js';
+import { readPages } from './listing.js';
+import { callResult, promptResult, render, resourceResult, tidy } from './results.js';
 import { mendSchema } from './schema.js';
 import type { Server } from './server.js';
-import { tidy } from './text.js';
 
 const MAX_DESCRIPTION = 2000;
 
 type Ask = (method: string, params: Result) => Promise<Result>;
 
-interface Blueprint {
+interface ToolSpec {
   name: string;
   description: string;
   input: z.ZodType<Result>;
@@ -32,7 +31,7 @@ const parsedIfText = (value: unknown) => (typeof value === 'string' ? jsonIn(val
 const AnyArguments = z.record(z.string(), z.unknown());
 
 export function toolsOf(server: Server, catalog: Catalog, prefix: string): OfferedTool[] {
-  const { name, entry } = server.site;
+  const { name, entry } = server.context;
   const own = catalog.tools.filter(filterOf(entry)).map(ownTool);
   const utilities = [
     ...(catalog.hasResources && entry.tools.resources ? resourceTools(name) : []),
@@ -43,7 +42,7 @@ export function toolsOf(server: Server, catalog: Catalog, prefix: string): Offer
     prefix,
     [...catalog.tools, ...utilities].map((tool) => tool.name),
   );
-  return [...own, ...utilities].map((blueprint) => offer(server, names.get(blueprint.name) ?? '', blueprint));
+  return [...own, ...utilities].map((spec) => offer(server, names.get(spec.name) ?? '', spec));
 }
 
 function filterOf({ tools: { include, exclude } }: Entry): (tool: ListedTool) => boolean {
@@ -52,33 +51,33 @@ function filterOf({ tools: { include, exclude } }: Entry): (tool: ListedTool) =>
     execution?.taskSupport !== 'required' && globs.some((matches) => matches(name)) === (include !== undefined);
 }
 
-function offer(server: Server, name: string, blueprint: Blueprint): OfferedTool<Result> {
-  const { site } = server;
-  const readOnly = blueprint.claimsReadOnly && site.entry.trust === 'full';
+function offer(server: Server, name: string, spec: ToolSpec): OfferedTool<Result> {
+  const { context } = server;
+  const readOnly = spec.claimsReadOnly && context.entry.trust === 'full';
   return {
     name,
-    toolset: `mcp-${site.name}`,
+    toolset: `mcp-${context.name}`,
     isExternal: true,
-    description: blueprint.description,
-    input: blueprint.input,
-    jsonSchema: blueprint.jsonSchema,
+    description: spec.description,
+    input: spec.input,
+    jsonSchema: spec.jsonSchema,
     readOnly,
     summarize: (input) => (Object.keys(input).length > 0 ? JSON.stringify(input) : ''),
     async prepare(input, { prompts, signal, settings }) {
-      const provider = `the MCP server ${site.name}`;
+      const provider = `the MCP server ${context.name}`;
       return {
         action: { kind: 'external', provider, arguments: JSON.stringify(input, null, 2), readOnly },
         run({ onOutput }) {
           const caller = { signal, prompts, onProgress: onOutput };
           const ask: Ask = (method, params) => server.request(method, params, caller);
-          return blueprint.run(ask, input, settings['tool_output.max_bytes']);
+          return spec.run(ask, input, settings['tool_output.max_bytes']);
         },
       };
     },
   };
 }
 
-function ownTool({ name, title, description, inputSchema, annotations }: ListedTool): Blueprint {
+function ownTool({ name, title, description, inputSchema, annotations }: ListedTool): ToolSpec {
   const mended = mendSchema(inputSchema);
   return {
     name,
@@ -91,7 +90,7 @@ function ownTool({ name, title, description, inputSchema, annotations }: ListedT
   };
 }
 
-function resourceTools(server: string): Blueprint[] {
+function resourceTools(server: string): ToolSpec[] {
   const line = ({ uri, uriTemplate, name, description }: Result) =>
     [tidy(uri ?? uriTemplate, 2000), tidy(name, 200), tidy(description, 200)].filter(Boolean).join(' | ');
   return [
@@ -119,7 +118,7 @@ function resourceTools(server: string): Blueprint[] {
   ];
 }
 
-function promptTools(server: string, { prompts = [] }: Catalog): Blueprint[] {
+function promptTools(server: string, { prompts = [] }: Catalog): ToolSpec[] {
   const lines = prompts.map((prompt) => JSON.stringify(prompt));
   return [
     {

@@ -6,7 +6,14 @@ import { MOA_MARK } from './mark.js';
 
 const handlers = lazyHandlers(() => import('./command.js'), ['moa']);
 
-export function moa({ services: { config }, log, model, sideRequest, notify, publishState }: Session): Feature {
+export function moa({
+  services: { config },
+  log,
+  model,
+  agent: { sideRequest },
+  notify,
+  publishState,
+}: Session): Feature {
   return {
     handlers,
     async beforeTurn(signal, { text }) {

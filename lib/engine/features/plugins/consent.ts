@@ -1,10 +1,17 @@
 import * as z from 'zod';
 import { reveal } from '../../../base/sanitize.js';
-import type { Services } from '../../agent/session/scope.js';
+import type { ShellHookSetting } from '../../../config/settings/hook-kinds.js';
+import type { Services } from '../../agent/services.js';
 import { JsonFile } from '../../store/json-file.js';
 import type { Prompts } from '../../agent/prompts.js';
 import type { Notify } from '../../agent/feed.js';
-import type { ShellHook } from './shell-hook.js';
+import type { HookName } from './api.js';
+
+export interface ShellHook extends ShellHookSetting {
+  event: HookName;
+  /** The root of the project that brings it. */
+  project?: string;
+}
 
 const Accepted = z.object({
   event: z.string(),

@@ -4,11 +4,11 @@ import * as z from 'zod';
 import { LineSplitter, MAX_REQUEST_BYTES } from '../../../protocol/framing.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
 import { type WatchedChild, watchChild } from '../../process/children.js';
-import { FromHost, type Job, type ToHost, Wish } from './messages.js';
+import { FromHost, type Job, type ToHost, PluginRequest } from './messages.js';
 
 // A host that cannot acknowledge a cancellation in this time is stuck in synchronous code.
 const STUCK_AFTER_MS = 1000;
-const MAX_OPEN_WISHES = 32;
+const MAX_OPEN_REQUESTS = 32;
 // Before Node 20.19, a lone .js file is an ES module only with this.
 const NODE_FLAGS = ['--experimental-detect-module'].filter((flag) => process.allowedNodeEnvironmentFlags.has(flag));
 
@@ -16,7 +16,7 @@ export interface HostOptions {
   script: string;
   cwd: string;
   env: NodeJS.ProcessEnv;
-  grant(wish: Wish, signal: AbortSignal): Promise<unknown>;
+  grant(request: PluginRequest, signal: AbortSignal): Promise<unknown>;
   log(text: string): void;
   /** It ended by itself or was stuck, and no caller was there to be told. */
   onLoss(reason: string): void;
@@ -36,7 +36,7 @@ export class HostProcess {
   private readonly jobs = new Map<number, OpenJob>();
   private readonly cancellations = new Map<number, { timer: NodeJS.Timeout; done: Promise<void>; finish(): void }>();
   private lastId = 0;
-  private openWishes = 0;
+  private openRequests = 0;
 
   constructor(private readonly options: HostOptions) {
     const { script, cwd, env } = options;
@@ -133,24 +133,25 @@ export class HostProcess {
     if ('stack' in message && message.stack) this.options.log(message.stack);
     if (message.type === 'crash') this.lose(message.error);
     else if (message.type === 'cancelled') this.acknowledge(message.id);
-    else if (message.type === 'wish') void this.grant(message);
+    else if (message.type === 'request') void this.grant(message);
     else if (message.error === undefined) this.jobs.get(message.id)?.resolve(message.value);
     else this.jobs.get(message.id)?.reject(new Error(message.error));
   }
 
   /** A question closes with the call that asked it, or else with the process. */
-  private async grant({ id, call, wish }: Extract<FromHost, { type: 'wish' }>): Promise<void> {
-    if (this.openWishes >= MAX_OPEN_WISHES) return this.lose(`it had over ${MAX_OPEN_WISHES} requests open at once`);
-    this.openWishes++;
+  private async grant({ id, call, request }: Extract<FromHost, { type: 'request' }>): Promise<void> {
+    if (this.openRequests >= MAX_OPEN_REQUESTS)
+      return this.lose(`it had over ${MAX_OPEN_REQUESTS} requests open at once`);
+    this.openRequests++;
     try {
-      const parsed = Wish.safeParse(wish);
+      const parsed = PluginRequest.safeParse(request);
       if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
       const { signal } = this.jobs.get(call)?.settled ?? this.ended;
       this.tell({ type: 'result', id, value: await this.options.grant(parsed.data, signal) });
     } catch (error) {
       this.tell({ type: 'result', id, error: messageOf(error) });
     } finally {
-      this.openWishes--;
+      this.openRequests--;
     }
   }
 }

@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { LineSplitter } from '../../../protocol/framing.js';
 import { messageOf } from '../../../base/errors.js';
 import type { Plugin, PluginContext } from './api.js';
-import type { FromHost, Job, ToHost, Wish } from './messages.js';
+import type { FromHost, Job, ToHost, PluginRequest } from './messages.js';
 
 type Handler = (input: never, context: PluginContext) => unknown;
 
@@ -15,14 +15,14 @@ export function hostPlugin(engine: Duplex): void {
   const cwd = process.cwd();
   const handlers: Handler[] = [];
   const running = new Map<number, AbortController>();
-  const wishes = new Map<number, (result: { value?: unknown; error?: string }) => void>();
-  let lastWish = 0;
+  const requests = new Map<number, (result: { value?: unknown; error?: string }) => void>();
+  let lastRequest = 0;
   const tell = (message: FromHost, then?: () => void) => engine.write(`${JSON.stringify(message)}\n`, then);
 
-  function request<Value>(call: number, wish: Wish): Promise<Value> {
+  function ask<Value>(call: number, request: PluginRequest): Promise<Value> {
     return new Promise((resolve, reject) => {
-      tell({ type: 'wish', id: ++lastWish, call, wish });
-      wishes.set(lastWish, ({ value, error }) => (error ? reject(new Error(error)) : resolve(value as Value)));
+      tell({ type: 'request', id: ++lastRequest, call, request });
+      requests.set(lastRequest, ({ value, error }) => (error ? reject(new Error(error)) : resolve(value as Value)));
     });
   }
 
@@ -33,8 +33,8 @@ export function hostPlugin(engine: Duplex): void {
       sessionId,
       cwd,
       signal: controller.signal,
-      choose: (question, choices) => request(id, { kind: 'choose', question, choices }),
-      send: (text) => request(id, { kind: 'send', text }),
+      choose: (question, choices) => ask(id, { kind: 'choose', question, choices }),
+      send: (text) => ask(id, { kind: 'send', text }),
     };
     try {
       const work =
@@ -53,8 +53,8 @@ export function hostPlugin(engine: Duplex): void {
       running.get(message.id)?.abort();
       tell({ type: 'cancelled', id: message.id });
     } else if (message.type === 'result') {
-      wishes.get(message.id)?.(message);
-      wishes.delete(message.id);
+      requests.get(message.id)?.(message);
+      requests.delete(message.id);
     } else {
       void perform(message.id, message);
     }

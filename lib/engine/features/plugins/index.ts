@@ -5,6 +5,8 @@ import { lazyHandlers } from '../../commands/command.js';
 import type { Feature } from '../feature.js';
 import { SessionPlugins } from './session-plugins.js';
 
+export { pluginSkillFolders } from './folders.js';
+
 export function plugins(session: Session): Feature {
   const { id, services, log, permissions, prompts, turns, tools, notify, publishState } = session;
   const own = new SessionPlugins({

@@ -26,7 +26,7 @@ export const Registrations = z
   .max(500);
 export type Registration = z.infer<typeof Registrations>[number];
 
-export const Wish = z.discriminatedUnion('kind', [
+export const PluginRequest = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('choose'),
     question: z.string().min(1).max(4000),
@@ -34,7 +34,7 @@ export const Wish = z.discriminatedUnion('kind', [
   }),
   z.object({ kind: z.literal('send'), text: z.string().regex(/\S/, 'the message is empty') }),
 ]);
-export type Wish = z.infer<typeof Wish>;
+export type PluginRequest = z.infer<typeof PluginRequest>;
 
 const id = z.number();
 
@@ -46,7 +46,7 @@ export const FromHost = z.discriminatedUnion('type', [
     error: z.string().optional(),
     stack: z.string().optional(),
   }),
-  z.object({ type: z.literal('wish'), id, call: id, wish: z.unknown() }),
+  z.object({ type: z.literal('request'), id, call: id, request: z.unknown() }),
   z.object({ type: z.literal('cancelled'), id }),
   z.object({ type: z.literal('crash'), error: z.string(), stack: z.string().optional() }),
 ]);

@@ -4,12 +4,12 @@ import { environmentForCommands } from '../../../config/providers/credentials.js
 import { messageOf } from '../../../base/errors.js';
 import { abortable, TimedOut, withTimeLimit } from '../../../base/waiting.js';
 import type { HookName } from './api.js';
-import type { FoundPlugin } from '../../project/plugin-folders.js';
-import type { Services } from '../../agent/session/scope.js';
+import type { FoundPlugin } from './folders.js';
+import type { Services } from '../../agent/services.js';
 import type { Prompts } from '../../agent/prompts.js';
 import { HostProcess } from './host-process.js';
 import { type Listener, readReply } from './listener.js';
-import { type Registration, Registrations, type Wish } from './messages.js';
+import { type Registration, Registrations, type PluginRequest } from './messages.js';
 
 // The bundle's chunks lie beside its entries.
 const HOST_SCRIPT = fileURLToPath(new URL('plugin-host.js', import.meta.url));
@@ -149,7 +149,7 @@ export class RunningPlugin {
       script: HOST_SCRIPT,
       cwd,
       env: { ...environmentForCommands(services.config), PWD: cwd, HERMES_SESSION_ID: sessionId },
-      grant: (wish, signal) => this.grant(wish, signal),
+      grant: (request, signal) => this.grant(request, signal),
       log: (text) => services.debugLog(`Plugin ${this.name}: ${text}`),
       onLoss: (reason) => this.report(`ended: ${reason}`, 'It starts again when it is next needed.'),
     });
@@ -166,12 +166,12 @@ export class RunningPlugin {
     }
   }
 
-  private async grant(wish: Wish, signal: AbortSignal): Promise<string | undefined> {
-    if (wish.kind === 'send') {
-      this.parts.submit(wish.text);
+  private async grant(request: PluginRequest, signal: AbortSignal): Promise<string | undefined> {
+    if (request.kind === 'send') {
+      this.parts.submit(request.text);
       return undefined;
     }
-    const { question, choices } = wish;
+    const { question, choices } = request;
     const title = `The plugin ${this.name} asks`;
     const asked = await this.parts.prompts.ask(
       { kind: 'clarify', title, question, choices, choices_only: true },

@@ -3,13 +3,12 @@ import { clipEnd } from '../../../base/clip.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { abortable, waitAtMost } from '../../../base/waiting.js';
-import { combine, type HookAnswer, type Occurrence } from '../../agent/hooks.js';
+import { combine, type HookAnswer, type HookCall } from '../../agent/hooks.js';
 import type { HookEvent, HookName } from './api.js';
-import type { FoundPlugin } from '../../project/plugin-folders.js';
+import type { FoundPlugin } from './folders.js';
 import type { OfferedTool } from '../../agent/toolbox/tool.js';
 import type { ObservedCommand } from '../../commands/command.js';
-import { Lane } from './lane.js';
-import type { Listener } from './listener.js';
+import { DeliveryQueue, type Listener } from './listener.js';
 import { gatherOffers, type Offers } from './offers.js';
 import { type PluginParts, RunningPlugin } from './plugin.js';
 import { type ShellHookParts, ShellHooks } from './shell-hooks.js';
@@ -35,7 +34,7 @@ export class Runtime {
   private loading: Promise<unknown> = Promise.resolve();
   private patientUntil = 0;
   private readonly lifetime = new AbortController();
-  private readonly lanes = new Map<string, Lane>();
+  private readonly queues = new Map<string, DeliveryQueue>();
   private readonly unfinished = new Set<Promise<unknown>>();
   private readonly warned = new Set<string>();
 
@@ -62,9 +61,9 @@ export class Runtime {
   }
 
   /** Rejects only on abort. What tells of an ending is still delivered then, but not waited for. */
-  async fire(occurrence: Occurrence, signal: AbortSignal): Promise<HookAnswer> {
-    const event = this.eventOf(occurrence.name, occurrence.extra, occurrence.tool);
-    const isEnding = occurrence.name === 'on_session_end' || occurrence.name === 'subagent_stop';
+  async fire(call: HookCall, signal: AbortSignal): Promise<HookAnswer> {
+    const event = this.eventOf(call.name, call.extra, call.tool);
+    const isEnding = call.name === 'on_session_end' || call.name === 'subagent_stop';
     if (!isEnding) return this.deliver(event, signal);
     return abortable(this.finishBeforeClose(this.deliver(event, this.lifetime.signal)), signal);
   }
@@ -76,16 +75,16 @@ export class Runtime {
     const awaited: Promise<void>[] = [];
     const enqueue = (listeners: Listener[]) => {
       for (const listener of listeners) {
-        const lane = this.lane(listener.key);
-        const { isBusy } = lane;
-        const delivery = this.finishBeforeClose(lane.push(() => listener.hear(event, this.lifetime.signal)));
+        const queue = this.queueOf(listener.key);
+        const { isBusy } = queue;
+        const delivery = this.finishBeforeClose(queue.push(() => listener.hear(event, this.lifetime.signal)));
         if (!isBusy) awaited.push(delivery);
       }
     };
 
     enqueue(this.shellHooks.listeners(event));
     const handovers = this.plugins.map(async (plugin) => {
-      const backlog = this.lane(plugin.name);
+      const backlog = this.queueOf(plugin.name);
       if (plugin.state !== 'loading' && !backlog.isBusy) return enqueue(plugin.listeners('pre_command'));
       return backlog.push(() => plugin.loaded.then(() => enqueue(plugin.listeners('pre_command'))));
     });
@@ -118,7 +117,7 @@ export class Runtime {
     return combine(await Promise.all(groups.map(inTurn)));
   }
 
-  private eventOf(name: HookName, extra: Record<string, unknown> = {}, tool?: Occurrence['tool']): HookEvent {
+  private eventOf(name: HookName, extra: Record<string, unknown> = {}, tool?: HookCall['tool']): HookEvent {
     return {
       hook_event_name: name,
       tool_name: tool?.name ?? null,
@@ -135,13 +134,13 @@ export class Runtime {
     return tracked;
   }
 
-  private lane(key: string): Lane {
+  private queueOf(key: string): DeliveryQueue {
     const { sessionId, services } = this.parts;
-    const lane =
-      this.lanes.get(key) ??
-      new Lane(() => services.debugLog(`Dropped a pre_command in ${sessionId}: ${key} is behind`));
-    this.lanes.set(key, lane);
-    return lane;
+    const queue =
+      this.queues.get(key) ??
+      new DeliveryQueue(() => services.debugLog(`Dropped a pre_command in ${sessionId}: ${key} is behind`));
+    this.queues.set(key, queue);
+    return queue;
   }
 
   private gather(): void {

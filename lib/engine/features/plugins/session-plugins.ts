@@ -1,7 +1,7 @@
 import { messageOf } from '../../../base/errors.js';
 import { abortable } from '../../../base/waiting.js';
-import type { HookAnswer, Occurrence } from '../../agent/hooks.js';
-import { findPlugins, type FoundPlugin } from '../../project/plugin-folders.js';
+import type { HookAnswer, HookCall } from '../../agent/hooks.js';
+import { findPlugins, type FoundPlugin } from './folders.js';
 import type { ObservedCommand } from '../../commands/command.js';
 import type { Runtime, RuntimeParts } from './runtime.js';
 
@@ -44,8 +44,8 @@ export class SessionPlugins {
     await (await this.ifUsed())?.observe(observed);
   }
 
-  async hook(occurrence: Occurrence, signal: AbortSignal): Promise<HookAnswer> {
-    return (await this.ifUsed())?.fire(occurrence, signal) ?? {};
+  async hook(call: HookCall, signal: AbortSignal): Promise<HookAnswer> {
+    return (await this.ifUsed())?.fire(call, signal) ?? {};
   }
 
   async close(): Promise<void> {

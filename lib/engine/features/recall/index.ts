@@ -2,7 +2,7 @@ import type { OfferedTool } from '../../agent/toolbox/tool.js';
 import type { Session } from '../../agent/session/session.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { Feature } from '../feature.js';
-import { RecallRequest } from './request.js';
+import { DESCRIPTION, RecallRequest } from './tool-definition.js';
 
 /** Finds and reads earlier conversations. */
 export function recall({ services, log }: Session): Feature {
@@ -14,10 +14,8 @@ const summarize = ({ query, session_id }: RecallRequest) => query || session_id 
 
 const sessionSearch = (folder: string, log: SessionLog): OfferedTool<RecallRequest> => ({
   name: 'session_search',
-  description:
-    'Recall past conversations with the user. query searches them; session_id with around_message_id reads there; ' +
-    'no arguments lists recent sessions.',
   toolset: 'session_search',
+  description: DESCRIPTION,
   input: RecallRequest,
   onDemand: true,
   readOnly: true,

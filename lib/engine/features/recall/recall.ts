@@ -7,7 +7,7 @@ import type { Header } from '../../store/sessions/records.js';
 import { listSessions, type PastMessage, ROLES, scanSession, type StoredSession } from '../../store/sessions/scan.js';
 import { sessionFile, type SessionLog } from '../../store/sessions/session-log.js';
 import { Query } from './query.js';
-import type { RecallRequest } from './request.js';
+import type { RecallRequest } from './tool-definition.js';
 
 const TIME_LIMIT_MS = 10_000;
 const MAX_SESSIONS = 10;

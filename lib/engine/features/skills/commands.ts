@@ -9,7 +9,7 @@ import { invoke } from './load.js';
 import type { CommandCall, CommandHandler } from '../../commands/command.js';
 import { install, listSkills, skillsIn, tableOf } from './folders.js';
 import { QUEUE_USAGE, reviewQueue, type WriteQueue } from '../../commands/staged-writes.js';
-import { describeSkillWrite } from './library/index-text.js';
+import { describeSkillWrite } from './library/describe.js';
 import { planWrite } from './manage.js';
 
 const USAGE = `Use /skills list, search WORDS [in FOLDER], inspect NAME|FOLDER, install FOLDER, ${QUEUE_USAGE}.`;

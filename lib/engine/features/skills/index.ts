@@ -4,12 +4,12 @@ import type { Session } from '../../agent/session/session.js';
 import { lastEntry } from '../../agent/conversation.js';
 import { type AddedCommand, lazyHandlers } from '../../commands/command.js';
 import type { Feature } from '../feature.js';
-import { indexOfSkills } from './library/index-text.js';
+import { indexOfSkills } from './library/describe.js';
 import type { Skill } from './library/skill.js';
 import { Skills } from './session-skills.js';
 import { skillTools } from './tools.js';
 
-export { describeSkillWrite, indexOfSkills } from './library/index-text.js';
+export { describeSkillWrite, indexOfSkills } from './library/describe.js';
 export type { Ledger, MadeSkill } from './library/ledger.js';
 export type { Skill } from './library/skill.js';
 

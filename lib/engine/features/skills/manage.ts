@@ -17,9 +17,8 @@ import { keepLineEndings } from '../../tools/edit/line-endings.js';
 import { replaceText } from '../../tools/edit/replace.js';
 import type { SkillWrite } from '../../store/staged-writes.js';
 import type { Skills } from './session-skills.js';
-import { MAX_SKILL_LENGTH } from './load.js';
-import { requireSkill } from './read.js';
-import { describeSkillWrite } from './library/index-text.js';
+import { MAX_SKILL_LENGTH, requireSkill } from './load.js';
+import { describeSkillWrite } from './library/describe.js';
 
 const NAME = /^[a-z0-9][a-z0-9._-]{0,63}$/;
 

@@ -4,16 +4,16 @@ import type { OfferedTool, PreparedCall } from '../../agent/toolbox/tool.js';
 import { lenientObject } from '../../tools/input.js';
 import { SkillWrite } from '../../store/staged-writes.js';
 import type { Skills } from './session-skills.js';
-import { describeSkillWrite } from './library/index-text.js';
+import { describeSkillWrite } from './library/describe.js';
 
 const listInput = lenientObject({ query: z.string().optional() });
 const viewInput = lenientObject({ name: z.string().min(1), file_path: z.string().optional() });
 
 export function skillTools(skills: Skills): Record<'withSkills' | 'withNone', OfferedTool[]> {
-  const reading = (read: (reader: typeof import('./read.js')) => Promise<string>): Promise<PreparedCall> =>
+  const reading = (read: (reader: typeof import('./load.js')) => Promise<string>): Promise<PreparedCall> =>
     Promise.resolve({
       action: { kind: 'inspect' },
-      run: async () => ({ text: await read(await import('./read.js')) }),
+      run: async () => ({ text: await read(await import('./load.js')) }),
     });
 
   const list: OfferedTool<z.output<typeof listInput>> = {

@@ -50,7 +50,7 @@ function startTask(session: Session, assignment: Assignment, onEnd: (end: TurnEn
     throw new RequestError('session_busy', `${limit} background tasks are running; wait, or /stop them.`);
   work
     .run({ kind: 'task', title: assignment.goal }, async (signal) => {
-      const end = await session.queueSubagent(assignment).run(signal);
+      const end = await session.agent.queueSubagent(assignment, { cwd: session.log.header.cwd }).run(signal);
       if (!feed.turn) await checkpoints.afterTurn(signal);
       onEnd(end);
     })

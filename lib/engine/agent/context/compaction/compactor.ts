@@ -3,10 +3,14 @@ import { messageOf } from '../../../../base/errors.js';
 import { redact } from '../../../../base/secrets/redact.js';
 import { oneLine } from '../../../../base/sanitize.js';
 import { newId } from '../../../store/sessions/records.js';
+import type { SessionLog } from '../../../store/sessions/session-log.js';
 import { contextTokens, estimatePreamble, estimateText, type Preamble } from '../context-size.js';
 import { CapReached } from '../../model/meter.js';
 import { restateDate } from '../notes.js';
-import type { SessionScope } from '../../session/scope.js';
+import type { Services } from '../../services.js';
+import type { Feed, Notify } from '../../feed.js';
+import type { ModelAccess } from '../../model/access.js';
+import type { AskAside } from '../../model/side-request.js';
 import { estimateEntries, type Keep, type Plan, planCompaction } from './plan.js';
 
 const LARGE_WINDOW = 512_000;
@@ -22,20 +26,32 @@ export interface Compaction {
   report: string;
 }
 
+interface CompactorParts {
+  services: Services;
+  log: SessionLog;
+  feed: Feed;
+  model: ModelAccess;
+  sideRequest: AskAside;
+  notify: Notify;
+  publishState: () => void;
+  /** The notes that the model must still have word for word afterwards. */
+  restate: () => string[];
+}
+
 /** Keeps the conversation within the model's window. Nothing is written until a whole summary is in hand. */
 export class Compactor {
   private preambleTokens = 0;
   private failedAtTokens: number | undefined;
 
-  constructor(private readonly session: SessionScope) {}
+  constructor(private readonly parts: CompactorParts) {}
 
   /** The size of the next request. */
   get tokens(): number {
-    return contextTokens(this.session.log.branch, this.preambleTokens);
+    return contextTokens(this.parts.log.branch, this.preambleTokens);
   }
 
   get usualKeep(): Keep {
-    return this.keepFor(this.session.model.contextWindow);
+    return this.keepFor(this.parts.model.contextWindow);
   }
 
   thresholdFor(window: number): number {
@@ -65,7 +81,7 @@ export class Compactor {
 
   /** Rejects only when interrupted, or stopped by the spending cap. */
   async compact(plan: Plan, options: { topic?: string; signal: AbortSignal }): Promise<Compaction> {
-    const { feed, services } = this.session;
+    const { feed, services } = this.parts;
     const before = this.tokens;
     const progress = { role: 'notice', id: newId(), level: 'info', text: 'Summarising the conversation…' } as const;
     feed.emit({ type: 'notice', payload: progress });
@@ -82,12 +98,12 @@ export class Compactor {
       return { isDone: false, report: `The summary failed, so the conversation is unchanged. ${cause}` };
     } finally {
       feed.emit({ type: 'message.discard', payload: { ids: [progress.id] } });
-      this.session.publishState();
+      this.parts.publishState();
     }
   }
 
   private get settings() {
-    return this.session.services.config.settings;
+    return this.parts.services.config.settings;
   }
 
   private keepFor(window: number): Keep {
@@ -96,10 +112,10 @@ export class Compactor {
   }
 
   private async compactUnasked(keep: Keep, leastGain: number, signal: AbortSignal): Promise<boolean> {
-    const plan = this.settings['compression.enabled'] ? planCompaction(this.session.log.branch, keep) : undefined;
+    const plan = this.settings['compression.enabled'] ? planCompaction(this.parts.log.branch, keep) : undefined;
     if (!plan || plan.freeableTokens < leastGain) return false;
     const { isDone, report } = await this.compact(plan, { signal });
-    this.session.notify(isDone ? 'info' : 'warning', report);
+    this.parts.notify(isDone ? 'info' : 'warning', report);
     return isDone;
   }
 
@@ -108,14 +124,14 @@ export class Compactor {
     options: { topic?: string; signal: AbortSignal },
   ): Promise<void> {
     const [{ summarize }, { framed }] = await Promise.all([import('./summarize.js'), import('./summary-prompt.js')]);
-    const summary = await summarize(this.session, older, options);
+    const summary = await summarize(this.parts.model, this.parts.sideRequest, older, options);
     options.signal.throwIfAborted();
     if (estimateText(summary) >= estimateEntries(older.filter((entry) => entry !== pinned)))
       throw new Error('It was no shorter than what it would replace.');
 
-    const { log } = this.session;
+    const { log } = this.parts;
     // Extensions may read the conversation to answer, so they are asked while it is whole.
-    const notes = this.session.restate();
+    const notes = this.parts.restate();
     const text = framed(summary, pinned !== undefined);
     const tokens = this.preambleTokens + estimateText(text) + estimateEntries(pinned ? [pinned, ...kept] : kept);
     log.append({ type: 'compaction', text, kept_from: kept[0]?.id ?? null, pinned: pinned?.id, tokens });

@@ -2,8 +2,8 @@ import { clipMiddle } from '../../../../base/clip.js';
 import { type Message, ModelError } from '../../../models/model.js';
 import type { Entry } from '../../../store/sessions/records.js';
 import { messagesOf } from '../../conversation.js';
-import type { SessionScope } from '../../session/scope.js';
-import { sideRequest } from '../../model/side-request.js';
+import type { AskAside } from '../../model/side-request.js';
+import type { ModelAccess } from '../../model/access.js';
 import { SUMMARY_SYSTEM, summaryRequest } from './summary-prompt.js';
 
 const TASK = 'compression';
@@ -16,11 +16,12 @@ const BARE_TOOL_TEXT = 200;
 
 /** What does not fit one request is trimmed, and then read in parts, each with the summary of those before it. */
 export async function summarize(
-  session: SessionScope,
+  models: ModelAccess,
+  sideRequest: AskAside,
   entries: Entry[],
   { topic, signal }: { topic?: string; signal: AbortSignal },
 ): Promise<string> {
-  let limit = session.model.forTask(TASK).contextWindow * CHARACTERS_PER_WINDOW_TOKEN;
+  let limit = models.forTask(TASK).contextWindow * CHARACTERS_PER_WINDOW_TOKEN;
   let rest = entries;
   let summary = '';
   for (let parts = 0, refusals = 0; rest.length > 0;) {
@@ -29,7 +30,7 @@ export async function summarize(
     try {
       const text = summaryRequest({ earlier: summary, transcript, topic });
       const messages: Message[] = [{ role: 'user', text }];
-      summary = await sideRequest(session, { task: TASK, system: SUMMARY_SYSTEM, messages, signal });
+      summary = await sideRequest({ task: TASK, system: SUMMARY_SYSTEM, messages, signal });
       rest = rest.slice(blocks.length);
       parts++;
     } catch (error) {

@@ -130,9 +130,9 @@ async function set(
 }
 
 /** Undefined if it was interrupted. */
-function draft({ activity, sideRequest }: Session, text: string): Promise<string[] | undefined> {
+function draft({ activity, agent }: Session, text: string): Promise<string[] | undefined> {
   return activity.occupy('/goal draft', (signal) =>
-    askJudgeModel(sideRequest, DRAFT_SYSTEM, text, signal).then(
+    askJudgeModel(agent.sideRequest, DRAFT_SYSTEM, text, signal).then(
       (answer) =>
         contractIn(answer)
           .slice(0, MOST_ITEMS)

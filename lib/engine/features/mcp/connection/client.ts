@@ -3,7 +3,7 @@
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { ElicitRequest, ElicitResult, Progress, Root } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
-import type { Site } from '../site.js';
+import type { ServerContext } from '../entry.js';
 
 export const CLIENT_INFO = { name: 'hermes-tui', version: PACKAGE_VERSION };
 /** Callers keep the time themselves, and this is the longest that a timer takes. */
@@ -23,7 +23,7 @@ export type Wire = { transport(): Transport } | { url: URL; fetch: FetchLike };
 
 /** What a client needs of its link. */
 export interface Host {
-  site: Site;
+  context: ServerContext;
   wire: Wire;
   /** Each is missing if the server is not offered it. */
   roots: Root[] | undefined;

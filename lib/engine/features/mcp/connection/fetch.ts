@@ -7,15 +7,15 @@ import { expandTilde } from '../../../../base/paths.js';
 import { codeOf, messageOf } from '../../../../base/errors.js';
 import { isRecord, jsonIn } from '../../../../base/json.js';
 import { ProxyError, send } from '../../../net/send.js';
-import { NotDelivered, Unreached } from '../failures.js';
-import { MAX_MESSAGE_BYTES, type Site, TOO_LARGE } from '../site.js';
+import { MAX_MESSAGE_BYTES, NotDelivered, TOO_LARGE, Unreached } from '../failures.js';
+import type { ServerContext } from '../entry.js';
 
 const BODILESS_STATUSES = new Set([204, 205, 304]);
 const REPEATABLE = /^(initialize|ping|server\/discover|notifications\/.+|.+\/list)$/;
 
 /** The entry's headers, client certificate and `ssl_verify: false` apply to the server's own origin alone. */
 export function fetchFor(
-  { entry, config }: Pick<Site, 'entry' | 'config'>,
+  { entry, config }: Pick<ServerContext, 'entry' | 'config'>,
   lifetime: AbortSignal,
   onTooLarge?: () => void,
 ): FetchLike {

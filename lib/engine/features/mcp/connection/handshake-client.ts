@@ -27,7 +27,7 @@ export function handshakeClient(host: Host): Client {
   transport.onmessage = (message) => (version ??= 'result' in message ? message.result.protocolVersion : undefined);
 
   function remoteTransport(url: URL, fetch: FetchLike): Transport {
-    if (host.site.entry.transport !== 'sse') {
+    if (host.context.entry.transport !== 'sse') {
       // From 2026-07-28 on, a gateway routes by this header, and the first request does not know what it will meet.
       const routable: FetchLike = (address, init) => {
         const headers = new Headers(init?.headers);

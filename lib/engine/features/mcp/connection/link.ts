@@ -14,9 +14,9 @@ import {
   ScopeNeeded,
 } from '../failures.js';
 import { handshakeClient } from './handshake-client.js';
-import { readPages } from '../pages.js';
+import { readPages } from '../listing.js';
+import type { ServerContext } from '../entry.js';
 import { rootsFor } from './roots.js';
-import type { Site } from '../site.js';
 import { Program } from './stdio.js';
 
 const LEAVE_PATIENCE_MS = 300;
@@ -38,7 +38,7 @@ export class Link {
   private probing: Promise<unknown> | undefined;
 
   constructor(
-    private readonly site: Site,
+    private readonly context: ServerContext,
     private readonly listener: LinkListener,
   ) {}
 
@@ -87,15 +87,15 @@ export class Link {
   }
 
   private async openWire(): Promise<Wire> {
-    const { site, lifetime } = this;
+    const { context, lifetime } = this;
     const onLost = (reason: string) => this.lose(new Error(reason));
-    if (site.entry.url) return (await import('./http.js')).openRemote(site, lifetime.signal, onLost);
-    return Program.start(site, lifetime.signal, onLost);
+    if (context.entry.url) return (await import('./http.js')).openRemote(context, lifetime.signal, onLost);
+    return Program.start(context, lifetime.signal, onLost);
   }
 
   /** The handshake comes first, since nearly every server takes it, and some end at a request that they do not know. */
   private async negotiate(host: Host): Promise<void> {
-    const { protocol, transport } = this.site.entry;
+    const { protocol, transport } = this.context.entry;
     const handshake = () => this.connect(handshakeClient(host));
     const stateless = async () => this.connect(new (await import('./stateless-client.js')).StatelessClient(host));
     if (protocol === 'legacy' || transport === 'sse') return handshake();
@@ -105,11 +105,11 @@ export class Link {
     } catch (refusal) {
       if (!(refusal instanceof RevisionRefused)) throw refusal;
       this.throwIfEnded();
-      this.site.log.note(`${refusal.message} Trying the other revision.`);
+      this.context.log.note(`${refusal.message} Trying the other revision.`);
       // It has just answered, so it is awake, and silence is one more refusal.
       const silence = sleep(SECOND_TRY_PATIENCE_MS, undefined, { ref: false }).then(() => Promise.reject(refusal));
       await Promise.race([second(), silence]).catch((error: unknown) => {
-        this.site.log.note(messageOf(error));
+        this.context.log.note(messageOf(error));
         throw error instanceof RevisionRefused ? refusal : error;
       });
     }
@@ -122,19 +122,19 @@ export class Link {
   }
 
   private hostOn(wire: Wire): Host {
-    const { site, listener } = this;
+    const { context, listener } = this;
     return {
-      site,
+      context,
       wire,
-      roots: rootsFor(site),
-      elicit: site.entry.elicitation.enabled ? listener.elicit : undefined,
+      roots: rootsFor(context),
+      elicit: context.entry.elicitation.enabled ? listener.elicit : undefined,
       onNotification(method, params) {
         if (/^notifications\/(tools|prompts)\/list_changed$/.test(method)) listener.onListChanged();
-        if (method === 'notifications/message') site.log.write(`${JSON.stringify(params)}\n`);
+        if (method === 'notifications/message') context.log.write(`${JSON.stringify(params)}\n`);
       },
       onTrouble: (error) => {
         if (this.ending) return;
-        site.log.note(error.message);
+        context.log.note(error.message);
         if (!(error instanceof ScopeNeeded)) void this.probe();
       },
       onLost: (reason) => this.lose(new Error(reason)),
@@ -142,7 +142,7 @@ export class Link {
   }
 
   private async list<Item>(kind: string, schema: z.ZodType<Item>): Promise<Item[]> {
-    const { entry, log } = this.site;
+    const { entry, log } = this.context;
     const timeout = entry.connect_timeout * 1000;
     const pageAt = (cursor: unknown) => this.request(`${kind}/list`, { cursor }, { timeout }).catch(emptyIfUnknown);
     const { items, isCut, hasNameless } = await readPages(pageAt, kind, 'name');

@@ -14,7 +14,7 @@ import {
   type Result,
 } from './client.js';
 import { isTurnedAway, RevisionRefused, RpcError, Unreached } from '../failures.js';
-import { MAX_LISTED } from '../pages.js';
+import { MAX_LISTED } from '../listing.js';
 import { statelessTransport } from './stateless-transport.js';
 
 const REVISION = '2026-07-28';
@@ -28,12 +28,12 @@ export class StatelessClient implements Client {
   private schemas = new Map<string, Tool['inputSchema']>();
 
   constructor(private readonly host: Host) {
-    const { roots, elicit, site } = host;
+    const { roots, elicit, context } = host;
     this.client = new SdkClient(CLIENT_INFO, {
       capabilities: capabilitiesOf(host),
       versionNegotiation: { mode: { pin: REVISION } },
       listMaxPages: MAX_LISTED,
-      logger: { warn: (message) => site.log.note(String(message)) },
+      logger: { warn: (message) => context.log.note(String(message)) },
     });
     if (elicit) {
       this.client.setRequestHandler('elicitation/create', ({ params }, { mcpReq }) =>
@@ -96,7 +96,7 @@ export class StatelessClient implements Client {
         if (tries > 0) this.host.onNotification('notifications/tools/list_changed');
         await subscription.closed;
       } catch (error) {
-        if (!signal.aborted) this.host.site.log.note(`Its changes cannot be followed. ${messageOf(error)}`);
+        if (!signal.aborted) this.host.context.log.note(`Its changes cannot be followed. ${messageOf(error)}`);
         if (error instanceof ProtocolError) return;
       }
       await sleep(Math.min(first * 2 ** tries, longest), undefined, { signal, ref: false }).catch(() => {});

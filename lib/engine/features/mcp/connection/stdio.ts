@@ -10,8 +10,8 @@ import { LineSplitter } from '../../../../protocol/framing.js';
 import { clipEnd } from '../../../../base/clip.js';
 import { watchChild } from '../../../process/children.js';
 import { findProgram } from '../../../process/launch.js';
-import { environmentFor } from './environment.js';
-import { MAX_MESSAGE_BYTES, type Site, TOO_LARGE } from '../site.js';
+import type { ServerContext } from '../entry.js';
+import { MAX_MESSAGE_BYTES, TOO_LARGE } from '../failures.js';
 
 // The shell stays as the session's leader, which the reaper kills outright, so that the server gets TERM first.
 const AFTER_GO_AHEAD = 'read -r _ && "$@"; exit';
@@ -23,14 +23,18 @@ export class Program {
   private speaker: Transport | undefined;
 
   private constructor(
-    private readonly site: Site,
+    private readonly context: ServerContext,
     private readonly input: Writable,
   ) {}
 
   /** It runs until `lifetime` aborts. */
-  static async start(site: Site, lifetime: AbortSignal, onLost: (reason: string) => void): Promise<Program> {
-    const { entry, workspace, log } = site;
-    const env = environmentFor(site);
+  static async start(
+    context: ServerContext,
+    lifetime: AbortSignal,
+    onLost: (reason: string) => void,
+  ): Promise<Program> {
+    const { entry, workspace, log } = context;
+    const env = environmentFor(context);
     const cwd = resolve(workspace, expandTilde(entry.cwd ?? '.'));
     if (!existsSync(cwd)) throw new Error(`Its folder ${cwd} is missing; correct cwd in config.yaml.`);
     const command = expandTilde(entry.command ?? '');
@@ -45,7 +49,7 @@ export class Program {
       program.stdin.end();
       child.end();
     });
-    const started = new Program(site, program.stdin);
+    const started = new Program(context, program.stdin);
 
     const tooLarge = () => onLost(TOO_LARGE);
     const lines = new LineSplitter(MAX_MESSAGE_BYTES, (line) => started.receive(line), tooLarge);
@@ -82,7 +86,7 @@ export class Program {
     const start = line.search(/\{\s*"/);
     const message = start === -1 ? undefined : parseMessage(line.slice(start));
     const stray = message ? line.slice(0, start) : line;
-    if (stray.trim()) this.site.log.note(`On stdout: ${clipEnd(stray, 1000)}`);
+    if (stray.trim()) this.context.log.note(`On stdout: ${clipEnd(stray, 1000)}`);
     if (message) this.speaker?.onmessage?.(message);
   }
 }
@@ -93,4 +97,28 @@ function parseMessage(text: string): JSONRPCMessage | undefined {
   } catch {
     return undefined;
   }
+}
+
+const BASELINE = ['PATH', 'HOME', 'USER', 'LANG', 'LC_ALL', 'TERM', 'SHELL', 'TMPDIR'];
+// A company's proxy usually comes with a certificate authority of its own.
+const TRUST = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'SSL_CERT_DIR', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'];
+
+/** All that a local server gets. Without the proxy, one that npx or uvx must first download would never start. */
+export function environmentFor({ entry, config }: Pick<ServerContext, 'entry' | 'config'>): NodeJS.ProcessEnv {
+  const { http, https, exceptions } = config.proxies;
+  // We always reach loopback directly, but most programs must be told to.
+  const direct = exceptions === '*' ? '*' : [exceptions, 'localhost', '127.0.0.1'].filter(Boolean).join();
+  const proxies = http || https ? { HTTP_PROXY: http, HTTPS_PROXY: https, NO_PROXY: direct } : {};
+  const own = new Set(Object.keys(entry.env).map((name) => name.toUpperCase()));
+  return {
+    ...Object.fromEntries(BASELINE.map((name) => [name, config.shellEnv[name]])),
+    ...Object.fromEntries(TRUST.map((name) => [name, config.env[name]])),
+    // Programs differ on which case they read, so either case in the entry stands in for both.
+    ...Object.fromEntries(
+      Object.entries(proxies)
+        .filter(([name]) => !own.has(name))
+        .flatMap(([name, value]) => [name, name.toLowerCase()].map((spelling) => [spelling, value])),
+    ),
+    ...entry.env,
+  };
 }

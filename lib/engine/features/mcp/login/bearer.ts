@@ -10,15 +10,15 @@ import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { messageOf } from '../../../../base/errors.js';
 import { rememberSecret } from '../../../../base/secrets/redact.js';
 import { LoginNeeded, ScopeNeeded, Unreached } from '../failures.js';
+import type { ServerContext } from '../entry.js';
+import { tidy } from '../results.js';
 import { discoverIssuer, isSameIssuer } from './issuer.js';
 import { type Challenge, type Login, loginsFile, storedFor, unionOf } from './oauth.js';
-import type { Site } from '../site.js';
-import { tidy } from '../text.js';
 
 type Refusal = ReturnType<typeof extractWWWAuthenticateParams>;
 
-export function withLogin(site: Site, fetch: FetchLike): FetchLike {
-  const bearer = new Bearer(site, fetch);
+export function withLogin(context: ServerContext, fetch: FetchLike): FetchLike {
+  const bearer = new Bearer(context, fetch);
   return (address, init) => bearer.send(address, init);
 }
 
@@ -28,11 +28,11 @@ class Bearer {
   private refreshing: Promise<void> | undefined;
 
   constructor(
-    private readonly site: Site,
+    private readonly context: ServerContext,
     private readonly fetch: FetchLike,
   ) {
-    this.file = loginsFile(site.config.home, (message) => site.log.note(message));
-    this.url = new URL(site.entry.url ?? '');
+    this.file = loginsFile(context.config.home, (message) => context.log.note(message));
+    this.url = new URL(context.entry.url ?? '');
   }
 
   async send(address: string | URL, init: RequestInit = {}, mayRefresh = true): Promise<Response> {
@@ -56,16 +56,16 @@ class Bearer {
     if (this.sendsKey)
       throw new Unreached(`${this.url.host} refused the key (HTTP 401); check headers in config.yaml.`);
     await this.remember(refusal, () => ({ scope: refusal.scope }));
-    throw new LoginNeeded(this.site.name);
+    throw new LoginNeeded(this.context.name);
   }
 
   private get sendsKey(): boolean {
-    return Object.keys(this.site.entry.headers).some((header) => /authorization|key|token/i.test(header));
+    return Object.keys(this.context.entry.headers).some((header) => /authorization|key|token/i.test(header));
   }
 
   /** Read afresh each time, and never discarded here: another process may just have refreshed the tokens. */
   private current(): Login | undefined {
-    const { login } = storedFor(this.file.read(), this.site.name, this.site.entry.url);
+    const { login } = storedFor(this.file.read(), this.context.name, this.context.entry.url);
     for (const secret of [login?.tokens.access_token, login?.tokens.refresh_token]) if (secret) rememberSecret(secret);
     return login;
   }
@@ -80,11 +80,11 @@ class Bearer {
     const need = wasAsked
       ? `It needs ${what}, which the last login asked for in vain. Once your account has it`
       : `It needs you to allow ${what}`;
-    return new ScopeNeeded(this.site.name, need);
+    return new ScopeNeeded(this.context.name, need);
   }
 
   private async remember({ resourceMetadataUrl }: Refusal, news: (before?: Challenge) => Partial<Challenge>) {
-    const { name, entry, log } = this.site;
+    const { name, entry, log } = this.context;
     const { challenge: before } = storedFor(this.file.read(), name, entry.url);
     const resource_metadata = resourceMetadataUrl?.href ?? before?.resource_metadata;
     const after = { ...before, url: entry.url ?? '', resource_metadata, ...news(before) };
@@ -96,7 +96,7 @@ class Bearer {
 
   /** Fails only where trying later may help. Where a login is needed, the tokens just stay as they were. */
   private async refresh({ client, tokens }: Login, { resourceMetadataUrl }: Refusal): Promise<void> {
-    const { name, entry, log } = this.site;
+    const { name, entry, log } = this.context;
     const { refresh_token: refreshToken, issuer: boundTo } = tokens;
     if (!refreshToken) return;
     const fetchFn: FetchLike = async (address, init) => {

@@ -4,7 +4,7 @@ import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { isRecord, jsonIn } from '../../../../base/json.js';
 import type { Entry } from '../entry.js';
 import { Unreached } from '../failures.js';
-import { tidy } from '../text.js';
+import { tidy } from '../results.js';
 
 export interface Issuer extends OAuthServerInfo {
   /** Exactly as a login's answer must give it. */

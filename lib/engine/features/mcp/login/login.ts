@@ -7,11 +7,11 @@ import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from '@m
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { codeOf } from '../../../../base/errors.js';
 import { fetchFor } from '../connection/fetch.js';
+import type { ServerContext } from '../entry.js';
 import { checkAnswerIsFrom, discoverIssuer, type Issuer } from './issuer.js';
 import { type Challenge, type Login, loginsFile, storedFor, unionOf } from './oauth.js';
-import type { Site } from '../site.js';
 
-type Target = Pick<Site, 'name' | 'entry' | 'config'>;
+type Target = Pick<ServerContext, 'name' | 'entry' | 'config'>;
 
 interface Voice {
   show(address: URL): void;

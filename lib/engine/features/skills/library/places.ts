@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import type { Config } from '../../../../config/config.js';
 import { expandTilde } from '../../../../base/paths.js';
-import { pluginSkillFolders } from '../../../project/plugin-folders.js';
+import { pluginSkillFolders } from '../../plugins/index.js';
 
 /** Where the user's own skills and bundles are, and which are switched off. */
 export function sourcesOf(config: Config) {

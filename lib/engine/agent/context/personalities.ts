@@ -1,4 +1,4 @@
-import type { Settings } from '../../config/settings.js';
+import type { Settings } from '../../../config/settings.js';
 
 export interface Personality {
   description: string;

@@ -11,3 +11,7 @@ export const RecallRequest = lenientObject({
   window: z.number().min(0).optional().describe('Messages on each side; default 5'),
 });
 export type RecallRequest = z.output<typeof RecallRequest>;
+
+export const DESCRIPTION =
+  'Recall past conversations with the user. query searches them; session_id with around_message_id reads there; ' +
+  'no arguments lists recent sessions.';

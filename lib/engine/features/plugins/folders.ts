@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Config } from '../../config/config.js';
+import type { Config } from '../../../config/config.js';
 
 const MODULE = /\.m?js$/;
 

@@ -1,0 +1,50 @@
+import { type ContextFile, readSubfolderFiles } from '../../project/context-files.js';
+import type { Action } from '../../policy/action.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
+import { activeEntries } from '../conversation.js';
+import type { Notify } from '../feed.js';
+import type { Permissions } from '../approvals/permissions.js';
+
+/** Tells the user, once in a conversation, of each context file that the model has to do without. */
+export function warnOfUnread(log: SessionLog, notify: Notify, files: ContextFile[]): void {
+  for (const { path, problem } of files) {
+    if (!problem) continue;
+    const text = `${path} could not be read (${problem}), so the model works without those instructions.`;
+    if (!log.hasNotice(text)) notify('warning', text);
+  }
+}
+
+/** Brings the model the context files of each subfolder, when a call first touches it. */
+export class SubfolderRules {
+  constructor(
+    private readonly log: SessionLog,
+    private readonly permissions: Permissions,
+    private readonly notify: Notify,
+  ) {}
+
+  /** The context files of the subfolders that a call touched. `cwd` is where a command left off. */
+  async find(action: Action, cwd?: string): Promise<ContextFile[]> {
+    if (this.permissions.ignoresRules) return [];
+    const touched = [
+      ...(action.kind === 'read' ? [action.path] : []),
+      ...(action.kind === 'write' ? action.paths : []),
+      ...(action.kind === 'command' ? [action.cwd, cwd ?? action.cwd] : []),
+    ];
+    return readSubfolderFiles(touched, this.log.header.cwd);
+  }
+
+  /** Adds the files that the model does not have yet. Store the result at once, or a parallel call repeats them. */
+  addTo(text: string, files: ContextFile[]) {
+    if (files.length === 0) return { text };
+    const given = activeEntries(this.log.branch).flatMap(
+      (entry) => (entry.type === 'tool_result' && entry.context_files) || [],
+    );
+    const fresh = files.filter(({ path }) => !given.includes(path));
+    warnOfUnread(this.log, this.notify, fresh);
+    const blocks = fresh.map((file) => `[The project's conventions for this folder, from ${file.path}:]\n${file.text}`);
+    return {
+      text: [text, ...blocks].join('\n\n'),
+      context_files: fresh.length > 0 ? fresh.map(({ path }) => path) : undefined,
+    };
+  }
+}

@@ -1,0 +1,183 @@
+import type { ToolState } from '../../../protocol/values.js';
+import { environmentForCommands } from '../../../config/providers/credentials.js';
+import type { Terminals } from '../../workspace/terminals.js';
+import { newId } from '../../store/sessions/records.js';
+import type { Model } from '../../models/model.js';
+import type { Services } from '../services.js';
+import type { ModelAccess } from '../model/access.js';
+import type { Prompts } from '../prompts.js';
+import type { Permissions } from '../approvals/permissions.js';
+import type { SystemPrompt } from '../context/system-prompt.js';
+import { Meter } from '../model/meter.js';
+import { Compactor } from '../context/compaction/compactor.js';
+import { type AskAside, askAside } from '../model/side-request.js';
+import { Gate, type OpenGate } from '../approvals/gate.js';
+import { SubfolderRules } from '../context/project-instructions.js';
+import type { TurnEnd } from '../conversation.js';
+import { combine, contextNote, type HookCall } from '../hooks.js';
+import type { Assignment, QueuedSubagent, ToolContext } from '../toolbox/tool.js';
+import { notePlanMode } from '../context/notes.js';
+import type { TurnCheckpoints } from './checkpoints.js';
+import { type Conversation, Subagent, type SubagentPlace } from './subagent.js';
+import type { StartCall } from './call-batch.js';
+import { CallRun } from './call-run.js';
+import { converse, failedBy } from './turn.js';
+import { TurnRequests } from './turn-requests.js';
+
+/** What a session's agent shares with every subagent below it. */
+interface SharedParts {
+  services: Services;
+  model: ModelAccess;
+  prompts: Prompts;
+  permissions: Permissions;
+  terminals: Terminals;
+  checkpoints: TurnCheckpoints;
+  /** Subagents get the same, so it must not speak of the tools that are withheld from them. */
+  systemPrompt: SystemPrompt;
+  refreshConfig: () => Promise<void>;
+  publishState: () => void;
+}
+
+/** Puts together what takes turns in one conversation, and hands each part what it uses. */
+export class Agent {
+  readonly meter: Meter;
+  readonly compactor: Compactor;
+
+  constructor(
+    private readonly shared: SharedParts,
+    private readonly conversation: Conversation,
+  ) {
+    const { services, model, prompts, publishState } = shared;
+    const { log, feed, notify, restate } = conversation;
+    const { sideRequest } = this;
+    this.meter = new Meter({ config: services.config, log, prompts, notify, publishState });
+    this.compactor = new Compactor({ services, log, feed, model, sideRequest, notify, publishState, restate });
+  }
+
+  readonly sideRequest: AskAside = (request) =>
+    askAside({ models: this.shared.model, meter: this.meter, notify: this.conversation.notify }, request);
+
+  readonly openGate: OpenGate = (listener, isUsersOwn) => {
+    const {
+      services: { config },
+      permissions,
+      prompts,
+      refreshConfig,
+    } = this.shared;
+    const { log, notify } = this.conversation;
+    return new Gate(
+      { sessionId: log.header.id, config, permissions, prompts, notify, refreshConfig },
+      listener,
+      isUsersOwn,
+    );
+  };
+
+  readonly startCall: StartCall = (call, options) => {
+    const { checkpoints, permissions, refreshConfig } = this.shared;
+    const { lineage, log, feed, tools, hook, notify } = this.conversation;
+    const { openGate, contextOf } = this;
+    const subfolderRules = new SubfolderRules(log, permissions, notify);
+    return new CallRun(
+      { lineage, log, feed, tools, checkpoints, subfolderRules, openGate, hook, refreshConfig, contextOf },
+      call,
+      options,
+    );
+  };
+
+  /** A turn for the user's message, which the log already holds, with its hooks and its checkpoint. Never rejects. */
+  async answer(
+    user_message: string,
+    is_first_turn: boolean,
+    signal: AbortSignal,
+    prepare: () => Promise<unknown>,
+  ): Promise<TurnEnd> {
+    const { model, checkpoints } = this.shared;
+    const { log, hook } = this.conversation;
+    const tell = (name: HookCall['name'], extra = {}) => hook({ name, extra: { model: model.id, ...extra } }, signal);
+    model.beginTurn(is_first_turn);
+    const end = await this.takeTurn(model, signal, async () => {
+      // A checkpoint that a background task holds open would hide this turn's changes from /undo.
+      await checkpoints.afterTurn(signal);
+      await prepare();
+      const { context } = combine([
+        is_first_turn ? await tell('on_session_start') : undefined,
+        await tell('pre_llm_call', { user_message, is_first_turn }),
+      ]);
+      if (context) log.append({ type: 'note', text: contextNote(context) });
+    });
+    model.endTurn();
+    const completed = end.outcome === 'completed';
+    if (completed) await tell('post_llm_call', { user_message, assistant_response: end.text });
+    // As in Hermes, this follows every turn; the session's close is `on_session_finalize`.
+    await tell('on_session_end', { completed, interrupted: end.outcome === 'interrupted' });
+    await checkpoints.afterTurn(signal);
+    return end;
+  }
+
+  /** `!command`. Typing it is the approval, unless it is destructive; the floor and deny rules still hold. */
+  async runUserCommand(command: string, signal: AbortSignal): Promise<ToolState> {
+    const itemId = newId();
+    const call = { type: 'tool_call', id: itemId, name: 'terminal', input: { command } } as const;
+    const state = await this.startCall({ call, itemId }, { signal, isUsersOwn: true }).execute();
+    await this.shared.checkpoints.afterTurn(signal);
+    return state;
+  }
+
+  /** It works inside this agent's policy, spending cap and queue of prompts. */
+  queueSubagent(assignment: Assignment, place: SubagentPlace): QueuedSubagent {
+    const { services, model } = this.shared;
+    const subagent = new Subagent(this.conversation, assignment, place, services.config);
+    const agent = new Agent(this.shared, subagent.conversation);
+    agent.meter.reportTo(this.meter);
+    const task = assignment.task ?? 'delegation';
+    return { run: (signal) => subagent.run(() => agent.takeTurn(model.forTask(task), signal), signal) };
+  }
+
+  private async takeTurn(model: Model, signal: AbortSignal, prepare?: () => Promise<unknown>): Promise<TurnEnd> {
+    const { services, systemPrompt, refreshConfig, publishState } = this.shared;
+    const { log, feed, tools, notify, hook } = this.conversation;
+    const { meter, compactor, startCall, deliverNews, limit } = this;
+    try {
+      await refreshConfig();
+      await prepare?.();
+      const parts = { log, feed, notify, meter, compactor, systemPrompt, tools, hook, publishState, deliverNews };
+      return await converse(
+        { log, notify, requests: new TurnRequests(parts, model, signal), startCall, limit },
+        signal,
+      );
+    } catch (error) {
+      return signal.aborted ? { outcome: 'interrupted', text: '' } : failedBy(error, services, log.header.id);
+    }
+  }
+
+  private readonly deliverNews = (): void => {
+    notePlanMode(this.conversation.log, this.shared.permissions.mode === 'plan');
+    this.conversation.deliverNews();
+  };
+
+  private readonly limit = () => {
+    const { services, model } = this.shared;
+    if (this.conversation.lineage.length === 0) return { rounds: model.maxRounds, setting: 'agent.max_turns' };
+    const setting = 'delegation.max_iterations';
+    return { rounds: services.config.settings[setting], setting };
+  };
+
+  private readonly contextOf = (call: Pick<ToolContext, 'itemId' | 'cwd' | 'signal'>): ToolContext => {
+    const {
+      services: { config },
+      permissions,
+      terminals,
+      prompts,
+    } = this.shared;
+    return {
+      ...call,
+      workspace: this.conversation.log.header.cwd,
+      settings: config.settings,
+      env: environmentForCommands(config, permissions.skillVariables),
+      passthrough: [...config.settings['terminal.env_passthrough'], ...permissions.skillVariables],
+      terminals,
+      prompts,
+      queueSubagent: (assignment) => this.queueSubagent(assignment, { parentItemId: call.itemId, cwd: call.cwd }),
+    };
+  };
+}
