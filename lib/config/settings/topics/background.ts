@@ -29,6 +29,6 @@ export const BACKGROUND_SETTINGS = {
   'gateway.drain_timeout': {
     ...SECONDS,
     fallback: 30,
-    summary: 'Seconds that a stopping gateway gives the turns under way.',
+    summary: 'Seconds that a stopping gateway gives the turns and tasks under way.',
   },
 } satisfies Record<string, Setting>;
