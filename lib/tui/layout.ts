@@ -52,7 +52,8 @@ export function layOut(state: State): Layout {
   const composer = band(Math.max(0, status.top - composerHeight(state)), status.top);
   const suggestions = band(Math.max(0, composer.top - suggestionsHeight(state)), composer.top);
   const popupRoom = band(0, suggestions.top);
-  const popup = state.dialog && !state.overlay ? placePopup(state, state.dialog, popupRoom) : undefined;
+  const dialog = state.steppedIn || state.overlay || isTooSmall(state.size) ? undefined : state.dialog;
+  const popup = dialog && placePopup(state, dialog, popupRoom);
   const search = state.overlay?.kind === 'search' ? searchRect(state) : undefined;
   const overlay = overlayRect(state);
   // The panes give way rather than lie under a dialog, since their latest rows explain the request.
