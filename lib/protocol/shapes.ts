@@ -234,8 +234,10 @@ const Output = z.object({
   board: BoardView.optional(),
   /** A session that the client should move to. */
   switch_to: z.string().optional(),
-  /** The shares of the model's window, for a client that can draw them. */
+  /** The shares of the model's window, for a client that can draw them. The last is what is free. */
   chart: z.array(z.object({ label: z.string(), tokens: z.number() })).optional(),
+  /** The line of `output`, from 0, at which the same shares stand as a table. */
+  chart_line: z.number().optional(),
 });
 
 /** The client shows `display` and submits `message` itself, so that the turn cannot run twice. */

@@ -41,13 +41,14 @@ t.test('each request begins with the bytes of the one before, across turns, mode
   t.match(systemOf(world), /^I AM SOUL[^]*MY WORD[^]*ROOT RULE/);
   t.equal(sent.at(-1).split('SUB RULE').length, 2, "a subfolder's file is given once");
 
-  const { output, chart } = await session.request('slash.exec', { command: '/ctx all' });
+  const { output, chart, chart_line } = await session.request('slash.exec', { command: '/ctx all' });
   const { context_tokens, context_window } = session.payloads('session.info').at(-1).info;
   t.match(output, /Context files +\d[^]*Conversation[^]*Free[^]*3 tool[^]*Toolsets[^]*AGENTS\.md/);
   t.equal(
     chart.reduce((sum, { tokens }) => sum + tokens, 0),
     context_window,
   );
+  t.match(output.split('\n')[chart_line], chart[0].label);
   t.same(chart.at(-1), { label: 'Free', tokens: context_window - context_tokens });
 
   await t.rejects(session.command('/personality nobody'), /no personality "nobody"/);

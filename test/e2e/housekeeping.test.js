@@ -135,6 +135,7 @@ t.test('snapshots and voice, from the screen', async (t) => {
   await app.sees('Voice is on');
   await app.ask('/voice tts');
   await app.sees('now spoken');
+  t.notOk(world.has('heard'), 'switching it on speaks nothing');
   app.type('\x1bv');
   await until(() => world.has('recording'));
   app.type('\x1bv');

@@ -103,7 +103,7 @@ t.test('a chart takes the place of its table', async (t) => {
     { label: 'Tools', tokens: 250 },
     { label: 'Free', tokens: 750 },
   ];
-  const screen = report(new SimulatedScreen(), 'Head\n  Tools  250\n  Free   750\nFoot', { chart });
+  const screen = report(new SimulatedScreen(), 'Head\n  Tools  250\n  Free   750\nFoot', { chart, chart_line: 1 });
   t.match(shown(screen), /^Head\n\nWindow used +■{12}·{36} +250 +25%\nof which\nTools +■{48} +250 +100%\n\nFoot$/);
 });
 

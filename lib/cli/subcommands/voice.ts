@@ -16,6 +16,7 @@ async function run(step: keyof typeof SECONDS, variables: object, signal: AbortS
   const key = `voice.${step}_command` as const;
   const command = config.settings[key];
   if (!command) throw new UsageError(`Voice is unavailable: set ${key} in ${config.home.config}.`);
+  if (input === '') return '';
   const env = { ...environmentForCommands(config), ...variables };
   const { stdout, stderr, exitCode } = await captureShell(command, {
     cwd: tmpdir(),
@@ -43,6 +44,7 @@ export async function listen(): Promise<void> {
   print((await run('transcribe', variables, new AbortController().signal)).trim());
 }
 
+/** With no input it only checks that a command is set. */
 export async function speak(): Promise<void> {
   await run('speak', {}, new AbortController().signal, await text(process.stdin));
 }

@@ -26,7 +26,7 @@ export function showReport(state: State, report: Extract<ScreenEvent, { type: 'c
   const output = command?.name === 'help' && !arg ? `${report.output.trimEnd()}\n\n${describeKeys()}` : report.output;
   if (!isKeyboardFree(state)) return showCommandOutput(state, line, output, format);
   if (report.board) return openPager(state, line, boardLines(report.board, state.size.columns - CHROME.width));
-  if (chart?.length) return openPager(state, line, chartLines(output, chart));
+  if (chart?.length) return openPager(state, line, chartLines(output, chart, report.chart_line));
   if (picker?.options.length) {
     const options = picker.options.map(({ command, ...rest }): Option => ({
       ...rest,

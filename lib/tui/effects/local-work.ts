@@ -18,7 +18,8 @@ export class LocalWork {
   async run(name: LocalCommand, arg: string): Promise<string> {
     if (name !== 'voice') return this.start([...SUBCOMMANDS[name], ...splitLikeShell(arg)]).output;
     this.speaker?.kill();
-    if (!this.speaksReplies) await this.requireSetting('voice.speak_command');
+    // With nothing to say, it only fails if speaking is not set up.
+    if (!this.speaksReplies) await this.start(['voice', 'speak']).output;
     this.speaksReplies = !this.speaksReplies;
     return `Replies are ${this.speaksReplies ? 'now' : 'no longer'} spoken.`;
   }
@@ -45,11 +46,6 @@ export class LocalWork {
 
   close(): void {
     for (const child of this.children) child.kill();
-  }
-
-  private async requireSetting(key: string): Promise<void> {
-    const value = await this.start(['config', 'get', key]).output;
-    if (value === '' || value === '(not set)') throw new Error(`Voice is unavailable: set ${key} in config.yaml.`);
   }
 
   private start(args: string[], input = '') {

@@ -49,7 +49,7 @@ export const context: CommandHandler = async ({ arg, session }) => {
     const toolsets = merged(tools.map((tool) => ({ label: tool.toolset, tokens: tool.tokens })));
     lines.push('', 'Toolsets', table(toolsets, window) || '  none', '', 'Context files', await listFiles(session));
   }
-  return { type: 'exec', output: lines.join('\n'), chart };
+  return { type: 'exec', output: lines.join('\n'), chart, chart_line: 1 };
 };
 
 function merged(shares: Share[]): Share[] {

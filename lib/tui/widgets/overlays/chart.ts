@@ -6,7 +6,6 @@ import type { Line } from '../../state/widgets.js';
 import { EMPTY_LINE, lineOf, reportLines } from '../../views/documents.js';
 
 const MAX_BAR = 48;
-const FREE = 'Free';
 
 interface Share {
   label: string;
@@ -36,8 +35,9 @@ function barLine({ label, tokens }: Share, whole: number, longestLabel: number, 
 }
 
 /** The report, with bars in the place of its table. The parts are drawn to the scale of what is used, or most would vanish. */
-export function chartLines(report: string, shares: readonly Share[]): Line[] {
-  const parts = shares.filter(({ label }) => label !== FREE);
+export function chartLines(report: string, shares: readonly Share[], tableLine?: number): Line[] {
+  // The last share is what is free.
+  const parts = shares.slice(0, -1);
   const used = { label: 'Window used', tokens: sum(parts) };
   const longestLabel = Math.max(...[used, ...parts].map(({ label }) => widthOf(label)));
   const bar = (share: Share, whole: number) => barLine(share, whole, longestLabel, grouped(used.tokens).length);
@@ -47,7 +47,6 @@ export function chartLines(report: string, shares: readonly Share[]): Line[] {
     ...parts.map((part) => bar(part, used.tokens)),
   ];
   const lines = reportLines(report);
-  const table = lines.findIndex(({ text }) => text.startsWith(`  ${shares[0]?.label}  `));
-  if (table === -1) return [...bars, EMPTY_LINE, ...lines];
-  return lines.toSpliced(table, shares.length, EMPTY_LINE, ...bars, EMPTY_LINE);
+  if (tableLine === undefined) return [...bars, EMPTY_LINE, ...lines];
+  return lines.toSpliced(tableLine, shares.length, EMPTY_LINE, ...bars, EMPTY_LINE);
 }
