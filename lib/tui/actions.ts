@@ -20,7 +20,6 @@ import { focusToolLog, scrollToolLog, toggleToolLog } from './widgets/tool-log/k
 
 /** A Ctrl+C this soon after one that stopped a turn is the same gesture, and must not cost the draft. */
 const HAMMERING_MS = 1000;
-
 const TOOL_LOG_STEP = 5;
 
 function interrupt(state: State, now: number): Step {

@@ -1,9 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import t from 'tap';
-
-const TUI = fileURLToPath(new URL('../../lib/tui', import.meta.url));
+import { importsOf, sources } from '../support/imports.js';
 
 // Each of these imports only from those after it.
 const ORDER = [
@@ -29,18 +25,14 @@ const ORDER = [
   'input',
 ];
 
-const files = readdirSync(TUI, { recursive: true }).filter((path) => /(?<!\.d)\.ts$/.test(path));
-const textOf = (path) => readFileSync(join(TUI, path), 'utf8');
-const imports = files.flatMap((path) =>
-  [...textOf(path).matchAll(/(?:from |import\()'(\.[^']+)\.js'/g)]
-    .map(([, target]) => [path, join(dirname(path), `${target}.ts`)])
-    .filter(([, target]) => files.includes(target)),
-);
-const partOf = (path) => path.split('/')[0];
-const widgetOf = (path) => /^widgets\/([^/]+)/.exec(path)?.[1];
+const isOfScreen = (path) => path.startsWith('tui/');
+const files = sources.filter(({ path }) => isOfScreen(path));
+const imports = files.flatMap(importsOf).filter((pair) => pair.every(isOfScreen));
+const partOf = (path) => path.split('/')[1];
+const widgetOf = (path) => /^tui\/widgets\/([^/]+)/.exec(path)?.[1];
 
 t.test('the parts of the screen import only from those below them', async (t) => {
-  t.same(new Set(files.map(partOf)), new Set(ORDER));
+  t.same(new Set(files.map(({ path }) => partOf(path))), new Set(ORDER));
   t.ok(imports.length > 100);
   t.same(
     imports.filter(([from, to]) => ORDER.indexOf(partOf(from)) > ORDER.indexOf(partOf(to))),

@@ -1,5 +1,4 @@
 // The slash commands that the screen runs itself. A string says why one is refused.
-// Hermes asks before a new session unless given one of these. Nothing is lost here, so nothing is asked.
 import type { CommandName } from '../../protocol/commands.js';
 import type { Attachment } from '../../protocol/shapes.js';
 import { keyFor } from '../input/keymap.js';
@@ -19,6 +18,7 @@ import { pickerOf } from '../widgets/overlays/picker.js';
 import { openSessionPicker } from '../widgets/overlays/session-picker.js';
 import { copy } from './copy.js';
 
+// Hermes asks before a new session unless given one of these. Nothing is lost here, so nothing is asked.
 const SKIP_CONFIRMATION = /^(?:(?:now|--yes|-y)(?:\s+|$))+|(?:\s+(?:--yes|-y))+$/g;
 
 export function refuseCommand(state: State, line: string, message: string): State {
