@@ -4,18 +4,21 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { ripgrepInPlace, withLateModules, withoutNodeFetch, withoutUnusedBlessed } from './bundling/adjustments.js';
-import { distilledCatalogue } from './bundling/catalogue.js';
+import { CATALOGUE_SOURCE, distilledCatalogue } from './bundling/catalogue.js';
 import { librariesApart } from './bundling/libraries.js';
+import { licencesOf } from './bundling/licences.js';
+import { mustApply } from './bundling/must-apply.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const { version, engines } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
 const common = {
   absWorkingDir: root,
   platform: 'node',
   format: 'esm',
   target: 'node20',
-  define: { PACKAGE_VERSION: JSON.stringify(version) },
+  define: { PACKAGE_VERSION: JSON.stringify(version), NODE_VERSIONS: JSON.stringify(engines.node) },
+  loader: { '.sh': 'text', '.zsh': 'text', '.fish': 'text' },
   logLevel: 'warning',
 };
 
@@ -24,6 +27,7 @@ const bundled = {
   outdir: 'dist',
   bundle: true,
   minify: true,
+  metafile: true,
   legalComments: 'external',
   // The first finds binaries beside its own files; neo-blessed names the rest but never loads them here.
   external: ['node-pty', 'term.js', 'pty.js', 'blessed/lib/colors'],
@@ -48,13 +52,8 @@ async function buildProcesses() {
     ...asFunction,
     entryPoints: PROCESSES,
     entryNames: '[name].bundle',
-    metafile: true,
     plugins: [
-      withoutUnusedBlessed,
-      withLateModules,
-      withoutNodeFetch,
-      ripgrepInPlace,
-      distilledCatalogue,
+      ...[withoutUnusedBlessed, withLateModules, withoutNodeFetch, ripgrepInPlace, distilledCatalogue].map(mustApply),
       apart.plugin,
     ],
   });
@@ -64,10 +63,9 @@ async function buildProcesses() {
       stdin: { contents, resolveDir: root },
       outdir: undefined,
       outfile: `dist/${name}.bundle.js`,
-      plugins: name === 'openai' ? [withoutNodeFetch] : [],
+      plugins: name === 'openai' ? [mustApply(withoutNodeFetch)] : [],
     });
-  const all = [processes, ...(await Promise.all(apart.entries().map(buildLibrary)))];
-  return { outputFiles: all.flatMap(({ outputFiles }) => outputFiles), metafile: processes.metafile };
+  return [processes, ...(await Promise.all(apart.entries().map(buildLibrary)))];
 }
 
 const buildLauncher = (name) =>
@@ -101,13 +99,27 @@ const buildModules = () =>
 const toAscii = (text) =>
   text.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
+// A module that is compiled alone keeps its imports, but Node cannot import a shell program.
+const onlyShellScripts = {
+  name: 'only-shell-scripts',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^/ }, ({ path, kind }) =>
+      kind === 'entry-point' || /\.(z|fi)?sh$/.test(path) ? undefined : { external: true },
+    );
+  },
+};
+
 rmSync(join(root, 'dist'), { recursive: true, force: true });
-const [{ outputFiles, metafile }] = await Promise.all([
+const [functions, ...others] = await Promise.all([
   buildProcesses(),
   buildModules(),
   ...Object.keys(PROCESSES).map(buildLauncher),
 ]);
-for (const { path, text } of outputFiles) writeFileSync(path, path.endsWith('.js') ? toAscii(text) : text);
+for (const { path, text } of functions.flatMap(({ outputFiles }) => outputFiles))
+  writeFileSync(path, path.endsWith('.js') ? toAscii(text) : text);
+
+const sources = [...functions, ...others].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+writeFileSync(join(root, 'dist/LICENSES.txt'), licencesOf(root, [...sources, CATALOGUE_SOURCE]));
 
 copyFileSync(join(root, 'lib/engine/features/plugins/api.ts'), join(root, 'dist/plugin.d.ts'));
 
@@ -119,7 +131,9 @@ if (process.argv.includes('--tests')) {
     entryPoints: modules.map((name) => join('lib', name)),
     outbase: 'lib',
     outdir: '.build',
+    bundle: true,
+    plugins: [onlyShellScripts],
     define: { ...common.define, KEEP_COMPILED_CODE: 'Function.prototype' },
   });
-  writeFileSync(join(root, '.build/bundle.json'), JSON.stringify(metafile));
+  writeFileSync(join(root, '.build/bundle.json'), JSON.stringify(functions[0].metafile));
 }

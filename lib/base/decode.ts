@@ -1,51 +1,110 @@
-import { isUtf8 } from 'node:buffer';
+// The one way from bytes to text: a byte-order mark decides, and without one it is UTF-8. Nothing is guessed.
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 
-export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'latin1';
+/** What is shown for invalid bytes. */
+export const REPLACEMENT = '\uFFFD';
 
-export interface DecodedText {
-  text: string;
-  encoding: Encoding;
-  hasBom: boolean;
+export interface Encoding {
+  readonly name: string;
+  /** One that knows this encoding. */
+  readonly Decoder: typeof TextDecoder;
+  /** Throws for a character that the encoding lacks. */
+  encode(text: string): Uint8Array;
 }
 
-const BOM = '\uFEFF';
-// What Windows-1252 has at 0x80 to 0x9f, where Latin-1 has only controls. TextDecoder gets it wrong in some Nodes.
-const WINDOWS = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
+export const UNICODE = {
+  'utf-8': unicode('utf-8', (text) => Buffer.from(text)),
+  'utf-16le': unicode('utf-16le', (text) => Buffer.from(text, 'utf16le')),
+  'utf-16be': unicode('utf-16be', (text) => Buffer.from(text, 'utf16le').swap16()),
+};
 
-/** Reads text as editors save it. Latin-1 is the last resort because it gives every byte back on encoding. */
-export function decodeText(bytes: Buffer): DecodedText {
-  const encoding = detectEncoding(bytes);
-  if (encoding === 'latin1') return { text: decodeLatin(bytes), encoding, hasBom: false };
-  const text = encoding === 'utf-16be' ? Buffer.from(bytes).swap16().toString('utf-16le') : bytes.toString(encoding);
-  const hasBom = text.startsWith(BOM);
-  return { text: hasBom ? text.slice(1) : text, encoding, hasBom };
+function unicode(name: string, encode: Encoding['encode']): Encoding {
+  return { name, Decoder: TextDecoder, encode };
 }
 
-/** The inverse of `decodeText`. Throws rather than write a character that the encoding cannot hold. */
-export function encodeText({ text, encoding, hasBom }: DecodedText): Buffer {
-  if (encoding === 'latin1') return encodeLatin(text);
-  const whole = hasBom ? BOM + text : text;
-  return encoding === 'utf-16be' ? Buffer.from(whole, 'utf-16le').swap16() : Buffer.from(whole, encoding);
+/** `named` is what somebody has said that the bytes are in. */
+export function encodingOf(start: Uint8Array, named = UNICODE['utf-8']): Encoding {
+  const marked = getBOMEncoding(start);
+  return marked ? UNICODE[marked] : named;
 }
 
-/** Latin-1 as Windows extends it, with curly quotes, dashes and the euro. */
-export function decodeLatin(bytes: Buffer): string {
-  return bytes.toString('latin1').replace(/[\x80-\x9f]/g, (control) => WINDOWS.charAt(control.charCodeAt(0) - 0x80));
+/** Where bytes first proved not to be in the encoding that they were read with. */
+export interface InvalidBytes {
+  encoding: string;
+  line: number;
 }
 
-export function encodeLatin(text: string): Buffer {
-  const narrow = text.replace(/[^\x00-\xff]/gu, (character) => {
-    const index = WINDOWS.indexOf(character);
-    if (index < 0) throw new Error(`The file is not UTF-8, and its encoding cannot hold "${character}"`);
-    return String.fromCharCode(0x80 + index);
-  });
-  return Buffer.from(narrow, 'latin1');
+export function decodeText(bytes: Uint8Array, named?: Encoding): { text: string; invalid: InvalidBytes | undefined } {
+  const stream = new TextStream(bytes, named);
+  const text = stream.end(bytes);
+  return { text, invalid: stream.invalid };
 }
 
-function detectEncoding(bytes: Buffer): Encoding {
-  if (bytes.length % 2 === 0) {
-    if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-    if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
+/** One sentence, for whoever reads the text. */
+export function describeInvalid(source: string, { encoding, line }: InvalidBytes): string {
+  return `${source} is not valid ${encoding.toUpperCase()}, first at line ${line}; such bytes are read as ${REPLACEMENT}.`;
+}
+
+/** For a file that the user writes, and can save again. */
+export function decodeFile(bytes: Uint8Array, path: string): { text: string; warning?: string } {
+  const { text, invalid } = decodeText(bytes);
+  return invalid ? { text, warning: `${describeInvalid(path, invalid)} Save it as UTF-8.` } : { text };
+}
+
+/** `decodeText` for bytes that come in pieces. */
+export class TextStream {
+  invalid: InvalidBytes | undefined;
+  private readonly decoder: InstanceType<typeof TextDecoder>;
+  /** Tells an invalid byte from a replacement character that the text really holds. */
+  private readonly checker: InstanceType<typeof TextDecoder>;
+  private lineFeeds = 0;
+  private returns = 0;
+
+  /** `start` is only looked at. */
+  constructor(start: Uint8Array, named?: Encoding) {
+    const { name, Decoder } = encodingOf(start, named);
+    this.decoder = new Decoder(name);
+    this.checker = new Decoder(name, { fatal: true });
   }
-  return isUtf8(bytes) ? 'utf-8' : 'latin1';
+
+  push(bytes: Uint8Array): string {
+    const text = this.decoder.decode(bytes, { stream: true });
+    this.check(bytes, text, true);
+    return text;
+  }
+
+  end(bytes?: Uint8Array): string {
+    const text = this.decoder.decode(bytes);
+    if (text.includes(REPLACEMENT)) this.check(bytes ?? new Uint8Array(), text, false);
+    return text;
+  }
+
+  private check(bytes: Uint8Array, text: string, hasMore: boolean): void {
+    if (this.invalid) return;
+    try {
+      for (const piece of text.includes(REPLACEMENT) ? linesIn(bytes) : [bytes]) {
+        const valid = this.checker.decode(piece, { stream: true });
+        this.lineFeeds += countIn(valid, '\n');
+        this.returns += countIn(valid, '\r');
+      }
+      if (!hasMore) this.checker.decode();
+    } catch {
+      this.invalid = { encoding: this.checker.encoding, line: (this.lineFeeds || this.returns) + 1 };
+    }
+  }
+}
+
+function* linesIn(bytes: Uint8Array): Generator<Uint8Array> {
+  let start = 0;
+  for (let end = 1; end <= bytes.length; end++) {
+    if (end < bytes.length && bytes[end - 1] !== 0x0a && bytes[end - 1] !== 0x0d) continue;
+    yield bytes.subarray(start, end);
+    start = end;
+  }
+}
+
+function countIn(text: string, character: string): number {
+  let count = 0;
+  for (let at = text.indexOf(character); at >= 0; at = text.indexOf(character, at + 1)) count++;
+  return count;
 }

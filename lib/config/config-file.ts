@@ -1,28 +1,38 @@
+// Reads and rewrites the files that the user writes by hand: config.yaml and .env.
 import { readFileSync } from 'node:fs';
-import { decodeText, type DecodedText } from '../base/decode.js';
+import { changeBetween } from '../base/splice.js';
+import { writeAtomically } from '../base/atomic-write.js';
+import { decodeFile } from '../base/decode.js';
+import { editableText, encodeEdited } from '../base/editable-text.js';
 import { codeOf, messageOf } from '../base/errors.js';
+import { ConfigError } from './config-error.js';
 
 /** YAML takes a lone carriage return for a line break, but its parser does not. The length stays the same. */
 export const withoutLoneReturns = (text: string) => text.replace(/\r(?!\n)/g, '\n');
 
-/** A missing file reads as empty. An unreadable one is an error: its rules must not be skipped in silence. */
-export function readConfigText(path: string): DecodedText {
-  try {
-    const file = decodeText(readFileSync(path));
-    return { ...file, text: withoutLoneReturns(file.text) };
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') return { text: '', encoding: 'utf-8', hasBom: false };
-    throw new ConfigError(
-      path,
-      undefined,
-      `cannot be read (${codeOf(error) ?? messageOf(error)}); check the path and its permissions.`,
-    );
-  }
+export function readConfigText(path: string): { text: string; warning?: string } {
+  const file = decodeFile(readBytes(path), path);
+  return { ...file, text: withoutLoneReturns(file.text) };
 }
 
-/** A file of the user's that cannot be used as it stands. The message names the file, the line and the fix. */
-export class ConfigError extends Error {
-  constructor(path: string, line: number | undefined, problem: string) {
-    super(`${path}${line === undefined ? '' : `, line ${line}`}: ${problem}`);
+/** Only the bytes of what `edit` changes are changed. Without `mode`, an old file keeps its own and a new one is private. */
+export async function editConfigFile(path: string, edit: (text: string) => string, mode?: number): Promise<void> {
+  const file = editableText(readBytes(path));
+  const before = withoutLoneReturns(file.text);
+  const after = edit(before);
+  const { start, end, text } = changeBetween(before, after);
+  const inserted = file.text.includes('\r') && !file.text.includes('\n') ? text.replaceAll('\n', '\r') : text;
+  const edited = file.text.slice(0, start) + inserted + file.text.slice(end);
+  await writeAtomically(path, encodeEdited(file, edited), before ? mode : 0o600);
+}
+
+/** A missing file reads as empty. An unreadable one is an error: its rules must not be skipped in silence. */
+function readBytes(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return Buffer.alloc(0);
+    const cause = codeOf(error) ?? messageOf(error);
+    throw new ConfigError(path, undefined, `cannot be read (${cause}); check the path and its permissions.`);
   }
 }

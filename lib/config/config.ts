@@ -23,7 +23,7 @@ export class Config {
   fileEnv: Record<string, string> = {};
   /** Why the files on disk are not the ones in force. */
   problem: string | undefined;
-  /** Wrong values for which the default stands in, each with file, line and cause. */
+  /** What is wrong but does not stop the start, such as a value for which the default stands in. */
   oddValues: string[] = [];
   private loadedTexts: string | undefined;
 
@@ -55,8 +55,8 @@ export class Config {
   }
 
   private async load(): Promise<void> {
-    const envText = readConfigText(this.home.env).text;
-    const yamlText = readConfigText(this.home.config).text;
+    const { text: envText, warning: envWarning } = readConfigText(this.home.env);
+    const { text: yamlText, warning: yamlWarning } = readConfigText(this.home.config);
     const texts = `${envText}\0${yamlText}`;
     if (texts === this.loadedTexts) return;
 
@@ -64,7 +64,7 @@ export class Config {
     this.loadedTexts &&= '';
     this.fileEnv = parseEnvFile(envText);
     rememberSecretVariables(this.env);
-    const odd = new Set<string>();
+    const odd = new Set([envWarning, yamlWarning].filter((warning) => warning !== undefined));
     const onOddValue = (_: string, error: unknown) => odd.add(`${messageOf(error)} The default is used.`);
     const settings = yamlText
       ? (await import('./settings/parse.js')).parseSettings(this.home.config, yamlText, this.env, onOddValue)

@@ -1,6 +1,7 @@
 // Edits YAML as text. Printing a parsed document back would restyle lines that are not ours to touch.
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, type Pair, stringify, type YAMLMap } from 'yaml';
+import type { Splice } from '../base/splice.js';
 import { isMapping, readYaml, YAML_OPTIONS } from './yaml.js';
 
 /** Sets one key, or removes it for `undefined`. Returns undefined if that cannot be done without changing more. */
@@ -16,12 +17,6 @@ export function editYaml(text: string, path: string[], value: unknown): string |
   const result = readYaml(edited);
   const wanted = withValue(document.toJS(), path, value);
   return result.errors.length === 0 && isDeepStrictEqual(pruned(result.toJS()), pruned(wanted)) ? edited : undefined;
-}
-
-interface Splice {
-  start: number;
-  end: number;
-  text: string;
 }
 
 function editMap(text: string, map: YAMLMap, path: string[], value: unknown): Splice {

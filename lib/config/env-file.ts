@@ -1,8 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { encodeText } from '../base/decode.js';
-import { writeAtomically } from '../base/atomic-write.js';
-import { readConfigText } from './config-file.js';
+import { editConfigFile } from './config-file.js';
 
 const QUOTED = String.raw`"((?:[^"\\]|\\[^])*)"|'([^']*)'`;
 const ASSIGNMENT = new RegExp(
@@ -22,13 +20,13 @@ export function parseEnvFile(text: string): Record<string, string> {
 
 /** Sets or removes one variable, leaves every other line as it was, and makes the file private. */
 export async function saveEnvVariable(path: string, name: string, value: string | undefined): Promise<void> {
-  const file = readConfigText(path);
   const line = value === undefined ? '' : `${name}=${/^[\w.+/=:@-]*$/.test(value) ? value : JSON.stringify(value)}`;
-  let text = file.text.replace(ASSIGNMENT, (whole, found) => (found === name ? line : whole));
-  if (line && !(name in parseEnvFile(text))) {
+  const edit = (before: string) => {
+    const text = before.replace(ASSIGNMENT, (whole, found) => (found === name ? line : whole));
+    if (!line || name in parseEnvFile(text)) return text;
     const ending = text.includes('\r\n') ? '\r\n' : '\n';
-    text += `${text === '' || text.endsWith('\n') ? '' : ending}${line}${ending}`;
-  }
+    return `${text}${text === '' || text.endsWith('\n') ? '' : ending}${line}${ending}`;
+  };
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  await writeAtomically(path, encodeText({ ...file, text }), 0o600);
+  await editConfigFile(path, edit, 0o600);
 }

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ConfigError } from './config-file.js';
+import { ConfigError } from './config-error.js';
 import { hermesRoot, PROFILE_NAME } from './home.js';
 
 export function profileNames(): string[] {

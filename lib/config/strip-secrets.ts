@@ -1,7 +1,8 @@
 // For copies of a home that leave the machine.
 import { isScalar, visit } from 'yaml';
+import { editableText, encodeEdited } from '../base/editable-text.js';
 import { hasPasswordInAddress } from '../base/secrets/forms.js';
-import { decodeText, encodeText } from '../base/decode.js';
+import { decodeText } from '../base/decode.js';
 import { redactTokens, rememberSecret, rememberSecretVariables } from '../base/secrets/redact.js';
 import { parseEnvFile } from './env-file.js';
 import type { Home } from './home.js';
@@ -16,12 +17,17 @@ export function learnSecrets(home: Home): void {
 
 /** A file with no secret in it comes back byte for byte. */
 export function withoutSecrets(bytes: Buffer, isConfig: boolean): Buffer {
-  const file = decodeText(bytes);
-  let { text } = file;
+  const { text } = decodeText(bytes);
+  if (stripped(text, isConfig) === text) return bytes;
+  const file = editableText(bytes);
+  return encodeEdited(file, stripped(file.text, isConfig));
+}
+
+function stripped(original: string, isConfig: boolean): string {
+  let text = original;
   for (const { start, end } of isConfig ? secretsIn(text).reverse() : [])
     text = `${text.slice(0, start)}""${text.slice(end)}`;
-  text = redactTokens(text);
-  return text === file.text ? bytes : encodeText({ ...file, text });
+  return redactTokens(text);
 }
 
 /** Values written out under a name such as api_key, and addresses with a password. A ${NAME} only points at a secret. */

@@ -3,6 +3,9 @@ const BUNDLE_OF = {
   '@anthropic-ai/bedrock-sdk': 'bedrock',
   '@anthropic-ai/vertex-sdk': 'vertex',
   '@aws-sdk/credential-providers': 'bedrock',
+  '@exodus/bytes/encoding.js': 'encodings',
+  '@exodus/bytes/multi-byte.js': 'encodings',
+  '@exodus/bytes/single-byte.js': 'encodings',
   '@modelcontextprotocol/client': 'mcp2026',
   '@modelcontextprotocol/sdk': 'mcp',
   croner: 'croner',
@@ -23,8 +26,11 @@ export function librariesApart() {
   const plugin = {
     name: 'libraries-apart',
     setup(bundler) {
-      bundler.onResolve({ filter: new RegExp(`^(${Object.keys(BUNDLE_OF).join('|')})(/|$)`) }, ({ path }) => {
-        const name = BUNDLE_OF[/^(@[^/]+\/)?[^/]+/.exec(path)[0]];
+      bundler.onResolve({ filter: new RegExp(`^(${Object.keys(BUNDLE_OF).join('|')})(/|$)`) }, ({ path, importer }) => {
+        const [library] = /^(@[^/]+\/)?[^/]+/.exec(path);
+        // The part of a library that stays in the bundle keeps what it imports of itself.
+        if (importer.includes(`node_modules/${library}/`)) return undefined;
+        const name = BUNDLE_OF[path] ?? BUNDLE_OF[library];
         wanted.set(name, (wanted.get(name) ?? new Set()).add(path));
         return { path: `library:${name}:${path}`, external: true };
       });

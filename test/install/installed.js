@@ -1,7 +1,7 @@
 // Run by scripts/try-install.sh, against the program that it installed. Each step needs another part of the package.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { call } from '../support/model-server.js';
@@ -35,6 +35,9 @@ await test('the installed program does its main job, and has its manual', async 
   assert.equal(await app.quit(), 0);
   assert.ok(world.has('made'));
   assert.match(JSON.stringify(world.model.requests[1].messages.at(-1)), /notes\.txt/);
+
+  const licences = readFileSync(join(realpathSync(program), '../../dist/LICENSES.txt'), 'utf8');
+  assert.match(licences, /^neo-blessed \d/m);
 
   const page = execFileSync(program, ['man'], { env: world.env, encoding: 'utf8' });
   assert.match(page.replace(/.\x08/g, ''), /SYNOPSIS/);

@@ -13,6 +13,8 @@ export function toolsIn(workspace, { settings, env } = {}) {
     listProcess: () => ({ end() {} }),
   });
 
+  const seenFiles = new Map();
+
   async function prepare(name, input, signal = new AbortController().signal) {
     const tool = BUILT_IN_TOOLS.find((candidate) => candidate.name === name);
     return tool.prepare(tool.input.parse(input), {
@@ -20,6 +22,7 @@ export function toolsIn(workspace, { settings, env } = {}) {
       cwd,
       signal,
       terminals,
+      seenFiles,
       passthrough: [],
       settings: { ...DEFAULT_SETTINGS, ...settings },
       env: { PATH: process.env.PATH, HOME: workspace, ...env },

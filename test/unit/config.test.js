@@ -42,8 +42,9 @@ t.test('a wrong value names the file, the line and what is expected', async (t) 
 });
 
 t.test('files saved on other systems read alike, and what a web page adds is named', async (t) => {
-  const windows = Buffer.from('agent:\r  system_prompt: \x93caf\xe9\x94 \x80\r', 'latin1');
-  t.equal((await settingsOf(t, windows))['agent.system_prompt'], '“café” €');
+  t.equal((await settingsOf(t, 'agent:\r  system_prompt: “café” €\r'))['agent.system_prompt'], '“café” €');
+  const windows = Buffer.from('approvals:\n  deny: [read(r\xe9sum\xe9.pdf)]', 'latin1');
+  await t.rejects(settingsOf(t, windows), /line 2: approvals.deny holds bytes that are not UTF-8/);
   await t.rejects(settingsOf(t, 'approvals:\n\u00a0\u00a0deny: [x]'), /line 2: .*no-break space/);
   await t.rejects(settingsOf(t, 'approvals:\n  deny:\u00a0[x]\n  ask: []'), /line 2: .*no-break space/);
   await t.rejects(settingsOf(t, '```yaml\nmodel: m\n```'), /line 1: .*Markdown fence/);

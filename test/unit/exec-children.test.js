@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import t from 'tap';
 import { endAllChildren } from '#lib/engine/process/children.js';
 import { runCommand } from '#lib/engine/workspace/foreground.js';
-import { REAPER_SCRIPT } from '#lib/engine/process/reaper-script.js';
 import { scratch } from '../support/scratch.js';
 import { toolsIn } from '../support/tools.js';
 import { isAlive, until } from '../support/wait.js';
@@ -103,7 +102,9 @@ t.test('without /proc the reaper still finds other groups', async (t) => {
   const folder = scratch(t);
   const running = toolsIn(folder).sh(`${STUBBORN}; wait`);
   const pids = await pidsIn(folder);
-  spawn('/bin/sh', ['-c', REAPER_SCRIPT, 'reaper', 'ps']).stdin.end(`watch ${pids.at(-1)}\n`);
+  spawn('/bin/sh', [join(import.meta.dirname, '../../lib/engine/process/reaper.sh'), 'ps']).stdin.end(
+    `watch ${pids.at(-1)}\n`,
+  );
   await allEnd(t, pids);
   await running;
 });

@@ -175,6 +175,6 @@ t.test('little is loaded before the first frame', async (t) => {
   t.ok(bytes < 326_000, `${bytes} bytes of code`);
 });
 
-t.test('an engine starts with no library but zod', async (t) => {
-  t.same(packagesOf(loadedWith('engine', ['lib/cli/engine-main.ts'])), ['zod']);
+t.test('an engine starts with no library but zod and the one that decodes text', async (t) => {
+  t.same(packagesOf(loadedWith('engine', ['lib/cli/engine-main.ts'])), ['@exodus/bytes', 'zod']);
 });

@@ -39,17 +39,21 @@ t.test('the cap counts code points, and a file over it loses nothing', async (t)
 
 t.test('what other editors wrote is kept', async (t) => {
   const written = 'café\r\n§\r\nnaïve\r\n';
-  const mixed = Buffer.concat([Buffer.from('café\n§\n'), Buffer.from('naïve', 'latin1')]);
-  for (const bytes of [
-    `\uFEFF${written}`,
-    Buffer.from(written, 'latin1'),
-    Buffer.from(`\uFEFF${written}`, 'utf-16le'),
-    mixed,
-  ]) {
+  for (const bytes of [`\uFEFF${written}`, Buffer.from(`\uFEFF${written}`, 'utf-16le')]) {
     const { apply, text } = memoryWith(t, bytes);
     await apply(add('日本'));
     t.equal(text(), 'café\n§\nnaïve\n§\n日本');
   }
+});
+
+t.test('bytes that are not UTF-8 are reported, and outlast a change', async (t) => {
+  const { home, apply } = memoryWith(t, Buffer.from('caf\xe9\n\xc2\xa7\nna\xefve', 'latin1'));
+  const file = new MemoryFile(home, 'memory', 2200);
+  const warnings = [];
+  t.same(await file.read((text) => warnings.push(text)), ['caf\uFFFD', 'na\uFFFDve']);
+  t.match(warnings, [/MEMORY.md is not valid UTF-8, first at line 1/]);
+  await apply(remove('na\uFFFDve'), add('tea'));
+  t.equal(readFileSync(file.path, 'latin1'), 'caf\xe9\n\xc2\xa7\ntea');
 });
 
 t.test('writers take turns', async (t) => {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import t from 'tap';
 import { Config } from '#lib/config/config.js';
+import { saveEnvVariable } from '#lib/config/env-file.js';
 import { homeAt } from '#lib/config/home.js';
 import { saveSetting } from '#lib/config/settings/save.js';
 import { scratch } from '../support/scratch.js';
@@ -56,4 +57,15 @@ t.test('writes at the same time all land', async (t) => {
   const config = configWith(t, '');
   await Promise.all(['a', 'b', 'c'].map((key) => saveSetting(config, key, 1)));
   t.same(config.text().split('\n').sort(), ['', 'a: 1', 'b: 1', 'c: 1']);
+});
+
+t.test('invalid bytes and old line endings are reported or read, and outlast a write', async (t) => {
+  const latin = (text) => Buffer.from(text, 'latin1');
+  const home = homeAt(scratch(t, { 'config.yaml': latin('# caf\xe9\ra:\r  b: 1\r'), '.env': latin('A=1\nB=\xff\n') }));
+  const config = new Config(home, {});
+  await saveEnvVariable(home.env, 'A', '2');
+  await saveSetting(config, 'a.c', 'é');
+  t.equal(readFileSync(home.env, 'latin1'), 'A=2\nB=\xff\n');
+  t.equal(readFileSync(home.config, 'latin1'), '# caf\xe9\ra:\r  b: 1\r  c: \xc3\xa9\r');
+  t.match(config.oddValues, [/\.env is not valid UTF-8, first at line 2/, /config.yaml is not valid.* line 1/]);
 });

@@ -37,7 +37,7 @@ t.test('skills load however they were saved or worded', async (t) => {
     colour: 'Red',
     folded: 'Two lines',
     mixed: 'About café mixed',
-    old: 'About café old',
+    old: 'About caf\uFFFD old',
     'pdf-tools': 'Use when: a PDF is named',
     wide: 'About café wide',
   });

@@ -1,6 +1,7 @@
 import t from 'tap';
 import { clipEnd, clipMiddle } from '#lib/base/clip.js';
-import { decodeText, encodeText } from '#lib/base/decode.js';
+import { decodeText } from '#lib/base/decode.js';
+import { editableText, encodeEdited } from '#lib/base/editable-text.js';
 import { redact, rememberSecret } from '#lib/base/secrets/redact.js';
 import { oneLine, reveal, sanitize } from '#lib/base/sanitize.js';
 
@@ -28,10 +29,10 @@ t.test('redact hides known values and familiar shapes', async (t) => {
 
 t.test('decoded text encodes to the same bytes', async (t) => {
   const utf16 = Buffer.from('\uFEFFcafé', 'utf16le');
-  const forms = [Buffer.from('\uFEFFcafé'), utf16, Buffer.from(utf16).swap16(), Buffer.from('café', 'latin1')];
+  const forms = [Buffer.from('\uFEFFcafé'), utf16, Buffer.from(utf16).swap16()];
   for (const bytes of forms) {
     t.equal(decodeText(bytes).text, 'café');
-    t.same(encodeText(decodeText(bytes)), bytes);
+    t.same(encodeEdited(editableText(bytes), 'café'), bytes);
   }
-  t.throws(() => encodeText({ text: '你', encoding: 'latin1', hasBom: false }), /cannot hold "你"/);
+  t.same(decodeText(Buffer.from('\ncafé', 'latin1')), { text: '\ncaf\uFFFD', invalid: { encoding: 'utf-8', line: 2 } });
 });

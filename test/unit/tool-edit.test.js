@@ -85,11 +85,7 @@ t.test('encodings and endings survive', async (t) => {
   t.equal(await edited(t, 'a\rb\r', 'patch', v4a('*** Update File: f\n a\n-b\n+c\n+d')), 'a\rc\rd\r');
   t.equal(await edited(t, 'a\rb\r', 'write_file', { content: 'c\nd\n' }), 'c\rd\r');
   const utf16 = (text) => Buffer.from(`\uFEFF${text}`, 'utf-16le');
-  const latin = (text) => Buffer.from(text, 'latin1');
   t.same(await edited(t, utf16('é\r\n'), 'write_file', { content: 'a\nb\n' }), utf16('a\r\nb\r\n'));
-  t.same(await edited(t, latin('é a'), 'patch', { old_string: 'a', new_string: 'ü' }), latin('é ü'));
-  t.match(await edited(t, latin('é a'), 'patch', { old_string: 'a', new_string: '→' }), /cannot hold "→"/);
-  t.same(await edited(t, latin('\x93a\x94\x81'), 'patch', { old_string: '“a”', new_string: '€' }), latin('\x80\x81'));
   t.equal(await edited(t, 'a\r\nb\nc\r\n', 'write_file', { content: 'a\nb\nc\nd\n' }), 'a\r\nb\nc\r\nd\r\n');
 });
 

@@ -21,9 +21,10 @@ const FORMATS = {
 for (const [name, bytesOf] of Object.entries(FORMATS)) {
   t.test(`any choice of hunks is applied to the byte, with ${name}`, async (t) => {
     const path = join(scratch(t), 'file');
-    const { prepare } = toolsIn(join(path, '..'));
+    const { prepare, call } = toolsIn(join(path, '..'));
     for (const hunks of [[0], [1], [2], [0, 1], [2, 0], [1, 2], [0, 1, 2]]) {
       writeFileSync(path, bytesOf(LINES));
+      if (name === 'Latin-1') await call('read_file', { path, encoding: 'latin1' });
       const whole = await prepare('write_file', { path, content: edited([0, 1, 2]).join('\n') });
       const { text } = await (await whole.narrow(hunks)).run({});
       t.same(readFileSync(path), bytesOf(edited(hunks)));

@@ -36,10 +36,44 @@ t.test('long lines, long pages and huge files are bounded', async (t) => {
 
 t.test('other encodings read as text', async (t) => {
   const utf16 = Buffer.from('\uFEFFé\r\n', 'utf-16le');
-  const files = { bom: '\uFEFFé', le: utf16, be: Buffer.from(utf16).swap16(), latin: Buffer.from('é', 'latin1') };
+  const files = { bom: '\uFEFFé', le: utf16, be: Buffer.from(utf16).swap16() };
   const read = reader(scratch(t, files));
   for (const name of Object.keys(files)) t.equal(await read(name), '1|é', name);
   t.equal(await reader(scratch(t, { mac: 'a\rb\r' }))('mac'), '1|a\n2|b');
+});
+
+t.test('invalid bytes are named once, with their line, and spoil nothing else', async (t) => {
+  const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
+  const read = reader(
+    scratch(t, {
+      stray: bytes('crème \uFFFD\r\nsoufflé ', [0xff], '\n', [0xfe]),
+      late: bytes('€€€€€€€€\n'.repeat(20_000), [0xe2, 0x82]),
+      mac: bytes('a\rb', [0xe9], '\r'),
+      honest: 'a \uFFFD',
+    }),
+  );
+  t.match(
+    await read('stray'),
+    /^1\|crème \uFFFD\n2\|soufflé \uFFFD\n3\|\uFFFD\n\[\S+stray is not valid UTF-8, first at line 2;[^[]*`encoding`[^[]*$/,
+  );
+  t.match(await read('late', { offset: 20_000 }), /^20000\|€{8}\n20001\|\uFFFD\n.*first at line 20001;/);
+  t.match(await read('mac'), /first at line 2;/);
+  t.equal(await read('honest'), '1|a \uFFFD');
+});
+
+t.test('a file is read in the encoding that is named, unless its mark says otherwise', async (t) => {
+  const hex = (digits) => Buffer.from(digits, 'hex');
+  const read = reader(
+    scratch(t, { west: hex('93e980'), gbk: hex('c4e3bac3'), east: hex('e4e0'), wide: hex('e900'), bom: '\uFEFFé' }),
+  );
+  t.equal(await read('west', { encoding: 'Windows-1252' }), '1|“é€');
+  t.equal(await read('gbk', { encoding: 'gbk' }), '1|你好');
+  t.equal(await read('east', { encoding: 'cp1251' }), '1|да');
+  t.equal(await read('wide', { encoding: 'utf-16le' }), '1|é');
+  t.equal(await read('bom', { encoding: 'gbk' }), '1|é');
+  t.match(await read('west', { encoding: 'euc-jp' }), /not valid EUC-JP/);
+  t.match(await read('west', { encoding: 'ansi' }), /"ansi" is not a known encoding/);
+  t.match(await read('west'), /not valid UTF-8/);
 });
 
 t.test('what is not a text file is refused with advice', async (t) => {

@@ -104,3 +104,14 @@ t.test('output is bounded, and a search can be cancelled', async (t) => {
   stop.abort();
   t.match(await running, { text: /Cancelled/, isError: true });
 });
+
+t.test('a glob with folders reads as ripgrep reads one', async (t) => {
+  const names = ['app/(shop)/a.tsx', 'app/shop/a.tsx', 'app/.hid/b.ts', 'app/c.js', 'app/d.js'];
+  const search = searcher(scratch(t, Object.fromEntries(names.map((name) => [name, '']))));
+  const found = (glob) => search(glob, { target: 'files' });
+  t.equal(await found('app/(shop)/*.tsx'), 'app/(shop)/a.tsx');
+  t.equal(await found('./app/*/*.{ts,js}'), 'app/.hid/b.ts');
+  t.equal(await found('app/[!c].js'), 'app/d.js');
+  t.equal(await found('/app/shop/'), 'app/shop/a.tsx');
+  t.match(await found('app/{a/b'), /not a valid glob/);
+});

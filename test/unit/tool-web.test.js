@@ -79,6 +79,8 @@ t.test('pages become readable text', async (t) => {
     '/sjis': page(Buffer.from([0x93, 0xfa, 0x96, 0x7b]), 'text/plain; charset=Shift_JIS'),
     '/latin': page(Buffer.from('\x93\x805\x94 a \x9eal', 'latin1'), 'text/plain; charset=ISO-8859-1'),
     '/meta': page(Buffer.from('<meta charset="koi8-r"><p>\xc4\xc1', 'latin1')),
+    '/feed': page(Buffer.from('<?xml version="1.0" encoding="windows-1251"?>\xe4\xe0', 'latin1'), 'application/xml'),
+    '/undeclared': page(Buffer.from('\n\xc3\xa9 \xe9', 'latin1'), 'text/plain'),
     '/huge': page(gzipSync(Buffer.alloc(20_000_000, 'x')), 'text/plain', { 'content-encoding': 'gzip' }),
     '/broken': page('not gzip', 'text/plain', { 'content-encoding': 'gzip' }),
     '/pdf': page('%PDF', 'application/pdf'),
@@ -101,6 +103,8 @@ t.test('pages become readable text', async (t) => {
   const plain = { '/gzip': '{"a":1}', '/br': 'ab', '/sjis': '日本', '/meta': 'да', '/login': '{"a":1}' };
   for (const [path, text] of Object.entries(plain)) t.equal(await bodyOf(path), text);
   t.equal(await bodyOf('/latin'), '“€5” a žal');
+  t.match(await bodyOf('/feed'), /\?>да$/);
+  t.match(await bodyOf('/undeclared'), /^é \uFFFD\n\n\[Its source is not valid UTF-8, first at line 2;/);
   t.notOk(site.requests.some(({ headers }) => headers.cookie || headers.authorization || headers.referer));
   t.match(
     await bodyOf('/huge', 10),

@@ -1,5 +1,5 @@
 import { fstatSync } from 'node:fs';
-import { decodeText } from '../../base/decode.js';
+import { decodeText, describeInvalid } from '../../base/decode.js';
 import { UsageError } from '../usage-error.js';
 
 const MAX_BYTES = 4 * 1024 * 1024;
@@ -28,7 +28,9 @@ export function readPipedInput(hasPrompt: boolean): Promise<string> {
     });
     const finish = () => {
       clearTimeout(silence);
-      resolve(decodeText(Buffer.concat(chunks)).text.trimEnd());
+      const { text, invalid } = decodeText(Buffer.concat(chunks));
+      if (invalid) stderr.write(`hermes-tui: ${describeInvalid('The piped input', invalid)}\n`);
+      resolve(text.trimEnd());
     };
     stdin.on('end', finish).on('error', finish);
   }).finally(() => stdin.destroy());

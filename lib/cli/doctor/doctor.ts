@@ -20,7 +20,6 @@ import { type Finding, finding } from './finding.js';
 import { launchFolder } from '../launch-folder.js';
 import { print } from '../output.js';
 
-const OLDEST_NODE = 20;
 const MCP_PATIENCE_MS = 20_000;
 
 export async function doctor({ model, provider }: ModelSpec): Promise<number> {
@@ -49,7 +48,9 @@ export async function doctor({ model, provider }: ModelSpec): Promise<number> {
 
 async function checkNode(): Promise<Finding> {
   const { node } = process.versions;
-  if (parseInt(node) < OLDEST_NODE) return finding('FAIL', 'Node', `${node}. Install Node ${OLDEST_NODE} or later.`);
+  const { default: satisfies } = await import('semver/functions/satisfies.js');
+  if (!satisfies(node, NODE_VERSIONS, { includePrerelease: true }))
+    return finding('FAIL', 'Node', `${node}. Install a version in ${NODE_VERSIONS}.`);
   try {
     await import('node-pty');
     return finding('ok', 'Node', `${node} on ${process.platform} ${process.arch}`);

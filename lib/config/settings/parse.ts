@@ -1,6 +1,7 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, visit } from 'yaml';
+import { REPLACEMENT } from '../../base/decode.js';
 import { messageOf } from '../../base/errors.js';
-import { ConfigError } from '../config-file.js';
+import { ConfigError } from '../config-error.js';
 import { isHarmless } from './harmless.js';
 import { isRead } from './ignored-keys.js';
 import { DEFAULT_SETTINGS, type Setting, SETTINGS, type Settings } from '../settings.js';
@@ -9,6 +10,8 @@ import { isMapping, readYaml } from '../yaml.js';
 const PLACEHOLDER = /\$\{(?:env:)?([A-Za-z_]\w*)\}/g;
 // The one section that may be a plain value instead.
 const SHORTHAND_SECTION = 'model';
+// A rule with a misread letter would match nothing, and so guard nothing.
+const GUARD = /^(approvals|hooks)\b/;
 // What comes along from a web page. Indenting with no-break spaces is even valid YAML, with every such key unknown.
 const PASTED_DEBRIS = [
   [/(?<=^ *|^ *[\w.-]+:|^ *-)\u00a0/m, 'a no-break space stands for a plain one'],
@@ -41,6 +44,8 @@ export function parseSettings(
   function read(key: string, { aliases = [], schema, expects, fallback }: Setting): unknown {
     const written = [key, ...aliases].find((name) => !isUnset(lookUp(name)));
     if (!written) return fallback;
+    if (GUARD.test(key) && JSON.stringify(lookUp(written)).includes(REPLACEMENT))
+      throw errorAt(written.split('.'), 'holds bytes that are not UTF-8; correct them, and save the file as UTF-8.');
     const parsed = schema.safeParse(lookUp(written));
     if (!parsed.success) throw errorAt(written.split('.'), `must be ${expects}.`);
     return parsed.data;

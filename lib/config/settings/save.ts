@@ -1,8 +1,7 @@
 import { mkdirSync } from 'node:fs';
-import { encodeText } from '../../base/decode.js';
-import { writeAtomically } from '../../base/atomic-write.js';
 import type { Config } from '../config.js';
-import { ConfigError, readConfigText } from '../config-file.js';
+import { editConfigFile } from '../config-file.js';
+import { ConfigError } from '../config-error.js';
 import { editYaml } from '../edit-yaml.js';
 import { withLock } from '../../base/lock.js';
 import { parseSettings } from './parse.js';
@@ -16,20 +15,20 @@ export async function saveSetting(config: Config, key: string | string[], value:
   const { config: path, own } = config.home;
   const names = typeof key === 'string' ? key.split('.') : key;
   mkdirSync(own, { recursive: true, mode: 0o700 });
-  await withLock(`${own}/config.lock`, async () => {
-    const file = readConfigText(path);
-    assertWellFormed(path, file.text, config.env);
-    const text = editYaml(file.text, ...throughModelShorthand(file.text, names, value));
+  const edit = (before: string) => {
+    assertWellFormed(path, before, config.env);
+    const text = editYaml(before, ...throughModelShorthand(before, names, value));
     if (text === undefined)
       throw new ConfigError(path, undefined, `${names.join('.')} cannot be changed by itself; edit the file.`);
     const refuseIfWritten = (odd: string, error: unknown) => {
       const written = names.join('.');
       if (`${odd}.`.startsWith(`${written}.`) || written.startsWith(`${odd}.`)) throw error;
     };
-    const settings = parseSettings(path, text, config.env, refuseIfWritten);
+    const settings = parseSettings(path, text.toWellFormed(), config.env, refuseIfWritten);
     config.check?.(settings, path, text);
-    await writeAtomically(path, encodeText({ ...file, text }), file.text ? undefined : 0o600);
-  });
+    return text;
+  };
+  await withLock(`${own}/config.lock`, () => editConfigFile(path, edit));
   await config.refresh();
 }
 

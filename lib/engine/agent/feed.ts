@@ -1,3 +1,4 @@
+import type { SessionLog } from '../store/sessions/session-log.js';
 import { withMarkers } from '../../protocol/attachments.js';
 import type { EventBody, SessionEvent } from '../../protocol/events.js';
 import type { Item } from '../../protocol/shapes.js';
@@ -8,6 +9,11 @@ const MAX_REPLAYED_EVENTS = 1000;
 
 /** Shows and stores a line for the user. */
 export type Notify = (level: NoticeItem['level'], text: string) => void;
+
+/** For what may be found again and again, as in a file that is read at every turn. */
+export const warningOnce = (log: Pick<SessionLog, 'hasNotice'>, notify: Notify) => (text: string) => {
+  if (!log.hasNotice(text)) notify('warning', text);
+};
 
 export interface Viewer {
   /** It will answer prompts. */

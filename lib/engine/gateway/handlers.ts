@@ -174,8 +174,8 @@ function join(
   session.wake();
 }
 
-async function loadAttachments(given: Attachment[], { log, permissions }: Session) {
-  return (await import('../agent/session/attachments.js')).loadAttachments(given, log, permissions);
+async function loadAttachments(given: Attachment[], { log, permissions, notify }: Session) {
+  return (await import('../agent/session/attachments.js')).loadAttachments(given, log, permissions, notify);
 }
 
 function queryOf({ session_id, title, latest, live, cwd }: Params<'session.resume'>, { host }: Peer): SessionQuery {

@@ -2,7 +2,7 @@ import type { Duplex } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import * as z from 'zod';
 import { waitAtMost } from '../../base/waiting.js';
-import { ConfigError } from '../../config/config-file.js';
+import { ConfigError } from '../../config/config-error.js';
 import { RequestError } from '../../protocol/errors.js';
 import { encodeFrame, LineSplitter, MAX_REQUEST_BYTES } from '../../protocol/framing.js';
 import { messageOf } from '../../base/errors.js';

@@ -1,6 +1,5 @@
 // Makes of any stored conversation one that a model API accepts. What it does to a message depends only on that
 // message, its results and what precedes them, so a growing history keeps its prefix: caches and signatures need that.
-/// <reference lib="es2024.string" />
 import type { Message } from './model.js';
 import type { Image, ReplyBlock } from '../store/sessions/blocks.js';
 

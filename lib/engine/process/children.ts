@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { waitAtMost } from '../../base/waiting.js';
 import { builtIn } from '../../base/built-in.js';
-import { REAPER_SCRIPT } from './reaper-script.js';
+import REAPER_SCRIPT from './reaper.sh';
 
 const EXIT_PATIENCE_MS = 1000;
 

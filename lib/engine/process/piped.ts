@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { builtIn } from '../../base/built-in.js';
 import { watchChild } from './children.js';
 import type { Launch } from './launch.js';
+import GO_AHEAD from './go-ahead.sh';
 
 const MAX_STDERR = 2000;
-const AFTER_GO_AHEAD = 'read -r _ && exec "$@"';
 
 export interface PipedResult {
   /** Missing if the program was stopped. */
@@ -20,9 +20,9 @@ export async function runPiped(
   { input, encoding = 'utf8' }: { input?: string; encoding?: BufferEncoding } = {},
 ): Promise<PipedResult> {
   if (signal.aborted) return { stderr: '' };
-  const script = input === undefined ? `${AFTER_GO_AHEAD} </dev/null` : AFTER_GO_AHEAD;
+  const how = input === undefined ? 'no-input' : 'input';
   const { spawn } = builtIn('node:child_process');
-  const program = spawn('/bin/sh', ['-c', script, 'sh', ...argv], { cwd, env, detached: true });
+  const program = spawn('/bin/sh', ['-c', GO_AHEAD, 'sh', how, ...argv], { cwd, env, detached: true });
   if (program.pid === undefined) throw (await once(program, 'error'))[0];
   const child = watchChild(program.pid);
 

@@ -22,6 +22,8 @@ export interface ContextFile {
   isClipped: boolean;
   /** Why it could not be read. `text` then says so. */
   problem?: string;
+  /** For the user, of a file that was read. */
+  warning?: string;
 }
 
 /** The characters kept of one file: about a twentieth of the window, at four a token. */
@@ -105,9 +107,10 @@ async function readDocument(path: string, target: string, cap: number): Promise<
   const status = await stat(target);
   if (!status.isFile()) return undefined;
   if (status.size > MAX_BYTES) throw new Error('it is over 4 MiB');
-  const whole = decodeDocument(await readFile(target)).trim();
+  const { text: untrimmed, warning } = decodeDocument(await readFile(target), path);
+  const whole = untrimmed.trim();
   const isClipped = whole.length > cap;
   // 70% of the cap from the head, and 20% from the tail.
   const text = isClipped ? clipMiddle(whole, Math.floor(cap * 0.9), 7 / 9) : whole;
-  return text ? { path, text, isClipped } : undefined;
+  return text ? { path, text, isClipped, ...(warning && { warning }) } : undefined;
 }

@@ -1,10 +1,9 @@
-import { decodeText, encodeLatin } from '../../base/decode.js';
+import { decodeFile } from '../../base/decode.js';
 
 export const withLf = (text: string) => text.replace(/\r\n?/g, '\n');
 
-/** Prose that people and several programs write. One line from another editor must not garble the rest. */
-export function decodeDocument(bytes: Buffer): string {
-  const { text, encoding } = decodeText(bytes);
-  const lines = withLf(text);
-  return encoding === 'latin1' ? lines.replace(/[^\n]+/g, (line) => decodeText(encodeLatin(line)).text) : lines;
+/** Prose that people and several programs write, with LF for line endings. */
+export function decodeDocument(bytes: Buffer, path: string): { text: string; warning?: string } {
+  const file = decodeFile(bytes, path);
+  return { ...file, text: withLf(file.text) };
 }

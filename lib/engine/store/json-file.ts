@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';
+import { decodeText } from '../../base/decode.js';
 import { writeAtomically } from '../../base/atomic-write.js';
 import { withLock } from '../../base/lock.js';
 import { RequestError } from '../../protocol/errors.js';
@@ -27,12 +28,12 @@ export class JsonFile<Content extends object> {
   read(): Content {
     let text: string;
     try {
-      text = readFileSync(this.path, 'utf8');
+      text = decodeText(readFileSync(this.path)).text;
     } catch (error) {
       if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return this.format.empty();
       throw this.unavailable('read', error);
     }
-    const json = jsonIn(text.trim());
+    const json = jsonIn(text);
     if ((Versioned.safeParse(json).data?.version ?? 0) > this.format.version) {
       throw new RequestError(
         'storage_unavailable',

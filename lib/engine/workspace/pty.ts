@@ -1,31 +1,13 @@
 import { builtIn } from '../../base/built-in.js';
 import { ensureReaper, watchChild } from '../process/children.js';
 import { type Launch, findProgram, findShell } from '../process/launch.js';
+import LEADER from './pty-leader.sh';
 
 const COLUMNS = 200;
 const ROWS = 50;
 const REAPER_PATIENCE_MS = 5000;
 const ECHO_OF_GO_AHEAD = /^\r?\n/;
 const MARK_START = '\x1e';
-
-/**
- * A shell leads the session and outlives the program, because node-pty drops unread output when the last process
- * closes the terminal, and reports an exit late while another holds it open. This one waits for a go-ahead, runs the
- * program, writes a mark with the exit status behind its output, and stops until the reaper ends it. Were it to exit
- * sooner, a hang-up would kill leftovers that are still cleaning up.
- *
- * Output processing is off because the kernel is many times slower when it turns each LF into CRLF.
- * The program gets a subshell, or dash would add its own report of a killed one to the output.
- */
-const leaderScript = (token: string) => String.raw`
-read -r _ || exit
-exec 2>/dev/null
-LC_ALL=C command -p stty -opost
-trap : HUP INT QUIT TERM
-(exec "$@" 2>&1)
-set -- $?
-printf '\036${token}%03d' "$1" >/dev/tty && while [ -t 0 ]; do kill -s STOP $$; done
-exit "$1"`;
 
 export interface PtyProcess {
   /** The exit status, once all output has been delivered and whatever the program left running has been ended. */
@@ -54,7 +36,7 @@ export async function openPty({ argv, cwd, env }: Launch): Promise<PtyProcess> {
   const token = String(builtIn('node:crypto').randomInt(2 ** 47));
   const [shell, ...flags] = leaderShell(env);
   ensureReaper();
-  const pty = spawn(shell, [...flags, '-c', leaderScript(token), 'sh', ...argv], {
+  const pty = spawn(shell, [...flags, '-c', LEADER, 'sh', token, ...argv], {
     cwd,
     env,
     cols: COLUMNS,

@@ -1,10 +1,14 @@
 // Turns a command's text into a launch of the shell, and learns where the command left off.
 import { closeSync, constants, openSync, readSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { shellQuote } from '../../base/escape.js';
+import { fillScript, shellQuote } from '../../base/escape.js';
 import { type Launch, findShell } from '../process/launch.js';
+import WRAPPER from './command.sh';
 
 const LONGEST_PATH = 8192;
+const ON_ONE_LINE = WRAPPER.replace(/^#.*\n/gm, '')
+  .trim()
+  .replaceAll('\n', '; ');
 
 /** These would run code before the command, change what its text means, or refer to the user's own terminal. */
 const DROPPED =
@@ -50,15 +54,12 @@ export function createShellScript({ command, cwd, env, hasInput }: ShellRequest,
   const scriptFile = join(folder, '.script');
   const folderFile = join(folder, '.folder');
 
-  // The trap covers `exit` and `set -e`; the last step covers a command that sets a trap of its own.
-  const report = `{ command pwd -P || command printf '%s\\n' "$PWD"; } >|${shellQuote(folderFile)} || :`;
-  const script = [
-    `trap ${shellQuote(`{ ${report}; } 2>/dev/null`)} EXIT`,
-    ...(hasInput ? [] : ['exec </dev/null']),
+  const script = fillScript(ON_ONE_LINE, {
+    FOLDER_FILE: shellQuote(folderFile),
+    HAS_INPUT: String(hasInput),
     // The space keeps a leading dash from being an option of `eval`.
-    `eval ${shellQuote(` ${command}`)}`,
-    `{ set -- $?; ${report}; exit "$1"; } 2>/dev/null`,
-  ].join('; ');
+    COMMAND: shellQuote(` ${command}`),
+  });
   writeFileSync(scriptFile, script);
 
   const shell = findShell(env);

@@ -1,4 +1,4 @@
-import { ConfigError } from '../../../config/config-file.js';
+import { ConfigError } from '../../../config/config-error.js';
 import type { Settings } from '../../../config/settings.js';
 import { messageOf } from '../../../base/errors.js';
 import type { Project } from '../../project/project.js';

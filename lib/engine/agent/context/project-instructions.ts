@@ -2,15 +2,15 @@ import { type ContextFile, readSubfolderFiles } from '../../project/context-file
 import type { Action } from '../../policy/action.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import { activeEntries } from '../conversation.js';
-import type { Notify } from '../feed.js';
+import { type Notify, warningOnce } from '../feed.js';
 import type { Permissions } from '../approvals/permissions.js';
 
-/** Tells the user, once in a conversation, of each context file that the model has to do without. */
+/** Tells the user, once in a conversation, of each context file that the model has to do without, or reads wrongly. */
 export function warnOfUnread(log: SessionLog, notify: Notify, files: ContextFile[]): void {
-  for (const { path, problem } of files) {
-    if (!problem) continue;
-    const text = `${path} could not be read (${problem}), so the model works without those instructions.`;
-    if (!log.hasNotice(text)) notify('warning', text);
+  const warn = warningOnce(log, notify);
+  for (const { path, problem, warning } of files) {
+    if (problem) warn(`${path} could not be read (${problem}), so the model works without those instructions.`);
+    if (warning) warn(warning);
   }
 }
 

@@ -3,12 +3,11 @@ import type { Credential } from '../../../config/providers/credentials.js';
 import { rememberSecret } from '../../../base/secrets/redact.js';
 import { runPiped } from '../../process/piped.js';
 import { ModelError } from '../../models/model.js';
+import MARKING_THE_END from './key-command.sh';
 
 export const KEY_SHAPE = /^[!-~]+$/;
 const COMMAND_PATIENCE_MS = 30_000;
 const LONGEST_PRINTED_KEY = 16_384;
-// What the command leaves running may hold its output open, as an agent does, so its end is marked in that output.
-const MARKING_THE_END = String.raw`/bin/sh -c "$1" 2>/dev/null; printf '\000%s\000' $?`;
 const ENDED = /^([^\0]*)\0(\d+)\0/;
 
 /** It runs in the Hermes home, so that a project cannot supply the program. */

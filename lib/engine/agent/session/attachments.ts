@@ -2,10 +2,11 @@
 import { constants } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
+import { type Notify, warningOnce } from '../feed.js';
 import { expandTilde } from '../../../base/paths.js';
 import { RequestError } from '../../../protocol/errors.js';
 import type { Attachment } from '../../../protocol/shapes.js';
-import { decodeText } from '../../../base/decode.js';
+import { decodeText, describeInvalid } from '../../../base/decode.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
 import { oneLine } from '../../../base/sanitize.js';
 import {
@@ -40,24 +41,29 @@ async function checkMayAttach(given: Attachment[], log: SessionLog, permissions:
   }
 }
 
+type Warn = (text: string) => void;
+
 export async function loadAttachments(
   given: Attachment[],
   log: SessionLog,
   permissions: Permissions,
+  notify: Notify,
 ): Promise<StoredAttachment[]> {
   await checkMayAttach(given, log, permissions);
-  const loaded = await Promise.all(given.map((attachment) => load(attachment, log)));
+  // A file is loaded when it is attached, and again when it is sent.
+  const loaded = await Promise.all(given.map((attachment) => load(attachment, log, warningOnce(log, notify))));
   const characters = loaded.reduce((sum, one) => sum + (one.kind === 'image' ? one.data.length : 0), 0);
   if (characters > MOST_IMAGE_CHARACTERS)
     throw refuse(`The images come to over ${(MOST_IMAGE_CHARACTERS * 0.75) / 1e6} MB; send fewer at a time.`);
   return loaded;
 }
 
-async function load(attachment: Attachment, log: SessionLog): Promise<StoredAttachment> {
-  if ('data' in attachment) return classify(attachment.name, Buffer.from(attachment.data, 'base64'), attachment.mime);
+async function load(attachment: Attachment, log: SessionLog, warn: Warn): Promise<StoredAttachment> {
+  if ('data' in attachment)
+    return classify(attachment.name, Buffer.from(attachment.data, 'base64'), attachment.mime, warn);
   if ('path' in attachment) {
     const bytes = await readStart(resolve(log.header.cwd, expandTilde(attachment.path)));
-    return classify(looksLikeImage(bytes) ? basename(attachment.path) : attachment.path, bytes, attachment.mime);
+    return classify(looksLikeImage(bytes) ? basename(attachment.path) : attachment.path, bytes, attachment.mime, warn);
   }
   const [inputId, index] = attachment.ref.split('/');
   const input = log.entries.findLast(({ id }) => id === inputId);
@@ -67,17 +73,18 @@ async function load(attachment: Attachment, log: SessionLog): Promise<StoredAtta
 }
 
 /** The bytes decide. A stated image type only keeps a file that is none from going as text. */
-function classify(given: string, bytes: Buffer, mime: string | undefined): StoredAttachment {
+function classify(given: string, bytes: Buffer, mime: string | undefined, warn: Warn): StoredAttachment {
   const name = oneLine(given);
   if (looksLikeImage(bytes) || mime?.startsWith('image/')) {
     const found = inspectImage(bytes);
     if ('problem' in found) throw refuse(`${name} ${found.problem}.`);
     return { kind: 'image', name, ...found.image };
   }
-  const { text } = decodeText(bytes);
+  const { text, invalid } = decodeText(bytes);
   if (text.includes('\0')) throw refuse(`${name} is neither text nor a PNG, JPEG, GIF or WebP image.`);
   if (bytes.length > LARGEST_TEXT_BYTES)
     throw refuse(`${name} is over ${LARGEST_TEXT_BYTES / 1000} KB; name it in the message, and the model can read it.`);
+  if (invalid) warn(describeInvalid(name, invalid));
   return { kind: 'file', name, text };
 }
 

@@ -1,3 +1,4 @@
+import type { SeenFiles } from '../../workspace/seen-files.js';
 import type { SessionState, Snapshot } from '../../../protocol/shapes.js';
 import { messageOf } from '../../../base/errors.js';
 import type { ToolState } from '../../../protocol/values.js';
@@ -32,6 +33,7 @@ export class Session {
   readonly model: ModelAccess;
   readonly tools: Toolbox;
   readonly terminals: Terminals;
+  readonly seenFiles: SeenFiles = new Map();
   readonly checkpoints: TurnCheckpoints;
   readonly systemPrompt: SystemPrompt;
   readonly agent: Agent;

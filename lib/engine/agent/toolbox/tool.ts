@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import type { SeenFiles } from '../../workspace/seen-files.js';
 import type { Settings } from '../../../config/settings.js';
 import type { Image } from '../../store/sessions/blocks.js';
 import type { Action } from '../../policy/action.js';
@@ -33,6 +34,7 @@ export interface ToolContext {
   /** Variables that the sandbox lets in although they look secret. */
   readonly passthrough: readonly string[];
   readonly terminals: Terminals;
+  readonly seenFiles: SeenFiles;
   readonly prompts: Pick<Prompts, 'ask'>;
   /** One level below whoever made this call. */
   readonly queueSubagent: (assignment: Assignment) => QueuedSubagent;

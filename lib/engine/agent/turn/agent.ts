@@ -1,3 +1,4 @@
+import type { SeenFiles } from '../../workspace/seen-files.js';
 import type { ToolState } from '../../../protocol/values.js';
 import { environmentForCommands } from '../../../config/providers/credentials.js';
 import type { Terminals } from '../../workspace/terminals.js';
@@ -40,6 +41,8 @@ interface SharedParts {
 
 /** Puts together what takes turns in one conversation, and hands each part what it uses. */
 export class Agent {
+  private readonly seenFiles: SeenFiles = new Map();
+
   readonly meter: Meter;
   readonly compactor: Compactor;
 
@@ -176,6 +179,7 @@ export class Agent {
       env: environmentForCommands(config, permissions.skillVariables),
       passthrough: [...config.settings['terminal.env_passthrough'], ...permissions.skillVariables],
       terminals,
+      seenFiles: this.seenFiles,
       prompts,
       queueSubagent: (assignment) => this.queueSubagent(assignment, { parentItemId: call.itemId, cwd: call.cwd }),
     };

@@ -1,4 +1,3 @@
-/// <reference lib="es2024.string" />
 // Turns what a server sends into text and images that a model API is sure to take.
 import { clipEnd, clipMiddle } from '../../../base/clip.js';
 import type { ToolResult } from '../../agent/toolbox/tool.js';

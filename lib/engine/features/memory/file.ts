@@ -2,11 +2,13 @@
 import { statSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { editableText, encodeEdited, NO_TEXT } from '../../../base/editable-text.js';
+import { decodeFile } from '../../../base/decode.js';
 import { writeAtomically } from '../../../base/atomic-write.js';
 import type { Home } from '../../../config/home.js';
 import { withLock } from '../../../base/lock.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
-import { decodeDocument, withLf } from '../../project/document.js';
+import { withLf } from '../../project/document.js';
 import type { MemoryOperation } from '../../store/staged-writes.js';
 import { findThreat } from './threats.js';
 
@@ -44,28 +46,41 @@ export class MemoryFile {
     this.path = join(home.memories, FILE_NAMES[target]);
   }
 
+  async read(warn?: (text: string) => void): Promise<string[]> {
+    const { text, warning } = decodeFile(await this.bytes(), this.path);
+    if (warning) warn?.(warning);
+    return entriesIn(text);
+  }
+
   /** A missing file is empty. One that cannot be read throws, so that it is never written over. */
-  async read(): Promise<string[]> {
+  private async bytes(): Promise<Buffer> {
     try {
       const status = statSync(this.path, { throwIfNoEntry: false });
-      if (!status) return [];
+      if (!status) return Buffer.alloc(0);
       if (!status.isFile() || status.size > MAX_FILE_BYTES) throw new Error('not a file of at most 1 MB');
-      const entries = decodeDocument(await readFile(this.path));
-      return entries.split(SEPARATOR_LINE).flatMap((entry) => entry.trim() || []);
+      return await readFile(this.path);
     } catch (cause) {
-      if (codeOf(cause) === 'ENOENT') return [];
+      if (codeOf(cause) === 'ENOENT') return Buffer.alloc(0);
       throw new Error(`${this.path} cannot be read (${codeOf(cause) ?? messageOf(cause)}).`, { cause });
     }
   }
 
   /** What `apply` would make of the file, or its refusal. */
   async preview(operations: MemoryOperation[]): Promise<MemoryChange> {
-    const before = await this.read();
+    return asShown(await this.change(operations));
+  }
+
+  /** Its entries keep any bytes that are not UTF-8. */
+  private async change(operations: MemoryOperation[]): Promise<MemoryChange> {
+    const before = entriesIn(editableText(await this.bytes()).text);
     const after = operations.reduce((entries, operation) => applied(operation, entries, before), before);
     // A file that is over its cap can still be made smaller.
     if (sizeOf(after) > Math.max(this.cap, sizeOf(before))) {
       const advice = 'Shorten it, or merge or remove entries in the same call.';
-      throw new MemoryRefusal(`That would take ${sizeOf(after)} of ${this.cap} characters. ${advice}`, before);
+      throw new MemoryRefusal(
+        `That would take ${sizeOf(after)} of ${this.cap} characters. ${advice}`,
+        wellFormed(before),
+      );
     }
     return { before, after };
   }
@@ -75,13 +90,22 @@ export class MemoryFile {
     for (const folder of [this.home.own, this.home.memories]) await mkdir(folder, { recursive: true, mode: 0o700 });
     // Hermes keeps lock files of another kind beside the memories, and they must stay as they are.
     return withLock(join(this.home.own, 'memory.lock'), async () => {
-      const { before, after } = await this.preview(operations);
+      const { before, after } = await this.change(operations);
       const text = after.join(SEPARATOR);
-      if (text !== before.join(SEPARATOR)) await writeAtomically(this.path, text);
-      return { before, after };
+      if (text !== before.join(SEPARATOR)) await writeAtomically(this.path, encodeEdited(NO_TEXT, text));
+      return asShown({ before, after });
     });
   }
 }
+
+function entriesIn(text: string): string[] {
+  return withLf(text)
+    .split(SEPARATOR_LINE)
+    .flatMap((entry) => entry.trim() || []);
+}
+
+const wellFormed = (entries: string[]) => entries.map((entry) => entry.toWellFormed());
+const asShown = ({ before, after }: MemoryChange) => ({ before: wellFormed(before), after: wellFormed(after) });
 
 /** In code points, as Hermes counts. */
 export function sizeOf(entries: string[]): number {
@@ -95,9 +119,12 @@ function applied(operation: MemoryOperation, entries: string[], stored: string[]
   }
   const wanted = withLf(operation.old_text).trim();
   // An entry that is part of another could otherwise never be named.
-  const matches = entries.includes(wanted) ? [wanted] : entries.filter((entry) => wanted && entry.includes(wanted));
+  const matches = entries.includes(wanted)
+    ? [wanted]
+    : entries.filter((entry) => wanted && entry.toWellFormed().includes(wanted));
   const { size } = new Set(matches);
-  if (size !== 1) throw new MemoryRefusal(`old_text "${wanted}" must be in one entry, but is in ${size}.`, stored);
+  if (size !== 1)
+    throw new MemoryRefusal(`old_text "${wanted}" must be in one entry, but is in ${size}.`, wellFormed(stored));
 
   const position = entries.findIndex((entry) => entry === matches[0]);
   const others = entries.filter((entry) => entry !== matches[0]);

@@ -37,10 +37,12 @@ export class Memory {
     const parts: string[] = [];
     for (const which of this.enabledTargets) {
       const file = this.fileOf(which);
-      const entries = await file.read().catch((error: unknown) => {
-        this.notify('warning', `${messageOf(error)} This session goes without it.`);
-        return [];
-      });
+      const entries = await file
+        .read((text) => this.notify('warning', text))
+        .catch((error: unknown) => {
+          this.notify('warning', `${messageOf(error)} This session goes without it.`);
+          return [];
+        });
       if (entries.length === 0) continue;
       const threats = entries.map(findInjection);
       const first = threats.findIndex(Boolean);

@@ -9,8 +9,6 @@ import { FromHost, type Job, type ToHost, PluginRequest } from './messages.js';
 // A host that cannot acknowledge a cancellation in this time is stuck in synchronous code.
 const STUCK_AFTER_MS = 1000;
 const MAX_OPEN_REQUESTS = 32;
-// Before Node 20.19, a lone .js file is an ES module only with this.
-const NODE_FLAGS = ['--experimental-detect-module'].filter((flag) => process.allowedNodeEnvironmentFlags.has(flag));
 
 export interface HostOptions {
   script: string;
@@ -41,7 +39,7 @@ export class HostProcess {
   constructor(private readonly options: HostOptions) {
     const { script, cwd, env } = options;
     const stdio = ['ignore', 'ignore', 'ignore', 'pipe'] as const;
-    const host = spawn(process.execPath, [...NODE_FLAGS, script], { cwd, env, detached: true, stdio: [...stdio] });
+    const host = spawn(process.execPath, [script], { cwd, env, detached: true, stdio: [...stdio] });
     host.on('error', (error) => this.lose(`it could not start in ${cwd} (${codeOf(error)})`));
     if (host.pid === undefined) return;
     this.child = watchChild(host.pid);

@@ -1,4 +1,5 @@
 // Puts skills before the model: by the user's command, by its own call, or from the start of the session.
+import { warningOnce } from '../../agent/feed.js';
 import { RequestError } from '../../../protocol/errors.js';
 import type { Directive } from '../../../protocol/shapes.js';
 import { clipEnd, clipMiddle } from '../../../base/clip.js';
@@ -12,10 +13,12 @@ import { provideVariables } from './variables.js';
 export const MAX_SKILL_LENGTH = 100_000;
 const MAX_STACKED = 5;
 
+const warnOnce = ({ parts }: Skills) => warningOnce(parts.log, parts.notify);
+
 /** Reads it afresh, asks for the variables that it needs, and counts the use. */
 export async function loadSkill(skills: Skills, { file }: Skill, signal: AbortSignal, arg?: string): Promise<string> {
   const { log, notify } = skills.parts;
-  const { skill, body } = await readSkill(file);
+  const { skill, body } = await readSkill(file, warnOnce(skills));
   const { passed, lacking } = await provideVariables(skills, skill, signal);
   log.append({ type: 'skill_loaded', name: skill.name, variables: passed });
   await (
@@ -82,7 +85,7 @@ export async function preloadedText(skills: Skills, name: string): Promise<strin
   const library = await skills.current();
   const texts: string[] = [];
   for (const { file } of membersOf(library, name).flatMap((member) => findSkill(library, member) ?? [])) {
-    const read = await readSkill(file).catch(() => undefined);
+    const read = await readSkill(file, warnOnce(skills)).catch(() => undefined);
     if (read) texts.push(await render(skills, read.skill, read.body));
   }
   const instruction = findBundle(library, name)?.instruction || [];
@@ -137,7 +140,7 @@ export async function viewForModel(
 ): Promise<string> {
   const skill = await requireSkill(skills, name);
   if (file_path && !/^skill\.md$/i.test(file_path))
-    return clipMiddle(await readSupportFile(skill, file_path), MAX_SKILL_LENGTH);
+    return clipMiddle(await readSupportFile(skill, file_path, warnOnce(skills)), MAX_SKILL_LENGTH);
   if (!skill.isForModel) throw new Error(`Only the user may load this skill, with /${skill.name}.`);
   return loadSkill(skills, skill, signal);
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, realpath, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { editableText, encodeEdited } from '../../../base/editable-text.js';
 import { writeAtomically } from '../../../base/atomic-write.js';
-import { decodeText, encodeText } from '../../../base/decode.js';
 import type { PreparedCall } from '../../agent/toolbox/tool.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
 import { isWithin } from '../../../base/paths.js';
@@ -75,11 +75,14 @@ export async function planWrite(skills: Skills, write: SkillWrite, meant?: strin
 
   const read = () => (existsSync(path) ? readDocument(path) : undefined);
   const before = await read();
-  const after = textAfter(write, before);
-  if (isMain) checkDocument(skill.name, after, before);
+  const stored = before === undefined ? undefined : editableText(await readFile(path));
+  const after = textAfter(write, stored && withLf(stored.text));
+  if (isMain) checkDocument(skill.name, after?.toWellFormed(), before);
   else if (Buffer.byteLength(after ?? '') > MAX_FILE_BYTES) throw new Error('A file of a skill holds 1 MiB at most.');
-  if (after === before) throw new Error(`Nothing would change in ${path}.`);
-  const content = after === undefined || before === undefined ? after : await inFormatOf(path, after);
+  if (after?.toWellFormed() === before) throw new Error(`Nothing would change in ${path}.`);
+  // The file's encoding and line endings stay, as with any other edit.
+  const content =
+    after === undefined || !stored ? after : encodeEdited(stored, keepLineEndings(stored.text, after, '\n'));
 
   const apply = async () => {
     if ((await resolveLinks(named)) !== path || (await read()) !== before)
@@ -91,13 +94,7 @@ export async function planWrite(skills: Skills, write: SkillWrite, meant?: strin
     await skills.rescan();
     return `${after === undefined ? 'Removed' : before === undefined ? 'Created' : 'Changed'} ${path}.`;
   };
-  return { folder: skill.folder, paths: [path], diff: (await diffOf(path, before, after)).text, apply };
-}
-
-/** The file's encoding and line endings stay, as with any other edit. */
-async function inFormatOf(path: string, text: string): Promise<Buffer> {
-  const stored = decodeText(await readFile(path));
-  return encodeText({ ...stored, text: keepLineEndings(stored.text, text, '\n') });
+  return { folder: skill.folder, paths: [path], diff: (await diffOf(path, before, after?.toWellFormed())).text, apply };
 }
 
 type Place = Pick<Skill, 'name' | 'folder' | 'file'>;

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import type { Directive } from '../../../protocol/shapes.js';
 import { countOf, grouped } from '../../../base/amounts.js';
 import { head } from '../../../base/clip.js';
@@ -71,6 +70,6 @@ const isBinary = (version?: Version) => version?.content.includes('\0') ?? false
 
 function textOf(version: Version | undefined): string | undefined {
   if (!version) return undefined;
-  const text = isUtf8(Buffer.from(version.content, 'latin1')) ? toText(version.content) : version.content;
+  const text = toText(version.content);
   return version.mode === LINK ? `link to ${text}\n` : text;
 }

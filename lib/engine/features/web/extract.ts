@@ -1,3 +1,4 @@
+import { describeInvalid } from '../../../base/decode.js';
 import { mayBeFromProxy } from '../../../config/proxies.js';
 import { clipEnd, head } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
@@ -43,7 +44,7 @@ async function extract(url: URL, offset: number, visitor: Visitor): Promise<Tool
     const who = mayBeFromProxy(page.url, visitor.proxies) ? 'The server or the proxy' : 'The server';
     throw new Error(`${who} answered HTTP ${page.status}. ${clipEnd(sanitize(said), MAX_ERROR_LENGTH)}`.trim());
   }
-  const { text, isPartial } = await readable(page, visitor.signal);
+  const { text, isPartial, invalid } = await readable(page, visitor.signal);
   const whole = sanitize(text).trim();
   const part = head(whole.slice(offset), PAGE_LENGTH);
   const end = offset + part.length;
@@ -52,6 +53,7 @@ async function extract(url: URL, offset: number, visitor: Visitor): Promise<Tool
     whole && !part && `[It has only ${whole.length} characters.]`,
     end < whole.length && `[${whole.length - end} more characters; continue with offset ${end}.]`,
     isPartial && '[The rest of its HTML is too large or too tangled to convert.]',
+    invalid && !page.isCut && `[${describeInvalid('Its source', invalid)}]`,
     page.isCut && '[Only the first 5 MB were downloaded.]',
   ];
   return {

@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import sniffEncoding from 'html-encoding-sniffer';
+import { encodingNamed } from '../../../base/encodings.js';
 import { withTimeLimit } from '../../../base/waiting.js';
-import { decodeLatin, decodeText } from '../../../base/decode.js';
+import { decodeText, type InvalidBytes } from '../../../base/decode.js';
 import type { Download } from './download.js';
 import type { Converted } from './html-worker.js';
 
@@ -16,35 +18,32 @@ export interface Readable {
   text: string;
   /** The rest could not be converted. */
   isPartial: boolean;
+  invalid?: InvalidBytes;
 }
 
 /** HTML as Markdown; other text as it is. */
 export async function readable(content: Content, signal: AbortSignal, timeLimitMs = TIME_LIMIT_MS): Promise<Readable> {
   const type = content.contentType.replace(/;.*/s, '').trim().toLowerCase();
-  const text = TEXTUAL.test(type) ? decode(content) : undefined;
+  const { text, invalid } = TEXTUAL.test(type) ? await decode(content, type) : {};
   if (text === undefined || text.slice(0, SNIFFED_BYTES).includes('\0')) {
     throw new Error(`It is ${type || 'binary'}, not text, so it cannot be read here.`);
   }
   const isHtml = type ? type.includes('html') : /^\s*<(!doctype html|html)/i.test(text);
-  return isHtml ? toMarkdown(text, content.url, signal, timeLimitMs) : { text, isPartial: false };
+  return {
+    invalid,
+    ...(isHtml ? await toMarkdown(text, content.url, signal, timeLimitMs) : { text, isPartial: false }),
+  };
 }
 
 /** A byte-order mark outranks the header, and the header the document's own word. */
-function decode({ body, contentType }: Content): string {
-  const guessed = decodeText(body);
-  if (guessed.hasBom) return guessed.text;
-  const start = body.toString('latin1', 0, SNIFFED_BYTES);
-  const charset =
-    /charset=["']?([\w-]+)/i.exec(contentType)?.[1] ??
-    /<(?:meta|\?xml)\b[^>]*?(?:charset|encoding)=["']?([\w-]+)/i.exec(start)?.[1];
-  try {
-    if (!charset) return guessed.text;
-    const decoder = new TextDecoder(charset);
-    return decoder.encoding === 'windows-1252' ? decodeLatin(body) : decoder.decode(body);
-  } catch {
-    // The charset is one that nobody knows.
-    return guessed.text;
-  }
+async function decode({ body, contentType }: Content, type: string) {
+  const declared =
+    /charset=["']?([\w-]+)/i.exec(contentType) ??
+    /^<\?xml[^>]*encoding=["']([\w-]+)/.exec(body.toString('latin1', 0, SNIFFED_BYTES));
+  // With `xml`, it looks for no <meta>.
+  const xml = type !== '' && !type.includes('html');
+  const label = sniffEncoding(body, { xml, transportLayerEncodingLabel: declared?.[1], defaultEncoding: 'UTF-8' });
+  return decodeText(body, await encodingNamed(label));
 }
 
 /** On a thread of its own, since a page can be built to take a parser for ever, or all the memory. */

@@ -4,6 +4,7 @@ import type { ClientOptions } from '@anthropic-ai/sdk/client';
 import { AnthropicVertex } from '@anthropic-ai/vertex-sdk/client';
 import { GoogleAuth, PassThroughClient } from 'google-auth-library';
 import * as z from 'zod';
+import { decodeText } from '../../../base/decode.js';
 import { expandTilde } from '../../../base/paths.js';
 import type { Google } from '../../../config/providers/clouds.js';
 import type { Route } from '../../../config/providers/resolve-route.js';
@@ -61,7 +62,7 @@ async function logIn(route: Route, { credentialsFile }: Google): Promise<GoogleA
 }
 
 async function readCredentials(path: string) {
-  const text = new TextDecoder().decode(await readFile(expandTilde(path)));
+  const { text } = decodeText(await readFile(expandTilde(path)));
   const { data } = CredentialsFile.safeParse(jsonIn(text));
   if (!data) throw new Error(`${path} is not a file of Google credentials`);
   return data;

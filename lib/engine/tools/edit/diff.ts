@@ -24,6 +24,7 @@ interface Hunk {
 export async function diffOf(name: string, before: string | undefined, after: string | undefined): Promise<FileDiff> {
   const hunks = await hunksOf(...withoutCommonCarriageReturns(before ?? '', after ?? ''));
   const header = [`--- ${label('a', name, before)}`, `+++ ${label('b', name, after)}`];
+  for (const hunk of hunks) hunk.lines = hunk.lines.map((line) => line.toWellFormed());
   const body = hunks.flatMap((hunk) => [heading(hunk), ...hunk.lines]);
   if (body.length === 0) body.push(after === undefined ? '\\ Empty file deleted' : '\\ New empty file');
   const count = (sign: string) => body.filter((line) => line.startsWith(sign)).length;

@@ -1,4 +1,5 @@
 // Models read and write LF. Files keep whatever they have.
+import type { Splice } from '../../../base/splice.js';
 
 /** As Excel and older programs on the Mac write. Beside a line feed, a lone carriage return ends no line. */
 export function endsLinesWithCr(text: string): boolean {
@@ -49,12 +50,6 @@ function findNearby(lines: string[], line: string, from: number): number | undef
 /** A CRLF that the model spelt out is meant. */
 function orExplicit(ending: string): (given: string) => string {
   return (given) => (given === '\r\n' ? given : ending);
-}
-
-export interface Splice {
-  start: number;
-  end: number;
-  text: string;
 }
 
 /** Applies splices, whose ascending offsets refer to `toLf(original)`, and leaves every other character as it is. */

@@ -5,9 +5,10 @@ const SHOWN_LINES = 12;
 const SHOWN_LINE_LENGTH = 200;
 const LISTED_PLACES = 10;
 
-/** One character for another, so offsets stay the same. */
+/** One character for another, so offsets stay the same. A kept byte becomes the mark that was shown for it. */
 export function plainPunctuation(text: string): string {
   return text
+    .toWellFormed()
     .replace(/[\u2018-\u201b]/g, "'")
     .replace(/[\u201c-\u201f]/g, '"')
     .replace(/[\u2010-\u2015\u2212]/g, '-')

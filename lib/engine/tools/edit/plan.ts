@@ -1,6 +1,9 @@
 // Edits are worked out in memory first, so that they can be shown whole and applied whole.
 import { lstat } from 'node:fs/promises';
-import { type Encoding, decodeText, encodeText } from '../../../base/decode.js';
+import type { SeenFile } from '../../workspace/seen-files.js';
+import { messageOf } from '../../../base/errors.js';
+import { type EditableText, editableText, encodeEdited, hasKeptBytes, NO_TEXT } from '../../../base/editable-text.js';
+import { decodeText } from '../../../base/decode.js';
 import type { ToolContext } from '../../agent/toolbox/tool.js';
 import { isBinary, openRegularFile } from '../files/open.js';
 import { absolutePath, resolvePath } from '../files/paths.js';
@@ -21,7 +24,8 @@ export interface PlannedFile {
   readonly before: (Snapshot & { text: string }) | undefined;
   /** Undefined: there is to be no file. */
   text: string | undefined;
-  format: { encoding: Encoding; hasBom: boolean; mode?: number; endsLinesWithCr?: boolean };
+  /** How it is written. `isUnread`: nothing says that the encoding is the right one. */
+  format: { original: EditableText; mode?: number; endsLinesWithCr?: boolean; isUnread?: boolean };
 }
 
 export interface FileChange extends Readonly<PlannedFile> {
@@ -51,7 +55,7 @@ export class EditPlan {
     const path = await resolvePath(name, this.context);
     let file = this.files.find((known) => known.path === path);
     if (!file) {
-      file = plannedFile(path, await takeSnapshot(path));
+      file = plannedFile(path, await takeSnapshot(path), this.context.seenFiles.get(path));
       this.files.push(file);
     }
     file.names.push(name);
@@ -68,14 +72,26 @@ export class EditPlan {
 export function toChanges(files: PlannedFile[]): FileChange[] {
   return files
     .map((file) => {
-      const text = file.format.hasBom ? file.text?.replace(/^\uFEFF/, '') : file.text;
-      return { ...file, text, bytes: text === undefined ? undefined : encode(text, file.format) };
+      const text = file.format.original.hasBom ? file.text?.replace(/^\uFEFF/, '') : file.text;
+      return { ...file, text, bytes: text === undefined ? undefined : encode(text, file) };
     })
     .filter(({ before, text }) => text !== before?.text);
 }
 
-function encode(text: string, format: PlannedFile['format']): Buffer {
-  return encodeText({ ...format, text: format.endsLinesWithCr ? text.replace(/(?<!\r)\n/g, '\r') : text });
+function encode(text: string, { path, format }: PlannedFile): Buffer {
+  const { original, isUnread } = format;
+  const beyondAscii = (some: string) => some.replace(/[\x00-\x7f\p{Cs}]+/gu, '');
+  if (isUnread && hasKeptBytes(text) && beyondAscii(text) !== beyondAscii(original.text)) {
+    throw new FileProblem(
+      path,
+      `Nothing was changed. ${path} may be in another encoding than this text. Read it first.`,
+    );
+  }
+  try {
+    return encodeEdited(original, format.endsLinesWithCr ? text.replace(/(?<!\r)\n/g, '\r') : text);
+  } catch (error) {
+    throw new FileProblem(path, `Nothing was changed in ${path}. ${messageOf(error)}`);
+  }
 }
 
 export async function takeSnapshot(path: string): Promise<Snapshot | undefined> {
@@ -91,13 +107,12 @@ export async function takeSnapshot(path: string): Promise<Snapshot | undefined> 
   }
 }
 
-function plannedFile(path: string, snapshot: Snapshot | undefined): PlannedFile {
-  if (!snapshot) {
-    return { path, names: [], before: undefined, text: undefined, format: { encoding: 'utf-8', hasBom: false } };
-  }
-  if (isBinary(snapshot.bytes)) throw new Error(`${path} is a binary file. Change or remove it in the terminal.`);
-  const { text: stored, ...encoding } = decodeText(snapshot.bytes);
-  const format = { ...encoding, mode: snapshot.mode, endsLinesWithCr: endsLinesWithCr(stored) };
-  const text = format.endsLinesWithCr ? stored.replaceAll('\r', '\n') : stored;
+function plannedFile(path: string, snapshot: Snapshot | undefined, seen: SeenFile | undefined): PlannedFile {
+  if (!snapshot) return { path, names: [], before: undefined, text: undefined, format: { original: NO_TEXT } };
+  if (isBinary(decodeText(snapshot.bytes, seen?.encoding).text))
+    throw new Error(`${path} is a binary file. Change or remove it in the terminal.`);
+  const original = editableText(snapshot.bytes, seen?.encoding);
+  const format = { original, mode: snapshot.mode, endsLinesWithCr: endsLinesWithCr(original.text), isUnread: !seen };
+  const text = format.endsLinesWithCr ? original.text.replaceAll('\r', '\n') : original.text;
   return { path, names: [], before: { ...snapshot, text }, text, format };
 }

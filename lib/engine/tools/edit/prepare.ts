@@ -16,14 +16,15 @@ export async function prepareEdit(
   { returnsDiff = false } = {},
 ): Promise<PreparedCall> {
   const plan = new EditPlan(context);
+  let changes: FileChange[];
   try {
     await planEdits(plan);
+    changes = toChanges(plan.files);
   } catch (error) {
-    if (error instanceof FileProblem) return asRead(error.path, { text: error.message, isError: true });
+    if (error instanceof FileProblem) return asRead(error.path, { text: error.message.toWellFormed(), isError: true });
     throw error;
   }
 
-  const changes = toChanges(plan.files);
   if (changes.length === 0) {
     const path = plan.files[0]?.path ?? context.cwd;
     return asRead(path, { text: `Nothing changed: ${shortPath(path, context.cwd)} has this content already.` });
@@ -67,10 +68,18 @@ function asWrite(shown: ShownChange[], notes: string[], returnsDiff: boolean, co
     async run() {
       if (context.signal.aborted) return { text: 'Cancelled. Nothing was changed.', isError: true };
       await applyChanges(changes, context);
+      for (const change of changes) followEncoding(change, context);
       const returned = returnsDiff ? [clipMiddle(diff.trimEnd(), LONGEST_RETURNED_DIFF)] : [];
       return { text: [...summaries, ...notes, ...returned].join('\n'), display: summaries.join('\n') };
     },
   };
+}
+
+/** A named encoding goes along with a file that is moved, and does not outlast one that is deleted. */
+function followEncoding({ path, bytes, format }: FileChange, { seenFiles }: ToolContext): void {
+  const { hasBom, encoding } = format.original;
+  if (!bytes) seenFiles.delete(path);
+  else if (!format.isUnread) seenFiles.set(path, { encoding: hasBom ? undefined : encoding });
 }
 
 /** An answer that tells of a file's content is a read of it, and must pass policy as one. */

@@ -1,4 +1,5 @@
-import { type Splice, spliceKeepingEndings, toLf } from './line-endings.js';
+import { spliceKeepingEndings, toLf } from './line-endings.js';
+import { changeBetween, type Splice } from '../../../base/splice.js';
 import { describeClosest, findLines, lineOffsets, listLines, plainPunctuation, reindenter } from './match.js';
 
 export interface Replacement {
@@ -70,16 +71,8 @@ function looseMatches(text: string, wanted: string, replacement: string): Splice
 
 /** Narrows a replacement to what differs, so that the file's own quotes and dashes around it stay. */
 function changedPart(start: number, wanted: string, replacement: string): Splice {
-  const shorter = Math.min(wanted.length, replacement.length);
-  let prefix = 0;
-  while (prefix < shorter && wanted[prefix] === replacement[prefix]) prefix++;
-  let suffix = 0;
-  while (suffix < shorter - prefix && wanted.at(-1 - suffix) === replacement.at(-1 - suffix)) suffix++;
-  return {
-    start: start + prefix,
-    end: start + wanted.length - suffix,
-    text: replacement.slice(prefix, replacement.length - suffix),
-  };
+  const change = changeBetween(wanted, replacement);
+  return { start: start + change.start, end: start + change.end, text: change.text };
 }
 
 /** Lines that the model only repeated stay as the file has them; the others take the file's indentation. */

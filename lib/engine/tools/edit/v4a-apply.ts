@@ -1,4 +1,5 @@
-import { type Splice, spliceKeepingEndings, toLf } from './line-endings.js';
+import { spliceKeepingEndings, toLf } from './line-endings.js';
+import type { Splice } from '../../../base/splice.js';
 import { describeClosest, findLines, lineOffsets, listLines, reindenter } from './match.js';
 import type { Hunk } from './v4a-parse.js';
 

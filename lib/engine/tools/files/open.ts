@@ -4,7 +4,7 @@ import { type FileHandle, open, readdir, stat } from 'node:fs/promises';
 import { basename, dirname, parse } from 'node:path';
 import { codeOf } from '../../../base/errors.js';
 
-const SNIFFED_BYTES = 8192;
+const SNIFFED_CHARACTERS = 8192;
 const MOST_SUGGESTIONS = 5;
 
 /** Undefined if nothing is there. Anything but a regular file is refused unopened: a pipe or a device could block. */
@@ -23,13 +23,8 @@ export function statIfPresent(path: string): Promise<Stats | undefined> {
   });
 }
 
-export function utf16Kind(start: Buffer): 'utf-16le' | 'utf-16be' | undefined {
-  if (start[0] === 0xff && start[1] === 0xfe) return 'utf-16le';
-  return start[0] === 0xfe && start[1] === 0xff ? 'utf-16be' : undefined;
-}
-
-export function isBinary(start: Buffer): boolean {
-  return !utf16Kind(start) && start.subarray(0, SNIFFED_BYTES).includes(0);
+export function isBinary(text: string): boolean {
+  return text.slice(0, SNIFFED_CHARACTERS).includes('\0');
 }
 
 export async function describeMissing(path: string): Promise<string> {

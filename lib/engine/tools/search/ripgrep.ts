@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { findProgram } from '../../process/launch.js';
 import { type PipedResult, runPiped } from '../../process/piped.js';
 
 // Sorting costs ripgrep its threads, but keeps pages stable and lets a search stop once its page is full.
@@ -29,7 +28,8 @@ export async function runRipgrep(request: RipgrepRequest, onRecord: OnRecord): P
   const { flags, folder, name, isPathsOnly, env, signal } = request;
   // Inside a repository this flag would also apply the .gitignore files above it.
   const outsideGit = isInRepository(folder) ? [] : ['--no-require-git'];
-  const argv = [await findRipgrep(env), ...ALWAYS, ...outsideGit, ...flags, '--glob=!.git', '--', `./${name}`];
+  const { rgPath } = await import('@vscode/ripgrep');
+  const argv = [rgPath, ...ALWAYS, ...outsideGit, ...flags, '--glob=!.git', '--', `./${name}`];
   const record = isPathsOnly ? PATH_RECORD : LINE_RECORD;
   let unread = '';
   const onText = (text: string) => {
@@ -43,13 +43,6 @@ export async function runRipgrep(request: RipgrepRequest, onRecord: OnRecord): P
     unread = unread.slice(end);
   };
   return runPiped({ argv, cwd: folder, env }, onText, signal);
-}
-
-async function findRipgrep(env: NodeJS.ProcessEnv): Promise<string> {
-  const bundled = await import('@vscode/ripgrep').catch(() => undefined);
-  const path = bundled?.rgPath ?? findProgram('rg', env);
-  if (!path) throw new Error('ripgrep (rg) is not installed. Use grep or find in the terminal instead.');
-  return path;
 }
 
 function isInRepository(folder: string): boolean {

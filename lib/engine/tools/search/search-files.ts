@@ -65,7 +65,7 @@ async function search(given: Input, path: string, context: ToolContext): Promise
   const page = new ResultPage(offset, whole(given.limit) || DEFAULT_LIMIT, settings['tool_output.max_bytes'], around);
 
   const globs = mode === 'files' ? [nameGlob(given.pattern), given.file_glob] : [given.file_glob];
-  const filters = globs.flatMap((glob, index) => (glob ? globFilter(glob, index === 0) : []));
+  const filters = await Promise.all(globs.flatMap((glob, index) => (glob ? globFilter(glob, index === 0) : [])));
   const flags = [
     ...modeFlags(mode, given.pattern, around, settings['tool_output.max_line_length']),
     ...filters.flatMap((filter) => filter.flags),
@@ -106,7 +106,7 @@ function explainNoMatch({ pattern, target, file_glob = '' }: Input): string {
   if (/^(\/|~\/|\.\.\/)/.test(target === 'files' ? pattern : file_glob)) return 'A glob is relative to path.';
   if (target === 'files') return '';
   if (/\n|\\n/.test(pattern)) return 'A pattern matches within one line only.';
-  return /[\xa1-\xff]/.test(pattern) ? 'In a Latin-1 file, an accented letter matches only as (?-u:.).' : '';
+  return /[\xa1-\xff]/.test(pattern) ? 'In a file that is not UTF-8, an accented letter matches only as (?-u:.).' : '';
 }
 
 function modeFlags(mode: string, pattern: string, around: number, longestLine: number): string[] {

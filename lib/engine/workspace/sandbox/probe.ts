@@ -6,6 +6,7 @@ import { messageOf } from '../../../base/errors.js';
 import { findProgram } from '../../process/launch.js';
 import { privateFolder, removeFolder } from '../../process/private-folder.js';
 import { seccompFilter } from './seccomp.js';
+import WITH_FILTER from './bubblewrap.sh';
 
 const PATIENCE_MS = 10_000;
 export const SEATBELT = '/usr/bin/sandbox-exec';
@@ -23,7 +24,7 @@ export function bareBubblewrap(folder: string): string[] {
   if (!filter) throw new Error(`it does not support ${process.arch} processors`);
   const filterFile = join(folder, 'seccomp');
   writeFileSync(filterFile, filter);
-  return ['/bin/sh', '-c', 'exec "$@" 9<"$0"', filterFile, bwrap, ...ISOLATION];
+  return ['/bin/sh', '-c', WITH_FILTER, filterFile, bwrap, ...ISOLATION];
 }
 
 /** Why there is no sandbox, if there is none. Being installed is not enough: containers often forbid namespaces. */

@@ -5,6 +5,7 @@ import type { Launch } from '../../process/launch.js';
 import type { Confinement, SandboxRequest } from './confinement.js';
 import { SEATBELT } from './probe.js';
 import { hiddenPaths, PROTECTED_NAMES, realPaths, startupPaths, surveyWorkspace } from './survey.js';
+import WITH_TERMINAL from './seatbelt.sh';
 
 /** Looking up users and the temporary folder, and logging. The keychain, the launcher and DNS are not among them. */
 const SERVICES = [
@@ -21,8 +22,7 @@ export async function inSeatbelt(launch: Launch, request: SandboxRequest, signal
   const hidden = both([...hiddenPaths(request), ...secrets]);
   const linked = entries.filter(({ linkTarget }) => linkTarget).map(({ path }) => path);
   const profile = seatbeltProfile(request, hidden, both([...startupPaths(request), ...linked]));
-  // Only the shell on the terminal knows its name.
-  const start = ['/bin/sh', '-c', 'exec "$0" -D "TTY=$(/usr/bin/tty </dev/fd/0)" "$@"', SEATBELT, '-p', profile];
+  const start = ['/bin/sh', '-c', WITH_TERMINAL, SEATBELT, '-p', profile];
   return {
     launch: { ...launch, argv: [...start, ...launch.argv] },
     toHostPath: (path) => path,

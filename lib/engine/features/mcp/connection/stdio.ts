@@ -9,12 +9,11 @@ import { expandTilde } from '../../../../base/paths.js';
 import { LineSplitter } from '../../../../protocol/framing.js';
 import { clipEnd } from '../../../../base/clip.js';
 import { watchChild } from '../../../process/children.js';
+import GO_AHEAD from '../../../process/go-ahead.sh';
 import { findProgram } from '../../../process/launch.js';
 import type { ServerContext } from '../entry.js';
 import { MAX_MESSAGE_BYTES, TOO_LARGE } from '../failures.js';
 
-// The shell stays as the session's leader, which the reaper kills outright, so that the server gets TERM first.
-const AFTER_GO_AHEAD = 'read -r _ && "$@"; exit';
 // What a server started may hold its pipes open, so its last words are not awaited for longer than this.
 const LAST_WORDS_MS = 200;
 
@@ -42,7 +41,11 @@ export class Program {
     if (!path || !existsSync(path))
       throw new Error(`The program "${command}" was not found; install it, or give its full path.`);
 
-    const program = spawn('/bin/sh', ['-c', AFTER_GO_AHEAD, 'sh', path, ...entry.args], { cwd, env, detached: true });
+    const program = spawn('/bin/sh', ['-c', GO_AHEAD, 'sh', 'server', path, ...entry.args], {
+      cwd,
+      env,
+      detached: true,
+    });
     if (program.pid === undefined) throw (await once(program, 'error'))[0];
     const child = watchChild(program.pid);
     lifetime.addEventListener('abort', () => {

@@ -41,18 +41,19 @@ export function toSlug(name: string): string {
   return slug.replace(/^[.-]+|-+$/g, '').slice(0, MAX_NAME_LENGTH);
 }
 
-/** In any encoding, with LF for line endings. */
-export async function readDocument(path: string): Promise<string> {
+/** With LF for line endings. */
+export async function readDocument(path: string, warn?: (text: string) => void): Promise<string> {
   const status = await stat(path);
   if (!status.isFile() || status.size > MAX_FILE_BYTES) throw new Error('it is not a file of at most 1 MiB');
-  const text = decodeDocument(await readFile(path));
+  const { text, warning } = decodeDocument(await readFile(path), path);
+  if (warning) warn?.(warning);
   const nul = text.indexOf('\0');
   if (nul < 0) return text;
   throw new Error(`line ${text.slice(0, nul).split('\n').length} has a NUL byte, so it is not text; save it as UTF-8`);
 }
 
-export async function readSkill(file: string): Promise<{ skill: Skill; body: string }> {
-  const { fields, body } = splitFrontMatter(await readDocument(file));
+export async function readSkill(file: string, warn?: (text: string) => void): Promise<{ skill: Skill; body: string }> {
+  const { fields, body } = splitFrontMatter(await readDocument(file, warn));
   const folder = dirname(file);
   const name = toSlug(textOf(fields.name)) || toSlug(basename(folder));
   if (!name) throw new Error('it has no name');

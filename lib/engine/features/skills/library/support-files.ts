@@ -23,14 +23,14 @@ export async function listSupportFiles({ folder, file }: Skill): Promise<string[
 }
 
 /** Never from outside the skill's folder, by whatever path or link, and never a file of credentials. */
-export async function readSupportFile(skill: Skill, path: string): Promise<string> {
+export async function readSupportFile(skill: Skill, path: string, warn?: (text: string) => void): Promise<string> {
   try {
     const folder = await realpath(skill.folder);
     const named = resolve(skill.folder, path);
     const target = isWithin(skill.folder, named) ? await realpath(named) : undefined;
     if (!target || !isWithin(folder, target)) throw new Error("it is outside the skill's folder");
     if (isCredentialName(basename(target))) throw new Error('it may hold credentials');
-    return await readDocument(target);
+    return await readDocument(target, warn);
   } catch (cause) {
     const files = (await listSupportFiles(skill)).join(', ') || 'none';
     const why = codeOf(cause) === 'ENOENT' ? 'there is no such file' : (codeOf(cause) ?? messageOf(cause));

@@ -1,19 +1,20 @@
-/**
- * Reads `watch PID`, `end PID` and `remove FOLDER` lines. When its input closes, it ends all that is still watched and
- * removes the folders. Each PID leads a process session, and ending it means TERM for every group in the session, then
- * KILL for whatever is left half a second later. The leader goes last.
- *
- * `prune FOLDER` has a folder removed at the end only if it is empty, and `spare FOLDER` takes that back.
- *
- * Without /proc nothing reports sessions, so it goes by the leader's terminal and descendants.
- */
-export const REAPER_SCRIPT = String.raw`
+# shellcheck shell=sh
+# shellcheck disable=SC2046,SC2086 # Lists of numbers are split on purpose.
+#
+# Reads `watch PID`, `end PID` and `remove FOLDER` lines. When its input closes, it ends all that is still watched and
+# removes the folders. Each PID leads a process session, and ending it means TERM for every group in the session, then
+# KILL for whatever is left half a second later. The leader goes last.
+#
+# `prune FOLDER` has a folder removed at the end only if it is empty, and `spare FOLDER` takes that back.
+#
+# Without /proc nothing reports sessions, so it goes by the leader's terminal and descendants.
+
 trap '' HUP INT TERM
 
 followers_by_proc() {
   leader=$1
   grep -ahs ") [^Z] [0-9]* [0-9]* $leader [^)]*$" /proc/[0-9]*/stat | while read -r pid rest; do
-    set -- ${'${rest##*) }'}
+    set -- ${rest##*) }
     [ "$pid" = "$leader" ] || echo "-$3"
   done
 }
@@ -57,7 +58,7 @@ end() {
 }
 
 followers=followers_by_$1
-watched= empties= newline='
+watched='' empties='' newline='
 '
 set --
 while read -r verb subject; do
@@ -87,4 +88,3 @@ for pid in $watched; do end "$pid" & done
 wait
 printf '%s\n' "$empties" | while IFS= read -r folder; do rmdir -- "$folder"; done
 rm -rf -- "$@" || { chmod -R u+rwx "$@"; rm -rf -- "$@"; }
-`;

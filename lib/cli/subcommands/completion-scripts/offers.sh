@@ -1,0 +1,21 @@
+# shellcheck shell=bash
+# For bash and zsh. From the words before the cursor it sets `offers`; none means file names.
+# shellcheck disable=SC2034
+_hermes_tui_offers() {
+  local typed=$1 at='' flag='' word
+  shift
+  for word in "$@"; do
+    if [ -n "$flag" ]; then [ "$word" = '=' ] || flag=; continue; fi
+    case $word in __VALUED_FLAGS__) flag=$word ;; esac
+    case $at/$word in
+      # __STEPS__
+    esac
+  done
+  if [ -n "$flag" ]; then case $flag in
+    # __VALUES__
+  esac; elif [[ $typed == -* ]]; then case $at in
+    # __FLAGS__
+  esac; else case $at in
+    # __WORDS__
+  esac; fi
+}

@@ -1,0 +1,133 @@
+// One page of a text file, or a whole image.
+import type { FileHandle } from 'node:fs/promises';
+import { encodingNamed } from '../../../base/encodings.js';
+import { describeInvalid, TextStream } from '../../../base/decode.js';
+import { head } from '../../../base/clip.js';
+import type { ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
+import { inspectImage, LARGEST_IMAGE_BYTES, looksLikeImage } from '../../models/images/inspect.js';
+import { endsLinesWithCr } from '../edit/line-endings.js';
+import { describeMissing, isBinary, openRegularFile } from './open.js';
+
+const MOST_CHARACTERS = 100_000;
+const CHUNK_BYTES = 256 * 1024;
+/** The rest of a larger file is not read just to count its lines. */
+const LARGEST_COUNTED = 8 * 1024 * 1024;
+
+interface PageRequest {
+  first: number;
+  limit: number;
+  encoding?: string;
+}
+
+export async function readPage(path: string, request: PageRequest, context: ToolContext): Promise<ToolResult> {
+  const { settings, signal, seenFiles } = context;
+  const named = request.encoding ? await encodingNamed(request.encoding) : undefined;
+  const opened = await openRegularFile(path);
+  if (!opened) throw new Error(await describeMissing(path));
+  try {
+    const start = await readStart(opened.file, 12);
+    if (looksLikeImage(start)) return presentImage(await readStart(opened.file, LARGEST_IMAGE_BYTES + 1), path);
+    const page = new Page(request.first, request.limit, settings['tool_output.max_line_length']);
+    const stream = new TextStream(start, named);
+    let usesCr: boolean | undefined;
+    let isCounted = true;
+    for await (const text of piecesOf(opened.file, stream)) {
+      if (signal.aborted) return { text: 'Cancelled before the file was read.', isError: true };
+      if (usesCr === undefined && isBinary(text))
+        throw new Error(`${path} is a binary file. Inspect it in the terminal, with file or od.`);
+      usesCr ??= endsLinesWithCr(text);
+      page.push(usesCr ? text.replaceAll('\r', '\n') : text);
+      isCounted = !page.hasMore || opened.stats.size <= LARGEST_COUNTED;
+      if (!isCounted) break;
+    }
+    seenFiles.set(path, { encoding: named });
+    const result = present(page, request.first, isCounted ? page.finish() : undefined);
+    if (!stream.invalid) return result;
+    const advice =
+      'Edits leave them alone. If the file is in another encoding, read it again with that as `encoding`, such as windows-1252, windows-1251 or gbk.';
+    return { ...result, text: `${result.text}\n[${describeInvalid(path, stream.invalid)} ${advice}]` };
+  } finally {
+    await opened.file.close();
+  }
+}
+
+/** Leaves the file's position where it is. */
+async function readStart(file: FileHandle, length: number): Promise<Buffer> {
+  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, 0);
+  return buffer.subarray(0, bytesRead);
+}
+
+function presentImage(bytes: Buffer, path: string): ToolResult {
+  const found = inspectImage(bytes);
+  if ('problem' in found) throw new Error(`${path} ${found.problem}.`);
+  return { text: `${found.image.mime}, ${found.width}×${found.height}`, images: [found.image] };
+}
+
+function present({ lines, hasMore }: Page, first: number, total: number | undefined): ToolResult {
+  if (total === 0) return { text: '(empty file)' };
+  if (lines.length === 0) return { text: `offset ${first} is past the end: the last line is ${total}.`, isError: true };
+  const last = first + lines.length - 1;
+  const range = `Lines ${first}-${last}${total === undefined ? '' : ` of ${total}`}`;
+  const footer = hasMore ? `\n[${range}. Continue with offset=${last + 1}.]` : '';
+  return { text: lines.join('\n') + footer, display: range };
+}
+
+async function* piecesOf(file: FileHandle, stream: TextStream): AsyncGenerator<string> {
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  const next = async () => buffer.subarray(0, (await file.read(buffer, 0, buffer.length, null)).bytesRead);
+  for (let bytes = await next(); bytes.length > 0; bytes = await next()) yield stream.push(bytes);
+  yield stream.end();
+}
+
+/** Collects the wanted lines, and only counts the others. */
+class Page {
+  readonly lines: string[] = [];
+  hasMore = false;
+  private number = 1;
+  private characters = 0;
+  private line = '';
+  private lineLength = 0;
+
+  constructor(
+    private readonly first: number,
+    private readonly limit: number,
+    private readonly longestLine: number,
+  ) {}
+
+  push(text: string): void {
+    for (let start = 0; start < text.length;) {
+      if (this.lines.length === this.limit) this.hasMore = true;
+      const newline = text.indexOf('\n', start);
+      const end = newline < 0 ? text.length : newline;
+      if (this.isWanted() && this.line.length <= this.longestLine + 1) this.line += text.slice(start, end);
+      this.lineLength += end - start;
+      if (newline >= 0) this.endLine();
+      start = end + 1;
+    }
+  }
+
+  /** Returns the number of lines in the file. */
+  finish(): number {
+    if (this.lineLength > 0) this.endLine();
+    return this.number - 1;
+  }
+
+  private isWanted(): boolean {
+    return this.number >= this.first && !this.hasMore;
+  }
+
+  private endLine(): void {
+    if (this.isWanted()) {
+      const text = this.line.replace(/\r$/, '');
+      const kept = head(text, Math.min(this.longestLine, MOST_CHARACTERS));
+      const cut = kept.length < text.length ? `[… ${this.lineLength - kept.length} more characters]` : '';
+      const numbered = `${this.number}|${kept}${cut}`;
+      this.characters += numbered.length + 1;
+      if (this.characters > MOST_CHARACTERS && this.lines.length > 0) this.hasMore = true;
+      else this.lines.push(numbered);
+    }
+    this.number++;
+    this.line = '';
+    this.lineLength = 0;
+  }
+}
