@@ -1,3 +1,6 @@
+/** Something that the user can put right. The message is all that they see. */
+export class UsageError extends Error {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -2,11 +2,10 @@ import { CommanderError } from 'commander';
 import { ConfigError } from '../config/config-error.js';
 import { RequestError } from '../protocol/errors.js';
 import { EXIT } from '../protocol/exit-codes.js';
-import { messageOf } from '../base/errors.js';
+import { messageOf, UsageError } from '../base/errors.js';
 import { oneLine } from '../base/sanitize.js';
 import { surviveDeadTerminal } from './chat/dead-terminal.js';
 import { logError } from './log-error.js';
-import { UsageError } from './usage-error.js';
 
 /** Ends the process with the code that `work` gives, or with one line that says why it failed. */
 export async function exitAfter(work: () => Promise<number>): Promise<void> {

@@ -1,4 +1,4 @@
-import { UsageError } from './usage-error.js';
+import { UsageError } from '../base/errors.js';
 
 export function launchFolder(): string {
   try {

@@ -3,6 +3,7 @@ import { RequestError, type WireError } from '../protocol/errors.js';
 import type { SessionEvent } from '../protocol/events.js';
 import { encodeFrame, LineSplitter, MAX_REQUEST_BYTES } from '../protocol/framing.js';
 import type { Method, Params, Result } from '../protocol/methods.js';
+import { isKnownEvent, mismatchWith, type VersionMismatch, type Whereabouts } from './versions.js';
 
 // A snapshot holds a whole transcript, so answers may be far larger than requests.
 const MAX_ANSWER_BYTES = 256 * 1024 * 1024;
@@ -31,16 +32,19 @@ export interface ConnectionListener {
   onClose(): void;
 }
 
-/** Typed JSON-RPC over one stream. */
+/** Typed JSON-RPC over one stream. Told where the engine is, it sends nothing else until their versions are compared. */
 export class Connection {
   private readonly waiters = new Map<number, Waiter>();
   private nextId = 1;
   /** Later than `stream.destroyed`. To refuse sooner would make a caller that retries spin, and keep the close away. */
   private isClosed = false;
+  private heldBack: string[] | undefined;
+  private mismatch: VersionMismatch | undefined;
 
   constructor(
     private readonly stream: Duplex,
     private readonly listener: ConnectionListener,
+    where?: Whereabouts,
   ) {
     const drop = () => stream.destroy();
     const lines = new LineSplitter(MAX_ANSWER_BYTES, (line) => this.receive(line), drop);
@@ -49,14 +53,15 @@ export class Connection {
     stream.on('close', () => {
       this.isClosed = true;
       listener.onClose();
-      for (const waiter of this.waiters.values()) waiter.reject(new ConnectionLost());
-      this.waiters.clear();
+      this.rejectAll(new ConnectionLost());
     });
+    if (where) void this.compareVersions(where);
   }
 
   /** `onResult` runs before any later event is delivered, which a promise cannot guarantee. */
   request<M extends Method>(method: M, params: Params<M>, onResult?: (result: Result<M>) => void): Promise<Result<M>> {
     return new Promise((resolve, reject) => {
+      if (this.mismatch) throw this.mismatch;
       if (this.isClosed) throw new ConnectionLost();
       const id = this.nextId++;
       const frame = encodeFrame({ id, method, params });
@@ -68,8 +73,25 @@ export class Connection {
         resolve(result as Result<M>);
       };
       this.waiters.set(id, { resolve: settle, reject });
-      this.stream.write(frame);
+      if (this.heldBack) this.heldBack.push(frame);
+      else this.stream.write(frame);
     });
+  }
+
+  /** It asks for the status, which every release answers. A connection that may not read that goes on unchecked. */
+  private async compareVersions(where: Whereabouts): Promise<void> {
+    const asking = this.request('gateway.status', {}).catch(() => undefined);
+    const frames = (this.heldBack = []);
+    const status = await asking;
+    this.heldBack = undefined;
+    this.mismatch = status && mismatchWith(status, where);
+    if (this.mismatch) this.rejectAll(this.mismatch);
+    else if (frames.length > 0 && this.stream.writable) this.stream.write(frames.join(''));
+  }
+
+  private rejectAll(error: Error): void {
+    for (const waiter of this.waiters.values()) waiter.reject(error);
+    this.waiters.clear();
   }
 
   private receive(line: string): void {
@@ -80,7 +102,8 @@ export class Connection {
       this.stream.destroy();
       return;
     }
-    if (frame.method === 'event' && frame.params) return this.listener.onEvent(frame.params);
+    if (frame.method === 'event' && frame.params && isKnownEvent(frame.params.type))
+      return this.listener.onEvent(frame.params);
     if (typeof frame.id !== 'number') return;
     const waiter = this.waiters.get(frame.id);
     this.waiters.delete(frame.id);

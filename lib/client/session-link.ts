@@ -4,6 +4,7 @@ import type { SessionEvent } from '../protocol/events.js';
 import type { Method, Params, Result } from '../protocol/methods.js';
 import type { Item, Receipt, Snapshot } from '../protocol/shapes.js';
 import { Connection, ConnectionLost } from './connection.js';
+import { VersionMismatch, type Whereabouts } from './versions.js';
 
 const MAX_RESTARTS = 3;
 const RESTART_WINDOW_MS = 30_000;
@@ -12,6 +13,8 @@ const JOIN_PAUSE_MS = 150;
 
 export interface EngineHandle {
   stream: Duplex;
+  /** Missing only where the engine is sure to be of this release. */
+  where?: Whereabouts;
   /** Lets the engine go, and resolves within a bounded time whether or not it has. */
   stop(): Promise<unknown>;
 }
@@ -128,10 +131,14 @@ export class SessionLink {
   }
 
   private use(engine: EngineHandle): void {
-    const connection = new Connection(engine.stream, {
-      onEvent: (event) => this.connection === connection && this.onEvent(event),
-      onClose: () => this.connection === connection && !this.isJoining && this.onEngineLost(),
-    });
+    const connection = new Connection(
+      engine.stream,
+      {
+        onEvent: (event) => this.connection === connection && this.onEvent(event),
+        onClose: () => this.connection === connection && !this.isJoining && this.onEngineLost(),
+      },
+      engine.where,
+    );
     this.engine = engine;
     this.connection = connection;
     if (this.engines.readOnly)
@@ -166,10 +173,12 @@ export class SessionLink {
     const own = { engine: this.engine, connection: this.connection };
     this.isJoining = true;
     this.use(holder);
-    const snapshot = await this.attach(target).catch(() => undefined);
+    const outcome = await this.attach(target).catch((error: Error) => error);
+    const snapshot = outcome instanceof Error ? undefined : outcome;
     this.isJoining = false;
     if (!snapshot) ({ engine: this.engine, connection: this.connection } = own);
     void (snapshot ? own.engine : holder).stop();
+    if (outcome instanceof VersionMismatch) throw outcome;
     return snapshot;
   }
 

@@ -9,7 +9,7 @@ const CLOSE_PATIENCE_MS = 3000;
 
 export function connectTo(socket: string): EngineHandle {
   const stream = connect(socket);
-  return { stream, stop: () => hangUp(stream) };
+  return { stream, where: { socket }, stop: () => hangUp(stream) };
 }
 
 /** Ends our side, and waits for the engine to have left our sessions. False if it did not in time. */

@@ -10,6 +10,8 @@ const EngineStatus = z.object({
   kind: z.enum(['gateway', 'private']),
   pid: z.number(),
   version: z.string(),
+  /** An engine that names none speaks version 1. */
+  protocol_version: z.number().optional(),
   profile: z.string(),
   socket: z.string().nullable(),
   started_at: z.number(),

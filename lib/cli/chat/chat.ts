@@ -2,13 +2,13 @@ import { accessSync, constants, openSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { isatty, ReadStream } from 'node:tty';
+import { UsageError } from '../../base/errors.js';
 import type { SessionTarget } from '../../client/session-link.js';
 import type { ReasoningLevel } from '../../protocol/tuning.js';
 import { localEngines } from './engine-process.js';
 import { launchFolder } from '../launch-folder.js';
 import { leaveWorktree } from './leave-worktree.js';
 import { logError } from '../log-error.js';
-import { UsageError } from '../usage-error.js';
 
 export interface ChatOptions {
   query?: string;

@@ -9,7 +9,11 @@ interface EngineFlags {
 }
 
 export function localEngines(flags: EngineFlags): EngineSource {
-  return { start: () => startEngine(flags), join: connectTo };
+  return {
+    // By the time of a restart, the program may have been upgraded on disk.
+    start: (sessionId) => ({ ...startEngine(flags), where: sessionId ? 'restarted' : undefined }),
+    join: connectTo,
+  };
 }
 
 /** The engine gets a process session of its own and no terminal on any descriptor, so it cannot touch the keyboard. */

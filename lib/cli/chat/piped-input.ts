@@ -1,6 +1,6 @@
 import { fstatSync } from 'node:fs';
 import { decodeText, describeInvalid } from '../../base/decode.js';
-import { UsageError } from '../usage-error.js';
+import { UsageError } from '../../base/errors.js';
 
 const MAX_BYTES = 4 * 1024 * 1024;
 const SILENCE_MS = 3000;

@@ -5,7 +5,7 @@ import type { EngineHandle } from '../../client/session-link.js';
 import { hangUp } from '../../client/sockets.js';
 import { encodeFrame } from '../../protocol/framing.js';
 import { tail } from '../../base/clip.js';
-import { UsageError } from '../usage-error.js';
+import { UsageError } from '../../base/errors.js';
 
 const MAX_COMPLAINT_LENGTH = 300;
 const KEEP_ALIVE = ['-o', 'ServerAliveInterval=15', '-o', 'ServerAliveCountMax=3'];
@@ -73,5 +73,5 @@ function start({ host, program, args }: Remote, mayAsk: boolean) {
     });
   });
   const stop = async () => (await hangUp(stream)) || stream.destroy();
-  return { handle: { stream, stop }, greeted };
+  return { handle: { stream, where: { host }, stop }, greeted };
 }

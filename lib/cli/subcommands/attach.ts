@@ -1,3 +1,4 @@
+import { UsageError } from '../../base/errors.js';
 import type { SessionTarget } from '../../client/session-link.js';
 import { runScreen } from '../../tui/run.js';
 import { openKeyboard } from '../chat/chat.js';
@@ -5,7 +6,6 @@ import { launchFolder } from '../launch-folder.js';
 import { leaveWorktree } from '../chat/leave-worktree.js';
 import { enginesFor, startingWith } from '../chat/live-engines.js';
 import { logError } from '../log-error.js';
-import { UsageError } from '../usage-error.js';
 
 export interface AttachOptions {
   readOnly?: boolean;

@@ -17,10 +17,10 @@ import { countOf } from '../../base/amounts.js';
 import { columns } from '../../base/columns.js';
 import { oneLine } from '../../base/sanitize.js';
 import { localTime } from '../../base/time.js';
+import { UsageError } from '../../base/errors.js';
 import { homeFiles } from './home-files.js';
 import { liveEngines } from '../chat/live-engines.js';
 import { print } from '../output.js';
-import { UsageError } from '../usage-error.js';
 
 const KEPT = ['config.yaml', '.env', 'memories', 'tui'];
 const MANIFEST = 'snapshot.json';

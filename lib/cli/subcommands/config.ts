@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
+import { UsageError } from '../../base/errors.js';
 import { Config } from '../../config/config.js';
 import { describeSettings, showValue } from '../../config/settings/describe.js';
 import { saveEnvVariable } from '../../config/env-file.js';
@@ -11,7 +12,6 @@ import { type SettingKey, SETTINGS } from '../../config/settings.js';
 import { yamlValue } from '../../config/yaml.js';
 import { checkRules } from '../../engine/agent/approvals/gather-rules.js';
 import { loadConfig, print, warn } from './subcommand.js';
-import { UsageError } from '../usage-error.js';
 
 const VARIABLE = /^[A-Z][A-Z0-9_]*$/;
 

@@ -2,13 +2,13 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { resolve } from 'node:path';
+import { UsageError } from '../../base/errors.js';
 import type { Capability } from '../../protocol/capabilities.js';
 import { EXIT } from '../../protocol/exit-codes.js';
 import { encodeFrame } from '../../protocol/framing.js';
 import { describeEngine } from '../../protocol/describe-engine.js';
 import { findEngine, liveEngines } from '../chat/live-engines.js';
 import { print } from '../output.js';
-import { UsageError } from '../usage-error.js';
 
 const NOT_RUNNING = 'No gateway is running; "hermes-tui gateway" starts one.';
 // As systemctl and other service tools report it.

@@ -1,10 +1,9 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listen } from '../../engine/gateway/listen.js';
-import { codeOf } from '../../base/errors.js';
+import { codeOf, UsageError } from '../../base/errors.js';
 import { makeHost, nextEndingSignal, schedulerOf, shutDown } from '../wiring/engine.js';
 import { warn } from '../output.js';
-import { UsageError } from '../usage-error.js';
 
 /** Hosts sessions until a signal. Turns under way then get time to end; a second signal cuts that short. */
 export async function runGateway(socket: string | undefined): Promise<never> {

@@ -25,7 +25,7 @@ export async function dispatch(board: Board, order: Order, options: ChatOptions)
 
 async function handOver(socket: string, board: Board, { ids, max }: Order, { model, provider, yolo }: ChatOptions) {
   const engine = connectTo(socket);
-  const connection = new Connection(engine.stream, { onEvent() {}, onClose() {} });
+  const connection = new Connection(engine.stream, { onEvent() {}, onClose() {} }, engine.where);
   try {
     const params = { ...detailsFor(board), model, provider, yolo, unattended: true };
     const { session_id } = await connection.request('session.create', params);

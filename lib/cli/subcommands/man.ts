@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { UsageError } from '../usage-error.js';
+import { UsageError } from '../../base/errors.js';
 
 /** Opens the page by path, so that it works whether or not the install put it on the MANPATH. */
 export function openManual(topic: string | undefined): void {

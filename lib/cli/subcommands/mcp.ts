@@ -7,11 +7,10 @@ import { isEnabled, readEntry } from '../../engine/features/mcp/entry.js';
 import { EXIT } from '../../protocol/exit-codes.js';
 import { clipEnd } from '../../base/clip.js';
 import { columns } from '../../base/columns.js';
-import { messageOf } from '../../base/errors.js';
+import { messageOf, UsageError } from '../../base/errors.js';
 import { redact } from '../../base/secrets/redact.js';
 import { oneLine } from '../../base/sanitize.js';
 import { loadConfig, print, warn } from './subcommand.js';
-import { UsageError } from '../usage-error.js';
 
 const LOG_LINES = 10;
 

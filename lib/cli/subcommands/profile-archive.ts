@@ -8,10 +8,9 @@ import { expandTilde } from '../../base/paths.js';
 import { existingProfile, freeProfile } from '../../config/profiles.js';
 import { learnSecrets, withoutSecrets } from '../../config/strip-secrets.js';
 import { countOf } from '../../base/amounts.js';
-import { messageOf } from '../../base/errors.js';
+import { messageOf, UsageError } from '../../base/errors.js';
 import { homeFiles } from './home-files.js';
 import { print } from '../output.js';
-import { UsageError } from '../usage-error.js';
 
 const EXPORTED = ['config.yaml', 'SOUL.md', 'memories', 'skills', 'skill-bundles', 'tui'];
 const MAX_UNPACKED_BYTES = 4 * 1024 ** 3;

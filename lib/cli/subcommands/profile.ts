@@ -6,8 +6,8 @@ import { existingProfile, freeProfile, profileNames } from '../../config/profile
 import { listEngines } from '../../config/sockets.js';
 import { statusAt } from '../../client/sockets.js';
 import { columns } from '../../base/columns.js';
+import { UsageError } from '../../base/errors.js';
 import { print } from '../output.js';
-import { UsageError } from '../usage-error.js';
 
 const CLONED = ['config.yaml', '.env', 'SOUL.md', 'skills', 'skill-bundles'];
 

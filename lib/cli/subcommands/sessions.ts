@@ -4,9 +4,8 @@ import { toItems } from '../../engine/agent/conversation.js';
 import { deleteSession, readSession } from '../../engine/store/sessions/archive.js';
 import { findSession } from '../../engine/store/sessions/find.js';
 import { formatTranscript, type TranscriptFormat } from '../../protocol/transcript.js';
-import { codeOf } from '../../base/errors.js';
+import { codeOf, UsageError } from '../../base/errors.js';
 import { loadConfig, print } from './subcommand.js';
-import { UsageError } from '../usage-error.js';
 
 const idOf = (folder: string, session: string) =>
   findSession(folder, session === 'latest' ? { latestIn: undefined } : { idOrTitle: session });

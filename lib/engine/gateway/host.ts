@@ -5,6 +5,7 @@ import { LockHeld } from '../../base/lock.js';
 import { type EngineEntry, listEngines } from '../../config/sockets.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Result } from '../../protocol/methods.js';
+import { PROTOCOL_VERSION } from '../../protocol/version.js';
 import { codeOf } from '../../base/errors.js';
 import { clipEnd } from '../../base/clip.js';
 import { oneLine } from '../../base/sanitize.js';
@@ -82,6 +83,7 @@ export class Host extends EventEmitter<{ change: [] }> {
       kind: this.kind,
       pid: process.pid,
       version: PACKAGE_VERSION,
+      protocol_version: PROTOCOL_VERSION,
       profile: this.services.config.home.profile,
       socket: (await this.listening?.catch(() => null)) ?? null,
       started_at: this.startedAt,
