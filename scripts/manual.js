@@ -1,9 +1,11 @@
 // Rewrites the tables in man/ from the code's own. Each lies between `.\" table NAME` and `.\" end`.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { formUsage, shownForms } from '#lib/base/grammar/describe.js';
+import { flagName } from '#lib/base/grammar/parameters.js';
+import { COMMANDS } from '#lib/protocol/commands.js';
 import { buildProgram } from '#lib/cli/program.js';
 import { SETTINGS } from '#lib/config/settings.js';
-import { COMMAND_FAMILIES } from '#lib/protocol/commands.js';
 import { KEY_CONTEXT_TITLES, KEYS } from '#lib/tui/input/keymap.js';
 
 export const PAGES = ['hermes-tui.1', 'hermes-tui-config.5'].map((name) =>
@@ -32,7 +34,7 @@ function prose(text) {
 const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
 const bold = (text) => `\\fB${escape(text)}\\fR`;
 const entry = (names, usage, text) =>
-  `.TP\n${names.map(bold).join(', ')}${usage ? ` \\fI${escape(usage)}\\fR` : ''}\n${prose(capitalized(text))}`;
+  `.TP\n${[names.map(bold).join(', '), usage && `\\fI${escape(usage)}\\fR`].filter(Boolean).join(' ')}\n${prose(capitalized(text))}`;
 
 function optionEntries(command) {
   return command
@@ -54,8 +56,33 @@ function subcommandEntries(parent, path = []) {
       return operand.required ? name : `[${name}]`;
     });
     const options = command.options.map(({ flags }) => `[${flags.replace(/^-\w, /, '').replace(/[<>]/g, '')}]`);
-    return [entry([names.join(' ')], [...options, ...operands].join(' '), command.description()), ...below];
+    const spellings = [command.name(), ...command.aliases()].map((name) => [...path, name].join(' '));
+    return [entry(spellings, [...options, ...operands].join(' '), command.description()), ...below];
   });
+}
+
+const indented = (entries) => (entries.length > 0 ? ['.RS', ...entries, '.RE'] : []);
+
+function flagEntries(flags = {}) {
+  return Object.entries(flags)
+    .filter(([, { isHidden }]) => !isHidden)
+    .map(([key, { short, label, summary }]) => entry([...(short ? [`-${short}`] : []), flagName(key)], label, summary));
+}
+
+function commandEntries(command) {
+  const names = [command.name, ...command.aliases].map((word) => `/${word}`);
+  const operandsOf = (form) => formUsage({ ...form, verb: '' }, { withFlags: false });
+  const forms = shownForms(command);
+  if (!command.verbs)
+    return [entry(names, operandsOf(forms[0]), command.summary), ...indented(flagEntries(command.flags))];
+  const verbs = forms.flatMap((form) => {
+    const words = form.verb ? new Set([form.verb, ...(form.aliases ?? [])].filter(Boolean)) : [];
+    return [
+      entry([...words], operandsOf(form) || (form.verb ? '' : '(nothing)'), form.summary),
+      ...indented(flagEntries(command.verbs[form.verb].flags)),
+    ];
+  });
+  return [entry(names, '', command.summary), ...indented([...verbs, ...flagEntries(command.flags)])];
 }
 
 function defaultOf({ fallback }) {
@@ -73,15 +100,9 @@ const TABLES = {
       ),
     ]),
   commands: () =>
-    Object.entries(COMMAND_FAMILIES).flatMap(([family, commands]) => [
-      `.SS ${family}`,
-      ...commands.map(({ name, aliases, usage, summary }) =>
-        entry(
-          [name, ...aliases].map((word) => `/${word}`),
-          usage,
-          summary,
-        ),
-      ),
+    COMMANDS.flatMap((command, index) => [
+      ...(command.family === COMMANDS[index - 1]?.family ? [] : [`.SS ${command.family}`]),
+      ...commandEntries(command),
     ]),
   settings: () => Object.entries(SETTINGS).map(([key, setting]) => entry([key], defaultOf(setting), setting.summary)),
 };

@@ -3,10 +3,10 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { CAPABILITIES, type Capability } from '../protocol/capabilities.js';
 import type { ChatOptions } from './chat/chat.js';
 import type { AddOptions } from './subcommands/mcp.js';
-import { addCronCommands } from './subcommands/cron-commands.js';
 import { addHomeCommands } from './subcommands/home-commands.js';
 import { chatOptions, count, names, repeated, useProfile } from './options.js';
 import { addUpkeepCommands } from './subcommands/upkeep-commands.js';
+import { addSlashCommands } from './subcommands/slash-commands.js';
 
 /** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
 export function buildProgram(
@@ -82,14 +82,7 @@ export function buildProgram(
       exitWith(await (await import('./subcommands/slash-worker.js')).slashWorker(command.optsWithGlobals(), watchdog));
     });
   addHomeCommands(program);
-  program
-    .command('kanban [words...]')
-    .description('keep a board of cards, and run them; "kanban help" lists the verbs')
-    .allowUnknownOption()
-    .action(async (words: string[]) =>
-      exitWith(await (await import('./subcommands/kanban.js')).kanban(words, program.opts())),
-    );
-  addCronCommands(program, exitWith);
+  addSlashCommands(program, exitWith);
   addUpkeepCommands(program, exitWith);
 
   const approvals = program.command('approvals').description('explain and review decisions');
@@ -109,37 +102,6 @@ export function buildProgram(
       (await import('./subcommands/approvals.js')).showDecisions(lines, program.opts()),
     );
 
-  const trust = program.command('trust').description('review the folders that you trust');
-  trust
-    .command('list')
-    .description('list the folders that you have trusted or refused')
-    .action(async () => (await import('./subcommands/trust.js')).list());
-  trust
-    .command('revoke [folder]')
-    .description('forget your answer for a folder, by default this one')
-    .action(async (folder?: string) => (await import('./subcommands/trust.js')).revoke(folder));
-
-  const skills = program.command('skills').description('list and install skills');
-  skills
-    .command('list')
-    .description('list the skills that a session in this folder would have')
-    .action(async () => (await import('./subcommands/skills.js')).list());
-  skills
-    .command('install <folder>')
-    .description('copy the skills in a folder into your home')
-    .action(async (folder: string) => (await import('./subcommands/skills.js')).install(folder));
-
-  const tools = program.command('tools').description('choose what the model can use');
-  tools
-    .command('list')
-    .description('list the built-in tools, and which are on')
-    .action(async () => (await import('./subcommands/tools.js')).list());
-  for (const verb of ['enable', 'disable'] as const) {
-    tools
-      .command(`${verb} <names...>`)
-      .description(`${verb} tools, toolsets or an MCP server's toolset, mcp-SERVER`)
-      .action(async (chosen: string[]) => (await import('./subcommands/tools.js')).change(verb, chosen));
-  }
   addMcp(program.command('mcp').description('manage MCP servers'), exitWith);
   return program;
 }

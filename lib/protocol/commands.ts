@@ -1,41 +1,66 @@
-// The one table of slash commands, a file for each family. Help, dispatch and the man page derive from it.
-import { APPROVAL_COMMANDS } from './commands/approvals.js';
-import { BOARD_COMMANDS } from './commands/board.js';
-import { CHANGE_COMMANDS } from './commands/changes.js';
-import { CONTEXT_COMMANDS } from './commands/context.js';
-import { CRON_COMMANDS } from './commands/cron.js';
-import { MODEL_COMMANDS } from './commands/models.js';
-import { DISPLAY_COMMANDS } from './commands/display.js';
-import { QUEUE_COMMANDS } from './commands/queue.js';
-import { HOUSEKEEPING_COMMANDS } from './commands/housekeeping.js';
-import { REPORT_COMMANDS } from './commands/reports.js';
-import { splitVerb } from './commands/row.js';
-import { SESSION_COMMANDS } from './commands/session.js';
-import { SKILL_COMMANDS } from './commands/skills.js';
-import { STANDING_COMMANDS } from './commands/standing.js';
-import { TOOL_COMMANDS } from './commands/tools.js';
+// The one table of slash commands. Parsing, usage errors, help, completion, the man page and the shell's subcommands
+// derive from it.
+import { describeForms, explain } from '../base/grammar/describe.js';
+import type { Parsed } from '../base/grammar/grammar.js';
+import { parse, type Values } from '../base/grammar/parse.js';
+import type { Capability } from './capabilities.js';
+import { APPROVALS } from './commands/approvals.js';
+import { BOARD } from './commands/board.js';
+import { CHANGES } from './commands/changes.js';
+import { SCHEDULING } from './commands/cron.js';
+import { HOUSEKEEPING, REPORTS } from './commands/housekeeping.js';
+import { CONTEXT, MODEL } from './commands/model.js';
+import { BESIDE_THE_TURN } from './commands/queue.js';
+import { DISPLAY, SESSION } from './commands/session.js';
+import { SKILLS } from './commands/skills.js';
+import type { CommandSpec, Family } from './commands/spec.js';
+import { STANDING_WORK } from './commands/standing.js';
+import { TOOLS } from './commands/tools.js';
+import { badArguments, type RequestError } from './errors.js';
 
-export const COMMAND_FAMILIES = {
-  Session: SESSION_COMMANDS,
-  'Beside the turn': QUEUE_COMMANDS,
-  'Standing work': STANDING_COMMANDS,
-  Context: CONTEXT_COMMANDS,
-  Model: MODEL_COMMANDS,
-  Approvals: APPROVAL_COMMANDS,
-  Tools: TOOL_COMMANDS,
-  'Skills and learning': SKILL_COMMANDS,
-  Scheduling: CRON_COMMANDS,
-  Board: BOARD_COMMANDS,
-  Changes: CHANGE_COMMANDS,
-  Display: DISPLAY_COMMANDS,
-  Housekeeping: HOUSEKEEPING_COMMANDS,
-  Reports: REPORT_COMMANDS,
+/** Under their headings in /help. */
+const FAMILIES = {
+  Session: SESSION,
+  'Beside the turn': BESIDE_THE_TURN,
+  'Standing work': STANDING_WORK,
+  Context: CONTEXT,
+  Model: MODEL,
+  Approvals: APPROVALS,
+  Tools: TOOLS,
+  'Skills and learning': SKILLS,
+  Scheduling: SCHEDULING,
+  Board: BOARD,
+  Changes: CHANGES,
+  Display: DISPLAY,
+  Housekeeping: HOUSEKEEPING,
+  Reports: REPORTS,
 };
 
-export const COMMANDS = Object.values(COMMAND_FAMILIES).flat();
+type AnyFamily = (typeof FAMILIES)[keyof typeof FAMILIES];
+type NamesIn<F> = F extends unknown ? keyof F : never;
+type SpecOf<Name extends string> = Extract<AnyFamily, Record<Name, unknown>>[Name];
+type AnyName = NamesIn<AnyFamily>;
+type Wing = 'engine' | 'client';
+type WingOf<Name extends AnyName> = SpecOf<Name> extends { runsIn: 'client' } ? 'client' : 'engine';
 
-export type Command = (typeof COMMANDS)[number];
-export type CommandName<Wing extends Command['runsIn']> = Extract<Command, { runsIn: Wing }>['name'];
+export type CommandName<Where extends Wing = Wing> = { [N in AnyName]: WingOf<N> extends Where ? N : never }[AnyName];
+
+/** What a command's handler gets; with `Verb`, for those verbs only. */
+export type Args<Name extends CommandName, Verb = string> = Extract<Parsed<SpecOf<Name>>, { verb: Verb }>;
+
+export interface Command extends CommandSpec {
+  name: CommandName;
+  aliases: readonly string[];
+  family: string;
+}
+
+export const COMMANDS = Object.entries<Family>(FAMILIES).flatMap(([family, specs]) =>
+  Object.entries(specs).map(([name, spec]): Command => ({ aliases: [], ...spec, name: name as CommandName, family })),
+);
+
+const BY_NAME = new Map(COMMANDS.flatMap((row) => [row.name, ...row.aliases].map((name) => [name, row])));
+
+export const commandNamed = (name: CommandName) => BY_NAME.get(name) as Command;
 
 export interface Invocation {
   /** As typed, but in lower case and without the slash. */
@@ -46,11 +71,46 @@ export interface Invocation {
 
 /** The leading slash is optional. */
 export function parseInvocation(line: string): Invocation {
-  const [name, arg] = splitVerb(line.trim().replace(/^\//, ''));
-  return { name, arg, command: COMMANDS.find((row) => row.name === name || row.aliases.includes(name)) };
+  const [, word = '', arg = ''] = /^\/?\s*(\S*)\s*([^]*)$/.exec(line.trim()) ?? [];
+  const name = word.toLowerCase();
+  return { name, arg, command: BY_NAME.get(name) };
 }
 
-/** Tells `/help` from a message that starts with a path, such as `/etc/hosts is wrong`. */
-export function looksLikeCommand(text: string): boolean {
-  return /^\/(?!\.)[\p{L}\p{N}._-]+(\s|$)/u.test(text);
+/** What a line would do. The values that this is judged by are those that the handler gets. */
+export type Meaning = {
+  /** A report, a change, or something that the engine leaves to the screen. */
+  verdict: 'read' | 'control' | 'refused';
+  /** Besides `session:read`. */
+  needs: readonly Capability[];
+} & ({ args: Values; mistake?: undefined } | { args?: undefined; mistake: string });
+
+export function meaningOf(command: Command, arg: string): Meaning {
+  const reading = parse(command, arg);
+  const { form } = reading;
+  const { reports, runsIn, needs = ['session:control'] } = { ...command, ...form };
+  const verdict = runsIn ? 'refused' : 'control';
+  if (reading.problem !== undefined)
+    return { verdict, needs, mistake: explain(reading.problem, command, form?.verb, `/${command.name}`) };
+  const args = reading.values;
+  const isPreview = Object.entries(reading.form.flags).some(([key, flag]) => flag.reports && args[key]);
+  const isReport = !runsIn && (reports === true || (reports === 'alone' && !arg) || isPreview);
+  return isReport ? { verdict: 'read', needs: [], args } : { verdict, needs, args };
 }
+
+/** For a command that does not pass through the engine's dispatch. */
+export function parseArgs<Name extends CommandName>(name: Name, arg: string): Args<Name> {
+  const { args, mistake } = meaningOf(commandNamed(name), arg);
+  if (!args) throw badArguments(mistake);
+  return args as Args<Name>;
+}
+
+export function helpFor(name: CommandName, prefix = `/${name}`): string {
+  return describeForms(commandNamed(name), prefix);
+}
+
+/** For what only a handler can find wrong: the problem, and then the right form. */
+export function misuse(name: CommandName, verb: string, problem: string, prefix = `/${name}`): RequestError {
+  return badArguments(explain(problem, commandNamed(name), verb, prefix));
+}
+
+export { offersAfter } from '../base/grammar/describe.js';

@@ -20,6 +20,7 @@ import { Screen } from './screen.js';
 import type { Effect, ScreenEvent } from './state/events.js';
 import { isMouseOn, themeOf } from './state/preferences.js';
 import { initialState, type State } from './state/state.js';
+import { loadCommandTable } from './state/command-table.js';
 import { Terminal } from './terminal.js';
 
 export interface ScreenOptions {
@@ -52,7 +53,7 @@ const ENDING_SIGNALS = ['SIGTERM', 'SIGHUP', 'SIGINT', 'SIGQUIT'] as const;
 /** Resolves with the exit code, once the terminal is restored and the engine let go. The process should then exit. */
 export async function runScreen(options: ScreenOptions): Promise<number> {
   const plain = options.plain || process.env.TERM === 'dumb' ? await import('./plain/loop.js') : undefined;
-  return new Promise((resolve) => new App(options, resolve, plain?.PlainLoop).start());
+  return new Promise((resolve) => void new App(options, resolve, plain?.PlainLoop).start());
 }
 
 /** Joins the terminal, the queue and the engine, and takes them apart again on every way out. */
@@ -108,12 +109,13 @@ class App {
         });
   }
 
-  start(): void {
+  async start(): Promise<void> {
     const { input, prompt, attachments } = this.options;
     try {
       this.watchProcess();
       this.terminal.take();
       this.applySettings();
+      await loadCommandTable();
       this.stopReading = readKeyboard(input, (strokes) => this.loop.dispatch(this.alerts.takeFocusReports(strokes)));
       // Starting a process takes a while, so the keys that were typed meanwhile are shown first.
       setImmediate(() => this.startUp());

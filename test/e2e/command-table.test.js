@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import t from 'tap';
-import { COMMANDS } from '#lib/protocol/commands.js';
+import { COMMANDS, meaningOf } from '#lib/protocol/commands.js';
 import { PAGES } from '../../scripts/manual.js';
 import { openSession } from '../support/engine.js';
 import { startGateway } from '../support/gateway.js';
@@ -13,6 +13,8 @@ const REPORTS_WHEN_BARE = `agents bundles commands config context cron diff help
   /\s+/,
 );
 const NEED_APPROVE = ['approvals', 'approve', 'deny', 'memory', 'skills', 'topup', 'trust', 'yolo'];
+
+const ROWS = COMMANDS.map((command) => ({ ...command, verdict: meaningOf(command, '').verdict }));
 
 const outcomeOf = (session, line) =>
   session.request('slash.exec', { command: line }).then(
@@ -36,37 +38,37 @@ t.test('every row has its verdict, its mid-turn rule and its manual entry', asyn
     [],
   );
   const having = (trait) =>
-    COMMANDS.filter(trait)
+    ROWS.filter(trait)
       .map(({ name }) => name)
       .sort((a, b) => a.localeCompare(b));
   t.same(
-    having(({ verdict }) => verdict('') === 'read'),
+    having(({ verdict }) => verdict === 'read'),
     REPORTS_WHEN_BARE,
   );
   t.same(
-    having(({ needs }) => needs.includes('session:approve')),
+    having(({ needs }) => needs?.includes('session:approve')),
     NEED_APPROVE,
   );
 
-  for (const { name, verdict, midTurn } of COMMANDS) {
+  for (const { name, verdict, midTurn } of ROWS) {
     const seen = await outcomeOf(reader, name);
-    if (verdict('') === 'read') {
+    if (verdict === 'read') {
       t.match(seen, /^(?!.*cannot run during a turn)./, `/${name} reports, to anyone and mid-turn`);
       continue;
     }
     t.match(seen, { reason: 'permission_denied' }, `/${name} is not for a reader`);
-    if (verdict('') === 'refused')
+    if (verdict === 'refused')
       t.match(await outcomeOf(busy, name), { reason: 'unsupported_command', message: /./ }, name);
     else if (!midTurn) t.match(await outcomeOf(busy, name), 'cannot run during a turn', name);
   }
 
-  for (const { name } of COMMANDS.filter(({ splitsLikeShell }) => splitsLikeShell)) {
+  for (const line of ['cron add', 'kanban create', 'blueprint add', 'diff']) {
     const idle = await openSession(t, world);
-    await t.rejects(idle.command(`/${name} add "unclosed`), { reason: 'invalid_params', field: 'arg' }, name);
+    await t.rejects(idle.command(`/${line} "unclosed`), { reason: 'invalid_params', field: 'arg' }, line);
   }
   // Last, since they change things: /yolo, /verbose and the like.
-  for (const { name } of COMMANDS.filter(
-    ({ verdict, midTurn, name }) => verdict('') === 'control' && midTurn && name !== 'login',
+  for (const { name } of ROWS.filter(
+    ({ verdict, midTurn, name }) => verdict === 'control' && midTurn && name !== 'login',
   )) {
     t.match(await outcomeOf(busy, name), /^(?!.*cannot run during a turn)./, `/${name} works mid-turn`);
   }

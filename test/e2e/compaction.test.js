@@ -52,7 +52,7 @@ t.test('a summary that fails changes nothing; one that works can be resumed and 
   t.match(await first.command('/compress here 3 --preview'), /summarise 84 messages.*keep 6 messages/);
   await first.request('session.interrupt');
   t.match(await cancelled, /Interrupted.*unchanged/);
-  await t.rejects(first.command('/compress here lots'), /how many/);
+  await t.rejects(first.command('/compress here lots'), /not a whole number/);
 
   const before = first.payloads('session.info').at(-1).info.context_tokens;
   world.model.add('THE GIST');

@@ -48,7 +48,7 @@ t.test('commands and the tool', async (t) => {
     ['/cron add 30m "open', /never closed/],
     ['/cron add 30m hi --repeat many', /--repeat 3/],
     ['/cron add 30m hi --deliver telegram', /--deliver screen/],
-    ['/cron add 30m hi --nope', /Unknown option[^]*\/cron add/],
+    ['/cron add 30m hi --nope', /no option --nope[^]*\/cron add/],
     ['/cron pause nothing', /no job "nothing"/],
     ['/blueprint morning time=8', /HH:MM/],
     ['/suggestions accept 1', /no suggestion "1"/],

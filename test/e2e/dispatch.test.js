@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { splitLikeShell } from '#lib/base/shell-words.js';
 import { formatTranscript } from '#lib/protocol/transcript.js';
+import { REASONING_LEVELS } from '#lib/protocol/tuning.js';
 import { openSession } from '../support/engine.js';
 import { call, gate, hold, say } from '../support/model-server.js';
 import { run, spoken } from '../support/program.js';
@@ -63,7 +63,7 @@ t.test('commands of one session', async (t) => {
     });
     t.strictSame(
       ['/heartbeat', '/personality', '/resume', '/reasoning'].map((name) => catalog.sub[name]),
-      [['pause', 'resume', 'clear'], ['none'], undefined, ['reset', 'show', 'hide']],
+      [['pause', 'resume', 'clear'], ['none'], undefined, [...REASONING_LEVELS, 'reset', 'show', 'hide']],
       'a placeholder is no verb to complete',
     );
     t.equal(catalog.pairs.filter(([name]) => name === '/status').length, 1);
@@ -180,18 +180,6 @@ t.test('/save writes a new file from the screen', async (t) => {
     formatTranscript({ session_id: 'x', title: '</title>\x1b[2J', messages: [] }, 'html'),
     /<\/title>.*<\/title>|\x1b/,
   );
-});
-
-t.test('arguments split as in a shell', async (t) => {
-  t.same(splitLikeShell(`add "every 2h" 'a "b"' c\\ d "" --name="x \\"y\\""`), [
-    'add',
-    'every 2h',
-    'a "b"',
-    'c d',
-    '',
-    '--name=x "y"',
-  ]);
-  t.throws(() => splitLikeShell('add "open'), { reason: 'invalid_params', field: 'arg' });
 });
 
 t.test('config and profile, from the shell', async (t) => {

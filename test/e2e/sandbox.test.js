@@ -179,7 +179,7 @@ t.test('/egress says what is in force', onLinux, async (t) => {
   t.match(report, world.model.url);
   await session.command('/yolo');
   t.match(await session.command('/egress status'), /bypassed by \/yolo\nSandbox +bubblewrap, not in use/);
-  await t.rejects(session.command('/egress on'), /only reports/);
+  await t.rejects(session.command('/egress on'), /Use \/egress \[status\]/);
 
   const without = await openSandbox(t, { env: { PATH: world.project } });
   t.match(await without.session.command('/egress'), /Sandbox +none: .*install the bubblewrap package/);

@@ -63,7 +63,7 @@ t.test('/undo shows the change, takes back the turn, keeps later edits, and can 
   await resumed.command('/rollback 1 --yes');
   t.match([world.read('a'), world.read('sub/new')], [/ONE[^]*by hand/, 'made\n']);
   await t.rejects(resumed.command('/undo 2'), /only 1 turn/);
-  await t.rejects(resumed.command('/undo x'), /not a number/);
+  await t.rejects(resumed.command('/undo x'), /not a whole number/);
 });
 
 t.test('/rollback goes back by file, around edits by hand, or exactly', async (t) => {

@@ -111,6 +111,7 @@ t.test('fish completes', { skip: lacks('fish') }, async (t) => {
 t.test('a subcommand may follow options, and is named when it gets too many words', async (t) => {
   const world = await makeWorld(t);
   t.match(await run(world, ['-m', 'other', 'cron', 'list']), { code: 0, stdout: /job/i });
-  t.match(await run(world, ['cron', 'add', 'every', '2h', 'hi']), { code: 2, stderr: /Too many words for "create"/ });
+  t.match(await run(world, ['cron', 'add', 'every', '2h', 'hi']), { code: 2, stderr: /Quote a schedule/ });
+  t.match(await run(world, ['config', 'get', 'a', 'b']), { code: 2, stderr: /Too many words for "get"/ });
   t.match(await run(world, ['-m', 'other', 'hello']), { code: 2, stderr: /Unknown command/ });
 });

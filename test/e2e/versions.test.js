@@ -48,7 +48,7 @@ t.test('an engine that names no version is joined, and events of unknown kinds a
 
 t.test('another version is refused before anything is asked of it, with both sides and the fix', async (t) => {
   const { world, methods } = await otherRelease(t, { protocol_version: 2, version: '9.0.0' });
-  const app = await launch(t, world, { args: ['attach'], ready: false, columns: 300 });
+  const app = await launch(t, world, { args: ['attach'], ready: false, cols: 300 });
   t.equal(await app.exited(), 2);
   await app.sees(
     /engine at \S+ is hermes-tui 9.0.0, which speaks protocol 2; this is hermes-tui [\d.]+, which speaks protocol 1/,
@@ -65,7 +65,7 @@ t.test('over SSH the message names the host to upgrade', async (t) => {
     args: ['attach', '--ssh', 'far', '--remote-command', `${process.execPath} ${PROGRAM}`],
     env: { PATH: `${world.root}/bin:${world.env.PATH}` },
     ready: false,
-    columns: 300,
+    cols: 300,
   });
   t.equal(await app.exited(), 2);
   await app.sees('The engine on far is hermes-tui 0.0.1', 'Upgrade hermes-tui on far, and restart its gateway.');

@@ -3,7 +3,10 @@ import { isInput } from '#lib/tui/input/decoder.js';
 import { Screen } from '#lib/tui/screen.js';
 import { nextTickAt, reduce } from '#lib/tui/reduce.js';
 import { focusOf, initialState } from '#lib/tui/state/state.js';
+import { loadCommandTable } from '#lib/tui/state/command-table.js';
 import { frameOf } from '#lib/tui/frame.js';
+
+await loadCommandTable();
 
 export function snapshot({ info, ...rest } = {}) {
   const session = { title: '', model: 'a-model', cwd: '/home/me/project', mode: 'manual', bypass: null, demo: false };

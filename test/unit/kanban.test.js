@@ -4,10 +4,9 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import t from 'tap';
+import { commandNamed, meaningOf, parseArgs } from '#lib/protocol/commands.js';
 import { homeAt } from '#lib/config/home.js';
 import { runKanban } from '#lib/engine/features/board/verbs.js';
-import { isKanbanReport } from '#lib/protocol/kanban.js';
-import { splitLikeShell } from '#lib/base/shell-words.js';
 import { rowWidth } from '#lib/tui/paint/row.js';
 import { boardLines } from '#lib/tui/widgets/overlays/board.js';
 import { scratch } from '../support/scratch.js';
@@ -15,7 +14,7 @@ import { scratch } from '../support/scratch.js';
 function open(t, root = scratch(t)) {
   const warnings = [];
   const asker = { home: homeAt(root), cwd: root, prefix: '/kanban', warn: (text) => warnings.push(text) };
-  const reply = (line) => runKanban(splitLikeShell(line), asker);
+  const reply = async (line) => runKanban(parseArgs('kanban', line), asker);
   const run = async (line) => (await reply(line)).output;
   const states = async () => JSON.parse(await run('list --archived --json')).map(({ status }) => status);
   return { root, reply, run, states, warnings, file: join(root, 'tui/kanban/boards/default.json') };
@@ -34,9 +33,9 @@ t.test('a card is ready once those before it are done', async (t) => {
   await run('block t3 no key');
   t.match(await run('diag'), 'no key. To try again: /kanban unblock t3');
   await run('comment t3 use "the other" key');
-  t.match(await run('show t3'), /Reason +no key[^]*default: use the other key/);
+  t.match(await run('show t3'), /Reason +no key[^]*default: use "the other" key/);
   await run('unblock t3');
-  t.match(await run('context t3'), /t1 "First": All well[^]*use the other key/);
+  t.match(await run('context t3'), /t1 "First": All well[^]*use "the other" key/);
   await run('assign t3 default');
   t.equal(await run('ls --mine'), 'Board default\n  t3  ready  Last (@default)');
   t.match(await run('assignees'), /default +1 ready/);
@@ -58,22 +57,25 @@ t.test('a mistake shows an example and changes nothing', async (t) => {
     'create " "': /title/,
     'unblock t1': /t1 is ready/,
     'dispatch t2': /t2 is todo/,
-    'list --status late': /states are/,
+    'list --status late': /one of triage, todo/,
     'list --colour': /no option/,
     '--board ../x create D': /no board/,
     'boards create ../x': /name/,
     constructor: /no verb/,
-    show: /takes ID/,
+    show: /ID is missing/,
   };
   for (const [line, problem] of Object.entries(mistakes))
-    await t.rejects(run(line), { message: new RegExp(`${problem.source}.* For example: /kanban \\w`) }, line);
+    await t.rejects(run(line), { message: new RegExp(`${problem.source}.* as in: /kanban \\w`) }, line);
   t.equal(readFileSync(file, 'utf8'), before);
 });
 
 t.test('only forms that change nothing are reports', async (t) => {
   const reports = ['', 'ls', '--board create list', 'boards', 'log t1'];
   const controls = ['--board list create x', 'CREATE list', 'boards switch x', 'dispatch'];
-  t.same([...reports, ...controls].filter(isKanbanReport), reports);
+  t.same(
+    [...reports, ...controls].filter((arg) => meaningOf(commandNamed('kanban'), arg).verdict === 'read'),
+    reports,
+  );
 });
 
 t.test('boards are apart, profiles share them, and a damaged one is kept', async (t) => {
@@ -92,13 +94,14 @@ t.test('two processes that write at once lose nothing', async (t) => {
   const script = `
     import { homeAt } from '#lib/config/home.js';
     import { runKanban } from '#lib/engine/features/board/verbs.js';
+    import { parseArgs } from '#lib/protocol/commands.js';
     const [root, name] = process.argv.slice(1);
     const asker = { home: homeAt(root), cwd: root };
     console.log('ready');
     await process.stdin.toArray();
     for (let n = 0; n < 20; n++) {
-      await runKanban(['create', name + n], asker);
-      await runKanban(['comment', 't1', name + n], asker);
+      await runKanban(parseArgs('kanban', 'create ' + name + n), asker);
+      await runKanban(parseArgs('kanban', 'comment t1 ' + name + n), asker);
     }`;
   const options = { cwd: fileURLToPath(new URL('../..', import.meta.url)), env: {} };
   const writers = ['a', 'b'].map((name) =>

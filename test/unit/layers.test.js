@@ -34,16 +34,13 @@ const FEATURE_USES = {
   skills: ['plugins'],
 };
 
-// These still import from above, or in a circle.
-const UNSETTLED = ['base/shell-words.ts', 'cli/subcommands/completion.ts'];
-
 const folderOf = (path) => path.split('/', path.startsWith('engine/') ? 2 : 1).join('/');
 const agentPartOf = (path) => /^engine\/agent\/([^/]+(?=\/)|)/.exec(path)?.[1];
 const featureOf = (path) => /^engine\/features\/([^/]+)\//.exec(path)?.[1];
 const isEntry = (path) => /^engine\/features\/[^/]+\/index\.ts$/.test(path);
 const isInOrder = (order, above, below) => order.includes(above) && order.indexOf(above) <= order.indexOf(below);
 const usersOf = (pattern) => sources.filter(({ text }) => pattern.test(text)).map(({ path }) => path);
-const imports = sources.filter(({ path }) => !UNSETTLED.includes(path)).flatMap(importsOf);
+const imports = sources.flatMap(importsOf);
 
 /** Each rule says whether one import is allowed, and has imports that it must refuse. */
 const RULES = {

@@ -61,7 +61,8 @@ t.test('the arrows walk the history and come back to the draft; Ctrl+R searches 
 
 t.test('commands and arguments complete, and a unique prefix runs', async (t) => {
   const screen = withCatalog().type('/rsn').press('Tab');
-  t.same(screen.rows('suggestions'), ['› show', '  hide']);
+  t.same(screen.rows('suggestions'), ['› show  Show its thinking in the chat', '  hide  Hide its thinking']);
+  t.match(withCatalog().type('/loop 5m look --t').rows('suggestions')[0], '› --times');
   screen.press('Down', 'Tab', 'Enter').type('/comp now').press('Enter');
   t.equal(screen.type('/co').press('Enter').draft, '/context ', 'a prefix of two is filled in, not run');
   t.same(

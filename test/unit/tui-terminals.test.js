@@ -51,7 +51,7 @@ t.test('a skin of Hermes falls back quietly, and a wrong /skin is refused', asyn
   const screen = new SimulatedScreen().send({ type: 'settings', settings: { 'display.skin': 'ares' } });
   t.same([themeOf(screen.state), screen.state.transcript.entries], ['default', []]);
   screen.type('/skin ares').press('Enter');
-  t.match(screen.rows('chat').join(' '), 'no such theme');
+  t.match(screen.rows('chat').join(' '), '"ares" is not one of default');
   t.same(screen.effectsOf('save_theme'), []);
 });
 

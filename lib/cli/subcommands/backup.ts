@@ -10,6 +10,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
+import type { Args } from '../../protocol/commands.js';
 import { writeAtomically } from '../../base/atomic-write.js';
 import { findHome, type Home } from '../../config/home.js';
 import { acquireLock, LockHeld } from '../../base/lock.js';
@@ -25,8 +26,16 @@ import { print } from '../output.js';
 const KEPT = ['config.yaml', '.env', 'memories', 'tui'];
 const MANIFEST = 'snapshot.json';
 const Manifest = z.object({ version: z.literal(1), label: z.string(), at: z.number(), files: z.number() });
+const USUALLY_KEPT = 20;
 
-export function list(): void {
+export async function backup(args: Args<'snapshot'>): Promise<void> {
+  if (args.verb === 'list') list();
+  else if (args.verb === 'create') create(args.label ?? '');
+  else if (args.verb === 'restore') await restore(args.id);
+  else prune(args.keep ?? USUALLY_KEPT);
+}
+
+function list(): void {
   const home = findHome();
   const rows = idsIn(home).map((id) => {
     const manifest = manifestOf(home, id);
@@ -37,13 +46,13 @@ export function list(): void {
   print(columns(rows) || 'There are no snapshots; "create [label]" makes one.');
 }
 
-export function create(words: string[]): void {
+function create(label: string): void {
   const home = findHome();
-  print(`Made snapshot ${take(home, oneLine(words.join(' ')))} in ${home.snapshots}. It holds your keys.`);
+  print(`Made snapshot ${take(home, oneLine(label))} in ${home.snapshots}. It holds your keys.`);
 }
 
 /** Files made since stay, and so does a session that is open. What is replaced goes into a snapshot of its own first. */
-export async function restore(id: string): Promise<void> {
+async function restore(id: string): Promise<void> {
   const home = findHome();
   if (!idsIn(home).includes(id) || !manifestOf(home, id))
     throw new UsageError(`There is no readable snapshot ${id}; "hermes-tui backup" lists them.`);
@@ -70,7 +79,7 @@ export async function restore(id: string): Promise<void> {
   print(`Restored ${id}${open > 0 ? `, but for ${open} in use` : ''}. The state before is snapshot ${safety}.`);
 }
 
-export function prune(keep: number): void {
+function prune(keep: number): void {
   const home = findHome();
   const old = idsIn(home).slice(keep);
   for (const id of old) rmSync(join(home.snapshots, id), { recursive: true });

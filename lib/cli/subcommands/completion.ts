@@ -5,7 +5,8 @@ import BASH from './completion-scripts/bash.sh';
 import FISH from './completion-scripts/fish.fish';
 import OFFERS from './completion-scripts/offers.sh';
 import ZSH from './completion-scripts/zsh.zsh';
-import type { Shell } from './upkeep-commands.js';
+
+export type Shell = 'bash' | 'zsh' | 'fish';
 
 /** A command, under the words that lead to it, such as `/cron/edit`. */
 interface Place {
@@ -27,7 +28,9 @@ function placesOf(command: Command, path = '', entrances: string[] = [], inherit
     (option, index, all) => all.findIndex(({ flags }) => flags === option.flags) === index,
   );
   const words = [
-    ...command.commands.map((child) => ({ name: child.name(), description: child.description() })),
+    ...command.commands.flatMap((child) =>
+      [child.name(), ...child.aliases()].map((name) => ({ name, description: child.description() })),
+    ),
     ...command.registeredArguments.flatMap(({ argChoices = [] }) =>
       argChoices.map((name) => ({ name, description: '' })),
     ),

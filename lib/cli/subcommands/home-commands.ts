@@ -1,5 +1,6 @@
 // The subcommands that work on what a home stores.
 import { type Command, Option } from 'commander';
+import { mirror } from '../mirror.js';
 import { count } from '../options.js';
 
 export function addHomeCommands(program: Command): void {
@@ -65,39 +66,11 @@ export function addHomeCommands(program: Command): void {
     .description('delete a profile and all that it holds')
     .option('-y, --yes', 'confirm')
     .action(async (name: string, options: { yes?: boolean }) => (await import('./profile.js')).remove(name, options));
-  profile
-    .command('export [name]')
-    .description('archive a profile, by default this one, without its secrets')
-    .option('-o, --output <file>', 'in place of NAME.tar.gz')
-    .action(async (name: string | undefined, options: object) =>
-      (await import('./profile-archive.js')).exportProfile(name, options),
-    );
-  profile
-    .command('import <archive>')
-    .description('make a new profile from an archive')
-    .option('--name <name>', "in place of the archive's name")
-    .action(async (archive: string, options: object) =>
-      (await import('./profile-archive.js')).importProfile(archive, options),
-    );
+  const archives = () => import('./profile-archive.js');
+  mirror(profile, 'export', { run: async (args) => (await archives()).exportProfile(args.profile, args) });
+  mirror(profile, 'import', { run: async (args) => (await archives()).importProfile(args.archive, args) });
 
-  const backup = program.command('backup').description('keep copies of sessions, settings, keys and jobs');
-  backup
-    .command('list', { isDefault: true })
-    .description('list the snapshots')
-    .action(async () => (await import('./backup.js')).list());
-  backup
-    .command('create [label...]')
-    .description('copy sessions, settings, keys, memory and jobs into a snapshot')
-    .action(async (label: string[]) => (await import('./backup.js')).create(label));
-  backup
-    .command('restore <id>')
-    .description('put a snapshot back, after taking one of the present state')
-    .action(async (id: string) => (await import('./backup.js')).restore(id));
-  backup
-    .command('prune')
-    .argument('[keep]', 'how many', count, 20)
-    .description('delete all but the latest snapshots, by default 20')
-    .action(async (keep: number) => (await import('./backup.js')).prune(keep));
+  mirror(program, 'snapshot', { as: 'backup', run: async (args) => (await import('./backup.js')).backup(args) });
 
   const voice = program.command('voice').description('run the configured voice commands');
   voice

@@ -1,8 +1,7 @@
 // The subcommands that look after an installation.
 import { Argument, type Command } from 'commander';
 import { count } from '../options.js';
-
-export type Shell = 'bash' | 'zsh' | 'fish';
+import type { Shell } from './completion.js';
 
 export function addUpkeepCommands(program: Command, exitWith: (code: number) => void): void {
   program

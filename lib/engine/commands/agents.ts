@@ -1,4 +1,3 @@
-import { badArguments } from '../../protocol/errors.js';
 import { columns } from '../../base/columns.js';
 import { clipEnd } from '../../base/clip.js';
 import { oneLine } from '../../base/sanitize.js';
@@ -9,8 +8,7 @@ import type { CommandHandler } from './command.js';
 const MAX_ENDED = 20;
 const MAX_CELL = 90;
 
-export const agents: CommandHandler = ({ session, arg, caller }) => {
-  if (!/^(status)?$/i.test(arg)) throw badArguments('/agents only reports; /stop ends what is running.');
+export const agents: CommandHandler<'agents'> = ({ session, caller }) => {
   const own = session.work.list().filter(({ kind }) => kind !== 'turn' && kind !== 'detached');
   const elsewhere = caller.engine.work
     .list()

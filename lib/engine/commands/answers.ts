@@ -1,5 +1,4 @@
 // Answering approvals by command, for clients that have no dialog.
-import { badArguments } from '../../protocol/errors.js';
 import type { ApprovalRequest } from '../../protocol/shapes.js';
 import { clipEnd } from '../../base/clip.js';
 import { reveal } from '../../base/sanitize.js';
@@ -9,13 +8,8 @@ import type { CommandHandler } from './command.js';
 const MAX_REASON_LENGTH = 280;
 const NOTHING_WAITS = 'No approval is waiting.';
 
-export const approve: CommandHandler = ({ session, arg }) => {
-  const words = arg.toLowerCase().split(/\s+/).filter(Boolean);
-  if (words.some((word) => !['all', 'once', 'session', 'always'].includes(word))) {
-    throw badArguments('Use /approve [all] [session|always].');
-  }
-  const wanted = (['always', 'session'] as const).find((scope) => words.includes(scope)) ?? 'once';
-  const lines = waiting(session, words.includes('all')).map((request) => {
+export const approve: CommandHandler<'approve'> = ({ session, args: { all, scope: wanted = 'once' } }) => {
+  const lines = waiting(session, Boolean(all)).map((request) => {
     const choice = request.choices.includes(wanted) ? wanted : 'once';
     session.prompts.answer(request.prompt_id, { kind: 'choice', choice });
     const scope =
@@ -27,10 +21,9 @@ export const approve: CommandHandler = ({ session, arg }) => {
   return lines.join('\n') || NOTHING_WAITS;
 };
 
-export const deny: CommandHandler = ({ session, arg }) => {
-  const [, all, words = ''] = /^(all(?:\s+|$))?([^]*)$/i.exec(arg) ?? [];
-  const lines = waiting(session, all !== undefined).map(({ prompt_id, command }) => {
-    session.prompts.answer(prompt_id, { kind: 'choice', choice: 'deny', reason: clipEnd(words, MAX_REASON_LENGTH) });
+export const deny: CommandHandler<'deny'> = ({ session, args: { all, reason = '' } }) => {
+  const lines = waiting(session, Boolean(all)).map(({ prompt_id, command }) => {
+    session.prompts.answer(prompt_id, { kind: 'choice', choice: 'deny', reason: clipEnd(reason, MAX_REASON_LENGTH) });
     return `Denied: ${reveal(command)}`;
   });
   return lines.join('\n') || NOTHING_WAITS;

@@ -1,10 +1,9 @@
 import { saveSetting } from '../../config/settings/save.js';
-import { splitVerb } from '../../protocol/commands/row.js';
 import { badArguments } from '../../protocol/errors.js';
 import { columns } from '../../base/columns.js';
 import { gatherRules } from '../agent/approvals/gather-rules.js';
 import type { Session } from '../agent/session/session.js';
-import { type CommandCall, type CommandHandler, confirm, takeYes } from './command.js';
+import { type CommandCall, type CommandHandler, confirm } from './command.js';
 
 const MEANINGS = {
   manual: 'reads and read-only commands run; everything else asks',
@@ -13,21 +12,17 @@ const MEANINGS = {
   off: 'nothing asks; only the floor and deny rules hold',
 };
 
-export const approvals: CommandHandler = async (call) => {
-  const { rest: arg, yes } = takeYes(call.arg);
-  const [verb, rest] = splitVerb(arg);
-  if (verb === '' || verb === 'list') return describe(call.session);
-  if (verb === 'revoke') return revoke(call.session, rest);
-  if (verb === 'manual' || verb === 'smart' || verb === 'off') return saveMode(call, verb, yes);
-  if (verb !== 'plan') throw badArguments('Use /approvals manual, smart or off, or /approvals revoke N.');
+export const approvals: CommandHandler<'approvals'> = async (call) => {
+  const { args } = call;
+  if (args.verb === 'list') return describe(call.session);
+  if (args.verb === 'revoke') return revoke(call.session, args.grant);
+  if (args.verb !== 'plan') return saveMode(call, args.verb, args.yes);
   call.session.choose({ mode: 'plan' });
   return `Plan mode, for this session only: ${MEANINGS.plan}.`;
 };
 
-export const yolo: CommandHandler = ({ session, arg }) => {
-  const wanted = arg.toLowerCase();
-  if (!['', 'on', 'off'].includes(wanted)) throw badArguments('Use /yolo to toggle, or /yolo on or off.');
-  const isOn = wanted ? wanted === 'on' : session.permissions.bypass === null;
+export const yolo: CommandHandler<'yolo'> = ({ session, args: { state } }) => {
+  const isOn = state ? state === 'on' : session.permissions.bypass === null;
   session.permissions.ownBypass = isOn ? 'command' : undefined;
   session.choose({ refuses_bypass: !isOn });
   return isOn ? `Asking is off for this session: ${MEANINGS.off}.` : 'Asking is on again.';
@@ -67,7 +62,7 @@ async function revoke({ permissions }: Session, which: string): Promise<string> 
   return chosen.map(({ rule }) => `Revoked ${rule}`).join('\n');
 }
 
-async function saveMode(call: CommandCall, mode: 'manual' | 'smart' | 'off', isConfirmed: boolean): Promise<string> {
+async function saveMode(call: CommandCall, mode: 'manual' | 'smart' | 'off', isConfirmed = false): Promise<string> {
   const { session } = call;
   const { config } = session.services;
   const question = `Every later session will run commands and edits without asking, and so will Hermes Agent, which also reads ${config.home.config}.`;

@@ -1,8 +1,9 @@
+import type { Values } from '../../base/grammar/parse.js';
 import type { Capability } from '../../protocol/capabilities.js';
 import { badArguments } from '../../protocol/errors.js';
 import type { Result } from '../../protocol/methods.js';
 import type { Directive, Question } from '../../protocol/shapes.js';
-import type { CommandName, Invocation } from '../../protocol/commands.js';
+import type { Args, CommandName, Invocation } from '../../protocol/commands.js';
 import type { Session } from '../agent/session/session.js';
 import type { RunningWork } from '../agent/running-work.js';
 
@@ -17,6 +18,7 @@ export interface Caller {
 
 export interface CommandCall {
   caller: Caller;
+  /** What followed the name, as typed, to show. */
   arg: string;
   session: Session;
   commands: SessionCommands;
@@ -25,22 +27,24 @@ export interface CommandCall {
 }
 
 /** A command returns its output; it never prints. `own` is what its feature keeps for the session. */
-export type CommandHandler<Own = void> = (
-  call: CommandCall,
+export type CommandHandler<Name extends CommandName<'engine'>, Own = void> = (
+  call: CommandCall & { args: Args<Name> },
   own: Own,
-) => string | Directive | Promise<string | Directive>;
+) => Answer;
 
-export type Handlers = Partial<Record<CommandName<'engine'>, CommandHandler>>;
+type Answer = string | Directive | Promise<string | Directive>;
+type AnyHandler = (call: CommandCall & { args: Values }) => Answer;
+
+export type Handlers = Partial<Record<CommandName<'engine'>, AnyHandler>>;
 
 /** Handlers that a module exports under their commands' names. It loads when one of them is first used. */
 export function lazyHandlers<Name extends CommandName<'engine'>, Own = void>(
-  load: () => Promise<Record<NoInfer<Name>, CommandHandler<NoInfer<Own>>>>,
+  load: () => Promise<NoInfer<{ [Each in Name]: CommandHandler<Each, Own> }>>,
   names: Name[],
   own?: Own,
 ): Handlers {
-  return Object.fromEntries(
-    names.map((name) => [name, async (call: CommandCall) => (await load())[name](call, own as Own)]),
-  );
+  const handlerOf = (name: Name) => async (call: CommandCall) => (await load())[name](call as never, own as Own);
+  return Object.fromEntries(names.map((name) => [name, handlerOf(name)]));
 }
 
 /** A slash command that is not built in. It may run during a turn, and yields its name to a built-in one. */
@@ -81,7 +85,7 @@ export interface CommandSource {
 
 /** The commands of one session, from all sources. */
 export interface SessionCommands {
-  handlerOf(name: CommandName<'engine'>): CommandHandler;
+  handlerOf(name: CommandName<'engine'>): AnyHandler;
   loadAdded(): Promise<AddedCommand[]>;
   followAliases(typed: Invocation): Invocation;
   observe(observed: ObservedCommand): Promise<void>;
@@ -96,10 +100,4 @@ export async function confirm(
   if (!settlement || settlement.outcome === 'unattended')
     throw badArguments(`${question.question} Nobody can confirm here; add --yes.`);
   return settlement.outcome === 'answered' && settlement.answer.text === 'yes';
-}
-
-/** Takes `--yes` or `-y` out of the arguments. */
-export function takeYes(arg: string): { rest: string; yes: boolean } {
-  const rest = arg.replace(/(?:^|\s+)(?:--yes|-y)(?=\s|$)/g, '');
-  return { rest: rest.trim(), yes: rest !== arg };
 }

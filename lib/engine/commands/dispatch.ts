@@ -1,9 +1,15 @@
 import { requireCapabilities } from '../../protocol/capabilities.js';
-import { type Command, type Invocation, parseInvocation } from '../../protocol/commands.js';
+import {
+  type Command,
+  type CommandName,
+  helpFor,
+  type Invocation,
+  meaningOf,
+  parseInvocation,
+} from '../../protocol/commands.js';
 import { NOT_OFFERED } from '../../protocol/commands/housekeeping.js';
-import { RequestError } from '../../protocol/errors.js';
+import { badArguments, RequestError } from '../../protocol/errors.js';
 import type { Directive } from '../../protocol/shapes.js';
-import { splitLikeShell } from '../../base/shell-words.js';
 import type { Session } from '../agent/session/session.js';
 import type { CommandCall, SessionCommands } from './command.js';
 
@@ -28,8 +34,7 @@ export async function runCommand(line: string, origin: Origin): Promise<Directiv
 export function observeCommand(line: string, { session, commands, caller }: Origin): (() => Promise<void>) | undefined {
   const invocation = parseInvocation(line);
   const { command, arg } = invocation;
-  if (!command || (command.runsIn !== 'client' && command.verdict(arg) !== 'refused') || caller.isDraining)
-    return undefined;
+  if (!command || meaningOf(command, arg).verdict !== 'refused' || caller.isDraining) return undefined;
   return isObserved(command, session) ? () => observe(command, invocation, commands) : undefined;
 }
 
@@ -39,9 +44,10 @@ async function runBuiltIn(
   { session, commands, caller }: Origin,
 ): Promise<string | Directive> {
   const { arg } = invocation;
-  const verdict = command.verdict(arg);
-  if (verdict !== 'read') requireCapabilities(caller.capabilities, command.needs);
-  if (command.runsIn === 'client' || verdict === 'refused') {
+  const { verdict, needs, args, mistake } = meaningOf(command, arg);
+  if (mistake && arg && verdict !== 'refused') throw badArguments(mistake);
+  requireCapabilities(caller.capabilities, needs);
+  if (verdict === 'refused') {
     throw new RequestError(
       'unsupported_command',
       command.hint ?? `/${command.name} belongs to the screen; run it there.`,
@@ -50,11 +56,12 @@ async function runBuiltIn(
     );
   }
   // Answers help a draining engine to finish.
-  if (caller.isDraining && verdict !== 'read' && command.needs.join() !== 'session:approve') throw drainingError();
+  if (caller.isDraining && needs.some((need) => need !== 'session:approve')) throw drainingError();
   const needsIdle = verdict === 'control' && !command.midTurn;
   if (needsIdle && session.state.running)
     return `/${command.name} cannot run during a turn; wait for it to end, or /stop it.`;
-  if (command.splitsLikeShell) splitLikeShell(arg);
+  // The name alone asks how it is used.
+  if (!args) return helpFor(command.name);
 
   const isHeard = isObserved(command, session);
   const run = async (signal: AbortSignal) => {
@@ -63,7 +70,7 @@ async function runBuiltIn(
     if (isHeard) await observe(command, invocation, commands);
     // What a background task has changed so far must be on record before anything is restored.
     if (needsIdle) await session.checkpoints.afterTurn(signal);
-    return commands.handlerOf(command.name)({ arg, session, commands, caller, signal });
+    return commands.handlerOf(command.name as CommandName<'engine'>)({ args, arg, session, commands, caller, signal });
   };
   return needsIdle ? session.activity.occupy(`/${command.name}`, run) : run(session.activity.untilInterrupted);
 }

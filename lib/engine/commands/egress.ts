@@ -1,6 +1,5 @@
 import { proxyFor } from '../../config/proxies.js';
 import type { Route } from '../../config/providers/resolve-route.js';
-import { badArguments } from '../../protocol/errors.js';
 import { columns } from '../../base/columns.js';
 import type { Session } from '../agent/session/session.js';
 import { sandboxProblem } from '../workspace/sandbox.js';
@@ -8,8 +7,7 @@ import type { CommandHandler } from './command.js';
 
 const PROXY_VARIABLE = /^(https?|no)_proxy$/i;
 
-export const egress: CommandHandler = async ({ arg, session }) => {
-  if (!/^(status)?$/i.test(arg)) throw badArguments('/egress only reports; use /egress or /egress status.');
+export const egress: CommandHandler<'egress'> = async ({ session }) => {
   const { config, demoModel } = session.services;
   const { mode, bypass } = session.permissions;
   const routes = [session.model.route, ...session.model.fallbacksAfter(session.model.route)];

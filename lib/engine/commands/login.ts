@@ -1,13 +1,13 @@
 import { badArguments } from '../../protocol/errors.js';
 import type { CommandHandler } from './command.js';
 
-export const login: CommandHandler = async ({ session, arg, signal, caller }) => {
+export const login: CommandHandler<'login'> = async ({ session, args: { provider = '' }, signal, caller }) => {
   // What follows the command shows on the screen and in its history, so a key must never be typed there.
-  if (arg.length > 40 || /\s/.test(arg))
+  if (provider.length > 40 || /\s/.test(provider))
     throw badArguments('Use /login or /login PROVIDER; it then asks for the key in private.');
   if (!caller.attends) return 'Nobody can type a key here. Save one with "hermes-tui config set NAME_API_KEY KEY".';
   const { model } = session;
-  if (!arg && !session.services.demoModel && model.isFirstRun)
+  if (!provider && !session.services.demoModel && model.isFirstRun)
     return (await model.askFirstRun(signal)) ? 'The model is ready.' : 'No model was chosen.';
-  return (await model.askForKey(signal, arg || undefined)) ? 'The key is saved.' : 'No key was saved.';
+  return (await model.askForKey(signal, provider || undefined)) ? 'The key is saved.' : 'No key was saved.';
 };

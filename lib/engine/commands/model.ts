@@ -1,4 +1,3 @@
-import { parseArgs } from 'node:util';
 import type { Config } from '../../config/config.js';
 import { KNOWN_PROVIDERS, providerAt } from '../../config/providers/known-providers.js';
 import { modelsOf, providerEntries } from '../../config/providers/provider-names.js';
@@ -6,6 +5,7 @@ import { ownerOfModelSection, resolveRoute, type Route, routeForKey } from '../.
 import { saveSetting } from '../../config/settings/save.js';
 import { badArguments } from '../../protocol/errors.js';
 import type { Directive, Picker } from '../../protocol/shapes.js';
+import { helpFor, misuse } from '../../protocol/commands.js';
 import { columns } from '../../base/columns.js';
 import { located } from '../agent/model/local-servers.js';
 import type { NamedModel } from '../agent/model/choices.js';
@@ -13,27 +13,30 @@ import type { Session } from '../agent/session/session.js';
 import { listModels } from '../models/list-models.js';
 import { ModelError } from '../models/model.js';
 import type { CommandCall, CommandHandler } from './command.js';
-import { describeLevel, parseLevel } from './tuning.js';
+import { describeLevel } from './tuning.js';
 
-const USAGE = 'Use /model [name] [--provider P] [--reasoning L] [--once|--session|--global], or /model --refresh.';
 const CLAUDE_MODELS = ['claude-sonnet-5-6', 'claude-opus-5-6', 'claude-haiku-5-5', 'claude-fable-5-2'];
 const MOST_LISTED = 1000;
-const [TEXT, FLAG] = [{ type: 'string' }, { type: 'boolean' }] as const;
 
 type Option = Picker['options'][number];
 
-export const model: CommandHandler = async (call) => {
+export const model: CommandHandler<'model'> = async (call) => {
   const { session } = call;
-  const { name, provider, reasoning, once, global, refresh } = parse(call.arg);
+  const { name, provider, reasoning: level, once, global, refresh } = call.args;
+  if ([once, call.args.session, global, refresh].filter(Boolean).length > 1 || (refresh && name))
+    throw misuse(
+      'model',
+      '',
+      'Give at most one of --once, --session, --global and --refresh, and no name with the last.',
+    );
   if (session.services.demoModel) return 'The demo has only its script. Quit and run hermes-tui for a real model.';
   if (refresh) return present(session, await offeredByEndpoint(call, provider));
-  if (!name && !provider && !reasoning && !global) return present(session, configured(session));
+  if (!name && !provider && !level && !global) return present(session, configured(session));
 
   const { config } = session.services;
   const { choices, route: before } = session.model;
-  const level = reasoning === undefined ? undefined : parseLevel(reasoning);
   const route = name || provider ? routeFor(session, { model: name, provider }) : before;
-  if (route.problem) throw badArguments(`${route.problem}. ${USAGE}`);
+  if (route.problem) throw misuse('model', '', `${route.problem}.`);
   // An alias is kept by name, since it may bring an address and a key of its own.
   const chosen = name ?? (provider ? undefined : (choices.named.model ?? config.settings['model.default']));
   const alias = config.settings.model_aliases[chosen ?? ''];
@@ -59,24 +62,6 @@ export const model: CommandHandler = async (call) => {
     ...(session.model.keys.isMissing(route) ? [`Its key, ${route.key.variables[0]}, is asked for when you send.`] : []),
   ].join(' ');
 };
-
-function parse(arg: string) {
-  const options = { provider: TEXT, reasoning: TEXT, once: FLAG, session: FLAG, global: FLAG, refresh: FLAG };
-  try {
-    const { values, positionals } = parseArgs({
-      args: arg.split(/\s+/).filter(Boolean),
-      options,
-      allowPositionals: true,
-    });
-    const spans = [values.once, values.session, values.global, values.refresh].filter(Boolean);
-    const fits = positionals.length <= (values.refresh ? 0 : 1) && spans.length <= 1;
-    // After `--` an option would pass for a name, and a switch for the report that `--refresh` is.
-    if (fits && !positionals[0]?.startsWith('-')) return { ...values, name: positionals[0] };
-  } catch {
-    // Reported below, with the right form.
-  }
-  throw badArguments(USAGE);
-}
 
 function routeFor({ services, model: access }: Session, named: NamedModel): Route {
   const { route, keys } = access;
@@ -170,6 +155,6 @@ async function offeredByEndpoint({ session, signal }: CommandCall, provider: str
 function present({ model: { route } }: Session, options: Option[]): Directive {
   const heading = route.problem ? `${route.problem}.` : `The model is ${route.model} (${route.provider}).`;
   const rows = options.map(({ current, command }) => [current ? '*' : ' ', command]);
-  if (options.length === 0) return { type: 'exec', output: `${heading} No other is listed. ${USAGE}` };
+  if (options.length === 0) return { type: 'exec', output: `${heading} No other is listed. ${helpFor('model')}` };
   return { type: 'exec', output: `${heading}\n\n${columns(rows)}`, picker: { title: 'Model', options } };
 }

@@ -1,4 +1,3 @@
-import { splitVerb } from '../../protocol/commands/row.js';
 import { badArguments } from '../../protocol/errors.js';
 import { clipEnd } from '../../base/clip.js';
 import { oneLine } from '../../base/sanitize.js';
@@ -6,39 +5,28 @@ import type { Session } from '../agent/session/session.js';
 import { newId } from '../store/sessions/records.js';
 import type { CommandHandler } from './command.js';
 
-export const queue: CommandHandler = ({ session, arg }) => {
-  const [verb, rest] = splitVerb(arg);
-  const inputs = [...session.state.pending];
-  const position = (word: string) => {
-    if (!inputs[Number(word) - 1]) throw badArguments(`There is no queued message ${word}; /queue lists them.`);
-    return Number(word) - 1;
-  };
-  const [first, after] = splitVerb(rest);
+export const queue: CommandHandler<'queue'> = ({ session, args }) => {
+  if (args.verb === 'list') return describe(session);
+  if (args.verb === '' || args.verb === 'add')
+    return session.turns.submit(newId(), args.text).status === 'queued' ? describe(session) : 'Sent.';
 
-  if (arg === '' || (verb === 'list' && !rest)) return describe(session);
-  if (verb === 'clear' && !rest) inputs.length = 0;
-  else if (verb === 'rm' && /^\d+$/.test(rest)) inputs.splice(position(rest), 1);
-  else if (verb === 'move' && /^\d+\s+\d+$/.test(rest))
-    inputs.splice(position(after), 0, ...inputs.splice(position(first), 1));
-  else if (verb === 'edit' && /^\d+\s/.test(rest))
-    inputs.splice(
-      position(first),
-      1,
-      ...inputs.slice(position(first), position(first) + 1).map((input) => ({ ...input, text: after })),
-    );
-  else if (['rm', 'move', 'edit'].includes(verb) && /^[\d\s]*$/.test(rest))
-    throw badArguments('Use /queue rm N, /queue move A B or /queue edit N TEXT.');
-  else
-    return session.turns.submit(newId(), verb === 'add' && rest ? rest : arg).status === 'queued'
-      ? describe(session)
-      : 'Sent.';
+  const inputs = [...session.state.pending];
+  const inputAt = (position: number) => {
+    const input = inputs[position - 1];
+    if (!input) throw badArguments(`There is no queued message ${position}; /queue lists them.`);
+    return input;
+  };
+  const indexOf = (position: number) => inputs.indexOf(inputAt(position));
+  if (args.verb === 'clear') inputs.length = 0;
+  else if (args.verb === 'rm') inputs.splice(indexOf(args.position), 1);
+  else if (args.verb === 'move') inputs.splice(indexOf(args.to), 0, ...inputs.splice(indexOf(args.from), 1));
+  else inputs[args.position - 1] = { ...inputAt(args.position), text: args.text };
   session.turns.requeue(inputs);
   return describe(session);
 };
 
-export const steer: CommandHandler = ({ session, arg }) => {
-  if (!arg) return 'Usage: /steer TEXT. The model gets it after its next tool call.';
-  const { status } = session.turns.submit(newId(), arg, { whenBusy: 'steer' });
+export const steer: CommandHandler<'steer'> = ({ session, args: { text } }) => {
+  const { status } = session.turns.submit(newId(), text, { whenBusy: 'steer' });
   return status === 'queued' ? 'The model gets it after its next tool call.' : 'Sent.';
 };
 

@@ -1,12 +1,15 @@
+import type { Session } from '../agent/session/session.js';
 import { describeSettings } from '../../config/settings/describe.js';
-import { COMMANDS } from '../../protocol/commands.js';
+import { type Command, COMMANDS, meaningOf } from '../../protocol/commands.js';
 import { describeEngine } from '../../protocol/describe-engine.js';
 import { columns } from '../../base/columns.js';
 import { localTime } from '../../base/time.js';
 import { sumOf } from '../agent/model/meter.js';
 import type { CommandHandler } from './command.js';
 
-export const status: CommandHandler = ({ session }) => {
+export const status: CommandHandler<'status'> = ({ session }) => describeSession(session);
+
+export function describeSession(session: Session): string {
   const { log, state, meter, prompts, services } = session;
   const { info, running, pending } = state;
   const { input, output, cache_read, cache_write } = sumOf(meter.tallies.map(({ usage }) => usage));
@@ -23,17 +26,15 @@ export const status: CommandHandler = ({ session }) => {
     ['Tokens', `${input + cache_read + cache_write} in, ${output} out`],
     ['State', pending.length > 0 ? `${doing}, ${pending.length} queued` : doing],
   ]);
-};
+}
 
-export const version: CommandHandler = () =>
+export const version = () =>
   `hermes-tui ${PACKAGE_VERSION} (Node ${process.versions.node}, ${process.platform} ${process.arch})`;
 
-export const whoami: CommandHandler = ({ caller: { capabilities } }) => {
-  const permitted = COMMANDS.filter(
-    ({ runsIn, needs, verdict }) =>
-      runsIn === 'engine' && (verdict('') === 'read' || needs.every((need) => capabilities.has(need))),
-  );
-  const isUnrestricted = COMMANDS.every(({ needs }) => needs.every((need) => capabilities.has(need)));
+export const whoami: CommandHandler<'whoami'> = ({ caller: { capabilities } }) => {
+  const holds = (command: Command) => meaningOf(command, '').needs.every((need) => capabilities.has(need));
+  const permitted = COMMANDS.filter((command) => command.runsIn !== 'client' && holds(command));
+  const isUnrestricted = COMMANDS.every(holds);
   return columns([
     ['Platform', 'cli'],
     ['User', `${process.env.USER ?? 'uid'} (${process.getuid?.()}), the owner of this engine`],
@@ -43,7 +44,7 @@ export const whoami: CommandHandler = ({ caller: { capabilities } }) => {
   ]);
 };
 
-export const profile: CommandHandler = ({ session }) => {
+export const profile: CommandHandler<'profile'> = ({ session }) => {
   const { home } = session.services.config;
   return columns([
     ['Profile', home.profile],
@@ -51,7 +52,7 @@ export const profile: CommandHandler = ({ session }) => {
   ]);
 };
 
-export const platforms: CommandHandler = async ({ caller }) =>
+export const platforms: CommandHandler<'platforms'> = async ({ caller }) =>
   `${describeEngine(await caller.engine.status())}\n\nThere are no messaging platforms here; clients join through the socket.`;
 
-export const config: CommandHandler = ({ session }) => describeSettings(session.services.config);
+export const config: CommandHandler<'config'> = ({ session }) => describeSettings(session.services.config);

@@ -2,18 +2,15 @@
 import { join } from 'node:path';
 import { withLock } from '../../base/lock.js';
 import { saveSetting } from '../../config/settings/save.js';
-import { splitVerb } from '../../protocol/commands/row.js';
 import { badArguments } from '../../protocol/errors.js';
 import type { Directive } from '../../protocol/shapes.js';
+import type { Args } from '../../protocol/commands.js';
 import { clipEnd } from '../../base/clip.js';
 import { columns } from '../../base/columns.js';
 import { messageOf } from '../../base/errors.js';
 import { reveal } from '../../base/sanitize.js';
 import type { Config } from '../../config/config.js';
 import type { ChangeIn, Queue, Staged, StagedWrites } from '../store/staged-writes.js';
-import type { CommandCall } from './command.js';
-
-export const QUEUE_USAGE = 'pending, diff ID, approve ID|all, reject ID|all, approval on|off';
 
 /** What a feature knows of its own writes. */
 export interface WriteQueue<Name extends Queue> {
@@ -26,38 +23,28 @@ export interface WriteQueue<Name extends Queue> {
   plan(change: ChangeIn<Name>): Promise<{ diff: string; apply(): Promise<unknown> }>;
 }
 
-/** Undefined for a verb that is none of these. */
 export async function reviewQueue<Name extends Queue>(
-  { session, arg }: CommandCall,
+  args: Args<'memory'>,
+  config: Config,
   queue: WriteQueue<Name>,
-): Promise<string | Directive | undefined> {
-  const { config } = session.services;
-  const [verb, rest] = splitVerb(arg);
-  switch (verb) {
+): Promise<string | Directive> {
+  switch (args.verb) {
     case '':
       return `${gateState(config, queue)}\n${listing(queue)}`;
     case 'pending':
       return listing(queue);
     case 'diff':
-      return showDiffs(queue, rest || 'all');
+      return showDiffs(queue, args.write ?? 'all');
     case 'approve':
-    case 'apply':
-      return approve(config, queue, rest);
-    case 'reject':
-    case 'deny':
-    case 'drop': {
-      const writes = chosen(queue, rest);
+      return approve(config, queue, args.write);
+    case 'reject': {
+      const writes = chosen(queue, args.write);
       if (writes.length > 0) await queue.staged.remove(writes.map(({ id }) => id));
       return writes.map((staged) => `Rejected ${labelOf(queue, staged)}`).join('\n') || listing(queue);
     }
     case 'approval':
-    case 'mode':
-      if (!/^(on|off|)$/i.test(rest))
-        throw badArguments(`Use /${queue.name} approval on, or /${queue.name} approval off.`);
-      if (rest) await saveSetting(config, `${queue.name}.write_approval`, /^on$/i.test(rest));
+      if (args.state) await saveSetting(config, `${queue.name}.write_approval`, args.state === 'on');
       return gateState(config, queue);
-    default:
-      return undefined;
   }
 }
 
@@ -86,9 +73,8 @@ function chosen<Name extends Queue>(queue: WriteQueue<Name>, id: string): Staged
   if (id.toLowerCase() === 'all') return waiting;
   const found = waiting.filter((staged) => String(staged.id) === id);
   if (found.length > 0) return found;
-  const problem = id ? `No write "${id}" is waiting.` : 'Say which write.';
   throw badArguments(
-    `${problem} Give a number from /${queue.name} pending, as in /${queue.name} diff ${waiting[0]?.id ?? 1}, or "all".`,
+    `No write "${id}" is waiting. Give a number from /${queue.name} pending, as in /${queue.name} diff ${waiting[0]?.id ?? 1}, or "all".`,
   );
 }
 

@@ -1,7 +1,8 @@
+import type { Session } from '../agent/session/session.js';
 import type { Config } from '../../config/config.js';
 import { saveSetting } from '../../config/settings/save.js';
-import { splitVerb } from '../../protocol/commands/row.js';
 import { badArguments } from '../../protocol/errors.js';
+import type { Args } from '../../protocol/commands.js';
 import { clipEnd } from '../../base/clip.js';
 import { columns } from '../../base/columns.js';
 import { oneLine } from '../../base/sanitize.js';
@@ -11,15 +12,16 @@ import type { CommandHandler } from './command.js';
 
 const onOrOff = (isOn: boolean) => (isOn ? 'on' : 'off');
 
-export const tools: CommandHandler = async ({ session, arg }) => {
-  const [verb, rest] = splitVerb(arg);
-  if (verb === '' || verb === 'list') return listTools(session.tools.all(), session.tools.enabled);
-  if ((verb !== 'enable' && verb !== 'disable') || !rest)
-    throw badArguments('Use /tools, or for example /tools disable web.');
-  return switchTools(session.services.config, session.tools.all(), verb, rest.split(/[\s,]+/));
-};
+export const tools: CommandHandler<'tools'> = ({ session, args }) => runTools(session, args);
 
-export const toolsets: CommandHandler = ({ session }) => {
+/** For /tools and `hermes-tui tools` alike. */
+export async function runTools(session: Session, args: Args<'tools'>): Promise<string> {
+  if (args.verb === 'list') return listTools(session.tools.all(), session.tools.enabled);
+  const names = args.names.flatMap((name) => name.split(',').filter(Boolean));
+  return switchTools(session.services.config, session.tools.all(), args.verb, names);
+}
+
+export const toolsets: CommandHandler<'toolsets'> = ({ session }) => {
   const all = session.tools.all();
   const { enabled } = session.tools;
   const rows = [...new Set(all.map(({ toolset }) => toolset))].sort().map((toolset) => {
@@ -37,7 +39,7 @@ export function listTools(all: OfferedTool[], enabled: OfferedTool[]): string {
   );
 }
 
-export async function switchTools(
+async function switchTools(
   config: Config,
   all: OfferedTool[],
   verb: 'enable' | 'disable',

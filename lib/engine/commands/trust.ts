@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import type { Home } from '../../config/home.js';
 import { expandTilde } from '../../base/paths.js';
-import { splitVerb } from '../../protocol/commands/row.js';
 import { badArguments } from '../../protocol/errors.js';
 import { columns } from '../../base/columns.js';
 import { askForTrust } from '../agent/approvals/trust-question.js';
@@ -10,14 +9,12 @@ import type { CommandHandler } from './command.js';
 
 type Warn = (message: string) => void;
 
-export const trust: CommandHandler = async ({ session, arg, signal }) => {
-  const [verb, folder] = splitVerb(arg);
+export const trust: CommandHandler<'trust'> = async ({ session, args, signal }) => {
   const { project } = session.permissions;
   const { home } = session.services.config;
   const warn: Warn = (message) => session.notify('warning', message);
-  if (verb === '' || verb === 'list') return listTrust(home, warn);
-  if (verb === 'revoke') return revokeTrust(home, resolve(project.root, expandTilde(folder)), warn);
-  if (verb !== 'review') throw badArguments('Use /trust, /trust review or /trust revoke [folder].');
+  if (args.verb === 'list') return listTrust(home, warn);
+  if (args.verb === 'revoke') return revokeTrust(home, resolve(project.root, expandTilde(args.folder ?? '')), warn);
 
   await project.refresh();
   if (project.offers.length === 0) return 'This folder holds nothing that needs your trust.';

@@ -1,11 +1,10 @@
 import { saveSetting } from '../../config/settings/save.js';
 import { badArguments } from '../../protocol/errors.js';
-import { REASONING_LEVELS, type ReasoningLevel, SERVICE_TIERS, type ServiceTier } from '../../protocol/tuning.js';
+import { REASONING_LEVELS, type ServiceTier } from '../../protocol/tuning.js';
 import type { Session } from '../agent/session/session.js';
 import { hasFastTier, levelFor } from '../models/abilities.js';
 import type { CommandHandler } from './command.js';
 
-const SHOWS = new Map(Object.entries({ show: true, on: true, full: true, hide: false, off: false, clamp: false }));
 const TIER_WORDS: Record<ServiceTier, string> = {
   normal: 'off',
   fast: 'on, at a higher price',
@@ -14,19 +13,19 @@ const TIER_WORDS: Record<ServiceTier, string> = {
   cold: "on for the first 60 s of the session's first turn, at a higher price",
 };
 
-export const reasoning: CommandHandler = async ({ session, arg }) => {
-  const { word, isGlobal } = parse(arg);
+export const reasoning: CommandHandler<'reasoning'> = async ({ session, args }) => {
   const { config } = session.services;
-  const shows = SHOWS.get(word);
-  if (!word) return `${describeLevel(session)} Levels: ${REASONING_LEVELS.join(', ')}.`;
-  if (shows !== undefined) {
+  const level = args.verb === '' ? args.level : undefined;
+  const isGlobal = args.global;
+  if (args.verb === '' && !level) return `${describeLevel(session)} Levels: ${REASONING_LEVELS.join(', ')}.`;
+  if (args.verb === 'show' || args.verb === 'hide') {
+    const shows = args.verb === 'show';
     await saveSetting(config, 'display.show_reasoning', shows);
     session.publishState();
     return `Reasoning is ${shows ? 'shown' : 'hidden'}.`;
   }
-  if (word === 'reset' && isGlobal)
+  if (args.verb === 'reset' && isGlobal)
     throw badArguments("/reasoning reset drops only this session's level; leave out --global.");
-  const level = word === 'reset' ? undefined : parseLevel(word);
   if (isGlobal) await saveSetting(config, 'agent.reasoning_effort', level);
   session.model.choices.tune({ reasoning: level });
   session.publishState();
@@ -34,13 +33,10 @@ export const reasoning: CommandHandler = async ({ session, arg }) => {
   return `${describeLevel(session)}${isGlobal ? ' Saved for new sessions.' : ''}${when}`;
 };
 
-export const fast: CommandHandler = async ({ session, arg }) => {
-  const { word, isGlobal } = parse(arg);
+export const fast: CommandHandler<'fast'> = async ({ session, args: { tier = 'status', global: isGlobal } }) => {
   const { model } = session;
   const lacks = hasFastTier(model.route) ? undefined : `${model.id} (${model.route.provider}) has no fast tier`;
-  if (word === '' || word === 'status') return lacks ? `${lacks}.` : `The fast tier is ${TIER_WORDS[model.tier]}.`;
-  const tier = SERVICE_TIERS.find((name) => name === (word === 'on' ? 'fast' : word === 'off' ? 'normal' : word));
-  if (!tier) throw badArguments(`There is no tier "${word}". Use one of ${SERVICE_TIERS.join(', ')}.`);
+  if (tier === 'status') return lacks ? `${lacks}.` : `The fast tier is ${TIER_WORDS[model.tier]}.`;
   if (lacks && tier !== 'normal') return `${lacks}, so nothing has changed.`;
   if (isGlobal) await saveSetting(session.services.config, 'agent.service_tier', tier);
   model.choices.tune({ tier });
@@ -48,21 +44,10 @@ export const fast: CommandHandler = async ({ session, arg }) => {
   return `The fast tier is ${TIER_WORDS[tier]}.${isGlobal ? ' Saved for new sessions.' : ''}`;
 };
 
-export function parseLevel(word: string): ReasoningLevel {
-  const level = REASONING_LEVELS.find((name) => name === word.toLowerCase());
-  if (!level) throw badArguments(`There is no reasoning level "${word}". Use one of ${REASONING_LEVELS.join(', ')}.`);
-  return level;
-}
-
 export function describeLevel({ model }: Session): string {
   const wanted = model.wantedLevel(model.route);
   const sent = levelFor(model.route, wanted);
   if (!wanted) return 'The reasoning level is left to the model.';
   if (!sent) return `The reasoning level is ${wanted}, but ${model.id} takes no level.`;
   return `The reasoning level is ${wanted}${sent === wanted ? '' : `; the nearest that ${model.id} has is ${sent}`}.`;
-}
-
-function parse(arg: string): { word: string; isGlobal: boolean } {
-  const words = arg.toLowerCase().split(/\s+/);
-  return { word: words.filter((word) => word !== '--global').join(' '), isGlobal: words.includes('--global') };
 }

@@ -1,23 +1,52 @@
-import { inEngine, LOOSENS, reportsOn } from './row.js';
+import { choice, optional, phrase, text } from '../../base/grammar/parameters.js';
+import { type Family, LOOSENS, yes } from './spec.js';
 
-const ANSWER = { midTurn: true, needs: ['session:approve'] } as const;
+const all = optional(choice(['all']));
 
-export const APPROVAL_COMMANDS = [
-  inEngine('approve', '[all] [session|always]', 'Allow the oldest waiting request, or all', ANSWER),
-  inEngine('deny', '[all] [reason]', 'Deny the oldest waiting request, or all', ANSWER),
-  inEngine(
-    'approvals',
-    '[manual|smart|off | revoke N|all]',
-    'Show the mode, rules and grants; save a mode; revoke a grant',
-    {
-      ...LOOSENS,
-      midTurn: true,
-    },
-  ),
-  inEngine('yolo', '', 'Switch asking off or on for this session', { ...LOOSENS, midTurn: true }),
-  inEngine('trust', '[review | revoke [folder]]', 'List trusted folders, decide about this one again, or revoke one', {
-    ...reportsOn('', 'list'),
-    ...LOOSENS,
+export const APPROVALS = {
+  approve: {
+    summary: 'Allow the oldest waiting request, or all',
+    args: { all, scope: optional(choice(['once', 'session', 'always'])) },
+    needs: ['session:approve'],
     midTurn: true,
-  }),
-];
+  },
+  deny: {
+    summary: 'Deny the oldest waiting request, or all',
+    args: { all, reason: optional(text('REASON')) },
+    needs: ['session:approve'],
+    midTurn: true,
+  },
+  approvals: {
+    summary: 'Show the mode, rules and grants; save a mode; revoke a grant',
+    verbs: {
+      list: { summary: 'Show the mode, rules and grants', aliases: [''] },
+      manual: { summary: 'From now on, ask for all but reads' },
+      smart: { summary: 'From now on, let workspace edits and sandboxed commands run' },
+      off: { summary: 'From now on, ask for nothing' },
+      plan: { summary: 'In this session, only read and write a plan' },
+      revoke: { summary: 'Take back a grant', args: { grant: text('N|all') }, example: '1' },
+    },
+    flags: { yes },
+    needs: LOOSENS,
+    midTurn: true,
+  },
+  yolo: {
+    summary: 'Switch asking off or on for this session',
+    args: { state: optional(choice(['on', 'off'])) },
+    needs: LOOSENS,
+    midTurn: true,
+  },
+  trust: {
+    summary: 'Review the folders that you trust',
+    verbs: {
+      list: { summary: 'List the folders that you have trusted or refused', aliases: [''], reports: true },
+      review: { summary: 'Decide about this folder again' },
+      revoke: {
+        summary: 'Forget your answer for a folder, by default this one',
+        args: { folder: optional(phrase('FOLDER')) },
+      },
+    },
+    needs: LOOSENS,
+    midTurn: true,
+  },
+} satisfies Family;

@@ -1,12 +1,31 @@
-import { inEngine, REPORT, reportsOn } from './row.js';
+import { choice, count, many, optional, toggle, word } from '../../base/grammar/parameters.js';
+import { type Family, yes } from './spec.js';
 
-export const CHANGE_COMMANDS = [
-  inEngine('undo', '[N] [--yes]', 'Take back the last turns and their changes to files'),
-  inEngine(
-    'rollback',
-    '[N [path] [--all] [--yes] | diff N]',
-    'List checkpoints, or go back to one',
-    reportsOn('', 'diff'),
-  ),
-  inEngine('diff', '[staged|all|session] [--stat] [path…]', 'Show what changed in the workspace', REPORT),
-];
+const paths = optional(many(word('PATH')));
+
+export const CHANGES = {
+  undo: {
+    summary: 'Take back the last turns and their changes to files',
+    args: { turns: optional(count()) },
+    flags: { yes },
+    example: '2',
+  },
+  rollback: {
+    summary: 'List checkpoints, or go back to one',
+    verbs: {
+      list: { summary: 'List the checkpoints', aliases: [''], reports: true, isHidden: true },
+      '': {
+        summary: 'Go back to checkpoint N, for these paths or all',
+        args: { checkpoint: count(), paths },
+        flags: { all: toggle('Also take back edits by hand'), yes },
+      },
+      diff: { summary: 'Show what changed since one', args: { checkpoint: count(), paths }, reports: true },
+    },
+  },
+  diff: {
+    summary: 'Show what changed in the workspace',
+    args: { scope: optional(choice(['staged', 'all', 'session'])), paths },
+    flags: { stat: toggle('Only the files, and how much each changed') },
+    reports: true,
+  },
+} satisfies Family;

@@ -1,3 +1,4 @@
+import type { Args } from '../../protocol/commands.js';
 import { head } from '../../base/clip.js';
 import { codeBlocksOf } from '../markdown/document.js';
 import { openOverlay } from '../state/overlay.js';
@@ -47,21 +48,17 @@ export function copyLatest(state: State): Step {
 }
 
 /** A string says why the command is refused. */
-export function copy(state: State, arg: string): Step | string {
-  const parsed = /^(-?\d+)?\s*(?:(code)(?:\s+(\d+))?)?$/i.exec(arg);
-  if (!parsed) return 'Use /copy, /copy N for reply N, or /copy [N] code [K] for one of its code blocks.';
-  const number = Number(parsed[1] ?? -1);
+export function copy(state: State, args: Args<'copy'>): Step | string {
+  const { reply: number = -1, block } = args;
   if (!state.session && number > 0) return STILL_OPENING;
   const replies = repliesOf(state);
   if (replies.length === 0) return NO_REPLY;
   const reply = number === 0 ? undefined : replies.at(number > 0 ? number - 1 : number);
   if (!reply) return `There is no reply ${number}. Give 1 to ${replies.length}, or count back from -1.`;
-  if (!parsed[2]) return copyWhole(state, reply);
+  if (!args.code && !block) return copyWhole(state, reply);
   const code = codeOptions(reply, `/copy ${number}`);
   if (code.length === 0) return 'That reply has no code block.';
-  if (!parsed[3] && code.length > 1) return step(openOverlay(state, pickerOf('Copy a code block', code)));
-  const choice = code[Number(parsed[3] ?? 1) - 1]?.choice;
-  return choice?.type === 'copy'
-    ? step(state, choice)
-    : `There is no code block ${parsed[3]}. Give 1 to ${code.length}.`;
+  if (!block && code.length > 1) return step(openOverlay(state, pickerOf('Copy a code block', code)));
+  const choice = code[(block ?? 1) - 1]?.choice;
+  return choice?.type === 'copy' ? step(state, choice) : `There is no code block ${block}. Give 1 to ${code.length}.`;
 }

@@ -1,5 +1,4 @@
 // Where the answer to a command goes.
-import { parseInvocation } from '../../protocol/commands.js';
 import { describeKeys } from '../input/keymap.js';
 import { layOut } from '../layout.js';
 import { CHROME } from '../paint/pane.js';
@@ -8,6 +7,7 @@ import { isKeyboardFree, openOverlay, openPager } from '../state/overlay.js';
 import type { State } from '../state/state.js';
 import { addNote } from '../state/transcript.js';
 import type { Option } from '../state/widgets.js';
+import { commandTable } from '../state/command-table.js';
 import { diffLines, reportLines } from '../views/documents.js';
 import { scrollChatTo } from '../widgets/chat/scrolling.js';
 import { boardLines } from '../widgets/overlays/board.js';
@@ -22,7 +22,7 @@ function showCommandOutput(state: State, line: string, output: string, format?: 
 
 export function showReport(state: State, report: Extract<ScreenEvent, { type: 'command_output' }>): State {
   const { line, format, picker, chart } = report;
-  const { command, arg } = parseInvocation(line);
+  const { command, arg } = commandTable.parseInvocation(line);
   const output = command?.name === 'help' && !arg ? `${report.output.trimEnd()}\n\n${describeKeys()}` : report.output;
   if (!isKeyboardFree(state)) return showCommandOutput(state, line, output, format);
   if (report.board) return openPager(state, line, boardLines(report.board, state.size.columns - CHROME.width));

@@ -1,14 +1,15 @@
 // What Enter makes of the draft: a message, a shell command or a slash command.
-import { looksLikeCommand, parseInvocation } from '../../protocol/commands.js';
+import { looksLikeCommand } from '../../protocol/command-line.js';
 import { expand } from '../state/chips.js';
 import { withDialog } from '../state/dialog.js';
 import { shellCommandOf } from '../state/draft.js';
 import { sendMode } from '../state/mode.js';
 import { send } from '../state/outbox.js';
 import { step, type State, type Step } from '../state/state.js';
+import { commandTable } from '../state/command-table.js';
 import { afterSending } from '../widgets/composer/history.js';
 import { mentionsIn, withFullName } from '../widgets/composer/suggestions.js';
-import { CLIENT_COMMANDS } from './client-commands.js';
+import { CLIENT_COMMANDS, refuseCommand } from './client-commands.js';
 
 /** A mode that was just chosen goes first, so that it holds for what is submitted. */
 export function submitDraft(state: State): Step {
@@ -38,12 +39,11 @@ function dispatchDraft(state: State): Step {
 }
 
 export function runLine(state: State, line: string): Step {
-  const { command, name, arg } = parseInvocation(line);
-  if (command?.name === 'voice' && command.verdict(arg) === 'refused') {
-    return step(state, { type: 'observe', name, arg }, { type: 'run_local', line, name: 'voice', arg });
-  }
-  if (command?.runsIn !== 'client') return step(state, { type: 'run_command', line });
-  const ran = CLIENT_COMMANDS[command.name](state, arg, line);
-  // A command that was refused is back in the draft.
-  return ran.state.draft.text.startsWith(line) ? ran : step(ran.state, { type: 'observe', name, arg }, ...ran.effects);
+  const { command, name, arg } = commandTable.parseInvocation(line);
+  const meaning = command && commandTable.meaningOf(command, arg);
+  if (!command || meaning?.verdict !== 'refused') return step(state, { type: 'run_command', line });
+  const run = CLIENT_COMMANDS[command.name as keyof typeof CLIENT_COMMANDS];
+  const ran = meaning.mistake ?? run(state, meaning.args as never, { line, arg });
+  if (typeof ran === 'string') return step(refuseCommand(state, line, ran));
+  return step(ran.state, { type: 'observe', name, arg }, ...ran.effects);
 }

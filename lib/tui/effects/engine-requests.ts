@@ -130,7 +130,7 @@ export class EngineRequests {
         return this.report({
           type: 'command_output',
           line: effect.line,
-          output: await saveTranscript(effect.arg, link),
+          output: await saveTranscript(effect.args, link),
         });
       }
       case 'detach':

@@ -1,11 +1,26 @@
 // Client commands that work on this machine's disk or devices. Each is a subcommand in a child, off the keyboard's thread.
 import { spawn, type ChildProcess } from 'node:child_process';
+import { parseArgs } from '../../protocol/commands.js';
 import { tail } from '../../base/clip.js';
-import { splitLikeShell } from '../../base/shell-words.js';
 import type { LocalCommand, ScreenEvent } from '../state/events.js';
 
 const MAX_OUTPUT_LENGTH = 100_000;
-const SUBCOMMANDS = { export: ['profile', 'export'], import: ['profile', 'import'], snapshot: ['backup'] };
+
+/** The subcommand that does what each slash command asks. */
+const SUBCOMMANDS = {
+  export(arg: string) {
+    const { profile, output } = parseArgs('export', arg);
+    return ['profile', 'export', output && `--output=${output}`, '--', profile];
+  },
+  import(arg: string) {
+    const { archive, name } = parseArgs('import', arg);
+    return ['profile', 'import', name && `--name=${name}`, '--', archive];
+  },
+  snapshot(arg: string) {
+    const { verb, ...operand } = parseArgs('snapshot', arg);
+    return ['backup', verb, '--', ...Object.values(operand).map(String)];
+  },
+};
 
 export class LocalWork {
   private readonly children = new Set<ChildProcess>();
@@ -16,7 +31,7 @@ export class LocalWork {
   constructor(private readonly report: (event: ScreenEvent) => void) {}
 
   async run(name: LocalCommand, arg: string): Promise<string> {
-    if (name !== 'voice') return this.start([...SUBCOMMANDS[name], ...splitLikeShell(arg)]).output;
+    if (name !== 'voice') return this.start(SUBCOMMANDS[name](arg).filter((word) => word !== undefined)).output;
     this.speaker?.kill();
     // With nothing to say, it only fails if speaking is not set up.
     if (!this.speaksReplies) await this.start(['voice', 'speak']).output;

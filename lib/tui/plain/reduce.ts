@@ -1,7 +1,6 @@
 // Plain mode keeps the screen's state and reducer, and has its own keys. Typing never answers a request: an answer is a
 // whole line, typed rather than pasted, and begun after the request was printed and the keyboard had rested.
 import { oneLine, sanitize } from '../../base/sanitize.js';
-import { parseInvocation } from '../../protocol/commands.js';
 import type { Prompt } from '../../protocol/shapes.js';
 import { submitDraft } from '../commands/submit.js';
 import { isInput, nameOf, type Input, type Keystroke } from '../input/decoder.js';
@@ -13,6 +12,7 @@ import { EMPTY_DRAFT } from '../state/draft.js';
 import type { Effect, ScreenEvent } from '../state/events.js';
 import { focusOf, step, type Clock, type State, type Step } from '../state/state.js';
 import type { Overlay } from '../state/widgets.js';
+import { commandTable } from '../state/command-table.js';
 import { readAnswer, takesText, type FollowUp } from './answers.js';
 import { howToAnswer } from './request-text.js';
 
@@ -175,7 +175,7 @@ export function reducePlain(plain: Plain, event: ScreenEvent | Input, clock: Clo
     return { ...next, plain: settled.plain, effects };
   }
   if (event.type === 'command_output') {
-    const { command, arg } = parseInvocation(event.line);
+    const { command, arg } = commandTable.parseInvocation(event.line);
     return after(plain, step(state), event.output.trimEnd(), ...(command?.name === 'help' && !arg ? [keysHelp()] : []));
   }
   const next = reduce(state, event, clock);

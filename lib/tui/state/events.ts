@@ -3,6 +3,7 @@ import type { LinkEvent } from '../../client/session-link.js';
 import type { ScreenSettings } from '../../config/screen-settings.js';
 import type { Result } from '../../protocol/methods.js';
 import type { ApprovalChoice, Attachment, Directive, Mode } from '../../protocol/shapes.js';
+import type { Args } from '../../protocol/commands.js';
 import type { Keystroke } from '../input/decoder.js';
 import type { ThemeName } from '../paint/palette.js';
 import type { Size } from '../paint/pane.js';
@@ -79,7 +80,7 @@ export type Effect =
   | { type: 'run_local'; line: string; name: LocalCommand; arg: string }
   | { type: 'dictate' }
   | { type: 'worktree'; line: string; arg: string }
-  | { type: 'save'; line: string; arg: string }
+  | { type: 'save'; line: string; args: Args<'save'> }
   | { type: 'interrupt' }
   | { type: 'stop'; line: string }
   | { type: 'detach'; line: string }

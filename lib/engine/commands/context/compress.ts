@@ -1,18 +1,17 @@
-import { splitVerb } from '../../../protocol/commands/row.js';
-import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../base/amounts.js';
-import { estimateEntries, type Keep, type Plan, planCompaction } from '../../agent/context/compaction/plan.js';
+import { estimateEntries, type Plan, planCompaction } from '../../agent/context/compaction/plan.js';
 import { CapReached } from '../../agent/model/meter.js';
 import type { CommandHandler } from '../command.js';
 
 const USUAL_EXCHANGES = 2;
 
-export const compress: CommandHandler = async ({ arg, session, signal }) => {
-  const { isPreview, keep, topic } = parse(arg);
+export const compress: CommandHandler<'compress'> = async ({ args, session, signal }) => {
+  const topic = args.verb === '' ? args.topic : undefined;
   const { compactor, log, model } = session;
-  const plan = planCompaction(log.branch, keep ?? compactor.usualKeep);
+  const keep = args.verb === 'here' ? { exchanges: args.kept ?? USUAL_EXCHANGES } : compactor.usualKeep;
+  const plan = planCompaction(log.branch, keep);
   if (!plan) return 'There is nothing old enough to summarise yet.';
-  if (isPreview) return preview(plan);
+  if (args.preview) return preview(plan);
 
   const system = (await session.systemPrompt.sections()).map(({ text }) => text).join('\n\n');
   compactor.expect({ system, ...session.tools.definitions(model.contextWindow) });
@@ -24,18 +23,6 @@ export const compress: CommandHandler = async ({ arg, session, signal }) => {
     throw error;
   }
 };
-
-function parse(arg: string): { isPreview: boolean; keep?: Keep; topic?: string } {
-  const words = arg.split(/\s+/);
-  const isPreview = words.includes('--preview');
-  const rest = words.filter((word) => word !== '--preview').join(' ');
-  const option = words.find((word) => word.startsWith('--') && word !== '--preview');
-  if (option) throw badArguments(`There is no option ${option}; try /compress --preview.`);
-  const [verb, count] = splitVerb(rest);
-  if (verb !== 'here') return { isPreview, topic: rest || undefined };
-  if (!/^\d*$/.test(count)) throw badArguments('Say how many exchanges to keep, as in /compress here 3.');
-  return { isPreview, keep: { exchanges: count ? Number(count) : USUAL_EXCHANGES } };
-}
 
 function preview({ older, kept, pinned }: Plan): string {
   const size = (entries: Plan['kept']) =>

@@ -1,4 +1,3 @@
-import { badArguments } from '../../../protocol/errors.js';
 import { countOf, grouped, percent } from '../../../base/amounts.js';
 import { columns } from '../../../base/columns.js';
 import { estimateMessages, estimateText } from '../../agent/context/context-size.js';
@@ -12,8 +11,7 @@ interface Share {
   tokens: number;
 }
 
-export const context: CommandHandler = async ({ arg, session }) => {
-  if (!/^(all|full|details)?$/i.test(arg)) throw badArguments('Use /context, or /context all.');
+export const context: CommandHandler<'context'> = async ({ args, session }) => {
   const { compactor, log, model, services } = session;
   const window = model.contextWindow;
   const sections = await session.systemPrompt.sections();
@@ -45,7 +43,7 @@ export const context: CommandHandler = async ({ arg, session }) => {
     `Messages: ${count('user')} user, ${count('assistant')} assistant, ${count('tool')} tool`,
     `${automatic}; compactions so far: ${compactions}`,
   ];
-  if (arg) {
+  if (args.all) {
     const toolsets = merged(tools.map((tool) => ({ label: tool.toolset, tokens: tool.tokens })));
     lines.push('', 'Toolsets', table(toolsets, window) || '  none', '', 'Context files', await listFiles(session));
   }

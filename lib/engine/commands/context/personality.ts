@@ -6,19 +6,18 @@ import { oneLine } from '../../../base/sanitize.js';
 import { personalitiesOf } from '../../agent/context/personalities.js';
 import type { CommandHandler } from '../command.js';
 
-const CLEARING = ['none', 'default', 'neutral'];
 const MAX_DESCRIPTION_LENGTH = 100;
 
-export const personality: CommandHandler = async ({ arg, session }) => {
+export const personality: CommandHandler<'personality'> = async ({ args, session }) => {
   const { config } = session.services;
   const known = personalitiesOf(config.settings);
-  const name = arg.toLowerCase();
-  if (CLEARING.includes(name)) {
+  if (args.verb === 'none') {
     await saveSetting(config, 'display.personality', undefined);
     return 'No personality is set now.';
   }
+  const name = args.name?.toLowerCase();
   if (name) {
-    if (!known.has(name)) throw badArguments(`There is no personality "${arg}"; /personality lists them.`);
+    if (!known.has(name)) throw badArguments(`There is no personality "${args.name}"; /personality lists them.`);
     await saveSetting(config, 'display.personality', name);
     return `The personality is ${name} from the next turn on, in every session.`;
   }

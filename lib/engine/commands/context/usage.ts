@@ -1,4 +1,3 @@
-import { badArguments } from '../../../protocol/errors.js';
 import { countOf, dollars, grouped, percent } from '../../../base/amounts.js';
 import { columns } from '../../../base/columns.js';
 import { formatDuration } from '../../../base/duration.js';
@@ -7,8 +6,7 @@ import type { Session } from '../../agent/session/session.js';
 import type { Entry } from '../../store/sessions/records.js';
 import type { CommandHandler } from '../command.js';
 
-export const usage: CommandHandler = ({ arg, session }) => {
-  if (arg) throw badArguments('/usage takes no arguments.');
+export const usage: CommandHandler<'usage'> = ({ session }) => {
   const { tallies, spend, cap } = session.meter;
   const { input, output, cache_read, cache_write } = sumOf(tallies.map((tally) => tally.usage));
   const sent = input + cache_read + cache_write;
@@ -38,10 +36,8 @@ export const usage: CommandHandler = ({ arg, session }) => {
   return [totals, columns(rows), hint].filter(Boolean).join('\n\n');
 };
 
-export const topup: CommandHandler = ({ arg, session }) => {
-  if (arg) {
-    const amount = /^\$?(\d{1,9}(\.\d*)?|\.\d+)$/.test(arg) ? Number(arg.replace('$', '')) : 0;
-    if (amount === 0) throw badArguments('Give an amount in dollars above 0, as in /topup 5.');
+export const topup: CommandHandler<'topup'> = ({ args: { amount }, session }) => {
+  if (amount) {
     const { meter } = session;
     // A first cap leaves the whole amount to spend.
     meter.topUp(amount + (meter.cap === undefined ? meter.spend.usd : 0));

@@ -92,3 +92,5 @@ export function settle(cards: Card[]): Card[] {
   }
   return cards;
 }
+
+export const isOpen = ({ status }: Card) => status !== 'done' && status !== 'archived';

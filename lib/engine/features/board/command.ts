@@ -1,5 +1,3 @@
-import { parseKanban } from '../../../protocol/kanban.js';
-import { splitLikeShell } from '../../../base/shell-words.js';
 import { head, tail } from '../../../base/clip.js';
 import { dispatchCards } from './dispatch.js';
 import { runKanban } from './verbs.js';
@@ -14,11 +12,10 @@ const MAX_OUTPUT = 3800;
 const WHAT_NEXT = '\nApprovals come here. Cards go on if you leave; /kanban block ID stops one.';
 const CUT = '[Cut short; "hermes-tui kanban" prints it all.]';
 
-export const kanban: CommandHandler<RunInNewSession> = async ({ session, arg, caller }, runInNewSession) => {
-  const words = splitLikeShell(arg);
-  const { verb, options } = parseKanban(words, PREFIX);
+export const kanban: CommandHandler<'kanban', RunInNewSession> = async ({ session, args, caller }, runInNewSession) => {
+  const { verb } = args;
   if (verb === 'dispatch') for (const card of session.work.list('card')) card.wake?.();
-  const { output, board } = await runKanban(words, {
+  const { output, board } = await runKanban(args, {
     home: session.services.config.home,
     cwd: session.log.header.cwd,
     prefix: PREFIX,
@@ -29,7 +26,7 @@ export const kanban: CommandHandler<RunInNewSession> = async ({ session, arg, ca
   const room = MAX_OUTPUT - CUT.length - 1;
   const cut = () => (verb === 'log' ? `${CUT}\n${tail(output, room)}` : `${head(output, room)}\n${CUT}`);
   // Half of a JSON value is of use to nobody.
-  return { type: 'exec', output: output.length <= MAX_OUTPUT || options.has('json') ? output : cut(), board };
+  return { type: 'exec', output: output.length <= MAX_OUTPUT || 'json' in args ? output : cut(), board };
 };
 
 export function dispatcherOf(session: Session, runInNewSession: RunInNewSession): Dispatcher {

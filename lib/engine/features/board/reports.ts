@@ -1,26 +1,24 @@
 import { existsSync } from 'node:fs';
-import { kanbanUsage } from '../../../protocol/kanban.js';
+import { usageOf } from '../../../base/grammar/describe.js';
 import type { BoardView } from '../../../protocol/shapes.js';
+import { type Args, commandNamed, helpFor } from '../../../protocol/commands.js';
 import { clipEnd } from '../../../base/clip.js';
 import { columns } from '../../../base/columns.js';
 import { toInertJson } from '../../../base/json.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { localTime } from '../../../base/time.js';
 import { formatDuration } from '../../../base/duration.js';
-import { type Card, findCard, inWorkOrder, Mistake, STATES, unfinishedParents } from './cards.js';
+import { type Card, findCard, inWorkOrder, isOpen, STATES, unfinishedParents } from './cards.js';
 import { readLog } from './run-log.js';
 import { briefOf } from './selection.js';
-import { optionOf, type Reply, type VerbCall, type VerbHandler } from './verb.js';
+import type { Place, Reply, VerbHandlers } from './verb.js';
 
-// No card enters the last two here, but scripts that were written for Hermes ask for them.
-const FILTERS: string[] = [...STATES, 'scheduled', 'review'];
 const ALWAYS_DRAWN: string[] = ['ready', 'running', 'done'];
 const MAX_NOTE = 100;
 
 const brief = (text = '') => clipEnd(oneLine(text), MAX_NOTE);
 const idsOf = (cards: Card[]) => cards.map(({ id }) => id).join(', ');
-const orJson = ({ options }: VerbCall, value: unknown, text: string) =>
-  options.has('json') ? toInertJson(value) : text;
+const orJson = (json: boolean | undefined, value: unknown, text: string) => (json ? toInertJson(value) : text);
 
 function noteOn(cards: Card[], card: Card): string {
   const { assignee, status, reason } = card;
@@ -33,16 +31,14 @@ function noteOn(cards: Card[], card: Card): string {
     .join(' · ');
 }
 
-function list(call: VerbCall): Reply {
-  const { board, options, asker } = call;
-  const wanted = optionOf(call, 'status')?.toLowerCase();
-  if (wanted !== undefined && !FILTERS.includes(wanted)) throw new Mistake(`The states are ${STATES.join(', ')}.`);
-  const assignee = options.has('mine') ? asker.home.profile : optionOf(call, 'assignee');
+function list(args: Partial<Args<'kanban', 'list'>>, { board, asker }: Place): Reply {
+  const wanted = args.status;
+  const assignee = args.mine ? asker.home.profile : args.assignee;
   const all = board.read();
   const shown = inWorkOrder(all)
-    .filter(({ status }) => (wanted ? status === wanted : status !== 'archived' || options.has('archived')))
+    .filter(({ status }) => (wanted ? status === wanted : status !== 'archived' || args.archived))
     .filter((card) => !assignee || card.assignee === assignee);
-  if (options.has('json')) return { output: toInertJson(shown) };
+  if (args.json) return { output: toInertJson(shown) };
   if (shown.length === 0 && all.length > 0) return { output: `No cards to show on the board ${board.slug}.` };
   if (shown.length === 0)
     return { output: `The board ${board.slug} has no cards. To add one: ${asker.prefix} create "Fix the login test"` };
@@ -62,11 +58,6 @@ function list(call: VerbCall): Reply {
   return { output: `Board ${board.slug}\n${columns(rows, '  ')}`, board: view };
 }
 
-export function overview(call: VerbCall): Reply {
-  const reply = list(call);
-  return { ...reply, output: `${reply.output}\n\n${kanbanUsage(call.asker.prefix)}` };
-}
-
 function describeRuns({ runs }: Card): string {
   const rows = runs.map(({ started_at, ended_at, outcome = 'running', session_id = '-', summary }, index) => {
     const took = ended_at ? formatDuration(ended_at - started_at) : '';
@@ -75,9 +66,9 @@ function describeRuns({ runs }: Card): string {
   return columns(rows, '  ');
 }
 
-function show(call: VerbCall): string {
-  const cards = call.board.read();
-  const card = findCard(cards, call.words[0]);
+function show({ id, json }: Args<'kanban', 'show'>, { board }: Place): string {
+  const cards = board.read();
+  const card = findCard(cards, id);
   const facts = Object.entries({
     State: card.status,
     Reason: card.reason,
@@ -98,7 +89,7 @@ function show(call: VerbCall): string {
     comments.length > 0 && `Comments\n${comments.join('\n')}`,
     card.runs.length > 0 && `Runs\n${describeRuns(card)}`,
   ];
-  return orJson(call, card, parts.filter(Boolean).join('\n\n'));
+  return orJson(json, card, parts.filter(Boolean).join('\n\n'));
 }
 
 function countByState(cards: Card[]): Record<string, number> {
@@ -116,28 +107,33 @@ function problemOf(cards: Card[], card: Card, prefix: string): string | undefine
 }
 
 export const REPORTS = {
-  help: ({ asker }) => kanbanUsage(asker.prefix),
+  ''(_, place) {
+    const reply = list({}, place);
+    const usage = `Usage: ${place.asker.prefix} ${usageOf(commandNamed('kanban'))}\n${place.asker.prefix} help says more.`;
+    return { ...reply, output: `${reply.output}\n\n${usage}` };
+  },
+  help: (_, { asker }) => helpFor('kanban', asker.prefix),
   list,
   show,
-  context({ board, words: [id] }) {
+  context({ id }, { board }) {
     const cards = board.read();
     return briefOf(cards, findCard(cards, id));
   },
-  runs(call) {
-    const card = findCard(call.board.read(), call.words[0]);
-    return orJson(call, card.runs, describeRuns(card) || `${card.id} has not run yet.`);
+  runs({ id, json }, { board }) {
+    const card = findCard(board.read(), id);
+    return orJson(json, card.runs, describeRuns(card) || `${card.id} has not run yet.`);
   },
-  log({ board, words: [id] }) {
+  log({ id }, { board }) {
     const card = findCard(board.read(), id);
     return readLog(board.logPath(card)) || `${card.id} has no log yet.`;
   },
-  stats(call) {
-    const counts = countByState(call.board.read());
+  stats({ json }, { board }) {
+    const counts = countByState(board.read());
     const rows = Object.entries(counts).map(([state, count]) => [state, String(count)]);
-    return orJson(call, counts, `Board ${call.board.slug}\n${columns(rows, '  ')}`);
+    return orJson(json, counts, `Board ${board.slug}\n${columns(rows, '  ')}`);
   },
-  assignees(call) {
-    const cards = call.board.read().filter(({ status }) => status !== 'archived');
+  assignees({ json }, { board }) {
+    const cards = board.read().filter(({ status }) => status !== 'archived');
     const loads = [...new Set(cards.map(({ assignee }) => assignee))].map((name) => ({
       name,
       counts: countByState(cards.filter(({ assignee }) => assignee === name)),
@@ -146,14 +142,19 @@ export const REPORTS = {
       name ?? '(nobody)',
       STATES.flatMap((state) => (counts[state] ? `${counts[state]} ${state}` : [])).join(', '),
     ]);
-    return orJson(call, loads, columns(rows) || 'There are no cards, and so no assignees.');
+    return orJson(json, loads, columns(rows) || 'There are no cards, and so no assignees.');
   },
-  diagnostics(call) {
-    const cards = call.board.read();
+  diagnostics({ json }, { board, asker }) {
+    const cards = board.read();
     const found = cards
-      .map((card) => ({ id: card.id, status: card.status, problem: problemOf(cards, card, call.asker.prefix) }))
+      .map((card) => ({ id: card.id, status: card.status, problem: problemOf(cards, card, asker.prefix) }))
       .filter(({ problem }) => problem);
     const rows = found.map(({ id, status, problem = '' }) => [id, status, problem]);
-    return orJson(call, found, columns(rows) || 'No card needs attention.');
+    return orJson(json, found, columns(rows) || 'No card needs attention.');
   },
-} satisfies Record<string, VerbHandler>;
+  'boards list'(_, { boards }) {
+    const { current, slugs } = boards;
+    const openOn = (name: string) => boards.open(name).read().filter(isOpen).length;
+    return columns(slugs.map((name) => [name, `${openOn(name)} open`, name === current ? 'current' : '']));
+  },
+} satisfies Partial<VerbHandlers>;

@@ -1,7 +1,6 @@
 import type { Home } from '../../../config/home.js';
-import type { KanbanCall } from '../../../protocol/kanban.js';
 import type { BoardView } from '../../../protocol/shapes.js';
-import { Mistake } from './cards.js';
+import type { Args } from '../../../protocol/commands.js';
 import type { Board, Boards } from './store.js';
 
 /** Who asks: a session, or the shell. */
@@ -21,7 +20,7 @@ export interface Order {
   max: number;
 }
 
-export interface VerbCall extends KanbanCall {
+export interface Place {
   asker: Asker;
   boards: Boards;
   board: Board;
@@ -32,14 +31,6 @@ export interface Reply {
   board?: BoardView;
 }
 
-export type VerbHandler = (call: VerbCall) => string | Reply | Promise<string>;
-
-export function optionOf({ options }: KanbanCall, name: string): string | undefined {
-  return options.get(name)?.at(-1);
-}
-
-export function numberOf(call: KanbanCall, name: string, fallback: number): number {
-  const text = optionOf(call, name) ?? String(fallback);
-  if (!/^-?\d{1,6}$/.test(text)) throw new Mistake(`--${name} takes a whole number.`);
-  return Number(text);
-}
+export type VerbHandlers = {
+  [Verb in Args<'kanban'>['verb']]: (args: Args<'kanban', Verb>, place: Place) => string | Reply | Promise<string>;
+};

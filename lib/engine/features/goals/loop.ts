@@ -1,10 +1,10 @@
 import { digest } from '../../../base/digest.js';
-import { looksLikeCommand } from '../../../protocol/commands.js';
 import type { Directive, StandingCard } from '../../../protocol/shapes.js';
 import { countOf } from '../../../base/amounts.js';
 import { clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
 import type { Capability } from '../../../protocol/capabilities.js';
+import { looksLikeCommand } from '../../../protocol/command-line.js';
 import { formatDuration } from '../../../base/duration.js';
 import type { Loop } from '../../store/sessions/standing.js';
 import type { Activity } from '../../agent/session/activity.js';

@@ -3,7 +3,6 @@ import { release, type } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describeSettings } from '../../../config/settings/describe.js';
 import { saveSetting } from '../../../config/settings/save.js';
-import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../base/amounts.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { sanitize } from '../../../base/sanitize.js';
@@ -11,23 +10,18 @@ import { DAY_MS } from '../../../base/duration.js';
 import { describeUse } from './insights.js';
 import { postpone, prunable, pruneIfDue, SNOOZE_DAYS, UNUSED_DAYS } from './prune.js';
 import type { CommandHandler } from '../../commands/command.js';
-import { status, version } from '../../commands/reports.js';
+import { describeSession, version } from '../../commands/reports.js';
 
 const DEFAULT_DAYS = 30;
 const LOG_LINES = 200;
 
-export const insights: CommandHandler = ({ session, arg, signal }) => {
-  const [, source] = /--source[ =](\S+)/.exec(arg) ?? [];
-  const days = arg.replace(/--source[ =]\S+|--days[ =]?/g, '').trim() || String(DEFAULT_DAYS);
-  if (!/^[1-9]\d{0,3}$/.test(days)) throw badArguments('Give a number of days, as in /insights 7 --source cli.');
-  return describeUse(session.services.config, { days: Number(days), source, now: Date.now() }, signal);
+export const insights: CommandHandler<'insights'> = ({ session, args, signal }) => {
+  const days = args.days ? Math.ceil(args.days / DAY_MS) : DEFAULT_DAYS;
+  return describeUse(session.services.config, { days, source: args.source, now: Date.now() }, signal);
 };
 
-export const autoprune: CommandHandler = async ({ session, arg }) => {
+export const autoprune: CommandHandler<'autoprune'> = async ({ session, args: { state: verb } }) => {
   const { config } = session.services;
-  const verb = arg.toLowerCase();
-  if (!['', 'status', 'on', 'off', 'later'].includes(verb))
-    throw badArguments('Use /autoprune on, off, later or status.');
   const pruner = { config, notify: session.notify, sessionId: session.id };
   if (verb === 'on' || verb === 'off') await saveSetting(config, 'sessions.auto_prune', verb === 'on');
   if (verb === 'on' || verb === 'later') await postpone(pruner, verb === 'on' ? 0 : Date.now() + SNOOZE_DAYS * DAY_MS);
@@ -38,8 +32,7 @@ export const autoprune: CommandHandler = async ({ session, arg }) => {
   return `Pruning is ${state}. It deletes sessions unused for ${UNUSED_DAYS} days that were never renamed: now ${old}.`;
 };
 
-export const debug: CommandHandler = async (call) => {
-  if (!/^(local|nous)?$/i.test(call.arg)) throw badArguments('/debug takes no arguments; it writes a local file.');
+export const debug: CommandHandler<'debug'> = (call) => {
   const { config } = call.session.services;
   const logs = dirname(config.home.log);
   const tails = (existsSync(logs) ? readdirSync(logs) : [])
@@ -49,24 +42,23 @@ export const debug: CommandHandler = async (call) => {
         `# ${name}\n${readFileSync(join(logs, name), 'utf8').trimEnd().split('\n').slice(-LOG_LINES).join('\n')}`,
     );
   const sections = [
-    await version(call),
+    version(),
     `${type()} ${release()}`,
-    await status(call),
+    describeSession(call.session),
     describeSettings(config),
     ...tails,
   ];
   const path = join(logs, `debug-${Date.now()}.txt`);
   mkdirSync(logs, { recursive: true, mode: 0o700 });
-  writeFileSync(path, redact(sanitize(`${sections.filter((section) => typeof section === 'string').join('\n\n')}\n`)), {
+  writeFileSync(path, redact(sanitize(`${sections.join('\n\n')}\n`)), {
     mode: 0o600,
   });
   return `Wrote ${path}\nKnown secrets are removed and nothing was uploaded. Read it before you share it.`;
 };
 
-export const voice: CommandHandler = async ({ session, arg }) => {
+export const voice: CommandHandler<'voice'> = async ({ session, args }) => {
   const { config } = session.services;
-  const verb = arg.toLowerCase();
-  if (!['', 'on', 'off', 'status'].includes(verb)) throw badArguments('Use /voice on, off, tts or status.');
+  const verb = args.verb === '' ? args.state : undefined;
   const missing = (['voice.record_command', 'voice.transcribe_command'] as const).filter(
     (key) => !config.settings[key],
   );

@@ -17,28 +17,29 @@ const INIT = `First inspect the repository: its README, manifests, scripts, CI s
 Say what an agent new to it could not guess: what it is, how to build, test (all, and one test) and lint, its layout, its conventions and its traps.
 Use only commands that you found there. Leave out general advice. Aim for under 100 lines.`;
 
-export const refine: CommandHandler<Refiner> = (call, refiner) => {
-  const { session, arg } = call;
+export const refine: CommandHandler<'refine', Refiner> = (call, refiner) => {
+  const { session, args } = call;
   if (!hasHistory(call)) return 'There is nothing to learn from yet. After some work, use /refine [focus].';
-  return startPass(session, '/refine', (signal) => refineFrom(refiner, arg, signal));
+  return startPass(session, '/refine', (signal) => refineFrom(refiner, args.focus ?? '', signal));
 };
 
-export const learn: CommandHandler = (call) => {
-  const { session, arg } = call;
-  if (!arg && !hasHistory(call))
+export const learn: CommandHandler<'learn'> = (call) => {
+  const { session, args } = call;
+  const { source: named = '' } = args;
+  if (!named && !hasHistory(call))
     return 'There is no conversation to learn from yet. Use /learn with a folder, an address or your own notes.';
   if (!session.tools.enabled.some(({ name }) => name === 'skill_manage'))
     return '/learn needs the tool skill_manage, which is switched off; see /tools.';
-  const source = arg ? `this source: ${arg}` : 'what we did in this conversation.';
-  return send(`/learn ${arg}`, `Make a reusable skill from ${source}\n\n${LEARN}`);
+  const source = named ? `this source: ${named}` : 'what we did in this conversation.';
+  return send(`/learn ${named}`, `Make a reusable skill from ${source}\n\n${LEARN}`);
 };
 
-export const init: CommandHandler = ({ session, arg }) => {
+export const init: CommandHandler<'init'> = ({ session, args: { notes = '' } }) => {
   const path = join(session.permissions.project.root, 'AGENTS.md');
   const task = existsSync(path)
     ? `Bring ${path} up to date. Keep what it says now, and merge into it with patch.`
     : `Write ${path}, the instructions for agents that work in this repository.`;
-  return send(`/init ${arg}`, [task, INIT, arg && `My notes: ${arg}`].filter(Boolean).join('\n\n'));
+  return send(`/init ${notes}`, [task, INIT, notes && `My notes: ${notes}`].filter(Boolean).join('\n\n'));
 };
 
 function hasHistory({ session }: CommandCall): boolean {

@@ -1,73 +1,59 @@
-import { splitVerb } from '../../../protocol/commands/row.js';
-import { badArguments } from '../../../protocol/errors.js';
+import type { Session } from '../../agent/session/session.js';
+import type { Args } from '../../../protocol/commands.js';
 import { columns } from '../../../base/columns.js';
+import { DAY_MS } from '../../../base/duration.js';
 import { consolidate } from './consolidate.js';
 import type { Curator } from './curator.js';
-import type { CommandCall, CommandHandler } from '../../commands/command.js';
+import type { CommandHandler } from '../../commands/command.js';
 import type { Proposer } from './proposals.js';
 import type { Curation } from './curation.js';
 import { startPass } from './commands.js';
 
-const USAGE =
-  'Use /curator status, run [--dry-run] [--consolidate], pause, resume, pin|unpin|archive|restore SKILL, ' +
-  'list-archived, prune [--days N] [--dry-run], backup or rollback.';
-
-export const curator: CommandHandler<Proposer & { curation: Curation }> = async (call, own) => {
+export const curator: CommandHandler<'curator', Proposer & { curation: Curation }> = async (call, own) => {
   const keeper = await own.curation.curator();
-  const [verb, rest] = splitVerb(call.arg);
-  if (verb === '' || verb === 'status') return status(keeper);
-  if (verb === 'list-archived') {
+  const { session, args } = call;
+  if (args.verb === 'status') return status(keeper);
+  if (args.verb === 'list-archived') {
     const rows = keeper.ledger.archived.map(({ name, archived }) => [name, day(archived.at), archived.folder]);
     return columns(rows) || 'No skill is archived.';
   }
-  return change(call, own, keeper, verb, rest).finally(() => own.skills.skills.rescan());
+  return change(args, session, own, keeper).finally(() => own.skills.skills.rescan());
 };
 
 async function change(
-  { session }: CommandCall,
+  args: Exclude<Args<'curator'>, { verb: 'status' | 'list-archived' }>,
+  session: Session,
   proposer: Proposer,
   keeper: Curator,
-  verb: string,
-  rest: string,
 ): Promise<string> {
-  const isDry = /(^|\s)--dry-run\b/.test(rest);
-  const option = rest.replace('--dry-run', '').trim();
-  if (['pin', 'unpin', 'archive', 'restore'].includes(verb) && !rest)
-    throw badArguments(`Name a skill, as in /curator ${verb} my-skill.`);
-  if (['pause', 'resume', 'backup', 'rollback'].includes(verb) && rest) throw badArguments(USAGE);
-  switch (verb) {
+  switch (args.verb) {
     case 'run': {
-      if (option && option !== '--consolidate') throw badArguments(USAGE);
+      const isDry = args.dryRun ?? false;
       const report = await keeper.run({ isDry });
-      if (!option) return report;
+      if (!args.consolidate) return report;
       const merge = (signal: AbortSignal) => consolidate(proposer, keeper, isDry, signal);
       return `${report}\n${startPass(session, 'Consolidation', merge)}`;
     }
-    case 'prune': {
-      const days = /^--days[ =]+([1-9]\d{0,4})$/.exec(option)?.[1];
-      if (option && !days) throw badArguments('Give a whole number of days above 0, as in /curator prune --days 60.');
-      return keeper.prune({ isDry, days: days ? Number(days) : undefined });
-    }
+    case 'prune':
+      return keeper.prune({ isDry: args.dryRun, days: args.days && Math.ceil(args.days / DAY_MS) });
     case 'pause':
     case 'resume':
-      await keeper.ledger.update((content) => (content.paused = verb === 'pause'));
-      return verb === 'pause'
+      await keeper.ledger.update((content) => (content.paused = args.verb === 'pause'));
+      return args.verb === 'pause'
         ? 'The curator is paused; /curator run still works.'
         : 'The curator runs by itself again.';
     case 'pin':
     case 'unpin':
-      await keeper.ledger.change(keeper.named(rest).folder, (made) => (made.pinned = verb === 'pin'));
-      return `${rest} is ${verb === 'pin' ? 'pinned, and is never archived' : 'no longer pinned'}.`;
+      await keeper.ledger.change(keeper.named(args.skill).folder, (made) => (made.pinned = args.verb === 'pin'));
+      return `${args.skill} is ${args.verb === 'pin' ? 'pinned, and is never archived' : 'no longer pinned'}.`;
     case 'archive':
-      return keeper.archive(rest);
+      return keeper.archive(args.skill);
     case 'restore':
-      return keeper.restore(rest);
+      return keeper.restore(args.skill);
     case 'backup':
       return keeper.backUp();
     case 'rollback':
       return keeper.rollBack();
-    default:
-      throw badArguments(USAGE);
   }
 }
 
@@ -82,7 +68,7 @@ async function status(keeper: Curator): Promise<string> {
   return [
     `The curator is ${paused ? 'paused' : 'on'}. Last run: ${last_run_at === null ? 'never' : day(last_run_at)}. Archived: ${keeper.ledger.archived.length}.`,
     columns(rows) || 'It has no skill to look after; it touches only those that this agent made.',
-    USAGE,
+    'Use /help curator to see what you can do.',
   ].join('\n');
 }
 

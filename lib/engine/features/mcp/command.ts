@@ -1,23 +1,20 @@
-import { splitVerb } from '../../../protocol/commands/row.js';
 import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../base/amounts.js';
 import { columns } from '../../../base/columns.js';
 import type { SessionServers } from './session-servers.js';
 import type { Report } from './pool.js';
-import { type CommandCall, type CommandHandler, confirm, takeYes } from '../../commands/command.js';
+import { type CommandCall, type CommandHandler, confirm } from '../../commands/command.js';
 
 const LOG_LINES = 100;
-const USAGE = 'Use /mcp, /mcp tools SERVER, /mcp log SERVER or /mcp reconnect SERVER.';
 
 export const NO_SERVERS = 'No MCP server is configured. Add one with: hermes-tui mcp add NAME -- COMMAND';
 
-export const mcp: CommandHandler<SessionServers> = async (call, servers) => {
-  const { session, arg } = call;
-  const [verb, name] = splitVerb(arg);
+export const mcp: CommandHandler<'mcp', SessionServers> = async (call, servers) => {
+  const { session, args } = call;
   await servers.sync();
-  if (verb === '' || verb === 'list') return overview(call, servers);
-  if (!['tools', 'log', 'reconnect'].includes(verb) || !name) throw badArguments(USAGE);
+  if (args.verb === 'list') return overview(call, servers);
 
+  const { verb, server: name } = args;
   const report = servers.reports.find((each) => each.name === name);
   if (!report) throw badArguments(`No enabled MCP server is called "${name}"; /mcp lists them.`);
   if (verb === 'reconnect') return restart(call, servers, (each) => each === name);
@@ -27,15 +24,14 @@ export const mcp: CommandHandler<SessionServers> = async (call, servers) => {
   return listTools(own, session.tools.enabled) || `${name} offers no tools now.`;
 };
 
-const reloadMcp: CommandHandler<SessionServers> = async (call, servers) => {
-  const { rest, yes } = takeYes(call.arg);
-  if (rest !== '' && rest !== 'now') throw badArguments('Use /reload-mcp, or /reload-mcp now to skip the question.');
+const reloadMcp: CommandHandler<'reload-mcp', SessionServers> = async (call, servers) => {
+  const { now, yes } = call.args;
   const isAnyRunning = servers.reports.some(({ state }) => state === 'connected');
   const question = {
     title: 'Restart the MCP servers?',
     question: 'They lose what they hold in memory, also for other sessions in this folder.',
   };
-  if (isAnyRunning && !yes && !rest && !(await confirm(call, question))) return 'Nothing was restarted.';
+  if (isAnyRunning && !yes && !now && !(await confirm(call, question))) return 'Nothing was restarted.';
   return restart(call, servers, () => true);
 };
 export { reloadMcp as 'reload-mcp' };

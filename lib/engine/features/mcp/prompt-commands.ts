@@ -2,6 +2,7 @@
 import { RequestError } from '../../../protocol/errors.js';
 import { messageOf } from '../../../base/errors.js';
 import { oneLine } from '../../../base/sanitize.js';
+import { takeTypedWord, unquote } from '../../../base/shell-words.js';
 import type { Prompts } from '../../agent/prompts.js';
 import type { AddedCommand } from '../../commands/command.js';
 import type { ListedPrompt } from './catalog.js';
@@ -10,7 +11,6 @@ import { promptResult, tidy } from './results.js';
 import type { Server } from './server.js';
 
 const MAX_MESSAGE = 200_000;
-const WORD = /(?:([\w.-]+)=)?(?:"([^"]*)"|'([^']*)'|(\S+))/g;
 
 export function commandsOf(server: Server, prefix: string, prompts: Pick<Prompts, 'ask'>): AddedCommand[] {
   const listed = (server.context.entry.tools.prompts && server.catalog?.prompts) || [];
@@ -45,10 +45,13 @@ function readArguments(prompt: ListedPrompt, arg: string, form: string): Record<
   const names = prompt.arguments.map(({ name }) => name);
   const values = new Map<string, string>();
   const words: string[] = [];
-  for (const [whole, name, ...spellings] of arg.matchAll(WORD)) {
-    const value = spellings.find((spelling) => spelling !== undefined) ?? '';
-    if (name && names.includes(name)) values.set(name, value);
-    else words.push(name ? whole : value);
+  for (let rest = arg, word; rest;) {
+    const [named = '', name = ''] = /^([\w.-]+)=/.exec(rest) ?? [];
+    const isNamed = names.includes(name);
+    [word, rest] = takeTypedWord(isNamed ? rest.slice(named.length) : rest);
+    const value = /^['"]/.test(word) ? unquote(word) : word;
+    if (isNamed) values.set(name, value);
+    else words.push(value);
   }
   const open = names.filter((name) => !values.has(name));
   for (const name of open) {

@@ -1,15 +1,11 @@
-import { badArguments } from '../../../protocol/errors.js';
 import type { CommandHandler } from '../../commands/command.js';
-import { QUEUE_USAGE, reviewQueue, type WriteQueue } from '../../commands/staged-writes.js';
+import { reviewQueue, type WriteQueue } from '../../commands/staged-writes.js';
 import { diffOf } from '../../tools/edit/diff.js';
 import { describeMemoryWrite, type Memory } from './memory.js';
 import { SEPARATOR } from './file.js';
 
-export const memory: CommandHandler<Memory> = async (call, own) => {
-  const output = await reviewQueue(call, queueOf(own));
-  if (output === undefined) throw badArguments(`Use /memory ${QUEUE_USAGE}.`);
-  return output;
-};
+export const memory: CommandHandler<'memory', Memory> = ({ args, session }, own) =>
+  reviewQueue(args, session.services.config, queueOf(own));
 
 const queueOf = (own: Memory): WriteQueue<'memory'> => ({
   name: 'memory',

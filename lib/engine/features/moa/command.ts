@@ -3,14 +3,14 @@ import type { CommandHandler } from '../../commands/command.js';
 import { findPreset } from './advice.js';
 import { MOA_MARK } from './mark.js';
 
-export const moa: CommandHandler = ({ session, arg }) => {
+export const moa: CommandHandler<'moa'> = ({ session, args: { prompt } }) => {
   const preset = findPreset(session.services.config);
   const usage = 'Usage: /moa PROMPT. Several models advise, and one acts on their advice, for one turn.';
   if (typeof preset === 'string') {
-    if (arg) throw badArguments(preset);
+    if (prompt) throw badArguments(preset);
     return `${usage}\n${preset}`;
   }
-  if (arg) return { type: 'send', message: arg + MOA_MARK, display: `/moa ${arg}` };
+  if (prompt) return { type: 'send', message: prompt + MOA_MARK, display: `/moa ${prompt}` };
   const { model } = session;
   const advisers = preset.reference_models.map((spec) => model.named(spec).id).join(', ');
   const actor = preset.aggregator ? model.named(preset.aggregator) : model;

@@ -1,5 +1,4 @@
 import { listHooks } from '../../../config/settings/hook-kinds.js';
-import { badArguments } from '../../../protocol/errors.js';
 import { columns } from '../../../base/columns.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
@@ -7,11 +6,10 @@ import type { SessionPlugins } from './session-plugins.js';
 import type { RunningPlugin } from './plugin.js';
 import type { CommandHandler } from '../../commands/command.js';
 
-export const plugins: CommandHandler<SessionPlugins> = async ({ session, arg }, own) => {
-  if (!['', 'list', 'reload'].includes(arg.toLowerCase())) throw badArguments('Use /plugins or /plugins reload.');
+export const plugins: CommandHandler<'plugins', SessionPlugins> = async ({ session, args }, own) => {
   const { project } = session.permissions;
   await project.refresh();
-  if (arg.toLowerCase() === 'reload') await own.reload();
+  if (args.verb === 'reload') await own.reload();
   const runtime = await own.runtime();
   await runtime.loaded();
 

@@ -1,6 +1,6 @@
-import { splitVerb } from '../../../protocol/commands/row.js';
-import { badArguments } from '../../../protocol/errors.js';
+import { helpFor } from '../../../protocol/commands.js';
 import { columns } from '../../../base/columns.js';
+import { unquote } from '../../../base/shell-words.js';
 import { findSkill, type Library, searchSkills } from './library/library.js';
 import { readDocument } from './library/skill.js';
 import { listSupportFiles } from './library/support-files.js';
@@ -8,43 +8,36 @@ import { Skills } from './session-skills.js';
 import { invoke } from './load.js';
 import type { CommandCall, CommandHandler } from '../../commands/command.js';
 import { install, listSkills, skillsIn, tableOf } from './folders.js';
-import { QUEUE_USAGE, reviewQueue, type WriteQueue } from '../../commands/staged-writes.js';
+import { reviewQueue, type WriteQueue } from '../../commands/staged-writes.js';
 import { describeSkillWrite } from './library/describe.js';
 import { planWrite } from './manage.js';
 
-const USAGE = `Use /skills list, search WORDS [in FOLDER], inspect NAME|FOLDER, install FOLDER, ${QUEUE_USAGE}.`;
-
-export const skill: CommandHandler<Skills> = async ({ arg, signal }, own) => {
-  const [name, instruction] = splitVerb(arg);
-  if (!name) return 'Use /skill NAME [instruction]. /skills list shows the names.';
+export const skill: CommandHandler<'skill', Skills> = ({ args: { name, instruction = '' }, signal }, own) => {
   return invoke(own, name.replace(/^\//, ''), instruction, signal, { isSkill: true });
 };
 
-export const skills: CommandHandler<Skills> = async (call, own) => {
-  const { session } = call;
+export const skills: CommandHandler<'skills', Skills> = async (call, own) => {
+  const { session, args } = call;
   const { config } = session.services;
-  const [verb, rest] = splitVerb(call.arg);
-  switch (verb) {
+  switch (args.verb) {
     case 'list':
       return listSkills(await own.current(), config) + untrusted(call);
     case 'search':
-    case 'browse':
-      return search(call, own, rest);
+      return search(call, own, args.query);
     case 'inspect':
-      return inspect(call, own, rest);
+      return inspect(call, own, args.source);
     case 'install': {
-      const source = await skillsIn(rest, session.log.header.cwd);
+      const source = await skillsIn(args.folder, session.log.header.cwd);
       return install(config, source, (message) => session.notify('warning', message)).finally(() => own.rescan());
     }
     default: {
-      const output = await reviewQueue(call, queueOf(own));
-      if (output === undefined) throw badArguments(USAGE);
-      return verb === '' && typeof output === 'string' ? `${output}\n${USAGE}` : output;
+      const output = await reviewQueue(args, config, queueOf(own));
+      return args.verb === '' && typeof output === 'string' ? `${output}\n${helpFor('skills')}` : output;
     }
   }
 };
 
-export const bundles: CommandHandler<Skills> = async ({ session }, own) => {
+export const bundles: CommandHandler<'bundles', Skills> = async ({ session }, own) => {
   const library = await own.current();
   const member = (name: string) => (findSkill(library, name) ? name : `${name} (missing)`);
   const rows = library.bundles.map((each) => [`/${each.name}`, each.description, each.skills.map(member).join(', ')]);
@@ -52,7 +45,7 @@ export const bundles: CommandHandler<Skills> = async ({ session }, own) => {
   return columns(rows) || `There are no bundles. Write "skills: [one, two]" in ${folder}/NAME.yaml.`;
 };
 
-const reload: CommandHandler<Skills> = async (call, own) => {
+const reload: CommandHandler<'reload-skills', Skills> = async (call, own) => {
   const { session } = call;
   const namesIn = (library: Library) => [...library.skills, ...library.bundles].map(({ name }) => name);
   const before = namesIn(own.latest ?? (await own.current()));
@@ -86,16 +79,15 @@ function untrusted({ session }: CommandCall): string {
   return "\nThis project's own skills wait for your trust: /trust review.";
 }
 
-async function search({ session }: CommandCall, own: Skills, arg: string): Promise<string> {
-  if (!arg) throw badArguments('Use /skills search WORDS, or /skills search [WORDS] in FOLDER.');
-  const [, query = arg, folder] = /^(.*?)\s*\bin\s+(["']?[./~].*)$/.exec(arg) ?? [];
-  const library = await (folder ? skillsIn(folder, session.log.header.cwd) : own.current());
+async function search({ session }: CommandCall, own: Skills, given: string): Promise<string> {
+  const [, query = given, folder] = /^(.*?)\s*\bin\s+(["']?[./~].*)$/.exec(given) ?? [];
+  const library = await (folder ? skillsIn(unquote(folder), session.log.header.cwd) : own.current());
   return tableOf(searchSkills(library.skills, query)) || 'No skill has all those words.';
 }
 
-async function inspect({ session }: CommandCall, own: Skills, arg: string): Promise<string> {
-  const installed = arg.includes('/') ? undefined : findSkill(await own.current(), arg);
-  const found = installed ? [installed] : (await skillsIn(arg, session.log.header.cwd)).skills;
+async function inspect({ session }: CommandCall, own: Skills, given: string): Promise<string> {
+  const installed = given.includes('/') ? undefined : findSkill(await own.current(), given);
+  const found = installed ? [installed] : (await skillsIn(given, session.log.header.cwd)).skills;
   const [only] = found;
   if (!only || found.length > 1) return columns(found.map(({ name, folder }) => [name, folder]));
   const facts = [

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { cp, lstat, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { Project } from '../../project/project.js';
 import type { Config } from '../../../config/config.js';
 import { expandTilde, isWithin } from '../../../base/paths.js';
 import { badArguments, RequestError } from '../../../protocol/errors.js';
@@ -25,9 +26,17 @@ export function listSkills({ skills, problems }: Library, { home }: Config): str
   return [tableOf(skills) || none, ...problems].join('\n');
 }
 
+/** Those that a session in this folder would have. */
+export async function listSkillsFor(cwd: string, config: Config, warn: (message: string) => void): Promise<string> {
+  const project = new Project(cwd, config.home, warn);
+  await project.refresh();
+  const files = project.trust === 'trusted' ? project.skillFiles : [];
+  return listSkills(await scanLibrary({ files, ...sourcesOf(config) }), config);
+}
+
 /** `named` is a folder with skills at any depth, or one SKILL.md. */
 export async function skillsIn(named: string, cwd: string): Promise<Library> {
-  const path = resolve(cwd, expandTilde(named.replace(/^(["'])(.*)\1$/, '$2')));
+  const path = resolve(cwd, expandTilde(named));
   if (!named || !existsSync(path)) {
     const problem = named ? `There is no folder ${named}.` : 'Name a folder.';
     throw badArguments(

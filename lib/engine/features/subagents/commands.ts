@@ -13,21 +13,20 @@ const REVIEW =
   'Review the work discussed below, as a colleague who did not write it. Read the changed files and run the tests ' +
   'rather than trust what was said. Change nothing. Report real faults, gravest first, each with path:line and a fix.';
 
-export const bg: CommandHandler = ({ session, arg }) => {
-  if (!arg) return 'Usage: /bg PROMPT. It runs beside this conversation, and its result appears here.';
-  startTask(session, { goal: arg, mayDelegate: false }, ({ outcome, text, reason }) => {
-    const heading = `Background task ${outcome === 'completed' ? 'finished' : outcome}: ${clipEnd(oneLine(arg), 80)}`;
+export const bg: CommandHandler<'bg'> = ({ session, args: { prompt } }) => {
+  startTask(session, { goal: prompt, mayDelegate: false }, ({ outcome, text, reason }) => {
+    const heading = `Background task ${outcome === 'completed' ? 'finished' : outcome}: ${clipEnd(oneLine(prompt), 80)}`;
     session.notify(outcome === 'completed' ? 'info' : 'warning', [heading, text, reason].filter(Boolean).join('\n'));
   });
   return 'Started in the background. /agents shows it, and /stop ends it.';
 };
 
-export const review: CommandHandler = ({ session, arg }) => {
+export const review: CommandHandler<'review'> = ({ session, args: { instructions } }) => {
   const said = session.feed.transcript.flatMap((item) =>
     item.role === 'user' || item.role === 'assistant' ? [`${item.role}: ${clipEnd(item.text, REVIEWED_LENGTH)}`] : [],
   );
   if (said.length === 0) return 'There is nothing to review yet. Usage: /review [instructions]';
-  const context = [REVIEW, arg && `The user adds: ${arg}`, ...said.slice(-REVIEWED_MESSAGES)]
+  const context = [REVIEW, instructions && `The user adds: ${instructions}`, ...said.slice(-REVIEWED_MESSAGES)]
     .filter(Boolean)
     .join('\n\n');
   startTask(session, { goal: 'Review the recent work', context, mayDelegate: false, task: 'review' }, (end) => {

@@ -2,24 +2,17 @@ import { badArguments } from '../../../protocol/errors.js';
 import { filtersOff, type Git, projectGit, splitNul } from '../../process/git.js';
 import { type Checkpoint, type CheckpointStore, mayHaveChanges } from '../../store/checkpoints/store.js';
 import { WorkTree } from '../../store/checkpoints/work-tree.js';
-import { explainingFailure, pathFilter, requirePaths, splitWords } from './arguments.js';
+import { explainingFailure, pathFilter, requirePaths } from './arguments.js';
 import { asDiff, asStat, joinDiffs, nameOf, showChanges, type ShownFile } from './render.js';
 
 const MAX_UNTRACKED_BYTES = 4_000_000;
 const MAX_UNTRACKED_READ = 1000;
-const USAGE = '/diff [staged|all|session] [--stat] [path…]';
-const SCOPES = ['staged', 'all', 'session'];
 // Looking inside a submodule would start git there, under settings that have not been switched off.
 const RUNS_NOTHING = ['--no-ext-diff', '--no-textconv', '--ignore-submodules=dirty', '--submodule=short'];
 const PLAIN = ['--no-color', '--relative', '--src-prefix=a/', '--dst-prefix=b/'];
 
-export const diff = explainingFailure('diff', async ({ arg, session, signal }) => {
-  const words = splitWords(arg);
-  const isStat = words.includes('--stat');
-  const names = words.filter((word) => word !== '--stat' && word !== '--');
-  const scope = SCOPES.includes(names[0] ?? '') ? names.shift() : undefined;
-  const flag = names.find((name) => name.startsWith('--'));
-  if (flag) throw badArguments(`There is no option ${flag}. Use ${USAGE}.`);
+export const diff = explainingFailure('diff', async ({ args, session, signal }) => {
+  const { scope, paths: names = [], stat: isStat } = args;
   const store = await session.checkpoints.store(signal);
   const isWanted = pathFilter(store.workspace, names);
 
@@ -27,7 +20,7 @@ export const diff = explainingFailure('diff', async ({ arg, session, signal }) =
     const oldest = store.list().findLast((entry) => entry.session === session.id && mayHaveChanges(entry));
     if (!oldest) return 'No checkpoint of this session holds a change.';
     const files = await changesSince(store, oldest, isWanted, signal);
-    if (files.length === 0) requirePaths(store.workspace, names, USAGE);
+    if (files.length === 0) requirePaths(store.workspace, names, 'diff');
     return isStat ? asStat(files) : asDiff(joinDiffs(files));
   }
 
@@ -41,7 +34,7 @@ export const diff = explainingFailure('diff', async ({ arg, session, signal }) =
   const format = isStat ? ['--numstat', '-z', '--no-renames'] : [];
   const { output } = await git(['diff', ...RUNS_NOTHING, ...PLAIN, ...format, ...against, '--', ...names]);
   const untracked = scope === 'staged' ? [] : await untrackedFiles(git, store, names, signal);
-  if (!output && untracked.length === 0) requirePaths(store.workspace, names, USAGE);
+  if (!output && untracked.length === 0) requirePaths(store.workspace, names, 'diff');
   if (isStat) return asStat([...splitNul(output).flatMap(parseNumstat), ...untracked]);
   return asDiff(Buffer.from(output, 'latin1').toString() + joinDiffs(untracked));
 });

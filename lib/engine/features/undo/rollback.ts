@@ -5,40 +5,32 @@ import { localTime } from '../../../base/time.js';
 import { nameSome } from '../../agent/turn/checkpoints.js';
 import { lastEntry } from '../../agent/conversation.js';
 import { type Checkpoint, mayHaveChanges } from '../../store/checkpoints/store.js';
-import { takeYes } from '../../commands/command.js';
-import { explainingFailure, parseCount, pathFilter, requirePaths, splitWords } from './arguments.js';
+import { explainingFailure, pathFilter, requirePaths } from './arguments.js';
 import { changesSince } from './diff.js';
 import { asDiff, joinDiffs, nameOf } from './render.js';
 import { planRestore, restore } from './restore.js';
 
-const USAGE = '/rollback N [path] [--all], or /rollback diff N';
-
 export const rollback = explainingFailure('rollback', async (call) => {
-  const { session, signal } = call;
-  const { rest, yes } = takeYes(call.arg);
-  const words = splitWords(rest);
+  const { session, signal, args } = call;
   const store = await session.checkpoints.store(signal);
   const checkpoints = store.list().filter(mayHaveChanges);
-  if (words.length === 0) return list(checkpoints, session.id, session.services.config.settings['checkpoints.enabled']);
+  if (args.verb === 'list')
+    return list(checkpoints, session.id, session.services.config.settings['checkpoints.enabled']);
 
-  const isDiff = words[0]?.toLowerCase() === 'diff';
-  const [number = '', ...names] = words.slice(isDiff ? 1 : 0).filter((word) => word !== '--all');
-  const flag = names.find((name) => name.startsWith('--'));
-  if (flag) throw badArguments(`There is no option ${flag}. Use ${USAGE}.`);
-  const count = parseCount(number, USAGE);
+  const { checkpoint: count, paths: names = [] } = args;
   const target = checkpoints[count - 1];
   if (!target) throw badArguments(`There is no checkpoint ${count}; /rollback lists those that are kept.`);
   const isWanted = pathFilter(store.workspace, names);
-  if (isDiff) {
+  if (args.verb === 'diff') {
     const files = await changesSince(store, target, isWanted, signal);
-    if (files.length === 0) requirePaths(store.workspace, names, USAGE);
+    if (files.length === 0) requirePaths(store.workspace, names, 'rollback');
     return asDiff(joinDiffs(files));
   }
 
   const reversed = checkpoints.slice(0, count);
-  const exactly = words.includes('--all');
+  const exactly = args.all ?? false;
   const plan = await planRestore(store, reversed, signal, { isWanted, exactly });
-  if (plan.changes.length + plan.untouched.size === 0) requirePaths(store.workspace, names, USAGE);
+  if (plan.changes.length + plan.untouched.size === 0) requirePaths(store.workspace, names, 'rollback');
   const { branch } = session.log;
   const lastTurn = lastEntry(branch, 'user');
   const since = lastTurn && names.length === 0 ? branch.slice(branch.indexOf(lastTurn)) : [];
@@ -48,10 +40,10 @@ export const rollback = explainingFailure('rollback', async (call) => {
     `Go back to before "${target.label}"${turn ? ', and take back the last turn' : ''}?` +
     (exactly ? ' Edits by hand go too.' : '');
   const { isDone, report } = await restore(call, store, plan, {
-    label: `/rollback ${rest}`,
+    label: ['/rollback', count, ...names, ...(exactly ? ['--all'] : [])].join(' '),
     title: 'Roll back',
     question,
-    yes,
+    yes: args.yes ?? false,
   });
   if (!isDone) return report;
   if (turn) session.turns.rewind(turn);

@@ -2,16 +2,14 @@ import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../base/amounts.js';
 import { clipEnd } from '../../../base/clip.js';
 import { oneLine } from '../../../base/sanitize.js';
-import { takeYes } from '../../commands/command.js';
-import { explainingFailure, parseCount } from './arguments.js';
+import { explainingFailure } from './arguments.js';
 import { planRestore, restore } from './restore.js';
 
 const MAX_QUOTE = 60;
 
 export const undo = explainingFailure('undo', async (call) => {
   const { session, signal } = call;
-  const { rest, yes } = takeYes(call.arg);
-  const count = rest ? parseCount(rest, '/undo, or /undo 2') : 1;
+  const { turns: count = 1, yes = false } = call.args;
   const { branch } = session.log;
   const turns = branch.filter((entry) => entry.type === 'user');
   if (turns.length === 0) return 'There is no turn to undo; /rollback lists checkpoints.';

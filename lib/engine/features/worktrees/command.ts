@@ -1,6 +1,6 @@
-import { badArguments } from '../../../protocol/errors.js';
 import type { Result } from '../../../protocol/methods.js';
 import { worktreeHolding } from '../../../protocol/worktree.js';
+import { parseArgs } from '../../../protocol/commands.js';
 import type { Session } from '../../agent/session/session.js';
 import { Repository } from './repository.js';
 import { describeTrees, prune } from './upkeep.js';
@@ -9,15 +9,14 @@ const NONE = 'There is no worktree of ours here; /worktree new [name] makes one.
 
 /** The engine's side of /worktree, since the repository is on the engine's machine. */
 export async function worktree(session: Session, arg: string): Promise<Result<'session.worktree'>> {
-  const [, isNew, name, isList, isPrune, isDryRun] =
-    /^(?:(new)(?:\s+(\S+))?|(list|ls)|(prune)(\s+--dry-run)?)$/i.exec(arg.trim()) ?? [];
-  if (isNew) return session.activity.occupy('/worktree new', (signal) => moveToNew(session, name, signal));
-  if (arg.trim() && !isList && !isPrune)
-    throw badArguments('Use /worktree new [name], /worktree list or /worktree prune [--dry-run].');
+  const args = parseArgs('worktree', arg);
+  if (args.verb === 'new')
+    return session.activity.occupy('/worktree new', (signal) => moveToNew(session, args.name, signal));
 
   const { cwd } = session.log.header;
   const repository = await Repository.around(cwd, session.activity.untilInterrupted);
-  if (isPrune) return { output: (await prune(repository, Boolean(isDryRun))) || NONE };
+  if (args.verb === 'prune') return { output: (await prune(repository, Boolean(args.dryRun))) || NONE };
+  const isList = args.verb === 'list';
   const trees = (await repository.list()).filter(({ path }) => isList || path === worktreeHolding(cwd));
   const outside = `This session works in ${cwd}; /worktree new [name] moves it to a worktree.`;
   return { output: (await describeTrees(repository, trees)) || (isList ? NONE : outside) };

@@ -1,9 +1,9 @@
 // The list above the composer: commands, their arguments, files, or a search of the history.
 import { fuzzyFilter } from '../../../base/fuzzy.js';
 import { oneLine, sanitize } from '../../../base/sanitize.js';
-import { parseInvocation } from '../../../protocol/commands.js';
 import { focusOf, withComposer, type State } from '../../state/state.js';
 import type { Catalog, Suggestion, Suggestions } from '../../state/widgets.js';
+import { commandTable } from '../../state/command-table.js';
 
 const MAX_ITEMS = 200;
 const MAX_LABEL = 300;
@@ -21,7 +21,7 @@ export function mentionsIn(text: string): string[] {
 
 /** Spells out a command's name, if only one starts with what was typed. */
 export function withFullName(line: string, catalog: Catalog | undefined): string {
-  const { name, command } = parseInvocation(line);
+  const { name, command } = commandTable.parseInvocation(line);
   if (command || !catalog || `/${name}` in catalog.canon) return line;
   const starting = Object.entries(catalog.canon).filter(([alias]) => alias.startsWith(`/${name}`));
   const [only, ...others] = new Set(starting.map(([, full]) => full));
@@ -36,7 +36,7 @@ function targetAtCaret({ draft: { text, caret } }: State): Target | undefined {
   if (mention) return { kind: 'file', from: caret - mention[0].length, to, query: mention[1] ?? mention[2] ?? '' };
   if (caret > MAX_LABEL) return undefined;
   if (/^\/[\w-]*$/.test(before)) return { kind: 'command', from: 0, to, query: before.slice(1) };
-  const query = /^\/[\w-]+ +(\S*)$/.exec(before)?.[1];
+  const query = /^\/[\w-]+ (?:.* )?(\S*)$/.exec(before)?.[1];
   return query === undefined ? undefined : { kind: 'argument', from: caret - query.length, to, query };
 }
 
@@ -61,15 +61,26 @@ export function commandOf({ draft, composer: { catalog } }: State): string | und
   return word && catalog?.canon[withFullName(word.toLowerCase(), catalog)];
 }
 
-function itemsFor(state: State, { kind, query }: Target): Suggestion[] {
+function argumentItems(state: State, { from, query }: Target): Suggestion[] {
+  const { catalog } = state.composer;
+  const { arg, command } = commandTable.parseInvocation(withFullName(state.draft.text.slice(0, from), catalog));
+  const wantsFlag = query.startsWith('-');
+  const offers = command ? commandTable.offersAfter(command, arg, wantsFlag) : [];
+  // The catalog also has the first words of the commands that plugins add.
+  const words = arg || wantsFlag ? offers.map(({ word }) => word) : (catalog?.sub[commandOf(state) ?? ''] ?? []);
+  return fuzzyFilter(query, words, String).map(({ item }) => {
+    return { text: `${item} `, label: item, detail: offers.find(({ word }) => word === item)?.summary };
+  });
+}
+
+function itemsFor(state: State, target: Target): Suggestion[] {
+  const { kind, query } = target;
   const { catalog, files, history } = state.composer;
   switch (kind) {
     case 'command':
       return catalog ? commandItems(catalog, query) : [];
     case 'argument':
-      return fuzzyFilter(query, catalog?.sub[commandOf(state) ?? ''] ?? [], String).map(({ item }) => {
-        return { text: `${item} `, label: item };
-      });
+      return argumentItems(state, target);
     case 'file': {
       // Until the engine answers, its last answer is narrowed.
       const paths = files?.paths ?? [];

@@ -1,9 +1,9 @@
-import { COMMANDS } from '../../../protocol/commands.js';
 import type { Result } from '../../../protocol/methods.js';
 import { keyFor, KEYS } from '../../input/keymap.js';
 import { openOverlay } from '../../state/overlay.js';
 import { step, type State, type Step } from '../../state/state.js';
 import type { Option, Picker } from '../../state/widgets.js';
+import { commandTable } from '../../state/command-table.js';
 import { pickerOf, withOptions } from './picker.js';
 
 /** These mean something only as keys. */
@@ -14,7 +14,7 @@ function commandOption(name: string, detail: string, note?: string): Option {
 }
 
 function ownOptions(): Option[] {
-  const commands = COMMANDS.map(({ name, summary, aliases }) => {
+  const commands = commandTable.COMMANDS.map(({ name, summary, aliases }) => {
     return commandOption(`/${name}`, summary + (aliases.length > 0 ? ` (/${aliases.join(', /')})` : ''));
   });
   const actions = KEYS.flatMap(({ context, action, description }): Option[] => {

@@ -1,12 +1,10 @@
-import { splitLikeShell } from '../../../../base/shell-words.js';
 import { columns } from '../../../../base/columns.js';
 import { type Blueprint, BLUEPRINTS, describeSlot, fillBlueprint, findBlueprint } from '../blueprints.js';
 import { addJob } from '../verbs.js';
 import type { CommandHandler } from '../../../commands/command.js';
 import { jobsFor } from './cron.js';
 
-export const blueprint: CommandHandler = async ({ arg, session }) => {
-  const [name, ...assignments] = splitLikeShell(arg);
+export const blueprint: CommandHandler<'blueprint'> = async ({ args: { name, slots: assignments = [] }, session }) => {
   if (!name) {
     const rows = BLUEPRINTS.flatMap((each) => [
       [each.name, each.summary],

@@ -1,6 +1,7 @@
 // Offers the blueprints that need no input, for the session's folder.
-import { splitVerb } from '../../../../protocol/commands/row.js';
+import { usageOf } from '../../../../base/grammar/describe.js';
 import { badArguments } from '../../../../protocol/errors.js';
+import { commandNamed } from '../../../../protocol/commands.js';
 import { columns } from '../../../../base/columns.js';
 import { type Blueprint, BLUEPRINTS, fillBlueprint } from '../blueprints.js';
 import { addTo } from '../jobs.js';
@@ -10,21 +11,19 @@ import type { CommandHandler } from '../../../commands/command.js';
 import { jobsFor } from './cron.js';
 
 const MAX_PENDING = 5;
-const USAGE = '/suggestions accept 1 | dismiss 1 | catalog | clear';
 
 interface Offer {
   record: Suggestion;
   blueprint: Blueprint;
 }
 
-export const suggestions: CommandHandler = async ({ arg, session }) => {
-  const [verb, reference] = splitVerb(arg);
+export const suggestions: CommandHandler<'suggestions'> = async ({ args, session }) => {
+  const reference = 'suggestion' in args ? args.suggestion : '';
   const jobs = jobsFor(session);
   const { file, cwd } = jobs;
   const chosenIn = (content: Content) => choose(pendingIn(content, cwd), reference);
-  if (verb === 'accept' || verb === 'dismiss') chosenIn(file.read());
-  switch (verb) {
-    case '':
+  if ('suggestion' in args) chosenIn(file.read());
+  switch (args.verb) {
     case 'list':
       return list(pendingIn(file.read(), cwd));
     case 'accept':
@@ -56,8 +55,6 @@ export const suggestions: CommandHandler = async ({ arg, session }) => {
         content.suggestions = content.suggestions.filter(({ status }) => status !== 'accepted');
         return `Accepted suggestions cleared: ${length - content.suggestions.length}. Their jobs stay.`;
       });
-    default:
-      throw badArguments(`/suggestions has no "${verb}". Write: ${USAGE}`);
   }
 };
 
@@ -77,7 +74,7 @@ function isWorthOffering({ name, title, slots }: Blueprint, content: Content, cw
 }
 
 function choose(pending: Offer[], reference: string): Offer {
-  const wanted = reference.replace(/^"(.*)"$/, '$1').toLowerCase();
+  const wanted = reference.toLowerCase();
   const found = pending.find(({ blueprint: { name, title } }, index) =>
     [String(index + 1), name, title.toLowerCase()].includes(wanted),
   );
@@ -86,7 +83,7 @@ function choose(pending: Offer[], reference: string): Offer {
     pending.length > 0
       ? 'Give its number, id or title, as in: /suggestions accept 1'
       : '/suggestions catalog adds some.';
-  throw badArguments(`${wanted ? `There is no suggestion "${wanted}".` : 'Say which suggestion.'} ${hint}`);
+  throw badArguments(`There is no suggestion "${wanted}". ${hint}`);
 }
 
 function list(pending: Offer[]): string {
@@ -96,5 +93,5 @@ function list(pending: Offer[]): string {
     blueprint.name,
     `${blueprint.title}, ${fillBlueprint(blueprint, []).schedule}: ${blueprint.summary}`,
   ]);
-  return `${columns(rows)}\n\n${USAGE}`;
+  return `${columns(rows)}\n\n/suggestions ${usageOf(commandNamed('suggestions'))}`;
 }

@@ -1,7 +1,6 @@
-import { requireCapabilities } from '../../../../protocol/capabilities.js';
-import { splitVerb } from '../../../../protocol/commands/row.js';
 import { badArguments } from '../../../../protocol/errors.js';
 import type { Directive } from '../../../../protocol/shapes.js';
+import { helpFor } from '../../../../protocol/commands.js';
 import { countOf } from '../../../../base/amounts.js';
 import { clipEnd } from '../../../../base/clip.js';
 import { isRunning } from '../../../../base/processes.js';
@@ -10,13 +9,11 @@ import { describeGoal } from '../goal.js';
 import { askJudgeModel } from '../judge.js';
 import type { CommandCall, CommandHandler } from '../../../commands/command.js';
 import type { Session } from '../../../agent/session/session.js';
-import { ENDINGS, type LoadDriver, makeRoomFor, notDuringTurn, pause, statusOf } from './shared.js';
+import { type LoadDriver, makeRoomFor, notDuringTurn, pause, statusOf } from './shared.js';
 
 const MOST_ITEMS = 20;
 const MAX_DRAFTED_LINE = 1000;
 const NO_GOAL = 'There is no goal. Set one, as in: /goal make the tests pass';
-const USAGE = `Usage: /goal [draft] TEXT, as in: /goal make the tests pass
-Also /goal show, pause, resume, clear, wait PID, unwait and gate; /subgoal adds a criterion.`;
 const CONTRACT_LINE = /^\s*(outcome|verify|constraints|boundaries|stop when):\s*\S/i;
 const DRAFT_SYSTEM = `Write the contract for a goal that an AI agent will work on. Answer with these five lines alone, and invent no facts:
 outcome: what is true at the end
@@ -25,57 +22,55 @@ constraints: what must not break
 boundaries: what is in scope
 stop when: when to stop and ask the user`;
 
-export const goal: CommandHandler<LoadDriver> = async (call, load) => {
-  const { session, arg } = call;
+export const goal: CommandHandler<'goal', LoadDriver> = async (call, load) => {
+  const { session, args, arg } = call;
   const driver = await load();
-  const [verb, rest] = splitVerb(arg);
-  const ignored = rest && `Ignored "${rest}"; to set a goal that starts with "${verb}", use /goal -- ${arg}`;
-  if (ENDINGS.includes(arg.toLowerCase())) return clear(driver);
-  switch (verb) {
+  const ignored = 'ignored' in args ? `Ignored "${args.ignored}"; to set that as the goal, use /goal -- ${arg}` : '';
+  switch (args.verb) {
     case '':
+    case 'draft':
+      return set(session, driver, arg, args.text, args.verb === 'draft');
     case 'status':
     case 'show':
-      if (rest) break;
-      return describe(driver, verb === 'show');
+      return describe(driver, args.verb === 'show');
     case 'help':
-      if (rest) break;
-      return USAGE;
+      return helpFor('goal');
+    case 'clear':
+      return clear(driver);
     case 'pause':
       return `${pause(driver, 'goal')}\n${ignored}`.trim();
     case 'resume':
-    case 'continue':
-    case 'unpause':
       return resume(session, driver, ignored);
     case 'wait':
-      return wait(driver, rest);
+      return wait(driver, args.pid, args.reason);
     case 'unwait':
       if (!driver.work.goal || !driver.goal.isParked) return 'No goal is waiting.';
       driver.goal.goOn();
       driver.changed('goal');
       return 'The goal no longer waits.';
-    case 'gate':
-      return gate(driver, rest, call);
-    case 'draft':
-    case '--':
-      return set(session, driver, arg, rest, verb === 'draft');
+    case 'gate list':
+      return listGates(driver);
+    case 'gate add':
+      return addGate(driver, args.command, call);
+    case 'gate remove':
+      return setGates(driver, without(driver.work.gates, args.position, '/goal gate'));
+    case 'gate clear':
+      return setGates(driver, []);
   }
-  return set(session, driver, arg, arg, false);
 };
 
-export const subgoal: CommandHandler<LoadDriver> = async ({ session, arg }, load) => {
+export const subgoal: CommandHandler<'subgoal', LoadDriver> = async ({ session, args }, load) => {
   const driver = await load();
   const { goal: current } = driver.work;
   if (!current) return NO_GOAL;
-  const [verb, rest] = splitVerb(arg);
-  const isReport = /^(list)?$/i.test(arg);
-  if (verb === 'clear' && !rest) current.subgoals = [];
-  else if (verb === 'remove' && /^(-?\d+)?$/.test(rest)) current.subgoals = without(current.subgoals, rest, '/subgoal');
-  else if (!isReport) {
+  if (args.verb === 'clear') current.subgoals = [];
+  else if (args.verb === 'remove') current.subgoals = without(current.subgoals, args.position, '/subgoal');
+  else if (args.verb === '') {
     if (current.subgoals.length >= MOST_ITEMS) throw badArguments(full('criteria', '/subgoal'));
-    makeRoomFor(arg, session);
-    current.subgoals.push(arg);
+    makeRoomFor(args.text, session);
+    current.subgoals.push(args.text);
   }
-  if (!isReport) driver.changed('goal');
+  if (args.verb !== 'list') driver.changed('goal');
   return numbered(current.subgoals) || 'The goal has no further criteria. Add one, as in: /subgoal the docs say so';
 };
 
@@ -102,7 +97,6 @@ async function set(
   isDrafted: boolean,
 ): Promise<string | Directive> {
   const { work } = driver;
-  if (!given) throw badArguments(`Say what the goal is, as in: /goal ${isDrafted ? 'draft ' : ''}make the tests pass`);
   if (session.state.running) return notDuringTurn('goal');
   makeRoomFor(given, session);
   const lines = given.split('\n');
@@ -156,44 +150,32 @@ function resume(session: Session, driver: Driver, ignored: string): string | Dir
   return running ? notice : { type: 'send', message, display: '/goal resume', notice };
 }
 
-function wait(driver: Driver, arg: string): string {
-  const [word, reason] = splitVerb(arg);
-  if (!/^[1-9]\d{0,8}$/.test(word))
-    throw badArguments(
-      'Give a process id, as in: /goal wait 4242 the build. For a goal that starts with "wait", use /goal -- wait …',
-    );
+function wait(driver: Driver, pid: number, reason = ''): string {
   if (!driver.work.goal) return NO_GOAL;
   if (driver.work.goal.paused) return 'The goal is paused; /goal resume first.';
-  const pid = Number(word);
   if (!isRunning(pid)) throw badArguments(`No process ${pid} is running. Give a live one, as in: /goal wait 4242`);
   driver.goal.waitFor(`process ${pid}${reason && ` (${clipEnd(reason, 200)})`}`, Infinity, () => !isRunning(pid));
   driver.changed('goal');
   return `The goal waits until process ${pid} ends; /goal unwait releases it.`;
 }
 
-async function gate(driver: Driver, arg: string, { session, caller, signal }: CommandCall): Promise<string> {
+function addGate(driver: Driver, command: string, { session, caller, signal }: CommandCall): Promise<string> {
   const { work } = driver;
-  const [verb, rest] = splitVerb(arg);
-  if (verb === '' || (verb === 'list' && !rest)) return listGates(driver);
-  if (verb === 'add' && rest) {
-    requireCapabilities(caller.capabilities, ['session:approve']);
-    if (work.gates.length >= MOST_ITEMS) throw badArguments(full('gates', '/goal gate'));
-    makeRoomFor(rest, session);
-    // Held, or the goal could be found met while its gate still waits for an answer.
-    return driver.holding(async () => {
-      driver.changed('goal');
-      const allowed = await session.work.run({ kind: 'question', title: `Allow the gate ${rest}?` }, (stopped) =>
-        driver.gates.approve(rest, { attends: caller.attends, signal: AbortSignal.any([signal, stopped]) }),
-      );
-      if (typeof allowed === 'string') return `The gate was not added. ${allowed}`;
-      work.gates = [...work.gates.filter(({ command }) => command !== allowed.command), allowed];
-      driver.changed('goal');
-      return listGates(driver);
-    });
-  }
-  if (verb === 'remove') work.gates = without(work.gates, rest, '/goal gate');
-  else if (verb === 'clear' && !rest) work.gates = [];
-  else throw badArguments('Use /goal gate list, add COMMAND, remove N or clear, as in: /goal gate add npm test');
+  if (work.gates.length >= MOST_ITEMS) throw badArguments(full('gates', '/goal gate'));
+  makeRoomFor(command, session);
+  // Held, or the goal could be found met while its gate still waits for an answer.
+  return driver.holding(async () => {
+    driver.changed('goal');
+    const allowed = await session.work.run({ kind: 'question', title: `Allow the gate ${command}?` }, (stopped) =>
+      driver.gates.approve(command, { attends: caller.attends, signal: AbortSignal.any([signal, stopped]) }),
+    );
+    if (typeof allowed === 'string') return `The gate was not added. ${allowed}`;
+    return setGates(driver, [...work.gates.filter((gate) => gate.command !== allowed.command), allowed]);
+  });
+}
+
+function setGates(driver: Driver, gates: Driver['work']['gates']): string {
+  driver.work.gates = gates;
   driver.changed('goal');
   return listGates(driver);
 }
@@ -209,8 +191,7 @@ const numbered = (lines: string[]) => lines.map((line, index) => `${index + 1}. 
 const full = (what: string, command: string) =>
   `A goal takes at most ${MOST_ITEMS} ${what}. Drop one, as in: ${command} remove 1`;
 
-function without<Item>(items: Item[], number: string, command: string): Item[] {
-  if (!/^\d+$/.test(number) || !items[Number(number) - 1])
-    throw badArguments(`Give a number that ${command} lists, as in: ${command} remove 1`);
-  return items.toSpliced(Number(number) - 1, 1);
+function without<Item>(items: Item[], position: number, command: string): Item[] {
+  if (position > items.length) throw badArguments(`Give a number that ${command} lists, as in: ${command} remove 1`);
+  return items.toSpliced(position - 1, 1);
 }

@@ -8,9 +8,6 @@ import { toTitle } from '../../../store/sessions/titles.js';
 // It is stored with every change, and sent with every turn.
 const MAX_TEXT = 8000;
 
-/** Any of these, alone, ends any kind of work. Taken for its text, it would start paid turns instead. */
-export const ENDINGS = ['clear', 'stop', 'cancel', 'off', 'done'];
-
 export type LoadDriver = () => Promise<Driver>;
 
 /** Call before setting anything: work may be set in a session that has had no message, and so has no file yet. */
