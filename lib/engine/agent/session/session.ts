@@ -1,4 +1,3 @@
-import type { SeenFiles } from '../../workspace/seen-files.js';
 import type { SessionState, Snapshot } from '../../../protocol/shapes.js';
 import { messageOf } from '../../../base/errors.js';
 import type { ToolState } from '../../../protocol/values.js';
@@ -33,7 +32,6 @@ export class Session {
   readonly model: ModelAccess;
   readonly tools: Toolbox;
   readonly terminals: Terminals;
-  readonly seenFiles: SeenFiles = new Map();
   readonly checkpoints: TurnCheckpoints;
   readonly systemPrompt: SystemPrompt;
   readonly agent: Agent;
