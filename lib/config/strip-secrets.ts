@@ -1,7 +1,7 @@
 // For copies of a home that leave the machine.
 import { isScalar, visit } from 'yaml';
 import { editableText, encodeEdited } from '../base/editable-text.js';
-import { hasPasswordInAddress } from '../base/secrets/forms.js';
+import { isAddressWithPassword } from '../base/secrets/forms.js';
 import { decodeText } from '../base/decode.js';
 import { redactTokens, rememberSecret, rememberSecretVariables } from '../base/secrets/redact.js';
 import { parseEnvFile } from './env-file.js';
@@ -39,7 +39,7 @@ function secretsIn(yamlText: string) {
       const name = String(key.value);
       // A password may be all digits, but a count of tokens is none.
       const isText = typeof value.value === 'string' || (typeof value.value === 'number' && !name.endsWith('tokens'));
-      if (!(isText && isSecretField(name)) && !hasPasswordInAddress(value.source)) return;
+      if (!(isText && isSecretField(name)) && !isAddressWithPassword(value.source)) return;
       const [start, end] = value.range;
       found.push({ value: value.source, start, end: start + yamlText.slice(start, end).trimEnd().length });
     },

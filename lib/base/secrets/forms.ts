@@ -23,6 +23,6 @@ export const PRIVATE_KEY =
 /** Its group is what comes before the password. Redis takes no user name, and a password may hold an @. */
 export const PASSWORD_IN_ADDRESS = /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}(?:@[^\s/@"',]{0,200}){0,3}(?=@)/g;
 
-export function hasPasswordInAddress(text: string): boolean {
-  return text.search(PASSWORD_IN_ADDRESS) >= 0;
+export function isAddressWithPassword(text: string): boolean {
+  return /^[\w+.-]+:\/\/\S/.test(text) && text.search(PASSWORD_IN_ADDRESS) >= 0;
 }

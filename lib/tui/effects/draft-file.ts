@@ -1,11 +1,11 @@
 // Each screen keeps its unsent draft in a file named by workspace and process, for the next screen to take over.
-import { createHash } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
+import { digest } from '../../base/digest.js';
+import { isRunning } from '../../base/processes.js';
 import { writeAtomically } from '../../base/atomic-write.js';
 import type { Home } from '../../config/home.js';
-import { codeOf } from '../../base/errors.js';
 
 const KEPT_MS = 30 * 24 * 3600 * 1000;
 
@@ -14,13 +14,7 @@ export interface SavedDraft {
   pastes: Readonly<Record<string, string>>;
 }
 
-function isAnotherScreen(pid: number): boolean {
-  try {
-    return pid !== process.pid && process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
-  }
-}
+const isAnotherScreen = (pid: number) => pid !== process.pid && isRunning(pid);
 
 async function readDraft(path: string): Promise<SavedDraft | undefined> {
   const { version, text, pastes } = JSON.parse(await readFile(path, 'utf8')) as SavedDraft & { version: unknown };
@@ -34,7 +28,7 @@ export class DraftFile {
 
   constructor(home: Home, workspace: string) {
     this.folder = join(home.own, 'drafts');
-    this.key = createHash('sha256').update(`${hostname()}\0${workspace}`).digest('hex').slice(0, 16);
+    this.key = digest(`${hostname()}\0${workspace}`, 16);
     this.path = join(this.folder, `${this.key}-${process.pid}.json`);
   }
 

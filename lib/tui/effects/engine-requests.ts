@@ -1,3 +1,4 @@
+import { countOf } from '../../base/amounts.js';
 import { messageOf } from '../../base/errors.js';
 import { ConnectionLost } from '../../client/connection.js';
 import { SessionLink, type EngineSource, type SessionTarget } from '../../client/session-link.js';
@@ -144,7 +145,7 @@ export class EngineRequests {
         return link.request('session.interrupt', {});
       case 'stop': {
         const { stopped } = await link.request('session.stop', {});
-        const output = `Stopped ${stopped} background ${stopped === 1 ? 'process' : 'processes'}.`;
+        const output = `Stopped ${countOf(stopped, 'background process', 'background processes')}.`;
         return this.report({ type: 'command_output', line: effect.line, output });
       }
       case 'touch':

@@ -20,7 +20,3 @@ export function hanging(line: string, width: number): Row[] {
   const rows = wrap(line.slice(lead.length), width - lead.length);
   return rows.map((text, row) => [[(row === 0 ? lead : ' '.repeat(lead.length)) + text, 'plain']]);
 }
-
-export function shortenHome(path: string, home: string): string {
-  return home.length > 1 && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
-}

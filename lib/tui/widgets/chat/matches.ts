@@ -1,4 +1,5 @@
 // Finds a query in rows as they are drawn, so that neither Markdown's marks nor a wrapped line hides a match.
+import { escapeRegExp } from '../../../base/escape.js';
 import { restyle, wordsOf, type Row } from '../../paint/row.js';
 
 export interface Match {
@@ -13,9 +14,11 @@ function flagsOf(query: string): string {
 }
 
 function patternOf(query: string): RegExp {
-  const escape = (character: string) => character.replace(/[\\^$.*+?()[\]{}|]/, '\\$&');
   const words = query.trim().split(/\s+/);
-  return new RegExp(words.map((word) => Array.from(word, escape).join('\\n?')).join('\\s+'), `g${flagsOf(query)}`);
+  return new RegExp(
+    words.map((word) => Array.from(word, escapeRegExp).join('\\n?')).join('\\s+'),
+    `g${flagsOf(query)}`,
+  );
 }
 
 /** Rules out source text without laying it out: the query's letters and digits must be there, in order. */

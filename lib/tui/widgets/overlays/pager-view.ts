@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../../base/escape.js';
 import { keyFor } from '../../input/keymap.js';
 import { fit } from '../../paint/graphemes.js';
 import { CHROME, type Pane, type Rect } from '../../paint/pane.js';
@@ -14,7 +15,7 @@ const CURRENT_MATCH = 'attentionBadge';
 /** Plain text, in any case unless it has a capital. */
 export function patternOf(query: string): RegExp | undefined {
   if (query === '') return undefined;
-  return new RegExp(`(${query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')})`, query === query.toLowerCase() ? 'i' : '');
+  return new RegExp(`(${escapeRegExp(query)})`, query === query.toLowerCase() ? 'i' : '');
 }
 
 function highlighted(row: Row, pattern: RegExp | undefined, isCurrent: boolean): Row {

@@ -6,7 +6,7 @@ import type { Lookup } from '../../state/events.js';
 import { openOverlay, withOverlay } from '../../state/overlay.js';
 import { step, type State, type Step } from '../../state/state.js';
 import type { Option, Picker } from '../../state/widgets.js';
-import { shortenHome } from '../../views/text.js';
+import { withTilde } from '../../../base/paths.js';
 import { formatAge } from '../../views/time.js';
 import { pickerOf, selectedOption, withOptions } from './picker.js';
 
@@ -23,7 +23,7 @@ export function withSessions(
 ): Picker {
   const options = sessions.map(({ session_id: id, title, cwd, active_at }): Option => ({
     label: title || id,
-    detail: shortenHome(cwd, state.home),
+    detail: withTilde(cwd, state.home),
     note: formatAge(epochMs - active_at),
     current: id === state.session?.id,
     session: { id, title },

@@ -6,7 +6,8 @@ import { joinFitting, joinRows, type Row } from '../../paint/row.js';
 import { wrap } from '../../paint/wrap.js';
 import { openPrompts, type State } from '../../state/state.js';
 import type { AnswerKey, Dialog } from '../../state/widgets.js';
-import { keyHint, paragraph, shortenHome } from '../../views/text.js';
+import { keyHint, paragraph } from '../../views/text.js';
+import { withTilde } from '../../../base/paths.js';
 import { keptHunks, offeredAnswers } from './answers.js';
 import { fieldContent, ruleContent } from './approval-stages.js';
 import { answerHint, reachHint, type PopupContent } from './content.js';
@@ -55,7 +56,7 @@ function contextRows(
         [text, destructive ? 'bad' : 'plain'],
       ]),
     );
-  return [...reasons, ...paragraph(reveal(`${asker} · ${tool} · in ${shortenHome(cwd, home)}`), 'muted', width)];
+  return [...reasons, ...paragraph(reveal(`${asker} · ${tool} · in ${withTilde(cwd, home)}`), 'muted', width)];
 }
 
 function allowWords(dialog: Dialog, request: ApprovalRequest): string {

@@ -1,4 +1,5 @@
 // What an approval is about: the command with its uncovered parts marked, the text to type, or the paths and their diff.
+import { shortPath } from '../../../base/paths.js';
 import { reveal } from '../../../base/sanitize.js';
 import type { ApprovalRequest } from '../../../protocol/shapes.js';
 import { cachedByWidth, joinBlocks, type Block, type Row, type Span } from '../../paint/row.js';
@@ -51,9 +52,7 @@ function inputRows({ command, process = '' }: ApprovalRequest, width: number): R
 }
 
 function pathRows({ command, cwd }: ApprovalRequest, width: number, except: readonly string[] = []): Row[] {
-  const paths = command
-    .split('\n')
-    .map((path) => reveal(path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : path));
+  const paths = command.split('\n').map((path) => reveal(path === cwd ? path : shortPath(path, cwd)));
   return paths.filter((path) => !except.includes(path)).flatMap((path) => lineRows(BLANK, [[path, 'strong']], width));
 }
 

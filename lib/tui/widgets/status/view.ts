@@ -8,7 +8,8 @@ import type { Pane, Rect, Size } from '../../paint/pane.js';
 import { clipRow, joinFitting, joinRows, rowWidth, spread, type Row } from '../../paint/row.js';
 import type { Style } from '../../paint/theme.js';
 import { isApprovalPending, type Clock, type State } from '../../state/state.js';
-import { paragraph, shortenHome } from '../../views/text.js';
+import { paragraph } from '../../views/text.js';
+import { withTilde } from '../../../base/paths.js';
 import { formatElapsed, spinner } from '../../views/time.js';
 import { cardMarks } from '../../views/work-cards.js';
 
@@ -69,7 +70,7 @@ function describe(state: State, info: SessionInfo, doing: Row, width: number, ma
     [doing, ...(marks.length > 0 ? [marks] : []), contextUsed(info), cost],
     width - rowWidth(left) - 1,
   );
-  const place = state.remoteHost ? `${state.remoteHost}:${info.cwd}` : shortenHome(info.cwd, state.home);
+  const place = state.remoteHost ? `${state.remoteHost}:${info.cwd}` : withTilde(info.cwd, state.home);
   const roomAfter = (row: Row) => width - rowWidth(row) - rowWidth(right) - SEPARATOR_WIDTH - 2;
   const tuned = joinRows([model, tuning(info), policy]);
   const start = roomAfter(tuned) >= MIN_FOLDER_WIDTH ? tuned : left;
