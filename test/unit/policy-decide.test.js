@@ -123,3 +123,9 @@ t.test('what is too large to check is refused even under bypass', async (t) => {
   t.equal(judge('while true; do cd src; ls; done').decision, 'ask');
   t.equal(judge(`cat > notes.md <<'E'\n${'a line of text\n'.repeat(5000)}E`, { mode: 'smart' }).decision, 'allow');
 });
+
+t.test('a command that uses a secret variable asks, whatever its name', async (t) => {
+  const ruleFor = (name) => judge(`echo $${name}`, { env: { [name]: 'dummy' } }).rule;
+  for (const name of ['PGPASSWORD', 'GH_PAT', 'DB_PASS', 'API_KEY_FILE']) t.equal(ruleFor(name), 'credential', name);
+  t.equal(judge('echo $MAX_TOKENS', { env: { MAX_TOKENS: '5' } }).decision, 'allow');
+});
