@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { call } from '../support/model-server.js';
-import { openTerminal } from '../support/terminal.js';
-import { makeWorld, PROGRAM } from '../support/world.js';
+import { launch } from '../support/terminal.js';
+import { makeWorld } from '../support/world.js';
 
 const latin = (text) => Buffer.from(text, 'latin1');
 
@@ -18,10 +18,9 @@ t.test('a file in GBK is said not to be UTF-8, and is read and edited by naming 
       'All done.',
     ],
   });
-  const app = openTerminal(t, world, [process.execPath, PROGRAM]);
-  await app.ready();
+  const app = await launch(t, world);
   await app.ask('go');
-  await app.approve('+你好 茶');
+  await app.approve('+ 你好 茶');
   await app.sees('All done.');
   const [first, second] = world.model.requests.slice(1).map(({ messages }) => JSON.stringify(messages.at(-1)));
   t.match(first, /a\.txt is not valid UTF-8, first at line 1/);
