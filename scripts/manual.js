@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { formUsage, shownForms } from '#lib/base/grammar/describe.js';
 import { flagName } from '#lib/base/grammar/parameters.js';
 import { COMMANDS } from '#lib/protocol/commands.js';
-import { buildProgram } from '#lib/cli/program.js';
+import { buildProgram } from '#lib/cli/program/program.js';
 import { SETTINGS } from '#lib/config/settings.js';
 import { KEY_CONTEXT_TITLES, KEYS } from '#lib/tui/input/keymap.js';
 

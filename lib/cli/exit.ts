@@ -1,11 +1,12 @@
 import { CommanderError } from 'commander';
+import { closeSync } from 'node:fs';
+import { isatty } from 'node:tty';
 import { ConfigError } from '../config/config-error.js';
 import { RequestError } from '../protocol/errors.js';
-import { EXIT } from '../protocol/exit-codes.js';
+import { EXIT } from '../protocol/conventions.js';
 import { messageOf, UsageError } from '../base/errors.js';
 import { oneLine } from '../base/sanitize.js';
-import { surviveDeadTerminal } from './chat/dead-terminal.js';
-import { logError } from './log-error.js';
+import { logError } from './output.js';
 
 /** Ends the process with the code that `work` gives, or with one line that says why it failed. */
 export async function exitAfter(work: () => Promise<number>): Promise<void> {
@@ -30,11 +31,13 @@ async function explain(error: unknown): Promise<string> {
     return error.message;
   if (!(error instanceof CommanderError)) return `${messageOf(error)} (details in ${await logError(error)})`;
   if (error.code === 'commander.help') return 'Give one of the commands above.';
-  if (error.code === 'commander.excessArguments') {
-    const [, subcommand] = /too many arguments for '(.*?)'/.exec(error.message) ?? [];
-    return subcommand && subcommand !== 'chat'
-      ? `Too many words for "${subcommand}"; put quotes around any that belong together, or see --help.`
-      : 'Unknown command; give a prompt as -q "PROMPT", or see --help.';
-  }
   return `${error.message.replace(/^error: /, '')}; see hermes-tui --help.`;
+}
+
+/** Node resets its terminal as it exits, and aborts if that has hung up. It skips a descriptor that is closed. */
+function surviveDeadTerminal(): void {
+  const terminals = [0, 1, 2].filter((descriptor) => isatty(descriptor));
+  process.on('exit', () => {
+    for (const descriptor of terminals) if (!isatty(descriptor)) closeSync(descriptor);
+  });
 }

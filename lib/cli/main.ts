@@ -1,8 +1,8 @@
 // The whole program, with its subcommands.
-import { EXIT } from '../protocol/exit-codes.js';
+import { EXIT } from '../protocol/conventions.js';
 import { chat } from './chat/chat.js';
 import { exitAfter } from './exit.js';
-import { buildProgram } from './program.js';
+import { buildProgram } from './program/program.js';
 
 void exitAfter(async () => {
   let exitCode: number = EXIT.success;

@@ -1,7 +1,8 @@
 // The one table of the options that a chat takes. Help and the man page derive from it.
 import { Command, InvalidArgumentError } from 'commander';
+import { UsageError } from '../base/errors.js';
 import { PROFILE_VARIABLE } from '../config/home.js';
-import { REASONING_LEVELS } from '../protocol/tuning.js';
+import { REASONING_LEVELS } from '../protocol/conventions.js';
 
 export function chatOptions(): Command {
   return new Command('hermes-tui')
@@ -58,4 +59,12 @@ function level(text: string): string {
 
 export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
+}
+
+export function launchFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    throw new UsageError('The current folder no longer exists; change to another.');
+  }
 }

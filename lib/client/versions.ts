@@ -2,7 +2,7 @@
 import { UsageError } from '../base/errors.js';
 import type { EventType } from '../protocol/events.js';
 import type { Result } from '../protocol/methods.js';
-import { PROTOCOL_VERSION } from '../protocol/version.js';
+import { PROTOCOL_VERSION } from '../protocol/framing.js';
 
 /** Where an engine runs that may be of another release. */
 export type Whereabouts = { host: string } | { socket: string } | 'restarted';

@@ -1,7 +1,7 @@
 import { type EngineSource, type LinkEvent, SessionLink, type SessionTarget } from '../client/session-link.js';
 import type { Payload, SessionEvent } from '../protocol/events.js';
-import { ENDING_SIGNALS, EXIT, exitCodeFor } from '../protocol/exit-codes.js';
 import type { Attachment, Snapshot } from '../protocol/shapes.js';
+import { ENDING_SIGNALS, EXIT, exitCodeFor } from '../protocol/conventions.js';
 import { clipEnd } from '../base/clip.js';
 import { codeOf } from '../base/errors.js';
 import { toInertJson } from '../base/json.js';

@@ -1,7 +1,7 @@
 import { type EngineSource, SessionLink, type SessionTarget } from '../client/session-link.js';
 import { parseInvocation } from '../protocol/commands.js';
 import { RequestError } from '../protocol/errors.js';
-import { EXIT } from '../protocol/exit-codes.js';
+import { EXIT } from '../protocol/conventions.js';
 import { messageOf } from '../base/errors.js';
 import { isRecord, toInertJson } from '../base/json.js';
 import { oneLine, sanitize } from '../base/sanitize.js';

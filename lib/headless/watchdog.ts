@@ -1,4 +1,4 @@
-import { EXIT } from '../protocol/exit-codes.js';
+import { EXIT } from '../protocol/conventions.js';
 
 const SHORTEST_POLL_S = 0.05;
 const LONGEST_S = 2_000_000;

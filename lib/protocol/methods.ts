@@ -1,9 +1,8 @@
 import * as z from 'zod';
 import { CAPABILITIES } from './capabilities.js';
 import type { RESULTS } from './results.js';
-import { SESSION_ID } from './session-id.js';
 import { TRANSCRIPT_FORMATS } from './transcript.js';
-import { REASONING_LEVELS } from './tuning.js';
+import { REASONING_LEVELS, SESSION_ID } from './conventions.js';
 import { ApprovalChoice, Attachment, Mode } from './values.js';
 
 const id = z.string().min(1).max(200);

@@ -6,7 +6,7 @@ import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
-import { findEngine } from '#lib/cli/chat/live-engines.js';
+import { findEngine } from '#lib/cli/engines/live.js';
 import { openSession } from '../support/engine.js';
 import { call, gate, hold, say } from '../support/model-server.js';
 import { run, sessionFiles } from '../support/program.js';

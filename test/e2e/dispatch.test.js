@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { formatTranscript } from '#lib/protocol/transcript.js';
-import { REASONING_LEVELS } from '#lib/protocol/tuning.js';
+import { REASONING_LEVELS } from '#lib/protocol/conventions.js';
 import { openSession } from '../support/engine.js';
 import { call, gate, hold, say } from '../support/model-server.js';
 import { run, spoken } from '../support/program.js';

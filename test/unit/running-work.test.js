@@ -2,7 +2,7 @@ import t from 'tap';
 import { CORE_HANDLERS } from '#lib/engine/commands/handlers.js';
 import { featuresOf } from '#lib/cli/wiring/features.js';
 import { COMMANDS } from '#lib/protocol/commands.js';
-import { describeEngine } from '#lib/protocol/describe-engine.js';
+import { describeEngine } from '#lib/protocol/describe.js';
 import { call, gate, hold } from '../support/model-server.js';
 import { standingWorld } from '../support/standing.js';
 import { until } from '../support/wait.js';

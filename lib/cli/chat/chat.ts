@@ -2,13 +2,12 @@ import { accessSync, constants, openSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { isatty, ReadStream } from 'node:tty';
+import { launchFolder } from '../options.js';
+import { logError } from '../output.js';
 import { UsageError } from '../../base/errors.js';
 import type { SessionTarget } from '../../client/session-link.js';
-import type { ReasoningLevel } from '../../protocol/tuning.js';
-import { localEngines } from './engine-process.js';
-import { launchFolder } from '../launch-folder.js';
-import { leaveWorktree } from './leave-worktree.js';
-import { logError } from '../log-error.js';
+import { type ReasoningLevel, worktreeHolding } from '../../protocol/conventions.js';
+import { localEngines } from '../engines/private.js';
 
 export interface ChatOptions {
   query?: string;
@@ -125,4 +124,10 @@ function requireTemporaryFolder(): void {
   } catch {
     throw new UsageError(`The demo cannot write to ${tmpdir()}; set TMPDIR to a writable folder.`);
   }
+}
+
+/** Says where unsaved work is, if the session that was left worked in a worktree. */
+export async function leaveWorktree(cwd: string): Promise<void> {
+  const tree = worktreeHolding(cwd);
+  if (tree) await (await import('./worktree.js')).reportUnsaved(tree);
 }

@@ -1,7 +1,7 @@
+import { launchFolder } from '../options.js';
 import { Repository } from '../../engine/features/worktrees/repository.js';
 import { describeUnsaved } from '../../engine/features/worktrees/upkeep.js';
 import { messageOf } from '../../base/errors.js';
-import { launchFolder } from '../launch-folder.js';
 import { warn } from '../output.js';
 
 const LEAVING_PATIENCE_MS = 5000;

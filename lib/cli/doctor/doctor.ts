@@ -1,5 +1,7 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { EXIT } from '../../protocol/conventions.js';
+import { launchFolder } from '../options.js';
 import { waitAtMost } from '../../base/waiting.js';
 import { Config } from '../../config/config.js';
 import { findHome } from '../../config/home.js';
@@ -10,14 +12,12 @@ import { checkRules } from '../../engine/agent/approvals/gather-rules.js';
 import { endAllChildren } from '../../engine/process/children.js';
 import { probe } from '../../engine/workspace/sandbox/probe.js';
 import { Pool } from '../../engine/features/mcp/pool.js';
-import { EXIT } from '../../protocol/exit-codes.js';
 import { countOf } from '../../base/amounts.js';
 import { codeOf, messageOf } from '../../base/errors.js';
 import { redact } from '../../base/secrets/redact.js';
 import { oneLine } from '../../base/sanitize.js';
 import { checkModel } from './model.js';
 import { type Finding, finding } from './finding.js';
-import { launchFolder } from '../launch-folder.js';
 import { print } from '../output.js';
 
 const MCP_PATIENCE_MS = 20_000;

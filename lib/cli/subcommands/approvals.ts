@@ -1,11 +1,12 @@
+import { print, warn } from '../output.js';
+import { launchFolder } from '../options.js';
 import { readDecisions } from '../../engine/store/decisions.js';
 import { Permissions } from '../../engine/agent/approvals/permissions.js';
 import { countOf } from '../../base/amounts.js';
 import { columns } from '../../base/columns.js';
 import { reveal } from '../../base/sanitize.js';
-import { launchFolder } from '../launch-folder.js';
-import { loadConfig, print, warn } from './subcommand.js';
 import { findHome } from '../../config/home.js';
+import { loadConfig } from './config.js';
 
 const EXIT_CODES = { allow: 0, ask: 2, deny: 3 };
 

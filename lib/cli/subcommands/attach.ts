@@ -1,11 +1,10 @@
+import { launchFolder } from '../options.js';
+import { logError } from '../output.js';
 import { UsageError } from '../../base/errors.js';
 import type { SessionTarget } from '../../client/session-link.js';
 import { runScreen } from '../../tui/run.js';
-import { openKeyboard } from '../chat/chat.js';
-import { launchFolder } from '../launch-folder.js';
-import { leaveWorktree } from '../chat/leave-worktree.js';
-import { enginesFor, startingWith } from '../chat/live-engines.js';
-import { logError } from '../log-error.js';
+import { leaveWorktree, openKeyboard } from '../chat/chat.js';
+import { enginesFor, startingWith } from '../engines/live.js';
 
 export interface AttachOptions {
   readOnly?: boolean;
@@ -39,7 +38,7 @@ export async function attach(session: string | undefined, options: AttachOptions
 }
 
 async function remote(host: string, session: string | undefined, { remoteCommand, readOnly, profile }: AttachOptions) {
-  const { openRemote, reopenRemote } = await import('../chat/ssh.js');
+  const { openRemote, reopenRemote } = await import('../engines/ssh.js');
   const to = (wanted: string | undefined) => ({
     host,
     program: remoteCommand,

@@ -20,7 +20,7 @@ import { oneLine } from '../../base/sanitize.js';
 import { localTime } from '../../base/time.js';
 import { UsageError } from '../../base/errors.js';
 import { homeFiles } from './home-files.js';
-import { liveEngines } from '../chat/live-engines.js';
+import { liveEngines } from '../engines/live.js';
 import { print } from '../output.js';
 
 const KEPT = ['config.yaml', '.env', 'memories', 'tui'];

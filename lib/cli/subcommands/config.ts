@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
+import { print, warn } from '../output.js';
 import { UsageError } from '../../base/errors.js';
 import { Config } from '../../config/config.js';
 import { describeSettings, showValue } from '../../config/settings/describe.js';
@@ -11,7 +12,6 @@ import { saveSetting } from '../../config/settings/save.js';
 import { type SettingKey, SETTINGS } from '../../config/settings.js';
 import { yamlValue } from '../../config/yaml.js';
 import { checkRules } from '../../engine/agent/approvals/gather-rules.js';
-import { loadConfig, print, warn } from './subcommand.js';
 
 const VARIABLE = /^[A-Z][A-Z0-9_]*$/;
 
@@ -69,4 +69,10 @@ function valueOf(key: string, text: string): unknown {
   } catch {
     return text;
   }
+}
+
+export async function loadConfig(): Promise<Config> {
+  const config = unreadConfig();
+  await config.refresh();
+  return config;
 }

@@ -1,9 +1,9 @@
 // The cron subcommands that run jobs, on an engine inside this process.
+import { EXIT } from '../../protocol/conventions.js';
 import { Jobs } from '../../engine/features/cron/jobs.js';
 import { currentTicker } from '../../engine/features/cron/roster.js';
 import { type Ending, Runner } from '../../engine/features/cron/runner.js';
 import { endAllChildren } from '../../engine/process/children.js';
-import { EXIT } from '../../protocol/exit-codes.js';
 import { stopAndWait } from '../../engine/agent/running-work.js';
 import { makeHost, nextEndingSignal } from '../wiring/engine.js';
 import { print, warn } from '../output.js';

@@ -4,10 +4,10 @@ import { connect } from 'node:net';
 import { resolve } from 'node:path';
 import { UsageError } from '../../base/errors.js';
 import type { Capability } from '../../protocol/capabilities.js';
-import { EXIT } from '../../protocol/exit-codes.js';
 import { encodeFrame } from '../../protocol/framing.js';
-import { describeEngine } from '../../protocol/describe-engine.js';
-import { findEngine, liveEngines } from '../chat/live-engines.js';
+import { describeEngine } from '../../protocol/describe.js';
+import { EXIT } from '../../protocol/conventions.js';
+import { findEngine, liveEngines } from '../engines/live.js';
 import { print } from '../output.js';
 
 const NOT_RUNNING = 'No gateway is running; "hermes-tui gateway" starts one.';

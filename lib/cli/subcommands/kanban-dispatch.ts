@@ -1,4 +1,6 @@
 // From the shell, cards get a session of their own to be dispatched from. Attaching to it shows all their approvals.
+import { EXIT } from '../../protocol/conventions.js';
+import { launchFolder } from '../options.js';
 import { Connection } from '../../client/connection.js';
 import { connectTo } from '../../client/sockets.js';
 import { dispatchCards } from '../../engine/features/board/dispatch.js';
@@ -6,13 +8,11 @@ import type { Board } from '../../engine/features/board/store.js';
 import type { Order } from '../../engine/features/board/verb.js';
 import { endAllChildren } from '../../engine/process/children.js';
 import { listen } from '../../engine/gateway/listen.js';
-import { EXIT } from '../../protocol/exit-codes.js';
 import { oneLine } from '../../base/sanitize.js';
 import { dispatcherOf } from '../../engine/features/board/command.js';
 import type { ChatOptions } from '../chat/chat.js';
 import { makeHost, nextEndingSignal } from '../wiring/engine.js';
-import { launchFolder } from '../launch-folder.js';
-import { liveEngines } from '../chat/live-engines.js';
+import { liveEngines } from '../engines/live.js';
 import { print } from '../output.js';
 import { runnerOf } from '../wiring/features.js';
 

@@ -1,16 +1,17 @@
 import { spawn } from 'node:child_process';
+import { EXIT } from '../../protocol/conventions.js';
+import { print, warn } from '../output.js';
 import type { Config } from '../../config/config.js';
 import { saveSetting } from '../../config/settings/save.js';
 import { describeServer, NO_SERVERS } from '../../engine/features/mcp/command.js';
 import { endAllChildren } from '../../engine/process/children.js';
 import { isEnabled, readEntry } from '../../engine/features/mcp/entry.js';
-import { EXIT } from '../../protocol/exit-codes.js';
 import { clipEnd } from '../../base/clip.js';
 import { columns } from '../../base/columns.js';
 import { messageOf, UsageError } from '../../base/errors.js';
 import { redact } from '../../base/secrets/redact.js';
 import { oneLine } from '../../base/sanitize.js';
-import { loadConfig, print, warn } from './subcommand.js';
+import { loadConfig } from './config.js';
 
 const LOG_LINES = 10;
 

@@ -1,11 +1,13 @@
 import { writeFileSync } from 'node:fs';
+import { print } from '../output.js';
 import { findHome } from '../../config/home.js';
-import { toItems } from '../../engine/agent/conversation.js';
-import { deleteSession, readSession } from '../../engine/store/sessions/archive.js';
+import { deleteSession, listSessions, readSession } from '../../engine/store/sessions/archive.js';
 import { findSession } from '../../engine/store/sessions/find.js';
 import { formatTranscript, type TranscriptFormat } from '../../protocol/transcript.js';
 import { codeOf, UsageError } from '../../base/errors.js';
-import { loadConfig, print } from './subcommand.js';
+import { columns } from '../../base/columns.js';
+import { toInertJson } from '../../base/json.js';
+import { localTime } from '../../base/time.js';
 
 const idOf = (folder: string, session: string) =>
   findSession(folder, session === 'latest' ? { latestIn: undefined } : { idOrTitle: session });
@@ -14,6 +16,11 @@ export async function exportSession(
   session: string,
   { format, output, redact }: { format: TranscriptFormat; output?: string; redact: boolean },
 ) {
+  // Listing, which must be quick, needs neither.
+  const [{ toItems }, { loadConfig }] = await Promise.all([
+    import('../../engine/agent/conversation.js'),
+    import('./config.js'),
+  ]);
   // Loading the settings teaches redaction the user's own secrets.
   const folder = (await loadConfig()).home.sessions;
   const id = idOf(folder, session);
@@ -37,4 +44,10 @@ export function remove(session: string): void {
   const id = idOf(folder, session);
   deleteSession(folder, id);
   print(`Deleted session ${id}.`);
+}
+
+export function list({ limit, json }: { limit?: number; json?: boolean }): void {
+  const sessions = listSessions(findHome().sessions, limit);
+  const rows = sessions.map(({ session_id, active_at, cwd, title }) => [session_id, localTime(active_at), cwd, title]);
+  print(json ? toInertJson(sessions) : columns(rows) || 'No session is stored yet.');
 }

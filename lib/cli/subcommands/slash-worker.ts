@@ -1,11 +1,11 @@
+import { SESSION_ID } from '../../protocol/conventions.js';
+import { launchFolder } from '../options.js';
 import { digest } from '../../base/digest.js';
 import { UsageError } from '../../base/errors.js';
 import type { SessionTarget } from '../../client/session-link.js';
 import { runSlashWorker } from '../../headless/slash-worker.js';
 import type { Watchdog } from '../../headless/watchdog.js';
-import { SESSION_ID } from '../../protocol/session-id.js';
-import { launchFolder } from '../launch-folder.js';
-import { enginesFor } from '../chat/live-engines.js';
+import { enginesFor } from '../engines/live.js';
 
 export async function slashWorker(
   { sessionKey, model }: { sessionKey: string; model?: string },

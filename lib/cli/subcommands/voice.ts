@@ -2,10 +2,11 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { print } from '../output.js';
 import { UsageError } from '../../base/errors.js';
 import { environmentForCommands } from '../../config/providers/credentials.js';
 import { captureShell } from '../../engine/workspace/capture.js';
-import { loadConfig, print } from './subcommand.js';
+import { loadConfig } from './config.js';
 
 const SECONDS = { record: 120, transcribe: 120, speak: 600 };
 // A recorder that was told to stop needs a moment to finish its file.

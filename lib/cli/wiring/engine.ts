@@ -9,7 +9,7 @@ import { checkRules } from '../../engine/agent/approvals/gather-rules.js';
 import { Scheduler } from '../../engine/features/cron/index.js';
 import { endAllChildren } from '../../engine/process/children.js';
 import { Host } from '../../engine/gateway/host.js';
-import { ENDING_SIGNALS, EXIT } from '../../protocol/exit-codes.js';
+import { ENDING_SIGNALS, EXIT } from '../../protocol/conventions.js';
 import type { setUpDemo } from './demo.js';
 import { featuresOf, runnerOf } from './features.js';
 import { warmUp } from './warm-up.js';

@@ -2,7 +2,7 @@
 // names for some.
 import * as z from 'zod';
 import { isRecord } from '../../base/json.js';
-import { REASONING_LEVELS, SERVICE_TIERS } from '../../protocol/tuning.js';
+import { REASONING_LEVELS, SERVICE_TIERS } from '../../protocol/conventions.js';
 
 const OTHER_NAMES: Record<string, string> = {
   url: 'base_url',

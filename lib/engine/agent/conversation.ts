@@ -1,9 +1,9 @@
 // Two readings of a session's entries: the model's, and the user's.
-import { withMarkers } from '../../protocol/attachments.js';
 import type { Item } from '../../protocol/shapes.js';
 import type { TurnOutcome } from '../../protocol/values.js';
 import type { Result } from '../../protocol/methods.js';
 import { RequestError } from '../../protocol/errors.js';
+import { withMarkers } from '../../protocol/describe.js';
 import { isThought } from '../models/history.js';
 import type { Message } from '../models/model.js';
 import type { ToolCall } from '../store/sessions/blocks.js';

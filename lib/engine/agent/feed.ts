@@ -1,8 +1,8 @@
 import type { SessionLog } from '../store/sessions/session-log.js';
-import { withMarkers } from '../../protocol/attachments.js';
 import type { EventBody, SessionEvent } from '../../protocol/events.js';
 import type { Item } from '../../protocol/shapes.js';
 import type { NoticeItem } from '../../protocol/values.js';
+import { withMarkers } from '../../protocol/describe.js';
 import { newId } from '../store/sessions/records.js';
 
 const MAX_REPLAYED_EVENTS = 1000;

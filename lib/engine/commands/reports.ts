@@ -1,7 +1,7 @@
 import type { Session } from '../agent/session/session.js';
 import { describeSettings } from '../../config/settings/describe.js';
 import { type Command, COMMANDS, meaningOf } from '../../protocol/commands.js';
-import { describeEngine } from '../../protocol/describe-engine.js';
+import { describeEngine } from '../../protocol/describe.js';
 import { columns } from '../../base/columns.js';
 import { localTime } from '../../base/time.js';
 import { sumOf } from '../agent/model/meter.js';

@@ -1,6 +1,6 @@
 import { saveSetting } from '../../config/settings/save.js';
 import { badArguments } from '../../protocol/errors.js';
-import { REASONING_LEVELS, type ServiceTier } from '../../protocol/tuning.js';
+import { REASONING_LEVELS, type ServiceTier } from '../../protocol/conventions.js';
 import type { Session } from '../agent/session/session.js';
 import { hasFastTier, levelFor } from '../models/abilities.js';
 import type { CommandHandler } from './command.js';

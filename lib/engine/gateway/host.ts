@@ -5,7 +5,7 @@ import { LockHeld } from '../../base/lock.js';
 import { type EngineEntry, listEngines } from '../../config/sockets.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Result } from '../../protocol/methods.js';
-import { PROTOCOL_VERSION } from '../../protocol/version.js';
+import { PROTOCOL_VERSION } from '../../protocol/framing.js';
 import { codeOf } from '../../base/errors.js';
 import { clipEnd } from '../../base/clip.js';
 import { oneLine } from '../../base/sanitize.js';

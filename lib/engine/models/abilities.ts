@@ -1,6 +1,6 @@
 // What a model can be asked for. Where that is not known it is tried, and `Workarounds` takes a refusal.
 import type { Route } from '../../config/providers/resolve-route.js';
-import { REASONING_LEVELS, type ReasoningLevel } from '../../protocol/tuning.js';
+import { REASONING_LEVELS, type ReasoningLevel } from '../../protocol/conventions.js';
 import { claudeRelease } from './catalog/catalog.js';
 
 type Target = Pick<Route, 'api' | 'dialect' | 'apiModel'>;

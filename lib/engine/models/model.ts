@@ -1,5 +1,5 @@
 // What the engine asks of a model and gets back, whichever provider serves it.
-import type { ReasoningLevel } from '../../protocol/tuning.js';
+import type { ReasoningLevel } from '../../protocol/conventions.js';
 import type { Image, ReplyBlock, Usage } from '../store/sessions/blocks.js';
 
 export type Message =

@@ -2,7 +2,7 @@
 // up, in the open, and stays out for as long as the endpoint is in use.
 import type { Api } from '../../config/providers/known-providers.js';
 import type { Route } from '../../config/providers/resolve-route.js';
-import type { ReasoningLevel } from '../../protocol/tuning.js';
+import type { ReasoningLevel } from '../../protocol/conventions.js';
 import { bindsThinking, levelAfter } from './abilities.js';
 import type { AdapterRequest, Workaround } from './adapter.js';
 import { quote } from './transport/failures.js';

@@ -1,5 +1,5 @@
 import { choice, flag, integer, optional, phrase, text, toggle, value, word } from '../../base/grammar/parameters.js';
-import { REASONING_LEVELS, SERVICE_TIERS } from '../tuning.js';
+import { REASONING_LEVELS, SERVICE_TIERS } from '../conventions.js';
 import { type Family, LOOSENS } from './spec.js';
 
 const level = { ...choice(REASONING_LEVELS), label: 'LEVEL' };

@@ -1,5 +1,5 @@
 // What Enter makes of the draft: a message, a shell command or a slash command.
-import { looksLikeCommand } from '../../protocol/command-line.js';
+import { looksLikeCommand } from '../../protocol/conventions.js';
 import { expand } from '../state/chips.js';
 import { withDialog } from '../state/dialog.js';
 import { shellCommandOf } from '../state/draft.js';

@@ -1,8 +1,8 @@
 // What the engine tells the screen: snapshots, events, and its own loss.
 import { oneLine } from '../../base/sanitize.js';
-import { withMarkers } from '../../protocol/attachments.js';
 import type { SessionEvent } from '../../protocol/events.js';
 import type { Attachment, Input, SessionState, Snapshot } from '../../protocol/shapes.js';
+import { withMarkers } from '../../protocol/describe.js';
 import { insert, prepend } from './draft.js';
 import type { State } from './state.js';
 import {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { REASONING_LEVELS, SERVICE_TIERS } from '../../../protocol/tuning.js';
+import { REASONING_LEVELS, SERVICE_TIERS } from '../../../protocol/conventions.js';
 import * as models from '../model-kinds.js';
 import { SECONDS, COUNT, SIZE, TEXT, ADDRESS, DOLLARS, PRICE, type Setting } from '../kinds.js';
 

@@ -3,7 +3,7 @@ import type { ModelSpec } from '../../../config/settings/model-kinds.js';
 import { hasModelSettings, resolveRoute, type Route } from '../../../config/providers/resolve-route.js';
 import type { Params } from '../../../protocol/methods.js';
 import type { SessionInfo } from '../../../protocol/shapes.js';
-import type { ReasoningLevel, ServiceTier } from '../../../protocol/tuning.js';
+import type { ReasoningLevel, ServiceTier } from '../../../protocol/conventions.js';
 import { hasFastTier, levelFor } from '../../models/abilities.js';
 import {
   type Model,

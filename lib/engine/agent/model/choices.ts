@@ -1,4 +1,4 @@
-import type { ReasoningLevel, ServiceTier } from '../../../protocol/tuning.js';
+import type { ReasoningLevel, ServiceTier } from '../../../protocol/conventions.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import { lastEntry } from '../conversation.js';
 

@@ -4,7 +4,7 @@ import { countOf } from '../../../base/amounts.js';
 import { clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
 import type { Capability } from '../../../protocol/capabilities.js';
-import { looksLikeCommand } from '../../../protocol/command-line.js';
+import { looksLikeCommand } from '../../../protocol/conventions.js';
 import { formatDuration } from '../../../base/duration.js';
 import type { Loop } from '../../store/sessions/standing.js';
 import type { Activity } from '../../agent/session/activity.js';

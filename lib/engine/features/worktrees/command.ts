@@ -1,6 +1,6 @@
 import type { Result } from '../../../protocol/methods.js';
-import { worktreeHolding } from '../../../protocol/worktree.js';
 import { parseArgs } from '../../../protocol/commands.js';
+import { worktreeHolding } from '../../../protocol/conventions.js';
 import type { Session } from '../../agent/session/session.js';
 import { Repository } from './repository.js';
 import { describeTrees, prune } from './upkeep.js';

@@ -1,6 +1,6 @@
 // Git worktrees for sessions and cards.
 import type { Result } from '../../../protocol/methods.js';
-import { worktreeHolding } from '../../../protocol/worktree.js';
+import { worktreeHolding } from '../../../protocol/conventions.js';
 import type { Session } from '../../agent/session/session.js';
 import type { Feature } from '../feature.js';
 import type { Repository } from './repository.js';

@@ -3,7 +3,7 @@ import { appendFile, mkdir, readFile, realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { withLock } from '../../../base/lock.js';
 import { badArguments, RequestError } from '../../../protocol/errors.js';
-import { WORKTREES_FOLDER } from '../../../protocol/worktree.js';
+import { WORKTREES_FOLDER } from '../../../protocol/conventions.js';
 import { messageOf } from '../../../base/errors.js';
 import { filtersOff, projectGit, toText } from '../../process/git.js';
 

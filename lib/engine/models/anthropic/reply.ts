@@ -1,6 +1,6 @@
 // Builds a reply from raw stream events. The SDK's own accumulator completes a tool call that was cut off.
 import * as z from 'zod';
-import { busy } from '../../../protocol/busy-schema.js';
+import { busy } from '../../../base/busy-schema.js';
 import { known } from '../adapter.js';
 import type { ModelEvent, Reply, StopReason } from '../model.js';
 import type { ReplyBlock, Usage } from '../../store/sessions/blocks.js';

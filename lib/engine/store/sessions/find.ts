@@ -1,5 +1,5 @@
 import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
-import { busy } from '../../../protocol/busy-schema.js';
+import { busy } from '../../../base/busy-schema.js';
 import { RequestError } from '../../../protocol/errors.js';
 import { codeOf } from '../../../base/errors.js';
 import { Header } from './records.js';

@@ -1,6 +1,6 @@
 // Reads the bytes of a session's file. Damage costs only the damaged record.
 import * as z from 'zod';
-import { busy } from '../../../protocol/busy-schema.js';
+import { busy } from '../../../base/busy-schema.js';
 import { Entry, FORMAT_VERSION, Header } from './records.js';
 
 export interface ParsedSession {

@@ -1,7 +1,7 @@
 // The stored format of a session: a header line, then one entry a line. docs/sessions.md describes it.
 import * as z from 'zod';
 import { Mode, NoticeItem, Todo, ToolItem, TurnOutcome } from '../../../protocol/values.js';
-import { REASONING_LEVELS, SERVICE_TIERS } from '../../../protocol/tuning.js';
+import { REASONING_LEVELS, SERVICE_TIERS } from '../../../protocol/conventions.js';
 import { Image, ReplyBlock, Usage } from './blocks.js';
 import { Standing } from './standing.js';
 

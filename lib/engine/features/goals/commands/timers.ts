@@ -3,7 +3,7 @@ import { DAY_MS, formatDuration } from '../../../../base/duration.js';
 import { requireCapabilities } from '../../../../protocol/capabilities.js';
 import { helpFor, meaningOf, misuse, parseInvocation } from '../../../../protocol/commands.js';
 import { badArguments } from '../../../../protocol/errors.js';
-import { looksLikeCommand } from '../../../../protocol/command-line.js';
+import { looksLikeCommand } from '../../../../protocol/conventions.js';
 import type { Driver } from '../driver.js';
 import { FIRST_BACK_OFF_MS } from '../loop.js';
 import { NAMES } from '../worker.js';

@@ -1,6 +1,6 @@
 // Builds a reply from raw chunks. Servers differ in what they leave out, so little is taken for granted.
 import * as z from 'zod';
-import { busy } from '../../../../protocol/busy-schema.js';
+import { busy } from '../../../../base/busy-schema.js';
 import type { ModelEvent, Reply, StopReason } from '../../model.js';
 import type { ReplyBlock, Usage } from '../../../store/sessions/blocks.js';
 import { Cost, tokenCounts } from '../token-counts.js';

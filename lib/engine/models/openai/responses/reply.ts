@@ -1,6 +1,6 @@
 // Builds a reply from raw stream events. Deltas are for showing: what is stored comes from the finished items.
 import * as z from 'zod';
-import { busy } from '../../../../protocol/busy-schema.js';
+import { busy } from '../../../../base/busy-schema.js';
 import { ErrorEvent } from '../../transport/exchange.js';
 import { known } from '../../adapter.js';
 import type { ModelEvent, Reply, StopReason } from '../../model.js';

@@ -1,12 +1,13 @@
 // The one table of subcommands. Help and the man page derive from it.
-import { type Command, InvalidArgumentError } from 'commander';
-import { CAPABILITIES, type Capability } from '../protocol/capabilities.js';
-import type { ChatOptions } from './chat/chat.js';
-import type { AddOptions } from './subcommands/mcp.js';
-import { addHomeCommands } from './subcommands/home-commands.js';
-import { chatOptions, count, names, repeated, useProfile } from './options.js';
-import { addUpkeepCommands } from './subcommands/upkeep-commands.js';
-import { addSlashCommands } from './subcommands/slash-commands.js';
+import { Argument, type Command, InvalidArgumentError } from 'commander';
+import { UsageError } from '../../base/errors.js';
+import { CAPABILITIES, type Capability } from '../../protocol/capabilities.js';
+import type { ChatOptions } from '../chat/chat.js';
+import type { AddOptions } from '../subcommands/mcp.js';
+import { addHomeCommands } from './home-commands.js';
+import { chatOptions, count, names, repeated, useProfile } from '../options.js';
+import type { Shell } from '../subcommands/completion.js';
+import { addSlashCommands } from './slash-commands.js';
 
 /** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
 export function buildProgram(
@@ -30,7 +31,7 @@ export function buildProgram(
   program
     .command('man [config]')
     .description('open the manual, or the page on settings')
-    .action(async (topic?: string) => (await import('./subcommands/man.js')).openManual(topic));
+    .action(async (topic?: string) => (await import('../subcommands/man.js')).openManual(topic));
 
   program
     .command('attach [session]')
@@ -39,27 +40,29 @@ export function buildProgram(
     .option('--ssh <host>', 'join a session on that host, through your own ssh')
     .option('--remote-command <program>', 'how that host starts hermes-tui', 'hermes-tui')
     .action(async (session: string | undefined, _, command: Command) =>
-      exitWith(await (await import('./subcommands/attach.js')).attach(session, command.optsWithGlobals())),
+      exitWith(await (await import('../subcommands/attach.js')).attach(session, command.optsWithGlobals())),
     );
 
   const gateway = program
     .command('gateway')
     .description('host many sessions in the foreground, until SIGTERM')
     .option('--socket <path>', 'the socket, in place of tui/gateway.sock in the home')
-    .action(async () => (await import('./subcommands/gateway.js')).runGateway(socket()));
+    .action(async () => (await import('../subcommands/gateway.js')).runGateway(socket()));
   const socket = () => gateway.opts<{ socket?: string }>().socket;
   gateway
     .command('status')
     .description('list the live engines and their sessions; exits 3 if no gateway is running; takes --json')
     .action(async () =>
       exitWith(
-        await (await import('./subcommands/gateway-control.js')).showStatus(socket(), program.opts<ChatOptions>().json),
+        await (
+          await import('../subcommands/gateway-control.js')
+        ).showStatus(socket(), program.opts<ChatOptions>().json),
       ),
     );
   gateway
     .command('stop')
     .description('drain the gateway, and wait until it has ended')
-    .action(async () => (await import('./subcommands/gateway-control.js')).stopGateway(socket()));
+    .action(async () => (await import('../subcommands/gateway-control.js')).stopGateway(socket()));
   gateway
     .command('connect')
     .description("join standard input and output to the gateway's socket")
@@ -70,7 +73,7 @@ export function buildProgram(
     )
     .option('--session [session]', 'connect to whichever engine holds this session')
     .action(async (_, command: Command) =>
-      exitWith(await (await import('./subcommands/gateway-control.js')).bridge(command.optsWithGlobals())),
+      exitWith(await (await import('../subcommands/gateway-control.js')).bridge(command.optsWithGlobals())),
     );
 
   program
@@ -78,8 +81,8 @@ export function buildProgram(
     .description('answer slash commands for one session, as JSON lines on standard input and output; takes --model')
     .requiredOption('--session-key <key>', 'the session to join, resume or create')
     .action(async (_, command: Command) => {
-      const watchdog = new (await import('../headless/watchdog.js')).Watchdog(process.env);
-      exitWith(await (await import('./subcommands/slash-worker.js')).slashWorker(command.optsWithGlobals(), watchdog));
+      const watchdog = new (await import('../../headless/watchdog.js')).Watchdog(process.env);
+      exitWith(await (await import('../subcommands/slash-worker.js')).slashWorker(command.optsWithGlobals(), watchdog));
     });
   addHomeCommands(program);
   addSlashCommands(program, exitWith);
@@ -92,22 +95,35 @@ export function buildProgram(
       'explain the verdict on a command in this folder, running nothing; exits 0 for allow, 2 for ask, 3 for deny',
     )
     .action(async (command: string) =>
-      exitWith(await (await import('./subcommands/approvals.js')).testCommand(command, program.opts())),
+      exitWith(await (await import('../subcommands/approvals.js')).testCommand(command, program.opts())),
     );
   approvals
     .command('log')
     .description('show the latest decisions, with who made each and under which rule; takes --json')
     .option('-n, --lines <count>', 'how many', count, 50)
     .action(async ({ lines }: { lines: number }) =>
-      (await import('./subcommands/approvals.js')).showDecisions(lines, program.opts()),
+      (await import('../subcommands/approvals.js')).showDecisions(lines, program.opts()),
     );
 
   addMcp(program.command('mcp').description('manage MCP servers'), exitWith);
+  explainExcess(program);
   return program;
 }
 
+/** Words that no command takes are most often a prompt, or a value that lacks its quotes. */
+function explainExcess(command: Command): void {
+  const message =
+    command.parent && command.name() !== 'chat'
+      ? `Too many words for "${command.name()}"; put quotes around any that belong together, or see --help.`
+      : 'Unknown command; give a prompt as -q "PROMPT", or see --help.';
+  command.exitOverride((error) => {
+    throw error.code === 'commander.excessArguments' ? new UsageError(message) : error;
+  });
+  command.commands.forEach(explainExcess);
+}
+
 function addMcp(mcp: Command, exitWith: (code: number) => void): void {
-  const load = () => import('./subcommands/mcp.js');
+  const load = () => import('../subcommands/mcp.js');
   mcp
     .command('list')
     .description('list the configured servers, starting none')
@@ -141,4 +157,25 @@ function capabilities(text: string, earlier: Capability[] = []): Capability[] {
     return capability;
   });
   return [...earlier, ...named];
+}
+
+/** Those that look after an installation. */
+function addUpkeepCommands(program: Command, exitWith: (code: number) => void): void {
+  program
+    .command('doctor')
+    .description('check the set-up and name a fix for each problem; exits 2 if one stands in the way; takes -m')
+    .action(async () => exitWith(await (await import('../doctor/doctor.js')).doctor(program.opts())));
+  program
+    .command('logs')
+    .description('print the end of the log')
+    .option('-n, --lines <count>', 'how many', count, 50)
+    .option('-f, --follow', 'go on printing what is added, until Ctrl+C')
+    .action(async (options: { lines: number; follow?: boolean }) =>
+      (await import('../subcommands/logs.js')).showLog(options),
+    );
+  program
+    .command('completion')
+    .description('print a script that completes commands and options in bash, zsh or fish')
+    .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
+    .action(async (shell: Shell) => (await import('../subcommands/completion.js')).printCompletion(program, shell));
 }

@@ -1,12 +1,12 @@
 // Makes a subcommand from a slash command's declaration. Commander sorts the words; the values are read as in a session.
 import { type Command, Option } from 'commander';
-import { UsageError } from '../base/errors.js';
-import { explain } from '../base/grammar/describe.js';
-import { formsOf, type FullForm } from '../base/grammar/grammar.js';
-import { type Flag, flagName } from '../base/grammar/parameters.js';
-import { type Given, valuesOf } from '../base/grammar/parse.js';
-import { type Args, type CommandName, commandNamed } from '../protocol/commands.js';
-import { repeated } from './options.js';
+import { UsageError } from '../../base/errors.js';
+import { explain } from '../../base/grammar/describe.js';
+import { formsOf, type FullForm } from '../../base/grammar/grammar.js';
+import { type Flag, flagName } from '../../base/grammar/parameters.js';
+import { type Given, valuesOf } from '../../base/grammar/parse.js';
+import { type Args, type CommandName, commandNamed } from '../../protocol/commands.js';
+import { repeated } from '../options.js';
 
 interface Mirror<Name extends CommandName, Verb> {
   /** Where the shell's name is another. */

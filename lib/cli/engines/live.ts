@@ -2,7 +2,7 @@ import type { EngineHandle, EngineSource } from '../../client/session-link.js';
 import { connectTo, statusAt } from '../../client/sockets.js';
 import { findHome } from '../../config/home.js';
 import { listEngines } from '../../config/sockets.js';
-import { localEngines } from './engine-process.js';
+import { localEngines } from './private.js';
 
 /** The engines of this profile that answer, or just the one at `socket`. */
 export async function liveEngines(socket?: string) {

@@ -1,14 +1,14 @@
 // The subcommands that do from the shell what a slash command does in a session. Each loads its feature when it runs.
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { launchFolder } from '../options.js';
 import { shellQuote } from '../../base/escape.js';
 import { findHome } from '../../config/home.js';
 import type { ChatOptions } from '../chat/chat.js';
-import { launchFolder } from '../launch-folder.js';
-import { mirror } from '../mirror.js';
+import { mirror } from './mirror.js';
 import { print, warn } from '../output.js';
 
-const loadConfig = async () => (await import('./subcommand.js')).loadConfig();
+const loadConfig = async () => (await import('../subcommands/config.js')).loadConfig();
 
 export function addSlashCommands(program: Command, exitWith: (code: number) => void): void {
   mirror(program, 'kanban', {
@@ -20,7 +20,7 @@ export function addSlashCommands(program: Command, exitWith: (code: number) => v
         prefix: 'hermes-tui kanban',
         warn,
         async dispatch(board, order) {
-          exitWith(await (await import('./kanban-dispatch.js')).dispatch(board, order, program.opts()));
+          exitWith(await (await import('../subcommands/kanban-dispatch.js')).dispatch(board, order, program.opts()));
           return '';
         },
       });
@@ -32,7 +32,7 @@ export function addSlashCommands(program: Command, exitWith: (code: number) => v
     verbs: ['list', 'add', 'edit', 'show', 'pause', 'resume', 'run', 'remove', 'status'],
     defaultVerb: 'list',
     async run(args, command) {
-      if (args.verb === 'run') return exitWith(await (await import('./cron-run.js')).runNow(args.job));
+      if (args.verb === 'run') return exitWith(await (await import('../subcommands/cron-run.js')).runNow(args.job));
       const { Jobs } = await import('../../engine/features/cron/jobs.js');
       const { cronStatus } = await import('../../engine/features/cron/describe.js');
       const { runVerb } = await import('../../engine/features/cron/verbs.js');
@@ -45,7 +45,7 @@ export function addSlashCommands(program: Command, exitWith: (code: number) => v
   })
     .command('tick')
     .description("run what is due and exit, unless a ticker is running; for the system's cron")
-    .action(async () => exitWith(await (await import('./cron-run.js')).tick()));
+    .action(async () => exitWith(await (await import('../subcommands/cron-run.js')).tick()));
 
   mirror(program, 'trust', {
     verbs: ['list', 'revoke'],

@@ -1,5 +1,7 @@
+// What the engine and its clients both put into words.
 import { columns } from '../base/columns.js';
 import type { Result } from './methods.js';
+import type { AttachmentLabel } from './shapes.js';
 
 export function describeEngine({
   kind,
@@ -23,4 +25,9 @@ export function describeEngine({
     title,
   ]);
   return `${heading}\n${columns(rows, '  ') || '  No sessions.'}`;
+}
+
+/** A user's message as the transcript shows it. */
+export function withMarkers(text: string, attachments: readonly Pick<AttachmentLabel, 'kind' | 'name'>[] = []): string {
+  return attachments.reduce((all, { kind, name }) => `${all}\n[${kind}: ${name}]`, text);
 }
