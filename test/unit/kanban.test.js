@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import t from 'tap';
 import { commandNamed, meaningOf, parseArgs } from '#lib/protocol/commands.js';
 import { homeAt } from '#lib/config/home.js';
-import { runKanban } from '#lib/engine/features/board/verbs.js';
+import { runKanban } from '#lib/engine/features/board/verbs/run.js';
 import { rowWidth } from '#lib/tui/paint/row.js';
 import { boardLines } from '#lib/tui/widgets/overlays/board.js';
 import { scratch } from '../support/scratch.js';
@@ -93,7 +93,7 @@ t.test('two processes that write at once lose nothing', async (t) => {
   await run('create Shared');
   const script = `
     import { homeAt } from '#lib/config/home.js';
-    import { runKanban } from '#lib/engine/features/board/verbs.js';
+    import { runKanban } from '#lib/engine/features/board/verbs/run.js';
     import { parseArgs } from '#lib/protocol/commands.js';
     const [root, name] = process.argv.slice(1);
     const asker = { home: homeAt(root), cwd: root };

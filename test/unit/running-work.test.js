@@ -14,7 +14,7 @@ t.test("each of the engine's commands has exactly one handler", async (t) => {
   const tables = [CORE_HANDLERS, ...featuresOf(session, host, {}).map(({ handlers = {} }) => handlers)];
   t.same(
     tables.flatMap((table) => Object.keys(table)).sort(),
-    COMMANDS.flatMap(({ name, runsIn }) => (runsIn === 'engine' ? String(name) : [])).sort(),
+    COMMANDS.flatMap(({ name, runsIn }) => (runsIn !== 'client' ? String(name) : [])).sort(),
   );
 });
 

@@ -13,7 +13,7 @@ const loadConfig = async () => (await import('../subcommands/config.js')).loadCo
 export function addSlashCommands(program: Command, exitWith: (code: number) => void): void {
   mirror(program, 'kanban', {
     async run(args) {
-      const { runKanban } = await import('../../engine/features/board/verbs.js');
+      const { runKanban } = await import('../../engine/features/board/verbs/run.js');
       const { output } = await runKanban(args, {
         home: findHome(),
         cwd: launchFolder(),

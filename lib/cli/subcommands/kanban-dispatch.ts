@@ -5,7 +5,7 @@ import { Connection } from '../../client/connection.js';
 import { connectTo } from '../../client/sockets.js';
 import { dispatchCards } from '../../engine/features/board/dispatch.js';
 import type { Board } from '../../engine/features/board/store.js';
-import type { Order } from '../../engine/features/board/verb.js';
+import type { Order } from '../../engine/features/board/verbs/types.js';
 import { endAllChildren } from '../../engine/process/children.js';
 import { listen } from '../../engine/gateway/listen.js';
 import { oneLine } from '../../base/sanitize.js';

@@ -1,6 +1,9 @@
 import { saveSetting } from '../../config/settings/save.js';
 import { badArguments } from '../../protocol/errors.js';
 import { columns } from '../../base/columns.js';
+import { reveal } from '../../base/sanitize.js';
+import { clipEnd } from '../../base/clip.js';
+import type { ApprovalRequest } from '../../protocol/shapes.js';
 import { gatherRules } from '../agent/approvals/gather-rules.js';
 import type { Session } from '../agent/session/session.js';
 import { type CommandCall, type CommandHandler, confirm } from './command.js';
@@ -11,6 +14,8 @@ const MEANINGS = {
   plan: 'reads run and a plan may be written; everything else is refused',
   off: 'nothing asks; only the floor and deny rules hold',
 };
+const MAX_REASON_LENGTH = 280;
+const NOTHING_WAITS = 'No approval is waiting.';
 
 export const approvals: CommandHandler<'approvals'> = async (call) => {
   const { args } = call;
@@ -74,4 +79,30 @@ async function saveMode(call: CommandCall, mode: 'manual' | 'smart' | 'off', isC
   session.permissions.ownBypass = undefined;
   session.choose({ mode: null, refuses_bypass: mode !== 'off' });
   return `Saved ${mode}: ${MEANINGS[mode]}.`;
+}
+
+/** For clients that have no dialog, as /deny is. */
+export const approve: CommandHandler<'approve'> = ({ session, args: { all, scope: wanted = 'once' } }) => {
+  const lines = waiting(session, Boolean(all)).map((request) => {
+    const choice = request.choices.includes(wanted) ? wanted : 'once';
+    session.prompts.answer(request.prompt_id, { kind: 'choice', choice });
+    const scope =
+      choice === 'once'
+        ? 'once'
+        : `${choice === 'always' ? 'always' : 'for this session'}, as ${request.rules.join(', ')}`;
+    return `Allowed ${scope}: ${reveal(request.command)}`;
+  });
+  return lines.join('\n') || NOTHING_WAITS;
+};
+
+export const deny: CommandHandler<'deny'> = ({ session, args: { all, reason = '' } }) => {
+  const lines = waiting(session, Boolean(all)).map(({ prompt_id, command }) => {
+    session.prompts.answer(prompt_id, { kind: 'choice', choice: 'deny', reason: clipEnd(reason, MAX_REASON_LENGTH) });
+    return `Denied: ${reveal(command)}`;
+  });
+  return lines.join('\n') || NOTHING_WAITS;
+};
+
+function waiting({ prompts }: Session, all: boolean): ApprovalRequest[] {
+  return prompts.open.filter((prompt) => prompt.kind === 'approval').slice(0, all ? undefined : 1);
 }

@@ -15,9 +15,6 @@ import type { CommandCall, SessionCommands } from './command.js';
 
 export type Origin = Pick<CommandCall, 'session' | 'commands' | 'caller'>;
 
-// Mid-turn these are urgent, and must wait for no observer.
-const UNOBSERVED_MID_TURN = ['stop', 'approve', 'deny'];
-
 /** Permission is checked before support, so that a refusal tells nothing to a caller who may not ask. */
 export async function runCommand(line: string, origin: Origin): Promise<Directive> {
   let invocation = parseInvocation(line);
@@ -88,8 +85,8 @@ async function runAdded({ name, arg }: Invocation, { session, commands, caller }
   return added.run(arg, session.activity.untilInterrupted);
 }
 
-function isObserved({ name }: Command, session: Session): boolean {
-  return !(UNOBSERVED_MID_TURN.includes(name) && session.state.running);
+function isObserved({ isUrgent }: Command, session: Session): boolean {
+  return !(isUrgent && session.state.running);
 }
 
 function observe(command: Command, { name, arg }: Invocation, commands: SessionCommands): Promise<void> {

@@ -2,18 +2,18 @@ import { type CommandSource, type Handlers, lazyHandlers, type SessionCommands }
 
 /** The commands of the conversation itself. */
 export const CORE_HANDLERS: Handlers = {
-  ...lazyHandlers(() => import('./answers.js'), ['approve', 'deny']),
-  ...lazyHandlers(() => import('./approvals.js'), ['approvals', 'yolo']),
+  ...lazyHandlers(() => import('./approvals.js'), ['approvals', 'yolo', 'approve', 'deny']),
   ...lazyHandlers(() => import('./tools.js'), ['tools', 'toolsets']),
-  ...lazyHandlers(() => import('./model.js'), ['model']),
+  ...lazyHandlers(() => import('./model.js'), ['model', 'login']),
   ...lazyHandlers(() => import('./tuning.js'), ['reasoning', 'fast']),
   ...lazyHandlers(() => import('./trust.js'), ['trust']),
   ...lazyHandlers(() => import('./egress.js'), ['egress']),
-  ...lazyHandlers(() => import('./context/index.js'), ['compress', 'context', 'usage', 'topup', 'personality']),
+  ...lazyHandlers(() => import('./context.js'), ['context', 'compress']),
+  ...lazyHandlers(() => import('./usage.js'), ['usage', 'topup']),
+  ...lazyHandlers(() => import('./personality.js'), ['personality']),
   ...lazyHandlers(() => import('./help.js'), ['help', 'commands']),
   ...lazyHandlers(() => import('./reports.js'), ['status', 'version', 'whoami', 'profile', 'platforms', 'config']),
   ...lazyHandlers(() => import('./conversation.js'), ['title', 'branch', 'retry', 'btw']),
-  ...lazyHandlers(() => import('./login.js'), ['login']),
   ...lazyHandlers(() => import('./queue.js'), ['queue', 'steer']),
   ...lazyHandlers(() => import('./display.js'), ['busy', 'verbose', 'footer']),
   ...lazyHandlers(() => import('./agents.js'), ['agents']),

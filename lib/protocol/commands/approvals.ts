@@ -6,12 +6,14 @@ const all = optional(choice(['all']));
 export const APPROVALS = {
   approve: {
     summary: 'Allow the oldest waiting request, or all',
+    isUrgent: true,
     args: { all, scope: optional(choice(['once', 'session', 'always'])) },
     needs: ['session:approve'],
     midTurn: true,
   },
   deny: {
     summary: 'Deny the oldest waiting request, or all',
+    isUrgent: true,
     args: { all, reason: optional(text('REASON')) },
     needs: ['session:approve'],
     midTurn: true,

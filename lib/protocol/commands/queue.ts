@@ -47,7 +47,7 @@ export const BESIDE_THE_TURN = {
     needs: SUBMITS,
   },
   agents: {
-    summary: 'List subagents and background processes',
+    summary: 'List what runs: subagents, tasks, processes, goals, cards and jobs',
     aliases: ['tasks'],
     args: { status: hidden(choice(['status'])) },
     reports: true,

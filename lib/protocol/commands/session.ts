@@ -38,6 +38,7 @@ export const SESSION = {
   },
   stop: {
     summary: 'Interrupt the turn and end the background processes and tasks',
+    isUrgent: true,
     runsIn: 'client',
     hint: 'Call session.stop.',
   },

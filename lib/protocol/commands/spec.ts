@@ -16,6 +16,10 @@ export interface CommandSpec extends Grammar<Verb & Traits>, Traits {
   aliases?: readonly string[];
   /** It may change things during a turn. */
   midTurn?: boolean;
+  /** During a turn it waits for no observer. */
+  isUrgent?: boolean;
+  /** It sets up work that takes turns by itself, so a loop may not run it. */
+  setsStandingWork?: boolean;
   /** For what the engine refuses: what a program can do instead. */
   hint?: string;
 }

@@ -11,6 +11,7 @@ const ignored = { ignored: hidden(text()) };
 export const STANDING_WORK = {
   goal: {
     summary: 'Keep working until a judge finds the goal met',
+    setsStandingWork: true,
     verbs: {
       '': {
         summary: 'Set the goal and start; put -- before text that starts with a verb',
@@ -60,6 +61,7 @@ export const STANDING_WORK = {
   },
   loop: {
     summary: 'Repeat a prompt or a command',
+    setsStandingWork: true,
     aliases: ['proactive'],
     verbs: {
       '': {
@@ -83,6 +85,7 @@ export const STANDING_WORK = {
   },
   heartbeat: {
     summary: 'Send a prompt at intervals, when the session is idle',
+    setsStandingWork: true,
     aliases: ['hb'],
     verbs: {
       '': {
@@ -101,6 +104,7 @@ export const STANDING_WORK = {
   },
   plan: {
     summary: 'Have a plan written in plan mode, then accept it or not',
+    setsStandingWork: true,
     args: { task: optional(text('TASK')) },
     example: 'add a --dry-run flag',
     needs: SUBMITS,

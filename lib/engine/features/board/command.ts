@@ -1,11 +1,10 @@
 import { head, tail } from '../../../base/clip.js';
-import { dispatchCards } from './dispatch.js';
-import { runKanban } from './verbs.js';
+import { dispatchCards, type Dispatcher } from './dispatch.js';
+import { runKanban } from './verbs/run.js';
 import type { CommandHandler } from '../../commands/command.js';
 import type { Session } from '../../agent/session/session.js';
 import { lastEntry } from '../../agent/conversation.js';
 import type { RunInNewSession } from '../feature.js';
-import type { Dispatcher } from './card-run.js';
 
 const PREFIX = '/kanban';
 const MAX_OUTPUT = 3800;

@@ -1,7 +1,7 @@
 // Which cards a dispatch takes, and what their sessions are told.
 import { clipEnd } from '../../../base/clip.js';
 import { type Card, findCard, inWorkOrder, Mistake, openRun, parentsOf } from './cards.js';
-import type { Order } from './verb.js';
+import type { Order } from './verbs/types.js';
 
 const MAX_EARLIER_WORDS = 2000;
 

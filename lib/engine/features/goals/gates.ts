@@ -32,11 +32,11 @@ interface GateParts {
 export class Gates {
   constructor(private readonly parts: GateParts) {}
 
-  /** Puts the command to policy and, if that asks, to the user. A string says why it was not allowed. */
+  /** Puts the command to policy and, if that asks, to the user. */
   async approve(
     command: string,
     { attends, signal }: { attends: boolean; signal: AbortSignal },
-  ): Promise<GoalGate | string> {
+  ): Promise<GoalGate | { refusal: string }> {
     const { cwd, openGate } = this.parts;
     const gate = openGate({ onAsking() {}, onExpiry() {} }, false);
     const close = () => gate.close();
@@ -50,8 +50,8 @@ export class Gates {
         { ...proposal, action: { kind: 'command', command, cwd } },
         () => Promise.resolve(),
       );
-      if (outcome === 'blocked') return reasonsOf(verdict);
-      if (outcome !== 'granted') return REFUSALS[attends ? outcome : 'unattended'];
+      if (outcome === 'blocked') return { refusal: reasonsOf(verdict) };
+      if (outcome !== 'granted') return { refusal: REFUSALS[attends ? outcome : 'unattended'] };
       const allowed = action.kind === 'command' ? action.command : command;
       return { command: allowed, sandboxed: verdict.sandboxed, approved: by === 'user' };
     } finally {

@@ -30,18 +30,20 @@ export async function askForWrites(
   const ask = async (more: string) =>
     readProposals(await sideRequest({ ...request, messages: [{ role: 'user', text: text + more }] }));
   const first = await ask('');
-  if (typeof first !== 'string') return first;
-  const second = await ask(`\n\nAn earlier answer could not be used. Reply with only the JSON object.\n${first}`);
-  if (typeof second !== 'string') return second;
+  if (!('problem' in first)) return first;
+  const second = await ask(
+    `\n\nAn earlier answer could not be used. Reply with only the JSON object.\n${first.problem}`,
+  );
+  if (!('problem' in second)) return second;
   throw new Error("The model's answer could not be read, so nothing was saved.");
 }
 
-function readProposals(answer: string): z.infer<typeof Proposals> | string {
+function readProposals(answer: string): z.infer<typeof Proposals> | { problem: string } {
   try {
     const parsed = Proposals.safeParse(JSON.parse(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1)));
-    return parsed.data ?? z.prettifyError(parsed.error);
+    return parsed.data ?? { problem: z.prettifyError(parsed.error) };
   } catch (error) {
-    return messageOf(error);
+    return { problem: messageOf(error) };
   }
 }
 

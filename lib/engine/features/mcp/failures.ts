@@ -2,6 +2,8 @@
 import { isRecord } from '../../../base/json.js';
 
 const METHOD_NOT_FOUND = -32_601;
+export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
+export const TOO_LARGE = 'It sent a message of over 32 MiB.';
 
 /** The server answered with an error of the protocol. */
 export class RpcError extends Error {
@@ -55,6 +57,3 @@ export function emptyIfUnknown(error: unknown): Record<string, unknown> {
   if (isUnknownMethod(error)) return {};
   throw error;
 }
-
-export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
-export const TOO_LARGE = 'It sent a message of over 32 MiB.';

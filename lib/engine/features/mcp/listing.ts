@@ -5,6 +5,9 @@ import { waitAtMost } from '../../../base/waiting.js';
 
 export const MAX_LISTED = 5000;
 const MAX_FRUITLESS_PAGES = 200;
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 10_000;
+const CATCH_UP_PATIENCE_MS = 400;
 
 type Fields = Record<string, unknown>;
 
@@ -42,10 +45,6 @@ export async function readPages(
   } while (!cursors.has(cursor) && fruitless < MAX_FRUITLESS_PAGES && !isCut);
   return { items: [...items.values()], isCut: isCut || !cursors.has(cursor), hasNameless };
 }
-
-const FIRST_PAUSE_MS = 250;
-const LONGEST_PAUSE_MS = 10_000;
-const CATCH_UP_PATIENCE_MS = 400;
 
 /** Lists again when a server announces a change: at once, and then ever more slowly for as long as it keeps on. */
 export class Relister {

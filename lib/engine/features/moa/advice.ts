@@ -8,6 +8,7 @@ import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
 import type { Config } from '../../../config/config.js';
 import { withTimeLimit } from '../../../base/waiting.js';
+import type { Settings } from '../../../config/settings.js';
 import { render } from '../../agent/context/compaction/summarize.js';
 import { activeEntries } from '../../agent/conversation.js';
 import { CapReached } from '../../agent/model/meter.js';
@@ -33,12 +34,16 @@ const EXAMPLE = `moa:
         - { provider: openrouter, model: MODEL }
       aggregator: { provider: anthropic, model: MODEL }`;
 
+type Preset = Settings['moa.presets'][string] & { name: string };
+
 /** The preset in force, or what to write in the settings to have one. */
-export function findPreset(config: Config) {
+export function findPreset(config: Config): Preset | { problem: string } {
   const { 'moa.default_preset': name, 'moa.presets': presets } = config.settings;
   const preset = presets[name];
   if (preset?.reference_models?.length) return { name, ...preset };
-  return `There is no preset "${name}" with reference_models. Add to ${config.home.config}:\n${EXAMPLE.replace('NAME', name)}`;
+  return {
+    problem: `There is no preset "${name}" with reference_models. Add to ${config.home.config}:\n${EXAMPLE.replace('NAME', name)}`,
+  };
 }
 
 interface AdviceParts {
@@ -52,7 +57,7 @@ interface AdviceParts {
 /** Runs before the first request of the turn. */
 export async function gatherAdvice(parts: AdviceParts, signal: AbortSignal): Promise<void> {
   const preset = findPreset(parts.config);
-  if (typeof preset === 'string') throw new RequestError('invalid_config', preset);
+  if ('problem' in preset) throw new RequestError('invalid_config', preset.problem);
   const history = activeEntries(parts.log.branch).map((entry) => render(entry, MAX_TOOL_OUTPUT));
   const conversation = clipMiddle(history.filter(Boolean).join('\n\n'), MAX_CONVERSATION, 0.1);
   const names = preset.reference_models.map((spec) => parts.model.named(spec).id);

@@ -2,9 +2,11 @@
 import { lazyHandlers } from '../../commands/command.js';
 import type { Session } from '../../agent/session/session.js';
 import type { Feature } from '../feature.js';
-import { MOA_MARK } from './mark.js';
 
-const handlers = lazyHandlers(() => import('./command.js'), ['moa']);
+/** Ends the message of a /moa turn, which so stays one whichever client submits it, and when it is retried. */
+const MOA_MARK = '\n\n[Other models are asked for advice on this message.]';
+
+const handlers = lazyHandlers(() => import('./command.js'), ['moa'], MOA_MARK);
 
 export function moa({
   services: { config },

@@ -9,6 +9,7 @@ const MAX_REASON = 2000;
 
 const text = z.string().optional().catch(undefined);
 const Reply = z.object({ decision: text, action: text, reason: text, message: text, context: text }).catch({});
+const MAX_PENDING = 32;
 
 /** One shell hook, or one callback of a plugin. It reports its own failures, and rejects only on abort. */
 export interface Listener {
@@ -29,8 +30,6 @@ export function readReply(reply: unknown, source: string): HookAnswer {
 export function blocking(source: string, reason: string | undefined): HookAnswer {
   return { block: clipMiddle(redact(`${source}: ${reason?.trim() || 'no reason given'}`), MAX_REASON) };
 }
-
-const MAX_PENDING = 32;
 
 /** Deliveries to one observer, one at a time and in order. */
 export class DeliveryQueue {

@@ -15,6 +15,8 @@ import { runPiped } from '../../process/piped.js';
 
 // Every hook is asked about at these, since at some others, such as the session's close, nobody could answer.
 const ASKING_EVENTS: HookName[] = ['on_session_start', 'pre_llm_call', 'pre_tool_call'];
+const MAX_STDOUT = 1024 * 1024;
+const BLOCKING_EXIT = 2;
 
 export interface ShellHookParts extends ConsentParts {
   project: Project;
@@ -75,9 +77,6 @@ export class ShellHooks {
     }
   }
 }
-
-const MAX_STDOUT = 1024 * 1024;
-const BLOCKING_EXIT = 2;
 
 /** Throws when the hook fails, as opposed to objecting. */
 async function runShellHook(

@@ -14,6 +14,7 @@ export const MAX_SKILL_LENGTH = 100_000;
 const MAX_STACKED = 5;
 
 const warnOnce = ({ parts }: Skills) => warningOnce(parts.log, parts.notify);
+const MAX_LISTED = 100;
 
 /** Reads it afresh, asks for the variables that it needs, and counts the use. */
 export async function loadSkill(skills: Skills, { file }: Skill, signal: AbortSignal, arg?: string): Promise<string> {
@@ -123,8 +124,6 @@ async function render({ parts: { log, config } }: Skills, skill: Skill, body: st
     '</skill>',
   ].join('\n');
 }
-
-const MAX_LISTED = 100;
 
 export async function listForModel(skills: Skills, query: string): Promise<string> {
   const found = searchSkills(skills.forModel(await skills.current()), query);

@@ -169,7 +169,7 @@ function addGate(driver: Driver, command: string, { session, caller, signal }: C
     const allowed = await session.work.run({ kind: 'question', title: `Allow the gate ${command}?` }, (stopped) =>
       driver.gates.approve(command, { attends: caller.attends, signal: AbortSignal.any([signal, stopped]) }),
     );
-    if (typeof allowed === 'string') return `The gate was not added. ${allowed}`;
+    if ('refusal' in allowed) return `The gate was not added. ${allowed.refusal}`;
     return setGates(driver, [...work.gates.filter((gate) => gate.command !== allowed.command), allowed]);
   });
 }

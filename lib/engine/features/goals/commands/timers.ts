@@ -14,7 +14,6 @@ import { type LoadDriver, makeRoomFor, notDuringTurn, pause, statusOf } from './
 const SHORTEST_LOOP_MS = 30_000;
 const SHORTEST_HEARTBEAT_MS = 60_000;
 const LONGEST_MS = 7 * DAY_MS;
-const NOT_LOOPED = ['goal', 'loop', 'heartbeat', 'plan'];
 
 export const loop: CommandHandler<'loop', LoadDriver> = async ({ session, commands, args, arg, caller }, load) => {
   const driver = await load();
@@ -106,7 +105,7 @@ async function checkCommand(
   }
   const { verdict, needs, mistake } = meaningOf(command, arg);
   if (verdict === 'read') return;
-  if (verdict === 'refused' || NOT_LOOPED.includes(command.name) || needs.includes('session:approve'))
+  if (verdict === 'refused' || command.setsStandingWork || needs.includes('session:approve'))
     throw refusal(`/${name} cannot run in a loop.`);
   if (mistake) throw refusal(mistake);
   requireCapabilities(new Set(capabilities), needs);

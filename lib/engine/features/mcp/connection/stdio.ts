@@ -16,6 +16,9 @@ import { MAX_MESSAGE_BYTES, TOO_LARGE } from '../failures.js';
 
 // What a server started may hold its pipes open, so its last words are not awaited for longer than this.
 const LAST_WORDS_MS = 200;
+const BASELINE = ['PATH', 'HOME', 'USER', 'LANG', 'LC_ALL', 'TERM', 'SHELL', 'TMPDIR'];
+// A company's proxy usually comes with a certificate authority of its own.
+const TRUST = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'SSL_CERT_DIR', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'];
 
 /** A local server. The SDK's own transport would share our process session with it, and it would outlive a kill. */
 export class Program {
@@ -101,10 +104,6 @@ function parseMessage(text: string): JSONRPCMessage | undefined {
     return undefined;
   }
 }
-
-const BASELINE = ['PATH', 'HOME', 'USER', 'LANG', 'LC_ALL', 'TERM', 'SHELL', 'TMPDIR'];
-// A company's proxy usually comes with a certificate authority of its own.
-const TRUST = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'SSL_CERT_DIR', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'];
 
 /** All that a local server gets. Without the proxy, one that npx or uvx must first download would never start. */
 export function environmentFor({ entry, config }: Pick<ServerContext, 'entry' | 'config'>): NodeJS.ProcessEnv {

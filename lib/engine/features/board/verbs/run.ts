@@ -1,8 +1,8 @@
-import { type Args, misuse } from '../../../protocol/commands.js';
-import { Mistake } from './cards.js';
+import { type Args, misuse } from '../../../../protocol/commands.js';
+import { Mistake } from '../cards.js';
 import { REPORTS } from './reports.js';
-import { Boards } from './store.js';
-import type { Asker, Reply, VerbHandlers } from './verb.js';
+import { Boards } from '../store.js';
+import type { Asker, Reply, VerbHandlers } from './types.js';
 import { WRITES } from './writes.js';
 
 const HANDLERS: VerbHandlers = { ...REPORTS, ...WRITES };

@@ -1,8 +1,8 @@
-import { toInertJson } from '../../../base/json.js';
-import { oneLine } from '../../../base/sanitize.js';
-import { block, type Card, dependsOn, findCard, finish, isOpen, Mistake } from './cards.js';
-import { cardsToRun, nothingToRun } from './selection.js';
-import type { Place, VerbHandlers } from './verb.js';
+import { toInertJson } from '../../../../base/json.js';
+import { oneLine } from '../../../../base/sanitize.js';
+import { block, type Card, dependsOn, findCard, finish, isOpen, Mistake } from '../cards.js';
+import { cardsToRun, nothingToRun } from '../selection.js';
+import type { Place, VerbHandlers } from './types.js';
 
 const MAX_TITLE = 200;
 const MAX_TEXT = 20_000;

@@ -1,7 +1,7 @@
-import type { Home } from '../../../config/home.js';
-import type { BoardView } from '../../../protocol/shapes.js';
-import type { Args } from '../../../protocol/commands.js';
-import type { Board, Boards } from './store.js';
+import type { Home } from '../../../../config/home.js';
+import type { BoardView } from '../../../../protocol/shapes.js';
+import type { Args } from '../../../../protocol/commands.js';
+import type { Board, Boards } from '../store.js';
 
 /** Who asks: a session, or the shell. */
 export interface Asker {

@@ -1,10 +1,10 @@
-import { countOf, dollars, grouped, percent } from '../../../base/amounts.js';
-import { columns } from '../../../base/columns.js';
-import { formatDuration } from '../../../base/duration.js';
-import { cannotEnforce, type Spend, sumOf } from '../../agent/model/meter.js';
-import type { Session } from '../../agent/session/session.js';
-import type { Entry } from '../../store/sessions/records.js';
-import type { CommandHandler } from '../command.js';
+import { countOf, dollars, grouped, percent } from '../../base/amounts.js';
+import { columns } from '../../base/columns.js';
+import { formatDuration } from '../../base/duration.js';
+import { cannotEnforce, type Spend, sumOf } from '../agent/model/meter.js';
+import type { Session } from '../agent/session/session.js';
+import type { Entry } from '../store/sessions/records.js';
+import type { CommandHandler } from './command.js';
 
 export const usage: CommandHandler<'usage'> = ({ session }) => {
   const { tallies, spend, cap } = session.meter;

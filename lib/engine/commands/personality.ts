@@ -1,10 +1,10 @@
-import { saveSetting } from '../../../config/settings/save.js';
-import { badArguments } from '../../../protocol/errors.js';
-import { clipEnd } from '../../../base/clip.js';
-import { columns } from '../../../base/columns.js';
-import { oneLine } from '../../../base/sanitize.js';
-import { personalitiesOf } from '../../agent/context/personalities.js';
-import type { CommandHandler } from '../command.js';
+import { saveSetting } from '../../config/settings/save.js';
+import { badArguments } from '../../protocol/errors.js';
+import { clipEnd } from '../../base/clip.js';
+import { columns } from '../../base/columns.js';
+import { oneLine } from '../../base/sanitize.js';
+import { personalitiesOf } from '../agent/context/personalities.js';
+import type { CommandHandler } from './command.js';
 
 const MAX_DESCRIPTION_LENGTH = 100;
 
