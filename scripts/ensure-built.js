@@ -28,6 +28,12 @@ if (forTests || modified('dist/main.cjs') < newest) {
   run(process.execPath, 'scripts/build.js', ...(forTests ? ['--tests'] : []));
 }
 
+const guides = readdirSync(join(root, 'docs')).filter((name) => name.endsWith('.md'));
+const isStale = (name) =>
+  modified(`man/hermes-tui-${name.replace(/md$/, '7')}`) <
+  Math.max(modified(`docs/${name}`), modified('scripts/guides.js'));
+if (guides.some(isStale)) run(process.execPath, 'scripts/guides.js');
+
 // tap would rebuild its plugin set by itself, but only after starting the first tests with the wrong one.
 const TAP_BUILT = 'node_modules/.tap-built';
 if (forTests && modified(TAP_BUILT) < Math.max(installed(), modified('.taprc'))) {

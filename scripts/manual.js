@@ -5,8 +5,10 @@ import { formUsage, shownForms } from '#lib/base/grammar/describe.js';
 import { flagName } from '#lib/base/grammar/parameters.js';
 import { COMMANDS } from '#lib/protocol/commands.js';
 import { buildProgram } from '#lib/cli/program/program.js';
-import { SETTINGS } from '#lib/config/settings.js';
+import { KNOWN_PROVIDERS } from '#lib/config/providers/known-providers.js';
+import { SETTING_TOPICS } from '#lib/config/settings.js';
 import { KEY_CONTEXT_TITLES, KEYS } from '#lib/tui/input/keymap.js';
+import { GUIDES } from './guides.js';
 
 export const PAGES = ['hermes-tui.1', 'hermes-tui-config.5'].map((name) =>
   fileURLToPath(new URL(`../man/${name}`, import.meta.url)),
@@ -86,7 +88,7 @@ function commandEntries(command) {
 }
 
 function defaultOf({ fallback }) {
-  return fallback === undefined || typeof fallback === 'object' ? '' : `(${fallback})`;
+  return fallback === undefined || typeof fallback === 'object' ? '' : ` Default: ${fallback}.`;
 }
 
 const TABLES = {
@@ -104,7 +106,19 @@ const TABLES = {
       ...(command.family === COMMANDS[index - 1]?.family ? [] : [`.SS ${command.family}`]),
       ...commandEntries(command),
     ]),
-  settings: () => Object.entries(SETTINGS).map(([key, setting]) => entry([key], defaultOf(setting), setting.summary)),
+  settings: () =>
+    Object.entries(SETTING_TOPICS).flatMap(([topic, settings]) => [
+      `.SS ${topic}`,
+      ...Object.entries(settings).map(
+        ([key, setting]) =>
+          `${entry([key], '', setting.summary)}\n.br\n${prose(`Takes ${setting.expects}.${defaultOf(setting)}`)}`,
+      ),
+    ]),
+  providers: () =>
+    KNOWN_PROVIDERS.map(({ name, keyVariables, addressVariables }) =>
+      entry([name], '', [...keyVariables, ...addressVariables].join(', ')),
+    ),
+  guides: () => GUIDES.map(({ name, title }) => `.TP\n.BR ${escape(`hermes-tui-${name}`)} (7)\n${prose(title)}`),
 };
 
 export function withCurrentTables(page) {

@@ -9,6 +9,16 @@ import { TOOL_SETTINGS } from './settings/topics/tools.js';
 
 export type { Setting } from './settings/kinds.js';
 
+/** By their headings in the man page. */
+export const SETTING_TOPICS = {
+  'Models and spending': MODEL_SETTINGS,
+  'Approvals and checkpoints': APPROVAL_SETTINGS,
+  'Context, memory and skills': CONTEXT_SETTINGS,
+  'Tools, servers, hooks and plugins': TOOL_SETTINGS,
+  'The screen': SCREEN_SETTINGS,
+  'Background work': BACKGROUND_SETTINGS,
+};
+
 export const SETTINGS = {
   ...MODEL_SETTINGS,
   ...APPROVAL_SETTINGS,

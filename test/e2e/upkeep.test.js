@@ -1,15 +1,16 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import t from 'tap';
 import { configure, mock } from '../support/mcp.js';
 import { startModel } from '../support/model-server.js';
 import { run, start } from '../support/program.js';
+import { scratch } from '../support/scratch.js';
 import { launch, openTerminal } from '../support/terminal.js';
 import { until } from '../support/wait.js';
-import { DUMMY_KEY, makeWorld } from '../support/world.js';
+import { DUMMY_KEY, makeWorld, PROGRAM } from '../support/world.js';
 
 async function serve(t, respond) {
   const server = createServer(respond).listen(0, '127.0.0.1');
@@ -77,11 +78,25 @@ const COMPLETIONS = {
   'cron add --deli': '--deliver',
   'sessions export --format ht': 'html',
   'completion fi': 'fish',
+  '-r 2026': '20261225_134202_6d6afc',
+  'sessions export 2026': '20261225_134202_6d6afc',
+  '-m qui': 'quick',
+  '--provider deeps': 'deepseek',
+  'config set approvals.tim': 'approvals.timeout',
+  'man secu': 'security',
 };
 const lacks = (shell) => spawnSync(shell, ['-c', 'true']).error && `needs ${shell}`;
 
 async function withScript(t, shell) {
-  const world = await makeWorld(t, { env: { PATH: process.env.PATH } });
+  const bin = scratch(t);
+  symlinkSync(PROGRAM, join(bin, 'hermes-tui'));
+  const session = 'tui/sessions/20261225_134202_6d6afc.jsonl';
+  const home = {
+    // A name that a shell would run is not offered.
+    'config.yaml': 'model_aliases: {quick: one, "qui$(echo)et": other}',
+    [session]: readFileSync(new URL(`../fixtures/home-0.1/${session}`, import.meta.url)),
+  };
+  const world = await makeWorld(t, { home, env: { PATH: `${bin}:${process.env.PATH}` } });
   writeFileSync(join(world.project, 'script'), (await run(world, ['completion', shell])).stdout);
   return world;
 }

@@ -43,4 +43,5 @@ await test('the installed program does its main job, and has its manual', async 
   assert.match(page.replace(/.\x08/g, ''), /SYNOPSIS/);
   const isGlobal = !program.includes('node_modules');
   if (isGlobal) assert.ok(existsSync(join(dirname(program), '../share/man/man1/hermes-tui.1')));
+  if (isGlobal) assert.ok(existsSync(join(dirname(program), '../share/man/man7/hermes-tui-security.7')));
 });

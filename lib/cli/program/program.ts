@@ -1,5 +1,5 @@
 // The one table of subcommands. Help and the man page derive from it.
-import { Argument, type Command, InvalidArgumentError } from 'commander';
+import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { UsageError } from '../../base/errors.js';
 import { CAPABILITIES, type Capability } from '../../protocol/capabilities.js';
 import type { ChatOptions } from '../chat/chat.js';
@@ -29,9 +29,13 @@ export function buildProgram(
   program.action(startChat);
   program.command('chat').description('the same as giving no command').action(startChat);
   program
-    .command('man [config]')
-    .description('open the manual, or the page on settings')
-    .action(async (topic?: string) => (await import('../subcommands/man.js')).openManual(topic));
+    .command('man [page]')
+    .description('open the manual, or one of its pages, such as config or security')
+    .action(async (page?: string) => (await import('../subcommands/man.js')).openManual(page));
+  program
+    .command('help [command...]')
+    .description('describe a subcommand or a slash command')
+    .action(async (words: string[]) => (await import('../subcommands/man.js')).showHelp(program, words));
 
   program
     .command('attach [session]')
@@ -175,7 +179,10 @@ function addUpkeepCommands(program: Command, exitWith: (code: number) => void): 
     );
   program
     .command('completion')
-    .description('print a script that completes commands and options in bash, zsh or fish')
+    .description('print a script that completes commands, options and their values in bash, zsh or fish')
     .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
-    .action(async (shell: Shell) => (await import('../subcommands/completion.js')).printCompletion(program, shell));
+    .addOption(new Option('--values <kind>').hideHelp())
+    .action(async (shell: Shell, { values }: { values?: string }) =>
+      (await import('../subcommands/completion.js')).printCompletion(program, shell, values),
+    );
 }

@@ -5,6 +5,8 @@ import BASH from './completion-scripts/bash.sh';
 import FISH from './completion-scripts/fish.fish';
 import OFFERS from './completion-scripts/offers.sh';
 import ZSH from './completion-scripts/zsh.zsh';
+import type { ValueKind } from './completion-values.js';
+import { print } from '../output.js';
 
 export type Shell = 'bash' | 'zsh' | 'fish';
 
@@ -19,8 +21,34 @@ interface Place {
   entrances: string[];
 }
 
-export function printCompletion(program: Command, shell: Shell): void {
-  process.stdout.write({ bash, zsh, fish }[shell](placesOf(program)));
+/** What an option's value, or a subcommand's first operand, is one of. */
+const KINDS: Record<string, ValueKind | undefined> = {
+  '--resume': 'sessions',
+  '--model': 'models',
+  '--provider': 'providers',
+  '--profile': 'profiles',
+  '--reasoning': 'levels',
+  '/attach': 'sessions',
+  '/sessions/export': 'sessions',
+  '/sessions/delete': 'sessions',
+  '/config/get': 'settings',
+  '/config/set': 'settings',
+  '/config/unset': 'settings',
+  '/profile/use': 'profiles',
+  '/profile/delete': 'profiles',
+  '/profile/export': 'profiles',
+  '/mcp/remove': 'servers',
+  '/mcp/test': 'servers',
+  '/mcp/login': 'servers',
+  '/man': 'pages',
+  '/help': 'commands',
+};
+
+/** Prints the script or, as the script asks, the values of one `kind`. */
+export async function printCompletion(program: Command, shell: Shell, kind: string | undefined): Promise<void> {
+  if (kind === undefined) return void process.stdout.write({ bash, zsh, fish }[shell](placesOf(program)));
+  const lines = await (await import('./completion-values.js')).valuesOf(kind, program);
+  print(lines.map((line) => (shell === 'fish' ? line : line.replace(/\t.*/, ''))).join('\n'));
 }
 
 function placesOf(command: Command, path = '', entrances: string[] = [], inherited: Option[] = []): Place[] {
@@ -51,9 +79,12 @@ function valuedOptions(places: Place[]): Option[] {
 function offersFunction(places: Place[]): string {
   const valued = valuedOptions(places);
   const steps = places.slice(1).map(({ path, entrances }) => `      ${entrances.join('|')}) at=${path} ;;`);
-  const values = valued.flatMap((option) =>
-    option.argChoices ? `    ${flagsOf(option).join('|')}) offers=${shellQuote(option.argChoices.join(' '))} ;;` : [],
-  );
+  const values = valued.flatMap((option) => {
+    const kind = KINDS[option.long ?? ''];
+    const offer = kind ? `kind=${kind}` : option.argChoices && `offers=${shellQuote(option.argChoices.join(' '))}`;
+    return offer ? `    ${flagsOf(option).join('|')}) ${offer} ;;` : [];
+  });
+  const operands = places.flatMap(({ path }) => (KINDS[path] ? `    ${path}) kind=${KINDS[path]} ;;` : []));
   const listing = (namesOf: (place: Place) => string[]) =>
     places
       .filter((place) => namesOf(place).length > 0)
@@ -62,7 +93,8 @@ function offersFunction(places: Place[]): string {
   return fillScript(OFFERS, {
     VALUED_FLAGS: [...new Set(valued.flatMap(flagsOf))].join('|'),
     STEPS: steps.join('\n'),
-    VALUES: values.join('\n'),
+    VALUES: [...new Set(values)].join('\n'),
+    OPERANDS: operands.join('\n'),
     FLAGS: listing(({ options }) => options.flatMap(flagsOf)),
     WORDS: listing(({ words }) => words.map(({ name }) => name)),
   });
@@ -76,10 +108,14 @@ function fish(places: Place[]): string {
   const steps = places.slice(1).map(({ path, entrances }) => `      case ${entrances.join(' ')}; set at ${path}`);
   const offers = places.flatMap(({ path, words, options }) => {
     const start = `complete -c hermes-tui -n ${shellQuote(`__hermes_tui_at "${path}"`)}`;
+    const asking = (kind: ValueKind | undefined) =>
+      kind && `-a '(command hermes-tui completion fish --values ${kind} 2>/dev/null)'`;
     return [
+      ...(KINDS[path] ? [`${start} -f ${asking(KINDS[path])}`] : []),
       ...words.map(({ name, description }) => `${start} -f -a ${name} -d ${shellQuote(description)}`),
       ...options.map(({ short, long, required, argChoices, description }) => {
-        const value = argChoices ? `-x -a ${shellQuote(argChoices.join(' '))}` : required && '-r';
+        const offered = asking(KINDS[long ?? '']) ?? (argChoices && `-a ${shellQuote(argChoices.join(' '))}`);
+        const value = offered ? `-x ${offered}` : required && '-r';
         const flags = [short && `-s ${short.slice(1)}`, long && `-l ${long.slice(2)}`, value];
         return `${start} ${flags.filter(Boolean).join(' ')} -d ${shellQuote(description)}`;
       }),

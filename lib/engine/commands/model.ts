@@ -11,11 +11,11 @@ import { located } from '../agent/model/local-servers.js';
 import type { NamedModel } from '../agent/model/choices.js';
 import type { Session } from '../agent/session/session.js';
 import { listModels } from '../models/list-models.js';
+import { CLAUDE_MODELS } from '../models/catalog/catalog.js';
 import { ModelError } from '../models/model.js';
 import type { CommandCall, CommandHandler } from './command.js';
 import { describeLevel } from './tuning.js';
 
-const CLAUDE_MODELS = ['claude-sonnet-5-6', 'claude-opus-5-6', 'claude-haiku-5-5', 'claude-fable-5-2'];
 const MOST_LISTED = 1000;
 
 type Option = Picker['options'][number];

@@ -2,7 +2,7 @@
 # For bash and zsh. From the words before the cursor it sets `offers`; none means file names.
 # shellcheck disable=SC2034
 _hermes_tui_offers() {
-  local typed=$1 at='' flag='' word
+  local typed=$1 at='' flag='' kind='' word
   shift
   for word in "$@"; do
     if [ -n "$flag" ]; then [ "$word" = '=' ] || flag=; continue; fi
@@ -16,6 +16,8 @@ _hermes_tui_offers() {
   esac; elif [[ $typed == -* ]]; then case $at in
     # __FLAGS__
   esac; else case $at in
+    # __OPERANDS__
     # __WORDS__
   esac; fi
+  [ -z "$kind" ] || offers=$(command hermes-tui completion bash --values "$kind" 2>/dev/null)
 }

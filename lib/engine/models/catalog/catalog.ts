@@ -3,6 +3,9 @@
 import { WINDOWS } from './listed-models.js';
 import { entryFor } from './model-names.js';
 
+/** Those that are offered without asking the endpoint. */
+export const CLAUDE_MODELS = ['claude-sonnet-5-6', 'claude-opus-5-6', 'claude-haiku-5-5', 'claude-fable-5-2'];
+
 export interface ModelFacts {
   /** The name that the API knows. */
   apiId: string;
