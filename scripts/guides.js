@@ -53,6 +53,7 @@ function pageOf({ name, title, body }) {
   const roff = new Marked(markedMan, { renderer, breaks: false }).parse(source);
   return roff
     .replaceAll('&#39;', '\\(aq')
+    .replaceAll('&quot;', '\\(dq')
     .replace(/(?<!^\.S[HS] .*)\n\.RS 2\n\.nf/gm, '\n.P$&')
     .replace(
       /^\.TH .*/,
