@@ -1,5 +1,5 @@
 // Reads and rewrites the files that the user writes by hand: config.yaml and .env.
-import { readFileSync } from 'node:fs';
+import { lstatSync, readFileSync } from 'node:fs';
 import { changeBetween } from '../base/splice.js';
 import { writeAtomically } from '../base/atomic-write.js';
 import { decodeFile } from '../base/decode.js';
@@ -31,8 +31,9 @@ function readBytes(path: string): Buffer {
   try {
     return readFileSync(path);
   } catch (error) {
-    if (codeOf(error) === 'ENOENT') return Buffer.alloc(0);
-    const cause = codeOf(error) ?? messageOf(error);
+    const isMissing = codeOf(error) === 'ENOENT';
+    if (isMissing && !lstatSync(path, { throwIfNoEntry: false })) return Buffer.alloc(0);
+    const cause = isMissing ? 'it is a link that leads nowhere' : (codeOf(error) ?? messageOf(error));
     throw new ConfigError(path, undefined, `cannot be read (${cause}); check the path and its permissions.`);
   }
 }

@@ -1,11 +1,13 @@
 import { messageOf } from '../base/errors.js';
 import { rememberSecret, rememberSecretVariables } from '../base/secrets/redact.js';
-import { parseEnvFile } from './env-file.js';
+import { variablesIn } from './env-file.js';
 import type { Home } from './home.js';
 import { type Proxies, proxiesIn } from './proxies.js';
 import { readConfigText } from './config-file.js';
 import { isSecretField } from '../base/secrets/names.js';
-import { DEFAULT_SETTINGS, type Settings } from './settings.js';
+import { DEFAULT_SETTINGS, type Setting, SETTINGS, type Settings } from './settings.js';
+
+const SETTING_VARIABLES = Object.values<Setting>(SETTINGS).flatMap(({ variable }) => variable?.name ?? []);
 
 /** Also those of providers and servers that are not in use: a tool may read the file, and the result be exported. */
 function rememberSecretsIn(settings: object): void {
@@ -62,13 +64,15 @@ export class Config {
 
     // `.env` takes effect even if the settings fail, so what is in force may match neither state of the files.
     this.loadedTexts &&= '';
-    this.fileEnv = parseEnvFile(envText);
-    rememberSecretVariables(this.env);
+    this.fileEnv = variablesIn(envText, this.shellEnv);
+    const { env } = this;
+    rememberSecretVariables(env);
     const odd = new Set([envWarning, yamlWarning].filter((warning) => warning !== undefined));
     const onOddValue = (_: string, error: unknown) => odd.add(`${messageOf(error)} The default is used.`);
-    const settings = yamlText
-      ? (await import('./settings/parse.js')).parseSettings(this.home.config, yamlText, this.env, onOddValue)
-      : DEFAULT_SETTINGS;
+    const settings =
+      yamlText || SETTING_VARIABLES.some((name) => env[name])
+        ? (await import('./settings/parse.js')).parseSettings(this.home.config, yamlText, env, onOddValue)
+        : DEFAULT_SETTINGS;
     if (yamlText) rememberSecretsIn(settings);
     this.check?.(settings, this.home.config, yamlText);
     this.settings = settings;

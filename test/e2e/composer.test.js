@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
@@ -117,4 +117,14 @@ t.test('keys come from config.yaml, from the first frame once cached, and a clas
   writeFileSync(join(world.hermesHome, 'config.yaml'), 'keys:\n  composer:\n    undo: ctrl+a\n');
   const third = await launch(t, world, { cols: 200 });
   await third.sees('both composer.undo and composer.line-start', 'Enter send');
+});
+
+t.test("another workspace's draft is kept, however old", async (t) => {
+  const old = 'tui/drafts/0123456789abcdef-999999999.json';
+  const world = await makeWorld(t, { home: { [old]: '{"version":1,"text":"last year","pastes":{}}' } });
+  utimesSync(join(world.hermesHome, old), 1, 1);
+  const app = await launch(t, world);
+  app.type('today');
+  await until(() => savedDrafts(world).includes('today'));
+  t.match(savedDrafts(world), 'last year');
 });

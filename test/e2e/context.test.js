@@ -135,9 +135,10 @@ t.test('an unknown price is unknown, and a cap says that it cannot hold', async 
 
 t.test('the user hears once of each project file that cannot be used', async (t) => {
   const huge = 'x'.repeat(4 * 1024 * 1024 + 1);
-  const files = { 'AGENTS.md': huge, 'sub/AGENTS.md': huge, 'sub/a': 'a', '.hermes/config.yaml': 'approvals: [' };
+  const files = { 'AGENTS.md': huge, 'sub/AGENTS.md': huge, 'sub/a': 'a' };
   const world = await makeWorld(t, { files, replies: ['One.', read('sub/a'), 'Two.'] });
   const session = await openSession(t, world);
+  writeFiles(world.project, { '.hermes/config.yaml': 'approvals: [' });
   await session.turn('one');
   writeFiles(world.project, { '.hermes/config.yaml': '' });
   await session.turn('two');

@@ -1,8 +1,8 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { Config } from '#lib/config/config.js';
-import { parseEnvFile } from '#lib/config/env-file.js';
+import { parseEnvFile, saveEnvVariable, variablesIn, withoutReferences } from '#lib/config/env-file.js';
 import { findHome, homeAt } from '#lib/config/home.js';
 import { saveSetting } from '#lib/config/settings/save.js';
 import { withoutSecrets } from '#lib/config/strip-secrets.js';
@@ -55,6 +55,117 @@ t.test('.env is read as people write it', async (t) => {
   const text =
     'export A = one # note\r\n# B=no\r\nC="two # kept\\n" # note\nD=\'x\ny\'\nE=#hash\nF=\nG= # none\nnonsense';
   t.strictSame(parseEnvFile(text), { A: 'one', C: 'two # kept\n', D: 'x\ny', E: '#hash', F: '', G: '' });
+});
+
+// The values are those of python-dotenv 1.2.5, loading with override as Hermes Agent does.
+t.test('references and escapes in .env are read as python-dotenv reads them', async (t) => {
+  const shell = { SHELL_ONLY: 's', BOTH: 'shell', EMPTY: '' };
+  const cases = {
+    '${BOTH}-${SHELL_ONLY}': 'file-s',
+    '"${BOTH}"': 'file',
+    "'${BOTH}'": 'file',
+    $BOTH: '$BOTH',
+    '${LATER}': '',
+    '${UNSET:-a b}': 'a b',
+    '${EMPTY:-unused}': '',
+    '${UNSET:-${BOTH}}': '${BOTH}',
+    '${env:BOTH} ${BOTH': '${env:BOTH} ${BOTH',
+    '\\${BOTH}': '\\file',
+    '${constructor}': '',
+    "'it\\'s \\\\ \\n'": "it's \\ \\n",
+    '"a\\rb\\\'\\d"': "a\rb'\\d",
+    '"two\r\nlines"': 'two\nlines',
+  };
+  for (const [written, value] of Object.entries(cases))
+    t.equal(variablesIn(`BOTH=file\nX=${written}\nLATER=1`, shell).X, value, written);
+  t.equal(variablesIn('BOTH=${BOTH}:more', shell).BOTH, 'shell:more');
+});
+
+t.test('a saved secret reads back as it was typed', async (t) => {
+  const path = join(scratch(t), '.env');
+  for (const secret of ['a${HOME}b$&', 'x\\n"\'\ry\n#\t\x01é']) {
+    await saveEnvVariable(path, 'A', withoutReferences(secret));
+    t.equal(variablesIn(readFileSync(path, 'utf8'), { HOME: '/h' }).A, secret);
+  }
+});
+
+t.test('a backend is never taken for the local shell, wherever it is named', async (t) => {
+  const docker = { '.env': 'TERMINAL_ENV=docker' };
+  await t.rejects(load(t, docker), /^TERMINAL_ENV=docker: .* must be "local"/);
+  await t.rejects(settingsOf(t, 'terminal: {backend: ""}', { TERMINAL_ENV: 'ssh' }), /TERMINAL_ENV=ssh/);
+  await t.rejects(settingsOf(t, 'terminal: {env_type: ssh}', { TERMINAL_ENV: 'local' }), /terminal\.env_type must be/);
+  for (const yaml of ['terminal: {backend: local, env_type: ssh}', 'terminal: {env_type: Local}'])
+    await t.resolves(load(t, { ...docker, 'config.yaml': yaml }));
+});
+
+t.test('HERMES_TIMEZONE outranks the setting, from the shell or from .env', async (t) => {
+  const [tokyo, berlin] = [{ HERMES_TIMEZONE: 'Asia/Tokyo' }, 'timezone: Europe/Berlin'];
+  t.equal((await settingsOf(t, berlin, tokyo)).timezone, 'Asia/Tokyo');
+  t.equal((await settingsOf(t, berlin, { HERMES_TIMEZONE: ' ' })).timezone, 'Europe/Berlin');
+  t.equal((await load(t, { '.env': 'HERMES_TIMEZONE=Asia/Seoul' }, tokyo)).settings.timezone, 'Asia/Seoul');
+  await t.rejects(load(t, {}, { HERMES_TIMEZONE: 'Tokio' }), /HERMES_TIMEZONE=Tokio: .*must be a time zone/);
+});
+
+t.test('a list of rules kept as text is read as that list, or refused by its key', async (t) => {
+  const denied = async (value, env) => (await settingsOf(t, `approvals:\n  deny: ${value}`, env))['approvals.deny'];
+  const json = '["touch a*", "make b*"]';
+  const lists = [`'${json}'`, `"['touch a*', 'make b*']"`, '"[touch a*, make b*,]"', `['${json}']`, `|\n    ${json}`];
+  for (const value of [...lists, '${RULES}', `>\n    ["touch a*",\n    "make b*"]`])
+    t.strictSame(await denied(value, { RULES: json }), ['touch a*', 'make b*'], value);
+  for (const rule of ['git push *', 'git * --force*', 'read(*.{pem,key})', 'exact(a; b)'])
+    t.strictSame(await denied(JSON.stringify(rule)), [rule]);
+  const entries = ['[Rr]m *', 'curl * | sh', 'echo "a, b"', 'echo ${HOME}', 'exact(a*, b\nc)'];
+  t.strictSame(await denied(JSON.stringify(entries)), entries);
+  t.strictSame(await denied('"[]"'), []);
+
+  const unclear = [
+    'touch a, make b',
+    'touch a; make b',
+    'a*|b*',
+    'touch a* make b*',
+    'read(a) read(b)',
+    '- touch a',
+    '"touch a"',
+    '["touch a", "make b"',
+    "('touch a', 'make b')",
+    "{'touch a'}",
+    `"${json}"`,
+    "['a\\\\b']",
+    'touch a\nmake b',
+  ].map((text) => JSON.stringify(text));
+  unclear.push('\n    touch a\n    make b', '>\n    touch a\n    make b', '[“touch a”]', '\n    - touch a*, make b*');
+  unclear.push(`['["touch a"']`, '{0: touch a}', '${UNSET}', '["read(${UNSET}/*)"]');
+  for (const value of unclear) await t.rejects(denied(value), /line \d: approvals\.deny (must be a list|holds)/, value);
+});
+
+t.test('so is every other list that guards', async (t) => {
+  for (const key of ['approvals.ask', 'agent.disabled_toolsets', 'plugins.disabled', 'skills.disabled']) {
+    const read = (text) => settingsOf(t, `${key.replace('.', ':\n  ')}: ${JSON.stringify(text)}`);
+    t.strictSame((await read("['a', 'b']"))[key], ['a', 'b']);
+    for (const text of ['a, b', 'a\nb']) await t.rejects(read(text), new RegExp(`${key} must be a list`));
+  }
+  await t.rejects(settingsOf(t, 'agent: {disabled_toolsets: terminal file}'), /disabled_toolsets must be a list/);
+  const hook = (matcher) => settingsOf(t, JSON.stringify({ hooks: { pre_tool_call: [{ command: 'x', matcher }] } }));
+  for (const matcher of ['terminal,patch', 'terminal | patch', '["terminal"]', '[terminal]'])
+    await t.rejects(hook(matcher), /hooks must be .*terminal\|patch/);
+  await t.resolves(hook('[a-z]{2,9}|mcp__.*'));
+});
+
+t.test('a guard that stands where it is not read stops the start', async (t) => {
+  const misplaced = [
+    'approvals.deny: [a]',
+    'approvals:\ndeny: [a]',
+    'Approvals: {deny: [a]}',
+    'approval: {denylist: [a]}',
+  ];
+  for (const yaml of misplaced) await t.rejects(settingsOf(t, yaml), /guards nothing; write approvals: \{deny: …\}/);
+  await t.rejects(settingsOf(t, 'terminal:\nbackend: docker'), /line 2: backend is not read/);
+  await t.rejects(settingsOf(t, 'hooks: {pre-tool-call: [{command: x}]}'), /write hooks: \{pre_tool_call/);
+  await t.resolves(settingsOf(t, 'web: {backend: x}\napprovals: {denial_breaker_threshold: 3}\ndeny: []'));
+
+  const home = homeAt(scratch(t));
+  symlinkSync('unmounted/config.yaml', home.config);
+  await t.rejects(new Config(home, {}).refresh(), /link that leads nowhere/);
 });
 
 t.test('the active profile is the home, unless HERMES_HOME already names one', async (t) => {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { homeAt } from '#lib/config/home.js';
@@ -94,4 +94,19 @@ t.test('a rollback keeps what it replaces, and leaves what the user put there', 
   writeFiles(root, { 'skills/a/SKILL.md': 'worse', 'skills/c/SKILL.md': 'mine' });
   t.match(await curator.rollBack(), /Rolled back a.*\nRolled back b\.\nLeft c/);
   t.strictSame(['a', '.archive/a', 'b', 'c'].map(text), ['a', 'worse', 'b', 'mine']);
+});
+
+t.test('age alone never puts away a skill that the user has had a hand in', async (t) => {
+  const names = ['edited', 'added', 'patched', 'run', 'old', 'old-edited'];
+  const { root, clock, curator, folder } = await setUp(t, names);
+  const { ledger } = curator;
+  const write = async (path) => writeFiles(root, { [`skills/${path}`]: 'changed' });
+  for (const path of ['edited/SKILL.md', 'added/references/mine.md', 'run/__pycache__/a.pyc']) await write(path);
+  for (const name of ['edited', 'patched']) await ledger.noteChange(folder(name), () => write(`${name}/more.md`));
+  // Version 0.1 kept no fingerprints.
+  for (const name of ['old', 'old-edited']) await ledger.change(folder(name), (made) => delete made.fingerprint);
+  utimesSync(join(folder('old'), 'SKILL.md'), 0, 0);
+  clock.time = 400 * DAY;
+  t.match(await curator.run(), /^Archived: patched, run, old\. [^:]*$/);
+  t.match(await curator.archive('edited'), /^Archived edited/);
 });

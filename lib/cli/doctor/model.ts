@@ -1,6 +1,6 @@
 // Checks the key and the endpoint by listing the models, which costs nothing.
 import type { Config } from '../../config/config.js';
-import { type Credential, findApiKey } from '../../config/providers/credentials.js';
+import { type Credential, findApiKey, howToSaveKey } from '../../config/providers/credentials.js';
 import type { ModelSpec } from '../../config/settings/model-kinds.js';
 import { resolveRoute, type Route, routeForKey } from '../../config/providers/resolve-route.js';
 import { enterCloud, withCloudFix } from '../../engine/agent/model/cloud-access.js';
@@ -20,7 +20,7 @@ export async function checkModel(config: Config, wanted: ModelSpec): Promise<Fin
     return [finding('FAIL', 'Endpoint', `${route.problem}. Choose another: hermes-tui config set model.provider NAME`)];
   }
   const { command, isOptional, variables } = route.key;
-  const fix = `Save one with: hermes-tui config set ${variables[0]} KEY`;
+  const fix = `To save one, ${howToSaveKey(variables[0])}.`;
   let credential: Credential | undefined;
   try {
     credential = command ? await runKeyCommand(config, command, route.provider, signal) : findApiKey(config, route.key);

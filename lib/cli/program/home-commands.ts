@@ -38,13 +38,15 @@ export function addHomeCommands(program: Command): void {
     .description('print one setting')
     .action(async (key: string) => (await import('../subcommands/config.js')).get(key));
   config
-    .command('set <key> <value>')
-    .description('change one key of config.yaml; a name in capitals, such as an API key, goes to .env')
-    .action(async (key: string, value: string) => (await import('../subcommands/config.js')).set(key, value));
+    .command('set <key> [value]')
+    .description(
+      'change one key of config.yaml; a name in capitals, such as an API key, goes to .env, and without a value is asked for, masked, or read from standard input',
+    )
+    .action(async (key: string, value?: string) => (await import('../subcommands/config.js')).set(key, value));
   config
     .command('unset <key>')
     .description('remove one key')
-    .action(async (key: string) => (await import('../subcommands/config.js')).set(key, undefined));
+    .action(async (key: string) => (await import('../subcommands/config.js')).unset(key));
   config
     .command('edit')
     .description('open config.yaml in your editor, and check it afterwards')

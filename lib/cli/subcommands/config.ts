@@ -2,9 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { print, warn } from '../output.js';
 import { UsageError } from '../../base/errors.js';
+import { isSecretField } from '../../base/secrets/names.js';
+import { askSecret } from './ask-secret.js';
 import { Config } from '../../config/config.js';
 import { describeSettings, showValue } from '../../config/settings/describe.js';
-import { saveEnvVariable } from '../../config/env-file.js';
+import { saveEnvVariable, withoutReferences } from '../../config/env-file.js';
 import { findHome } from '../../config/home.js';
 import { isRead } from '../../config/settings/ignored-keys.js';
 import { readConfigText } from '../../config/config-file.js';
@@ -37,8 +39,19 @@ export async function get(key: string): Promise<void> {
   print(showValue(key, isKnown(key) ? settings[key] : written));
 }
 
-/** A name in capitals is a variable, such as an API key, and goes to `.env`. */
+/** Without a value a secret is asked for, which keeps it out of the shell's history and the list of processes. */
 export async function set(key: string, text: string | undefined): Promise<void> {
+  if (text !== undefined) return save(key, text);
+  if (!VARIABLE.test(key) && !isSecretField(key)) throw new UsageError(`Give a value: config set ${key} VALUE`);
+  const secret = await askSecret(key);
+  if (!secret) throw new UsageError('No value was given, so nothing was saved.');
+  await (VARIABLE.test(key) ? save(key, withoutReferences(secret)) : save(key, secret, true));
+}
+
+export const unset = (key: string) => save(key, undefined);
+
+/** A name in capitals is a variable, such as an API key, and goes to `.env`. */
+async function save(key: string, text: string | undefined, isLiteral = false): Promise<void> {
   const config = unreadConfig();
   if (VARIABLE.test(key)) {
     await saveEnvVariable(config.home.env, key, text);
@@ -47,7 +60,9 @@ export async function set(key: string, text: string | undefined): Promise<void> 
   if (!/^[^.\s]+(\.[^.\s]+)*$/.test(key))
     throw new UsageError('A key is names joined by dots, such as approvals.timeout.');
   const path = key === 'model' ? 'model.default' : key;
-  await saveSetting(config, path, text === undefined ? undefined : valueOf(path, text));
+  // The settings may draw on .env, which is read even if they are wrong.
+  await config.refresh().catch(() => {});
+  await saveSetting(config, path, text === undefined || isLiteral ? text : valueOf(path, text));
   print(`${text === undefined ? 'Removed' : 'Saved'} ${key} in ${config.home.config}`);
   if (!isRead(path) && text !== undefined) warn(`hermes-tui does not read ${key}; Hermes Agent may.`);
 }

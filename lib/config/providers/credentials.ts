@@ -98,3 +98,7 @@ export function environmentForCommands(
   const passed = settings['terminal.env_passthrough'].filter((name) => name in env).map((name) => [name, env[name]]);
   return Object.fromEntries([...kept, ...passed]) as NodeJS.ProcessEnv;
 }
+
+/** For every hint, so that none has a key typed on a command line. */
+export const howToSaveKey = (variable = 'NAME_API_KEY') =>
+  `run "hermes-tui config set ${variable}", which asks for it without showing it`;

@@ -49,7 +49,9 @@ export function matcherOf(pattern: string): RegExp {
   return new RegExp(`^(?:${pattern})$`);
 }
 
+/** No tool's name has a space, a quote or a comma: a pattern with one is a list gone wrong, and would match nothing. */
 function isPattern(pattern: string): boolean {
+  if (/[\s"']|,(?!\d*\})|^\[[^\]]*\]$/.test(pattern)) return false;
   try {
     return Boolean(matcherOf(pattern));
   } catch {

@@ -13,18 +13,6 @@ export const SECONDS = {
 export const COUNT = { schema: numeric(z.number().int().nonnegative()), expects: 'a whole number, 0 or more' };
 export const SIZE = { schema: numeric(z.number().int().positive()), expects: 'a whole number above 0' };
 export const TEXT = { schema: z.string(), expects: 'text' };
-// One name may stand alone. Text with a comma or a bracket is a list gone wrong, and must not pass for one name.
-export const NAMES = {
-  schema: z.preprocess(
-    (value) => (typeof value === 'string' && !/[,[]/.test(value) ? [value] : value),
-    z.array(z.string()),
-  ),
-  expects: 'a list of names',
-};
-export const RULES = {
-  schema: z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string())),
-  expects: 'a list of rules, each in quotes if it has a colon or starts with *',
-};
 export const ADDRESS = { schema: z.url({ protocol: /^https?$/ }), expects: 'an http or https address' };
 export const CAP = {
   schema: z.preprocess(
@@ -71,4 +59,6 @@ export interface Setting<Value = unknown, Fallback = unknown> {
   summary: string;
   /** Other keys that Hermes reads for the same value, in order. */
   aliases?: string[];
+  /** A variable that Hermes reads for it, in place of what is written or only where nothing is. */
+  variable?: { name: string; outranksFile: boolean };
 }

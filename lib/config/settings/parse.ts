@@ -1,7 +1,7 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, visit } from 'yaml';
-import { REPLACEMENT } from '../../base/decode.js';
 import { messageOf } from '../../base/errors.js';
 import { ConfigError } from '../config-error.js';
+import { flawInGuard, isGuardingList, misplacedGuard } from './guards.js';
 import { isHarmless } from './harmless.js';
 import { isRead } from './ignored-keys.js';
 import { DEFAULT_SETTINGS, type Setting, SETTINGS, type Settings } from '../settings.js';
@@ -10,8 +10,6 @@ import { isMapping, readYaml } from '../yaml.js';
 const PLACEHOLDER = /\$\{(?:env:)?([A-Za-z_]\w*)\}/g;
 // The one section that may be a plain value instead.
 const SHORTHAND_SECTION = 'model';
-// A rule with a misread letter would match nothing, and so guard nothing.
-const GUARD = /^(approvals|hooks)\b/;
 // What comes along from a web page. Indenting with no-break spaces is even valid YAML, with every such key unknown.
 const PASTED_DEBRIS = [
   [/(?<=^ *|^ *[\w.-]+:|^ *-)\u00a0/m, 'a no-break space stands for a plain one'],
@@ -28,7 +26,12 @@ export function parseSettings(
   env: NodeJS.ProcessEnv,
   onOddValue?: (key: string, error: unknown) => void,
 ): Settings {
-  const { root, errorAt } = parseYaml(path, text);
+  const { root, errorAt, isFolded } = parseYaml(path, text);
+  const misplaced = misplacedGuard(root);
+  if (misplaced) {
+    const nested = misplaced.meant.split('.').reduceRight((inner, name) => `{${name}: ${inner}}`, '…');
+    throw errorAt(misplaced.names, `is not read where it stands, so it guards nothing; write ${nested.slice(1, -1)}.`);
+  }
 
   function lookUp(key: string): unknown {
     const names = key.split('.');
@@ -41,13 +44,24 @@ export function parseSettings(
     return key === SHORTHAND_SECTION && isMapping(value) ? undefined : expand(value, env);
   }
 
-  function read(key: string, { aliases = [], schema, expects, fallback }: Setting): unknown {
+  function read(key: string, { aliases = [], variable, schema, expects, fallback }: Setting): unknown {
     const written = [key, ...aliases].find((name) => !isUnset(lookUp(name)));
+    const given = variable && (variable.outranksFile || !written) && env[variable.name]?.trim();
+    if (given) {
+      const parsed = schema.safeParse(given);
+      if (parsed.success) return parsed.data;
+      throw new ConfigError(
+        `${variable.name}=${given}`,
+        undefined,
+        `this variable, of .env or the shell, must be ${expects}.`,
+      );
+    }
     if (!written) return fallback;
-    if (GUARD.test(key) && JSON.stringify(lookUp(written)).includes(REPLACEMENT))
-      throw errorAt(written.split('.'), 'holds bytes that are not UTF-8; correct them, and save the file as UTF-8.');
+    const names = written.split('.');
     const parsed = schema.safeParse(lookUp(written));
-    if (!parsed.success) throw errorAt(written.split('.'), `must be ${expects}.`);
+    if (!parsed.success || (isGuardingList(key) && isFolded(names))) throw errorAt(names, `must be ${expects}.`);
+    const flaw = flawInGuard(key, parsed.data);
+    if (flaw) throw errorAt(names, flaw);
     return parsed.data;
   }
 
@@ -90,7 +104,14 @@ function parseYaml(path: string, text: string) {
     const line = lineAt(isNode(node) ? node.range?.[0] : undefined);
     return new ConfigError(path, line, `${names.join('.') || 'the file'} ${problem}`);
   }
-  return { root, errorAt };
+
+  /** Lines that lack their dashes, which YAML joins into one text. */
+  function isFolded(names: string[]): boolean {
+    const node = document.getIn(names, true);
+    const source = isScalar(node) && node.range ? text.slice(node.range[0], node.range[1]) : '';
+    return /^[^[].*\n\s*\S/.test(source.replace(/^[>|].*\n|^["']/, '').trim());
+  }
+  return { root, errorAt, isFolded };
 }
 
 function isOutsideValues(document: Document, offset: number): boolean {

@@ -1,4 +1,5 @@
 import type { Config } from '../../config/config.js';
+import { howToSaveKey } from '../../config/providers/credentials.js';
 import { KNOWN_PROVIDERS, providerAt } from '../../config/providers/known-providers.js';
 import { modelsOf, providerEntries } from '../../config/providers/provider-names.js';
 import { ownerOfModelSection, resolveRoute, type Route, routeForKey } from '../../config/providers/resolve-route.js';
@@ -141,7 +142,7 @@ async function offeredByEndpoint({ session, signal }: CommandCall, provider: str
   const route = isCurrent ? current : resolveRoute(session.services.config, { model: current.model, provider });
   if (route.problem) throw badArguments(`${route.problem}. Name another with --provider.`);
   if (keys.isMissing(route) && !(await keys.ask(route, signal)))
-    throw badArguments(`${route.title} needs a key; set ${route.key.variables[0]}.`);
+    throw badArguments(`${route.title} needs a key; ${howToSaveKey(route.key.variables[0])}.`);
   try {
     const key = (await keys.find(route, signal))?.key;
     const names = await listModels(routeForKey(await located(route, signal), key), key, signal);
@@ -163,7 +164,7 @@ export const login: CommandHandler<'login'> = async ({ session, args: { provider
   // What follows the command shows on the screen and in its history, so a key must never be typed there.
   if (provider.length > 40 || /\s/.test(provider))
     throw badArguments('Use /login or /login PROVIDER; it then asks for the key in private.');
-  if (!caller.attends) return 'Nobody can type a key here. Save one with "hermes-tui config set NAME_API_KEY KEY".';
+  if (!caller.attends) return `Nobody can type a key here. To save one, ${howToSaveKey()}.`;
   const { model } = session;
   if (!provider && !session.services.demoModel && model.isFirstRun)
     return (await model.askFirstRun(signal)) ? 'The model is ready.' : 'No model was chosen.';

@@ -11,6 +11,7 @@ import { clipEnd } from '../../base/clip.js';
 import { oneLine } from '../../base/sanitize.js';
 import type { Viewer } from '../agent/feed.js';
 import type { Services } from '../agent/services.js';
+import { checkProjectRules } from '../agent/approvals/gather-rules.js';
 import { Session } from '../agent/session/session.js';
 import { findSession, type SessionQuery } from '../store/sessions/find.js';
 import type { Entry } from '../store/sessions/records.js';
@@ -125,7 +126,7 @@ export class Host extends EventEmitter<{ change: [] }> {
     this.makeRoom();
     // Whoever chose the id will come back with it.
     if (id) log.store();
-    return this.adopt(log, request_id);
+    return this.checked(this.adopt(log, request_id));
   }
 
   async resume(query: SessionQuery): Promise<Session> {
@@ -137,7 +138,7 @@ export class Host extends EventEmitter<{ change: [] }> {
       if (held) return held.session;
       this.makeRoom();
       try {
-        return this.adopt(SessionLog.open(this.folder, id, this.defaultCwd));
+        return this.checked(this.adopt(SessionLog.open(this.folder, id, this.defaultCwd)));
       } catch (error) {
         if (!(error instanceof LockHeld)) throw explainOpenFailure(error, id, this.folder);
         const socket = listEngines(this.services.config.home).find(({ pid }) => pid === error.pid)?.socket;
@@ -250,6 +251,15 @@ export class Host extends EventEmitter<{ change: [] }> {
     session.feed.isKept = this.kind === 'gateway';
     session.onStateChange = () => this.reviewSoon(session.id);
     this.held.set(session.id, { session, commands, requestId });
+    return session;
+  }
+
+  /** No session starts where the project's guards cannot be read. */
+  private async checked(session: Session): Promise<Session> {
+    await checkProjectRules(session.permissions.project).catch(async (error: unknown) => {
+      await this.close(session);
+      throw error;
+    });
     return session;
   }
 

@@ -31,6 +31,8 @@ function isGitRoot(folder: string): boolean {
   return existsSync(git) && (statSync(git).isFile() || existsSync(join(git, 'HEAD')));
 }
 
+const isFolder = (path: string) => existsSync(path) && statSync(path).isDirectory();
+
 /** What a project folder brings of its own, and whether the user has agreed to it. */
 export class Project {
   readonly root: string;
@@ -56,10 +58,15 @@ export class Project {
   /** Throws while the file is broken, since its deny rules would otherwise lapse. */
   async refresh(): Promise<void> {
     await (this.skillSearch ??= this.findSkills());
+    await this.readSettings();
+  }
+
+  async readSettings(): Promise<void> {
     const text = this.readConfig();
     if (text === this.loadedText) return;
     // No ${NAME} is expanded: a project must not be able to draw on the user's secrets.
-    this.settings = (await import('../../config/settings/parse.js')).parseSettings(this.configPath, text, {});
+    const { parseSettings } = await import('../../config/settings/parse.js');
+    this.settings = parseSettings(this.configPath, text, {}, () => {});
     this.loadedText = text;
   }
 
@@ -96,9 +103,10 @@ export class Project {
 
   private readConfig(): string {
     // In the user's home folder, that path is their own settings.
-    if (!existsSync(this.configPath) || isWithin(dirname(this.configPath), this.home.config)) return '';
-    const status = statSync(this.configPath);
-    if (!status.isFile() || status.size > MAX_CONFIG_BYTES) {
+    if (isWithin(dirname(this.configPath), this.home.config) || !isFolder(dirname(this.configPath))) return '';
+    // One that cannot even be looked at is reported by the read.
+    const status = existsSync(this.configPath) ? statSync(this.configPath) : undefined;
+    if (status && (!status.isFile() || status.size > MAX_CONFIG_BYTES)) {
       throw new ConfigError(this.configPath, undefined, 'must be an ordinary file of at most 256 KiB.');
     }
     return readConfigText(this.configPath).text;

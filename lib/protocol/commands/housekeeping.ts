@@ -13,7 +13,7 @@ export const HOUSEKEEPING = {
     reports: true,
   },
   autoprune: {
-    summary: 'Delete sessions that have lain unused for 90 days',
+    summary: 'Delete sessions that have lain unused for 90 days or more',
     args: { state: optional(choice(['on', 'off', 'later', 'status'])) },
     midTurn: true,
   },

@@ -1,13 +1,11 @@
 // Each screen keeps its unsent draft in a file named by workspace and process, for the next screen to take over.
-import { mkdir, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { digest } from '../../base/digest.js';
 import { isRunning } from '../../base/processes.js';
 import { writeAtomically } from '../../base/atomic-write.js';
 import type { Home } from '../../config/home.js';
-
-const KEPT_MS = 30 * 24 * 3600 * 1000;
 
 export interface SavedDraft {
   text: string;
@@ -37,11 +35,10 @@ export class DraftFile {
     for (const name of await readdir(this.folder).catch(() => [])) {
       const [, key, pid] = /^(\w+)-(\d+)\.json$/.exec(name) ?? [];
       const path = join(this.folder, name);
-      if (pid && isAnotherScreen(Number(pid))) continue;
+      if (key !== this.key || isAnotherScreen(Number(pid))) continue;
       try {
-        const draft = key === this.key ? await readDraft(path) : undefined;
+        const draft = await readDraft(path);
         if (draft) return await rename(path, this.path).then(() => draft);
-        if (Date.now() - (await stat(path)).mtimeMs > KEPT_MS) await rm(path);
       } catch {
         // Another screen was first, or the file is damaged.
       }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { SECONDS, SIZE, TEXT, RULES, SWITCH, type Setting } from '../kinds.js';
+import { SECONDS, SIZE, TEXT, SWITCH, type Setting } from '../kinds.js';
+import { ALLOWING_RULES, GUARDING_RULES } from '../list-kinds.js';
 
 export const APPROVAL_SETTINGS = {
   'approvals.mode': {
@@ -12,11 +13,11 @@ export const APPROVAL_SETTINGS = {
     fallback: 'manual' as const,
     summary: 'How much runs without asking: manual, smart or off.',
   },
-  'approvals.allow': { ...RULES, fallback: [], summary: 'Rules for what runs without asking.' },
-  'approvals.ask': { ...RULES, fallback: [], summary: 'Rules for what asks, even where it would not have.' },
-  'approvals.deny': { ...RULES, fallback: [], summary: 'Rules for what never runs, even with --yolo.' },
+  'approvals.allow': { ...ALLOWING_RULES, fallback: [], summary: 'Rules for what runs without asking.' },
+  'approvals.ask': { ...GUARDING_RULES, fallback: [], summary: 'Rules for what asks, even where it would not have.' },
+  'approvals.deny': { ...GUARDING_RULES, fallback: [], summary: 'Rules for what never runs, even with --yolo.' },
   command_allowlist: {
-    ...RULES,
+    ...ALLOWING_RULES,
     fallback: [],
     summary: "Hermes Agent's list of allowed commands and globs. Its names for whole classes of danger grant nothing.",
   },

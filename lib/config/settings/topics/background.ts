@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { SECONDS, SIZE, CAP, SWITCH, isTimeZone, type Setting } from '../kinds.js';
+import { SECONDS, COUNT, SIZE, CAP, SWITCH, isTimeZone, type Setting } from '../kinds.js';
 
 export const BACKGROUND_SETTINGS = {
   'cron.timeout': { ...SECONDS, fallback: 3600, summary: 'Seconds after which the run of a cron job is stopped.' },
@@ -11,14 +11,22 @@ export const BACKGROUND_SETTINGS = {
       .transform((name) => name || undefined),
     expects: 'a time zone such as Europe/Berlin',
     fallback: undefined,
-    summary: "The time zone of cron schedules; else this machine's.",
+    variable: { name: 'HERMES_TIMEZONE', outranksFile: true },
+    summary: "The time zone of cron schedules; else this machine's. HERMES_TIMEZONE overrides it.",
   },
   'goals.max_turns': { ...SIZE, fallback: 20, summary: 'Turns that a /goal may take before it pauses.' },
   'loops.max_ticks': { ...CAP, fallback: 100, summary: 'Runs of a /loop before it pauses; 0 is unlimited.' },
   'sessions.auto_prune': {
     ...SWITCH,
     fallback: undefined,
-    summary: 'Delete sessions unused for 90 days, unless they were renamed.',
+    summary: 'Delete sessions unused for sessions.retention_days, unless they were renamed.',
+  },
+  'sessions.retention_days': {
+    // Hermes Agent's shorter spans were chosen for its own sessions.
+    schema: COUNT.schema.transform((days) => Math.max(days, 90)),
+    expects: COUNT.expects,
+    fallback: 90,
+    summary: 'Days for which pruning keeps an unused session; never fewer than 90.',
   },
   'gateway.on_hangup': {
     schema: z.enum(['auto', 'detach', 'stop']),

@@ -1,4 +1,5 @@
-import { COUNT, SIZE, TEXT, NAMES, SWITCH, SHARE, PERSONALITIES, type Setting } from '../kinds.js';
+import { COUNT, SIZE, TEXT, SWITCH, SHARE, PERSONALITIES, type Setting } from '../kinds.js';
+import { NAMES, PATHS } from '../list-kinds.js';
 
 export const CONTEXT_SETTINGS = {
   'agent.system_prompt': {
@@ -39,7 +40,7 @@ export const CONTEXT_SETTINGS = {
     fallback: 20,
     summary: 'Recent messages kept word for word, as far as they fit.',
   },
-  'skills.external_dirs': { ...NAMES, fallback: [], summary: 'More folders of skills, such as ~/.claude/skills.' },
+  'skills.external_dirs': { ...PATHS, fallback: [], summary: 'More folders of skills, such as ~/.claude/skills.' },
   'skills.create_dir': {
     ...TEXT,
     fallback: undefined,

@@ -1,14 +1,18 @@
 import * as z from 'zod';
 import { HookSettings } from '../hook-kinds.js';
-import { SECONDS, COUNT, SIZE, NAMES, ADDRESS, CAP, SWITCH, PART, type Setting } from '../kinds.js';
+import { SECONDS, COUNT, SIZE, ADDRESS, CAP, SWITCH, PART, type Setting } from '../kinds.js';
+import { NAMES } from '../list-kinds.js';
 
 export const TOOL_SETTINGS = {
   'agent.max_turns': { ...CAP, fallback: 0, summary: 'Rounds of tool calls in one turn; 0 is unlimited.' },
   'terminal.backend': {
-    schema: z.literal('local'),
-    expects: '"local": commands run on this machine only, so use another HERMES_HOME if Hermes needs this backend',
+    schema: z.string().trim().toLowerCase().pipe(z.literal('local')),
+    expects:
+      '"local", since commands run on this machine only. To run them here, set terminal.backend to local; if Hermes needs its backend, use another HERMES_HOME',
     fallback: 'local' as const,
-    summary: 'Where commands run. Anything but local is an error.',
+    aliases: ['terminal.env_type'],
+    variable: { name: 'TERMINAL_ENV', outranksFile: false },
+    summary: 'Where commands run; else terminal.env_type, else TERMINAL_ENV. Anything but local is an error.',
   },
   'terminal.timeout': {
     ...SECONDS,
@@ -49,7 +53,7 @@ export const TOOL_SETTINGS = {
   hooks: {
     schema: HookSettings,
     expects:
-      'a list for each event, of entries with a command, and maybe a matcher (a regular expression), a timeout (seconds) and fail_closed (true or false)',
+      'a list for each event, of entries with a command, and maybe a matcher (a regular expression, such as terminal|patch), a timeout (seconds) and fail_closed (true or false)',
     fallback: undefined,
     summary: 'Programs to run at events, such as hooks.pre_tool_call: command, matcher, timeout, fail_closed.',
   },

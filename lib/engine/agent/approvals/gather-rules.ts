@@ -4,7 +4,8 @@ import { messageOf } from '../../../base/errors.js';
 import type { Project } from '../../project/project.js';
 import { allowlistRules, type Effect, parseRule, type Rule } from '../../policy/rules.js';
 
-const EFFECTS: Effect[] = ['deny', 'ask', 'allow'];
+const TIGHTENING: Effect[] = ['deny', 'ask'];
+const EFFECTS: Effect[] = [...TIGHTENING, 'allow'];
 
 export interface Grant {
   scope: 'session' | 'always';
@@ -13,7 +14,7 @@ export interface Grant {
 
 /** A project's ask and deny rules only tighten, so they hold whether or not it is trusted. */
 export function gatherRules(settings: Settings, project: Project, grants: Grant[]): Rule[] {
-  const projectEffects = project.offers.length > 0 && project.trust === 'trusted' ? EFFECTS : EFFECTS.slice(0, 2);
+  const projectEffects = project.offers.length > 0 && project.trust === 'trusted' ? EFFECTS : TIGHTENING;
   return [
     ...writtenRules(settings, EFFECTS, 'config.yaml', 'config.yaml'),
     ...allowlistRules(settings.command_allowlist),
@@ -27,6 +28,12 @@ export function checkRules(settings: Settings, path: string, text: string): void
   writtenRules(settings, EFFECTS, 'config.yaml', path, text);
 }
 
+/** Throws if a project's rules cannot be read. */
+export async function checkProjectRules(project: Project): Promise<void> {
+  await project.readSettings();
+  writtenRules(project.settings, TIGHTENING, 'project', project.configPath);
+}
+
 function writtenRules(settings: Settings, effects: Effect[], source: string, path: string, fileText = ''): Rule[] {
   return effects.flatMap((effect) =>
     settings[`approvals.${effect}`].map((rule) => {
@@ -34,7 +41,7 @@ function writtenRules(settings: Settings, effects: Effect[], source: string, pat
         return parseRule(rule, effect, source);
       } catch (error) {
         const line = fileText.split('\n').findIndex((candidate) => candidate.includes(rule)) + 1;
-        throw new ConfigError(path, line || undefined, messageOf(error));
+        throw new ConfigError(path, line || undefined, `approvals.${effect}: ${messageOf(error)}`);
       }
     }),
   );

@@ -1,4 +1,5 @@
 import { providerAt } from '../../../config/providers/known-providers.js';
+import { howToSaveKey } from '../../../config/providers/credentials.js';
 import { type Route, routeForKey } from '../../../config/providers/resolve-route.js';
 import { claudeRelease, contextWindowOf } from '../../models/catalog/catalog.js';
 import type { Endpoint } from '../../models/endpoint.js';
@@ -82,7 +83,8 @@ export class ModelEndpoints {
     const { keys } = this;
     const { signal } = options;
     const { config } = this;
-    const where = `set ${route.key.variables[0]}, or put it in ${config.home.env}`;
+    const [variable] = route.key.variables;
+    const where = `set ${variable}, or ${howToSaveKey(variable)}`;
     if (route.problem) throw new ModelError('rejected', unusable(route));
     if (mayAsk && keys.isMissing(route)) await keys.ask(route, signal);
 

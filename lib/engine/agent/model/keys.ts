@@ -1,5 +1,5 @@
 import { type Credential, findApiKey } from '../../../config/providers/credentials.js';
-import { saveEnvVariable } from '../../../config/env-file.js';
+import { saveEnvVariable, withoutReferences } from '../../../config/env-file.js';
 import { providerAt, providerOfKey } from '../../../config/providers/known-providers.js';
 import type { Route } from '../../../config/providers/resolve-route.js';
 import { messageOf } from '../../../base/errors.js';
@@ -126,7 +126,7 @@ export class ModelKeys {
     rememberSecret(key);
     this.entered.set(variable, { key, source: 'what you entered' });
     try {
-      await saveEnvVariable(this.config.home.env, variable, key);
+      await saveEnvVariable(this.config.home.env, variable, withoutReferences(key));
       await this.parts.refreshConfig();
     } catch (error) {
       return this.parts.notify('warning', `The key holds for this session only: ${messageOf(error)}`);

@@ -8,7 +8,7 @@ import { redact } from '../../../base/secrets/redact.js';
 import { sanitize } from '../../../base/sanitize.js';
 import { DAY_MS } from '../../../base/duration.js';
 import { describeUse } from './insights.js';
-import { postpone, prunable, pruneIfDue, SNOOZE_DAYS, UNUSED_DAYS } from './prune.js';
+import { postpone, prunable, pruneIfDue, SNOOZE_DAYS } from './prune.js';
 import type { CommandHandler } from '../../commands/command.js';
 import { describeSession, version } from '../../commands/reports.js';
 
@@ -28,8 +28,8 @@ export const autoprune: CommandHandler<'autoprune'> = async ({ session, args: { 
   if (verb === 'later') return `Nothing is pruned or offered for ${SNOOZE_DAYS} days.`;
   if (verb === 'on') await pruneIfDue(pruner, Date.now());
   const state = config.settings['sessions.auto_prune'] ? 'on' : 'off';
-  const old = countOf(prunable(config.home, Date.now()).length, 'session');
-  return `Pruning is ${state}. It deletes sessions unused for ${UNUSED_DAYS} days that were never renamed: now ${old}.`;
+  const old = countOf(prunable(config, Date.now()).length, 'session');
+  return `Pruning is ${state}. It deletes sessions unused for ${config.settings['sessions.retention_days']} days that were never renamed: now ${old}.`;
 };
 
 export const debug: CommandHandler<'debug'> = (call) => {

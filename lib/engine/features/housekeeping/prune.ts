@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import type { Home } from '../../../config/home.js';
 import { countOf } from '../../../base/amounts.js';
 import type { Config } from '../../../config/config.js';
 import { DAY_MS } from '../../../base/duration.js';
@@ -8,7 +7,6 @@ import { storedSessions } from '../../store/sessions/find.js';
 import { JsonFile } from '../../store/json-file.js';
 import type { Notify } from '../../agent/feed.js';
 
-export const UNUSED_DAYS = 90;
 export const SNOOZE_DAYS = 7;
 const LONGEST_TRUSTED_GAP_DAYS = 30;
 
@@ -25,9 +23,10 @@ function scheduleOf(pruner: Pruner) {
 }
 
 /** A session that the user has renamed is taken to be one they want to keep. */
-export function prunable(home: Home, now: number): string[] {
+export function prunable({ home, settings }: Config, now: number): string[] {
+  const oldest = now - settings['sessions.retention_days'] * DAY_MS;
   return [...storedSessions(home.sessions)]
-    .filter(({ activeAt, title, header }) => header && title === header.title && now - activeAt > UNUSED_DAYS * DAY_MS)
+    .filter(({ activeAt, title, header }) => header && title === header.title && activeAt < oldest)
     .map(({ id }) => id);
 }
 
@@ -49,7 +48,7 @@ export async function pruneIfDue(pruner: Pruner, now: number): Promise<void> {
   const wait = scheduleOf(pruner).read().next_at - now;
   // A longer wait was set by a clock that has since gone back.
   if (wait > 0 && wait <= (SNOOZE_DAYS + 1) * DAY_MS) return;
-  const old = prunable(home, now);
+  const old = prunable(pruner.config, now);
   // Looking reads the head of every session, which must not slow each start.
   if (old.length === 0) return isOn ? postpone(pruner, now + DAY_MS) : undefined;
   if (isOn && mayHaveLeapt(pruner, now)) {
@@ -60,7 +59,7 @@ export async function pruneIfDue(pruner: Pruner, now: number): Promise<void> {
     );
   }
   await postpone(pruner, now + DAY_MS);
-  const described = `${countOf(old.length, 'session')} unused for ${UNUSED_DAYS} days`;
+  const described = `${countOf(old.length, 'session')} unused for ${settings['sessions.retention_days']} days`;
   if (!isOn)
     return pruner.notify(
       'warning',

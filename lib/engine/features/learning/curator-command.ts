@@ -59,9 +59,9 @@ async function change(
 
 async function status(keeper: Curator): Promise<string> {
   const { paused, last_run_at } = keeper.ledger.read();
-  const rows = (await keeper.survey()).map(({ made, idleDays, exemption, isStale }) => [
+  const rows = (await keeper.survey()).map(({ made, idleDays, exemption, isEdited, isStale }) => [
     made.name,
-    exemption ?? (isStale ? 'stale' : 'active'),
+    exemption ?? (isEdited ? 'edited by you' : isStale ? 'stale' : 'active'),
     `uses: ${made.uses}`,
     `idle days: ${idleDays}`,
   ]);

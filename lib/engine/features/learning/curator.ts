@@ -18,6 +18,8 @@ interface Usage {
   isStale: boolean;
   /** Why it is left alone. */
   exemption: string | undefined;
+  /** Then age alone never puts it away. */
+  isEdited: boolean;
 }
 
 /** Archives the skills that the agent made and nobody uses. It deletes nothing. */
@@ -43,7 +45,9 @@ export class Curator {
     return Promise.all(
       this.ledger.living.map(async (made) => {
         const idleDays = Math.max(0, Math.floor((this.ledger.now() - made.active_at) / DAY_MS));
-        return { made, idleDays, isStale: idleDays >= STALE_DAYS, exemption: await exemptionOf(made) };
+        const isEdited = await this.ledger.isEditedByUser(made);
+        const isStale = idleDays >= STALE_DAYS && !isEdited;
+        return { made, idleDays, isStale, isEdited, exemption: await exemptionOf(made) };
       }),
     );
   }
@@ -118,7 +122,7 @@ export class Curator {
   }
 
   private async sweep(days: number, isDry: boolean): Promise<string> {
-    const unused = (await this.survey()).filter(({ idleDays, exemption }) => idleDays >= days && !exemption);
+    const unused = (await this.survey()).filter((each) => each.idleDays >= days && !each.exemption && !each.isEdited);
     if (unused.length === 0) return '';
     if (isDry) return `Would archive: ${namesOf(unused)}.`;
     for (const { made } of unused) await this.ledger.archive(made.folder);

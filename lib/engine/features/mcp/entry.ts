@@ -3,6 +3,8 @@ import { homedir } from 'node:os';
 import { basename, sep } from 'node:path';
 import * as z from 'zod';
 import type { Config } from '../../../config/config.js';
+import { NAMES, PATHS } from '../../../config/settings/list-kinds.js';
+import { expandTilde } from '../../../base/paths.js';
 import type { ServerLog } from './server-log.js';
 
 const MAX_SECONDS = 2_000_000;
@@ -12,23 +14,32 @@ const Texts = z.record(z.string(), Text, 'must be a section of "name: value" lin
 const Flag = z.union([z.boolean(), z.stringbool()], 'must be true or false');
 const Seconds = z.coerce.number('must be seconds').min(0, 'must be seconds').max(MAX_SECONDS, 'is too long');
 const Patience = Seconds.positive('must be above 0');
-const Globs = z.union([z.string().transform((one) => [one]), z.array(Text)], 'must be a name or a list of names');
+const listOf = ({ schema, expects }: typeof NAMES) =>
+  z.unknown().transform((written, context) => {
+    const { data } = schema.safeParse(Array.isArray(written) ? z.array(Text).safeParse(written).data : written);
+    if (!data) context.addIssue(`must be ${expects}`);
+    return data ?? [];
+  });
+const Globs = listOf(NAMES);
+/** No shell stands between us and the server to do this. */
+const Word = Text.transform((word) => expandTilde(word));
 const Address = z.url({ protocol: /^https?$/, error: 'must be an http or https address' });
 const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.object(shape, 'must be a section of "key: value" lines');
 
 const Entry = section({
-  command: Text.optional(),
-  args: z.array(Text, 'must be a list').default([]),
+  enabled: Flag.optional(),
+  command: Word.optional(),
+  args: z.array(Word, 'must be a list').default([]),
   env: Texts,
-  cwd: Text.optional(),
+  cwd: Word.optional(),
   url: Address.optional(),
   headers: Texts,
   transport: Text.optional(),
   protocol: Text.transform((word) => word.trim().toLowerCase())
     .pipe(z.enum(['auto', 'stateless', 'legacy'], 'must be auto, stateless or legacy'))
     .optional(),
-  roots: z.union([Flag, Globs], 'must be true, false or a list of folders').optional(),
+  roots: z.union([Flag, PATHS.schema], 'must be true, false or a list of folders').optional(),
   ssl_verify: z.union([Flag, z.string()], 'must be true, false or the path of a CA file').default(true),
   client_cert: z.string('must be a path').optional(),
   client_key: z.string('must be a path').optional(),

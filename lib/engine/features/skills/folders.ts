@@ -11,6 +11,7 @@ import { columns } from '../../../base/columns.js';
 import { Ledger, moveFolder } from './library/ledger.js';
 import { type Library, scanLibrary } from './library/library.js';
 import { sourcesOf } from './library/places.js';
+import { extentOf } from './library/support-files.js';
 import type { Skill } from './library/skill.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
 
@@ -80,19 +81,23 @@ export async function install(config: Config, source: Library, warn: (message: s
 /** Returns what it left out: credentials, devices, and links other than to a file of the skill. */
 async function copySkill(skill: Skill, target: string): Promise<string[]> {
   const folder = await realpath(skill.folder);
+  const belongs = await extentOf(skill);
   const leftOut: string[] = [];
+  const entered = new Set<string>();
   let files = 0;
   let bytes = 0;
   const filter = async (path: string) => {
     if (basename(path) === '.git') return false;
     const real = await realpath(path).catch(() => '');
-    const isOwn = isWithin(folder, real) || path === join(folder, basename(skill.file));
+    const isOwn = belongs(real) || path === join(folder, basename(skill.file));
     const status = real && isOwn && !isCredentialName(basename(real)) ? await lstat(real) : undefined;
-    if (!status || !(status.isFile() || (status.isDirectory() && real === path))) {
+    // A folder that a link leads to is copied once, and not at all if it is copied under its own name.
+    const isFresh = real === path || !(isWithin(folder, real) || entered.has(real));
+    if (!status || !(status.isFile() || (status.isDirectory() && isFresh))) {
       leftOut.push(path.slice(folder.length + 1));
       return false;
     }
-    if (status.isDirectory()) return true;
+    if (status.isDirectory()) return Boolean(entered.add(real));
     if (++files > MAX_FILES || (bytes += status.size) > MAX_MEGABYTES * 1024 * 1024)
       throw badArguments(`${folder} is too large for a skill: over ${MAX_FILES} files or ${MAX_MEGABYTES} MB.`);
     return true;

@@ -5,13 +5,13 @@ import { editableText, encodeEdited } from '../../../base/editable-text.js';
 import { writeAtomically } from '../../../base/atomic-write.js';
 import type { PreparedCall } from '../../agent/toolbox/tool.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
-import { isWithin } from '../../../base/paths.js';
 import { withLf } from '../../project/document.js';
 import { findSkillFiles } from '../../project/skill-files.js';
 import { splitFrontMatter, textOf } from './library/front-matter.js';
 import { findSkill } from './library/library.js';
 import { folderForNewSkills, sourcesOf } from './library/places.js';
 import { MAX_FILE_BYTES, readDocument, type Skill, toSlug } from './library/skill.js';
+import { extentOf } from './library/support-files.js';
 import { diffOf } from '../../tools/edit/diff.js';
 import { keepLineEndings } from '../../tools/edit/line-endings.js';
 import { replaceText } from '../../tools/edit/replace.js';
@@ -68,7 +68,7 @@ export async function planWrite(skills: Skills, write: SkillWrite, meant?: strin
   const named = isOfFile ? resolve(skill.folder, required(write, 'file_path')) : skill.file;
   const path = await resolveLinks(named);
   const isMain = named === skill.file;
-  if (!isMain && !isWithin(await realpath(skill.folder), dirname(path)))
+  if (!isMain && !(await extentOf(skill))(dirname(path)))
     throw new Error(`file_path must lie within the folder of ${skill.name}, as references/notes.md does.`);
   if (!isMain && (/^skill\.md$/i.test(basename(path)) || isCredentialName(basename(path))))
     throw new Error(`A file of a skill cannot be named ${basename(path)}.`);
@@ -87,10 +87,14 @@ export async function planWrite(skills: Skills, write: SkillWrite, meant?: strin
   const apply = async () => {
     if ((await resolveLinks(named)) !== path || (await read()) !== before)
       throw new Error(`${path} changed after this was shown, so nothing was written.`);
-    await mkdir(dirname(path), { recursive: true });
-    await (content === undefined ? rm(path) : writeAtomically(path, content));
+    const change = async () => {
+      await mkdir(dirname(path), { recursive: true });
+      await (content === undefined ? rm(path) : writeAtomically(path, content));
+    };
     const ledger = await skills.ledger();
-    await (isNew ? ledger.noteMade(skill.name, skill.folder) : ledger.noteActive(skill.folder));
+    await (isNew
+      ? change().then(() => ledger.noteMade(skill.name, skill.folder))
+      : ledger.noteChange(skill.folder, change));
     await skills.rescan();
     return `${after === undefined ? 'Removed' : before === undefined ? 'Created' : 'Changed'} ${path}.`;
   };

@@ -1,5 +1,5 @@
 import { isProviderAddressName, isProviderKeyName } from '../../../config/providers/credentials.js';
-import { saveEnvVariable } from '../../../config/env-file.js';
+import { saveEnvVariable, withoutReferences } from '../../../config/env-file.js';
 import { rememberSecret } from '../../../base/secrets/redact.js';
 import type { RequiredVariable, Skill } from './library/skill.js';
 import type { Skills } from './session-skills.js';
@@ -41,7 +41,7 @@ async function ask({ parts, declined }: Skills, skill: Skill, { name, help }: Re
     return false;
   }
   rememberSecret(value);
-  await saveEnvVariable(env, name, value);
+  await saveEnvVariable(env, name, withoutReferences(value));
   await parts.refreshConfig();
   return true;
 }

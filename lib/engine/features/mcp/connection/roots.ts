@@ -20,7 +20,7 @@ function getsWorkspace({ entry, workspace }: Pick<ServerContext, 'entry' | 'work
   // Another machine has no use for our paths, which name the user and the project.
   if (entry.url) return LOOPBACK.test(new URL(entry.url).hostname);
   // Servers such as server-filesystem put roots in place of the folders that the user confined them to.
-  const cwd = resolve(workspace, expandTilde(entry.cwd ?? '.'));
+  const cwd = resolve(workspace, entry.cwd ?? '.');
   const words = [...entry.args.map((arg) => arg.replace(/^-[\w-]+=/, '')), ...Object.values(entry.env)];
   const folders = words
     .filter(Boolean)

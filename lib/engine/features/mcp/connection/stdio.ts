@@ -5,7 +5,6 @@ import { resolve } from 'node:path';
 import type { Writable } from 'node:stream';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
-import { expandTilde } from '../../../../base/paths.js';
 import { LineSplitter } from '../../../../protocol/framing.js';
 import { clipEnd } from '../../../../base/clip.js';
 import { watchChild } from '../../../process/children.js';
@@ -37,9 +36,9 @@ export class Program {
   ): Promise<Program> {
     const { entry, workspace, log } = context;
     const env = environmentFor(context);
-    const cwd = resolve(workspace, expandTilde(entry.cwd ?? '.'));
+    const cwd = resolve(workspace, entry.cwd ?? '.');
     if (!existsSync(cwd)) throw new Error(`Its folder ${cwd} is missing; correct cwd in config.yaml.`);
-    const command = expandTilde(entry.command ?? '');
+    const command = entry.command ?? '';
     const path = command.includes('/') ? resolve(cwd, command) : findProgram(command, env);
     if (!path || !existsSync(path))
       throw new Error(`The program "${command}" was not found; install it, or give its full path.`);

@@ -36,7 +36,7 @@ export async function rollBack(ledger: Ledger): Promise<string> {
     } else {
       const kept = current ? ` What it replaces is kept as ${await ledger.archive(made.folder)}.` : '';
       await copy(saved, made.folder);
-      await ledger.revive(current ?? made);
+      await ledger.revive({ ...(current ?? made), fingerprint: made.fingerprint });
       lines.push(`Rolled back ${made.name}.${kept}`);
     }
   }

@@ -7,6 +7,7 @@ import type { Home } from '../../../../config/home.js';
 import { codeOf } from '../../../../base/errors.js';
 import { badArguments } from '../../../../protocol/errors.js';
 import { JsonFile } from '../../../store/json-file.js';
+import { fingerprintOf, isEditedByUser } from './authorship.js';
 import { toSlug } from './skill.js';
 
 export const MadeSkill = z.object({
@@ -17,6 +18,8 @@ export const MadeSkill = z.object({
   active_at: z.number(),
   uses: z.number(),
   pinned: z.boolean(),
+  /** Of its files, as the agent last left them while they were its work alone. */
+  fingerprint: z.string().optional(),
   archived: z.object({ at: z.number(), folder: z.string() }).optional(),
 });
 export type MadeSkill = z.infer<typeof MadeSkill>;
@@ -71,8 +74,22 @@ export class Ledger {
     await this.file.update(change);
   }
 
-  noteMade(name: string, folder: string): Promise<void> {
-    return this.revive({ name, folder, created_at: this.now(), active_at: this.now(), uses: 0, pinned: false });
+  async noteMade(name: string, folder: string): Promise<void> {
+    const [now, fingerprint] = [this.now(), await fingerprintOf(folder)];
+    await this.revive({ name, folder, created_at: now, active_at: now, uses: 0, pinned: false, fingerprint });
+  }
+
+  isEditedByUser(made: MadeSkill): Promise<boolean> {
+    return isEditedByUser(made);
+  }
+
+  /** Runs a change by the agent. A skill that the user had edited stays theirs. */
+  async noteChange(folder: string, write: () => Promise<void>): Promise<void> {
+    const before = this.living.find((each) => each.folder === folder);
+    const isOurs = before && !(await isEditedByUser(before));
+    await write();
+    const fingerprint = isOurs ? await fingerprintOf(folder) : before?.fingerprint;
+    await this.change(folder, (made) => Object.assign(made, { active_at: this.now(), fingerprint }));
   }
 
   /** Records that a skill is in its folder, and maybe no longer at `archivedAs`. */
