@@ -3,7 +3,7 @@ import { grouped } from '../../base/amounts.js';
 import { sanitize } from '../../base/sanitize.js';
 import { insert, type Draft } from './draft.js';
 import { withComposer, type State } from './state.js';
-import type { Composer } from './widgets.js';
+import type { Composer, Pasted } from './widgets.js';
 
 const CHIP = /\[Pasted #(\d+): [\d,]+ (?:lines|characters)\]/g;
 const MOST_LINES = 10;
@@ -30,8 +30,19 @@ export function chipsIn(text: string, pastes: Pastes): { from: number; to: numbe
   return found.map(({ 0: label, index }) => ({ from: index, to: index + label.length }));
 }
 
-function labelFor(text: string, pastes: Pastes): string | undefined {
-  const lines = text.trimEnd().split('\n').length;
+/** Each part of a paste is read once, however many follow it. */
+function extended({ text, breaks, lines }: Pasted, part: string): Pasted {
+  const breaksIn = (within: string) => within.split('\n').length - 1;
+  const words = part.trimEnd();
+  const upToLastWord = breaks + breaksIn(words);
+  return {
+    text: text + part,
+    breaks: upToLastWord + breaksIn(part.slice(words.length)),
+    lines: words ? upToLastWord + 1 : lines,
+  };
+}
+
+function labelFor({ text, lines }: Pasted, pastes: Pastes): string | undefined {
   if (lines <= MOST_LINES && text.length <= MOST_CHARACTERS) return undefined;
   const number = 1 + Math.max(0, ...Object.keys(pastes).map((label) => Number(/\d+/.exec(label))));
   return `[Pasted #${number}: ${lines > 1 ? `${grouped(lines)} lines` : `${grouped(text.length)} characters`}]`;
@@ -40,12 +51,13 @@ function labelFor(text: string, pastes: Pastes): string | undefined {
 export function paste(state: State, part: string, now: number): State {
   const { pasting } = state.composer;
   const earlier = pasting?.result === state.draft && now - pasting.at < SAME_PASTE_MS ? pasting : undefined;
-  const [onto, text] = [earlier?.onto ?? state.draft, (earlier?.text ?? '') + sanitize(part)];
+  const onto = earlier?.onto ?? state.draft;
+  const pasted = extended(earlier ?? { text: '', breaks: 0, lines: 1 }, sanitize(part));
   const pastes = Object.fromEntries(Object.entries(state.composer.pastes).filter(([key]) => key !== earlier?.label));
-  const label = labelFor(text, pastes);
-  if (label) pastes[label] = text;
-  const result = insert(onto, label ?? text);
-  return withComposer({ ...state, draft: result }, { pastes, pasting: { text, onto, result, at: now, label } });
+  const label = labelFor(pasted, pastes);
+  if (label) pastes[label] = pasted.text;
+  const result = insert(onto, label ?? pasted.text);
+  return withComposer({ ...state, draft: result }, { pastes, pasting: { ...pasted, onto, result, at: now, label } });
 }
 
 /** Carries a move or a deletion that ended inside a chip on to its edge. */

@@ -117,6 +117,13 @@ export interface Suggestions {
   isChosen?: boolean;
 }
 
+export interface Pasted {
+  text: string;
+  breaks: number;
+  /** Up to the last that is not empty. */
+  lines: number;
+}
+
 export interface Composer {
   undo: readonly Draft[];
   redo: readonly Draft[];
@@ -125,7 +132,7 @@ export interface Composer {
   /** The text behind each chip. */
   pastes: Readonly<Record<string, string>>;
   /** A paste without markers comes in parts. */
-  pasting?: { text: string; onto: Draft; result: Draft; at: number; label?: string };
+  pasting?: Pasted & { onto: Draft; result: Draft; at: number; label?: string };
   /** Oldest first. */
   history: readonly string[];
   /** How many of them this screen has added. */
