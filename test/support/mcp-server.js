@@ -12,6 +12,10 @@ const text = (words) => ({ content: [{ type: 'text', text: words }] });
 const tool = (name, more) => ({ name, description: `Does ${name}.`, inputSchema: { type: 'object' }, ...more });
 const answers = new Map();
 
+function chatter(lines) {
+  process.stdout.write(lines, () => setImmediate(chatter, lines));
+}
+
 const ACTS = {
   look: () => text(`seen by ${process.pid}`),
   hang: () => new Promise(() => {}),
@@ -58,6 +62,7 @@ const METHODS = {
   'tools/call': ({ name, arguments: input }) => {
     note(`call ${name}`);
     if (name === 'flood') return void process.stdout.write('x'.repeat(40_000_000));
+    if (name === 'chatter') return chatter('{"level":30,"msg":"polling"}\n'.repeat(2000));
     return ACTS[name]?.(input) ?? text(`${name} got ${JSON.stringify(input)}`);
   },
   'notifications/cancelled': () => void note('cancelled'),

@@ -58,7 +58,12 @@ export class Program {
 
     const tooLarge = () => onLost(TOO_LARGE);
     const lines = new LineSplitter(MAX_MESSAGE_BYTES, (line) => started.receive(line), tooLarge);
-    program.stdout.on('data', (chunk: Buffer) => lines.push(chunk));
+    program.stdout.on('data', (chunk: Buffer) => {
+      lines.push(chunk);
+      // Node reads up to 2 MB of a pipe at a stretch, and a request to stop would wait behind them all.
+      program.stdout.pause();
+      setImmediate(() => program.stdout.resume());
+    });
     program.stderr.setEncoding('utf8').on('data', (text: string) => log.write(text));
     // A death shows in the exit.
     program.stdin.on('error', () => {});
@@ -97,6 +102,8 @@ export class Program {
 }
 
 function parseMessage(text: string): JSONRPCMessage | undefined {
+  // A refusal by the schema costs a hundred times this test, and a server may log in JSON without end.
+  if (!text.includes('"jsonrpc"') || !/"(?:method|result|error)"/.test(text)) return undefined;
   try {
     return JSONRPCMessageSchema.parse(JSON.parse(text));
   } catch {
