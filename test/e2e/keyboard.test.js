@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { configure, journalOf, mock } from '../support/mcp.js';
 import { call, gate, hold, say } from '../support/model-server.js';
@@ -32,6 +33,19 @@ for (const key of ['Esc', 'Ctrl+C']) {
     t.equal(world.model.requests.length, 4);
   });
 }
+
+t.test('Esc stops the turn while a server floods its stdout', async (t) => {
+  const world = await makeWorld(t, { replies: [call('mcp__loud__chatter')] });
+  configure(world, { loud: mock({ journal: 'journal', extra: [{ name: 'chatter' }] }) });
+  const app = await launch(t, world, { args: ['--yolo'] });
+  await until(() => journalOf(world).length > 0);
+  await app.ask('go');
+  await until(() => journalOf(world).includes('call chatter'));
+  app.press('Esc');
+  await app.sees('Interrupted.');
+  await until(() => journalOf(world).includes('cancelled'));
+  t.equal(world.model.requests.length, 1);
+});
 
 t.test('hammering Ctrl+C stops the turn and never quits', async (t) => {
   const world = await makeWorld(t, { replies: [[say('Streaming.'), hold()], 'Still up.'] });
@@ -82,6 +96,36 @@ t.test('a paste is one message, with markers or without, and runs no command', a
   app.press('Enter');
   await app.sees('Second.');
   t.same(world.model.requests.map(sentText), [lines(5000).join('\n'), lines(20).join('\n')]);
+});
+
+t.test('a huge paste without markers arrives whole, as one line or as many', async (t) => {
+  const world = await makeWorld(t, { replies: ['First.', 'Second.'] });
+  const app = await launch(t, world);
+  const texts = { 'First.': 'some words '.repeat(20_000).trim(), 'Second.': 'a line\n'.repeat(20_000).trim() };
+  for (const [reply, text] of Object.entries(texts)) {
+    // A key ends the paste, and the mark after it shows that all has been read.
+    app.type(`${text.replaceAll('\n', '\r\n')}\x05!`);
+    await app.until(() => app.draft.startsWith('[Pasted #') && app.draft.endsWith('!'));
+    app.press('Enter');
+    await app.sees(reply);
+    t.ok(sentText(world.model.requests.at(-1)) === `${text}!`);
+  }
+});
+
+t.test('what a terminal really sends for a key, a paste or an answer gives the draft that was meant', async (t) => {
+  const world = await makeWorld(t, { replies: ['Read.'] });
+  const app = await launch(t, world);
+  app.type('\x1b[101::100;5ured green\x1b[119::44;5ublue\x1b[32;2u\x1b[57403u\x1b[57401;129u');
+  await app.hasDraft('red blue 42');
+  app.type('\x1b]11;rgb:1010/2020/3030\x1b\\,\x1b[<35;10');
+  await app.hasDraft('red blue 42,');
+  await sleep(120);
+  app.type('1;48M');
+  app.paste('north\x1b[106;5usouth');
+  await app.hasDraft('red blue 42,north\nsouth');
+  app.press('Enter');
+  await app.sees('Read.');
+  t.same(world.model.requests.map(sentText), ['red blue 42,north\nsouth']);
 });
 
 t.test('the hardware cursor sits on the caret, idle and between the frames of a stream', async (t) => {

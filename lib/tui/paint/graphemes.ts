@@ -3,6 +3,7 @@ import stringWidth from 'fast-string-width';
 const TAB_WIDTH = 4;
 // Longer than any real grapheme. The segmenter's cost grows with the string that it is given.
 const WINDOW = 32;
+const MAX_REMEMBERED = 20_000;
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -21,14 +22,9 @@ export function isPlain(code: number): boolean {
   );
 }
 
-function isIdeograph(code: number): boolean {
-  return code >= 0x4e00 && code <= 0x9fff;
-}
-
-function startsGrapheme(text: string, index: number): boolean {
-  if (index >= text.length) return true;
-  const code = text.charCodeAt(index);
-  return code < 0x300 || isPlain(code) || isIdeograph(code);
+/** Ideographs and kana: two cells, and never part of what precedes them. */
+function isWide(code: number): boolean {
+  return (code >= 0x4e00 && code <= 0x9fff) || (code >= 0x3041 && code <= 0x3096) || (code >= 0x30a1 && code <= 0x30ff);
 }
 
 function segmentAt(text: string, index: number): Intl.SegmentData | undefined {
@@ -36,10 +32,37 @@ function segmentAt(text: string, index: number): Intl.SegmentData | undefined {
   return segmenter.segment(text).containing(index);
 }
 
+/** The segmenter and the table of widths take microseconds a call, and any script has few enough answers to keep. */
+function remembering<Key, Value>(work: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<Key, Value>();
+  return (key) => {
+    let value = known.get(key);
+    if (value !== undefined) return value;
+    if (known.size >= MAX_REMEMBERED) known.clear();
+    known.set(key, (value = work(key)));
+    return value;
+  };
+}
+
+const firstLength = remembering((text: string) => segmentAt(text, 0)?.segment.length ?? 1);
+const cellsOfGrapheme = remembering((grapheme: string) => (stringWidth(grapheme) > 1 ? 2 : 1));
+/** Marks, joiners and the letters that make up a Korean syllable all join a copy of themselves. */
+const standsAlone = remembering((code: number) => {
+  return (code < 0xd800 || code > 0xdfff) && segmentAt(String.fromCharCode(code, code), 0)?.segment.length === 1;
+});
+
+function startsGrapheme(text: string, index: number): boolean {
+  if (index >= text.length) return true;
+  const code = text.charCodeAt(index);
+  if (code < 0x300 || isPlain(code) || isWide(code)) return true;
+  return standsAlone(code) && standsAlone(text.charCodeAt(index - 1));
+}
+
 /** Where the grapheme that starts at `index` ends. */
 export function nextBoundary(text: string, index: number): number {
-  if (startsGrapheme(text, index + 1)) return Math.min(text.length, index + 1);
-  return index + (segmentAt(text.slice(index, index + WINDOW), 0)?.segment.length ?? 1);
+  let end = index + 1;
+  while (end < index + WINDOW && !startsGrapheme(text, end)) end++;
+  return end === index + 1 ? Math.min(text.length, end) : index + firstLength(text.slice(index, end));
 }
 
 /** Where the grapheme that ends at `index` starts. */
@@ -54,10 +77,10 @@ export function cellsOf(text: string, start: number, end: number): number {
   if (end - start === 1) {
     const code = text.charCodeAt(start);
     if (isPlain(code)) return 1;
-    if (isIdeograph(code)) return 2;
+    if (isWide(code)) return 2;
     if (code === 0x09) return TAB_WIDTH;
   }
-  return stringWidth(text.slice(start, end)) > 1 ? 2 : 1;
+  return cellsOfGrapheme(text.slice(start, end));
 }
 
 export function widthOf(text: string): number {

@@ -1,14 +1,11 @@
 import type { Style } from './theme.js';
 import { fit, widthOf } from './graphemes.js';
+import type { List } from './list.js';
 
 export type Span = readonly [text: string, style: Style];
 export type Row = readonly Span[];
 
-/** Rows that may be made on demand. An array of rows is one. */
-export interface Block {
-  readonly length: number;
-  at(index: number): Row | undefined;
-}
+export type Block = List<Row>;
 
 export function joinBlocks(first: Block, second: Block): Block {
   const { length } = first;
@@ -19,9 +16,20 @@ export function rowWidth(row: Row): number {
   return row.reduce((sum, [text]) => sum + widthOf(text), 0);
 }
 
+/** Measures no further than it has to, however long the row. */
+function fitsIn(row: Row, width: number): boolean {
+  let room = width;
+  for (const [text] of row) {
+    const part = fit(text, room);
+    if (part.length < text.length) return false;
+    room -= part.width;
+  }
+  return true;
+}
+
 /** Cuts to `width` cells, ending in an ellipsis if anything went. */
 export function clipRow(row: Row, width: number): Row {
-  if (rowWidth(row) <= width) return row;
+  if (fitsIn(row, width)) return row;
   const kept: Span[] = [];
   let room = width - 1;
   for (const [text, style] of row) {

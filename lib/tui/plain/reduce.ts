@@ -6,6 +6,7 @@ import { submitDraft } from '../commands/submit.js';
 import { isInput, nameOf, type Input, type Keystroke } from '../input/decoder.js';
 import { actionFor, keyFor } from '../input/keymap.js';
 import { previousBoundary } from '../paint/graphemes.js';
+import { itemsOf } from '../paint/list.js';
 import { reduce } from '../reduce.js';
 import { answer, asksForApiKey, offersDemo } from '../state/dialog.js';
 import { EMPTY_DRAFT } from '../state/draft.js';
@@ -45,7 +46,7 @@ export interface PlainStep {
 }
 
 function overlayLines(overlay: Overlay): string[] {
-  if (overlay.kind === 'pager') return overlay.lines.map(({ text }) => text);
+  if (overlay.kind === 'pager') return itemsOf(overlay.lines).map(({ text }) => text);
   if (overlay.kind !== 'picker') return ['That needs the full screen.'];
   const options = overlay.options.flatMap(({ label, detail, note, current, choice }) => {
     if (choice.type === 'action') return [];

@@ -3,6 +3,7 @@ import { oneLine } from '../../base/sanitize.js';
 import type { ToolItem } from '../../protocol/shapes.js';
 import { nameOf, type Keystroke } from '../input/decoder.js';
 import { actionFor, type Action } from '../input/keymap.js';
+import type { List } from '../paint/list.js';
 import { asUnseen } from './dialog.js';
 import type { State } from './state.js';
 import type { Line, Overlay } from './widgets.js';
@@ -24,7 +25,7 @@ export function isKeyboardFree({ draft, steppedIn, overlay, dialog }: State): bo
   return draft.text === '' && !steppedIn && !overlay && !dialog?.stage && !dialog?.secret && !dialog?.choosing?.field;
 }
 
-export function openPager(state: State, title: string, lines: readonly Line[], call?: ToolItem): State {
+export function openPager(state: State, title: string, lines: List<Line>, call?: ToolItem): State {
   return openOverlay(state, { kind: 'pager', title: oneLine(title), lines, top: { block: 0, row: 0 }, call });
 }
 

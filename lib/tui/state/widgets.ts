@@ -2,6 +2,7 @@
 import type { Result } from '../../protocol/methods.js';
 import type { Prompt, ToolItem } from '../../protocol/shapes.js';
 import type { Action } from '../input/keymap.js';
+import type { List } from '../paint/list.js';
 import type { Row } from '../paint/row.js';
 import type { Draft } from './draft.js';
 
@@ -190,7 +191,7 @@ export interface Line {
 export interface Pager {
   kind: 'pager';
   title: string;
-  lines: readonly Line[];
+  lines: List<Line>;
   /** Undefined at the end. */
   top: Anchor | undefined;
   /** How many cells are cut off on the left. Undefined while lines wrap. */

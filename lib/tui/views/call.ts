@@ -3,9 +3,9 @@ import { clipEnd, tail } from '../../base/clip.js';
 import { formatDuration } from '../../base/duration.js';
 import { oneLine, sanitize } from '../../base/sanitize.js';
 import type { ProcessInfo, ToolItem, ToolState } from '../../protocol/shapes.js';
-import { cachedByWidth, clipRow, joinBlocks, joinRows, rowWidth, spread, type Block, type Row } from '../paint/row.js';
+import { cachedByWidth, clipRow, joinRows, rowWidth, spread, type Row } from '../paint/row.js';
 import type { Style } from '../paint/theme.js';
-import { rowStarts, rowText, wrap } from '../paint/wrap.js';
+import { wrap } from '../paint/wrap.js';
 import type { Clock } from '../state/state.js';
 import { diffStyle, isFileHeader } from './diff.js';
 import { keyHint } from './text.js';
@@ -49,7 +49,7 @@ function lookOf(call: ToolItem): Look {
 }
 
 function summaryOf(call: ToolItem): string {
-  return clipEnd(oneLine(call.summary), MAX_CHARACTERS);
+  return oneLine(clipEnd(call.summary, MAX_CHARACTERS));
 }
 
 export const callTrace = cachedByWidth((call: ToolItem, width): Row[] => {
@@ -66,19 +66,11 @@ export const callTrace = cachedByWidth((call: ToolItem, width): Row[] => {
   return [[...clipRow(what, width - rowWidth(outcome)), ...outcome]];
 });
 
-/** A command of the user's own, with all of its output. */
-export const shellRows = cachedByWidth((call: ToolItem, width): Block => {
-  const command = wrap(sanitize(call.summary), width - 2).map((text, row): Row => [
-    [row === 0 ? '$ ' : '  ', 'attention'],
-    [text, 'strong'],
-  ]);
-  const text = sanitize(call.output ?? '').trimEnd();
-  const starts = text ? rowStarts(text, width - 2) : [];
-  const output: Block = { length: starts.length, at: (row) => [[`  ${rowText(text, starts, row)}`, 'plain']] };
+/** How a command of the user's own ended. */
+export function endingRow(call: ToolItem): Row {
   const { mark, word, style } = lookOf(call);
-  const ending: Row = [[`  ${mark} ${call.exit_code ? `exit ${call.exit_code}` : word}`, style]];
-  return joinBlocks(joinBlocks(command, output), call.state === 'succeeded' && text ? [] : [ending]);
-});
+  return [[`  ${mark} ${call.exit_code ? `exit ${call.exit_code}` : word}`, style]];
+}
 
 function changedLines(diff: string, width: number): Row[] {
   const lines = diff.split('\n');

@@ -2,16 +2,14 @@
 import { reveal, sanitize } from '../../base/sanitize.js';
 import type { Result } from '../../protocol/methods.js';
 import type { ToolItem } from '../../protocol/shapes.js';
+import { itemsOf, joined, mapped, type List } from '../paint/list.js';
+import { PART_LENGTH, partsOf } from '../paint/parts.js';
 import type { Row } from '../paint/row.js';
 import type { Style } from '../paint/theme.js';
-import { wrap } from '../paint/wrap.js';
 import type { Entry } from '../state/transcript.js';
 import type { Line } from '../state/widgets.js';
 import { callTrace } from './call.js';
 import { layOutDiff } from './diff.js';
-
-/** A longer line is broken up, so that no frame has to wrap much. */
-const MAX_LINE = 2000;
 
 export function lineOf(body: Row, lead: Row = []): Line {
   return { lead, body, text: [...lead, ...body].map(([text]) => text).join('') };
@@ -19,19 +17,22 @@ export function lineOf(body: Row, lead: Row = []): Line {
 
 export const EMPTY_LINE = lineOf([]);
 
+/** A very long line is broken up, so that no frame has to wrap much. */
 function split(text: string): string[] {
   const lines = sanitize(text).trimEnd().split('\n');
-  return lines.flatMap((line) => (line.length > MAX_LINE ? wrap(line, MAX_LINE) : line));
+  const isLong = (line: string) => line.length > PART_LENGTH;
+  return lines.some(isLong) ? lines.flatMap((line) => (isLong(line) ? itemsOf(partsOf(line)) : line)) : lines;
 }
 
-export function plainLines(text: string, style: Style = 'plain', mark = ''): Line[] {
+export function plainLines(text: string, style: Style = 'plain', mark = ''): List<Line> {
   const indent = ' '.repeat(mark.length);
-  return split(text).map((line, index) => lineOf([[line, style]], [[index === 0 ? mark : indent, 'heading']]));
+  return mapped(split(text), (line, index) => lineOf([[line, style]], [[index === 0 ? mark : indent, 'heading']]));
 }
 
 /** Two columns, as help has, and headings above indented lines. */
-export function reportLines(text: string): Line[] {
-  return split(text).map((line, index, all) => {
+export function reportLines(text: string): List<Line> {
+  const all = split(text);
+  return mapped(all, (line, index) => {
     const [, term, meaning = ''] = /^( *\S.{0,40}? {2,})(\S.*)$/.exec(line) ?? [];
     if (term) return lineOf([[meaning, 'plain']], [[term, 'accent']]);
     const indent = /^ */.exec(line)?.[0] ?? '';
@@ -41,30 +42,30 @@ export function reportLines(text: string): Line[] {
 }
 
 export function diffLines(diff: string): Line[] {
-  return layOutDiff(diff, MAX_LINE).lines.map(({ row }) =>
+  return layOutDiff(diff, PART_LENGTH).lines.map(({ row }) =>
     lineOf(row.slice(row.length === 3 ? 2 : 0), row.length === 3 ? row.slice(0, 2) : []),
   );
 }
 
-function inputLines(input: unknown): Line[] {
+function inputLines(input: unknown): List<Line> {
   const asText = (value: unknown) => reveal(typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? ''));
   if (typeof input !== 'object' || input === null) return plainLines(asText(input));
-  return Object.entries(input).flatMap(([key, value]) => {
+  const fields = Object.entries(input).map(([key, value]) => {
     const name: Row = [[`${asText(key).replaceAll('\n', ' ')}: `, 'accent']];
-    const lines = plainLines(asText(value));
-    return lines.length === 1
-      ? lines.map(({ body }) => lineOf(body, name))
-      : [lineOf(name), ...plainLines(asText(value), 'plain', '  ')];
+    const lines = plainLines(asText(value), 'plain', '  ');
+    return lines.length === 1 ? mapped(lines, ({ body }) => lineOf(body, name)) : joined([[lineOf(name)], lines]);
   });
+  return joined(fields);
 }
 
-export function sections(parts: readonly (readonly [title: string, lines: readonly Line[]])[]): Line[] {
-  return parts
-    .filter(([, lines]) => lines.length > 0)
-    .flatMap(([title, lines], index) => [...(index > 0 ? [EMPTY_LINE] : []), lineOf([[title, 'strong']]), ...lines]);
+export function sections(parts: readonly (readonly [title: string, lines: List<Line>])[]): List<Line> {
+  const filled = parts.filter(([, lines]) => lines.length > 0);
+  return joined(
+    filled.flatMap(([title, lines], index) => [index > 0 ? [EMPTY_LINE] : [], [lineOf([[title, 'strong']])], lines]),
+  );
 }
 
-export function callLines(call: ToolItem, detail?: Result<'tool.detail'>): Line[] {
+export function callLines(call: ToolItem, detail?: Result<'tool.detail'>): List<Line> {
   const { input = call.summary, output = '', diff } = detail ?? { ...call, input: undefined };
   return sections([
     ['Change', diff ? diffLines(diff) : []],
@@ -73,12 +74,18 @@ export function callLines(call: ToolItem, detail?: Result<'tool.detail'>): Line[
   ]);
 }
 
-export function historyLines(entries: readonly Entry[]): Line[] {
-  return entries.flatMap((entry, index) => {
-    const gap = index === 0 || (entry.role === 'tool' && entries[index - 1]?.role === 'tool') ? [] : [EMPTY_LINE];
-    if (entry.role === 'tool')
-      return [...gap, ...callTrace(entry, MAX_LINE).map((row) => lineOf(row.slice(1), row.slice(0, 1)))];
-    if (entry.role === 'user') return [...gap, ...plainLines(entry.text, 'strong', '› ')];
-    return [...gap, ...plainLines(entry.text, entry.role === 'assistant' ? 'plain' : 'muted', '  ')];
+function entryLines(entry: Entry): List<Line> {
+  if (entry.role === 'user') return plainLines(entry.text, 'strong', '› ');
+  if (entry.role !== 'tool') return plainLines(entry.text, entry.role === 'assistant' ? 'plain' : 'muted', '  ');
+  return mapped([entry], (call) => {
+    const [row = []] = callTrace(call, PART_LENGTH);
+    return lineOf(row.slice(1), row.slice(0, 1));
   });
+}
+
+export function historyLines(entries: readonly Entry[]): List<Line> {
+  const joinsPrevious = (index: number) => entries[index]?.role === 'tool' && entries[index - 1]?.role === 'tool';
+  return joined(
+    entries.flatMap((entry, index) => [!index || joinsPrevious(index) ? [] : [EMPTY_LINE], entryLines(entry)]),
+  );
 }

@@ -1,7 +1,10 @@
 // Scrolling over a list of blocks. Only the blocks in view are ever laid out, however long the list.
+import { partsOf } from '../paint/parts.js';
 import type { Block, Row } from '../paint/row.js';
 import type { Anchor } from '../state/widgets.js';
 import { keyHint } from './text.js';
+
+const MAX_KEPT_PARTS = 50;
 
 export interface Feed {
   length: number;
@@ -15,7 +18,34 @@ export interface Parts {
   count: number;
   rows(part: number): Block;
   /** The text that a part is drawn from, where that is cheaper to get than its rows. */
-  source?(part: number): string;
+  source?(part: number): string | undefined;
+}
+
+export function whole(rows: Block): Parts {
+  return { count: 1, rows: () => rows };
+}
+
+/** Text of any length. A part is laid out when it comes into view, and kept while few others have been. */
+export function textParts(text: string, layOut: (part: string, index: number) => Block): Parts {
+  const parts = partsOf(text);
+  const kept = new Map<number, Block>();
+  const source = (index: number) => parts.at(index) ?? '';
+  function rows(index: number): Block {
+    if (kept.size > MAX_KEPT_PARTS) kept.clear();
+    const block = kept.get(index) ?? layOut(source(index), index);
+    kept.set(index, block);
+    return block;
+  }
+  return { count: parts.length, rows, source };
+}
+
+export function joinParts(first: Parts, second: Parts): Parts {
+  const { count } = first;
+  return {
+    count: count + second.count,
+    rows: (part) => (part < count ? first.rows(part) : second.rows(part - count)),
+    source: (part) => (part < count ? first.source?.(part) : second.source?.(part - count)),
+  };
 }
 
 export type Place = Required<Omit<Anchor, 'row'>>;

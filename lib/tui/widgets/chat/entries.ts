@@ -1,38 +1,36 @@
+import { sanitize } from '../../../base/sanitize.js';
 import type { ToolItem } from '../../../protocol/shapes.js';
 import { linesOf, piecesOf } from '../../markdown/document.js';
 import { pieceRows } from '../../markdown/rows.js';
-import { cachedByWidth, clipRow, type Block, type Row, type Span } from '../../paint/row.js';
+import { mapped } from '../../paint/list.js';
+import { cachedByWidth, clipRow, type Row, type Span } from '../../paint/row.js';
 import type { Style } from '../../paint/theme.js';
-import { rowStarts, rowText, wrap } from '../../paint/wrap.js';
+import { wrap } from '../../paint/wrap.js';
 import type { Entry, TextEntry } from '../../state/transcript.js';
-import { callTrace, shellRows, verboseTrace } from '../../views/call.js';
+import { callTrace, endingRow, verboseTrace } from '../../views/call.js';
 import { layOutDiff } from '../../views/diff.js';
-import type { Parts } from '../../views/feed.js';
+import { joinParts, textParts, whole, type Parts } from '../../views/feed.js';
 import { hanging, keyHint } from '../../views/text.js';
 
 const GUTTER = 2;
 const INDENT: Span = ['  ', 'guide'];
 const THINKING: Span = ['∴ ', 'muted'];
 
-const LOOKS: Record<
-  Exclude<TextEntry['role'], 'output' | 'diff' | 'assistant' | 'reasoning'>,
-  { mark: Span; style: Style }
-> = {
+const LOOKS: Partial<Record<TextEntry['role'], { mark: Span; style: Style }>> = {
   user: { mark: ['› ', 'heading'], style: 'strong' },
   info: { mark: ['· ', 'muted'], style: 'muted' },
   warning: { mark: ['! ', 'attention'], style: 'warning' },
   error: { mark: ['✗ ', 'danger'], style: 'bad' },
 };
 
-const startsOf = cachedByWidth(({ text }: TextEntry, width) => rowStarts(text, width));
+function markedParts(text: string, width: number, mark: Span, style: Style): Parts {
+  return textParts(text, (part, index) => {
+    return mapped(wrap(part, width - GUTTER), (words, row) => [index + row === 0 ? mark : INDENT, [words, style]]);
+  });
+}
 
-function textRows(entry: TextEntry, width: number, mark: Span, style: Style): Block {
-  const starts = startsOf(entry, width - GUTTER);
-  const textAt = (row: number) => rowText(entry.text, starts, row);
-  let [first, end] = [0, starts.length];
-  while (end > first && textAt(end - 1) === '') end--;
-  while (first < end && textAt(first) === '') first++;
-  return { length: end - first, at: (row) => [row === 0 ? mark : INDENT, [textAt(first + row), style]] };
+function withoutEmptyLines(text: string): string {
+  return text.trimEnd().replace(/^\n+/, '');
 }
 
 /** In a line of two columns, as help has, the second wraps under itself, or under the first where room is short. */
@@ -48,11 +46,6 @@ function outputLine(line: string, width: number): Row[] {
   ]);
   return isBeside ? rows : [[INDENT, [term, 'accent']], ...rows];
 }
-
-const outputRows = cachedByWidth(({ text }: TextEntry, width) => {
-  const lines = text.trimEnd().split('\n');
-  return lines.flatMap((line) => outputLine(line, width - GUTTER));
-});
 
 const diffRows = cachedByWidth(({ text }: TextEntry, width) => {
   return layOutDiff(text, width - GUTTER).lines.map(({ row }): Row => [INDENT, ...row]);
@@ -88,24 +81,28 @@ export function foldedThinking(width: number): Row {
   return clipRow([THINKING, ['Thinking · ', 'thinking'], ...keyHint('fold-thinking', 'unfolds', 'muted')], width);
 }
 
-export function whole(rows: Block): Parts {
-  return { count: 1, rows: () => rows };
-}
+/** A command of the user's own, with all of its output. */
+const shellParts = cachedByWidth((call: ToolItem, width): Parts => {
+  const command = markedParts(sanitize(call.summary), width, ['$ ', 'attention'], 'strong');
+  const text = sanitize(call.output ?? '').trimEnd();
+  const shown = text ? joinParts(command, markedParts(text, width, INDENT, 'plain')) : command;
+  return call.state === 'succeeded' && text ? shown : joinParts(shown, whole([endingRow(call)]));
+});
 
-function callParts(call: ToolItem, width: number, isVerbose: boolean): Parts {
-  const rows = () => (call.by_user ? shellRows : isVerbose ? verboseTrace : callTrace)(call, width);
-  return { count: 1, rows };
-}
+const plainParts = cachedByWidth(({ role, text }: TextEntry, width): Parts => {
+  const look = LOOKS[role];
+  if (look) return markedParts(withoutEmptyLines(text), width, look.mark, look.style);
+  return textParts(text.trimEnd(), (part) => part.split('\n').flatMap((line) => outputLine(line, width - GUTTER)));
+});
 
 /** How every entry of the transcript becomes rows of the chat. Nothing is laid out until rows are asked for. */
 export function entryParts(entry: Entry, width: number, isVerbose: boolean): Parts {
-  if (entry.role === 'tool') return callParts(entry, width, isVerbose);
+  if (entry.role === 'tool') {
+    if (entry.by_user) return shellParts(entry, width);
+    return { count: 1, rows: () => (isVerbose ? verboseTrace : callTrace)(entry, width) };
+  }
   const { role } = entry;
   if (role === 'assistant' || role === 'reasoning') return replyParts(entry, width);
-  const rows = (): Block => {
-    if (role === 'diff') return diffRows(entry, width);
-    if (role === 'output') return outputRows(entry, width);
-    return textRows(entry, width, LOOKS[role].mark, LOOKS[role].style);
-  };
-  return { count: 1, rows, source: () => entry.text };
+  if (role === 'diff') return { count: 1, rows: () => diffRows(entry, width), source: () => entry.text };
+  return plainParts(entry, width);
 }

@@ -23,7 +23,9 @@ function patternOf(query: string): RegExp {
 
 /** Rules out source text without laying it out: the query's letters and digits must be there, in order. */
 export function sieveOf(query: string): RegExp {
-  return new RegExp((query.match(/[\p{L}\p{N}]+/gu) ?? []).join('[^\\p{L}\\p{N}]{0,200}'), flagsOf(query));
+  // Failing those, one of its signs that laying out never adds.
+  const sign = escapeRegExp(/[^\s():<>"'+[\]•◦▪✓│─┼…]/u.exec(query)?.[0] ?? '');
+  return new RegExp(query.match(/[\p{L}\p{N}]+/gu)?.join('[^\\p{L}\\p{N}]{0,200}') ?? sign, flagsOf(query));
 }
 
 export function matchesIn(rows: readonly Row[], query: string): Match[] {

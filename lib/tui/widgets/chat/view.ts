@@ -8,8 +8,8 @@ import { wrap } from '../../paint/wrap.js';
 import { isThinkingFolded } from '../../state/preferences.js';
 import type { State } from '../../state/state.js';
 import type { Entry } from '../../state/transcript.js';
-import { spaced, visibleRows, type Feed, type Parts } from '../../views/feed.js';
-import { entryParts, foldedThinking, whole } from './entries.js';
+import { spaced, visibleRows, whole, type Feed, type Parts } from '../../views/feed.js';
+import { entryParts, foldedThinking } from './entries.js';
 import { searchedRows } from './search-view.js';
 import { welcomeRows } from './welcome.js';
 

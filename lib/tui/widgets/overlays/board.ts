@@ -4,6 +4,7 @@ import { clipRow, spread, type Row } from '../../paint/row.js';
 import type { Style } from '../../paint/theme.js';
 import { wrap } from '../../paint/wrap.js';
 import type { Line } from '../../state/widgets.js';
+import { itemsOf } from '../../paint/list.js';
 import { EMPTY_LINE, lineOf, plainLines } from '../../views/documents.js';
 
 const MIN_COLUMN = 18;
@@ -59,5 +60,6 @@ export function boardLines({ name, columns }: BoardView, width: number): Line[] 
       EMPTY_LINE,
     ];
   });
-  return [...lines.flat(), ...plainLines(`Board ${name} · /kanban show ID · /kanban dispatch · /kanban help`, 'muted')];
+  const footer = plainLines(`Board ${name} · /kanban show ID · /kanban dispatch · /kanban help`, 'muted');
+  return [...lines.flat(), ...itemsOf(footer)];
 }

@@ -3,6 +3,7 @@ import { oneLine } from '../../../base/sanitize.js';
 import { widthOf } from '../../paint/graphemes.js';
 import { clipRow, spread, type Row } from '../../paint/row.js';
 import type { Line } from '../../state/widgets.js';
+import { itemsOf } from '../../paint/list.js';
 import { EMPTY_LINE, lineOf, reportLines } from '../../views/documents.js';
 
 const MAX_BAR = 48;
@@ -46,7 +47,7 @@ export function chartLines(report: string, shares: readonly Share[], tableLine?:
     lineOf([['of which', 'muted']]),
     ...parts.map((part) => bar(part, used.tokens)),
   ];
-  const lines = reportLines(report);
+  const lines = itemsOf(reportLines(report));
   if (tableLine === undefined) return [...bars, EMPTY_LINE, ...lines];
   return lines.toSpliced(tableLine, shares.length, EMPTY_LINE, ...bars, EMPTY_LINE);
 }

@@ -1,4 +1,5 @@
 import { KEY_CONTEXT_TITLES, KEYS, type KeyContext } from '../../input/keymap.js';
+import type { List } from '../../paint/list.js';
 import type { Row } from '../../paint/row.js';
 import { openPager } from '../../state/overlay.js';
 import type { State } from '../../state/state.js';
@@ -14,7 +15,7 @@ function contextsOf({ overlay, dialog }: State): KeyContext[] {
   return dialog ? [DIALOG_CONTEXTS[dialog.prompt.kind], 'anywhere'] : ['anywhere', 'composer', 'completion'];
 }
 
-function keyLines(contexts: readonly KeyContext[], columns: number): Line[] {
+function keyLines(contexts: readonly KeyContext[], columns: number): List<Line> {
   return sections(
     contexts.map((context) => {
       const rows = KEYS.filter((row) => row.context === context);

@@ -28,7 +28,9 @@ function atMatch(state: State, pager: Pager, search: NonNullable<Pager['search']
 function searchFor(state: State, pager: Pager, query: Draft, from: number): Pager {
   const pattern = patternOf(query.text);
   const hits: number[] = [];
-  if (pattern) pager.lines.forEach(({ text }, index) => pattern.test(text) && hits.push(index));
+  for (let index = 0; pattern && index < pager.lines.length; index++) {
+    if (pattern.test(pager.lines.at(index)?.text ?? '')) hits.push(index);
+  }
   const at = hits.findIndex((line) => line >= from);
   return atMatch(state, pager, { query, isTyping: true, hits, at: Math.max(0, at), from });
 }

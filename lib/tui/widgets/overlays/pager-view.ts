@@ -51,7 +51,7 @@ export function pagerFeed({ lines, shift, search }: Pager, width: number): Feed 
   return {
     length: lines.length,
     at(index) {
-      const line = lines[index];
+      const line = index < 0 ? undefined : lines.at(index);
       if (!line) return [];
       const mark = (row: Row) => highlighted(row, pattern, search?.hits[search.at] === index);
       return lineRows({ ...line, lead: mark(line.lead), body: mark(line.body) }, width, shift);
@@ -70,8 +70,11 @@ export function rowOfMatch(pager: Pager, line: number, width: number): number {
 
 export function pagerRect(state: State, { lines, search }: Pager): Rect {
   const { columns, rows } = state.size;
-  const wrapped = () => lines.reduce((sum, line) => sum + lineRows(line, columns - CHROME.width, undefined).length, 0);
-  return sheet(state, lines.length >= rows ? Infinity : wrapped() + Number(search?.isTyping ?? false));
+  let height = lines.length + Number(search?.isTyping ?? false);
+  for (let index = 0, line; height < rows && (line = lines.at(index)); index++) {
+    height += lineRows(line, columns - CHROME.width, undefined).length - 1;
+  }
+  return sheet(state, height);
 }
 
 export function pagerViewport(state: State, pager: Pager): { width: number; height: number } {

@@ -1,5 +1,6 @@
 import { nameOf, type Keystroke } from '../../input/decoder.js';
 import { actionFor, keyFor } from '../../input/keymap.js';
+import type { List } from '../../paint/list.js';
 import type { Area } from '../../paint/pane.js';
 import { closeOverlay, moveOf, openOverlay, openPager, withOverlay } from '../../state/overlay.js';
 import { step, type State, type Step } from '../../state/state.js';
@@ -33,7 +34,7 @@ export function scrollToolLog(state: State, area: Area | undefined, rows: number
   return { ...state, anchors: { ...state.anchors, tools } };
 }
 
-function sectionPage({ session }: State, id: Section['id']): [title: string, lines: Line[]] {
+function sectionPage({ session }: State, id: Section['id']): [title: string, lines: List<Line>] {
   const { todos = [], mcp = [], processes = [], standing = [] } = session?.info ?? {};
   switch (id) {
     case 'todos':
@@ -41,7 +42,10 @@ function sectionPage({ session }: State, id: Section['id']): [title: string, lin
     case 'work':
       return ['Standing work', sections(standing.map((card) => [card.kind, plainLines(cardText(card))]))];
     case 'mcp':
-      return ['MCP servers', mcp.flatMap(({ name, state }) => plainLines(`${name}: ${state.replace('_', ' ')}`))];
+      return [
+        'MCP servers',
+        plainLines(mcp.map(({ name, state }) => `${name}: ${state.replace('_', ' ')}`).join('\n')),
+      ];
     case 'background':
       return [
         'Background',
