@@ -22,6 +22,7 @@ import { isMouseOn, themeOf } from './state/preferences.js';
 import { initialState, type State } from './state/state.js';
 import { loadCommandTable } from './state/command-table.js';
 import { Terminal } from './terminal.js';
+import { loadDiffView } from './views/diff/index.js';
 
 export interface ScreenOptions {
   engines(options: { demo: boolean }): EngineSource;
@@ -115,7 +116,7 @@ class App {
       this.watchProcess();
       this.terminal.take();
       this.applySettings();
-      await loadCommandTable();
+      await Promise.all([loadCommandTable(), loadDiffView()]);
       this.stopReading = readKeyboard(input, (strokes) => this.loop.dispatch(this.alerts.takeFocusReports(strokes)));
       // Starting a process takes a while, so the keys that were typed meanwhile are shown first.
       setImmediate(() => this.startUp());

@@ -5,8 +5,9 @@ import { nextTickAt, reduce } from '#lib/tui/reduce.js';
 import { focusOf, initialState } from '#lib/tui/state/state.js';
 import { loadCommandTable } from '#lib/tui/state/command-table.js';
 import { frameOf } from '#lib/tui/frame.js';
+import { loadDiffView } from '#lib/tui/views/diff/index.js';
 
-await loadCommandTable();
+await Promise.all([loadCommandTable(), loadDiffView()]);
 
 export function snapshot({ info, ...rest } = {}) {
   const session = { title: '', model: 'a-model', cwd: '/home/me/project', mode: 'manual', bypass: null, demo: false };

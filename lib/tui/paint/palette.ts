@@ -8,11 +8,23 @@ export type ColorDepth = 0 | 16 | 256 | 16_777_216;
 /** Its code among the 16 basic colours; then, if it is not simply that one, its number of 256 and its true colour. */
 type Color = readonly [basic: number, indexed?: number, rgb?: number];
 
+/** Behind the changed lines of a diff, and behind the words that changed in them. */
+export type TintName = 'added' | 'removed' | 'addedWord' | 'removedWord';
+
+const DARK_TINTS = {
+  added: [0, 22, 0x15301f],
+  removed: [0, 52, 0x3a1b20],
+  addedWord: [0, 28, 0x236b3b],
+  removedWord: [0, 124, 0x8a2b34],
+} as const;
+
 interface Palette {
   summary: string;
   colors: Record<ColorName, Color> & { text?: Color; grey?: Color };
   /** Absent, the terminal's own stays. */
   background?: Color;
+  /** Only for a known background, and from 256 colours on. */
+  tints?: Record<TintName, Color>;
   neverDims?: boolean;
 }
 
@@ -32,6 +44,7 @@ const BY_NAME = {
       cyan: [96, 80, 0x66cdd6],
       grey: [90, 246, 0x8d95a3],
     },
+    tints: DARK_TINTS,
   },
   light: {
     summary: 'Deep colours for a light background',
@@ -42,6 +55,12 @@ const BY_NAME = {
       magenta: [35, 91, 0x803bb8],
       cyan: [34, 24, 0x086d80],
       grey: [90, 242, 0x656c76],
+    },
+    tints: {
+      added: [0, 194, 0xe6fbea],
+      removed: [0, 224, 0xffeeed],
+      addedWord: [0, 157, 0xa6eab6],
+      removedWord: [0, 217, 0xffbdbb],
     },
   },
   'high-contrast': {
@@ -55,6 +74,7 @@ const BY_NAME = {
       text: [97, 231, 0xffffff],
     },
     background: [30, 16, 0x000000],
+    tints: DARK_TINTS,
     neverDims: true,
   },
 } satisfies Record<string, Palette>;

@@ -1,5 +1,5 @@
 // Every style of the screen, in terms of the palette. Each must still stand out, or not need to, without its colour.
-import { colorCode, PALETTES, type ColorDepth, type ColorName, type ThemeName } from './palette.js';
+import { colorCode, PALETTES, type ColorDepth, type ColorName, type ThemeName, type TintName } from './palette.js';
 
 const BOLD = '1';
 const DIM = '2';
@@ -17,6 +17,31 @@ const MAGENTA = 'magenta';
 interface Look {
   attributes?: string[];
   color?: ColorName;
+  /** Takes the place of the rest where the theme has tints. */
+  tinted?: Look & { tint: TintName };
+}
+
+const CODE = {
+  codeKeyword: { color: MAGENTA },
+  codeString: { color: GREEN },
+  codeLiteral: { color: AMBER },
+  codeName: { color: CYAN },
+  codeComment: { attributes: [DIM, ITALIC] },
+} satisfies Record<string, Look>;
+
+type Change = 'added' | 'removed';
+type Ink = keyof typeof CODE | 'plain';
+
+/** With no tint to tell them apart, a removed line is red throughout, and an added one green between its colours. */
+function changeLooks<Tint extends Change>(tint: Tint, color: ColorName) {
+  const inks = Object.entries<Look>({ plain: {}, ...CODE }).map(([ink, look]) => {
+    return [`${tint} ${ink}`, { color: (tint === 'added' && look.color) || color, tinted: { ...look, tint } }];
+  });
+  return Object.fromEntries([
+    ...inks,
+    [`${tint}Sign`, { attributes: [BOLD], color, tinted: { attributes: [BOLD], color, tint } }],
+    [`${tint}Word`, { attributes: [INVERSE], color, tinted: { tint: `${tint}Word` } }],
+  ]) as Record<`${Tint}${` ${Ink}` | 'Sign' | 'Word'}`, Look>;
 }
 
 const THEME = {
@@ -43,11 +68,9 @@ const THEME = {
   code: { color: CYAN },
   /** Indents and lines beside text, which are neither searched nor copied. */
   guide: { attributes: [DIM] },
-  codeKeyword: { color: MAGENTA },
-  codeString: { color: GREEN },
-  codeLiteral: { color: AMBER },
-  codeName: { color: CYAN },
-  codeComment: { attributes: [DIM, ITALIC] },
+  ...CODE,
+  ...changeLooks('added', GREEN),
+  ...changeLooks('removed', RED),
   found: { attributes: [INVERSE] },
   foundCurrent: { attributes: [BOLD, UNDERLINE, INVERSE], color: AMBER },
   selection: { attributes: [INVERSE] },
@@ -58,15 +81,23 @@ export type Style = keyof typeof THEME;
 /** A cell holds its style as an index into this list. */
 export const STYLES = Object.keys(THEME) as Style[];
 
+/** The style of code on a line of a diff. */
+export function onTint(change: Change | undefined, style: Style): Style {
+  return change ? `${change} ${style in CODE ? (style as Ink) : 'plain'}` : style;
+}
+
 /** The escape sequence of each of `STYLES`. */
 export function styleSequences(theme: ThemeName, depth: ColorDepth): string[] {
-  const { colors, background, neverDims } = PALETTES[theme];
-  return Object.values<Look>(THEME).map(({ attributes = [], color }) => {
+  const { colors, background, tints, neverDims } = PALETTES[theme];
+  return Object.values<Look>(THEME).map((look) => {
+    const tinted = tints && depth >= 256 ? look.tinted : undefined;
+    const { attributes = [], color } = tinted ?? look;
+    const behind = tinted ? tints?.[tinted.tint] : background;
     // Terminals dim by very different amounts, so a theme that knows its background has a grey of its own.
     const grey = attributes.includes(DIM) && !color && depth >= 256 ? colors.grey : undefined;
     const kept = grey || neverDims ? attributes.filter((attribute) => attribute !== DIM) : attributes;
     const foreground = color ? colors[color] : (grey ?? colors.text);
-    const codes = [...kept, colorCode(foreground, depth, 'text'), colorCode(background, depth, 'background')];
+    const codes = [...kept, colorCode(foreground, depth, 'text'), colorCode(behind, depth, 'background')];
     return `\x1b[${['0', ...codes.filter(Boolean)].join(';')}m`;
   });
 }

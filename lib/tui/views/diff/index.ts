@@ -1,0 +1,18 @@
+// The one diff view. It stays off the way to the first frame, and is loaded before the first key is read.
+import type * as View from './view.js';
+
+export type { DiffView } from './view.js';
+
+let view: typeof View;
+const opened = new WeakMap<object, View.DiffView>();
+
+export async function loadDiffView(): Promise<void> {
+  view = await import('./view.js');
+}
+
+/** The view is kept for as long as `owner`, such as the call that has the diff, lives. */
+export function openDiff(owner: object, text: string): View.DiffView {
+  let diff = opened.get(owner);
+  if (diff?.parsed.text !== text) opened.set(owner, (diff = new view.DiffView(text)));
+  return diff;
+}
