@@ -7,7 +7,7 @@ let self: string | undefined;
 
 /** This process, as a lock names its holder. */
 export function ownIdentity(): string {
-  return (self ??= identify(process.pid) ?? String(process.pid));
+  return (self ??= identify('self') ?? String(process.pid));
 }
 
 export function isLiving(identity: string): boolean {
@@ -24,19 +24,21 @@ export function isRunning(pid: number): boolean {
 }
 
 /** Pids are reused, so a process is its pid and its start time. Undefined once it has ended. */
-function identify(pid: number): string | undefined {
+function identify(which: number | 'self'): string | undefined {
   try {
-    const [state = '', started] = process.platform === 'linux' ? statusFromProc(pid) : statusFromPs(pid);
+    const [pid, state = '', started] =
+      process.platform === 'linux' ? statusFromProc(which) : statusFromPs(which === 'self' ? process.pid : which);
     return state.startsWith('Z') ? undefined : `${pid}@${started}`;
   } catch {
     return undefined;
   }
 }
 
-function statusFromProc(pid: number) {
-  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+/** In a PID namespace that kept its parent's /proc, `process.pid` names some other process there. */
+function statusFromProc(which: number | 'self') {
+  const stat = readFileSync(`/proc/${which}/stat`, 'utf8');
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return [fields[0], fields[19]];
+  return [stat.slice(0, stat.indexOf(' ')), fields[0], fields[19]];
 }
 
 function statusFromPs(pid: number) {
@@ -45,5 +47,5 @@ function statusFromPs(pid: number) {
   const [state, ...started] = execFileSync('/bin/ps', ['-o', 'stat=,lstart=', '-p', String(pid)], options)
     .trim()
     .split(/\s+/);
-  return [state, started.join('-')];
+  return [String(pid), state, started.join('-')];
 }

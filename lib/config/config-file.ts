@@ -1,7 +1,7 @@
 // Reads and rewrites the files that the user writes by hand: config.yaml and .env.
 import { lstatSync, readFileSync } from 'node:fs';
 import { changeBetween } from '../base/splice.js';
-import { writeAtomically } from '../base/atomic-write.js';
+import { rewriteFile } from '../base/locked-file.js';
 import { decodeFile } from '../base/decode.js';
 import { editableText, encodeEdited } from '../base/editable-text.js';
 import { codeOf, messageOf } from '../base/errors.js';
@@ -17,13 +17,16 @@ export function readConfigText(path: string): { text: string; warning?: string }
 
 /** Only the bytes of what `edit` changes are changed. Without `mode`, an old file keeps its own and a new one is private. */
 export async function editConfigFile(path: string, edit: (text: string) => string, mode?: number): Promise<void> {
-  const file = editableText(readBytes(path));
-  const before = withoutLoneReturns(file.text);
-  const after = edit(before);
-  const { start, end, text } = changeBetween(before, after);
-  const inserted = file.text.includes('\r') && !file.text.includes('\n') ? text.replaceAll('\n', '\r') : text;
-  const edited = file.text.slice(0, start) + inserted + file.text.slice(end);
-  await writeAtomically(path, encodeEdited(file, edited), before ? mode : 0o600);
+  // For its clear error.
+  readBytes(path);
+  await rewriteFile(path, (bytes = Buffer.alloc(0)) => {
+    const file = editableText(bytes);
+    const before = withoutLoneReturns(file.text);
+    const { start, end, text } = changeBetween(before, edit(before));
+    const inserted = file.text.includes('\r') && !file.text.includes('\n') ? text.replaceAll('\n', '\r') : text;
+    const edited = file.text.slice(0, start) + inserted + file.text.slice(end);
+    return { bytes: encodeEdited(file, edited), mode: before ? mode : 0o600 };
+  });
 }
 
 /** A missing file reads as empty. An unreadable one is an error: its rules must not be skipped in silence. */

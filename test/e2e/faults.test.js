@@ -5,13 +5,12 @@ import t from 'tap';
 import { DAY_MS } from '#lib/base/duration.js';
 import { openSession } from '../support/engine.js';
 import { call, gate, say } from '../support/model-server.js';
+import { BWRAP, withNamespaces } from '../support/namespaces.js';
 import { run, sessionFiles, spoken } from '../support/program.js';
 import { launch, openTerminal } from '../support/terminal.js';
 import { until } from '../support/wait.js';
 import { makeWorld, PROGRAM } from '../support/world.js';
 
-const BWRAP = ['bwrap', '--dev-bind', '/', '/'];
-const withMounts = { skip: spawnSync(BWRAP[0], [...BWRAP.slice(1), 'true']).status !== 0 && 'needs bubblewrap' };
 const squeeze = (text) => text.replace(/\s/g, '');
 /** In the chat pane or on the bare terminal, wherever the lines break. */
 const seesWrapped = (app, words) =>
@@ -22,7 +21,7 @@ const seesWrapped = (app, words) =>
 
 t.jobs = 2;
 
-t.test('a full disk refuses the message and keeps it, and it goes once there is room', withMounts, async (t) => {
+t.test('a full disk refuses the message and keeps it, and it goes once there is room', withNamespaces, async (t) => {
   const world = await makeWorld(t, { replies: ['One.', 'Two.'] });
   mkdirSync(world.hermesHome);
   // The tiny disk exists only inside, so a shell in there fills and empties it when told to.
@@ -68,7 +67,7 @@ t.test('a full disk refuses the message and keeps it, and it goes once there is 
   t.equal(await app.quit(), 0);
 });
 
-t.test('a read-only home says so, keeps the draft and harms no session', withMounts, async (t) => {
+t.test('a read-only home says so, keeps the draft and harms no session', withNamespaces, async (t) => {
   const world = await makeWorld(t, { replies: ['Stored.'] });
   await run(world, ['-z', 'earlier']);
   const readOnly = [...BWRAP, '--ro-bind', world.env.HOME, world.env.HOME, process.execPath, PROGRAM];

@@ -1,19 +1,13 @@
 import t from 'tap';
 import { openSession } from '../support/engine.js';
 import { call, fail, gate, say } from '../support/model-server.js';
-import { spoken } from '../support/program.js';
+import { byTask, spoken } from '../support/program.js';
 import { isAlive, until } from '../support/wait.js';
 import { makeWorld } from '../support/world.js';
 
 const shell = (command) => call('terminal', { command });
 const delegate = (input) => call('delegate_task', input);
 const toolsOf = (request) => request.tools.map(({ name }) => name);
-
-/** Agents run side by side, so each takes its replies from the script named by its task. */
-function byTask(scripts) {
-  const next = (request) => scripts[/Task: (\w+)/.exec(spoken(request)[0])?.[1] ?? 'parent'].shift();
-  return Object.values(scripts).flatMap((replies) => replies.map(() => next));
-}
 
 t.test('subagents run side by side, nest in the tool log, and return only their reports', async (t) => {
   const [first, second] = [gate(), gate()];

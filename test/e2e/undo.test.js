@@ -128,8 +128,13 @@ t.test('a turn that only reads starts no store', async (t) => {
 });
 
 t.test('what is not covered is said', async (t) => {
-  const calls = [write('.secret', 'new'), write('../outside', 'x'), write('big', 'small'), write('ok', 'x')];
-  const files = { '.gitignore': '.secret\n', big: 'x\n'.repeat(600_000) };
+  const calls = [
+    write('.secret', 'new'),
+    write('../outside', 'x'),
+    call('patch', { path: 'big', old_string: 'top', new_string: 'new' }),
+    write('ok', 'x'),
+  ];
+  const files = { '.gitignore': '.secret\n', big: `top\n${'x\n'.repeat(600_000)}` };
   const home = { 'config.yaml': 'checkpoints: {max_file_size_mb: 1}' };
   const { world, session } = await play(t, [calls], { files, home });
   t.match(session.notices(), [/does not cover \.secret, \S+outside, big /]);

@@ -32,3 +32,9 @@ export function spoken(request) {
       .map(({ text }) => `${role}: ${text}`),
   );
 }
+
+/** Agents run side by side, so each takes its replies from the script named by its task. */
+export function byTask(scripts) {
+  const next = (request) => scripts[/Task: (\w+)/.exec(spoken(request)[0])?.[1] ?? 'parent'].shift();
+  return Object.values(scripts).flatMap((replies) => replies.map(() => next));
+}

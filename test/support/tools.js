@@ -1,5 +1,6 @@
 import { DEFAULT_SETTINGS } from '#lib/config/settings.js';
 import { Terminals } from '#lib/engine/workspace/terminals.js';
+import { SeenFiles } from '#lib/engine/workspace/seen-files.js';
 import { BUILT_IN_TOOLS } from '#lib/engine/tools/index.js';
 
 /** Calls the built-in tools in `workspace` as the agent does, with everything allowed. */
@@ -13,10 +14,13 @@ export function toolsIn(workspace, { settings, env } = {}) {
     listProcess: () => ({ end() {} }),
   });
 
-  const seenFiles = new Map();
+  // As much of a conversation as tells what the model has seen. Each call stands in a reply of its own.
+  const branch = [];
+  const seenFiles = new SeenFiles({ branch });
 
   async function prepare(name, input, signal = new AbortController().signal) {
     const tool = BUILT_IN_TOOLS.find((candidate) => candidate.name === name);
+    branch.push({ type: 'assistant' });
     return tool.prepare(tool.input.parse(input), {
       workspace,
       cwd,
@@ -33,11 +37,18 @@ export function toolsIn(workspace, { settings, env } = {}) {
     try {
       const result = await (await prepare(name, input, signal)).run({ onOutput, unasked });
       cwd = result.cwd ?? cwd;
+      branch.push({ type: 'tool_result', text: result.text, seen_files: result.seenFiles, item: { name } });
       return result;
     } catch (error) {
       return { text: error.message, isError: true };
     }
   }
 
-  return { terminals, prepare, call, sh: (command, options) => call('terminal', { command }, options) };
+  async function look(...paths) {
+    for (const path of paths) await call('read_file', { path });
+  }
+
+  return { terminals, prepare, call, look, sh: (command, options) => call('terminal', { command }, options) };
 }
+
+export const v4a = (...lines) => ({ mode: 'patch', patch: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { applyPatch } from 'diff';
 import t from 'tap';
 import { scratch } from '../support/scratch.js';
-import { toolsIn } from '../support/tools.js';
+import { toolsIn, v4a } from '../support/tools.js';
 
 function project(t, files) {
   const folder = scratch(t, files);
@@ -12,12 +12,11 @@ function project(t, files) {
 
 /** The file after the call, or the error. */
 async function edited(t, content, tool, input) {
-  const { call, read } = project(t, { f: content });
+  const { call, look, read } = project(t, { f: content });
+  if (tool === 'write_file') await look('f');
   const result = await call(tool, { path: 'f', ...input });
   return result.isError ? result.text : read('f', Buffer.isBuffer(content) ? null : 'utf8');
 }
-
-const v4a = (...lines) => ({ mode: 'patch', patch: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') });
 
 t.test('patch changes only what was asked', async (t) => {
   const cases = [
@@ -91,7 +90,9 @@ t.test('encodings and endings survive', async (t) => {
 
 t.test('every change shows in the diff', async (t) => {
   const lines = (salt) => Array.from({ length: 20_000 }, (_, n) => `${n % 2 ? salt : ''}${n}\n`).join('');
-  const { prepare, folder } = project(t, { f: 'a\n', crlf: 'a\r\nb\r\n', big: `top\n${lines('x')}end` });
+  const { prepare, call, look, folder } = project(t, { f: 'a\n', crlf: 'a\r\nb\r\n', big: `top\n${lines('x')}end` });
+  await look('f', 'crlf');
+  for (let offset = 1; offset < 20_002; offset += 2000) await call('read_file', { path: 'big', offset });
   const diff = async (path, content) => (await prepare('write_file', { path, content })).action.diff;
   t.equal(
     await diff('new/file', 'a'),
@@ -110,10 +111,11 @@ t.test('every change shows in the diff', async (t) => {
 
 t.test('links and modes are kept, and the action names the real file', async (t) => {
   const outside = scratch(t, { script: 'a' });
-  const { folder, prepare, read } = project(t);
+  const { folder, prepare, look, read } = project(t);
   chmodSync(join(outside, 'script'), 0o750);
   symlinkSync(join(outside, 'script'), join(folder, 'link'));
   symlinkSync(join(outside, 'not/yet'), join(folder, 'dangling'));
+  await look('link');
   for (const [path, real] of [
     ['link', 'script'],
     ['dangling/sub/file', 'not/yet/sub/file'],
@@ -140,8 +142,9 @@ t.test('an edit applies only to the state that was shown', async (t) => {
 });
 
 t.test('a V4A patch adds, updates, deletes and moves', async (t) => {
-  const { folder, call, read } = project(t, { a: 'f():\r\n  x\r\ng():\r\n  x', gone: 'x\n', old: '1\n2\n' });
+  const { folder, call, look, read } = project(t, { a: 'f():\r\n  x\r\ng():\r\n  x', gone: 'x\n', old: '1\n2\n' });
   chmodSync(join(folder, 'old'), 0o755);
+  await look('gone');
   const result = await call(
     'patch',
     v4a(

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { scratch } from '../support/scratch.js';
-import { toolsIn } from '../support/tools.js';
+import { toolsIn, v4a } from '../support/tools.js';
 
 const LINES = Array.from({ length: 30 }, (_, n) => `é ${n}`);
 const EDITS = [
@@ -24,7 +24,7 @@ for (const [name, bytesOf] of Object.entries(FORMATS)) {
     const { prepare, call } = toolsIn(join(path, '..'));
     for (const hunks of [[0], [1], [2], [0, 1], [2, 0], [1, 2], [0, 1, 2]]) {
       writeFileSync(path, bytesOf(LINES));
-      if (name === 'Latin-1') await call('read_file', { path, encoding: 'latin1' });
+      await call('read_file', { path, encoding: name === 'Latin-1' ? 'latin1' : undefined });
       const whole = await prepare('write_file', { path, content: edited([0, 1, 2]).join('\n') });
       const { text } = await (await whole.narrow(hunks)).run({});
       t.same(readFileSync(path), bytesOf(edited(hunks)));
@@ -32,8 +32,6 @@ for (const [name, bytesOf] of Object.entries(FORMATS)) {
     }
   });
 }
-
-const v4a = (...lines) => ({ mode: 'patch', patch: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') });
 
 t.test('numbers run through all files, and the model learns what was left out', async (t) => {
   const folder = scratch(t, { a: 'one\n', b: 'two\n' });
@@ -63,7 +61,8 @@ t.test('numbers run through all files, and the model learns what was left out', 
 });
 
 t.test('a move is all or nothing, however it is spelt', async (t) => {
-  const { prepare } = toolsIn(scratch(t, { a: 'one\n', b: 'two\n' }));
+  const { prepare, look } = toolsIn(scratch(t, { a: 'one\n', b: 'two\n' }));
+  await look('a', 'b');
   const moves = [
     v4a('*** Update File: a', '*** Move to: c', '-one', '+ONE'),
     v4a('*** Delete File: b', '*** Update File: a', '*** Move to: b', '-one', '+ONE'),

@@ -28,6 +28,7 @@ export async function saveSetting(config: Config, key: string | string[], value:
     config.check?.(settings, path, text);
     return text;
   };
+  // The file has a lock of its own. This is the one that version 0.1 takes.
   await withLock(`${own}/config.lock`, () => editConfigFile(path, edit));
   await config.refresh();
 }

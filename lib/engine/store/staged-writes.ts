@@ -39,8 +39,14 @@ export type SkillWrite = z.infer<typeof SkillWrite>;
 
 const Change = z.discriminatedUnion('queue', [
   z.object({ queue: z.literal('memory'), write: MemoryWrite }),
-  /** A name can mean another skill in another project, so `folder` says which was meant. */
-  z.object({ queue: z.literal('skills'), write: SkillWrite, folder: z.string() }),
+  z.object({
+    queue: z.literal('skills'),
+    write: SkillWrite,
+    /** A name can mean another skill in another project, so this says which was meant. */
+    folder: z.string(),
+    /** That of the file which it replaces whole; empty if there was none. */
+    version: z.string().optional(),
+  }),
 ]);
 type Change = z.infer<typeof Change>;
 

@@ -1,6 +1,6 @@
 // Turns what a client attaches into what is stored. All is checked here, before the input is accepted.
 import { constants } from 'node:fs';
-import { open, stat } from 'node:fs/promises';
+import { open, realpath, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { type Notify, warningOnce } from '../feed.js';
 import { expandTilde } from '../../../base/paths.js';
@@ -17,6 +17,7 @@ import {
 } from '../../models/images/inspect.js';
 import type { StoredAttachment } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
+import { versionOf } from '../../workspace/seen-files.js';
 import type { Permissions } from '../approvals/permissions.js';
 
 const LARGEST_TEXT_BYTES = 256_000;
@@ -62,8 +63,13 @@ async function load(attachment: Attachment, log: SessionLog, warn: Warn): Promis
   if ('data' in attachment)
     return classify(attachment.name, Buffer.from(attachment.data, 'base64'), attachment.mime, warn);
   if ('path' in attachment) {
-    const bytes = await readStart(resolve(log.header.cwd, expandTilde(attachment.path)));
-    return classify(looksLikeImage(bytes) ? basename(attachment.path) : attachment.path, bytes, attachment.mime, warn);
+    const path = resolve(log.header.cwd, expandTilde(attachment.path));
+    const bytes = await readStart(path);
+    const name = looksLikeImage(bytes) ? basename(attachment.path) : attachment.path;
+    const loaded = classify(name, bytes, attachment.mime, warn);
+    // Only a read tells the model that a file may be in another encoding.
+    if (loaded.kind === 'image' || decodeText(bytes).invalid) return loaded;
+    return { ...loaded, seen: { path: await realpath(path).catch(() => path), version: versionOf(bytes) } };
   }
   const [inputId, index] = attachment.ref.split('/');
   const input = log.entries.findLast(({ id }) => id === inputId);

@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import type { SeenFiles } from '../../workspace/seen-files.js';
 import type { Settings } from '../../../config/settings.js';
 import type { Image } from '../../store/sessions/blocks.js';
+import type { SeenFile } from '../../store/sessions/records.js';
 import type { Action } from '../../policy/action.js';
 import type { Terminals } from '../../workspace/terminals.js';
 import type { TurnEnd } from '../conversation.js';
@@ -48,6 +49,8 @@ export interface ToolResult {
   images?: Image[];
   /** The tools that this result brings to the model. */
   loadedTools?: string[];
+  /** The files that the model knows from here on, having read or written them. */
+  seenFiles?: SeenFile[];
   isError?: boolean;
   /** What the tool log shows; by default, the end of `text`. */
   display?: string;

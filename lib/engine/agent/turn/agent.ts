@@ -1,4 +1,4 @@
-import type { SeenFiles } from '../../workspace/seen-files.js';
+import { SeenFiles } from '../../workspace/seen-files.js';
 import type { ToolState } from '../../../protocol/values.js';
 import { environmentForCommands } from '../../../config/providers/credentials.js';
 import type { Terminals } from '../../workspace/terminals.js';
@@ -41,8 +41,6 @@ interface SharedParts {
 
 /** Puts together what takes turns in one conversation, and hands each part what it uses. */
 export class Agent {
-  private readonly seenFiles: SeenFiles = new Map();
-
   readonly meter: Meter;
   readonly compactor: Compactor;
 
@@ -179,7 +177,7 @@ export class Agent {
       env: environmentForCommands(config, permissions.skillVariables),
       passthrough: [...config.settings['terminal.env_passthrough'], ...permissions.skillVariables],
       terminals,
-      seenFiles: this.seenFiles,
+      seenFiles: new SeenFiles(this.conversation.log),
       prompts,
       queueSubagent: (assignment) => this.queueSubagent(assignment, { parentItemId: call.itemId, cwd: call.cwd }),
     };

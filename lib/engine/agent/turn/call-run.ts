@@ -254,6 +254,7 @@ export class CallRun {
       ...this.parts.subfolderRules.addTo(text, rules),
       images: result.images,
       loaded_tools: result.loadedTools,
+      seen_files: result.seenFiles,
       item: this.item,
     });
     this.parts.feed.emit({ type: 'tool.complete', payload: this.item });

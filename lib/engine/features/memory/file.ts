@@ -4,7 +4,7 @@ import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { editableText, encodeEdited, NO_TEXT } from '../../../base/editable-text.js';
 import { decodeFile } from '../../../base/decode.js';
-import { writeAtomically } from '../../../base/atomic-write.js';
+import { rewriteFile } from '../../../base/locked-file.js';
 import type { Home } from '../../../config/home.js';
 import { withLock } from '../../../base/lock.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
@@ -67,12 +67,12 @@ export class MemoryFile {
 
   /** What `apply` would make of the file, or its refusal. */
   async preview(operations: MemoryOperation[]): Promise<MemoryChange> {
-    return asShown(await this.change(operations));
+    return asShown(this.change(await this.bytes(), operations));
   }
 
   /** Its entries keep any bytes that are not UTF-8. */
-  private async change(operations: MemoryOperation[]): Promise<MemoryChange> {
-    const before = entriesIn(editableText(await this.bytes()).text);
+  private change(bytes: Buffer, operations: MemoryOperation[]): MemoryChange {
+    const before = entriesIn(editableText(bytes).text);
     const after = operations.reduce((entries, operation) => applied(operation, entries, before), before);
     // A file that is over its cap can still be made smaller.
     if (sizeOf(after) > Math.max(this.cap, sizeOf(before))) {
@@ -88,13 +88,16 @@ export class MemoryFile {
   /** All of the operations or none, on the file as it is now. Only the outcome has to fit the cap. */
   async apply(operations: MemoryOperation[]): Promise<MemoryChange> {
     for (const folder of [this.home.own, this.home.memories]) await mkdir(folder, { recursive: true, mode: 0o700 });
-    // Hermes keeps lock files of another kind beside the memories, and they must stay as they are.
-    return withLock(join(this.home.own, 'memory.lock'), async () => {
-      const { before, after } = await this.change(operations);
-      const text = after.join(SEPARATOR);
-      if (text !== before.join(SEPARATOR)) await writeAtomically(this.path, encodeEdited(NO_TEXT, text));
-      return asShown({ before, after });
-    });
+    let change = this.change(await this.bytes(), operations);
+    const rewrite = (bytes: Buffer = Buffer.alloc(0)) => {
+      change = this.change(bytes, operations);
+      const text = change.after.join(SEPARATOR);
+      return text === change.before.join(SEPARATOR) ? undefined : { bytes: encodeEdited(NO_TEXT, text) };
+    };
+    // The file has a lock of its own, and this is the one that version 0.1 takes. Hermes keeps lock files of another
+    // kind beside the memories, and they must stay as they are.
+    await withLock(join(this.home.own, 'memory.lock'), () => rewriteFile(this.path, rewrite));
+    return asShown(change);
   }
 }
 

@@ -70,7 +70,7 @@ const queueOf = (own: Skills): WriteQueue<'skills'> => ({
   staged: own.staged,
   otherwise: 'a write asks like any other',
   describe: ({ write }) => describeSkillWrite(write),
-  plan: ({ write, folder }) => planWrite(own, write, folder),
+  plan: (change) => planWrite(own, change.write, { staged: change }),
 });
 
 function untrusted({ session }: CommandCall): string {

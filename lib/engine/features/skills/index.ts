@@ -78,7 +78,7 @@ export function skills({
   return {
     skills: own,
     readDocument: async ({ file }) => (await import('./library/skill.js')).readDocument(file),
-    stageWrite: async (write) => (await (await import('./manage.js')).prepareStaging(own, write, true))(),
+    stageWrite: async (write) => (await (await import('./manage.js')).prepareStaging(own, write))(),
 
     handlers: lazyHandlers(() => import('./commands.js'), ['skill', 'skills', 'bundles', 'reload-skills'], own),
     addedCommands: () => commandsOf(own),

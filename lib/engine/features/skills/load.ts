@@ -1,4 +1,11 @@
 // Puts skills before the model: by the user's command, by its own call, or from the start of the session.
+import { readFile, realpath } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import type { ToolResult } from '../../agent/toolbox/tool.js';
+import { decodeDocument } from '../../project/document.js';
+import type { SeenFile } from '../../store/sessions/records.js';
+import { NO_LINES, versionOf } from '../../workspace/seen-files.js';
+import { splitFrontMatter } from './library/front-matter.js';
 import { warningOnce } from '../../agent/feed.js';
 import { RequestError } from '../../../protocol/errors.js';
 import type { Directive } from '../../../protocol/shapes.js';
@@ -136,12 +143,29 @@ export async function viewForModel(
   skills: Skills,
   { name, file_path }: { name: string; file_path?: string | undefined },
   signal: AbortSignal,
-): Promise<string> {
+): Promise<ToolResult> {
   const skill = await requireSkill(skills, name);
-  if (file_path && !/^skill\.md$/i.test(file_path))
-    return clipMiddle(await readSupportFile(skill, file_path, warnOnce(skills)), MAX_SKILL_LENGTH);
+  if (file_path && !/^skill\.md$/i.test(file_path)) {
+    const whole = await readSupportFile(skill, file_path, warnOnce(skills));
+    const text = clipMiddle(whole, MAX_SKILL_LENGTH);
+    return { text, seenFiles: await asSeen(resolve(skill.folder, file_path), (now) => now === text) };
+  }
   if (!skill.isForModel) throw new Error(`Only the user may load this skill, with /${skill.name}.`);
-  return loadSkill(skills, skill, signal);
+  const text = await loadSkill(skills, skill, signal);
+  // The model is shown no front matter but the name and the description, and no placeholder.
+  const isAllShown = (now: string) => {
+    const { fields, body } = splitFrontMatter(now);
+    return text.includes(`>\n${body}\n`) && Object.keys(fields).every((key) => key === 'name' || key === 'description');
+  };
+  return { text, seenFiles: await asSeen(skill.file, isAllShown) };
+}
+
+async function asSeen(named: string, isAllShown: (document: string) => boolean): Promise<SeenFile[]> {
+  const path = await realpath(named);
+  const bytes = await readFile(path);
+  return [
+    { path, version: versionOf(bytes), lines: isAllShown(decodeDocument(bytes, path).text) ? undefined : NO_LINES },
+  ];
 }
 
 export async function requireSkill(skills: Skills, name: string): Promise<Skill> {

@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, realpath, rm } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { editableText, encodeEdited } from '../../../base/editable-text.js';
-import { writeAtomically } from '../../../base/atomic-write.js';
-import type { PreparedCall } from '../../agent/toolbox/tool.js';
+import { type LockedFile, withLockedFiles } from '../../../base/locked-file.js';
+import { realPathOf } from '../../../base/real-path.js';
+import type { PreparedCall, ToolResult } from '../../agent/toolbox/tool.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
 import { withLf } from '../../project/document.js';
 import { findSkillFiles } from '../../project/skill-files.js';
@@ -14,8 +16,11 @@ import { MAX_FILE_BYTES, readDocument, type Skill, toSlug } from './library/skil
 import { extentOf } from './library/support-files.js';
 import { diffOf } from '../../tools/edit/diff.js';
 import { keepLineEndings } from '../../tools/edit/line-endings.js';
+import { withoutMarks } from '../../tools/edit/marks.js';
+import { mergeTexts } from '../../tools/edit/merge.js';
+import { describeUnseen, NO_LINES, type SeenFiles, versionOf } from '../../workspace/seen-files.js';
 import { replaceText } from '../../tools/edit/replace.js';
-import type { SkillWrite } from '../../store/staged-writes.js';
+import type { ChangeIn, SkillWrite } from '../../store/staged-writes.js';
 import type { Skills } from './session-skills.js';
 import { MAX_SKILL_LENGTH, requireSkill } from './load.js';
 import { describeSkillWrite } from './library/describe.js';
@@ -28,77 +33,127 @@ export interface PlannedWrite {
   /** Links resolved. */
   paths: string[];
   diff: string;
+  /** That of the file which it replaces whole. */
+  version?: string;
   /** Makes exactly that change, and says what it did. */
-  apply(): Promise<string>;
+  apply(): Promise<ToolResult>;
 }
 
-export async function prepareWrite(skills: Skills, write: SkillWrite): Promise<PreparedCall> {
+/** Who vouches for the version that a write replaces: the conversation that makes it, or its record in the queue. */
+interface Origin {
+  seenFiles?: SeenFiles;
+  staged?: ChangeIn<'skills'>;
+}
+
+export async function prepareWrite(skills: Skills, write: SkillWrite, seenFiles: SeenFiles): Promise<PreparedCall> {
   if (skills.parts.config.settings['skills.write_approval']) {
-    const stage = await prepareStaging(skills, write, false);
+    const stage = await prepareStaging(skills, write, seenFiles);
     return {
       action: { kind: 'remember', change: describeSkillWrite(write) },
       run: async () => ({ text: await stage() }),
     };
   }
-  const planned = await planWrite(skills, write);
+  const planned = await planWrite(skills, write, { seenFiles });
   const { paths, diff } = planned;
-  return { action: { kind: 'write', paths, diff }, run: async () => ({ text: await planned.apply() }) };
+  return { action: { kind: 'write', paths, diff }, run: () => planned.apply() };
 }
 
-/** Checks the write, and returns what stages it. One that builds on a staged write can be checked only on approval. */
-export async function prepareStaging(skills: Skills, write: SkillWrite, auto: boolean): Promise<() => Promise<string>> {
+/**
+ * Checks the write, and returns what stages it. One that builds on a staged write can be checked only on approval.
+ * Without `seenFiles`, it comes from a background pass.
+ */
+export async function prepareStaging(
+  skills: Skills,
+  write: SkillWrite,
+  seenFiles?: SeenFiles,
+): Promise<() => Promise<string>> {
   const { staged } = skills;
-  const { folder } = await planWrite(skills, write).catch((error: unknown) => {
-    const earlier = staged.waiting('skills').map(({ change }) => change);
-    const base = earlier.findLast((change) => change.write.name === write.name);
+  const base = staged.waiting('skills').findLast(({ change }) => change.write.name === write.name)?.change;
+  const { folder, version } = await planWrite(skills, write, { seenFiles }).catch((error: unknown) => {
     if (!base || write.action === 'create' || JSON.stringify(write).length > 2 * MAX_FILE_BYTES) throw error;
     return base;
   });
-  return () => staged.add({ queue: 'skills', write, folder }, auto);
+  const isRepeat = isDeepStrictEqual(base?.write, JSON.parse(JSON.stringify(write)));
+  return () =>
+    staged.add({ queue: 'skills', write, folder, version: base && !isRepeat ? undefined : version }, !seenFiles);
 }
 
 /** Changes nothing. Throws, with advice, if the write could not be made as things stand. */
-export async function planWrite(skills: Skills, write: SkillWrite, meant?: string): Promise<PlannedWrite> {
+export async function planWrite(skills: Skills, write: SkillWrite, origin: Origin): Promise<PlannedWrite> {
+  const { seenFiles, staged } = origin;
   const isNew = write.action === 'create';
   const skill = isNew ? await placeForNew(skills, write) : await requireSkill(skills, write.name);
-  if (meant && meant !== skill.folder) throw new Error(`It is for ${meant}, but here that name means ${skill.folder}.`);
+  if (staged && staged.folder !== skill.folder)
+    throw new Error(`It is for ${staged.folder}, but here that name means ${skill.folder}.`);
   if (write.action === 'delete') return planDeletion(skills, skill);
 
-  const isOfFile = write.action.endsWith('_file') || (write.action === 'patch' && write.file_path);
+  const isPatch = write.action === 'patch';
+  const isOfFile = write.action.endsWith('_file') || (isPatch && write.file_path);
   const named = isOfFile ? resolve(skill.folder, required(write, 'file_path')) : skill.file;
-  const path = await resolveLinks(named);
+  const path = await realPathOf(named);
   const isMain = named === skill.file;
   if (!isMain && !(await extentOf(skill))(dirname(path)))
     throw new Error(`file_path must lie within the folder of ${skill.name}, as references/notes.md does.`);
   if (!isMain && (/^skill\.md$/i.test(basename(path)) || isCredentialName(basename(path))))
     throw new Error(`A file of a skill cannot be named ${basename(path)}.`);
 
-  const read = () => (existsSync(path) ? readDocument(path) : undefined);
-  const before = await read();
-  const stored = before === undefined ? undefined : editableText(await readFile(path));
-  const after = textAfter(write, stored && withLf(stored.text));
+  const before = existsSync(path) ? await readDocument(path) : undefined;
+  const bytes = before === undefined ? undefined : await readFile(path);
+  const stored = bytes && withLf(editableText(bytes).text);
+  const given = textAfter(write, stored);
+  const after = given && withoutMarks({ path, before: stored ?? '', after: given, seenFiles });
   if (isMain) checkDocument(skill.name, after?.toWellFormed(), before);
   else if (Buffer.byteLength(after ?? '') > MAX_FILE_BYTES) throw new Error('A file of a skill holds 1 MiB at most.');
   if (after?.toWellFormed() === before) throw new Error(`Nothing would change in ${path}.`);
-  // The file's encoding and line endings stay, as with any other edit.
-  const content =
-    after === undefined || !stored ? after : encodeEdited(stored, keepLineEndings(stored.text, after, '\n'));
+  const content = after === undefined ? undefined : encodeLike(bytes, after);
 
-  const apply = async () => {
-    if ((await resolveLinks(named)) !== path || (await read()) !== before)
+  const version = isPatch ? undefined : bytes ? versionOf(bytes) : '';
+  if (staged?.version !== undefined && staged.version !== version)
+    throw new Error(`${path} has changed since this was staged, and the write would replace that change.`);
+  const knowledge = (bytes && seenFiles?.knowledgeOf(path, bytes)) ?? 'whole';
+  const isEnough = isPatch || (knowledge === 'part' && !content);
+  if (knowledge !== 'whole' && !isEnough) throw new Error(describeUnseen(path, knowledge));
+
+  const writeLocked = async ([file]: LockedFile[]) => {
+    const now = file?.read();
+    const isAsPlanned = now && bytes ? now.equals(bytes) : now === bytes;
+    const canMerge = !isAsPlanned && isPatch && now && stored !== undefined && after !== undefined;
+    const merged = canMerge ? await mergeTexts(stored, after, withLf(editableText(now).text)) : undefined;
+    if (!file || (await realPathOf(named)) !== path || (!isAsPlanned && merged === undefined))
       throw new Error(`${path} changed after this was shown, so nothing was written.`);
+    const isParted = content !== undefined && (file.stats?.nlink ?? 1) > 1;
+    await mkdir(dirname(path), { recursive: true });
+    if (content) await file.write(merged === undefined ? content : encodeLike(now, merged));
+    else file.remove();
+    return { isAsPlanned, isParted };
+  };
+  const apply = async () => {
+    let [isAsPlanned, isParted] = [true, false];
     const change = async () => {
-      await mkdir(dirname(path), { recursive: true });
-      await (content === undefined ? rm(path) : writeAtomically(path, content));
+      ({ isAsPlanned, isParted } = await withLockedFiles([path], writeLocked));
     };
     const ledger = await skills.ledger();
     await (isNew
       ? change().then(() => ledger.noteMade(skill.name, skill.folder))
       : ledger.noteChange(skill.folder, change));
     await skills.rescan();
-    return `${after === undefined ? 'Removed' : before === undefined ? 'Created' : 'Changed'} ${path}.`;
+    const done = `${after === undefined ? 'Removed' : before === undefined ? 'Created' : 'Changed'} ${path}.`;
+    const lines = knowledge === 'whole' ? undefined : NO_LINES;
+    const isKnown = isAsPlanned && (knowledge === 'whole' || knowledge === 'part');
+    return {
+      text: isParted ? `${done} It was a hard link, and the link is now broken.` : done,
+      seenFiles: isKnown ? [{ path, version: content && versionOf(content), lines, is_written: true }] : [],
+    };
   };
-  return { folder: skill.folder, paths: [path], diff: (await diffOf(path, before, after?.toWellFormed())).text, apply };
+  const diff = (await diffOf(path, before, after?.toWellFormed())).text;
+  return { folder: skill.folder, paths: [path], diff, version, apply };
+}
+
+/** The file's encoding and line endings stay, as with any other edit. */
+function encodeLike(old: Buffer | undefined, text: string): Buffer {
+  if (!old) return Buffer.from(text);
+  const stored = editableText(old);
+  return encodeEdited(stored, keepLineEndings(stored.text, text, '\n'));
 }
 
 type Place = Pick<Skill, 'name' | 'folder' | 'file'>;
@@ -120,10 +175,10 @@ async function planDeletion(skills: Skills, { name, folder, file }: Place): Prom
   const apply = async () => {
     const place = await (await skills.ledger()).archive(folder);
     await skills.rescan();
-    return `Removed the skill ${name}. Its folder is kept as ${place}.`;
+    return { text: `Removed the skill ${name}. Its folder is kept as ${place}.` };
   };
   const diff = (await diffOf(file, await readDocument(file), undefined)).text;
-  return { folder, paths: [await resolveLinks(folder), await resolveLinks(file)], diff, apply };
+  return { folder, paths: [await realPathOf(folder), await realPathOf(file)], diff, apply };
 }
 
 function textAfter(write: SkillWrite, before: string | undefined): string | undefined {
@@ -153,9 +208,4 @@ function checkDocument(name: string, text: string | undefined, before: string | 
     throw new Error(
       `SKILL.md must begin:\n---\nname: ${name}\ndescription: When to use it, in 1024 characters at most\n---`,
     );
-}
-
-/** As far as the path exists. */
-async function resolveLinks(path: string): Promise<string> {
-  return realpath(path).catch(async () => join(await resolveLinks(dirname(path)), basename(path)));
 }

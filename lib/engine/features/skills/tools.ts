@@ -1,6 +1,6 @@
 // Only the definitions: what the tools do loads on their first use.
 import * as z from 'zod';
-import type { OfferedTool, PreparedCall } from '../../agent/toolbox/tool.js';
+import type { OfferedTool, PreparedCall, ToolResult } from '../../agent/toolbox/tool.js';
 import { lenientObject } from '../../tools/input.js';
 import { SkillWrite } from '../../store/staged-writes.js';
 import type { Skills } from './session-skills.js';
@@ -10,10 +10,10 @@ const listInput = lenientObject({ query: z.string().optional() });
 const viewInput = lenientObject({ name: z.string().min(1), file_path: z.string().optional() });
 
 export function skillTools(skills: Skills): Record<'withSkills' | 'withNone', OfferedTool[]> {
-  const reading = (read: (reader: typeof import('./load.js')) => Promise<string>): Promise<PreparedCall> =>
+  const reading = (read: (reader: typeof import('./load.js')) => Promise<ToolResult>): Promise<PreparedCall> =>
     Promise.resolve({
       action: { kind: 'inspect' },
-      run: async () => ({ text: await read(await import('./load.js')) }),
+      run: async () => read(await import('./load.js')),
     });
 
   const list: OfferedTool<z.output<typeof listInput>> = {
@@ -24,7 +24,7 @@ export function skillTools(skills: Skills): Record<'withSkills' | 'withNone', Of
     onDemand: true,
     readOnly: true,
     summarize: ({ query }) => query ?? '',
-    prepare: ({ query }) => reading(({ listForModel }) => listForModel(skills, query ?? '')),
+    prepare: ({ query }) => reading(async ({ listForModel }) => ({ text: await listForModel(skills, query ?? '') })),
   };
   const view: OfferedTool<z.output<typeof viewInput>> = {
     name: 'skill_view',
@@ -46,7 +46,7 @@ export function skillTools(skills: Skills): Record<'withSkills' | 'withNone', Of
     onDemand: true,
     readOnly: false,
     summarize: describeSkillWrite,
-    prepare: async (write) => (await import('./manage.js')).prepareWrite(skills, write),
+    prepare: async (write, { seenFiles }) => (await import('./manage.js')).prepareWrite(skills, write, seenFiles),
   };
   return { withSkills: [view, list, manage], withNone: [{ ...view, onDemand: true }, list, manage] };
 }

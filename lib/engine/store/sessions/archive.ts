@@ -51,7 +51,7 @@ export function deleteSession(folder: string, id: string): void {
     release = acquireLock(`${path}.lock`);
   } catch (error) {
     throw error instanceof LockHeld
-      ? new RequestError('session_busy', `Session ${id} is open (process ${error.pid}); leave it first.`)
+      ? new RequestError('session_busy', `Session ${id} is open (process ${error.pid ?? 'unknown'}); leave it first.`)
       : error;
   }
   try {

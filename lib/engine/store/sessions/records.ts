@@ -18,9 +18,23 @@ export const Header = z.object({
 });
 export type Header = z.infer<typeof Header>;
 
+/** A file as the model read or wrote it. */
+const SeenFile = z.object({
+  /** Links resolved. */
+  path: z.string(),
+  /** A digest of its bytes. Without one, it was deleted. */
+  version: z.string().optional(),
+  /** The one that the read named, in which edits are then made. */
+  encoding: z.string().optional(),
+  /** Where only these were shown. With null, they reach the end. */
+  lines: z.object({ from: z.number(), to: z.number().nullable() }).optional(),
+  is_written: z.boolean().optional(),
+});
+export type SeenFile = z.infer<typeof SeenFile>;
+
 const StoredAttachment = z.discriminatedUnion('kind', [
   Image.extend({ kind: z.literal('image'), name: z.string() }),
-  z.object({ kind: z.literal('file'), name: z.string(), text: z.string() }),
+  z.object({ kind: z.literal('file'), name: z.string(), text: z.string(), seen: SeenFile.optional() }),
 ]);
 export type StoredAttachment = z.infer<typeof StoredAttachment>;
 
@@ -86,6 +100,7 @@ export const Entry = z.discriminatedUnion('type', [
     loaded_tools: z.array(z.string()).optional(),
     /** The context files that `text` ends with. */
     context_files: z.array(z.string()).optional(),
+    seen_files: z.array(SeenFile).optional(),
     item: ToolItem,
   }),
   /** The session's own choice of toolsets. */

@@ -1,13 +1,30 @@
 import { constants } from 'node:fs';
-import { access, mkdir, rm, rmdir } from 'node:fs/promises';
+import { access, mkdir, rmdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { writeAtomically } from '../../../base/atomic-write.js';
-import { messageOf } from '../../../base/errors.js';
+import { countOf } from '../../../base/amounts.js';
+import { codeOf, messageOf } from '../../../base/errors.js';
+import { FileChanged, type LockedFile, withLockedFiles } from '../../../base/locked-file.js';
+import { shortPath } from '../../../base/paths.js';
 import type { ToolContext } from '../../agent/toolbox/tool.js';
 import { assertStillLeadsTo } from '../files/paths.js';
-import { type FileChange, takeSnapshot } from './plan.js';
+import { mergeInto } from './merge.js';
+import type { FileChange } from './plan.js';
 
-type Undo = () => Promise<void>;
+type Undo = () => Promise<void> | void;
+
+/** A change, as it applies to its file now that this is locked. */
+interface Step {
+  change: FileChange;
+  file: LockedFile;
+  note?: string;
+}
+
+export interface Applied {
+  /** Each `before` is what was really replaced. */
+  changes: FileChange[];
+  /** For the model and the user. */
+  notes: string[];
+}
 
 /** Replacing a file by renaming would succeed even where its owner has made it read-only. */
 export async function assertWritable({ path, before }: FileChange): Promise<void> {
@@ -17,48 +34,102 @@ export async function assertWritable({ path, before }: FileChange): Promise<void
   });
 }
 
-/** All or nothing, and only to the state that the changes were worked out from. */
-export async function applyChanges(changes: FileChange[], context: ToolContext): Promise<void> {
-  for (const change of changes) await assertUnchanged(change, context);
+/** All or nothing, under the files' locks. No line is added or removed but those that were shown. */
+export async function applyChanges(changes: FileChange[], context: ToolContext): Promise<Applied> {
+  const { signal } = context;
+  const assertSamePlaces = async () => {
+    for (const { path, names } of changes) for (const name of names) await assertStillLeadsTo(name, path, context);
+  };
+  const apply = async (files: LockedFile[]) => {
+    // The wait for the locks may have been long.
+    await assertSamePlaces();
+    const steps = await Promise.all(
+      changes.map((change, index) => stepOf(change, files[index] as LockedFile, context)),
+    );
+    const notes = steps.flatMap((step) =>
+      [step.note, describePartedLinks(step, context)].flatMap((note) => note ?? []),
+    );
+    signal.throwIfAborted();
+    await takeSteps(steps);
+    return { changes: steps.map(({ change }) => change), notes };
+  };
+  await assertSamePlaces();
+  return withLockedFiles(
+    changes.map(({ path }) => path),
+    apply,
+    { signal },
+  );
+}
 
+async function stepOf(change: FileChange, file: LockedFile, { cwd }: ToolContext): Promise<Step> {
+  const { path, before } = change;
+  const bytes = file.read();
+  const now = bytes && file.stats && { bytes, mode: file.stats.mode & 0o7777 };
+  if (now && before ? now.bytes.equals(before.bytes) && now.mode === before.mode : now === before)
+    return { change, file };
+  const merged = now && now.mode === before?.mode && (await mergeInto(now, change));
+  if (!merged) {
+    throw new Error(
+      `${path} changed after this edit was shown, so nothing was written. Read it again and redo the edit.`,
+    );
+  }
+  return { change: merged, file, note: `Other lines of ${shortPath(path, cwd)} changed meanwhile, and were kept.` };
+}
+
+/** Writing in place would reach names that nobody approved, such as those in pnpm's shared store. */
+function describePartedLinks({ change, file }: Step, { cwd }: ToolContext): string | undefined {
+  const others = (file.stats?.nlink ?? 1) - 1;
+  if (others < 1 || !change.bytes) return undefined;
+  const name = shortPath(change.path, cwd);
+  return `${name} was a hard link, and the link is now broken: the old content stays under ${countOf(others, 'other name')}.`;
+}
+
+async function takeSteps(steps: Step[]): Promise<void> {
   // Removals come last, so that a crash in the middle of a move leaves two copies rather than none.
-  const ordered = changes.toSorted((a, b) => Number(!a.bytes) - Number(!b.bytes));
+  const ordered = steps.toSorted((a, b) => Number(!a.change.bytes) - Number(!b.change.bytes));
   const undos: Undo[] = [];
-  for (const change of ordered) {
+  for (const step of ordered) {
     try {
-      await apply(change, undos);
+      await takeStep(step, steps.find(({ file }) => file.path === step.change.movedFrom)?.file, undos);
     } catch (error) {
-      throw new Error(`Could not write ${change.path}: ${messageOf(error)}. ${await rollBack(undos)}`);
+      const failures = await rollBack(undos);
+      if (error instanceof FileChanged && !failures) throw error;
+      const state = failures ? `Earlier changes could not be undone: ${failures}` : 'Nothing was changed.';
+      throw new Error(`Could not write ${step.change.path}: ${messageOf(error)}. ${state}`);
     }
   }
 }
 
-async function assertUnchanged({ path, names, before }: FileChange, context: ToolContext): Promise<void> {
-  for (const name of names) await assertStillLeadsTo(name, path, context);
-  const now = await takeSnapshot(path);
-  if (now && before ? now.bytes.equals(before.bytes) && now.mode === before.mode : now === before) return;
-  throw new Error(
-    `${path} changed after this edit was shown, so nothing was written. Read it again and redo the edit.`,
-  );
-}
-
-async function apply({ path, before, bytes, format }: FileChange, undos: Undo[]): Promise<void> {
+async function takeStep({ change, file }: Step, like: LockedFile | undefined, undos: Undo[]): Promise<void> {
+  const { path, before, bytes, format } = change;
   if (bytes) {
     const outermost = await mkdir(dirname(path), { recursive: true });
     if (outermost) undos.push(() => removeFolders(dirname(path), outermost));
-    await writeAtomically(path, bytes, format.mode);
+    await file.write(bytes, { mode: format.mode, like });
   } else {
-    await rm(path);
+    file.remove();
   }
-  undos.push(() => (before ? writeAtomically(path, before.bytes, before.mode) : rm(path)));
+  undos.push(() => (before ? file.write(before.bytes, { mode: before.mode }) : file.remove()));
 }
 
 async function removeFolders(innermost: string, outermost: string): Promise<void> {
-  for (let folder = innermost; folder.startsWith(outermost); folder = dirname(folder)) await rmdir(folder);
+  try {
+    for (let folder = innermost; folder.startsWith(outermost); folder = dirname(folder)) await rmdir(folder);
+  } catch (error) {
+    // Somebody else has a use for it by now.
+    if (codeOf(error) !== 'ENOTEMPTY') throw error;
+  }
 }
 
+/** Returns what failed. */
 async function rollBack(undos: Undo[]): Promise<string> {
   const failures: string[] = [];
-  for (const undo of undos.toReversed()) await undo().catch((error: unknown) => failures.push(messageOf(error)));
-  return failures.length === 0 ? 'Nothing was changed.' : `Earlier changes could not be undone: ${failures.join('; ')}`;
+  for (const undo of undos.toReversed()) {
+    try {
+      await undo();
+    } catch (error) {
+      failures.push(messageOf(error));
+    }
+  }
+  return failures.join('; ');
 }

@@ -1,15 +1,14 @@
 // Edits are worked out in memory first, so that they can be shown whole and applied whole.
 import { lstat } from 'node:fs/promises';
-import type { SeenFile } from '../../workspace/seen-files.js';
+import { describeUnseen, type Knowledge } from '../../workspace/seen-files.js';
 import { messageOf } from '../../../base/errors.js';
 import { type EditableText, editableText, encodeEdited, hasKeptBytes, NO_TEXT } from '../../../base/editable-text.js';
-import { decodeText } from '../../../base/decode.js';
+import { decodeText, type Encoding } from '../../../base/decode.js';
 import type { ToolContext } from '../../agent/toolbox/tool.js';
-import { isBinary, openRegularFile } from '../files/open.js';
+import { isBinary, LARGEST_EDITED_MB, openRegularFile } from '../files/open.js';
 import { absolutePath, resolvePath } from '../files/paths.js';
 import { endsLinesWithCr } from './line-endings.js';
-
-const LARGEST_MB = 16;
+import { withoutMarks } from './marks.js';
 
 export interface Snapshot {
   bytes: Buffer;
@@ -21,9 +20,15 @@ export interface PlannedFile {
   readonly path: string;
   /** Each way in which the model named it. */
   readonly names: string[];
-  readonly before: (Snapshot & { text: string }) | undefined;
+  readonly before: (Snapshot & { text: string; knowledge: Knowledge }) | undefined;
   /** Undefined: there is to be no file. */
   text: string | undefined;
+  /** How much of `text` the model knows. */
+  knowledge: Knowledge;
+  /** `text` is the old one with parts changed, so others may change other parts meanwhile. */
+  isPatched: boolean;
+  /** The path that its content, owner and attributes come from. */
+  movedFrom?: string;
   /** How it is written. `isUnread`: nothing says that the encoding is the right one. */
   format: { original: EditableText; mode?: number; endsLinesWithCr?: boolean; isUnread?: boolean };
 }
@@ -50,22 +55,78 @@ export class EditPlan {
 
   constructor(private readonly context: ToolContext) {}
 
-  /** The file as planned so far. Assign to its `text` to change it. */
+  /** The file as planned so far. Assign to its `text` to change parts of it. */
   async open(name: string): Promise<PlannedFile> {
     const path = await resolvePath(name, this.context);
     let file = this.files.find((known) => known.path === path);
     if (!file) {
-      file = plannedFile(path, await takeSnapshot(path), this.context.seenFiles.get(path));
+      file = await this.load(path);
       this.files.push(file);
     }
     file.names.push(name);
     return file;
   }
 
-  async remove(file: PlannedFile, name: string): Promise<void> {
+  /** Replaces all of it, which takes having seen all of it. */
+  rewrite(file: PlannedFile, text: string): void {
+    if (text === file.text) return;
+    const { knowledge = 'whole' } = file.before ?? {};
+    if (knowledge !== 'whole') {
+      // A mark in the text is the better explanation.
+      this.withoutMarks(file, text);
+      throw new FileProblem(file.path, describeUnseen(file.path, knowledge));
+    }
+    Object.assign(file, { text, knowledge, isPatched: false });
+  }
+
+  /** Having seen some of this version will do: nobody reads a long file to its end in order to delete it. */
+  async delete(file: PlannedFile, name: string): Promise<void> {
+    await this.remove(file, name);
+    const { knowledge } = file;
+    if (knowledge !== 'whole' && knowledge !== 'part')
+      throw new FileProblem(file.path, describeUnseen(file.path, knowledge));
+  }
+
+  /** The content goes along as it is now, so it need not have been seen. */
+  async move(file: PlannedFile, name: string, destination: PlannedFile): Promise<void> {
+    const { text, format, knowledge, movedFrom = file.path } = file;
+    Object.assign(destination, { text, format, knowledge, movedFrom, isPatched: false });
+    this.hasMove = true;
+    await this.remove(file, name);
+  }
+
+  /** What would change on disk. */
+  changes(): FileChange[] {
+    return toChanges(this.files.map((file) => ({ ...file, text: file.text && this.withoutMarks(file, file.text) })));
+  }
+
+  private withoutMarks({ path, format }: PlannedFile, after: string): string {
+    try {
+      return withoutMarks({ path, before: textOf(format), after, seenFiles: this.context.seenFiles });
+    } catch (error) {
+      throw new FileProblem(path, `Nothing was changed in ${path}. ${messageOf(error)}`);
+    }
+  }
+
+  private async remove(file: PlannedFile, name: string): Promise<void> {
     const entry = await lstat(absolutePath(name, this.context)).catch(() => undefined);
     if (entry?.isSymbolicLink()) throw new Error(`${name} is a symbolic link. Remove or move it in the terminal.`);
-    file.text = undefined;
+    Object.assign(file, { text: undefined, isPatched: false });
+  }
+
+  private async load(path: string): Promise<PlannedFile> {
+    const snapshot = await takeSnapshot(path);
+    if (!snapshot) {
+      const format = { original: NO_TEXT };
+      return { path, names: [], before: undefined, text: undefined, knowledge: 'whole', isPatched: false, format };
+    }
+    const { seenFiles } = this.context;
+    const seen = seenFiles.latest(path);
+    const named = seen?.encoding && (await (await import('../../../base/encodings.js')).encodingNamed(seen.encoding));
+    const format = { ...formatOf(path, snapshot, named || undefined), isUnread: !seen };
+    const text = textOf(format);
+    const knowledge = seenFiles.knowledgeOf(path, snapshot.bytes);
+    return { path, names: [], before: { ...snapshot, text, knowledge }, text, knowledge, isPatched: true, format };
   }
 }
 
@@ -94,12 +155,12 @@ function encode(text: string, { path, format }: PlannedFile): Buffer {
   }
 }
 
-export async function takeSnapshot(path: string): Promise<Snapshot | undefined> {
+async function takeSnapshot(path: string): Promise<Snapshot | undefined> {
   const opened = await openRegularFile(path);
   if (!opened) return undefined;
   try {
-    if (opened.stats.size > LARGEST_MB * 1024 * 1024) {
-      throw new Error(`${path} is over ${LARGEST_MB} MB, too large for this tool. Change it in the terminal.`);
+    if (opened.stats.size > LARGEST_EDITED_MB * 1024 * 1024) {
+      throw new Error(`${path} is over ${LARGEST_EDITED_MB} MB, too large for this tool. Change it in the terminal.`);
     }
     return { bytes: await opened.file.readFile(), mode: opened.stats.mode & 0o7777 };
   } finally {
@@ -107,12 +168,14 @@ export async function takeSnapshot(path: string): Promise<Snapshot | undefined> 
   }
 }
 
-function plannedFile(path: string, snapshot: Snapshot | undefined, seen: SeenFile | undefined): PlannedFile {
-  if (!snapshot) return { path, names: [], before: undefined, text: undefined, format: { original: NO_TEXT } };
-  if (isBinary(decodeText(snapshot.bytes, seen?.encoding).text))
+export function formatOf(path: string, { bytes, mode }: Snapshot, named?: Encoding): PlannedFile['format'] {
+  if (isBinary(decodeText(bytes, named).text))
     throw new Error(`${path} is a binary file. Change or remove it in the terminal.`);
-  const original = editableText(snapshot.bytes, seen?.encoding);
-  const format = { original, mode: snapshot.mode, endsLinesWithCr: endsLinesWithCr(original.text), isUnread: !seen };
-  const text = format.endsLinesWithCr ? original.text.replaceAll('\r', '\n') : original.text;
-  return { path, names: [], before: { ...snapshot, text }, text, format };
+  const original = editableText(bytes, named);
+  return { original, mode, endsLinesWithCr: endsLinesWithCr(original.text) };
+}
+
+/** As it is edited. */
+export function textOf({ original, endsLinesWithCr }: PlannedFile['format']): string {
+  return endsLinesWithCr ? original.text.replaceAll('\r', '\n') : original.text;
 }

@@ -1,10 +1,12 @@
 import { clipMiddle } from '../../../base/clip.js';
 import type { PreparedCall, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { shortPath } from '../../../base/paths.js';
+import type { SeenFile } from '../../store/sessions/records.js';
+import { NO_LINES, versionOf } from '../../workspace/seen-files.js';
 import { applyChanges, assertWritable } from './apply.js';
 import { type FileDiff, diffOf } from './diff.js';
 import { isDivisible, keepHunks, type ShownChange } from './narrow.js';
-import { EditPlan, type FileChange, FileProblem, toChanges } from './plan.js';
+import { EditPlan, type FileChange, FileProblem } from './plan.js';
 
 const LONGEST_RETURNED_DIFF = 4000;
 const LONGEST_LEFT_OUT_HUNK = 600;
@@ -19,7 +21,7 @@ export async function prepareEdit(
   let changes: FileChange[];
   try {
     await planEdits(plan);
-    changes = toChanges(plan.files);
+    changes = plan.changes();
   } catch (error) {
     if (error instanceof FileProblem) return asRead(error.path, { text: error.message.toWellFormed(), isError: true });
     throw error;
@@ -67,19 +69,29 @@ function asWrite(shown: ShownChange[], notes: string[], returnsDiff: boolean, co
     action: { kind: 'write', paths: changes.map(({ path }) => path), diff },
     async run() {
       if (context.signal.aborted) return { text: 'Cancelled. Nothing was changed.', isError: true };
-      await applyChanges(changes, context);
-      for (const change of changes) followEncoding(change, context);
+      const applied = await applyChanges(changes, context);
+      const said = [...summaries, ...applied.notes];
       const returned = returnsDiff ? [clipMiddle(diff.trimEnd(), LONGEST_RETURNED_DIFF)] : [];
-      return { text: [...summaries, ...notes, ...returned].join('\n'), display: summaries.join('\n') };
+      const seenFiles = applied.changes.flatMap(asSeen);
+      return { text: [...said, ...notes, ...returned].join('\n'), display: said.join('\n'), seenFiles };
     },
   };
 }
 
-/** A named encoding goes along with a file that is moved, and does not outlast one that is deleted. */
-function followEncoding({ path, bytes, format }: FileChange, { seenFiles }: ToolContext): void {
-  const { hasBom, encoding } = format.original;
-  if (!bytes) seenFiles.delete(path);
-  else if (!format.isUnread) seenFiles.set(path, { encoding: hasBom ? undefined : encoding });
+/** A patch to a version that the model has not seen leaves one that it has not seen either. */
+function asSeen({ path, bytes, format, knowledge, movedFrom }: FileChange): SeenFile[] {
+  if (!bytes) return [{ path, is_written: true }];
+  const {
+    hasBom,
+    encoding: { name },
+  } = format.original;
+  const encoding = hasBom || name === 'utf-8' ? undefined : name;
+  if (knowledge === 'whole' || knowledge === 'part') {
+    const lines = knowledge === 'part' ? NO_LINES : undefined;
+    return [{ path, version: versionOf(bytes), encoding, lines, is_written: true }];
+  }
+  // A named encoding goes along with a file that is moved.
+  return movedFrom && encoding ? [{ path, version: '', encoding, is_written: true }] : [];
 }
 
 /** An answer that tells of a file's content is a read of it, and must pass policy as one. */

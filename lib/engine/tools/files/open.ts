@@ -4,6 +4,7 @@ import { type FileHandle, open, readdir, stat } from 'node:fs/promises';
 import { basename, dirname, parse } from 'node:path';
 import { codeOf } from '../../../base/errors.js';
 
+export const LARGEST_EDITED_MB = 16;
 const SNIFFED_CHARACTERS = 8192;
 const MOST_SUGGESTIONS = 5;
 

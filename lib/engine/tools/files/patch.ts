@@ -47,8 +47,7 @@ async function planReplacement({ path, old_string, new_string, replace_all }: In
   const file = await plan.open(path);
   if (old_string === '') {
     if (file.text) throw new Error('old_string is empty. Give the text to replace, or use write_file.');
-    file.text = new_string;
-    return;
+    return plan.rewrite(file, new_string);
   }
   const text = await existingText(file);
   const result = aboutFile(file, () => replaceText(text, old_string, new_string, replace_all ?? false));
@@ -65,20 +64,16 @@ async function planOperation(operation: Operation, plan: EditPlan): Promise<void
   const file = await plan.open(operation.path);
   if (operation.kind === 'add') {
     assertAbsent(file);
-    file.text = operation.lines.map((line) => `${line}\n`).join('');
-    return;
+    return plan.rewrite(file, operation.lines.map((line) => `${line}\n`).join(''));
   }
   const text = await existingText(file);
-  if (operation.kind === 'delete') return plan.remove(file, operation.path);
+  if (operation.kind === 'delete') return plan.delete(file, operation.path);
 
   file.text = aboutFile(file, () => applyHunks(text, operation.hunks));
   const destination = operation.moveTo === undefined ? file : await plan.open(operation.moveTo);
   if (destination === file) return;
   assertAbsent(destination);
-  plan.hasMove = true;
-  destination.text = file.text;
-  destination.format = file.format;
-  await plan.remove(file, operation.path);
+  await plan.move(file, operation.path, destination);
 }
 
 async function existingText({ path, text }: PlannedFile): Promise<string> {

@@ -1,17 +1,19 @@
 // One page of a text file, or a whole image.
+import { createHash, type Hash } from 'node:crypto';
 import type { FileHandle } from 'node:fs/promises';
 import { encodingNamed } from '../../../base/encodings.js';
 import { describeInvalid, TextStream } from '../../../base/decode.js';
 import { head } from '../../../base/clip.js';
 import type { ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { inspectImage, LARGEST_IMAGE_BYTES, looksLikeImage } from '../../models/images/inspect.js';
+import { NO_LINES, VERSION_LENGTH } from '../../workspace/seen-files.js';
 import { endsLinesWithCr } from '../edit/line-endings.js';
-import { describeMissing, isBinary, openRegularFile } from './open.js';
+import { describeMissing, isBinary, LARGEST_EDITED_MB, openRegularFile } from './open.js';
 
 const MOST_CHARACTERS = 100_000;
 const CHUNK_BYTES = 256 * 1024;
-/** The rest of a larger file is not read just to count its lines. */
-const LARGEST_COUNTED = 8 * 1024 * 1024;
+/** The rest of a file that cannot be edited is not read just to count its lines and learn its version. */
+const LARGEST_COUNTED = LARGEST_EDITED_MB * 1024 * 1024;
 
 interface PageRequest {
   first: number;
@@ -20,7 +22,7 @@ interface PageRequest {
 }
 
 export async function readPage(path: string, request: PageRequest, context: ToolContext): Promise<ToolResult> {
-  const { settings, signal, seenFiles } = context;
+  const { settings, signal } = context;
   const named = request.encoding ? await encodingNamed(request.encoding) : undefined;
   const opened = await openRegularFile(path);
   if (!opened) throw new Error(await describeMissing(path));
@@ -29,9 +31,10 @@ export async function readPage(path: string, request: PageRequest, context: Tool
     if (looksLikeImage(start)) return presentImage(await readStart(opened.file, LARGEST_IMAGE_BYTES + 1), path);
     const page = new Page(request.first, request.limit, settings['tool_output.max_line_length']);
     const stream = new TextStream(start, named);
+    const hash = createHash('sha256');
     let usesCr: boolean | undefined;
     let isCounted = true;
-    for await (const text of piecesOf(opened.file, stream)) {
+    for await (const text of piecesOf(opened.file, stream, hash)) {
       if (signal.aborted) return { text: 'Cancelled before the file was read.', isError: true };
       if (usesCr === undefined && isBinary(text))
         throw new Error(`${path} is a binary file. Inspect it in the terminal, with file or od.`);
@@ -40,8 +43,9 @@ export async function readPage(path: string, request: PageRequest, context: Tool
       isCounted = !page.hasMore || opened.stats.size <= LARGEST_COUNTED;
       if (!isCounted) break;
     }
-    seenFiles.set(path, { encoding: named });
     const result = present(page, request.first, isCounted ? page.finish() : undefined);
+    const version = hash.digest('hex').slice(0, VERSION_LENGTH);
+    result.seenFiles = [{ path, version, encoding: named?.name, lines: page.shownInFull }];
     if (!stream.invalid) return result;
     const advice =
       'Edits leave them alone. If the file is in another encoding, read it again with that as `encoding`, such as windows-1252, windows-1251 or gbk.';
@@ -72,10 +76,13 @@ function present({ lines, hasMore }: Page, first: number, total: number | undefi
   return { text: lines.join('\n') + footer, display: range };
 }
 
-async function* piecesOf(file: FileHandle, stream: TextStream): AsyncGenerator<string> {
+async function* piecesOf(file: FileHandle, stream: TextStream, hash: Hash): AsyncGenerator<string> {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   const next = async () => buffer.subarray(0, (await file.read(buffer, 0, buffer.length, null)).bytesRead);
-  for (let bytes = await next(); bytes.length > 0; bytes = await next()) yield stream.push(bytes);
+  for (let bytes = await next(); bytes.length > 0; bytes = await next()) {
+    hash.update(bytes);
+    yield stream.push(bytes);
+  }
   yield stream.end();
 }
 
@@ -83,6 +90,7 @@ async function* piecesOf(file: FileHandle, stream: TextStream): AsyncGenerator<s
 class Page {
   readonly lines: string[] = [];
   hasMore = false;
+  private hasCutLine = false;
   private number = 1;
   private characters = 0;
   private line = '';
@@ -112,6 +120,13 @@ class Page {
     return this.number - 1;
   }
 
+  /** Undefined if that is all of the file. */
+  get shownInFull(): { from: number; to: number | null } | undefined {
+    if (this.hasCutLine || this.lines.length === 0) return NO_LINES;
+    if (this.hasMore) return { from: this.first, to: this.first + this.lines.length - 1 };
+    return this.first === 1 ? undefined : { from: this.first, to: null };
+  }
+
   private isWanted(): boolean {
     return this.number >= this.first && !this.hasMore;
   }
@@ -125,6 +140,7 @@ class Page {
       this.characters += numbered.length + 1;
       if (this.characters > MOST_CHARACTERS && this.lines.length > 0) this.hasMore = true;
       else this.lines.push(numbered);
+      if (cut && !this.hasMore) this.hasCutLine = true;
     }
     this.number++;
     this.line = '';

@@ -9,7 +9,7 @@ const input = lenientObject({ path: z.string().min(1), content: z.string() });
 export const writeFile: Tool<z.output<typeof input>> = {
   name: 'write_file',
   description:
-    'Create a file, with its folders, or replace all of its content. To change part of a file, use patch instead.',
+    'Create a file, with its folders, or replace all of one that you have read. To change a part, use patch.',
   input,
   readOnly: false,
   summarize: ({ path }) => path,
@@ -18,6 +18,6 @@ export const writeFile: Tool<z.output<typeof input>> = {
     prepareEdit(context, async (plan) => {
       if (path.endsWith('/')) throw new Error(`${path} names a folder. Give the path of a file.`);
       const file = await plan.open(path);
-      file.text = content.includes('\r\n') ? content : keepLineEndings(file.text ?? '', content, '\n');
+      plan.rewrite(file, content.includes('\r\n') ? content : keepLineEndings(file.text ?? '', content, '\n'));
     }),
 };
