@@ -4,7 +4,7 @@ import { isatty } from 'node:tty';
 import { ConfigError } from '../config/config-error.js';
 import { RequestError } from '../protocol/errors.js';
 import { EXIT } from '../protocol/conventions.js';
-import { messageOf, UsageError } from '../base/errors.js';
+import { codeOf, messageOf, UsageError } from '../base/errors.js';
 import { oneLine } from '../base/sanitize.js';
 import { logError } from './output.js';
 
@@ -12,6 +12,14 @@ import { logError } from './output.js';
 export async function exitAfter(work: () => Promise<number>): Promise<void> {
   surviveDeadTerminal();
   let exitCode: number = EXIT.success;
+  let lostOutput: string | undefined;
+  // A reader that has had enough, as `head` has, or a terminal that has closed, is no failure: the work goes on.
+  const noteFailure = (error: unknown) => {
+    if (error && !['EPIPE', 'EIO', 'ERR_STREAM_DESTROYED'].includes(codeOf(error) ?? ''))
+      lostOutput ??= messageOf(error);
+  };
+  process.stdout.on('error', noteFailure);
+  process.stderr.on('error', () => {});
   try {
     exitCode = await work();
   } catch (error) {
@@ -22,14 +30,20 @@ export async function exitAfter(work: () => Promise<number>): Promise<void> {
     }
   }
   // Writes to a pipe can still be under way, and exiting would cut them short.
-  process.stdout.on('error', () => process.exit(exitCode));
-  process.stdout.write('', () => process.exit(exitCode));
+  process.stdout.write('', (error) => {
+    noteFailure(error);
+    if (!lostOutput || exitCode !== EXIT.success) process.exit(exitCode);
+    process.stderr.write(`hermes-tui: The output was not written (${lostOutput}).\n`, () => process.exit(EXIT.failed));
+  });
 }
 
 async function explain(error: unknown): Promise<string> {
   if (error instanceof UsageError || error instanceof ConfigError || error instanceof RequestError)
     return error.message;
-  if (!(error instanceof CommanderError)) return `${messageOf(error)} (details in ${await logError(error)})`;
+  if (!(error instanceof CommanderError)) {
+    const log = await logError(error);
+    return log ? `${messageOf(error)} (details in ${log})` : messageOf(error);
+  }
   if (error.code === 'commander.help') return 'Give one of the commands above.';
   return `${error.message.replace(/^error: /, '')}; see hermes-tui --help.`;
 }

@@ -8,10 +8,9 @@ export function warn(message: string): void {
   process.stderr.write(`hermes-tui: ${oneLine(message)}\n`);
 }
 
-/** Resolves with the path of the log. Loaded late, since a good run never needs it. */
-export async function logError(error: unknown): Promise<string> {
-  const [{ findHome }, { openLog }] = await Promise.all([import('../config/home.js'), import('../config/log.js')]);
+/** Resolves with the path of the log, if that could be written. Loaded late, since a good run never needs it. */
+export async function logError(error: unknown): Promise<string | undefined> {
+  const [{ findHome }, { writeLog }] = await Promise.all([import('../config/home.js'), import('../config/log.js')]);
   const { log } = findHome();
-  openLog(log)('The client failed', error);
-  return log;
+  return writeLog(log, 'The client failed', error) ? log : undefined;
 }

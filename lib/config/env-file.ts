@@ -1,5 +1,5 @@
-import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { makePrivateFolder } from '../base/folders.js';
 import { editConfigFile } from './config-file.js';
 
 // As python-dotenv reads it for Hermes Agent. A line whose quotes that would give up on is taken as it stands.
@@ -51,6 +51,6 @@ export async function saveEnvVariable(path: string, name: string, value: string 
     const ending = text.includes('\r\n') ? '\r\n' : '\n';
     return `${text}${text === '' || text.endsWith('\n') ? '' : ending}${line}${ending}`;
   };
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  makePrivateFolder(dirname(path));
   await editConfigFile(path, edit, 0o600);
 }

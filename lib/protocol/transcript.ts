@@ -40,9 +40,10 @@ export function formatTranscript(
   });
   if (format === 'md') {
     const sections = parts.map(
-      ({ role, heading, body }) => `## ${heading}\n\n${role === 'tool' ? body.replace(/^/gm, '    ') : body}`,
+      ({ role, heading, body }) =>
+        `## ${heading}\n\n${role === 'tool' ? body.replace(/^/gm, '    ') : contained(body)}`,
     );
-    return `${[`# ${title}`, ...sections].join('\n\n')}\n`;
+    return `${[`# ${title.replace(/[\\`*<[\]#&~]/g, '\\$&')}`, ...sections].join('\n\n')}\n`;
   }
   return [
     `<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">`,
@@ -57,4 +58,21 @@ export function formatTranscript(
 
 function escapeHtml(text: string): string {
   return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+const CLOSED_FENCE = /^(`{3,})[^`\n]*\n(?:(?! {0,3}\1).*\n)*\1$/gm;
+const CODE_SPAN = /(?<![`\\])`[^`\n]+`(?!`)/g;
+const FENCE = /```|~~~/;
+const HEADING = /^[\s>*+\d.)-]{0,40}#{1,6}(?!\S)|^[ \t>]*(?:=+|-+)[ \t]*$/m;
+/** HTML, and the definition of a link, reach beyond a quotation too. */
+const FAR_REACHING = /<[a-z/!?]|\]:/i;
+
+/** Markdown that is safe stays as it is. Headings and open fences go into a quotation, and the rest is shown as typed. */
+function contained(body: string): string {
+  const unfenced = body.replace(CLOSED_FENCE, '');
+  const hasOtherFence = FENCE.test(unfenced);
+  const prose = unfenced.replace(CODE_SPAN, '');
+  if (FAR_REACHING.test(hasOtherFence ? body : prose.includes('`') ? unfenced : prose))
+    return body.replace(/^/gm, '    ');
+  return hasOtherFence || HEADING.test(unfenced) ? body.replace(/^/gm, '> ') : body;
 }

@@ -39,7 +39,7 @@ export interface ScreenOptions {
   /** Told the workspace that was left, if it is on this machine. */
   onLeave?(cwd: string): Promise<void>;
   /** Writes details to the redacted log, and resolves with its path. */
-  logError(error: unknown): Promise<string>;
+  logError(error: unknown): Promise<string | undefined>;
   onTurnEnd?(): void;
 }
 
@@ -278,10 +278,8 @@ class App {
     return ending.type === 'fail' ? 2 : 1;
   }
 
-  private describeCrash(error: unknown): Promise<string> {
-    return this.options.logError(error).then(
-      (path) => `An internal error closed the screen; the details are in ${path}`,
-      () => `An internal error closed the screen: ${messageOf(error)}`,
-    );
+  private async describeCrash(error: unknown): Promise<string> {
+    const path = await this.options.logError(error).catch(() => undefined);
+    return `An internal error closed the screen${path ? `; the details are in ${path}` : `: ${messageOf(error)}`}`;
   }
 }

@@ -7,6 +7,7 @@ import { openSession } from '../support/engine.js';
 import { call, gate, say } from '../support/model-server.js';
 import { BWRAP, withNamespaces } from '../support/namespaces.js';
 import { run, sessionFiles, spoken } from '../support/program.js';
+import { writeFiles } from '../support/scratch.js';
 import { launch, openTerminal } from '../support/terminal.js';
 import { until } from '../support/wait.js';
 import { makeWorld, PROGRAM } from '../support/world.js';
@@ -169,4 +170,39 @@ t.test('the name of a folder stays text in the title and in a notification', asy
   t.match(app.title, /hermes-tui · a.*b$/);
   for (const sequence of ['\x1b]2;taken', '\x9c', '\x1b[41m\r\n'])
     t.notOk(app.raw.includes(sequence), JSON.stringify(sequence));
+});
+
+const runWithMounts = (world, mounts, args) => run(world, args, { under: [...BWRAP, ...mounts] });
+
+t.test('a new home that cannot be written is called read-only or full, never missing', withMounts, async (t) => {
+  const world = await makeWorld(t);
+  const { HOME } = world.env;
+  const readOnly = ['--ro-bind', HOME, HOME];
+  for (const line of [
+    '-z hi',
+    'config set A_KEY b',
+    'config set display.skin light',
+    'cron add 1h x',
+    'backup create',
+  ]) {
+    const { code, stderr } = await runWithMounts(world, readOnly, line.split(' '));
+    t.match({ code, stderr }, { code: 2, stderr: /EROFS/ }, line);
+    t.notMatch(stderr, 'details in', 'no log is named that could not be written');
+  }
+  t.match((await runWithMounts(world, readOnly, ['doctor'])).stdout, /FAIL +Home .*read-only/);
+  const tiny = ['--size', '1048576', '--tmpfs', HOME];
+  t.match((await runWithMounts(world, tiny, ['doctor'])).stdout, /warn +Home .*nearly full, with 1 MB left/);
+  const filled = [...tiny, 'sh', '-c', 'head -c 2000000 /dev/zero >~/ballast; exec "$@"', 'sh'];
+  t.match(await runWithMounts(world, filled, ['doctor']), { code: 2, stdout: /FAIL +Home .*The disk is full/ });
+});
+
+t.test('doctor names the AppArmor profile where that may be what stops the sandbox', withMounts, async (t) => {
+  const world = await makeWorld(t);
+  const doctorWith = async (value) => {
+    writeFiles(world.root, { 'kernel/apparmor_restrict_unprivileged_userns': `${value}\n` });
+    const mounts = ['--ro-bind', join(world.root, 'kernel'), '/proc/sys/kernel', '--setenv', 'PATH', '/nowhere'];
+    return (await runWithMounts(world, mounts, ['doctor'])).stdout;
+  };
+  t.match(await doctorWith(1), /warn +Sandbox .*apparmor-profiles.*bwrap-userns-restrict/);
+  t.match(await doctorWith(0), /warn +Sandbox .*It needs bubblewrap/);
 });

@@ -1,6 +1,15 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import t from 'tap';
@@ -129,4 +138,17 @@ t.test('a subcommand may follow options, and is named when it gets too many word
   t.match(await run(world, ['cron', 'add', 'every', '2h', 'hi']), { code: 2, stderr: /Quote a schedule/ });
   t.match(await run(world, ['config', 'get', 'a', 'b']), { code: 2, stderr: /Too many words for "get"/ });
   t.match(await run(world, ['-m', 'other', 'hello']), { code: 2, stderr: /Unknown command/ });
+});
+
+t.test('no subcommand crashes when its reader has gone, and output that is lost is a failure', async (t) => {
+  const world = await makeWorld(t);
+  for (const line of ['doctor', 'config show', 'cron list', 'completion bash', 'sessions list', '--help']) {
+    const program = start(world, line.split(' '));
+    program.stdout.destroy();
+    t.match(await program.done, { code: 0, stderr: /^$/ }, line);
+  }
+  if (!existsSync('/dev/full')) return;
+  const full = openSync('/dev/full', 'w');
+  t.teardown(() => closeSync(full));
+  t.match(await run(world, ['config', 'show'], { stdout: full }), { code: 2, stderr: /not written \(ENOSPC/ });
 });

@@ -5,9 +5,10 @@ import { join } from 'node:path';
 import { PROGRAM } from './world.js';
 
 /** Starts the built program with no terminal. `.done` resolves with `{ code, stdout, stderr }`. */
-export function start(world, args, { stdin, stdout = 'pipe', stderr = 'pipe', cwd = world.project } = {}) {
+export function start(world, args, { stdin, stdout = 'pipe', stderr = 'pipe', cwd = world.project, under = [] } = {}) {
   const stdio = [stdin === undefined ? 'ignore' : 'pipe', stdout, stderr];
-  const child = spawn(process.execPath, [PROGRAM, ...args], { cwd, env: world.env, stdio, detached: true });
+  const [program, ...words] = [...under, process.execPath, PROGRAM, ...args];
+  const child = spawn(program, words, { cwd, env: world.env, stdio, detached: true });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'])
     child[name]?.setEncoding('utf8').on('data', (text) => (output[name] += text));

@@ -1,9 +1,9 @@
 import { execSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import t from 'tap';
 import { removeFolder } from '#lib/engine/process/private-folder.js';
-import { inSeatbelt } from '#lib/engine/workspace/sandbox/seatbelt.js';
+import { inSeatbelt, trialInSeatbelt } from '#lib/engine/workspace/sandbox/seatbelt.js';
 import { SecretFilter } from '#lib/engine/workspace/typed-secrets.js';
 import { scratch } from '../support/scratch.js';
 import { toolsIn } from '../support/tools.js';
@@ -70,6 +70,27 @@ t.test('the Seatbelt profile denies by default, and its denials follow what they
   t.same(
     names.filter((name) => pattern.test(join(workspace, name))),
     names.slice(0, 4),
+  );
+});
+
+t.test('under Seatbelt, mktemp, xcrun and new terminals get places of their own, in the trial too', async (t) => {
+  const { argv, env } = await trialInSeatbelt(scratch(t));
+  const own = dirname(env.xcrun_db);
+  t.teardown(() => removeFolder(own));
+  const rules = argv.at(-2).split('\n');
+  t.match([rules[1], argv.at(-1)], ['(deny default)', 'mktemp']);
+  t.equal(env.DIRHELPER_USER_DIR_SUFFIX, basename(own));
+  t.match(rules.at(-1), `(subpath "${own}")`);
+  t.notMatch(rules.join(), `"${dirname(own)}"`, "the host's own folder is not opened");
+  t.match(
+    rules.filter((rule) => /ttys|ptmx|pseudo-tty/.test(rule)),
+    {
+      length: 4,
+      0: /^\(deny file-read\* .*ttys/,
+      1: '(allow pseudo-tty)',
+      2: /^\(allow .*file-ioctl \(literal "\/dev\/ptmx"/,
+      3: /^\(allow .*\(require-all .*ttys.*\(extension "com.apple.sandbox.pty"/,
+    },
   );
 });
 

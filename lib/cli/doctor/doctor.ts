@@ -1,5 +1,4 @@
-import { accessSync, constants, existsSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
 import { EXIT } from '../../protocol/conventions.js';
 import { launchFolder } from '../options.js';
 import { waitAtMost } from '../../base/waiting.js';
@@ -10,12 +9,12 @@ import type { ModelSpec } from '../../config/settings/model-kinds.js';
 import { readConfigText } from '../../config/config-file.js';
 import { checkRules } from '../../engine/agent/approvals/gather-rules.js';
 import { endAllChildren } from '../../engine/process/children.js';
-import { probe } from '../../engine/workspace/sandbox/probe.js';
 import { Pool } from '../../engine/features/mcp/pool.js';
 import { countOf } from '../../base/amounts.js';
-import { codeOf, messageOf } from '../../base/errors.js';
+import { messageOf } from '../../base/errors.js';
 import { redact } from '../../base/secrets/redact.js';
 import { oneLine } from '../../base/sanitize.js';
+import { checkHome, checkSandbox } from './machine.js';
 import { checkModel } from './model.js';
 import { type Finding, finding } from './finding.js';
 import { print } from '../output.js';
@@ -71,18 +70,6 @@ function checkTerminal(): Finding {
   return finding('ok', 'Terminal', `${TERM}, ${columns}x${rows}`);
 }
 
-function checkHome(own: string): Finding {
-  let folder = own;
-  while (!existsSync(folder)) folder = dirname(folder);
-  try {
-    accessSync(folder, constants.W_OK | constants.X_OK);
-    return finding('ok', 'Home', dirname(own));
-  } catch (error) {
-    const fix = 'Correct its permissions, or set HERMES_HOME to another folder.';
-    return finding('FAIL', 'Home', `Cannot write in ${folder} (${codeOf(error)}). ${fix}`);
-  }
-}
-
 async function checkSettings(config: Config): Promise<Finding[]> {
   const path = config.home.config;
   try {
@@ -98,13 +85,6 @@ async function checkSettings(config: Config): Promise<Finding[]> {
     ...config.oddValues.map((text) => finding('warn', 'Settings', text)),
     ...(ignored.length > 0 ? [finding('warn', 'Settings', `Ignored: ${ignored.join(', ')}. ${fix}`)] : []),
   ];
-}
-
-async function checkSandbox(): Promise<Finding> {
-  const problem = await probe();
-  if (!problem) return finding('ok', 'Sandbox', 'a trial command ran in it');
-  const fix = process.platform === 'linux' ? ' It needs bubblewrap, and a system that allows user namespaces.' : '';
-  return finding('warn', 'Sandbox', `There is none, so smart mode asks before commands: ${problem}.${fix}`);
 }
 
 async function checkServers(config: Config): Promise<Finding[]> {

@@ -10,6 +10,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
+import { makePrivateFolder } from '../../base/folders.js';
 import type { Args } from '../../protocol/commands.js';
 import { writeAtomically } from '../../base/atomic-write.js';
 import { findHome, type Home } from '../../config/home.js';
@@ -63,7 +64,7 @@ async function restore(id: string): Promise<void> {
   let open = 0;
   for (const path of homeFiles(source, KEPT)) {
     const target = join(home.root, path);
-    mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
+    makePrivateFolder(dirname(target));
     try {
       const release = acquireLock(`${target}.lock`);
       await writeAtomically(
@@ -95,7 +96,7 @@ function take(home: Home, label: string): string {
   // It gets its name last, so that a half-made one is never listed.
   const staging = join(home.snapshots, `.${id}`);
   const paths = homeFiles(home, KEPT);
-  mkdirSync(staging, { recursive: true, mode: 0o700 });
+  makePrivateFolder(staging);
   try {
     for (const path of paths) {
       mkdirSync(dirname(join(staging, path)), { recursive: true });

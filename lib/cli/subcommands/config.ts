@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { makePrivateFolder } from '../../base/folders.js';
 import { print, warn } from '../output.js';
 import { UsageError } from '../../base/errors.js';
 import { isSecretField } from '../../base/secrets/names.js';
@@ -69,7 +69,7 @@ async function save(key: string, text: string | undefined, isLiteral = false): P
 
 export async function edit(): Promise<void> {
   const { root, config } = findHome();
-  mkdirSync(root, { recursive: true, mode: 0o700 });
+  makePrivateFolder(root);
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
   const { status } = spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', config], { stdio: 'inherit' });
   if (status !== 0) throw new UsageError(`The editor "${editor}" failed; set EDITOR to one that works.`);

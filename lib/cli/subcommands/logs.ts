@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import { closeSync, fstatSync, mkdirSync, openSync, readSync, statSync, watch } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, statSync, watch } from 'node:fs';
 import { dirname } from 'node:path';
+import { makePrivateFolder } from '../../base/folders.js';
 import { findHome } from '../../config/home.js';
 import { codeOf } from '../../base/errors.js';
 import { print, warn } from '../output.js';
@@ -8,7 +9,7 @@ import { print, warn } from '../output.js';
 export async function showLog({ lines, follow }: { lines: number; follow?: boolean }): Promise<void> {
   const path = findHome().log;
   const tail = new Tail(path);
-  if (follow) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  if (follow) makePrivateFolder(dirname(path));
   // The folder is watched, since a full log is renamed and a new one takes its place.
   const watcher = follow ? watch(dirname(path), () => show(tail.read())) : undefined;
   const latest = tail.read().slice(-lines);

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, s
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import * as tar from 'tar';
+import { makePrivateFolder } from '../../base/folders.js';
 import { isCredentialName } from '../../base/secrets/files.js';
 import { findHome, homeAt } from '../../config/home.js';
 import { expandTilde } from '../../base/paths.js';
@@ -48,7 +49,7 @@ export async function importProfile(
   if (name === 'default') throw new UsageError('The default profile cannot be replaced; choose a name with --name.');
   const folder = freeProfile(name);
   await vet(file);
-  mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
+  makePrivateFolder(dirname(folder));
   const staging = mkdtempSync(join(dirname(folder), '.import-'));
   try {
     // The filter holds even if the file is swapped after it was vetted.

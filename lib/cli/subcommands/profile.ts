@@ -1,5 +1,6 @@
-import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { makePrivateFolder } from '../../base/folders.js';
 import { writeAtomically } from '../../base/atomic-write.js';
 import { activeProfile, findHome, hermesRoot, homeAt } from '../../config/home.js';
 import { existingProfile, freeProfile, profileNames } from '../../config/profiles.js';
@@ -19,7 +20,7 @@ export function list(): void {
 export function create(name: string, { clone }: { clone?: boolean }): void {
   const folder = freeProfile(name);
   const { root } = findHome();
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makePrivateFolder(folder);
   for (const file of clone ? CLONED : []) {
     if (existsSync(join(root, file)))
       cpSync(join(root, file), join(folder, file), { recursive: true, dereference: true });

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { makePrivateFolder } from '../../base/folders.js';
 import type { Config } from '../config.js';
 import { editConfigFile } from '../config-file.js';
 import { ConfigError } from '../config-error.js';
@@ -14,7 +14,7 @@ import { yamlValue } from '../yaml.js';
 export async function saveSetting(config: Config, key: string | string[], value: unknown): Promise<void> {
   const { config: path, own } = config.home;
   const names = typeof key === 'string' ? key.split('.') : key;
-  mkdirSync(own, { recursive: true, mode: 0o700 });
+  makePrivateFolder(own);
   const edit = (before: string) => {
     assertWellFormed(path, before, config.env);
     const text = editYaml(before, ...throughModelShorthand(before, names, value));

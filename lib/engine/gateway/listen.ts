@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { lstatSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { lstatSync, rmSync, symlinkSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { dirname } from 'node:path';
+import { makePrivateFolder } from '../../base/folders.js';
 import { isRunning } from '../../base/processes.js';
 import { acquireLock, LockHeld } from '../../base/lock.js';
 import { bindablePath, entryPath, listEngines, MAX_SOCKET_PATH_BYTES } from '../../config/sockets.js';
@@ -15,7 +16,7 @@ const MAX_CONNECTIONS = 1000;
 /** Lets other clients of the same user join this engine, until the process exits. Resolves with the socket's path. */
 export async function listen(host: Host, chosenPath?: string): Promise<string> {
   const { home } = host.services.config;
-  mkdirSync(home.sockets, { recursive: true, mode: 0o700 });
+  makePrivateFolder(home.sockets);
   const entry = entryPath(home, host.kind, process.pid);
   const path = chosenPath ?? bindablePath(host.kind === 'gateway' ? home.gatewaySocket : entry);
   if (Buffer.byteLength(path) > MAX_SOCKET_PATH_BYTES)
@@ -50,7 +51,7 @@ export async function listen(host: Host, chosenPath?: string): Promise<string> {
 
 /** Takes the path from a gateway that died, but from no live one, and from nothing that is not a socket. */
 async function claim(path: string): Promise<() => void> {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  makePrivateFolder(dirname(path));
   let release: () => void;
   try {
     release = acquireLock(`${path}.lock`);

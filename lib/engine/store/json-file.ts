@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync, renameSync } from 'node:fs';
+import { readFileSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';
+import { makePrivateFolder } from '../../base/folders.js';
 import { decodeText } from '../../base/decode.js';
 import { writeAtomically } from '../../base/atomic-write.js';
 import { withLock } from '../../base/lock.js';
@@ -46,7 +47,7 @@ export class JsonFile<Content extends object> {
   /** `change` edits the content in place, under a lock. If it throws, nothing is written. */
   async update<Outcome>(change: (content: Content) => Outcome): Promise<Outcome> {
     try {
-      mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+      makePrivateFolder(dirname(this.path));
       return await withLock(`${this.path}.lock`, async () => {
         const content = this.read();
         const outcome = change(content);

@@ -1,5 +1,6 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { makePrivateFolder } from '../../../base/folders.js';
 import type { SessionEvent } from '../../../protocol/events.js';
 import { clipEnd, tail } from '../../../base/clip.js';
 import { redact } from '../../../base/secrets/redact.js';
@@ -16,7 +17,7 @@ export function readLog(path: string): string {
 
 /** An outline for people to read; the run's session has everything. */
 export function appendLog(path: string, text: string): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  makePrivateFolder(dirname(path));
   appendFileSync(path, `${localTime(Date.now())}  ${clipEnd(redact(text), MAX_ENTRY)}\n`, { mode: 0o600 });
   if (statSync(path).size > MAX_BYTES) writeFileSync(path, `…${tail(readLog(path), KEPT_LENGTH)}\n`);
 }

@@ -1,6 +1,7 @@
 // What runs have answered: a Markdown file for each of a job's latest runs.
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { makePrivateFolder } from '../../../base/folders.js';
 import { writeAtomically } from '../../../base/atomic-write.js';
 import type { Home } from '../../../config/home.js';
 import { clipMiddle } from '../../../base/clip.js';
@@ -24,7 +25,7 @@ export function latestOutput(home: Home, jobId: string): string | undefined {
 
 export async function keepOutput(home: Home, jobId: string, text: string): Promise<void> {
   const folder = outputFolder(home, jobId);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makePrivateFolder(folder);
   const earlier = numbersIn(folder);
   await writeAtomically(join(folder, `${(earlier.at(-1) ?? 0) + 1}.md`), `${clipMiddle(text, MAX_LENGTH)}\n`, 0o600);
   for (const number of earlier.slice(0, 1 - KEPT_RUNS)) rmSync(join(folder, `${number}.md`), { force: true });

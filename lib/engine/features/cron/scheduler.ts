@@ -1,6 +1,7 @@
 // All of cron that an engine loads at its start. Until the profile has had a job, it only waits for the folder.
-import { existsSync, type FSWatcher, mkdirSync, watch } from 'node:fs';
+import { existsSync, type FSWatcher, watch } from 'node:fs';
 import { basename } from 'node:path';
+import { makePrivateFolder } from '../../../base/folders.js';
 import type { Services } from '../../agent/services.js';
 import type { Role } from './roster.js';
 import type { Ticker, TickerEngine } from './ticker.js';
@@ -56,7 +57,7 @@ export class Scheduler {
     const { config, debugLog } = this.services;
     const complain = (error: unknown) => debugLog('Cannot watch for cron jobs', error);
     try {
-      mkdirSync(config.home.own, { recursive: true, mode: 0o700 });
+      makePrivateFolder(config.home.own);
       this.watcher = watch(config.home.own, { persistent: false }, (_, name) => {
         if (name === basename(config.home.cron)) void this.review();
       }).on('error', complain);

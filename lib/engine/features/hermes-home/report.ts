@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { makePrivateFolder } from '../../../base/folders.js';
 import { writeAtomically } from '../../../base/atomic-write.js';
 import { ignoredKeys } from '../../../config/settings/ignored-keys.js';
 import { readConfigText } from '../../../config/config-file.js';
@@ -54,6 +55,6 @@ export async function reportHome({ config, model, mode, notify }: ReportParts, m
     ];
     notify('info', lines.join('\n'));
   }
-  mkdirSync(home.own, { recursive: true, mode: 0o700 });
+  makePrivateFolder(home.own);
   await writeAtomically(marker, Buffer.from('{"version":1}\n'), 0o600);
 }

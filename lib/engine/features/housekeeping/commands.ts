@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { release, type } from 'node:os';
 import { dirname, join } from 'node:path';
+import { makePrivateFolder } from '../../../base/folders.js';
 import { describeSettings } from '../../../config/settings/describe.js';
 import { saveSetting } from '../../../config/settings/save.js';
 import { countOf } from '../../../base/amounts.js';
@@ -49,7 +50,7 @@ export const debug: CommandHandler<'debug'> = (call) => {
     ...tails,
   ];
   const path = join(logs, `debug-${Date.now()}.txt`);
-  mkdirSync(logs, { recursive: true, mode: 0o700 });
+  makePrivateFolder(logs);
   writeFileSync(path, redact(sanitize(`${sections.join('\n\n')}\n`)), {
     mode: 0o600,
   });

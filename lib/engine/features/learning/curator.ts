@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { makePrivateFolder } from '../../../base/folders.js';
 import { withLock } from '../../../base/lock.js';
 import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../base/amounts.js';
@@ -55,7 +55,7 @@ export class Curator {
   /** Keeps the curators of other engines out meanwhile. */
   private async alone<Outcome>(work: () => Promise<Outcome>): Promise<Outcome> {
     const { own } = this.ledger.home;
-    await mkdir(own, { recursive: true, mode: 0o700 });
+    makePrivateFolder(own);
     return withLock(join(own, 'curator.lock'), work);
   }
 

@@ -1,5 +1,6 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { makePrivateFolder } from '../../../base/folders.js';
 import { tail } from '../../../base/clip.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { sanitize } from '../../../base/sanitize.js';
@@ -34,7 +35,7 @@ export class ServerLog {
     clearTimeout(this.saving);
     this.saving = undefined;
     try {
-      mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+      makePrivateFolder(dirname(this.path));
       writeFileSync(this.path, this.text, { mode: 0o600 });
     } catch {
       // /mcp log still shows it.

@@ -1,7 +1,8 @@
 // Listing skills, and taking them from folders: the same for the slash command and the shell.
 import { existsSync } from 'node:fs';
-import { cp, lstat, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
+import { cp, lstat, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { makePrivateFolder } from '../../../base/folders.js';
 import { Project } from '../../project/project.js';
 import type { Config } from '../../../config/config.js';
 import { expandTilde, isWithin } from '../../../base/paths.js';
@@ -61,7 +62,7 @@ export async function install(config: Config, source: Library, warn: (message: s
       lines.push(`Left out ${skill.name}: ${taken} is there already.`);
       continue;
     }
-    await mkdir(home.own, { recursive: true, mode: 0o700 });
+    makePrivateFolder(home.own);
     const staging = await mkdtemp(join(home.own, 'install-'));
     try {
       const leftOut = await copySkill(skill, join(staging, 'skill'));

@@ -45,6 +45,11 @@ export function parseSession(bytes: Buffer): ParsedSession {
   const byId = new Map<string, Entry>();
   parsed.entries.forEach((entry) => byId.set(entry.id, entry));
   if (byId.size < parsed.entries.length) parsed.entries = [...byId.values()];
+  for (const entry of parsed.entries) {
+    if (entry.type !== 'user') continue;
+    const input = byId.get(entry.admission_id);
+    if (input?.type === 'input' && input.attachments) entry.attachments = input.attachments;
+  }
   return parsed;
 }
 

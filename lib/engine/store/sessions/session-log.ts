@@ -1,4 +1,5 @@
-import { closeSync, fdatasyncSync, fsyncSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, fdatasyncSync, fsyncSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { makePrivateFolder } from '../../../base/folders.js';
 import { acquireLock } from '../../../base/lock.js';
 import { RequestError } from '../../../protocol/errors.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
@@ -175,11 +176,19 @@ export class SessionLog {
     this.branch.push(entry);
   }
 
+  /** Attachments are stored with the input alone. A copy of a conversation has no inputs, and so keeps them. */
+  private asStored(entry: Entry): Entry {
+    if (entry.type !== 'user' || !entry.attachments) return entry;
+    return this.entries.some(({ id }) => id === entry.admission_id) ? { ...entry, attachments: undefined } : entry;
+  }
+
   private write(entries: Entry[], durably: boolean): void {
     const path = sessionFile(this.folder, this.header.id);
-    const lines = [...(this.isStored ? [] : [this.header]), ...entries].map((record) => `${JSON.stringify(record)}\n`);
+    const lines = [...(this.isStored ? [] : [this.header]), ...entries.map((entry) => this.asStored(entry))].map(
+      (record) => `${JSON.stringify(record)}\n`,
+    );
     try {
-      if (!this.isStored) mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      if (!this.isStored) makePrivateFolder(this.folder);
       this.releaseLock ??= acquireLock(`${path}.lock`);
       this.descriptor ??= openSync(path, 'a', 0o600);
       writeFileSync(this.descriptor, (this.endsMidLine ? '\n' : '') + lines.join(''));

@@ -5,11 +5,11 @@ import { delimiter, join } from 'node:path';
 import { messageOf } from '../../../base/errors.js';
 import { findProgram } from '../../process/launch.js';
 import { privateFolder, removeFolder } from '../../process/private-folder.js';
+import { trialInSeatbelt } from './seatbelt.js';
 import { seccompFilter } from './seccomp.js';
 import WITH_FILTER from './bubblewrap.sh';
 
 const PATIENCE_MS = 10_000;
-export const SEATBELT = '/usr/bin/sandbox-exec';
 /** Elsewhere on PATH, as in a project's virtual environment, a sandboxed command could have put its own. */
 const SYSTEM_FOLDERS = ['/usr/bin', '/bin', '/usr/local/bin', '/run/current-system/sw/bin'];
 const ISOLATION = '--unshare-all --cap-drop ALL --seccomp 9 --ro-bind / / --dev /dev --proc /proc'.split(' ');
@@ -32,11 +32,13 @@ export async function probe(): Promise<string | undefined> {
   let folder: string | undefined;
   try {
     folder = privateFolder();
-    const [program = '', ...flags] =
-      process.platform === 'darwin' ? [SEATBELT, '-p', '(version 1)(allow default)'] : bareBubblewrap(folder);
-    const trial = spawn(program, [...flags, '/bin/sh', '-c', ':'], {
-      cwd: '/',
-      env: {},
+    const { argv, cwd, env } =
+      process.platform === 'darwin'
+        ? await trialInSeatbelt(folder)
+        : { argv: [...bareBubblewrap(folder), '/bin/sh', '-c', ':'], cwd: '/', env: {} };
+    const trial = spawn(argv[0] ?? '', argv.slice(1), {
+      cwd,
+      env,
       stdio: ['ignore', 'ignore', 'pipe'],
       timeout: PATIENCE_MS,
     });

@@ -1,12 +1,14 @@
-import { dirname } from 'node:path';
+import { spawnSync } from 'node:child_process';
+import { basename, dirname, join } from 'node:path';
 import { escapeRegExp } from '../../../base/escape.js';
 import { isWithin } from '../../../base/paths.js';
 import type { Launch } from '../../process/launch.js';
+import { privateFolder } from '../../process/private-folder.js';
 import type { Confinement, SandboxRequest } from './confinement.js';
-import { SEATBELT } from './probe.js';
 import { hiddenPaths, PROTECTED_NAMES, realPaths, startupPaths, surveyWorkspace } from './survey.js';
 import WITH_TERMINAL from './seatbelt.sh';
 
+const SEATBELT = '/usr/bin/sandbox-exec';
 /** Looking up users and the temporary folder, and logging. The keychain, the launcher and DNS are not among them. */
 const SERVICES = [
   'com.apple.system.opendirectoryd.libinfo',
@@ -16,22 +18,55 @@ const SERVICES = [
   'com.apple.logd',
 ];
 
+const systemTempFolders = new Map<string, string>();
+
+/**
+ * mktemp and Apple's frameworks ignore TMPDIR and ask the system, which can be made to answer with a folder below its
+ * usual one. The usual one stays read-only: its xcrun_db says which programs run as git and cc outside.
+ */
+function systemTempFolder({ sessionFolder }: SandboxRequest): string {
+  const usual = () => spawnSync('/usr/bin/getconf', ['DARWIN_USER_TEMP_DIR'], { env: {}, encoding: 'utf8' }).stdout;
+  const folder = systemTempFolders.get(sessionFolder) ?? privateFolder(usual()?.trim() || undefined);
+  systemTempFolders.set(sessionFolder, folder);
+  return folder;
+}
+
 export async function inSeatbelt(launch: Launch, request: SandboxRequest, signal: AbortSignal): Promise<Confinement> {
   const { entries, secrets } = await surveyWorkspace(request, signal);
   const both = (paths: string[]) => [...new Set([...paths, ...realPaths(paths)])];
   const hidden = both([...hiddenPaths(request), ...secrets]);
   const linked = entries.filter(({ linkTarget }) => linkTarget).map(({ path }) => path);
-  const profile = seatbeltProfile(request, hidden, both([...startupPaths(request), ...linked]));
+  const systemTemp = systemTempFolder(request);
+  const profile = seatbeltProfile(request, hidden, both([...startupPaths(request), ...linked]), systemTemp);
+  const env = {
+    ...launch.env,
+    DIRHELPER_USER_DIR_SUFFIX: basename(systemTemp),
+    xcrun_db: join(systemTemp, 'xcrun_db'),
+  };
   const start = ['/bin/sh', '-c', WITH_TERMINAL, SEATBELT, '-p', profile];
   return {
-    launch: { ...launch, argv: [...start, ...launch.argv] },
+    launch: { ...launch, env, argv: [...start, ...launch.argv] },
     toHostPath: (path) => path,
     release: () => Promise.resolve([]),
   };
 }
 
+/** Under the real profile. Scripts count on mktemp: where it fails, `rm -rf "$T/"` means something else. */
+export async function trialInSeatbelt(folder: string): Promise<Launch> {
+  const folders = {
+    workspace: folder,
+    sessionFolder: join(folder, 'session'),
+    tempFolder: folder,
+    scriptFolder: folder,
+  };
+  const homes = { userHome: join(folder, 'home'), hermesHome: join(folder, 'home', '.hermes') };
+  const request = { ...folders, ...homes, isBackground: false, passthrough: [] };
+  const trial = { argv: ['/usr/bin/mktemp'], cwd: folder, env: { TMPDIR: folder } };
+  return (await inSeatbelt(trial, request, new AbortController().signal)).launch;
+}
+
 /** The last rule that matches wins. Whatever no rule allows, such as the network and every socket, is denied. */
-function seatbeltProfile(request: SandboxRequest, hidden: string[], readOnly: string[]): string {
+function seatbeltProfile(request: SandboxRequest, hidden: string[], readOnly: string[], systemTemp: string): string {
   const { workspace, sessionFolder, tempFolder, scriptFolder } = request;
   const below = (paths: string[]) => paths.map((path) => `(subpath ${quote(path)})`).join(' ');
   const above = hidden.filter((path) => path !== workspace && isWithin(path, workspace));
@@ -47,12 +82,16 @@ function seatbeltProfile(request: SandboxRequest, hidden: string[], readOnly: st
     `(allow mach-lookup ${SERVICES.map((name) => `(global-name ${quote(name)})`).join(' ')})`,
     '(deny file-read* (regex #"^/dev/ttys"))',
     '(allow file-read* file-write* file-ioctl (literal "/dev/null") (literal "/dev/tty") (literal (param "TTY")) (subpath "/dev/fd"))',
+    '(allow pseudo-tty)',
+    '(allow file-read* file-write* file-ioctl (literal "/dev/ptmx"))',
+    // Only a terminal that the command opened itself bears this mark, so the user's others stay out of reach.
+    '(allow file-read* file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))',
     ...(above.length > 0 ? [`(deny file-read-data ${below(above)})`] : []),
     `(allow file-read* file-read-data file-write* ${below([workspace])})`,
     `(deny file-write* (require-all ${below([workspace])} (regex ${quote(`^${escapeRegExp(workspace)}(/.*)?/(${names})(/|$)`)})))`,
     `(deny file-write* ${below(readOnly)} ${[...new Set([workspace, ...pinned])].map((path) => `(literal ${quote(path)})`).join(' ')})`,
     `(deny file-read-data file-write* ${below([...beside, sessionFolder])})`,
-    `(allow file-read* file-read-data file-write* ${below([tempFolder, scriptFolder])})`,
+    `(allow file-read* file-read-data file-write* ${below([tempFolder, scriptFolder, systemTemp])})`,
   ].join('\n');
 }
 
