@@ -2,12 +2,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { DUMMY_KEY, PROGRAM } from '../support/world.js';
+import { LIVED_IN_CONFIG } from './lived-in.js';
 
 const anthropic = (url) => ({ ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: url });
 
 export const OURS = {
   name: 'hermes-tui',
-  setUp: ({ url, node }) => ({ command: [node, PROGRAM], env: anthropic(url) }),
+  setUp: ({ url, node }) => ({
+ command: [node, PROGRAM], env: anthropic(url), files: { '.hermes/config.yaml': LIVED_IN_CONFIG } }),
 };
 
 const PEERS = {
