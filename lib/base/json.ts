@@ -19,3 +19,8 @@ export function toInertJson(value: unknown): string {
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
+
+/** A plain record, as opposed to the dates, sets and bytes that YAML also makes. */
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return isRecord(value) && Object.getPrototypeOf(value) === Object.prototype;
+}

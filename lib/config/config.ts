@@ -69,10 +69,14 @@ export class Config {
     rememberSecretVariables(env);
     const odd = new Set([envWarning, yamlWarning].filter((warning) => warning !== undefined));
     const onOddValue = (_: string, error: unknown) => odd.add(`${messageOf(error)} The default is used.`);
-    const settings =
-      yamlText || SETTING_VARIABLES.some((name) => env[name])
-        ? (await import('./settings/parse.js')).parseSettings(this.home.config, yamlText, env, onOddValue)
-        : DEFAULT_SETTINGS;
+    let settings = DEFAULT_SETTINGS;
+    if (yamlText || SETTING_VARIABLES.some((name) => env[name])) {
+      const [{ settingsIn }, { parsedConfig }] = await Promise.all([
+        import('./settings/read.js'),
+        import('./settings/kept-parse.js'),
+      ]);
+      settings = settingsIn(this.home.config, await parsedConfig(this.home, yamlText), env, onOddValue);
+    }
     if (yamlText) rememberSecretsIn(settings);
     this.check?.(settings, this.home.config, yamlText);
     this.settings = settings;

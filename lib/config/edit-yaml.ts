@@ -2,7 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, type Pair, stringify, type YAMLMap } from 'yaml';
 import type { Splice } from '../base/splice.js';
-import { isMapping, readYaml, YAML_OPTIONS } from './yaml.js';
+import { isMapping } from '../base/json.js';
+import { readYaml, YAML_OPTIONS } from './yaml.js';
 
 /** Sets one key, or removes it for `undefined`. Returns undefined if that cannot be done without changing more. */
 export function editYaml(text: string, path: string[], value: unknown): string | undefined {

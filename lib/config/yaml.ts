@@ -1,5 +1,4 @@
 import { type Document, type LineCounter, isScalar, parseDocument, visit } from 'yaml';
-import { isRecord } from '../base/json.js';
 
 /** Hermes reads YAML 1.1, where a bare `off` or `no` is false, and lets the later of two equal keys win. */
 export const YAML_OPTIONS = { version: '1.1', logLevel: 'silent', uniqueKeys: false } as const;
@@ -26,9 +25,4 @@ export function yamlValue(text: string): unknown {
   const [error] = document.errors;
   if (error) throw error;
   return document.toJS();
-}
-
-/** YAML also makes dates, sets and bytes. */
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return isRecord(value) && Object.getPrototypeOf(value) === Object.prototype;
 }

@@ -210,3 +210,25 @@ t.test('an exported config.yaml loses each secret, and nothing else', async (t) 
   for (const line of secrets) t.equal(stripped(line), `${line.split(':')[0]}: ""`);
   for (const line of others) t.equal(stripped(line), line);
 });
+
+t.test('the parsed file is kept for the next start, sealed, and only for that very text', async (t) => {
+  const yaml =
+    'approvals:\n  deny: [touch one]\nmodel: {default: "${M}", api_key: key-in-the-file}\ndisplay:\n  mouse: 7\n';
+  const home = homeAt(scratch(t, { 'config.yaml': yaml, 'tui/used': '' }));
+  const kept = join(home.own, 'config.cache');
+  async function start(M) {
+    const config = new Config(home, { M });
+    await config.refresh();
+    return [config.settings['approvals.deny'], config.settings['model.default'], config.oddValues];
+  }
+  const [, , odd] = await start('first');
+  const sealed = readFileSync(kept);
+  t.notMatch(sealed.toString('latin1'), /key-in-the-file|touch/);
+  t.match(odd, [/config\.yaml.*5.*display\.mouse/]);
+  t.same(await start('second'), [['touch one'], 'second', odd]);
+  t.same(readFileSync(kept), sealed, 'it was not parsed again');
+  writeFileSync(home.config, yaml.replace('one', 'two'));
+  t.same((await start())[0], ['touch two']);
+  writeFileSync(kept, readFileSync(kept).subarray(0, 20));
+  t.same((await start())[0], ['touch two']);
+});

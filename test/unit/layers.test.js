@@ -172,6 +172,20 @@ t.test('little is loaded before the first frame', async (t) => {
   t.ok(bytes < 326_000, `${bytes} bytes of code`);
 });
 
+t.test('neither an unchanged config.yaml nor a server that is not started loads a library', async (t) => {
+  const roots = ['config/settings/read.ts', 'config/settings/kept-parse.ts', 'engine/features/mcp/pool.ts'];
+  const packages = packagesOf(
+    loadedWith(
+      'engine',
+      roots.map((path) => `lib/${path}`),
+    ),
+  );
+  t.same(
+    packages.filter((name) => /yaml|modelcontextprotocol/.test(name)),
+    [],
+  );
+});
+
 t.test('an engine starts with no library but zod and the one that decodes text', async (t) => {
   t.same(packagesOf(loadedWith('engine', ['lib/cli/engine-main.ts'])), ['@exodus/bytes', 'zod']);
 });

@@ -4,7 +4,7 @@ import type { Home } from '../../config/home.js';
 
 // Copies of project files, caches, what was typed, and what only a running engine needs.
 const PASSED_OVER =
-  /^tui\/(checkpoints|quarantine|snapshots|logs|sockets|drafts|history.*|cron\/ticker-.*|mcp-catalogs|screen-settings\.json)$|\.(lock|claim|tmp|v8-cache)$/;
+  /^tui\/(checkpoints|quarantine|snapshots|logs|sockets|drafts|history.*|cron\/ticker-.*|mcp-catalogs|config\.cache|screen-settings\.json)$|\.(lock|claim|tmp|v8-cache)$/;
 
 /** The ordinary files at or below these paths of a home. Only a link at the top is followed. */
 export function homeFiles({ root }: Pick<Home, 'root'>, paths: string[], isTop = true): string[] {

@@ -1,6 +1,6 @@
 // Slips that are valid YAML, but would leave a guard matching nothing.
 import { REPLACEMENT } from '../../base/decode.js';
-import { isMapping } from '../yaml.js';
+import { isMapping } from '../../base/json.js';
 
 const GUARDING_LISTS = [
   'approvals.deny',

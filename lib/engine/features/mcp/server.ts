@@ -9,7 +9,7 @@ import { type Catalog, catalogFile } from './catalog.js';
 import type { Result } from './connection/client.js';
 import { type ServerContext, unsetVariables } from './entry.js';
 import { LoginNeeded, NotDelivered, ScopeNeeded } from './failures.js';
-import { Link } from './connection/link.js';
+import type { Link } from './connection/link.js';
 import { Relister } from './listing.js';
 import { tidy } from './results.js';
 
@@ -112,6 +112,9 @@ export class Server {
   }
 
   private async open(): Promise<void> {
+    // It brings the SDK, which a server that is switched off or has yet to be called should not cost.
+    const { Link } = await import('./connection/link.js');
+    this.lifetime.signal.throwIfAborted();
     const link: Link = new Link(this.context, {
       onLost: (error) => this.onLost(link, error),
       onListChanged: () => this.relister.announce(),
