@@ -12,6 +12,9 @@ const FRAME_MS = 25;
 // Text that fills the screen anew for each frame is costly to lay out, and nobody can read it. Such frames come less often.
 const REST_PER_PAINTING_MS = 10;
 const SLOWEST_FRAME_MS = 120;
+// A key that comes while a reply is being laid out has to wait, so that happens less often while someone types.
+const FRAME_WHILE_TYPING_MS = 60;
+const TYPING_MS = 500;
 
 export interface QueueOutput {
   screen: Pick<Screen, 'deliver' | 'focus'>;
@@ -40,6 +43,10 @@ function mergeDeltas(earlier: Queued | undefined, later: ScreenEvent): ScreenEve
   };
 }
 
+function isDelta(event: ScreenEvent): boolean {
+  return event.type === 'event' && (event.event.type === 'message.delta' || event.event.type === 'reasoning.delta');
+}
+
 /** The user is kept waiting for these, so they are painted at once. */
 function isAwaited(event: Queued, { transcript }: State): boolean {
   if (event.type !== 'event') return event.type === 'snapshot' || event.type === 'tail';
@@ -59,6 +66,8 @@ export class EventQueue {
   private scheduledPaint: NodeJS.Timeout | undefined;
   private tickDueAt: number | undefined;
   private cancelTick: (() => void) | undefined;
+  /** The transcript as it was last painted, for as long as nothing but deltas has changed the chat. */
+  private painted: State['transcript'] | undefined;
 
   constructor(
     public state: State,
@@ -84,12 +93,19 @@ export class EventQueue {
     });
   }
 
-  /** Handles all that is queued, then these events, and paints at once. */
+  /** Handles all that is queued, then these events, and paints at once. Text that streams keeps to its own frames. */
   dispatch(events: readonly Queued[]): void {
     this.queue = this.queue.concat(events);
     if (this.isDraining) return;
+    const chip = this.state.composer.pasting;
     this.drain();
-    this.paint();
+    const { painted, state } = this;
+    // A paste without markers comes in hundreds of parts, and after the first only the count on its chip changes.
+    const isMorePaste = events.length > 0 && events.every(({ type }) => type === 'paste');
+    if (isMorePaste && chip?.label && state.composer.pasting?.onto === chip.onto) return this.paintSoon();
+    if (!painted || painted === state.transcript) return this.paint();
+    this.show({ ...state, transcript: painted });
+    this.schedulePaint();
   }
 
   stop(): void {
@@ -114,26 +130,39 @@ export class EventQueue {
 
   private handle(event: ScreenEvent, clock: Clock): void {
     const { state, effects } = reduce(this.state, event, clock);
+    const changesChat = (['transcript', 'anchors', 'overlay'] as const).some((key) => state[key] !== this.state[key]);
+    if (changesChat && !isDelta(event)) this.painted = undefined;
     this.state = state;
     this.output.screen.focus(focusOf(state));
     for (const effect of effects) this.output.perform(effect);
   }
 
   private paintSoon(): void {
-    const waitMs = this.nextPaintAt - steadyNow();
-    if (waitMs <= 0) this.paint();
-    else this.scheduledPaint ??= setTimeout(() => this.paint(), waitMs);
+    if (this.nextPaintAt <= steadyNow()) this.paint();
+    else this.schedulePaint();
+  }
+
+  private schedulePaint(): void {
+    if (!this.isStopped)
+      this.scheduledPaint ??= setTimeout(() => this.paint(), Math.max(0, this.nextPaintAt - steadyNow()));
   }
 
   private paint(): void {
-    if (this.isStopped) return;
     clearTimeout(this.scheduledPaint);
     this.scheduledPaint = undefined;
+    const start = steadyNow();
+    this.painted = this.state.transcript;
+    this.show(this.state);
+    const least = start - (this.state.typedAt ?? -Infinity) < TYPING_MS ? FRAME_WHILE_TYPING_MS : FRAME_MS;
+    const rest = (steadyNow() - start) * REST_PER_PAINTING_MS;
+    this.nextPaintAt = start + Math.min(Math.max(least, rest), SLOWEST_FRAME_MS);
+  }
+
+  private show(state: State): void {
+    if (this.isStopped) return;
     const clock = readClock();
-    const frame = frameOf(this.state, clock);
+    const frame = frameOf(state, clock);
     this.output.paint(frame, this.state);
-    const rest = (steadyNow() - clock.now) * REST_PER_PAINTING_MS;
-    this.nextPaintAt = clock.now + Math.min(Math.max(FRAME_MS, rest), SLOWEST_FRAME_MS);
     void loadWantedLibraries()?.then(() => this.post({ type: 'library_loaded' }));
 
     const { dialog } = this.state;

@@ -40,8 +40,8 @@ export class Screen {
   private theme: ThemeName | undefined;
   private styles: string[] = [];
   private frame: Frame | undefined;
-  /** The cells still hold the chat, which lies behind all else. */
-  private isChatInPlace = false;
+  /** What the cells still hold. No two panes overlap. */
+  private inPlace: Frame['panes'] = {};
   private cursor = '';
   private shown = { cursor: '', title: '' };
 
@@ -89,7 +89,7 @@ export class Screen {
       this.frame = undefined;
       this.invalidate();
     }
-    this.isChatInPlace = frame.panes.chat === this.frame?.panes.chat && placesOf(frame) === placesOf(this.frame);
+    this.inPlace = this.frame && placesOf(frame) === placesOf(this.frame) ? this.frame.panes : {};
     this.frame = frame;
     this.cursor = '';
     this.blessed.render();
@@ -116,7 +116,7 @@ export class Screen {
     const pane = this.frame?.panes[name];
     // Not `hide()`, which moves the focus and writes into cells that are shared.
     box.hidden = !pane;
-    if (!pane || (name === 'chat' && this.isChatInPlace)) return;
+    if (!pane || (pane === this.inPlace[name] && !pane.caret)) return;
     const { lines } = this.blessed;
     const { left, top, width, height } = Object.assign(box.position, pane.rect);
     box.lpos = { xi: left, xl: left + width, yi: top, yl: top + height };

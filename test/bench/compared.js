@@ -14,7 +14,7 @@ const KEYS = 200;
 export const TARGETS = {
   'Launch to echo, ms': { ratio: 0.8 },
   'Launch to first reply, ms': { ratio: 0.6 },
-  'Key p99 while streaming, ms': { ratio: 0.6 },
+  'Key p99 while streaming, ms': { ratio: 0.3 },
   '200 KB reply: CPU, ms': { ratio: 0.7 },
   '200 KB reply: last word, ms': { ratio: 0.7 },
   'Idle PSS, MiB': { ratio: 0.85 },

@@ -14,7 +14,15 @@ const OWN = {
   keys: { composer: { 'open-editor': ['Ctrl+G', 'F2'] } },
   memory: { memory_enabled: true, user_profile_enabled: true, memory_char_limit: 2200, user_char_limit: 1375 },
   approvals: { mode: 'manual', timeout: 300, deny: ['git push --force*', 'terraform destroy*', 'read(*.pem)'] },
-  command_allowlist: ['npm test', 'npm run lint', 'npm run build', 'cargo test', 'cargo clippy', 'pytest', 'make check'],
+  command_allowlist: [
+    'npm test',
+    'npm run lint',
+    'npm run build',
+    'cargo test',
+    'cargo clippy',
+    'pytest',
+    'make check',
+  ],
   quick_commands: named('status branches stashes', (name) => ({ type: 'exec', command: `git ${name}` })),
   mcp_servers: named('issues database browser', (name) => ({
     command: 'npx',

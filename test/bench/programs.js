@@ -9,7 +9,10 @@ const anthropic = (url) => ({ ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: 
 export const OURS = {
   name: 'hermes-tui',
   setUp: ({ url, node }) => ({
- command: [node, PROGRAM], env: anthropic(url), files: { '.hermes/config.yaml': LIVED_IN_CONFIG } }),
+    command: [node, PROGRAM],
+    env: anthropic(url),
+    files: { '.hermes/config.yaml': LIVED_IN_CONFIG },
+  }),
 };
 
 const PEERS = {

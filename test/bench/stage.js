@@ -59,6 +59,11 @@ class Screen {
     this.#pty.write(text);
   }
 
+  resize(columns) {
+    this.#emulator.resize(columns, SIZE.rows);
+    this.#pty.resize(columns, SIZE.rows);
+  }
+
   /** Resolves with the time of the output that made it so. */
   when(holds, what = holds.toString()) {
     const seen = new Promise((resolve, reject) => {

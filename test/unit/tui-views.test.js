@@ -4,6 +4,7 @@ import { widthOf } from '#lib/tui/paint/graphemes.js';
 import { wrap } from '#lib/tui/paint/wrap.js';
 import { EventQueue } from '#lib/tui/queue.js';
 import { approval, randomSource, SimulatedScreen, unseenScreen } from '../support/screen-state.js';
+import { until } from '../support/wait.js';
 
 const PIECES = [
   'word',
@@ -71,6 +72,28 @@ t.test('a key is painted at once, after the deltas that came before it', async (
     frames.map(({ draft, transcript }) => [draft.text, transcript.entries[0].text.length]),
     [['k', 200_000]],
   );
+});
+
+t.test('a key does not wait for streamed text to be laid out, unless it acts on the chat', async (t) => {
+  const frames = [];
+  const loop = new EventQueue(new SimulatedScreen().state, {
+    screen: unseenScreen(),
+    paint: ({ panes }) => frames.push(panes),
+    perform() {},
+  });
+  t.teardown(() => loop.stop());
+  const stream = (text) => loop.post({ type: 'event', event: { type: 'message.delta', payload: { id: 'm', text } } });
+  const shows = (pane, text) => JSON.stringify(frames.at(-1)[pane].rows).includes(text);
+  stream('First words');
+  loop.dispatch([{ type: 'text', text: 'a' }]);
+  stream(' and more');
+  loop.dispatch([{ type: 'text', text: 'b' }]);
+  t.ok(shows('composer', 'ab'));
+  t.equal(frames[1].chat, frames[0].chat);
+  await until(() => shows('chat', 'and more'));
+  stream(' and the last');
+  loop.dispatch([{ type: 'key', name: 'Ctrl+End' }]);
+  t.ok(shows('chat', 'the last'));
 });
 
 t.test('both panes hold still when scrolled back, and follow again at the end', async (t) => {
