@@ -21,6 +21,7 @@ export function homeAt(root: string) {
     trust: join(own, 'trust.json'),
     plugins: join(own, 'plugins'),
     hookConsent: join(own, 'hook-consent.json'),
+    maskKey: join(own, 'mask-key.json'),
     pruning: join(own, 'pruning.json'),
     snapshots: join(own, 'snapshots'),
     decisions: join(own, 'decisions.jsonl'),

@@ -27,6 +27,7 @@ export function toolsIn(workspace, { settings, env } = {}) {
       signal,
       terminals,
       seenFiles,
+      readGuard: async () => undefined,
       passthrough: [],
       settings: { ...DEFAULT_SETTINGS, ...settings },
       env: { PATH: process.env.PATH, HOME: workspace, ...env },

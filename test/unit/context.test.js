@@ -21,6 +21,7 @@ function scope(t, settings = {}) {
     config: { home: { root }, settings: { ...DEFAULT_SETTINGS, ...settings } },
     model: { contextWindow: 200_000 },
     permissions: { ignoresRules: false },
+    secrets: async () => ({ apply: async (text) => ({ text, masked: 0 }) }),
     publishState() {},
   };
 }

@@ -11,6 +11,7 @@ const ENGINE = [
   'commands',
   'tools',
   'agent',
+  'secrets',
   'project',
   'models',
   'workspace',

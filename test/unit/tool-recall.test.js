@@ -1,5 +1,6 @@
 import { appendFileSync, utimesSync } from 'node:fs';
 import t from 'tap';
+import { redact } from '#lib/base/secrets/redact.js';
 import { sessionFile, SessionLog } from '#lib/engine/store/sessions/session-log.js';
 import { Recall } from '#lib/engine/features/recall/recall.js';
 import { scratch } from '../support/scratch.js';
@@ -40,8 +41,9 @@ const current = store('Now', (log) => {
   log.append({ type: 'compaction', text: 'Summary', kept_from: log.append(user('live lynx')).id });
 });
 
+const access = { decide: async () => 'allow', authorize: async () => {}, clean: redact, isGuardedRead: () => false };
 const ask = (request, timeLimitMs) =>
-  new Recall(folder, current, new AbortController().signal, timeLimitMs).answer(request);
+  new Recall(folder, current, access, new AbortController().signal, timeLimitMs).answer(request);
 const titles = async (request) =>
   [...(await ask(request)).matchAll(/^Session \S+ "(\w+)"/gm)].map(([, title]) => title);
 
@@ -69,5 +71,7 @@ t.test('read and list', async (t) => {
   t.same(await titles({}), ['Backups', 'Ports']);
   await t.rejects(ask({ session_id: '../elsewhere' }), /no session/);
   await t.rejects(ask({ session_id, around_message_id: 'gone' }), /no message/);
-  await t.rejects(new Recall(folder, current, AbortSignal.abort()).answer({ query: 'a' }), { name: 'AbortError' });
+  await t.rejects(new Recall(folder, current, access, AbortSignal.abort()).answer({ query: 'a' }), {
+    name: 'AbortError',
+  });
 });

@@ -49,3 +49,17 @@ const TEMPLATE_NAME = /\.(example|sample|template|dist|defaults)$/i;
 export function isCredentialName(name: string): boolean {
   return CREDENTIAL_NAME.test(name) && !TEMPLATE_NAME.test(name);
 }
+
+const ASSIGNS_VARIABLES = /^(\.env([.-].*)?|.*\.env|\.envrc|\.dev\.vars|\.flaskenv)$/i;
+const HOLDS_SOME =
+  /^(\.npmrc|\.yarnrc\.yml|\.pypirc|\.(bash|zsh)rc|\.(bash_|z)?profile|\.zshenv|\.?(secrets?|credentials)(\.[\w-]+)?\.(json|ya?ml|toml|ini|properties)|\.?(credentials|secrets)|service[_-]?account.*\.json|.*\.(key|pem|p8|tfvars))$/i;
+
+/** Whether a file of this name is `NAME=value` lines, of which any may be a secret. */
+export function isVariablesName(name: string): boolean {
+  return ASSIGNS_VARIABLES.test(name) && !TEMPLATE_NAME.test(name);
+}
+
+/** Also the files that are read unasked, since work needs them, but that often have a secret among their settings. */
+export function mayHoldSecrets(name: string): boolean {
+  return isCredentialName(name) || isVariablesName(name) || (HOLDS_SOME.test(name) && !/example|sample/i.test(name));
+}

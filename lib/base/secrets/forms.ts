@@ -6,14 +6,18 @@ const PREFIXES = 'sk|rk|xai|gsk|hf|gh[oprsu]|github_pat|glpat|xox[abprs]';
 
 export const TOKENS = [
   new RegExp(String.raw`\b(?:${PREFIXES})${NOT_SNAKE_CASE}[-_][\w-]{16,}`, 'g'),
-  /\b(?:npm|whsec|shpat|do[opr]_v1|lin_api)_[A-Za-z\d]{32,}/g,
-  /\b(?:pypi-AgE|xapp-\d-|nvapi-|pplx-|tvly-|ya29\.|hvs\.|GOCSPX-|AGE-SECRET-KEY-)[\w-]{24,}/g,
+  /\b(?:npm|whsec|shp(?:at|ca|pa|ss)|do[opr]_v1|lin_api|ntn|sbp|glsa|rubygems)_[A-Za-z\d]{32,}/g,
+  /\b(?:vc[aikpr]_|dapi(?=[a-f\d]{32})|(?:glc|ops)_ey)[A-Za-z\d]{20,}/g,
+  /\b(?:pypi-AgE|xapp-\d-|nvapi-|pplx-|tvly-|ya29\.|hv[bsr]\.|dckr_pat_|figd_|sntry[su]_|GOCSPX-|AGE-SECRET-KEY-)[\w-]{24,}/g,
   /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
   /\bAIza[\w-]{35}/g,
   /\bSG\.[\w-]{22}\.[\w-]{43}/g,
   // A JSON Web Token.
   /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,}/g,
   /(?<=hooks\.slack\.com\/services\/)[\w/]{24,}/g,
+  /(?<=discord(?:app)?\.com\/api\/webhooks\/\d{1,24}\/)[\w-]{24,}/g,
+  // A Telegram bot's.
+  /(?<=\d{8}:)AA[\w-]{33}\b/g,
 ];
 
 /** Also as JSON escapes it, and where its end was cut off. */

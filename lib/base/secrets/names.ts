@@ -49,6 +49,29 @@ export function isSecretField(name: string): boolean {
   return name !== 'auth' && AT_END.test(wordsOf(name));
 }
 
+const ABOUT_A_SETTING = new RegExp(
+  `(?:^|_)(?:${[
+    'name|user|username|email|address|from|host|hostname|domain|origins?|port|region|zone|tz|bucket|database|db|schema',
+    'env|environment|mode|level|driver|provider|model|module|image|tag|branch|version|locale|lang|format|type|scopes?',
+    'prefix|header|algorithm|ttl|timeout|expiry|expires_in|length|size|sha|sha\\d+|hash|checksum|digest|commit|rev',
+    'file|path|dir|root|cmd|command|options|opts|flags',
+  ].join('|')})$`,
+);
+
+/** Its value is an ordinary setting, even in a file of credentials: AWS_REGION, TOKEN_HEADER. */
+export function namesASetting(name: string): boolean {
+  return ABOUT_A_SETTING.test(wordsOf(name));
+}
+
+/** For code and prose, where a bare "key" is mostly that of a map, and a page's token opens nothing. */
+export function namesACredential(name: string): boolean {
+  const words = wordsOf(name);
+  if (/(?:^|_)(?:public|publishable|page|next|cancel\w*|continuation|sync)_/.test(words)) return false;
+  if (/keys?_?\d*$/.test(words))
+    return /(?:api|secret|private|access|account|auth|signing|encryption|master|license)_?key/.test(words);
+  return AT_END.test(words);
+}
+
 /** For a search pattern or a typed line, where a bare "auth" or "pass" is an ordinary word. */
 export function speaksOfSecret(text: string): boolean {
   return (text.match(/[\w-]+/g) ?? []).some(

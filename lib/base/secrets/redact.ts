@@ -22,6 +22,8 @@ export function rememberSecret(secret: string): void {
   if (secret.length >= SHORTEST_SECRET) knownSecrets.add(secret);
 }
 
+export const rememberedSecrets = (): ReadonlySet<string> => knownSecrets;
+
 /** Remembers the values of the variables, or headers, that have a secret's name. */
 export function rememberSecretVariables(variables: Record<string, string | undefined>): void {
   for (const [name, value] of Object.entries(variables)) if (value && isSecretVariable(name)) rememberSecret(value);

@@ -33,5 +33,7 @@ export function readPipedInput(hasPrompt: boolean): Promise<string> {
       resolve(text.trimEnd());
     };
     stdin.on('end', finish).on('error', finish);
-  }).finally(() => stdin.destroy());
+  })
+    .finally(() => stdin.destroy())
+    .then(async (text) => (text && hasPrompt ? (await import('./piped-secrets.js')).withoutSecrets(text) : text));
 }

@@ -1,3 +1,4 @@
+import { withNote } from '../secrets/notes.js';
 import { requireCapabilities } from '../../protocol/capabilities.js';
 import {
   type Command,
@@ -82,7 +83,14 @@ async function runAdded({ name, arg }: Invocation, { session, commands, caller }
       NOT_OFFERED.get(name) ?? `There is no command /${name}; /help lists them.`,
     );
   if (caller.isDraining) throw drainingError();
-  return added.run(arg, session.activity.untilInterrupted);
+  const signal = session.activity.untilInterrupted;
+  const result = await added.run(arg, signal);
+  if (typeof result === 'string' || result.type === 'exec') return result;
+  // A skill, a plugin or a server wrote it.
+  return {
+    ...result,
+    message: withNote(await (await session.secrets()).apply(result.message, { typed: arg, signal })),
+  };
 }
 
 function isObserved({ isUrgent }: Command, session: Session): boolean {

@@ -174,8 +174,8 @@ function join(
   session.wake();
 }
 
-async function loadAttachments(given: Attachment[], { log, permissions, notify }: Session) {
-  return (await import('../agent/session/attachments.js')).loadAttachments(given, log, permissions, notify);
+async function loadAttachments(given: Attachment[], { log, permissions, notify, secrets }: Session) {
+  return (await import('../agent/session/attachments.js')).loadAttachments(given, log, permissions, notify, secrets);
 }
 
 function queryOf({ session_id, title, latest, live, cwd }: Params<'session.resume'>, { host }: Peer): SessionQuery {

@@ -11,8 +11,10 @@ export interface Destination {
 
 /** What a tool call would do, in the terms that policy judges and the dialog shows. Paths are absolute, links resolved. */
 export type Action =
-  | { kind: 'read'; path: string }
-  | { kind: 'write'; paths: string[]; diff: string }
+  /** With `skipsGuarded`, the tool itself leaves out the files below the folder that a rule guards. */
+  | { kind: 'read'; path: string; skipsGuarded?: boolean }
+  /** The content of the `moved` files can afterwards be read under another name. */
+  | { kind: 'write'; paths: string[]; diff: string; moved?: string[] }
   /** With `leaveSandbox`, the model asks to run this one command outside the sandbox. */
   | { kind: 'command'; command: string; cwd: string; leaveSandbox?: boolean }
   /** Typing into a background process. `process` is the command that started it. */
@@ -23,5 +25,5 @@ export type Action =
   | { kind: 'fetch'; destinations: Destination[]; detour?: string }
   /** Changes what later sessions are told. */
   | { kind: 'remember'; change: string }
-  /** Changes nothing outside the session. `subject` is shown if a rule asks. */
-  | { kind: 'inspect'; subject?: string };
+  /** Changes nothing outside the session. `subject` is shown if it asks. `secret` is one that it shows to the model. */
+  | { kind: 'inspect'; subject?: string; secret?: { path?: string } };

@@ -1,6 +1,10 @@
+import { unescape } from 'node:querystring';
+import { isRecord, jsonIn } from '../../base/json.js';
+import { expandTilde } from '../../base/paths.js';
 import type { Action } from './action.js';
-import { covers, passedOver, restrictions, type Restriction } from './matching.js';
+import { covers, restrictions, type Restriction } from './matching.js';
 import { propose } from './proposals.js';
+import { type Crossing, crossings, disclosureOf } from './reading.js';
 import { describeRule, parseRule, type Rule } from './rules.js';
 import { surveyShell } from './shell/walk.js';
 import type { Finding, Situation, Verdict } from './situation.js';
@@ -17,10 +21,12 @@ const CONTAINED_BY_SANDBOX = new Set<Risk['kind']>(['program', 'write', 'unresol
 
 /** The one decision for every tool call. The strictest result wins: floor, deny, ask, allow. */
 export function decide({ tool, action }: Call, situation: Situation): Verdict {
-  const survey = surveyAction(action, situation);
+  const survey = surveyAction(action, situation, tool);
   const { places } = survey;
   const risks = survey.risks.toSorted((a, b) => RISK_KINDS.indexOf(a.kind) - RISK_KINDS.indexOf(b.kind));
   const readOnly = risks.every(onlyReads);
+  const rulesTo = (effect: Rule['effect']) => situation.rules.filter((rule) => rule.effect === effect);
+  const { crossed, unlisted } = crossings([...rulesTo('deny'), ...(situation.bypass ? [] : rulesTo('ask'))], survey);
   const verdict = (decision: Verdict['decision'], rule: string, findings: Finding[] = []): Verdict => ({
     decision,
     rule,
@@ -29,8 +35,12 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
     readOnly,
     sandboxed: false,
     proposals: [],
+    ...(unlisted.length > 0 && { unlisted }),
   });
-  const rulesTo = (effect: Rule['effect']) => situation.rules.filter((rule) => rule.effect === effect);
+  const disclosing = (accepted: Risk[]) => {
+    const disclosure = readOnly ? disclosureOf(accepted, survey) : undefined;
+    return disclosure && { disclosure };
+  };
   const text = action.kind === 'command' ? action.command : action.kind === 'input' ? action.text : undefined;
 
   const floor = risks.filter(({ kind }) => kind === 'floor');
@@ -43,9 +53,17 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
   const writesPlan = action.kind === 'write' && risks.every(({ path }) => path !== undefined && places.isPlan(path));
   if (planning && !readOnly && !writesPlan) return verdict('deny', 'plan', [PLAN_ONLY, ...risks]);
   if (planning && action.kind === 'remember') return verdict('deny', 'plan', [PLAN_ONLY]);
-  if (situation.bypass) return { ...verdict('allow', 'bypass'), isBypassed: true };
-
   const allowRules = rulesTo('allow');
+  if (situation.bypass) {
+    if (crossed[0])
+      return verdict('deny', describeRule(crossed[0].rule), [...explainCrossed(crossed, survey), NARROW_IT]);
+    // A bypass says yes to a request for a secret, but is no wish to have one shown that a command happens to read.
+    const meant = risks.filter(
+      (risk) => action.kind === 'inspect' || allowRules.some((rule) => covers(rule, risk, tool, places)),
+    );
+    return { ...verdict('allow', 'bypass'), isBypassed: true, ...disclosing(meant) };
+  }
+
   const used = new Set<Rule>();
   const uncovered = risks.filter((risk) => {
     const rule = allowRules.find((each) => covers(each, risk, tool, places));
@@ -61,14 +79,13 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
   });
 
   const asked = restrictions(rulesTo('ask'), tool, text, survey);
-  const crossed = passedOver([...rulesTo('deny'), ...rulesTo('ask')], survey);
-  const byRule = [...explain(asked, 'asks about this'), ...explain(crossed, 'guards files that this searches')];
+  const byRule = [...explain(asked, 'asks about this'), ...explainCrossed(crossed, survey)];
   const restriction = asked[0] ?? crossed[0];
   if (restriction || open.length > 0) {
     if (planning) return verdict('deny', 'plan', [...byRule, ...open, PLAN_ASKS_NOTHING]);
     // The user has come to count on the sandbox, and what they approve runs outside it.
     const ask = (rule: string) => {
-      const asking = verdict('ask', rule, [...byRule, ...open]);
+      const asking = { ...verdict('ask', rule, [...byRule, ...open]), ...disclosing(risks) };
       return sandbox ? { ...asking, findings: [...asking.findings, LEAVING] } : asking;
     };
     if (restriction) return ask(describeRule(restriction.rule));
@@ -86,23 +103,31 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
   }
 
   if (action.kind === 'remember') return verdict('allow', 'memory');
-  if (uncovered.length === 0) return verdict('allow', [...used].map(describeRule).join(', ') || 'read-only');
+  if (uncovered.length === 0)
+    return { ...verdict('allow', [...used].map(describeRule).join(', ') || 'read-only'), ...disclosing(risks) };
   if (action.kind === 'write') return verdict('allow', planning ? 'plan' : 'workspace-edit');
   return { ...verdict('allow', 'sandbox'), sandboxed: true };
 }
 
 const PLAN_ONLY = { reason: 'Plan mode allows only reading, and writing Markdown files under .hermes/plans/.' };
 const PLAN_ASKS_NOTHING = { reason: 'Plan mode refuses whatever would need approval.' };
+const NARROW_IT = { reason: 'Leave those files out of the command, or use search_files, which skips them.' };
 const LEAVING = { reason: 'Would run outside the sandbox, with your network and all your files.' };
 
-function surveyAction(action: Action, situation: Situation): Survey {
+function surveyAction(action: Action, situation: Situation, tool = ''): Survey {
   const survey = new Survey(situation);
   switch (action.kind) {
     case 'read':
-      survey.read(action.path, survey.places.kind(action.path) === 'folder' ? 'tree' : 'content', {});
+      survey.read(
+        action.path,
+        survey.places.kind(action.path) === 'folder' ? 'tree' : 'content',
+        {},
+        action.skipsGuarded ? null : {},
+      );
       break;
     case 'write':
       for (const path of action.paths) survey.write(path, {});
+      for (const path of action.moved ?? []) survey.mention(path, {});
       break;
     case 'command':
       surveyShell(action.command, action.cwd, survey);
@@ -116,14 +141,37 @@ function surveyAction(action: Action, situation: Situation): Survey {
       break;
     case 'external':
       if (!action.readOnly) survey.flag('program', `Runs in ${action.provider}, outside any sandbox.`, {});
+      surveyArguments(jsonIn(action.arguments), SEARCHES.test(tool.replace(/^mcp__.+?__/, '')), survey);
       break;
     case 'fetch':
       survey.fetch(action.destinations, action.detour);
       break;
-    case 'remember':
     case 'inspect':
+      if (action.secret?.path) survey.read(action.secret.path, 'names', {});
+      if (action.secret)
+        survey.flag('credential', "Sends this secret to the model's provider.", {}, action.secret.path);
+      break;
+    case 'remember':
   }
   return survey;
+}
+
+const SEARCHES = /search|grep|find|read|query|pack/i;
+const LONGEST_PATH = 1024;
+
+/** We cannot know which of a foreign tool's arguments are paths, so each that names a file counts as read. */
+function surveyArguments(value: unknown, searches: boolean, survey: Survey): void {
+  if (Array.isArray(value) || isRecord(value))
+    for (const each of Object.values(value)) surveyArguments(each, searches, survey);
+  if (typeof value !== 'string' || !value || value.length > LONGEST_PATH || /[\0\n]/.test(value)) return;
+  const { places } = survey;
+  const named = expandTilde(
+    value.startsWith('file://') ? unescape(value.replace(/^file:..[^/]*/, '')) : value,
+    places.userHome,
+  );
+  const path = named.startsWith('/') ? named : `${places.workspace}/${named}`;
+  survey.mention(path, {});
+  if (searches) survey.sweep(places.resolve(path), {});
 }
 
 const onlyReads = ({ kind }: Risk) => kind === 'outside-read' || kind === 'credential' || kind === 'fetch';
@@ -137,6 +185,13 @@ function isContained({ kind, path }: Risk, { places }: Survey): boolean {
 
 function explain(found: Restriction[], verb: string): Finding[] {
   return found.map(({ rule, span }) => ({ reason: `The rule ${describeRule(rule)} ${verb}.`, span }));
+}
+
+function explainCrossed(crossed: Crossing[], { places }: Survey): Finding[] {
+  return crossed.map(({ rule, span, path }) => {
+    const what = path ? `${places.show(path)}, which this may print from` : 'files that this may print from';
+    return { reason: `The rule ${describeRule(rule)} guards ${what}.`, span };
+  });
 }
 
 function tidy(findings: (Finding & Partial<Risk>)[]): Finding[] {

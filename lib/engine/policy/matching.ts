@@ -12,7 +12,7 @@ import type { Access, Command, Risk, Survey } from './survey.js';
 type PathRule = Extract<Rule, { pattern: string }>;
 
 /** Splits a pattern into the absolute path before its first wildcard, and the rest. */
-function anchor(pattern: string, places: Places): { fixed: string; rest: string } {
+export function anchor(pattern: string, places: Places): { fixed: string; rest: string } {
   const inHome = /^~(\/|$)/.test(pattern);
   const names = namesOf(inHome ? pattern.slice(1) : pattern);
   if (pattern.endsWith('/')) names.push('**');
@@ -29,14 +29,23 @@ function allowsPath(pattern: string, path: string, places: Places): boolean {
   return compilePathGlob(join(escapeGlob(root), rest))(path);
 }
 
-function restrictsPath({ pattern }: PathRule, access: Access, places: Places): boolean {
+/** Whether an ask or deny rule with this pattern speaks about a path. Quick enough for every file of a project. */
+export function pathMatcher(pattern: string, places: Places): (path: string) => boolean {
   const { fixed, rest } = anchor(pattern, places);
-  const globs = [fixed, places.resolve(fixed)].map((root) => join(escapeGlob(root), rest, '**'));
+  const globs = [...new Set([fixed, places.resolve(fixed)])].map((root) => join(escapeGlob(root), rest, '**'));
   if (!pattern.includes('/') && pattern !== '~') globs.push(`${escapeGlob(places.workspace)}/**/${pattern}/**`);
-  const matchers = globs.map((glob) => compilePathGlob(glob.toLowerCase()));
-  if (access.paths.some((path) => matchers.some((matches) => matches(path.toLowerCase())))) return true;
+  const matchers = globs.map((glob) => {
+    const matches = compilePathGlob(glob.toLowerCase());
+    const literal = /[^*?[\]\\/]*(?=[*?/]*$)/.exec(glob.toLowerCase())?.[0] ?? '';
+    return (path: string) => path.includes(literal) && matches(path);
+  });
+  return (path) => matchers.some((matches) => matches(path.toLowerCase()));
+}
+
+function restrictsPath({ pattern }: PathRule, access: Access, places: Places): boolean {
+  if (access.paths.some(pathMatcher(pattern, places))) return true;
   // Removing or moving a folder changes all that is in it.
-  return access.mode === 'write' && reachesBelow(access, fixed, places);
+  return access.mode === 'write' && reachesBelow(access, anchor(pattern, places).fixed, places);
 }
 
 function reachesBelow(access: Access, path: string, places: Places): boolean {
@@ -72,17 +81,6 @@ export function restrictions(rules: Rule[], tool: string, text: string | undefin
     const hit = parts.find(({ command, texts }) => texts.some((candidate) => matches(candidate, command.cwd)));
     if (hit) return [{ rule, span: hit.command.span }];
     return text !== undefined && matches(text.trim()) ? [{ rule, span: [0, text.length] }] : [];
-  });
-}
-
-/** Rules against reading whose files a recursive search would pass over, without naming them. */
-export function passedOver(rules: Rule[], { accesses, places }: Survey): Restriction[] {
-  return rules.flatMap((rule) => {
-    if (rule.kind !== 'read') return [];
-    const { fixed, rest } = anchor(rule.pattern, places);
-    if (rest && fixed === places.workspace) return [];
-    const hit = accesses.find((access) => access.mode === 'read' && reachesBelow(access, fixed, places));
-    return hit ? [{ rule, span: hit.span }] : [];
   });
 }
 

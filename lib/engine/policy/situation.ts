@@ -10,6 +10,15 @@ export interface Files {
   list(folder: string, limit: number): { name: string; kind: FileKind }[] | undefined;
 }
 
+/** Asks a program for the names of the files that a command would print from. */
+export interface Listing {
+  program: 'ripgrep' | 'git';
+  cwd: string;
+  args: string[];
+  /** Git's objects that the command names by id. There is no answer if one of them is a file's content. */
+  objects?: string[];
+}
+
 export interface Situation {
   mode: 'manual' | 'smart' | 'plan';
   bypass: boolean;
@@ -21,6 +30,16 @@ export interface Situation {
   sandboxAvailable: boolean;
   rules: readonly Rule[];
   files: Files;
+  /** The answers to a verdict's `unlisted`, as absolute paths. */
+  listed?: ReadonlyMap<string, string[]>;
+}
+
+/** The credentials that a call reads with the user's leave, which are therefore not masked in its result. */
+export interface Disclosure {
+  paths: string[];
+  variables: string[];
+  /** The result comes from these files alone. */
+  isWhole: boolean;
 }
 
 /** Offsets into the command's text; the end is exclusive. */
@@ -46,4 +65,8 @@ export interface Verdict {
   sandboxed: boolean;
   /** Allow rules that together stop this call from asking. Empty when no rule may. */
   proposals: string[];
+  /** It assumes the worst of these. With their answers it may be milder. */
+  unlisted?: Listing[];
+  /** Holds once the call is granted. */
+  disclosure?: Disclosure;
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Destination } from './action.js';
 import { hostAndPort } from './hosts.js';
 import { Places } from './places.js';
-import type { Finding, Situation, Span } from './situation.js';
+import type { Finding, Listing, Situation, Span } from './situation.js';
 
 /** One argument after expansion. */
 export interface Arg {
@@ -17,6 +17,8 @@ export interface Arg {
   many?: boolean;
   /** It stands for any file below this path, as `{}` does for `find`. */
   below?: boolean;
+  /** Of those files, it stands only for the ones whose name passes. */
+  isPicked?: (name: string) => boolean;
 }
 
 /** One simple command. */
@@ -59,6 +61,7 @@ export interface Risk extends Finding {
   kind: (typeof RISK_KINDS)[number];
   command?: Command | undefined;
   path?: string;
+  variable?: string;
   destination?: Destination;
 }
 
@@ -72,6 +75,23 @@ export interface Access extends Origin {
   /** As named, and with links resolved. */
   paths: [named: string, real: string];
   deep: boolean;
+  reach?: Reach;
+}
+
+/** The files that a program prints from without their being named. `shows` narrows the listing. */
+export interface Selection {
+  listing: Listing;
+  shows?: (path: string) => boolean;
+}
+
+export interface Sweep extends Selection {
+  /** All of its files lie below this. */
+  root: string;
+  span?: Span;
+}
+
+export function everyFileIn(folder: string, flags: string[] = []): Listing {
+  return { program: 'ripgrep', cwd: folder, args: ['--no-ignore', '--hidden', ...flags, '--', '.'] };
 }
 
 /** How much of a path a reader shows: names and sizes, a file's content, or the content of all below it. */
@@ -87,6 +107,7 @@ export class Survey {
   readonly places: Places;
   readonly commands: Command[] = [];
   readonly accesses: Access[] = [];
+  readonly sweeps: Sweep[] = [];
   readonly risks: Risk[] = [];
   private guessingFor: Command | undefined;
 
@@ -115,10 +136,12 @@ export class Survey {
     this.guessingFor = outer;
   }
 
-  read(path: string, reach: Reach, origin: Origin): void {
+  /** Of a tree, `selection` says which files are printed from: by default all, and with null none. */
+  read(path: string, reach: Reach, origin: Origin, selection?: Partial<Selection> | null): void {
     if (HARMLESS_SOURCES.test(path)) return;
     const { places } = this;
-    const [named, real] = this.record('read', path, reach === 'tree', origin);
+    const [named, real] = this.record('read', path, reach === 'tree', origin, reach);
+    if (reach === 'tree' && selection !== null) this.sweep(real, origin, selection);
     const shown = places.show(real);
     const inside = places.inWorkspace(real);
     if ((reach !== 'names' || !inside) && (places.isCredential(real) || places.isCredential(named))) {
@@ -126,6 +149,11 @@ export class Survey {
     } else if (reach === 'tree' && places.holdsCredentials(real)) {
       this.flag('credential', `Searches ${real}, which has credentials below it.`, origin, real);
     } else if (!inside) this.flag('outside-read', `Reads ${shown}, outside the workspace.`, origin, real);
+  }
+
+  sweep(folder: string, { span }: Origin, selection?: Partial<Selection>): void {
+    if (this.places.kind(folder) !== 'folder') return;
+    this.sweeps.push({ root: folder, span, listing: everyFileIn(folder), ...selection });
   }
 
   fetch(destinations: Destination[], detour?: string): void {
@@ -158,9 +186,9 @@ export class Survey {
     } else if (!implied) this.flag('write', `Changes the file ${shown}.`, origin, real);
   }
 
-  private record(mode: Access['mode'], path: string, deep: boolean, { span, command }: Origin) {
+  private record(mode: Access['mode'], path: string, deep: boolean, { span, command }: Origin, reach?: Reach) {
     const paths: Access['paths'] = [resolve(path), this.places.resolve(path)];
-    this.accesses.push({ mode, paths, deep, span, command });
+    this.accesses.push({ mode, paths, deep, reach, span, command });
     return paths;
   }
 }

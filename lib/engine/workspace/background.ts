@@ -1,7 +1,7 @@
 import { builtIn } from '../../base/built-in.js';
 import { EventEmitter, once } from 'node:events';
 import type { ProcessInfo } from '../../protocol/shapes.js';
-import { clipEnd, tail } from '../../base/clip.js';
+import { clipEnd, head, tail, withWholeEnd } from '../../base/clip.js';
 import { oneLine } from '../../base/sanitize.js';
 import { OutputBuffer } from './output.js';
 import type { CommandSpec, RunningCommand } from './running-command.js';
@@ -158,7 +158,8 @@ export class BackgroundProcess {
       this.patterns = this.patterns.filter((other) => other !== pattern);
       const line = text.split('\n').find((each) => each.includes(pattern)) ?? pattern;
       this.hasUnreadMatch = true;
-      this.events.onNews(`Background process ${this.id} printed: ${JSON.stringify(clipEnd(line, LONGEST_MATCH))}`);
+      const shown = line.length > LONGEST_MATCH ? `${withWholeEnd(head(line, LONGEST_MATCH - 1))}…` : line;
+      this.events.onNews(`Background process ${this.id} printed: ${JSON.stringify(shown)}`);
       this.alerts.emit('alert');
     }
   }

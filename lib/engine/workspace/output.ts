@@ -1,4 +1,4 @@
-import { head, tail } from '../../base/clip.js';
+import { head, tail, withWholeEnd, withWholeStart } from '../../base/clip.js';
 import { sanitize } from '../../base/sanitize.js';
 
 const LONGEST_HELD_LINE = 8192;
@@ -45,9 +45,11 @@ export class OutputBuffer {
     const kept = Buffer.concat([Buffer.from(this.start), this.recent.last(this.maxBytes), line]);
     const total = Buffer.byteLength(this.start) + this.recent.written + line.length;
     if (total <= this.maxBytes) return kept.toString();
-    const first = kept.subarray(0, characterStart(kept, this.headLimit, -1));
-    const last = kept.subarray(characterStart(kept, kept.length - (this.maxBytes - this.headLimit), 1));
-    return `${first.toString()}\n[… ${total - first.length - last.length} bytes omitted …]\n${last.toString()}`;
+    const first = withWholeEnd(kept.toString('utf8', 0, characterStart(kept, this.headLimit, -1)));
+    const last = withWholeStart(
+      kept.toString('utf8', characterStart(kept, kept.length - (this.maxBytes - this.headLimit), 1)),
+    );
+    return `${first}\n[… ${total - Buffer.byteLength(first + last)} bytes omitted …]\n${last}`;
   }
 
   /** The latest few lines. */

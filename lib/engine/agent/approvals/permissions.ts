@@ -3,7 +3,8 @@ import type { Config } from '../../../config/config.js';
 import type { Mode, SessionInfo } from '../../../protocol/shapes.js';
 import { Project } from '../../project/project.js';
 import type { Action } from '../../policy/action.js';
-import type { Verdict } from '../../policy/situation.js';
+import type { Situation, Verdict } from '../../policy/situation.js';
+import type { Effect } from '../../policy/rules.js';
 import { grantsFile } from '../../store/grants.js';
 import { gatherRules, type Grant } from './gather-rules.js';
 import { realFiles } from './real-files.js';
@@ -103,23 +104,36 @@ export class Permissions {
   }
 
   async judge(tool: string, action: Action, mode = this.mode): Promise<Verdict> {
-    const [{ decide }] = await Promise.all([import('../../policy/decide.js'), this.project.refresh()]);
+    const [{ decide }, situation] = await Promise.all([import('../../policy/decide.js'), this.situation(mode)]);
+    const verdict = decide({ tool, action }, situation);
+    if (!verdict.unlisted) return verdict;
+    const listed = await (await import('./listings.js')).listFiles(verdict.unlisted, situation.env);
+    return decide({ tool, action }, { ...situation, listed });
+  }
+
+  /** Finds the rule of these kinds, if any, against reading a path. Missing where no rule is against reading. */
+  async readGuard(...effects: Effect[]) {
+    const situation = await this.situation('manual');
+    const holding = effects.filter((effect) => effect === 'deny' || !situation.bypass);
+    if (!situation.rules.some(({ kind, effect }) => kind === 'read' && holding.includes(effect))) return undefined;
+    return (await import('../../policy/reading.js')).readGuard(situation, holding);
+  }
+
+  private async situation(mode: Mode): Promise<Situation> {
+    await this.project.refresh();
     const sandboxAvailable =
       mode === 'smart' && (await (await import('../../workspace/sandbox.js')).sandboxAvailable());
     const { settings, home, shellEnv } = this.config;
-    return decide(
-      { tool, action },
-      {
-        mode,
-        bypass: this.bypassSource !== undefined,
-        workspace: this.workspace,
-        userHome: homedir(),
-        hermesHome: home.root,
-        env: shellEnv,
-        sandboxAvailable,
-        rules: gatherRules(settings, this.project, this.grants),
-        files: realFiles,
-      },
-    );
+    return {
+      mode,
+      bypass: this.bypassSource !== undefined,
+      workspace: this.workspace,
+      userHome: homedir(),
+      hermesHome: home.root,
+      env: shellEnv,
+      sandboxAvailable,
+      rules: gatherRules(settings, this.project, this.grants),
+      files: realFiles,
+    };
   }
 }

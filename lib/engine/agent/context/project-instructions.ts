@@ -1,6 +1,7 @@
 import { type ContextFile, readSubfolderFiles } from '../../project/context-files.js';
 import type { Action } from '../../policy/action.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
+import { describeMasked, type LoadFilter, withNote } from '../../secrets/notes.js';
 import { activeEntries } from '../conversation.js';
 import { type Notify, warningOnce } from '../feed.js';
 import type { Permissions } from '../approvals/permissions.js';
@@ -14,11 +15,32 @@ export function warnOfUnread(log: SessionLog, notify: Notify, files: ContextFile
   }
 }
 
+/** Without their secrets, and without the text of a file that a rule forbids reading. */
+export async function filterContextFiles(files: ContextFile[], permissions: Permissions, secrets: LoadFilter) {
+  if (files.length === 0) return files;
+  const [forbids, filter] = await Promise.all([
+    permissions.readGuard('deny'),
+    secrets().then((loaded) => loaded.open()),
+  ]);
+  return files.map((file): ContextFile => {
+    const rule = forbids?.(file.path);
+    if (rule)
+      return { ...file, text: '[A rule forbids reading this file.]', problem: `the rule ${rule.text} forbids it` };
+    const filtered = filter(file.text);
+    if (filtered.masked === 0) return file;
+    const warning = [file.warning, `${file.path}: ${describeMasked(filtered.masked)} for the model.`]
+      .filter(Boolean)
+      .join(' ');
+    return { ...file, text: withNote(filtered), warning };
+  });
+}
+
 /** Brings the model the context files of each subfolder, when a call first touches it. */
 export class SubfolderRules {
   constructor(
     private readonly log: SessionLog,
     private readonly permissions: Permissions,
+    private readonly secrets: LoadFilter,
     private readonly notify: Notify,
   ) {}
 
@@ -30,7 +52,7 @@ export class SubfolderRules {
       ...(action.kind === 'write' ? action.paths : []),
       ...(action.kind === 'command' ? [action.cwd, cwd ?? action.cwd] : []),
     ];
-    return readSubfolderFiles(touched, this.log.header.cwd);
+    return filterContextFiles(await readSubfolderFiles(touched, this.log.header.cwd), this.permissions, this.secrets);
   }
 
   /** Adds the files that the model does not have yet. Store the result at once, or a parallel call repeats them. */

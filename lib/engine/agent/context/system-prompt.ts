@@ -6,7 +6,8 @@ import type { Model } from '../../models/model.js';
 import { activeEntries } from '../conversation.js';
 import type { Permissions } from '../approvals/permissions.js';
 import type { Notify } from '../feed.js';
-import { warnOfUnread } from './project-instructions.js';
+import { type LoadFilter, withNote } from '../../secrets/notes.js';
+import { filterContextFiles, warnOfUnread } from './project-instructions.js';
 
 const IDENTITY = "You are Hermes, an agent that works on the user's computer from a terminal, mostly on software.";
 const GUIDE = `Working
@@ -48,6 +49,7 @@ interface PromptParts {
   permissions: Permissions;
   model: Pick<Model, 'contextWindow'>;
   notify: Notify;
+  secrets: LoadFilter;
 }
 
 /** Holds nothing that changes from turn to turn, so that the provider's cache and thinking signatures keep matching. */
@@ -92,6 +94,15 @@ export class SystemPrompt {
     return (await this.read()).filter(({ text }) => text);
   }
 
+  /** Features quote memory, skills and plugins. */
+  private readonly filtered = (section: PromptSection): PromptSection => ({
+    ...section,
+    read: async () => {
+      const text = await section.read();
+      return text && withNote(await (await this.parts.secrets()).apply(text));
+    },
+  });
+
   private catchUp(): void {
     const { entries } = this.parts.log;
     for (const entry of entries.slice(this.entriesRead)) {
@@ -104,7 +115,7 @@ export class SystemPrompt {
   private read(): Promise<(SectionText & Pick<PromptSection, 'isFrozen' | 'isRestated'>)[]> {
     this.catchUp();
     const { ignoresRules } = this.parts.permissions;
-    const sections = [...ownSections(this.parts, this.contextFileCap), ...this.addedSections()];
+    const sections = [...ownSections(this.parts, this.contextFileCap), ...this.addedSections().map(this.filtered)];
     return Promise.all(
       sections
         .filter(({ isRule }) => !(isRule && ignoresRules))
@@ -122,18 +133,19 @@ function restatement(name: string, text: string): string {
   return text ? `${opening} This replaces it:]\n${text}` : `${opening} It no longer applies.]`;
 }
 
-function ownSections({ config, log, permissions, notify }: PromptParts, cap: number): PromptSection[] {
+function ownSections({ config, log, permissions, notify, secrets }: PromptParts, cap: number): PromptSection[] {
   const { ignoresRules } = permissions;
   const { cwd, created_at } = log.header;
   const readIdentity = async () => {
-    const soul = ignoresRules ? undefined : await readSoul(config.home.root, cap);
+    const read = ignoresRules ? undefined : await readSoul(config.home.root, cap);
+    const [soul] = await filterContextFiles(read ? [read] : [], permissions, secrets);
     if (soul) warnOfUnread(log, notify, [soul]);
     return soul && !soul.problem ? soul.text : IDENTITY;
   };
   const platform = process.platform === 'darwin' ? 'macOS' : 'Linux';
   const surroundings = `Workspace: ${cwd}\nSystem: ${platform}\nDate: ${new Date(created_at).toDateString()}`;
   const readInstructions = async () => {
-    const files = await readContextFiles(cwd, cap);
+    const files = await filterContextFiles(await readContextFiles(cwd, cap), permissions, secrets);
     warnOfUnread(log, notify, files);
     return files
       .map(({ path, text }) => `The project's instructions, from ${path}:\n<instructions>\n${text}\n</instructions>`)

@@ -15,6 +15,7 @@ import {
   looksLikeImage,
   MOST_IMAGE_CHARACTERS,
 } from '../../models/images/inspect.js';
+import { describeMasked, type LoadFilter, withNote } from '../../secrets/notes.js';
 import type { StoredAttachment } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import { versionOf } from '../../workspace/seen-files.js';
@@ -30,8 +31,8 @@ async function checkMayAttach(given: Attachment[], log: SessionLog, permissions:
   if (given.length > MOST_ATTACHMENTS)
     throw refuse(`A message takes ${MOST_ATTACHMENTS} images and files at most, and this one has ${given.length}.`);
   for (const attachment of given) {
-    if (!('path' in attachment)) continue;
-    const path = resolve(log.header.cwd, expandTilde(attachment.path));
+    // What is sent along, or kept from an earlier message, has the file's path for its name.
+    const path = resolve(log.header.cwd, expandTilde('path' in attachment ? attachment.path : attachment.name));
     const { decision, rule } = await permissions.judge('read_file', { kind: 'read', path }, 'manual');
     if (decision !== 'deny') continue;
     throw new RequestError(
@@ -49,6 +50,7 @@ export async function loadAttachments(
   log: SessionLog,
   permissions: Permissions,
   notify: Notify,
+  secrets: LoadFilter,
 ): Promise<StoredAttachment[]> {
   await checkMayAttach(given, log, permissions);
   // A file is loaded when it is attached, and again when it is sent.
@@ -56,7 +58,16 @@ export async function loadAttachments(
   const characters = loaded.reduce((sum, one) => sum + (one.kind === 'image' ? one.data.length : 0), 0);
   if (characters > MOST_IMAGE_CHARACTERS)
     throw refuse(`The images come to over ${(MOST_IMAGE_CHARACTERS * 0.75) / 1e6} MB; send fewer at a time.`);
-  return loaded;
+  return Promise.all(loaded.map((one) => withoutSecrets(one, log.header.cwd, secrets, warningOnce(log, notify))));
+}
+
+async function withoutSecrets(attachment: StoredAttachment, cwd: string, secrets: LoadFilter, warn: Warn) {
+  if (attachment.kind !== 'file') return attachment;
+  const path = resolve(cwd, expandTilde(attachment.name));
+  const filtered = await (await secrets()).apply(attachment.text, { path, signal: new AbortController().signal });
+  if (filtered.masked > 0)
+    warn(`${attachment.name}: ${describeMasked(filtered.masked)}. The model can ask to see one.`);
+  return { ...attachment, text: withNote(filtered) };
 }
 
 async function load(attachment: Attachment, log: SessionLog, warn: Warn): Promise<StoredAttachment> {

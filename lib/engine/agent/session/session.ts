@@ -2,6 +2,8 @@ import type { SessionState, Snapshot } from '../../../protocol/shapes.js';
 import { messageOf } from '../../../base/errors.js';
 import type { ToolState } from '../../../protocol/values.js';
 import { Terminals } from '../../workspace/terminals.js';
+import type { SecretsFilter } from '../../secrets/filter.js';
+import { type LoadFilter, withNote } from '../../secrets/notes.js';
 import { newId } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import { TurnCheckpoints } from '../turn/checkpoints.js';
@@ -39,6 +41,7 @@ export class Session {
   readonly activity: Activity;
   readonly turns: TurnQueue;
   onStateChange = () => {};
+  private filter: SecretsFilter | undefined;
   private extensions: Extension[] = [];
   private readonly lifetime = new AbortController();
   private reportedProblem: string | undefined;
@@ -50,7 +53,7 @@ export class Session {
     engineWork: RunningWork,
   ) {
     const { config, demoModel } = services;
-    const { notify, hook, refreshConfig, publishState } = this;
+    const { notify, hook, secrets, refreshConfig, publishState } = this;
     const { signal } = this.lifetime;
     const work = (this.work = new SessionWork(engineWork, this.id));
     const feed = (this.feed = new Feed(this.id));
@@ -78,11 +81,22 @@ export class Session {
     const checkpoints = (this.checkpoints = new TurnCheckpoints(services, log, notify, signal));
     const addedSections = () => this.extensions.flatMap((each) => each.promptSections?.() ?? []);
     const systemPrompt = (this.systemPrompt = new SystemPrompt(
-      { config, log, permissions, model, notify },
+      { config, log, permissions, model, notify, secrets },
       addedSections,
     ));
     this.agent = new Agent(
-      { services, model, prompts, permissions, terminals, checkpoints, systemPrompt, refreshConfig, publishState },
+      {
+        services,
+        model,
+        prompts,
+        permissions,
+        terminals,
+        secrets,
+        checkpoints,
+        systemPrompt,
+        refreshConfig,
+        publishState,
+      },
       {
         lineage: [],
         log,
@@ -108,7 +122,8 @@ export class Session {
         publishState,
         extensions: () => this.extensions,
         answer: (...turn) => this.agent.answer(...turn),
-        takeNews: () => terminals.takeNews(),
+        // Only a call starts a process, and that has loaded the filter.
+        takeNews: () => terminals.takeNews().flatMap((news) => this.filter?.applyNow(news).text ?? []),
         footer: () => this.footer,
       },
       signal,
@@ -255,9 +270,22 @@ export class Session {
     this.onStateChange();
   };
 
+  readonly secrets: LoadFilter = async () => {
+    const { SecretsFilter } = await import('../../secrets/filter.js');
+    const forbidden = () => this.permissions.readGuard('deny');
+    return (this.filter ??= new SecretsFilter({
+      workspace: this.log.header.cwd,
+      config: this.services.config,
+      forbidden,
+    }));
+  };
+
   private readonly hook: Hook = async (call, signal) => {
     try {
-      return combine(await Promise.all(this.extensions.map(async (each) => each.hook?.(call, signal))));
+      const answer = combine(await Promise.all(this.extensions.map(async (each) => each.hook?.(call, signal))));
+      for (const part of ['block', 'context'] as const)
+        answer[part] &&= withNote(await (await this.secrets()).apply(answer[part], { signal }));
+      return answer;
     } catch (error) {
       if (!signal.aborted) this.services.debugLog(`The ${call.name} hooks failed`, error);
       return { block: `The hooks could not be asked: ${messageOf(error)}` };

@@ -5,6 +5,7 @@ import type { Image } from '../../store/sessions/blocks.js';
 import type { SeenFile } from '../../store/sessions/records.js';
 import type { Action } from '../../policy/action.js';
 import type { Terminals } from '../../workspace/terminals.js';
+import type { LoadFilter } from '../../secrets/notes.js';
 import type { TurnEnd } from '../conversation.js';
 import type { Prompts } from '../prompts.js';
 
@@ -36,6 +37,9 @@ export interface ToolContext {
   readonly passthrough: readonly string[];
   readonly terminals: Terminals;
   readonly seenFiles: SeenFiles;
+  readonly secrets: LoadFilter;
+  /** Resolves with the test for files that an ask or deny rule guards against reading, if there is such a rule. */
+  readonly readGuard: () => Promise<((path: string) => unknown) | undefined>;
   readonly prompts: Pick<Prompts, 'ask'>;
   /** One level below whoever made this call. */
   readonly queueSubagent: (assignment: Assignment) => QueuedSubagent;

@@ -4,6 +4,7 @@ import { environmentForCommands } from '../../../config/providers/credentials.js
 import type { Terminals } from '../../workspace/terminals.js';
 import { newId } from '../../store/sessions/records.js';
 import type { Model } from '../../models/model.js';
+import type { LoadFilter } from '../../secrets/notes.js';
 import type { Services } from '../services.js';
 import type { ModelAccess } from '../model/access.js';
 import type { Prompts } from '../prompts.js';
@@ -32,6 +33,7 @@ interface SharedParts {
   prompts: Prompts;
   permissions: Permissions;
   terminals: Terminals;
+  secrets: LoadFilter;
   checkpoints: TurnCheckpoints;
   /** Subagents get the same, so it must not speak of the tools that are withheld from them. */
   systemPrompt: SystemPrompt;
@@ -56,7 +58,10 @@ export class Agent {
   }
 
   readonly sideRequest: AskAside = (request) =>
-    askAside({ models: this.shared.model, meter: this.meter, notify: this.conversation.notify }, request);
+    askAside(
+      { secrets: this.shared.secrets, models: this.shared.model, meter: this.meter, notify: this.conversation.notify },
+      request,
+    );
 
   readonly openGate: OpenGate = (listener, isUsersOwn) => {
     const {
@@ -74,12 +79,12 @@ export class Agent {
   };
 
   readonly startCall: StartCall = (call, options) => {
-    const { checkpoints, permissions, refreshConfig } = this.shared;
+    const { checkpoints, permissions, secrets, refreshConfig } = this.shared;
     const { lineage, log, feed, tools, hook, notify } = this.conversation;
     const { openGate, contextOf } = this;
-    const subfolderRules = new SubfolderRules(log, permissions, notify);
+    const subfolderRules = new SubfolderRules(log, permissions, secrets, notify);
     return new CallRun(
-      { lineage, log, feed, tools, checkpoints, subfolderRules, openGate, hook, refreshConfig, contextOf },
+      { lineage, log, feed, tools, checkpoints, subfolderRules, openGate, hook, secrets, refreshConfig, contextOf },
       call,
       options,
     );
@@ -178,6 +183,8 @@ export class Agent {
       passthrough: [...config.settings['terminal.env_passthrough'], ...permissions.skillVariables],
       terminals,
       seenFiles: new SeenFiles(this.conversation.log),
+      secrets: this.shared.secrets,
+      readGuard: () => permissions.readGuard('deny', 'ask'),
       prompts,
       queueSubagent: (assignment) => this.queueSubagent(assignment, { parentItemId: call.itemId, cwd: call.cwd }),
     };

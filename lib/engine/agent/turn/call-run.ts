@@ -15,6 +15,9 @@ import type { SubfolderRules } from '../context/project-instructions.js';
 import type { PreparedCall, ToolContext, ToolResult } from '../toolbox/tool.js';
 import type { BoundCall, Toolbox } from '../toolbox/toolbox.js';
 import type { Feed } from '../feed.js';
+import type { Passage } from '../../secrets/filter.js';
+import type { LoadFilter } from '../../secrets/notes.js';
+import { filterResult, refuseMasks } from './call-secrets.js';
 import type { TurnCheckpoints } from './checkpoints.js';
 
 const MAX_SHOWN_OUTPUT = 4000;
@@ -52,6 +55,7 @@ interface CallParts {
   subfolderRules: SubfolderRules;
   openGate: OpenGate;
   hook: Hook;
+  secrets: LoadFilter;
   refreshConfig: () => Promise<void>;
   contextOf: (call: Pick<ToolContext, 'itemId' | 'cwd' | 'signal'>) => ToolContext;
 }
@@ -98,6 +102,7 @@ export class CallRun {
     const context = this.parts.contextOf({ itemId: this.item.id, cwd, signal: this.signal });
     const prepared = await abortable(this.bound.prepare(context), this.signal);
     this.signal.throwIfAborted();
+    if (!this.options.isUsersOwn) refuseMasks(prepared.action);
     const asker = this.options.isUsersOwn
       ? 'You'
       : ['Hermes', ...this.parts.lineage, this.bound.provider].filter(Boolean).join(' > ');
@@ -129,7 +134,7 @@ export class CallRun {
       return await this.run(approved, ruling, proposal);
     } catch (error) {
       if (this.signal.aborted && !this.item.started_at) return this.skip();
-      return this.finish(this.signal.aborted ? 'cancelled' : 'failed', { text: messageOf(error) });
+      return this.finish(this.signal.aborted ? 'cancelled' : 'failed', await this.filterFailure(error));
     } finally {
       this.signal.removeEventListener('abort', closeGate);
     }
@@ -219,6 +224,8 @@ export class CallRun {
         if (this.item.state === 'running') this.update({ output: tail(output, MAX_SHOWN_OUTPUT) });
       },
     });
+    // It gets ready while the call runs.
+    this.parts.secrets().catch(() => {});
     const result = await abortable(running, this.signal, STOP_GRACE_MS).finally(() => {
       const { interactive: _, awaiting_input: __, ...item } = this.item;
       this.item = { ...item, duration_ms: Math.round(performance.now() - startedAt) };
@@ -230,10 +237,29 @@ export class CallRun {
     const failure = this.signal.aborted ? 'cancelled' : 'failed';
     const status = result.isError ? 'error' : 'ok';
     await this.tellHooks('post_tool_call', { result: result.text, status, duration_ms: this.item.duration_ms });
-    if (result.isError) return this.finish(failure, result);
+    const { action } = prepared;
+    const filtered = await this.filter(result, {
+      path: action.kind === 'read' && !action.skipsGuarded ? action.path : undefined,
+      cwd: action.kind === 'command' ? action.cwd : this.cwd,
+      disclosure: verdict.disclosure,
+    });
+    if (result.isError) return this.finish(failure, filtered);
     const diff = prepared.action.kind === 'write' ? clipMiddle(prepared.action.diff, MAX_SHOWN_DIFF) : undefined;
     const rules = this.options.isUsersOwn ? [] : await this.parts.subfolderRules.find(prepared.action, result.cwd);
-    return this.finish('succeeded', result, diff, rules);
+    return this.finish('succeeded', filtered, diff, rules);
+  }
+
+  private async filter(result: ToolResult, passage: Passage = {}): Promise<ToolResult> {
+    if (this.options.isUsersOwn) return result;
+    return filterResult(await this.parts.secrets(), result, { ...passage, signal: this.signal });
+  }
+
+  /** Every call gets a result, and none that the filter has not seen. */
+  private filterFailure(error: unknown): Promise<ToolResult> {
+    const unfiltered = (cause: unknown) => ({
+      text: `The result could not be checked for secrets: ${messageOf(cause)}`,
+    });
+    return this.filter({ text: messageOf(error) }).catch(unfiltered);
   }
 
   private update(changes: Partial<ToolItem>): void {

@@ -5,6 +5,7 @@ import type { Config } from '../../../config/config.js';
 import { reasonsOf } from '../../agent/approvals/approval-request.js';
 import type { OpenGate } from '../../agent/approvals/gate.js';
 import { runCommand } from '../../workspace/foreground.js';
+import { type LoadFilter, withNote } from '../../secrets/notes.js';
 import { newId } from '../../store/sessions/records.js';
 import type { GoalGate } from '../../store/sessions/standing.js';
 import type { Permissions } from '../../agent/approvals/permissions.js';
@@ -26,6 +27,7 @@ interface GateParts {
   permissions: Permissions;
   terminals: Terminals;
   openGate: OpenGate;
+  secrets: LoadFilter;
   refreshConfig(): Promise<void>;
 }
 
@@ -94,6 +96,7 @@ export class Gates {
     signal.throwIfAborted();
     if (result.ending === 'exited' && result.exitCode === 0) return undefined;
     const ending = result.ending === 'exited' ? `exit code ${result.exitCode}` : `not finished in ${TIMEOUT_S} s`;
-    return `The gate \`${command}\` failed (${ending}). The end of its output:\n<output>\n${tail(result.output.trimEnd(), MAX_OUTPUT)}\n</output>`;
+    const { text, masked } = await (await this.parts.secrets()).apply(result.output, { signal });
+    return `The gate \`${command}\` failed (${ending}). The end of its output:\n<output>\n${withNote({ text: tail(text.trimEnd(), MAX_OUTPUT), masked })}\n</output>`;
   }
 }

@@ -44,7 +44,15 @@ export function goals(session: Session, { planMode }: PlanFeature, engine: Engin
       refreshConfig,
       engine,
       running: work,
-      gates: new Gates({ cwd: log.header.cwd, config, permissions, terminals, openGate, refreshConfig }),
+      gates: new Gates({
+        cwd: log.header.cwd,
+        config,
+        permissions,
+        terminals,
+        openGate,
+        secrets: session.secrets,
+        refreshConfig,
+      }),
       newJudge: () => new Judge(sideRequest, terminals, notify),
       isPlanning: () => planMode.current !== undefined,
     });

@@ -1,5 +1,6 @@
 // Plugins and shell hooks.
 import type { Session } from '../../agent/session/session.js';
+import { withNote } from '../../secrets/notes.js';
 import { newId } from '../../store/sessions/records.js';
 import { lazyHandlers } from '../../commands/command.js';
 import type { Feature } from '../feature.js';
@@ -19,7 +20,9 @@ export function plugins(session: Session): Feature {
     publishState,
     acceptsHooks: () => permissions.acceptsHooks,
     allTools: tools.all,
-    submit: (text) => turns.submit(`plugin-${newId()}`, text),
+    async submit(text) {
+      turns.submit(`plugin-${newId()}`, withNote((await session.secrets()).applyNow(text)));
+    },
   });
   return {
     handlers: lazyHandlers(() => import('./command.js'), ['plugins'], own),

@@ -23,7 +23,7 @@ export function readReply(reply: unknown, source: string): HookAnswer {
   const { decision, action, reason, message, context } = Reply.parse(reply);
   return {
     ...((decision === 'block' || action === 'block') && blocking(source, reason ?? message)),
-    context: context?.trim() ? clipMiddle(redact(context), MAX_CONTEXT) : undefined,
+    context: context?.trim() ? clipMiddle(context, MAX_CONTEXT) : undefined,
   };
 }
 

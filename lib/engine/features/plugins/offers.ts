@@ -53,10 +53,10 @@ function commandOf(plugin: RunningPlugin, handler: number, { name, usage, descri
     isControl: true,
     async run(arg, signal) {
       try {
-        return asText(await plugin.runCommand(handler, arg, signal), MAX_COMMAND_OUTPUT);
+        return redact(asText(await plugin.runCommand(handler, arg, signal), MAX_COMMAND_OUTPUT));
       } catch (error) {
         if (signal.aborted) return `/${name} was interrupted.`;
-        return asText(`/${name} failed in the plugin ${plugin.name}: ${messageOf(error)}`, MAX_COMMAND_OUTPUT);
+        return asText(redact(`/${name} failed in the plugin ${plugin.name}: ${messageOf(error)}`), MAX_COMMAND_OUTPUT);
       }
     },
   };
@@ -104,5 +104,5 @@ function validatorOf(parameters: Record<string, unknown>): z.ZodType {
 
 function asText(value: unknown, limit: number): string {
   if (value === undefined || value === null) return '';
-  return clipMiddle(redact(typeof value === 'string' ? value : JSON.stringify(value)), limit);
+  return clipMiddle(typeof value === 'string' ? value : JSON.stringify(value), limit);
 }

@@ -23,7 +23,7 @@ export interface PluginParts {
   prompts: Prompts;
   publishState(): void;
   /** Sends a message as the user would. */
-  submit(text: string): void;
+  submit(text: string): Promise<void>;
 }
 
 /**
@@ -168,7 +168,7 @@ export class RunningPlugin {
 
   private async grant(request: PluginRequest, signal: AbortSignal): Promise<string | undefined> {
     if (request.kind === 'send') {
-      this.parts.submit(request.text);
+      await this.parts.submit(request.text);
       return undefined;
     }
     const { question, choices } = request;

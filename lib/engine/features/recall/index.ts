@@ -1,18 +1,19 @@
 import type { OfferedTool } from '../../agent/toolbox/tool.js';
+import type { Permissions } from '../../agent/approvals/permissions.js';
 import type { Session } from '../../agent/session/session.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { Feature } from '../feature.js';
 import { DESCRIPTION, RecallRequest } from './tool-definition.js';
 
 /** Finds and reads earlier conversations. */
-export function recall({ services, log }: Session): Feature {
-  const tools = [sessionSearch(services.config.home.sessions, log)];
+export function recall({ services, log, permissions }: Session): Feature {
+  const tools = [sessionSearch(services.config.home.sessions, log, permissions)];
   return { tools: () => tools };
 }
 
 const summarize = ({ query, session_id }: RecallRequest) => query || session_id || 'recent sessions';
 
-const sessionSearch = (folder: string, log: SessionLog): OfferedTool<RecallRequest> => ({
+const sessionSearch = (folder: string, log: SessionLog, permissions: Permissions): OfferedTool<RecallRequest> => ({
   name: 'session_search',
   toolset: 'session_search',
   description: DESCRIPTION,
@@ -21,11 +22,12 @@ const sessionSearch = (folder: string, log: SessionLog): OfferedTool<RecallReque
   readOnly: true,
   summarize,
 
-  prepare: async (request, { signal }) => ({
+  prepare: async (request, context) => ({
     action: { kind: 'inspect', subject: summarize(request) },
-    async run() {
-      const { Recall } = await import('./recall.js');
-      return { text: await new Recall(folder, log, signal).answer(request) };
+    async run(controls) {
+      const [{ Recall }, { accessFor }] = await Promise.all([import('./recall.js'), import('./access.js')]);
+      const access = await accessFor(context, controls, permissions);
+      return { text: await new Recall(folder, log, access, context.signal).answer(request) };
     },
   }),
 });

@@ -1,11 +1,11 @@
 import { withTimeLimit } from '../../../base/waiting.js';
 import { clipMiddle } from '../../../base/clip.js';
-import { redact } from '../../../base/secrets/redact.js';
-import { sanitize } from '../../../base/sanitize.js';
+import { messageOf } from '../../../base/errors.js';
 import { lastEntry } from '../../agent/conversation.js';
 import type { Header } from '../../store/sessions/records.js';
 import { listSessions, type PastMessage, ROLES, scanSession, type StoredSession } from '../../store/sessions/scan.js';
 import { sessionFile, type SessionLog } from '../../store/sessions/session-log.js';
+import type { Access } from './access.js';
 import { Query } from './query.js';
 import type { RecallRequest } from './tool-definition.js';
 
@@ -15,13 +15,21 @@ const MAX_WINDOW = 20;
 const EXCERPTS_PER_SESSION = 3;
 const READ_LENGTH = 30_000;
 
-/** One call of session_search. Text is redacted before it is matched or cut, so that no part of a secret shows. */
+interface Hit {
+  session: StoredSession;
+  folder: string | undefined;
+  count: number;
+  ids: string[];
+}
+
+/** One call of session_search. Text is filtered before it is matched or cut, so that no part of a secret shows. */
 export class Recall {
   private readonly live: Set<string>;
 
   constructor(
     private readonly folder: string,
     private readonly current: Pick<SessionLog, 'header' | 'branch'>,
+    private readonly access: Access,
     private readonly signal: AbortSignal,
     private readonly timeLimitMs = TIME_LIMIT_MS,
   ) {
@@ -48,7 +56,11 @@ export class Recall {
     for (const session of sessions.filter(({ id }) => id !== this.current.header.id).slice(0, limit)) {
       const scan = await this.scan(session, ({ role }) => role !== 'tool' || undefined).catch(() => undefined);
       this.signal.throwIfAborted();
-      lines.push(`${heading(session, scan?.header)}, ${scan ? `${scan.picked.length} messages` : 'unreadable'}`);
+      const decision = scan && (await this.access.decide(scan.header?.cwd));
+      if (decision === 'deny') continue;
+      // A title is the start of the first message.
+      const about = decision === 'ask' ? elsewhere(session, scan?.header?.cwd) : this.heading(session, scan?.header);
+      lines.push(`${about}, ${scan ? `${scan.picked.length} messages` : 'unreadable'}`);
     }
     return lines.join('\n') || 'There are no other sessions.';
   }
@@ -60,29 +72,43 @@ export class Recall {
     request: RecallRequest,
   ): Promise<string> {
     const { sort = 'relevance' } = request;
+    const { clean, decide, authorize } = this.access;
     const roles = rolesIn(request.role_filter);
     const isHit = ({ role, text }: PastMessage) => roles.has(role) && query.matches(text) && query.matches(clean(text));
     const deadline = performance.now() + this.timeLimitMs;
-    let best: { session: StoredSession; count: number; ids: string[] }[] = [];
+    const hits: Record<'allow' | 'ask' | 'deny', Hit[]> = { allow: [], ask: [], deny: [] };
     let missed = 0;
     for (const session of sort === 'oldest' ? sessions.toReversed() : sessions) {
-      if (sort !== 'relevance' && best.length === limit) break;
+      if (sort !== 'relevance' && hits.allow.length === limit) break;
       const left = Math.ceil(deadline - performance.now());
       const pick = (message: PastMessage) => (isHit(message) ? message.id : undefined);
-      const ids = left > 0 && (await this.scan(session, pick, left).catch(() => undefined))?.picked;
+      const scan = left > 0 ? await this.scan(session, pick, left).catch(() => undefined) : undefined;
       this.signal.throwIfAborted();
-      if (!ids) missed++;
-      else if (ids.length > 0) best.push({ session, count: ids.length, ids: ids.slice(0, EXCERPTS_PER_SESSION) });
-      if (sort === 'relevance') best = best.sort((a, b) => b.count - a.count).slice(0, limit);
+      if (!scan) missed++;
+      if (!scan?.picked.length) continue;
+      const { header, picked: ids } = scan;
+      const hit = { session, folder: header?.cwd, count: ids.length, ids: ids.slice(0, EXCERPTS_PER_SESSION) };
+      hits[await decide(hit.folder)].push(hit);
     }
 
+    const best = (all: Hit[]) =>
+      (sort === 'relevance' ? all.toSorted((a, b) => b.count - a.count) : all).slice(0, limit);
+    const held = best(hits.ask);
+    // The user is asked only if there is nothing else to show, and then about one project.
+    const asked = hits.allow.length === 0 ? held.filter(({ folder }) => folder === held[0]?.folder) : [];
+    if (asked[0]) {
+      await authorize(asked[0].folder).catch((error: unknown) => {
+        throw new Error(`Only sessions of other projects match. ${messageOf(error)}`);
+      });
+    }
     const parts: string[] = [];
-    for (const { session, count, ids } of best) {
+    for (const { session, count, ids } of [...best(hits.allow), ...asked]) {
       const { header, picked } = await this.scan(session, ({ id, role, text }) =>
         ids.includes(id) ? `[${id}] ${role}: ${query.excerpt(clean(text))}` : undefined,
       );
-      parts.push([`${heading(session, header)}, ${count} matching`, ...picked].join('\n'));
+      parts.push([`${this.heading(session, header)}, ${count} matching`, ...picked].join('\n'));
     }
+    for (const hit of held) if (!asked.includes(hit)) parts.push(`${elsewhere(hit.session, hit.folder)}, matches too`);
     if (parts.length === 0) parts.push('Nothing matches. Try fewer words, or OR between them.');
     if (missed > 0) parts.push(`[${missed} of ${sessions.length} sessions were unreadable, or not reached in time.]`);
     return parts.join('\n\n');
@@ -94,21 +120,22 @@ export class Recall {
   ): Promise<string> {
     const roles = rolesIn(request.role_filter);
     const window = Math.min(Math.floor(request.window ?? 5), MAX_WINDOW);
-    const { picked: ids } = await this.scan(session, ({ id, role }) =>
+    const { picked: ids, header } = await this.scan(session, ({ id, role }) =>
       roles.has(role) || id === centre ? id : undefined,
     );
+    await this.access.authorize(header?.cwd);
     if (centre && !ids.includes(centre)) throw new Error(`That session has no message "${centre}" to show.`);
     const at = centre ? ids.indexOf(centre) : Math.max(0, ids.length - 1 - window);
     const start = Math.max(0, at - window);
     const wanted = ids.slice(start, at + window + 1);
-    const { header, picked } = await this.scan(session, ({ id, role, text }) =>
+    const { picked } = await this.scan(session, ({ id, role, text }) =>
       wanted.includes(id)
-        ? `[${id}] ${role}: ${clipMiddle(clean(text), Math.floor(READ_LENGTH / wanted.length))}`
+        ? `[${id}] ${role}: ${clipMiddle(this.access.clean(text), Math.floor(READ_LENGTH / wanted.length))}`
         : undefined,
     );
     const range =
       ids.length > 0 ? `messages ${start + 1} to ${start + wanted.length} of ${ids.length}` : 'nothing to show';
-    return [`${heading(session, header)}, ${range}`, ...picked].join('\n\n');
+    return [`${this.heading(session, header)}, ${range}`, ...picked].join('\n\n');
   }
 
   private async scan<Picked>(
@@ -118,19 +145,24 @@ export class Recall {
   ) {
     this.signal.throwIfAborted();
     const isCurrent = id === this.current.header.id;
-    const pickPast = (message: PastMessage) => (isCurrent && this.live.has(message.id) ? undefined : pick(message));
+    const pickPast = (message: PastMessage, header?: Header) => {
+      const isGuarded = message.role === 'tool' && this.access.isGuardedRead(message.text, header?.cwd);
+      return isGuarded || (isCurrent && this.live.has(message.id)) ? undefined : pick(message);
+    };
     return withTimeLimit(timeLimitMs, this.signal, (limit) =>
       scanSession(sessionFile(this.folder, id), pickPast, limit),
     );
   }
+
+  private heading({ id, writtenAt }: StoredSession, header: Header | undefined): string {
+    // A title is cut short, which may leave a secret too short to be recognised.
+    const about = header ? ` "${header.title.replace(/\S+…$/, '…')}" in ${header.cwd}` : '';
+    return this.access.clean(`Session ${id}${about}, last active ${new Date(writtenAt).toISOString().slice(0, 10)}`);
+  }
 }
 
-const clean = (text: string) => redact(sanitize(text));
-
-function heading({ id, writtenAt }: StoredSession, header: Header | undefined): string {
-  // A title is cut short, which may leave a secret too short to be recognised.
-  const about = header ? ` "${header.title.replace(/\S+…$/, '…')}" in ${header.cwd}` : '';
-  return clean(`Session ${id}${about}, last active ${new Date(writtenAt).toISOString().slice(0, 10)}`);
+function elsewhere({ id }: StoredSession, folder = 'an unknown folder'): string {
+  return `Session ${id} of another project, in ${folder} (giving its session_id asks the user)`;
 }
 
 function rolesIn(filter: string | undefined): Set<string> {

@@ -1,7 +1,7 @@
 // Puts skills before the model: by the user's command, by its own call, or from the start of the session.
 import { readFile, realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import type { ToolResult } from '../../agent/toolbox/tool.js';
+import type { ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { decodeDocument } from '../../project/document.js';
 import type { SeenFile } from '../../store/sessions/records.js';
 import { NO_LINES, versionOf } from '../../workspace/seen-files.js';
@@ -142,9 +142,13 @@ export async function listForModel(skills: Skills, query: string): Promise<strin
 export async function viewForModel(
   skills: Skills,
   { name, file_path }: { name: string; file_path?: string | undefined },
-  signal: AbortSignal,
+  { signal, readGuard }: ToolContext,
 ): Promise<ToolResult> {
   const skill = await requireSkill(skills, name);
+  const named = file_path ? resolve(skill.folder, file_path) : skill.file;
+  const isGuarded = await readGuard();
+  if (isGuarded && [named, await realpath(named).catch(() => named)].some(isGuarded))
+    throw new Error(`A rule guards ${named}, so only read_file may ask for it.`);
   if (file_path && !/^skill\.md$/i.test(file_path)) {
     const whole = await readSupportFile(skill, file_path, warnOnce(skills));
     const text = clipMiddle(whole, MAX_SKILL_LENGTH);

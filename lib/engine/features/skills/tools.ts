@@ -33,7 +33,7 @@ export function skillTools(skills: Skills): Record<'withSkills' | 'withNone', Of
     input: viewInput,
     readOnly: true,
     summarize: ({ name, file_path }) => (file_path ? `${name}: ${file_path}` : name),
-    prepare: (input, { signal }) => reading(({ viewForModel }) => viewForModel(skills, input, signal)),
+    prepare: (input, context) => reading(({ viewForModel }) => viewForModel(skills, input, context)),
   };
   const manage: OfferedTool<SkillWrite> = {
     name: 'skill_manage',

@@ -1,6 +1,6 @@
 import { describeInvalid } from '../../../base/decode.js';
 import { mayBeFromProxy } from '../../../config/proxies.js';
-import { clipEnd, head } from '../../../base/clip.js';
+import { clipEnd, head, withWholeEnd } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
 import { sanitize } from '../../../base/sanitize.js';
 import type { PreparedCall, ToolResult } from '../../agent/toolbox/tool.js';
@@ -46,7 +46,8 @@ async function extract(url: URL, offset: number, visitor: Visitor): Promise<Tool
   }
   const { text, isPartial, invalid } = await readable(page, visitor.signal);
   const whole = sanitize(text).trim();
-  const part = head(whole.slice(offset), PAGE_LENGTH);
+  const part =
+    whole.length > offset + PAGE_LENGTH ? withWholeEnd(head(whole.slice(offset), PAGE_LENGTH)) : whole.slice(offset);
   const end = offset + part.length;
   const notes = [
     !whole && '[It has no text. It may need JavaScript, which is not run.]',

@@ -18,6 +18,8 @@ export function lookUp(name: string, { cwd, variables }: Spot, { survey }: Conte
 function variable(name: string, node: Located, spot: Spot, context: Context): string | undefined {
   if (!mayGiveSecret(name) || !context.survey.situation.env[name]) return lookUp(name, spot, context);
   flagNode(context, 'credential', `Uses $${name}, which may hold a credential.`, node);
+  const flagged = context.survey.risks.at(-1);
+  if (flagged) flagged.variable = name;
   return undefined;
 }
 

@@ -45,7 +45,7 @@ export async function listSessions(folder: string, signal: AbortSignal): Promise
 /** What `pick` makes of each message of the conversation as it stands, in order. Undone branches are left out. */
 export async function scanSession<Picked>(
   path: string,
-  pick: (message: PastMessage) => Picked | undefined,
+  pick: (message: PastMessage, header: Header | undefined) => Picked | undefined,
   signal: AbortSignal,
 ): Promise<{ header: Header | undefined; picked: Picked[] }> {
   let header: Header | undefined;
@@ -60,7 +60,7 @@ export async function scanSession<Picked>(
       if (header && header.version > FORMAT_VERSION) throw new Error('A newer hermes-tui wrote that session.');
       const entry = isEntry(record) ? record : undefined;
       const message = entry && messageIn(entry);
-      if (entry) links.set(entry.id, { id: entry.id, parent: entry.parent, picked: message && pick(message) });
+      if (entry) links.set(entry.id, { id: entry.id, parent: entry.parent, picked: message && pick(message, header) });
     }
     if (links.size > MAX_ENTRIES) throw new Error('That session is too long to read.');
   }

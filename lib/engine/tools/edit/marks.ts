@@ -1,5 +1,6 @@
 // We put marks into what the model reads, and it may copy them into what it writes. None may reach a file.
 import { REPLACEMENT } from '../../../base/decode.js';
+import { masksIn } from '../../../base/secrets/masks.js';
 import type { SeenFiles } from '../../workspace/seen-files.js';
 
 /** What a model means to put into a file. */
@@ -15,10 +16,20 @@ export interface Writing {
 type MarkCheck = (writing: Writing) => string;
 
 /** Every kind of mark that a result can hold has its check here. Each gets the text that the one before returned. */
-const CHECKS: MarkCheck[] = [refuseLineNumbers, refuseNotes, refuseReplacementCharacters];
+const CHECKS: MarkCheck[] = [refuseLineNumbers, refuseMasks, refuseNotes, refuseReplacementCharacters];
 
 export function withoutMarks(writing: Writing): string {
   return CHECKS.reduce((after, check) => check({ ...writing, after }), writing.after);
+}
+
+/** Those that stand for a value of this very file have been turned back by now, by `EditPlan.unmask`. */
+function refuseMasks({ before, after }: Writing): string {
+  const mask = masksIn(after).find((found) => !before.includes(found));
+  if (mask === undefined) return after;
+  throw new Error(
+    `${mask} is a mask for a secret, and turns back into it only where patch or write_file edit a file that holds it. ` +
+      'Refer to the secret by its variable, leave its line as it is, or ask for it with show_secret.',
+  );
 }
 
 const NOTES = new RegExp(
@@ -28,6 +39,7 @@ const NOTES = new RegExp(
     /\[\.\.\. (?:omitted end of long line|\d+ more match(?:es)?)\]/,
     /\[Lines \d+-\d+(?: of \d+)?\. Continue with offset=\d+\.\]/,
     /first at line \d+; such bytes are read as \uFFFD/,
+    /\[\d+ secrets? masked\. |\[withheld: a rule forbids/,
     /^\(empty file\)(?=\s*$)/,
   ]
     .map(({ source }) => source)

@@ -1,6 +1,7 @@
 // Edits are worked out in memory first, so that they can be shown whole and applied whole.
 import { lstat } from 'node:fs/promises';
 import { describeUnseen, type Knowledge } from '../../workspace/seen-files.js';
+import { masksIn } from '../../../base/secrets/masks.js';
 import { messageOf } from '../../../base/errors.js';
 import { type EditableText, editableText, encodeEdited, hasKeptBytes, NO_TEXT } from '../../../base/editable-text.js';
 import { decodeText, type Encoding } from '../../../base/decode.js';
@@ -65,6 +66,11 @@ export class EditPlan {
     }
     file.names.push(name);
     return file;
+  }
+
+  /** Turns the masks in the model's text back into the secrets that this file holds. */
+  async unmask({ path, text }: PlannedFile, written: string): Promise<string> {
+    return text && masksIn(written).length > 0 ? (await this.context.secrets()).restore(written, path, text) : written;
   }
 
   /** Replaces all of it, which takes having seen all of it. */

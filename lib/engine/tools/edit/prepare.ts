@@ -65,8 +65,9 @@ function asWrite(shown: ShownChange[], notes: string[], returnsDiff: boolean, co
   const changes = shown.map(({ change }) => change);
   const diff = shown.map((each) => each.diff.text).join('');
   const summaries = shown.map((each) => summarize(each.change, each.diff, context));
+  const moved = changes.flatMap(({ movedFrom }) => movedFrom ?? []);
   return {
-    action: { kind: 'write', paths: changes.map(({ path }) => path), diff },
+    action: { kind: 'write', paths: changes.map(({ path }) => path), diff, ...(moved.length > 0 && { moved }) },
     async run() {
       if (context.signal.aborted) return { text: 'Cancelled. Nothing was changed.', isError: true };
       const applied = await applyChanges(changes, context);

@@ -50,7 +50,8 @@ async function planReplacement({ path, old_string, new_string, replace_all }: In
     return plan.rewrite(file, new_string);
   }
   const text = await existingText(file);
-  const result = aboutFile(file, () => replaceText(text, old_string, new_string, replace_all ?? false));
+  const [oldText, newText] = [await plan.unmask(file, old_string), await plan.unmask(file, new_string)];
+  const result = aboutFile(file, () => replaceText(text, oldText, newText, replace_all ?? false));
   file.text = result.text;
   if (result.count > 1) plan.notes.push(`Replaced ${result.count} matches.`);
   if (!result.isExact) plan.notes.push('old_string matched only with whitespace or quotes ignored; check the diff.');
@@ -69,6 +70,7 @@ async function planOperation(operation: Operation, plan: EditPlan): Promise<void
   const text = await existingText(file);
   if (operation.kind === 'delete') return plan.delete(file, operation.path);
 
+  for (const line of operation.hunks.flatMap(({ lines }) => lines)) line.text = await plan.unmask(file, line.text);
   file.text = aboutFile(file, () => applyHunks(text, operation.hunks));
   const destination = operation.moveTo === undefined ? file : await plan.open(operation.moveTo);
   if (destination === file) return;

@@ -3,7 +3,7 @@ import { createHash, type Hash } from 'node:crypto';
 import type { FileHandle } from 'node:fs/promises';
 import { encodingNamed } from '../../../base/encodings.js';
 import { describeInvalid, TextStream } from '../../../base/decode.js';
-import { head } from '../../../base/clip.js';
+import { head, withWholeEnd } from '../../../base/clip.js';
 import type { ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { inspectImage, LARGEST_IMAGE_BYTES, looksLikeImage } from '../../models/images/inspect.js';
 import { NO_LINES, VERSION_LENGTH } from '../../workspace/seen-files.js';
@@ -134,7 +134,8 @@ class Page {
   private endLine(): void {
     if (this.isWanted()) {
       const text = this.line.replace(/\r$/, '');
-      const kept = head(text, Math.min(this.longestLine, MOST_CHARACTERS));
+      const longest = Math.min(this.longestLine, MOST_CHARACTERS);
+      const kept = text.length > longest ? withWholeEnd(head(text, longest)) : text;
       const cut = kept.length < text.length ? `[… ${this.lineLength - kept.length} more characters]` : '';
       const numbered = `${this.number}|${kept}${cut}`;
       this.characters += numbered.length + 1;

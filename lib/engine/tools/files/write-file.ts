@@ -18,6 +18,7 @@ export const writeFile: Tool<z.output<typeof input>> = {
     prepareEdit(context, async (plan) => {
       if (path.endsWith('/')) throw new Error(`${path} names a folder. Give the path of a file.`);
       const file = await plan.open(path);
-      plan.rewrite(file, content.includes('\r\n') ? content : keepLineEndings(file.text ?? '', content, '\n'));
+      const text = await plan.unmask(file, content);
+      plan.rewrite(file, text.includes('\r\n') ? text : keepLineEndings(file.text ?? '', text, '\n'));
     }),
 };

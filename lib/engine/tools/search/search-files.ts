@@ -1,5 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
+import { withWholeEnd } from '../../../base/clip.js';
 import { withTimeLimit } from '../../../base/waiting.js';
 import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
@@ -42,8 +43,9 @@ export const searchFiles: Tool<Input> = {
       throw new Error('A pattern cannot contain a NUL character.');
     const path = given.path || '.';
     const real = await resolvePath(path, context);
+    const isFolder = (await statIfPresent(real).catch(() => undefined))?.isDirectory();
     return {
-      action: { kind: 'read', path: real },
+      action: { kind: 'read', path: real, ...(isFolder && { skipsGuarded: true }) },
       async run() {
         await assertStillLeadsTo(path, real, context);
         return search(given, real, context);
@@ -71,13 +73,14 @@ async function search(given: Input, path: string, context: ToolContext): Promise
     ...filters.flatMap((filter) => filter.flags),
   ];
 
+  // Policy has judged the folder, not each file in it.
+  const isGuarded = name ? undefined : await context.readGuard();
   const withheld = new Set<string>();
   const isPathsOnly = mode === 'files' || mode === 'files_only';
   const full = new AbortController();
   const take = (file: string, rest: string) => {
-    if (!filters.every((filter) => filter.accepts(file))) return;
+    if (!filters.every((filter) => filter.accepts(file)) || isGuarded?.(join(folder, file))) return;
     const shown = shortPath(join(folder, file), context.cwd);
-    // Policy has judged the folder, not each file in it.
     if (mode === 'content' && !name && isCredentialName(basename(file))) {
       if (!withheld.has(file))
         page.addEntry(`${shown}: matches, but may hold credentials; name it in path to see them`);
@@ -99,7 +102,8 @@ async function search(given: Input, path: string, context: ToolContext): Promise
   const problem = exitCode > 1 && !stderr.includes('No files were searched') ? stderr.trim() : '';
   if (problem && !problem.includes('(os error') && page.count === 0) throw new Error(`The search failed: ${problem}`);
   if (problem) return present(page, `Some files were not searched: ${problem.split('\n')[0]}`);
-  return present(page, page.count + page.skipped === 0 ? explainNoMatch(given) : '');
+  if (page.count + page.skipped > 0) return present(page, '');
+  return present(page, explainNoMatch(given) || (isGuarded ? 'Files that a rule guards are not searched.' : ''));
 }
 
 function explainNoMatch({ pattern, target, file_glob = '' }: Input): string {
@@ -124,7 +128,8 @@ function nameGlob(pattern: string): string {
 }
 
 function addLine(page: ResultPage, path: string, line: string): void {
-  const [, number, kind, text = ''] = /^(\d+)([:-])(.*)$/s.exec(line) ?? [];
+  const [, number, kind, kept = '', cut] = /^(\d+)([:-])(.*?)( \[\.\.\. [\w ]{1,40}\])?$/s.exec(line) ?? [];
+  const text = cut ? withWholeEnd(kept) + cut : kept;
   if (kind === ':') page.addMatch(path, Number(number), text);
   else if (kind === '-') page.addContext(path, Number(number), text);
   else if (line.startsWith('binary')) page.addEntry(`${path}: binary file matches`);

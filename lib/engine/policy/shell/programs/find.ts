@@ -1,3 +1,4 @@
+import { compileGlob } from '../../glob.js';
 import { pathOf, setOf, valuesOf, type Arg, type Command } from '../../survey.js';
 import { isVital } from './dangers.js';
 import { checkLinksBelow, readOperand } from './operands.js';
@@ -37,7 +38,7 @@ export function checkFind(command: Command, runner: Runner): true {
       // An unknown word could be the `;` that ends the command, and what follows it would go unread.
       problem ??= words.find((word) => !word.known);
       deletes ||= /(^|\/)rm$/.test(words[0]?.value ?? '');
-      const inner = invocationOf(words.flatMap((word) => withFound(word, roots)));
+      const inner = invocationOf(words.flatMap((word) => withFound(word, roots, pickedBy(values.slice(0, start)))));
       if (inner) runner.run(inner, { cwd: arg.value.endsWith('dir') ? undefined : cwd });
     } else if (arg.known && WITH_VALUE.has(arg.value)) {
       const value = args[++at];
@@ -64,7 +65,24 @@ export function checkFind(command: Command, runner: Runner): true {
   return true;
 }
 
-function withFound(word: Arg, roots: Arg[]): Arg[] {
+/** Where all tests must pass, `-name` says which files a command gets. */
+function pickedBy(tests: string[]): Arg['isPicked'] {
+  if (tests.some((test) => /^(-o|-or|,)$/.test(test))) return undefined;
+  const isNegated = (at: number) => /^(!|-not)$/.test(tests[at - 1] ?? '');
+  if (tests.some((test, at) => test === '(' && isNegated(at))) return undefined;
+  const globs = tests.flatMap((test, at) => (/^-i?name$/.test(test) && !isNegated(at) ? (tests[at + 1] ?? []) : []));
+  const matchers = globs.map((glob) => compileGlob(glob.toLowerCase()));
+  return (name) => matchers.every((matches) => matches(name.toLowerCase()));
+}
+
+function withFound(word: Arg, roots: Arg[], isPicked: Arg['isPicked']): Arg[] {
   if (word.value !== '{}') return [word.value.includes('{}') ? { ...word, known: false } : word];
-  return roots.map((root) => ({ ...word, value: `${root.value}/{}`, known: root.known, many: true, below: true }));
+  return roots.map((root) => ({
+    ...word,
+    value: `${root.value}/{}`,
+    known: root.known,
+    many: true,
+    below: true,
+    isPicked,
+  }));
 }

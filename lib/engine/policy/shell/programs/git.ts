@@ -5,6 +5,7 @@ import { pathOf, setOf, valuesOf, type Arg, type Command, type Survey } from '..
 import { GIT_READERS, type GitReader } from './git-table.js';
 import { has, looseOperands, mentionsOption, parseOptions, valuesFor, type Parsed } from './options.js';
 import { checkCredentialsBelow, readOperand } from './operands.js';
+import { repositoryAround, sweepGit } from './sweeps.js';
 import { checkUnknown } from './unknown.js';
 
 const SAFE_GLOBALS = setOf('--no-pager -P --no-optional-locks --literal-pathspecs --no-replace-objects --version');
@@ -42,7 +43,9 @@ export function checkGit(command: Command, survey: Survey): true {
   const parsed = reader && parseOptions(rest.slice(nested ? 1 : 0), reader.options);
   problem ??= parsed && reader && (parsed.problem ?? unsafeUse(verb, reader, parsed));
   if (reader && parsed && !problem) {
-    checkOperands(verb, reader, parsed, cwd === command.cwd ? command : { ...command, cwd }, survey);
+    const placed = cwd === command.cwd ? command : { ...command, cwd };
+    checkOperands(verb, reader, parsed, placed, survey);
+    sweepGit(valuesOf(args.slice(at, at + (nested ? 2 : 1))), rest.slice(nested ? 1 : 0), parsed, placed, survey);
   } else if (CHANGES_REPOSITORY.has(verb)) {
     const reason = `Changes the repository with git ${verb}.`;
     checkUnknown(command, survey, reason);
@@ -92,6 +95,11 @@ function checkOperands(verb: string, reader: GitReader, parsed: Parsed, command:
     const untracked = has(parsed, '--no-index');
     for (const each of file.value === arg.value ? [arg] : ranges.includes(arg) ? [file] : [arg, file]) {
       readOperand(each, untracked ? 'tree' : content ? 'content' : 'names', command, survey);
+    }
+    // After a revision, a path starts at the top of the repository.
+    if (content && command.cwd && /^[^:]*:(?!\.\.?\/)[^(!^]/.test(arg.value) && !ranges.includes(arg)) {
+      const cwd = repositoryAround(survey.places.resolve(command.cwd), survey.places);
+      if (cwd !== command.cwd) survey.mention(`${cwd}/${file.value}`, { span: arg.span, command });
     }
     if (untracked) checkCredentialsBelow(arg, command, survey);
     if (content && !/^:[!^]|exclude\)/.test(arg.value) && picksCredentials(basename(file.value))) {

@@ -1,11 +1,17 @@
 // What a known reader reaches through its operands.
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { speaksOfSecret } from '../../../../base/secrets/names.js';
 import { compileGlob } from '../../glob.js';
 import { isCredentialName } from '../../../../base/secrets/files.js';
-import { pathOf, type Arg, type Command, type Reach, type Survey } from '../../survey.js';
+import { pathOf, type Arg, type Command, type Reach, type Selection, type Survey } from '../../survey.js';
 
-export function readOperand(arg: Arg, reach: Reach, command: Command, survey: Survey): void {
+export function readOperand(
+  arg: Arg,
+  reach: Reach,
+  command: Command,
+  survey: Survey,
+  selection?: Selection | null,
+): void {
   if (arg.known && arg.value === '-') return;
   const origin = { span: arg.span, command };
   const path = pathOf(arg, command.cwd);
@@ -13,11 +19,13 @@ export function readOperand(arg: Arg, reach: Reach, command: Command, survey: Su
     survey.flag('unresolved', `Gives ${command.name} a path that is not known beforehand.`, origin);
   } else if (arg.below) {
     const root = { ...arg, value: dirname(arg.value), below: false };
-    survey.read(dirname(path), reach === 'names' ? reach : 'tree', origin);
+    survey.read(dirname(path), reach === 'names' ? reach : 'tree', origin, {
+      shows: (file) => arg.isPicked?.(basename(file)) ?? true,
+    });
     if (reach === 'names') return;
     checkLinksBelow(root, reach, command, survey);
-    checkCredentialsBelow(root, command, survey);
-  } else survey.read(path, reach, origin);
+    checkCredentialsBelow(root, command, survey, arg.isPicked);
+  } else survey.read(path, reach, origin, selection);
 }
 
 /** Visits everything below a folder of the workspace. False when there is too much. */

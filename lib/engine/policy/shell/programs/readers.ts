@@ -4,6 +4,7 @@ import { READERS, type Reader } from './reader-table.js';
 import { checkCredentialsBelow, checkLinksBelow, checkSearch, readOperand } from './operands.js';
 import { awkOnlyPrints, jqOnlyPrints, sedOnlyPrints } from './small-languages.js';
 import { isPlainTest } from '../conditionals.js';
+import { selectionOfSearch } from './sweeps.js';
 import { checkUnknown } from './unknown.js';
 
 /** No argument makes these do anything but print. */
@@ -105,7 +106,16 @@ function checkFiles(
     const folder = kindOf(file) === 'folder';
     const deep = folder && !listsNames && (recursive || name === 'diff');
     const reach = deep ? 'tree' : listsNames || reader.operands === 'names' ? 'names' : 'content';
-    readOperand(file, reach, command, survey);
+    const real = places.resolve(pathOf(file, cwd) ?? '/');
+    const selection = deep && name !== 'diff' ? selectionOfSearch(command, parsed, file, real) : undefined;
+    // What find hands to a recursive search may be a folder, whose files have other names.
+    readOperand(
+      recursive || name === 'diff' ? { ...file, isPicked: undefined } : file,
+      reach,
+      command,
+      survey,
+      selection,
+    );
     if (!folder) continue;
     if (name === 'diff' || has(parsed, ...(reader.follows ?? []))) checkLinksBelow(file, reach, command, survey);
     if (name === 'diff') checkCredentialsBelow(file, command, survey);

@@ -1,0 +1,118 @@
+// Finds the secrets that any text gives away by their form. Every pattern takes time in proportion to the text.
+import { PASSWORD_IN_ADDRESS, TOKENS } from './forms.js';
+import { type Found, lineByLine } from './found.js';
+import { isSecretVariable, namesACredential, namesASetting } from './names.js';
+import { findPrivateKeys } from './private-keys.js';
+import { isDistinct, isPath, isPlainWord, isStandIn, isWords, looksRandom } from './values.js';
+
+export function findByForm(text: string): Found[] {
+  return [findTokens, findWrappedTokens, findPrivateKeys, findInAddresses, findInHeaders, findAssigned].flatMap(
+    (find) => find(text),
+  );
+}
+
+const ANY_TOKEN = new RegExp(TOKENS.map(({ source }) => source).join('|'), 'g');
+/** The name of a style or a package, such as sk-folding-cube-delay. */
+const HYPHENATED_NAME = /^(?:sk|rk|hf|xai|gsk)-[a-z]{1,14}\d{0,2}(?:[-_]{1,2}[a-z]{1,14}\d{0,2}){1,8}$/;
+
+function findTokens(text: string): Found[] {
+  // An escape before a token is no part of a longer word.
+  const plain = text.replace(/\\[nrt]|%[\dA-F]{2}/g, (escape) => ' '.repeat(escape.length));
+  return [...plain.matchAll(ANY_TOKEN)].flatMap(({ 0: token, index }) => {
+    const isName = HYPHENATED_NAME.test(token) && !/key|secret|token|live|test|proj|ant/.test(token);
+    const isExample = token.endsWith('EXAMPLE') || (isStandIn(token) && !looksRandom(token));
+    return isName || isExample ? [] : { start: index, end: index + token.length };
+  });
+}
+
+const WRAPPED_RUN = /(?<![\w.-])[\w.-]{1,300}(?:\r?\n[\w.-]{1,300}){1,40}/g;
+
+/** A token that a program has folded at the edge of the terminal. */
+function findWrappedTokens(text: string): Found[] {
+  return [...text.matchAll(WRAPPED_RUN)].flatMap(({ 0: run, index }) => {
+    const lines = lineByLine(text, index, index + run.length);
+    const whole = run.replace(/\s/g, '');
+    return findTokens(whole).flatMap(({ start, end }) => {
+      const pieces: Found[] = [];
+      let offset = 0;
+      for (const line of lines) {
+        const [from, to] = [Math.max(start, offset), Math.min(end, offset + line.end - line.start)];
+        // What comes after a whole token may as well be the next line's first word.
+        const mayBeWhole = from > start && findTokens(whole.slice(start, from)).length > 0;
+        if (from < to && mayBeWhole && !looksRandom(whole.slice(from, to))) break;
+        if (from < to) pieces.push({ start: line.start + from - offset, end: line.start + to - offset });
+        offset += line.end - line.start;
+      }
+      return pieces.length > 1 && looksRandom(whole.slice(start, end)) ? pieces : [];
+    });
+  });
+}
+
+/** Every password in an address, plain or not. */
+export function passwordsInAddresses(text: string): Found[] {
+  return [...text.matchAll(PASSWORD_IN_ADDRESS)].map(({ 0: whole, 1: before = '', index }) => ({
+    start: index + before.length,
+    end: index + whole.length,
+  }));
+}
+
+const TOKEN_AS_USER = /(?<=:\/\/)[\w-]{16,300}(?=(?::x-oauth-basic|:)?@)/g;
+
+function findInAddresses(text: string): Found[] {
+  if (!text.includes('://')) return [];
+  const passwords = passwordsInAddresses(text).filter(({ start, end }) => {
+    const password = text.slice(start, end);
+    // In ["http://host:80","a@b"] the address ends long before the @.
+    const isCode = /["'`<>\\{}]/.test(password) || /^\d+[?#,;)\]]/.test(password);
+    return password.length >= 4 && !isCode && !isPlainWord(password) && !isStandIn(password);
+  });
+  return [...passwords, ...randomAmong(text.matchAll(TOKEN_AS_USER))];
+}
+
+const IN_HEADER = /\b(?:Bearer|Basic|basic|(?<=[Aa]uthorization: )[Tt]oken) ([\w.~+/-]{16,}={0,2})/g;
+const findInHeaders = (text: string) => randomAmong(text.matchAll(IN_HEADER));
+
+function randomAmong(matches: Iterable<RegExpExecArray>): Found[] {
+  return [...matches].flatMap(({ 0: whole, 1: value = whole, index }) =>
+    looksRandom(value) ? { start: index + whole.length - value.length, end: index + whole.length } : [],
+  );
+}
+
+const NAME =
+  /(?:(?<![\w\\-])|(?<=\\[nrt]))-{0,2}([A-Za-z_][\w-]{1,63})(\\?["']?[ \t]{0,20}(?::=|=>|[=:])[ \t]{0,3}(?:\\?["'])?)(?=\S{6})/g;
+const LITERAL = /[\w+/.~!@#$%^*-]{10,2000}={0,2}(?![\w(=[])/y;
+const VARIABLE = /^[A-Z][A-Z\d_]+$/;
+/** All up to the closing quote, or a word after which the line ends or a command goes on. */
+const VARIABLES_VALUE =
+  /(?<=")[^"\n]{6,2000}(?="(?:\s|;|\\n|$))|(?<=')[^'\n]{6,2000}(?='(?:\s|;|\\n|$))|(?<==)[^\s"'`\\]{6,2000}(?=\s|\\n|$)/y;
+
+/** What follows a secret's name: in a shell's or a .env file's way of writing, or anywhere if it looks random. */
+function findAssigned(text: string): Found[] {
+  const found: Found[] = [];
+  let judgedUpTo = 0;
+  for (const { 0: whole, 1: name = '', 2: sign = '', index } of text.matchAll(NAME)) {
+    const start = index + whole.length;
+    if (start < judgedUpTo) continue;
+    const valueAt = (pattern: RegExp) => ((pattern.lastIndex = start), pattern.exec(text)?.[0] ?? '');
+    const variable = VARIABLE.test(name) && /^=["']?$/.test(sign) ? valueAt(VARIABLES_VALUE) : '';
+    const literal = /key|token|secret|pass|pw|auth|cred/i.test(name) ? valueAt(LITERAL) : '';
+    if (variable) judgedUpTo = start + Math.min(variable.length, 64);
+    const value = isSecretOfVariable(name, variable) ? variable : isSecretLiteral(name, literal) ? literal : '';
+    if (value) found.push({ start, end: (judgedUpTo = start + value.length) });
+  }
+  return found;
+}
+
+function isSecretOfVariable(name: string, value: string): boolean {
+  if (!value || namesASetting(name) || value.includes('://') || !isDistinct(value)) return false;
+  // A call, an item of a list, another variable.
+  if (/^[\w.]+[([].*[)\],]$|[,;]$|^[\w.]+\)[):]*$|^[A-Z]+(?:_[A-Z]+)+$|^[a-z]+(?:\.[A-Za-z_]+)+$/.test(value))
+    return false;
+  if (isSecretVariable(name)) return !(value.includes(' ') && isWords(value));
+  return value.length >= 20 && /^(?=.*[a-z])(?=.*[A-Z])[\w+/-]+={0,2}$/.test(value) && looksRandom(value);
+}
+
+function isSecretLiteral(name: string, value: string): boolean {
+  if (!value || !namesACredential(name) || isStandIn(value) || isPath(value)) return false;
+  return value.length >= (/pass|pw/i.test(name) ? 10 : 16) && /\d|^[^.]{24,}$/.test(value) && looksRandom(value);
+}

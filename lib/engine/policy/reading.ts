@@ -1,0 +1,73 @@
+// Rules against reading also hold where a call does not name the file: in a search, a diff or a log.
+import { isWithin } from '../../base/paths.js';
+import { anchor, pathMatcher, type Restriction } from './matching.js';
+import { Places } from './places.js';
+import type { Rule } from './rules.js';
+import type { Disclosure, Listing, Situation } from './situation.js';
+import type { Risk, Survey } from './survey.js';
+
+export interface Crossing extends Restriction {
+  /** A file of the rule's that would be shown. Missing if that could not be told. */
+  path?: string;
+}
+
+export const keyOf = (listing: Listing) => JSON.stringify(listing);
+
+/** The rules whose files a call may show without naming them, and the listings that would tell for sure. */
+export function crossings(rules: Rule[], survey: Survey): { crossed: Crossing[]; unlisted: Listing[] } {
+  const { places, situation } = survey;
+  const crossed: Crossing[] = [];
+  const unlisted = new Map<string, Listing>();
+  const changesRepository = survey.risks.some(({ kind }) => kind === 'repository');
+  for (const rule of rules) {
+    if (rule.kind !== 'read') continue;
+    const { fixed, rest } = anchor(rule.pattern, places);
+    const isAnywhere = rest !== '' || !rule.pattern.includes('/');
+    const top = rule.pattern.includes('/') || rule.pattern === '~' ? places.resolve(fixed) : places.workspace;
+    const matches = pathMatcher(rule.pattern, places);
+    for (const { root, listing, shows, span } of survey.sweeps) {
+      const overlaps = isWithin(root.toLowerCase(), top.toLowerCase()) || (isAnywhere && isWithin(top, root));
+      if (!overlaps) continue;
+      // After `git add`, `git diff --cached` shows what it does not show yet.
+      const listings = listing.program === 'git' && changesRepository ? [listing, ...pendingIn(root)] : [listing];
+      for (const each of listings) {
+        const files = situation.listed?.get(keyOf(each));
+        if (!files) unlisted.set(keyOf(each), each);
+        const path = files?.find((file) => matches(file) && (shows?.(file) ?? true));
+        if (!files || path) crossed.push({ rule, span, path });
+      }
+    }
+  }
+  return { crossed, unlisted: [...unlisted.values()] };
+}
+
+const pendingIn = (cwd: string): Listing[] => [
+  { program: 'git', cwd, args: ['ls-files', '-z', '--modified', '--others', '--exclude-standard'] },
+  { program: 'git', cwd, args: ['diff', '-z', '--name-only', '--cached'] },
+];
+
+/** For whoever goes through files itself: the first rule of these kinds that guards a path. */
+export function readGuard(situation: Situation, effects: Rule['effect'][]) {
+  const rules = situation.rules.flatMap((rule) => (rule.kind === 'read' && effects.includes(rule.effect) ? rule : []));
+  const places = new Places(situation);
+  const matchers = rules.map(({ pattern }) => pathMatcher(pattern, places));
+  return (path: string): Rule | undefined => rules[matchers.findIndex((matches) => matches(path))];
+}
+
+/** What the model gets to see if these risks are accepted. Only a call that does nothing but read is such a read. */
+export function disclosureOf(accepted: Risk[], survey: Survey): Disclosure | undefined {
+  const { risks, places, accesses, commands } = survey;
+  const credentials = accepted.filter(({ kind }) => kind === 'credential');
+  if (credentials.length === 0) return undefined;
+  const paths = credentials.flatMap(({ path }) => path ?? []);
+  const variables = credentials.flatMap(({ variable }) => variable ?? []);
+  const readsNoOther = accesses.every(
+    ({ paths: [, real], reach }) =>
+      reach === 'names' || !places.kind(real) || (paths.includes(real) && reach !== 'tree'),
+  );
+  // `git show HEAD HEAD:.env` prints a whole commit too.
+  const sweepsOthers =
+    survey.sweeps.length > 0 && commands.some(({ args }) => args.some(({ value }) => value.includes(':')));
+  const isSole = commands.length <= 1 && variables.length === 0 && accepted.length === risks.length;
+  return { paths, variables, isWhole: isSole && readsNoOther && !sweepsOthers };
+}
