@@ -1,8 +1,10 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import { builtIn } from '../../base/built-in.js';
 import type { Home } from '../../config/home.js';
 import { JsonFile } from './json-file.js';
 
+const VERSION = 1;
 const keys = new Map<string, string>();
 
 /**
@@ -15,16 +17,18 @@ export function maskKey(home: Home): string {
   return key;
 }
 
+/** It is written once and never changed, so it needs no lock, and is on disk before the first mask is. */
 function readOrMake(home: Home): string {
-  const format = { version: 1, schema: z.object({ key: z.string() }), empty: () => ({ key: '' }) };
+  const format = { version: VERSION, schema: z.object({ key: z.string() }), empty: () => ({ key: '' }) };
   const file = new JsonFile(home.maskKey, format, () => {});
-  const fresh = builtIn('node:crypto').randomBytes(32).toString('hex');
+  const key = builtIn('node:crypto').randomBytes(32).toString('hex');
   try {
-    const { key } = file.read();
-    if (key) return key;
-    file.update((content) => (content.key ||= fresh)).catch(() => {});
+    const stored = file.read().key;
+    if (stored) return stored;
+    mkdirSync(home.own, { recursive: true, mode: 0o700 });
+    writeFileSync(home.maskKey, `${JSON.stringify({ version: VERSION, key })}\n`, { flag: 'wx', mode: 0o600 });
   } catch {
     // A key for this process alone will do.
   }
-  return fresh;
+  return key;
 }

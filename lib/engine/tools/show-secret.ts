@@ -16,6 +16,7 @@ export const showSecret: Tool<z.output<typeof input>> = {
     'commands can read it from its file or variable.',
   input,
   onDemand: true,
+  isForMasks: true,
   readOnly: true,
   summarize: ({ mask }) => mask,
 

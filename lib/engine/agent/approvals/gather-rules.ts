@@ -16,12 +16,14 @@ export interface Grant {
 export function gatherRules(settings: Settings, project: Project, grants: Grant[]): Rule[] {
   const projectEffects = project.offers.length > 0 && project.trust === 'trusted' ? EFFECTS : TIGHTENING;
   return [
-    ...writtenRules(settings, EFFECTS, 'config.yaml', 'config.yaml'),
+    ...usersRules(settings),
     ...allowlistRules(settings.command_allowlist),
     ...writtenRules(project.settings, projectEffects, 'project', project.configPath),
     ...grants.flatMap(parseGrant),
   ];
 }
+
+export const usersRules = (settings: Settings) => writtenRules(settings, EFFECTS, 'config.yaml', 'config.yaml');
 
 /** For `Config`, so that a bad rule is met when the file is read, and never leaves a gap in the rules. */
 export function checkRules(settings: Settings, path: string, text: string): void {

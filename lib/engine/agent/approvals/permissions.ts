@@ -4,9 +4,9 @@ import type { Mode, SessionInfo } from '../../../protocol/shapes.js';
 import { Project } from '../../project/project.js';
 import type { Action } from '../../policy/action.js';
 import type { Situation, Verdict } from '../../policy/situation.js';
-import type { Effect } from '../../policy/rules.js';
+import type { Effect, Rule } from '../../policy/rules.js';
 import { grantsFile } from '../../store/grants.js';
-import { gatherRules, type Grant } from './gather-rules.js';
+import { gatherRules, type Grant, usersRules } from './gather-rules.js';
 import { realFiles } from './real-files.js';
 
 const YOLO_VARIABLE = 'HERMES_YOLO_MODE';
@@ -113,7 +113,8 @@ export class Permissions {
 
   /** Finds the rule of these kinds, if any, against reading a path. Missing where no rule is against reading. */
   async readGuard(...effects: Effect[]) {
-    const situation = await this.situation('manual');
+    // While the project's rules cannot be read no call runs, but the conversation goes on.
+    const situation = await this.situation('manual').catch(() => this.situationUnder(usersRules(this.config.settings)));
     const holding = effects.filter((effect) => effect === 'deny' || !situation.bypass);
     if (!situation.rules.some(({ kind, effect }) => kind === 'read' && holding.includes(effect))) return undefined;
     return (await import('../../policy/reading.js')).readGuard(situation, holding);
@@ -123,16 +124,24 @@ export class Permissions {
     await this.project.refresh();
     const sandboxAvailable =
       mode === 'smart' && (await (await import('../../workspace/sandbox.js')).sandboxAvailable());
-    const { settings, home, shellEnv } = this.config;
     return {
+      ...this.situationUnder(gatherRules(this.config.settings, this.project, this.grants)),
       mode,
+      sandboxAvailable,
+    };
+  }
+
+  private situationUnder(rules: Rule[]): Situation {
+    const { home, shellEnv } = this.config;
+    return {
+      mode: 'manual',
       bypass: this.bypassSource !== undefined,
       workspace: this.workspace,
       userHome: homedir(),
       hermesHome: home.root,
       env: shellEnv,
-      sandboxAvailable,
-      rules: gatherRules(settings, this.project, this.grants),
+      sandboxAvailable: false,
+      rules,
       files: realFiles,
     };
   }

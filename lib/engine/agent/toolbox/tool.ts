@@ -97,6 +97,8 @@ export interface Tool<Input = unknown> {
   readonly jsonSchema?: Record<string, unknown>;
   /** Seldom needed, so its definition is sent only once `tool_search` has found it. */
   readonly onDemand?: boolean;
+  /** It is of no use until a result has held a mask, so it does not by itself bring `tool_search` before then. */
+  readonly isForMasks?: boolean;
   /** Calls that change nothing run side by side. */
   readonly readOnly: boolean;
   /** The command, path or pattern, for the tool log. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Config } from '../../../config/config.js';
 import { clipEnd } from '../../../base/clip.js';
+import { masksIn } from '../../../base/secrets/masks.js';
 import type { ToolDefinition } from '../../models/model.js';
 import type { ToolCall } from '../../store/sessions/blocks.js';
 import { withTypedEnums } from '../../models/tool-calls/schema.js';
@@ -52,7 +53,10 @@ export class Toolbox {
     const isOverBudget =
       external.length > MAX_EAGER_EXTERNAL || external.reduce((sum, tool) => sum + sizeOf(tool), 0) > budget;
     const isLate = (tool: OfferedTool) => tool.onDemand || (tool.isExternal && isOverBudget);
-    const deferred = enabled.filter(isLate);
+    const late = enabled.filter(isLate);
+    const hasMask = () =>
+      this.log.branch.some((entry) => entry.type === 'tool_result' && masksIn(entry.text).length > 0);
+    const deferred = late.some((tool) => !tool.isForMasks) || hasMask() ? late : [];
     this.searcher = deferred.length > 0 ? toolSearch(deferred, this.log) : undefined;
     const eager = [...enabled.filter((tool) => !isLate(tool)), ...(this.searcher ? [this.searcher] : [])];
     return {
