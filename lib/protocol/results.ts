@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { CAPABILITIES } from './capabilities.js';
 import { Directive, Item, Receipt, SessionState, SessionSummary, Snapshot, TextItem } from './shapes.js';
-import { ToolState } from './values.js';
+import { ColorRun, ToolState } from './values.js';
 
 const Resolution = z.object({ status: z.enum(['resolved', 'already_resolved']) });
 
@@ -89,7 +89,13 @@ export const RESULTS = {
   'approval.edit': Resolution,
   'approval.touch': z.object({}),
   'clarify.respond': Resolution,
-  'tool.detail': z.object({ input: z.unknown().optional(), output: z.string(), diff: z.string().optional() }),
+  'tool.detail': z.object({
+    input: z.unknown().optional(),
+    output: z.string(),
+    output_cut: z.boolean().optional(),
+    colors: z.array(ColorRun).optional(),
+    diff: z.string().optional(),
+  }),
   'slash.exec': Directive,
   'command.dispatch': Directive,
   'command.observe': z.object({ queued: z.boolean() }),

@@ -18,6 +18,25 @@ export const ToolState = z.enum([
 ]);
 export type ToolState = z.infer<typeof ToolState>;
 
+/** How a stretch of a command's output looked: its start and end in UTF-16 units, its colour and its font. */
+export const ColorRun = z.tuple([
+  z.number(),
+  z.number(),
+  z.enum(['red', 'green', 'yellow', 'blue', 'magenta', 'cyan']).nullable(),
+  z.enum(['bold', 'dim', 'inverse']).nullable(),
+]);
+export type ColorRun = z.infer<typeof ColorRun>;
+
+/** What a call read, found or applied, as in 24 of 26 hunks. */
+export const Tally = z.object({
+  unit: z.enum(['line', 'match', 'file', 'hunk', 'task', 'page']),
+  count: z.number(),
+  of: z.number().optional(),
+  /** There are more, but nobody has counted them. */
+  has_more: z.boolean().optional(),
+});
+export type Tally = z.infer<typeof Tally>;
+
 export const ToolItem = z.object({
   role: z.literal('tool'),
   id: z.string(),
@@ -29,8 +48,17 @@ export const ToolItem = z.object({
   state: ToolState,
   /** The last lines of output, or the reason for a failure. */
   output: z.string().optional(),
+  /** More came before `output`. */
+  output_cut: z.boolean().optional(),
+  colors: z.array(ColorRun).optional(),
   diff: z.string().optional(),
+  /** The size of the whole edit, even where `diff` is cut. */
+  changed: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
+  /** The edit was made without being shown to anyone. */
+  unasked: z.boolean().optional(),
+  tally: Tally.optional(),
   exit_code: z.number().optional(),
+  timed_out: z.boolean().optional(),
   /** Epoch milliseconds. */
   started_at: z.number().optional(),
   duration_ms: z.number().optional(),

@@ -8,6 +8,7 @@ import { isThought } from '../models/history.js';
 import type { Message } from '../models/model.js';
 import type { ToolCall } from '../store/sessions/blocks.js';
 import type { Entry, EntryOf } from '../store/sessions/records.js';
+import type { Feed } from './feed.js';
 
 export function toMessages(branch: Entry[]): Message[] {
   return activeEntries(branch).flatMap(messagesOf);
@@ -126,17 +127,18 @@ export interface TurnEnd {
   hasExpired?: boolean;
 }
 
-/** A call in full. Of a subagent's calls, and of one that still runs, no more output is kept than its item holds. */
-export function callDetail(transcript: Item[], entries: Entry[], id: string): Result<'tool.detail'> {
+/** A call in full. Of a subagent's finished calls, no more output is kept than its item holds. */
+export function callDetail({ transcript, outputs }: Feed, entries: Entry[], id: string): Result<'tool.detail'> {
   const item = transcript.findLast((one) => one.id === id);
   if (item?.role !== 'tool') throw new RequestError('not_found', 'This session has no such call.', 'id');
   const calls = entries.flatMap((entry) =>
     entry.type === 'assistant' && id.startsWith(entry.id) ? callsOf(entry) : [],
   );
   const result = entries.findLast((entry) => entry.type === 'tool_result' && entry.item.id === id);
-  return {
-    input: calls.find(({ itemId }) => itemId === id)?.call.input,
-    output: (result?.type === 'tool_result' && result.text) || (item.output ?? ''),
-    diff: item.diff,
-  };
+  const call = { input: calls.find(({ itemId }) => itemId === id)?.call.input, diff: item.diff };
+  if (result?.type === 'tool_result' && result.text) return { ...call, output: result.text, colors: result.colors };
+  const running = outputs.get(id);
+  if (!running) return { ...call, output: item.output ?? '', output_cut: item.output_cut, colors: item.colors };
+  const output = running.text();
+  return { ...call, output, colors: running.colorsOf(output) };
 }

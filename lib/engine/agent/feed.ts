@@ -3,6 +3,7 @@ import type { EventBody, SessionEvent } from '../../protocol/events.js';
 import type { Item } from '../../protocol/shapes.js';
 import type { NoticeItem } from '../../protocol/values.js';
 import { withMarkers } from '../../protocol/describe.js';
+import type { CommandOutput } from '../workspace/output.js';
 import { newId } from '../store/sessions/records.js';
 
 const MAX_REPLAYED_EVENTS = 1000;
@@ -38,7 +39,11 @@ export class Feed {
   private recent: SessionEvent[] = [];
   private readonly items = new Map<string, Item>();
 
-  constructor(private readonly sessionId: string) {}
+  /** `outputs` are those of the commands that run, by item. A subagent shares its parent's. */
+  constructor(
+    private readonly sessionId: string,
+    readonly outputs = new Map<string, CommandOutput>(),
+  ) {}
 
   /** Takes what a reopened session has shown before. */
   load(transcript: Item[]): void {

@@ -132,7 +132,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   },
   'tool.detail': ({ session_id, id }, peer, reply) => {
     const { feed, log } = peer.session(session_id);
-    reply(callDetail(feed.transcript, log.entries, id));
+    reply(callDetail(feed, log.entries, id));
   },
   'slash.exec': async ({ session_id, command }, peer, reply) =>
     reply(await runCommand(command, peer.caller(session_id))),

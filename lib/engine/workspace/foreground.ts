@@ -1,4 +1,4 @@
-import { OutputBuffer } from './output.js';
+import { type CommandOutput, OutputBuffer } from './output.js';
 import type { CommandExit, RunningCommand } from './running-command.js';
 import type { CommandRequest, Terminals } from './terminals.js';
 import { throttle } from '../../base/throttle.js';
@@ -16,7 +16,7 @@ export interface ForegroundRequest extends CommandRequest {
   /** How long it may wait for the user's next key, if that is longer. */
   patienceMs: number;
   maxBytes: number;
-  onOutput: (tail: string) => void;
+  onOutput: (tail: string, whole: CommandOutput) => void;
   /** Called only if there is somebody to type: at the start, and when it begins or ceases to wait. */
   onInteractive: (isWaiting: boolean) => void;
 }
@@ -34,7 +34,7 @@ export async function runCommand(request: ForegroundRequest, terminals: Terminal
 
   const hasInput = terminals.isAttended;
   const output = new OutputBuffer(request.maxBytes);
-  const live = throttle(() => request.onOutput(output.liveTail()), LIVE_INTERVAL_MS);
+  const live = throttle(() => request.onOutput(output.liveTail(), output), LIVE_INTERVAL_MS);
   let stop!: (why: Stop) => void;
   const stopped = new Promise<Stop>((resolve) => (stop = resolve));
   const cancel = () => stop('cancelled');

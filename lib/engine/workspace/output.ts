@@ -1,15 +1,24 @@
 import { head, tail, withWholeEnd, withWholeStart } from '../../base/clip.js';
 import { sanitize } from '../../base/sanitize.js';
+import type { ColorRun } from '../../protocol/values.js';
+import { ColoredLines, hasColors } from './colors.js';
 
 const LONGEST_HELD_LINE = 8192;
 const LONGEST_ESCAPE = 512;
 const HEAD_SHARE = 0.4;
 const LIVE_LINES = 20;
 const LIVE_CHARACTERS = 4000;
+/** Of raw output, at each end. */
+const COLORED_BYTES = 100_000;
+// Escape sequences may take up this many times the room of their text.
+const RAW_PER_PLAIN = 8;
 
 const NEEDS_CLEANING = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/;
 const TO_LINE_START = /\r|\x1b\[[01]?G/;
 const OVERSTRUCK = /[^\n\x08]\x08/gu;
+
+/** All that a command has written so far. */
+export type CommandOutput = Pick<OutputBuffer, 'text' | 'colorsOf'>;
 
 /** Turns a terminal's output into plain text, and keeps its two ends in bounded memory. */
 export class OutputBuffer {
@@ -19,6 +28,8 @@ export class OutputBuffer {
   private readonly recent: RecentBytes;
   /** Raw, since a carriage return may yet replace it. */
   private line = '';
+  /** Raw, from the first colour on. It is read only when somebody asks for colours. */
+  private colored: { start: string; recent: RecentBytes } | undefined;
 
   /** `onKept` gets the plain text, piece by piece, once nothing can overwrite it. */
   constructor(
@@ -32,7 +43,9 @@ export class OutputBuffer {
   push(text: string): void {
     const lineEnd = text.includes('\n') ? text.lastIndexOf('\n') + 1 : 0;
     if (lineEnd > 0) {
-      this.keep(clean(this.line + text.slice(0, lineEnd)));
+      const lines = this.line + text.slice(0, lineEnd);
+      this.keep(clean(lines));
+      this.keepColors(lines);
       this.line = '';
     }
     this.line += text.slice(lineEnd);
@@ -63,6 +76,24 @@ export class OutputBuffer {
   /** The last line, if it has no end yet. */
   get openLine(): string {
     return clean(this.line);
+  }
+
+  /** For any text that holds lines of this output. Undefined if it has no colours. */
+  colorsOf(text: string): ColorRun[] | undefined {
+    if (!this.colored && !hasColors(this.line)) return undefined;
+    const ended = this.colored ? this.colored.start + this.colored.recent.last(COLORED_BYTES).toString() : '';
+    const raw = tail(ended + this.line, LONGEST_HELD_LINE + RAW_PER_PLAIN * text.length);
+    const lines = new ColoredLines(plain);
+    for (const line of raw.split('\n')) lines.add(line.split(TO_LINE_START));
+    return lines.runsIn(text);
+  }
+
+  private keepColors(lines: string): void {
+    if (!this.colored && !hasColors(lines)) return;
+    const colored = (this.colored ??= { start: '', recent: new RecentBytes(COLORED_BYTES) });
+    const first = colored.recent.written > 0 ? '' : head(lines, COLORED_BYTES - colored.start.length);
+    colored.start += first;
+    colored.recent.write(lines.slice(first.length));
   }
 
   private keep(text: string): void {

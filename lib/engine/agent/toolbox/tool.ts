@@ -4,6 +4,8 @@ import type { Settings } from '../../../config/settings.js';
 import type { Image } from '../../store/sessions/blocks.js';
 import type { SeenFile } from '../../store/sessions/records.js';
 import type { Action } from '../../policy/action.js';
+import type { ToolItem } from '../../../protocol/values.js';
+import type { CommandOutput } from '../../workspace/output.js';
 import type { Terminals } from '../../workspace/terminals.js';
 import type { LoadFilter } from '../../secrets/notes.js';
 import type { TurnEnd } from '../conversation.js';
@@ -59,6 +61,8 @@ export interface ToolResult {
   /** What the tool log shows; by default, the end of `text`. */
   display?: string;
   exitCode?: number;
+  /** The result in brief, for the tool log. */
+  brief?: Pick<ToolItem, 'changed' | 'tally' | 'timed_out'>;
   /** A request raised within the call expired, which ends the turn. */
   hasExpired?: boolean;
   /** Where later calls start. */
@@ -70,8 +74,8 @@ export interface RunControls {
   sandboxed: boolean;
   /** Policy took it for read-only, so no setting of the project's may make it run another program. */
   unasked: boolean;
-  /** Takes the latest lines of output, a few times a second. */
-  onOutput: (tail: string) => void;
+  /** Takes the latest lines of output, a few times a second, and a command's whole output with its colours. */
+  onOutput: (tail: string, whole?: CommandOutput) => void;
   /** Says that the call takes keys under its id, and whether it is waiting for some. */
   onInteractive: (isWaiting: boolean) => void;
   /** Has a further action judged, and put to the user if need be. Rejects, in words for the model, unless granted. */

@@ -220,8 +220,11 @@ export class CallRun {
       },
       authorize: (action) => this.authorize({ ...proposal, action }),
       unasked: by === 'policy' && verdict.readOnly,
-      onOutput: (output) => {
-        if (this.item.state === 'running') this.update({ output: tail(output, MAX_SHOWN_OUTPUT) });
+      onOutput: (latest, whole) => {
+        if (this.item.state !== 'running') return;
+        if (whole) this.parts.feed.outputs.set(this.item.id, whole);
+        const output = tail(latest, MAX_SHOWN_OUTPUT);
+        this.update({ output, colors: whole?.colorsOf(output) });
       },
     });
     // It gets ready while the call runs.
@@ -245,6 +248,7 @@ export class CallRun {
     });
     if (result.isError) return this.finish(failure, filtered);
     const diff = prepared.action.kind === 'write' ? clipMiddle(prepared.action.diff, MAX_SHOWN_DIFF) : undefined;
+    if (diff && by !== 'user') this.item = { ...this.item, unasked: true };
     const rules = this.options.isUsersOwn ? [] : await this.parts.subfolderRules.find(prepared.action, result.cwd);
     return this.finish('succeeded', filtered, diff, rules);
   }
@@ -270,14 +274,19 @@ export class CallRun {
   private finish(state: ToolState, result: ToolResult, diff?: string, rules: ContextFile[] = []): ToolState {
     const { isUsersOwn } = this.options;
     // The user's own command has no other reader, so they get all that the tool kept.
-    const output = tail(result.display ?? result.text, isUsersOwn ? Infinity : MAX_SHOWN_OUTPUT);
-    this.item = { ...this.item, state, output, diff, exit_code: result.exitCode, by_user: isUsersOwn };
+    const display = result.display ?? result.text;
+    const output = tail(display, isUsersOwn ? Infinity : MAX_SHOWN_OUTPUT);
+    const written = this.parts.feed.outputs.get(this.item.id);
+    this.parts.feed.outputs.delete(this.item.id);
+    const shown = { output, output_cut: output !== display || undefined, colors: written?.colorsOf(output), diff };
+    this.item = { ...this.item, ...shown, ...result.brief, state, exit_code: result.exitCode, by_user: isUsersOwn };
     this.gate.close();
     const text = isUsersOwn ? '' : this.preface + result.text + this.postscript;
     this.parts.log.append({
       type: 'tool_result',
       call_id: this.numbered.call.id,
       ...this.parts.subfolderRules.addTo(text, rules),
+      colors: text ? written?.colorsOf(text) : undefined,
       images: result.images,
       loaded_tools: result.loadedTools,
       seen_files: result.seenFiles,

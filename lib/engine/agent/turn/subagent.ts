@@ -56,7 +56,7 @@ export class Subagent {
     const log = SessionLog.inMemory(parent.log.header);
     log.append({ type: 'cwd', path: cwd });
     log.append({ type: 'toolsets', names: ['all'] });
-    const feed = new Feed(parent.log.header.id);
+    const feed = new Feed(parent.log.header.id, parent.feed.outputs);
     feed.join({
       drives: true,
       get attends() {
@@ -95,9 +95,10 @@ export class Subagent {
 
     const end = await takeTurn();
     const state = ({ completed: 'succeeded', failed: 'failed', interrupted: 'cancelled' } as const)[end.outcome];
-    const output = tail(end.reason ?? end.text, MAX_SHOWN_REPORT);
+    const report = end.reason ?? end.text;
+    const output = tail(report, MAX_SHOWN_REPORT);
     const duration_ms = Date.now() - started_at;
-    this.complete({ ...this.item, state, output, duration_ms });
+    this.complete({ ...this.item, state, output, output_cut: output !== report || undefined, duration_ms });
     const extra = { child_status: end.outcome, child_summary: end.text, duration_ms };
     await this.conversation.hook({ name: 'subagent_stop', extra }, signal);
     return end;

@@ -94,6 +94,7 @@ async function delegate(
   return {
     text: ends.map((end, index) => (tasks.length > 1 ? `Task ${index + 1}:\n` : '') + reportOf(end)).join('\n\n'),
     display: `${finished} of ${tasks.length} finished`,
+    brief: { tally: { unit: 'task', count: finished, of: tasks.length } },
     isError: finished === 0 || stop.signal.aborted,
     hasExpired: stop.signal.aborted && !signal.aborted,
   };

@@ -30,6 +30,7 @@ export function prepareExtract(texts: string[], offset: number, options: Omit<Vi
       return {
         text: results.map(({ text }) => text).join('\n\n---\n\n'),
         display: results.map(({ display }) => display).join('\n'),
+        brief: { tally: { unit: 'page', count: results.filter(({ isError }) => !isError).length, of: urls.length } },
         isError: signal.aborted || results.every(({ isError }) => isError),
       };
     },

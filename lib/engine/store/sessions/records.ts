@@ -1,6 +1,6 @@
 // The stored format of a session: a header line, then one entry a line. docs/sessions.md describes it.
 import * as z from 'zod';
-import { Mode, NoticeItem, Todo, ToolItem, TurnOutcome } from '../../../protocol/values.js';
+import { ColorRun, Mode, NoticeItem, Todo, ToolItem, TurnOutcome } from '../../../protocol/values.js';
 import { REASONING_LEVELS, SERVICE_TIERS } from '../../../protocol/conventions.js';
 import { Image, ReplyBlock, Usage } from './blocks.js';
 import { Standing } from './standing.js';
@@ -96,6 +96,8 @@ export const Entry = z.discriminatedUnion('type', [
     type: z.literal('tool_result'),
     call_id: z.string(),
     text: z.string(),
+    /** Of `text`, for the screen. */
+    colors: z.array(ColorRun).optional(),
     images: z.array(Image).optional(),
     loaded_tools: z.array(z.string()).optional(),
     /** The context files that `text` ends with. */

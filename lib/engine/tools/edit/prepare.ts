@@ -1,6 +1,7 @@
 import { clipMiddle } from '../../../base/clip.js';
 import type { PreparedCall, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { shortPath } from '../../../base/paths.js';
+import type { Tally } from '../../../protocol/values.js';
 import type { SeenFile } from '../../store/sessions/records.js';
 import { NO_LINES, versionOf } from '../../workspace/seen-files.js';
 import { applyChanges, assertWritable } from './apply.js';
@@ -47,7 +48,9 @@ export async function prepareEdit(
           2 * LONGEST_RETURNED_DIFF,
         ),
       ];
-      return asWrite(await show(kept, context), note, false, context);
+      const all = shown.reduce((sum, { diff }) => sum + diff.hunks.length, 0);
+      const tally = { unit: 'hunk', count: all - leftOut.length, of: all } as const;
+      return asWrite(await show(kept, context), note, false, context, tally);
     },
   };
 }
@@ -61,11 +64,19 @@ async function show(changes: FileChange[], { workspace }: ToolContext): Promise<
   return shown;
 }
 
-function asWrite(shown: ShownChange[], notes: string[], returnsDiff: boolean, context: ToolContext): PreparedCall {
+function asWrite(
+  shown: ShownChange[],
+  notes: string[],
+  returnsDiff: boolean,
+  context: ToolContext,
+  tally?: Tally,
+): PreparedCall {
   const changes = shown.map(({ change }) => change);
   const diff = shown.map((each) => each.diff.text).join('');
   const summaries = shown.map((each) => summarize(each.change, each.diff, context));
   const moved = changes.flatMap(({ movedFrom }) => movedFrom ?? []);
+  const total = (side: 'added' | 'removed') => shown.reduce((sum, each) => sum + each.diff[side], 0);
+  const brief = { changed: { files: shown.length, added: total('added'), removed: total('removed') }, tally };
   return {
     action: { kind: 'write', paths: changes.map(({ path }) => path), diff, ...(moved.length > 0 && { moved }) },
     async run() {
@@ -74,7 +85,7 @@ function asWrite(shown: ShownChange[], notes: string[], returnsDiff: boolean, co
       const said = [...summaries, ...applied.notes];
       const returned = returnsDiff ? [clipMiddle(diff.trimEnd(), LONGEST_RETURNED_DIFF)] : [];
       const seenFiles = applied.changes.flatMap(asSeen);
-      return { text: [...said, ...notes, ...returned].join('\n'), display: said.join('\n'), seenFiles };
+      return { text: [...said, ...notes, ...returned].join('\n'), display: said.join('\n'), brief, seenFiles };
     },
   };
 }

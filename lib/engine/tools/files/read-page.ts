@@ -73,7 +73,8 @@ function present({ lines, hasMore }: Page, first: number, total: number | undefi
   const last = first + lines.length - 1;
   const range = `Lines ${first}-${last}${total === undefined ? '' : ` of ${total}`}`;
   const footer = hasMore ? `\n[${range}. Continue with offset=${last + 1}.]` : '';
-  return { text: lines.join('\n') + footer, display: range };
+  const tally = { unit: 'line', count: lines.length, of: total, has_more: hasMore && total === undefined } as const;
+  return { text: lines.join('\n') + footer, display: range, brief: { tally } };
 }
 
 async function* piecesOf(file: FileHandle, stream: TextStream, hash: Hash): AsyncGenerator<string> {

@@ -16,6 +16,8 @@ export class ResultPage {
     private readonly limit: number,
     private readonly maxBytes: number,
     private readonly context: number,
+    /** What one result is. */
+    readonly unit: 'match' | 'file' = 'match',
   ) {}
 
   addEntry(text: string): void {

@@ -64,7 +64,13 @@ async function search(given: Input, path: string, context: ToolContext): Promise
   const offset = whole(given.offset);
   const around = Math.min(whole(given.context), MOST_CONTEXT);
   const { settings, env } = context;
-  const page = new ResultPage(offset, whole(given.limit) || DEFAULT_LIMIT, settings['tool_output.max_bytes'], around);
+  const page = new ResultPage(
+    offset,
+    whole(given.limit) || DEFAULT_LIMIT,
+    settings['tool_output.max_bytes'],
+    around,
+    mode === 'content' ? 'match' : 'file',
+  );
 
   const globs = mode === 'files' ? [nameGlob(given.pattern), given.file_glob] : [given.file_glob];
   const filters = await Promise.all(globs.flatMap((glob, index) => (glob ? globFilter(glob, index === 0) : [])));
@@ -135,10 +141,14 @@ function addLine(page: ResultPage, path: string, line: string): void {
   else if (line.startsWith('binary')) page.addEntry(`${path}: binary file matches`);
 }
 
-function present({ lines, count, skipped, hasMore }: ResultPage, note: string): ToolResult {
+function present({ lines, count, skipped, hasMore, unit }: ResultPage, note: string): ToolResult {
   const nothing = skipped > 0 ? `No more results: there are ${skipped} in all.` : 'No matches.';
   const text = [count > 0 ? lines.join('\n') : nothing, note && `[${note}]`].filter(Boolean).join('\n');
-  return { text, display: count > 0 ? `${count}${hasMore ? '+' : ''} found` : text };
+  return {
+    text,
+    display: count > 0 ? `${count}${hasMore ? '+' : ''} found` : text,
+    brief: { tally: { unit, count, has_more: hasMore } },
+  };
 }
 
 function whole(value = 0): number {

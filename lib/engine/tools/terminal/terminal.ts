@@ -117,6 +117,7 @@ function report(result: CommandResult, seconds: number, sandboxed: boolean, { cw
     display: exitCode === undefined ? undefined : output,
     isError: hasFailed,
     exitCode,
+    ...(result.ending === 'timed-out' && { brief: { timed_out: true } }),
     cwd,
   };
 }
