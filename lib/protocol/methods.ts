@@ -58,7 +58,12 @@ export const METHODS = {
   /** The end of a long stored session, to show while `session.resume` reads all of it. */
   'session.tail': () => z.strictObject(finding()),
   // A link adds its session's id to every request.
-  'session.list': () => inSession.partial().extend({ limit: z.number().int().positive().optional() }),
+  'session.list': () =>
+    inSession.partial().extend({
+      limit: z.number().int().positive().optional(),
+      /** False leaves out the runs of cron jobs and cards. */
+      runs: z.boolean().optional(),
+    }),
   /** The last few messages of a stored session, shortened. */
   'session.preview': () => inSession,
   'session.rename': () => inSession.extend({ title: z.string() }),

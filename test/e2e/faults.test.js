@@ -174,7 +174,7 @@ t.test('the name of a folder stays text in the title and in a notification', asy
 
 const runWithMounts = (world, mounts, args) => run(world, args, { under: [...BWRAP, ...mounts] });
 
-t.test('a new home that cannot be written is called read-only or full, never missing', withMounts, async (t) => {
+t.test('a new home that cannot be written is called read-only or full, never missing', withNamespaces, async (t) => {
   const world = await makeWorld(t);
   const { HOME } = world.env;
   const readOnly = ['--ro-bind', HOME, HOME];
@@ -196,7 +196,7 @@ t.test('a new home that cannot be written is called read-only or full, never mis
   t.match(await runWithMounts(world, filled, ['doctor']), { code: 2, stdout: /FAIL +Home .*The disk is full/ });
 });
 
-t.test('doctor names the AppArmor profile where that may be what stops the sandbox', withMounts, async (t) => {
+t.test('doctor names the AppArmor profile where that may be what stops the sandbox', withNamespaces, async (t) => {
   const world = await makeWorld(t);
   const doctorWith = async (value) => {
     writeFiles(world.root, { 'kernel/apparmor_restrict_unprivileged_userns': `${value}\n` });

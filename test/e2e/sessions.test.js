@@ -198,4 +198,7 @@ t.test('the end of a long session is given without opening it, and leaves out wh
   await session.turn('four');
   await session.turn('five');
   t.same(await tail(), ['four', 'Kept.', 'five', 'Last.']);
+  const [file] = sessionFiles(world);
+  writeFileSync(file, readFileSync(file, 'utf8').replace('"version":1', '"version":2'));
+  await t.rejects(tail(), { message: /newer hermes-tui/ });
 });

@@ -23,6 +23,10 @@ export function addHomeCommands(program: Command): void {
       (await import('../subcommands/sessions.js')).exportSession(session, command.opts()),
     );
   sessions
+    .command('move <session>')
+    .description('make the current folder the workspace of a session that is not open')
+    .action(async (session: string) => (await import('../subcommands/sessions.js')).move(session));
+  sessions
     .command('delete <session>')
     .description('delete a session that is not open')
     .option('-y, --yes', 'accepted for scripts; nothing is asked')

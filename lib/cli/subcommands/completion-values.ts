@@ -18,7 +18,10 @@ const bare = (values: Iterable<string | undefined>) => Array.from(values, (value
 
 const SOURCES = {
   sessions: () =>
-    listSessions(findHome().sessions, MOST_SESSIONS).map(({ session_id, title }): Value => [session_id, title]),
+    listSessions(findHome().sessions, { limit: MOST_SESSIONS, runs: false }).map(({ session_id, title }): Value => [
+      session_id,
+      title,
+    ]),
   async models() {
     const config = await loadConfig();
     const { 'model.default': usual, model_aliases: aliases, fallback_providers: fallbacks } = config.settings;

@@ -1,7 +1,8 @@
-import { writeFileSync } from 'node:fs';
+import { realpathSync, writeFileSync } from 'node:fs';
+import { launchFolder } from '../options.js';
 import { print } from '../output.js';
 import { findHome } from '../../config/home.js';
-import { deleteSession, listSessions, readSession } from '../../engine/store/sessions/archive.js';
+import { deleteSession, explainOpenSession, listSessions, readSession } from '../../engine/store/sessions/archive.js';
 import { findSession } from '../../engine/store/sessions/find.js';
 import { formatTranscript, type TranscriptFormat } from '../../protocol/transcript.js';
 import { codeOf, UsageError } from '../../base/errors.js';
@@ -46,8 +47,19 @@ export function remove(session: string): void {
   print(`Deleted session ${id}.`);
 }
 
+export async function move(session: string): Promise<void> {
+  const { moveSession } = await import('../../engine/store/sessions/move.js');
+  const folder = findHome().sessions;
+  const id = idOf(folder, session);
+  const cwd = realpathSync(launchFolder());
+  await moveSession(folder, id, cwd).catch((error: unknown) => {
+    throw explainOpenSession(error, id);
+  });
+  print(`Session ${id} now works in ${cwd}; "hermes-tui -r ${id}" resumes it.`);
+}
+
 export function list({ limit, json }: { limit?: number; json?: boolean }): void {
-  const sessions = listSessions(findHome().sessions, limit);
+  const sessions = listSessions(findHome().sessions, { limit });
   const rows = sessions.map(({ session_id, active_at, cwd, title }) => [session_id, localTime(active_at), cwd, title]);
   print(json ? toInertJson(sessions) : columns(rows) || 'No session is stored yet.');
 }

@@ -14,8 +14,8 @@ const folderOf = (host: Host) => host.services.config.home.sessions;
 // Looking it up, rather than joining it to a path, keeps an id such as "../x" inside the folder.
 const storedId = (host: Host, idOrTitle: string) => findSession(folderOf(host), { idOrTitle });
 
-export function list(host: Host, { limit }: Params<'session.list'>) {
-  return { sessions: listSessions(folderOf(host), limit) };
+export function list(host: Host, { limit, runs }: Params<'session.list'>) {
+  return { sessions: listSessions(folderOf(host), { limit, runs }) };
 }
 
 export function preview(host: Host, { session_id }: Params<'session.preview'>) {

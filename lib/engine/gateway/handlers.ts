@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { requireCapabilities } from '../../protocol/capabilities.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Method, Params, Result } from '../../protocol/methods.js';
@@ -28,8 +29,11 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   },
   'gateway.status': async (_, peer, reply) => reply(await peer.host.status()),
   'session.create': async (params, peer, reply) => join(await peer.host.create(params), params, peer, reply),
-  'session.resume': async (params, peer, reply) =>
-    join(await peer.host.resume(queryOf(params, peer)), params, peer, reply),
+  'session.resume': async (params, peer, reply) => {
+    const session = await peer.host.resume(queryOf(params, peer));
+    checkWorkspace(session, params, peer);
+    join(session, params, peer, reply);
+  },
   'session.tail': (params, peer, reply) => reply({ messages: toItems(peer.host.tailOf(queryOf(params, peer))) }),
   'session.list': async (params, { host }, reply) => reply((await archive()).list(host, params)),
   'session.preview': async (params, { host }, reply) => reply((await archive()).preview(host, params)),
@@ -172,6 +176,18 @@ function join(
   peer.attach(session, unattended ?? false);
   reply(session.snapshot());
   session.wake();
+}
+
+/** A person can still read and talk in a session whose folder is gone. A script would take its answer for work done. */
+function checkWorkspace(session: Session, { unattended }: Joining, { host }: Peer): void {
+  const { id, log, feed } = session;
+  if (existsSync(log.header.cwd) || feed.viewers.size > 0 || session.work.isPending) return;
+  const text = `This session's folder ${log.header.cwd} is gone. To go on in another, run "hermes-tui sessions move ${id}" there.`;
+  if (unattended) {
+    void host.closeIfUnwatched(session);
+    throw new RequestError('cwd_unavailable', text);
+  }
+  session.notify('warning', text);
 }
 
 async function loadAttachments(given: Attachment[], { log, permissions, notify, secrets }: Session) {

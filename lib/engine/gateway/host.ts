@@ -13,7 +13,7 @@ import type { Viewer } from '../agent/feed.js';
 import type { Services } from '../agent/services.js';
 import { checkProjectRules } from '../agent/approvals/gather-rules.js';
 import { Session } from '../agent/session/session.js';
-import { findSession, type SessionQuery } from '../store/sessions/find.js';
+import { findSession, readHeader, type SessionQuery, wasRenamedTo } from '../store/sessions/find.js';
 import type { Entry } from '../store/sessions/records.js';
 import { sessionFile, SessionLog } from '../store/sessions/session-log.js';
 import { readTail } from '../store/sessions/tail.js';
@@ -132,18 +132,23 @@ export class Host extends EventEmitter<{ change: [] }> {
   async resume(query: SessionQuery): Promise<Session> {
     await this.services.config.refresh();
     const id = this.find(query);
+    const here = ('latestIn' in query && query.latestIn) || this.defaultCwd;
     if (this.closing.has(id)) await this.closing.get(id);
     for (let tries = 1; ; tries++) {
       const held = this.held.get(id);
       if (held) return held.session;
-      this.makeRoom();
       try {
+        if (wasRenamedTo(readHeader(this.folder, id), here)) {
+          await (await import('../store/sessions/move.js')).moveSession(this.folder, id, resolveWorkspace(here));
+          continue;
+        }
+        this.makeRoom();
         return this.checked(this.adopt(SessionLog.open(this.folder, id, this.defaultCwd)));
       } catch (error) {
         if (!(error instanceof LockHeld)) throw explainOpenFailure(error, id, this.folder);
         const socket = listEngines(this.services.config.home).find(({ pid }) => pid === error.pid)?.socket;
         const message = `Session ${id} is open in another hermes-tui (process ${error.pid}); quit that first.`;
-        if (socket || tries === LOCK_TRIES) throw new RequestError('session_busy', message, undefined, { socket });
+        if (socket || tries >= LOCK_TRIES) throw new RequestError('session_busy', message, undefined, { socket });
         await sleep(LOCK_PAUSE_MS);
       }
     }

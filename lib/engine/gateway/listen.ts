@@ -25,6 +25,11 @@ export async function listen(host: Host, chosenPath?: string): Promise<string> {
   for (const other of listEngines(home)) {
     // With a reused pid, the entry of a killed engine would be in the way.
     if (other.pid !== process.pid && isRunning(other.pid)) continue;
+    // A container's pids are not ours: they may be unknown here, or the same.
+    if (await answers(other.socket)) {
+      if (other.entry === entry) throw refusal(`${entry} belongs to an engine in another container; try again.`);
+      continue;
+    }
     rmSync(other.entry, { force: true });
     if (other.kind === 'private') rmSync(other.socket, { force: true });
   }
@@ -74,7 +79,7 @@ function answers(path: string): Promise<boolean> {
       probe.destroy();
       resolve(true);
     });
-    probe.on('error', (error) => resolve(codeOf(error) !== 'ECONNREFUSED'));
+    probe.on('error', (error) => resolve(!['ECONNREFUSED', 'ENOENT', 'ENOTSOCK'].includes(codeOf(error) ?? '')));
   });
 }
 

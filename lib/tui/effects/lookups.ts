@@ -12,7 +12,7 @@ async function ask(link: SessionLink, lookup: Lookup): Promise<Finding> {
     case 'call':
       return { what: 'call', id: lookup.id, detail: await link.request('tool.detail', { id: lookup.id }) };
     case 'sessions':
-      return { what: 'sessions', ...(await link.request('session.list', { limit: MAX_SESSIONS })) };
+      return { what: 'sessions', ...(await link.request('session.list', { limit: MAX_SESSIONS, runs: false })) };
     case 'preview':
       return {
         what: 'preview',

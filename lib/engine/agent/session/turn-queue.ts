@@ -175,7 +175,8 @@ export class TurnQueue {
     try {
       this.parts.log.flush(true);
     } catch (error) {
-      if (messageOf(error) !== reason) this.parts.notify('error', messageOf(error));
+      const advice = 'The end of this turn is not saved, and is lost unless there is room before the session closes.';
+      if (messageOf(error) !== reason) this.parts.notify('warning', `${messageOf(error)} ${advice}`);
     }
   }
 

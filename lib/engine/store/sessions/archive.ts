@@ -4,16 +4,17 @@ import { join } from 'node:path';
 import { acquireLock, LockHeld } from '../../../base/lock.js';
 import { RequestError } from '../../../protocol/errors.js';
 import type { SessionSummary } from '../../../protocol/shapes.js';
-import { findTitled, storedSessions } from './find.js';
-import { parseSession } from './parse.js';
-import { currentBranch, type Entry, FORMAT_VERSION } from './records.js';
+import { findTitled, isRun, storedSessions } from './find.js';
+import { parseSession, refuseNewerFormat } from './parse.js';
+import { currentBranch, type Entry } from './records.js';
 import { sessionFile } from './session-log.js';
 import { MAX_TITLE_LENGTH, readTitle, TITLE_SUFFIX, toTitle } from './titles.js';
 
-export function listSessions(folder: string, limit = Infinity): SessionSummary[] {
+export function listSessions(folder: string, { limit = Infinity, runs = true } = {}): SessionSummary[] {
   const summaries: SessionSummary[] = [];
   for (const { id, title, header, activeAt } of storedSessions(folder)) {
     if (summaries.length >= limit) break;
+    if (!runs && isRun(header)) continue;
     summaries.push({
       session_id: id,
       title,
@@ -28,8 +29,7 @@ export function listSessions(folder: string, limit = Infinity): SessionSummary[]
 export function readSession(folder: string, id: string): { title: string; entries: Entry[]; branch: Entry[] } {
   const path = sessionFile(folder, id);
   const { header, version, entries } = parseSession(readFileSync(path));
-  if (version > FORMAT_VERSION)
-    throw new RequestError('storage_unavailable', `${path} was written by a newer hermes-tui; upgrade to open it.`);
+  refuseNewerFormat(path, version);
   return { title: readTitle(folder, id) ?? header?.title ?? '', entries, branch: currentBranch(entries) };
 }
 
@@ -50,13 +50,17 @@ export function deleteSession(folder: string, id: string): void {
   try {
     release = acquireLock(`${path}.lock`);
   } catch (error) {
-    throw error instanceof LockHeld
-      ? new RequestError('session_busy', `Session ${id} is open (process ${error.pid ?? 'unknown'}); leave it first.`)
-      : error;
+    throw explainOpenSession(error, id);
   }
   try {
     for (const file of [path, join(folder, id + TITLE_SUFFIX)]) rmSync(file, { force: true });
   } finally {
     release();
   }
+}
+
+export function explainOpenSession(error: unknown, id: string): unknown {
+  return error instanceof LockHeld
+    ? new RequestError('session_busy', `Session ${id} is open (process ${error.pid ?? 'unknown'}); leave it first.`)
+    : error;
 }

@@ -1,9 +1,9 @@
-import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { busy } from '../../../base/busy-schema.js';
 import { RequestError } from '../../../protocol/errors.js';
 import { codeOf } from '../../../base/errors.js';
 import { Header } from './records.js';
-import { sessionFile } from './session-log.js';
+import { folderIdOf, sessionFile } from './session-log.js';
 import { readTitle, TITLE_SUFFIX } from './titles.js';
 
 const MAX_HEADER_BYTES = 8192;
@@ -41,6 +41,16 @@ export function* storedSessions(folder: string): Generator<StoredSession> {
   }
 }
 
+/** What a cron job or a card did by itself is nobody's conversation. */
+export function isRun(header: Header | undefined): boolean {
+  return header?.source === 'cron' || header?.source === 'kanban';
+}
+
+/** Whether the session's workspace is gone because it now has this name. */
+export function wasRenamedTo(header: Header | undefined, cwd: string): boolean {
+  return header?.folder_id !== undefined && header.folder_id === folderIdOf(cwd) && !existsSync(header.cwd);
+}
+
 /** Of several sessions with one title, the one written last. */
 export function findSession(folder: string, query: SessionQuery): string {
   if ('idOrTitle' in query) {
@@ -52,8 +62,10 @@ export function findSession(folder: string, query: SessionQuery): string {
 
   let hasAny = false;
   for (const { id, header } of storedSessions(folder)) {
+    if (isRun(header)) continue;
     // A session whose header is damaged may well be this folder's, and must stay within reach.
     if (query.latestIn === undefined || !header || header.cwd === query.latestIn) return id;
+    if (wasRenamedTo(header, query.latestIn)) return id;
     hasAny = true;
   }
   const advice = hasAny
@@ -80,7 +92,7 @@ function namesIn(folder: string): string[] {
   }
 }
 
-function readHeader(folder: string, id: string): Header | undefined {
+export function readHeader(folder: string, id: string): Header | undefined {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(sessionFile(folder, id), 'r');

@@ -1,6 +1,7 @@
 // Reads the bytes of a session's file. Damage costs only the damaged record.
 import * as z from 'zod';
 import { busy } from '../../../base/busy-schema.js';
+import { RequestError } from '../../../protocol/errors.js';
 import { Entry, FORMAT_VERSION, Header } from './records.js';
 
 export interface ParsedSession {
@@ -51,6 +52,11 @@ export function parseSession(bytes: Buffer): ParsedSession {
     if (input?.type === 'input' && input.attachments) entry.attachments = input.attachments;
   }
   return parsed;
+}
+
+export function refuseNewerFormat(path: string, version: number): void {
+  if (version > FORMAT_VERSION)
+    throw new RequestError('storage_unavailable', `${path} was written by a newer hermes-tui; upgrade to open it.`);
 }
 
 /** False if it is damaged. */

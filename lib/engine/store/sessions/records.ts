@@ -12,6 +12,8 @@ export const Header = z.object({
   version: z.number(),
   id: z.string(),
   cwd: z.string(),
+  /** What tells that folder from any other, under whatever name. */
+  folder_id: z.string().optional(),
   source: z.string(),
   title: z.string(),
   created_at: z.number(),

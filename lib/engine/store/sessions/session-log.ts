@@ -1,9 +1,19 @@
-import { closeSync, fdatasyncSync, fsyncSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  fdatasyncSync,
+  fstatSync,
+  fsyncSync,
+  ftruncateSync,
+  openSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { makePrivateFolder } from '../../../base/folders.js';
 import { acquireLock } from '../../../base/lock.js';
 import { RequestError } from '../../../protocol/errors.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
-import { parseSession } from './parse.js';
+import { parseSession, refuseNewerFormat } from './parse.js';
 import {
   currentBranch,
   type Entry,
@@ -27,6 +37,7 @@ const NOT_COPIED = new Set<Entry['type']>([
 ]);
 // The latest of each holds for the whole session, even if the turn before it was taken back.
 const CHOICES: Entry['type'][] = ['permissions', 'toolsets', 'skills', 'model', 'tuning'];
+const RETRY_MS = 2000;
 
 export const sessionFile = (folder: string, id: string) => `${folder}/${id}.jsonl`;
 
@@ -42,6 +53,7 @@ export class SessionLog {
   private endsMidLine = false;
   /** Entries that the disk has not taken yet; every later write tries them first. */
   private unwritten: Entry[] = [];
+  private retry: NodeJS.Timeout | undefined;
 
   private constructor(
     private readonly folder: string,
@@ -72,9 +84,7 @@ export class SessionLog {
     try {
       const bytes = readFileSync(path);
       const { header, version, entries, damaged } = parseSession(bytes);
-      if (version > FORMAT_VERSION) {
-        throw new RequestError('storage_unavailable', `${path} was written by a newer hermes-tui; upgrade to open it.`);
-      }
+      refuseNewerFormat(path, version);
       const known = header ? { ...header, id } : newHeader(id, { cwd: fallbackCwd, source: 'unknown', title: '' });
       const log = new SessionLog(folder, { ...known, title: readTitle(folder, id) ?? known.title }, entries);
       log.damaged = damaged;
@@ -139,11 +149,7 @@ export class SessionLog {
     const entry = this.link(fields, id);
     this.remember(entry);
     this.unwritten.push(entry);
-    try {
-      this.flush();
-    } catch {
-      // Left in `unwritten`.
-    }
+    this.keepTrying();
     return entry;
   }
 
@@ -159,12 +165,23 @@ export class SessionLog {
   }
 
   close(): void {
+    if (this.unwritten.length > 0) this.keepTrying(true);
+    clearTimeout(this.retry);
     if (this.descriptor !== undefined) closeSync(this.descriptor);
     this.descriptor = undefined;
     // A straggler must not take the lock again.
     this.isStored = false;
     this.releaseLock?.();
     this.releaseLock = undefined;
+  }
+
+  private keepTrying(durably = false): void {
+    clearTimeout(this.retry);
+    try {
+      this.flush(durably);
+    } catch {
+      this.retry = setTimeout(() => this.keepTrying(true), RETRY_MS).unref();
+    }
   }
 
   private link<Fields extends NewEntry>(fields: Fields, id = newId()): Fields & Entry {
@@ -187,15 +204,17 @@ export class SessionLog {
     const lines = [...(this.isStored ? [] : [this.header]), ...entries.map((entry) => this.asStored(entry))].map(
       (record) => `${JSON.stringify(record)}\n`,
     );
+    let sizeBefore: number | undefined;
     try {
       if (!this.isStored) makePrivateFolder(this.folder);
       this.releaseLock ??= acquireLock(`${path}.lock`);
       this.descriptor ??= openSync(path, 'a', 0o600);
+      sizeBefore = fstatSync(this.descriptor).size;
       writeFileSync(this.descriptor, (this.endsMidLine ? '\n' : '') + lines.join(''));
       if (durably) fdatasyncSync(this.descriptor);
       if (!this.isStored) syncFolder(this.folder);
     } catch (error) {
-      this.endsMidLine = this.descriptor !== undefined;
+      if (sizeBefore !== undefined) this.cutBackTo(sizeBefore);
       const cause = codeOf(error) ?? messageOf(error);
       const fix = 'free some space, or make the folder writable';
       throw new RequestError('storage_unavailable', `Cannot save the session in ${this.folder} (${cause}); ${fix}.`);
@@ -204,10 +223,38 @@ export class SessionLog {
     this.endsMidLine = false;
     this.unwritten = [];
   }
+
+  /** Half a record would be reported as damage. */
+  private cutBackTo(size: number): void {
+    try {
+      if (this.descriptor !== undefined) ftruncateSync(this.descriptor, size);
+    } catch {
+      this.endsMidLine = true;
+    }
+  }
+}
+
+/** The same after a rename. Inode numbers are used again, so a disk that keeps no time of birth gives none. */
+export function folderIdOf(path: string): string | undefined {
+  try {
+    const { ino, birthtimeNs } = statSync(path, { bigint: true });
+    return birthtimeNs > 0n ? `${ino}@${birthtimeNs}` : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function newHeader(id: string, { cwd, source, title }: Pick<Header, 'cwd' | 'source' | 'title'>): Header {
-  return { type: 'session', version: FORMAT_VERSION, id, cwd, source, title: toTitle(title), created_at: Date.now() };
+  return {
+    type: 'session',
+    version: FORMAT_VERSION,
+    id,
+    cwd,
+    folder_id: folderIdOf(cwd),
+    source,
+    title: toTitle(title),
+    created_at: Date.now(),
+  };
 }
 
 /** As in Hermes: local date and time, then six hex digits. */

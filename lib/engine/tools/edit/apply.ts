@@ -1,10 +1,10 @@
-import { constants } from 'node:fs';
+import { constants, existsSync } from 'node:fs';
 import { access, mkdir, rmdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { countOf } from '../../../base/amounts.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
 import { FileChanged, type LockedFile, withLockedFiles } from '../../../base/locked-file.js';
-import { shortPath } from '../../../base/paths.js';
+import { isWithin, shortPath } from '../../../base/paths.js';
 import type { ToolContext } from '../../agent/toolbox/tool.js';
 import { assertStillLeadsTo } from '../files/paths.js';
 import { mergeInto } from './merge.js';
@@ -38,7 +38,10 @@ export async function assertWritable({ path, before }: FileChange): Promise<void
 export async function applyChanges(changes: FileChange[], context: ToolContext): Promise<Applied> {
   const { signal } = context;
   const assertSamePlaces = async () => {
-    for (const { path, names } of changes) for (const name of names) await assertStillLeadsTo(name, path, context);
+    for (const { path, names } of changes) {
+      assertFolderRemains(path, context);
+      for (const name of names) await assertStillLeadsTo(name, path, context);
+    }
   };
   const apply = async (files: LockedFile[]) => {
     // The wait for the locks may have been long.
@@ -59,6 +62,13 @@ export async function applyChanges(changes: FileChange[], context: ToolContext):
     apply,
     { signal },
   );
+}
+
+/** Made again, a folder that was renamed would take in work that nobody looks for there. */
+function assertFolderRemains(path: string, { workspace, cwd }: ToolContext): void {
+  const folder = isWithin(workspace, path) ? workspace : cwd;
+  if (isWithin(folder, path) && !existsSync(folder))
+    throw new Error(`${folder} was moved or deleted, so nothing was written. Tell the user; do not make it again.`);
 }
 
 async function stepOf(change: FileChange, file: LockedFile, { cwd }: ToolContext): Promise<Step> {
