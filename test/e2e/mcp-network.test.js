@@ -67,11 +67,13 @@ t.test('every kind of connection goes through the proxy, where no name resolves'
   t.match(world.model.results(), [{ text: /# Outside/ }, { text: /found/ }]);
   t.notOk(web.requests.some(({ headers }) => headers['proxy-authorization']));
 
-  const inherited = JSON.parse(await use('local__get_env'));
+  // A note follows, since the proxy's password is masked.
+  const environmentOf = async (name) => JSON.parse((await use(`${name}__get_env`)).replace(/\[1 secret masked.*$/, ''));
+  const inherited = await environmentOf('local');
   for (const name of ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy'])
     t.match(inherited[name], new URL(address).host);
   t.match(inherited, { NO_PROXY: /^corp.test,localhost,127.0.0.1$/, NODE_EXTRA_CA_CERTS: certificate.certFile });
-  const apart = JSON.parse(await use('apart__get_env'));
+  const apart = await environmentOf('apart');
   t.strictSame([apart.HTTPS_PROXY, apart.https_proxy], ['', undefined]);
 });
 

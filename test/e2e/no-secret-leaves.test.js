@@ -8,7 +8,7 @@ import { Permissions } from '#lib/engine/agent/approvals/permissions.js';
 import { dummies, leakedIn } from '../support/dummy-secrets.js';
 import { openSession } from '../support/engine.js';
 import { configure, filesystem, reaches } from '../support/mcp.js';
-import { call } from '../support/model-server.js';
+import { call, gate } from '../support/model-server.js';
 import { run } from '../support/program.js';
 import { makeRepositoryWorld } from '../support/repository.js';
 import { writeFiles } from '../support/scratch.js';
@@ -173,7 +173,8 @@ t.test('a bypass, a gate and a pipe send none either', async (t) => {
   t.match(stderr, /piped input: 2 secrets masked/i);
 
   const before = world.model.requests.length;
-  world.model.add('Tried.', 'Tried again.');
+  // The second reply never comes, since the goal would ask for a third.
+  world.model.add('Tried.', [gate()]);
   await session.command('/goal gate add cat debug.log; false');
   await session.submit((await session.request('slash.exec', { command: '/goal Make it pass' })).message);
   await until(() => JSON.stringify(world.model.requests.slice(before)).includes('The gate'), 'the news of the gate');

@@ -51,6 +51,22 @@ t.test('a password is known by where it stands', async (t) => {
     [(s) => `export DEPLOY_TOKEN="${s}"`, make.phrase()],
     [(s) => `{"text":"A=1\\nDB_PASSWORD=${s}\\n"}`, make.phrase()],
     [(s) => `MAILER=${s}`, make.random()],
+    [(s) => `SECRET_KEY = '${s}'`, 'django-insecure-(w#kq=vnb!ta_x5ue%mrpo)zc&ilhd+sgyf*j-wnebrato^ku'],
+    [(s) => `    'PASSWORD': '${s}',`, 'Winter1987'],
+    [(s) => `"Server=db;User Id=sa;Password=${s};"`, 'Winter1987'],
+    [(s) => `  POSTGRES_PASSWORD: ${s}`, 'Gr33n&door'],
+    [(s) => `- name: DB_PASSWORD\n  value: "${s}"`, make.random()],
+    [(s) => `<password>${s}</password>`, make.random()],
+    [(s) => `<add key="ApiKey" value="${s}" />`, make.hex()],
+    [(s) => `define( 'DB_PASSWORD', '${s}' );`, make.random()],
+    [(s) => `os.environ["API_KEY"] = "${s}"`, make.random()],
+    [(s) => `const apiKey: string = "${s}";`, make.random()],
+    [(s) => `node serve.js --api-key ${s} --port 1`, make.random()],
+    [(s) => `ENV API_TOKEN ${s}`, make.random()],
+    [(s) => `CREATE USER app PASSWORD '${s}';`, make.random()],
+    [(s) => `curl -u admin:${s} localhost`, make.random()],
+    [(s) => `< Set-Cookie: session=${s}; Path=/`, make.random()],
+    [(s) => `/a.zip?X-Amz-Signature=${s}&b=1`, make.hex(64)],
   ];
   for (const [line, secret] of cases) t.equal(await plain(line(secret)), line('*'));
 });
@@ -149,6 +165,7 @@ t.test('ordinary code and plain words are left alone', async (t) => {
     postgres://user:password@localhost/db redis://:\${PASSWORD}@cache git@example.test:a/b.git ["http://a:80","b@c.d"]
     "integrity": "sha512-${make.random(86)}==", checksum = "${make.hex(64)}", commit ${make.hex(40)}
     key: "${make.hex()}", next_page_token: "${make.random()}", public_key = "${make.random(44)}"
+    login(password="Testing123", pw=md5Hash1) Fix auth ${make.hex(40)} getenv("API_KEY", "dev-only")
     hf_model_name_or_path sk_buff_head_init_class .sk-folding-cube-delay Bearer authentication-scheme
     if (pem.startsWith('-----BEGIN PRIVATE ${'KEY'}-----')) {
       return parseUnencryptedPrivateKey(pem);
@@ -198,7 +215,7 @@ t.test('lines of a file that a rule forbids are withheld', async (t) => {
 t.test('no input takes more than linear time', async (t) => {
   const secret = `${'ab'.repeat(40)}9`;
   const { filter } = filterIn(t, { '.env': `A_TOKEN=${secret}\nB_TOKEN=${make.phrase()}` });
-  const units = `a|A|1| |\n|\\|-|:|=|"|a\n|ab|ababababab |A=|key=|KEY="|KEY=a,|sk-|sk_a_|eyJ|eyJaaaaaaaa.|://|://a:|://a:b@|Bearer |\\n
+  const units = `a|A|1| |\n|\\|-|:|=|"|a\n|ab|ababababab |A=|key=|KEY="|KEY=a,|KEY |key: |key>|key"\n |--key | -u a:|sk-|sk_a_|eyJ|eyJaaaaaaaa.|://|://a:|://a:b@|Bearer |\\n
     |@@ -1 |diff -|diff --git a/|.env:|.env:a=|.netrc:password |secrets.yml:key:|[-|-----BEGIN PRIVATE ${'KEY'}-----|-----END PRIVATE ${'KEY'}-----\n`;
   // At this size, any pattern that goes back over its input would take minutes, and the test would time out.
   for (const unit of units.split('|')) {

@@ -1,13 +1,13 @@
 // Finds the secrets that any text gives away by their form. Every pattern takes time in proportion to the text.
+import { findByName } from './by-name.js';
 import { PASSWORD_IN_ADDRESS, TOKENS } from './forms.js';
 import { type Found, lineByLine } from './found.js';
-import { isSecretVariable, namesACredential, namesASetting } from './names.js';
 import { findPrivateKeys } from './private-keys.js';
-import { isDistinct, isPath, isPlainWord, isStandIn, isWords, looksRandom } from './values.js';
+import { isPlainWord, isStandIn, looksRandom } from './values.js';
 
 export function findByForm(text: string): Found[] {
-  return [findTokens, findWrappedTokens, findPrivateKeys, findInAddresses, findInHeaders, findAssigned].flatMap(
-    (find) => find(text),
+  return [findTokens, findWrappedTokens, findPrivateKeys, findInAddresses, findInHeaders, findByName].flatMap((find) =>
+    find(text),
   );
 }
 
@@ -69,50 +69,17 @@ function findInAddresses(text: string): Found[] {
   return [...passwords, ...randomAmong(text.matchAll(TOKEN_AS_USER))];
 }
 
-const IN_HEADER = /\b(?:Bearer|Basic|basic|(?<=[Aa]uthorization: )[Tt]oken) ([\w.~+/-]{16,}={0,2})/g;
-const findInHeaders = (text: string) => randomAmong(text.matchAll(IN_HEADER));
+const IN_HEADERS = [
+  /\b(?:Bearer|Basic|basic|(?<=[Aa]uthorization: )[Tt]oken) ([\w.~+/-]{16,}={0,2})/g,
+  /[Cc]ookie: [\w.-]{1,64}=([\w.%+/-]{16,})/g,
+  // What curl makes a header of, and a signed address.
+  / (?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"']{10,})/g,
+  /[?&](?:sig|(?:X-(?:Amz|Goog)-)?Signature)=([\w%+/-]{24,})/g,
+];
+const findInHeaders = (text: string) => IN_HEADERS.flatMap((pattern) => randomAmong(text.matchAll(pattern)));
 
 function randomAmong(matches: Iterable<RegExpExecArray>): Found[] {
   return [...matches].flatMap(({ 0: whole, 1: value = whole, index }) =>
     looksRandom(value) ? { start: index + whole.length - value.length, end: index + whole.length } : [],
   );
-}
-
-const NAME =
-  /(?:(?<![\w\\-])|(?<=\\[nrt]))-{0,2}([A-Za-z_][\w-]{1,63})(\\?["']?[ \t]{0,20}(?::=|=>|[=:])[ \t]{0,3}(?:\\?["'])?)(?=\S{6})/g;
-const LITERAL = /[\w+/.~!@#$%^*-]{10,2000}={0,2}(?![\w(=[])/y;
-const VARIABLE = /^[A-Z][A-Z\d_]+$/;
-/** All up to the closing quote, or a word after which the line ends or a command goes on. */
-const VARIABLES_VALUE =
-  /(?<=")[^"\n]{6,2000}(?="(?:\s|;|\\n|$))|(?<=')[^'\n]{6,2000}(?='(?:\s|;|\\n|$))|(?<==)[^\s"'`\\]{6,2000}(?=\s|\\n|$)/y;
-
-/** What follows a secret's name: in a shell's or a .env file's way of writing, or anywhere if it looks random. */
-function findAssigned(text: string): Found[] {
-  const found: Found[] = [];
-  let judgedUpTo = 0;
-  for (const { 0: whole, 1: name = '', 2: sign = '', index } of text.matchAll(NAME)) {
-    const start = index + whole.length;
-    if (start < judgedUpTo) continue;
-    const valueAt = (pattern: RegExp) => ((pattern.lastIndex = start), pattern.exec(text)?.[0] ?? '');
-    const variable = VARIABLE.test(name) && /^=["']?$/.test(sign) ? valueAt(VARIABLES_VALUE) : '';
-    const literal = /key|token|secret|pass|pw|auth|cred/i.test(name) ? valueAt(LITERAL) : '';
-    if (variable) judgedUpTo = start + Math.min(variable.length, 64);
-    const value = isSecretOfVariable(name, variable) ? variable : isSecretLiteral(name, literal) ? literal : '';
-    if (value) found.push({ start, end: (judgedUpTo = start + value.length) });
-  }
-  return found;
-}
-
-function isSecretOfVariable(name: string, value: string): boolean {
-  if (!value || namesASetting(name) || value.includes('://') || !isDistinct(value)) return false;
-  // A call, an item of a list, another variable.
-  if (/^[\w.]+[([].*[)\],]$|[,;]$|^[\w.]+\)[):]*$|^[A-Z]+(?:_[A-Z]+)+$|^[a-z]+(?:\.[A-Za-z_]+)+$/.test(value))
-    return false;
-  if (isSecretVariable(name)) return !(value.includes(' ') && isWords(value));
-  return value.length >= 20 && /^(?=.*[a-z])(?=.*[A-Z])[\w+/-]+={0,2}$/.test(value) && looksRandom(value);
-}
-
-function isSecretLiteral(name: string, value: string): boolean {
-  if (!value || !namesACredential(name) || isStandIn(value) || isPath(value)) return false;
-  return value.length >= (/pass|pw/i.test(name) ? 10 : 16) && /\d|^[^.]{24,}$/.test(value) && looksRandom(value);
 }
