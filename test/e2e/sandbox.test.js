@@ -1,28 +1,13 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import t from 'tap';
+import { attempts, git, onLinux, openSandbox, SMART } from '../support/sandbox.js';
 import { writeFiles } from '../support/scratch.js';
-import { isRunning, openShell, uniqueSleep } from '../support/shell-session.js';
+import { isRunning, uniqueSleep } from '../support/shell-session.js';
 import { isAlive, until } from '../support/wait.js';
-
-const SMART = { 'config.yaml': 'approvals:\n  mode: smart\n' };
-const onLinux = { skip: process.platform !== 'linux' && 'needs bubblewrap' };
-
-/** `script` runs text from a file, which policy does not read, so that only the sandbox stands in its way. */
-async function openSandbox(t, options = {}) {
-  const shell = await openShell(t, { home: SMART, ...options });
-  const script = (text, more) => {
-    writeFiles(shell.world.project, { 'try.sh': text });
-    return shell.sh('sh try.sh', more);
-  };
-  return { ...shell, script };
-}
-
-const git = (cwd, ...args) => execFileSync('git', args, { cwd, env: { PATH: process.env.PATH }, stdio: 'pipe' });
-const attempts = (...commands) => commands.map((each) => `(${each}) 2>/dev/null && echo 'DID ${each}'\n`).join('');
 
 t.test('it writes to the workspace and a temporary folder that lasts the session', onLinux, async (t) => {
   const { world, session, script, sh } = await openSandbox(t, { files: { 'sub/keep': '' } });
@@ -63,7 +48,7 @@ t.test('credentials are out of reach', onLinux, async (t) => {
       attempts('echo x > .env', 'mv .env plain', 'ln .env plain', 'umount .env', 'touch ~/.hermes/x'),
   );
   t.notMatch(text, /dummy|DID/);
-  t.match(text, /samplevenv[^]*GIT_AUTHOR_NAME=plain/);
+  t.match(text, /sample[^]*venv[^]*GIT_AUTHOR_NAME=plain/);
   t.match(text, /NPM_TOKEN=passed/);
   t.equal(world.read('.env'), 'dummy-1');
 });

@@ -11,7 +11,8 @@ const ENGINE = fileURLToPath(new URL('../../dist/engine.cjs', import.meta.url));
 
 export function spawnEngine(t, world) {
   const stdio = ['ignore', 'ignore', 'ignore', 'pipe'];
-  const child = spawn(process.execPath, [ENGINE], { cwd: world.project, env: world.env, stdio, detached: true });
+  const [program, ...args] = [...(world.launcher ?? []), process.execPath, ENGINE];
+  const child = spawn(program, args, { cwd: world.project, env: world.env, stdio, detached: true });
   const exited = once(child, 'exit');
   const stop = (signal) => child.kill(signal) && exited;
   t.teardown(() => stop('SIGTERM'));

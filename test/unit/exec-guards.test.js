@@ -2,6 +2,9 @@ import { execSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import t from 'tap';
+import { realFiles } from '#lib/engine/agent/approvals/real-files.js';
+import { readRules } from '#lib/engine/policy/reading.js';
+import { parseRule } from '#lib/engine/policy/rules.js';
 import { removeFolder } from '#lib/engine/process/private-folder.js';
 import { inSeatbelt, trialInSeatbelt } from '#lib/engine/workspace/sandbox/seatbelt.js';
 import { SecretFilter } from '#lib/engine/workspace/typed-secrets.js';
@@ -46,11 +49,21 @@ t.test('keys for a menu and visible lines are no secrets', async (t) => {
 });
 
 t.test('the Seatbelt profile denies by default, and its denials follow what they narrow', async (t) => {
-  const root = scratch(t, { 'my "app" (1)/.env': '' });
+  const root = scratch(t, {
+    'my "app" (1)/.env': '',
+    'my "app" (1)/a.pem': '',
+    'my "app" (1)/.env.test': '',
+    'other/.env': '',
+  });
   const workspace = join(root, 'my "app" (1)');
   const folders = { sessionFolder: '/s', tempFolder: '/s/tmp', scriptFolder: '/s/script' };
-  const request = { workspace, userHome: '/Users/me', hermesHome: join(workspace, 'a/home'), ...folders };
-  const { argv } = (await inSeatbelt({ argv: ['true'], cwd: workspace, env: {} }, request)).launch;
+  const places = { workspace, userHome: '/Users/me', hermesHome: join(workspace, 'a/home') };
+  const unhidden = new Set([join(workspace, '.env.test')]);
+  const situation = { ...places, files: realFiles, rules: [parseRule('read(*.pem)', 'deny', 'config')], unhidden };
+  const request = { ...places, ...folders, rules: readRules(situation) };
+  const { argv } = (
+    await inSeatbelt({ argv: ['true'], cwd: workspace, env: {} }, request, new AbortController().signal)
+  ).launch;
   const rules = argv.at(-2).split('\n');
   const quoted = (path) => JSON.stringify(path);
   const position = (start, text) => rules.findIndex((rule) => rule.startsWith(start) && rule.includes(text));
@@ -59,10 +72,13 @@ t.test('the Seatbelt profile denies by default, and its denials follow what they
   t.notMatch(rules.join(), /network|SecurityServer/);
   const writable = position('(allow file-read* file-read-data file-write*', `(subpath ${quoted(workspace)})`);
   t.ok(writable > 0);
-  for (const hidden of ['/Users/me/.ssh', request.hermesHome, join(workspace, '.env')]) {
+  const found = ['.env', 'a.pem', '../other/.env'].map((name) => join(workspace, name));
+  for (const hidden of ['/Users/me/.ssh', '/Users/me/.zshrc', request.hermesHome, ...found]) {
     t.ok(position('(deny file-read-data file-write*', `(subpath ${quoted(hidden)})`) > writable, hidden);
   }
   t.ok(position('(deny file-write*', `(literal ${quoted(join(workspace, 'a'))})`) > writable);
+  t.equal(position('(deny file-read-data', '.env.test'), -1);
+  t.ok(position('(deny file-write*', '.env.test') > writable, 'what is shown stays read-only');
 
   const byName = rules[position('(deny file-write*', '(regex')];
   const pattern = new RegExp(JSON.parse(/\(regex (".*")\)/.exec(byName)[1]));
@@ -74,7 +90,7 @@ t.test('the Seatbelt profile denies by default, and its denials follow what they
 });
 
 t.test('under Seatbelt, mktemp, xcrun and new terminals get places of their own, in the trial too', async (t) => {
-  const { argv, env } = await trialInSeatbelt(scratch(t));
+  const { argv, env } = trialInSeatbelt(scratch(t));
   const own = dirname(env.xcrun_db);
   t.teardown(() => removeFolder(own));
   const rules = argv.at(-2).split('\n');

@@ -1,10 +1,10 @@
 import { unescape } from 'node:querystring';
 import { isRecord, jsonIn } from '../../base/json.js';
-import { expandTilde } from '../../base/paths.js';
+import { expandTilde, isWithin } from '../../base/paths.js';
 import type { Action } from './action.js';
 import { covers, restrictions, type Restriction } from './matching.js';
 import { propose } from './proposals.js';
-import { type Crossing, crossings, disclosureOf } from './reading.js';
+import { type Crossing, crossings, disclosureOf, readGuard } from './reading.js';
 import { describeRule, parseRule, type Rule } from './rules.js';
 import { surveyShell } from './shell/walk.js';
 import type { Finding, Situation, Verdict } from './situation.js';
@@ -49,6 +49,12 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
   const denied = restrictions(rulesTo('deny'), tool, text, survey);
   if (denied[0]) return verdict('deny', describeRule(denied[0].rule), explain(denied, 'forbids this'));
 
+  const unhide = (action.kind === 'command' && action.unhide) || [];
+  const [against] = unhide.flatMap((path) => readGuard(situation, ['deny'])(path) ?? []);
+  if (against) return verdict('deny', describeRule(against), explain([{ rule: against }], 'forbids this'));
+  const isSealed = (path: string) => isWithin(places.resolve(situation.hermesHome), path) && !places.inWorkspace(path);
+  if (unhide.some(isSealed)) return verdict('deny', 'unhide', [SEALED]);
+
   const planning = situation.mode === 'plan';
   const writesPlan = action.kind === 'write' && risks.every(({ path }) => path !== undefined && places.isPlan(path));
   if (planning && !readOnly && !writesPlan) return verdict('deny', 'plan', [PLAN_ONLY, ...risks]);
@@ -72,10 +78,13 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
   });
   const smart = situation.mode === 'smart';
   const sandbox = smart && situation.sandboxAvailable && action.kind === 'command';
+  const unhiding = unhide.filter((path) => !situation.unhidden?.has(path));
+  const isShown = ({ kind, path = '' }: Risk) =>
+    (kind === 'credential' || kind === 'outside-read') && (unhiding.includes(path) || situation.unhidden?.has(path));
   const open = uncovered.filter((risk) => {
     if (action.kind === 'write') return !planning && !(smart && risk.kind === 'write');
     if (action.kind === 'input') return !(action.sandboxed && CONTAINED_BY_SANDBOX.has(risk.kind));
-    return !(sandbox && !action.leaveSandbox && isContained(risk, survey));
+    return !(sandbox && !action.leaveSandbox && (isContained(risk, survey) || (!readOnly && isShown(risk))));
   });
 
   const asked = restrictions(rulesTo('ask'), tool, text, survey);
@@ -106,12 +115,16 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
   if (uncovered.length === 0)
     return { ...verdict('allow', [...used].map(describeRule).join(', ') || 'read-only'), ...disclosing(risks) };
   if (action.kind === 'write') return verdict('allow', planning ? 'plan' : 'workspace-edit');
-  return { ...verdict('allow', 'sandbox'), sandboxed: true };
+  const shows = unhiding.map((path) => ({
+    reason: `Lets sandboxed commands read ${places.show(path)} for the rest of this session. It may hold credentials.`,
+  }));
+  return { ...(shows.length > 0 ? verdict('ask', 'unhide', shows) : verdict('allow', 'sandbox')), sandboxed: true };
 }
 
 const PLAN_ONLY = { reason: 'Plan mode allows only reading, and writing Markdown files under .hermes/plans/.' };
 const PLAN_ASKS_NOTHING = { reason: 'Plan mode refuses whatever would need approval.' };
 const NARROW_IT = { reason: 'Leave those files out of the command, or use search_files, which skips them.' };
+const SEALED = { reason: 'The Hermes home is never shown to the sandbox. Ask with leave_sandbox instead.' };
 const LEAVING = { reason: 'Would run outside the sandbox, with your network and all your files.' };
 
 function surveyAction(action: Action, situation: Situation, tool = ''): Survey {

@@ -19,16 +19,30 @@ export const PROTECTED_FOLDERS = ['.git', '.hermes', '.agents', '.claude', '.cur
 /** The exception to that, relative to the workspace. */
 export const PLANS_FOLDER = '.hermes/plans';
 
-/** What runs whenever the user opens a shell or uses git, relative to their home. */
-export const STARTUP_FILES = [
+/** What runs whenever the user opens a shell, relative to their home. Keys are often exported there. */
+export const SHELL_STARTUP_FILES = [
   '.profile',
   '.bashrc',
+  '.bashrc.d',
+  '.bashrc.local',
+  '.bash_aliases',
   '.bash_profile',
   '.bash_login',
   '.zshrc',
+  '.zshrc.local',
   '.zshenv',
   '.zprofile',
-  '.gitconfig',
-  '.config/git',
+  '.zlogin',
+  '.kshrc',
+  '.cshrc',
+  '.tcshrc',
+  '.xprofile',
+  '.pam_environment',
+  '.config/environment.d',
   '.config/fish',
+  '.config/nushell',
+  '.config/zsh',
 ];
+
+/** With what runs whenever they use git. */
+export const STARTUP_FILES = [...SHELL_STARTUP_FILES, '.gitconfig', '.config/git'];

@@ -1,6 +1,6 @@
 // Rules against reading also hold where a call does not name the file: in a search, a diff or a log.
 import { isWithin } from '../../base/paths.js';
-import { anchor, pathMatcher, type Restriction } from './matching.js';
+import { anchor, covers, pathMatcher, type Restriction } from './matching.js';
 import { Places } from './places.js';
 import type { Rule } from './rules.js';
 import type { Disclosure, Listing, Situation } from './situation.js';
@@ -52,6 +52,51 @@ export function readGuard(situation: Situation, effects: Rule['effect'][]) {
   const places = new Places(situation);
   const matchers = rules.map(({ pattern }) => pathMatcher(pattern, places));
   return (path: string): Rule | undefined => rules[matchers.findIndex((matches) => matches(path))];
+}
+
+/** What the rules and the user's answers say about reading, for the sandbox, which hides what would ask if named. */
+export interface ReadRules {
+  /** The same for as long as `paths`, `folders` and `guard` are. */
+  key: string;
+  /** What rules guard by name, and the folders below which their wildcards reach. */
+  paths: string[];
+  folders: string[];
+  guard: (path: string) => Rule['effect'] | undefined;
+  /** The user has let commands read it, although it would be hidden. */
+  shows: (path: string) => boolean;
+}
+
+export function readRules(situation: Situation): ReadRules {
+  const places = new Places(situation);
+  const all = situation.rules.flatMap((rule) => (rule.kind === 'read' ? rule : []));
+  const against = all.filter(({ effect }) => effect !== 'allow');
+  const [denies, asks] = [readGuard(situation, ['deny']), readGuard(situation, ['ask'])];
+  const guard = (path: string) => (against.length > 0 ? (denies(path) ?? asks(path))?.effect : undefined);
+  const anchors = against.map(({ pattern }) => ({ ...anchor(pattern, places), isAnywhere: !pattern.includes('/') }));
+  const isWhole = ({ rest }: { rest: string }) => rest === '' || rest === '**';
+  const folders = anchors.flatMap((each) =>
+    each.isAnywhere ? places.workspace : isWhole(each) ? [] : places.resolve(each.fixed),
+  );
+  const isAllowed = (path: string) => {
+    const risk: Risk = { kind: places.isCredential(path) ? 'credential' : 'outside-read', reason: '', path };
+    return all.some((rule) => rule.effect === 'allow' && covers(rule, risk, '', places));
+  };
+  return {
+    key: JSON.stringify(against.map(({ effect, pattern }) => [effect, pattern])),
+    paths: anchors.filter(isWhole).map(({ fixed }) => fixed),
+    folders: [...new Set(folders)],
+    guard,
+    shows(path) {
+      if (!situation.unhidden?.size && all.length === against.length) return false;
+      const real = places.resolve(path);
+      const effects = [guard(path), guard(real)];
+      if (effects.includes('deny')) return false;
+      const isUnhidden = [...(situation.unhidden ?? [])].some(
+        (each) => each === real || (guard(each) && isWithin(each, real)),
+      );
+      return isUnhidden || (!effects.includes('ask') && isAllowed(real));
+    },
+  };
 }
 
 /** What the model gets to see if these risks are accepted. Only a call that does nothing but read is such a read. */

@@ -28,6 +28,8 @@ export interface Situation {
   /** The environment that commands get. */
   env: Readonly<Record<string, string | undefined>>;
   sandboxAvailable: boolean;
+  /** What the user has shown to this session's sandbox. */
+  unhidden?: ReadonlySet<string>;
   rules: readonly Rule[];
   files: Files;
   /** The answers to a verdict's `unlisted`, as absolute paths. */

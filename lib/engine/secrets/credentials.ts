@@ -7,11 +7,10 @@ import { type Credential, findInCredentialLine, findInVariable } from '../../bas
 import { KnownValues } from '../../base/secrets/by-value.js';
 import { findPrivateKeys } from '../../base/secrets/private-keys.js';
 import { isDistinct } from '../../base/secrets/values.js';
+import { stampOf } from '../../base/stamp.js';
 
 const LARGEST_FILE = 256 * 1024;
 const MOST_VALUES = 20_000;
-/** A change within this time of the last one may leave a time stamp as it is. */
-const CLOCK_STEP_MS = 50;
 
 export interface Source {
   name?: string;
@@ -70,19 +69,6 @@ function spellingsOf(value: string): string[] {
   const unescaped = value.replace(/%([2-7][\da-f])/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
   const others = [JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed()), unescaped];
   return [value, ...[...others, value.replace(/\\(["\\$])/g, '$1')].filter(isDistinct)];
-}
-
-/** Changes with a file's content or a folder's entries. Missing while it cannot be relied on. */
-export function stampOf(path: string): string | undefined {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats) return '';
-    return Math.abs(Date.now() - stats.ctimeMs) < CLOCK_STEP_MS
-      ? undefined
-      : `${stats.ino} ${stats.ctimeMs} ${stats.size}`;
-  } catch {
-    return '';
-  }
 }
 
 /** Empty for what is not a small text file that we may read. A pipe is never opened, since that could block. */

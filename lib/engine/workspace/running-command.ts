@@ -41,6 +41,8 @@ export interface CommandExit {
 export class RunningCommand {
   /** Settles once all that it started has ended and everything is cleared away. Never rejects. */
   readonly exited: Promise<CommandExit>;
+  /** What the sandbox keeps from it, if it is in one. */
+  readonly hidden: string[] | undefined;
   waiting: Waiting = 'no';
   private readonly secrets: SecretFilter;
   private nextCheck: NodeJS.Timeout | undefined;
@@ -76,6 +78,7 @@ export class RunningCommand {
     signal: AbortSignal,
     { script, folder, confinement }: { script: ShellScript; folder: string; confinement?: Confinement },
   ) {
+    this.hidden = confinement?.hidden;
     this.secrets = new SecretFilter(spec.passwords);
     this.checkWhenQuiet();
     this.exited = pty.exited.then(async (exitCode) => {

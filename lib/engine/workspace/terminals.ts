@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { waitAtMost } from '../../base/waiting.js';
 import type { NoticeItem, ProcessInfo } from '../../protocol/shapes.js';
 import { BackgroundProcess } from './background.js';
+import { HiddenFiles } from './hidden-files.js';
+import type { ReadRules } from '../policy/reading.js';
 import { privateFolder, removeFolder } from '../process/private-folder.js';
 import { type CommandSpec, RunningCommand } from './running-command.js';
 import { throttle } from '../../base/throttle.js';
@@ -18,6 +20,7 @@ const CLOSE_PATIENCE_MS = 1500;
 export interface TerminalHost {
   workspace: string;
   hermesHome: string;
+  permissions: { unhidden: Set<string>; readRules(): Promise<ReadRules> };
   isAttended(): boolean;
   /** The list of processes has changed. */
   onChange(): void;
@@ -34,6 +37,8 @@ export interface CommandRequest {
   unasked: boolean;
   /** Variables that the sandbox lets in although they look secret. */
   passthrough: readonly string[];
+  /** Hidden files that the user has just agreed to show to the sandbox. */
+  unhide?: string[];
   signal: AbortSignal;
 }
 
@@ -43,6 +48,7 @@ export class Terminals {
   readonly keyboards = new Map<string, (keys: string) => void>();
   /** Oldest first. */
   background: BackgroundProcess[] = [];
+  readonly hidden: HiddenFiles;
   private readonly passwords = new Set<string>();
   private readonly unfinished = new Set<Promise<unknown>>();
   private readonly updates = throttle(() => this.isClosed || this.host.onChange(), UPDATE_INTERVAL_MS);
@@ -50,7 +56,9 @@ export class Terminals {
   private sessionFolder: string | undefined;
   private isClosed = false;
 
-  constructor(private readonly host: TerminalHost) {}
+  constructor(private readonly host: TerminalHost) {
+    this.hidden = new HiddenFiles(host.workspace, host.hermesHome);
+  }
 
   get isAttended(): boolean {
     return this.host.isAttended();
@@ -68,12 +76,13 @@ export class Terminals {
   }
 
   async start(request: CommandRequest, hooks: BackgroundProcess['hooks']): Promise<RunningCommand> {
-    const sandbox = request.sandboxed ? this.sandboxFor(request) : undefined;
+    const sandbox = request.sandboxed ? await this.sandboxFor(request) : undefined;
     const { passwords, sessionFolder } = this;
     const command = await RunningCommand.start(
       { ...request, ...hooks, sandbox, passwords, sessionFolder },
       request.signal,
     );
+    if (command.hidden) this.hidden.paths = command.hidden;
     const finishing = command.exited.then(({ warnings }) => {
       this.unfinished.delete(finishing);
       if (warnings.length > 0 && !this.isClosed) this.host.notify('warning', warnings.slice(0, MOST_NEWS).join('\n'));
@@ -131,7 +140,9 @@ export class Terminals {
     this.news = [...this.news, text].slice(-MOST_NEWS);
   }
 
-  private sandboxFor({ env, passthrough }: CommandRequest): CommandSpec['sandbox'] {
+  private async sandboxFor({ env, passthrough, unhide = [] }: CommandRequest): Promise<CommandSpec['sandbox']> {
+    for (const path of unhide) this.host.permissions.unhidden.add(path);
+    const rules = await this.host.permissions.readRules();
     // From here on all scripts are kept in it, where no sandboxed process can change them.
     const sessionFolder = (this.sessionFolder ??= privateFolder());
     const tempFolder = join(sessionFolder, 'tmp');
@@ -139,7 +150,15 @@ export class Terminals {
     // Only what exists can be hidden.
     for (const folder of [tempFolder, this.host.hermesHome]) mkdirSync(folder, { recursive: true, mode: 0o700 });
     const hermesHome = realpathSync(this.host.hermesHome);
-    return { workspace, userHome: resolved(env.HOME || homedir()), hermesHome, sessionFolder, tempFolder, passthrough };
+    return {
+      workspace,
+      userHome: resolved(env.HOME || homedir()),
+      hermesHome,
+      sessionFolder,
+      tempFolder,
+      passthrough,
+      rules,
+    };
   }
 }
 

@@ -36,6 +36,8 @@ export class Permissions {
   ownBypass: 'flag' | 'command' | undefined;
   /** Variables that loaded skills need, which commands get although they come from .env. */
   readonly skillVariables = new Set<string>();
+  /** The hidden files that the user has shown to this session's sandbox. */
+  readonly unhidden = new Set<string>();
   /** `--accept-hooks`, which is never stored either. */
   acceptsHooks = false;
   /** `--ignore-rules`, nor this: context files, SOUL.md and memory stay out of requests. */
@@ -120,6 +122,10 @@ export class Permissions {
     return (await import('../../policy/reading.js')).readGuard(situation, holding);
   }
 
+  async readRules() {
+    return (await import('../../policy/reading.js')).readRules(await this.situation('manual'));
+  }
+
   private async situation(mode: Mode): Promise<Situation> {
     await this.project.refresh();
     const sandboxAvailable =
@@ -141,6 +147,7 @@ export class Permissions {
       hermesHome: home.root,
       env: shellEnv,
       sandboxAvailable: false,
+      unhidden: this.unhidden,
       rules,
       files: realFiles,
     };

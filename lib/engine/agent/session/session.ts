@@ -73,6 +73,7 @@ export class Session {
     const terminals = (this.terminals = new Terminals({
       workspace: log.header.cwd,
       hermesHome: config.home.root,
+      permissions,
       isAttended: () => feed.isAttended,
       onChange: publishState,
       notify,

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { isRecord } from '../../../base/json.js';
 import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { type CommandResult, runCommand } from '../../workspace/foreground.js';
+import type { HiddenFiles } from '../../workspace/hidden-files.js';
 import { statIfPresent } from '../files/open.js';
 import { lenientObject } from '../input.js';
 import { assertStillLeadsTo, resolvePath } from '../files/paths.js';
@@ -11,6 +12,8 @@ const LONGEST_TIMEOUT_S = 2_000_000;
 
 const MOST_PATTERNS = 20;
 const MOST_WARNINGS = 10;
+/** The dialog must be able to name each. */
+const MOST_UNHIDDEN = 10;
 
 export const SANDBOX_NOTE =
   'It ran in the sandbox: no network, Unix sockets or credentials, and writes only to the workspace (not .git or ' +
@@ -31,6 +34,7 @@ const input = z.preprocess(
     background: z.boolean().optional().describe('For servers and watchers; you are told when it ends'),
     notify: z.array(z.string()).optional().describe('Background output to be told of'),
     leave_sandbox: z.boolean().optional().describe('Ask to run unsandboxed, as for the network'),
+    unhide: z.array(z.string()).optional(),
   }),
 );
 
@@ -44,7 +48,7 @@ export const terminal: Tool<z.output<typeof input>> = {
   readOnly: false,
   summarize: ({ command }) => command,
 
-  async prepare({ command, timeout, workdir, background, notify = [], leave_sandbox }, context) {
+  async prepare({ command, timeout, workdir, background, notify = [], leave_sandbox, unhide: named = [] }, context) {
     if (!command.trim()) throw new Error('The command is empty.');
     if (command.includes('\0')) throw new Error("A command cannot contain a NUL character. Use printf '\\0'.");
     if (notify.length > MOST_PATTERNS) throw new Error(`notify takes at most ${MOST_PATTERNS} patterns.`);
@@ -53,20 +57,28 @@ export const terminal: Tool<z.output<typeof input>> = {
     const folder = workdir || context.cwd;
     const cwd = await resolvePath(folder, context);
     await assertFolder(cwd, context);
+    const unhide = await toUnhide(named, cwd, context);
 
     return {
-      action: { kind: 'command', command, cwd, ...(leave_sandbox && { leaveSandbox: true }) },
+      action: {
+        kind: 'command',
+        command,
+        cwd,
+        ...(leave_sandbox && { leaveSandbox: true }),
+        ...(unhide && { unhide }),
+      },
       async run(controls) {
         await assertStillLeadsTo(folder, cwd, context);
         await assertFolder(cwd, context);
-        const request = { ...controls, command, cwd, env, signal, passthrough };
+        const request = { ...controls, command, cwd, env, signal, passthrough, unhide };
         if (background) {
           const { id } = await terminals.startInBackground(request, notify.filter(Boolean));
           const where = controls.sandboxed
             ? ' It is sandboxed, so nothing can connect to it; a server needs leave_sandbox.'
             : '';
+          const hidden = controls.sandboxed && terminals.hidden.explain('', false);
           return {
-            text: `Started ${id} in the background; use process_manage with that session_id.${where}`,
+            text: `Started ${id} in the background; use process_manage with that session_id.${where}${hidden ? `\n[${hidden}]` : ''}`,
             display: `Started ${id}`,
           };
         }
@@ -76,7 +88,12 @@ export const terminal: Tool<z.output<typeof input>> = {
           maxBytes: settings['tool_output.max_bytes'],
         };
         const result = await runCommand({ ...request, ...limits, id: context.itemId }, terminals);
-        return report(result, seconds, controls.sandboxed, await nextFolder(result, cwd, context));
+        return report(
+          result,
+          seconds,
+          controls.sandboxed ? terminals.hidden : undefined,
+          await nextFolder(result, cwd, context),
+        );
       },
     };
   },
@@ -84,6 +101,19 @@ export const terminal: Tool<z.output<typeof input>> = {
 
 export function secondsAllowed(asked: number | undefined, { settings }: ToolContext): number {
   return asked && asked > 0 ? Math.min(asked, LONGEST_TIMEOUT_S) : settings['terminal.timeout'];
+}
+
+/** The sandbox names them from the workspace, and the model may name them from where the command runs. */
+async function toUnhide(named: string[], cwd: string, context: ToolContext): Promise<string[] | undefined> {
+  if (named.length > MOST_UNHIDDEN) throw new Error(`unhide takes at most ${MOST_UNHIDDEN} paths.`);
+  const paths = named.map(async (name) => {
+    for (const base of [context.workspace, cwd]) {
+      const path = await resolvePath(name, { ...context, cwd: base });
+      if (await statIfPresent(path)) return path;
+    }
+    throw new Error(`Nothing ran: unhide names ${name}, which does not exist.`);
+  });
+  return paths.length > 0 ? Promise.all(paths) : undefined;
 }
 
 interface NextFolder {
@@ -99,7 +129,13 @@ async function nextFolder(result: CommandResult, started: string, context: ToolC
   return { cwd: fallback, note: `${cwd} no longer exists. Working folder is now ${fallback}` };
 }
 
-function report(result: CommandResult, seconds: number, sandboxed: boolean, { cwd, note }: NextFolder): ToolResult {
+/** `hidden` is given if it ran in the sandbox. */
+function report(
+  result: CommandResult,
+  seconds: number,
+  hidden: HiddenFiles | undefined,
+  { cwd, note }: NextFolder,
+): ToolResult {
   const output = result.output.replace(/\n$/, '');
   const exitCode = result.ending === 'exited' ? result.exitCode : undefined;
   const warnings = result.ending === 'exited' ? result.warnings.slice(0, MOST_WARNINGS) : [];
@@ -108,7 +144,8 @@ function report(result: CommandResult, seconds: number, sandboxed: boolean, { cw
     describeEnding(result, seconds),
     result.wantedInput && 'It asked for input, and there is nobody to type. Pass non-interactive flags',
     ...warnings,
-    sandboxed && hasFailed && result.ending !== 'cancelled' && SANDBOX_NOTE,
+    result.ending !== 'cancelled' && hidden?.explain(output, hasFailed),
+    hidden && hasFailed && result.ending !== 'cancelled' && SANDBOX_NOTE,
     note,
   ].flatMap((line) => (line ? `[${line}]` : []));
   return {

@@ -1,69 +1,69 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isWithin } from '../../../base/paths.js';
 import type { Launch } from '../../process/launch.js';
 import type { Confinement, SandboxRequest } from './confinement.js';
+import { findGuarded } from './guarded.js';
+import { hide } from './hiding.js';
 import { reserveNames, sweep } from './new-entries.js';
+import { outermost, realPaths } from './places.js';
 import { bareBubblewrap } from './probe.js';
-import { hiddenPaths, realPaths, type Survey, surveyWorkspace } from './survey.js';
 
 const TMP = '/tmp';
 
 export async function inBubblewrap(launch: Launch, request: SandboxRequest, signal: AbortSignal): Promise<Confinement> {
+  const { workspace, userHome, sessionFolder, tempFolder, scriptFolder } = request;
   const startedAt = Date.now();
-  const start = bareBubblewrap(request.sessionFolder);
-  const found = await surveyWorkspace(request, signal);
-  const shownInTmp = neededFromTmp(launch, request);
+  const start = bareBubblewrap(sessionFolder);
+  const guarded = await findGuarded(request, signal);
+  const programs = (launch.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+  const needed = realPaths([workspace, userHome, sessionFolder, ...programs, ...gitFolderOfWorktree(workspace)]);
+  // The session's temporary folder stands in for /tmp. These children of the real one show through.
+  const shownInTmp = [...new Set(needed.flatMap((path) => /^\/tmp\/[^/]+/.exec(path) ?? []))];
   const isReplaced = (path: string) =>
-    isWithin(TMP, path) && ![request.workspace, ...shownInTmp].some((shown) => isWithin(shown, path));
-  const emptyFile = join(request.sessionFolder, 'empty');
-  writeFileSync(emptyFile, '');
-  const reserved = reserveNames(request);
+    isWithin(TMP, path) && ![workspace, ...shownInTmp].some((shown) => isWithin(shown, path));
 
-  const { workspace, sessionFolder, tempFolder, scriptFolder } = request;
-  const hidden = toHide(found, request).filter((path) => !isReplaced(path));
-  const hiddenAbove = hidden.filter((path) => path !== workspace && isWithin(path, workspace));
-  const hiddenBeside = outermost(hidden.filter((path) => !hiddenAbove.includes(path))).filter(
-    (path) => isWithin(workspace, path) || !hiddenAbove.some((above) => isWithin(above, path)),
+  const hidden = guarded.hidden.filter((path) => !isReplaced(path) && !isWithin(sessionFolder, path));
+  // Such a folder is emptied but for the way to what the command needs.
+  const isAbove = (path: string) => (path !== workspace && isWithin(path, workspace)) || isWithin(path, sessionFolder);
+  const emptied = [...hidden.filter(isAbove), sessionFolder];
+  const [aboveWorkspace, aboveScripts] = [true, false].map((wanted) =>
+    emptied.filter((path) => isWithin(path, workspace) === wanted).toSorted(),
+  ) as [string[], string[]];
+  const isInSight = (path: string) =>
+    ![...aboveScripts, ...(isWithin(workspace, path) ? [] : aboveWorkspace)].some((above) => isWithin(above, path));
+  const hiding = hide(
+    hidden.filter((path) => !isAbove(path) && isInSight(path)),
+    needed,
+    request,
   );
-  const protectedPaths = realPaths([...found.entries.map(({ path }) => path), ...reserved.paths]);
-  const readOnly = protectedPaths.filter((path) => isWithin(workspace, path));
-  // A link's target and a hidden path are known by where they are, so that must not change.
-  const linkTargets = realPaths(found.entries.flatMap(({ path, linkTarget }) => (linkTarget ? path : [])));
-  const pinned = foldersAbove([...realPaths([...hiddenPaths(request), sessionFolder]), ...linkTargets], workspace);
+  const reserved = reserveNames(request);
+  const readOnly = outermost([...guarded.readOnly, ...reserved.paths].filter((path) => isWithin(workspace, path)));
+  // What is known by where it lies, and not by its name, must not be moved to where it would not be.
+  const linkTargets = guarded.entries.flatMap(({ path, linkTarget }) => (linkTarget ? path : []));
+  const pinned = foldersAbove([...guarded.anchored, ...realPaths([sessionFolder, ...linkTargets])], workspace);
 
   const bind = (path: string) => ['--bind', path, path];
   const bindReadOnly = (path: string) => ['--ro-bind', path, path];
-  const hide = (path: string) => (isFolder(path) ? ['--tmpfs', path] : ['--ro-bind', emptyFile, path]);
+  const empty = (path: string) => ['--tmpfs', path];
   // Each mount covers those before it.
   const mounts = [
     ['--bind', tempFolder, TMP],
     ...shownInTmp.map(bindReadOnly),
-    ...hiddenAbove.map(hide),
+    ...aboveWorkspace.map(empty),
     ...[workspace, ...pinned].map(bind),
     ...readOnly.map(bindReadOnly),
-    ...[...hiddenBeside, sessionFolder].map(hide),
+    ...aboveScripts.map(empty),
     ...[tempFolder, scriptFolder].map(bind),
-    ...[...hiddenAbove, ...hiddenBeside, sessionFolder].filter(isFolder).map((path) => ['--remount-ro', path]),
+    ...emptied.map((path) => ['--remount-ro', path]),
+    hiding.mounts,
   ];
   return {
     launch: { ...launch, argv: [...start, ...mounts.flat(), '--chdir', launch.cwd, '--', ...launch.argv] },
+    hidden: hiding.paths,
     toHostPath: (path) => (isReplaced(path) ? tempFolder + path.slice(TMP.length) : path),
-    release: () => sweep(request, found.entries, reserved.paths, startedAt).finally(reserved.release),
+    release: () => sweep(request, guarded, reserved.paths, startedAt).finally(reserved.release),
   };
-}
-
-function toHide(found: Survey, request: SandboxRequest): string[] {
-  // A link called .env may lead to a Python environment, which holds no secrets.
-  const isLinkToFolder = (path: string) => isFolder(path) && realPaths([path])[0] !== path;
-  return realPaths([...hiddenPaths(request), ...found.secrets.filter((path) => !isLinkToFolder(path))]);
-}
-
-/** The session's temporary folder stands in for /tmp. These children of the real one show through. */
-function neededFromTmp({ env }: Launch, { workspace, userHome, sessionFolder }: SandboxRequest): string[] {
-  const programs = (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  const needed = realPaths([workspace, userHome, sessionFolder, ...programs, ...gitFolderOfWorktree(workspace)]);
-  return [...new Set(needed.flatMap((path) => /^\/tmp\/[^/]+/.exec(path) ?? []))];
 }
 
 function gitFolderOfWorktree(workspace: string): string[] {
@@ -83,16 +83,4 @@ function foldersAbove(paths: string[], workspace: string): string[] {
     for (let up = dirname(path); up !== workspace && isWithin(workspace, up); up = dirname(up)) folders.add(up);
   }
   return [...folders].toSorted();
-}
-
-function outermost(paths: string[]): string[] {
-  return paths.filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }

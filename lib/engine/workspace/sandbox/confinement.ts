@@ -1,5 +1,6 @@
 import type { Launch } from '../../process/launch.js';
-import type { Places } from './survey.js';
+import type { ReadRules } from '../../policy/reading.js';
+import type { Places } from './places.js';
 
 export interface SandboxRequest extends Places {
   /** Holds the scripts of all the session's commands, and is hidden but for the next two. */
@@ -10,10 +11,13 @@ export interface SandboxRequest extends Places {
   isBackground: boolean;
   /** Variables that the user passes on although they look secret. */
   passthrough: readonly string[];
+  rules: ReadRules;
 }
 
 export interface Confinement {
   launch: Launch;
+  /** What cannot be opened inside. */
+  hidden: string[];
   /** What a path inside is called outside. */
   toHostPath(path: string): string;
   /** Call once nothing runs inside. Resolves with what the user and the model should be told. Never rejects. */

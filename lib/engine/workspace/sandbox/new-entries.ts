@@ -5,7 +5,8 @@ import { basename, dirname, join, relative } from 'node:path';
 import { messageOf } from '../../../base/errors.js';
 import { removeIfEmptyAtExit } from '../../process/children.js';
 import type { SandboxRequest } from './confinement.js';
-import { PROTECTED_NAMES, type ProtectedEntry, surveyWorkspace } from './survey.js';
+import type { Guarded } from './guarded.js';
+import { PROTECTED_NAMES } from './survey.js';
 
 /** An editor or a shell prompt may act on these at once. Holding the rest too would clutter every `ls`. */
 const ALWAYS_HELD = ['.git', '.hermes'];
@@ -47,12 +48,12 @@ function letGo(path: string): void {
 /** Deals with the protected entries that appeared while a command ran, and says what it did. */
 export async function sweep(
   request: SandboxRequest,
-  before: ProtectedEntry[],
+  { entries: before, surveyAgain }: Guarded,
   reserved: string[],
   startedAt: number,
 ): Promise<string[]> {
   const known = new Set(before.map(({ identity }) => identity));
-  const { entries } = await surveyWorkspace(request);
+  const { entries } = await surveyAgain();
   const fresh = entries.filter(({ path, identity }) => !known.has(identity) && !holders.has(path));
   return fresh.flatMap(({ path }) => {
     const name = relative(request.workspace, path);

@@ -34,7 +34,7 @@ export async function probe(): Promise<string | undefined> {
     folder = privateFolder();
     const { argv, cwd, env } =
       process.platform === 'darwin'
-        ? await trialInSeatbelt(folder)
+        ? trialInSeatbelt(folder)
         : { argv: [...bareBubblewrap(folder), '/bin/sh', '-c', ':'], cwd: '/', env: {} };
     const trial = spawn(argv[0] ?? '', argv.slice(1), {
       cwd,

@@ -5,7 +5,9 @@ import { isWithin } from '../../../base/paths.js';
 import type { Launch } from '../../process/launch.js';
 import { privateFolder } from '../../process/private-folder.js';
 import type { Confinement, SandboxRequest } from './confinement.js';
-import { hiddenPaths, PROTECTED_NAMES, realPaths, startupPaths, surveyWorkspace } from './survey.js';
+import { findGuarded } from './guarded.js';
+import { credentialPaths, realPaths, sealedPaths, startupPaths } from './places.js';
+import { PROTECTED_NAMES } from './survey.js';
 import WITH_TERMINAL from './seatbelt.sh';
 
 const SEATBELT = '/usr/bin/sandbox-exec';
@@ -18,13 +20,15 @@ const SERVICES = [
   'com.apple.logd',
 ];
 
+type Folders = Pick<SandboxRequest, 'workspace' | 'sessionFolder' | 'tempFolder' | 'scriptFolder'>;
+
 const systemTempFolders = new Map<string, string>();
 
 /**
  * mktemp and Apple's frameworks ignore TMPDIR and ask the system, which can be made to answer with a folder below its
  * usual one. The usual one stays read-only: its xcrun_db says which programs run as git and cc outside.
  */
-function systemTempFolder({ sessionFolder }: SandboxRequest): string {
+function systemTempFolder({ sessionFolder }: Folders): string {
   const usual = () => spawnSync('/usr/bin/getconf', ['DARWIN_USER_TEMP_DIR'], { env: {}, encoding: 'utf8' }).stdout;
   const folder = systemTempFolders.get(sessionFolder) ?? privateFolder(usual()?.trim() || undefined);
   systemTempFolders.set(sessionFolder, folder);
@@ -32,12 +36,17 @@ function systemTempFolder({ sessionFolder }: SandboxRequest): string {
 }
 
 export async function inSeatbelt(launch: Launch, request: SandboxRequest, signal: AbortSignal): Promise<Confinement> {
-  const { entries, secrets } = await surveyWorkspace(request, signal);
-  const both = (paths: string[]) => [...new Set([...paths, ...realPaths(paths)])];
-  const hidden = both([...hiddenPaths(request), ...secrets]);
-  const linked = entries.filter(({ linkTarget }) => linkTarget).map(({ path }) => path);
+  const guarded = await findGuarded(request, signal);
+  // Seatbelt goes by name, so these are guarded even if they appear later.
+  const named = [...credentialPaths(request), ...request.rules.paths].filter((path) => !request.rules.shows(path));
+  const hidden = [...new Set([...sealedPaths(request), ...named, ...guarded.hidden])];
+  const readOnly = [...startupPaths(request), ...realPaths(startupPaths(request)), ...guarded.readOnly];
+  return enclose(launch, request, hidden, [...new Set(readOnly)]);
+}
+
+function enclose(launch: Launch, request: Folders, hidden: string[], readOnly: string[]): Confinement {
   const systemTemp = systemTempFolder(request);
-  const profile = seatbeltProfile(request, hidden, both([...startupPaths(request), ...linked]), systemTemp);
+  const profile = seatbeltProfile(request, hidden, readOnly, systemTemp);
   const env = {
     ...launch.env,
     DIRHELPER_USER_DIR_SUFFIX: basename(systemTemp),
@@ -46,27 +55,26 @@ export async function inSeatbelt(launch: Launch, request: SandboxRequest, signal
   const start = ['/bin/sh', '-c', WITH_TERMINAL, SEATBELT, '-p', profile];
   return {
     launch: { ...launch, env, argv: [...start, ...launch.argv] },
+    hidden: realPaths(hidden),
     toHostPath: (path) => path,
     release: () => Promise.resolve([]),
   };
 }
 
 /** Under the real profile. Scripts count on mktemp: where it fails, `rm -rf "$T/"` means something else. */
-export async function trialInSeatbelt(folder: string): Promise<Launch> {
+export function trialInSeatbelt(folder: string): Launch {
   const folders = {
     workspace: folder,
     sessionFolder: join(folder, 'session'),
     tempFolder: folder,
     scriptFolder: folder,
   };
-  const homes = { userHome: join(folder, 'home'), hermesHome: join(folder, 'home', '.hermes') };
-  const request = { ...folders, ...homes, isBackground: false, passthrough: [] };
   const trial = { argv: ['/usr/bin/mktemp'], cwd: folder, env: { TMPDIR: folder } };
-  return (await inSeatbelt(trial, request, new AbortController().signal)).launch;
+  return enclose(trial, folders, [], [join(folder, '.git')]).launch;
 }
 
 /** The last rule that matches wins. Whatever no rule allows, such as the network and every socket, is denied. */
-function seatbeltProfile(request: SandboxRequest, hidden: string[], readOnly: string[], systemTemp: string): string {
+function seatbeltProfile(request: Folders, hidden: string[], readOnly: string[], systemTemp: string): string {
   const { workspace, sessionFolder, tempFolder, scriptFolder } = request;
   const below = (paths: string[]) => paths.map((path) => `(subpath ${quote(path)})`).join(' ');
   const above = hidden.filter((path) => path !== workspace && isWithin(path, workspace));

@@ -1,11 +1,16 @@
 // A read-only mount does not stop `connect`, and a socket can appear anywhere at any time. So no Unix socket can be
-// made at all, except as a connected pair.
+// made at all, except as a connected pair. Nor can a user namespace, in which a command would have capabilities again.
 
-const MACHINES: Partial<Record<string, Record<'id' | 'socket' | 'socketpair' | 'ioctl' | 'addKey', number>>> = {
-  x64: { id: 0xc000003e, socket: 41, socketpair: 53, ioctl: 16, addKey: 248 },
-  arm64: { id: 0xc00000b7, socket: 198, socketpair: 199, ioctl: 29, addKey: 217 },
+type Call = 'socket' | 'socketpair' | 'ioctl' | 'addKey' | 'clone' | 'unshare';
+
+const MACHINES: Partial<Record<string, Record<'id' | Call, number>>> = {
+  x64: { id: 0xc000003e, socket: 41, socketpair: 53, ioctl: 16, addKey: 248, clone: 56, unshare: 272 },
+  arm64: { id: 0xc00000b7, socket: 198, socketpair: 199, ioctl: 29, addKey: 217, clone: 220, unshare: 97 },
 };
 const IO_URING_SETUP = 425;
+/** A filter cannot see its flags. Where it is missing, the C library uses `clone`. */
+const CLONE3 = 435;
+const CLONE_NEWUSER = 0x10000000;
 const FIRST_X32_CALL = 0x40000000;
 /** IPv4, IPv6 and netlink: the families that a network namespace confines. */
 const FAMILIES = [2, 10, 16];
@@ -32,7 +37,7 @@ export function seccompFilter(): Buffer | undefined {
   const machine = MACHINES[process.arch];
   if (!machine) return undefined;
   // io_uring makes sockets by itself. The three calls from add_key on reach the kernel's store of credentials.
-  const absent = [IO_URING_SETUP, machine.addKey, machine.addKey + 1, machine.addKey + 2];
+  const absent = [CLONE3, IO_URING_SETUP, machine.addKey, machine.addKey + 1, machine.addKey + 2];
   const program = [
     load(OFFSET.machine),
     ...ifEqual(
@@ -42,6 +47,9 @@ export function seccompFilter(): Buffer | undefined {
       ...absent.flatMap((call) => ifEqual(call, NO_SUCH_CALL)),
       ...ifEqual(machine.socket, load(OFFSET.firstArgument), ...allowOnly(FAMILIES)),
       ...ifEqual(machine.socketpair, load(OFFSET.secondArgument), mask(TYPE_MASK), ...allowOnly(PAIR_TYPES)),
+      ...[machine.clone, machine.unshare].flatMap((call) =>
+        ifEqual(call, load(OFFSET.firstArgument), mask(CLONE_NEWUSER), ...allowOnly([0])),
+      ),
       ...ifEqual(machine.ioctl, load(OFFSET.secondArgument), ...ifEqual(TIOCSTI, NOT_PERMITTED)),
       ALLOW,
     ),

@@ -1,22 +1,17 @@
-// Finds what the sandbox must guard. A mount needs an exact path, so the workspace is searched before each command.
-import { type Dirent, existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+// Finds what the sandbox must guard in the workspace. A mount needs an exact path, so this runs before each command.
+import { type Dirent, lstatSync, readlinkSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { INSTRUCTION_FILES, PROTECTED_FOLDERS, STARTUP_FILES } from '../../policy/protected-paths.js';
-import { HOME_CREDENTIALS, isCredentialName, SYSTEM_CREDENTIALS } from '../../../base/secrets/files.js';
+import { isCredentialName } from '../../../base/secrets/files.js';
+import { INSTRUCTION_FILES, PROTECTED_FOLDERS } from '../../policy/protected-paths.js';
+import type { ReadRules } from '../../policy/reading.js';
+import { childOf, Folders } from './folders.js';
+import { credentialPaths, type Places, sealedPaths, startupPaths } from './places.js';
 
-const FOLDERS_AT_A_TIME = 200;
-/** It holds the sockets of key agents and keyrings. */
-const USER_SERVICES = '/run/user';
+const FOLDERS_AT_A_TIME = 500;
 
 export const PROTECTED_NAMES = [...PROTECTED_FOLDERS, ...INSTRUCTION_FILES];
 const LOWER_CASE_NAMES = new Set(PROTECTED_NAMES.map((name) => name.toLowerCase()));
-
-export interface Places {
-  workspace: string;
-  userHome: string;
-  hermesHome: string;
-}
 
 export interface ProtectedEntry {
   path: string;
@@ -27,56 +22,48 @@ export interface ProtectedEntry {
 
 export interface Survey {
   entries: ProtectedEntry[];
-  /** Files of credentials, and folders that could not be searched for them. */
+  /** Files of credentials, what a rule guards, and folders that could not be searched. */
   secrets: string[];
 }
 
-/** What no command may read, whatever the workspace holds. */
-export function hiddenPaths({ userHome, hermesHome }: Places): string[] {
-  const isProfile = basename(dirname(hermesHome)) === 'profiles';
-  const home = isProfile ? dirname(dirname(hermesHome)) : hermesHome;
-  return [home, ...HOME_CREDENTIALS.map((name) => join(userHome, name)), ...SYSTEM_CREDENTIALS, USER_SERVICES];
-}
+type Summary = Record<'folders' | 'entries' | 'secrets', string[]>;
 
-export function startupPaths({ userHome }: Places): string[] {
-  return STARTUP_FILES.map((name) => join(userHome, name));
-}
+export class Surveyor {
+  private readonly folders = new Folders((folder, entries) => this.summarize(folder, entries));
+  private readonly byPath: Set<string>;
 
-export async function surveyWorkspace(places: Places, signal?: AbortSignal): Promise<Survey> {
-  const survey: Survey = { entries: [], secrets: [] };
-  const byPath = new Set([...hiddenPaths(places), ...startupPaths(places)]);
-  const folders = [places.workspace];
-  for (const [index, folder] of folders.entries()) {
-    if (index % FOLDERS_AT_A_TIME === FOLDERS_AT_A_TIME - 1) await breathe(undefined, { signal });
-    const listing = list(folder);
-    if (!listing && existsSync(folder)) survey.secrets.push(folder);
-    for (const entry of listing ?? []) {
-      const path = `${folder === '/' ? '' : folder}/${entry.name}`;
-      if (LOWER_CASE_NAMES.has(entry.name.toLowerCase()) || byPath.has(path)) survey.entries.push(...identify(path));
-      else if (entry.isDirectory() && entry.name !== 'node_modules') folders.push(path);
-      else if (isCredentialName(entry.name)) survey.secrets.push(path);
-    }
+  constructor(
+    private readonly places: Places,
+    private readonly rules: Pick<ReadRules, 'guard'>,
+  ) {
+    this.byPath = new Set([...sealedPaths(places), ...credentialPaths(places), ...startupPaths(places)]);
   }
-  return survey;
-}
 
-/** Where those that exist really are. */
-export function realPaths(paths: string[]): string[] {
-  const real = paths.flatMap((path) => {
-    try {
-      return realpathSync.native(path);
-    } catch {
-      return [];
+  async survey(signal?: AbortSignal): Promise<Survey> {
+    const survey: Survey = { entries: [], secrets: [] };
+    const queue = [this.places.workspace];
+    for (const [index, folder] of queue.entries()) {
+      if (index % FOLDERS_AT_A_TIME === FOLDERS_AT_A_TIME - 1) await breathe(undefined, { signal });
+      const { folders, entries, secrets } = this.folders.look(folder);
+      for (const path of folders) queue.push(path);
+      for (const path of entries) survey.entries.push(...identify(path));
+      for (const path of secrets) survey.secrets.push(path);
     }
-  });
-  return [...new Set(real)];
-}
+    this.folders.keepOnly(queue);
+    return survey;
+  }
 
-function list(folder: string): Dirent[] | undefined {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return undefined;
+  private summarize(folder: string, listing: Dirent[] | undefined): Summary {
+    const summary: Summary = { folders: [], entries: [], secrets: listing ? [] : [folder] };
+    for (const entry of listing ?? []) {
+      const path = childOf(folder, entry.name);
+      const name = entry.name.toLowerCase();
+      if (LOWER_CASE_NAMES.has(name) || this.byPath.has(path)) summary.entries.push(path);
+      if (this.rules.guard(path) || (!entry.isDirectory() && isCredentialName(name))) summary.secrets.push(path);
+      if (entry.isDirectory() && name !== 'node_modules' && name !== '.git' && !this.byPath.has(path))
+        summary.folders.push(path);
+    }
+    return summary;
   }
 }
 

@@ -1,0 +1,59 @@
+// What one command may not read, and what it may not change. Both kinds of sandbox enforce the same answer.
+import { basename, join } from 'node:path';
+import { isWithin } from '../../../base/paths.js';
+import { isCredentialName } from '../../../base/secrets/files.js';
+import type { SandboxRequest } from './confinement.js';
+import { credentialPaths, isFolder, realPaths, sealedPaths } from './places.js';
+import { Surroundings } from './surroundings.js';
+import { type ProtectedEntry, type Survey, Surveyor } from './survey.js';
+
+const MOST_REMEMBERED = 4;
+
+export interface Guarded {
+  /** They exist, and their links are resolved. Nearest first. */
+  hidden: string[];
+  /** Those of them that would not be found again if their folder were renamed. */
+  anchored: string[];
+  /** In the workspace or not. */
+  readOnly: string[];
+  entries: ProtectedEntry[];
+  surveyAgain: () => Promise<Survey>;
+}
+
+/** The sessions of a project share what was found, until their rules differ. */
+const searchers = new Map<string, { surveyor: Surveyor; surroundings: Surroundings }>();
+
+function searchersFor({ workspace, userHome, hermesHome, rules }: SandboxRequest) {
+  const places = { workspace, userHome, hermesHome };
+  const key = JSON.stringify([places, rules.key]);
+  const found = searchers.get(key) ?? {
+    surveyor: new Surveyor(places, rules),
+    surroundings: new Surroundings(places, rules),
+  };
+  searchers.delete(key);
+  searchers.set(key, found);
+  for (const oldest of searchers.keys()) if (searchers.size > MOST_REMEMBERED) searchers.delete(oldest);
+  return found;
+}
+
+export async function findGuarded(request: SandboxRequest, signal: AbortSignal): Promise<Guarded> {
+  const { rules } = request;
+  const { surveyor, surroundings } = searchersFor(request);
+  const around = await surroundings.find(signal);
+  const { entries, secrets } = await surveyor.survey(signal);
+  // A link called .env may lead to a Python environment, which holds no secrets.
+  const isLinkToFolder = (path: string) => isFolder(path) && realPaths([path])[0] !== path;
+  const byName = [...new Set([...secrets, ...around])].filter((path) => rules.guard(path) || !isLinkToFolder(path));
+  const candidates = [...credentialPaths(request), ...rules.paths, ...byName];
+  const hidden = realPaths([...sealedPaths(request), ...candidates.filter((path) => !rules.shows(path))]);
+  const isKnownByName = (path: string) =>
+    rules.guard(path) ? rules.guard(join(request.workspace, '*', basename(path))) : isCredentialName(basename(path));
+  return {
+    hidden,
+    anchored: hidden.filter((path) => isWithin(request.workspace, path) && !isKnownByName(path)),
+    // To be shown a credential is not to be allowed to change it.
+    readOnly: realPaths([...entries.map(({ path }) => path), ...secrets.filter(rules.shows)]),
+    entries,
+    surveyAgain: () => surveyor.survey(),
+  };
+}
