@@ -1,22 +1,12 @@
 import { messageOf } from '../base/errors.js';
-import { rememberSecret, rememberSecretVariables } from '../base/secrets/redact.js';
+import { rememberSecretVariables } from '../base/secrets/redact.js';
 import { variablesIn } from './env-file.js';
 import type { Home } from './home.js';
 import { type Proxies, proxiesIn } from './proxies.js';
 import { readConfigText } from './config-file.js';
-import { isSecretField } from '../base/secrets/names.js';
 import { DEFAULT_SETTINGS, type Setting, SETTINGS, type Settings } from './settings.js';
 
 const SETTING_VARIABLES = Object.values<Setting>(SETTINGS).flatMap(({ variable }) => variable?.name ?? []);
-
-/** Also those of providers and servers that are not in use: a tool may read the file, and the result be exported. */
-function rememberSecretsIn(settings: object): void {
-  for (const [name, value] of Object.entries(settings) as [string, unknown][]) {
-    if (typeof value === 'object' && value) rememberSecretsIn(value);
-    else if (typeof value === 'string' && isSecretField(name) && !value.includes('${'))
-      rememberSecret(value.replace(/^(Bearer|Basic) /i, ''));
-  }
-}
 
 /** A home's `config.yaml` and `.env`, as last read without error. */
 export class Config {
@@ -77,7 +67,7 @@ export class Config {
       ]);
       settings = settingsIn(this.home.config, await parsedConfig(this.home, yamlText), env, onOddValue);
     }
-    if (yamlText) rememberSecretsIn(settings);
+    if (yamlText) (await import('./settings/secrets.js')).rememberSecretsIn(settings);
     this.check?.(settings, this.home.config, yamlText);
     this.settings = settings;
     this.oddValues = [...odd];

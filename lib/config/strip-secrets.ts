@@ -1,48 +1,90 @@
-// For copies of a home that leave the machine.
-import { isScalar, visit } from 'yaml';
-import { editableText, encodeEdited } from '../base/editable-text.js';
-import { isAddressWithPassword } from '../base/secrets/forms.js';
-import { decodeText } from '../base/decode.js';
-import { redactTokens, rememberSecret, rememberSecretVariables } from '../base/secrets/redact.js';
-import { parseEnvFile } from './env-file.js';
-import type { Home } from './home.js';
-import { readConfigText, withoutLoneReturns } from './config-file.js';
-import { isSecretField } from '../base/secrets/names.js';
+// The secrets in the text of a config.yaml, for copies that leave the machine.
+import { isAlias, isMap, isScalar, isSeq, type Scalar, visit } from 'yaml';
+import { findInCredentialLine } from '../base/secrets/by-place.js';
+import { replaced } from '../base/secrets/found.js';
+import { findInSetting, type SettingSecret } from '../base/secrets/in-settings.js';
+import { REDACTED } from '../base/secrets/redact.js';
+import { withoutLoneReturns } from './config-file.js';
 import { readYaml } from './yaml.js';
 
-export function learnSecrets(home: Home): void {
-  rememberSecretVariables({ ...process.env, ...parseEnvFile(readConfigText(home.env).text) });
-  for (const { value } of secretsIn(readConfigText(home.config).text)) rememberSecret(value);
+export interface WrittenValue {
+  names: string[];
+  text: string;
+  secrets: SettingSecret[];
 }
 
-/** A file with no secret in it comes back byte for byte. */
-export function withoutSecrets(bytes: Buffer, isConfig: boolean): Buffer {
-  const { text } = decodeText(bytes);
-  if (stripped(text, isConfig) === text) return bytes;
-  const file = editableText(bytes);
-  return encodeEdited(file, stripped(file.text, isConfig));
+/** Every value with its secrets. One that an alias repeats is judged in each of its places. */
+export function readValues(yamlText: string) {
+  const document = readYaml(withoutLoneReturns(yamlText));
+  const values = new Map<Scalar, WrittenValue>();
+  const resolved = (node: unknown) => (isAlias(node) ? node.resolve(document) : node);
+  const seen = new Map<unknown, Set<string>>();
+  function walk(written: unknown, names: string[], previous?: unknown): void {
+    const [node, before] = [resolved(written), resolved(previous)];
+    if (isScalar(node)) {
+      const text = node.source ?? '';
+      const value = values.get(node) ?? { names, text, secrets: [] };
+      if (node.value !== null)
+        value.secrets.push(...findInSetting(text, { names, before: isScalar(before) && before.source }));
+      return void values.set(node, value);
+    }
+    // Aliases can form a circle.
+    const places = seen.get(node) ?? new Set();
+    if (places.has(names.at(-1) ?? '')) return;
+    seen.set(node, places.add(names.at(-1) ?? ''));
+    if (isSeq(node)) node.items.forEach((item, at) => walk(item, names, node.items[at - 1]));
+    for (const { key, value } of isMap(node) ? node.items : [])
+      walk(value, isScalar(key) && typeof key.value === 'string' ? [...names, key.value] : names);
+  }
+  walk(document.contents, []);
+  return { document, values };
 }
 
-function stripped(original: string, isConfig: boolean): string {
-  let text = original;
-  for (const { start, end } of isConfig ? secretsIn(text).reverse() : [])
-    text = `${text.slice(0, start)}""${text.slice(end)}`;
-  return redactTokens(text);
-}
-
-/** Values written out under a name such as api_key, and addresses with a password. A ${NAME} only points at a secret. */
-function secretsIn(yamlText: string) {
-  const found: { value: string; start: number; end: number }[] = [];
-  visit(readYaml(withoutLoneReturns(yamlText)), {
-    Pair(_, { key, value }) {
-      if (!isScalar(key) || !isScalar(value) || !value.range || !value.source || value.source.includes('${')) return;
-      const name = String(key.value);
-      // A password may be all digits, but a count of tokens is none.
-      const isText = typeof value.value === 'string' || (typeof value.value === 'number' && !name.endsWith('tokens'));
-      if (!(isText && isSecretField(name)) && !isAddressWithPassword(value.source)) return;
-      const [start, end] = value.range;
-      found.push({ value: value.source, start, end: start + yamlText.slice(start, end).trimEnd().length });
+/**
+ * A value that is a secret is emptied, and one that holds a secret gets a mark in its place. `hide` sees to prose and
+ * comments. All else stays as it is written. Throws for text that is not YAML, whose structure tells nothing.
+ */
+export function withoutSecrets(yamlText: string, hide: (text: string) => string) {
+  const { document, values } = readValues(yamlText);
+  if (document.errors.length > 0) throw new Error('it is not valid YAML, so its secrets cannot be told');
+  const changed = new Set<string>();
+  let text = '';
+  let done = 0;
+  const copyUpTo = (end: number) => {
+    text += yamlText.slice(done, end).replace(/#.*/g, (comment) => {
+      const kept = hide(replaced(comment, secretsInComment(comment), REDACTED));
+      if (kept !== comment) changed.add('a comment');
+      return kept;
+    });
+  };
+  visit(document, {
+    Scalar(_, node) {
+      const [start = done, end = done] = node.range ?? [];
+      const [source, value] = [yamlText.slice(start, end), values.get(node)];
+      const kept = value && cleaned(value, hide);
+      const isChanged = value && kept !== value.text;
+      if (isChanged) changed.add(value.names.join('.'));
+      copyUpTo(start);
+      text += isChanged ? JSON.stringify(kept) + source.slice(source.trimEnd().length) : source;
+      done = end;
     },
   });
-  return found;
+  copyUpTo(yamlText.length);
+  return { text, changed: [...changed] };
+}
+
+function cleaned({ text, secrets }: WrittenValue, hide: (text: string) => string): string {
+  const rest = hide(replaced(text, secrets, REDACTED));
+  return rest === REDACTED && text !== REDACTED ? '' : rest;
+}
+
+/** A setting that was commented out. In a sentence, a word after "key:" is none. */
+function secretsInComment(comment: string) {
+  const [lead, name = '', value = ''] = /^#[\s#]*(?:- )?(?:([\w-]+): +)?(?=(.*))/.exec(comment) ?? [''];
+  const isOneValue = /^(\S+|["'[].*|Bearer \S+)\s*(#.*)?$/.test(value);
+  const inValue = isOneValue ? findInSetting(value.trimEnd().replaceAll(',', ' '), { names: [name || 'args'] }) : [];
+  return [
+    ...inValue.map(({ start, end }) => ({ start: lead.length + start, end: lead.length + end })),
+    ...findInCredentialLine(comment, 'config.yaml').filter(({ markedFrom }) => markedFrom === undefined),
+  ];
 }

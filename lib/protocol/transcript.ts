@@ -1,5 +1,5 @@
 // A transcript as a document. Whatever the format, its text stays text.
-import { redact, redactTokens } from '../base/secrets/redact.js';
+import { redactTokens } from '../base/secrets/redact.js';
 import { oneLine, sanitize } from '../base/sanitize.js';
 import type { Item } from './shapes.js';
 
@@ -18,14 +18,9 @@ const STYLE =
   'h2{font-size:.9rem;margin:1.5rem 0 .25rem;opacity:.7}pre{white-space:pre-wrap;margin:0;font:inherit}' +
   '.tool pre{font:14px monospace}.reasoning,.notice{opacity:.6}';
 
-/** Known keys are hidden unless `keepsKeys`. `redacts` also hides what merely follows a word such as "password". */
-export function formatTranscript(
-  transcript: Transcript,
-  format: TranscriptFormat,
-  { redacts = false, keepsKeys = false } = {},
-): string {
-  const hide = redacts ? redact : redactTokens;
-  const clean = (text: string) => (keepsKeys ? sanitize(text) : hide(sanitize(text)));
+/** `hide` takes the secrets out of each text; by default, known keys. */
+export function formatTranscript(transcript: Transcript, format: TranscriptFormat, hide = redactTokens): string {
+  const clean = (text: string) => hide(sanitize(text));
   if (format === 'json') {
     const cleaned = (_: string, value: unknown) => (typeof value === 'string' ? clean(value) : value);
     return `${JSON.stringify({ version: 1, ...transcript }, cleaned, 2)}\n`;

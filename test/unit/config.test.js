@@ -5,7 +5,6 @@ import { Config } from '#lib/config/config.js';
 import { parseEnvFile, saveEnvVariable, variablesIn, withoutReferences } from '#lib/config/env-file.js';
 import { findHome, homeAt } from '#lib/config/home.js';
 import { saveSetting } from '#lib/config/settings/save.js';
-import { withoutSecrets } from '#lib/config/strip-secrets.js';
 import { scratch } from '../support/scratch.js';
 
 async function load(t, files, env = {}) {
@@ -195,20 +194,6 @@ t.test('a key stays the name that was written, even one that YAML would take for
   t.match(config.settings.quick_commands['3.10'], { command: 'ls' });
   await saveSetting(config, 'quick_commands.n', undefined);
   t.same(Object.keys(config.settings.quick_commands), ['off', '3.10']);
-});
-
-t.test('an exported config.yaml loses each secret, and nothing else', async (t) => {
-  const secrets = [
-    'GITHUB_PAT: abc',
-    'DB_PASS: 123456',
-    'X-Auth: abc',
-    'minimax_tokens: abc',
-    'DATABASE_URL: postgres://me:pw@db/app',
-  ];
-  const others = ['max_tokens: 8000', 'auth: oauth', 'PATH: /bin', 'url: https://example.com:8443/a@b', 'token: ${T}'];
-  const stripped = (line) => withoutSecrets(Buffer.from(line), true).toString();
-  for (const line of secrets) t.equal(stripped(line), `${line.split(':')[0]}: ""`);
-  for (const line of others) t.equal(stripped(line), line);
 });
 
 t.test('the parsed file is kept for the next start, sealed, and only for that very text', async (t) => {

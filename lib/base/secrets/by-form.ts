@@ -11,6 +11,13 @@ export function findByForm(text: string): Found[] {
   );
 }
 
+/** Less what a person may have made up, such as the password of an example. */
+export function findUnmistakable(text: string): Found[] {
+  const named = [findInAddresses, findInHeaders, findByName].flatMap((find) => find(text));
+  const random = named.filter(({ start, end }) => looksRandom(text.slice(start, end)));
+  return [...findTokens(text), ...findPrivateKeys(text), ...random];
+}
+
 const ANY_TOKEN = new RegExp(TOKENS.map(({ source }) => source).join('|'), 'g');
 /** The name of a style or a package, such as sk-folding-cube-delay. */
 const HYPHENATED_NAME = /^(?:sk|rk|hf|xai|gsk)-[a-z]{1,14}\d{0,2}(?:[-_]{1,2}[a-z]{1,14}\d{0,2}){1,8}$/;

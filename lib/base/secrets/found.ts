@@ -15,6 +15,17 @@ export function merged(found: Found[]): Found[] {
   return joined;
 }
 
+/** The text with `mark` in place of each. */
+export function replaced(text: string, found: Found[], mark: string): string {
+  let result = '';
+  let done = 0;
+  for (const { start, end } of merged(found)) {
+    result += text.slice(done, start) + mark;
+    done = end;
+  }
+  return result + text.slice(done);
+}
+
 /** A mask never spans lines, so that line numbers stay true. */
 export function lineByLine(text: string, start: number, end: number): Found[] {
   return [...text.slice(start, end).matchAll(/\S(?:.*\S)?/g)].map(({ 0: piece, index }) => ({

@@ -1,6 +1,7 @@
 // Takes secrets out of text: the values that this process has met, and whatever has a secret's form.
 import { PASSWORD_IN_ADDRESS, PRIVATE_KEY, TOKENS } from './forms.js';
 import { isSecretVariable } from './names.js';
+import { isStock } from './values.js';
 
 export const REDACTED = '[redacted]';
 // Anything shorter would match ordinary words.
@@ -19,7 +20,7 @@ const knownSecrets = new Set<string>();
 
 /** Makes `redact` hide this exact value too, whatever its shape. */
 export function rememberSecret(secret: string): void {
-  if (secret.length >= SHORTEST_SECRET) knownSecrets.add(secret);
+  if (secret.length >= SHORTEST_SECRET && !isStock(secret)) knownSecrets.add(secret);
 }
 
 export const rememberedSecrets = (): ReadonlySet<string> => knownSecrets;

@@ -40,10 +40,13 @@ const STAND_IN = new RegExp(
   ].join('|'),
 );
 const STOCK =
-  /^(?:true|false|yes|no|on|off|none|null|nil|undefined|required|optional|enabled|disabled|root|admin|user|guest|test|dev|local|example|default|secret|token|pass|pwd?|passw(?:or)?d|change-?_?me|postgres|mysql|mongo|redis|\d{1,3})$/i;
+  /^(?:true|false|yes|no|on|off|none|null|nil|undefined|required|optional|enabled|disabled|root|admin|user|guest|test|dev|local|example|default|secret|token|pass|pwd?|passw(?:or)?d|change-?_?me|postgres|mysql|mongo|redis|lm-?studio|ollama|empty|not-needed|\d{1,3})$/i;
+
+/** A default that everybody knows, and that is a word of other text too. */
+export const isStock = (value: string) => STOCK.test(value);
 
 export function isStandIn(value: string): boolean {
-  return STOCK.test(value) || STAND_IN.test(value);
+  return isStock(value) || STAND_IN.test(value);
 }
 
 export function isPath(value: string): boolean {

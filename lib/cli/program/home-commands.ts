@@ -79,13 +79,16 @@ export function addHomeCommands(program: Command): void {
     .action(async (name: string, options: { yes?: boolean }) =>
       (await import('../subcommands/profile.js')).remove(name, options),
     );
-  const archives = () => import('../subcommands/profile-archive.js');
-  mirror(profile, 'export', { run: async (args) => (await archives()).exportProfile(args.profile, args) });
-  mirror(profile, 'import', { run: async (args) => (await archives()).importProfile(args.archive, args) });
+  mirror(profile, 'export', {
+    run: async (args) => (await import('../copies/export.js')).exportProfile(args.profile, args),
+  });
+  mirror(profile, 'import', {
+    run: async (args) => (await import('../copies/import.js')).importProfile(args.archive, args),
+  });
 
   mirror(program, 'snapshot', {
     as: 'backup',
-    run: async (args) => (await import('../subcommands/backup.js')).backup(args),
+    run: async (args) => (await import('../copies/snapshots.js')).backup(args),
   });
 
   const voice = program.command('voice').description('run the configured voice commands');

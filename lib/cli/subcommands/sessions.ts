@@ -17,19 +17,19 @@ export async function exportSession(
   session: string,
   { format, output, redact }: { format: TranscriptFormat; output?: string; redact: boolean },
 ) {
-  // Listing, which must be quick, needs neither.
-  const [{ toItems }, { loadConfig }] = await Promise.all([
+  // Listing, which must be quick, needs none of these.
+  const [{ toItems }, { loadConfig }, { OutgoingText }] = await Promise.all([
     import('../../engine/agent/conversation.js'),
     import('./config.js'),
+    import('../../engine/secrets/outgoing.js'),
   ]);
-  // Loading the settings teaches redaction the user's own secrets.
-  const folder = (await loadConfig()).home.sessions;
+  const config = await loadConfig();
+  const folder = config.home.sessions;
   const id = idOf(folder, session);
   const { title, branch } = readSession(folder, id);
-  const text = formatTranscript({ session_id: id, title, messages: toItems(branch) }, format, {
-    redacts: redact,
-    keepsKeys: !redact,
-  });
+  const outgoing = redact ? new OutgoingText(config) : undefined;
+  const hide = (text: string) => outgoing?.recorded(text) ?? text;
+  const text = formatTranscript({ session_id: id, title, messages: toItems(branch) }, format, hide);
   if (!output) return print(text.trimEnd());
   try {
     writeFileSync(output, text, { flag: 'wx', mode: 0o600 });

@@ -41,10 +41,11 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   'session.worktree': async ({ session_id, arg }, peer, reply) =>
     reply(await runWorktreeCommand(peer.session(session_id), arg)),
   'session.delete': async (params, { host }, reply) => reply(await (await archive()).remove(host, params)),
-  'session.export': ({ session_id, format, redact }, peer, reply) => {
-    const { feed, log } = peer.caller(session_id).session;
+  'session.export': async ({ session_id, format, redact }, peer, reply) => {
+    const { feed, log, services } = peer.caller(session_id).session;
+    const outgoing = redact ? new (await import('../secrets/outgoing.js')).OutgoingText(services.config) : undefined;
     const transcript = { session_id, title: log.header.title, messages: feed.transcript };
-    reply({ session_id, text: formatTranscript(transcript, format, { redacts: redact }) });
+    reply({ session_id, text: formatTranscript(transcript, format, outgoing && ((text) => outgoing.recorded(text))) });
   },
   'session.ready': async ({ session_id }, peer, reply) => {
     const { session, commands } = peer.caller(peer.session(session_id).id);

@@ -45,12 +45,12 @@ export const HOUSEKEEPING = {
     hint: 'Run "hermes-tui profile import ARCHIVE".',
   },
   snapshot: {
-    summary: 'Keep copies of sessions, settings, keys and jobs',
+    summary: 'Keep copies of the profile, keys included',
     aliases: ['snap'],
     verbs: {
       list: { summary: 'List the snapshots', aliases: [''] },
       create: {
-        summary: 'Copy sessions, settings, keys, memory and jobs into a snapshot',
+        summary: 'Copy sessions, settings, keys, memory, skills and jobs into a snapshot',
         args: { label: optional(phrase('LABEL')) },
       },
       restore: { summary: 'Put a snapshot back, after taking one of the present state', args: { id: word('ID') } },

@@ -5,9 +5,9 @@ import { makePrivateFolder } from '../../../base/folders.js';
 import { describeSettings } from '../../../config/settings/describe.js';
 import { saveSetting } from '../../../config/settings/save.js';
 import { countOf } from '../../../base/amounts.js';
-import { redact } from '../../../base/secrets/redact.js';
 import { sanitize } from '../../../base/sanitize.js';
 import { DAY_MS } from '../../../base/duration.js';
+import { OutgoingText } from '../../secrets/outgoing.js';
 import { describeUse } from './insights.js';
 import { postpone, prunable, pruneIfDue, SNOOZE_DAYS } from './prune.js';
 import type { CommandHandler } from '../../commands/command.js';
@@ -51,9 +51,8 @@ export const debug: CommandHandler<'debug'> = (call) => {
   ];
   const path = join(logs, `debug-${Date.now()}.txt`);
   makePrivateFolder(logs);
-  writeFileSync(path, redact(sanitize(`${sections.join('\n\n')}\n`)), {
-    mode: 0o600,
-  });
+  const report = new OutgoingText(config).recorded(sanitize(`${sections.join('\n\n')}\n`));
+  writeFileSync(path, report, { mode: 0o600 });
   return `Wrote ${path}\nKnown secrets are removed and nothing was uploaded. Read it before you share it.`;
 };
 
