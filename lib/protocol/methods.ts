@@ -7,6 +7,7 @@ import { ApprovalChoice, Attachment, Mode } from './values.js';
 
 const id = z.string().min(1).max(200);
 const text = z.string().regex(/\S/, 'must not be blank');
+const hunks = () => z.array(z.number().int().nonnegative()).min(1);
 const inSession = z.strictObject({ session_id: id });
 const inTurn = inSession.extend({ execution_generation: z.number().int().optional() });
 const namedCommand = inSession.extend({
@@ -116,11 +117,17 @@ export const METHODS = {
       choice: ApprovalChoice,
       /** With `deny`: words for the model. */
       reason: z.string().optional(),
+      /** With `deny`: the later calls of the same reply are denied too, with the same reason. */
+      rest: z.boolean().optional(),
       /** With `once`: the hunks to apply, numbered from 0 through the whole diff. */
-      hunks: z.array(z.number().int().nonnegative()).min(1).optional(),
+      hunks: hunks().optional(),
     }),
   /** Settles a command's request and, unless policy forbids the new text, raises one for that. */
   'approval.edit': () => inTurn.extend({ prompt_id: id, command: text }),
+  /** What a write would leave in one of its `editable` files. With `hunks`, what those alone would. */
+  'approval.text': () => inSession.extend({ prompt_id: id, path: text, hunks: hunks().optional() }),
+  /** Settles a write's request, and raises one for those hunks with the user's own text in that file. */
+  'approval.rewrite': () => inTurn.extend({ prompt_id: id, path: text, hunks: hunks().optional(), text: z.string() }),
   /** Restarts the time-out of the request being read: sent when it is shown, and on each key. */
   'approval.touch': () => inSession.extend({ prompt_id: id }),
   /** A null answer declines. */

@@ -87,6 +87,8 @@ export const RESULTS = {
   'shell.exec': z.object({ state: ToolState }),
   'approval.respond': Resolution,
   'approval.edit': Resolution,
+  'approval.text': z.object({ text: z.string() }),
+  'approval.rewrite': Resolution,
   'approval.touch': z.object({}),
   'clarify.respond': Resolution,
   'tool.detail': z.object({

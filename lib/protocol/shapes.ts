@@ -30,6 +30,16 @@ export type TextItem = z.infer<typeof TextItem>;
 export const Item = z.discriminatedUnion('role', [TextItem, ToolItem, NoticeItem]);
 export type Item = z.infer<typeof Item>;
 
+export const Reason = z.object({
+  text: z.string(),
+  /** It should be seen before the call is allowed. */
+  grave: z.boolean().optional(),
+  /** The part of the command, or the file, that it is about. */
+  span: z.tuple([z.number(), z.number()]).optional(),
+  path: z.string().optional(),
+});
+export type Reason = z.infer<typeof Reason>;
+
 export const ApprovalRequest = z.object({
   kind: z.literal('approval'),
   prompt_id: z.string(),
@@ -45,11 +55,17 @@ export const ApprovalRequest = z.object({
   diff: z.string().optional(),
   /** How many hunks the diff has, if they can be accepted singly. */
   hunks: z.number().optional(),
+  /** The paths of a write whose text the user can edit. */
+  editable: z.array(z.string()).optional(),
   /** The command of the process that an `input` goes to. */
   process: z.string().optional(),
   cwd: z.string(),
   /** Why it asks, a reason on each line. */
   description: z.string(),
+  /** The same, gravest first, less those that only repeat the call. */
+  reasons: z.array(Reason).optional(),
+  /** The `tool_id` of every call of the model's reply, in order. */
+  reply_calls: z.array(z.string()).optional(),
   /** The parts of `command` that no rule covers, as start and end offsets. */
   spans: z.array(z.tuple([z.number(), z.number()])),
   /** What `session` and `always` would save. */

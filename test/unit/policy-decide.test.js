@@ -32,7 +32,9 @@ t.test('findings point at the part that no rule covers', async (t) => {
     t.same([...new Set(findings.map(({ span }) => command.slice(...span)))], parts, JSON.stringify(command));
   }
   t.equal(judge('ls $(touch m4)').findings[0].span.join(), '5,13');
-  t.same(judge('rm -rf build').findings, [{ reason: 'Deletes folders with everything in them.', span: [0, 12] }]);
+  t.same(judge('rm -rf build').findings, [
+    { reason: 'Deletes folders with everything in them.', span: [0, 12], weight: 'grave' },
+  ]);
 });
 
 // The columns: manual, smart, plan, plan under bypass, bypass.

@@ -68,5 +68,5 @@ t.test('a move is all or nothing, however it is spelt', async (t) => {
     v4a('*** Delete File: b', '*** Update File: a', '*** Move to: b', '-one', '+ONE'),
     v4a('*** Delete File: a', '*** Add File: c', '+one'),
   ];
-  for (const move of moves) t.same(Object.keys(await prepare('patch', move)), ['action', 'run']);
+  for (const move of moves) t.equal((await prepare('patch', move)).narrow, undefined);
 });

@@ -3,9 +3,22 @@ import type { ApprovalChoice, ApprovalRequest, Prompt, PromptOutcome, Question }
 import { newId } from '../store/sessions/records.js';
 import type { Feed } from './feed.js';
 
+/** One file of a write. With `hunks`, only those are kept. */
+export interface FileChoice {
+  path: string;
+  hunks?: number[] | undefined;
+}
+
+export interface ProposedText {
+  read(file: FileChoice): Promise<string>;
+  /** Rejects if the file cannot be given this text. */
+  check(file: FileChoice, text: string): Promise<unknown>;
+}
+
 export type Answer =
-  | { kind: 'choice'; choice: ApprovalChoice; reason?: string; hunks?: number[] }
+  | { kind: 'choice'; choice: ApprovalChoice; reason?: string; hunks?: number[]; rest?: boolean }
   | { kind: 'edit'; command: string }
+  | { kind: 'rewrite'; file: FileChoice; text: string }
   | { kind: 'question'; text: string | null };
 
 export type Settlement<Kind extends Answer['kind'] = Answer['kind']> =
@@ -15,6 +28,7 @@ export type Unnumbered<Shape extends Prompt> = Omit<Shape, 'prompt_id' | 'execut
 
 interface OpenPrompt {
   prompt: Prompt;
+  text: ProposedText | undefined;
   finish(settlement: Settlement): void;
 }
 
@@ -43,8 +57,14 @@ export class Prompts {
     return this.waiting.map(({ prompt }) => prompt);
   }
 
-  approve(request: Unnumbered<ApprovalRequest>, signal: AbortSignal): Promise<Settlement<'choice' | 'edit'>> {
-    return this.raise({ ...request, ...this.number() }, signal) as Promise<Settlement<'choice' | 'edit'>>;
+  approve(
+    request: Unnumbered<ApprovalRequest>,
+    signal: AbortSignal,
+    text?: ProposedText,
+  ): Promise<Settlement<'choice' | 'edit' | 'rewrite'>> {
+    return this.raise({ ...request, ...this.number() }, signal, text) as Promise<
+      Settlement<'choice' | 'edit' | 'rewrite'>
+    >;
   }
 
   ask(question: Unnumbered<Question>, signal: AbortSignal): Promise<Settlement<'question'>> {
@@ -60,6 +80,12 @@ export class Prompts {
     return true;
   }
 
+  proposedText(promptId: string): ProposedText {
+    const text = this.waiting.find(({ prompt }) => prompt.prompt_id === promptId)?.text;
+    if (!text) throw new RequestError('invalid_params', 'No open request of that id has text to edit.', 'prompt_id');
+    return text;
+  }
+
   cancelApprovals(): void {
     for (const prompt of this.open) if (prompt.kind === 'approval') this.settle(prompt, { outcome: 'cancelled' });
   }
@@ -72,7 +98,7 @@ export class Prompts {
     return { prompt_id: newId(), execution_generation: this.generation() };
   }
 
-  private raise(prompt: Prompt, signal: AbortSignal): Promise<Settlement> {
+  private raise(prompt: Prompt, signal: AbortSignal, text?: ProposedText): Promise<Settlement> {
     if (signal.aborted) return Promise.resolve({ outcome: 'cancelled' });
     if (!this.feed.isAttended) return Promise.resolve({ outcome: 'unattended' });
     return new Promise((resolve) => {
@@ -83,7 +109,7 @@ export class Prompts {
         resolve(settlement);
       };
       const position = prompt.kind === 'approval' && prompt.edited ? 0 : this.waiting.length;
-      this.waiting.splice(position, 0, { prompt, finish });
+      this.waiting.splice(position, 0, { prompt, text, finish });
       if (position === 0) this.restartExpiry();
       if (prompt.kind === 'approval') this.feed.emit({ type: 'approval.request', payload: prompt });
       else this.feed.emit({ type: 'clarify.request', payload: prompt });
@@ -126,6 +152,7 @@ function assertFits(prompt: Prompt, answer: Answer): void {
   if (answer.kind === 'edit' && prompt.action !== 'command') throw misfit('command', 'Only a command can be edited.');
   if (answer.kind !== 'choice') return;
   if (!prompt.choices.includes(answer.choice)) throw misfit('choice', `The choices are ${prompt.choices.join(', ')}.`);
+  if (answer.rest && answer.choice !== 'deny') throw misfit('rest', 'Only a denial can hold for the rest.');
   if (answer.hunks?.some((index) => answer.choice !== 'once' || index >= (prompt.hunks ?? 0))) {
     throw misfit('hunks', `Hunks go with "once", and this request offers ${prompt.hunks ?? 'none'}.`);
   }

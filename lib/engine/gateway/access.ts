@@ -61,6 +61,8 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
   'terminal.input': [CONTROL, APPROVE],
   'approval.respond': [APPROVE],
   'approval.edit': [APPROVE],
+  'approval.text': [APPROVE],
+  'approval.rewrite': [APPROVE],
   'approval.touch': [APPROVE],
   'clarify.respond': ['session:respond'],
   // The command itself decides the rest.

@@ -121,10 +121,22 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   },
   'shell.exec': async ({ session_id, command }, peer, reply) =>
     reply({ state: await peer.session(session_id).runUserCommand(command) }),
-  'approval.respond': ({ prompt_id, choice, reason, hunks, ...params }, peer, reply) =>
-    reply(resolution(sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'choice', choice, reason, hunks }))),
+  'approval.respond': ({ prompt_id, choice, reason, hunks, rest, ...params }, peer, reply) =>
+    reply(
+      resolution(
+        sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'choice', choice, reason, hunks, rest }),
+      ),
+    ),
   'approval.edit': ({ prompt_id, command, ...params }, peer, reply) =>
     reply(resolution(sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'edit', command }))),
+  'approval.text': async ({ session_id, prompt_id, ...file }, peer, reply) =>
+    reply({ text: await peer.session(session_id).prompts.proposedText(prompt_id).read(file) }),
+  'approval.rewrite': async ({ prompt_id, path, hunks, text, ...params }, peer, reply) => {
+    const { prompts } = sessionInTurn(params, peer);
+    const file = { path, hunks };
+    await prompts.proposedText(prompt_id).check(file, text);
+    reply(resolution(prompts.answer(prompt_id, { kind: 'rewrite', file, text })));
+  },
   'approval.touch': ({ session_id, prompt_id }, peer, reply) => {
     peer.session(session_id).prompts.touch(prompt_id);
     reply({});

@@ -15,8 +15,8 @@ export interface Call {
   action: Action;
 }
 
-const MAX_FINDINGS = 12;
 const MAX_PROPOSALS = 6;
+const GRAVE = new Set<string | undefined>(RISK_KINDS.slice(0, RISK_KINDS.indexOf('fetch')));
 const CONTAINED_BY_SANDBOX = new Set<Risk['kind']>(['program', 'write', 'unresolved']);
 
 /** The one decision for every tool call. The strictest result wins: floor, deny, ask, allow. */
@@ -125,7 +125,10 @@ const PLAN_ONLY = { reason: 'Plan mode allows only reading, and writing Markdown
 const PLAN_ASKS_NOTHING = { reason: 'Plan mode refuses whatever would need approval.' };
 const NARROW_IT = { reason: 'Leave those files out of the command, or use search_files, which skips them.' };
 const SEALED = { reason: 'The Hermes home is never shown to the sandbox. Ask with leave_sandbox instead.' };
-const LEAVING = { reason: 'Would run outside the sandbox, with your network and all your files.' };
+const LEAVING: Finding = {
+  reason: 'Would run outside the sandbox, with your network and all your files.',
+  weight: 'grave',
+};
 
 function surveyAction(action: Action, situation: Situation, tool = ''): Survey {
   const survey = new Survey(situation);
@@ -197,13 +200,18 @@ function isContained({ kind, path }: Risk, { places }: Survey): boolean {
 }
 
 function explain(found: Restriction[], verb: string): Finding[] {
-  return found.map(({ rule, span }) => ({ reason: `The rule ${describeRule(rule)} ${verb}.`, span }));
+  return found.map(({ rule, span, path }) => ({
+    reason: `The rule ${describeRule(rule)} ${verb}.`,
+    span,
+    path,
+    weight: 'grave',
+  }));
 }
 
 function explainCrossed(crossed: Crossing[], { places }: Survey): Finding[] {
   return crossed.map(({ rule, span, path }) => {
     const what = path ? `${places.show(path)}, which this may print from` : 'files that this may print from';
-    return { reason: `The rule ${describeRule(rule)} guards ${what}.`, span };
+    return { reason: `The rule ${describeRule(rule)} guards ${what}.`, span, weight: 'grave' };
   });
 }
 
@@ -214,9 +222,12 @@ function tidy(findings: (Finding & Partial<Risk>)[]): Finding[] {
     ({ kind, span }) => (kind !== 'program' && kind !== 'repository') || !explained.has(span?.join()),
   );
   const distinct = new Map(
-    telling.map(({ reason, span }) => [`${span?.join()} ${reason}`, span ? { reason, span } : { reason }]),
+    telling.map(({ kind, reason, span, path, weight = GRAVE.has(kind) ? 'grave' : undefined }) => [
+      `${span?.join()} ${path} ${reason}`,
+      { reason, ...(span && { span }), ...(path && { path }), ...(weight && { weight }) },
+    ]),
   );
-  return [...distinct.values()].slice(0, MAX_FINDINGS);
+  return [...distinct.values()];
 }
 
 /** Rules that cover every risk, or none: saving some of them would not stop the question. */

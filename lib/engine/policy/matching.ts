@@ -57,6 +57,8 @@ export const namesTool = (rule: Rule, tool: string) => 'tool' in rule && rule.to
 export interface Restriction {
   rule: Rule;
   span?: Span | undefined;
+  /** The file that the rule speaks about. */
+  path?: string | undefined;
 }
 
 /** The deny or ask rules that apply to any part of a call. `text` is the whole command, if there is one. */
@@ -72,7 +74,7 @@ export function restrictions(rules: Rule[], tool: string, text: string | undefin
     }
     if ('pattern' in rule) {
       const hit = survey.accesses.find((each) => each.mode === rule.kind && restrictsPath(rule, each, survey.places));
-      return hit ? [{ rule, span: hit.span }] : [];
+      return hit ? [{ rule, span: hit.span, path: hit.paths[1] }] : [];
     }
     const matches = (candidate: string, cwd?: string) =>
       rule.kind === 'command'

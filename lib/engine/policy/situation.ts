@@ -50,6 +50,10 @@ export type Span = [start: number, end: number];
 export interface Finding {
   reason: string;
   span?: Span;
+  /** The file that it is about. */
+  path?: string;
+  /** What is `grave` must be seen before a yes. What is `obvious` says no more than the call itself. */
+  weight?: 'grave' | 'obvious';
 }
 
 export interface Verdict {

@@ -65,7 +65,7 @@ export interface Risk extends Finding {
   destination?: Destination;
 }
 
-export interface Origin {
+export interface Origin extends Pick<Finding, 'weight'> {
   span?: Span;
   command?: Command | undefined;
 }
@@ -119,9 +119,9 @@ export class Survey {
     return this.guessingFor !== undefined;
   }
 
-  flag(kind: Risk['kind'], reason: string, { span, command }: Origin, path?: string): void {
+  flag(kind: Risk['kind'], reason: string, { span, command, weight }: Origin, path?: string): void {
     if (this.guessing && !KEPT_WHEN_GUESSING.has(kind)) return;
-    this.risks.push({ kind, reason, span, command: this.guessingFor ?? command, path });
+    this.risks.push({ kind, reason, span, command: this.guessingFor ?? command, path, weight });
   }
 
   flagCommand(kind: Risk['kind'], reason: string, command: Command): void {
@@ -160,7 +160,7 @@ export class Survey {
     for (const destination of destinations) {
       const where = destination.isPrivate ? ', which is this machine or on a private network' : '';
       const reason = `${detour ? `${detour} ` : ''}Sends a request to ${hostAndPort(destination)}${where}.`;
-      this.risks.push({ kind: 'fetch', reason, destination });
+      this.risks.push({ kind: 'fetch', reason, destination, weight: destination.isPrivate ? 'grave' : undefined });
     }
   }
 
@@ -180,10 +180,12 @@ export class Survey {
     const [named, real] = this.record('write', path, deep, origin);
     const shown = places.show(real);
     const protection = places.protection(real) ?? (named === real ? undefined : places.protection(named));
+    // Where a link leads is news.
+    const weight = named === real ? 'obvious' : undefined;
     if (protection) this.flag('protected-write', `Changes ${shown}: ${protection}.`, origin, real);
     else if (!places.inWorkspace(real)) {
       this.flag('outside-write', `Changes ${shown}, outside the workspace.`, origin, real);
-    } else if (!implied) this.flag('write', `Changes the file ${shown}.`, origin, real);
+    } else if (!implied) this.flag('write', `Changes the file ${shown}.`, { ...origin, weight }, real);
   }
 
   private record(mode: Access['mode'], path: string, deep: boolean, { span, command }: Origin, reach?: Reach) {

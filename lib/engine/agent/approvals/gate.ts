@@ -4,10 +4,11 @@ import type { Config } from '../../../config/config.js';
 import type { Action } from '../../policy/action.js';
 import type { Verdict } from '../../policy/situation.js';
 import { type Decision, recordDecision } from '../../store/decisions.js';
-import type { Prompts } from '../prompts.js';
+import type { Answer, Prompts } from '../prompts.js';
 import type { Notify } from '../feed.js';
 import { approvalRequest, type Proposal, subjectOf } from './approval-request.js';
 import type { Permissions } from './permissions.js';
+import { proposedText, type Revisable, rewritten } from './proposed-text.js';
 
 export interface Ruling extends Pick<Decision, 'outcome' | 'by'> {
   /** As the user last saw it, which after an edit is not what the model asked for. */
@@ -17,11 +18,15 @@ export interface Ruling extends Pick<Decision, 'outcome' | 'by'> {
   /** Only these hunks were accepted. */
   hunks?: number[];
   saved?: string;
+  /** The write with the user's own text in it. */
+  rewritten?: Revisable | undefined;
 }
 
 export interface GateListener {
   onAsking(isAsking: boolean): void;
   onExpiry(): void;
+  /** The user has denied this call, and all that follow it in the reply. */
+  onRestDenied?: ((reason: string | undefined) => void) | undefined;
 }
 
 export type OpenGate = (listener: GateListener, isUsersOwn: boolean) => Gate;
@@ -46,6 +51,7 @@ interface GateParts {
 export class Gate {
   private ticket: Ticket | undefined;
   private isClosed = false;
+  private denial: { reason: string | undefined } | undefined;
 
   constructor(
     private readonly parts: GateParts,
@@ -78,6 +84,8 @@ export class Gate {
     } else if (this.isUsersOwn && ruling.outcome === 'granted') {
       ruling.by = 'user';
     }
+    if (this.denial && ruling.outcome !== 'blocked')
+      ruling = { ...ruling, outcome: 'denied', by: 'user', ...this.denial };
     this.record(proposal, ruling);
     return ruling;
   }
@@ -86,6 +94,12 @@ export class Gate {
   close(): void {
     this.isClosed = true;
     this.ticket?.asking.abort();
+  }
+
+  /** The user has said no beforehand, which holds even for a call that would not ask. */
+  deny(reason: string | undefined): void {
+    this.denial = { reason };
+    this.close();
   }
 
   private judge({ tool }: Proposal, action: Action): Promise<Verdict> {
@@ -120,27 +134,38 @@ export class Gate {
   }
 
   private async ask(proposal: Proposal, verdict: Verdict, signal: AbortSignal, edited = false): Promise<Ruling> {
-    const { action } = proposal;
+    const { action, prepared } = proposal;
     const { prompts, config } = this.parts;
     const request = approvalRequest(proposal, verdict, config.settings['approvals.timeout']);
-    const settlement = await prompts.approve(edited ? { ...request, edited } : request, signal);
+    const settlement = await prompts.approve(
+      edited ? { ...request, edited } : request,
+      signal,
+      prepared?.texts && proposedText(prepared),
+    );
     if (settlement.outcome !== 'answered') {
       const by = ({ expired: 'timeout', unattended: 'nobody', cancelled: 'user' } as const)[settlement.outcome];
       return { outcome: settlement.outcome, by, action, verdict };
     }
 
     const { answer } = settlement;
-    if (answer.kind === 'edit') {
-      const changed = { ...action, command: answer.command };
-      const next = await this.judge(proposal, changed);
-      return next.decision === 'deny'
-        ? byPolicy(changed, next)
-        : this.ask({ ...proposal, action: changed }, next, signal, true);
+    if (answer.kind !== 'choice') {
+      const changed = await asEdited(proposal, answer);
+      const next = await this.judge(proposal, changed.action);
+      return next.decision === 'deny' ? byPolicy(changed.action, next) : this.ask(changed, next, signal, true);
     }
     const { choice, reason, hunks } = answer;
+    if (answer.rest) this.listener.onRestDenied?.(reason);
     if (choice === 'deny') return { outcome: 'denied', by: 'user', action, verdict, reason };
     const saved = choice === 'once' ? undefined : await this.save(choice, request.rules);
-    return { outcome: 'granted', by: 'user', action, verdict, hunks, saved };
+    return {
+      outcome: 'granted',
+      by: 'user',
+      action,
+      verdict,
+      hunks,
+      saved,
+      rewritten: edited && action.kind === 'write' ? prepared : undefined,
+    };
   }
 
   private async save(scope: 'session' | 'always', rules: string[]): Promise<string | undefined> {
@@ -183,6 +208,14 @@ export class Gate {
       note: notes.filter(Boolean).join('; ') || undefined,
     });
   }
+}
+
+async function asEdited(proposal: Proposal, answer: Extract<Answer, { kind: 'edit' | 'rewrite' }>): Promise<Proposal> {
+  const { action, prepared } = proposal;
+  if (answer.kind === 'edit')
+    return action.kind === 'command' ? { ...proposal, action: { ...action, command: answer.command } } : proposal;
+  const own = prepared && (await rewritten(prepared, answer.file, answer.text));
+  return own ? { ...proposal, action: own.action, prepared: own } : proposal;
 }
 
 function byPolicy(action: Action, verdict: Verdict): Ruling {

@@ -4,6 +4,7 @@ import type { Settings } from '../../../config/settings.js';
 import type { Image } from '../../store/sessions/blocks.js';
 import type { SeenFile } from '../../store/sessions/records.js';
 import type { Action } from '../../policy/action.js';
+import type { Revisable } from '../approvals/proposed-text.js';
 import type { ToolItem } from '../../../protocol/values.js';
 import type { CommandOutput } from '../../workspace/output.js';
 import type { Terminals } from '../../workspace/terminals.js';
@@ -82,12 +83,10 @@ export interface RunControls {
   authorize: (action: Action) => Promise<void>;
 }
 
-export interface PreparedCall {
+export interface PreparedCall extends Revisable {
   readonly action: Action;
   /** Does `action`, and nothing else that `authorize` has not granted. */
   run(controls: RunControls): Promise<ToolResult>;
-  /** The same write with only these hunks, numbered from 0 through the whole diff. */
-  narrow?(hunks: number[]): Promise<PreparedCall>;
 }
 
 /** An error thrown by `prepare` or `run` goes to the model as the call's result, so it should say what to try. */

@@ -17,12 +17,16 @@ export async function runCalls(
     for (const run of runs) run.gate.close();
   };
   let expired: CallRun | undefined;
+  const replyCalls = calls.map(({ itemId }) => itemId);
   const runs: CallRun[] = calls.map((call, index) => {
     const onExpiry = () => {
       expired = runs[index];
       stopAsking();
     };
-    return startCall(call, { signal, onExpiry });
+    const onRestDenied = (reason: string | undefined) => {
+      for (const later of runs.slice(index + 1)) later.gate.deny(reason);
+    };
+    return startCall(call, { signal, replyCalls, onExpiry, onRestDenied });
   });
   const waiting = [...runs];
 

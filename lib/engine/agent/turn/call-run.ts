@@ -40,7 +40,10 @@ export const NOT_RUN: Record<Exclude<Ruling['outcome'], 'granted'>, string> = {
 
 export interface CallOptions {
   signal: AbortSignal;
+  /** The items of all the calls of its reply. */
+  replyCalls?: string[];
   onExpiry?: () => void;
+  onRestDenied?: (reason: string | undefined) => void;
   /** The user typed it, and the model hears nothing of it. */
   isUsersOwn?: boolean;
 }
@@ -88,7 +91,10 @@ export class CallRun {
         this.update({ state: isAsking ? 'awaiting_approval' : otherwise });
       }
     };
-    this.gate = parts.openGate({ onAsking, onExpiry: () => options.onExpiry?.() }, options.isUsersOwn ?? false);
+    this.gate = parts.openGate(
+      { onAsking, onExpiry: () => options.onExpiry?.(), onRestDenied: options.onRestDenied },
+      options.isUsersOwn ?? false,
+    );
     parts.feed.emit({ type: 'tool.start', payload: this.item });
   }
 
@@ -111,7 +117,7 @@ export class CallRun {
     const itemId = this.item.id;
     return {
       prepared,
-      proposal: { asker, tool, itemId, action: prepared.action, cwd, isDivisible: 'narrow' in prepared },
+      proposal: { asker, tool, itemId, action: prepared.action, cwd, prepared, replyCalls: this.options.replyCalls },
     };
   }
 
@@ -178,9 +184,11 @@ export class CallRun {
     this.item = { ...this.item, summary: this.bound.summary };
   }
 
-  private async asApproved(prepared: PreparedCall, { action, hunks }: Ruling): Promise<PreparedCall> {
-    if (hunks && prepared.narrow) return prepared.narrow(hunks);
-    if (!this.preface) return prepared;
+  private async asApproved(prepared: PreparedCall, { action, hunks, rewritten }: Ruling): Promise<PreparedCall> {
+    // A revision is of the same kind as the call that it was made from.
+    const shown = (rewritten as PreparedCall | undefined) ?? prepared;
+    if (hunks && shown.narrow) return shown.narrow(hunks);
+    if (!this.preface) return shown;
     const edited = (await this.propose()).prepared;
     if (!isDeepStrictEqual(edited.action, action))
       throw new Error('Nothing ran: the folder changed after it was shown.');
@@ -218,7 +226,7 @@ export class CallRun {
       onInteractive: (isWaiting) => {
         if (this.item.state === 'running') this.update({ interactive: true, awaiting_input: isWaiting || undefined });
       },
-      authorize: (action) => this.authorize({ ...proposal, action }),
+      authorize: (action) => this.authorize({ ...proposal, action, prepared: undefined }),
       unasked: by === 'policy' && verdict.readOnly,
       onOutput: (latest, whole) => {
         if (this.item.state !== 'running') return;

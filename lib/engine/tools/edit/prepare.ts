@@ -8,6 +8,7 @@ import { applyChanges, assertWritable } from './apply.js';
 import { type FileDiff, diffOf } from './diff.js';
 import { isDivisible, keepHunks, type ShownChange } from './narrow.js';
 import { EditPlan, type FileChange, FileProblem } from './plan.js';
+import { editableTexts, rewriteFile } from './rewrite.js';
 
 const LONGEST_RETURNED_DIFF = 4000;
 const LONGEST_LEFT_OUT_HUNK = 600;
@@ -33,9 +34,31 @@ export async function prepareEdit(
     return asRead(path, { text: `Nothing changed: ${shortPath(path, context.cwd)} has this content already.` });
   }
 
-  const shown = await show(changes, context);
-  const whole = asWrite(shown, plan.notes, returnsDiff, context);
-  if (!isDivisible(shown, plan.hasMove)) return whole;
+  return offer({ shown: await show(changes, context), notes: plan.notes, hasMove: plan.hasMove }, returnsDiff, context);
+}
+
+interface Edit {
+  shown: ShownChange[];
+  /** For the model. */
+  notes: string[];
+  hasMove: boolean;
+  tally?: Tally | undefined;
+}
+
+/** The write, with the ways in which the user can change it. */
+function offer(edit: Edit, returnsDiff: boolean, context: ToolContext): PreparedCall {
+  const { shown, hasMove } = edit;
+  const changed = async (changes: FileChange[], notes: string[], tally = edit.tally) =>
+    offer({ shown: await show(changes, context), notes: [...edit.notes, ...notes], hasMove, tally }, false, context);
+  const whole: PreparedCall = {
+    ...asWrite(shown, edit.notes, returnsDiff, context, edit.tally),
+    texts: editableTexts(shown),
+    async rewrite(path, text) {
+      const { changes, note } = await rewriteFile(shown, path, text);
+      return changed(changes, [note]);
+    },
+  };
+  if (!isDivisible(shown, hasMove)) return whole;
   return {
     ...whole,
     async narrow(hunks) {
@@ -49,8 +72,7 @@ export async function prepareEdit(
         ),
       ];
       const all = shown.reduce((sum, { diff }) => sum + diff.hunks.length, 0);
-      const tally = { unit: 'hunk', count: all - leftOut.length, of: all } as const;
-      return asWrite(await show(kept, context), note, false, context, tally);
+      return changed(kept, note, { unit: 'hunk', count: all - leftOut.length, of: all });
     },
   };
 }

@@ -11,7 +11,7 @@ const COPIES = setOf('cp mv ln install rsync');
 const NETWORK = setOf('curl wget ssh scp sftp nc ncat telnet ftp');
 
 export function checkUnknown(command: Command, survey: Survey, reason?: string): void {
-  const { name, args, cwd } = command;
+  const { name, program, args, cwd } = command;
   const operands = looseOperands(args);
   if (INTERPRETER.test(name)) {
     const inline = args.some(({ value }) => /^(-[a-zA-Z]*[cemEp].*|--(version|help|test|eval.*)|-[vV])$/.test(value));
@@ -20,7 +20,10 @@ export function checkUnknown(command: Command, survey: Survey, reason?: string):
   }
 
   const changed = changedBy(command, operands, survey);
-  survey.flagCommand('program', reason ?? describe(command, changed.length > 0), command);
+  const telling = reason ?? describe(command);
+  const obvious =
+    changed.length > 0 ? `Changes files with ${name}.` : `Runs ${program.value}, which is not known to be read-only.`;
+  survey.flag('program', telling ?? obvious, { span: command.span, command, weight: telling ? undefined : 'obvious' });
   for (const arg of changed) {
     const path = pathOf(arg, cwd);
     if (path === undefined) continue;
@@ -39,13 +42,12 @@ export function checkUnknown(command: Command, survey: Survey, reason?: string):
   }
 }
 
-function describe({ name, program }: Command, changesFiles: boolean): string {
+function describe({ name }: Command): string | undefined {
   if (name === 'rm' || name === 'unlink' || name === 'rmdir') return 'Deletes files.';
-  if (changesFiles) return `Changes files with ${name}.`;
   if (NETWORK.has(name)) return `Uses the network with ${name}.`;
   if (name === 'printenv') return 'Prints the environment, which may hold keys.';
   if (INTERPRETER.test(name)) return `Runs code with ${name}, which can do anything that you can.`;
-  return `Runs ${program.value}, which is not known to be read-only.`;
+  return undefined;
 }
 
 /** The paths that well-known programs change. */
