@@ -2,7 +2,7 @@ import { type EngineSource, type LinkEvent, SessionLink, type SessionTarget } fr
 import type { Payload, SessionEvent } from '../protocol/events.js';
 import type { Attachment, Snapshot } from '../protocol/shapes.js';
 import { ENDING_SIGNALS, EXIT, exitCodeFor } from '../protocol/conventions.js';
-import { clipEnd } from '../base/clip.js';
+import { describeHeldBack } from '../protocol/held-back.js';
 import { codeOf } from '../base/errors.js';
 import { toInertJson } from '../base/json.js';
 import { oneLine, sanitize } from '../base/sanitize.js';
@@ -29,16 +29,18 @@ export async function runOneShot({ engines, target, prompt, attachments, json }:
     finish(EXIT.failed);
   }
 
-  function onTurnEnd({ outcome, text, error }: Payload<'message.complete'>): void {
+  function onTurnEnd({ outcome, text, error, held_back = [] }: Payload<'message.complete'>): void {
+    for (const work of held_back) warn(describeHeldBack(work));
+    const unlessHeldBack = (code: number) => (held_back.length > 0 ? EXIT.heldBack : code);
     if (outcome === 'failed') return fail(error ?? 'The turn failed.');
     if (outcome === 'interrupted') return finish(EXIT.interrupted);
     if (!text.trim()) {
       warn('The model gave no reply.');
-      return finish(EXIT.empty);
+      return finish(unlessHeldBack(EXIT.empty));
     }
     // Success waits for the write, which also follows every event that was printed.
     process.stdout.write(json ? '' : `${sanitize(text).trimEnd()}\n`, (error) => {
-      if (!error) finish(EXIT.success);
+      if (!error) finish(unlessHeldBack(EXIT.success));
     });
   }
 
@@ -50,7 +52,7 @@ export async function runOneShot({ engines, target, prompt, attachments, json }:
 
   function onEvent(event: SessionEvent): void {
     if (json) process.stdout.write(`${toInertJson(event)}\n`);
-    else reportAside(event);
+    else if (event.type === 'notice' && event.payload.level === 'warning') warn(event.payload.text);
     if (event.type === 'message.start' && event.payload.input_id === inputId) admissionId = event.payload.admission_id;
     if (event.type === 'message.complete' && event.payload.admission_id === admissionId) onTurnEnd(event.payload);
     if (
@@ -88,13 +90,6 @@ export async function runOneShot({ engines, target, prompt, attachments, json }:
   const code = await finished;
   await link.close();
   return code;
-}
-
-function reportAside({ type, payload }: SessionEvent): void {
-  if (type === 'notice' && payload.level === 'warning') warn(payload.text);
-  if (type === 'tool.complete' && payload.state === 'unattended') {
-    warn(`Denied, with nobody to ask (--yolo allows it): ${payload.name} ${clipEnd(payload.summary, 200)}`);
-  }
 }
 
 function warn(message: string): void {

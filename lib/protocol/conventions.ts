@@ -23,7 +23,7 @@ export function looksLikeCommand(text: string): boolean {
   return /^\/(?!\.)[\p{L}\p{N}._-]+(\s|$)/u.test(text);
 }
 
-export const EXIT = { success: 0, empty: 1, failed: 2, interrupted: 130 } as const;
+export const EXIT = { success: 0, empty: 1, failed: 2, heldBack: 3, interrupted: 130 } as const;
 
 export const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ApprovalRequest, Input, PromptOutcome, Question, SessionState } from './shapes.js';
+import { ApprovalRequest, HeldBack, Input, PromptOutcome, Question, SessionState } from './shapes.js';
 import { ApprovalChoice, NoticeItem, ToolItem, TurnOutcome } from './values.js';
 
 const Delta = z.object({ id: z.string(), text: z.string() });
@@ -20,6 +20,7 @@ export const EVENTS = {
     text: z.string(),
     outcome: TurnOutcome,
     error: z.string().optional(),
+    held_back: z.array(HeldBack).optional(),
   }),
   /** Each of these three carries the call's whole state. */
   'tool.start': ToolItem,

@@ -109,6 +109,18 @@ export type Prompt = z.infer<typeof Prompt>;
 export const PromptOutcome = z.enum(['answered', 'cancelled', 'expired', 'unattended']);
 export type PromptOutcome = z.infer<typeof PromptOutcome>;
 
+/** Work that needed an answer and got none, since nobody was there or the request expired. */
+export const HeldBack = z.object({
+  kind: z.enum(['call', 'question']),
+  /** The tool with its command or paths, or the question. */
+  subject: z.string(),
+  /** Why it asked. */
+  reason: z.string().optional(),
+  /** Together, in `approvals.allow`, these would have let the call run. */
+  rules: z.array(z.string()).optional(),
+});
+export type HeldBack = z.infer<typeof HeldBack>;
+
 /** Stands for a stored attachment, and can be submitted as one. */
 export const AttachmentLabel = z.object({ ref: z.string(), kind: z.enum(['image', 'file']), name: z.string() });
 export type AttachmentLabel = z.infer<typeof AttachmentLabel>;

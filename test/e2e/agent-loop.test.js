@@ -81,35 +81,17 @@ t.test('two edits of one file are each shown once, against the file as it then i
   t.equal(world.read('f'), '1\n2\n');
 });
 
-t.test('an expired request runs nothing, ends the turn, and is not called a refusal', async (t) => {
+t.test('an expired request costs only its call, and is not called a refusal', async (t) => {
   const world = await makeWorld(t, {
     home: { 'config.yaml': 'approvals: {timeout: 0.3}' },
-    replies: [[shell('touch A'), shell('touch B')], 'Back.'],
+    replies: [[shell('touch A'), shell('echo went on')], 'A is left.', 'Back.'],
   });
   const session = await openSession(t, world);
-  t.match(await session.turn('go'), { outcome: 'interrupted' });
-  t.match(session.payloads('tool.complete'), [{ state: 'expired' }, { state: 'cancelled' }]);
-  t.equal(world.model.requests.length, 1);
-  await session.turn('hi');
-  t.match(world.model.results(), [{ text: /expired.*did not refuse/ }, { text: /cancelled/ }]);
-  t.notOk(world.has('A') || world.has('B'));
+  t.match(await session.turn('go'), { outcome: 'completed', held_back: [{ kind: 'call', subject: 'touch A' }] });
+  t.match(world.model.results(), [{ text: /expired.*did not refuse/ }, { text: /went on/ }]);
+  t.notOk(world.has('A'));
   t.match(readFileSync(join(world.hermesHome, 'tui/decisions.jsonl'), 'utf8'), /touch A.*expired/);
-});
-
-t.test('an expiry ends the turn even when its call could no longer have run', async (t) => {
-  const mover = shell('until [ -e go ]; do sleep 0.05; done; mv d e');
-  const world = await makeWorld(t, {
-    files: { 'd/a': '' },
-    replies: [[mover, call('terminal', { command: 'touch b', workdir: 'd' })]],
-  });
-  writeFiles(world.hermesHome, { 'config.yaml': 'approvals: {timeout: 3}' });
-  const session = await openSession(t, world);
-  const turn = session.turn('go');
-  await session.answer('once');
-  await session.next('approval.settled', ({ outcome }) => outcome === 'expired');
-  writeFiles(world.project, { go: '' });
-  t.match(await turn, { outcome: 'interrupted' });
-  t.ok(world.has('e/a'));
+  t.equal((await session.turn('hi')).held_back, undefined);
 });
 
 t.test('an interrupt ends a stubborn command, and hands the queue back unsent', async (t) => {

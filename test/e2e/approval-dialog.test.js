@@ -75,7 +75,7 @@ t.test("the request of a subagent's subagent shows in the top view, under its na
 t.test('an unanswered request expires, which is not a denial', async (t) => {
   const world = await makeWorld(t, {
     home: { 'config.yaml': 'approvals:\n  timeout: 1\n' },
-    replies: [run('touch A')],
+    replies: [run('touch A'), 'Left undone.'],
   });
   const app = await launch(t, world, GO);
   await app.sees('touch A · expired');

@@ -62,13 +62,13 @@ t.test('commands and the tool', async (t) => {
   );
   t.match(await session.command('/cron run maker'), /^Started/);
   t.match(
-    (await notice(session, /"Maker" ran/)).text,
-    /Could not\.\n\nThe skill "typo" was not loaded.*\n\nRefused: touch made/,
+    (await notice(session, /"Maker" was blocked/)).text,
+    /The skill "typo" was not loaded.*\nNot run.*touch made.*\n\nCould not\./,
   );
   t.notOk(world.has('made'));
   t.match(JSON.stringify(world.model.requests[0]), /Tidy steps\./);
   t.match(JSON.stringify(world.model.requests[1]), /There is no tool \\"cronjob_manage/);
-  t.match(await session.command('/cron show maker'), /Last run: ok .* in session[^]*Could not\./);
+  t.match(await session.command('/cron show maker'), /Last run: blocked .* in session[^]*Could not\./);
   await session.command('/cron edit maker --schedule 3h --clear-skills --add-skill other');
   t.match(stored(world).jobs, [{ schedule: { minutes: 180 }, skills: ['other'], prompt: 'Make a file' }]);
   await session.command('/cron edit maker --model other');

@@ -57,9 +57,9 @@ t.test('what would ask is denied at once, unless --yolo', async (t) => {
   const attempt = () => [call('terminal', { command: 'touch marker' }), 'Over.'];
   const world = await makeWorld(t, { replies: [...attempt(), ...attempt()] });
   t.match(await run(world, ['-z', 'go']), {
-    code: 0,
+    code: 3,
     stdout: 'Over.\n',
-    stderr: /nobody to ask.*--yolo.*touch marker/,
+    stderr: /nobody to ask.*touch marker.*--yolo/,
   });
   t.match(world.model.results(), [{ text: /nobody to ask/, isError: true }]);
   t.notOk(world.has('marker'));
@@ -181,7 +181,7 @@ t.test('an answer that cannot be written fails; a warning does not', { skip: !ex
   t.teardown(() => closeSync(full));
   for (const [flags, options, expected] of [
     [[], { stdout: full }, { code: 2, stderr: /Cannot write the output \(ENOSPC\)/ }],
-    [[], { stderr: full }, { code: 0, stdout: 'Kept.\n' }],
+    [[], { stderr: full }, { code: 3, stdout: 'Kept.\n' }],
     [['--json'], { stdout: full }, { code: 2, stderr: ONE_LINE }],
   ]) {
     t.match(await run(world, ['-z', 'go', ...flags], options), expected);

@@ -92,12 +92,21 @@ t.test('subagents, their commands and their requests end with the parent', async
   t.notOk(world.has('marker'));
 });
 
-t.test("a subagent's expired request ends the whole turn", async (t) => {
+t.test("one subagent's expired request takes nothing from the others", async (t) => {
+  const slow = gate();
   const world = await makeWorld(t, {
     home: { 'config.yaml': 'approvals: {timeout: 0.2}' },
-    replies: [delegate({ goal: 'asks' }), shell('touch marker')],
+    replies: byTask({
+      parent: [delegate({ tasks: [{ goal: 'asks' }, { goal: 'reads' }] }), 'Both heard.'],
+      asks: [shell('touch marker'), 'I could not.'],
+      reads: [[slow, say('The finding.')]],
+    }),
   });
   const session = await openSession(t, world);
-  t.match(await session.turn('go'), { outcome: 'interrupted' });
-  t.match(session.notices().at(-1), /expired/);
+  const turn = session.turn('go');
+  await session.next('tool.complete', ({ state }) => state === 'expired');
+  slow.open();
+  t.match(await turn, { outcome: 'completed', text: 'Both heard.' });
+  t.notOk(world.has('marker'));
+  t.match(world.model.results()[0].text, /I could not[^]*The finding/);
 });

@@ -131,7 +131,7 @@ t.test('calls take turns, so a question goes to its own session; a waiting call 
   const calls = new Calls({ name: 's', entry: readEntry('s', { command: 'x' }, '/w') });
   const caller = (text, signal = new AbortController().signal) => ({
     signal,
-    prompts: { ask: async () => ({ outcome: 'answered', answer: { text } }) },
+    prompts: { askForWork: async () => ({ outcome: 'answered', answer: { text } }) },
   });
   const asks = () =>
     calls.elicit({ message: 'Sure?', requestedSchema: { properties: {} } }, new AbortController().signal);

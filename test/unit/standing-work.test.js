@@ -123,12 +123,17 @@ t.test("the user's input goes first, and an interrupt or a failure pauses", asyn
   t.match(w.card('goal'), { state: 'paused', detail: 'you interrupted it' });
 });
 
-t.test('an expired approval and the spending cap pause', async (t) => {
-  const w = await standingWorld(t, [call('terminal', { command: 'touch a' })], 'approvals: { timeout: 0.05 }\n');
+t.test('an expired approval does not pause, and the spending cap does', async (t) => {
+  const w = await standingWorld(
+    t,
+    [call('terminal', { command: 'touch a' }), 'Left.'],
+    'approvals: { timeout: 0.05 }\n',
+  );
   await w.command('/loop 30s make a');
-  await w.idleAfter(1);
-  t.equal(w.card('loop').detail, 'an approval expired');
+  await w.idleAfter(2);
+  t.not(w.card('loop').state, 'paused');
   appendFileSync(join(w.hermesHome, 'config.yaml'), 'spending: { cap_usd: 0.0000001 }\n');
+  await w.command('/loop pause');
   await w.command('/loop resume');
   await until(() => w.card('loop').state === 'paused');
   t.match(w.card('loop').detail, /spending cap/);

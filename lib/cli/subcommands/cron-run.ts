@@ -24,7 +24,9 @@ async function withRunner(work: (runner: Runner, jobs: Jobs, stop: AbortSignal) 
   await endAllChildren();
   const failures = endings.filter(({ status }) => status !== 'ok');
   for (const { job, status, error = '' } of failures) warn(`Job ${job.id} "${job.name}": ${status}. ${error}`);
-  return stop.signal.aborted ? EXIT.interrupted : failures.length > 0 ? EXIT.failed : EXIT.success;
+  if (stop.signal.aborted) return EXIT.interrupted;
+  if (failures.length === 0) return EXIT.success;
+  return failures.every(({ status }) => status === 'blocked') ? EXIT.heldBack : EXIT.failed;
 }
 
 export function runNow(reference: string): Promise<number> {

@@ -1,5 +1,5 @@
 // Two readings of a session's entries: the model's, and the user's.
-import type { Item } from '../../protocol/shapes.js';
+import type { HeldBack, Item } from '../../protocol/shapes.js';
 import type { TurnOutcome } from '../../protocol/values.js';
 import type { Result } from '../../protocol/methods.js';
 import { RequestError } from '../../protocol/errors.js';
@@ -123,8 +123,8 @@ export interface TurnEnd {
   reason?: string;
   /** Sending the same history again would fail the same way. */
   refused?: boolean;
-  /** It was interrupted because a request went unanswered. */
-  hasExpired?: boolean;
+  /** What got no answer, in a session's turn and all its subagents. */
+  heldBack?: HeldBack[];
 }
 
 /** A call in full. Of a subagent's finished calls, no more output is kept than its item holds. */

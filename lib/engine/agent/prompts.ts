@@ -1,7 +1,16 @@
 import { RequestError } from '../../protocol/errors.js';
-import type { ApprovalChoice, ApprovalRequest, Prompt, PromptOutcome, Question } from '../../protocol/shapes.js';
+import type {
+  ApprovalChoice,
+  ApprovalRequest,
+  HeldBack,
+  Prompt,
+  PromptOutcome,
+  Question,
+} from '../../protocol/shapes.js';
 import { newId } from '../store/sessions/records.js';
 import type { Feed } from './feed.js';
+
+const MAX_HELD_BACK = 20;
 
 /** One file of a write. With `hunks`, only those are kept. */
 export interface FileChoice {
@@ -26,6 +35,9 @@ export type Settlement<Kind extends Answer['kind'] = Answer['kind']> =
 
 export type Unnumbered<Shape extends Prompt> = Omit<Shape, 'prompt_id' | 'execution_generation'>;
 
+/** Whether a prompt ended this way because nobody was there. */
+export const isSilence = (outcome: string) => outcome === 'unattended' || outcome === 'expired';
+
 interface OpenPrompt {
   prompt: Prompt;
   text: ProposedText | undefined;
@@ -35,6 +47,7 @@ interface OpenPrompt {
 /** Every question to the user waits here, first in, first out, and settles exactly once. */
 export class Prompts {
   private readonly waiting: OpenPrompt[] = [];
+  private readonly heldBack = new Map<string, HeldBack>();
   private expiry: NodeJS.Timeout | undefined;
 
   constructor(
@@ -53,6 +66,10 @@ export class Prompts {
     return this.feed.isAttended;
   }
 
+  get hasAttendant(): boolean {
+    return this.feed.hasAttendant;
+  }
+
   get open(): Prompt[] {
     return this.waiting.map(({ prompt }) => prompt);
   }
@@ -69,6 +86,33 @@ export class Prompts {
 
   ask(question: Unnumbered<Question>, signal: AbortSignal): Promise<Settlement<'question'>> {
     return this.raise({ ...question, ...this.number() }, signal) as Promise<Settlement<'question'>>;
+  }
+
+  /** A question that work depends on, so that silence holds the turn back. */
+  async askForWork(question: Unnumbered<Question>, signal: AbortSignal): Promise<Settlement<'question'>> {
+    const settlement = await this.ask(question, signal);
+    if (isSilence(settlement.outcome)) this.holdBack({ kind: 'question', subject: question.question });
+    return settlement;
+  }
+
+  holdBack(work: HeldBack): void {
+    if (this.heldBack.size < MAX_HELD_BACK) this.heldBack.set(work.subject, work);
+  }
+
+  /** It was tried again, and this time somebody allowed it. */
+  release({ subject }: HeldBack): void {
+    this.heldBack.delete(subject);
+  }
+
+  /** What has been held back since this was last called. */
+  takeHeldBack(): HeldBack[] {
+    const taken = [...this.heldBack.values()];
+    this.heldBack.clear();
+    return taken;
+  }
+
+  expire(promptId: string): void {
+    for (const prompt of this.open) if (prompt.prompt_id === promptId) this.settle(prompt, { outcome: 'expired' });
   }
 
   /** False if the prompt has already settled. An answer that does not fit it throws, and leaves it open. */

@@ -3,7 +3,7 @@ import { isRecord, jsonIn } from '../../base/json.js';
 import { expandTilde, isWithin } from '../../base/paths.js';
 import type { Action } from './action.js';
 import { covers, restrictions, type Restriction } from './matching.js';
-import { propose } from './proposals.js';
+import { propose, proposeByHand } from './proposals.js';
 import { type Crossing, crossings, disclosureOf, readGuard } from './reading.js';
 import { describeRule, parseRule, type Rule } from './rules.js';
 import { surveyShell } from './shell/walk.js';
@@ -99,15 +99,17 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
     };
     if (restriction) return ask(describeRule(restriction.rule));
     const leaving = sandbox && action.leaveSandbox;
+    // A command that rules allow runs outside the sandbox, so they must cover all of it.
+    const proposals =
+      action.kind === 'input'
+        ? []
+        : action.kind === 'external'
+          ? [`tool(${tool})`]
+          : proposalsFor(uncovered, tool, survey);
     return {
       ...ask(leaving ? 'leave-sandbox' : (open[0]?.kind ?? 'program')),
-      // A command that rules allow runs outside the sandbox, so they must cover all of it.
-      proposals:
-        action.kind === 'input'
-          ? []
-          : action.kind === 'external'
-            ? [`tool(${tool})`]
-            : proposalsFor(uncovered, tool, survey),
+      proposals,
+      ...(proposals.length === 0 && { rulesByHand: proposalsFor(uncovered, tool, survey, 'config') }),
     };
   }
 
@@ -231,21 +233,21 @@ function tidy(findings: (Finding & Partial<Risk>)[]): Finding[] {
 }
 
 /** Rules that cover every risk, or none: saving some of them would not stop the question. */
-function proposalsFor(risks: Risk[], tool: string, { places }: Survey): string[] {
+function proposalsFor(risks: Risk[], tool: string, { places }: Survey, source = 'proposal'): string[] {
   const rules: Rule[] = [];
   // Rules for commands come first, since an exact one also covers the paths that its command names.
   for (const risk of risks.toSorted((a, b) => Number(a.path !== undefined) - Number(b.path !== undefined))) {
     if (rules.some((rule) => covers(rule, risk, tool, places))) continue;
-    const rule = asRule(propose(risk, places));
+    const rule = asRule(source === 'config' ? proposeByHand(risk, tool, places) : propose(risk, places), source);
     if (!rule || !covers(rule, risk, tool, places) || rules.length === MAX_PROPOSALS) return [];
     rules.push(rule);
   }
   return rules.map((rule) => rule.text);
 }
 
-function asRule(text: string | undefined): Rule | undefined {
+function asRule(text: string | undefined, source: string): Rule | undefined {
   try {
-    return text === undefined ? undefined : parseRule(text, 'allow', 'proposal');
+    return text === undefined ? undefined : parseRule(text, 'allow', source);
   } catch {
     // Some file names, such as one made of spaces, cannot be spelled in a rule.
     return undefined;

@@ -63,3 +63,11 @@ export function propose({ kind, command, path, destination }: Risk, places: Plac
   if (!command) return undefined;
   return kind === 'destructive' ? exactRule(command, true) : (commandGlob(command) ?? exactRule(command, false));
 }
+
+/** Likewise, but also for guarded places and whole tools, which no answer to a request may open. */
+export function proposeByHand(risk: Risk, tool: string, places: Places): string | undefined {
+  const { kind, path, command } = risk;
+  if (path !== undefined && (kind === 'credential' || kind === 'protected-write'))
+    return `${kind === 'credential' ? 'read' : 'write'}(${escapeGlob(places.show(path))})`;
+  return propose(risk, places) ?? (command ? undefined : `tool(${tool})`);
+}

@@ -71,6 +71,8 @@ export interface Verdict {
   sandboxed: boolean;
   /** Allow rules that together stop this call from asking. Empty when no rule may. */
   proposals: string[];
+  /** Where there are no proposals: rules that would do, but only if the user writes them into the settings. */
+  rulesByHand?: string[];
   /** It assumes the worst of these. With their answers it may be milder. */
   unlisted?: Listing[];
   /** Holds once the call is granted. */

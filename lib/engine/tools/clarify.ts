@@ -63,7 +63,7 @@ async function ask({ question, choices = [], multi_select }: Asked, title: strin
   // Several choices come back on a line each.
   const distinct = [...new Set(choices.map(oneLine).filter(Boolean))];
   const offer = distinct.length > 0 ? { choices: distinct, multi_select } : {};
-  const settlement = await prompts.ask({ kind: 'clarify', title, question, ...offer }, signal);
+  const settlement = await prompts.askForWork({ kind: 'clarify', title, question, ...offer }, signal);
   if (settlement.outcome !== 'answered') return { text: UNANSWERED[settlement.outcome], isLast: true };
   const answer = settlement.answer.text?.trim();
   return { text: answer ? `The user answered:\n${answer}` : UNANSWERED.declined };

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { ApprovalRequest, Reason } from '../../../protocol/shapes.js';
+import type { ApprovalRequest, HeldBack, Reason } from '../../../protocol/shapes.js';
 import type { Action } from '../../policy/action.js';
 import type { Finding, Verdict } from '../../policy/situation.js';
 import type { Unnumbered } from '../prompts.js';
@@ -46,6 +46,11 @@ export function approvalRequest(proposal: Proposal, verdict: Verdict, timeout_s:
     choices: verdict.proposals.length > 0 ? ['once', 'session', 'always', 'deny'] : ['once', 'deny'],
     timeout_s,
   };
+}
+
+export function heldBackCall({ tool, action }: Proposal, verdict: Verdict): HeldBack {
+  const subject = action.kind === 'command' ? action.command : `${tool} ${subjectOf(action)}`.trim();
+  return { kind: 'call', subject, reason: reasonsOf(verdict), rules: verdict.rulesByHand ?? verdict.proposals };
 }
 
 export function reasonsOf({ findings }: Verdict): string {

@@ -4,9 +4,9 @@ import type { Config } from '../../../config/config.js';
 import type { Action } from '../../policy/action.js';
 import type { Verdict } from '../../policy/situation.js';
 import { type Decision, recordDecision } from '../../store/decisions.js';
-import type { Answer, Prompts } from '../prompts.js';
+import { type Answer, isSilence, type Prompts } from '../prompts.js';
 import type { Notify } from '../feed.js';
-import { approvalRequest, type Proposal, subjectOf } from './approval-request.js';
+import { approvalRequest, heldBackCall, type Proposal, subjectOf } from './approval-request.js';
 import type { Permissions } from './permissions.js';
 import { proposedText, type Revisable, rewritten } from './proposed-text.js';
 
@@ -24,7 +24,6 @@ export interface Ruling extends Pick<Decision, 'outcome' | 'by'> {
 
 export interface GateListener {
   onAsking(isAsking: boolean): void;
-  onExpiry(): void;
   /** The user has denied this call, and all that follow it in the reply. */
   onRestDenied?: ((reason: string | undefined) => void) | undefined;
 }
@@ -86,6 +85,8 @@ export class Gate {
     }
     if (this.denial && ruling.outcome !== 'blocked')
       ruling = { ...ruling, outcome: 'denied', by: 'user', ...this.denial };
+    if (isSilence(ruling.outcome)) this.parts.prompts.holdBack(heldBackCall(proposal, ruling.verdict));
+    else if (ticket && ruling.outcome === 'granted') this.parts.prompts.release(heldBackCall(proposal, verdict));
     this.record(proposal, ruling);
     return ruling;
   }
@@ -122,14 +123,13 @@ export class Gate {
       asking,
       ruling: this.ask(proposal, verdict, asking.signal),
     };
-    const settled = (ruling?: Ruling) => {
+    const settled = () => {
       if (this.ticket !== ticket) return;
       ticket.isAnswered = true;
       this.listener.onAsking(false);
-      if (ruling?.outcome === 'expired') this.listener.onExpiry();
     };
     // A failure is met again by whoever awaits the ruling.
-    ticket.ruling.then(settled, () => settled());
+    ticket.ruling.then(settled, settled);
     return ticket;
   }
 

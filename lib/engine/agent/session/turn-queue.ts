@@ -145,7 +145,7 @@ export class TurnQueue {
     const error = end.outcome === 'failed' ? end.reason : undefined;
     this.parts.feed.emit({
       type: 'message.complete',
-      payload: { admission_id, text: end.text, outcome: end.outcome, error },
+      payload: { admission_id, text: end.text, outcome: end.outcome, error, held_back: end.heldBack },
     });
     onEnd?.(end);
     this.parts.feed.turn = undefined;
@@ -155,12 +155,10 @@ export class TurnQueue {
       extension.afterTurn?.(input, signal.aborted ? { ...end, outcome: 'interrupted' } : end);
   }
 
-  private windUp(input: Input, messageId: string, { outcome, reason, refused, hasExpired }: TurnEnd): void {
+  private windUp(input: Input, messageId: string, { outcome, reason, refused }: TurnEnd): void {
     if (outcome === 'interrupted') {
       this.parts.log.append({ type: 'note', text: INTERRUPTED_NOTE });
       this.parts.notify(reason ? 'warning' : 'info', reason ?? 'Interrupted.');
-      // After an expiry the user is away, and what they queued assumed that this turn would finish.
-      if (hasExpired) this.handBack(this.inbox.queued);
     } else if (outcome === 'failed') {
       // With no composer to go back to, the input stays in the conversation for a resume, unless it would fail that too.
       const isWithdrawn = (refused || this.parts.feed.isAttended) && this.withdrawIfUnanswered(messageId);

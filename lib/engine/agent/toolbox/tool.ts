@@ -43,7 +43,7 @@ export interface ToolContext {
   readonly secrets: LoadFilter;
   /** Resolves with the test for files that an ask or deny rule guards against reading, if there is such a rule. */
   readonly readGuard: () => Promise<((path: string) => unknown) | undefined>;
-  readonly prompts: Pick<Prompts, 'ask'>;
+  readonly prompts: Pick<Prompts, 'ask' | 'askForWork'>;
   /** One level below whoever made this call. */
   readonly queueSubagent: (assignment: Assignment) => QueuedSubagent;
   /** On abort, a running tool ends what it started and resolves at once with what it has. */
@@ -64,8 +64,6 @@ export interface ToolResult {
   exitCode?: number;
   /** The result in brief, for the tool log. */
   brief?: Pick<ToolItem, 'changed' | 'tally' | 'timed_out'>;
-  /** A request raised within the call expired, which ends the turn. */
-  hasExpired?: boolean;
   /** Where later calls start. */
   cwd?: string;
 }

@@ -97,9 +97,11 @@ export class Agent {
     signal: AbortSignal,
     prepare: () => Promise<unknown>,
   ): Promise<TurnEnd> {
-    const { model, checkpoints } = this.shared;
+    const { model, checkpoints, prompts } = this.shared;
     const { log, hook } = this.conversation;
     const tell = (name: HookCall['name'], extra = {}) => hook({ name, extra: { model: model.id, ...extra } }, signal);
+    // What was held back between turns is no part of this one.
+    prompts.takeHeldBack();
     model.beginTurn(is_first_turn);
     const end = await this.takeTurn(model, signal, async () => {
       // A checkpoint that a background task holds open would hide this turn's changes from /undo.
@@ -117,7 +119,8 @@ export class Agent {
     // As in Hermes, this follows every turn; the session's close is `on_session_finalize`.
     await tell('on_session_end', { completed, interrupted: end.outcome === 'interrupted' });
     await checkpoints.afterTurn(signal);
-    return end;
+    const heldBack = prompts.takeHeldBack();
+    return heldBack.length > 0 ? { ...end, heldBack } : end;
   }
 
   /** `!command`. Typing it is the approval, unless it is destructive; the floor and deny rules still hold. */

@@ -8,25 +8,16 @@ const MAY_CHANGE_FOLDER = /\b(?:cd|pushd|popd)\b/;
 export type StartCall = (call: NumberedCall, options: CallOptions) => CallRun;
 
 /** Runs the calls of one reply in order, neighbouring reads side by side. Every call gets a result, whatever happens. */
-export async function runCalls(
-  startCall: StartCall,
-  calls: NumberedCall[],
-  signal: AbortSignal,
-): Promise<{ expired: boolean }> {
+export async function runCalls(startCall: StartCall, calls: NumberedCall[], signal: AbortSignal): Promise<void> {
   const stopAsking = () => {
     for (const run of runs) run.gate.close();
   };
-  let expired: CallRun | undefined;
   const replyCalls = calls.map(({ itemId }) => itemId);
   const runs: CallRun[] = calls.map((call, index) => {
-    const onExpiry = () => {
-      expired = runs[index];
-      stopAsking();
-    };
     const onRestDenied = (reason: string | undefined) => {
       for (const later of runs.slice(index + 1)) later.gate.deny(reason);
     };
-    return startCall(call, { signal, replyCalls, onExpiry, onRestDenied });
+    return startCall(call, { signal, replyCalls, onRestDenied });
   });
   const waiting = [...runs];
 
@@ -43,14 +34,12 @@ export async function runCalls(
   }
 
   signal.addEventListener('abort', stopAsking);
-  // What was approved before the request that expired still runs.
-  while (waiting.length > 0 && (!expired || waiting.includes(expired)) && !signal.aborted) {
+  while (waiting.length > 0 && !signal.aborted) {
     const group = waiting.splice(0, nextGroupSize(waiting));
     await Promise.all(group.map((run) => run.execute(group.length === 1 ? askAhead : undefined)));
   }
   signal.removeEventListener('abort', stopAsking);
   for (const run of waiting) run.skip();
-  return { expired: expired !== undefined };
 }
 
 function nextGroupSize(waiting: CallRun[]): number {

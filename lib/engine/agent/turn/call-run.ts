@@ -33,7 +33,8 @@ export const NOT_RUN: Record<Exclude<Ruling['outcome'], 'granted'>, string> = {
   blocked:
     "Not run: the user's policy forbids this call. Unless the reason says how to go on, do not retry it or work around it.",
   denied: 'Not run: the user denied this call. Do not retry it or work around it.',
-  expired: 'Not run: the approval request expired unanswered. The user did not refuse, and may be away.',
+  expired:
+    'Not run: the approval request expired unanswered. The user did not refuse, and may be away. Do what does not depend on it, then say what is left.',
   unattended: 'Not run: it needs approval, and there is nobody to ask in this run. Say what you would have done.',
   cancelled: 'Not run: the turn was interrupted and the call cancelled.',
 };
@@ -42,7 +43,6 @@ export interface CallOptions {
   signal: AbortSignal;
   /** The items of all the calls of its reply. */
   replyCalls?: string[];
-  onExpiry?: () => void;
   onRestDenied?: (reason: string | undefined) => void;
   /** The user typed it, and the model hears nothing of it. */
   isUsersOwn?: boolean;
@@ -91,10 +91,7 @@ export class CallRun {
         this.update({ state: isAsking ? 'awaiting_approval' : otherwise });
       }
     };
-    this.gate = parts.openGate(
-      { onAsking, onExpiry: () => options.onExpiry?.(), onRestDenied: options.onRestDenied },
-      options.isUsersOwn ?? false,
-    );
+    this.gate = parts.openGate({ onAsking, onRestDenied: options.onRestDenied }, options.isUsersOwn ?? false);
     parts.feed.emit({ type: 'tool.start', payload: this.item });
   }
 
@@ -244,7 +241,6 @@ export class CallRun {
 
     if (result.cwd && result.cwd !== this.cwd && !this.options.isUsersOwn)
       log.append({ type: 'cwd', path: result.cwd });
-    if (result.hasExpired) this.options.onExpiry?.();
     const failure = this.signal.aborted ? 'cancelled' : 'failed';
     const status = result.isError ? 'error' : 'ok';
     await this.tellHooks('post_tool_call', { result: result.text, status, duration_ms: this.item.duration_ms });

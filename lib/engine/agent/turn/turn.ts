@@ -43,19 +43,12 @@ export async function converse(
     text = (continuations > 0 ? text : '') + textOf(reply);
 
     const reason = failureOf(reply, calls.length > 0);
-    const { expired } = await runCalls(startCall, calls, reason ? AbortSignal.abort() : signal);
+    await runCalls(startCall, calls, reason ? AbortSignal.abort() : signal);
     if (reply.stopReason === 'context_full' && (await requests.makeRoomToGoOn())) {
       continuations++;
       continue;
     }
     if (reason) return { outcome: 'failed', text, reason, refused: reply.stopReason === 'refusal' };
-    if (expired)
-      return {
-        outcome: 'interrupted',
-        text,
-        reason: 'The approval request expired, so the call did not run.',
-        hasExpired: true,
-      };
 
     const isUnfinished = reply.stopReason === 'max_tokens' || reply.stopReason === 'pause';
     if (calls.length === 0 && !isUnfinished) {

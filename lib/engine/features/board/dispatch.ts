@@ -2,6 +2,8 @@ import { type FSWatcher, watch } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { ownIdentity } from '../../../base/processes.js';
 import { RequestError } from '../../../protocol/errors.js';
+import { describeHeldBack } from '../../../protocol/held-back.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { messageOf } from '../../../base/errors.js';
 import { clipEnd } from '../../../base/clip.js';
 import { oneLine } from '../../../base/sanitize.js';
@@ -46,9 +48,13 @@ export async function dispatchCards(dispatcher: Dispatcher, board: Board, order:
 
 type Ending = Required<Pick<Run, 'outcome' | 'summary'>>;
 
-function endingOf({ outcome, text, reason: error }: TurnEnd): Ending {
+function endingOf({ outcome, text, reason: error, heldBack }: TurnEnd): Ending {
   if (outcome === 'failed') return { outcome, summary: error ?? 'The turn failed.' };
   if (outcome === 'interrupted') return { outcome: 'stopped', summary: error ?? 'The run was stopped.' };
+  if (heldBack) {
+    const lines = [...heldBack.map((work) => describeHeldBack(work)), text.trim()];
+    return { outcome: 'blocked', summary: redact(lines.join('\n').trim()) };
+  }
   // A turn that ran into a limit is complete, but its work is not.
   if (error) return { outcome: 'blocked', summary: error };
   const reason = /^[*_#> ]*BLOCKED[*_]*:[*_]*([^]*)/m.exec(text)?.[1]?.trim();
@@ -139,7 +145,8 @@ class CardRun {
     const { choices, ownBypass } = this.dispatcher.permissions;
     worker.choose(choices);
     worker.permissions.ownBypass = ownBypass;
-    const relay = (this.relay = new Relay(worker, this.dispatcher, this.name));
+    const patienceMs = this.dispatcher.services.config.settings['approvals.timeout'] * 1000;
+    const relay = (this.relay = new Relay(worker, this.dispatcher, this.name, patienceMs));
     const viewer: Viewer = {
       attends: false,
       drives: false,

@@ -11,21 +11,34 @@ export interface Audience {
 }
 
 /**
- * Shows a card's prompts in the session that dispatched it. They stay open in the card's own session too, and only an
- * answer settles them there: one that expires or is dismissed here goes on waiting.
+ * Shows a card's prompts in the session that dispatched it. They stay open in the card's own session too, so one that
+ * is dismissed here goes on waiting. With nobody attached to either session, they expire.
  */
 export class Relay {
   private readonly shown = new Map<string, AbortController>();
+  private readonly deadlines = new Map<string, NodeJS.Timeout>();
 
   constructor(
     private readonly worker: OpenedSession,
     private readonly dispatcher: Audience,
     private readonly name: string,
+    private readonly patienceMs: number,
   ) {}
 
   hear({ type, payload }: SessionEvent): void {
-    if (type === 'approval.request' || type === 'clarify.request') void this.show(payload);
-    if (type === 'approval.settled' || type === 'clarify.settled') this.shown.get(payload.prompt_id)?.abort();
+    if (type === 'approval.request' || type === 'clarify.request') {
+      const { prompt_id } = payload;
+      this.deadlines.set(
+        prompt_id,
+        setInterval(() => this.expireIfDeserted(prompt_id), this.patienceMs),
+      );
+      void this.show(payload);
+    }
+    if (type === 'approval.settled' || type === 'clarify.settled') {
+      clearInterval(this.deadlines.get(payload.prompt_id));
+      this.deadlines.delete(payload.prompt_id);
+      this.shown.get(payload.prompt_id)?.abort();
+    }
   }
 
   offerPrompts(): void {
@@ -34,6 +47,12 @@ export class Relay {
 
   withdraw(): void {
     for (const withdrawal of this.shown.values()) withdrawal.abort();
+    for (const deadline of this.deadlines.values()) clearInterval(deadline);
+  }
+
+  private expireIfDeserted(promptId: string): void {
+    const { prompts } = this.worker;
+    if (!prompts.hasAttendant && !this.dispatcher.prompts.hasAttendant) prompts.expire(promptId);
   }
 
   private async show(prompt: Prompt): Promise<void> {
@@ -46,6 +65,7 @@ export class Relay {
       : dispatcher.prompts.ask({ ...prompt, title: `${name}: ${prompt.title}` }, withdrawal.signal));
     shown.delete(prompt.prompt_id);
     if (settlement.outcome === 'answered') worker.prompts.answer(prompt.prompt_id, settlement.answer);
+    else if (settlement.outcome === 'expired' && !worker.prompts.hasAttendant) worker.prompts.expire(prompt.prompt_id);
     else if (!withdrawal.signal.aborted) {
       const ways = `/kanban dispatch asks again here; so does "hermes-tui attach ${worker.id}"`;
       dispatcher.notify('warning', `The ${name} still waits for your answer. ${ways}.`);

@@ -1,6 +1,7 @@
 // Claims jobs under the store's lock, runs each in a fresh session, and records how it went.
 import { ownIdentity } from '../../../base/processes.js';
 import { RequestError } from '../../../protocol/errors.js';
+import { describeHeldBack } from '../../../protocol/held-back.js';
 import { clipEnd } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
 import { redact } from '../../../base/secrets/redact.js';
@@ -150,11 +151,15 @@ export class Runner {
       const prompt = `${BRIEF}\n\n${job.prompt || 'Do what the loaded skills describe.'}`;
       const request = { cwd, model, provider, toolsets, skills, title, prompt, source: 'cron', isAttended: false };
       const result = await this.engine.runInNewSession({ ...request, onOpen: prepare }, signal);
-      const { outcome, text, sessionId } = result;
-      const status = outcome === 'completed' ? 'ok' : outcome === 'failed' ? 'failed' : 'interrupted';
+      const { text, sessionId } = result;
+      const status = statusOf(result);
+      const hindrances = hindrancesIn(result);
       const stoppedBy: unknown = status === 'interrupted' && signal.reason;
-      const cause = status === 'failed' ? result.reason : typeof stoppedBy === 'string' ? stoppedBy : undefined;
-      const report = redact([text.trim(), ...hindrancesIn(result)].filter(Boolean).join('\n\n'));
+      const failure =
+        result.outcome === 'failed' ? result.reason : typeof stoppedBy === 'string' ? stoppedBy : undefined;
+      // As the cause they come first, where a long report cannot push them out of the announcement.
+      const cause = status === 'blocked' ? [failure, ...hindrances.splice(0)].filter(Boolean).join('\n') : failure;
+      const report = redact([text.trim(), ...hindrances].filter(Boolean).join('\n\n'));
       return { job, started_at, status, session_id: sessionId, error: cause && redact(cause), text: report };
     } catch (error) {
       return { job, started_at, status: 'failed', error: redact(messageOf(error)), text: '' };
@@ -177,7 +182,13 @@ export class Runner {
       if (job.schedule.kind !== 'once' && next !== null && next > run.started_at && next <= this.now())
         plan(job, this.now(), this.zone, next);
       if (run.status === 'ok' && (job.deliver === 'local' || text === SILENT)) return;
-      const verb = { ok: 'ran', failed: 'failed', interrupted: 'was interrupted', lost: 'was lost' }[run.status];
+      const verb = {
+        ok: 'ran',
+        blocked: 'was blocked',
+        failed: 'failed',
+        interrupted: 'was interrupted',
+        lost: 'was lost',
+      }[run.status];
       const heading = `${titleOf(job)} ${verb} at ${localTime(run.started_at, this.zone)}; /cron show ${id} has it all.`;
       announce(
         content,
@@ -205,16 +216,12 @@ function announce(content: Content, level: 'info' | 'warning', text: string): vo
   content.news = [...content.news, { id: newId(), level, text: text.trim(), is_seen: false }].slice(-MAX_NEWS);
 }
 
+function statusOf({ outcome, heldBack }: RunResult): Run['status'] {
+  if (outcome !== 'completed') return outcome;
+  return heldBack ? 'blocked' : 'ok';
+}
+
 /** The model may not mention them, and the user can put them right by editing the job or with a rule. */
-function hindrancesIn({ transcript, omissions }: RunResult): string[] {
-  const refused = transcript.flatMap((item) =>
-    item.role === 'tool' && (item.state === 'unattended' || item.state === 'denied')
-      ? [item.name === 'terminal' ? item.summary : `${item.name} ${item.summary}`]
-      : [],
-  );
-  if (refused.length === 0) return omissions;
-  return [
-    ...omissions,
-    `Refused: ${clipEnd([...new Set(refused)].join('; '), 500)}. A job runs only what needs no approval.`,
-  ];
+function hindrancesIn({ heldBack = [], omissions }: RunResult): string[] {
+  return [...omissions, ...heldBack.map((work) => describeHeldBack(work, { hasYolo: false }))];
 }

@@ -22,7 +22,7 @@ export type Schedule = z.infer<typeof Schedule>;
 
 const Run = z.object({
   started_at: Time,
-  status: z.enum(['ok', 'failed', 'interrupted', 'lost']),
+  status: z.enum(['ok', 'blocked', 'failed', 'interrupted', 'lost']),
   session_id: z.string().optional(),
   error: z.string().optional(),
 });
@@ -67,7 +67,8 @@ export type Content = z.infer<typeof Content>;
 
 export function cronFile(home: Home, warn: (message: string) => void): JsonFile<Content> {
   const empty = () => ({ jobs: [], news: [], suggestions: [] });
-  return new JsonFile(join(home.cron, 'jobs.json'), { version: 1, schema: Content, empty }, warn);
+  // Version 1 is a subset. A program that knows only that must not take a `blocked` run for damage.
+  return new JsonFile(join(home.cron, 'jobs.json'), { version: 2, schema: Content, empty }, warn);
 }
 
 export function isRunning({ running }: Job): boolean {

@@ -145,9 +145,9 @@ export class Driver implements WorkerHost {
     }
   }
 
-  afterTurn({ input_id }: Input, { outcome, text, hasExpired }: TurnEnd): void {
+  afterTurn({ input_id }: Input, { outcome, text }: TurnEnd): void {
     if (outcome === 'failed') return this.pauseAll('a turn failed');
-    if (outcome === 'interrupted') return this.pauseAll(hasExpired ? 'an approval expired' : 'a turn was interrupted');
+    if (outcome === 'interrupted') return this.pauseAll('a turn was interrupted');
     const kind = this.injected?.inputId === input_id ? this.injected.kind : undefined;
     if (kind === 'loop') return this.loop.afterRun(text);
     if (kind === 'heartbeat') return this.heartbeat.startClock();

@@ -40,7 +40,7 @@ export class Gates {
     { attends, signal }: { attends: boolean; signal: AbortSignal },
   ): Promise<GoalGate | { refusal: string }> {
     const { cwd, openGate } = this.parts;
-    const gate = openGate({ onAsking() {}, onExpiry() {} }, false);
+    const gate = openGate({ onAsking() {} }, false);
     const close = () => gate.close();
     if (!attends) close();
     signal.addEventListener('abort', close);

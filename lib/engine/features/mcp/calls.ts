@@ -10,7 +10,7 @@ const PROGRESS_PAUSE_MS = 100;
 export interface Caller {
   signal: AbortSignal;
   /** Where the server's questions go. */
-  prompts: Pick<Prompts, 'ask'>;
+  prompts: Pick<Prompts, 'askForWork'>;
   onProgress?: (text: string) => void;
 }
 

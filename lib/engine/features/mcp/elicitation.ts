@@ -38,7 +38,7 @@ interface Field {
 export async function elicit(
   server: string,
   params: ElicitRequest['params'],
-  prompts: Pick<Prompts, 'ask'>,
+  prompts: Pick<Prompts, 'askForWork'>,
   signal: AbortSignal,
 ): Promise<ElicitResult> {
   if (!('requestedSchema' in params)) return { action: 'decline' };
@@ -46,7 +46,7 @@ export async function elicit(
   const fields = Object.entries<Field>(properties);
   const title = `MCP server ${server} asks`;
   async function ask(question: Pick<Question, 'kind' | 'title' | 'question'>): Promise<string | null> {
-    const settlement = await prompts.ask(question, signal);
+    const settlement = await prompts.askForWork(question, signal);
     return settlement.outcome === 'answered' ? settlement.answer.text : null;
   }
 

@@ -66,7 +66,7 @@ export class Pool {
     });
   }
 
-  commands(prompts: Pick<Prompts, 'ask'>): AddedCommand[] {
+  commands(prompts: Pick<Prompts, 'askForWork'>): AddedCommand[] {
     return this.members.flatMap(({ server, prefix }) => (server ? commandsOf(server, prefix, prompts) : []));
   }
 

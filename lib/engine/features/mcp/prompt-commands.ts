@@ -12,7 +12,7 @@ import type { Server } from './server.js';
 
 const MAX_MESSAGE = 200_000;
 
-export function commandsOf(server: Server, prefix: string, prompts: Pick<Prompts, 'ask'>): AddedCommand[] {
+export function commandsOf(server: Server, prefix: string, prompts: Pick<Prompts, 'askForWork'>): AddedCommand[] {
   const listed = (server.context.entry.tools.prompts && server.catalog?.prompts) || [];
   const names = qualifiedNames(
     prefix,

@@ -68,35 +68,27 @@ async function delegate(
     return { title: goal, subagent: queueSubagent(assignment) };
   });
 
-  // An expiry anywhere means that the user is away, so all of them stop.
-  const stop = new AbortController();
-  const stopAll = () => stop.abort();
-  if (signal.aborted) stopAll();
-  signal.addEventListener('abort', stopAll);
   const ends: TurnEnd[] = [];
   const waiting = subagents.entries();
   const takeTurns = async () => {
     for (const [index, { title, subagent }] of waiting) {
       ends[index] = await work.run({ kind: 'subagent', title }, (stopped) => {
-        const either = AbortSignal.any([stop.signal, stopped]);
+        const either = AbortSignal.any([signal, stopped]);
         setMaxListeners(0, either);
         return subagent.run(either);
       });
-      if (ends[index].hasExpired) stopAll();
     }
   };
   await Promise.all(
     Array.from({ length: Math.min(tasks.length, settings['delegation.max_concurrent_children']) }, takeTurns),
   );
-  signal.removeEventListener('abort', stopAll);
 
   const finished = ends.filter(({ outcome }) => outcome === 'completed').length;
   return {
     text: ends.map((end, index) => (tasks.length > 1 ? `Task ${index + 1}:\n` : '') + reportOf(end)).join('\n\n'),
     display: `${finished} of ${tasks.length} finished`,
     brief: { tally: { unit: 'task', count: finished, of: tasks.length } },
-    isError: finished === 0 || stop.signal.aborted,
-    hasExpired: stop.signal.aborted && !signal.aborted,
+    isError: finished === 0 || signal.aborted,
   };
 }
 

@@ -1,0 +1,60 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import t from 'tap';
+import { call } from '../support/model-server.js';
+import { byTask, run } from '../support/program.js';
+import { makeRepositoryWorld } from '../support/repository.js';
+import { writeFiles } from '../support/scratch.js';
+import { makeWorld } from '../support/world.js';
+
+const shell = (command) => call('terminal', { command });
+const rulesIn = (text) => [...text.matchAll(/add (".*") to approvals\.allow/g)].map(([, rules]) => rules).join(', ');
+
+t.test('a run that was held back prints its reply and exits 3, and the rules that it names suffice', async (t) => {
+  const calls = () => [
+    call('write_file', { path: 'notes [1].txt', content: 'x' }),
+    call('write_file', { path: 'AGENTS.md', content: 'x' }),
+    call('read_file', { path: '.env' }),
+    shell(`touch "it's done" && mkdir made`),
+  ];
+  const world = await makeWorld(t, { files: { '.env': 'A=1\n' }, replies: [calls(), 'Refused.', calls(), 'Done.'] });
+  const { code, stdout, stderr } = await run(world, ['-z', 'go']);
+  t.same({ code, stdout }, { code: 3, stdout: 'Refused.\n' });
+  t.match(stderr, /^(hermes-tui: Not run.* to approvals\.allow.*--yolo\.\n){4}$/);
+
+  writeFiles(world.hermesHome, { 'config.yaml': `approvals: {allow: [${rulesIn(stderr)}]}` });
+  t.same(await run(world, ['-z', 'go']), { code: 0, stdout: 'Done.\n', stderr: '' });
+  t.ok(world.has("it's done") && world.has('AGENTS.md') && world.has('notes [1].txt'));
+});
+
+t.test("a subagent's call, a question and an ask rule count; a deny rule does not", async (t) => {
+  const world = await makeWorld(t, {
+    home: { 'config.yaml': 'approvals: {deny: [touch denied], ask: [ls]}' },
+    replies: [
+      ...byTask({ parent: [call('delegate_task', { goal: 'child' }), 'ok'], child: [shell('touch a'), 'no'] }),
+      ...[call('clarify', { question: 'Which?' }), shell('ls'), shell('touch denied')].flatMap((each) => [each, 'ok']),
+    ],
+  });
+  const { code, stdout } = await run(world, ['-z', 'go', '--json']);
+  t.equal(code, 3);
+  t.match(stdout, /"held_back":\[\{"kind":"call","subject":"touch a"/);
+  t.match(await run(world, ['-z', 'go']), { code: 3, stderr: /Not answered.*Which\?/ });
+  t.match(await run(world, ['-z', 'go']), { code: 3, stderr: /The rule ls .* asks about this/ });
+  t.same(await run(world, ['-z', 'go']), { code: 0, stdout: 'ok\n', stderr: '' });
+});
+
+t.test('a cron run that was held back is blocked and announced, even if the model keeps silent', async (t) => {
+  const world = await makeWorld(t, { replies: [shell('touch backup.done'), '[SILENT]'] });
+  await run(world, ['cron', 'add', '1h', 'Back up', '--name', 'backup', '--deliver', 'local']);
+  t.match(await run(world, ['cron', 'run', 'backup']), { code: 3, stderr: /blocked.*"exact\(touch backup\.done\)"/ });
+  t.match((await run(world, ['cron', 'list'])).stdout, /blocked/);
+  const { news } = JSON.parse(readFileSync(join(world.hermesHome, 'tui/cron/jobs.json'), 'utf8'));
+  t.match(news, [{ level: 'warning', text: /was blocked/ }]);
+});
+
+t.test('a card whose request nobody comes for goes on, and ends blocked', async (t) => {
+  const world = await makeRepositoryWorld(t, { replies: [shell('touch made'), 'All done.'] });
+  writeFiles(world.hermesHome, { 'config.yaml': 'approvals: {timeout: 0.2}' });
+  await run(world, ['kanban', 'create', 'Make']);
+  t.match(await run(world, ['kanban', 'dispatch']), { code: 2, stdout: /is blocked: Not run.*"exact\(touch made\)"/ });
+});
