@@ -1,5 +1,6 @@
 // Waits that end: on a signal, or when their time is up.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Countdown } from './countdown.js';
 
 /** Stops waiting for work that does not heed the signal itself, `graceMs` after the abort. */
 export function abortable<Value>(work: Promise<Value>, signal: AbortSignal, graceMs = 0): Promise<Value> {
@@ -31,9 +32,15 @@ export class TimedOut extends Error {
   }
 }
 
+/** Like `AbortSignal.timeout`, but a pause of this process does not count. */
+export function timeLimit(ms: number): AbortSignal {
+  const limit = new AbortController();
+  new Countdown(ms, () => limit.abort(new TimedOut(ms))).unref();
+  return limit.signal;
+}
+
 /**
  * The signal that `work` gets follows `signal`, and also aborts, with `reason` or a TimedOut, when the time is up.
- * `AbortSignal.any` will not do: Node may collect an `AbortSignal.timeout` that only it holds, which then never fires.
  */
 export async function withTimeLimit<Value>(
   ms: number,
@@ -43,13 +50,13 @@ export async function withTimeLimit<Value>(
 ): Promise<Value> {
   const limit = new AbortController();
   const follow = () => limit.abort(signal.reason);
-  const timer = setTimeout(() => limit.abort(reason ?? new TimedOut(ms)), ms);
+  const timer = new Countdown(ms, () => limit.abort(reason ?? new TimedOut(ms)));
   if (signal.aborted) follow();
   else signal.addEventListener('abort', follow);
   try {
     return await work(limit.signal);
   } finally {
-    clearTimeout(timer);
+    timer.cancel();
     signal.removeEventListener('abort', follow);
   }
 }
@@ -58,7 +65,7 @@ export async function withTimeLimit<Value>(
 export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
   const settled = work.catch(() => {});
   if (ms <= 0) return;
-  let timer: NodeJS.Timeout | undefined;
-  await Promise.race([settled, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
-  clearTimeout(timer);
+  let timer: Countdown | undefined;
+  await Promise.race([settled, new Promise<void>((resolve) => (timer = new Countdown(ms, resolve)))]);
+  timer?.cancel();
 }

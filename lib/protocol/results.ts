@@ -9,6 +9,8 @@ const Resolution = z.object({ status: z.enum(['resolved', 'already_resolved']) }
 const EngineStatus = z.object({
   kind: z.enum(['gateway', 'private']),
   pid: z.number(),
+  /** The pid with the process's start time, by which a client knows whether that pid means the same to it. */
+  identity: z.string().optional(),
   version: z.string(),
   /** An engine that names none speaks version 1. */
   protocol_version: z.number().optional(),

@@ -1,4 +1,5 @@
 // Checks the key and the endpoint by listing the models, which costs nothing.
+import { timeLimit } from '../../base/waiting.js';
 import type { Config } from '../../config/config.js';
 import { type Credential, findApiKey, howToSaveKey } from '../../config/providers/credentials.js';
 import type { ModelSpec } from '../../config/settings/model-kinds.js';
@@ -41,7 +42,7 @@ export async function checkModel(config: Config, wanted: ModelSpec): Promise<Fin
 
 async function checkCloud(route: Route, credential: Credential | undefined): Promise<Finding[]> {
   try {
-    if (!credential) await enterCloud(route, AbortSignal.timeout(PATIENCE_MS));
+    if (!credential) await enterCloud(route, timeLimit(PATIENCE_MS));
   } catch (error) {
     const silence = `${route.title} gave no credentials in ${PATIENCE_MS / 1000} s. Check your network.`;
     return [finding('FAIL', 'Credentials', error instanceof ModelError ? withCloudFix(route, error).message : silence)];
@@ -55,7 +56,7 @@ async function checkCloud(route: Route, credential: Credential | undefined): Pro
 async function checkEndpoint(route: Route, credential: Credential | undefined, keyFix: string): Promise<Finding> {
   const { apiModel, addressSetting, baseUrl } = route;
   const address = URL.canParse(baseUrl) ? new URL(baseUrl).origin : 'The endpoint';
-  const patience = AbortSignal.timeout(PATIENCE_MS);
+  const patience = timeLimit(PATIENCE_MS);
   try {
     const names = await listModels(route, credential?.key, patience);
     // A listing may add a date or a tag to the name.

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { resolve } from 'node:path';
+import { isLiving } from '../../base/processes.js';
 import { UsageError } from '../../base/errors.js';
 import type { Capability } from '../../protocol/capabilities.js';
 import { encodeFrame } from '../../protocol/framing.js';
@@ -27,6 +28,8 @@ export async function showStatus(socket: string | undefined, json: boolean | und
 
 export async function stopGateway(socket: string | undefined): Promise<void> {
   const gateway = await onlyGateway(socket);
+  if (gateway.identity && !isLiving(gateway.identity))
+    throw new UsageError('That gateway runs in another container, or outside this one; stop it there.');
   // The connection closes when the process ends, which saves polling for that.
   const watch = connect(gateway.socket).resume();
   await once(watch, 'connect');

@@ -2,8 +2,9 @@
 import { homedir } from 'node:os';
 import { format } from 'node:util';
 import * as z from 'zod';
+import { meetOthersIn } from '../../base/presence.js';
 import { Config } from '../../config/config.js';
-import { findHome } from '../../config/home.js';
+import { findHome, hermesRoot, homeAt } from '../../config/home.js';
 import { openLog } from '../../config/log.js';
 import { checkRules } from '../../engine/agent/approvals/gather-rules.js';
 import { Scheduler } from '../../engine/features/cron/index.js';
@@ -24,6 +25,8 @@ const schedulers = new WeakMap<Host, Scheduler>();
 export function makeHost(kind: Host['kind'], demo?: ReturnType<typeof setUpDemo>): Host {
   const home = demo?.home ?? findHome();
   const debugLog = openLog(home.log);
+  // The profiles share their boards.
+  meetOthersIn((demo?.home ?? homeAt(hermesRoot())).sockets);
 
   // Libraries warn on the console, which leads nowhere here.
   for (const level of ['log', 'info', 'warn', 'error', 'debug'] as const) {

@@ -1,3 +1,4 @@
+import { Countdown } from '../../base/countdown.js';
 import { RequestError } from '../../protocol/errors.js';
 import type {
   ApprovalChoice,
@@ -48,7 +49,7 @@ interface OpenPrompt {
 export class Prompts {
   private readonly waiting: OpenPrompt[] = [];
   private readonly heldBack = new Map<string, HeldBack>();
-  private expiry: NodeJS.Timeout | undefined;
+  private expiry: Countdown | undefined;
 
   constructor(
     private readonly feed: Feed,
@@ -176,11 +177,11 @@ export class Prompts {
 
   /** Only the request being read can expire; those behind it have not been shown, and with no viewer nor has it. */
   private restartExpiry(): void {
-    clearTimeout(this.expiry);
+    this.expiry?.cancel();
     this.expiry = undefined;
     const prompt = this.waiting[0]?.prompt;
     if (prompt?.kind !== 'approval' || !this.feed.hasAttendant) return;
-    this.expiry = setTimeout(() => this.settle(prompt, { outcome: 'expired' }), prompt.timeout_s * 1000);
+    this.expiry = new Countdown(prompt.timeout_s * 1000, () => this.settle(prompt, { outcome: 'expired' }));
   }
 }
 

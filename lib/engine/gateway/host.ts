@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { setImmediate as nextTask, setTimeout as sleep } from 'node:timers/promises';
+import { ownIdentity } from '../../base/processes.js';
 import { LockHeld } from '../../base/lock.js';
 import { type EngineEntry, listEngines } from '../../config/sockets.js';
 import { RequestError } from '../../protocol/errors.js';
@@ -83,6 +84,7 @@ export class Host extends EventEmitter<{ change: [] }> {
     return {
       kind: this.kind,
       pid: process.pid,
+      identity: ownIdentity(),
       version: PACKAGE_VERSION,
       protocol_version: PROTOCOL_VERSION,
       profile: this.services.config.home.profile,

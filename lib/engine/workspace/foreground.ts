@@ -1,3 +1,4 @@
+import { Countdown } from '../../base/countdown.js';
 import { type CommandOutput, OutputBuffer } from './output.js';
 import type { CommandExit, RunningCommand } from './running-command.js';
 import type { CommandRequest, Terminals } from './terminals.js';
@@ -73,7 +74,7 @@ export async function runCommand(request: ForegroundRequest, terminals: Terminal
 
 /** A time-out that each key restarts, and that gives the user time to come. */
 class Deadline {
-  private timer: NodeJS.Timeout | undefined;
+  private timer: Countdown | undefined;
   private at = 0;
   private hasWaited = false;
 
@@ -96,7 +97,7 @@ class Deadline {
   }
 
   cancel(): void {
-    clearTimeout(this.timer);
+    this.timer?.cancel();
   }
 
   /** Never brings it forward. */
@@ -104,6 +105,6 @@ class Deadline {
     if (performance.now() + ms <= this.at) return;
     this.cancel();
     this.at = performance.now() + ms;
-    this.timer = setTimeout(this.expire, ms);
+    this.timer = new Countdown(ms, this.expire);
   }
 }

@@ -5,7 +5,7 @@ import { claudeRelease, contextWindowOf } from '../../models/catalog/catalog.js'
 import type { Endpoint } from '../../models/endpoint.js';
 import { ModelError, type ModelRequest, type Reply, type StreamOptions } from '../../models/model.js';
 import { withRetries } from '../../models/transport/retry.js';
-import { abortable } from '../../../base/waiting.js';
+import { abortable, timeLimit } from '../../../base/waiting.js';
 import type { Config } from '../../../config/config.js';
 import { enterCloud, leaveCloud, withCloudFix } from './cloud-access.js';
 import { located } from './local-servers.js';
@@ -63,11 +63,7 @@ export class ModelEndpoints {
     const ask = async () => {
       const key = await this.keys.find(route, signal);
       const { askForWindow } = await import('../../models/list-models.js');
-      const window = await askForWindow(
-        await located(route, signal),
-        key?.key,
-        AbortSignal.timeout(WINDOW_PATIENCE_MS),
-      );
+      const window = await askForWindow(await located(route, signal), key?.key, timeLimit(WINDOW_PATIENCE_MS));
       if (!window) return;
       this.listedWindows.set(place, window);
       this.onChange();

@@ -1,3 +1,4 @@
+import { timeLimit } from '../../../base/waiting.js';
 import type { Config } from '../../../config/config.js';
 import type { Credential } from '../../../config/providers/credentials.js';
 import { rememberSecret } from '../../../base/secrets/redact.js';
@@ -18,7 +19,7 @@ export async function runKeyCommand(
   signal: AbortSignal,
 ): Promise<Credential> {
   const source = `key_cmd of the provider ${provider}`;
-  const patience = AbortSignal.timeout(COMMAND_PATIENCE_MS);
+  const patience = timeLimit(COMMAND_PATIENCE_MS);
   const done = new AbortController();
   let output = '';
   await runPiped(

@@ -1,4 +1,5 @@
 // Finds out whether an endpoint takes a key: by its list of models, which is free, or else by one tiny request.
+import { timeLimit } from '../../../base/waiting.js';
 import { type Route, routeForKey } from '../../../config/providers/resolve-route.js';
 import { messageOf } from '../../../base/errors.js';
 import { Endpoint } from '../../models/endpoint.js';
@@ -16,7 +17,7 @@ export type Verdict = { outcome: 'taken' } | { outcome: 'refused' | 'unknown'; r
 /** Rejects only when `signal` aborts. */
 export async function tryKey(wanted: Route, key: string, signal: AbortSignal): Promise<Verdict> {
   const route = routeForKey(await located(wanted, signal), key);
-  const patience = AbortSignal.timeout(PATIENCE_MS);
+  const patience = timeLimit(PATIENCE_MS);
   const limited = AbortSignal.any([signal, patience]);
   try {
     const models = await listedFor(route, key, limited);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isLiving } from '../../../base/processes.js';
+import { isPresent } from '../../../base/presence.js';
 
 export const STATES = ['triage', 'todo', 'ready', 'running', 'blocked', 'done', 'archived'] as const;
 
@@ -82,7 +82,7 @@ export function block(card: Card, reason: string): void {
 export function settle(cards: Card[]): Card[] {
   for (const card of cards) {
     const run = openRun(card);
-    if (run && !isLiving(run.holder)) {
+    if (run && !isPresent(run.holder)) {
       run.outcome = 'lost';
       run.summary = `The process that ran it (${parseInt(run.holder, 10)}) ended before the run did.`;
       if (card.status === 'running') block(card, run.summary);

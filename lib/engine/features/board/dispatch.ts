@@ -1,6 +1,6 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { ownIdentity } from '../../../base/processes.js';
+import { announceSelf } from '../../../base/presence.js';
 import { RequestError } from '../../../protocol/errors.js';
 import { describeHeldBack } from '../../../protocol/held-back.js';
 import { redact } from '../../../base/secrets/redact.js';
@@ -34,7 +34,7 @@ export async function dispatchCards(dispatcher: Dispatcher, board: Board, order:
     const chosen = cardsToRun(all, order, dispatcher.services.config.home.profile);
     for (const card of chosen) {
       card.status = 'running';
-      card.runs.push({ holder: ownIdentity(), started_at: Date.now() });
+      card.runs.push({ holder: announceSelf(), started_at: Date.now() });
     }
     return { claimed: chosen, cards: all };
   });

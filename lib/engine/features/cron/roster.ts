@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Home } from '../../../config/home.js';
-import { isLiving, ownIdentity } from '../../../base/processes.js';
+import { announceSelf, isPresent } from '../../../base/presence.js';
 
 /** A gateway sorts before a screen. */
 export type Role = 'gateway' | 'screen';
@@ -11,7 +11,7 @@ const ENTRY = /^ticker-(gateway|screen)-\d+-(.+)$/;
 
 /** Returns the entry's path. Among equals, the one that has waited longest comes first. */
 export function enlist(home: Home, role: Role): string {
-  const path = join(home.cron, `ticker-${role}-${Date.now()}-${ownIdentity()}`);
+  const path = join(home.cron, `ticker-${role}-${Date.now()}-${announceSelf()}`);
   writeFileSync(path, '', { mode: 0o600 });
   return path;
 }
@@ -21,7 +21,7 @@ export function currentTicker(home: Home): { path: string; role: Role; pid: numb
     const [, role, holder] = ENTRY.exec(name) ?? [];
     if (!holder) continue;
     const path = join(home.cron, name);
-    if (isLiving(holder)) return { path, role: role as Role, pid: parseInt(holder, 10) };
+    if (isPresent(holder)) return { path, role: role as Role, pid: parseInt(holder, 10) };
     rmSync(path, { force: true });
   }
   return undefined;

@@ -1,5 +1,6 @@
 // Claims jobs under the store's lock, runs each in a fresh session, and records how it went.
-import { ownIdentity } from '../../../base/processes.js';
+import { Countdown } from '../../../base/countdown.js';
+import { announceSelf } from '../../../base/presence.js';
 import { RequestError } from '../../../protocol/errors.js';
 import { describeHeldBack } from '../../../protocol/held-back.js';
 import { clipEnd } from '../../../base/clip.js';
@@ -113,22 +114,21 @@ export class Runner {
   }
 
   private claim(job: Job): Job {
-    job.running = { holder: ownIdentity(), started_at: this.now() };
+    job.running = { holder: announceSelf(), started_at: this.now() };
     return job;
   }
 
   private start(job: Job, onOpen = () => {}): Promise<Ending> {
     const seconds = this.services.config.settings['cron.timeout'];
     return this.engine.work.run({ kind: 'cron', id: job.id, title: job.name }, async (signal, listing) => {
-      const timer = setTimeout(
-        () => listing.work.stop(`It took over ${seconds} s, the limit in cron.timeout.`),
-        seconds * 1000,
+      const timer = new Countdown(seconds * 1000, () =>
+        listing.work.stop(`It took over ${seconds} s, the limit in cron.timeout.`),
       );
       const ending = await this.perform(job, signal, (sessionId) => {
         listing.update({ workerSessionId: sessionId });
         onOpen();
       });
-      clearTimeout(timer);
+      timer.cancel();
       await this.record(ending).catch((error: unknown) => this.services.debugLog('Cannot record a cron run', error));
       return ending;
     });

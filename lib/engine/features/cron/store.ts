@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Home } from '../../../config/home.js';
-import { isLiving } from '../../../base/processes.js';
+import { isPresent } from '../../../base/presence.js';
 import { JsonFile } from '../../store/json-file.js';
 
 const Time = z.number().min(0).max(8e15);
@@ -72,5 +72,5 @@ export function cronFile(home: Home, warn: (message: string) => void): JsonFile<
 }
 
 export function isRunning({ running }: Job): boolean {
-  return running !== undefined && isLiving(running.holder);
+  return running !== undefined && isPresent(running.holder);
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { timeLimit } from '../../../base/waiting.js';
 import { clipEnd, clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
 import { redact } from '../../../base/secrets/redact.js';
@@ -36,7 +37,7 @@ export type Verdict = z.infer<typeof Verdict>;
 
 /** One question to `auxiliary.goal_judge`, within the time allowed. */
 export async function askJudgeModel(sideRequest: AskAside, system: string, text: string, signal: AbortSignal) {
-  const timeout = AbortSignal.timeout(PATIENCE_MS);
+  const timeout = timeLimit(PATIENCE_MS);
   try {
     const messages = [{ role: 'user' as const, text }];
     return await sideRequest({

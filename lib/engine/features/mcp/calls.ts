@@ -1,4 +1,5 @@
 import type { ElicitRequest, ElicitResult, Progress } from '@modelcontextprotocol/sdk/types.js';
+import { Countdown } from '../../../base/countdown.js';
 import { abortable } from '../../../base/waiting.js';
 import type { Prompts } from '../../agent/prompts.js';
 import { elicit } from './elicitation.js';
@@ -58,7 +59,7 @@ export class Calls {
     }
     const asking = new AbortController();
     const stop = () => asking.abort();
-    const expiry = setTimeout(stop, entry.elicitation.timeout * 1000);
+    const expiry = new Countdown(entry.elicitation.timeout * 1000, stop);
     withdrawn.addEventListener('abort', stop);
     for (const { over } of calls)
       over.addEventListener('abort', () => calls.every((call) => call.over.aborted) && stop());
@@ -69,7 +70,7 @@ export class Calls {
       this.lastForm = form.catch(() => {});
       return await form;
     } finally {
-      clearTimeout(expiry);
+      expiry.cancel();
       this.openQuestions--;
       for (const call of this.active) call.restartClock();
     }
@@ -83,8 +84,8 @@ export class Calls {
     const over = new AbortController();
     const cancel = () => request.abort(new Error('Cancelled before it finished; it may have had an effect.'));
     const expire = () => request.abort(new Error(`No answer came within ${timeout} s; it may have had an effect.`));
-    const clock = setTimeout(() => this.openQuestions === 0 && expire(), timeout * 1000);
-    const call = { caller, over: over.signal, restartClock: () => void clock.refresh() };
+    const clock = new Countdown(timeout * 1000, () => this.openQuestions === 0 && expire());
+    const call = { caller, over: over.signal, restartClock: () => clock.restart() };
     let shownAt = -Infinity;
     const onprogress = ({ progress, total, message }: Progress) => {
       call.restartClock();
@@ -99,7 +100,7 @@ export class Calls {
     } catch (error) {
       throw request.signal.aborted ? request.signal.reason : error;
     } finally {
-      clearTimeout(clock);
+      clock.cancel();
       caller.signal.removeEventListener('abort', cancel);
       this.active.delete(call);
       over.abort();

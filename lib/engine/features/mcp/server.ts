@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { Countdown } from '../../../base/countdown.js';
 import type { McpStatus } from '../../../protocol/shapes.js';
 import { messageOf } from '../../../base/errors.js';
 import { redact } from '../../../base/secrets/redact.js';
@@ -122,11 +123,10 @@ export class Server {
     });
     this.link = link;
     const seconds = this.context.entry.connect_timeout;
-    let timer: NodeJS.Timeout | undefined;
+    let timer: Countdown | undefined;
     const expired = new Promise<never>((_, reject) => {
-      timer = setTimeout(
-        () => reject(new Error(`It did not answer within ${seconds} s (connect_timeout).`)),
-        seconds * 1000,
+      timer = new Countdown(seconds * 1000, () =>
+        reject(new Error(`It did not answer within ${seconds} s (connect_timeout).`)),
       );
     });
     try {
@@ -136,7 +136,7 @@ export class Server {
       void this.disconnect();
       throw error;
     } finally {
-      clearTimeout(timer);
+      timer?.cancel();
     }
   }
 

@@ -1,3 +1,4 @@
+import { Countdown } from '../../../base/countdown.js';
 import type { SessionInfo } from '../../../protocol/shapes.js';
 import { lastEntry } from '../../agent/conversation.js';
 import type { Services } from '../../agent/services.js';
@@ -106,12 +107,12 @@ export class SessionServers {
   private nextChange(signal: AbortSignal, limitMs: number): Promise<void> {
     return new Promise((resolve) => {
       const done = () => {
-        clearTimeout(timer);
+        timer.cancel();
         signal.removeEventListener('abort', done);
         this.waiters.delete(done);
         resolve();
       };
-      const timer = setTimeout(done, limitMs);
+      const timer = new Countdown(limitMs, done);
       signal.addEventListener('abort', done);
       this.waiters.add(done);
     });

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import * as z from 'zod';
+import { Countdown } from '../../../base/countdown.js';
 import { LineSplitter, MAX_REQUEST_BYTES } from '../../../protocol/framing.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
 import { type WatchedChild, watchChild } from '../../process/children.js';
@@ -32,7 +33,7 @@ export class HostProcess {
   private readonly child: WatchedChild | undefined;
   private readonly channel: Duplex | undefined;
   private readonly jobs = new Map<number, OpenJob>();
-  private readonly cancellations = new Map<number, { timer: NodeJS.Timeout; done: Promise<void>; finish(): void }>();
+  private readonly cancellations = new Map<number, { timer: Countdown; done: Promise<void>; finish(): void }>();
   private lastId = 0;
   private openRequests = 0;
 
@@ -105,14 +106,14 @@ export class HostProcess {
     if (!this.isAlive) return;
     let finish!: () => void;
     const done = new Promise<void>((resolve) => (finish = resolve));
-    const timer = setTimeout(() => this.lose('it was stuck, and has been stopped'), STUCK_AFTER_MS);
+    const timer = new Countdown(STUCK_AFTER_MS, () => this.lose('it was stuck, and has been stopped'));
     this.cancellations.set(id, { timer, done, finish });
     this.tell({ type: 'cancel', id });
   }
 
   private acknowledge(id: number): void {
     const cancellation = this.cancellations.get(id);
-    clearTimeout(cancellation?.timer);
+    cancellation?.timer.cancel();
     cancellation?.finish();
     this.cancellations.delete(id);
   }

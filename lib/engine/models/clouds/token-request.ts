@@ -1,4 +1,5 @@
 import { buffer } from 'node:stream/consumers';
+import { timeLimit } from '../../../base/waiting.js';
 import type { Route } from '../../../config/providers/resolve-route.js';
 import { type Outgoing, send } from '../../net/send.js';
 
@@ -6,7 +7,7 @@ const LARGEST_ANSWER = 1e6;
 
 /** For the clouds' credential libraries, so that their requests too take the proxy, end in time and follow no redirect. */
 export async function tokenRequest(route: Route, url: URL, request: Pick<Outgoing, 'method' | 'headers' | 'body'>) {
-  const signal = AbortSignal.timeout(route.stallTimeoutMs);
+  const signal = timeLimit(route.stallTimeoutMs);
   const incoming = await send(url, { ...request, signal, proxies: route.proxies, isAlone: true });
   const body = await buffer(limited(incoming));
   const headers = Object.fromEntries(Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]));

@@ -1,6 +1,7 @@
 // The `fetch` that an SDK gets for one request. It puts a limit on every wait, and remembers what the server answered.
 // Node's own takes 20 ms and 8 MB to load, and knows no proxy.
 import { text } from 'node:stream/consumers';
+import { Countdown } from '../../../base/countdown.js';
 import { send } from '../../net/send.js';
 import type { Connection } from './connection.js';
 import { type Answer, oversizeError, stallError } from './failures.js';
@@ -26,8 +27,8 @@ export class Wire {
   /** What broke the connection. An SDK would wrap it, or pass over it. */
   failure: unknown;
   private readonly controller = new AbortController();
-  private readonly stall: NodeJS.Timeout;
-  private closing: NodeJS.Timeout | undefined;
+  private readonly stall: Countdown;
+  private closing: Countdown | undefined;
   private readonly abort = () => this.controller.abort(this.callerSignal.reason);
 
   constructor(
@@ -36,7 +37,7 @@ export class Wire {
     readonly headers: Record<string, string>,
     private readonly callerSignal: AbortSignal,
   ) {
-    this.stall = setTimeout(() => this.controller.abort(stallError(connection)), connection.route.stallTimeoutMs);
+    this.stall = new Countdown(connection.route.stallTimeoutMs, () => this.controller.abort(stallError(connection)));
     callerSignal.addEventListener('abort', this.abort);
   }
 
@@ -56,7 +57,7 @@ export class Wire {
       signal: init.signal ?? this.signal,
       proxies: this.connection.route.proxies,
     }).catch((error: unknown) => this.rethrow(error));
-    this.stall.refresh();
+    this.stall.restart();
     const { statusCode: status = 0, headers } = incoming;
     this.answer = { status, headers, start: [] };
     const body = this.metered(incoming, this.answer);
@@ -73,13 +74,13 @@ export class Wire {
 
   /** Gives up on a stream that stays open after its reply. Undefined calls that off. */
   closeIn(ms: number | undefined): void {
-    clearTimeout(this.closing);
-    this.closing = ms === undefined ? undefined : setTimeout(this.abort, ms);
+    this.closing?.cancel();
+    this.closing = ms === undefined ? undefined : new Countdown(ms, this.abort);
   }
 
   release(): void {
-    clearTimeout(this.stall);
-    clearTimeout(this.closing);
+    this.stall.cancel();
+    this.closing?.cancel();
     this.callerSignal.removeEventListener('abort', this.abort);
   }
 
@@ -87,7 +88,7 @@ export class Wire {
     let received = 0;
     try {
       for await (const chunk of chunks) {
-        this.stall.refresh();
+        this.stall.restart();
         if (received < KEPT_BYTES) answer.start.push(chunk);
         received += chunk.length;
         if (received > LARGEST_REPLY_MB * 1e6) this.controller.abort(oversizeError(this.connection, LARGEST_REPLY_MB));

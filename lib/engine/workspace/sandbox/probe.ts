@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { messageOf } from '../../../base/errors.js';
+import { timeLimit } from '../../../base/waiting.js';
+import { messageOf, codeOf } from '../../../base/errors.js';
 import { findProgram } from '../../process/launch.js';
 import { privateFolder, removeFolder } from '../../process/private-folder.js';
 import { trialInSeatbelt } from './seatbelt.js';
@@ -40,14 +41,14 @@ export async function probe(): Promise<string | undefined> {
       cwd,
       env,
       stdio: ['ignore', 'ignore', 'pipe'],
-      timeout: PATIENCE_MS,
+      signal: timeLimit(PATIENCE_MS),
     });
     let complaint = '';
     trial.stderr.on('data', (text) => (complaint ||= String(text).trim()));
     const [status] = await once(trial, 'close');
     return status === 0 ? undefined : complaint || 'a trial run failed';
   } catch (error) {
-    return messageOf(error);
+    return codeOf(error) === 'ABORT_ERR' ? 'a trial run did not end' : messageOf(error);
   } finally {
     if (folder) removeFolder(folder);
   }

@@ -5,6 +5,7 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { timeLimit } from '../../../../base/waiting.js';
 import { codeOf } from '../../../../base/errors.js';
 import { fetchFor } from '../connection/fetch.js';
 import type { ServerContext } from '../entry.js';
@@ -37,7 +38,7 @@ export async function logIn(target: Target, voice: Voice): Promise<void> {
   const file = loginsFile(config.home, voice.warn);
   const stored = storedFor(file.read(), name, url);
   const listener = await listenAt(redirect);
-  const signal = AbortSignal.timeout(oauth.timeout * 1000);
+  const signal = timeLimit(oauth.timeout * 1000);
   try {
     const login = await authorize(target, url, { listener, redirect, voice, signal, stored });
     await file.update(({ logins, challenges }) => {
