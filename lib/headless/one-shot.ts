@@ -7,20 +7,30 @@ import { codeOf } from '../base/errors.js';
 import { toInertJson } from '../base/json.js';
 import { oneLine, sanitize } from '../base/sanitize.js';
 
+/** The rest of the prompt, which had not begun to arrive when the work started, and may never. */
+export interface LateInput {
+  hasBegun(): boolean;
+  text: Promise<string>;
+}
+
 export interface OneShotOptions {
   engines: EngineSource;
   target: SessionTarget;
   prompt: string;
+  late?: LateInput;
   attachments?: Attachment[];
   /** Print every event in place of the final text. */
   json: boolean;
 }
 
 /** Answers one prompt with nobody to ask. Only the answer goes to stdout. Resolves with the exit code. */
-export async function runOneShot({ engines, target, prompt, attachments, json }: OneShotOptions): Promise<number> {
-  const inputId = `one-shot-${process.pid}-${Date.now()}`;
+export async function runOneShot(options: OneShotOptions): Promise<number> {
+  const { engines, target, prompt, attachments, json } = options;
+  let { late } = options;
+  let inputId = `one-shot-${process.pid}-${Date.now()}`;
   let sessionId: string | undefined;
   let admissionId: string | undefined;
+  let endedMeanwhile: Payload<'message.complete'> | undefined;
   let finish!: (code: number) => void;
   const finished = new Promise<number>((resolve) => (finish = resolve));
 
@@ -29,7 +39,18 @@ export async function runOneShot({ engines, target, prompt, attachments, json }:
     finish(EXIT.failed);
   }
 
-  function onTurnEnd({ outcome, text, error, held_back = [] }: Payload<'message.complete'>): void {
+  /** An answer that was given without the late input is no answer, so that input gets the last turn. */
+  async function followUp(text: string): Promise<void> {
+    late = undefined;
+    if (!text) return endedMeanwhile && onTurnEnd(endedMeanwhile);
+    inputId += '-late';
+    admissionId = undefined;
+    await link.submit(`[The rest of my request came late. Answer it again, whole, with this:]\n\n${text}`, inputId);
+  }
+
+  function onTurnEnd(end: Payload<'message.complete'>): void {
+    const { outcome, text, error, held_back = [] } = end;
+    if (outcome === 'completed' && late?.hasBegun()) return void (endedMeanwhile = end);
     for (const work of held_back) warn(describeHeldBack(work));
     const unlessHeldBack = (code: number) => (held_back.length > 0 ? EXIT.heldBack : code);
     if (outcome === 'failed') return fail(error ?? 'The turn failed.');
@@ -82,10 +103,13 @@ export async function runOneShot({ engines, target, prompt, attachments, json }:
   process.stdout.once('error', onOutputError).on('error', () => {});
   // A warning that cannot be shown is no reason to drop the turn.
   process.stderr.on('error', () => {});
-  link.submit(prompt, inputId, { attachments }).catch((error: Error) => {
-    // A link that failed has said why already.
-    if (!link.isClosed) fail(error.message);
-  });
+  link
+    .submit(prompt, inputId, { attachments })
+    .then(() => late?.text.then(followUp))
+    .catch((error: Error) => {
+      // A link that failed has said why already.
+      if (!link.isClosed) fail(error.message);
+    });
 
   const code = await finished;
   await link.close();

@@ -9,6 +9,7 @@ export function describeHeldBack({ kind, subject, reason, rules = [] }: HeldBack
   const what = clipEnd(oneLine(subject), MAX_SUBJECT);
   if (kind === 'question') return `Not answered, with nobody to ask: "${what}" Give the answer in the prompt.`;
   const refusal = `Not run, with nobody to ask: ${what}.`;
+  if (kind === 'guard') return oneLine(`${refusal} ${reason}`);
   if (rules.length === 0)
     return oneLine(`${refusal} ${reason} No allow rule lifts that${hasYolo ? '; --yolo does' : ''}.`);
   const listed = rules.map((rule) => JSON.stringify(rule)).join(', ');

@@ -111,7 +111,8 @@ export type PromptOutcome = z.infer<typeof PromptOutcome>;
 
 /** Work that needed an answer and got none, since nobody was there or the request expired. */
 export const HeldBack = z.object({
-  kind: z.enum(['call', 'question']),
+  /** A `guard` is a call that asked because a hook of the user's could not answer. */
+  kind: z.enum(['call', 'guard', 'question']),
   /** The tool with its command or paths, or the question. */
   subject: z.string(),
   /** Why it asked. */

@@ -4,7 +4,7 @@ import { openSession } from '../support/engine.js';
 import { call } from '../support/model-server.js';
 import { run } from '../support/program.js';
 import { writeFiles } from '../support/scratch.js';
-import { until } from '../support/wait.js';
+import { isAlive, until } from '../support/wait.js';
 import { makeWorld } from '../support/world.js';
 
 const sh = (script, more) => ({ command: `sh -c '${script}'`, ...more });
@@ -64,12 +64,14 @@ t.test('a hook blocks or adds context, and never allows', async (t) => {
     [prints({ action: 'block', message: 'nor now' }), 'blocked', /: nor now$/],
     [sh('exit 2', { matcher: 'read' }), 'succeeded'],
     [sh('exit 2', { matcher: 'patch|read_.*' }), 'blocked'],
-    [sh('exit 1'), 'succeeded'],
+    [sh('exit 1', { fail_closed: false }), 'succeeded'],
     [sh('exit 1', { fail_closed: true }), 'blocked', /code 1/],
     [sh('echo oops', { fail_closed: true }), 'blocked', /not JSON/],
     [{ command: 'no-such-program', fail_closed: true }, 'blocked', /code 127/],
-    [{ command: 'sleep 600', timeout: 0.1 }, 'succeeded'],
+    [{ command: 'sleep 600', timeout: 0.1, fail_closed: false }, 'succeeded'],
     [{ command: 'sleep 600', timeout: 0.1, fail_closed: true }, 'blocked', /more than 0.1 s/],
+    [sh('sleep 600 & echo held open >&2; exit 2'), 'blocked', /held open/],
+    [sh('sleep 600 & seq 100000; exit 2'), 'blocked', /100000$/],
     [{ command: 'true ; touch shelled', fail_closed: true }, 'succeeded'],
   ];
   const touch = call('terminal', { command: 'touch made' });
@@ -109,6 +111,53 @@ t.test('a hook blocks or adds context, and never allows', async (t) => {
   await session.request('session.interrupt');
   t.match(await stuck, { outcome: 'interrupted' });
   t.match(await session.next('tool.complete'), { state: 'cancelled' });
+});
+
+t.test('a guard that cannot answer makes the call ask, whatever else would allow it', async (t) => {
+  const guard = (body) => ({ 'tui/plugins/guard.js': `export default ({ hook }) => hook('pre_tool_call', ${body});` });
+  const accepted = (hook) => settings({ pre_tool_call: [hook] }, { hooks_auto_accept: true });
+  const write = () => call('write_file', { path: 'made', content: '' });
+  const homes = [
+    [settings({ pre_tool_call: [sh('exit 2')] }), /no consent yet/],
+    [accepted({ command: 'no-such-program' }), /code 127/],
+    [accepted({ command: 'sleep 600', timeout: 0.1 }), /more than 0.1 s/],
+    [accepted(sh('echo oops')), /not JSON/],
+    [guard('() => { throw new Error("slip"); }'), /slip/],
+    [guard('() => process.exit(1)'), /plugin guard/],
+    [guard('() => {{'), /did not load/],
+  ];
+  for (const [home, why] of homes) {
+    const world = await makeWorld(t, { home, replies: [write(), 'Left.'] });
+    const { code, stderr } = await run(world, ['-z', 'go', '--yolo']);
+    t.equal(code, 3);
+    t.match(stderr, new RegExp(`Not run, with nobody to ask: write_file .*(?=.*could not answer).*${why.source}`));
+    t.notOk(world.has('made'));
+  }
+
+  const world = await makeWorld(t, { home: accepted(sh('exit 1')), files, replies: [[read(), read()], 'Done.'] });
+  const session = await openSession(t, world);
+  const turn = session.turn('go');
+  for (const choice of ['once', 'deny']) {
+    const { prompt_id, choices } = await session.next('approval.request');
+    t.same(choices, ['once', 'deny']);
+    await session.request('approval.respond', { prompt_id, choice });
+  }
+  await turn;
+  t.same(world.model.results().filter(({ text }) => text.includes('alpha')).length, 1);
+});
+
+t.test("a hook's job runs on, and ends with the session", async (t) => {
+  const job = '(until [ -e go ]; do sleep 0.05; done; echo ding; touch chimed; exec sleep 600) & echo $! > pid';
+  const home = settings({ post_tool_call: [sh(job)] }, { hooks_auto_accept: true });
+  const world = await makeWorld(t, { home, files, replies: [read(), 'Done.'] });
+  const session = await openSession(t, world);
+  await session.turn('go');
+  writeFiles(world.project, { go: '' });
+  await until(() => world.has('chimed'));
+  const pid = Number(world.read('pid'));
+  t.ok(isAlive(pid));
+  await session.request('session.close');
+  await until(() => !isAlive(pid));
 });
 
 t.test('consent is asked once, and without it a hook does not run', async (t) => {

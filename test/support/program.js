@@ -4,6 +4,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROGRAM } from './world.js';
 
+/** As `stdin`: the test writes to it later, or never. */
+export const LEFT_OPEN = Symbol('left open');
+
 /** Starts the built program with no terminal. `.done` resolves with `{ code, stdout, stderr }`. */
 export function start(world, args, { stdin, stdout = 'pipe', stderr = 'pipe', cwd = world.project, under = [] } = {}) {
   const stdio = [stdin === undefined ? 'ignore' : 'pipe', stdout, stderr];
@@ -12,7 +15,8 @@ export function start(world, args, { stdin, stdout = 'pipe', stderr = 'pipe', cw
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'])
     child[name]?.setEncoding('utf8').on('data', (text) => (output[name] += text));
-  child.stdin?.on('error', () => {}).end(stdin);
+  child.stdin?.on('error', () => {});
+  if (stdin !== LEFT_OPEN) child.stdin?.end(stdin);
   return Object.assign(child, { output, done: once(child, 'close').then(([code]) => ({ code, ...output })) });
 }
 

@@ -38,12 +38,14 @@ export async function chat(options: ChatOptions): Promise<number> {
   const { demo = false, json = false } = options;
   if (demo) requireTemporaryFolder();
   const given = options.z ?? options.query;
-  const piped = isatty(0) ? '' : await (await import('./piped-input.js')).readPipedInput(Boolean(given?.trim()));
-  const prompt = [given, piped].filter((part) => part?.trim()).join('\n\n');
+  const piped = isatty(0) ? undefined : await (await import('./piped-input.js')).readPipedInput(Boolean(given?.trim()));
+  const prompt = [given, piped?.text].filter((part) => part?.trim()).join('\n\n');
   const attachments = options.image?.map((path) => ({ path: resolve(launchFolder(), path), mime: 'image/*' }));
 
   const wantsOneShot = options.z !== undefined || options.quiet || options.oneshot || json;
+  // The screen has no way to take input that comes late, and waits for none.
   const input = wantsOneShot ? undefined : openKeyboard();
+  if (input) piped?.late?.ignore();
   const tree = options.worktree && (input || prompt) && (await (await import('./worktree.js')).enterNewWorktree());
   if (input) {
     const { runScreen } = await import('../../tui/run.js');
@@ -70,9 +72,13 @@ export async function chat(options: ChatOptions): Promise<number> {
     engines: localEngines({ demo }),
     target: targetOf(options, true),
     prompt,
+    late: piped?.late,
     attachments,
     json,
-  }).finally(() => tree && leaveWorktree(tree));
+  }).finally(() => {
+    piped?.late?.ignore();
+    return tree && leaveWorktree(tree);
+  });
 }
 
 function refuseClashes({ z, query, resume, continue: latest, demo, model, provider, worktree }: ChatOptions): void {

@@ -11,6 +11,8 @@ export interface HookCall {
 export interface HookAnswer {
   /** Who objects, and why. Only `pre_tool_call` heeds it. */
   block?: string;
+  /** Which guard could not answer, and why. The call then asks. */
+  doubt?: string;
   /** For the model. */
   context?: string;
 }
@@ -20,7 +22,8 @@ export type Hook = (call: HookCall, signal: AbortSignal) => Promise<HookAnswer>;
 
 export function combine(answers: (HookAnswer | undefined)[]): HookAnswer {
   const contexts = answers.flatMap((answer) => answer?.context ?? []);
-  return { block: answers.find((answer) => answer?.block)?.block, context: contexts.join('\n\n') || undefined };
+  const first = (kind: 'block' | 'doubt') => answers.find((answer) => answer?.[kind])?.[kind];
+  return { block: first('block'), doubt: first('doubt'), context: contexts.join('\n\n') || undefined };
 }
 
 export function contextNote(context: string): string {

@@ -61,6 +61,8 @@ async function runBuiltIn(
   // The name alone asks how it is used.
   if (!args) return helpFor(command.name);
 
+  // Only a look leaves the count of what was spent unattended as it is.
+  if (needs.some((need) => need !== 'session:read')) session.meter.noteInput();
   const isHeard = isObserved(command, session);
   const run = async (signal: AbortSignal) => {
     // Answers name settings to change, so each command sees them afresh.

@@ -7,7 +7,7 @@ import type { Entry } from '../store/sessions/records.js';
 import type { CommandHandler } from './command.js';
 
 export const usage: CommandHandler<'usage'> = ({ session }) => {
-  const { tallies, spend, cap } = session.meter;
+  const { tallies, spend, cap, stretch } = session.meter;
   const { input, output, cache_read, cache_write } = sumOf(tallies.map((tally) => tally.usage));
   const sent = input + cache_read + cache_write;
   const { context_tokens: used, context_window: window, turn_started_at } = session.state.info;
@@ -19,6 +19,7 @@ export const usage: CommandHandler<'usage'> = ({ session }) => {
     ['Cache writes', countOf(cache_write, 'token')],
     ['Output', countOf(output, 'token')],
     ['Cost', describe(spend) + (cap === undefined ? '' : `; the cap is ${dollars(cap)}`)],
+    ['Since your input', `${stretch.describe()} (spending.unattended_usd)`],
     [
       'Duration',
       `${formatDuration(Date.now() - session.log.header.created_at)}, of which ${formatDuration(working)} in turns`,

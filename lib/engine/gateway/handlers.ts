@@ -82,6 +82,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     const attachments = given?.length ? await loadAttachments(given, peer.session(session_id)) : undefined;
     const { session, viewer, unattended } = peer.attachment(session_id);
     viewer.drives = true;
+    session.meter.noteInput();
     reply(
       session.turns.submit(input_id, text, {
         unattended,
@@ -121,12 +122,11 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   },
   'shell.exec': async ({ session_id, command }, peer, reply) =>
     reply({ state: await peer.session(session_id).runUserCommand(command) }),
-  'approval.respond': ({ prompt_id, choice, reason, hunks, rest, ...params }, peer, reply) =>
-    reply(
-      resolution(
-        sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'choice', choice, reason, hunks, rest }),
-      ),
-    ),
+  'approval.respond': ({ prompt_id, choice, reason, hunks, rest, ...params }, peer, reply) => {
+    const { prompts, meter } = sessionInTurn(params, peer);
+    meter.noteInput();
+    reply(resolution(prompts.answer(prompt_id, { kind: 'choice', choice, reason, hunks, rest })));
+  },
   'approval.edit': ({ prompt_id, command, ...params }, peer, reply) =>
     reply(resolution(sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'edit', command }))),
   'approval.text': async ({ session_id, prompt_id, ...file }, peer, reply) =>

@@ -8,6 +8,7 @@ import { builtIn } from '../../base/built-in.js';
 import REAPER_SCRIPT from './reaper.sh';
 
 const EXIT_PATIENCE_MS = 1000;
+const JOB_CHECK_MS = 2000;
 
 const watched = new Set<number>();
 let reaper: ChildProcess | undefined;
@@ -17,6 +18,8 @@ export interface WatchedChild {
   readonly registered: Promise<void>;
   /** Ends the child and all that it started: TERM, then KILL. Returns at once. */
   end(): void;
+  /** For a child that has exited: what it left running may go on until `lifetime` aborts. */
+  endWith(lifetime: AbortSignal): void;
 }
 
 /** Call before opening a PTY: node-pty's descriptors are inheritable, and the reaper would hold them open. */
@@ -50,12 +53,21 @@ export function ensureReaper(): ChildProcess {
 export function watchChild(pid: number): WatchedChild {
   const registered = tellReaper(`watch ${pid}`);
   watched.add(pid);
-  return {
-    registered,
-    end() {
-      if (watched.delete(pid)) tellReaper(`end ${pid}`).catch(() => killGroup(pid));
-    },
+  const end = () => {
+    if (watched.delete(pid)) tellReaper(`end ${pid}`).catch(() => signalGroup(pid, 'SIGKILL'));
   };
+  const endWith = (lifetime: AbortSignal) => {
+    if (lifetime.aborted || !signalGroup(pid, 0)) return end();
+    // Once the group is empty its number may go to a stranger, so it must not stay on the reaper's list.
+    const check = setInterval(() => signalGroup(pid, 0) || finish(), JOB_CHECK_MS).unref();
+    const finish = () => {
+      clearInterval(check);
+      lifetime.removeEventListener('abort', finish);
+      end();
+    };
+    lifetime.addEventListener('abort', finish);
+  };
+  return { registered, end, endWith };
 }
 
 /** Makes sure that a temporary folder goes even if the engine is killed before it can remove it. */
@@ -89,10 +101,11 @@ function tellReaper(line: string): Promise<void> {
   });
 }
 
-function killGroup(pid: number): void {
+/** False if the group has ended. */
+function signalGroup(pid: number, signal: 'SIGKILL' | 0): boolean {
   try {
-    process.kill(-pid, 'SIGKILL');
+    return process.kill(-pid, signal);
   } catch {
-    // It has ended already.
+    return false;
   }
 }

@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import type { Socket } from 'node:net';
+import { setImmediate as nextTask } from 'node:timers/promises';
 import { builtIn } from '../../base/built-in.js';
 import { watchChild } from './children.js';
 import type { Launch } from './launch.js';
@@ -12,12 +14,19 @@ export interface PipedResult {
   stderr: string;
 }
 
+interface PipedOptions {
+  input?: string;
+  encoding?: BufferEncoding;
+  /** With this, the program is done when it exits, and the jobs that it leaves may run until this aborts. */
+  jobsLastUntil?: AbortSignal;
+}
+
 /** Runs a program without a terminal. On abort it ends the program and resolves at once. */
 export async function runPiped(
   { argv, cwd, env }: Launch,
   onText: (text: string) => void,
   signal: AbortSignal,
-  { input, encoding = 'utf8' }: { input?: string; encoding?: BufferEncoding } = {},
+  { input, encoding = 'utf8', jobsLastUntil }: PipedOptions = {},
 ): Promise<PipedResult> {
   if (signal.aborted) return { stderr: '' };
   const how = input === undefined ? 'no-input' : 'input';
@@ -27,21 +36,31 @@ export async function runPiped(
   const child = watchChild(program.pid);
 
   let stderr = '';
-  program.stdout.setEncoding(encoding).on('data', (text: string) => signal.aborted || onText(text));
+  let isDone = false;
+  program.stdout.setEncoding(encoding).on('data', (text: string) => isDone || signal.aborted || onText(text));
   program.stderr.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(0, MAX_STDERR)));
   // An early death shows in the exit status.
   program.stdin.on('error', () => {});
   try {
     const [[exitCode]] = await Promise.all([
-      once(program, 'close', { signal }),
+      once(program, jobsLastUntil ? 'exit' : 'close', { signal }),
       child.registered.then(() => program.stdin.end(`\n${input ?? ''}`, encoding)),
     ]);
+    // What it wrote is in the pipes by now, and one whole round of the event loop reads it.
+    if (jobsLastUntil) await nextTask().then(() => nextTask());
     return { exitCode: (exitCode as number | null) ?? undefined, stderr };
   } catch (error) {
     if (signal.aborted) return { stderr };
     throw error;
   } finally {
-    child.end();
-    program.stdout.destroy();
+    isDone = true;
+    if (jobsLastUntil && !signal.aborted) {
+      // A job that writes to a closed pipe would die of it.
+      for (const pipe of [program.stdout, program.stderr]) (pipe as Socket).unref();
+      child.endWith(jobsLastUntil);
+    } else {
+      child.end();
+      program.stdout.destroy();
+    }
   }
 }

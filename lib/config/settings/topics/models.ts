@@ -131,6 +131,13 @@ export const MODEL_SETTINGS = {
     fallback: 0,
     summary: 'Dollars that a session may spend before it pauses and asks; 0 is no cap.',
   },
+  'spending.unattended_usd': {
+    schema: DOLLARS,
+    expects: 'a number of dollars, or 0 for no bound',
+    fallback: 25,
+    summary:
+      'Dollars that may be spent between two inputs from you; 0 is no bound. Each dollar also allows 20 requests of unknown price.',
+  },
   'spending.prices': {
     schema: z.record(z.string(), PRICE),
     expects: 'model names, each with input and output, and maybe cache_read and cache_write, as numbers',

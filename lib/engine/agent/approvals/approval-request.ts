@@ -48,8 +48,9 @@ export function approvalRequest(proposal: Proposal, verdict: Verdict, timeout_s:
   };
 }
 
-export function heldBackCall({ tool, action }: Proposal, verdict: Verdict): HeldBack {
+export function heldBackCall({ tool, action }: Proposal, verdict: Verdict, doubt?: string): HeldBack {
   const subject = action.kind === 'command' ? action.command : `${tool} ${subjectOf(action)}`.trim();
+  if (doubt) return { kind: 'guard', subject, reason: doubt };
   return { kind: 'call', subject, reason: reasonsOf(verdict), rules: verdict.rulesByHand ?? verdict.proposals };
 }
 

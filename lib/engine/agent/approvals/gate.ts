@@ -48,6 +48,8 @@ interface GateParts {
 
 /** Stands between one call and its running: policy first, then the user, then the record. */
 export class Gate {
+  /** Why one of the user's guards could not answer. That is no yes, so whatever would run asks. */
+  doubt: string | undefined;
   private ticket: Ticket | undefined;
   private isClosed = false;
   private denial: { reason: string | undefined } | undefined;
@@ -85,7 +87,7 @@ export class Gate {
     }
     if (this.denial && ruling.outcome !== 'blocked')
       ruling = { ...ruling, outcome: 'denied', by: 'user', ...this.denial };
-    if (isSilence(ruling.outcome)) this.parts.prompts.holdBack(heldBackCall(proposal, ruling.verdict));
+    if (isSilence(ruling.outcome)) this.parts.prompts.holdBack(heldBackCall(proposal, ruling.verdict, this.doubt));
     else if (ticket && ruling.outcome === 'granted') this.parts.prompts.release(heldBackCall(proposal, verdict));
     this.record(proposal, ruling);
     return ruling;
@@ -103,8 +105,14 @@ export class Gate {
     this.close();
   }
 
-  private judge({ tool }: Proposal, action: Action): Promise<Verdict> {
-    return this.parts.permissions.judge(tool, action, this.isUsersOwn ? 'manual' : undefined);
+  private async judge({ tool }: Proposal, action: Action): Promise<Verdict> {
+    const verdict = await this.parts.permissions.judge(tool, action, this.isUsersOwn ? 'manual' : undefined);
+    if (!this.doubt || verdict.decision === 'deny') return verdict;
+    const findings = [
+      { reason: this.doubt, weight: 'grave' as const },
+      ...(verdict.decision === 'ask' ? verdict.findings : []),
+    ];
+    return { ...verdict, decision: 'ask', rule: 'guard', isBypassed: false, findings, proposals: [], rulesByHand: [] };
   }
 
   private withdraw(): void {

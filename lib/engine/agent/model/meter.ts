@@ -8,6 +8,7 @@ import type { Config } from '../../../config/config.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { Prompts } from '../prompts.js';
 import type { Notify } from '../feed.js';
+import { Stretch } from './stretch.js';
 
 const CONVERSATION = 'conversation';
 
@@ -32,6 +33,14 @@ export interface Spend {
 
 export class CapReached extends Error {}
 
+/** A limit that has been reached, and what a yes does about it. */
+interface Hurdle {
+  state: string;
+  offer: string;
+  advice: string;
+  clear: () => void;
+}
+
 interface MeterParts {
   config: Config;
   log: SessionLog;
@@ -40,7 +49,7 @@ interface MeterParts {
   publishState: () => void;
 }
 
-/** What a session has used, on every branch, and the cap on what it may spend. */
+/** What a session has used, on every branch, and what it may spend: in all, and between two inputs from a person. */
 export class Meter {
   private readonly byUse = new Map<string, Tally>();
   private toppedUp = 0;
@@ -50,7 +59,14 @@ export class Meter {
   private readonly warnedOf = new Set<string>();
   private pause: { settled: Promise<void>; release: AbortController } | undefined;
 
-  constructor(private readonly parts: MeterParts) {}
+  private latest: Stretch;
+  /** Entries before this one are in an earlier stretch, or are counted in this one already. */
+  private stretchRead: number;
+
+  constructor(private readonly parts: MeterParts) {
+    this.latest = this.newStretch();
+    this.stretchRead = parts.log.entries.length;
+  }
 
   /** For a subagent: from now on its requests count in that session too, and obey that cap in place of its own. */
   reportTo(parent: Meter): void {
@@ -84,9 +100,19 @@ export class Meter {
 
   /** Cheap enough to ask before every step of anything that runs by itself. */
   get isCapReached(): boolean {
-    if (this.parent) return this.parent.isCapReached;
-    const { cap } = this;
-    return cap !== undefined && this.spend.usd >= cap;
+    return this.parent?.isCapReached ?? (this.isOverCap || this.stretch.isSpent);
+  }
+
+  get stretch(): Stretch {
+    this.catchUp();
+    return this.latest;
+  }
+
+  /** A person has given input, so what runs from now on has the whole bound again. */
+  noteInput(allowed = 0): void {
+    this.latest = this.newStretch(allowed);
+    this.stretchRead = this.parts.log.entries.length;
+    if (this.pause && !this.isCapReached) this.pause.release.abort();
   }
 
   /** The models whose spend the cap cannot see, with this one about to be asked. */
@@ -111,15 +137,14 @@ export class Meter {
   topUp(usd: number): void {
     this.parts.log.append({ type: 'topup', usd });
     this.parts.publishState();
-    if (!this.isCapReached) this.pause?.release.abort();
+    this.noteInput(usd);
   }
 
   /** Resolves when a request may go out. At the cap it asks, and rejects with `CapReached` unless that is raised. */
   async admit(model: Priced, signal: AbortSignal): Promise<void> {
     if (this.parent) return this.parent.admit(model, signal);
-    if (this.cap === undefined) return;
     signal.throwIfAborted();
-    this.warnIfUnpriced(model);
+    if (this.cap !== undefined) this.warnIfUnpriced(model);
     while (this.isCapReached) {
       // Requests that run side by side wait on one question.
       this.pause ??= this.ask(signal);
@@ -132,14 +157,41 @@ export class Meter {
     return this.parts.config.settings;
   }
 
+  private get isOverCap(): boolean {
+    const { cap } = this;
+    return cap !== undefined && this.spend.usd >= cap;
+  }
+
+  private newStretch(allowed?: number): Stretch {
+    return new Stretch(() => this.settings['spending.unattended_usd'], allowed);
+  }
+
+  private capHurdle(): Hurdle {
+    const { cap = 0, spend } = this;
+    const step = this.settings['spending.cap_usd'] || cap;
+    return {
+      state: `This session has spent ${dollars(spend.usd)}, and its cap is ${dollars(cap)}.`,
+      offer: `Allow another ${dollars(step)}?`,
+      advice: 'Raise it with /topup AMOUNT, or with spending.cap_usd.',
+      clear: () => this.topUp(Math.max(0, this.spend.usd - (this.cap ?? 0)) + step),
+    };
+  }
+
+  private stretchHurdle(): Hurdle {
+    return {
+      state: `Since your last input, the work has used ${this.stretch.describe()}.`,
+      offer: 'Allow as much again?',
+      advice: 'Send a message to go on, or raise spending.unattended_usd.',
+      clear: () => this.noteInput(),
+    };
+  }
+
   private ask(signal: AbortSignal) {
     const release = new AbortController();
     const withdraw = () => release.abort();
     signal.addEventListener('abort', withdraw);
-    const { cap = 0, spend } = this;
-    const step = this.settings['spending.cap_usd'] || cap;
-    const state = `This session has spent ${dollars(spend.usd)}, and its cap is ${dollars(cap)}.`;
-    const question = `${state} Allow another ${dollars(step)}?`;
+    const { state, offer, advice, clear } = this.isOverCap ? this.capHurdle() : this.stretchHurdle();
+    const question = `${state} ${offer}`;
     const settled = this.parts.prompts
       .ask({ kind: 'confirm', title: 'Spending cap', question, loosens: true }, release.signal)
       .then((settlement) => {
@@ -147,8 +199,8 @@ export class Meter {
         this.pause = undefined;
         if (release.signal.aborted) return;
         if (settlement.outcome !== 'answered' || settlement.answer.text !== 'yes')
-          throw new CapReached(`Stopped. ${state} Raise it with /topup AMOUNT, or with spending.cap_usd.`);
-        this.topUp(Math.max(0, this.spend.usd - (this.cap ?? 0)) + step);
+          throw new CapReached(`Stopped. ${state} ${advice}`);
+        clear();
       });
     return { settled, release };
   }
@@ -169,16 +221,18 @@ export class Meter {
       this.byUse.clear();
       this.toppedUp = this.entriesRead = 0;
     }
-    for (const entry of entries.slice(this.entriesRead)) {
+    for (const [offset, entry] of entries.slice(this.entriesRead).entries()) {
       if (entry.type === 'topup') this.toppedUp += entry.usd;
-      if (entry.type === 'usage') this.add(entry.task, entry.model, entry.usage, entry.at);
-      if (entry.type === 'assistant' && entry.usage) this.add(CONVERSATION, entry.model, entry.usage, entry.at);
+      if ((entry.type !== 'usage' && entry.type !== 'assistant') || !entry.usage) continue;
+      const { model, usage, at } = entry;
+      const usd = costOfRequest({ model, usage, at }, this.pricesUsed);
+      this.add(entry.type === 'usage' ? entry.task : CONVERSATION, model, usage, usd);
+      if (this.entriesRead + offset >= this.stretchRead) this.latest.add(usd);
     }
-    this.entriesRead = entries.length;
+    this.stretchRead = this.entriesRead = entries.length;
   }
 
-  private add(task: string, model: string, usage: Usage, at: number): void {
-    const usd = costOfRequest({ model, usage, at }, this.pricesUsed);
+  private add(task: string, model: string, usage: Usage, usd: number | undefined): void {
     // Kept apart, or requests without a price would pass as free among the others.
     const key = `${task} ${model} ${usd === undefined}`;
     const { calls = 0, usage: before = sumOf([]), usd: spent = 0 } = this.byUse.get(key) ?? {};

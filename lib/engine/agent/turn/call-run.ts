@@ -132,6 +132,7 @@ export class CallRun {
       if (ruling.outcome !== 'granted') return this.refuse(ruling.outcome, ruling);
       const stoppedAsEdited = this.preface && (await this.askHooks());
       if (stoppedAsEdited) return stoppedAsEdited;
+      this.gate.doubt = undefined;
       const approved = await this.asApproved(prepared, ruling);
       if (!ruling.verdict.readOnly) await this.checkpoint(approved.action);
       return await this.run(approved, ruling, proposal);
@@ -168,7 +169,8 @@ export class CallRun {
   private async tellHooks(name: 'pre_tool_call' | 'post_tool_call', details = {}): Promise<string | undefined> {
     if (this.options.isUsersOwn) return undefined;
     const extra = { tool_call_id: this.numbered.call.id, tool_cwd: this.cwd, ...details };
-    const { block, context } = await this.parts.hook({ name, tool: this.bound, extra }, this.signal);
+    const { block, doubt, context } = await this.parts.hook({ name, tool: this.bound, extra }, this.signal);
+    this.gate.doubt = doubt;
     if (context) this.postscript += `\n\n${contextNote(context)}`;
     return block;
   }

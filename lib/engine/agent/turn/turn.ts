@@ -84,7 +84,7 @@ export async function converse(
 
 /** How a turn ends that has thrown. What nobody foresaw is logged. */
 export function failedBy(error: unknown, { debugLog, config }: Services, sessionId: string): TurnEnd {
-  if (error instanceof CapReached) return { outcome: 'failed', text: '', reason: error.message };
+  if (error instanceof CapReached) return { outcome: 'failed', text: '', reason: error.message, isAtCap: true };
   debugLog(`Turn failed in ${sessionId}`, error);
   const isExplained = error instanceof ModelError || error instanceof RequestError;
   const reason = oneLine(redact(messageOf(error))) + (isExplained ? '' : ` (details in ${config.home.log})`);

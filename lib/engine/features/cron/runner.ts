@@ -24,7 +24,7 @@ const BRIEF =
   '[This is a scheduled job. Nobody is here: whatever needs approval is refused, and no question is answered. ' +
   `Your last message is the report that the user reads. If there is nothing to report, answer only ${SILENT}.]`;
 
-export type Ending = Run & { job: Job; text: string };
+export type Ending = Run & { job: Job; text: string; isAtCap?: boolean };
 
 /** What jobs need of the engine that runs them. */
 export interface JobEngine {
@@ -151,7 +151,7 @@ export class Runner {
       const prompt = `${BRIEF}\n\n${job.prompt || 'Do what the loaded skills describe.'}`;
       const request = { cwd, model, provider, toolsets, skills, title, prompt, source: 'cron', isAttended: false };
       const result = await this.engine.runInNewSession({ ...request, onOpen: prepare }, signal);
-      const { text, sessionId } = result;
+      const { text, sessionId, isAtCap } = result;
       const status = statusOf(result);
       const hindrances = hindrancesIn(result);
       const stoppedBy: unknown = status === 'interrupted' && signal.reason;
@@ -160,13 +160,13 @@ export class Runner {
       // As the cause they come first, where a long report cannot push them out of the announcement.
       const cause = status === 'blocked' ? [failure, ...hindrances.splice(0)].filter(Boolean).join('\n') : failure;
       const report = redact([text.trim(), ...hindrances].filter(Boolean).join('\n\n'));
-      return { job, started_at, status, session_id: sessionId, error: cause && redact(cause), text: report };
+      return { job, started_at, status, session_id: sessionId, error: cause && redact(cause), text: report, isAtCap };
     } catch (error) {
       return { job, started_at, status: 'failed', error: redact(messageOf(error)), text: '' };
     }
   }
 
-  private async record({ job: { id }, text, ...run }: Ending): Promise<void> {
+  private async record({ job: { id }, text, isAtCap, ...run }: Ending): Promise<void> {
     const { config, debugLog } = this.services;
     if (!this.file.read().jobs.some((job) => job.id === id)) return;
     const report = [run.error, text].filter(Boolean).join('\n\n');
@@ -181,6 +181,8 @@ export class Runner {
       const { next_run_at: next } = job;
       if (job.schedule.kind !== 'once' && next !== null && next > run.started_at && next <= this.now())
         plan(job, this.now(), this.zone, next);
+      // Its next run would spend as much again.
+      if (isAtCap) job.is_paused = true;
       if (run.status === 'ok' && (job.deliver === 'local' || text === SILENT)) return;
       const verb = {
         ok: 'ran',
@@ -189,7 +191,7 @@ export class Runner {
         interrupted: 'was interrupted',
         lost: 'was lost',
       }[run.status];
-      const heading = `${titleOf(job)} ${verb} at ${localTime(run.started_at, this.zone)}; /cron show ${id} has it all.`;
+      const heading = `${titleOf(job)} ${verb} at ${localTime(run.started_at, this.zone)}; /cron show ${id} has it all.${isAtCap ? ` It is paused until /cron resume ${id}.` : ''}`;
       announce(
         content,
         run.status === 'ok' ? 'info' : 'warning',

@@ -253,7 +253,8 @@ export class Driver implements WorkerHost {
 
   private step(kind: Kind): void {
     try {
-      if (this.parts.meter.isCapReached) this.pause(kind, 'the spending cap is reached; /topup raises it');
+      if (this.parts.meter.isCapReached)
+        this.pause(kind, 'the spending cap is reached; /usage shows it, and /topup allows more');
       else this[kind].step();
     } catch (error) {
       this.pause(kind, messageOf(error));

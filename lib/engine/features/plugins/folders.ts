@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../../../config/config.js';
 
-const MODULE = /\.m?js$/;
+export const MODULE = /\.m?js$/;
 
 export interface FoundPlugin {
   name: string;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { clipMiddle } from '../../../base/clip.js';
+import { oneLine } from '../../../base/sanitize.js';
 import { redact } from '../../../base/secrets/redact.js';
 import type { HookAnswer } from '../../agent/hooks.js';
 import type { HookEvent } from './api.js';
@@ -29,6 +30,12 @@ export function readReply(reply: unknown, source: string): HookAnswer {
 
 export function blocking(source: string, reason: string | undefined): HookAnswer {
   return { block: clipMiddle(redact(`${source}: ${reason?.trim() || 'no reason given'}`), MAX_REASON) };
+}
+
+export function doubting(source: string, why: string): HookAnswer {
+  return {
+    doubt: clipMiddle(oneLine(redact(`${source} guards this call, and could not answer: ${why}.`)), MAX_REASON),
+  };
 }
 
 /** Deliveries to one observer, one at a time and in order. */

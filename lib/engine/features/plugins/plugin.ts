@@ -5,10 +5,11 @@ import { messageOf } from '../../../base/errors.js';
 import { abortable, TimedOut, withTimeLimit } from '../../../base/waiting.js';
 import type { HookName } from './api.js';
 import type { FoundPlugin } from './folders.js';
+import { mentions } from './mentions.js';
 import type { Services } from '../../agent/services.js';
 import type { Prompts } from '../../agent/prompts.js';
 import { HostProcess } from './host-process.js';
-import { type Listener, readReply } from './listener.js';
+import { doubting, type Listener, readReply } from './listener.js';
 import { type Registration, Registrations, type PluginRequest } from './messages.js';
 
 // The bundle's chunks lie beside its entries.
@@ -39,6 +40,8 @@ export class RunningPlugin {
   lastProblem: string | undefined;
   private readonly lifetime = new AbortController();
   private readonly hung = new Set<number>();
+  /** Stands in for the guard that a plugin may have had, if it did not load. */
+  private lostGuard: Listener | undefined;
   private runningCommands = 0;
   private host: HostProcess | undefined;
   private started: Promise<unknown> = Promise.resolve();
@@ -54,7 +57,9 @@ export class RunningPlugin {
         this.registrations = registrations;
         this.state = 'loaded';
       },
-      (error: unknown) => {
+      async (error: unknown) => {
+        const hear = async () => doubting(`The plugin ${this.name}`, 'it did not load');
+        if (await mentions(found, 'pre_tool_call')) this.lostGuard = { key: found.path, hear };
         this.state = 'failed';
         this.report(`did not load: ${messageOf(error)}`, 'Correct it, then run /plugins reload.');
       },
@@ -86,6 +91,7 @@ export class RunningPlugin {
   }
 
   listeners(event: HookName): Listener[] {
+    if (this.lostGuard && event === 'pre_tool_call') return [this.lostGuard];
     return this.registrations.flatMap(({ kind, name }, handler) =>
       kind === 'hook' && name === event && !this.hung.has(handler) ? [this.listener(handler, event)] : [],
     );
@@ -120,7 +126,7 @@ export class RunningPlugin {
           if (isSkipped) this.hung.add(handler);
           const advice = isSkipped ? 'That callback is skipped for the rest of this session.' : '';
           this.report(`failed in ${name}: ${messageOf(error)}`, advice);
-          return {};
+          return name === 'pre_tool_call' ? doubting(`The plugin ${this.name}`, messageOf(error)) : {};
         }
       },
     };

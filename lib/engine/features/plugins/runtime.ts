@@ -39,7 +39,7 @@ export class Runtime {
   private readonly warned = new Set<string>();
 
   constructor(private readonly parts: RuntimeParts) {
-    this.shellHooks = new ShellHooks(parts, (text) => this.warn(text));
+    this.shellHooks = new ShellHooks(parts, (text) => this.warn(text), this.lifetime.signal);
     setMaxListeners(0, this.lifetime.signal);
   }
 

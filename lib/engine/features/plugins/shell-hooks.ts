@@ -4,7 +4,7 @@ import { messageOf } from '../../../base/errors.js';
 import type { Project } from '../../project/project.js';
 import type { HookEvent, HookName } from './api.js';
 import { Consent, type ConsentParts, keyOf, type ShellHook } from './consent.js';
-import { blocking, type Listener, readReply } from './listener.js';
+import { blocking, doubting, type Listener, readReply } from './listener.js';
 import { TimedOut, withTimeLimit } from '../../../base/waiting.js';
 import { splitLikeShell } from '../../../base/shell-words.js';
 import { expandTilde } from '../../../base/paths.js';
@@ -30,6 +30,7 @@ export class ShellHooks {
   constructor(
     private readonly parts: ShellHookParts,
     private readonly warn: (text: string) => void,
+    private readonly lifetime: AbortSignal,
   ) {
     this.consent = new Consent(parts);
   }
@@ -68,12 +69,13 @@ export class ShellHooks {
       if (consent === 'declined') return failed('the user declined to run it');
       if (consent === 'unasked') throw new Error('it has no consent yet; give it on the screen, or use --accept-hooks');
       const env = { ...environmentForCommands(this.parts.services.config), HERMES_SESSION_ID: event.session_id };
-      return await runShellHook(hook, event, env, signal);
+      return await runShellHook(hook, event, env, signal, this.lifetime);
     } catch (error) {
       signal.throwIfAborted();
       if (error instanceof TimedOut && hook.event === 'pre_command') this.hung.add(keyOf(hook));
       this.warn(`The ${hook.event} hook ${hook.command} failed: ${messageOf(error)}.`);
-      return failed(messageOf(error));
+      const asks = hook.event === 'pre_tool_call' && typeof hook.fail_closed !== 'boolean';
+      return asks ? doubting(`The hook ${hook.command}`, messageOf(error)) : failed(messageOf(error));
     }
   }
 }
@@ -84,13 +86,14 @@ async function runShellHook(
   event: HookEvent,
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
+  jobsLastUntil: AbortSignal,
 ): Promise<HookAnswer> {
   const [program = '', ...args] = splitLikeShell(hook.command).map((word) => expandTilde(word));
   const launch: Launch = { argv: [program, ...args], cwd: hook.project ?? event.cwd, env };
   let stdout = '';
   const keep = (text: string) => stdout.length <= MAX_STDOUT && (stdout += text);
   const { exitCode, stderr } = await withTimeLimit(hook.timeout * 1000, signal, async (limit) => {
-    const result = await runPiped(launch, keep, limit, { input: `${JSON.stringify(event)}\n` });
+    const result = await runPiped(launch, keep, limit, { input: `${JSON.stringify(event)}\n`, jobsLastUntil });
     limit.throwIfAborted();
     return result;
   });
