@@ -87,6 +87,7 @@ t.test('no secret is in an archive, a transcript or a report', async (t) => {
   web: {enabled: false, url: "http://127.0.0.1:1/mcp?api_key=leak-url-3", headers: {X-Api-Key: leak-header-4}}
 `;
   const linked = { parent: null, at: 1 };
+  const replay = (text) => JSON.stringify({ summary: [{ text }], encrypted_content: 'token=sealed-bytes' });
   const world = await makeWorld(t, {
     home: {
       'config.yaml': config,
@@ -104,8 +105,12 @@ t.test('no secret is in an archive, a transcript or a report', async (t) => {
           ...linked,
           id: 'c',
           type: 'assistant',
-          content: [{ type: 'tool_call', input: { password: 'leak-call-10' } }],
+          content: [
+            { type: 'tool_call', input: { password: 'leak-call-10' } },
+            { type: 'thinking', signature: replay('DB_PASSWORD=leak-thought-14') },
+          ],
         },
+        { ...linked, id: 'd', type: 'tool_result', text: 'leak-env-5 ok', colors: [[11, 2, 'green', null]] },
       ])}{"text": "DB_PASSWORD=leak-torn-11`,
     },
     replies: ['Noted leak-arg-1.'],
@@ -120,6 +125,8 @@ t.test('no secret is in an archive, a transcript or a report', async (t) => {
     [report, transcript, archived].map((text) => text.match(/leak-[\w-]+|ghp_\w+/g)),
     [null, null, null],
   );
+  t.match(archived, JSON.stringify(replay('DB_PASSWORD=[redacted]')), 'what is sealed stays');
+  t.match(archived, '"text":"[redacted] ok"}', 'no colour is left in the wrong place');
   t.match(report, '"--api-key","[redacted]"');
   for (const text of [transcript, archived])
     t.match(text, 'DB_PASSWORD=[redacted] mysql://me:[redacted]@db/app and [redacted]');
@@ -185,6 +192,7 @@ t.test('an export and a snapshot hold all that the profile loads, and name the r
   for (const name of ['skills/ship', 'memories/USER.md']) link(home, name, join(world.root, name));
   link(home, 'skills/gone', 'nowhere');
   link(home, 'skills/b/up', '../..');
+  writeFiles(home, { 'skills/b/venv/pyvenv.cfg': '' });
   execFileSync('mkfifo', [join(home, 'skills/b/pipe')]);
   chmodSync(join(home, 'skills/b/run.sh'), 0o755);
   utimesSync(join(home, 'tui/sessions/old.jsonl'), 1000, 1000);
@@ -208,7 +216,16 @@ t.test('an export and a snapshot hold all that the profile loads, and name the r
   t.same(JSON.parse(read(copy, 'tui/skills.json')).skills, made(copy), 'its curator looks after its own skills');
   t.same(
     [...said.matchAll(/^ {2}(.*?): /gm)].map(([, path]) => path),
-    ['skills/b/.git', 'skills/b/pipe', 'skills/b/up', 'skills/gone', 'tui/logs', join(home, '../team'), 'state.db'],
+    [
+      'skills/b/.git',
+      'skills/b/pipe',
+      'skills/b/up',
+      'skills/b/venv',
+      'skills/gone',
+      'tui/logs',
+      join(home, '../team'),
+      'state.db',
+    ],
   );
 
   const { stdout } = await run(world, ['backup', 'create']);
@@ -218,6 +235,14 @@ t.test('an export and a snapshot hold all that the profile loads, and name the r
   t.match(await run(world, ['backup', 'restore', /snapshot (\d\w+)/.exec(stdout)[1]]), { code: 0, stdout: /state.db/ });
   isWhole(home);
   t.ok(['skills/ship', 'memories/USER.md'].every((name) => lstatSync(join(home, name)).isSymbolicLink()));
+});
+
+t.test('a name that is not UTF-8 is not passed over in silence', { skip: process.platform !== 'linux' }, async (t) => {
+  const world = await makeWorld(t, { home: { 'skills/a/SKILL.md': skill('a') } });
+  const odd = Buffer.concat([Buffer.from(join(world.hermesHome, 'skills/a/caf')), Buffer.of(0xe9)]);
+  writeFileSync(odd, '');
+  t.match((await exportAndImport(t, world)).said, /skills\/a\/caf.: its name is not UTF-8/);
+  rmSync(odd);
 });
 
 t.test('a restore names what it could not put back, and goes on', async (t) => {

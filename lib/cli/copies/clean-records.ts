@@ -9,6 +9,8 @@ const LINE_FEED = 0x0a;
 const LONGEST_RECORD = 256 * 1024 ** 2;
 /** A session is resumed by these. */
 const NAMING = /^(type|kind|role|state|id|parent|\w+_ids?|model|provider|cwd|path|names?|loaded_tools|variables)$/;
+/** Images, and what a service has sealed. */
+const OPAQUE = /^(data|(thought_)?signature|encrypted_content)$/;
 /** The parts of jobs and cards that a run wrote. */
 const FROM_A_RUN = /^(news|last_run|runs|result|reason)$/;
 
@@ -53,6 +55,8 @@ export async function* cleanLines(pieces: AsyncIterable<Buffer>, outgoing: Outgo
       yield outgoing.recorded(json) === json ? line : rewritten(cleanDamaged(json, outgoing));
     else {
       const kept = mapTexts(record, [], change);
+      // Colours go by their place in the text.
+      if (isRecord(kept) && isRecord(record) && kept['text'] !== record['text']) delete kept['colors'];
       yield kept === record ? line : rewritten(`${JSON.stringify(kept)}\n`);
     }
   }
@@ -75,10 +79,13 @@ function mapTexts(value: unknown, keys: string[], change: Change): unknown {
   if (typeof value !== 'object' || !value) return value;
   const entries: [string, unknown][] = Object.entries(value);
   const isList = Array.isArray(value);
-  const isOpaque = (key: string) => (key === 'data' || key === 'signature') && !keys.includes('input');
-  const kept = entries.map(([key, inner]) =>
-    isOpaque(key) ? inner : mapTexts(inner, isList ? keys : [...keys, key], change),
-  );
+  const kept = entries.map(([key, inner]) => {
+    if (!OPAQUE.test(key) || keys.includes('input')) return mapTexts(inner, isList ? keys : [...keys, key], change);
+    // Some services want a thought's words back with it, so its signature is JSON that repeats them.
+    const replay = key === 'signature' && typeof inner === 'string' ? jsonIn(inner) : undefined;
+    const keptReplay = mapTexts(replay, [], change);
+    return keptReplay === replay ? inner : JSON.stringify(keptReplay);
+  });
   if (entries.every(([, inner], at) => inner === kept[at])) return value;
   return isList ? kept : Object.fromEntries(entries.map(([key], at) => [key, kept[at]]));
 }

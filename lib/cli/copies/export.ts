@@ -2,7 +2,6 @@ import { existsSync, mkdtempSync, statSync } from 'node:fs';
 import { chmod, mkdir, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import * as tar from 'tar';
 import { countOf } from '../../base/amounts.js';
 import { codeOf, UsageError } from '../../base/errors.js';
 import { expandTilde } from '../../base/paths.js';
@@ -12,6 +11,7 @@ import { existingProfile } from '../../config/profiles.js';
 import { OutgoingText } from '../../engine/secrets/outgoing.js';
 import { print } from '../output.js';
 import { describeDifferences, LIMITS, MANIFEST, type Manifest, MOST_BYTES, MOST_ENTRIES } from './archive-format.js';
+import { ArchiveWriter } from './archive-writer.js';
 import { copyWithoutSecrets } from './clean-copy.js';
 import { causeOf } from './notes.js';
 import { configOf, profileFiles } from './profile-files.js';
@@ -19,7 +19,6 @@ import { withStaging } from './staging.js';
 
 /** Kept free for the manifest, and for marks that are longer than what they replace. */
 const SPARE_BYTES = 64 * 1024 ** 2;
-const SPARE_ENTRIES = 200;
 
 export async function exportProfile(name = findHome().profile, { output = `${name}.tar.gz` }): Promise<void> {
   const config = await configOf(homeAt(existingProfile(name)));
@@ -33,14 +32,15 @@ export async function exportProfile(name = findHome().profile, { output = `${nam
     await writeFile(unfinished, '', { mode: 0o600, flag: 'wx' }).catch((error: unknown) => {
       throw new UsageError(`Cannot write ${file} (${codeOf(error)}); name another with -o.`);
     });
-    const { count, manifest } = await stage(config, join(staging, name));
-    await tar.create({ file: unfinished, cwd: staging, gzip: true, strict: true, maxReadSize: 1024 ** 2 }, [name]);
+    const archive = new ArchiveWriter(unfinished, staging, name);
+    const { count, manifest } = await fill(archive, config);
+    await archive.end();
     await rename(unfinished, file);
     print(`${describeDifferences(manifest)}Exported ${countOf(count, 'file')} to ${file}, without keys or logins.`);
   });
 }
 
-async function stage(config: Config, folder: string): Promise<{ count: number; manifest: Manifest }> {
+async function fill(archive: ArchiveWriter, config: Config): Promise<{ count: number; manifest: Manifest }> {
   const { files, leftOut } = profileFiles(config);
   const manifest: Manifest = { version: 1, changed: [], left_out: leftOut, doubtful: [] };
   const boards = join(hermesRoot(), 'tui', 'kanban');
@@ -50,16 +50,14 @@ async function stage(config: Config, folder: string): Promise<{ count: number; m
     config,
     files.flatMap(({ path }) => path.split('/')),
   );
-  const folders = new Set<string>();
   let [count, bytes] = [0, 0];
   for (const file of files) {
     const { path, stats } = file;
-    const copy = join(folder, path);
+    const copy = archive.placeFor(path);
     try {
-      if (bytes + stats.size > MOST_BYTES - SPARE_BYTES || count + folders.size > MOST_ENTRIES - SPARE_ENTRIES)
+      if (bytes + stats.size > MOST_BYTES - SPARE_BYTES || count + 1 >= MOST_ENTRIES)
         throw new Error(`an archive holds at most ${LIMITS}`);
       await mkdir(dirname(copy), { recursive: true });
-      for (let above = dirname(path); above !== '.'; above = dirname(above)) folders.add(above);
       const { changed, doubtful } = await copyWithoutSecrets(file, copy, outgoing);
       await chmod(copy, (stats.mode & 0o777) | 0o400);
       // Sessions are ordered by it.
@@ -71,9 +69,12 @@ async function stage(config: Config, folder: string): Promise<{ count: number; m
     } catch (error) {
       leftOut.push({ path, why: causeOf(error) });
       await rm(copy, { force: true });
+      continue;
     }
+    await archive.add(path);
   }
-  await mkdir(dirname(join(folder, MANIFEST)), { recursive: true });
-  await writeFile(join(folder, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
+  await mkdir(dirname(archive.placeFor(MANIFEST)), { recursive: true });
+  await writeFile(archive.placeFor(MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
+  await archive.add(MANIFEST);
   return { count, manifest };
 }

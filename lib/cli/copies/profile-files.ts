@@ -63,7 +63,9 @@ export function filesBelow(root: string, parts: string[]): Listing {
   const listing: Listing = { files: [], leftOut: [] };
   /** Returns why it is left out, if that is to be said. `above` are the real folders on the way to it. */
   function add(path: string, above: string[]): string | undefined {
-    if (isPassing(path) || !lstatSync(join(root, path), { throwIfNoEntry: false })) return undefined;
+    if (isPassing(path)) return undefined;
+    if (!lstatSync(join(root, path), { throwIfNoEntry: false }))
+      return path.includes('\uFFFD') ? 'its name is not UTF-8' : undefined;
     if (NOT_COPIED.test(path)) return 'logs, typing history and earlier copies are not copied';
     // Its objects cannot be searched for keys, and putting them back would move the repository's branches.
     if (basename(path) === '.git') return "git's own data";
@@ -72,7 +74,10 @@ export function filesBelow(root: string, parts: string[]): Listing {
     if (stats.isFile()) return void listing.files.push({ path, source, stats });
     if (!stats.isDirectory()) return 'neither a file nor a folder';
     if (above.some((folder) => isWithin(source, folder))) return 'a link that leads in a circle';
-    for (const name of readdirSync(source).sort()) visit(join(path, name), [...above, source]);
+    const names = readdirSync(source).sort();
+    // It links to the machine's own Python, which a restore would then overwrite.
+    if (names.includes('pyvenv.cfg')) return 'a virtual environment, which has to be made again';
+    for (const name of names) visit(join(path, name), [...above, source]);
     return undefined;
   }
   function visit(path: string, above: string[]): void {
