@@ -278,12 +278,13 @@ t.test('what is too large is left out of an export, and refused at its header by
   t.same(readdirSync(dirname(copy)), ['copy']);
 });
 
-t.test('an archive and a snapshot in the form of version 0.1 come back', async (t) => {
+t.test('an archive and a snapshot of version 0.1 come back', async (t) => {
   const world = await makeWorld(t);
   const snapshot = join(world.hermesHome, 'tui/snapshots/20261225_134202000');
   cpSync(OLD_HOME, snapshot, { recursive: true });
   writeFiles(snapshot, { 'snapshot.json': '{"version":1,"label":"","at":1,"files":9}' });
-  await tar.create({ file: join(world.project, 'old.tar.gz'), cwd: dirname(OLD_HOME), gzip: true }, ['home-0.1']);
+  // Version 0.1 made it from that home.
+  cpSync(join(OLD_HOME, '../export-0.1.tar.gz'), join(world.project, 'old.tar.gz'));
   t.match(await run(world, ['backup', 'restore', '20261225_134202000']), { code: 0 });
   t.match(await run(world, ['profile', 'import', 'old.tar.gz']), { code: 0, stdout: /Not in use:\n.*kanban/ });
   const names = readdirSync(OLD_HOME, { recursive: true }).filter((name) => statSync(join(OLD_HOME, name)).isFile());
