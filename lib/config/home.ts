@@ -19,6 +19,7 @@ export function homeAt(root: string) {
     gatewaySocket: join(own, 'gateway.sock'),
     grants: join(own, 'grants.json'),
     trust: join(own, 'trust.json'),
+    arrivals: join(own, 'arrivals.json'),
     plugins: join(own, 'plugins'),
     hookConsent: join(own, 'hook-consent.json'),
     maskKey: join(own, 'mask-key.json'),

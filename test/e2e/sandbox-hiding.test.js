@@ -75,8 +75,11 @@ for (const id of [0, 1000]) {
       new RegExp(`^${id}\\n\\[The sandbox hides api/.env, web/.env.* unhide: `),
       'it is told at once',
     );
-    t.equal((await script('echo unrelated')).text, 'unrelated');
-    t.match((await script('cat api/.env | cat')).text, /Permission denied\n\[The sandbox hides api\/\.env/);
+    t.match(await script('echo again'), { text: /^again\n\[The sandbox hides/, item: { state: 'succeeded' } });
+    t.match(await script(`bash -c 'source api/.env; echo "\${API_URL:-default}"'`), {
+      text: /Permission denied\ndefault\n\[The sandbox hides api\/\.env.* may be wrong/,
+      item: { state: 'failed' },
+    });
 
     const build = 'test -s api/.env && . api/.env; echo "${API_URL:-default}" > out';
     const tries = attempts('cp -r api copy', 'chmod +r api/.env', 'ls ~/.aws', 'chmod +rx ~/.aws', ': < api/.env');
@@ -95,7 +98,7 @@ for (const id of [0, 1000]) {
     const later = await script(`${attempts('cat web/.env', 'echo x >> api/.env')}cp -r api again`, {
       unhide: ['api/.env'],
     });
-    t.same([later.text, world.read('again/.env')], ['(no output)', 'API_URL=real\n']);
+    t.match([later.text, world.read('again/.env')], [/^\(no output\)\n\[The sandbox hides web/, 'API_URL=real\n']);
     t.match((await sh('node -e 0 api/.env')).item, { state: 'succeeded', sandboxed: true }, 'it may be named too');
     t.equal(session.payloads('approval.request').length, 2);
   });
@@ -122,4 +125,20 @@ t.test('a rule of your own shows a file for good', onLinux, async (t) => {
     home: withRules(['allow: ["read(.env.test)", "read(**)"]']),
   });
   t.match((await script('cat .env.test .env')).text, /^showncat: \.env: Permission denied/);
+});
+
+t.test('one file of a hidden folder can be shown without the others', onLinux, async (t) => {
+  const { world, session, script } = await openSandbox(t, { home: withRules(['allow: ["read(~/.ssh/known_hosts)"]']) });
+  writeFiles(world.env.HOME, {
+    '.aws/config': 'region\n',
+    '.aws/credentials': 'planted',
+    '.aws/sso/cache': 'planted',
+    '.ssh/known_hosts': 'hosts\n',
+    '.ssh/work': 'planted',
+  });
+  const asking = script('cat ~/.aws/config ~/.ssh/known_hosts ~/.aws/credentials ~/.aws/sso/cache ~/.ssh/work', {
+    unhide: ['~/.aws/config'],
+  });
+  await session.answer('once');
+  t.match((await asking).text, /^region\nhosts\n(cat: .*Permission denied\n){3}/);
 });

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import t from 'tap';
@@ -116,24 +116,6 @@ t.test('git folders and instructions are read-only', onLinux, async (t) => {
   );
   t.equal((await script(`${changes}git status --short AGENTS.md .hermes; mv b c`)).text, '?? AGENTS.md');
   t.ok(world.has('c/.git'), 'a repository that was only moved stays');
-
-  await script('ln -sf try.sh GEMINI.md');
-  t.equal(readlinkSync(join(world.project, 'GEMINI.md')), 'guide.md');
-});
-
-t.test('nor can they be created', onLinux, async (t) => {
-  const { world, session, script } = await openSandbox(t);
-  const { text, item } = await script(`${attempts('git init -q')}echo x > AGENTS.md; git init -q sub`);
-  t.notMatch(text, /DID/);
-  t.equal(item.state, 'failed');
-  t.equal(readFileSync(/create AGENTS\.md, so it was moved to (.*)\.\]/.exec(text)[1], 'utf8'), 'x\n');
-  t.same([readdirSync(world.project).toSorted(), readdirSync(join(world.project, 'sub'))], [['sub', 'try.sh'], []]);
-  t.match(session.notices(), [/may not create sub\/\.git/]);
-
-  await script(`${attempts('echo x > AGENTS.md')}mkdir b; echo x > b/AGENTS.md`, { background: true });
-  await session.next('notice', (notice) => notice.text.includes('exited'));
-  t.match(session.notices().at(-2), /^b\/AGENTS\.md appeared .* check it\.$/);
-  t.same(readdirSync(world.project).toSorted(), ['b', 'sub', 'try.sh']);
 });
 
 for (const ending of ['an interrupt', 'SIGKILL of the engine']) {

@@ -20,7 +20,7 @@ function scope(t, settings = {}) {
     log: SessionLog.create(root, { cwd: root, source: 'test', title: '' }),
     config: { home: { root }, settings: { ...DEFAULT_SETTINGS, ...settings } },
     model: { contextWindow: 200_000 },
-    permissions: { ignoresRules: false },
+    permissions: { project: { arrivals: {} }, ignoresRules: false },
     secrets: async () => ({ apply: async (text) => ({ text, masked: 0 }) }),
     publishState() {},
   };

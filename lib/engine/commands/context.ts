@@ -84,7 +84,8 @@ function table(shares: Share[], window: number): string {
 
 async function listFiles(session: Session): Promise<string> {
   if (session.permissions.ignoresRules) return '  left out by --ignore-rules';
-  const files = await readContextFiles(session.log.header.cwd, session.systemPrompt.contextFileCap);
+  const { holdsBack } = session.permissions.project.arrivals;
+  const files = await readContextFiles(session.log.header.cwd, session.systemPrompt.contextFileCap, holdsBack);
   const rows = files.map(({ path, text, isClipped }) => [
     path,
     `${countOf(estimateText(text), 'token')}${isClipped ? ', cut to fit context_file_max_chars' : ''}`,

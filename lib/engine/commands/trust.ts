@@ -3,7 +3,8 @@ import type { Home } from '../../config/home.js';
 import { expandTilde } from '../../base/paths.js';
 import { badArguments } from '../../protocol/errors.js';
 import { columns } from '../../base/columns.js';
-import { askForTrust } from '../agent/approvals/trust-question.js';
+import { askAboutArrival, askForTrust } from '../agent/approvals/trust-question.js';
+import { readContextFiles } from '../project/context-files.js';
 import { trustFile } from '../store/trust.js';
 import type { CommandHandler } from './command.js';
 
@@ -17,7 +18,12 @@ export const trust: CommandHandler<'trust'> = async ({ session, args, signal }) 
   if (args.verb === 'revoke') return revokeTrust(home, resolve(project.root, expandTilde(args.folder ?? '')), warn);
 
   await project.refresh();
-  if (project.offers.length === 0) return 'This folder holds nothing that needs your trust.';
+  // Finds them if no turn has yet.
+  await readContextFiles(session.log.header.cwd, 1, project.arrivals.holdsBack);
+  const files = [...project.arrivals.withheld];
+  for (const path of files) await askAboutArrival(path, project, session.prompts, signal);
+  const answers = files.map((path) => `${path} is ${project.arrivals.withheld.has(path) ? 'not ' : ''}followed.`);
+  if (project.offers.length === 0) return answers.join('\n') || 'This folder holds nothing that needs your trust.';
   await askForTrust(project, session.prompts, signal);
   return `${project.root} is ${project.trust === 'trusted' ? 'trusted' : 'not trusted'}.`;
 };

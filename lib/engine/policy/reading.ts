@@ -64,6 +64,8 @@ export interface ReadRules {
   guard: (path: string) => Rule['effect'] | undefined;
   /** The user has let commands read it, although it would be hidden. */
   shows: (path: string) => boolean;
+  /** Those of them that the user has named, which may lie in a hidden folder. */
+  shown: string[];
 }
 
 export function readRules(situation: Situation): ReadRules {
@@ -81,21 +83,26 @@ export function readRules(situation: Situation): ReadRules {
     const risk: Risk = { kind: places.isCredential(path) ? 'credential' : 'outside-read', reason: '', path };
     return all.some((rule) => rule.effect === 'allow' && covers(rule, risk, '', places));
   };
+  const shows = (path: string) => {
+    if (!situation.unhidden?.size && all.length === against.length) return false;
+    const real = places.resolve(path);
+    const effects = [guard(path), guard(real)];
+    if (effects.includes('deny')) return false;
+    const isUnhidden = [...(situation.unhidden ?? [])].some(
+      (each) => each === real || (guard(each) && isWithin(each, real)),
+    );
+    return isUnhidden || (!effects.includes('ask') && isAllowed(real));
+  };
+  const allowed = all.flatMap(({ effect, pattern }) =>
+    effect === 'allow' ? places.resolve(anchor(pattern, places).fixed) : [],
+  );
   return {
     key: JSON.stringify(against.map(({ effect, pattern }) => [effect, pattern])),
     paths: anchors.filter(isWhole).map(({ fixed }) => fixed),
     folders: [...new Set(folders)],
     guard,
-    shows(path) {
-      if (!situation.unhidden?.size && all.length === against.length) return false;
-      const real = places.resolve(path);
-      const effects = [guard(path), guard(real)];
-      if (effects.includes('deny')) return false;
-      const isUnhidden = [...(situation.unhidden ?? [])].some(
-        (each) => each === real || (guard(each) && isWithin(each, real)),
-      );
-      return isUnhidden || (!effects.includes('ask') && isAllowed(real));
-    },
+    shows,
+    shown: [...(situation.unhidden ?? []), ...allowed].filter(shows),
   };
 }
 

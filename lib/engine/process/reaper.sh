@@ -73,8 +73,11 @@ while read -r verb subject; do
       # Makes the shell forget finished jobs.
       jobs
       ;;
-    prune) empties=$empties$newline$subject ;;
-    spare) empties=$(printf '%s\n' "$empties" | grep -avxF -e "$subject") ;;
+    prune) empties=$empties$newline$subject$newline ;;
+    spare)
+      line=$newline$subject$newline
+      case $empties in *"$line"*) empties=${empties%%"$line"*}${empties#*"$line"} ;; esac
+      ;;
     remove)
       for folder; do
         shift

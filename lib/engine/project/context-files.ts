@@ -26,15 +26,18 @@ export interface ContextFile {
   warning?: string;
 }
 
+/** A file that it picks counts as absent, so it displaces no other. */
+type Skips = (path: string) => boolean;
+
 /** The characters kept of one file: about a twentieth of the window, at four a token. */
 export function capFor(contextWindow: number): number {
   return Math.min(Math.max(Math.floor(contextWindow / 5), 20_000), 500_000);
 }
 
 /** The project's instructions. Only the first kind that is found counts. */
-export async function readContextFiles(workspace: string, cap: number): Promise<ContextFile[]> {
+export async function readContextFiles(workspace: string, cap: number, skips?: Skips): Promise<ContextFile[]> {
   const folders = foldersFromGitRoot(workspace);
-  const first = (paths: string[]) => readFirst(paths, folders[0], cap);
+  const first = (paths: string[]) => readFirst(paths, folders[0], cap, skips);
   const kinds = [
     () => [first(folders.toReversed().flatMap((folder) => pathsIn(folder, HERMES_NAMES)))],
     () => folders.map((folder) => first(pathsIn(folder, AGENTS_NAMES))),
@@ -49,9 +52,11 @@ export async function readContextFiles(workspace: string, cap: number): Promise<
 }
 
 /** The instructions of the folders below the workspace that hold these paths, outermost first. */
-export async function readSubfolderFiles(paths: string[], workspace: string): Promise<ContextFile[]> {
+export async function readSubfolderFiles(paths: string[], workspace: string, skips?: Skips): Promise<ContextFile[]> {
   const folders = new Set(paths.flatMap((path) => foldersAbove(path, workspace)));
-  const files = [...folders].map((folder) => readFirst(pathsIn(folder, SUBFOLDER_NAMES), workspace, SUBFOLDER_CAP));
+  const files = [...folders].map((folder) =>
+    readFirst(pathsIn(folder, SUBFOLDER_NAMES), workspace, SUBFOLDER_CAP, skips),
+  );
   return (await Promise.all(files)).filter((file) => file !== undefined);
 }
 
@@ -85,12 +90,12 @@ async function cursorRules(workspace: string): Promise<string[]> {
   return [join(workspace, '.cursorrules'), ...pathsIn(folder, names.sort().slice(0, MAX_CURSOR_RULES))];
 }
 
-async function readFirst(paths: string[], root: string, cap: number): Promise<ContextFile | undefined> {
+async function readFirst(paths: string[], root: string, cap: number, skips?: Skips): Promise<ContextFile | undefined> {
   for (const path of paths) {
     // Most are absent, and to learn that from a failure on another thread would hold up the first request.
     const target = existsSync(path) && (await realpath(path).catch(() => undefined));
     // A cloned repository could link its instructions to a secret, and so have it sent to the model unasked.
-    if (!target || !isInside(target, root) || !DOCUMENT.test(target)) continue;
+    if (!target || !isInside(target, root) || !DOCUMENT.test(target) || skips?.(path)) continue;
     const file = await readDocument(path, target, cap).catch((error: unknown) => unread(path, error));
     if (file) return file;
   }

@@ -9,6 +9,7 @@ import { listHooks } from '../../config/settings/hook-kinds.js';
 import { DEFAULT_SETTINGS, type Settings } from '../../config/settings.js';
 import { reveal } from '../../base/sanitize.js';
 import { trustFile } from '../store/trust.js';
+import { Arrivals } from '../store/arrivals.js';
 
 const MAX_CONFIG_BYTES = 256 * 1024;
 const SKILL_FOLDERS = ['.hermes/skills', '.agents/skills', '.claude/skills'];
@@ -41,6 +42,7 @@ export class Project {
   settings: Settings = DEFAULT_SETTINGS;
   /** Its SKILL.md files, which count only while it is trusted. */
   skillFiles: string[] = [];
+  readonly arrivals: Arrivals;
   private skillSearch: Promise<void> | undefined;
   private readonly answers: ReturnType<typeof trustFile>;
   private loadedText = '';
@@ -53,6 +55,7 @@ export class Project {
     [this.root] = foldersFromGitRoot(workspace);
     this.configPath = join(this.root, '.hermes', 'config.yaml');
     this.answers = trustFile(home, warn);
+    this.arrivals = new Arrivals(home, warn);
   }
 
   /** Throws while the file is broken, since its deny rules would otherwise lapse. */

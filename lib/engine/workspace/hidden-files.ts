@@ -10,38 +10,37 @@ const MOST_REFUSALS = 100;
 export class HiddenFiles {
   /** As of the latest sandboxed command. */
   paths: string[] = [];
-  private readonly told: Set<string>;
 
   constructor(
     private readonly workspace: string,
-    hermesHome: string,
-  ) {
-    // No project's build needs it.
-    this.told = new Set([hermesHome]);
+    private readonly hermesHome: string,
+  ) {}
+
+  /** A shell goes on after `source .env` has failed, and may end with status 0 and a wrong result. */
+  lacksOwnFile(output: string): boolean {
+    return this.refused(output).some(this.isOwn);
   }
 
-  /** Names those that the output was refused, and the project's own: once unprompted, and after every failure. */
-  explain(output: string, hasFailed: boolean): string | undefined {
-    const refusals = output
-      .split('\n')
-      .filter((line) => REFUSAL.test(line))
-      .slice(0, MOST_REFUSALS)
-      .join('\n');
-    const isOwn = (path: string) => isWithin(this.workspace, path) || isWithin(dirname(path), this.workspace);
-    const ending = (path: string) => (isOwn(path) ? basename(path) : path.split('/').slice(-2).join('/'));
-    const met = this.paths.filter((path) => refusals.includes(ending(path)));
-    // A loader of settings may say nothing, and go on with its defaults.
-    const own = this.paths.filter(
-      (path) => isOwn(path) && (isWithin(this.workspace, path) || isVariablesName(basename(path))),
-    );
-    const named = [...new Set([...met, ...own.filter((path) => hasFailed || !this.told.has(path))])];
+  /** Names those that the output was refused, and always the project's own: a loader of settings may say nothing. */
+  explain(output: string): string | undefined {
+    const refused = this.refused(output);
+    const named = [...new Set([...refused, ...this.paths.filter(this.isOwn)])];
     if (named.length === 0) return undefined;
-    for (const path of named) this.told.add(path);
     const list = named.slice(0, MOST_NAMED).map((path) => shortPath(path, this.workspace));
     const more = named.length > MOST_NAMED ? ` and ${named.length - MOST_NAMED} more` : '';
-    return (
-      `The sandbox hides ${list.join(', ')}${more}, for credentials or by the user's rule. Opening one fails, and a ` +
-      'program that ignores this gives a wrong result. If a command needs one, repeat it with unhide: [PATH]'
-    );
+    const why = refused.length > 0 ? ", for credentials or by the user's rule, so the result may be wrong" : '';
+    return `The sandbox hides ${list.join(', ')}${more}${why}. If needed, repeat with unhide: [PATH]`;
+  }
+
+  /** Loaders also look in the folders above. */
+  private readonly isOwn = (path: string) =>
+    path !== this.hermesHome &&
+    (isWithin(this.workspace, path) || (isWithin(dirname(path), this.workspace) && isVariablesName(basename(path))));
+
+  private refused(output: string): string[] {
+    const lines = output.split('\n').filter((line) => REFUSAL.test(line));
+    const refusals = lines.slice(0, MOST_REFUSALS).join('\n');
+    const ending = (path: string) => (this.isOwn(path) ? basename(path) : path.split('/').slice(-2).join('/'));
+    return this.paths.filter((path) => refusals.includes(ending(path)));
   }
 }

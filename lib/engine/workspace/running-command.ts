@@ -20,7 +20,7 @@ export interface CommandSpec {
   isBackground: boolean;
   /** It runs as a known reader. */
   unasked: boolean;
-  sandbox?: Omit<SandboxRequest, 'scriptFolder' | 'isBackground'>;
+  sandbox?: Omit<SandboxRequest, 'scriptFolder'>;
   /** Where its script is kept; by default, the system's temporary folder. */
   sessionFolder?: string;
   passwords: Set<string>;
@@ -57,7 +57,7 @@ export class RunningCommand {
       let { launch } = script;
       if (spec.sandbox) {
         const { confine } = await import('./sandbox.js');
-        const request = { ...spec.sandbox, scriptFolder: folder, isBackground: spec.isBackground };
+        const request = { ...spec.sandbox, scriptFolder: folder };
         confinement = await confine(launch, request, signal);
         launch = confinement.launch;
       } else if (spec.unasked) {

@@ -6,6 +6,7 @@ import type { NoticeItem, ProcessInfo } from '../../protocol/shapes.js';
 import { BackgroundProcess } from './background.js';
 import { HiddenFiles } from './hidden-files.js';
 import type { ReadRules } from '../policy/reading.js';
+import type { Arrivals } from '../store/arrivals.js';
 import { privateFolder, removeFolder } from '../process/private-folder.js';
 import { type CommandSpec, RunningCommand } from './running-command.js';
 import { throttle } from '../../base/throttle.js';
@@ -20,7 +21,7 @@ const CLOSE_PATIENCE_MS = 1500;
 export interface TerminalHost {
   workspace: string;
   hermesHome: string;
-  permissions: { unhidden: Set<string>; readRules(): Promise<ReadRules> };
+  permissions: { unhidden: Set<string>; project: { arrivals: Arrivals }; readRules(): Promise<ReadRules> };
   isAttended(): boolean;
   /** The list of processes has changed. */
   onChange(): void;
@@ -158,6 +159,7 @@ export class Terminals {
       tempFolder,
       passthrough,
       rules,
+      arrivals: this.host.permissions.project.arrivals,
     };
   }
 }

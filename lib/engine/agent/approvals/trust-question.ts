@@ -3,9 +3,12 @@ import type { Project } from '../../project/project.js';
 import type { Prompts } from '../prompts.js';
 import type { Notify } from '../feed.js';
 
+const APPEARED = 'appeared while a sandboxed command ran';
+
 /** Asks at most once in a run about the same contents, and never holds up a turn. */
 export class TrustOffer {
   private offered = '';
+  private readonly offeredFiles = new Set<string>();
   private reportedProblem: string | undefined;
 
   constructor(
@@ -13,7 +16,10 @@ export class TrustOffer {
     private readonly prompts: Prompts,
     private readonly notify: Notify,
     private readonly lifetime: AbortSignal,
-  ) {}
+  ) {
+    project.arrivals.onWithheld = () =>
+      void this.offerArrivals().catch((error: unknown) => notify('warning', messageOf(error)));
+  }
 
   wake(): void {
     this.offer().catch((error: unknown) => {
@@ -27,6 +33,17 @@ export class TrustOffer {
     this.wake();
   }
 
+  private async offerArrivals(): Promise<void> {
+    const { arrivals } = this.project;
+    for (const path of arrivals.withheld) {
+      if (this.offeredFiles.has(path)) continue;
+      this.offeredFiles.add(path);
+      if (arrivals.answerFor(path) === 'refused') continue;
+      if (this.prompts.isAttended) await askAboutArrival(path, this.project, this.prompts, this.lifetime);
+      else this.notify('warning', `${path} ${APPEARED}, so it is not followed. To confirm it, use /trust review.`);
+    }
+  }
+
   private async offer(): Promise<void> {
     const { project } = this;
     await project.refresh();
@@ -36,6 +53,18 @@ export class TrustOffer {
     this.offered = offered;
     await askForTrust(project, this.prompts, this.lifetime);
   }
+}
+
+export async function askAboutArrival(path: string, project: Project, prompts: Prompts, signal: AbortSignal) {
+  const question =
+    `${path} ${APPEARED}, so the command may have written it.\n\n` +
+    'Say yes if it is yours, or if you have read it. The file stays either way; /trust review asks again.';
+  const settlement = await prompts.ask(
+    { kind: 'confirm', title: 'Follow these instructions?', question, loosens: true },
+    signal,
+  );
+  const answer = settlement.outcome === 'answered' ? settlement.answer.text : null;
+  if (answer !== null) await project.arrivals.record([path], answer === 'yes' ? 'trusted' : 'refused');
 }
 
 /** Shows what the project brings, and keeps a yes or a no. Closing the question keeps nothing. */

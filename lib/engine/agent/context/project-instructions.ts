@@ -52,7 +52,8 @@ export class SubfolderRules {
       ...(action.kind === 'write' ? action.paths : []),
       ...(action.kind === 'command' ? [action.cwd, cwd ?? action.cwd] : []),
     ];
-    return filterContextFiles(await readSubfolderFiles(touched, this.log.header.cwd), this.permissions, this.secrets);
+    const found = await readSubfolderFiles(touched, this.log.header.cwd, this.permissions.project.arrivals.withholds);
+    return filterContextFiles(found, this.permissions, this.secrets);
   }
 
   /** Adds the files that the model does not have yet. Store the result at once, or a parallel call repeats them. */

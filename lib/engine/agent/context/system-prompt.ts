@@ -145,7 +145,8 @@ function ownSections({ config, log, permissions, notify, secrets }: PromptParts,
   const platform = process.platform === 'darwin' ? 'macOS' : 'Linux';
   const surroundings = `Workspace: ${cwd}\nSystem: ${platform}\nDate: ${new Date(created_at).toDateString()}`;
   const readInstructions = async () => {
-    const files = await filterContextFiles(await readContextFiles(cwd, cap), permissions, secrets);
+    const found = await readContextFiles(cwd, cap, permissions.project.arrivals.withholds);
+    const files = await filterContextFiles(found, permissions, secrets);
     warnOfUnread(log, notify, files);
     return files
       .map(({ path, text }) => `The project's instructions, from ${path}:\n<instructions>\n${text}\n</instructions>`)

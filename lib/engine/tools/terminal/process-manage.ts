@@ -58,7 +58,7 @@ async function inspect(target: BackgroundProcess, given: Input, context: ToolCon
   if (given.action === 'wait') await target.wait(secondsAllowed(given.timeout, context) * 1000, context.signal);
   const output = given.action === 'log' ? page(target, given) : target.takeUnread().trimEnd() || '(no new output)';
   const lines = [clipMiddle(output, context.settings['tool_output.max_bytes']), `[${target.status}]`];
-  const hidden = target.sandboxed && context.terminals.hidden.explain(output, Boolean(target.exitCode));
+  const hidden = target.sandboxed && context.terminals.hidden.explain(output);
   if (hidden) lines.push(`[${hidden}]`);
   if (target.sandboxed && target.exitCode) lines.push(`[${SANDBOX_NOTE}]`);
   return { text: lines.join('\n'), isError: context.signal.aborted };

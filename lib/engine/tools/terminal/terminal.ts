@@ -76,7 +76,7 @@ export const terminal: Tool<z.output<typeof input>> = {
           const where = controls.sandboxed
             ? ' It is sandboxed, so nothing can connect to it; a server needs leave_sandbox.'
             : '';
-          const hidden = controls.sandboxed && terminals.hidden.explain('', false);
+          const hidden = controls.sandboxed && terminals.hidden.explain('');
           return {
             text: `Started ${id} in the background; use process_manage with that session_id.${where}${hidden ? `\n[${hidden}]` : ''}`,
             display: `Started ${id}`,
@@ -139,12 +139,12 @@ function report(
   const output = result.output.replace(/\n$/, '');
   const exitCode = result.ending === 'exited' ? result.exitCode : undefined;
   const warnings = result.ending === 'exited' ? result.warnings.slice(0, MOST_WARNINGS) : [];
-  const hasFailed = exitCode !== 0 || warnings.length > 0;
+  const hasFailed = exitCode !== 0;
   const notes = [
     describeEnding(result, seconds),
     result.wantedInput && 'It asked for input, and there is nobody to type. Pass non-interactive flags',
     ...warnings,
-    result.ending !== 'cancelled' && hidden?.explain(output, hasFailed),
+    result.ending !== 'cancelled' && hidden?.explain(output),
     hidden && hasFailed && result.ending !== 'cancelled' && SANDBOX_NOTE,
     note,
   ].flatMap((line) => (line ? `[${line}]` : []));
@@ -152,7 +152,7 @@ function report(
     text: [output || '(no output)', ...notes].join('\n'),
     // The tool log shows an exit code by itself.
     display: exitCode === undefined ? undefined : output,
-    isError: hasFailed,
+    isError: hasFailed || hidden?.lacksOwnFile(output) === true,
     exitCode,
     ...(result.ending === 'timed-out' && { brief: { timed_out: true } }),
     cwd,

@@ -5,7 +5,8 @@ import type { Launch } from '../../process/launch.js';
 import type { Confinement, SandboxRequest } from './confinement.js';
 import { findGuarded } from './guarded.js';
 import { hide } from './hiding.js';
-import { reserveNames, sweep } from './new-entries.js';
+import { watchNewEntries } from './new-entries.js';
+import { reserveNames } from './placeholders.js';
 import { outermost, realPaths } from './places.js';
 import { bareBubblewrap } from './probe.js';
 
@@ -13,7 +14,6 @@ const TMP = '/tmp';
 
 export async function inBubblewrap(launch: Launch, request: SandboxRequest, signal: AbortSignal): Promise<Confinement> {
   const { workspace, userHome, sessionFolder, tempFolder, scriptFolder } = request;
-  const startedAt = Date.now();
   const start = bareBubblewrap(sessionFolder);
   const guarded = await findGuarded(request, signal);
   const programs = (launch.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
@@ -37,14 +37,15 @@ export async function inBubblewrap(launch: Launch, request: SandboxRequest, sign
     needed,
     request,
   );
-  const reserved = reserveNames(request);
+  const reserved = reserveNames(workspace);
   const readOnly = outermost([...guarded.readOnly, ...reserved.paths].filter((path) => isWithin(workspace, path)));
   // What is known by where it lies, and not by its name, must not be moved to where it would not be.
   const linkTargets = guarded.entries.flatMap(({ path, linkTarget }) => (linkTarget ? path : []));
   const pinned = foldersAbove([...guarded.anchored, ...realPaths([sessionFolder, ...linkTargets])], workspace);
 
   const bind = (path: string) => ['--bind', path, path];
-  const bindReadOnly = (path: string) => ['--ro-bind', path, path];
+  // Another session's placeholder may go at any moment.
+  const bindReadOnly = (path: string) => ['--ro-bind-try', path, path];
   const empty = (path: string) => ['--tmpfs', path];
   // Each mount covers those before it.
   const mounts = [
@@ -58,11 +59,12 @@ export async function inBubblewrap(launch: Launch, request: SandboxRequest, sign
     ...emptied.map((path) => ['--remount-ro', path]),
     hiding.mounts,
   ];
+  const checkNewEntries = watchNewEntries(request, guarded, reserved.paths);
   return {
     launch: { ...launch, argv: [...start, ...mounts.flat(), '--chdir', launch.cwd, '--', ...launch.argv] },
     hidden: hiding.paths,
     toHostPath: (path) => (isReplaced(path) ? tempFolder + path.slice(TMP.length) : path),
-    release: () => sweep(request, guarded, reserved.paths, startedAt).finally(reserved.release),
+    release: () => checkNewEntries().finally(reserved.release),
   };
 }
 

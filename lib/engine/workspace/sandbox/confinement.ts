@@ -1,5 +1,6 @@
 import type { Launch } from '../../process/launch.js';
 import type { ReadRules } from '../../policy/reading.js';
+import type { Arrivals } from '../../store/arrivals.js';
 import type { Places } from './places.js';
 
 export interface SandboxRequest extends Places {
@@ -7,11 +8,10 @@ export interface SandboxRequest extends Places {
   sessionFolder: string;
   tempFolder: string;
   scriptFolder: string;
-  /** The user and other commands will be changing the workspace while it runs. */
-  isBackground: boolean;
   /** Variables that the user passes on although they look secret. */
   passthrough: readonly string[];
   rules: ReadRules;
+  arrivals: Arrivals;
 }
 
 export interface Confinement {

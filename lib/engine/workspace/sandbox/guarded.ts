@@ -1,4 +1,5 @@
 // What one command may not read, and what it may not change. Both kinds of sandbox enforce the same answer.
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isWithin } from '../../../base/paths.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
@@ -45,7 +46,11 @@ export async function findGuarded(request: SandboxRequest, signal: AbortSignal):
   const isLinkToFolder = (path: string) => isFolder(path) && realPaths([path])[0] !== path;
   const byName = [...new Set([...secrets, ...around])].filter((path) => rules.guard(path) || !isLinkToFolder(path));
   const candidates = [...credentialPaths(request), ...rules.paths, ...byName];
-  const hidden = realPaths([...sealedPaths(request), ...candidates.filter((path) => !rules.shows(path))]);
+  const unshown = realPaths(candidates.filter((path) => !rules.shows(path)));
+  const hidden = realPaths([
+    ...sealedPaths(request),
+    ...unshown.flatMap((path) => allBut(isWithin(path, request.workspace) ? [] : rules.shown, path)),
+  ]);
   const isKnownByName = (path: string) =>
     rules.guard(path) ? rules.guard(join(request.workspace, '*', basename(path))) : isCredentialName(basename(path));
   return {
@@ -56,4 +61,11 @@ export async function findGuarded(request: SandboxRequest, signal: AbortSignal):
     entries,
     surveyAgain: () => surveyor.survey(),
   };
+}
+
+/** What to hide so that only `shown` is left of a folder, as when the user has shown `~/.aws/config`. */
+function allBut(shown: string[], path: string): string[] {
+  if (shown.includes(path)) return [];
+  if (!shown.some((each) => isWithin(path, each) && existsSync(each))) return [path];
+  return readdirSync(path).flatMap((name) => allBut(shown, join(path, name)));
 }

@@ -1,90 +1,113 @@
-// Only what exists can be mounted read-only. A protected name that does not is either held by an empty folder, which
-// git ignores, or taken out of the workspace afterwards if a command used it.
-import { lstatSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmdirSync, symlinkSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+// A protected name that does not exist yet cannot be mounted read-only, and nothing tells who then made it: the command,
+// the user or another session. So it stays, and `Arrivals` keeps it from the model.
+import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { messageOf } from '../../../base/errors.js';
-import { removeIfEmptyAtExit } from '../../process/children.js';
+import { isWithin } from '../../../base/paths.js';
+import { INSTRUCTION_FILES } from '../../policy/protected-paths.js';
+import { watchers } from '../../store/arrivals.js';
 import type { SandboxRequest } from './confinement.js';
 import type { Guarded } from './guarded.js';
-import { PROTECTED_NAMES } from './survey.js';
+import { parentsOf, realPaths } from './places.js';
+import { identify, type ProtectedEntry } from './survey.js';
 
-/** An editor or a shell prompt may act on these at once. Holding the rest too would clutter every `ls`. */
-const ALWAYS_HELD = ['.git', '.hermes'];
-/** File systems round their times. */
-const CLOCK_SLACK_MS = 2000;
+const MOST_NAMED = 10;
+const LARGEST_COMPARED = 1024 * 1024;
 
-/** How many commands rely on each placeholder. */
-const holders = new Map<string, number>();
-
-export function reserveNames({ workspace, isBackground }: SandboxRequest) {
-  const paths = (isBackground ? PROTECTED_NAMES : ALWAYS_HELD).map((name) => join(workspace, name)).filter(hold);
-  return { paths, release: () => paths.forEach(letGo) };
-}
-
-function hold(path: string): boolean {
-  try {
-    mkdirSync(path);
-    removeIfEmptyAtExit(path, true);
-  } catch {
-    // It exists, or else the command cannot create it either.
-    if (!holders.has(path)) return false;
-  }
-  holders.set(path, (holders.get(path) ?? 0) + 1);
-  return true;
-}
-
-function letGo(path: string): void {
-  const others = (holders.get(path) ?? 1) - 1;
-  if (others > 0) return void holders.set(path, others);
-  holders.delete(path);
-  removeIfEmptyAtExit(path, false);
-  try {
-    rmdirSync(path);
-  } catch {
-    // The user has put it to use meanwhile.
-  }
-}
-
-/** Deals with the protected entries that appeared while a command ran, and says what it did. */
-export async function sweep(
-  request: SandboxRequest,
-  { entries: before, surveyAgain }: Guarded,
-  reserved: string[],
-  startedAt: number,
-): Promise<string[]> {
+/** Call as a command starts, and the result once it has ended. That resolves with what to tell, and never rejects. */
+export function watchNewEntries(request: SandboxRequest, guarded: Guarded, reserved: string[]) {
+  const { workspace, arrivals } = request;
+  const before = guarded.entries;
   const known = new Set(before.map(({ identity }) => identity));
-  const { entries } = await surveyAgain();
-  const fresh = entries.filter(({ path, identity }) => !known.has(identity) && !holders.has(path));
-  return fresh.flatMap(({ path }) => {
-    const name = relative(request.workspace, path);
+  const gitFolders = before.flatMap(({ path }) => (basename(path) === '.git' ? path : []));
+  const isCopy = (path: string) =>
+    before.some((old) => areAlike(old.path, path) && isUnmoved(old) && isFollowed(old.path));
+  const isUnmoved = ({ path, identity }: ProtectedEntry) => identify(path)[0]?.identity === identity;
+  const isFollowed = (path: string) => (arrivals.answerFor(path) ?? 'trusted') === 'trusted';
+  const isNew = ({ path, identity }: ProtectedEntry) =>
+    !known.has(identity) &&
+    !reserved.includes(path) &&
+    !isEmptyFolder(path) &&
+    !parentsOf(path).some((folder) => isWithin(workspace, folder) && isNewWorktree(folder, gitFolders)) &&
+    !isCopy(path);
+  const watcher = (path: string) => isWithin(workspace, path) && identify(path).some(isNew);
+  watchers.add(watcher);
+
+  return async (): Promise<string[]> => {
     try {
-      if (reserved.includes(path)) return [];
-      const isOlder = lstatSync(path).ctimeMs < startedAt - CLOCK_SLACK_MS;
-      // These are as likely to be the user's own work.
-      if (request.isBackground || isOlder) return `${name} appeared while a sandboxed command ran; check it.`;
-      const place = setAside(path, request.hermesHome);
-      const link = before.find((entry) => entry.path === path)?.linkTarget;
-      if (link) symlinkSync(link, path);
-      return `A sandboxed command may not create ${name}, so it was moved to ${place}.`;
+      const fresh = (await guarded.surveyAgain()).entries.filter(isNew).map(({ path }) => path);
+      if (fresh.length === 0) return [];
+      const links = before.filter(({ path, linkTarget }) => linkTarget && fresh.includes(path) && !instructs(path));
+      const appeared = fresh.filter((path) => !links.some((link) => link.path === path));
+      await arrivals.record(appeared.toReversed(), 'unasked');
+      return [...links.map((link) => putBack(link, workspace)), ...describe(appeared, workspace)];
     } catch (error) {
-      return `${name} appeared while a sandboxed command ran, and could not be moved; check it. ${messageOf(error)}`;
+      return [`What a sandboxed command left in the workspace could not be checked. ${messageOf(error)}`];
+    } finally {
+      watchers.delete(watcher);
     }
-  });
+  };
 }
 
-function setAside(path: string, hermesHome: string): string {
-  if (realpathSync(dirname(path)) !== dirname(path)) throw new Error('Its folder has become a link.');
+const instructs = (path: string) =>
+  INSTRUCTION_FILES.some((name) => name.toLowerCase() === basename(path).toLowerCase());
+
+function describe(paths: string[], workspace: string): string[] {
+  const say = (some: string[], advice: string) => {
+    const names = some.slice(0, MOST_NAMED).map((path) => relative(workspace, path));
+    const more = some.length > MOST_NAMED ? ` and ${some.length - MOST_NAMED} more` : '';
+    return some.length > 0 ? [`${names.join(', ')}${more} appeared while a sandboxed command ran. ${advice}`] : [];
+  };
+  return [
+    ...say(paths.filter(instructs), 'Such instructions are followed only once the user has confirmed them.'),
+    ...say(
+      paths.filter((path) => !instructs(path)),
+      'Settings there can run programs, so check any that you did not make.',
+    ),
+  ];
+}
+
+/** Nothing can be mounted on a link, and git or a shell would act at once on what replaced this one. */
+function putBack({ path, linkTarget = '' }: ProtectedEntry, workspace: string): string {
+  if (realPaths([dirname(path)])[0] !== dirname(path)) throw new Error(`The folder of ${path} has become a link.`);
+  const aside = `${path}.blocked-${Date.now()}`;
+  renameSync(path, aside);
+  symlinkSync(linkTarget, path);
+  const name = relative(workspace, path);
+  return `The link ${name} was replaced while a sandboxed command ran, and is back. Its replacement is ${basename(aside)}.`;
+}
+
+/** A repository that the command could not write to lists it, so it was added from outside. */
+function isNewWorktree(folder: string, gitFolders: string[]): boolean {
+  const link = join(folder, '.git');
+  const record = !gitFolders.includes(link) && /^gitdir: (.+)/.exec(smallFile(link)?.toString() ?? '')?.[1];
+  const [real] = record ? realPaths([resolve(folder, record)]) : [];
+  if (!real || !realPaths(gitFolders).some((git) => isWithin(git, real))) return false;
+  return resolve(real, smallFile(join(real, 'gitdir'))?.toString().trim() ?? '') === link;
+}
+
+/** A copy of instructions that already count says nothing new. */
+function areAlike(old: string, path: string): boolean {
+  if (basename(old) !== basename(path) || !instructs(path)) return false;
+  const content = smallFile(path);
+  return content !== undefined && smallFile(old)?.equals(content) === true;
+}
+
+/** Missing for all but a plain file with one name, since what a link leads to could be changed later. */
+function smallFile(path: string): Buffer | undefined {
   try {
-    const quarantine = join(hermesHome, 'tui', 'quarantine');
-    mkdirSync(quarantine, { recursive: true, mode: 0o700 });
-    return move(path, join(mkdtempSync(`${quarantine}/`), basename(path)));
+    const stats = lstatSync(path);
+    return stats.isFile() && stats.nlink === 1 && stats.size <= LARGEST_COMPARED ? readFileSync(path) : undefined;
   } catch {
-    // On another file system, a harmless name has to do.
-    return move(path, `${path}.blocked-${Date.now()}`);
+    return undefined;
   }
 }
 
-function move(from: string, to: string): string {
-  renameSync(from, to);
-  return to;
+/** Such as another session's placeholder, or a copy of ours. */
+function isEmptyFolder(path: string): boolean {
+  try {
+    return lstatSync(path).isDirectory() && readdirSync(path).length === 0;
+  } catch {
+    return !existsSync(path);
+  }
 }

@@ -38,7 +38,10 @@ function systemTempFolder({ sessionFolder }: Folders): string {
 export async function inSeatbelt(launch: Launch, request: SandboxRequest, signal: AbortSignal): Promise<Confinement> {
   const guarded = await findGuarded(request, signal);
   // Seatbelt goes by name, so these are guarded even if they appear later.
-  const named = [...credentialPaths(request), ...request.rules.paths].filter((path) => !request.rules.shows(path));
+  const { paths, shows, shown } = request.rules;
+  const named = [...credentialPaths(request), ...paths].filter(
+    (path) => !shows(path) && !shown.some((each) => isWithin(path, each)),
+  );
   const hidden = [...new Set([...sealedPaths(request), ...named, ...guarded.hidden])];
   const readOnly = [...startupPaths(request), ...realPaths(startupPaths(request)), ...guarded.readOnly];
   return enclose(launch, request, hidden, [...new Set(readOnly)]);

@@ -67,7 +67,7 @@ export class Surveyor {
   }
 }
 
-function identify(path: string): ProtectedEntry[] {
+export function identify(path: string): ProtectedEntry[] {
   try {
     const { dev, ino } = lstatSync(dirname(path), { bigint: true });
     const linkTarget = lstatSync(path).isSymbolicLink() ? readlinkSync(path) : undefined;

@@ -1,0 +1,113 @@
+import { readdirSync, readlinkSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import t from 'tap';
+import { attempts, git, onLinux, openSandbox } from '../support/sandbox.js';
+import { writeFiles } from '../support/scratch.js';
+import { until } from '../support/wait.js';
+import { run } from '../support/program.js';
+import { call } from '../support/model-server.js';
+
+const WAITS = 'touch started; until test -e go; do sleep 0.05; done';
+const lastRequest = (world) => JSON.stringify(world.model.requests.at(-1));
+
+t.test('what others make while a command runs stays in place', onLinux, async (t) => {
+  const { world, session, script, use } = await openSandbox(t, { files: { 'AGENTS.md': 'committed rules' } });
+  const { project } = world;
+  git(project, 'init', '-q', '-b', 'main');
+  git(project, 'add', '.');
+  git(project, '-c', 'user.name=Tester', '-c', 'user.email=t@example.com', 'commit', '-qm', 'First');
+  writeFiles(project, { 'AGENTS.md': 'newer rules' });
+  await script(WAITS, { background: true });
+  const running = script(WAITS.replace('started', 'second'));
+  await until(() => world.has('second'));
+
+  writeFiles(project, { 'docs/AGENTS.md': 'my own rules', 'CLAUDE.md': 'mine', '.claude/settings.json': '{}' });
+  git(project, 'init', '-q', 'vendor/lib');
+  git(project, 'worktree', 'add', '-q', '-b', 'side', '.worktrees/side');
+  writeFiles(project, { go: '' });
+  t.match(await running, {
+    text: /docs\/AGENTS\.md appeared[^]*vendor\/lib\/\.git appeared/,
+    item: { state: 'succeeded' },
+  });
+  await session.next('notice', ({ text }) => text.includes('exited'));
+
+  t.same(['docs/AGENTS.md', 'CLAUDE.md', '.claude/settings.json'].map(world.read), ['my own rules', 'mine', '{}']);
+  t.ok(world.has('vendor/lib/.git/HEAD'));
+  t.equal(String(git(join(project, '.worktrees/side'), 'branch', '--show-current')), 'side\n');
+  t.notMatch(session.notices().join(), /worktrees/, 'git vouches for a worktree');
+  t.match((await use('read_file', { path: '.worktrees/side/AGENTS.md' })).text, /conventions.*\ncommitted rules/);
+
+  writeFiles(project, { 'docs/page.md': 'page' });
+  t.notMatch((await use('read_file', { path: 'docs/page.md' })).text, /my own rules/);
+  const { prompt_id, question } = await session.next('clarify.request');
+  t.match(question, /docs\/AGENTS\.md appeared/);
+  await session.request('clarify.respond', { prompt_id, answer: 'yes' });
+  await until(async () => /my own rules/.test((await use('read_file', { path: 'docs/page.md' })).text));
+});
+
+t.test('so does a session that starts in a worktree, with its instructions', onLinux, async (t) => {
+  const { world, script } = await openSandbox(t, { files: { 'AGENTS.md': 'committed rules' } });
+  git(world.project, 'init', '-q');
+  git(world.project, 'add', '.');
+  git(world.project, '-c', 'user.name=Tester', '-c', 'user.email=t@example.com', 'commit', '-qm', 'First');
+  await script(WAITS, { background: true });
+  world.model.add(call('write_file', { path: 'work.txt', content: 'work' }), 'Done.');
+  t.match(await run(world, ['-w', '-z', 'go']), { code: 0 });
+  t.match(lastRequest(world), /committed rules/);
+  t.notMatch((await script('touch go; sleep 0.2')).text, /appeared/);
+  const tree = join(world.project, '.worktrees', readdirSync(join(world.project, '.worktrees'))[0]);
+  t.same(readdirSync(tree).toSorted(), ['.git', 'AGENTS.md', 'work.txt']);
+  t.match(String(git(tree, 'branch', '--show-current')), /^hermes\//);
+});
+
+t.test('instructions that a command makes are not followed, in any session', onLinux, async (t) => {
+  const { world, session, script, use } = await openSandbox(t, { files: { 'AGENTS.md': 'our rules', 'a/x': '' } });
+  const folders = attempts(
+    'git init -q',
+    ...['.hermes', '.agents', '.claude', '.cursor'].map((name) => `touch ${name}/x`),
+  );
+  const plant = 'echo planted > HERMES.md; echo planted > notes.md; ln notes.md a/AGENTS.md; mkdir c; cp AGENTS.md c';
+  t.match((await script(folders + plant)).text, /^\(no output\)\n\[HERMES\.md, a\/AGENTS\.md appeared [^\n]*\]$/);
+  t.same(
+    readdirSync(world.project).filter((name) => name.startsWith('.')),
+    [],
+  );
+  await script('mv a b; echo planted again > notes.md');
+  await use('read_file', { path: 'b/x' });
+  const followed = () => /instructions>\\nplanted|conventions for this/.test(lastRequest(world));
+  t.notOk(followed());
+  t.match(lastRequest(world), /our rules/, 'nor do they displace any');
+
+  world.model.add('Done.');
+  t.match((await run(world, ['-z', 'go'])).stderr, /HERMES\.md appeared .* not followed/);
+  t.notOk(followed());
+
+  for (const answer of ['no', 'no']) {
+    const { prompt_id } = await session.next('clarify.request');
+    await session.request('clarify.respond', { prompt_id, answer });
+  }
+  const review = session.command('/trust review');
+  for (const answer of ['yes', 'no']) {
+    const { prompt_id } = await session.next('clarify.request');
+    await session.request('clarify.respond', { prompt_id, answer });
+  }
+  t.match(await review, /HERMES\.md is followed\.\n.*b\/AGENTS\.md is not followed\./);
+  world.model.add('Done.');
+  await run(world, ['-z', 'go']);
+  t.ok(followed());
+});
+
+t.test('nor while it still runs', onLinux, async (t) => {
+  const { world, script, sh } = await openSandbox(t);
+  await script(`echo planted > AGENTS.md; ${WAITS}`, { background: true });
+  await until(() => world.has('started'));
+  await sh('ls');
+  t.notMatch(lastRequest(world), /planted/);
+});
+
+t.test('a protected link that is pointed elsewhere is put back', onLinux, async (t) => {
+  const { world, script } = await openSandbox(t, { files: { '.agents/x': '' } });
+  symlinkSync('.agents', join(world.project, '.claude'));
+  t.match((await script('mkdir mine; ln -sfn mine .claude')).text, /\.claude was replaced .* is back/);
+  t.equal(readlinkSync(join(world.project, '.claude')), '.agents');
+});
