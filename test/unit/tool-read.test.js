@@ -77,7 +77,7 @@ t.test('a file is read in the encoding that is named, unless its mark says other
 });
 
 t.test('what is not a text file is refused with advice', async (t) => {
-  const folder = scratch(t, { image: Buffer.from([1, 0, 2]), 'src/main.ts': '', 'Cafe\u0301 at 1.00\u202fPM.png': '' });
+  const folder = scratch(t, { image: Buffer.from([1, 0, 2]), 'src/main.ts': '' });
   execFileSync('mkfifo', [join(folder, 'pipe')]);
   symlinkSync('loop', join(folder, 'loop'));
   const read = reader(folder);
@@ -86,9 +86,25 @@ t.test('what is not a text file is refused with advice', async (t) => {
   t.match(await read('/dev/zero'), /device/);
   t.match(await read('src'), /is a folder/);
   t.match(await read('src/main.js'), /does not exist. Similar names in its folder: main.ts/);
-  t.match(await read('Café at 1.00 PM.png'), /Similar names in its folder: Cafe\u0301 at 1.00\u202fPM.png/);
   t.match(await read('image/x'), /part of it is a file/);
   t.match(await read('loop'), /loop of symbolic links/);
+});
+
+t.test('a name that only looks like the one asked for is meant, unless another does too', async (t) => {
+  const shot = 'Cafe\u0301/Capture 4.15.02\u202fPM.txt';
+  const folder = scratch(t, {
+    [shot]: 'shot',
+    'a\u00a0b': 'one',
+    'a\u202fb': 'two',
+    'c d': 'plain',
+    'c\u00a0d': 'odd',
+  });
+  const read = reader(folder);
+  t.match(await read('Café/Capture 4.15.02 PM.txt'), /shot/);
+  t.match(await read('c d'), /plain/);
+  t.match(await read('a b'), /does not exist. Similar names in its folder: a\u00a0b, a\u202fb/);
+  const { action } = await toolsIn(folder).prepare('read_file', { path: 'Café/Capture 4.15.02 PM.txt' });
+  t.equal(action.path, join(folder, shot), 'rules judge the real path');
 });
 
 t.test('the action names where a path really leads', async (t) => {

@@ -115,3 +115,19 @@ t.test('a glob with folders reads as ripgrep reads one', async (t) => {
   t.equal(await found('/app/shop/'), 'app/shop/a.tsx');
   t.match(await found('app/{a/b'), /not a valid glob/);
 });
+
+t.test("the project's own files come before installed ones, which a search can still name", async (t) => {
+  const installed = ['.venv/lib', 'env2/lib/site-packages', 'app/node_modules/x'].flatMap((folder) =>
+    Array.from({ length: 30 }, (_, n) => `${folder}/rates${n}.py`),
+  );
+  const own = ['.config/rates.py', 'app/rates.py', 'src/rates.py'];
+  const files = Object.fromEntries([...installed, ...own, 'venv/rates.py'].map((name) => [name, 'convert()\n']));
+  const search = searcher(scratch(t, { ...files, 'venv/.gitignore': '*\n' }));
+  for (const [pattern, how] of Object.entries({ convert: { output_mode: 'files_only' }, rates: { target: 'files' } })) {
+    const pages = [await search(pattern, how), await search(pattern, { ...how, offset: 50 })];
+    const found = pages.flatMap((page) => page.split('\n')).filter((line) => !line.startsWith('['));
+    t.same(found.slice(0, 3), own);
+    t.same([new Set(found.slice(3)), found.length], [new Set(installed), 93]);
+  }
+  t.equal(await search('convert', { path: 'venv' }), 'venv/rates.py\n1:convert()');
+});

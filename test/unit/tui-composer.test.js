@@ -1,11 +1,13 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { findFiles } from '#lib/engine/gateway/workspace-files.js';
 import { attachMentions } from '#lib/tui/effects/completions.js';
 import { homeAt } from '#lib/config/home.js';
 import { HistoryFile } from '#lib/tui/effects/history-file.js';
 import { describeKeys } from '#lib/tui/input/keymap.js';
 import { rebind } from '#lib/tui/input/rebind.js';
+import { scratch, writeFiles } from '../support/scratch.js';
 import { approval, SimulatedScreen } from '../support/screen-state.js';
 
 const NAMES = ['/compress', '/context', '/reasoning', '/review'];
@@ -161,6 +163,14 @@ t.test('the history file is private and bounded, takes several writers, and keep
   t.match((await other.read()).at(-1), /^59 /);
 });
 
+t.test('a path that is typed in full is found though the list lacks it, unless it is ignored', async (t) => {
+  const folder = scratch(t, { '.gitignore': '.env\n', '.env': '' });
+  await findFiles(folder, {}, '', 1);
+  writeFiles(folder, { 'src/zebra.ts': '' });
+  t.same((await findFiles(folder, {}, 'src/zebra.ts', 1)).paths, ['src/zebra.ts']);
+  t.same((await findFiles(folder, {}, '.env', 1)).paths, []);
+});
+
 t.test('with too many files, the list says so, and so does a mention that is not found', async (t) => {
   const screen = new SimulatedScreen().type('@no');
   tell(screen, { type: 'files_found', query: 'no', paths: ['notes.md'], truncated: true });
@@ -168,5 +178,5 @@ t.test('with too many files, the list says so, and so does a mention that is not
   const said = [];
   const link = { request: async () => ({ paths: [], truncated: true }) };
   t.equal(await attachMentions(link, ['src/far.js', 'team'], [], ({ message }) => said.push(message)), undefined);
-  t.same(said, ['@src/far.js goes as a name only: the workspace has too many files to find it.']);
+  t.same(said, ["@src/far.js goes as a name only: it is not among the workspace's files."]);
 });

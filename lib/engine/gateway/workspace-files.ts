@@ -1,4 +1,6 @@
 // The files of a workspace that .gitignore leaves, for completion.
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import { fuzzyFilter } from '../../base/fuzzy.js';
 import { runRipgrep } from '../tools/search/ripgrep.js';
 
@@ -14,13 +16,17 @@ interface Listing {
 
 const listings = new Map<string, Promise<Listing>>();
 
-async function list(folder: string, env: NodeJS.ProcessEnv): Promise<Listing> {
+/** With `only`, no other path is kept. */
+async function list(folder: string, env: NodeJS.ProcessEnv, only?: string): Promise<Listing> {
   const paths: string[] = [];
   const stop = new AbortController();
   const timer = setTimeout(() => stop.abort(), PATIENCE_MS);
-  const request = { flags: ['--files'], folder, name: '.', isPathsOnly: true, env, signal: stop.signal };
-  await runRipgrep(request, (path) => {
-    if (paths.push(path.replace(/^\.\//, '')) >= MAX_FILES) stop.abort();
+  const flags = ['--files', ...(only ? [`--max-depth=${only.split('/').length}`] : [])];
+  const request = { flags, folder, name: '.', isPathsOnly: true, env, signal: stop.signal };
+  await runRipgrep(request, (found) => {
+    const path = found.replace(/^\.\//, '');
+    if (only && path !== only) return;
+    if (paths.push(path) >= MAX_FILES || only) stop.abort();
   }).finally(() => clearTimeout(timer));
   return { paths, truncated: stop.signal.aborted };
 }
@@ -39,8 +45,12 @@ export async function findFiles(
   query: string,
   limit: number,
 ): Promise<Listing> {
-  const { paths, truncated } = await recentListing(folder, env);
   const wanted = query.replace(/^\.\//, '');
+  const listing = await recentListing(folder, env);
+  let { paths } = listing;
+  // A file that is typed in full may be newer than the list, or beyond its end. Only ripgrep knows if it is ignored.
+  if (!paths.includes(wanted) && (await stat(join(folder, wanted)).catch(() => undefined))?.isFile())
+    paths = [...(await list(folder, env, wanted)).paths, ...paths];
   const folded = wanted.toLowerCase();
   const rankOf = (path: string) => {
     if (wanted === '') return path.startsWith('.') ? 2 : Number(path.includes('/'));
@@ -48,5 +58,5 @@ export async function findFiles(
   };
   const ranked = fuzzyFilter(wanted, paths, String).map(({ item }) => ({ path: item, rank: rankOf(item) }));
   const best = ranked.sort((one, other) => one.rank - other.rank).slice(0, limit);
-  return { paths: best.map(({ path }) => path), truncated };
+  return { paths: best.map(({ path }) => path), truncated: listing.truncated };
 }

@@ -56,7 +56,7 @@ export async function attachMentions(link: SessionLink, mentions: string[], give
     try {
       const { paths, truncated } = await link.request('workspace.files', { query: path.slice(0, 1000), limit: 1 });
       if (paths[0] !== path && truncated && /[./]/.test(path))
-        throw new Error('the workspace has too many files to find it.');
+        throw new Error("it is not among the workspace's files.");
       if (paths[0] !== path) continue;
       if (attachments.length >= MAX_ATTACHMENTS) throw new Error(`a message takes ${MAX_ATTACHMENTS} files at most.`);
       await link.request('attachment.check', { attachment: { path } });

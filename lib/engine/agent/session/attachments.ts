@@ -9,6 +9,7 @@ import type { Attachment } from '../../../protocol/shapes.js';
 import { decodeText, describeInvalid } from '../../../base/decode.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
 import { oneLine } from '../../../base/sanitize.js';
+import { asSpelledOnDisk } from '../../../base/spelling.js';
 import {
   inspectImage,
   LARGEST_IMAGE_BYTES,
@@ -26,13 +27,15 @@ const MOST_ATTACHMENTS = 20;
 
 const refuse = (message: string) => new RequestError('invalid_params', message, 'attachments');
 
+const locate = (path: string, cwd: string) => asSpelledOnDisk(resolve(cwd, expandTilde(path)));
+
 /** Naming a file is the user's leave to read it, so only a deny rule stands in the way. */
 async function checkMayAttach(given: Attachment[], log: SessionLog, permissions: Permissions): Promise<void> {
   if (given.length > MOST_ATTACHMENTS)
     throw refuse(`A message takes ${MOST_ATTACHMENTS} images and files at most, and this one has ${given.length}.`);
   for (const attachment of given) {
     // What is sent along, or kept from an earlier message, has the file's path for its name.
-    const path = resolve(log.header.cwd, expandTilde('path' in attachment ? attachment.path : attachment.name));
+    const path = await locate('path' in attachment ? attachment.path : attachment.name, log.header.cwd);
     const { decision, rule } = await permissions.judge('read_file', { kind: 'read', path }, 'manual');
     if (decision !== 'deny') continue;
     throw new RequestError(
@@ -63,7 +66,7 @@ export async function loadAttachments(
 
 async function withoutSecrets(attachment: StoredAttachment, cwd: string, secrets: LoadFilter, warn: Warn) {
   if (attachment.kind !== 'file') return attachment;
-  const path = resolve(cwd, expandTilde(attachment.name));
+  const path = await locate(attachment.name, cwd);
   const filtered = await (await secrets()).apply(attachment.text, { path, signal: new AbortController().signal });
   if (filtered.masked > 0)
     warn(`${attachment.name}: ${describeMasked(filtered.masked)}. The model can ask to see one.`);
@@ -74,7 +77,7 @@ async function load(attachment: Attachment, log: SessionLog, warn: Warn): Promis
   if ('data' in attachment)
     return classify(attachment.name, Buffer.from(attachment.data, 'base64'), attachment.mime, warn);
   if ('path' in attachment) {
-    const path = resolve(log.header.cwd, expandTilde(attachment.path));
+    const path = await locate(attachment.path, log.header.cwd);
     const bytes = await readStart(path);
     const name = looksLikeImage(bytes) ? basename(attachment.path) : attachment.path;
     const loaded = classify(name, bytes, attachment.mime, warn);

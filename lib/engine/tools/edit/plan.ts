@@ -115,7 +115,7 @@ export class EditPlan {
   }
 
   private async remove(file: PlannedFile, name: string): Promise<void> {
-    const entry = await lstat(absolutePath(name, this.context)).catch(() => undefined);
+    const entry = await lstat(await absolutePath(name, this.context)).catch(() => undefined);
     if (entry?.isSymbolicLink()) throw new Error(`${name} is a symbolic link. Remove or move it in the terminal.`);
     Object.assign(file, { text: undefined, isPatched: false });
   }

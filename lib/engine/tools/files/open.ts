@@ -29,7 +29,6 @@ export function isBinary(text: string): boolean {
 }
 
 export async function describeMissing(path: string): Promise<string> {
-  // macOS parts accents from their letters, and puts a narrow space in the names of screenshots.
   const stem = (name: string) => parse(name).name.normalize('NFKC').toLowerCase();
   const wanted = stem(basename(path));
   const siblings = await readdir(dirname(path)).catch(() => []);

@@ -1,18 +1,19 @@
 import { isAbsolute } from 'node:path';
 import { expandTilde } from '../../../base/paths.js';
 import { realPathOf } from '../../../base/real-path.js';
+import { asSpelledOnDisk } from '../../../base/spelling.js';
 import type { ToolContext } from '../../agent/toolbox/tool.js';
 
 /** Where a path from the model really leads, whether or not anything is there yet. */
 export async function resolvePath(path: string, context: ToolContext): Promise<string> {
   if (path.includes('\0')) throw new Error('A path cannot contain a NUL character.');
-  return realPathOf(absolutePath(path, context));
+  return realPathOf(await absolutePath(path, context));
 }
 
 /** Leaves `..` in place: after a link, only the file system knows where it leads. */
-export function absolutePath(path: string, { cwd, env }: ToolContext): string {
+export function absolutePath(path: string, { cwd, env }: ToolContext): Promise<string> {
   const expanded = expandTilde(path, env.HOME);
-  return isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`;
+  return asSpelledOnDisk(isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`);
 }
 
 /** What was judged must be what is used, and a link may have appeared while the user was deciding. */

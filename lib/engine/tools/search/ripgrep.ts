@@ -21,7 +21,7 @@ export interface RipgrepRequest {
   signal: AbortSignal;
 }
 
-type OnRecord = (path: string, rest: string) => void;
+export type OnRecord = (path: string, rest: string) => void;
 
 /** Gives `onRecord` each path, relative to the folder, with the rest of its line. */
 export async function runRipgrep(request: RipgrepRequest, onRecord: OnRecord): Promise<PipedResult> {

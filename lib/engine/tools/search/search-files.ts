@@ -9,8 +9,8 @@ import { lenientObject } from '../input.js';
 import { assertStillLeadsTo, resolvePath } from '../files/paths.js';
 import { shortPath } from '../../../base/paths.js';
 import { globFilter } from './glob.js';
+import { searchOwnFirst } from './own-first.js';
 import { ResultPage } from './page.js';
-import { runRipgrep } from './ripgrep.js';
 
 const DEFAULT_LIMIT = 50;
 const MOST_CONTEXT = 20;
@@ -95,9 +95,14 @@ async function search(given: Input, path: string, context: ToolContext): Promise
     else page.addEntry(mode === 'count' ? `${shown}: ${rest}` : shown);
     if (page.hasMore) full.abort();
   };
-  const { exitCode, stderr } = await withTimeLimit(TIMEOUT_S * 1000, context.signal, (limit) =>
-    runRipgrep({ flags, folder, name, isPathsOnly, env, signal: AbortSignal.any([limit, full.signal]) }, take),
-  );
+  const { exitCode, stderr } = await withTimeLimit(TIMEOUT_S * 1000, context.signal, (limit) => {
+    const signal = AbortSignal.any([limit, full.signal]);
+    return searchOwnFirst(
+      { flags, folder, name, isPathsOnly, env, signal },
+      shortPath(folder, context.workspace),
+      take,
+    );
+  });
 
   if (page.hasMore)
     return present(page, `More results follow. Continue with offset=${offset + page.count}, or narrow the search.`);
