@@ -16,7 +16,7 @@ import { listKeys } from './widgets/overlays/key-list.js';
 import { openPalette } from './widgets/overlays/palette.js';
 import { scrollDialog } from './widgets/popup/scrolling.js';
 import { stepIn } from './widgets/step-in/keys.js';
-import { focusToolLog, scrollToolLog, toggleToolLog } from './widgets/tool-log/keys.js';
+import { focusToolLog, toggleToolLog, toolLog } from './widgets/tool-log/index.js';
 
 /** A Ctrl+C this soon after one that stopped a turn is the same gesture, and must not cost the draft. */
 const HAMMERING_MS = 1000;
@@ -51,10 +51,14 @@ function scrollPage(state: State, direction: -1 | 1): State {
   return scrollDialog(state, popupRoom, direction * Math.max(1, popup.bodyHeight - 1));
 }
 
+function scrollToolLog(state: State, rows: number): State {
+  return toolLog?.scrollToolLog(state, layOut(state).tools, rows) ?? state;
+}
+
 function scrollToStart(state: State): State {
-  const { chat, tools } = layOut(state);
+  const { chat } = layOut(state);
   const start = { block: 0, row: 0 };
-  return scrollToolLog(scrollChat({ ...state, anchors: { chat: start, tools: start } }, chat.viewport, 0), tools, 0);
+  return scrollToolLog(scrollChat({ ...state, anchors: { chat: start, tools: start } }, chat.viewport, 0), 0);
 }
 
 export const ANYWHERE: Record<Action<'anywhere'>, (state: State, now: number) => Step> = {
@@ -72,8 +76,8 @@ export const ANYWHERE: Record<Action<'anywhere'>, (state: State, now: number) =>
   'page-down': (state) => step(scrollPage(state, 1)),
   'chat-up': (state) => step(scrollChat(state, layOut(state).chat.viewport, -1)),
   'chat-down': (state) => step(scrollChat(state, layOut(state).chat.viewport, 1)),
-  'tools-up': (state) => step(scrollToolLog(state, layOut(state).tools, -TOOL_LOG_STEP)),
-  'tools-down': (state) => step(scrollToolLog(state, layOut(state).tools, TOOL_LOG_STEP)),
+  'tools-up': (state) => step(scrollToolLog(state, -TOOL_LOG_STEP)),
+  'tools-down': (state) => step(scrollToolLog(state, TOOL_LOG_STEP)),
   'scroll-start': (state) => step(scrollToStart(state)),
   'scroll-end': (state) => step({ ...state, anchors: {} }),
   search: (state) => step(openSearch(state)),

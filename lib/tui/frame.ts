@@ -15,7 +15,7 @@ import { pickerPane } from './widgets/overlays/picker-view.js';
 import { popupPane } from './widgets/popup/view.js';
 import { isTooSmall, statusPane, tooSmallPane } from './widgets/status/view.js';
 import { commandPane } from './widgets/step-in/view.js';
-import { toolLogHints, toolLogPane } from './widgets/tool-log/view.js';
+import { emptyToolLog, toolLog } from './widgets/tool-log/index.js';
 
 export interface Frame {
   panes: Partial<Record<WidgetName, Pane>>;
@@ -31,24 +31,29 @@ function overlayPane(state: State, rect: Rect): Pane | undefined {
 
 /** While the tool log has the focus, the composer's border shows the log's keys. */
 function withToolLogHints(state: State, composer: Pane): Pane {
-  if (state.overlay?.kind !== 'tools') return composer;
-  const border: Border = { ...toolLogHints(state, state.overlay), style: 'muted', topLeft: undefined };
+  if (state.overlay?.kind !== 'tools' || !toolLog) return composer;
+  const border: Border = {
+    ...toolLog.toolLogHints(state, state.overlay, composer.rect.width),
+    style: 'muted',
+    topLeft: undefined,
+  };
   return { ...composer, border };
 }
 
 function panesOf(state: State, clock: Clock): Frame['panes'] {
-  const { chat, tools, popup, suggestions, composer, search, overlay, command, status } = layOut(state);
+  const { chat, tools, detail, popup, suggestions, composer, search, overlay, command, status } = layOut(state);
   if (isTooSmall(state.size)) return { status: tooSmallPane(state, status) };
   return {
     chat: chat.isCovered ? undefined : chatPane(state, chat),
-    tools: tools && toolLogPane(state, tools, clock),
+    tools: tools && (toolLog?.toolLogPane(state, tools, clock, detail !== undefined) ?? emptyToolLog(tools)),
+    detail: detail && toolLog?.detailPane(state, detail, !composer),
     popup: popup && popupPane(popup, clock),
     suggestions: suggestions && suggestionsPane(state, suggestions),
     composer: composer && withToolLogHints(state, composerPane(state, composer)),
     search: search && state.overlay?.kind === 'search' ? searchPane(state, state.overlay, search) : undefined,
     overlay: overlay && overlayPane(state, overlay),
     command: command && state.steppedIn && commandPane(state, state.steppedIn, command),
-    status: statusPane(state, status, clock, tools !== undefined),
+    status: statusPane(state, status, clock, (!tools && toolLog?.standingMarks(state)) || []),
   };
 }
 

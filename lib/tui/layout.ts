@@ -1,4 +1,5 @@
-import { CHROME, type Area, type Rect, type Size } from './paint/pane.js';
+import { CHROME, type Area, type Rect } from './paint/pane.js';
+import { COLUMNS_FOR_TOOL_LOG, showsToolLog } from './state/preferences.js';
 import type { State } from './state/state.js';
 import { searchRect } from './widgets/chat/search-view.js';
 import { suggestionsHeight } from './widgets/composer/suggestions-view.js';
@@ -8,8 +9,7 @@ import { pickerRect } from './widgets/overlays/picker-view.js';
 import { placePopup, type Popup } from './widgets/popup/view.js';
 import { isTooSmall } from './widgets/status/view.js';
 
-const MIN_COLUMNS_FOR_TOOL_LOG = 72;
-const TOOL_LOG = { share: 0.36, min: 30, max: 64 };
+const TOOL_LOG = { share: 0.36, min: 30, max: 64, shareWithDetail: 0.68, widthForDetail: 100 };
 
 /** Where each widget is. One that is absent is not shown. */
 export interface Layout {
@@ -17,6 +17,8 @@ export interface Layout {
   chat: Area & { isCovered: boolean };
   /** Absent when hidden, and on a narrow terminal until it is focused. */
   tools?: Area;
+  /** Beside the tool log's list, while that has the keyboard and there is room. */
+  detail?: Area;
   /** All that a dialog may take, and what it does take. */
   popupRoom: Rect;
   popup?: Popup;
@@ -28,9 +30,23 @@ export interface Layout {
   status: Rect;
 }
 
-function toolLogWidth({ columns }: Size): number {
-  if (columns < MIN_COLUMNS_FOR_TOOL_LOG) return 0;
+function listWidth(columns: number): number {
   return Math.min(TOOL_LOG.max, Math.max(TOOL_LOG.min, Math.round(columns * TOOL_LOG.share)));
+}
+
+/** Beside the chat. */
+function toolLogWidth(state: State): number {
+  const { columns } = state.size;
+  if (state.overlay?.kind !== 'tools') return showsToolLog(state) ? listWidth(columns) : 0;
+  if (columns >= COLUMNS_FOR_TOOL_LOG.withChatAndDetail) return Math.round(columns * TOOL_LOG.shareWithDetail);
+  return columns < COLUMNS_FOR_TOOL_LOG.least ? 0 : listWidth(columns);
+}
+
+function toolLogAreas(rect: Rect): Pick<Layout, 'tools' | 'detail'> {
+  if (rect.width < TOOL_LOG.widthForDetail) return { tools: areaOf(rect) };
+  const width = listWidth(rect.width);
+  const detail = areaOf({ ...rect, left: rect.left + width, width: rect.width - width });
+  return { tools: areaOf({ ...rect, width }), detail };
 }
 
 function areaOf(rect: Rect): Area {
@@ -58,18 +74,18 @@ export function layOut(state: State): Layout {
   const overlay = overlayRect(state);
   // The panes give way rather than lie under a dialog, since their latest rows explain the request.
   const paneHeight = (search ?? overlay ?? popup?.rect ?? suggestions).top;
-  const split = columns - (state.isToolLogHidden ? 0 : toolLogWidth(state.size));
+  const split = columns - toolLogWidth(state);
   const chat = areaOf({ ...band(0, paneHeight), width: split });
 
   const covered = { chat: { ...chat, isCovered: true }, popupRoom, status };
   if (isTooSmall(state.size)) return { ...covered, status: band(0, rows) };
   if (state.steppedIn) return { ...covered, command: band(0, status.top) };
   if (state.overlay?.kind === 'tools' && (state.overlay.isZoomed || split === columns)) {
-    return { ...covered, tools: areaOf(band(0, status.top)) };
+    return { ...covered, ...toolLogAreas(band(0, status.top)) };
   }
   return {
     chat: { ...chat, isCovered: false },
-    tools: split < columns ? areaOf({ ...chat.rect, left: split, width: columns - split }) : undefined,
+    ...(split < columns && toolLogAreas({ ...chat.rect, left: split, width: columns - split })),
     popupRoom,
     popup,
     suggestions: suggestions.height > CHROME.height ? suggestions : undefined,

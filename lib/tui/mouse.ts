@@ -9,7 +9,7 @@ import { selectedText } from './views/selection.js';
 import { holdChat, scrollChat } from './widgets/chat/scrolling.js';
 import { scrollOverlay } from './widgets/overlays/keys.js';
 import { scrollDialog } from './widgets/popup/scrolling.js';
-import { moveInToolLog, scrollToolLog } from './widgets/tool-log/keys.js';
+import { toolLog } from './widgets/tool-log/index.js';
 
 const WHEEL_ROWS = 3;
 
@@ -23,15 +23,16 @@ export function toggleMouse(state: State): State {
 
 export function onWheel(state: State, widget: WidgetName, direction: -1 | 1): Step {
   const { overlay } = state;
-  const { chat, tools, popup, popupRoom } = layOut(state);
+  const { chat, tools, detail, popup, popupRoom } = layOut(state);
   const rows = direction * WHEEL_ROWS;
   switch (widget) {
     case 'popup':
       return step(popup ? scrollDialog(state, popupRoom, rows) : state);
     case 'tools':
-      return step(
-        overlay?.kind === 'tools' ? moveInToolLog(state, overlay, direction) : scrollToolLog(state, tools, rows),
-      );
+      if (overlay?.kind === 'tools') return step(toolLog?.moveInToolLog(state, overlay, direction) ?? state);
+      return step(toolLog?.scrollToolLog(state, tools, rows) ?? state);
+    case 'detail':
+      return step(toolLog?.scrollDetail(state, detail, rows) ?? state);
     case 'overlay':
       return scrollOverlay(state, rows);
     case 'command':

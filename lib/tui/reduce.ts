@@ -21,12 +21,14 @@ import { followDraft } from './widgets/composer/undo.js';
 import { onFinding } from './widgets/overlays/findings.js';
 import { heldUntil, releaseIfDue } from './widgets/popup/approval-keys.js';
 import { followCommand, stepsOutAt } from './widgets/step-in/keys.js';
+import { toolLog } from './widgets/tool-log/index.js';
 
 /** Pure: all that the screen does follows from its events and their times. */
 export function reduce(state: State, event: ScreenEvent, clock: Clock): Step {
   const next = apply(state, event, clock);
   const followed = followCommand(followDraft(state, showNoticeIfDue(next.state), event), clock.now);
-  return { ...next, state: showNextPrompt(followed, clock.now) };
+  const prompted = { ...next, state: showNextPrompt(followed, clock.now) };
+  return toolLog?.followChosenCall(prompted) ?? prompted;
 }
 
 /** When the next `tick` is due. Undefined when idle, so that no timer runs. */
@@ -130,6 +132,7 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
     case 'command_output':
       return step(showReport(state, event));
     case 'found':
+      if (event.finding.what === 'call') return toolLog?.withDetail(state, event.finding) ?? step(state);
       return onFinding(state, event.finding, epochMs);
     case 'command_message':
       return sendForCommand(state, event);

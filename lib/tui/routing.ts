@@ -15,7 +15,7 @@ import { onOverlayKey } from './widgets/overlays/keys.js';
 import { askForPreview } from './widgets/overlays/session-picker.js';
 import { onKeyBesidePopup, onPopupKey } from './widgets/popup/keys.js';
 import { onCommandKey } from './widgets/step-in/keys.js';
-import { onToolLogKey } from './widgets/tool-log/keys.js';
+import { toolLog } from './widgets/tool-log/index.js';
 
 /** A closing key this soon after the last is the same gesture, and must not stop the turn or dismiss a question. */
 const HAMMERING_MS = 400;
@@ -76,10 +76,12 @@ const ROUTES: Record<FocusName, Route> = {
     (state, stroke, now) => onPopupKey(state, stroke, now, layOut(state).popupRoom),
     (state) => step(state),
   ),
-  tools: asOverlay(onToolLogKey),
+  tools: asOverlay((state, stroke) => toolLog?.onToolLogKey(state, stroke, layOut(state))),
   search: asOverlay((state, stroke) => onSearchKey(state, stroke, layOut(state).chat.viewport)),
-  overlay: asOverlay((state, stroke, now) =>
-    onOverlayKey(state, stroke, { submit: submitDraft, runAction: (action, from) => ANYWHERE[action](from, now) }),
+  overlay: asOverlay(
+    (state, stroke, now) =>
+      onOverlayKey(state, stroke, { submit: submitDraft, runAction: (action, from) => ANYWHERE[action](from, now) }) ??
+      toolLog?.onOpenCallKey(state, stroke),
   ),
   command: (state, stroke, now) => onCommandKey({ ...state, hint: undefined }, stroke, now),
 };

@@ -23,6 +23,7 @@ import { initialState, type State } from './state/state.js';
 import { loadCommandTable } from './state/command-table.js';
 import { Terminal } from './terminal.js';
 import { loadDiffView } from './views/diff/index.js';
+import { loadToolLog } from './widgets/tool-log/index.js';
 
 export interface ScreenOptions {
   engines(options: { demo: boolean }): EngineSource;
@@ -132,6 +133,7 @@ class App {
     this.hasStartedUp = true;
     this.connect(this.options.target, this.options.demo);
     this.refreshSettings();
+    if (this.loop instanceof EventQueue) void loadToolLog();
   }
 
   /** The listeners stay to the end, so that a second signal or a dead terminal cannot cut the clean-up short. */

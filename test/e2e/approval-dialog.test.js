@@ -114,7 +114,7 @@ t.test('--yolo asks nothing, and says so', async (t) => {
     replies: [run('echo live; until [ -e go ]; do sleep 0.05; done; exit 3'), 'Done.'],
   });
   const app = await launch(t, world, { args: ['--yolo', ...GO.args] });
-  await app.sees('│ live', /terminal +running/);
+  await app.sees('│ live', /\$ echo live.* running/);
   t.match(app.statusBar, '--yolo');
   writeFiles(world.project, { go: '' });
   await app.sees('Done.', 'exit 3');

@@ -187,7 +187,7 @@ t.test('the demo, reached from the key question, fixes its bug with no key and n
   app.press('Enter');
   await app.approve('Make this edit?');
   await app.approve('$ node --test');
-  await app.sees(/all \d+ tests pass/, 'exit 0');
+  await app.sees(/all \d+ tests pass/, '✓ terminal node --test');
   t.equal(await app.quit(), 0);
   t.same([app.text.trim(), world.model.requests], ['', []]);
 });

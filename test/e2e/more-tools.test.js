@@ -155,5 +155,7 @@ t.test('the dialog shows the whole URL', async (t) => {
   const app = await launch(t, world, { args: ['-q', 'go'] });
   await app.sees('Fetch this from the web?', 'Sends a request to');
   await app.approve(url);
-  await app.sees('Read it.', '5 of 5 characters');
+  await app.sees('Read it.');
+  app.press('Ctrl+T');
+  await app.sees('5 of 5 characters');
 });

@@ -31,7 +31,9 @@ t.test('model and tool text is only ever text', async (t) => {
   const command = String.raw`printf 'a\033[?1049l\033]0;%s\007b\n' "$(echo pw)ned"`;
   const world = await makeWorld(t, { replies: [[say(text), call('terminal', { command })], 'Done.'] });
   const app = await launch(t, world, { args: ['--yolo', ...GO.args] });
-  await app.sees('Done.', '{bold}tag{/bold} one two three four', '│ ab');
+  await app.sees('Done.', '{bold}tag{/bold} one two three four');
+  app.press('Ctrl+T');
+  await app.sees('│ ab');
   t.notMatch(app.raw, /pwned|\x9b|\x1b\]52|\x1b\[\?1049l|\x1b\[2J/);
 });
 
@@ -49,7 +51,7 @@ t.test('borders stay straight around wide text, through resizes and Ctrl+L', asy
     const rightEdge = () => Array.from({ length: rows - 1 }, (_, y) => cell(cols - 1, y)).join('');
     await app.until(() => rightEdge() === `╮${'│'.repeat(rows - 6)}╯╮│╯`, 'a straight right edge');
     t.match(app.text, 'End.');
-    t.equal(app.text.includes('Tools'), cols >= 80);
+    t.equal(app.text.includes('Tools'), cols >= 100);
   }
   await app.idle();
   const intact = app.text;

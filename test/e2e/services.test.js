@@ -51,7 +51,7 @@ for (const api of APIS) {
     await app.ask('fix the failing test');
     await app.approve('Make this edit?');
     await app.approve('$ node check.js');
-    await app.sees('Minus.', 'The test passes now.', '1 passed');
+    await app.sees('Minus.', 'The test passes now.', 'exit 0');
     t.match(json(server.requests[3]), /Read it first.*Minus.*1 passed/);
     t.same(new Set(proxy.seen), new Set(['CONNECT models.test:443']));
   });

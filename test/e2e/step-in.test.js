@@ -13,7 +13,7 @@ async function askedForPassword(t) {
   const replies = [call('terminal', { command: 'sh login' }), 'Done.'];
   const world = await makeWorld(t, { files: { login: LOGIN }, replies });
   const app = await launch(t, world, YOLO);
-  await app.sees(/terminal +wants input/, 'Ctrl+O');
+  await app.sees('sh login · wants input', 'Ctrl+O');
   app.press('Ctrl+O');
   await app.sees('Typing into  sh login', 'Password:');
   return { world, app };
@@ -27,7 +27,10 @@ function everyFile(folder) {
 t.test('a password reaches its command and nothing else', async (t) => {
   const { world, app } = await askedForPassword(t);
   app.type(`${SECRET}x\x7f\r`);
-  await app.sees('Done.', `got ${SECRET.length}`);
+  await app.sees('Done.');
+  app.press('Ctrl+T');
+  await app.sees(`got ${SECRET.length}`);
+  app.press('Ctrl+T');
   t.equal(await app.quit(), 0);
   const seen = [app.raw, JSON.stringify(world.model.requests), ...everyFile(world.root)];
   t.notMatch(seen.join(), 'hunter');
@@ -44,7 +47,9 @@ t.test('Ctrl+C ends the command, and the composer works again', async (t) => {
 t.test('a background process is listed, takes keys, and ends on /stop', async (t) => {
   const replies = [call('terminal', { command: 'sed s/^/heard-/', background: true }), 'Started.'];
   const app = await launch(t, await makeWorld(t, { replies }), YOLO);
-  await app.sees('Started.', 'Background');
+  await app.sees('Started.', '● 1 bg');
+  app.resize(100, 24);
+  await app.sees('Background');
   app.type('\x0fping\r');
   await app.sees('Typing into', 'heard-ping');
   app.press('Ctrl+O');

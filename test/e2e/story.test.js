@@ -27,7 +27,7 @@ t.test('fix a failing test, quit, and resume the next day', async (t) => {
   t.equal(world.read('sum.js'), FILES['sum.js']);
   app.press('y');
   await app.approve('$ node check.js');
-  await app.sees('The test passes now.', '│ 1 passed', 'exit 0');
+  await app.sees('The test passes now.', /patch sum\.js +\+1 -1/, /\$ node check\.js +exit 0/);
   t.match(world.read('sum.js'), 'a + b');
   await app.idle();
   t.equal(await app.quit(), 0);

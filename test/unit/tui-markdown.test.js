@@ -170,7 +170,8 @@ t.test('thinking is dimmed, and folds by key or by setting', async (t) => {
 t.test('tool_progress decides how much of the calls the chat shows', async (t) => {
   const call = (id, state) => ({ role: 'tool', id, name: 'read', summary: id, state, output: `in ${id}` });
   const messages = [call('a', 'succeeded'), call('b', 'succeeded'), call('c', 'failed')];
-  const shown = (tool_progress) => new SimulatedScreen({ messages, info: { tool_progress } }).rows('chat');
+  const shown = (tool_progress) =>
+    new SimulatedScreen({ columns: 100, messages, info: { tool_progress } }).rows('chat');
   t.same(shown('off'), []);
   t.same(shown('new'), ['✓ read a', '✗ read c · failed']);
   t.equal(shown('all').length, 3);

@@ -45,9 +45,9 @@ t.test('subagents nest in the tool log and stay out of the chat', async (t) => {
     call('two', { parent_id: 'delegate' }),
     call('read', { parent_id: 'one' }),
   ];
-  const live = new SimulatedScreen();
+  const live = new SimulatedScreen({ columns: 100 });
   for (const item of calls) live.emit('tool.start', item);
-  for (const screen of [live, new SimulatedScreen({ messages: calls })]) {
+  for (const screen of [live, new SimulatedScreen({ columns: 100, messages: calls })]) {
     t.match(shown(screen, 'tools'), /^✓ delegate.*\n┆ ✓ one.*\n┆ ┆ ✓ read.*\n┆ ✓ two/);
     t.same(screen.rows('chat'), ['✓ delegate ']);
   }
@@ -58,7 +58,7 @@ t.test('to-dos, servers in trouble and cost show', async (t) => {
     return { id: `${n}`, content: `step ${n}`, status: n < 20 ? 'completed' : n === 20 ? 'in_progress' : 'pending' };
   });
   const mcp = ['connected', 'failed'].map((state, n) => ({ name: `server${n}`, state, tools: 0 }));
-  const screen = new SimulatedScreen({ info: { todos, mcp, cost_usd: 0.42 } });
+  const screen = new SimulatedScreen({ columns: 100, info: { todos, mcp, cost_usd: 0.42 } });
   t.match(shown(screen, 'tools'), /mcp\n✗ server1 +failed\n\nTo do +20 of 30 done\n✓ step 19\n● step 20/);
   t.match(shown(screen, 'status'), '$0.42');
 });
@@ -92,7 +92,7 @@ t.test('the pager lays out only what is in view', async (t) => {
 t.test('the pager wraps or pans, and colours diffs', async (t) => {
   const diff = `--- a/f\n+++ b/f\n@@ -1,1 +1,31 @@\n-old\n+${'x'.repeat(80)}END\n${'+more\n'.repeat(30)}`;
   const screen = report(new SimulatedScreen(), diff, { format: 'diff' });
-  t.same(screen.frame.panes.overlay.rows[1].at(-1), ['old', 'bad']);
+  t.match(screen.frame.panes.overlay.rows.flat().find(([text]) => text === 'old')[1], /^removed/);
   t.match(shown(screen), 'END');
   t.notMatch(shown(screen.type('w')), 'END');
   t.match(shown(screen.press('Right')), 'END');
@@ -109,7 +109,7 @@ t.test('a chart takes the place of its table', async (t) => {
 
 t.test('the palette inserts a command, and runs an action', async (t) => {
   const skills = [['/deploy', 'Ship it']];
-  const screen = new SimulatedScreen().type('to staging').press('Ctrl+P').type('deplo');
+  const screen = new SimulatedScreen({ columns: 100 }).type('to staging').press('Ctrl+P').type('deplo');
   found(screen, { what: 'catalog', catalog: { pairs: skills, skills } }).press('Home', 'Enter');
   t.same([screen.draft, screen.effectsOf('run_command')], ['/deploy to staging', []]);
   t.notOk(screen.press('Ctrl+P').type('toggle tool').press('Enter').frame.panes.tools);
@@ -132,6 +132,7 @@ t.test('the tool log is reached on a narrow terminal, and its selection stays pu
   t.notOk(screen.frame.panes.tools);
   screen.press('Ctrl+T', 'Up').emit('tool.start', call('c')).press('Enter', 'F1');
   t.match(shown(screen), 'In the pager');
+  found(screen, { what: 'call', id: 'b', detail: { output: 'of the one chosen before' } });
   found(screen, { what: 'call', id: 'a', detail: { input: { path: 'x' }, output: 'all of it' } });
   t.match(shown(screen.press('Esc')), /path: x[^]*all of it/);
   t.equal(screen.press('Esc').frame.panes.tools.rect.width, 40);

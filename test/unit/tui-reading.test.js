@@ -45,8 +45,8 @@ t.test('search goes from match to match, wraps round, and holds still', async (t
 t.test('search sees through marks and wrapping', async (t) => {
   const find = (text, query) => marked(screenWith(text).press('Ctrl+S').type(query), 'foundCurrent').join('|');
   t.equal(find('use **the** `key` now', 'the key'), 'the| |key');
-  t.equal(find(`${'x'.repeat(40)} one two`, 'one two'), 'one|two');
-  t.equal(find(`${'好'.repeat(21)}世界`, '世界'), '世|界');
+  t.equal(find(`${'x'.repeat(70)} one two`, 'one two'), 'one|two');
+  t.equal(find(`${'好'.repeat(36)}世界`, '世界'), '世|界');
 });
 
 t.test('neither search keys nor the mouse answer an approval', async (t) => {
@@ -83,7 +83,7 @@ t.test('the wheel scrolls the pane under it', async (t) => {
     state: 'succeeded',
   }));
   const scrolledBy = (column) => {
-    const { anchors } = mouse(new SimulatedScreen({ messages: calls }), 'wheel-up', column, 5).state;
+    const { anchors } = mouse(new SimulatedScreen({ columns: 100, messages: calls }), 'wheel-up', column, 5).state;
     return Object.keys(anchors);
   };
   t.same([scrolledBy(5), scrolledBy(70)], [['chat'], ['tools']]);

@@ -72,7 +72,7 @@ t.test('an approval is announced, waits, and arms afresh', async (t) => {
 t.test('background processes are listed, and the one that waits is stepped into', async (t) => {
   const process = (id, more) => ({ id, command: `run ${id}`, state: 'running', output: '', ...more });
   const processes = [process('repl', { awaiting_input: true }), process('server')];
-  const screen = new SimulatedScreen().send(snapshot({ info: { processes } }));
+  const screen = new SimulatedScreen({ columns: 100 }).send(snapshot({ info: { processes } }));
   t.match(screen.rows('tools').join('\n'), /Background[^]*run repl +wants input[^]*Ctrl\+O[^]*run server +running/);
   screen.press('Ctrl+O').type('a').press('Alt+O').type('b');
   t.same(

@@ -97,7 +97,7 @@ t.test('a key does not wait for streamed text to be laid out, unless it acts on 
 });
 
 t.test('both panes hold still when scrolled back, and follow again at the end', async (t) => {
-  const screen = new SimulatedScreen({ messages: Array.from({ length: 50 }, (_, n) => tool(`${n}`)) });
+  const screen = new SimulatedScreen({ columns: 100, messages: Array.from({ length: 50 }, (_, n) => tool(`${n}`)) });
   const view = () => [screen.rows('chat'), screen.rows('tools')];
   const latest = view();
   const scrolled = (screen.press('PgUp', 'Alt+Up'), view());
@@ -116,15 +116,13 @@ t.test('both panes hold still when scrolled back, and follow again at the end', 
 t.test('every end of a call has its own word', async (t) => {
   const words = { denied: 'denied', expired: 'expired', unattended: 'nobody to ask', cancelled: 'cancelled' };
   for (const [state, word] of Object.entries(words)) {
-    const screen = new SimulatedScreen({ messages: [tool('1', { state })] });
+    const screen = new SimulatedScreen({ columns: 100, messages: [tool('1', { state })] });
     t.match([screen.rows('chat')[0], screen.rows('tools')[0]], [word, word]);
   }
   const failed = tool('1', { state: 'failed', output: 'boom\n', exit_code: 3, duration_ms: 1234 });
-  t.same(new SimulatedScreen({ messages: [failed] }).rows('tools'), [
-    '✗ terminal     failed 1.2s',
-    '  run 1',
+  t.same(new SimulatedScreen({ columns: 150, messages: [failed] }).rows('tools'), [
+    `✗ $ run 1${'1.2s exit 3'.padStart(41)}`,
     '  │ boom',
-    '  ╰ exit 3',
   ]);
 });
 

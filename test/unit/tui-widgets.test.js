@@ -76,7 +76,7 @@ t.test('a dialog that is still arming takes no answer, even if blessed were to f
 });
 
 t.test('blessed finds the widget under the mouse, and a click leaves the focus alone', async (t) => {
-  const { screen, queue, got } = open(t, asking());
+  const { screen, queue, got } = open(t, asking().press('Alt+T'));
   const click = (column, row) => queue.dispatch([mouse('press', column, row), mouse('release', column, row)]);
   for (const [column, row] of [
     [5, 1],

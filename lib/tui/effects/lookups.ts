@@ -10,7 +10,7 @@ async function ask(link: SessionLink, lookup: Lookup): Promise<Finding> {
     case 'catalog':
       return { what: 'catalog', catalog: await link.request('commands.catalog', {}) };
     case 'call':
-      return { what: 'call', id: lookup.id, detail: await link.request('tool.detail', { id: lookup.id }) };
+      return { ...lookup, detail: await link.request('tool.detail', { id: lookup.id }) };
     case 'sessions':
       return { what: 'sessions', ...(await link.request('session.list', { limit: MAX_SESSIONS, runs: false })) };
     case 'preview':
@@ -32,6 +32,7 @@ export function lookUp(link: SessionLink, lookup: Lookup): Promise<Finding> {
   return ask(link, lookup).catch((error: unknown): Finding => {
     const message = messageOf(error);
     if (lookup.what === 'preview') return { what: 'preview', id: lookup.id, messages: [], problem: message };
+    if (lookup.what === 'call') return { ...lookup, problem: message };
     return { what: 'problem', message };
   });
 }

@@ -1,7 +1,7 @@
 // Styled lines from source text. The libraries' worst cases grow faster than their input, so odd input stays plain.
 import { nextBoundary } from '../paint/graphemes.js';
 import type { Row, Span } from '../paint/row.js';
-import { wrapRow } from '../paint/wrap.js';
+import { wrapWords } from '../paint/wrap.js';
 import type { Style } from '../paint/theme.js';
 import { library } from './libraries.js';
 
@@ -52,5 +52,5 @@ function trimmed(row: Row): Row {
 }
 
 export function wrapLines(lines: readonly Row[], width: number): Row[] {
-  return lines.flatMap((line) => wrapRow(line, width).map(trimmed));
+  return lines.flatMap((line) => wrapWords(line, width).map(trimmed));
 }

@@ -1,6 +1,6 @@
 // The colours of each theme, and what becomes of them on a terminal that has fewer.
 
-export type ColorName = 'red' | 'green' | 'amber' | 'magenta' | 'cyan';
+export type ColorName = 'red' | 'green' | 'amber' | 'blue' | 'magenta' | 'cyan';
 
 /** How many colours the terminal shows. */
 export type ColorDepth = 0 | 16 | 256 | 16_777_216;
@@ -31,8 +31,8 @@ interface Palette {
 const BY_NAME = {
   default: {
     summary: "The terminal's own colours, on dark or light",
-    // The basic yellow cannot be read on white.
-    colors: { red: [31], green: [32], amber: [33, 136, 0xb87608], magenta: [35], cyan: [36] },
+    // The basic yellow cannot be read on white, nor the basic blue on black.
+    colors: { red: [31], green: [32], amber: [33, 136, 0xb87608], blue: [94, 33, 0x2f81f7], magenta: [35], cyan: [36] },
   },
   dark: {
     summary: 'Soft colours for a dark background',
@@ -40,6 +40,7 @@ const BY_NAME = {
       red: [91, 210, 0xf47f86],
       green: [92, 114, 0x8fd18a],
       amber: [93, 179, 0xe8b866],
+      blue: [94, 111, 0x82aaff],
       magenta: [95, 183, 0xc9a0f0],
       cyan: [96, 80, 0x66cdd6],
       grey: [90, 246, 0x8d95a3],
@@ -52,6 +53,7 @@ const BY_NAME = {
       red: [31, 124, 0xbf2233],
       green: [32, 22, 0x1b7334],
       amber: [35, 94, 0x955800],
+      blue: [34, 26, 0x1a5fc8],
       magenta: [35, 91, 0x803bb8],
       cyan: [34, 24, 0x086d80],
       grey: [90, 242, 0x656c76],
@@ -69,6 +71,7 @@ const BY_NAME = {
       red: [91, 217, 0xff9c9c],
       green: [92, 83, 0x5fff5f],
       amber: [93, 226, 0xffff00],
+      blue: [96, 153, 0xafd7ff],
       magenta: [95, 219, 0xffafff],
       cyan: [96, 51, 0x00ffff],
       text: [97, 231, 0xffffff],

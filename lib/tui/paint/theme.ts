@@ -44,6 +44,24 @@ function changeLooks<Tint extends Change>(tint: Tint, color: ColorName) {
   ]) as Record<`${Tint}${` ${Ink}` | 'Sign' | 'Word'}`, Look>;
 }
 
+const OUTPUT_COLORS = {
+  uncolored: undefined,
+  red: RED,
+  green: GREEN,
+  yellow: AMBER,
+  blue: 'blue',
+  magenta: MAGENTA,
+  cyan: CYAN,
+} as const;
+const OUTPUT_FONTS = { regular: [], bold: [BOLD], dim: [DIM], inverse: [INVERSE] };
+
+/** A command's output takes the theme's shade of each colour, so that it can be read on the theme's background. */
+const OUTPUT = Object.fromEntries(
+  Object.entries(OUTPUT_COLORS).flatMap(([name, color]) => {
+    return Object.entries(OUTPUT_FONTS).map(([font, attributes]) => [`${name} ${font}`, { attributes, color }]);
+  }),
+) as Record<`${keyof typeof OUTPUT_COLORS} ${keyof typeof OUTPUT_FONTS}`, Look>;
+
 const THEME = {
   plain: {},
   strong: { attributes: [BOLD] },
@@ -68,12 +86,15 @@ const THEME = {
   code: { color: CYAN },
   /** Indents and lines beside text, which are neither searched nor copied. */
   guide: { attributes: [DIM] },
+  /** Has no text. It ends a row whose last word goes on in the next. */
+  unbroken: {},
   ...CODE,
   ...changeLooks('added', GREEN),
   ...changeLooks('removed', RED),
   found: { attributes: [INVERSE] },
   foundCurrent: { attributes: [BOLD, UNDERLINE, INVERSE], color: AMBER },
   selection: { attributes: [INVERSE] },
+  ...OUTPUT,
 } satisfies Record<string, Look>;
 
 export type Style = keyof typeof THEME;

@@ -60,3 +60,12 @@ export function wrapRow(line: Row, width: number): Row[] {
     return row;
   });
 }
+
+const UNBROKEN: Span = ['', 'unbroken'];
+
+/** Like `wrapRow`, but a word that is too long for a row, such as an address, is copied whole. */
+export function wrapWords(line: Row, width: number): Row[] {
+  return wrapRow(line, width).map((row, index, { length }) => {
+    return index < length - 1 && !row.at(-1)?.[0].endsWith(' ') ? [...row, UNBROKEN] : row;
+  });
+}

@@ -7,7 +7,7 @@ import type { Args } from '../../protocol/commands.js';
 import type { Keystroke } from '../input/decoder.js';
 import type { ThemeName } from '../paint/palette.js';
 import type { Size } from '../paint/pane.js';
-import type { Catalog, Composer, FocusName, Point, Preview, WidgetName } from './widgets.js';
+import type { CallDetail, CallPart, Catalog, Composer, FocusName, Point, Preview, WidgetName } from './widgets.js';
 
 export type ComposerEvent =
   | { type: 'history_loaded'; entries: string[] }
@@ -19,14 +19,15 @@ export type ComposerEvent =
 
 export type Lookup =
   | { what: 'catalog' | 'sessions' }
-  | { what: 'call' | 'preview' | 'delete'; id: string }
+  | { what: 'call'; id: string; copies?: CallPart }
+  | { what: 'preview' | 'delete'; id: string }
   | { what: 'rename'; id: string; title: string };
 
 export type Finding =
   | { what: 'catalog'; catalog: Result<'commands.catalog'> }
   | ({ what: 'sessions' } & Result<'session.list'>)
   | ({ what: 'preview' } & Preview)
-  | { what: 'call'; id: string; detail: Result<'tool.detail'> }
+  | { what: 'call'; id: string; copies?: CallPart; detail?: CallDetail; problem?: string }
   | { what: 'problem'; message: string };
 
 export type LocalCommand = 'export' | 'import' | 'snapshot' | 'voice';

@@ -1,12 +1,11 @@
 // What takes the keyboard for a while at the user's wish. A dialog waits out of sight until the last overlay closes.
 import { oneLine } from '../../base/sanitize.js';
-import type { ToolItem } from '../../protocol/shapes.js';
 import { nameOf, type Keystroke } from '../input/decoder.js';
 import { actionFor, type Action } from '../input/keymap.js';
 import type { List } from '../paint/list.js';
 import { asUnseen } from './dialog.js';
 import type { State } from './state.js';
-import type { Line, Overlay } from './widgets.js';
+import type { Line, Overlay, Pager } from './widgets.js';
 
 export function openOverlay(state: State, overlay: Overlay): State {
   return { ...asUnseen(state), overlay: { ...overlay, under: state.overlay } };
@@ -25,8 +24,8 @@ export function isKeyboardFree({ draft, steppedIn, overlay, dialog }: State): bo
   return draft.text === '' && !steppedIn && !overlay && !dialog?.stage && !dialog?.secret && !dialog?.choosing?.field;
 }
 
-export function openPager(state: State, title: string, lines: List<Line>, call?: ToolItem): State {
-  return openOverlay(state, { kind: 'pager', title: oneLine(title), lines, top: { block: 0, row: 0 }, call });
+export function openPager(state: State, title: string, lines: List<Line>, more?: Partial<Pager>): State {
+  return openOverlay(state, { kind: 'pager', title: oneLine(title), lines, top: { block: 0, row: 0 }, ...more });
 }
 
 /** How far a key moves through an overlay, if it does. */

@@ -14,3 +14,10 @@ export function isMouseOn({ usesMouse, settings }: State): boolean {
 export function isThinkingFolded({ foldsThinking, session }: Pick<State, 'foldsThinking' | 'session'>): boolean {
   return foldsThinking ?? session?.info.show_reasoning === false;
 }
+
+export const COLUMNS_FOR_TOOL_LOG = { least: 72, unasked: 100, withChatAndDetail: 160 };
+
+/** Whether it stands beside the chat while it does not have the keyboard. */
+export function showsToolLog({ isToolLogHidden, size }: Pick<State, 'isToolLogHidden' | 'size'>): boolean {
+  return !isToolLogHidden && size.columns >= COLUMNS_FOR_TOOL_LOG[isToolLogHidden === false ? 'least' : 'unasked'];
+}

@@ -5,7 +5,7 @@ import type { Size } from '../paint/pane.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
 import type { Effect } from './events.js';
 import { EMPTY_TRANSCRIPT, type Transcript } from './transcript.js';
-import type { Anchor, Composer, Dialog, FocusName, Overlay, Selection, SteppedIn } from './widgets.js';
+import type { Anchor, ChosenCall, Composer, Dialog, FocusName, Overlay, Selection, SteppedIn } from './widgets.js';
 
 export interface Clock {
   /** Monotonic milliseconds, for delays. */
@@ -56,7 +56,9 @@ export interface State {
   steppedIn?: SteppedIn;
   overlay?: Overlay;
   overlayClosedAt?: number;
+  /** Undefined leaves it to the width of the screen. */
   isToolLogHidden?: boolean;
+  chosenCall?: ChosenCall;
   /** Shown at once, and sent at `sendAt`, which is gone once it has been. */
   chosenMode?: { mode: Mode; sendAt?: number };
   draft: Draft;

@@ -10,6 +10,7 @@ import type { Draft } from './draft.js';
 export const WIDGET_NAMES = [
   'chat',
   'tools',
+  'detail',
   'popup',
   'suggestions',
   'composer',
@@ -50,6 +51,21 @@ export interface ToolFocus {
   /** Of a call or a standing section, so that the selection stays put while calls arrive. */
   id: string | undefined;
   isZoomed: boolean;
+  filter?: { query: Draft; isTyping: boolean };
+  /** Once the user has scrolled the pane beside the list. Without a `top` it follows the end. */
+  scrolled?: { top: Anchor | undefined };
+}
+
+export type CallDetail = Result<'tool.detail'>;
+
+/** What can be copied of a call. */
+export type CallPart = 'result' | 'command';
+
+/** The call that the tool log has chosen, as it was when its details were last asked for. */
+export interface ChosenCall {
+  asked: ToolItem;
+  isAwaited: boolean;
+  detail?: CallDetail;
 }
 
 export type AnswerKey = 'allow' | 'deny' | 'allow-session' | 'allow-always' | 'give-reason' | 'edit-command';
@@ -178,12 +194,22 @@ export interface Picker {
   stage?: { kind: 'rename'; id: string; draft: Draft } | { kind: 'delete'; id: string; label: string };
 }
 
+export interface LineLook {
+  pattern?: RegExp | undefined;
+  /** It holds the match that the search is at. */
+  isCurrent?: boolean;
+  /** Only its first row will be shown. */
+  isCut?: boolean;
+}
+
 /** The body wraps under itself, beside the lead. */
 export interface Line {
   lead: Row;
   body: Row;
   /** For a line that stretches to the width, in the place of `lead` and `body`. */
   draw?: (width: number) => Row;
+  /** For a line that wraps itself and marks its own matches, likewise. */
+  rows?: (width: number, look: LineLook) => Row[];
   /** For searching. */
   text: string;
 }
@@ -198,7 +224,7 @@ export interface Pager {
   shift?: number;
   /** `hits` are the lines that match, and `at` is an index into them. */
   search?: { query: Draft; isTyping: boolean; hits: readonly number[]; at: number; from: number };
-  /** The call on show, whose details are on their way. */
+  /** The call on show. Its lines are renewed whenever it changes. */
   call?: ToolItem;
 }
 

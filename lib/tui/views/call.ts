@@ -1,33 +1,28 @@
-// How a tool call looks: one line in the chat, and its details in the tool log.
-import { clipEnd, tail } from '../../base/clip.js';
-import { formatDuration } from '../../base/duration.js';
-import { oneLine, sanitize } from '../../base/sanitize.js';
-import type { ProcessInfo, ToolItem, ToolState } from '../../protocol/shapes.js';
-import { cachedByWidth, clipRow, joinRows, rowWidth, spread, type Row } from '../paint/row.js';
+// A tool call in one row, with its result in brief.
+import { countOf, grouped } from '../../base/amounts.js';
+import { clipEnd } from '../../base/clip.js';
+import { oneLine } from '../../base/sanitize.js';
+import type { Tally, ToolItem, ToolState } from '../../protocol/shapes.js';
+import { cachedByWidth, clipRow, joinFitting, joinRows, rowWidth, type Row } from '../paint/row.js';
 import type { Style } from '../paint/theme.js';
-import { wrap } from '../paint/wrap.js';
-import type { Clock } from '../state/state.js';
-import { diffStyle, isFileHeader } from './diff.js';
-import { keyHint } from './text.js';
-import { formatElapsed, spinner } from './time.js';
+import { countsRow } from './diff/counts.js';
+import { openDiff } from './diff/index.js';
 
-const MAX_SUMMARY_ROWS = 2;
-const MAX_DETAIL_ROWS = 6;
 // More than the rows shown can hold, so that long text is never wrapped whole.
 const MAX_CHARACTERS = 1000;
+const LEAST_ROOM_FOR_CALL = 16;
 
 export const WANTS_INPUT = 'wants input';
 
-interface Look {
+export interface Look {
   mark: string;
   word: string;
   style: Style;
 }
 
-const WAITING: Look = { mark: '?', word: WANTS_INPUT, style: 'attention' };
-const stepInHint = (): Row => [['  ╰ ', 'muted'], ...keyHint('step-in', 'to type into it', 'attention')];
+export const WAITING: Look = { mark: '?', word: WANTS_INPUT, style: 'attention' };
 
-const STATES: Record<ToolState, Look> = {
+export const STATES: Record<ToolState, Look> = {
   queued: { mark: '○', word: 'queued', style: 'muted' },
   awaiting_approval: { mark: '?', word: 'asking', style: 'warning' },
   running: { mark: '●', word: 'running', style: 'accent' },
@@ -40,24 +35,55 @@ const STATES: Record<ToolState, Look> = {
   cancelled: { mark: '⊘', word: 'cancelled', style: 'muted' },
 };
 
-function isWaiting(call: ToolItem): boolean {
+export function isWaiting(call: ToolItem): boolean {
   return call.state === 'running' && call.awaiting_input === true;
 }
 
-function lookOf(call: ToolItem): Look {
+export function lookOf(call: ToolItem): Look {
   return isWaiting(call) ? WAITING : STATES[call.state];
 }
 
-function summaryOf(call: ToolItem): string {
+export function summaryOf(call: ToolItem): string {
   return oneLine(clipEnd(call.summary, MAX_CHARACTERS));
 }
 
-export const callTrace = cachedByWidth((call: ToolItem, width): Row[] => {
-  const { mark, word, style } = lookOf(call);
-  const outcome: Row = [
-    ...(call.sandboxed ? [[' · sandboxed', 'muted'] as const] : []),
-    ...(call.state === 'succeeded' ? [] : [[` · ${word}`, style] as const]),
+function tallyRow({ unit, count, of = count, has_more }: Tally): Row {
+  const whole = countOf(of, unit, unit === 'match' ? 'matches' : undefined);
+  if (count < of) return [[`${grouped(count)} of ${whole}`, unit === 'line' ? 'muted' : 'warning']];
+  return [[has_more ? whole.replace(' ', '+ ') : whole, 'muted']];
+}
+
+/** The first release stored only the diff, which tells the counts unless it was cut. */
+function changedBy(call: ToolItem): ToolItem['changed'] {
+  if (call.changed || !call.diff) return call.changed;
+  const { entries, files, added, removed } = openDiff(call, call.diff).parsed;
+  return entries.some(({ kind }) => kind === 'text') ? undefined : { files: files.length, added, removed };
+}
+
+/** How the call ended or where it stands, the weightiest part first. Empty for a success with nothing to tell. */
+export function resultsOf(call: ToolItem): Row[] {
+  const { word, style } = lookOf(call);
+  if (call.exit_code) return [[[`exit ${call.exit_code}`, 'bad']]];
+  if (call.state !== 'succeeded') return [[[call.timed_out ? 'timed out' : word, style]]];
+  const changed = changedBy(call);
+  const parts: Row[] = [
+    call.tally ? tallyRow(call.tally) : [],
+    changed ? countsRow(changed) : [],
+    changed && changed.files > 1 ? [[countOf(changed.files, 'file'), 'muted']] : [],
   ];
+  return parts.filter(({ length }) => length > 0);
+}
+
+/** Never empty. */
+export function briefOf(call: ToolItem, width = Infinity): Row {
+  const results = resultsOf(call);
+  return results.length > 0 ? joinFitting(results, width) : [[call.exit_code === 0 ? 'exit 0' : 'done', 'muted']];
+}
+
+export const callTrace = cachedByWidth((call: ToolItem, width): Row[] => {
+  const { mark, style } = lookOf(call);
+  const parts: Row[] = [...resultsOf(call), ...(call.sandboxed ? [[['sandboxed', 'muted']] as const] : [])];
+  const outcome = joinRows([[['', 'plain']], joinFitting(parts, width - LEAST_ROOM_FOR_CALL)]);
   const what: Row = [
     [`${mark} `, style],
     [oneLine(call.name), 'plain'],
@@ -71,78 +97,3 @@ export function endingRow(call: ToolItem): Row {
   const { mark, word, style } = lookOf(call);
   return [[`  ${mark} ${call.exit_code ? `exit ${call.exit_code}` : word}`, style]];
 }
-
-function changedLines(diff: string, width: number): Row[] {
-  const lines = diff.split('\n');
-  const changed = lines.filter((line) => /^[+-]/.test(line) && !isFileHeader(line));
-  const shown = changed.length > MAX_DETAIL_ROWS ? changed.slice(0, MAX_DETAIL_ROWS - 1) : changed;
-  const rows = shown.map((line) => clipRow([[`${line[0]} ${oneLine(line.slice(1))}`, diffStyle(line)]], width));
-  return shown === changed ? rows : [...rows, [[`… ${changed.length - shown.length} more`, 'muted']]];
-}
-
-function outputTail(call: ToolItem, width: number): Row[] {
-  const text = tail(sanitize(call.output ?? '').trimEnd(), MAX_CHARACTERS);
-  const rows = wrap(text, width).filter((row) => row.trim() !== '');
-  return rows.slice(-MAX_DETAIL_ROWS).map((row) => [[row, 'muted']]);
-}
-
-const details = cachedByWidth((call: ToolItem, width): Row[] => {
-  const summary = wrap(summaryOf(call), width - 2).filter((row) => row !== '');
-  const shown = [...summary.slice(0, MAX_SUMMARY_ROWS - 1), summary.slice(MAX_SUMMARY_ROWS - 1).join('')];
-  const body =
-    call.diff && call.state === 'succeeded' ? changedLines(call.diff, width - 4) : outputTail(call, width - 4);
-  const ending = joinRows([
-    call.exit_code === undefined ? [] : [[`exit ${call.exit_code}`, call.exit_code === 0 ? 'muted' : 'bad']],
-    call.sandboxed ? [['sandboxed', 'accent']] : [],
-  ]);
-  const last: Row[] = ending.length > 0 ? [[['  ╰ ', 'muted'], ...ending]] : [];
-  return [
-    ...shown.filter((row) => row !== '').map((row) => clipRow([[`  ${row.trimEnd()}`, 'plain']], width)),
-    ...body.map((row): Row => [['  │ ', 'muted'], ...row]),
-    ...(isWaiting(call) ? [stepInHint()] : last),
-  ];
-});
-
-export const verboseTrace = cachedByWidth((call: ToolItem, width): Row[] => {
-  const isResult = ([first]: Row) => first?.[1] === 'muted';
-  return [...callTrace(call, width), ...details(call, width).filter(isResult)];
-});
-
-function timeTaken({ state, started_at, duration_ms }: ToolItem, clock?: Clock): string | undefined {
-  if (state === 'running') return started_at && clock ? formatElapsed(clock.epochMs - started_at) : undefined;
-  return duration_ms === undefined ? undefined : formatDuration(duration_ms);
-}
-
-/** Without a clock, as when only the number of rows matters, nothing moves. */
-export function callRows(call: ToolItem, width: number, clock?: Clock): Row[] {
-  const { mark, word, style } = lookOf(call);
-  const time = isWaiting(call) ? undefined : timeTaken(call, clock);
-  const name: Row = [
-    [`${call.state === 'running' && !isWaiting(call) && clock ? spinner(clock) : mark} `, style],
-    [call.by_user ? 'you' : oneLine(call.name), 'strong'],
-  ];
-  const state = joinRows([[[word, call.state === 'succeeded' ? 'muted' : style]], time ? [[time, 'muted']] : []], ' ');
-  return [spread(name, state, width), ...details(call, width)];
-}
-
-function processLook({ state, awaiting_input, exit_code }: ProcessInfo): Look {
-  if (state === 'running') return awaiting_input ? WAITING : STATES.running;
-  if (exit_code === undefined) return { ...STATES.cancelled, word: 'stopped' };
-  return { ...STATES[exit_code === 0 ? 'succeeded' : 'failed'], word: `exit ${exit_code}` };
-}
-
-export const processRows = cachedByWidth((process: ProcessInfo, width): Row[] => {
-  const { mark, word, style } = processLook(process);
-  const name: Row = [
-    [`${mark} `, style],
-    [clipEnd(oneLine(process.command), MAX_CHARACTERS), 'plain'],
-  ];
-  const heading = spread(name, [[word, style]], width);
-  if (process.state === 'exited') return [heading];
-  const lastLine = oneLine(tail(process.output, MAX_CHARACTERS).trimEnd().split('\n').at(-1) ?? '');
-  return [
-    heading,
-    ...(lastLine ? [clipRow([[`  │ ${lastLine}`, 'muted']], width)] : []),
-    ...(process.awaiting_input ? [stepInHint()] : []),
-  ];
-});

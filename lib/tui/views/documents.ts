@@ -1,7 +1,5 @@
 // What the pager can show, as lines that are not yet wrapped.
-import { reveal, sanitize } from '../../base/sanitize.js';
-import type { Result } from '../../protocol/methods.js';
-import type { ToolItem } from '../../protocol/shapes.js';
+import { sanitize } from '../../base/sanitize.js';
 import { itemsOf, joined, mapped, type List } from '../paint/list.js';
 import { PART_LENGTH, partsOf } from '../paint/parts.js';
 import type { Row } from '../paint/row.js';
@@ -9,7 +7,7 @@ import type { Style } from '../paint/theme.js';
 import type { Entry } from '../state/transcript.js';
 import type { Line } from '../state/widgets.js';
 import { callTrace } from './call.js';
-import { layOutDiff } from './diff.js';
+import { openDiff } from './diff/index.js';
 
 export function lineOf(body: Row, lead: Row = []): Line {
   return { lead, body, text: [...lead, ...body].map(([text]) => text).join('') };
@@ -41,21 +39,14 @@ export function reportLines(text: string): List<Line> {
   });
 }
 
-export function diffLines(diff: string): Line[] {
-  return layOutDiff(diff, PART_LENGTH).lines.map(({ row }) =>
-    lineOf(row.slice(row.length === 3 ? 2 : 0), row.length === 3 ? row.slice(0, 2) : []),
-  );
-}
-
-function inputLines(input: unknown): List<Line> {
-  const asText = (value: unknown) => reveal(typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? ''));
-  if (typeof input !== 'object' || input === null) return plainLines(asText(input));
-  const fields = Object.entries(input).map(([key, value]) => {
-    const name: Row = [[`${asText(key).replaceAll('\n', ' ')}: `, 'accent']];
-    const lines = plainLines(asText(value), 'plain', '  ');
-    return lines.length === 1 ? mapped(lines, ({ body }) => lineOf(body, name)) : joined([[lineOf(name)], lines]);
-  });
-  return joined(fields);
+export function diffLines(text: string): List<Line> {
+  const diff = openDiff({}, text);
+  const { length } = diff.parsed.entries;
+  function at(index: number): Line | undefined {
+    if (index >= length) return undefined;
+    return { lead: [], body: [], text: diff.textAt(index), rows: (width, look) => diff.lineRows(index, width, look) };
+  }
+  return { length, at };
 }
 
 export function sections(parts: readonly (readonly [title: string, lines: List<Line>])[]): List<Line> {
@@ -63,15 +54,6 @@ export function sections(parts: readonly (readonly [title: string, lines: List<L
   return joined(
     filled.flatMap(([title, lines], index) => [index > 0 ? [EMPTY_LINE] : [], [lineOf([[title, 'strong']])], lines]),
   );
-}
-
-export function callLines(call: ToolItem, detail?: Result<'tool.detail'>): List<Line> {
-  const { input = call.summary, output = '', diff } = detail ?? { ...call, input: undefined };
-  return sections([
-    ['Change', diff ? diffLines(diff) : []],
-    ['Input', inputLines(input)],
-    ['Output', output.trim() ? plainLines(output) : plainLines('None', 'muted')],
-  ]);
 }
 
 function entryLines(entry: Entry): List<Line> {

@@ -43,10 +43,12 @@ function hasGuide(row: Row, pattern: RegExp): boolean {
 
 export function selectedText(pane: Pane, selection: Selection): string {
   const selected = ranges(pane, selection).filter(({ row, isSelected }) => isSelected && !hasGuide(row, /^[╭╰━]/));
-  // A line of code that was wrapped is one line again.
-  const parts = selected.map(
-    ({ row, start, end }) => (hasGuide(row, /^┆/) ? '' : '\n') + wordsOf(row).slice(start, end),
-  );
+  // A line of code that was wrapped is one line again, and so is a word that was.
+  const parts = selected.map(({ row, start, end }, index) => {
+    const words = wordsOf(row).slice(start, end);
+    if (selected[index - 1]?.row.at(-1)?.[1] === 'unbroken') return words.trimStart();
+    return hasGuide(row, /^┆/) ? words : `\n${words}`;
+  });
   const lines = parts.join('').split('\n');
   return lines
     .map((line) => line.trimEnd())

@@ -1,7 +1,7 @@
 import { keyFor, type Action } from '../input/keymap.js';
 import type { Row } from '../paint/row.js';
 import type { Style } from '../paint/theme.js';
-import { wrap } from '../paint/wrap.js';
+import { wrap, wrapWords } from '../paint/wrap.js';
 
 export function keyHint(action: Action, words: string, keyStyle: Style = 'plain', wordStyle: Style = 'muted'): Row {
   return [
@@ -17,6 +17,6 @@ export function paragraph(text: string, style: Style, width: number): Row[] {
 /** Wraps a line under its own indent or bullet. */
 export function hanging(line: string, width: number): Row[] {
   const lead = /^ *(?:[-•*] |\d+\. )?/.exec(line)?.[0].slice(0, width >> 1) ?? '';
-  const rows = wrap(line.slice(lead.length), width - lead.length);
-  return rows.map((text, row) => [[(row === 0 ? lead : ' '.repeat(lead.length)) + text, 'plain']]);
+  const rows = wrapWords([[line.slice(lead.length), 'plain']], width - lead.length);
+  return rows.map((words, row) => [[row === 0 ? lead : ' '.repeat(lead.length), 'plain'], ...words]);
 }

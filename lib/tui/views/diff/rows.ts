@@ -1,10 +1,10 @@
 // The rows of each entry of a diff, one under the other or side by side.
-import { grouped } from '../../../base/amounts.js';
-import { clipRow, joinRows, rowWidth, type Row, type Span } from '../../paint/row.js';
+import { clipRow, rowWidth, type Row, type Span } from '../../paint/row.js';
 import { onTint } from '../../paint/theme.js';
 import { wrapRow } from '../../paint/wrap.js';
 import { StyledText, type Found } from '../styled-text.js';
 import { alignmentOf, textOf, type Pair } from './compare.js';
+import { countsRow } from './counts.js';
 import { lineRow } from './line.js';
 import type { DiffFile, Entry, ParsedDiff, Run } from './parse.js';
 
@@ -21,13 +21,6 @@ export interface Layout {
   isUnified?: boolean | undefined;
   found?: Found | undefined;
   colours?: (index: number) => Row | undefined;
-}
-
-export function countsRow({ added, removed }: { added: number; removed: number }): Row {
-  return joinRows(
-    [added ? [[`+${grouped(added)}`, 'good']] : [], removed ? [[`-${grouped(removed)}`, 'bad']] : []],
-    ' ',
-  );
 }
 
 export function fileLabel({ name, change, notes }: DiffFile, found?: Found): Row {

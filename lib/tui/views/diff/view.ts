@@ -1,18 +1,17 @@
-import { grouped } from '../../../base/amounts.js';
 import { librariesLoaded } from '../../markdown/on-demand.js';
-import { fit, previousBoundary } from '../../paint/graphemes.js';
-import { clipRow, rowWidth, type Row } from '../../paint/row.js';
-import { onTint } from '../../paint/theme.js';
+import type { Row } from '../../paint/row.js';
+import type { LineLook } from '../../state/widgets.js';
 import type { Feed } from '../feed.js';
 import type { Found } from '../styled-text.js';
+import { briefRows } from './brief.js';
 import { textOf } from './compare.js';
-import { changedRanges, lineRow, syntaxColours } from './line.js';
+import { countsRow } from './counts.js';
+import { syntaxColours } from './line.js';
 import { parseDiff, type ParsedDiff } from './parse.js';
-import { countsRow, entryRows, type Layout } from './rows.js';
+import { entryRows, type Layout } from './rows.js';
 
 // More than any screen shows at once.
 const MAX_REMEMBERED = 600;
-const KEPT_BEFORE_CHANGE = 12;
 
 export interface DiffOptions {
   found?: Found | undefined;
@@ -53,40 +52,23 @@ export class DiffView {
     return this.laidOut.feed;
   }
 
+  /** For the pager, which searches and cuts line by line, and so needs each in its own block. */
+  lineRows(index: number, width: number, { pattern, isCurrent, isCut }: LineLook): Row[] {
+    const { layout } = this.feed(width, { isUnified: isCut || pattern !== undefined });
+    if (!pattern) return entryRows(layout, index);
+    const hit = isCurrent ? (this.parsed.entries[index]?.start ?? 0) + this.textAt(index).search(pattern) : undefined;
+    return entryRows({ ...layout, found: { pattern: new RegExp(pattern, `${pattern.flags}g`), hit } }, index);
+  }
+
   /** The raw text of a block, for searching. */
   textAt(index: number): string {
     const entry = this.parsed.entries[index];
     return entry ? textOf(this.parsed, entry) : '';
   }
 
-  /** At most `limit` rows: the first changed lines, each cut so that its change is in view. */
+  /** At most `limit` rows. */
   brief(width: number, limit: number): Row[] {
-    const { entries, added, removed } = this.parsed;
-    const count = added + removed > limit ? limit - 1 : added + removed;
-    const rows: Row[] = [];
-    let isShown = false;
-    for (let index = 0, entry; rows.length < count && (entry = entries[index]); index++) {
-      const { kind, piece } = entry;
-      if (piece?.isFirst ?? true) isShown = false;
-      if ((kind !== 'added' && kind !== 'removed') || piece?.isFolded || isShown) continue;
-      rows.push(this.briefRow(index, kind, width));
-      isShown = true;
-    }
-    const rest = added + removed - rows.length;
-    return rest > 0 ? [...rows, [[`… ${grouped(rest)} more`, 'muted']]] : rows;
-  }
-
-  private briefRow(index: number, kind: 'added' | 'removed', width: number): Row {
-    const text = this.textAt(index);
-    const indent = text.length - text.trimStart().length;
-    const [start, end] = changedRanges(this.parsed, index)[0] ?? [indent, indent];
-    const lead = start < indent ? 0 : indent;
-    const isInView = end - lead <= fit(text.slice(lead), width - 3).length;
-    const from = isInView ? lead : Math.max(lead, previousBoundary(text, Math.max(0, start - KEPT_BEFORE_CHANGE + 1)));
-    const isCut = from > lead || this.parsed.entries[index]?.piece?.isFirst === false;
-    const line = lineRow(this.parsed, index, { colours: this.colours(index), from });
-    const row = clipRow([[`${kind === 'added' ? '+' : '-'} ${isCut ? '…' : ''}`, `${kind}Sign`], ...line], width);
-    return [...row, [' '.repeat(Math.max(0, width - rowWidth(row))), onTint(kind, 'plain')]];
+    return briefRows({ diff: this.parsed, width, colours: this.colours }, limit);
   }
 
   private get colours(): NonNullable<Layout['colours']> {

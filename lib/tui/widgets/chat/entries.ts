@@ -3,14 +3,16 @@ import type { ToolItem } from '../../../protocol/shapes.js';
 import { linesOf, piecesOf } from '../../markdown/document.js';
 import { pieceRows } from '../../markdown/rows.js';
 import { mapped } from '../../paint/list.js';
-import { cachedByWidth, clipRow, type Row, type Span } from '../../paint/row.js';
+import { cachedByWidth, clipRow, wordsOf, type Row, type Span } from '../../paint/row.js';
 import type { Style } from '../../paint/theme.js';
-import { wrap } from '../../paint/wrap.js';
+import { wrapWords } from '../../paint/wrap.js';
 import type { Entry, TextEntry } from '../../state/transcript.js';
-import { callTrace, endingRow, verboseTrace } from '../../views/call.js';
-import { layOutDiff } from '../../views/diff.js';
+import { endingRow } from '../../views/call.js';
+import { openDiff } from '../../views/diff/index.js';
 import { joinParts, textParts, whole, type Parts } from '../../views/feed.js';
+import { outputLines } from '../../views/output.js';
 import { hanging, keyHint } from '../../views/text.js';
+import { callRows, type CallLook } from './calls.js';
 
 const GUTTER = 2;
 const INDENT: Span = ['  ', 'guide'];
@@ -25,7 +27,8 @@ const LOOKS: Partial<Record<TextEntry['role'], { mark: Span; style: Style }>> = 
 
 function markedParts(text: string, width: number, mark: Span, style: Style): Parts {
   return textParts(text, (part, index) => {
-    return mapped(wrap(part, width - GUTTER), (words, row) => [index + row === 0 ? mark : INDENT, [words, style]]);
+    const rows = part.split('\n').flatMap((line) => wrapWords([[line, style]], width - GUTTER));
+    return mapped(rows, (words, row) => [index + row === 0 ? mark : INDENT, ...words]);
   });
 }
 
@@ -39,20 +42,25 @@ function outputLine(line: string, width: number): Row[] {
   if (!term) return hanging(line, width).map((row) => [INDENT, ...row]);
   const isBeside = term.length <= width / 2;
   const indent = ' '.repeat(isBeside ? term.length : term.search(/\S/) + 2);
-  const rows = wrap(meaning, width - indent.length).map((text, row): Row => [
+  const rows = wrapWords([[meaning, 'plain']], width - indent.length).map((words, row): Row => [
     INDENT,
     isBeside && row === 0 ? [term, 'accent'] : [indent, 'plain'],
-    [text, 'plain'],
+    ...words,
   ]);
   return isBeside ? rows : [[INDENT, [term, 'accent']], ...rows];
 }
 
-const diffRows = cachedByWidth(({ text }: TextEntry, width) => {
-  return layOutDiff(text, width - GUTTER).lines.map(({ row }): Row => [INDENT, ...row]);
-});
+function diffParts(entry: TextEntry, width: number): Parts {
+  const diff = openDiff(entry, entry.text);
+  return {
+    count: Math.max(1, diff.parsed.entries.length),
+    rows: (part) => mapped(diff.feed(width - GUTTER, { isUnified: true }).at(part), (row) => [INDENT, ...row]),
+    source: (part) => diff.textAt(part),
+  };
+}
 
 function dimmed(row: Row): Row {
-  return row.map(([text, style]) => [text, style === 'guide' ? style : 'thinking']);
+  return row.map(([text, style]) => [text, style === 'guide' || style === 'unbroken' ? style : 'thinking']);
 }
 
 /** What the model writes: replies in Markdown, and its thinking, dimmed. */
@@ -84,9 +92,13 @@ export function foldedThinking(width: number): Row {
 /** A command of the user's own, with all of its output. */
 const shellParts = cachedByWidth((call: ToolItem, width): Parts => {
   const command = markedParts(sanitize(call.summary), width, ['$ ', 'attention'], 'strong');
-  const text = sanitize(call.output ?? '').trimEnd();
-  const shown = text ? joinParts(command, markedParts(text, width, INDENT, 'plain')) : command;
-  return call.state === 'succeeded' && text ? shown : joinParts(shown, whole([endingRow(call)]));
+  const lines = outputLines(call, 'plain');
+  const shown = joinParts(command, {
+    count: lines.length,
+    rows: (line) => mapped(wrapWords(lines.at(line) ?? [], width - GUTTER), (row) => [INDENT, ...row]),
+    source: (line) => wordsOf(lines.at(line) ?? []),
+  });
+  return call.state === 'succeeded' && lines.length > 0 ? shown : joinParts(shown, whole([endingRow(call)]));
 });
 
 const plainParts = cachedByWidth(({ role, text }: TextEntry, width): Parts => {
@@ -96,13 +108,13 @@ const plainParts = cachedByWidth(({ role, text }: TextEntry, width): Parts => {
 });
 
 /** How every entry of the transcript becomes rows of the chat. Nothing is laid out until rows are asked for. */
-export function entryParts(entry: Entry, width: number, isVerbose: boolean): Parts {
+export function entryParts(entry: Entry, width: number, look: CallLook): Parts {
   if (entry.role === 'tool') {
     if (entry.by_user) return shellParts(entry, width);
-    return { count: 1, rows: () => (isVerbose ? verboseTrace : callTrace)(entry, width) };
+    return { count: 1, rows: () => callRows(entry, width, look) };
   }
   const { role } = entry;
   if (role === 'assistant' || role === 'reasoning') return replyParts(entry, width);
-  if (role === 'diff') return { count: 1, rows: () => diffRows(entry, width), source: () => entry.text };
+  if (role === 'diff') return diffParts(entry, width);
   return plainParts(entry, width);
 }

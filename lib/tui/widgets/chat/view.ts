@@ -3,12 +3,14 @@ import { oneLine, sanitize } from '../../../base/sanitize.js';
 import type { ToolItem, ToolState } from '../../../protocol/shapes.js';
 import { librariesLoaded } from '../../markdown/on-demand.js';
 import { CHROME, type Area, type Pane } from '../../paint/pane.js';
-import { cachedByWidth, clipRow, type Row } from '../../paint/row.js';
+import { cachedByWidth, clipRow, joinBlocks, type Row } from '../../paint/row.js';
 import { wrap } from '../../paint/wrap.js';
-import { isThinkingFolded } from '../../state/preferences.js';
+import { isThinkingFolded, showsToolLog } from '../../state/preferences.js';
 import type { State } from '../../state/state.js';
 import type { Entry } from '../../state/transcript.js';
 import { spaced, visibleRows, whole, type Feed, type Parts } from '../../views/feed.js';
+import { keyHint } from '../../views/text.js';
+import { subagentRows } from './calls.js';
 import { entryParts, foldedThinking } from './entries.js';
 import { searchedRows } from './search-view.js';
 import { welcomeRows } from './welcome.js';
@@ -25,7 +27,17 @@ const waitingRows = cachedByWidth(({ text, display = text }: { text: string; dis
 });
 
 // All that the transcript's rows may depend on. While none of it changes, as during typing, the pane is kept.
-const INPUTS = ['transcript', 'queued', 'outbox', 'session', 'foldsThinking', 'overlay', 'anchors'] as const;
+const INPUTS = [
+  'transcript',
+  'queued',
+  'outbox',
+  'session',
+  'foldsThinking',
+  'overlay',
+  'anchors',
+  'size',
+  'isToolLogHidden',
+] as const;
 type ChatState = Pick<State, (typeof INPUTS)[number]>;
 
 let kept: { inputs: unknown[]; pane: Pane } | undefined;
@@ -34,12 +46,13 @@ function isTrace(entry: Entry | undefined): entry is ToolItem {
   return entry?.role === 'tool' && !entry.by_user;
 }
 
-/** With `new`, a run of calls to one tool shows only its first, and those that did not go well. */
+/** With `new`, a run of calls to one tool shows only its first, those that did not go well, and unasked edits. */
 function isHidden({ transcript: { entries }, session }: ChatState, index: number): boolean {
   const [previous, call] = [entries[index - 1], entries[index]];
   const level = session?.info.tool_progress;
   if (!isTrace(call)) return false;
-  const isRepeat = isTrace(previous) && previous.name === call.name && UNREMARKABLE.includes(call.state);
+  const isRepeat =
+    isTrace(previous) && previous.name === call.name && UNREMARKABLE.includes(call.state) && !call.unasked;
   return level === 'off' || (level === 'new' && isRepeat);
 }
 
@@ -52,11 +65,14 @@ export function chatFeed(state: ChatState, width: number): ChatFeed {
   const { transcript, queued, outbox, session } = state;
   const { entries } = transcript;
   const waiting = [...queued, ...outbox];
+  const look = { isVerbose: session?.info.tool_progress === 'verbose', hasLog: showsToolLog(state) };
   function parts(index: number): Parts {
     const entry = entries[index];
     if (isHidden(state, index)) return whole([]);
     if (entry?.role === 'reasoning' && isThinkingFolded(state)) return whole([foldedThinking(width)]);
-    if (entry) return entryParts(entry, width, session?.info.tool_progress === 'verbose');
+    if (isTrace(entry) && entry.state === 'running' && !look.hasLog)
+      return whole(joinBlocks(entryParts(entry, width, look).rows(0), subagentRows(transcript.calls, entry, width)));
+    if (entry) return entryParts(entry, width, look);
     const position = index - entries.length;
     const message = waiting[position];
     if (!message) return whole([]);
@@ -92,9 +108,11 @@ function transcriptPane(state: ChatState, { rect, viewport }: Area): Pane {
       : visibleRows(feed, anchors.chat, viewport.height);
   const title = oneLine(state.session?.info.title ?? '');
   const topLeft: Row = [['Chat', 'plain'], ...(title ? ([[` · ${title}`, 'muted']] as const) : [])];
+  const isLogAway = state.transcript.calls.length > 0 && !showsToolLog(state) && !overlay;
+  const topRight = isLogAway ? keyHint('focus-tool-log', 'tools', 'muted') : undefined;
   return {
     rect,
-    border: { style: 'muted', topLeft: clipRow(topLeft, viewport.width - CHROME.width), bottomRight: footer },
+    border: { style: 'muted', topLeft: clipRow(topLeft, viewport.width - CHROME.width), topRight, bottomRight: footer },
     rows,
   };
 }

@@ -3,13 +3,12 @@ import { oneLine } from '../../../base/sanitize.js';
 import type { Finding } from '../../state/events.js';
 import { withOverlay } from '../../state/overlay.js';
 import { step, type State, type Step } from '../../state/state.js';
-import { callLines } from '../../views/documents.js';
 import { withCatalog } from './palette.js';
 import { askForPreview, withSessions } from './session-picker.js';
 
-export function onFinding(state: State, finding: Finding, epochMs: number): Step {
+export function onFinding(state: State, finding: Exclude<Finding, { what: 'call' }>, epochMs: number): Step {
   const { overlay } = state;
-  if (overlay?.kind === 'pager' && overlay.under && !overlay.call) {
+  if (overlay?.kind === 'pager' && overlay.under) {
     // The list of keys lies over the overlay that asked.
     const beneath = onFinding({ ...state, overlay: overlay.under }, finding, epochMs);
     return { ...beneath, state: { ...beneath.state, overlay: { ...overlay, under: beneath.state.overlay } } };
@@ -29,8 +28,5 @@ export function onFinding(state: State, finding: Finding, epochMs: number): Step
     case 'preview':
       if (picker?.source !== 'sessions') return step(state);
       return askForPreview(withOverlay(state, { ...picker, preview: finding, awaitsPreview: false }));
-    case 'call':
-      if (overlay?.kind !== 'pager' || overlay.call?.id !== finding.id) return step(state);
-      return step(withOverlay(state, { ...overlay, lines: callLines(overlay.call, finding.detail) }));
   }
 }

@@ -5,7 +5,8 @@ import { moveOf, withOverlay } from '../../state/overlay.js';
 import { step, type State, type Step } from '../../state/state.js';
 import type { Anchor, Pager } from '../../state/widgets.js';
 import { scrollBy } from '../../views/feed.js';
-import { pagerFeed, pagerViewport, patternOf, rowOfMatch } from './pager-view.js';
+import { linesFeed, linesMatching, rowOfMatch } from '../../views/lines.js';
+import { pagerViewport } from './pager-view.js';
 
 const START: Anchor = { block: 0, row: 0 };
 const SIDEWAYS = 16;
@@ -14,7 +15,7 @@ const ROWS_ABOVE_MATCH = 2;
 export function scrolled(state: State, pager: Pager, rows: number): Pager {
   if (!Number.isFinite(rows)) return { ...pager, top: rows < 0 ? START : undefined };
   const { width, height } = pagerViewport(state, pager);
-  return { ...pager, top: scrollBy(pagerFeed(pager, width), pager.top, height, rows) };
+  return { ...pager, top: scrollBy(linesFeed(pager, width), pager.top, height, rows) };
 }
 
 function atMatch(state: State, pager: Pager, search: NonNullable<Pager['search']>): Pager {
@@ -26,11 +27,7 @@ function atMatch(state: State, pager: Pager, search: NonNullable<Pager['search']
 }
 
 function searchFor(state: State, pager: Pager, query: Draft, from: number): Pager {
-  const pattern = patternOf(query.text);
-  const hits: number[] = [];
-  for (let index = 0; pattern && index < pager.lines.length; index++) {
-    if (pattern.test(pager.lines.at(index)?.text ?? '')) hits.push(index);
-  }
+  const hits = linesMatching(pager.lines, query.text);
   const at = hits.findIndex((line) => line >= from);
   return atMatch(state, pager, { query, isTyping: true, hits, at: Math.max(0, at), from });
 }

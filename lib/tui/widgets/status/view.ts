@@ -11,7 +11,6 @@ import { isApprovalPending, type Clock, type State } from '../../state/state.js'
 import { paragraph } from '../../views/text.js';
 import { withTilde } from '../../../base/paths.js';
 import { formatElapsed, spinner } from '../../views/time.js';
-import { cardMarks } from '../../views/work-cards.js';
 
 const SMALLEST: Size = { columns: 40, rows: 10 };
 const MIN_FOLDER_WIDTH = 8;
@@ -77,10 +76,10 @@ function describe(state: State, info: SessionInfo, doing: Row, width: number, ma
   return spread(joinRows([start, folder(oneLine(place), roomAfter(start))]), right, width);
 }
 
-export function statusPane(state: State, rect: Rect, clock: Clock, hasToolLog: boolean): Pane {
+/** `marks` stand for what the tool log would show. */
+export function statusPane(state: State, rect: Rect, clock: Clock, marks: Row): Pane {
   const doing = activity(state, clock);
   const width = rect.width - 2;
-  const marks = state.session && !hasToolLog ? cardMarks(state.session.info) : [];
   const row = state.session ? describe(state, state.session.info, doing, width, marks) : spread([], doing, width);
   return { rect, rows: [[[' ', 'plain'], ...row]] };
 }

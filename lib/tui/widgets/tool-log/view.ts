@@ -1,15 +1,27 @@
 import type { ToolItem } from '../../../protocol/shapes.js';
+import { keyFor } from '../../input/keymap.js';
 import type { Area, Border, Pane } from '../../paint/pane.js';
 import type { Row } from '../../paint/row.js';
 import type { Clock, State } from '../../state/state.js';
 import type { ToolFocus } from '../../state/widgets.js';
-import { callRows } from '../../views/call.js';
 import { move, spaced, visibleRows, type Feed } from '../../views/feed.js';
-import { overlayBorder } from '../../views/sheet.js';
-import { keyHint, paragraph } from '../../views/text.js';
-import { standingSections, type Section } from './sections.js';
+import { lineField, overlayBorder } from '../../views/sheet.js';
+import { keyHint } from '../../views/text.js';
+import { isFailure, listingOf, queryOf } from './listing.js';
+import { detailOf } from './look-up.js';
+import { callRow, openRows } from './rows.js';
+import { standingSections } from './sections.js';
+import { emptyToolLog } from './showing.js';
 
 const MAX_DEPTH = 3;
+const OPEN_ROWS = 6;
+
+interface Looks {
+  clock?: Clock;
+  focus?: ToolFocus;
+  /** How many rows of its output the chosen call shows. With none, no call opens. */
+  chosenRows?: number;
+}
 
 /** How many ancestors the call at this index has. */
 function depthAt(calls: readonly ToolItem[], index: number): number {
@@ -22,87 +34,91 @@ function depthAt(calls: readonly ToolItem[], index: number): number {
   return depth;
 }
 
-/** A subagent's calls hang from a line, without empty rows between them. */
-function callBlock({ transcript: { calls } }: State, index: number, width: number, clock?: Clock): Row[] {
-  const call = calls[index];
-  if (!call) return [];
-  const guide = '┆ '.repeat(Math.min(depthAt(calls, index), MAX_DEPTH));
-  const rows = callRows(call, width - guide.length, clock);
-  return guide ? rows.map((row) => [[guide, 'muted'], ...row]) : rows;
+function marked([first = [], ...rest]: Row[]): Row[] {
+  return [first.map(([text]) => [text, 'infoBadge']), ...rest];
 }
 
-export function standingIds(state: State): Section['id'][] {
-  return standingSections(state, state.size.columns).map(({ id }) => id);
-}
-
-/** The last block, if the selected one has gone. */
-export function selectedBlock(state: State, { id }: ToolFocus): number {
-  const { calls } = state.transcript;
-  const standing = standingIds(state);
-  const section = standing.findIndex((other) => other === id);
-  if (section !== -1) return calls.length + section;
-  const call = calls.findLastIndex((other) => other.id === id);
-  return call === -1 ? calls.length + standing.length - 1 : call;
-}
-
-/** The calls, then the sections that so stay in view. */
-export function toolFeed(state: State, width: number, clock?: Clock, selected?: number): Feed {
-  const { calls } = state.transcript;
-  const sections = standingSections(state, width);
+/** The calls, then the sections that so stay in view. A subagent's calls hang from a line. */
+export function toolFeed(state: State, width: number, { clock, focus, chosenRows = OPEN_ROWS }: Looks = {}): Feed {
+  const { calls, chosen } = listingOf(state, focus);
+  const sections = queryOf(focus) ? [] : standingSections(state, width);
+  function callBlock(call: ToolItem, index: number): Row[] {
+    const guide = queryOf(focus) ? '' : '┆ '.repeat(Math.min(depthAt(calls, index), MAX_DEPTH));
+    const room = width - guide.length;
+    const isChosen = index === chosen;
+    const isRunning = call.state === 'running' && calls[index + 1]?.parent_id !== call.id;
+    const isOpen =
+      chosenRows > 0 && (isChosen || isRunning || (!focus && index === calls.length - 1 && isFailure(call)));
+    const under = isOpen
+      ? openRows(call, room, isChosen ? chosenRows : OPEN_ROWS, isChosen ? detailOf(state, call) : undefined)
+      : [];
+    const rows = [callRow(call, room, clock).row, ...under];
+    return (isChosen ? marked(rows) : rows).map((row) => (guide ? [[guide, 'muted'], ...row] : row));
+  }
   return {
     length: calls.length + sections.length,
     at(index) {
-      const plain = sections[index - calls.length]?.rows ?? callBlock(state, index, width, clock);
-      const rows =
-        index === selected ? plain.map((row, n): Row => (n ? row : row.map(([text]) => [text, 'infoBadge']))) : plain;
-      return index === 0 || calls[index]?.parent_id ? rows : spaced(rows);
+      const call = calls[index];
+      if (call) return callBlock(call, index);
+      const plain = sections[index - calls.length]?.rows ?? [];
+      const rows = index === chosen ? marked(plain) : plain;
+      return index === 0 ? rows : spaced(rows);
     },
   };
 }
 
 /** The keys that work while the tool log has the focus. */
-export function toolLogHints(state: State, { isZoomed }: ToolFocus, place: Row = []): Border {
+export function toolLogHints(state: State, { isZoomed, filter }: ToolFocus, width: number, place: Row = []): Border {
   const hints = [
     keyHint('open-call', 'open'),
-    keyHint('close', 'back'),
-    keyHint('zoom', isZoomed ? 'unzoom' : 'zoom'),
-    keyHint('hide', 'hide'),
+    keyHint('close', filter ? 'show all' : 'back'),
+    keyHint('filter-calls', 'filter'),
+    ...(state.transcript.calls.some(isFailure) ? [keyHint('next-failure', 'failure')] : []),
+    keyHint('search-call', 'search'),
+    keyHint('copy-result', 'copy'),
     keyHint('list-keys', 'keys'),
+    keyHint('zoom', isZoomed ? 'show the chat' : 'zoom'),
+    keyHint('hide', 'hide'),
   ];
-  return overlayBorder(state, state.size.columns, 'Tools', hints, place);
+  const whileTyping = [keyHint('submit', 'done'), keyHint('close', 'show all')];
+  return overlayBorder(state, width, 'Tools', filter?.isTyping ? whileTyping : hints, place);
 }
 
-/** The selected block stays in the middle. */
-function focusedPane(state: State, focus: ToolFocus, { rect, viewport }: Area, clock: Clock): Pane {
-  const block = selectedBlock(state, focus);
-  const feed = toolFeed(state, viewport.width, clock, block);
-  const { length } = feed.at(block);
-  const above = length > viewport.height ? 0 : (length - viewport.height) >> 1;
-  const top = move(feed, { block: Math.max(0, block), row: 0 }, above);
-  const place: Row = feed.length > 0 ? [[`${block + 1}/${feed.length}`, 'muted']] : [];
+/** The chosen block stays in the middle. */
+function focusedPane(state: State, focus: ToolFocus, area: Area, clock: Clock, hasDetail: boolean): Pane {
+  const { rect, viewport } = area;
+  const field = focus.filter && lineField('Filter: ', focus.filter.query, '', viewport.width);
+  const height = viewport.height - (field ? 1 : 0);
+  const { chosen } = listingOf(state, focus);
+  const feed = toolFeed(state, viewport.width, { clock, focus, chosenRows: hasDetail ? 0 : Math.max(2, height >> 1) });
+  const { length } = feed.at(chosen);
+  const top = move(feed, { block: Math.max(0, chosen), row: 0 }, length > height ? 0 : (length - height) >> 1);
+  const nothing: readonly Row[] = field
+    ? [[[`Nothing matches. ${keyFor('close')} shows all.`, 'muted']]]
+    : emptyToolLog(area).rows;
+  const rows = feed.length > 0 ? visibleRows(feed, top, height).rows : nothing;
+  const place: Row = feed.length > 0 ? [[`${chosen + 1}/${feed.length}`, 'muted']] : [];
   const fillsScreen = rect.width === state.size.columns;
   return {
     rect,
     border: fillsScreen
-      ? toolLogHints(state, focus, place)
+      ? toolLogHints(state, focus, rect.width, place)
       : { style: 'accent', topLeft: [['Tools', 'heading']], bottomRight: place },
-    rows: feed.length > 0 ? visibleRows(feed, top, viewport.height).rows : emptyRows(viewport),
+    rows: field ? [field.row, ...rows] : rows,
+    caret: field && focus.filter?.isTyping ? { row: 0, column: field.column } : undefined,
   };
 }
 
-function emptyRows({ width, height }: Area['viewport']): Row[] {
-  return paragraph('Reads, edits and commands show here.', 'muted', width).slice(0, height);
-}
-
-export function toolLogPane(state: State, area: Area, clock: Clock): Pane {
-  if (state.overlay?.kind === 'tools') return focusedPane(state, state.overlay, area, clock);
+export function toolLogPane(state: State, area: Area, clock: Clock, hasDetail: boolean): Pane {
+  if (state.overlay?.kind === 'tools') return focusedPane(state, state.overlay, area, clock, hasDetail);
   const { rect, viewport } = area;
-  const feed = toolFeed(state, viewport.width, clock);
+  const feed = toolFeed(state, viewport.width, { clock });
+  if (feed.length === 0) return emptyToolLog(area);
   const { rows, footer } = visibleRows(feed, state.anchors.tools, viewport.height);
-  const reach: Row = feed.length > 0 && !state.overlay ? keyHint('focus-tool-log', 'open', 'muted') : [];
+  const reach: Row = state.overlay ? [] : keyHint('focus-tool-log', 'open', 'muted');
   return {
     rect,
     border: { style: 'muted', topLeft: [['Tools', 'plain']], topRight: reach, bottomRight: footer },
-    rows: feed.length > 0 ? rows : emptyRows(viewport),
+    rows,
   };
 }
