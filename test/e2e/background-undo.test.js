@@ -23,3 +23,14 @@ t.test("/undo takes back a turn's changes, and its subagent's, while a backgroun
   await session.command('/undo --yes');
   t.same([world.has('nested'), world.has('beside')], [false, true]);
 });
+
+t.test('what a background task changes after a turn belongs to no turn', async (t) => {
+  const world = await makeWorld(t, { replies: [write('turn.txt'), 'Done.', write('task.txt'), 'Wrote.'] });
+  const session = await openSession(t, world, { yolo: true });
+  await session.turn('go');
+  await session.command('/bg write');
+  await world.model.request(4);
+  await session.command('/undo --yes');
+  t.same([world.has('turn.txt'), world.has('task.txt')], [false, true]);
+  t.match(await session.command('/rollback'), 'before "/bg write"');
+});

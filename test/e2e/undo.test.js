@@ -1,9 +1,19 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { openSession } from '../support/engine.js';
-import { call } from '../support/model-server.js';
+import { call, gate } from '../support/model-server.js';
 import { writeFiles } from '../support/scratch.js';
 import { until } from '../support/wait.js';
 import { makeWorld } from '../support/world.js';
@@ -100,7 +110,9 @@ for (const how of ['killed', 'interrupted']) {
       await session.request('session.interrupt', { execution_generation: 1 });
       await session.next('message.complete');
     }
-    t.match(await session.command('/undo --yes'), how === 'killed' ? /Restored 1[^]*not recorded/ : /Restored 1/);
+    if (how === 'killed')
+      t.match((await confirming(session, '/undo', 'no')).question, /somebody else may have.*: made\.\nWith --all/);
+    t.match(await session.command(how === 'killed' ? '/undo --all --yes' : '/undo --yes'), /Restored 1/);
     t.notOk(world.has('made'));
   });
 }
@@ -127,31 +139,114 @@ t.test('a turn that only reads starts no store', async (t) => {
   t.notOk(existsSync(join(world.hermesHome, 'tui', 'checkpoints')));
 });
 
-t.test('what is not covered is said', async (t) => {
+t.test('file tools keep what they replace, wherever it is and however large, and /redo brings it back', async (t) => {
   const calls = [
-    write('.secret', 'new'),
+    call('patch', { path: 'dist/a', old_string: 'old', new_string: 'new' }),
     write('../outside', 'x'),
     call('patch', { path: 'big', old_string: 'top', new_string: 'new' }),
-    write('ok', 'x'),
   ];
-  const files = { '.gitignore': '.secret\n', big: `top\n${'x\n'.repeat(600_000)}` };
+  const files = { '.gitignore': 'dist\n', 'dist/a': 'old', big: `top\n${'x\n'.repeat(600_000)}` };
   const home = { 'config.yaml': 'checkpoints: {max_file_size_mb: 1}' };
-  const { world, session } = await play(t, [calls], { files, home });
-  t.match(session.notices(), [/does not cover \.secret, \S+outside, big /]);
-  t.match(await session.command('/undo --yes'), /Restored 1 file[^]*Not covered.*\.secret/);
-  t.same(['.secret', 'big', 'ok'].map(world.has), [true, true, false]);
+  const { world, session } = await play(t, [calls], { files, home, prepare: (world) => sh(world, 'git init -q') });
+  const state = () => [world.read('dist/a'), world.has('../outside'), world.read('big').slice(0, 3)];
+  t.match(await session.command('/undo --yes'), /Restored 3 files; \/redo reverses that\.$/);
+  t.same(state(), ['old', false, 'top']);
+  t.match(await session.command('/redo --yes'), /Restored 3 files/);
+  t.same(state(), ['new', true, 'new']);
+  t.match(await session.command('/redo --yes'), /no \/undo or \/rollback to reverse/);
 });
 
-t.test('without git, or in a huge folder, turns run and one notice says why', async (t) => {
-  const turns = [write('a', '1'), write('b', '2')];
-  const bare = await play(t, turns, { env: { PATH: '/nonexistent' } });
-  t.match(bare.session.notices().join('\n'), /^No checkpoints in this session: git is not installed.*$/);
-  t.match(await bare.session.command('/undo --yes'), /No checkpoint is kept for 1 turn/);
-  t.ok(bare.world.has('b'));
+t.test('what the user and another session do during a turn stays', async (t) => {
+  const pause = gate();
+  const replies = [shell('echo 1 > first'), [pause, write('second', '2')], shell('echo 3 > theirs'), 'Done.', 'Done.'];
+  const world = await makeWorld(t, { replies, files: { a: 'old' } });
+  const [session, other] = await Promise.all([1, 2].map(() => openSession(t, world, { yolo: true })));
+  const turn = session.turn('go');
+  await pause.reached;
+  writeFiles(world.project, { a: 'by hand', mine: 'x' });
+  await other.turn('go too');
+  pause.open();
+  await turn;
+  t.match(await session.command('/undo --yes'), /Restored 2 files; \/redo reverses that\.$/);
+  t.same([world.read('a'), readdirSync(world.project)], ['by hand', ['a', 'mine', 'theirs']]);
+});
 
-  const home = { 'config.yaml': 'checkpoints: {max_files: 2}' };
-  const huge = await play(t, turns, { home, files: { x: '', y: '', z: '' } });
-  t.match(huge.session.notices().join('\n'), /^No checkpoints in this session: .* over 2 files.*$/);
+t.test('the message says what became of moved things', async (t) => {
+  const files = { 'app/a': 'x', '../logo.svg': 'logo' };
+  const prepare = (world) => sh(world, 'git init -q app; touch -t 200101010000 ../logo.svg');
+  const { world, session } = await play(t, [shell('mv app web; mv ../logo.svg .')], { files, prepare });
+  t.match(await session.command('/undo --yes'), /Moved web back to app[^]*may be the only copy\): logo\.svg/);
+  t.same(['app/.git', 'app/a', 'web', 'logo.svg'].map(world.has), [true, true, false, true]);
+});
+
+t.test('what may be the work of a background process is shown apart', async (t) => {
+  const command = 'until test -e go; do sleep 0.05; done; touch late';
+  const { world, session } = await play(t, [call('terminal', { command, background: true })]);
+  writeFiles(world.project, { go: '' });
+  await session.next('notice', ({ text }) => /exited with code 0/.test(text));
+  t.match(await session.command('/undo --yes'), /somebody else may have made the change\): go, late/);
+  await session.command('/rollback 1 late --all --yes');
+  t.same(['go', 'late'].map(world.has), [true, false]);
+});
+
+t.test('a change to memory is taken back, entry by entry', async (t) => {
+  const operations = [
+    { action: 'remove', old_text: 'Never push' },
+    { action: 'add', content: 'Likes tea' },
+  ];
+  const home = { 'memories/USER.md': 'Uses vim\n§\nNever push to main\n' };
+  const { world, session } = await play(t, [call('memory', { target: 'user', operations })], { home });
+  const path = join(world.hermesHome, 'memories', 'USER.md');
+  writeFileSync(path, `${readFileSync(path, 'utf8')}\n§\nAdded à la main`);
+  t.match(await session.command('/undo --yes'), /Restored 1 file/);
+  t.equal(readFileSync(path, 'utf8'), 'Uses vim\n§\nNever push to main\n§\nAdded à la main');
+});
+
+t.test('a skill that was made is taken back, and its name is free again', async (t) => {
+  const content = '---\nname: tidy\ndescription: Tidies.\n---\nTidy up.\n';
+  const make = () => call('skill_manage', { action: 'create', name: 'tidy', content });
+  const { world, session } = await play(t, [make()]);
+  const isThere = () => existsSync(join(world.hermesHome, 'skills', 'tidy', 'SKILL.md'));
+  t.match([await session.command('/undo --yes'), isThere()], [/Restored 1 file/, false]);
+  world.model.add(make(), 'Done.');
+  await session.turn('again');
+  t.ok(isThere());
+});
+
+t.test('checkpoints need no git', async (t) => {
+  const { world, session } = await play(t, [write('a', '1')], { env: { PATH: '/nonexistent' } });
+  t.match(await session.command('/undo --yes'), /Restored 1 file/);
+  t.same([world.has('a'), session.notices()], [false, []]);
+});
+
+t.test('a store that cannot be written costs the turn that meets it, and no other', async (t) => {
+  const { world, session } = await play(t, [shell('touch a')], { home: { 'tui/checkpoints': 'in the way' } });
+  t.match(session.notices(), [/^No checkpoint: /]);
+  rmSync(join(world.hermesHome, 'tui', 'checkpoints'));
+  world.model.add(shell('touch b'), 'Done.');
+  await session.turn('again');
+  t.match(await session.command('/undo 2 --yes'), /Restored 1 file[^]*No checkpoint is kept for 1 turn/);
+  t.same(['a', 'b'].map(world.has), [true, false]);
+});
+
+t.test('the checkpoints of version 0.1 still undo their turns', async (t) => {
+  const world = await makeWorld(t, { files: { 'src/a': '2\n', '.gitignore': '.env\n', '.env.local': 'A=1\n' } });
+  sh(world, 'ln -s src/a link; chmod 755 src/a');
+  const stored = JSON.parse(readFileSync(new URL('../fixtures/checkpoints-0.1.json', import.meta.url)));
+  const store = createHash('sha1').update(world.project).digest('hex').slice(0, 16);
+  for (const [name, { text, base64 }] of Object.entries(stored)) {
+    const content = text?.replaceAll('@PROJECT@', world.project) ?? Buffer.from(base64, 'base64');
+    writeFiles(join(world.hermesHome, 'tui'), { [name.replace('@STORE@', store)]: content });
+  }
+  const session = await openSession(t, world, { resume: { session_id: '20261231_050945_5f2628' } });
+  t.match(await session.command('/rollback'), /1 .*"second"\n.*2 .*"first"/);
+  t.match(await session.command('/undo 2 --yes'), /Restored 3 files[^]*only copy\): \.env\.local/);
+  t.same(['src/a', 'private', '.env.local'].map(world.read), ['1\n', 'mine\n', 'A=1\n']);
+  t.same(
+    ['src/a', 'private'].map((name) => statSync(join(world.project, name)).mode & 0o777),
+    [0o644, 0o600],
+  );
+  t.notOk(world.has('link'));
 });
 
 t.test('undo never writes through a link', async (t) => {
@@ -160,7 +255,7 @@ t.test('undo never writes through a link', async (t) => {
   mkdirSync(join(world.root, 'elsewhere'));
   symlinkSync('../elsewhere', join(world.project, 'sub'));
   t.match(await session.command('/undo --yes'), /in the way\): sub\/a/);
-  t.notOk(existsSync(join(world.root, 'elsewhere', 'a')));
+  t.same([existsSync(join(world.root, 'elsewhere', 'a')), world.has('moved')], [false, true]);
 });
 
 t.test("/diff and checkpoints run nothing that git's settings name, and leave .git alone", async (t) => {

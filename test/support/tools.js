@@ -27,6 +27,7 @@ export function toolsIn(workspace, { settings, env } = {}) {
       signal,
       terminals,
       seenFiles,
+      keep: (_, write) => write(),
       readGuard: async () => undefined,
       passthrough: [],
       settings: { ...DEFAULT_SETTINGS, ...settings },

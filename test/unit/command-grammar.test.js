@@ -70,7 +70,7 @@ t.test('a line gives typed values, and free text stays as typed', async (t) => {
 
 t.test('a mistake names its cause, and shows the right form', async (t) => {
   for (const [line, expected] of Object.entries({
-    '/undo two': '"two" is not a whole number from 1 up. Use /undo [N] [--yes], as in: /undo 2',
+    '/undo two': '"two" is not a whole number from 1 up. Use /undo [N] [--all] [--yes], as in: /undo 2',
     '/undo 1 --yes=no': '--yes takes no value.',
     '/usage today': '"today" is a word too many. Use /usage.',
     '/mcp restart x': 'There is no verb "restart". Use /mcp list | tools SERVER | log SERVER | reconnect SERVER.',

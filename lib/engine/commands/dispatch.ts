@@ -68,8 +68,6 @@ async function runBuiltIn(
     // Answers name settings to change, so each command sees them afresh.
     await session.refreshConfig();
     if (isHeard) await observe(command, invocation, commands);
-    // What a background task has changed so far must be on record before anything is restored.
-    if (needsIdle) await session.checkpoints.afterTurn(signal);
     return commands.handlerOf(command.name as CommandName<'engine'>)({ args, arg, session, commands, caller, signal });
   };
   return needsIdle ? session.activity.occupy(`/${command.name}`, run) : run(session.activity.untilInterrupted);

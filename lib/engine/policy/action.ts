@@ -23,7 +23,7 @@ export type Action =
   | { kind: 'external'; provider: string; arguments: string; readOnly: boolean }
   /** `detour` says how a running call came to want this. */
   | { kind: 'fetch'; destinations: Destination[]; detour?: string }
-  /** Changes what later sessions are told. */
-  | { kind: 'remember'; change: string }
+  /** Changes what later sessions are told. With `forgets`, it removes or replaces something. */
+  | { kind: 'remember'; change: string; forgets?: boolean }
   /** Changes nothing outside the session. `subject` is shown if it asks. `secret` is one that it shows to the model. */
   | { kind: 'inspect'; subject?: string; secret?: { path?: string } };

@@ -78,3 +78,9 @@ export interface Verdict {
   /** Holds once the call is granted. */
   disclosure?: Disclosure;
 }
+
+/** What would have run unasked has to ask. `obstacle` says why it has no checkpoint. */
+export function beyondUndo(verdict: Verdict, obstacle: string): Verdict {
+  const findings = [{ reason: `/undo could not take this back: ${obstacle}.` }];
+  return verdict.decision === 'allow' ? { ...verdict, decision: 'ask', rule: 'no-checkpoint', findings } : verdict;
+}

@@ -5,9 +5,6 @@ const MAX_OUTPUT = 256 * 1024 * 1024;
 
 const RUNS_NOTHING = { 'core.fsmonitor': '', 'core.hooksPath': '/dev/null', 'core.quotePath': 'false' };
 
-/** Trying again would only cost the same time. */
-export class OutOfReach extends Error {}
-
 export interface GitOptions {
   input?: string;
   /** Exit codes besides 0 that are answers, not failures. */
@@ -33,7 +30,7 @@ export interface GitPlace {
 
 export function gitAt({ cwd, env, config }: GitPlace, lifetime: AbortSignal): Git {
   const program = findProgram('git', process.env);
-  if (!program) throw new OutOfReach('git is not installed, or not on PATH');
+  if (!program) throw new Error('git is not installed, or not on PATH');
   const settings = Object.entries({ ...RUNS_NOTHING, ...config }).flatMap(([key, value]) => {
     // Git would cut such a key short, and the setting would stay on.
     if (key.includes('=')) throw new Error(`the git setting ${key} cannot be switched off; rename it`);
@@ -49,7 +46,7 @@ export function gitAt({ cwd, env, config }: GitPlace, lifetime: AbortSignal): Gi
     let output = '';
     const collect = (bytes: string) => {
       output += bytes;
-      if (output.length > maxOutput) overflow.abort(new OutOfReach('there is too much to go through'));
+      if (output.length > maxOutput) overflow.abort(new Error('there is too much to go through'));
     };
     const launch = { argv: [program, '--no-pager', ...settings, ...args], cwd, env: variables };
     const { exitCode, stderr } = await runPiped(launch, collect, stop, { input, encoding: 'latin1' });

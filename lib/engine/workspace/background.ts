@@ -65,6 +65,11 @@ export class BackgroundProcess {
     return (this.running?.waiting ?? 'no') !== 'no';
   }
 
+  /** Settles once nothing of it runs any more. */
+  get exited(): Promise<unknown> | undefined {
+    return this.running?.exited;
+  }
+
   get info(): ProcessInfo {
     return {
       id: this.id,

@@ -35,6 +35,7 @@ export interface CommandRequest {
   cwd: string;
   env: NodeJS.ProcessEnv;
   sandboxed: boolean;
+  readOnlyPaths?: readonly string[];
   unasked: boolean;
   /** Variables that the sandbox lets in although they look secret. */
   passthrough: readonly string[];
@@ -141,7 +142,12 @@ export class Terminals {
     this.news = [...this.news, text].slice(-MOST_NEWS);
   }
 
-  private async sandboxFor({ env, passthrough, unhide = [] }: CommandRequest): Promise<CommandSpec['sandbox']> {
+  private async sandboxFor({
+    env,
+    passthrough,
+    readOnlyPaths,
+    unhide = [],
+  }: CommandRequest): Promise<CommandSpec['sandbox']> {
     for (const path of unhide) this.host.permissions.unhidden.add(path);
     const rules = await this.host.permissions.readRules();
     // From here on all scripts are kept in it, where no sandboxed process can change them.
@@ -160,6 +166,7 @@ export class Terminals {
       passthrough,
       rules,
       arrivals: this.host.permissions.project.arrivals,
+      readOnlyPaths,
     };
   }
 }

@@ -7,9 +7,10 @@ export const CHANGES = {
   undo: {
     summary: 'Take back the last turns and their changes to files',
     args: { turns: optional(count()) },
-    flags: { yes },
+    flags: { all: toggle('Also take back changes whose author is in doubt'), yes },
     example: '2',
   },
+  redo: { summary: 'Bring back the files that the last /undo or /rollback changed', flags: { yes } },
   rollback: {
     summary: 'List checkpoints, or go back to one',
     verbs: {

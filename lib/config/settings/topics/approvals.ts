@@ -30,11 +30,19 @@ export const APPROVAL_SETTINGS = {
   'checkpoints.enabled': {
     ...SWITCH,
     fallback: true,
-    summary: 'Keep the state of the workspace around each turn that changes it, for /undo.',
+    summary: 'Keep what each turn changes, for /undo. Without it, smart mode asks before a change.',
   },
   'checkpoints.max_snapshots': { ...SIZE, fallback: 20, summary: 'Checkpoints kept for each workspace.' },
-  'checkpoints.max_total_size_mb': { ...SIZE, fallback: 500, summary: "Megabytes for one workspace's checkpoints." },
-  'checkpoints.max_file_size_mb': { ...SIZE, fallback: 10, summary: 'Megabytes above which a file is not covered.' },
-  'checkpoints.max_files': { ...SIZE, fallback: 50_000, summary: 'A workspace with more files gets no checkpoints.' },
+  'checkpoints.max_total_size_mb': { ...SIZE, fallback: 2000, summary: "Megabytes for one workspace's checkpoints." },
+  'checkpoints.max_file_size_mb': {
+    ...SIZE,
+    fallback: 10,
+    summary: "Megabytes above which a command's change to a file is not covered.",
+  },
+  'checkpoints.max_files': {
+    ...SIZE,
+    fallback: 250_000,
+    summary: 'With more files in the workspace, commands get no checkpoints.',
+  },
   'checkpoints.retention_days': { ...SIZE, fallback: 7, summary: 'Days for which a checkpoint is kept.' },
 } satisfies Record<string, Setting>;

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../../base/errors.js';
 import type { Config } from '../../../config/config.js';
 import type { Action } from '../../policy/action.js';
-import type { Verdict } from '../../policy/situation.js';
+import { beyondUndo, type Verdict } from '../../policy/situation.js';
 import { type Decision, recordDecision } from '../../store/decisions.js';
 import { type Answer, isSilence, type Prompts } from '../prompts.js';
 import type { Notify } from '../feed.js';
@@ -53,6 +53,8 @@ export class Gate {
   private ticket: Ticket | undefined;
   private isClosed = false;
   private denial: { reason: string | undefined } | undefined;
+  /** Why the call could not be taken back. */
+  private obstacle: string | undefined;
 
   constructor(
     private readonly parts: GateParts,
@@ -74,8 +76,14 @@ export class Gate {
   }
 
   /** `lookAhead` runs once the request is up and again once it is answered, and is done before this resolves. */
-  async pass(proposal: Proposal, lookAhead: () => Promise<void>): Promise<Ruling> {
-    const verdict = await this.consider(proposal);
+  async pass(
+    proposal: Proposal,
+    lookAhead: () => Promise<void>,
+    obstacleToUndo?: (verdict: Verdict) => Promise<string | undefined>,
+  ): Promise<Ruling> {
+    let verdict = await this.consider(proposal);
+    this.obstacle = this.ticket ? undefined : await obstacleToUndo?.(verdict);
+    if (this.obstacle) verdict = await this.consider(proposal);
     const { ticket } = this;
     let ruling = byPolicy(proposal.action, verdict);
     if (ticket) {
@@ -107,7 +115,7 @@ export class Gate {
 
   private async judge({ tool }: Proposal, action: Action): Promise<Verdict> {
     const verdict = await this.parts.permissions.judge(tool, action, this.isUsersOwn ? 'manual' : undefined);
-    if (!this.doubt || verdict.decision === 'deny') return verdict;
+    if (!this.doubt || verdict.decision === 'deny') return this.obstacle ? beyondUndo(verdict, this.obstacle) : verdict;
     const findings = [
       { reason: this.doubt, weight: 'grave' as const },
       ...(verdict.decision === 'ask' ? verdict.findings : []),

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import type { SeenFiles } from '../../workspace/seen-files.js';
 import type { Settings } from '../../../config/settings.js';
+import type { KeepFiles } from './keep-files.js';
 import type { Image } from '../../store/sessions/blocks.js';
 import type { SeenFile } from '../../store/sessions/records.js';
 import type { Action } from '../../policy/action.js';
@@ -40,6 +41,7 @@ export interface ToolContext {
   readonly passthrough: readonly string[];
   readonly terminals: Terminals;
   readonly seenFiles: SeenFiles;
+  readonly keep: KeepFiles;
   readonly secrets: LoadFilter;
   /** Resolves with the test for files that an ask or deny rule guards against reading, if there is such a rule. */
   readonly readGuard: () => Promise<((path: string) => unknown) | undefined>;
@@ -64,6 +66,8 @@ export interface ToolResult {
   exitCode?: number;
   /** The result in brief, for the tool log. */
   brief?: Pick<ToolItem, 'changed' | 'tally' | 'timed_out'>;
+  /** Settles when what it left running has ended. */
+  outlasting?: Promise<unknown>;
   /** Where later calls start. */
   cwd?: string;
 }
@@ -71,6 +75,8 @@ export interface ToolResult {
 export interface RunControls {
   /** Policy allowed it only inside the sandbox. */
   sandboxed: boolean;
+  /** What it must not change there, since no checkpoint holds it. */
+  readOnlyPaths?: readonly string[];
   /** Policy took it for read-only, so no setting of the project's may make it run another program. */
   unasked: boolean;
   /** Takes the latest lines of output, a few times a second, and a command's whole output with its colours. */

@@ -104,8 +104,6 @@ export class Agent {
     prompts.takeHeldBack();
     model.beginTurn(is_first_turn);
     const end = await this.takeTurn(model, signal, async () => {
-      // A checkpoint that a background task holds open would hide this turn's changes from /undo.
-      await checkpoints.afterTurn(signal);
       await prepare();
       const { context } = combine([
         is_first_turn ? await tell('on_session_start') : undefined,
@@ -132,11 +130,20 @@ export class Agent {
     return state;
   }
 
+  /** A subagent beside the conversation. Its changes have a checkpoint of their own, and belong to no turn. */
+  async runTask(assignment: Assignment, signal: AbortSignal): Promise<TurnEnd> {
+    const checkpoints = this.shared.checkpoints.forTask(`/bg ${assignment.goal}`);
+    const place = { cwd: this.conversation.log.header.cwd };
+    return this.queueSubagent(assignment, place, { ...this.shared, checkpoints })
+      .run(signal)
+      .finally(() => checkpoints.afterTurn(signal));
+  }
+
   /** It works inside this agent's policy, spending cap and queue of prompts. */
-  queueSubagent(assignment: Assignment, place: SubagentPlace): QueuedSubagent {
+  private queueSubagent(assignment: Assignment, place: SubagentPlace, shared = this.shared): QueuedSubagent {
     const { services, model } = this.shared;
     const subagent = new Subagent(this.conversation, assignment, place, services.config);
-    const agent = new Agent(this.shared, subagent.conversation);
+    const agent = new Agent(shared, subagent.conversation);
     agent.meter.reportTo(this.meter);
     const task = assignment.task ?? 'delegation';
     return { run: (signal) => subagent.run(() => agent.takeTurn(model.forTask(task), signal), signal) };
@@ -171,7 +178,7 @@ export class Agent {
     return { rounds: services.config.settings[setting], setting };
   };
 
-  private readonly contextOf = (call: Pick<ToolContext, 'itemId' | 'cwd' | 'signal'>): ToolContext => {
+  private readonly contextOf = (call: Pick<ToolContext, 'itemId' | 'cwd' | 'signal' | 'keep'>): ToolContext => {
     const {
       services: { config },
       permissions,

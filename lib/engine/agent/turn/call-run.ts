@@ -17,6 +17,7 @@ import type { BoundCall, Toolbox } from '../toolbox/toolbox.js';
 import type { Feed } from '../feed.js';
 import type { Passage } from '../../secrets/filter.js';
 import type { LoadFilter } from '../../secrets/notes.js';
+import { CallCover } from './call-cover.js';
 import { filterResult, refuseMasks } from './call-secrets.js';
 import type { TurnCheckpoints } from './checkpoints.js';
 
@@ -60,13 +61,14 @@ interface CallParts {
   hook: Hook;
   secrets: LoadFilter;
   refreshConfig: () => Promise<void>;
-  contextOf: (call: Pick<ToolContext, 'itemId' | 'cwd' | 'signal'>) => ToolContext;
+  contextOf: (call: Pick<ToolContext, 'itemId' | 'cwd' | 'signal' | 'keep'>) => ToolContext;
 }
 
 /** One tool call, from the model's request to its stored result. */
 export class CallRun {
   readonly gate: Gate;
   private readonly signal: AbortSignal;
+  private readonly cover: CallCover;
   private bound: BoundCall;
   private item: ToolItem;
   /** Opens the result once the user has changed the call. */
@@ -82,6 +84,7 @@ export class CallRun {
   ) {
     const { call, itemId } = numbered;
     this.signal = options.signal;
+    this.cover = new CallCover(parts.checkpoints, this.signal);
     this.bound = this.bind(call);
     this.item = { role: 'tool', id: itemId, name: call.name, summary: this.bound.summary, state: 'queued' };
     if (options.isUsersOwn) this.item.by_user = true;
@@ -102,7 +105,7 @@ export class CallRun {
   /** Works out what the call would do as things stand. */
   async propose(): Promise<{ prepared: PreparedCall; proposal: Proposal }> {
     const { cwd } = this;
-    const context = this.parts.contextOf({ itemId: this.item.id, cwd, signal: this.signal });
+    const context = this.parts.contextOf({ itemId: this.item.id, cwd, signal: this.signal, keep: this.cover.keep });
     const prepared = await abortable(this.bound.prepare(context), this.signal);
     this.signal.throwIfAborted();
     if (!this.options.isUsersOwn) refuseMasks(prepared.action);
@@ -126,7 +129,12 @@ export class CallRun {
       const { prepared, proposal } = await this.propose();
       const stopped = await this.askHooks();
       if (stopped) return stopped;
-      const ruling = await this.gate.pass(proposal, () => lookAhead(prepared.action));
+      const label = this.options.isUsersOwn ? `!${this.item.summary}` : undefined;
+      const ruling = await this.gate.pass(
+        proposal,
+        () => lookAhead(prepared.action),
+        (verdict) => this.cover.obstacle(prepared.action, verdict),
+      );
       if (this.signal.aborted) return this.skip();
       if (!isDeepStrictEqual(ruling.action, prepared.action)) this.adoptEdit(ruling.action);
       if (ruling.outcome !== 'granted') return this.refuse(ruling.outcome, ruling);
@@ -134,13 +142,14 @@ export class CallRun {
       if (stoppedAsEdited) return stoppedAsEdited;
       this.gate.doubt = undefined;
       const approved = await this.asApproved(prepared, ruling);
-      if (!ruling.verdict.readOnly) await this.checkpoint(approved.action);
+      await this.cover.begin(approved.action, ruling.verdict, label);
       return await this.run(approved, ruling, proposal);
     } catch (error) {
       if (this.signal.aborted && !this.item.started_at) return this.skip();
       return this.finish(this.signal.aborted ? 'cancelled' : 'failed', await this.filterFailure(error));
     } finally {
       this.signal.removeEventListener('abort', closeGate);
+      await this.cover.end();
     }
   }
 
@@ -206,13 +215,6 @@ export class CallRun {
     if (ruling.outcome !== 'granted') throw new Error(refusalOf(ruling.outcome, ruling).text);
   }
 
-  private checkpoint(action: Action): Promise<void> {
-    return this.parts.checkpoints.beforeChange(this.signal, {
-      written: action.kind === 'write' ? action.paths : [],
-      label: this.options.isUsersOwn ? `!${this.item.summary}` : undefined,
-    });
-  }
-
   private async run(prepared: PreparedCall, { verdict, by }: Ruling, proposal: Proposal): Promise<ToolState> {
     const { log } = this.parts;
     log.append({ type: 'tool_start', item_id: this.item.id });
@@ -222,6 +224,7 @@ export class CallRun {
     const startedAt = performance.now();
     const running = prepared.run({
       sandboxed: verdict.sandboxed,
+      readOnlyPaths: this.cover.readOnlyPaths,
       onInteractive: (isWaiting) => {
         if (this.item.state === 'running') this.update({ interactive: true, awaiting_input: isWaiting || undefined });
       },
@@ -241,13 +244,14 @@ export class CallRun {
       this.item = { ...item, duration_ms: Math.round(performance.now() - startedAt) };
     });
 
+    await this.cover.end(result.outlasting);
     if (result.cwd && result.cwd !== this.cwd && !this.options.isUsersOwn)
       log.append({ type: 'cwd', path: result.cwd });
     const failure = this.signal.aborted ? 'cancelled' : 'failed';
     const status = result.isError ? 'error' : 'ok';
     await this.tellHooks('post_tool_call', { result: result.text, status, duration_ms: this.item.duration_ms });
     const { action } = prepared;
-    const filtered = await this.filter(result, {
+    const filtered = await this.filter(this.cover.explain(result, log.header.cwd), {
       path: action.kind === 'read' && !action.skipsGuarded ? action.path : undefined,
       cwd: action.kind === 'command' ? action.cwd : this.cwd,
       disclosure: verdict.disclosure,

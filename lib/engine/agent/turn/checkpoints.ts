@@ -1,134 +1,180 @@
 import { clipEnd } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
 import { oneLine } from '../../../base/sanitize.js';
+import { abortable, waitAtMost } from '../../../base/waiting.js';
+import type { Recorder, Replacement } from '../../store/checkpoints/recorder.js';
 import type { CheckpointStore } from '../../store/checkpoints/store.js';
-import { abortable } from '../../../base/waiting.js';
+import { newId } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import { lastEntry } from '../conversation.js';
-import type { Services } from '../services.js';
 import type { Notify } from '../feed.js';
+import type { Services } from '../services.js';
 
 const INTERRUPT_GRACE_MS = 300;
+const PATIENCE_S = 30;
+/** A scan that takes longer goes on while the model answers. */
+const BRIEFLY_MS = 250;
 const MAX_LABEL = 60;
 const MAX_NAMED = 5;
+export const SWITCHED_OFF = 'checkpoints.enabled is false';
 
-interface Open {
-  id: string;
-  isTaken: Promise<boolean>;
-  written: Set<string>;
+/** A command, or any call that may change files without saying which. */
+export interface Watch {
+  /** Why its changes cannot be taken back. */
+  problem?: string;
+  /** What no checkpoint holds, as strings of bytes. */
+  unheld: string[];
+  /** `outlasting` settles when what it left running has ended. */
+  end(outlasting?: Promise<unknown>): Promise<void>;
 }
 
-/** Puts a checkpoint around each turn that may change something. A failure is a notice, and never stops the turn. */
+/** Records what each turn changes, or what one background task does. A failure costs only the call that meets it. */
 export class TurnCheckpoints {
-  private open: Open | undefined;
-  /** Work that no turn waits for. It never rejects. */
-  private background: Promise<unknown> = Promise.resolve();
-  /** The settings under which the workspace proved out of reach. */
-  private hopelessWith: string | undefined;
+  private open: { id: string; label: string; recorder?: Promise<Recorder> } | undefined;
+  /** The records of earlier turns, until they are whole. It never rejects. */
+  private closing: Promise<unknown> = Promise.resolve();
+  private isPruning = false;
+  private loaded: CheckpointStore | undefined;
+  private lastWarning: string | undefined;
+  /** Why the last edit could not be kept. */
+  private editProblem: string | undefined;
 
   constructor(
     private readonly services: Services,
     private readonly log: SessionLog,
     private readonly notify: Notify,
     private readonly lifetime: AbortSignal,
-  ) {
-    const last = lastEntry(log.entries, 'checkpoint');
-    if (last) this.inBackground((store) => this.finishLost(store, last.id));
+    /** Its changes belong to no turn. */
+    private readonly task?: string,
+  ) {}
+
+  forTask(title: string): TurnCheckpoints {
+    return new TurnCheckpoints(this.services, this.log, this.notify, this.lifetime, title);
   }
 
-  /** Call before anything that may change files. `written` is what a file tool is about to write. */
-  async beforeChange(signal: AbortSignal, { written = [], label }: { written?: string[]; label?: string } = {}) {
-    if (!this.open) {
-      const { log } = this;
-      const { id } = log.append({ type: 'checkpoint' });
-      const request = lastEntry(log.branch, 'user');
-      const text = label ?? request?.display ?? request?.text ?? '';
-      this.open = { id, isTaken: this.begin(id, clipEnd(oneLine(text), MAX_LABEL), signal), written: new Set() };
+  /** Resolves with the reason why an edit could not be taken back, if there is one. */
+  async beforeEdit(signal: AbortSignal, isInWorkspace: boolean): Promise<string | undefined> {
+    try {
+      const recorder = await abortable(this.recorder(), signal);
+      if (isInWorkspace) recorder.takeBase();
+      return this.editProblem;
+    } catch (error) {
+      signal.throwIfAborted();
+      return this.report(error);
     }
-    for (const path of written) this.open.written.add(path);
-    await this.open.isTaken;
-    signal.throwIfAborted();
   }
 
-  /** Call when the turn ends, however it ends. After an interrupt the work goes on without the caller. */
+  /** Keeps what `write` replaces. If that fails, it writes all the same, unless `isNeeded`. */
+  async keep(replacements: Replacement[], write: () => Promise<void>, isNeeded: boolean): Promise<void> {
+    let settle: ((wasWritten: boolean) => void) | undefined;
+    try {
+      settle = await (await this.recorder()).keepFiles(replacements);
+      this.editProblem = undefined;
+    } catch (error) {
+      const problem = this.report(error);
+      if (problem !== SWITCHED_OFF) this.editProblem = problem;
+      if (isNeeded) throw new Error(`Nothing was changed, since there is no checkpoint: ${problem}. Try again to ask.`);
+      void this.open?.recorder?.then((recorder) => recorder.noteGap(replacements.map(({ path }) => path)), ignore);
+    }
+    try {
+      await write();
+    } catch (error) {
+      settle?.(false);
+      throw error;
+    }
+    settle?.(true);
+  }
+
+  async beforeCommand(signal: AbortSignal, label?: string): Promise<Watch> {
+    const waiting = new AbortController();
+    // Counted in ticks, so that the time for which the engine is stopped does not count.
+    let seconds = 0;
+    const clock = setInterval(() => ++seconds > PATIENCE_S && waiting.abort(), 1000);
+    const patience = AbortSignal.any([signal, waiting.signal]);
+    let recorder: Recorder | undefined;
+    try {
+      const entered = (recorder = await abortable(this.recorder(label), patience));
+      const unheld = await abortable(entered.enter(patience), patience);
+      this.lastWarning = undefined;
+      const end = (outlasting?: Promise<unknown>) =>
+        waitAtMost(
+          BRIEFLY_MS,
+          entered.leave(outlasting).catch((error: unknown) => this.report(error)),
+        );
+      return { unheld, end };
+    } catch (error) {
+      signal.throwIfAborted();
+      const problem = this.report(waiting.signal.aborted ? `it takes over ${PATIENCE_S} seconds, and goes on` : error);
+      return { problem, unheld: [], end: async () => recorder?.noteGap() };
+    } finally {
+      clearInterval(clock);
+    }
+  }
+
+  /** Call when the turn or task ends, however it ends. What takes long goes on without the caller. */
   async afterTurn(signal: AbortSignal): Promise<void> {
-    const { open } = this;
+    const recorder = this.open?.recorder;
     this.open = undefined;
-    if (!open || !(await open.isTaken)) return;
-    this.inBackground(async (store) => {
-      try {
-        const missed = await store.finish(open.id, this.lifetime, { written: [...open.written] });
-        if (missed.length > 0) this.warn(`/undo does not cover ${nameSome(missed)} (${NOT_COVERED}).`);
-      } catch (error) {
-        this.warn(`No checkpoint after this turn: ${reasonOf(error)}. /undo may not be able to take back its changes.`);
-      }
-    });
-    const finished = this.background;
-    this.prune();
-    await abortable(finished, signal, INTERRUPT_GRACE_MS).catch(() => {});
+    if (!recorder) return;
+    this.closing = Promise.all([this.closing, recorder.then((each) => each.end()).catch(ignore)]);
+    void this.closing.then(() => this.prune());
+    await waitAtMost(PATIENCE_S * 100, abortable(this.closing, signal, INTERRUPT_GRACE_MS));
   }
 
-  /** The workspace's store, once this session's own work on it is done. */
+  /** The workspace's store, once all that this session did is on record. */
   async store(signal: AbortSignal): Promise<CheckpointStore> {
-    await abortable(this.background, signal);
+    await abortable(this.closing, signal);
     return this.load();
   }
 
   prune(): void {
-    this.inBackground((store) => store.prune(this.lifetime));
+    const { loaded, lifetime } = this;
+    if (this.isPruning || !loaded || lifetime.aborted) return;
+    this.isPruning = true;
+    void import('../../store/checkpoints/prune.js')
+      .then(({ prune }) => prune(loaded, lifetime))
+      .catch((error: unknown) => lifetime.aborted || this.services.debugLog('checkpoints', error))
+      .finally(() => (this.isPruning = false));
   }
 
-  private async begin(id: string, label: string, signal: AbortSignal): Promise<boolean> {
-    const { services, log } = this;
-    const { settings } = services.config;
-    const caps = JSON.stringify(Object.entries(settings).filter(([key]) => key.startsWith('checkpoints.')));
-    if (!settings['checkpoints.enabled'] || this.hopelessWith === caps) return false;
-    try {
-      const store = await this.store(signal);
-      await abortable(store.begin({ id, session: log.header.id, label }, signal), signal);
-      return true;
-    } catch (error) {
-      if (signal.aborted) return false;
-      const { OutOfReach } = await import('../../process/git.js');
-      if (error instanceof OutOfReach) this.hopelessWith = caps;
-      const scope = error instanceof OutOfReach ? 'in this session' : 'for this turn';
-      this.warn(`No checkpoints ${scope}: ${reasonOf(error)}. /undo will not take back changes to files.`);
-      // A snapshot that was given up leaves objects behind.
-      this.prune();
-      return false;
+  private async recorder(label = this.task): Promise<Recorder> {
+    const { log } = this;
+    if (!this.open) {
+      const id = this.task === undefined ? log.append({ type: 'checkpoint' }).id : newId();
+      const request = lastEntry(log.branch, 'user');
+      this.open = { id, label: clipEnd(oneLine(label ?? request?.display ?? request?.text ?? ''), MAX_LABEL) };
     }
-  }
-
-  /** The engine stopped during that turn. The sooner it is closed, the fewer edits by hand pass for its own. */
-  private async finishLost(store: CheckpointStore, id: string): Promise<void> {
-    const isOpen = store.list().some((checkpoint) => checkpoint.id === id && !checkpoint.after);
-    if (isOpen) await store.finish(id, this.lifetime, { late: true });
-  }
-
-  private inBackground(work: (store: CheckpointStore) => Promise<unknown>): void {
-    this.background = this.background
-      .then(async () => work(await this.load()))
-      .catch((error: unknown) => this.lifetime.aborted || this.services.debugLog('checkpoints', error));
+    if (!this.services.config.settings['checkpoints.enabled']) throw new Error(SWITCHED_OFF);
+    const { open } = this;
+    open.recorder ??= Promise.all([import('../../store/checkpoints/recorder.js'), this.load()])
+      .then(([{ Recorder }, store]) =>
+        Recorder.begin(store, { id: open.id, label: open.label, session: log.header.id }, this.lifetime),
+      )
+      .catch((error: unknown) => {
+        open.recorder = undefined;
+        throw error;
+      });
+    return open.recorder;
   }
 
   private async load(): Promise<CheckpointStore> {
     const { CheckpointStore } = await import('../../store/checkpoints/store.js');
-    const { home, settings } = this.services.config;
-    return new CheckpointStore(home, this.log.header.cwd, settings, (message) => this.warn(message));
+    const { config } = this.services;
+    return (this.loaded = await CheckpointStore.open(config.home, this.log.header.cwd, () => config.settings));
   }
 
-  private warn(text: string): void {
-    if (!this.lifetime.aborted) this.notify('warning', text);
+  /** The same trouble is told once, however often it is met. */
+  private report(error: unknown): string {
+    const reason = messageOf(error).replace(/\.$/, '');
+    if (reason !== this.lastWarning && reason !== SWITCHED_OFF && !this.lifetime.aborted)
+      this.notify('warning', `No checkpoint: ${reason}. /undo cannot take this call back; the next one tries again.`);
+    return (this.lastWarning = reason);
   }
 }
 
-export const NOT_COVERED = 'ignored, too large or outside the workspace';
+const ignore = () => {};
 
-export function nameSome(names: string[]): string {
-  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
-  return names.slice(0, MAX_NAMED).map(oneLine).join(', ') + more;
-}
-
-function reasonOf(error: unknown): string {
-  return messageOf(error).replace(/\.$/, '');
+export function nameSome(names: string[], most = MAX_NAMED): string {
+  const more = names.length > most ? ` and ${names.length - most} more` : '';
+  return names.slice(0, most).map(oneLine).join(', ') + more;
 }

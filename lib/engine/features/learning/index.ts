@@ -9,7 +9,7 @@ import type { Feature } from '../feature.js';
 import { Curation } from './curation.js';
 
 export function learning(session: Session, skills: SkillsFeature, { memory }: MemoryFeature): Feature {
-  const { services, log, permissions, tools, model, activity, notify, refreshConfig } = session;
+  const { services, log, permissions, tools, model, activity, notify, refreshConfig, checkpoints } = session;
   const { sideRequest } = session.agent;
   const curation = new Curation({
     skills: skills.skills,
@@ -19,7 +19,7 @@ export function learning(session: Session, skills: SkillsFeature, { memory }: Me
     idleSince: () => (activity.current ? undefined : (log.entries.at(-1)?.at ?? 0)),
   });
   const proposer = { skills, sideRequest, windowFor: (task: string) => model.forTask(task).contextWindow };
-  const refiner = { ...proposer, memory, config: services.config, log, permissions, tools, refreshConfig };
+  const refiner = { ...proposer, memory, config: services.config, log, permissions, tools, refreshConfig, checkpoints };
   return {
     handlers: {
       ...lazyHandlers(() => import('./commands.js'), ['refine'], refiner),

@@ -6,6 +6,7 @@ import { render } from '../../agent/context/compaction/summarize.js';
 import { activeEntries } from '../../agent/conversation.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { Permissions } from '../../agent/approvals/permissions.js';
+import type { TurnCheckpoints } from '../../agent/turn/checkpoints.js';
 import type { Toolbox } from '../../agent/toolbox/toolbox.js';
 import type { MemoryWrite } from '../../store/staged-writes.js';
 import { describeMemoryWrite, type MemoryFeature } from '../memory/index.js';
@@ -28,6 +29,7 @@ export interface Refiner extends Proposer {
   log: SessionLog;
   permissions: Permissions;
   tools: Toolbox;
+  checkpoints: TurnCheckpoints;
   refreshConfig(): Promise<void>;
 }
 
@@ -56,22 +58,33 @@ export async function refine(refiner: Refiner, focus: string, signal: AbortSigna
   const writes = await askForWrites(refiner, { task: TASK, system: SYSTEM, text, signal });
 
   const lines: string[] = [];
+  const checkpoints = refiner.checkpoints.forTask('/refine');
   for (const write of has('memory') ? writes.memory : []) {
-    const outcome = await remember(refiner, write).catch((error: unknown) => `Not saved. ${messageOf(error)}`);
+    const outcome = await remember(refiner, write, checkpoints, signal).catch(
+      (error: unknown) => `Not saved. ${messageOf(error)}`,
+    );
     lines.push(`[auto] ${redact(describeMemoryWrite(write))}: ${outcome}`);
   }
+  await checkpoints.afterTurn(signal);
   for (const write of has('skill_manage') ? writes.skills : []) lines.push(await stageSkillWrite(refiner, write));
   return lines.length > 0 ? ['done.', ...lines].join('\n') : 'nothing was worth keeping.';
 }
 
 /** Policy judges it as a call of the tool. What would have asked is staged. */
-async function remember(refiner: Refiner, write: MemoryWrite): Promise<string> {
+async function remember(
+  refiner: Refiner,
+  write: MemoryWrite,
+  checkpoints: TurnCheckpoints,
+  signal: AbortSignal,
+): Promise<string> {
   await refiner.refreshConfig();
   const { config, memory } = refiner;
   const action = { kind: 'remember', change: describeMemoryWrite(write) } as const;
   const { decision, findings } = await refiner.permissions.judge('memory', action);
   if (decision === 'deny') throw new Error(findings[0]?.reason);
-  if (decision === 'ask' || config.settings['memory.write_approval']) return memory.stage(write, true);
-  await memory.writable(write.target).apply(write.operations);
+  const forgets = memory.forgets(write);
+  const asks = decision === 'ask' || (forgets && (await checkpoints.beforeEdit(signal, false)));
+  if (asks || config.settings['memory.write_approval']) return memory.stage(write, true);
+  await memory.writable(write.target).apply(write.operations, (files, work) => checkpoints.keep(files, work, forgets));
   return 'Saved.';
 }

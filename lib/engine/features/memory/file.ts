@@ -4,10 +4,12 @@ import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { editableText, encodeEdited, NO_TEXT } from '../../../base/editable-text.js';
 import { decodeFile } from '../../../base/decode.js';
-import { rewriteFile } from '../../../base/locked-file.js';
+import { type LockedFile, withLockedFiles } from '../../../base/locked-file.js';
+import { realPathOf } from '../../../base/real-path.js';
 import type { Home } from '../../../config/home.js';
 import { withLock } from '../../../base/lock.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
+import { type KeepFiles, keepNothing, replacing } from '../../agent/toolbox/keep-files.js';
 import { withLf } from '../../project/document.js';
 import type { MemoryOperation } from '../../store/staged-writes.js';
 import { findThreat } from './threats.js';
@@ -86,17 +88,21 @@ export class MemoryFile {
   }
 
   /** All of the operations or none, on the file as it is now. Only the outcome has to fit the cap. */
-  async apply(operations: MemoryOperation[]): Promise<MemoryChange> {
+  async apply(operations: MemoryOperation[], keep: KeepFiles = keepNothing): Promise<MemoryChange> {
     for (const folder of [this.home.own, this.home.memories]) await mkdir(folder, { recursive: true, mode: 0o700 });
     let change = this.change(await this.bytes(), operations);
-    const rewrite = (bytes: Buffer = Buffer.alloc(0)) => {
-      change = this.change(bytes, operations);
+    const rewrite = async ([file]: LockedFile[]) => {
+      change = this.change(file?.read() ?? Buffer.alloc(0), operations);
       const text = change.after.join(SEPARATOR);
-      return text === change.before.join(SEPARATOR) ? undefined : { bytes: encodeEdited(NO_TEXT, text) };
+      if (!file || text === change.before.join(SEPARATOR)) return;
+      const bytes = encodeEdited(NO_TEXT, text);
+      await keep([{ ...replacing(file, bytes), separator: SEPARATOR }], () => file.write(bytes, { keepsLinks: true }));
     };
     // The file has a lock of its own, and this is the one that version 0.1 takes. Hermes keeps lock files of another
     // kind beside the memories, and they must stay as they are.
-    await withLock(join(this.home.own, 'memory.lock'), () => rewriteFile(this.path, rewrite));
+    await withLock(join(this.home.own, 'memory.lock'), async () =>
+      withLockedFiles([await realPathOf(this.path)], rewrite),
+    );
     return asShown(change);
   }
 }

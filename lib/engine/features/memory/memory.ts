@@ -6,6 +6,7 @@ import { clipEnd } from '../../../base/clip.js';
 import { redact } from '../../../base/secrets/redact.js';
 import type { Notify } from '../../agent/feed.js';
 import { type MemoryOperation, MemoryWrite, StagedWrites } from '../../store/staged-writes.js';
+import type { KeepFiles } from '../../agent/toolbox/keep-files.js';
 import type { ToolResult } from '../../agent/toolbox/tool.js';
 import { MemoryFile, MemoryRefusal, type MemoryTarget, SEPARATOR, sizeOf } from './file.js';
 import { findInjection } from './threats.js';
@@ -70,11 +71,16 @@ export class Memory {
     return this.staged.add({ queue: 'memory', write }, auto);
   }
 
-  async save(write: MemoryWrite): Promise<ToolResult> {
+  /** Whether saving it would take something away at once. */
+  forgets({ operations }: MemoryWrite): boolean {
+    return !this.config.settings['memory.write_approval'] && operations.some(({ action }) => action !== 'add');
+  }
+
+  async save(write: MemoryWrite, keep: KeepFiles): Promise<ToolResult> {
     const file = this.writable(write.target);
     try {
       if (this.config.settings['memory.write_approval']) return { text: await this.stage(write, false) };
-      const { before, after } = await file.apply(write.operations);
+      const { before, after } = await file.apply(write.operations, keep);
       const lines = [
         ...before.filter((entry) => !after.includes(entry)).map((entry) => `- ${entry}`),
         ...after.filter((entry) => !before.includes(entry)).map((entry) => `+ ${entry}`),

@@ -39,8 +39,8 @@ export const memoryTool = (memory: Memory): OfferedTool<Input> => ({
   ),
   readOnly: false,
   summarize: (call) => describeMemoryWrite(call).replaceAll('\n', '; '),
-  prepare: async (call) => ({
-    action: { kind: 'remember', change: describeMemoryWrite(call) },
-    run: () => memory.save(call),
+  prepare: async (call, { keep }) => ({
+    action: { kind: 'remember', change: describeMemoryWrite(call), forgets: memory.forgets(call) },
+    run: () => memory.save(call, keep),
   }),
 });

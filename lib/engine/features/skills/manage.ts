@@ -1,11 +1,12 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { editableText, encodeEdited } from '../../../base/editable-text.js';
 import { type LockedFile, withLockedFiles } from '../../../base/locked-file.js';
 import { realPathOf } from '../../../base/real-path.js';
-import type { PreparedCall, ToolResult } from '../../agent/toolbox/tool.js';
+import { type KeepFiles, keepNothing, replacing } from '../../agent/toolbox/keep-files.js';
+import type { PreparedCall, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
 import { withLf } from '../../project/document.js';
 import { findSkillFiles } from '../../project/skill-files.js';
@@ -36,7 +37,7 @@ export interface PlannedWrite {
   /** That of the file which it replaces whole. */
   version?: string;
   /** Makes exactly that change, and says what it did. */
-  apply(): Promise<ToolResult>;
+  apply(keep?: KeepFiles): Promise<ToolResult>;
 }
 
 /** Who vouches for the version that a write replaces: the conversation that makes it, or its record in the queue. */
@@ -45,7 +46,11 @@ interface Origin {
   staged?: ChangeIn<'skills'>;
 }
 
-export async function prepareWrite(skills: Skills, write: SkillWrite, seenFiles: SeenFiles): Promise<PreparedCall> {
+export async function prepareWrite(
+  skills: Skills,
+  write: SkillWrite,
+  { seenFiles, keep }: ToolContext,
+): Promise<PreparedCall> {
   if (skills.parts.config.settings['skills.write_approval']) {
     const stage = await prepareStaging(skills, write, seenFiles);
     return {
@@ -55,7 +60,7 @@ export async function prepareWrite(skills: Skills, write: SkillWrite, seenFiles:
   }
   const planned = await planWrite(skills, write, { seenFiles });
   const { paths, diff } = planned;
-  return { action: { kind: 'write', paths, diff }, run: () => planned.apply() };
+  return { action: { kind: 'write', paths, diff }, run: () => planned.apply(keep) };
 }
 
 /**
@@ -114,7 +119,7 @@ export async function planWrite(skills: Skills, write: SkillWrite, origin: Origi
   const isEnough = isPatch || (knowledge === 'part' && !content);
   if (knowledge !== 'whole' && !isEnough) throw new Error(describeUnseen(path, knowledge));
 
-  const writeLocked = async ([file]: LockedFile[]) => {
+  const writeLocked = async ([file]: LockedFile[], keep: KeepFiles) => {
     const now = file?.read();
     const isAsPlanned = now && bytes ? now.equals(bytes) : now === bytes;
     const canMerge = !isAsPlanned && isPatch && now && stored !== undefined && after !== undefined;
@@ -123,14 +128,14 @@ export async function planWrite(skills: Skills, write: SkillWrite, origin: Origi
       throw new Error(`${path} changed after this was shown, so nothing was written.`);
     const isParted = content !== undefined && (file.stats?.nlink ?? 1) > 1;
     await mkdir(dirname(path), { recursive: true });
-    if (content) await file.write(merged === undefined ? content : encodeLike(now, merged));
-    else file.remove();
+    const next = content && merged !== undefined ? encodeLike(now, merged) : content;
+    await keep([replacing(file, next)], async () => (next ? file.write(next) : file.remove()));
     return { isAsPlanned, isParted };
   };
-  const apply = async () => {
+  const apply = async (keep = keepNothing) => {
     let [isAsPlanned, isParted] = [true, false];
     const change = async () => {
-      ({ isAsPlanned, isParted } = await withLockedFiles([path], writeLocked));
+      ({ isAsPlanned, isParted } = await withLockedFiles([path], (files) => writeLocked(files, keep)));
     };
     const ledger = await skills.ledger();
     await (isNew
@@ -163,10 +168,13 @@ async function placeForNew(skills: Skills, { name, category }: SkillWrite): Prom
     if (!NAME.test(part)) throw new Error(`"${part}" must be up to 64 lower-case letters, digits, ".", "_" and "-".`);
   }
   const folder = join(folderForNewSkills(skills.parts.config), category ?? '', name);
-  if (findSkill(await skills.rescan(), name) || existsSync(folder))
+  if (findSkill(await skills.rescan(), name) || (existsSync(folder) && !isEmptyFolder(folder)))
     throw new Error(`"${name}" is taken. Change that skill with patch or edit, or choose another name.`);
   return { name, folder, file: join(folder, 'SKILL.md') };
 }
+
+/** /undo leaves one behind. */
+const isEmptyFolder = (path: string) => statSync(path).isDirectory() && readdirSync(path).length === 0;
 
 async function planDeletion(skills: Skills, { name, folder, file }: Place): Promise<PlannedWrite> {
   const isRoot = sourcesOf(skills.parts.config).roots.includes(folder);

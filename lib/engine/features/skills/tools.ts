@@ -46,7 +46,7 @@ export function skillTools(skills: Skills): Record<'withSkills' | 'withNone', Of
     onDemand: true,
     readOnly: false,
     summarize: describeSkillWrite,
-    prepare: async (write, { seenFiles }) => (await import('./manage.js')).prepareWrite(skills, write, seenFiles),
+    prepare: async (write, context) => (await import('./manage.js')).prepareWrite(skills, write, context),
   };
   return { withSkills: [view, list, manage], withNone: [{ ...view, onDemand: true }, list, manage] };
 }

@@ -43,15 +43,13 @@ export const review: CommandHandler<'review'> = ({ session, args: { instructions
 
 /** An interrupt leaves it running; /stop does not. */
 function startTask(session: Session, assignment: Assignment, onEnd: (end: TurnEnd) => void): void {
-  const { work, feed, checkpoints } = session;
+  const { work } = session;
   const limit = session.services.config.settings['delegation.max_concurrent_children'];
   if (work.list('task').length >= limit)
     throw new RequestError('session_busy', `${limit} background tasks are running; wait, or /stop them.`);
   work
     .run({ kind: 'task', title: assignment.goal }, async (signal) => {
-      const end = await session.agent.queueSubagent(assignment, { cwd: session.log.header.cwd }).run(signal);
-      if (!feed.turn) await checkpoints.afterTurn(signal);
-      onEnd(end);
+      onEnd(await session.agent.runTask(assignment, signal));
     })
     .catch((error: unknown) => session.notify('error', messageOf(error)));
 }

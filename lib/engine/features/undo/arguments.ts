@@ -3,19 +3,18 @@ import { resolve } from 'node:path';
 import { badArguments, RequestError } from '../../../protocol/errors.js';
 import { type CommandName, misuse } from '../../../protocol/commands.js';
 import { messageOf } from '../../../base/errors.js';
-import { isAmong, pathWithin } from '../../store/checkpoints/paths.js';
+import { isWithin } from '../../../base/paths.js';
+import { toBytes } from '../../process/git.js';
 import type { CommandHandler } from '../../commands/command.js';
 
 /** A test for being one of these files, or in one of these folders. With none named, all pass. */
 export function pathFilter(workspace: string, names: string[]): (path: string) => boolean {
-  const paths = new Set(
-    names.map((name) => {
-      const path = pathWithin(workspace, resolve(workspace, name));
-      if (path === undefined) throw badArguments(`${name} is outside the workspace, ${workspace}.`);
-      return path;
-    }),
-  );
-  return (path) => paths.size === 0 || isAmong(path, paths);
+  const paths = names.map((name) => {
+    const path = resolve(workspace, name);
+    if (!isWithin(workspace, path)) throw badArguments(`${name} is outside the workspace, ${workspace}.`);
+    return toBytes(path);
+  });
+  return (path) => paths.length === 0 || paths.some((named) => isWithin(named, path));
 }
 
 /** For when nothing was found, where a mistyped path or a revision would pass for an unchanged file. */

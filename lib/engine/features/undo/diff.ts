@@ -1,9 +1,12 @@
 import { badArguments } from '../../../protocol/errors.js';
 import { filtersOff, type Git, projectGit, splitNul } from '../../process/git.js';
-import { type Checkpoint, type CheckpointStore, mayHaveChanges } from '../../store/checkpoints/store.js';
-import { WorkTree } from '../../store/checkpoints/work-tree.js';
+import { type Checkpoint, hasChanges } from '../../store/checkpoints/journal.js';
+import { childOf } from '../../store/checkpoints/paths.js';
+import type { CheckpointStore } from '../../store/checkpoints/store.js';
 import { explainingFailure, pathFilter, requirePaths } from './arguments.js';
 import { asDiff, asStat, joinDiffs, nameOf, showChanges, type ShownFile } from './render.js';
+import { planRestore, showPlan } from './restore.js';
+import { WorkTree } from './work-tree.js';
 
 const MAX_UNTRACKED_BYTES = 4_000_000;
 const MAX_UNTRACKED_READ = 1000;
@@ -17,7 +20,7 @@ export const diff = explainingFailure('diff', async ({ args, session, signal }) 
   const isWanted = pathFilter(store.workspace, names);
 
   if (scope === 'session') {
-    const oldest = store.list().findLast((entry) => entry.session === session.id && mayHaveChanges(entry));
+    const oldest = store.list().findLast((entry) => entry.session === session.id && hasChanges(entry));
     if (!oldest) return 'No checkpoint of this session holds a change.';
     const files = await changesSince(store, oldest, isWanted, signal);
     if (files.length === 0) requirePaths(store.workspace, names, 'diff');
@@ -41,14 +44,12 @@ export const diff = explainingFailure('diff', async ({ args, session, signal }) 
 
 export async function changesSince(
   store: CheckpointStore,
-  { before }: Checkpoint,
+  { at }: Checkpoint,
   isWanted: (path: string) => boolean,
   signal: AbortSignal,
 ): Promise<ShownFile[]> {
-  const { changes } = await store.use(signal, async (shadow) =>
-    shadow.compare(before, await store.snapshot(shadow), isWanted),
-  );
-  return showChanges(changes, signal);
+  const since = store.list().filter((checkpoint) => checkpoint.at >= at && hasChanges(checkpoint));
+  return showPlan(store, await planRestore(store, since, signal, { isWanted, reach: 'all' }), signal, true);
 }
 
 /** Before the first commit, the empty tree. */
@@ -59,14 +60,14 @@ async function headOf(git: Git): Promise<string> {
 
 async function untrackedFiles(git: Git, store: CheckpointStore, names: string[], signal: AbortSignal) {
   const { output } = await git(['ls-files', '-z', '--others', '--exclude-standard', '--', ...names]);
-  const tree = new WorkTree(store.workspace, MAX_UNTRACKED_BYTES);
+  const tree = new WorkTree(store.root, MAX_UNTRACKED_BYTES);
   const files: ShownFile[] = [];
   let room = MAX_UNTRACKED_BYTES;
   for (const path of splitNul(output)) {
-    const to = room > 0 && files.length < MAX_UNTRACKED_READ ? await tree.read(path) : undefined;
+    const to = room > 0 && files.length < MAX_UNTRACKED_READ ? tree.read(childOf(store.root, path)) : undefined;
     if (to && to !== 'unreadable') {
-      room -= to.content.length;
-      files.push(...(await showChanges([{ path, from: undefined, to }], signal)));
+      room -= to.bytes.length;
+      files.push(...(await showChanges([{ name: nameOf(path), load: () => ({ to }) }], signal)));
     } else {
       files.push({ name: nameOf(path), text: `\\ Untracked, not shown: ${nameOf(path)}\n`, size: 'untracked' });
     }

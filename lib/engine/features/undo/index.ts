@@ -1,9 +1,10 @@
-// /undo, /rollback and /diff. The checkpoints themselves are the turn's.
+// /undo, /redo, /rollback and /diff. The checkpoints themselves are the turn's.
 import { lazyHandlers } from '../../commands/command.js';
 import type { Feature } from '../feature.js';
 
 const handlers = {
   ...lazyHandlers(() => import('./undo.js'), ['undo']),
+  ...lazyHandlers(() => import('./redo.js'), ['redo']),
   ...lazyHandlers(() => import('./rollback.js'), ['rollback']),
   ...lazyHandlers(() => import('./diff.js'), ['diff']),
 };

@@ -1,10 +1,14 @@
+import { setImmediate as breathe } from 'node:timers/promises';
 import type { Directive } from '../../../protocol/shapes.js';
 import { countOf, grouped } from '../../../base/amounts.js';
 import { head } from '../../../base/clip.js';
 import { columns } from '../../../base/columns.js';
+import { shortPath } from '../../../base/paths.js';
 import { toText } from '../../process/git.js';
-import { type Change, LINK, type Version } from '../../store/checkpoints/shadow.js';
+import type { Content } from '../../store/checkpoints/recorder.js';
+import { LINK } from '../../store/checkpoints/tree.js';
 import { diffOf } from '../../tools/edit/diff.js';
+import { splitLines } from '../../tools/edit/line-endings.js';
 
 const MAX_DIFF = 1_000_000;
 
@@ -15,30 +19,35 @@ export interface ShownFile {
   size: string;
 }
 
-/** A line break in a name must not pass for a line of ours. */
-export function nameOf(path: string): string {
-  return /[\x00-\x1f]/.test(path) ? JSON.stringify(toText(path)) : toText(path);
+interface Sides {
+  from?: Content;
+  to?: Content;
 }
 
-export async function showChanges(changes: Change[], signal: AbortSignal): Promise<ShownFile[]> {
+/** A line break in a name must not pass for a line of ours. */
+export function nameOf(path: string, root?: string): string {
+  const name = toText(root ? shortPath(path, root) : path);
+  return /[\x00-\x1f]/.test(name) ? JSON.stringify(name) : name;
+}
+
+/** One file is in memory at a time. Past the limit a file is still named, so nothing changes unannounced. */
+export async function showChanges(
+  changes: { name: string; load: () => Sides }[],
+  signal: AbortSignal,
+): Promise<ShownFile[]> {
   const files = [];
-  for (const change of changes) {
-    signal.throwIfAborted();
-    files.push(await showChange(change));
+  let room = MAX_DIFF;
+  for (const { name, load } of changes) {
+    await breathe(undefined, { signal });
+    const file = await showChange(name, load(), room);
+    const fits = file.text !== '' && file.text.length <= room;
+    if (fits) room -= file.text.length;
+    files.push(fits ? file : { ...file, text: `\\ Too long to show: ${name} (${file.size})\n` });
   }
   return files;
 }
 
-/** Past the limit a file is still named, so nothing changes unannounced. */
-export function joinDiffs(files: ShownFile[]): string {
-  let room = MAX_DIFF;
-  const parts = files.map(({ name, text, size }) => {
-    if (text.length > room) return `\\ Too long to show: ${name} (${size})\n`;
-    room -= text.length;
-    return text;
-  });
-  return parts.join('');
-}
+export const joinDiffs = (files: ShownFile[]) => files.map(({ text }) => text).join('');
 
 export function asDiff(text: string): Directive | string {
   if (!text) return 'No changes.';
@@ -51,25 +60,40 @@ export function asStat(files: Omit<ShownFile, 'text'>[]): string {
   return `${columns(files.map(({ name, size }) => [name, size]))}\n${countOf(files.length, 'file')} changed`;
 }
 
-async function showChange({ path, from, to }: Change): Promise<ShownFile> {
-  const name = nameOf(path);
+/** Its text is empty if it would not fit in `room`. */
+async function showChange(name: string, { from, to }: Sides, room: number): Promise<ShownFile> {
   const header = `--- ${from ? `a/${name}` : '/dev/null'}\n+++ ${to ? `b/${name}` : '/dev/null'}\n`;
   const isRemoded = from && to && from.mode !== to.mode;
   const note = isRemoded ? `\\ Was ${kindOf(from)}, becomes ${kindOf(to)}\n` : '';
-  if (from?.content === to?.content) return { name, text: header + note, size: 'mode' };
+  if (from && to?.bytes.equals(from.bytes)) return { name, text: header + note, size: 'mode' };
   if (isBinary(from) || isBinary(to)) {
-    const sizes = `from ${countOf(from?.content.length ?? 0, 'byte')} to ${grouped(to?.content.length ?? 0)}`;
+    const sizes = `from ${countOf(from?.bytes.length ?? 0, 'byte')} to ${grouped(to?.bytes.length ?? 0)}`;
     return { name, text: `${header}\\ Binary file: ${sizes}\n${note}`, size: 'binary' };
   }
-  const { text, added, removed } = await diffOf(toText(path), textOf(from), textOf(to));
+  const [before, after] = [textOf(from), textOf(to)];
+  const least = leastDiff(before, after);
+  if (least.length > room) return { name, text: '', size: `+${least.added} -${least.removed}` };
+  const { text, added, removed } = await diffOf(name, before, after);
   return { name, text: text + note, size: `+${added} -${removed}` };
 }
 
-const kindOf = ({ mode }: Version) => (mode === LINK ? 'a link' : `mode ${mode.toString(8)}`);
-const isBinary = (version?: Version) => version?.content.includes('\0') ?? false;
+/** What any diff must hold: the lines that the other side has less often. Counting them costs a pass, not a search. */
+function leastDiff(before = '', after = '') {
+  const surplus = new Map<string, number>();
+  for (const line of splitLines(after)) surplus.set(line, (surplus.get(line) ?? 0) + 1);
+  for (const line of splitLines(before)) surplus.set(line, (surplus.get(line) ?? 0) - 1);
+  const least = { added: 0, removed: 0, length: 0 };
+  for (const [line, count] of surplus) {
+    least[count > 0 ? 'added' : 'removed'] += Math.abs(count);
+    least.length += Math.abs(count) * (line.length + 1);
+  }
+  return least;
+}
 
-function textOf(version: Version | undefined): string | undefined {
-  if (!version) return undefined;
-  const text = toText(version.content);
-  return version.mode === LINK ? `link to ${text}\n` : text;
+const kindOf = ({ mode }: Content) => (mode === LINK ? 'a link' : `mode ${mode.toString(8)}`);
+const isBinary = (content?: Content) => content?.bytes.includes(0) ?? false;
+
+function textOf(content: Content | undefined): string | undefined {
+  const text = content?.bytes.toString();
+  return content?.mode === LINK ? `link to ${text}\n` : text;
 }

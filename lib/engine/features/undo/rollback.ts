@@ -2,18 +2,17 @@ import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../base/amounts.js';
 import { columns } from '../../../base/columns.js';
 import { localTime } from '../../../base/time.js';
-import { nameSome } from '../../agent/turn/checkpoints.js';
 import { lastEntry } from '../../agent/conversation.js';
-import { type Checkpoint, mayHaveChanges } from '../../store/checkpoints/store.js';
+import { type Checkpoint, hasChanges } from '../../store/checkpoints/journal.js';
 import { explainingFailure, pathFilter, requirePaths } from './arguments.js';
 import { changesSince } from './diff.js';
-import { asDiff, joinDiffs, nameOf } from './render.js';
-import { planRestore, restore } from './restore.js';
+import { asDiff, joinDiffs } from './render.js';
+import { planRestore, restore, tellModel } from './restore.js';
 
 export const rollback = explainingFailure('rollback', async (call) => {
   const { session, signal, args } = call;
   const store = await session.checkpoints.store(signal);
-  const checkpoints = store.list().filter(mayHaveChanges);
+  const checkpoints = store.list().filter(hasChanges);
   if (args.verb === 'list')
     return list(checkpoints, session.id, session.services.config.settings['checkpoints.enabled']);
 
@@ -29,8 +28,9 @@ export const rollback = explainingFailure('rollback', async (call) => {
 
   const reversed = checkpoints.slice(0, count);
   const exactly = args.all ?? false;
-  const plan = await planRestore(store, reversed, signal, { isWanted, exactly });
-  if (plan.changes.length + plan.untouched.size === 0) requirePaths(store.workspace, names, 'rollback');
+  const plan = await planRestore(store, reversed, signal, { isWanted, reach: exactly ? 'all' : 'sure' });
+  if (plan.rewrites.length + plan.moves.length + plan.untouched.size === 0)
+    requirePaths(store.workspace, names, 'rollback');
   const { branch } = session.log;
   const lastTurn = lastEntry(branch, 'user');
   const since = lastTurn && names.length === 0 ? branch.slice(branch.indexOf(lastTurn)) : [];
@@ -44,14 +44,11 @@ export const rollback = explainingFailure('rollback', async (call) => {
     title: 'Roll back',
     question,
     yes: args.yes ?? false,
+    oldest: target,
   });
   if (!isDone) return report;
   if (turn) session.turns.rewind(turn);
-  // Turns that stay in the conversation may tell of work that is now gone.
-  if (plan.changes.length > 0 && lastEntry(session.log.branch, 'user')) {
-    const files = nameSome(plan.changes.map(({ path }) => nameOf(path)));
-    session.log.append({ type: 'note', text: `[The user rolled back ${files}. Read files again before editing.]` });
-  }
+  tellModel(call, store, plan);
   return turn ? `Took back the last turn. ${report}` : report;
 });
 

@@ -2,6 +2,7 @@ import { badArguments } from '../../../protocol/errors.js';
 import { countOf } from '../../../base/amounts.js';
 import { clipEnd } from '../../../base/clip.js';
 import { oneLine } from '../../../base/sanitize.js';
+import { hasChanges } from '../../store/checkpoints/journal.js';
 import { explainingFailure } from './arguments.js';
 import { planRestore, restore } from './restore.js';
 
@@ -9,7 +10,7 @@ const MAX_QUOTE = 60;
 
 export const undo = explainingFailure('undo', async (call) => {
   const { session, signal } = call;
-  const { turns: count = 1, yes = false } = call.args;
+  const { turns: count = 1, yes = false, all } = call.args;
   const { branch } = session.log;
   const turns = branch.filter((entry) => entry.type === 'user');
   if (turns.length === 0) return 'There is no turn to undo; /rollback lists checkpoints.';
@@ -19,14 +20,20 @@ export const undo = explainingFailure('undo', async (call) => {
   const ids = new Set(branch.slice(branch.indexOf(first)).flatMap(({ type, id }) => (type === 'checkpoint' ? id : [])));
   const store = await session.checkpoints.store(signal);
   const checkpoints = ids.size > 0 ? store.list().filter(({ id }) => ids.has(id)) : [];
-  const plan = await planRestore(store, checkpoints, signal);
+  const plan = await planRestore(store, checkpoints, signal, { reach: all ? 'likely' : 'sure' });
   if (checkpoints.length < ids.size) {
     const lost = countOf(ids.size - checkpoints.length, 'turn');
     plan.warnings.push(`No checkpoint is kept for ${lost}, whose changes to files stay.`);
   }
 
   const what = `${countOf(count, 'turn')}, from "${clipEnd(oneLine(first.display ?? first.text), MAX_QUOTE)}"`;
-  const request = { label: `/undo ${count}`, title: 'Undo', question: `Take back ${what}?`, yes };
+  const request = {
+    label: `/undo ${count}`,
+    title: 'Undo',
+    question: `Take back ${what}?`,
+    yes,
+    oldest: checkpoints.findLast(hasChanges),
+  };
   const { isDone, report } = await restore(call, store, plan, request);
   if (!isDone) return report;
   session.turns.rewind(first);

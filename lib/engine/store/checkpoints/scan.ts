@@ -1,265 +1,251 @@
-// Brings the shadow index up to date with the workspace. Git finds what changed; the caps are applied here.
-import { accessSync, constants, existsSync, lstatSync, type Stats } from 'node:fs';
-import { readFile, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import * as z from 'zod';
-import { withTimeLimit } from '../../../base/waiting.js';
-import { writeAtomically } from '../../../base/atomic-write.js';
-import { type Git, joinNul, OutOfReach, projectGit, splitNul, toText } from '../../process/git.js';
-import { isAmong, onDisk, pathWithin } from './paths.js';
-import { Details, EMPTY_TREE, type Shadow, type Snapshot, usualMode } from './shadow.js';
+// Takes a state of the workspace. Every file's time stamps are looked at, and only those that differ are read.
+import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import type { Stats } from 'node:fs';
+import { setImmediate as breathe } from 'node:timers/promises';
+import { codeOf } from '../../../base/errors.js';
+import { Cover, isInRepository, type Room } from './cover.js';
+import type { Objects } from './objects.js';
+import { childOf, onDisk } from './paths.js';
+import { type Entry, LINK, type Listing, readListing, writeListing } from './tree.js';
 
-const LISTING_PATIENCE_MS = 5000;
-const MAX_LISTING = 32 * 1024 * 1024;
-const STATS_AT_A_TIME = 500;
-// Git compares whole seconds.
-const RECENT_MS = 1100;
-const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
-const STATUS = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
+const SLICE_MS = 10;
+const IGNORED_SHARE = 0.1;
+/** A file that has just outgrown the cap is stored once more, so that the change that did it can be taken back. */
+const OUTGROWN = 10;
+const OWN_TEMPORARY = /^\.hermes-[\w-]+\.tmp$/;
 
-/** Goes with the index, and is missing while the two may disagree. */
-const IndexNotes = z.object({
-  root: z.string(),
-  maxFileBytes: z.number(),
-  modes: Details.shape.modes,
-  /** Changed so lately that a further change might leave the same time stamps. */
-  recent: z.array(z.string()),
-});
+/** How far a time stamp may lie behind the clock. Some disks count in steps of two seconds. */
+export const slackOf = (stamp: number) => (stamp % 10 === 0 ? 2000 : 20);
 
-export interface ScanRequest {
-  workspace: string;
-  /** Folders of our own, which are left out where they lie in the workspace. */
-  private: string[];
-  maxFiles: number;
-  maxFileBytes: number;
-  maxTotalBytes: number;
-  /** Paths to cover even if they are ignored. */
-  force: string[];
+export interface Limits extends Room {
+  fileBytes: number;
 }
 
-export async function takeSnapshot(shadow: Shadow, request: ScanRequest): Promise<Snapshot> {
-  await shadow.prepare();
-  const repository = findRepository(request.workspace);
-  const root = repository && !(await isIgnoredIn(repository, request.workspace, shadow)) ? repository : undefined;
-  return new Scan(shadow, request, root).run();
+export interface State {
+  tree: string;
+  /** What may be somebody's work, and could not be brought back after a change. */
+  unheld: string[];
 }
 
-/** Paths are relative to the top of the project's repository, so that the .gitignore files above count too. */
-class Scan {
-  private readonly root: string;
-  private readonly prefix: string;
-  private readonly git: Git;
-  private readonly hidden: string[];
-  private readonly forced: string[];
-  private readonly skipped = new Set<string>();
-  private readonly seeded = new Set<string>();
-  private readonly recent = new Set<string>();
-  private readonly startedAt = Date.now();
-  private modes = new Map<string, number>();
-  private tracked: Promise<string[]> | undefined;
-  private addedBytes = 0;
+/** A folder as it was found, before any of it is read. */
+interface Draft {
+  path: string;
+  entries: Map<string, Entry>;
+  folders: Map<string, Draft>;
+  /** The hash of the last state's listing, if nothing here differs from it but maybe folders. */
+  unchanged: string | undefined;
+}
+
+interface Repository {
+  top: string;
+  leftOut: ReadonlySet<string>;
+}
+
+export class OverCap extends Error {}
+
+/** Remembers what makes the next scan of one workspace cheap. */
+export class Scanner {
+  readonly cover = new Cover();
+  listings = new Map<string, Listing>();
 
   constructor(
-    private readonly shadow: Shadow,
-    private readonly request: ScanRequest,
-    private readonly repository: string | undefined,
-  ) {
-    this.root = repository ?? request.workspace;
-    const inside = pathWithin(this.root, request.workspace);
-    this.prefix = inside ? `${inside}/` : '';
-    this.git = gitOver(this.root, shadow);
-    this.hidden = this.fromWorkspace(request.private.flatMap((path) => pathWithin(request.workspace, path) || []));
-    this.forced = this.fromWorkspace(request.force);
-  }
+    readonly objects: Objects,
+    readonly workspace: string,
+    /** Our own folders, which are left out where they lie in the workspace. */
+    readonly hidden: string[],
+  ) {}
 
-  async run(): Promise<Snapshot> {
-    const { shadow, root, prefix } = this;
-    const { maxFileBytes } = this.request;
-    const notesFile = join(shadow.gitDir, 'index-notes.json');
-    const notes = await readFile(notesFile, 'utf8')
-      .then((text) => IndexNotes.parse(JSON.parse(text)))
-      .catch(() => undefined);
-    const isCurrent = notes?.root === root && notes.maxFileBytes === maxFileBytes;
-    const recheck = isCurrent ? notes.recent : [];
-    if (isCurrent) this.modes = new Map(notes.modes);
-    else await rm(join(shadow.gitDir, 'index'), { force: true });
-
-    let pass;
-    let isFirst = true;
-    do {
-      pass = await this.pass(isFirst, isFirst ? recheck : [], () => rm(notesFile, { force: true }));
-      isFirst = false;
-    } while (pass.again);
-
-    const modes = [...this.modes].sort(([a], [b]) => (a < b ? -1 : 1));
-    if (!existsSync(notesFile))
-      await writeAtomically(notesFile, JSON.stringify({ root, maxFileBytes, modes, recent: [...this.recent] }));
-    const subtree = prefix ? [`--prefix=${toText(prefix)}`] : [];
-    const tree = pass.count === 0 ? EMPTY_TREE : (await this.git(['write-tree', ...subtree])).output.trim();
-    const details = await shadow.saveDetails({
-      uncovered: [...pass.ignored, ...this.skipped, ...this.hidden].map((path) => path.slice(prefix.length)).sort(),
-      modes: modes.map(([path, mode]) => [path.slice(prefix.length), mode]),
+  async scan(last: string | undefined, limits: Limits, signal: AbortSignal): Promise<State> {
+    const attempt = (isAfresh: boolean) => new Scan(this, limits, signal).run(last, isAfresh);
+    return attempt(!last).catch((error: unknown) => {
+      if (!(error instanceof OverCap) || !last) throw error;
+      // What has come may be ignored, and can then be left out.
+      this.cover.forget();
+      return attempt(true);
     });
-    return { tree, details };
   }
 
-  /** One round of listing and storing. Some changes show what lies behind them only to the next round. */
-  private async pass(isFirst: boolean, recheck: string[], beforeWriting: () => Promise<void>) {
-    const { indexed, gone, touched, ignored, nested } = await this.list();
-    const ignoredSet = new Set(ignored);
-    const wanted = ignored.length > 0 ? [...(await this.trackedByProject()), ...this.forced] : [];
-    const despite = wanted.filter((path) => !indexed.has(path) && isAmong(path, ignoredSet));
-    const missing = new Set(gone);
-    const unsure = recheck.filter((path) => indexed.has(path) && !missing.has(path));
-    const candidates = [...new Set([...touched, ...unsure, ...despite])].filter((path) => !this.skipped.has(path));
-    this.checkCount(new Set([...indexed, ...candidates]).size - gone.length);
+  /** What a scan would leave unheld. Nothing is stored. */
+  async foresee(limits: Limits, signal: AbortSignal): Promise<string[]> {
+    const scan = new Scan(this, limits, signal);
+    await scan.surveyAll(undefined);
+    return scan.unheld;
+  }
+}
 
-    const { accepted, refused } = await this.sort(candidates);
-    const hasNewRules = isFirst && indexed.size > 0 && accepted.some((path) => /(^|\/)\.gitignore$/.test(path));
-    const newlyIgnored = new Set(hasNewRules ? await this.ignoredInIndex() : []);
-    const removed = [...gone, ...refused.filter((path) => indexed.has(path)), ...newlyIgnored];
-    const added = accepted.filter((path) => !newlyIgnored.has(path));
-    // Git walks into a nested repository only if the index has a path in it. The next round finds this one gone.
-    const seeds = nested.filter((path) => !this.seeded.has(path));
+class Scan {
+  readonly unheld: string[] = [];
+  private readonly total = { files: 0, bytes: 0 };
+  private readonly unread = { files: 0, bytes: 0 };
+  private readonly listings = new Map<string, Listing>();
+  private readonly ignoredRoom: Room;
+  private readonly cover: ReturnType<Cover['view']>;
+  private sliceEnd = performance.now() + SLICE_MS;
 
-    if (removed.length + added.length + seeds.length > 0) await beforeWriting();
-    await this.update(['--force-remove', '--stdin'], removed);
-    await this.update(['--add', '--remove', '--replace', '--stdin'], added);
-    await this.update(
-      ['--index-info'],
-      seeds.map((path) => `100644 ${EMPTY_BLOB}\t${path}/.checkpoint-seed`),
-    );
-    for (const path of seeds) this.seeded.add(path);
-    for (const path of removed) this.modes.delete(path);
-    for (const path of removed) indexed.delete(path);
-    for (const path of added) indexed.add(path);
-
-    const becameFolder = removed.some((path) => this.stat(path)?.isDirectory());
-    const again = seeds.length + newlyIgnored.size > 0 || becameFolder || despite.some((path) => indexed.has(path));
-    return { again, count: indexed.size, ignored: ignored.filter((path) => !indexed.has(path)) };
+  constructor(
+    private readonly scanner: Scanner,
+    private readonly limits: Limits,
+    private readonly signal: AbortSignal,
+  ) {
+    this.ignoredRoom = { files: limits.files * IGNORED_SHARE, bytes: limits.bytes * IGNORED_SHARE };
+    this.cover = scanner.cover.view(this.ignoredRoom, limits.fileBytes, signal);
   }
 
-  private async list() {
-    const pathspec = [
-      '--',
-      this.prefix ? `:(literal)${toText(this.prefix)}` : '.',
-      ...this.hidden.map((path) => `:(exclude,literal)${toText(path)}`),
-    ];
-    const tooSlow = new OutOfReach(`listing this folder takes over ${LISTING_PATIENCE_MS / 1000} seconds`);
-    // Status overlooks a file whose permissions alone have changed; diff-files goes by the time stamps.
-    const list = (signal: AbortSignal) => {
-      const options = { signal, maxOutput: MAX_LISTING };
-      return Promise.all([
-        this.git([...STATUS, '--ignore-submodules=dirty', ...pathspec], options),
-        this.git(['diff-files', '-z', '--name-only', '--diff-filter=d', '--ignore-submodules=dirty'], options),
-      ]);
-    };
-    const [status, stale] = await withTimeLimit(LISTING_PATIENCE_MS, this.shadow.signal, list, tooSlow);
+  async surveyAll(last: string | undefined): Promise<Draft> {
+    const { workspace } = this.scanner;
+    const repository = isInRepository(workspace) ? await this.repositoryAt(workspace) : undefined;
+    return this.survey(workspace, readdirSync(onDisk(workspace), 'latin1'), last, repository);
+  }
 
-    const indexed = new Set<string>();
-    const touched = splitNul(stale.output);
-    const [gone, ignored, nested]: [string[], string[], string[]] = [[], [], []];
-    const hidden = new Set(this.hidden);
-    for (const row of splitNul(status.output)) {
-      const isFolder = row.endsWith('/');
-      const path = row.slice(3, isFolder ? -1 : undefined);
-      if (row[0] === 'A') {
-        indexed.add(path);
-        if (row[1] !== ' ') (row[1] === 'D' ? gone : touched).push(path);
-      } else if (path.startsWith(this.prefix) && !isAmong(path, hidden)) {
-        (row[0] === '!' ? ignored : isFolder ? nested : touched).push(path);
+  async run(last: string | undefined, isAfresh: boolean): Promise<State> {
+    const draft = await this.surveyAll(last);
+    const { unread, ignoredRoom } = this;
+    if (!isAfresh && (unread.files > ignoredRoom.files || unread.bytes > ignoredRoom.bytes)) throw new OverCap();
+    const tree = await this.store(draft);
+    this.scanner.listings = this.listings;
+    return { tree, unheld: this.unheld };
+  }
+
+  private async survey(path: string, names: string[], last: string | undefined, repository: Repository | undefined) {
+    const known = this.recall(last);
+    const draft: Draft = { path, entries: new Map(), folders: new Map(), unchanged: known && last };
+    for (const name of names.sort()) {
+      if (performance.now() > this.sliceEnd) await this.yield();
+      const child = childOf(path, name);
+      const stats = OWN_TEMPORARY.test(name) ? undefined : unlessRefused(() => lstatSync(onDisk(child)));
+      if (!stats) continue;
+      const old = known?.get(name);
+      let entry: Entry;
+      if (name === '.git' || this.scanner.hidden.includes(child)) entry = byName('skipped', stats);
+      else if (!stats.isDirectory()) entry = this.file(stats, old, repository?.leftOut.has(child));
+      else {
+        const inner = await this.folder(child, old, repository);
+        if (typeof inner !== 'string') draft.folders.set(name, inner);
+        entry = byName(typeof inner === 'string' ? inner : 'folder', stats);
+      }
+      if (old && entry.kind !== 'file' && isAlike(old, entry)) entry = old;
+      if (entry !== old) draft.unchanged = undefined;
+      if (entry.kind === 'unheld' || (entry.kind === 'file' && stats.size > this.limits.fileBytes))
+        this.unheld.push(child);
+      draft.entries.set(name, entry);
+    }
+    if (draft.entries.size !== known?.size) draft.unchanged = undefined;
+    return draft;
+  }
+
+  private async folder(path: string, old: Entry | undefined, outer: Repository | undefined) {
+    const names = unlessRefused(() => readdirSync(onDisk(path), 'latin1'));
+    if (!names) return 'unheld';
+    if (await this.cover.isMade(path, names, outer?.top)) return 'skipped';
+    const isRepository = names.includes('.git');
+    if (outer?.leftOut.has(path) || (isRepository && isWorktree(path))) return 'unheld';
+    const repository = isRepository ? await this.repositoryAt(path) : outer;
+    return this.survey(path, names, old?.kind === 'folder' ? old.hash : undefined, repository);
+  }
+
+  /** One that has yet to be read has no hash. */
+  private file(stats: Stats, old: Entry | undefined, isLeftOut = false): Entry {
+    if (!stats.isFile() && !stats.isSymbolicLink()) return byName('skipped', stats);
+    const { size, mtimeMs: mtime, ctimeMs: ctime, ino: inode } = stats;
+    const { limits, total, unread } = this;
+    const held = old?.kind === 'file' ? old : undefined;
+    const isUntouched = held?.ctime === ctime && held.mtime === mtime && held.size === size && held.inode === inode;
+    const hasOutgrown =
+      held && (isUntouched || (held.size ?? 0) <= limits.fileBytes) && size <= limits.fileBytes * OUTGROWN;
+    if ((isLeftOut && stats.isFile()) || (size > limits.fileBytes && !hasOutgrown))
+      return { ...byName('unheld', stats), size, mtime };
+
+    if (++total.files > limits.files)
+      throw new OverCap(`this folder has over ${limits.files} files (checkpoints.max_files)`);
+    if ((total.bytes += size) > limits.bytes)
+      throw new OverCap('this folder holds more than checkpoints.max_total_size_mb');
+    if (isUntouched && !held.isRecent) return held;
+    unread.files++;
+    unread.bytes += size;
+    const mode = stats.isSymbolicLink() ? LINK : stats.mode & 0o777;
+    return { ...byName('file', stats), mode, size, mtime, ctime };
+  }
+
+  private async store({ path, entries, folders, unchanged }: Draft): Promise<string> {
+    for (const [name, entry] of entries) {
+      const inner = folders.get(name);
+      if (inner) {
+        const hash = await this.store(inner);
+        if (hash === entry.hash) continue;
+        entries.set(name, { ...entry, hash });
+        unchanged = undefined;
+      } else if (entry.kind === 'file' && !entry.hash) {
+        const read = await this.read(childOf(path, name), entry);
+        if (read) entries.set(name, read);
+        else entries.delete(name);
       }
     }
-    return { indexed, gone, touched, ignored, nested };
+    const hash = unchanged ?? (await writeListing(this.scanner.objects, entries));
+    this.listings.set(hash, entries);
+    return hash;
   }
 
-  private async sort(paths: string[]) {
-    const [accepted, refused]: [string[], string[]] = [[], []];
-    for (const [position, path] of paths.entries()) {
-      if (position % STATS_AT_A_TIME === STATS_AT_A_TIME - 1) await yieldToOthers(null, { signal: this.shadow.signal });
-      const stats = this.stat(path);
-      const isStorable = stats && (stats.isSymbolicLink() || this.isStorableFile(path, stats));
-      (isStorable ? accepted : refused).push(path);
-      this.modes.delete(path);
-      if (!stats || stats.isDirectory()) continue;
-      if (!isStorable) this.skipped.add(path);
-      else if (stats.isFile()) this.account(path, stats);
-    }
-    return { accepted, refused };
+  private async read(path: string, entry: Entry): Promise<Entry | undefined> {
+    if (performance.now() > this.sliceEnd) await this.yield();
+    const { ctime = 0, inode, born, size, mtime } = entry;
+    const isRecent = Date.now() < ctime + slackOf(ctime) || undefined;
+    const bytes = unlessRefused(() => (entry.mode === LINK ? readlinkSync(onDisk(path), 'buffer') : readPlain(path)));
+    if (bytes) return { ...entry, hash: await this.scanner.objects.put(bytes), isRecent };
+    if (!unlessRefused(() => lstatSync(onDisk(path)))) return undefined;
+    this.unheld.push(path);
+    return { kind: 'unheld', hash: '', mode: 0, inode, born, size, mtime };
   }
 
-  private account(path: string, { mode, size, ctimeMs }: Stats): void {
-    if (ctimeMs > this.startedAt - RECENT_MS) this.recent.add(path);
-    if ((mode & 0o777) !== usualMode((mode & 0o100) !== 0)) this.modes.set(path, mode & 0o777);
-    this.addedBytes += size;
-    if (this.addedBytes > this.request.maxTotalBytes) {
-      throw new OutOfReach('this folder holds more than checkpoints.max_total_size_mb');
-    }
-  }
-
-  private checkCount(count: number): void {
-    const { maxFiles } = this.request;
-    if (count > maxFiles) throw new OutOfReach(`this folder has over ${maxFiles} files (checkpoints.max_files)`);
-  }
-
-  private isStorableFile(path: string, stats: Stats): boolean {
-    if (!stats.isFile() || stats.size > this.request.maxFileBytes) return false;
+  private recall(hash: string | undefined): Listing | undefined {
     try {
-      accessSync(onDisk(this.root, path), constants.R_OK);
-      return true;
+      return hash ? (this.scanner.listings.get(hash) ?? readListing(this.scanner.objects, hash)) : undefined;
     } catch {
-      return false;
-    }
-  }
-
-  private stat(path: string): Stats | undefined {
-    try {
-      return lstatSync(onDisk(this.root, path));
-    } catch {
+      // The last state only saves reading.
       return undefined;
     }
   }
 
-  private async update(flags: string[], records: string[]): Promise<void> {
-    if (records.length > 0) await this.git(['update-index', '-z', ...flags], { input: joinNul(records) });
+  private async repositoryAt(top: string): Promise<Repository> {
+    return { top, leftOut: await this.cover.leftOutIn(top) };
   }
 
-  private async ignoredInIndex(): Promise<string[]> {
-    const { output } = await this.git(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']);
-    const kept = new Set([...(await this.trackedByProject()), ...this.forced]);
-    return splitNul(output).filter((path) => !kept.has(path));
-  }
-
-  /** The files that the project tracks although it ignores them. A repository that git refuses to read has none. */
-  private trackedByProject(): Promise<string[]> {
-    if (!this.repository) return Promise.resolve([]);
-    const git = projectGit(this.request.workspace, this.shadow.signal);
-    this.tracked ??= git(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'], {
-      accept: () => true,
-    }).then(({ output }) => this.fromWorkspace(splitNul(output)));
-    return this.tracked;
-  }
-
-  private fromWorkspace(paths: string[]): string[] {
-    return paths.map((path) => this.prefix + path);
+  private async yield(): Promise<void> {
+    await breathe(undefined, { signal: this.signal });
+    this.sliceEnd = performance.now() + SLICE_MS;
   }
 }
 
-function gitOver(root: string, shadow: Shadow): Git {
-  const excludes = join(root, '.git', 'info', 'exclude');
-  return shadow.gitIn(root, existsSync(excludes) ? { 'core.excludesFile': excludes } : {});
+const byName = (kind: Entry['kind'], { ino, birthtimeMs }: Stats): Entry => ({
+  kind,
+  hash: '',
+  mode: 0,
+  inode: ino,
+  born: birthtimeMs,
+});
+
+const isAlike = (a: Entry, b: Entry) =>
+  a.kind === b.kind && a.inode === b.inode && a.born === b.born && a.size === b.size && a.mtime === b.mtime;
+
+/** Another checkout is the workspace of other sessions, which have checkpoints of their own. */
+function isWorktree(folder: string): boolean {
+  return /^gitdir: .*\/worktrees\/[^/]+$/m.test(unlessRefused(() => readPlain(`${folder}/.git`))?.toString() ?? '');
 }
 
-function findRepository(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return folder === dirname(folder) ? undefined : findRepository(dirname(folder));
+/** It may have become a link or a pipe since it was listed. */
+function readPlain(path: string): Buffer | undefined {
+  const descriptor = openSync(onDisk(path), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    return fstatSync(descriptor).isFile() ? readFileSync(descriptor) : undefined;
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
-/** A workspace that a repository above it ignores is a project of its own. */
-async function isIgnoredIn(repository: string, workspace: string, shadow: Shadow): Promise<boolean> {
-  if (repository === workspace) return false;
-  const git = gitOver(repository, shadow);
-  const { exitCode } = await git(['check-ignore', '-q', '--no-index', workspace], { accept: (code) => code === 1 });
-  return exitCode === 0;
+function unlessRefused<Value>(look: () => Value): Value | undefined {
+  try {
+    return look();
+  } catch (error) {
+    if (!codeOf(error)) throw error;
+    return undefined;
+  }
 }

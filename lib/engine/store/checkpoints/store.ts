@@ -1,189 +1,220 @@
 // The checkpoints of one workspace, shared by every engine that works in it. docs/undo.md describes the format.
-import { mkdirSync, realpathSync } from 'node:fs';
-import { readdir, rm, stat } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { appendFileSync, closeSync, existsSync, openSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { withTimeLimit } from '../../../base/waiting.js';
+import { writeAtomically } from '../../../base/atomic-write.js';
+import { makePrivateFolder } from '../../../base/folders.js';
+import { LockHeld, whenFree, withLock } from '../../../base/lock.js';
+import { tryLock } from '../../../base/native-files.js';
 import type { Home } from '../../../config/home.js';
-import { withLock } from '../../../base/lock.js';
 import type { Settings } from '../../../config/settings.js';
+import { toBytes } from '../../process/git.js';
 import { JsonFile } from '../json-file.js';
-import { OutOfReach, toText } from '../../process/git.js';
-import { isAmong, pathWithin } from './paths.js';
-import { takeSnapshot } from './scan.js';
-import { sha1, Shadow, Snapshot } from './shadow.js';
+import { compare } from './compare.js';
+import { type Checkpoint, Journal, readJournal, type Span, spansOf, type Step } from './journal.js';
+import { Objects } from './objects.js';
+import { type Limits, Scanner, type State } from './scan.js';
+import { Hash, Tree } from './tree.js';
 
 const MB = 1024 * 1024;
-const DAY_MS = 24 * 60 * 60 * 1000;
-const PATIENCE_MS = 30_000;
-// These cost no space, and let /undo tell a turn that changed nothing from one whose checkpoint is gone.
-const MAX_UNCHANGED = 200;
-const LIST_FILE = 'checkpoints.json';
-
-const Checkpoint = z.object({
-  id: z.string(),
-  at: z.number(),
-  session: z.string(),
-  label: z.string(),
-  before: Snapshot,
-  /** Missing while the turn runs, and after a crash. */
-  after: Snapshot.optional(),
-  /** `after` was taken some time after the turn, so it may hold edits by hand. */
-  late: z.boolean().optional(),
-  /** Files that were written and are not covered. */
-  missed: z.array(z.string()).default([]),
-});
-export type Checkpoint = z.infer<typeof Checkpoint>;
-
+const MARK_FILE = 'checkpoints.json';
 const FORMAT = {
-  version: 1,
-  schema: z.object({ workspace: z.string(), checkpoints: z.array(Checkpoint) }),
-  empty: () => ({ workspace: '', checkpoints: [] }),
+  version: 2,
+  // Only version 1 has its checkpoints here.
+  schema: z.object({ workspace: z.string(), checkpoints: z.array(z.unknown()).optional() }),
+  empty: () => ({ workspace: '' }),
 };
 
-export const mayHaveChanges = ({ before, after }: Checkpoint) =>
-  before.tree !== after?.tree || before.details !== after.details;
+/** The sessions of an engine share the store of a workspace, and so its memory of the last scan. */
+const opened = new Map<string, WeakRef<CheckpointStore>>();
 
 export class CheckpointStore {
-  readonly workspace: string;
-  private readonly folder: string;
-  private readonly file: JsonFile<z.infer<typeof FORMAT.schema>>;
+  /** As bytes. */
+  readonly root: string;
+  readonly objects: Objects;
+  private readonly mark: JsonFile<z.infer<typeof FORMAT.schema>>;
+  private journals = new Map<string, { size: number; checkpoint: Checkpoint | undefined }>();
+  private readonly scanner: Scanner;
+  /** It never rejects. */
+  private scans: Promise<unknown> = Promise.resolve();
 
-  constructor(
-    private readonly home: Home,
-    workspace: string,
-    private readonly settings: Settings,
-    warn: (message: string) => void,
+  private constructor(
+    readonly home: Home,
+    readonly workspace: string,
+    readonly folder: string,
+    readonly settings: () => Settings,
   ) {
-    this.workspace = realpathSync(workspace);
-    this.folder = join(home.checkpoints, sha1(this.workspace).slice(0, 16));
-    this.file = new JsonFile(join(this.folder, LIST_FILE), FORMAT, warn);
+    this.root = toBytes(workspace);
+    this.objects = new Objects(join(folder, 'objects'));
+    const own = [home.root, home.own].map((path) => toBytes(orElse(() => realpathSync(path), path)));
+    this.scanner = new Scanner(this.objects, this.root, own);
+    // Nothing is in it that cannot be written again.
+    this.mark = new JsonFile(join(folder, MARK_FILE), FORMAT, () => {});
+  }
+
+  /** `workspace` has its links resolved. Nothing is made until something is recorded. */
+  static async open(home: Home, workspace: string, settings: () => Settings): Promise<CheckpointStore> {
+    const folder = join(home.checkpoints, createHash('sha1').update(workspace).digest('hex').slice(0, 16));
+    const known = opened.get(folder)?.deref();
+    const store = known?.settings() === settings() ? known : new CheckpointStore(home, workspace, folder, settings);
+    opened.set(folder, new WeakRef(store));
+    await store.migrate();
+    return store;
   }
 
   get maxFileBytes(): number {
-    return this.settings['checkpoints.max_file_size_mb'] * MB;
+    return this.settings()['checkpoints.max_file_size_mb'] * MB;
+  }
+
+  get maxTotalBytes(): number {
+    return this.settings()['checkpoints.max_total_size_mb'] * MB;
+  }
+
+  /** The last state that anybody took. */
+  get latest(): string | undefined {
+    return Hash.safeParse(orElse(() => readFileSync(join(this.folder, 'latest'), 'utf8'), '')).data;
+  }
+
+  /** Each writer adds a line with the bytes that it stored. */
+  get usageFile(): string {
+    return join(this.folder, 'usage');
+  }
+
+  journalOf(id: string): string {
+    return join(this.folder, 'turns', `${id}.jsonl`);
+  }
+
+  tree(hash: string): Tree {
+    return new Tree(this.objects, this.root, hash);
   }
 
   /** Newest first. */
   list(): Checkpoint[] {
-    return this.file.read().checkpoints.toReversed();
+    const folder = join(this.folder, 'turns');
+    const read = (name: string) => {
+      const { size } = statSync(join(folder, name));
+      const known = this.journals.get(name);
+      return known?.size === size ? known : { size, checkpoint: readJournal(join(folder, name)) };
+    };
+    const names = orElse(() => readdirSync(folder), []);
+    this.journals = new Map(names.map((name) => [name, orElse(() => read(name), { size: -1, checkpoint: undefined })]));
+    return [...this.journals.values()].flatMap(({ checkpoint }) => checkpoint ?? []).sort((a, b) => b.at - a.at);
   }
 
-  /** Runs work with the store to itself, for a bounded time. What it reads cannot be pruned meanwhile. */
-  async use<Outcome>(signal: AbortSignal, work: (shadow: Shadow) => Promise<Outcome>): Promise<Outcome> {
-    // A store of a newer version is refused before anything in it is touched.
-    this.file.read();
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    return withLock(`${this.folder}.lock`, async () => {
-      signal.throwIfAborted();
-      const tooSlow = new OutOfReach(`it takes over ${PATIENCE_MS / 1000} seconds`);
-      return withTimeLimit(PATIENCE_MS, signal, (limit) => work(new Shadow(this.folder, limit)), tooSlow);
-    });
+  /** Whether its writer lives, and has not finished. */
+  isGoingOn({ id }: Checkpoint): boolean {
+    const journal = Journal.takeOver(this.journalOf(id));
+    journal?.close();
+    return !journal;
   }
 
-  /** Lasts only as long as `use`, unless it becomes part of a checkpoint. */
-  snapshot(shadow: Shadow, force: string[] = []): Promise<Snapshot> {
-    return takeSnapshot(shadow, {
-      workspace: this.workspace,
-      private: [this.home.root, this.home.own].map((path) => realpathSync(path)),
-      maxFiles: this.settings['checkpoints.max_files'],
-      maxFileBytes: this.maxFileBytes,
-      maxTotalBytes: this.settings['checkpoints.max_total_size_mb'] * MB,
-      force,
-    });
+  /** The stores of all workspaces. */
+  neighbours(): { folder: string; workspace: () => string | undefined }[] {
+    const entries = orElse(() => readdirSync(this.home.checkpoints, { withFileTypes: true }), []);
+    return entries
+      .filter((entry) => entry.isDirectory())
+      .map(({ name }) => join(this.home.checkpoints, name))
+      .map((folder) => ({
+        folder,
+        workspace: () =>
+          orElse(() => new JsonFile(join(folder, MARK_FILE), FORMAT, () => {}).read().workspace, undefined),
+      }));
   }
 
-  begin(start: Pick<Checkpoint, 'id' | 'session' | 'label'>, signal: AbortSignal, force?: string[]): Promise<void> {
-    return this.use(signal, async (shadow) => {
-      const before = await this.snapshot(shadow, force);
-      await this.file.update((content) => {
-        content.workspace = this.workspace;
-        for (const open of content.checkpoints.filter(({ session, after }) => session === start.session && !after)) {
-          Object.assign(open, { after: before, late: true });
-        }
-        content.checkpoints.push({ ...start, at: Date.now(), before, missed: [] });
-      });
-    });
+  async create(): Promise<void> {
+    makePrivateFolder(join(this.folder, 'turns'));
+    const now = new Date();
+    utimesSync(this.folder, now, now);
+    if (this.mark.read().workspace) return;
+    const mark = { version: FORMAT.version, workspace: this.workspace };
+    await writeAtomically(join(this.folder, MARK_FILE), `${JSON.stringify(mark)}\n`, 0o600);
   }
 
-  /** Returns those of the `written` files (absolute paths) that the checkpoint does not cover. */
-  finish(id: string, signal: AbortSignal, ending: { written?: string[]; force?: string[]; late?: boolean } = {}) {
-    return this.use(signal, async (shadow): Promise<string[]> => {
-      const open = this.list().find((checkpoint) => checkpoint.id === id && !checkpoint.after);
-      if (!open) return [];
-      const after = await this.snapshot(shadow, ending.force);
-      const sides = await Promise.all([shadow.details(open.before), shadow.details(after)]);
-      const uncovered = new Set(sides.flatMap((details) => details.uncovered));
-      const missed = (ending.written ?? []).flatMap((absolute) => {
-        const path = pathWithin(this.workspace, absolute);
-        if (path === undefined) return [absolute];
-        return isAmong(path, uncovered) || path.split('/').includes('.git') ? [toText(path)] : [];
-      });
-      await this.file.update(({ checkpoints }) => {
-        Object.assign(checkpoints.find((entry) => entry.id === id) ?? {}, { after, missed, late: ending.late });
-      });
-      return missed;
-    });
+  /** For work that stores contents and then refers to them. Writers never wait for each other, only for a sweep. */
+  async adding<Outcome>(signal: AbortSignal, work: () => Promise<Outcome>): Promise<Outcome> {
+    const release = await whenFree(() => this.lock('shared'), { signal });
+    try {
+      return await work();
+    } finally {
+      // It only says when a sweep is due.
+      orElse(() => appendFileSync(this.usageFile, `${this.objects.addedBytes}\n`), undefined);
+      this.objects.addedBytes = 0;
+      release();
+    }
   }
 
-  /** Applies the caps on count, age and size. The newest checkpoint outlasts the cap on size. */
-  async prune(signal: AbortSignal): Promise<void> {
-    const stores = await this.stores();
-    const oldest = this.lastSureUse(stores) - this.settings['checkpoints.retention_days'] * DAY_MS;
-    await this.use(signal, async (shadow) => {
-      const all = this.list();
-      const fresh = all.filter(({ at }) => at >= oldest);
-      const changed = fresh.filter((checkpoint) => checkpoint.after && mayHaveChanges(checkpoint));
-      const unchanged = fresh.filter((checkpoint) => !mayHaveChanges(checkpoint)).slice(0, MAX_UNCHANGED);
-      const open = fresh.filter(({ after }) => !after);
-      const kept = changed.slice(0, this.settings['checkpoints.max_snapshots']);
-      const keep = async () => {
-        const needed = [...kept, ...open];
-        const ids = new Set([...needed, ...unchanged].map(({ id }) => id));
-        await this.file.update(
-          (content) => (content.checkpoints = content.checkpoints.filter(({ id }) => ids.has(id))),
-        );
-        await shadow.keepOnly(needed.flatMap(({ before, after }) => (after ? [before, after] : [before])));
-      };
-      if (kept.length + open.length + unchanged.length < all.length) await keep();
-      const maxBytes = this.settings['checkpoints.max_total_size_mb'] * MB;
-      while (kept.length > 1 && (await shadow.sizeInBytes()) > maxBytes) {
-        kept.pop();
-        await keep();
-      }
-    });
-    await removeAbandoned(stores, oldest);
+  /** Returns the release, or throws `LockHeld`. */
+  lock(kind: 'shared' | 'exclusive'): () => void {
+    const descriptor = openSync(join(this.folder, 'guard'), 'a+');
+    if (tryLock(descriptor, kind) !== 'busy') return () => closeSync(descriptor);
+    closeSync(descriptor);
+    throw new LockHeld(undefined, 'the store of checkpoints');
   }
 
-  /** Those of all workspaces. */
-  private async stores(): Promise<StoreUse[]> {
-    const entries = await readdir(this.home.checkpoints, { withFileTypes: true }).catch(() => []);
-    const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(this.home.checkpoints, name));
-    return Promise.all(folders.map(async (folder) => ({ folder, at: await lastUseOf(folder) })));
+  /** Call within `adding`. Scans take turns, since each makes the next cheap. */
+  snapshot(signal: AbortSignal): Promise<State> {
+    const state = this.scans.then(() => this.scan(signal));
+    this.scans = state.catch(() => {});
+    return state;
   }
 
-  /** Ages count up to this time. A clock that has leapt ahead gets a day to be put right before it is believed. */
-  private lastSureUse(stores: StoreUse[]): number {
-    const yesterday = Date.now() - DAY_MS;
-    return [...this.list(), ...stores].reduce((last, { at }) => (at <= yesterday ? Math.max(last, at) : last), 0);
+  /** What no checkpoint would hold. Rejects if there would be none. */
+  foresee(signal: AbortSignal): Promise<string[]> {
+    return this.scanner.foresee(this.limits, signal);
+  }
+
+  /** The span as it is recorded once it is over. */
+  ended(span: Span, after: string, end: number): Step {
+    const { moves, changes, unseen } = compare(this.tree(span.before), this.tree(after));
+    const isEmpty = moves.length + changes.length + unseen.length === 0;
+    return isEmpty ? { kind: 'void', n: span.n, at: span.at } : { ...span, after, end };
+  }
+
+  private get limits(): Limits {
+    return { files: this.settings()['checkpoints.max_files'], bytes: this.maxTotalBytes, fileBytes: this.maxFileBytes };
+  }
+
+  /** It also ends the spans of engines that died, before more can pass for theirs. */
+  private async scan(signal: AbortSignal): Promise<State> {
+    const lost = this.list().filter((each) => spansOf(each).some(({ after }) => !after) && !this.isGoingOn(each));
+    const { tree, unheld } = await this.scanner.scan(this.latest, this.limits, signal);
+    const path = join(this.folder, 'latest');
+    // Every hash is as long as the last, so a reader never finds the file empty.
+    writeFileSync(path, tree, { flag: existsSync(path) ? 'r+' : 'w' });
+    for (const { id } of lost) this.endLost(id, tree, Date.now());
+    return { tree, unheld };
+  }
+
+  private endLost(id: string, after: string, end: number): void {
+    const journal = Journal.takeOver(this.journalOf(id));
+    try {
+      const checkpoint = journal && this.list().find((each) => each.id === id);
+      for (const span of checkpoint ? spansOf(checkpoint) : [])
+        if (!span.after) journal?.write(this.ended({ ...span, isLoose: true }, after, end));
+    } finally {
+      journal?.close();
+    }
+  }
+
+  /** Under the lock that version 0.1 takes. */
+  async migrate(): Promise<void> {
+    if (!this.mark.read().checkpoints) return;
+    const { fromVersion1 } = await import('./version-1.js');
+    const convert = async () => {
+      const { checkpoints } = this.mark.read();
+      if (checkpoints) await fromVersion1(this, checkpoints, () => this.mark.update((mark) => delete mark.checkpoints));
+    };
+    await withLock(`${this.folder}.lock`, convert);
   }
 }
 
-interface StoreUse {
-  folder: string;
-  at: number;
-}
-
-/** A store that has gone is never old. */
-async function lastUseOf(folder: string): Promise<number> {
-  return (await stat(folder).catch(() => undefined))?.mtimeMs ?? Infinity;
-}
-
-/** Nothing else would ever clear the store of a workspace that is no longer used. */
-async function removeAbandoned(stores: StoreUse[], oldest: number): Promise<void> {
-  for (const { folder } of stores.filter(({ at }) => at < oldest)) {
-    await withLock(`${folder}.lock`, async () => {
-      if ((await lastUseOf(folder)) < oldest) await rm(folder, { recursive: true });
-    });
+/** For files that another engine may be removing. */
+function orElse<Value>(look: () => Value, otherwise: Value): Value {
+  try {
+    return look();
+  } catch {
+    return otherwise;
   }
 }

@@ -5,6 +5,7 @@ import { countOf } from '../../../base/amounts.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
 import { FileChanged, type LockedFile, withLockedFiles } from '../../../base/locked-file.js';
 import { isWithin, shortPath } from '../../../base/paths.js';
+import { replacing } from '../../agent/toolbox/keep-files.js';
 import type { ToolContext } from '../../agent/toolbox/tool.js';
 import { assertStillLeadsTo } from '../files/paths.js';
 import { mergeInto } from './merge.js';
@@ -53,7 +54,7 @@ export async function applyChanges(changes: FileChange[], context: ToolContext):
       [step.note, describePartedLinks(step, context)].flatMap((note) => note ?? []),
     );
     signal.throwIfAborted();
-    await takeSteps(steps);
+    await context.keep(steps.map(asReplacement), () => takeSteps(steps));
     return { changes: steps.map(({ change }) => change), notes };
   };
   await assertSamePlaces();
@@ -84,6 +85,10 @@ async function stepOf(change: FileChange, file: LockedFile, { cwd }: ToolContext
     );
   }
   return { change: merged, file, note: `Other lines of ${shortPath(path, cwd)} changed meanwhile, and were kept.` };
+}
+
+function asReplacement({ change: { bytes, format, movedFrom }, file }: Step) {
+  return { ...replacing(file, bytes, format.mode), movedFrom };
 }
 
 /** Writing in place would reach names that nobody approved, such as those in pnpm's shared store. */

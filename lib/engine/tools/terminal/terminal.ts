@@ -72,7 +72,7 @@ export const terminal: Tool<z.output<typeof input>> = {
         await assertFolder(cwd, context);
         const request = { ...controls, command, cwd, env, signal, passthrough, unhide };
         if (background) {
-          const { id } = await terminals.startInBackground(request, notify.filter(Boolean));
+          const { id, exited } = await terminals.startInBackground(request, notify.filter(Boolean));
           const where = controls.sandboxed
             ? ' It is sandboxed, so nothing can connect to it; a server needs leave_sandbox.'
             : '';
@@ -80,6 +80,7 @@ export const terminal: Tool<z.output<typeof input>> = {
           return {
             text: `Started ${id} in the background; use process_manage with that session_id.${where}${hidden ? `\n[${hidden}]` : ''}`,
             display: `Started ${id}`,
+            outlasting: exited,
           };
         }
         const limits = {

@@ -53,7 +53,7 @@ export async function inBubblewrap(launch: Launch, request: SandboxRequest, sign
     ...shownInTmp.map(bindReadOnly),
     ...aboveWorkspace.map(empty),
     ...[workspace, ...pinned].map(bind),
-    ...readOnly.map(bindReadOnly),
+    ...[...readOnly, ...(request.readOnlyPaths ?? [])].map(bindReadOnly),
     ...aboveScripts.map(empty),
     ...[tempFolder, scriptFolder].map(bind),
     ...emptied.map((path) => ['--remount-ro', path]),

@@ -8,6 +8,8 @@ export interface SandboxRequest extends Places {
   sessionFolder: string;
   tempFolder: string;
   scriptFolder: string;
+  /** What no checkpoint holds. */
+  readOnlyPaths?: readonly string[];
   /** Variables that the user passes on although they look secret. */
   passthrough: readonly string[];
   rules: ReadRules;

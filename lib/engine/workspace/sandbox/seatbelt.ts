@@ -44,7 +44,7 @@ export async function inSeatbelt(launch: Launch, request: SandboxRequest, signal
   );
   const hidden = [...new Set([...sealedPaths(request), ...named, ...guarded.hidden])];
   const readOnly = [...startupPaths(request), ...realPaths(startupPaths(request)), ...guarded.readOnly];
-  return enclose(launch, request, hidden, [...new Set(readOnly)]);
+  return enclose(launch, request, hidden, [...new Set([...readOnly, ...(request.readOnlyPaths ?? [])])]);
 }
 
 function enclose(launch: Launch, request: Folders, hidden: string[], readOnly: string[]): Confinement {
