@@ -1,8 +1,11 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import t from 'tap';
 import { homeAt } from '#lib/config/home.js';
 import { MemoryFile } from '#lib/engine/features/memory/file.js';
 import { scratch } from '../support/scratch.js';
+import { until } from '../support/wait.js';
 
 const add = (content) => ({ action: 'add', content });
 const remove = (old_text) => ({ action: 'remove', old_text });
@@ -61,6 +64,19 @@ t.test('writers take turns', async (t) => {
   const entries = 'abcdef'.split('');
   await Promise.all(entries.map((entry) => apply(add(entry))));
   t.same(text().split('\n§\n').sort(), entries);
+});
+
+t.test("a write waits for Hermes Agent's lock", { skip: process.platform !== 'linux' }, async (t) => {
+  const { home, apply, text } = memoryWith(t, 'Old');
+  const script = 'old=$(cat MEMORY.md); echo held; read go; printf "%s\\n§\\nTheirs" "$old" > MEMORY.md';
+  const hermes = spawn('flock', ['MEMORY.md.lock', 'sh', '-c', script], { cwd: home.memories });
+  await once(hermes.stdout, 'data');
+  const ours = apply(add('Ours'));
+  const { ino } = statSync(`${home.memories}/MEMORY.md.lock`);
+  await until(() => new RegExp(`-> FLOCK .*:${ino} `).test(readFileSync('/proc/locks', 'utf8')));
+  hermes.stdin.end('\n');
+  await ours;
+  t.equal(text(), 'Old\n§\nTheirs\n§\nOurs');
 });
 
 t.test('injections and secrets are refused, and ordinary notes are not', async (t) => {

@@ -1,6 +1,7 @@
 import { json } from 'node:stream/consumers';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import t from 'tap';
+import { costOfRequest } from '#lib/engine/models/catalog/prices.js';
 import { searchWeb } from '#lib/engine/models/anthropic/web-search.js';
 import { parseRule } from '#lib/engine/policy/rules.js';
 import { announces, destinationOf, parseWebUrl } from '#lib/engine/features/web/destination.js';
@@ -254,6 +255,7 @@ t.test("the provider's search is a request of its own", async (t) => {
   const search = () => searchWeb('tides', routeOf({ id: 'm', baseUrl: api.url }), 'dummy', signal);
   const { hits, usage } = await search();
   t.same([hits, usage.input], [[{ title: 'T', url: found.url, snippet: 'Quoted.' }], 7]);
+  t.equal(costOfRequest({ model: 'mine', usage, at: 0 }, { mine: { input: 0, output: 0 } }), 0.01);
   t.match(sent, {
     model: 'm',
     messages: [{ content: 'tides' }],

@@ -8,6 +8,7 @@ import { type LockedFile, withLockedFiles } from '../../../base/locked-file.js';
 import { realPathOf } from '../../../base/real-path.js';
 import type { Home } from '../../../config/home.js';
 import { withLock } from '../../../base/lock.js';
+import { withHermesLock } from './hermes-lock.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
 import { type KeepFiles, keepNothing, replacing } from '../../agent/toolbox/keep-files.js';
 import { withLf } from '../../project/document.js';
@@ -98,10 +99,9 @@ export class MemoryFile {
       const bytes = encodeEdited(NO_TEXT, text);
       await keep([{ ...replacing(file, bytes), separator: SEPARATOR }], () => file.write(bytes, { keepsLinks: true }));
     };
-    // The file has a lock of its own, and this is the one that version 0.1 takes. Hermes keeps lock files of another
-    // kind beside the memories, and they must stay as they are.
-    await withLock(join(this.home.own, 'memory.lock'), async () =>
-      withLockedFiles([await realPathOf(this.path)], rewrite),
+    // The file has a lock of its own, and this is the one that version 0.1 takes.
+    await withLock(join(this.home.own, 'memory.lock'), () =>
+      withHermesLock(this.path, async () => withLockedFiles([await realPathOf(this.path)], rewrite)),
     );
     return asShown(change);
   }

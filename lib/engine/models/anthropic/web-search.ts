@@ -10,6 +10,8 @@ import { messagesClient } from './client.js';
 
 const SYSTEM =
   'Search the web once for the text given. Then say in a cited sentence what each of the best pages holds.';
+/** Anthropic's list price. A search that fails is not billed. */
+const USD_A_SEARCH = 0.01;
 
 const Tokens = z.number().nullish();
 const Answer = z.object({
@@ -55,6 +57,12 @@ function replyOf(answer: unknown): SearchReply {
   return {
     hits,
     problem: hits.length === 0 && 'error_code' in first ? first.error_code : undefined,
-    usage: { input: usage?.input_tokens ?? 0, output: usage?.output_tokens ?? 0, cache_read: 0, cache_write: 0 },
+    usage: {
+      input: usage?.input_tokens ?? 0,
+      output: usage?.output_tokens ?? 0,
+      cache_read: 0,
+      cache_write: 0,
+      fees: outcomes.filter(Array.isArray).length * USD_A_SEARCH,
+    },
   };
 }

@@ -38,7 +38,8 @@ export function priceOf(model: string, own: OwnPrices, occasion: Occasion = {}):
 /** In dollars. A request is priced alone, since a long prompt or the time of day may change its rates. */
 export function costOfRequest({ model, usage, at }: { model: string; usage: Usage; at: number }, own: OwnPrices) {
   const promptTokens = usage.input + usage.cache_read + usage.cache_write;
-  return usage.cost ?? costOf(usage, priceOf(model, own, { provider: usage.provider, at, promptTokens }));
+  const ofTokens = costOf(usage, priceOf(model, own, { provider: usage.provider, at, promptTokens }));
+  return usage.cost ?? (ofTokens === undefined ? undefined : ofTokens + (usage.fees ?? 0));
 }
 
 /** An open model costs what its host asks. A closed one has its maker's price behind any gateway. */

@@ -48,6 +48,8 @@ export const Usage = z.object({
   cache_write: z.number(),
   /** Dollars, where the provider says. */
   cost: z.number().optional(),
+  /** Dollars on top of the tokens, as for a search. */
+  fees: z.number().optional(),
   /** The well-known provider that served it, on which an open model's price depends. */
   provider: z.string().optional(),
 });
