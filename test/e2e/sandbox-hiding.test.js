@@ -75,7 +75,10 @@ for (const id of [0, 1000]) {
       new RegExp(`^${id}\\n\\[The sandbox hides api/.env, web/.env.* unhide: `),
       'it is told at once',
     );
-    t.match(await script('echo again'), { text: /^again\n\[The sandbox hides/, item: { state: 'succeeded' } });
+    t.match(await script('echo "process.env or .env.example: EACCES"; echo "a rule denied .env"'), {
+      text: /\n\[The sandbox hides/,
+      item: { state: 'succeeded' },
+    });
     t.match(await script(`bash -c 'source api/.env; echo "\${API_URL:-default}"'`), {
       text: /Permission denied\ndefault\n\[The sandbox hides api\/\.env.* may be wrong/,
       item: { state: 'failed' },
