@@ -17,7 +17,7 @@ for (let done = 0, seed = SEED; done < ROUNDS; done += STRETCH, seed++) {
         await chaos.play(`round-${round}`, plan);
         await chaos.check(`round-${round}`);
       } catch (error) {
-        t.comment(`Replay with: SEED=${seed} ROUNDS=${round} npm run soak`);
+        t.comment(`Replay with: SEED=${seed} ROUNDS=${round} npm run soak:screen`);
         return t.fail(name, { plan, problem: error.message });
       }
       t.pass(name);

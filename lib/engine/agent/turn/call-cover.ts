@@ -43,9 +43,11 @@ export class CallCover {
       this.isUnasked = !problem;
       return problem;
     }
-    this.watch = await this.checkpoints.beforeCommand(this.signal);
-    if (this.watch.problem) return this.watch.problem;
-    const { paths, problem } = guardFor(this.watch.unheld);
+    const watch = await this.checkpoints.beforeCommand(this.signal);
+    // If the call is approved, it tries again.
+    if (watch.problem) return watch.problem;
+    this.watch = watch;
+    const { paths, problem } = guardFor(watch.unheld);
     this.readOnlyPaths = paths;
     // What the user changes while the question is up is not the command's doing.
     if (problem) await this.end();

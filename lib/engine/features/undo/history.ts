@@ -4,7 +4,7 @@ import { toText } from '../../process/git.js';
 import { type Change, compare, type Difference, type Move } from '../../store/checkpoints/compare.js';
 import { type Checkpoint, type Edit, overlap, type Span, type Step } from '../../store/checkpoints/journal.js';
 import { isAmong, moved, parentsOf } from '../../store/checkpoints/paths.js';
-import { slackOf } from '../../store/checkpoints/scan.js';
+import { isOlderThan } from '../../store/checkpoints/scan.js';
 import { CheckpointStore } from '../../store/checkpoints/store.js';
 import { type Entry, identityOf, isHeld, isSame, type Tree } from '../../store/checkpoints/tree.js';
 
@@ -115,7 +115,7 @@ export class Historian {
     // What others wrote, and is not there at the end, may have been moved to any of the changed paths.
     const written = theirEdits.filter((edit) => edit.to && edits.get(edit.path)?.at(-1)?.to).map(({ path }) => path);
     for (const { store, step } of beside) {
-      const rival = step.kind === 'span' && !step.isLoose ? await this.observe(store, step) : undefined;
+      const rival = step.kind === 'span' && isRival(step, span) ? await this.observe(store, step) : undefined;
       for (const { from, to } of rival?.moves ?? (step.kind === 'move' ? [step] : [])) contested.add(from).add(to);
       for (const { path, to } of rival?.changes ?? []) {
         contested.add(path);
@@ -181,6 +181,11 @@ export class Historian {
   }
 }
 
+/** A server in the background is none, or it would put every command in doubt. */
+function isRival(other: Span, span: Span): boolean {
+  return (!other.isLoose || other.isCutShort === true) && other.after !== span.before && other.before !== span.after;
+}
+
 /** Whether these edits alone lead from the one side of the change to the other. */
 function explains(edits: Edit[], { from, to }: Change): boolean {
   let version = from;
@@ -212,7 +217,7 @@ function originFinder(changes: Change<Entry>[], unseen: Change<Entry>[], before:
     held ??= new Set([...before.walk()].flatMap(([, old]) => [old.hash, identityOf(old) ?? '']));
     return held.has(entry.hash);
   };
-  const isOld = (stamp = 0) => stamp > 0 && stamp < span.ranFrom - slackOf(stamp);
+  const isOld = (stamp = 0) => stamp > 0 && isOlderThan(span, stamp);
   const isInOldFolder = (path: string) =>
     parentsOf(path).some((parent) => {
       const folder = isWithin(after.workspace, parent) && !before.at(parent) ? after.at(parent) : undefined;

@@ -38,9 +38,13 @@ const Span = z.object({
   before: Hash,
   after: Hash.optional(),
   ranFrom: z.number(),
+  /** `ranFrom` by the clock that stamps files, which lags. */
+  stampedFrom: z.number().optional(),
   ranTo: z.number().optional(),
   /** It went on unwatched, as after a crash, so it may hold anybody's changes. */
   isLoose: z.boolean().optional(),
+  /** It is loose only because its end was missed: a command was running. */
+  isCutShort: z.boolean().optional(),
 });
 export type Span = z.infer<typeof Span>;
 
@@ -62,6 +66,11 @@ export interface Checkpoint extends Header {
 }
 
 export const spansOf = ({ steps }: Checkpoint) => steps.filter((step) => step.kind === 'span');
+export const cutShort = (span: Span): Span => ({
+  ...span,
+  isLoose: true,
+  isCutShort: span.isCutShort ?? !span.isLoose,
+});
 export const hasChanges = ({ steps }: Checkpoint) => steps.some(({ kind }) => kind !== 'base' && kind !== 'gap');
 
 /** A span begins and ends with a scan, so two that only touch saw nothing of each other. */

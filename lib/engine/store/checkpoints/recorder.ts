@@ -2,8 +2,8 @@
 import { waitAtMost } from '../../../base/waiting.js';
 import { toBytes } from '../../process/git.js';
 import type { Move } from './compare.js';
-import { type Edit, type Header, Journal, type Span, type Step } from './journal.js';
-import { OverCap, slackOf } from './scan.js';
+import { cutShort, type Edit, type Header, Journal, type Span, type Step } from './journal.js';
+import { isOlderThan, OverCap } from './scan.js';
 import type { CheckpointStore } from './store.js';
 import { identityOf } from './tree.js';
 
@@ -134,7 +134,7 @@ export class Recorder {
     count();
     if (this.span) this.span.ranTo = ranTo;
     await this.cut(() => {}).catch((error: unknown) => {
-      if (this.span) this.note(Object.assign(this.span, { isLoose: true }));
+      if (this.span) this.note((this.span = cutShort(this.span)));
       throw error;
     });
   }
@@ -145,7 +145,7 @@ export class Recorder {
     return store.adding(lifetime, async () => {
       if (this.overCap) throw this.overCap;
       const at = this.now();
-      const { tree, unheld } = await store.snapshot(lifetime).catch((error: unknown) => {
+      const { tree, unheld, stamp } = await store.snapshot(lifetime).catch((error: unknown) => {
         if (error instanceof OverCap) this.overCap = error;
         throw error;
       });
@@ -155,7 +155,7 @@ export class Recorder {
       const steps: Step[] = this.span ? [store.ended(this.span, tree, end)] : [];
       if (!this.hasBase) steps.push({ kind: 'base', ...this.next(), tree });
       const isLoose = this.commands === 0 || undefined;
-      const next: Span = { kind: 'span', n: this.count++, at, ranFrom: end, before: tree, isLoose };
+      const next: Span = { kind: 'span', n: this.count++, at, ranFrom: end, stampedFrom: stamp, before: tree, isLoose };
       const span = this.commands + this.processes > 0 ? next : undefined;
       journal.write(...steps, ...(span ? [span] : []));
       this.hasBase = true;
@@ -171,7 +171,7 @@ export class Recorder {
     return unheld.filter((path) => {
       const entry = after.at(path);
       if (entry?.kind !== 'unheld' || !entry.born || entry.size === undefined) return true;
-      const isNew = span && before && !before.at(path) && entry.born + slackOf(entry.born) >= span.ranFrom;
+      const isNew = span && before && !before.at(path) && !isOlderThan(span, entry.born);
       if (isNew || (before && made.has(identityOf(before.at(path) ?? {})))) made.add(identityOf(entry));
       made.delete(undefined);
       return !made.has(identityOf(entry));

@@ -4,6 +4,7 @@ import type { Stats } from 'node:fs';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { codeOf } from '../../../base/errors.js';
 import { Cover, isInRepository, type Room } from './cover.js';
+import type { Span } from './journal.js';
 import type { Objects } from './objects.js';
 import { childOf, onDisk } from './paths.js';
 import { type Entry, LINK, type Listing, readListing, writeListing } from './tree.js';
@@ -15,7 +16,14 @@ const OUTGROWN = 10;
 const OWN_TEMPORARY = /^\.hermes-[\w-]+\.tmp$/;
 
 /** How far a time stamp may lie behind the clock. Some disks count in steps of two seconds. */
-export const slackOf = (stamp: number) => (stamp % 10 === 0 ? 2000 : 20);
+const slackOf = (stamp: number) => (isCoarse(stamp) ? 2000 : 20);
+const isCoarse = (stamp: number) => stamp % 10 === 0;
+
+/** Whether a file got this time stamp before the command began. */
+export function isOlderThan({ ranFrom, stampedFrom = 0 }: Span, stamp: number): boolean {
+  // The home may be on a server with a clock of its own.
+  return stamp < Math.max(ranFrom - slackOf(stamp), isCoarse(stamp) || stampedFrom > ranFrom + 1 ? 0 : stampedFrom);
+}
 
 export interface Limits extends Room {
   fileBytes: number;

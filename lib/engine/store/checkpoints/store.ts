@@ -13,7 +13,7 @@ import type { Settings } from '../../../config/settings.js';
 import { toBytes } from '../../process/git.js';
 import { JsonFile } from '../json-file.js';
 import { compare } from './compare.js';
-import { type Checkpoint, Journal, readJournal, type Span, spansOf, type Step } from './journal.js';
+import { type Checkpoint, cutShort, Journal, readJournal, type Span, spansOf, type Step } from './journal.js';
 import { Objects } from './objects.js';
 import { type Limits, Scanner, type State } from './scan.js';
 import { Hash, Tree } from './tree.js';
@@ -153,8 +153,8 @@ export class CheckpointStore {
     throw new LockHeld(undefined, 'the store of checkpoints');
   }
 
-  /** Call within `adding`. Scans take turns, since each makes the next cheap. */
-  snapshot(signal: AbortSignal): Promise<State> {
+  /** Call within `adding`. Scans take turns, since each makes the next cheap. `stamp` is that of a file written at its end. */
+  snapshot(signal: AbortSignal): Promise<State & { stamp: number }> {
     const state = this.scans.then(() => this.scan(signal));
     this.scans = state.catch(() => {});
     return state;
@@ -177,14 +177,14 @@ export class CheckpointStore {
   }
 
   /** It also ends the spans of engines that died, before more can pass for theirs. */
-  private async scan(signal: AbortSignal): Promise<State> {
+  private async scan(signal: AbortSignal) {
     const lost = this.list().filter((each) => spansOf(each).some(({ after }) => !after) && !this.isGoingOn(each));
     const { tree, unheld } = await this.scanner.scan(this.latest, this.limits, signal);
     const path = join(this.folder, 'latest');
     // Every hash is as long as the last, so a reader never finds the file empty.
     writeFileSync(path, tree, { flag: existsSync(path) ? 'r+' : 'w' });
     for (const { id } of lost) this.endLost(id, tree, Date.now());
-    return { tree, unheld };
+    return { tree, unheld, stamp: statSync(path).mtimeMs };
   }
 
   private endLost(id: string, after: string, end: number): void {
@@ -192,7 +192,7 @@ export class CheckpointStore {
     try {
       const checkpoint = journal && this.list().find((each) => each.id === id);
       for (const span of checkpoint ? spansOf(checkpoint) : [])
-        if (!span.after) journal?.write(this.ended({ ...span, isLoose: true }, after, end));
+        if (!span.after) journal?.write(this.ended(cutShort(span), after, end));
     } finally {
       journal?.close();
     }
