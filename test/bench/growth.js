@@ -12,6 +12,7 @@ import { writeFiles } from '../support/scratch.js';
 import { until } from '../support/wait.js';
 import { costOfReply, settled } from './compared.js';
 import { median, percentile } from './figures.js';
+import { LONG_INPUT, LONG_INPUT_TARGETS } from './long-input.js';
 import { descriptors, endLaunched, exactCpuMs, peakMiB, pssMiB } from './processes.js';
 import { LAST_WORD, longReply, storedSession } from './texts.js';
 
@@ -24,8 +25,7 @@ export const GROWTH_TARGETS = {
   'Ten times the paragraph, times the CPU': { most: 12 },
   '500 MB of output: added peak memory, MB': { most: 50 },
   '500 MB of output: key p99, ms': { most: 20 },
-  '20,000 lines of Japanese, pasted, sent and resized: slowest key, ms': { most: 50 },
-  '200 KB pasted without markers: the key after it, ms': { most: 50 },
+  ...LONG_INPUT_TARGETS,
   'Call to dialog, ms': { most: 30 },
   'Call to dialog, the first, ms': { most: 30 },
   'Added to a trivial command, ms': { most: 15 },
@@ -124,42 +124,7 @@ export const GROWTH = {
     };
   },
 
-  async japanese(stage) {
-    const screen = await settled(stage);
-    const text = range(20_000)
-      .map((line) => `${line} 吾輩は猫である。名前はまだ無い。どこで生れたか見当がつかぬ`)
-      .join('\n');
-    stage.model.replies.set(text, () => ({ deltas: [LAST_WORD] }));
-    const delays = [];
-    const typeAfter = async (act) => (act(), delays.push(...(await screen.keyDelays((count) => count < 20))));
-    screen.type(`\x1b[200~${text}\x1b[201~`);
-    await screen.shows('20,000 lines');
-    await typeAfter(() => {});
-    // A bare Enter with a key in the same read would be a paste.
-    await typeAfter(() => screen.type('\x1b[13u'));
-    await screen.shows('19999 ');
-    for (const columns of [100, 120]) await typeAfter(() => screen.resize(columns));
-    await typeAfter(() => screen.type('\x1b[5~'));
-    return { '20,000 lines of Japanese, pasted, sent and resized: slowest key, ms': Math.max(...delays) };
-  },
-
-  /** The key is written with the paste, so its wait includes the paste's way through the terminal. */
-  async paste(stage) {
-    async function keyAfter(pasted) {
-      const screen = await settled(stage);
-      const start = performance.now();
-      screen.type(`${pasted}\x05ω`);
-      const shownAt = await screen.shows('ω').finally(endLaunched);
-      rmSync(join(stage.home, '.hermes/tui/drafts'), { recursive: true, force: true });
-      return shownAt - start;
-    }
-    const lines = 'a line of a long file, as it is pasted\r'.repeat(77_000);
-    return {
-      '200 KB pasted without markers: the key after it, ms': await keyAfter('some words '.repeat(18_200)),
-      '3 MB of lines pasted without markers, times with them':
-        (await keyAfter(lines)) / (await keyAfter(`\x1b[200~${lines}\x1b[201~`)),
-    };
-  },
+  ...LONG_INPUT,
 
   async dialog(stage) {
     const screen = await settled(stage);

@@ -11,8 +11,8 @@ const lastUserBlocks = ({ messages, input }) =>
   blocksOf((messages ?? input ?? []).findLast(({ role }) => role === 'user')?.content);
 
 /**
- * `replies` maps a prompt to a function that gives `{ deltas }` or `{ command }`. A tool's result gets `afterTool`.
- * Any other request, such as one for a title, gets a word.
+ * `replies` maps a prompt to a function that gives `{ deltas }`, `{ command }` or `{ tool, input }`.
+ * A tool's result gets `afterTool`. Any other request, such as one for a title, gets a word.
  */
 export async function startModel() {
   const model = { replies: new Map(), afterTool: () => ({ deltas: ['Done.'] }), turn: undefined, endedAt: 0 };
@@ -48,17 +48,17 @@ export async function startModel() {
   });
 }
 
-async function* messages({ deltas, command }, { model }, count) {
+async function* messages({ deltas, command, tool = command && 'terminal', input = { command } }, { model }, count) {
   const usage = { input_tokens: 100, output_tokens: 1 };
   const message = { id: `msg_${count}`, type: 'message', role: 'assistant', model, content: [], usage };
-  const block = command ? { type: 'tool_use', id: `call_${count}`, name: 'terminal', input: {} } : undefined;
+  const block = tool ? { type: 'tool_use', id: `call_${count}`, name: tool, input: {} } : undefined;
   const deltaOf = (delta) => ({ type: 'content_block_delta', index: 0, delta });
   yield { type: 'message_start', message };
   yield { type: 'content_block_start', index: 0, content_block: block ?? { type: 'text', text: '' } };
-  if (command) yield deltaOf({ type: 'input_json_delta', partial_json: JSON.stringify({ command }) });
+  if (tool) yield deltaOf({ type: 'input_json_delta', partial_json: JSON.stringify(input) });
   else for await (const text of deltas) yield deltaOf({ type: 'text_delta', text });
   yield { type: 'content_block_stop', index: 0 };
-  yield { type: 'message_delta', delta: { stop_reason: command ? 'tool_use' : 'end_turn' }, usage };
+  yield { type: 'message_delta', delta: { stop_reason: tool ? 'tool_use' : 'end_turn' }, usage };
   yield { type: 'message_stop' };
 }
 

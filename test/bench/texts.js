@@ -44,6 +44,16 @@ export async function* steadyReply(signal) {
   }
 }
 
+/** About 32 characters each. */
+export function japaneseLines(count) {
+  return writer().times(count, (line) => `${line} 吾輩は猫である。名前はまだ無い。どこで生れたか知らぬ\n`);
+}
+
+export function codeLines(count) {
+  const { word, times } = writer();
+  return times(count, (line) => `let v${line} = ${word()}();\n`);
+}
+
 /** A stored session of this many messages. */
 export function storedSession(id, cwd, messages) {
   const { words } = writer();
