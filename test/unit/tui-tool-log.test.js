@@ -106,6 +106,12 @@ t.test('output keeps its colours and no other control, and a cut is marked', asy
   t.same(rowsOf(open(120, failed('a', { output: '\x1b]0;title\x07a\x1b[2Jb' }))).at(-1), '│ ab');
 });
 
+t.test('a line of output wraps under its own indent', async (t) => {
+  const screen = open(80, failed('a', { output: `    at ${'x'.repeat(50)} ${'y'.repeat(30)}` })).press('Ctrl+T');
+  t.equal(screen.rows('tools').at(-1), `  │     ${'y'.repeat(30)}`);
+  t.equal(screen.press('Enter').rows('overlay').at(-1), `    ${'y'.repeat(30)}`);
+});
+
 t.test('an edit that did not ask shows the change itself at 80 columns', async (t) => {
   const line = (word) => `${'the same words '.repeat(10)}${word}\n`;
   const diff = diffOf('a.txt', line('before'), line('after'));

@@ -3,7 +3,7 @@ import type { Result } from '../../protocol/methods.js';
 import type { Prompt, ToolItem } from '../../protocol/shapes.js';
 import type { Action } from '../input/keymap.js';
 import type { List } from '../paint/list.js';
-import type { Row } from '../paint/row.js';
+import type { Block, Row } from '../paint/row.js';
 import type { Draft } from './draft.js';
 
 /** From the back to the front. */
@@ -209,7 +209,7 @@ export interface Line {
   /** For a line that stretches to the width, in the place of `lead` and `body`. */
   draw?: (width: number) => Row;
   /** For a line that wraps itself and marks its own matches, likewise. */
-  rows?: (width: number, look: LineLook) => Row[];
+  rows?: (width: number, look: LineLook) => Block;
   /** For searching. */
   text: string;
 }

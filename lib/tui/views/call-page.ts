@@ -5,7 +5,7 @@ import { joined, mapped, type List } from '../paint/list.js';
 import { wordsOf, type Row } from '../paint/row.js';
 import type { CallDetail, Line } from '../state/widgets.js';
 import { briefOf, summaryOf } from './call.js';
-import { diffLines, lineOf, plainLines, sections } from './documents.js';
+import { diffLines, indentedLine, lineOf, plainLines, sections } from './documents.js';
 import { outputLines, type Output } from './output.js';
 
 function inputLines(input: unknown): List<Line> {
@@ -20,7 +20,7 @@ function inputLines(input: unknown): List<Line> {
 }
 
 function writtenLines(output: Output): List<Line> {
-  const lines = mapped(outputLines(output, 'plain'), (row) => lineOf(row));
+  const lines = mapped(outputLines(output, 'plain'), indentedLine);
   if (lines.length === 0) return plainLines('None', 'muted');
   return output.output_cut ? joined([plainLines('… the start is cut off', 'warning'), lines]) : lines;
 }

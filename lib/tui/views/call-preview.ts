@@ -1,9 +1,11 @@
 // The few rows under a call's own: what it changed, or one end of what it wrote.
 import type { ToolItem } from '../../protocol/shapes.js';
+import { itemsOf } from '../paint/list.js';
 import { wordsOf, type Row, type Span } from '../paint/row.js';
-import { wrapWords } from '../paint/wrap.js';
 import { isWaiting } from './call.js';
 import { openDiff } from './diff/index.js';
+import { indentedLine } from './documents.js';
+import { lineRows } from './lines.js';
 import { outputLines, type Output } from './output.js';
 import { keyHint } from './text.js';
 
@@ -21,7 +23,8 @@ function endOfOutput(output: Output, width: number, limit: number, isFromEnd: bo
   const rows: Row[] = [];
   for (let count = 0; count < lines.length && rows.length <= limit; count++) {
     const line = lines.at(isFromEnd ? lines.length - 1 - count : count) ?? [];
-    if (wordsOf(line).trim()) rows.splice(isFromEnd ? 0 : rows.length, 0, ...wrapWords(line, width - 1));
+    if (!wordsOf(line).trim()) continue;
+    rows.splice(isFromEnd ? 0 : rows.length, 0, ...itemsOf(lineRows(indentedLine(line), width - 1, undefined)));
   }
   if (rows.length <= limit && !output.output_cut) return rows;
   const cut: Row = [[isFromEnd ? '… more above' : '… more', 'guide']];

@@ -13,6 +13,15 @@ export function lineOf(body: Row, lead: Row = []): Line {
   return { lead, body, text: [...lead, ...body].map(([text]) => text).join('') };
 }
 
+/** It wraps under its own indent. */
+export function indentedLine([first, ...rest]: Row): Line {
+  if (!first) return lineOf([]);
+  const [text, style] = first;
+  const words = text.replace(/^ +/, '');
+  const indent: Row = words === text ? [] : [[' '.repeat(text.length - words.length), 'plain']];
+  return lineOf([[words, style], ...rest], indent);
+}
+
 export const EMPTY_LINE = lineOf([]);
 
 /** A very long line is broken up, so that no frame has to wrap much. */

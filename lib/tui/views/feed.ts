@@ -83,21 +83,26 @@ export function isAbove(one: Anchor, other: Anchor): boolean {
   return (one.block - other.block || (one.part ?? 0) - (other.part ?? 0) || one.row - other.row) < 0;
 }
 
-/** The top row in view, and whether more lies below the last. */
+function hasMoreBelow(feed: Feed, top: Anchor, height: number): boolean {
+  return move(feed, top, height).block < feed.length;
+}
+
+/** The top row in view, and whether more lies below the last. The end is laid out only if it is in view. */
 export function resolve(feed: Feed, anchor: Anchor | undefined, height: number) {
-  const end = latest(feed, height);
-  if (!anchor || !isAbove(anchor, end)) return { top: end, isScrolledBack: false };
-  // A wider window leaves a part with fewer rows, and folding leaves a block with fewer parts.
-  const { block } = anchor;
-  const part = Math.min(anchor.part ?? 0, lastPart(feed, block));
-  const row = Math.min(anchor.row, Math.max(0, feed.at(block, part).length - 1));
-  return { top: { block, part, row }, isScrolledBack: true };
+  if (anchor && anchor.block < feed.length) {
+    // A wider window leaves a part with fewer rows, and folding leaves a block with fewer parts.
+    const { block } = anchor;
+    const part = Math.min(anchor.part ?? 0, lastPart(feed, block));
+    const top = { block, part, row: Math.min(anchor.row, Math.max(0, feed.at(block, part).length - 1)) };
+    if (hasMoreBelow(feed, top, height)) return { top, isScrolledBack: true };
+  }
+  return { top: latest(feed, height), isScrolledBack: false };
 }
 
 /** Undefined once the end is in view: the pane then follows new text. */
 export function scrollBy(feed: Feed, anchor: Anchor | undefined, height: number, rows: number): Anchor | undefined {
   const moved = move(feed, resolve(feed, anchor, height).top, rows);
-  return isAbove(moved, latest(feed, height)) ? moved : undefined;
+  return hasMoreBelow(feed, moved, height) ? moved : undefined;
 }
 
 export function visibleRows(

@@ -2,7 +2,7 @@
 import { escapeRegExp } from '../../base/escape.js';
 import { fit } from '../paint/graphemes.js';
 import type { List } from '../paint/list.js';
-import { clipRow, restyle, rowWidth, wordsOf, type Row } from '../paint/row.js';
+import { clipRow, restyle, rowWidth, wordsOf, type Block, type Row } from '../paint/row.js';
 import { wrapWords } from '../paint/wrap.js';
 import type { Line, LineLook, Pager } from '../state/widgets.js';
 import type { Feed } from './feed.js';
@@ -36,11 +36,12 @@ function shifted(row: Row, cells: number): Row {
   });
 }
 
-function cutRows([first, second]: Row[], width: number, shift: number): Row[] {
+function cutRows(rows: Block, width: number, shift: number): Row[] {
+  const [first, second] = [rows.at(0), rows.at(1)];
   return first ? [clipRow([...shifted(first, shift), [second ? '…' : '', 'muted']], width)] : [];
 }
 
-export function lineRows(line: Line, width: number, shift: number | undefined, look: LineLook = {}): Row[] {
+export function lineRows(line: Line, width: number, shift: number | undefined, look: LineLook = {}): Block {
   const { lead, body, draw, rows } = line;
   if (draw) return [draw(width)];
   if (rows && shift === undefined) return rows(width, look);
@@ -55,16 +56,20 @@ export function lineRows(line: Line, width: number, shift: number | undefined, l
 /** Only the lines in view are wrapped. */
 export function linesFeed({ lines, shift, search }: Pick<Pager, 'lines' | 'shift' | 'search'>, width: number): Feed {
   const pattern = patternOf(search?.query.text ?? '');
-  return {
-    length: lines.length,
-    at(index) {
-      const line = index < 0 ? undefined : lines.at(index);
-      if (!line) return [];
-      const isCurrent = search?.hits[search.at] === index;
-      const mark = (row: Row) => highlighted(row, pattern, isCurrent);
-      return lineRows({ ...line, lead: mark(line.lead), body: mark(line.body) }, width, shift, { pattern, isCurrent });
-    },
-  };
+  const laidOut = new Map<number, Block>();
+  function layOut(index: number): Block {
+    const line = index < 0 ? undefined : lines.at(index);
+    if (!line) return [];
+    const isCurrent = search?.hits[search.at] === index;
+    const mark = (row: Row) => highlighted(row, pattern, isCurrent);
+    return lineRows({ ...line, lead: mark(line.lead), body: mark(line.body) }, width, shift, { pattern, isCurrent });
+  }
+  function at(index: number): Block {
+    const rows = laidOut.get(index) ?? layOut(index);
+    laidOut.set(index, rows);
+    return rows;
+  }
+  return { length: lines.length, at };
 }
 
 export function rowOfMatch(pager: Pager, line: number, width: number): number {

@@ -1,5 +1,5 @@
 import { librariesLoaded } from '../../markdown/on-demand.js';
-import type { Row } from '../../paint/row.js';
+import type { Block, Row } from '../../paint/row.js';
 import type { LineLook } from '../../state/widgets.js';
 import type { Feed } from '../feed.js';
 import type { Found } from '../styled-text.js';
@@ -53,11 +53,11 @@ export class DiffView {
   }
 
   /** For the pager, which searches and cuts line by line, and so needs each in its own block. */
-  lineRows(index: number, width: number, { pattern, isCurrent, isCut }: LineLook): Row[] {
-    const { layout } = this.feed(width, { isUnified: isCut || pattern !== undefined });
-    if (!pattern) return entryRows(layout, index);
+  lineRows(index: number, width: number, { pattern, isCurrent, isCut }: LineLook): Block {
+    const feed = this.feed(width, { isUnified: isCut || pattern !== undefined });
+    if (!pattern?.test(this.textAt(index))) return feed.at(index);
     const hit = isCurrent ? (this.parsed.entries[index]?.start ?? 0) + this.textAt(index).search(pattern) : undefined;
-    return entryRows({ ...layout, found: { pattern: new RegExp(pattern, `${pattern.flags}g`), hit } }, index);
+    return entryRows({ ...feed.layout, found: { pattern: new RegExp(pattern, `${pattern.flags}g`), hit } }, index);
   }
 
   /** The raw text of a block, for searching. */

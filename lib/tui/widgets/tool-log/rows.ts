@@ -58,7 +58,7 @@ export function callRow(call: ToolItem, width: number, clock?: Clock): { row: Ro
   return { row: spread([...lead, [fitted(summary, room), 'plain']], result, width), isCut: widthOf(summary) > room };
 }
 
-function summaryRows(call: ToolItem, width: number): Row[] {
+export function summaryRows(call: ToolItem, width: number): Row[] {
   const rows = wrapWords([[summaryOf(call), 'plain']], width - 3);
   const shown = [...rows.slice(0, MAX_SUMMARY_ROWS - 1), rows.slice(MAX_SUMMARY_ROWS - 1).flat()];
   return shown.filter(({ length }) => length > 0).map((row) => clipRow([['  ', 'guide'], ...row], width));
@@ -72,7 +72,6 @@ export function openRows(call: ToolItem, width: number, limit: number, whole?: O
   const known = opened.get(call);
   if (known?.key === key && known.whole === whole) return known.rows;
   const rows: Row[] = [
-    ...(callRow(call, width).isCut && !call.diff ? summaryRows(call, width) : []),
     ...previewRows(call, width, limit, whole),
     ...(call.sandboxed && !isWaiting(call)
       ? [

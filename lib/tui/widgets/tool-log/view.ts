@@ -9,7 +9,7 @@ import { lineField, overlayBorder } from '../../views/sheet.js';
 import { keyHint } from '../../views/text.js';
 import { isFailure, listingOf, queryOf } from './listing.js';
 import { detailOf } from './look-up.js';
-import { callRow, openRows } from './rows.js';
+import { callRow, openRows, summaryRows } from './rows.js';
 import { standingSections } from './sections.js';
 import { emptyToolLog } from './showing.js';
 
@@ -19,8 +19,8 @@ const OPEN_ROWS = 6;
 interface Looks {
   clock?: Clock;
   focus?: ToolFocus;
-  /** How many rows of its output the chosen call shows. With none, no call opens. */
-  chosenRows?: number;
+  /** How many rows of its output an open call shows. With none, the chosen call stays shut. */
+  outputRows?: number;
 }
 
 /** How many ancestors the call at this index has. */
@@ -39,7 +39,7 @@ function marked([first = [], ...rest]: Row[]): Row[] {
 }
 
 /** The calls, then the sections that so stay in view. A subagent's calls hang from a line. */
-export function toolFeed(state: State, width: number, { clock, focus, chosenRows = OPEN_ROWS }: Looks = {}): Feed {
+export function toolFeed(state: State, width: number, { clock, focus, outputRows = OPEN_ROWS }: Looks = {}): Feed {
   const { calls, chosen } = listingOf(state, focus);
   const sections = queryOf(focus) ? [] : standingSections(state, width);
   function callBlock(call: ToolItem, index: number): Row[] {
@@ -47,12 +47,13 @@ export function toolFeed(state: State, width: number, { clock, focus, chosenRows
     const room = width - guide.length;
     const isChosen = index === chosen;
     const isRunning = call.state === 'running' && calls[index + 1]?.parent_id !== call.id;
-    const isOpen =
-      chosenRows > 0 && (isChosen || isRunning || (!focus && index === calls.length - 1 && isFailure(call)));
-    const under = isOpen
-      ? openRows(call, room, isChosen ? chosenRows : OPEN_ROWS, isChosen ? detailOf(state, call) : undefined)
-      : [];
-    const rows = [callRow(call, room, clock).row, ...under];
+    const isOpen = focus ? isChosen && outputRows > 0 : isRunning || (index === calls.length - 1 && isFailure(call));
+    const { row, isCut } = callRow(call, room, clock);
+    const rows = [
+      row,
+      ...(isOpen && isChosen && isCut && !call.diff ? summaryRows(call, room) : []),
+      ...(isOpen ? openRows(call, room, outputRows, isChosen ? detailOf(state, call) : undefined) : []),
+    ];
     return (isChosen ? marked(rows) : rows).map((row) => (guide ? [[guide, 'muted'], ...row] : row));
   }
   return {
@@ -90,7 +91,7 @@ function focusedPane(state: State, focus: ToolFocus, area: Area, clock: Clock, h
   const field = focus.filter && lineField('Filter: ', focus.filter.query, '', viewport.width);
   const height = viewport.height - (field ? 1 : 0);
   const { chosen } = listingOf(state, focus);
-  const feed = toolFeed(state, viewport.width, { clock, focus, chosenRows: hasDetail ? 0 : Math.max(2, height >> 1) });
+  const feed = toolFeed(state, viewport.width, { clock, focus, outputRows: hasDetail ? 0 : Math.max(2, height >> 1) });
   const { length } = feed.at(chosen);
   const top = move(feed, { block: Math.max(0, chosen), row: 0 }, length > height ? 0 : (length - height) >> 1);
   const nothing: readonly Row[] = field
