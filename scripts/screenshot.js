@@ -36,9 +36,9 @@ function drawCell(cell, x, y, palette) {
   const color = cell.isFgRGB() ? hex(number) : (palette[number] ?? INDEXED[number] ?? palette.text);
   const ink = cell.isInverse() ? palette.background : cell.isDim() ? halfway(color, palette.background) : color;
   const line = cell.isUnderline() ? `<path d="M${x},${y + CELL.height - 2} h${CELL.width}" stroke="${ink}"/>` : '';
-  const paper = cell.isInverse()
-    ? `<rect x="${x}" y="${y}" width="${CELL.width}" height="${CELL.height}" fill="${color}" stroke="${color}"/>`
-    : line;
+  const behind = cell.isInverse() ? color : cell.isBgRGB() && hex(cell.getBgColor());
+  const box = `<rect x="${x}" y="${y}" width="${CELL.width}" height="${CELL.height}"`;
+  const paper = (behind ? `${box} fill="${behind}" stroke="${behind}"/>` : '') + line;
   const text = cell.getChars().trim();
   if (!text) return paper;
   if (STROKES[text]) {

@@ -14,7 +14,7 @@ import { openSearch } from './widgets/chat/search-keys.js';
 import { editDraft } from './widgets/composer/keys.js';
 import { listKeys } from './widgets/overlays/key-list.js';
 import { openPalette } from './widgets/overlays/palette.js';
-import { scrollDialog } from './widgets/popup/scrolling.js';
+import { dialogs } from './widgets/popup/index.js';
 import { stepIn } from './widgets/step-in/keys.js';
 import { focusToolLog, toggleToolLog, toolLog } from './widgets/tool-log/index.js';
 
@@ -46,9 +46,8 @@ function quit(state: State): Step {
 }
 
 function scrollPage(state: State, direction: -1 | 1): State {
-  const { popup, popupRoom, chat } = layOut(state);
-  if (!popup) return pageChat(state, chat.viewport, direction);
-  return scrollDialog(state, popupRoom, direction * Math.max(1, popup.bodyHeight - 1));
+  const { popup, chat } = layOut(state);
+  return (popup && dialogs?.pageDialog(state, popup, direction)) ?? pageChat(state, chat.viewport, direction);
 }
 
 function scrollToolLog(state: State, rows: number): State {

@@ -12,7 +12,7 @@ import { suggestionsPane } from './widgets/composer/suggestions-view.js';
 import { composerPane } from './widgets/composer/view.js';
 import { pagerPane } from './widgets/overlays/pager-view.js';
 import { pickerPane } from './widgets/overlays/picker-view.js';
-import { popupPane } from './widgets/popup/view.js';
+import { dialogs } from './widgets/popup/index.js';
 import { isTooSmall, statusPane, tooSmallPane } from './widgets/status/view.js';
 import { commandPane } from './widgets/step-in/view.js';
 import { emptyToolLog, toolLog } from './widgets/tool-log/index.js';
@@ -47,7 +47,7 @@ function panesOf(state: State, clock: Clock): Frame['panes'] {
     chat: chat.isCovered ? undefined : chatPane(state, chat),
     tools: tools && (toolLog?.toolLogPane(state, tools, clock, detail !== undefined) ?? emptyToolLog(tools)),
     detail: detail && toolLog?.detailPane(state, detail, !composer),
-    popup: popup && popupPane(popup, clock),
+    popup: popup && dialogs?.popupPane(popup, clock),
     suggestions: suggestions && suggestionsPane(state, suggestions),
     composer: composer && withToolLogHints(state, composerPane(state, composer)),
     search: search && state.overlay?.kind === 'search' ? searchPane(state, state.overlay, search) : undefined,

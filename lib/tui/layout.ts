@@ -1,12 +1,13 @@
 import { CHROME, type Area, type Rect } from './paint/pane.js';
 import { COLUMNS_FOR_TOOL_LOG, showsToolLog } from './state/preferences.js';
 import type { State } from './state/state.js';
+import { lastWords } from './widgets/chat/last-words.js';
 import { searchRect } from './widgets/chat/search-view.js';
 import { suggestionsHeight } from './widgets/composer/suggestions-view.js';
 import { composerHeight } from './widgets/composer/view.js';
 import { pagerRect } from './widgets/overlays/pager-view.js';
 import { pickerRect } from './widgets/overlays/picker-view.js';
-import { placePopup, type Popup } from './widgets/popup/view.js';
+import { dialogs, type Popup } from './widgets/popup/index.js';
 import { isTooSmall } from './widgets/status/view.js';
 
 const TOOL_LOG = { share: 0.36, min: 30, max: 64, shareWithDetail: 0.68, widthForDetail: 100 };
@@ -19,8 +20,6 @@ export interface Layout {
   tools?: Area;
   /** Beside the tool log's list, while that has the keyboard and there is room. */
   detail?: Area;
-  /** All that a dialog may take, and what it does take. */
-  popupRoom: Rect;
   popup?: Popup;
   suggestions?: Rect;
   composer?: Rect;
@@ -67,17 +66,17 @@ export function layOut(state: State): Layout {
   const status = band(rows - 1, rows);
   const composer = band(Math.max(0, status.top - composerHeight(state)), status.top);
   const suggestions = band(Math.max(0, composer.top - suggestionsHeight(state)), composer.top);
-  const popupRoom = band(0, suggestions.top);
+  const split = columns - toolLogWidth(state);
   const dialog = state.steppedIn || state.overlay || isTooSmall(state.size) ? undefined : state.dialog;
-  const popup = dialog && placePopup(state, dialog, popupRoom);
+  const popup =
+    dialog && dialogs?.placePopup(state, dialog, band(0, suggestions.top), lastWords(state, split - CHROME.width));
   const search = state.overlay?.kind === 'search' ? searchRect(state) : undefined;
   const overlay = overlayRect(state);
   // The panes give way rather than lie under a dialog, since their latest rows explain the request.
   const paneHeight = (search ?? overlay ?? popup?.rect ?? suggestions).top;
-  const split = columns - toolLogWidth(state);
   const chat = areaOf({ ...band(0, paneHeight), width: split });
 
-  const covered = { chat: { ...chat, isCovered: true }, popupRoom, status };
+  const covered = { chat: { ...chat, isCovered: true }, status };
   if (isTooSmall(state.size)) return { ...covered, status: band(0, rows) };
   if (state.steppedIn) return { ...covered, command: band(0, status.top) };
   if (state.overlay?.kind === 'tools' && (state.overlay.isZoomed || split === columns)) {
@@ -86,7 +85,6 @@ export function layOut(state: State): Layout {
   return {
     chat: { ...chat, isCovered: false },
     ...(split < columns && toolLogAreas({ ...chat.rect, left: split, width: columns - split })),
-    popupRoom,
     popup,
     suggestions: suggestions.height > CHROME.height ? suggestions : undefined,
     composer: search || overlay ? undefined : composer,

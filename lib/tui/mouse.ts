@@ -8,7 +8,7 @@ import type { Point, WidgetName } from './state/widgets.js';
 import { selectedText } from './views/selection.js';
 import { holdChat, scrollChat } from './widgets/chat/scrolling.js';
 import { scrollOverlay } from './widgets/overlays/keys.js';
-import { scrollDialog } from './widgets/popup/scrolling.js';
+import { dialogs } from './widgets/popup/index.js';
 import { toolLog } from './widgets/tool-log/index.js';
 
 const WHEEL_ROWS = 3;
@@ -23,11 +23,11 @@ export function toggleMouse(state: State): State {
 
 export function onWheel(state: State, widget: WidgetName, direction: -1 | 1): Step {
   const { overlay } = state;
-  const { chat, tools, detail, popup, popupRoom } = layOut(state);
+  const { chat, tools, detail, popup } = layOut(state);
   const rows = direction * WHEEL_ROWS;
   switch (widget) {
     case 'popup':
-      return step(popup ? scrollDialog(state, popupRoom, rows) : state);
+      return step((popup && dialogs?.scrollDialog(state, popup, rows)) ?? state);
     case 'tools':
       if (overlay?.kind === 'tools') return step(toolLog?.moveInToolLog(state, overlay, direction) ?? state);
       return step(toolLog?.scrollToolLog(state, tools, rows) ?? state);

@@ -6,7 +6,7 @@ import { layOut } from './layout.js';
 import { copySelection, endSelection, extendSelection, onWheel, startSelection } from './mouse.js';
 import type { Size } from './paint/pane.js';
 import { onKeystroke } from './routing.js';
-import { armIfDue, armsAt, asUnseen, showNextPrompt, touch } from './state/dialog.js';
+import { armIfDue, armsAt, asUnseen, heldUntil, showNextPrompt, touch } from './state/dialog.js';
 import { prepend } from './state/draft.js';
 import type { ScreenEvent } from './state/events.js';
 import { onModeSettled, sendModeIfDue } from './state/mode.js';
@@ -19,7 +19,7 @@ import { retrySearch } from './widgets/chat/search-keys.js';
 import { onComposerEvent } from './widgets/composer/events.js';
 import { followDraft } from './widgets/composer/undo.js';
 import { onFinding } from './widgets/overlays/findings.js';
-import { heldUntil, releaseIfDue } from './widgets/popup/approval-keys.js';
+import { dialogs } from './widgets/popup/index.js';
 import { followCommand, stepsOutAt } from './widgets/step-in/keys.js';
 import { toolLog } from './widgets/tool-log/index.js';
 
@@ -75,7 +75,7 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return step({ ...state, hint: event.outcome });
     case 'tick': {
       // In this order, a key that came too early is dropped even when one late tick is due for both.
-      const released = releaseIfDue(state, now);
+      const released = (state.dialog?.held && dialogs?.releaseIfDue(state, now, layOut(state).popup)) || step(state);
       const moded = sendModeIfDue(armIfDue(released.state, now), now);
       const isOut = now >= (stepsOutAt(state) ?? Infinity);
       return step(
@@ -89,9 +89,12 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
     case 'continued':
       return step(asUnseen(state), { type: 'repaint' });
     case 'dialog_painted':
-      return state.dialog?.prompt.prompt_id === event.promptId ? touch(state, now) : step(state);
+      if (state.dialog?.prompt.prompt_id !== event.promptId) return step(state);
+      return touch((state.rewrite && dialogs?.returnToRewritten(state, layOut(state).popup)) ?? state, now);
+    case 'proposal_read':
+      return dialogs?.onRewriteEvent(state, event, now) ?? step(state);
     case 'composer':
-      return onComposerEvent(state, event.event, submitDraft);
+      return dialogs?.onRewriteEvent(state, event.event, now) ?? onComposerEvent(state, event.event, submitDraft);
     case 'initial_prompt':
       return send(state, event.text);
     case 'attached':
@@ -148,7 +151,7 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return step(state.steppedIn?.hasEnded === false ? { ...state, hint: oneLine(event.message) } : state);
     case 'answer_refused': {
       const answeredIds = state.answeredIds.filter((id) => id !== event.promptId);
-      return step(withError({ ...state, answeredIds }, event.message));
+      return step(withError({ ...state, answeredIds, hint: oneLine(event.message) }, event.message));
     }
     case 'request_failed':
       return step(withError(state, event.message));

@@ -13,7 +13,7 @@ import { onSearchKey } from './widgets/chat/search-keys.js';
 import { onComposerKey, onListKey } from './widgets/composer/keys.js';
 import { onOverlayKey } from './widgets/overlays/keys.js';
 import { askForPreview } from './widgets/overlays/session-picker.js';
-import { onKeyBesidePopup, onPopupKey } from './widgets/popup/keys.js';
+import { dialogs } from './widgets/popup/index.js';
 import { onCommandKey } from './widgets/step-in/keys.js';
 import { toolLog } from './widgets/tool-log/index.js';
 
@@ -69,11 +69,15 @@ function inConversation(claim: Claim, last: Route): Route {
 
 const ROUTES: Record<FocusName, Route> = {
   composer: inConversation(
-    (state, stroke, now) => onListKey(state, stroke) ?? onKeyBesidePopup(state, stroke, now),
+    (state, stroke, now) =>
+      onListKey(state, stroke) ?? (state.dialog && dialogs?.onKeyBesidePopup(state, stroke, now, layOut(state).popup)),
     (state, stroke, now) => onComposerKey(state, stroke, now, submitDraft),
   ),
   popup: inConversation(
-    (state, stroke, now) => onPopupKey(state, stroke, now, layOut(state).popupRoom),
+    (state, stroke, now) => {
+      const { popup } = layOut(state);
+      return popup && dialogs?.onPopupKey(state, stroke, now, popup);
+    },
     (state) => step(state),
   ),
   tools: asOverlay((state, stroke) => toolLog?.onToolLogKey(state, stroke, layOut(state))),
@@ -88,5 +92,5 @@ const ROUTES: Record<FocusName, Route> = {
 
 export function onKeystroke(state: State, widget: FocusName, stroke: Keystroke, now: number): Step {
   // What was read along with the key that opened the user's editor is dropped.
-  return state.composer.editing ? step(state) : ROUTES[widget](state, stroke, now);
+  return state.composer.editing || state.rewrite?.isOpen ? step(state) : ROUTES[widget](state, stroke, now);
 }

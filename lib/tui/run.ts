@@ -23,6 +23,7 @@ import { initialState, type State } from './state/state.js';
 import { loadCommandTable } from './state/command-table.js';
 import { Terminal } from './terminal.js';
 import { loadDiffView } from './views/diff/index.js';
+import { loadDialogs } from './widgets/popup/index.js';
 import { loadToolLog } from './widgets/tool-log/index.js';
 
 export interface ScreenOptions {
@@ -133,7 +134,7 @@ class App {
     this.hasStartedUp = true;
     this.connect(this.options.target, this.options.demo);
     this.refreshSettings();
-    if (this.loop instanceof EventQueue) void loadToolLog();
+    if (this.loop instanceof EventQueue) void Promise.all([loadDialogs(), loadToolLog()]);
   }
 
   /** The listeners stay to the end, so that a second signal or a dead terminal cannot cut the clean-up short. */
@@ -186,7 +187,7 @@ class App {
     process.kill(process.pid, 'SIGWINCH');
   }
 
-  private async lendTerminal(text: string): Promise<void> {
+  private async lendTerminal(text: string, fileName?: string): Promise<void> {
     const { input } = this.options;
     const { Editor } = await import('./effects/editor.js');
     if (this.hasEnded) return;
@@ -194,7 +195,7 @@ class App {
     this.terminal.giveBack();
     this.editor = new Editor(input, (effect) => this.perform(effect));
     this.editor.follow(this.loop.state);
-    const event = await this.editor.edit(text);
+    const event = await this.editor.edit(text, fileName);
     this.editor = undefined;
     if (this.hasEnded) return;
     this.takeTerminalBack();
@@ -224,7 +225,7 @@ class App {
       case 'start_demo':
         return this.connect({ method: 'session.create', params: {} }, true);
       case 'open_editor':
-        return void this.lendTerminal(effect.text);
+        return void this.lendTerminal(effect.text, effect.fileName);
       case 'copy':
         return void this.copy(effect);
       case 'repaint':

@@ -123,7 +123,8 @@ export class Screen {
     paintPane(lines, box, pane);
     if (!this.capabilities.unicode) convertCells(lines, box, name === 'popup' ? toUnquotedAscii : toAscii);
     if (!pane.caret || !box.focused) return;
-    this.cursor = moveTo(top + box.itop + pane.caret.row, left + box.ileft + pane.caret.column) + SHOW_CURSOR;
+    const [down, across] = pane.border ? [box.itop, box.ileft] : [0, 0];
+    this.cursor = moveTo(top + down + pane.caret.row, left + across + pane.caret.column) + SHOW_CURSOR;
   }
 
   private draw(): void {

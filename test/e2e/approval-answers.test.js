@@ -69,7 +69,7 @@ t.test('only the hunks that were kept are written', async (t) => {
   ];
   const world = await makeWorld(t, { replies, files: { f: file('one', 'two') } });
   const app = await launch(t, world, GO);
-  await choose(app, 'Space', '2 of 2 hunks kept', '1 of 2 hunks kept');
+  await choose(app, 'Space', '1 file +2 -2', '1 of 2 hunks kept');
   await app.approve();
   await app.sees('Done.');
   t.equal(world.read('f'), file('one', 'TWO'));

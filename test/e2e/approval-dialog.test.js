@@ -96,13 +96,13 @@ for (const [cols, rows] of [
     const pages = [app.text];
     app.onFrame(() => pages.push(app.text));
     for (let below; (below = /↓ \d+ more/.exec(app.text)); await app.seesNo(below[0])) app.press('PgDn');
-    const wanted = [...lines, '  touch TAILMARK', 'Hermes · terminal'];
+    const wanted = [...lines, '120 • touch TAILMARK', 'Hermes · terminal'];
     t.same(
       wanted.filter((line) => !pages.some((page) => page.includes(line))),
       [],
     );
     t.same(
-      pages.filter((page) => !/y allow[^]*│ › [^]*approval pending/.test(page)),
+      pages.filter((page) => !/y allow[^]*\n {2}› [^]*approval pending/.test(page)),
       [],
       'keys, composer and status stay',
     );
@@ -118,4 +118,33 @@ t.test('--yolo asks nothing, and says so', async (t) => {
   t.match(app.statusBar, '--yolo');
   writeFiles(world.project, { go: '' });
   await app.sees('Done.', 'exit 3');
+});
+
+t.test('a patch is reviewed: a file is left out, another edited, and the rest of the reply denied', async (t) => {
+  const added = ['a.txt', 'b.txt', '../c.txt'].map((path) => `*** Add File: ${path}\n+theirs`);
+  const patch = ['*** Begin Patch', ...added, '*** End Patch'].join('\n');
+  const world = await makeWorld(t, {
+    files: { 'editor.sh': 'case "$1" in */b.txt) printf "mine\\tend" >> "$1";; esac' },
+    env: { EDITOR: 'sh editor.sh' },
+    replies: [['Here is why.', call('patch', { mode: 'patch', patch }), run('touch d'), run('touch e')], 'Done.'],
+  });
+  const app = await launch(t, world, { ...GO, cols: 80, rows: 24 });
+  await app.sees(DIALOG_HAS_FOCUS, '3 files', '1 of 3', 'Here is why.', /! Changes .*c\.txt, outside the workspace/);
+  t.notMatch(app.text, 'Changes the file');
+  app.press('Right', 'Right', 'Space', 'Left');
+  await app.sees('y apply 2');
+  app.press('e');
+  await app.sees('Make your own edit? 2 files', /\+ mine +end/, DIALOG_HAS_FOCUS);
+  t.notMatch(app.text, 'outside the workspace');
+  t.notOk(world.has('b.txt'));
+  await app.approve();
+  await app.sees('$ touch d', '2 of 3', DIALOG_HAS_FOCUS);
+  app.press('D');
+  await app.sees('Deny this call and the next');
+  app.type('not those');
+  await app.sees('› not those');
+  app.press('Enter');
+  await app.sees('Done.');
+  t.same([world.read('b.txt'), ['a.txt', '../c.txt', 'd', 'e'].filter(world.has)], ['theirs\nmine\tend', ['a.txt']]);
+  t.match(world.model.results(2), [{ text: 'user edited your text' }, { text: 'not those' }, { text: 'not those' }]);
 });

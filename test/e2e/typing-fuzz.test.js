@@ -20,8 +20,8 @@ t.test(`whole reads of typing, clicks and overlays never answer a request (seed 
   for (let round = 0; round < 9; round++) {
     await app.sees('$ touch asked', DIALOG_HAS_FOCUS);
     const [enter, leave] = DETOURS[round % DETOURS.length];
-    // Enter, Tab, h and q would lead elsewhere, and the way back would not be known.
-    const keys = () => gesture(random, size).filter((key) => !/^[\r\thq]$|^[hq]/.test(key));
+    // Enter, Tab, f, h, q and / would lead elsewhere, and the way back would not be known.
+    const keys = () => gesture(random, size).filter((key) => !/^[\r\tfhq/]/.test(key));
     app.type([enter, ...(enter ? keys() : []), leave, ...keys(), ...keys(), `ok ${round}`].join(''));
     await app.until(() => app.draft.endsWith(`ok ${round}`), 'the typed text');
     while (app.draft !== '') {

@@ -6,9 +6,10 @@ import { focusOf, initialState } from '#lib/tui/state/state.js';
 import { loadCommandTable } from '#lib/tui/state/command-table.js';
 import { frameOf } from '#lib/tui/frame.js';
 import { loadDiffView } from '#lib/tui/views/diff/index.js';
+import { loadDialogs } from '#lib/tui/widgets/popup/index.js';
 import { loadToolLog } from '#lib/tui/widgets/tool-log/index.js';
 
-await Promise.all([loadCommandTable(), loadDiffView(), loadToolLog()]);
+await Promise.all([loadCommandTable(), loadDiffView(), loadDialogs(), loadToolLog()]);
 
 export function snapshot({ info, ...rest } = {}) {
   const session = { title: '', model: 'a-model', cwd: '/home/me/project', mode: 'manual', bypass: null, demo: false };

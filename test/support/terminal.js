@@ -117,6 +117,8 @@ class TerminalApp {
 
   /** The composer's rows, without its border, mark and placeholder. */
   get draft() {
+    // Under a dialog on a short terminal, an empty composer is one row without a border.
+    if (this.lines.at(-2).startsWith('  ›')) return '';
     const rows = this.lines.slice(this.lines.findLastIndex((line) => line.startsWith('╭')) + 1, -2);
     const text = rows.map((row) => row.slice(4, -1).trimEnd()).join('\n');
     return text === 'Type a message' ? '' : text;

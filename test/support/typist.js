@@ -2,6 +2,8 @@
 
 // Each starts with a key that answers some dialog, or acts in an overlay.
 const SENTENCES = ['yes', 'no', 'yy', 'ny', 'ay', 'sy', 'do it', 'red', 'edit y', 'a y', 'quay', 'hy', '1 or 2', 'y y'];
+// These start with keys that move about in a dialog.
+SENTENCES.push('by', 'jy', 'x y', 'Do', '/y', ']y', '>y', 'gay', 'fy');
 
 const [ENTER, TAB] = ['\r', '\t'];
 export const [F1, CTRL_P, CTRL_S, CTRL_T, CTRL_U] = ['\x1bOP', '\x10', '\x13', '\x14', '\x15'];
@@ -20,6 +22,6 @@ export function gesture({ pick, below }, { columns, rows }) {
     () => [pick([ENTER, TAB, CTRL_U])],
     () => [CTRL_U],
     () => [...click(), ...(below(2) ? [ENTER] : [])],
-    () => [report(pick([64, 65]))],
+    () => Array.from({ length: 4 }, () => report(pick([64, 65]))),
   ])();
 }

@@ -53,7 +53,7 @@ t.test('a sentence that starts with a new key is a message', async (t) => {
 });
 
 t.test('keys that do not apply are text', async (t) => {
-  for (const letter of 'sa ') t.equal(armed({}).type(letter).wait(500).draft, letter);
+  for (const letter of 'sax') t.equal(armed({}).type(letter).wait(500).draft, letter);
   t.equal(armed(WRITE).type('e').wait(500).draft, 'e');
   t.equal(asking(QUESTION).wait(400).type('r').wait(500).draft, 'r');
 });
@@ -93,31 +93,31 @@ t.test('spans are offsets into the raw text', async (t) => {
 t.test('a diff has file headings and both line numbers', async (t) => {
   const rows = armed({ ...WRITE, hunks: undefined }, { rows: 40 }).rows('popup');
   const wanted = [
-    'f',
-    ' 1  1   top',
-    ' 2    - a',
-    '    2 + A',
-    '      ⋯',
-    ' 9    - b',
-    '    9 + B',
-    '   10 + C',
-    '',
-    'g new file',
+    '  f ─ +3 -2 · 1/2',
+    '▌  1  1   top',
+    '▌  2    - a',
+    '▌     2 + A',
+    '▌  ⋯',
+    '▌  9    - b',
+    '▌     9 + B',
+    '▌    10 + C',
+    '  g new file ─ +1 · 2/2',
   ];
-  t.same(rows.slice(rows.indexOf('f')).slice(0, wanted.length), wanted);
+  const shown = rows.map((row) => row.replace(/─+/, '─').trimEnd());
+  t.same(shown.slice(shown.indexOf(wanted[0])).slice(0, wanted.length), wanted);
 });
 
 t.test('hunks are kept singly', async (t) => {
   for (const size of [{}, { columns: 40, rows: 10 }]) {
     const screen = armed(WRITE, size).press('Right').type(' ');
-    t.match(text(screen), /hunk 2 of 3, left out[^]*2 of 3 (hunks )?kept/);
+    t.match(text(screen), /▌✗.*- b[^]*y apply 2/);
     t.notMatch(text(screen), 'session');
     t.match(replies(screen.type('y', 250)), [{ choice: 'once', hunks: [0, 2] }]);
   }
   t.same(armed(WRITE).type(' ').press('Right').type(' ').press('Right').type(' y', 250).answers, ['A deny']);
   t.equal(replies(armed(WRITE).type('  y', 250))[0].hunks, undefined);
   const scrolled = armed(WRITE, { columns: 40, rows: 10 }).press('End').type(' ');
-  t.same(scrolled.state.dialog.droppedHunks, [2], 'the choice follows scrolling');
+  t.same(scrolled.state.dialog.droppedHunks, new Set([2]), 'the choice follows scrolling');
 });
 
 t.test('a question follows the typing rules', async (t) => {

@@ -93,7 +93,7 @@ t.test('a held key grants at most once', async (t) => {
 t.test('requests queue, and each arms afresh', async (t) => {
   const screen = armed(approval('A')).emit('approval.request', approval('B'));
   t.match(screen.rows('popup').join('\n'), '$ touch A');
-  t.match(screen.frame.panes.popup.border.topRight[0][0], '1 of 2');
+  t.match(screen.frame.panes.popup.border.topRight[0][0], '1 more waiting');
   screen.type('y').press('Enter').wait(20).type('y').press('Enter').wait(5000);
   t.same(screen.answers, ['A once']);
   t.same(screen.type('y').wait(250).answers, ['A once', 'B once']);
@@ -154,13 +154,9 @@ t.test('the dialog hides nothing', async (t) => {
   t.ok(rows.includes(`↪ ${'a'.repeat(26)}`), 'a wrapped row is marked as one');
 
   const deletion = { action: 'write', command: 'f', diff: '--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-gone\n' };
-  t.ok(armed(approval('A', deletion)).rows('popup').includes('f deleted'), 'a deletion shows as one');
+  t.match(armed(approval('A', deletion)).rows('popup').join('\n'), /^f deleted/m, 'a deletion shows as one');
 
   const diff = '--- a/f\n+++ b/f\n@@ -1 +1 @@\n--- old\n+++ new\n';
-  const { popup } = armed(approval('A', { action: 'write', command: 'f', diff })).frame.panes;
-  const changes = popup.rows.map((row) => row[2]).filter((span) => /old|new/.test(span));
-  t.same(changes, [
-    ['-- old', 'bad'],
-    ['++ new', 'good'],
-  ]);
+  const shown = armed(approval('A', { action: 'write', command: 'f', diff })).rows('popup');
+  t.match(shown.join('\n'), /^1 +- -- old *\n +1 \+ \+\+ new/m, 'a changed line cannot pass for a heading');
 });

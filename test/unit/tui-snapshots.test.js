@@ -55,7 +55,7 @@ const STATES = {
     asking(screen, 'patch', 'src/cart.js', {
       action: 'write',
       diff: DIFF,
-      description: 'Changes the file src/cart.js.',
+      reasons: [],
     });
   },
   picker: (screen) => screen.type('/skin').press('Enter'),

@@ -82,7 +82,7 @@ t.test('blessed finds the widget under the mouse, and a click leaves the focus a
     [5, 1],
     [70, 1],
     [5, 18],
-    [5, 21],
+    [5, 22],
     [5, 23],
   ]) {
     click(column, row);
@@ -101,7 +101,7 @@ t.test("where widgets overlap, blessed's stacking says which is seen and which i
   const pane = (word) => ({ rect: { left: 0, top: 0, width: 20, height: 3 }, rows: [[[word, 'plain']]] });
   const front = () => {
     screen.paint({ panes: { tools: pane('T'), popup: pane('P') }, title: '' }, SIZE, 'default');
-    const [, letter] = screen.widgets.get('popup').screen.lines[1][2];
+    const [, letter] = screen.widgets.get('popup').screen.lines[0][0];
     return [letter, screen.deliver(mouse('wheel-up', 2, 1))];
   };
   t.same(front(), ['P', [{ type: 'wheel', widget: 'popup', direction: -1 }]]);

@@ -117,8 +117,9 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
   if (uncovered.length === 0)
     return { ...verdict('allow', [...used].map(describeRule).join(', ') || 'read-only'), ...disclosing(risks) };
   if (action.kind === 'write') return verdict('allow', planning ? 'plan' : 'workspace-edit');
-  const shows = unhiding.map((path) => ({
+  const shows = unhiding.map((path): Finding => ({
     reason: `Lets sandboxed commands read ${places.show(path)} for the rest of this session. It may hold credentials.`,
+    weight: 'grave',
   }));
   return { ...(shows.length > 0 ? verdict('ask', 'unhide', shows) : verdict('allow', 'sandbox')), sandboxed: true };
 }

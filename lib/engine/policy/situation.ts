@@ -81,6 +81,6 @@ export interface Verdict {
 
 /** What would have run unasked has to ask. `obstacle` says why it has no checkpoint. */
 export function beyondUndo(verdict: Verdict, obstacle: string): Verdict {
-  const findings = [{ reason: `/undo could not take this back: ${obstacle}.` }];
+  const findings: Finding[] = [{ reason: `/undo could not take this back: ${obstacle}.`, weight: 'grave' }];
   return verdict.decision === 'allow' ? { ...verdict, decision: 'ask', rule: 'no-checkpoint', findings } : verdict;
 }

@@ -24,16 +24,20 @@ export class Editor {
     private readonly perform: (effect: Effect) => void,
   ) {}
 
-  async edit(text: string): Promise<ComposerEvent> {
+  /** With `fileName`, the text is a file's, and the editor gets it exactly. */
+  async edit(text: string, fileName?: string): Promise<ComposerEvent> {
     let folder: string | undefined;
     try {
       folder = await mkdtemp(join(tmpdir(), 'hermes-draft-'));
-      const path = join(folder, 'message.md');
-      await writeFile(path, text && `${text}\n`, { mode: 0o600 });
+      const path = join(folder, fileName ?? 'message.md');
+      await writeFile(path, fileName ? text : text && `${text}\n`, { mode: 0o600 });
       await this.run(path);
       return { type: 'editor_closed', text: decodeText(await readFile(path)).text };
     } catch (error) {
-      return { type: 'editor_failed', message: `${messageOf(error)}. The draft is as it was.` };
+      return {
+        type: 'editor_failed',
+        message: `${messageOf(error)}. The ${fileName ? 'request' : 'draft'} is as it was.`,
+      };
     } finally {
       if (folder) await rm(folder, { recursive: true, force: true }).catch(() => {});
       this.announce(undefined);
@@ -41,10 +45,11 @@ export class Editor {
   }
 
   /** Says that a request waits, and keeps it from timing out unseen. */
-  follow({ dialog }: State): void {
+  follow({ dialog, rewrite }: State): void {
     const prompt = dialog?.prompt;
     if (prompt?.prompt_id === this.announced) return;
-    this.announce(prompt?.prompt_id, prompt?.kind === 'approval' ? 'approval' : 'question');
+    const isNews = !rewrite?.isOpen || rewrite.promptId !== prompt?.prompt_id;
+    this.announce(prompt?.prompt_id, prompt?.kind === 'approval' ? 'approval' : 'question', isNews);
     if (prompt?.kind !== 'approval') return;
     const touch = () => this.perform({ type: 'touch', promptId: prompt.prompt_id });
     touch();
@@ -56,10 +61,10 @@ export class Editor {
     this.child?.kill('SIGTERM');
   }
 
-  private announce(promptId: string | undefined, what = ''): void {
+  private announce(promptId: string | undefined, what = '', rings = false): void {
     clearInterval(this.touching);
     if (this.announced) process.stdout.write(RESTORE_TITLE);
-    if (promptId) process.stdout.write(`${SAVE_TITLE}\x1b]2;${what} pending · hermes-tui\x07\x07`);
+    if (promptId) process.stdout.write(`${SAVE_TITLE}\x1b]2;${what} pending · hermes-tui\x07${rings ? '\x07' : ''}`);
     this.announced = promptId;
   }
 

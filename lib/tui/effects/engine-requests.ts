@@ -151,11 +151,17 @@ export class EngineRequests {
       case 'touch':
         return link.request('approval.touch', { prompt_id: effect.promptId });
       case 'answer_approval': {
-        const { promptId, choice, reason, hunks } = effect;
-        return link.request('approval.respond', { prompt_id: promptId, choice, reason, hunks });
+        const { promptId, choice, reason, hunks, rest } = effect;
+        return link.request('approval.respond', { prompt_id: promptId, choice, reason, hunks, rest });
       }
       case 'answer_with_edit':
         return link.request('approval.edit', { prompt_id: effect.promptId, command: effect.command });
+      case 'read_proposal': {
+        const { text } = await link.request('approval.text', { prompt_id: effect.promptId, ...effect.file });
+        return this.report({ ...effect, type: 'proposal_read', text });
+      }
+      case 'answer_with_text':
+        return link.request('approval.rewrite', { prompt_id: effect.promptId, ...effect.file, text: effect.text });
       case 'answer_question':
         return link.request('clarify.respond', { prompt_id: effect.promptId, answer: effect.answer });
     }

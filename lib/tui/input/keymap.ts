@@ -105,16 +105,25 @@ export const DEFAULT_KEYS = [
   row('approval', ['s'], 'allow-session', 'Show a rule for this session; Enter saves it'),
   row('approval', ['a'], 'allow-always', 'Show a rule for this project; Enter saves it'),
   row('approval', ['r'], 'give-reason', 'Deny with a reason, which the model gets'),
-  row('approval', ['e'], 'edit-command', 'Edit the command, then decide again'),
+  row('approval', ['D'], 'deny-rest', 'Deny this call and the rest of the reply, with one reason'),
+  row('approval', ['e'], 'edit-command', "Edit the command or the file's text, then decide again"),
   row('approval', ['Left'], 'previous-hunk', 'Go to the hunk before'),
   row('approval', ['Right'], 'next-hunk', 'Go to the next hunk'),
-  row('approval', ['Space'], 'toggle-hunk', 'Leave the hunk out, or keep it again'),
-  row('approval', ['Esc'], 'back', 'Close a rule or a field; dismiss a question'),
+  row('approval', ['Space'], 'toggle-hunk', 'Leave the hunk out, or keep it again; without one, page down'),
+  row('approval', ['['], 'previous-file', 'Go to the file before'),
+  row('approval', [']'], 'next-file', 'Go to the next file'),
+  row('approval', ['x'], 'toggle-file', 'Leave the file out, or keep it again'),
+  row('approval', ['/', 'Ctrl+F'], 'search-request', 'Search the diff or the command'),
+  row('approval', ['<'], 'previous-call', 'Look at the call before'),
+  row('approval', ['>'], 'next-call', 'Look at the next call, without answering'),
+  row('approval', ['Esc'], 'back', 'Go back to the request; dismiss a question'),
   row('approval', ['Enter'], 'confirm', 'Confirm the answer just given; alone, nothing'),
-  row('approval', ['Up'], 'dialog-up', 'Scroll a line up'),
-  row('approval', ['Down'], 'dialog-down', 'Scroll a line down'),
-  row('approval', ['Home'], 'dialog-start', 'Scroll to the start'),
-  row('approval', ['End'], 'dialog-end', 'Scroll to the end'),
+  row('approval', ['Up', 'k'], 'dialog-up', 'Scroll a line up'),
+  row('approval', ['Down', 'j'], 'dialog-down', 'Scroll a line down'),
+  row('approval', ['b'], 'dialog-page-up', 'Scroll a page up'),
+  row('approval', ['f'], 'dialog-page-down', 'Scroll a page down'),
+  row('approval', ['Home', 'g'], 'dialog-start', 'Scroll to the start'),
+  row('approval', ['End', 'G'], 'dialog-end', 'Scroll to the end'),
 
   row('question', ['Up'], 'previous-choice', 'Go to the choice before; a number goes straight to one'),
   row('question', ['Down'], 'next-choice', 'Go to the next choice'),
@@ -203,7 +212,7 @@ export function keyFor(action: Action): string {
   return KEYS.find((entry) => entry.action === action)?.keys[0] ?? '(no key)';
 }
 
-const ARROWS: Record<string, string> = { 'Up/Down': '↑↓', 'Left/Right': '←→' };
+const ARROWS: Record<string, string> = { 'Up/Down': '↑↓', 'Left/Right': '←→', '[/]': '[ ]', '</>': '< >' };
 
 /** The keys that hints name for two opposite moves. */
 export function keyPairFor(back: Action, forth: Action): string {

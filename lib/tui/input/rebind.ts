@@ -8,6 +8,7 @@ const WITHOUT_TEXT = ['overlay', 'pager', 'tools'];
 const IN_OVERLAY = ['picker', 'sessions', 'search', 'pager', 'tools'];
 /** Without one of these the user would be stuck. */
 const ESSENTIAL = ['composer.submit', 'approval.deny', 'overlay.close', 'command.step-out'];
+const ANSWERS = /^approval\.(allow|deny|give-reason|edit-command)/;
 const ON_EVERY_TERMINAL = /^(Esc|Ctrl\+[A-Z]|F\d+)$/;
 
 const idOf = ({ context, action }: KeyRow) => `${context}.${action}`;
@@ -28,7 +29,7 @@ function keyOf(written: unknown, row: KeyRow): string {
   if (!key) throw new Error(`${name}: ${JSON.stringify(written)} is not a key; write one such as Ctrl+G, Alt+Up or F2`);
   const takesCharacters = row.keys.some(isCharacter);
   // Answers go through the guard against typing, which knows only characters.
-  if (row.context === 'approval' && takesCharacters && !isCharacter(key))
+  if (ANSWERS.test(idOf(row)) && !isCharacter(key))
     throw new Error(`${name} must be one character, so that ${key} alone never answers a request`);
   if (isCharacter(key) && !takesCharacters && !WITHOUT_TEXT.includes(row.context))
     throw new Error(`${name}: ${key} is typed as text there; add Ctrl or Alt`);

@@ -8,6 +8,7 @@ import { clipRow, rowWidth, type Row } from './row.js';
 import { STYLES, type Style } from './theme.js';
 
 const CONTROL = /[\x00-\x1f\x7f-\x9f\u2028\u2029]/;
+const NO_BORDER = { ileft: 0, itop: 0, iwidth: 0, iheight: 0 };
 
 /** A terminal would add a mark that has no letter to the cell before, and leave it there when this one changes. */
 function withBase(grapheme: string): string {
@@ -57,7 +58,8 @@ function borderRow(border: Border, row: number, width: number, height: number): 
 }
 
 export function paintPane(lines: Cell[][], box: Box, { border, rows }: Pane): void {
-  const { aleft, atop, width, height, ileft, itop, iwidth, iheight } = box;
+  const { aleft, atop, width, height } = box;
+  const { ileft, itop, iwidth, iheight } = border ? box : NO_BORDER;
   for (let row = 0; row < height; row++) {
     const line = lines[atop + row];
     if (!line) continue;

@@ -21,15 +21,18 @@ function numberedDiff({ diff = '', hunks }: ApprovalRequest): string[] {
   );
 }
 
+/** The description leaves out all but the first few. */
+function reasonLines({ description, reasons = [] }: ApprovalRequest): string[] {
+  const grave = reasons.flatMap(({ text, grave }) => (grave ? text.split('\n') : []));
+  return [...new Set([...grave, ...description.split('\n')])].filter(Boolean).map((reason) => `Why: ${reveal(reason)}`);
+}
+
 function approvalLines(request: ApprovalRequest): string[] {
-  const { action, asker, tool, cwd, description, command, process, destructive } = request;
+  const { action, asker, tool, cwd, command, process, destructive } = request;
   return [
     `Approval needed${destructive ? ', destructive' : ''}: ${TITLES[action]}`,
     reveal(`Asked by ${asker}, with ${tool}, in ${cwd}`).replaceAll('\n', ' '),
-    ...reveal(description)
-      .split('\n')
-      .filter(Boolean)
-      .map((reason) => `Why: ${reason}`),
+    ...reasonLines(request),
     ...(process
       ? ['The program:', ...quoted(process), `The keys${command.endsWith('\n') ? ', then Enter' : ''}:`]
       : []),

@@ -3,10 +3,14 @@ import type { Prompt, Question } from '../../protocol/shapes.js';
 import { EMPTY_DRAFT } from './draft.js';
 import type { Effect } from './events.js';
 import { openPrompts, step, type State, type Step } from './state.js';
-import type { Choosing, Dialog } from './widgets.js';
+import type { Anchor, Choosing, Dialog } from './widgets.js';
 
 /** How long typing must rest before a dialog takes focus by itself. */
 const ARMING_MS = 400;
+/** A letter that another follows this soon is typing. */
+export const TYPING_GAP_MS = 250;
+
+export const START: Anchor = { block: 0, row: 0 };
 
 export const NOTHING_CHOSEN: Choosing = { ticked: [], typed: '' };
 
@@ -39,7 +43,8 @@ export function showNextPrompt(state: State, now: number): State {
   const isExpected = prompt.kind === 'clarify' && prompt.topic === 'model';
   const focus = (prompt.kind === 'secret' || isExpected) && !isTyping && !state.readOnly ? 'dialog' : 'arming';
   const choosing = isExpected && !prompt.choices?.length ? { ticked: [], typed: '', field: EMPTY_DRAFT } : undefined;
-  return { ...state, dialog: { prompt, focus, choosing, hunk: 0, droppedHunks: [], secret: '', scroll: 0 } };
+  const unmoved = { hunk: 0, droppedHunks: new Set<number>(), scroll: START, stageScroll: START };
+  return { ...state, dialog: { prompt, focus, choosing, secret: '', ...unmoved } };
 }
 
 /** Restarts both the arming delay and the request's time-out. */
@@ -51,9 +56,19 @@ export function touch(state: State, now: number): Step {
   return step(withDialog(state, { touchedAt: now }), ...effects);
 }
 
-export function armsAt({ dialog, draft, readOnly }: State): number | undefined {
+/** White space cannot be seen, so it must not keep the keyboard from a dialog. */
+export function hasVisibleDraft({ draft }: State): boolean {
+  return /\S/.test(draft.text);
+}
+
+export function heldUntil({ dialog }: State): number | undefined {
+  return dialog?.held && dialog.held.at + TYPING_GAP_MS;
+}
+
+export function armsAt(state: State): number | undefined {
+  const { dialog, readOnly } = state;
   if (readOnly || dialog?.focus !== 'arming' || dialog.touchedAt === undefined) return undefined;
-  return dialog.prompt.kind !== 'secret' && draft.text !== '' ? undefined : dialog.touchedAt + ARMING_MS;
+  return dialog.prompt.kind !== 'secret' && hasVisibleDraft(state) ? undefined : dialog.touchedAt + ARMING_MS;
 }
 
 export function armIfDue(state: State, now: number): State {
@@ -71,7 +86,7 @@ export function withdrawAnswer(state: State): State {
 }
 
 export function withStage(state: State, stage: Dialog['stage']): State {
-  return withDialog(withdrawAnswer(state), { stage, scroll: 0 });
+  return withDialog(withdrawAnswer(state), { stage, stageScroll: START });
 }
 
 export function withoutRule(state: State): State {

@@ -7,7 +7,17 @@ import type { Args } from '../../protocol/commands.js';
 import type { Keystroke } from '../input/decoder.js';
 import type { ThemeName } from '../paint/palette.js';
 import type { Size } from '../paint/pane.js';
-import type { CallDetail, CallPart, Catalog, Composer, FocusName, Point, Preview, WidgetName } from './widgets.js';
+import type {
+  CallDetail,
+  CallPart,
+  Catalog,
+  Composer,
+  FocusName,
+  Point,
+  Preview,
+  Rewrite,
+  WidgetName,
+} from './widgets.js';
 
 export type ComposerEvent =
   | { type: 'history_loaded'; entries: string[] }
@@ -55,6 +65,7 @@ export type ScreenEvent =
   /** Back from being suspended. */
   | { type: 'continued' }
   | { type: 'dialog_painted'; promptId: string }
+  | ({ type: 'proposal_read' } & Rewrite)
   | { type: 'composer'; event: ComposerEvent }
   | { type: 'initial_prompt'; text: string }
   | { type: 'attached'; attachments: Attachment[] }
@@ -75,7 +86,8 @@ export type ScreenEvent =
 export type Effect =
   | { type: 'submit'; text: string; inputId: string; display?: string; attachments?: Attachment[]; mentions?: string[] }
   | { type: 'unqueue'; admissionId: string }
-  | { type: 'open_editor'; text: string }
+  | { type: 'open_editor'; text: string; fileName?: string }
+  | ({ type: 'read_proposal' } & Required<Omit<Rewrite, 'text'>>)
   | { type: 'check_attachment'; line: string; attachment: Attachment }
   | { type: 'observe'; name: string; arg: string }
   | { type: 'run_local'; line: string; name: LocalCommand; arg: string }
@@ -93,8 +105,16 @@ export type Effect =
   | { type: 'resume'; line: string; idOrTitle: string }
   | { type: 'look_up'; lookup: Lookup }
   | { type: 'touch'; promptId: string }
-  | { type: 'answer_approval'; promptId: string; choice: ApprovalChoice; reason?: string; hunks?: number[] }
+  | {
+      type: 'answer_approval';
+      promptId: string;
+      choice: ApprovalChoice;
+      reason?: string;
+      hunks?: number[];
+      rest?: boolean;
+    }
   | { type: 'answer_with_edit'; promptId: string; command: string }
+  | ({ type: 'answer_with_text' } & Required<Rewrite>)
   | { type: 'answer_question'; promptId: string; answer: string | null }
   | { type: 'start_demo' }
   | { type: 'copy'; what: string; text: string }

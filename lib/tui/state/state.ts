@@ -5,7 +5,17 @@ import type { Size } from '../paint/pane.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
 import type { Effect } from './events.js';
 import { EMPTY_TRANSCRIPT, type Transcript } from './transcript.js';
-import type { Anchor, ChosenCall, Composer, Dialog, FocusName, Overlay, Selection, SteppedIn } from './widgets.js';
+import type {
+  Anchor,
+  ChosenCall,
+  Composer,
+  Dialog,
+  FocusName,
+  Overlay,
+  Rewrite,
+  Selection,
+  SteppedIn,
+} from './widgets.js';
 
 export interface Clock {
   /** Monotonic milliseconds, for delays. */
@@ -53,6 +63,8 @@ export interface State {
   /** Prompts whose answer is on its way. */
   answeredIds: readonly string[];
   dialog?: Dialog;
+  /** While the editor is open, the text that it was given. After that, what the user made of it. */
+  rewrite?: (Rewrite & { isOpen: boolean }) | undefined;
   steppedIn?: SteppedIn;
   overlay?: Overlay;
   overlayClosedAt?: number;

@@ -68,7 +68,9 @@ export interface ChosenCall {
   detail?: CallDetail;
 }
 
-export type AnswerKey = 'allow' | 'deny' | 'allow-session' | 'allow-always' | 'give-reason' | 'edit-command';
+/** The keys that count only once they have proved not to be typing. */
+export type AnswerKey =
+  'allow' | 'deny' | 'allow-session' | 'allow-always' | 'give-reason' | 'deny-rest' | 'edit-command' | 'search-request';
 
 /** The rules that Enter would save, from `readyAt` on. `letter` brought them up. */
 export interface RuleStage {
@@ -79,8 +81,19 @@ export interface RuleStage {
 }
 
 export interface FieldStage {
-  kind: 'reason' | 'edit';
+  /** `rest` is the reason for denying this call and all that follow it in the reply. */
+  kind: 'reason' | 'rest' | 'edit';
   draft: Draft;
+}
+
+/** The grave reasons, when there are more than stay in view; or another call, which cannot be answered from here. */
+export type ReadingStage = { kind: 'reasons' } | { kind: 'other'; id: string };
+
+/** The proposed text of a file, or a long command, that has gone to the user's editor. */
+export interface Rewrite {
+  promptId: string;
+  file?: { path: string; hunks?: number[] | undefined };
+  text: string;
 }
 
 export interface Choosing {
@@ -100,17 +113,23 @@ export interface Dialog {
   /** When it was first painted or last saw a key. Undefined until it is painted. */
   touchedAt?: number;
   /** An answer key that may yet turn out to be the start of a word. */
-  held?: { letter: string; action: AnswerKey; at: number };
+  held?: { letter: string; action: AnswerKey; at: number; isEarly?: boolean };
+  /** Keys that moved about, and may yet turn out to be the start of a word. With them, what was left out before. */
+  looked?: { letters: string; at: number; droppedHunks: ReadonlySet<number> } | undefined;
   /** The letter that allowed a destructive command, while Enter is awaited. */
   confirming?: string;
   /** Takes the place of the request until Enter or Esc. */
-  stage?: RuleStage | FieldStage;
-  /** The hunk that the keys act on. */
+  stage?: RuleStage | FieldStage | ReadingStage;
+  hasReadReasons?: boolean;
+  /** `hits` are the blocks of the body that match, and `at` is an index into them. */
+  search?: { query: Draft; hits: readonly number[]; at: number; from: number } | undefined;
+  /** The hunk that the keys act on. A file without hunks counts as one. */
   hunk: number;
-  droppedHunks: readonly number[];
+  droppedHunks: ReadonlySet<number>;
   secret: string;
   choosing?: Choosing;
-  scroll: number;
+  scroll: Anchor;
+  stageScroll: Anchor;
 }
 
 export type Catalog = Pick<Result<'commands.catalog'>, 'pairs' | 'canon' | 'sub' | 'usage'>;

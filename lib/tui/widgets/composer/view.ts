@@ -1,7 +1,7 @@
 import { oneLine } from '../../../base/sanitize.js';
 import type { Attachment } from '../../../protocol/shapes.js';
 import { CHROME, type Pane, type Rect } from '../../paint/pane.js';
-import { cachedByWidth, joinFitting, type Row } from '../../paint/row.js';
+import { cachedByWidth, clipRow, joinFitting, type Row } from '../../paint/row.js';
 import { chipsIn } from '../../state/chips.js';
 import { rowsNearCaret, shellCommandOf, type Draft } from '../../state/draft.js';
 import { runningCommands } from '../../state/running-commands.js';
@@ -11,6 +11,7 @@ import { keyHint } from '../../views/text.js';
 import { commandOf, enterAccepts, openList } from './suggestions.js';
 
 const MAX_ROWS = 10;
+const ROWS_FOR_DIALOG_AND_BORDER = 30;
 const MARK = '› ';
 const SHELL_TITLE: Row = [
   ['Shell', 'attention'],
@@ -24,7 +25,14 @@ export function draftWidth({ size }: State): number {
   return Math.max(1, size.columns - CHROME.width - MARK.length - 1);
 }
 
+/** On a short terminal, an empty composer gives its border to what is being reviewed. */
+function isFolded({ dialog, draft, size, overlay }: State): boolean {
+  const isReview = dialog?.prompt.kind === 'approval' || dialog?.prompt.kind === 'confirm';
+  return isReview && !overlay && draft.text === '' && size.rows < ROWS_FOR_DIALOG_AND_BORDER;
+}
+
 export function composerHeight(state: State): number {
+  if (isFolded(state)) return 1;
   // On a small terminal a dialog needs the room more.
   const share = Math.floor(state.size.rows / (state.dialog ? 8 : 3));
   const { rows } = nearCaret(state.draft, draftWidth(state));
@@ -68,7 +76,10 @@ function hints(state: State): Row[] {
 function usualHints(state: State): Row[] {
   const list = openList(state);
   if (list && enterAccepts(state, list)) return [keyHint('submit', 'take what is selected')];
-  if (state.dialog) return state.dialog.focus === 'dialog' ? [keyHint('switch-focus', 'write a message')] : [];
+  if (state.dialog)
+    return state.dialog.focus === 'dialog'
+      ? [keyHint('switch-focus', 'write a message'), keyHint('list-keys', 'keys')]
+      : [];
   if (shellCommandOf(state.draft) !== undefined) return [keyHint('submit', 'run'), keyHint('newline', 'new line')];
   if (isBusy(state)) {
     const stepIn = state.transcript.live.some((call) => call.interactive && !call.awaiting_input)
@@ -96,6 +107,11 @@ export function composerPane(state: State, rect: Rect): Pane {
   const height = rect.height - CHROME.height;
   const first = Math.max(0, Math.min(caretRow - (height >> 1), rows.length - height));
   const hasFocus = focusOf(state) === 'composer';
+  if (isFolded(state)) {
+    const lead = `  ${MARK}`;
+    const row: Row = [[lead, hasFocus ? 'heading' : 'muted'], ...joinFitting(hints(state), rect.width - lead.length)];
+    return { rect, rows: [clipRow(row, rect.width)], caret: hasFocus ? { row: 0, column: lead.length } : undefined };
+  }
   const isShell = shellCommandOf(state.draft) !== undefined;
   const chips = chipsIn(state.draft.text, state.composer.pastes);
   const shown = rows

@@ -1,39 +1,45 @@
 // Typing never answers an approval or a question. An answer key is held for a moment, and counts only if no more text
-// follows it.
+// follows it. A letter that only moves about acts at once, and still goes to the draft if a word follows.
 import { nameOf, type Keystroke } from '../../input/decoder.js';
 import { actionFor, keyFor, type Action } from '../../input/keymap.js';
-import type { Rect } from '../../paint/pane.js';
 import { paste } from '../../state/chips.js';
-import { answer, withDialog, withdrawAnswer, withoutRule, withStage } from '../../state/dialog.js';
+import {
+  answer,
+  hasVisibleDraft,
+  heldUntil,
+  TYPING_GAP_MS,
+  withDialog,
+  withdrawAnswer,
+  withoutRule,
+  withStage,
+} from '../../state/dialog.js';
 import { editField, insert } from '../../state/draft.js';
 import { step, type State, type Step } from '../../state/state.js';
 import type { Dialog, FieldStage } from '../../state/widgets.js';
-import { act, allowOnce, decide, offeredAnswers, toggleHunk } from './answers.js';
+import { act, allowOnce, decide, isOffered, noteReasonsRead } from './answers.js';
 import { fieldWidth } from './content.js';
-import { moveHunk, scrollDialog } from './scrolling.js';
+import { LOOKS } from './looking.js';
+import { onSearchKey, openSearch } from './search-keys.js';
+import type { Popup } from './view.js';
 
-const TYPING_GAP_MS = 250;
+/** For so long, a letter that moved about may be the start of a slow word, such as "by". */
+const SLOW_TYPING_MS = 600;
 
-const SCROLLS: Partial<Record<Action<'approval'>, number>> = {
-  'dialog-up': -1,
-  'dialog-down': 1,
-  'dialog-start': -Infinity,
-  'dialog-end': Infinity,
-};
-
-export function heldUntil({ dialog }: State): number | undefined {
-  return dialog?.held && dialog.held.at + TYPING_GAP_MS;
-}
+type Key = Action<'approval'> | undefined;
 
 /** Only a tick releases a held key. A key's own time may be late, since it is taken when the key is read. */
-export function releaseIfDue(state: State, now: number): Step {
+export function releaseIfDue(state: State, now: number, popup: Popup | undefined): Step {
   const { dialog } = state;
   if (!dialog?.held || now < (heldUntil(state) ?? Infinity)) return step(state);
-  return dialog.focus === 'dialog' ? act(state, dialog, dialog.held, now) : tooEarly(state, dialog.held.letter);
+  const { held, focus } = dialog;
+  return focus === 'dialog' && popup && !held.isEarly
+    ? act(state, dialog, held, popup, now)
+    : tooEarly(state, held.letter);
 }
 
-function goBack(state: State, { prompt, stage }: Dialog): Step | undefined {
-  if (stage) return step(withStage(state, undefined));
+function goBack(state: State, { prompt, stage, search }: Dialog, popup: Popup | undefined): Step | undefined {
+  if (search) return step(withDialog(state, { search: undefined }));
+  if (stage) return step(withStage(noteReasonsRead(state, popup), undefined));
   if (prompt.kind === 'approval') return undefined;
   return answer(state, { type: 'answer_question', promptId: prompt.prompt_id, answer: null });
 }
@@ -43,62 +49,86 @@ export function onApprovalKey(
   dialog: Dialog,
   stroke: Keystroke,
   now: number,
-  room: Rect,
+  popup: Popup,
 ): Step | undefined {
   const action = actionFor('approval', nameOf(stroke));
-  const { stage, held, confirming } = dialog;
-  if (action === 'back') return goBack(state, dialog);
-  if (stage && stage.kind !== 'rule') return onFieldKey(state, dialog, stage, stroke);
-  if (stroke.type !== 'key') {
-    if (action === 'toggle-hunk' && hasHunks(dialog) && !held && !confirming) return step(toggleHunk(state, dialog));
-    return hold(state, dialog, stroke.text, action, now) ?? passToComposer(state, dialog, stroke.text, now);
-  }
-  if (action === 'confirm') return onEnter(state, dialog, now);
-  if (hasHunks(dialog) && (action === 'previous-hunk' || action === 'next-hunk')) {
-    return step(moveHunk(withdrawAnswer(state), room, action === 'next-hunk' ? 1 : -1));
-  }
-  const rows = action && SCROLLS[action];
-  return rows ? step(scrollDialog(withdrawAnswer(state), room, rows)) : undefined;
+  const { stage, search } = dialog;
+  if (action === 'back') return goBack(state, dialog, popup);
+  if (search) return onSearchKey(state, search, stroke, popup);
+  if (stage && 'draft' in stage) return onFieldKey(state, dialog, stage, stroke);
+  if (stroke.type !== 'key')
+    return onLetter(state, dialog, stroke.text, action, now, popup) ?? passToComposer(state, dialog, stroke.text, now);
+  if (action === 'confirm') return onEnter(state, dialog, now, popup);
+  if (action === 'search-request' && popup.isSearchable) return step(openSearch(state, popup));
+  const moved = action && LOOKS[action]?.(withdrawAnswer(state), dialog, popup);
+  return moved && step(moved);
 }
 
-/** An answer key that comes before the dialog has the focus is held too, so that it leaves no stray letter in the draft. */
-export function onKeyBesideApproval(state: State, dialog: Dialog, stroke: Keystroke, now: number): Step | undefined {
+/** A key that comes before the dialog has the focus is taken too, so that it leaves no stray letter in the draft. */
+export function onKeyBesideApproval(
+  state: State,
+  dialog: Dialog,
+  stroke: Keystroke,
+  now: number,
+  popup?: Popup,
+): Step | undefined {
   const action = actionFor('approval', nameOf(stroke));
-  const { held, focus } = dialog;
-  if (action === 'back') return goBack(state, dialog);
+  const { held, focus, search, stage } = dialog;
+  if (action === 'back') return goBack(state, dialog, popup);
   if (stroke.type === 'key') return held && action === 'confirm' ? tooEarly(state, held.letter) : undefined;
-  if (held) return passToComposer(state, dialog, stroke.text, now);
-  return focus === 'arming' && state.draft.text === '' ? hold(state, dialog, stroke.text, action, now) : undefined;
+  const isWaiting = focus === 'arming' && !hasVisibleDraft(state) && !search && !(stage && 'draft' in stage);
+  const taken = isWaiting ? onLetter(state, dialog, stroke.text, action, now, popup) : undefined;
+  const hasBegun = held ?? (isWaiting && lookedBefore(dialog, now));
+  return taken ?? (hasBegun ? passToComposer(state, dialog, stroke.text, now) : undefined);
 }
 
-function hasHunks({ prompt, stage }: Dialog): boolean {
-  return prompt.kind === 'approval' && prompt.hunks !== undefined && !stage;
+function lookedBefore({ looked }: Dialog, now: number): Dialog['looked'] {
+  return looked && now - looked.at < SLOW_TYPING_MS ? looked : undefined;
 }
 
-/** Undefined unless the letter is an answer on offer, and the only one. */
-function hold(state: State, dialog: Dialog, letter: string, action: Action | undefined, at: number): Step | undefined {
-  const offered = offeredAnswers(dialog).find((key) => key === action);
-  return offered && !dialog.held ? step(withDialog(state, { held: { letter, action: offered, at } })) : undefined;
+/** Undefined if the letter is text. */
+function onLetter(
+  state: State,
+  dialog: Dialog,
+  letter: string,
+  action: Key,
+  at: number,
+  popup: Popup | undefined,
+): Step | undefined {
+  if (dialog.held) return undefined;
+  const before = lookedBefore(dialog, at);
+  const look = action && !dialog.confirming && dialog.stage?.kind !== 'rule' ? LOOKS[action] : undefined;
+  const moved = popup && look?.(state, dialog, popup);
+  if (moved) {
+    const letters = ((before?.letters ?? '') + letter).trimStart();
+    const looked = letters ? { letters, at, droppedHunks: (before ?? dialog).droppedHunks } : undefined;
+    return step(withDialog(moved, { looked }));
+  }
+  if (!isOffered(dialog, popup, action) || (before && at - before.at < TYPING_GAP_MS)) return undefined;
+  const isEarly = before !== undefined && /\p{L}/u.test(before.letters);
+  return step(withDialog(state, { held: { letter, action, at, isEarly } }));
 }
 
-/** Typing has overtaken the dialog. The letters that seemed to be an answer were the start of this text. */
-function passToComposer(state: State, { held, confirming, stage }: Dialog, text: string, now: number): Step {
-  const start = (stage?.kind === 'rule' ? stage.letter : (confirming ?? '')) + (held?.letter ?? '');
-  const released = withDialog(withdrawAnswer(withoutRule(state)), { focus: 'arming' });
+/** Typing has overtaken the dialog. The letters that seemed to be meant for it were the start of this text. */
+function passToComposer(state: State, dialog: Dialog, text: string, now: number): Step {
+  const { held, confirming, stage } = dialog;
+  const { letters = '', droppedHunks } = lookedBefore(dialog, held?.at ?? now) ?? { droppedHunks: dialog.droppedHunks };
+  const start = letters + (stage?.kind === 'rule' ? stage.letter : (confirming ?? '')) + (held?.letter ?? '');
+  const released = withDialog(withdrawAnswer(withoutRule(state)), { focus: 'arming', looked: undefined, droppedHunks });
   const begun = { ...released, draft: insert(state.draft, start), typedAt: now };
   return step(text.length > 2 ? paste(begun, text, now) : { ...begun, draft: insert(begun.draft, text) });
 }
 
-function onEnter(state: State, dialog: Dialog, now: number): Step {
-  const { prompt, held, confirming, stage } = dialog;
+function onEnter(state: State, dialog: Dialog, now: number, popup: Popup): Step {
+  const { held, confirming, stage } = dialog;
   // The Enter that brings a rule up cannot save it, nor can its repeats: nobody has read it yet.
   const readyAt = now + TYPING_GAP_MS;
   if (stage?.kind === 'rule') {
     if (now < stage.readyAt) return step(withDialog(state, { stage: { ...stage, readyAt } }));
     return decide(state, dialog, { choice: stage.choice });
   }
-  if (prompt.kind === 'approval' && (held ? held.action === 'allow' : confirming)) return allowOnce(state, dialog);
-  if (held) return act(state, dialog, held, readyAt);
+  if (held) return held.isEarly ? tooEarly(state, held.letter) : act(state, dialog, held, popup, readyAt, true);
+  if (confirming) return allowOnce(state, dialog);
   return step({
     ...state,
     hint: `${keyFor('confirm')} alone does nothing: press ${keyFor('allow')} or ${keyFor('deny')}`,
@@ -111,7 +141,12 @@ function tooEarly(state: State, letter: string): Step {
 
 function submitField(state: State, dialog: Dialog, { kind, draft: { text } }: FieldStage): Step {
   const { prompt } = dialog;
-  if (kind === 'reason') return decide(state, dialog, { choice: 'deny', reason: text.trim() || undefined });
+  if (kind !== 'edit')
+    return decide(state, dialog, {
+      choice: 'deny',
+      reason: text.trim() || undefined,
+      rest: kind === 'rest' || undefined,
+    });
   if (text.trim() === '') return step({ ...state, hint: `Type a command, or press ${keyFor('back')}` });
   if (prompt.kind === 'approval' && text === prompt.command) return step(withStage(state, undefined));
   return answer(state, { type: 'answer_with_edit', promptId: prompt.prompt_id, command: text });

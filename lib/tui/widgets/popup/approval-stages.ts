@@ -4,12 +4,15 @@ import type { ApprovalRequest } from '../../../protocol/shapes.js';
 import { widthOf } from '../../paint/graphemes.js';
 import { cachedByWidth, type Row } from '../../paint/row.js';
 import { rowStarts, rowText } from '../../paint/wrap.js';
+import { START } from '../../state/dialog.js';
 import type { Draft } from '../../state/draft.js';
 import type { State } from '../../state/state.js';
 import type { FieldStage, RuleStage } from '../../state/widgets.js';
 import { keyHint, paragraph } from '../../views/text.js';
+import { rowByRow, viewOf } from './body.js';
 import { fieldWidth, PROMPT, type PopupContent } from './content.js';
-import { BLANK, CONTINUED, lineRows, subjectRows } from './subject.js';
+import { callsAfter } from './queue.js';
+import { BLANK, CONTINUED, lineRows, textSubject } from './subject.js';
 
 type Content = Pick<PopupContent, 'title' | 'context' | 'body' | 'keys' | 'bodyCaret'>;
 
@@ -31,7 +34,7 @@ export function ruleContent({ choice }: RuleStage, request: ApprovalRequest, wid
   return {
     title: [[title, 'attention']],
     context: paragraph(`What matches ${these} runs unasked ${lasts}. /approvals revokes ${them}.`, 'plain', width),
-    body: rules,
+    body: rowByRow(rules),
     keys: [keyHint('confirm', 'save and allow', 'attention', 'plain'), backHint()],
   };
 }
@@ -48,7 +51,7 @@ export function fieldContent(
   const starts = startsOf(draft, fieldWidth(state));
   const caretRow = starts.findLastIndex((start) => start <= caret);
   const bodyCaret = { row: caretRow, column: PROMPT[0].length + widthOf(text.slice(starts[caretRow], caret)) };
-  const field = (at: (row: number) => Row) => ({ length: starts.length, at });
+  const field = (at: (row: number) => Row) => rowByRow({ length: starts.length, at });
   const newline = keyHint('newline', 'new line', 'strong');
   if (kind === 'edit') {
     const gutter = (row: number) => (row === 0 ? PROMPT : text[(starts[row] ?? 0) - 1] === '\n' ? BLANK : CONTINUED);
@@ -64,11 +67,14 @@ export function fieldContent(
     row === 0 ? ['› ', 'heading'] : BLANK,
     text ? [rowText(text, starts, row), 'plain'] : ['Say why, or what to do instead', 'muted'],
   ]);
+  const later = kind === 'rest' ? callsAfter(request) : 0;
   return {
-    title: [['Deny with a reason', 'attention']],
-    context: subjectRows(request, width).slice(0, 2),
+    title: [
+      [later ? `Deny this call and the ${later === 1 ? 'next' : `next ${later}`}` : 'Deny with a reason', 'attention'],
+    ],
+    context: viewOf(textSubject(request, width).feed, START, 2).rows,
     body: reason,
     bodyCaret,
-    keys: [keyHint('submit', 'deny', 'attention', 'plain'), backHint(), newline],
+    keys: [keyHint('submit', later ? `deny all ${later + 1}` : 'deny', 'attention', 'plain'), backHint(), newline],
   };
 }

@@ -1,19 +1,28 @@
 import { formatDuration } from '../../../base/duration.js';
-import { reveal } from '../../../base/sanitize.js';
-import type { ApprovalRequest } from '../../../protocol/shapes.js';
-import { keyFor, keyPairFor } from '../../input/keymap.js';
-import { joinFitting, joinRows, type Row } from '../../paint/row.js';
-import { wrap } from '../../paint/wrap.js';
-import { openPrompts, type State } from '../../state/state.js';
-import type { AnswerKey, Dialog } from '../../state/widgets.js';
+import { shortPath, withTilde } from '../../../base/paths.js';
+import { oneLine, reveal } from '../../../base/sanitize.js';
+import type { ApprovalRequest, ToolItem } from '../../../protocol/shapes.js';
+import { keyFor } from '../../input/keymap.js';
+import type { Viewport } from '../../paint/pane.js';
+import { joinRows, type Row } from '../../paint/row.js';
+import type { State } from '../../state/state.js';
+import type { Dialog } from '../../state/widgets.js';
+import { callTrace } from '../../views/call.js';
+import type { Feed } from '../../views/feed.js';
 import { keyHint, paragraph } from '../../views/text.js';
-import { withTilde } from '../../../base/paths.js';
-import { keptHunks, offeredAnswers } from './answers.js';
 import { fieldContent, ruleContent } from './approval-stages.js';
-import { answerHint, reachHint, type PopupContent } from './content.js';
-import { subjectBody } from './subject.js';
+import { joinFeeds, rowByRow } from './body.js';
+import { changeHints, changeSubject, changeSummary, diffOf } from './change.js';
+import { answerHint, pairHint, reachHint, type PopupContent } from './content.js';
+import { foundIn } from './matches.js';
+import { offeredAnswers, type Answer } from './offers.js';
+import { callsAfter, callsInLine, otherCall, placeInLine } from './queue.js';
+import { graveReasons, placeReasons } from './reasons.js';
+import { BLANK, lineRows, textSubject } from './subject.js';
 
 const WIDE = 50;
+
+type Content = Omit<PopupContent, 'corner' | 'borderStyle' | 'controls'>;
 
 export const TITLES: Record<ApprovalRequest['action'], string> = {
   command: 'Run this command?',
@@ -26,102 +35,137 @@ export const TITLES: Record<ApprovalRequest['action'], string> = {
   inspect: 'Use this tool?',
 };
 
-const WORDS: Record<AnswerKey, string> = {
+const WORDS: Record<Answer, string> = {
   allow: 'allow',
   deny: 'deny',
   'allow-session': 'session',
   'allow-always': 'always',
   'give-reason': 'reason',
+  'deny-rest': 'deny rest',
   'edit-command': 'edit',
 };
 
-function title({ action, destructive, edited }: ApprovalRequest, width: number): Row {
-  const question = edited && width >= WIDE ? 'Run your edited command?' : TITLES[action];
-  if (!destructive) return [[question, 'attention']];
+function title(dialog: Dialog, { action, destructive, edited }: ApprovalRequest, width: number): Row {
+  const summary = changeSummary(dialog, width);
+  if (width < WIDE && summary.length > 0) return [['Edit', 'attention'], ...summary, ['?', 'attention']];
+  const asEdited = action === 'write' ? 'Make your own edit?' : 'Run your edited command?';
+  const question = edited && width >= WIDE ? asEdited : TITLES[action];
+  if (!destructive) return [[question, 'attention'], ...summary];
   const badge: Row = [[' destructive ', 'dangerBadge']];
-  return width >= WIDE ? [[`${question} `, 'danger'], ...badge] : badge;
+  return width >= WIDE ? [[`${question} `, 'danger'], ...badge, ...summary] : badge;
 }
 
-function contextRows(
-  { description, asker, tool, cwd, destructive }: ApprovalRequest,
-  home: string,
-  width: number,
-): Row[] {
-  const reasons = reveal(description)
-    .split('\n')
-    .filter(Boolean)
-    .flatMap((reason) =>
-      wrap(reason, width - 2).map((text, row): Row => [
-        [row > 0 ? '  ' : destructive ? '! ' : '• ', destructive ? 'danger' : 'warning'],
-        [text, destructive ? 'bad' : 'plain'],
-      ]),
-    );
-  return [...reasons, ...paragraph(reveal(`${asker} · ${tool} · in ${withTilde(cwd, home)}`), 'muted', width)];
+/** A path that heads its own diff needs no second mention. */
+function pathsWithoutDiff(dialog: Dialog, { command, cwd }: ApprovalRequest, width: number): Feed {
+  const paths = command.split('\n');
+  const files = diffOf(dialog)?.files ?? [];
+  function at(index: number): Row[] {
+    const [path, name] = [paths[index], files[index]?.name];
+    if (path === undefined || reveal(path) === name || reveal(path).endsWith(`/${name}`)) return [];
+    return lineRows(BLANK, [[reveal(shortPath(path, cwd)), 'strong']], width);
+  }
+  const isNeeded = paths.some((_, index) => at(index).length > 0);
+  return { length: isNeeded ? paths.length : 0, at };
 }
 
-function allowWords(dialog: Dialog, request: ApprovalRequest): string {
-  const kept = keptHunks(dialog, request).length;
-  const words = dialog.droppedHunks.length === 0 ? WORDS.allow : kept > 0 ? `apply ${kept}` : 'deny all';
-  return request.destructive ? `then ${keyFor('confirm')} ${words}` : words;
+/** The reasons may take half of the rows that the keys leave. */
+function requestContent(state: State, dialog: Dialog, request: ApprovalRequest, { width, height }: Viewport): Content {
+  const { asker, tool, cwd } = request;
+  const { pinned, rest, firstUnread } = placeReasons(request, width, Math.max(1, (height - 1) >> 1));
+  const subject = request.diff
+    ? changeSubject(dialog, width, (room) => pathsWithoutDiff(dialog, request, room))
+    : textSubject(request, width, foundIn(dialog));
+  return {
+    title: title(dialog, request, width),
+    reasons: pinned,
+    firstUnread,
+    context: paragraph(reveal(`${asker} · ${tool} · in ${withTilde(cwd, state.home)}`), 'muted', width),
+    body: rest.length > 0 ? joinFeeds(joinFeeds(subject.feed, rowByRow([[]])), rest) : subject.feed,
+    subject,
+    wantsWords: true,
+  };
 }
 
-function keys(dialog: Dialog, request: ApprovalRequest): Row[] {
-  const stop = keyHint('interrupt', 'stop', 'strong');
-  if (dialog.focus !== 'dialog') return [reachHint(), stop];
-  const answers = offeredAnswers(dialog).map((key) =>
-    answerHint(dialog, key, key === 'allow' ? allowWords(dialog, request) : WORDS[key]),
-  );
-  return [...(dialog.confirming ? [keyHint('confirm', 'to confirm', 'danger', 'danger')] : []), ...answers, stop];
+function allowWords({ droppedHunks }: Dialog, { hunks = 0, destructive }: ApprovalRequest): string {
+  const kept = hunks - droppedHunks.size;
+  const words = droppedHunks.size === 0 ? WORDS.allow : kept > 0 ? `apply ${kept}` : 'deny all';
+  return destructive ? `then ${keyFor('confirm')} ${words}` : words;
 }
 
-function hunkControls(dialog: Dialog, request: ApprovalRequest, width: number): Row[] {
-  if (!request.hunks) return [];
-  const isWide = width >= WIDE;
-  const kept = `${keptHunks(dialog, request).length} of ${request.hunks} ${isWide ? 'hunks ' : ''}kept`;
-  const hints: Row[] = [
-    [
-      [keyPairFor('previous-hunk', 'next-hunk'), 'attention'],
-      [isWide ? ' choose a hunk' : ' hunk', 'plain'],
-    ],
-    keyHint(
-      'toggle-hunk',
-      dialog.droppedHunks.includes(dialog.hunk) ? 'keep' : isWide ? 'leave out' : 'skip',
-      'attention',
-      'plain',
-    ),
-  ];
-  return [
-    joinFitting([[[kept, 'strong']], ...(dialog.focus === 'dialog' ? hints : [])], width, isWide ? '    ' : '  '),
-  ];
+/** `unread` is what the key that allows does first. */
+function keys(dialog: Dialog, request: ApprovalRequest, unread?: string): Row[] {
+  const last = dialog.stage ? keyHint('back', 'back', 'strong') : keyHint('interrupt', 'stop', 'strong');
+  if (dialog.focus !== 'dialog') return [reachHint(), last];
+  const allow = unread && !dialog.hasReadReasons ? unread : allowWords(dialog, request);
+  const answers = offeredAnswers(dialog).map((key) => answerHint(dialog, key, key === 'allow' ? allow : WORDS[key]));
+  return [...(dialog.confirming ? [keyHint('confirm', 'to confirm', 'danger', 'danger')] : []), ...answers, last];
 }
 
-export function approvalContent(state: State, dialog: Dialog, request: ApprovalRequest, width: number): PopupContent {
+const callsHint = () => pairHint('previous-call', 'next-call', 'calls');
+
+function reasonsContent(dialog: Dialog, request: ApprovalRequest, width: number): Content {
+  const body = graveReasons(request, width);
+  return {
+    title: [['Before you allow it', 'danger'], ...changeSummary(dialog, width)],
+    context: [],
+    body,
+    keys: keys(dialog, request),
+    keysBeforeEnd: keys(dialog, request, 'read on'),
+  };
+}
+
+function untoldContent(call: ToolItem | undefined, width: number): Content {
+  const note = call?.state === 'queued' ? 'It is judged in its turn, and asks then if it has to.' : '';
+  const rows = call ? [...callTrace(call, width), ...(note ? paragraph(note, 'muted', width) : [])] : [];
+  return { title: [[oneLine(call?.name ?? 'a call that has gone'), 'strong']], context: [], body: rowByRow(rows) };
+}
+
+function otherContent(state: State, dialog: Dialog, own: ApprovalRequest, id: string, room: Viewport): Content {
+  const { request, call } = otherCall(state, id);
+  const unmoved = request && { ...dialog, prompt: request, hunk: -1, droppedHunks: new Set<number>() };
+  const content = unmoved ? requestContent(state, unmoved, request, room) : untoldContent(call, room.width);
+  const rest = callsAfter(own) > 0 ? [answerHint(dialog, 'deny-rest', WORDS['deny-rest'])] : [];
+  return {
+    ...content,
+    title: [[' only looking ', 'infoBadge'], [' ', 'plain'], ...content.title],
+    keys: [keyHint('back', 'back to answer', 'attention', 'plain'), callsHint(), ...rest],
+  };
+}
+
+function stagedContent(state: State, dialog: Dialog, request: ApprovalRequest, room: Viewport): Content {
   const { stage, focus } = dialog;
-  const style = request.destructive ? 'bad' : 'warning';
-  const frame: Pick<PopupContent, 'corner' | 'borderStyle'> = {
+  if (stage?.kind === 'other') return otherContent(state, dialog, request, stage.id, room);
+  if (stage?.kind === 'reasons') return reasonsContent(dialog, request, room.width);
+  if (stage && stage.kind !== 'rule') return fieldContent(state, stage, request, room.width);
+  const content = requestContent(state, dialog, request, room);
+  if (stage) return { ...ruleContent(stage, request, room.width), reasons: content.reasons };
+  const others = callsInLine(state, request).length > 1 ? [callsHint()] : [];
+  return {
+    ...content,
+    keys: keys(dialog, request, content.firstUnread === undefined ? undefined : 'read the warnings'),
+    moves: focus === 'dialog' ? [...others, ...changeHints(dialog, room.width)] : [],
+  };
+}
+
+export function approvalContent(state: State, dialog: Dialog, request: ApprovalRequest, room: Viewport): PopupContent {
+  const { stage, focus } = dialog;
+  const isWide = room.width >= WIDE;
+  const other = stage?.kind === 'other' ? stage.id : undefined;
+  const style = other ? 'accent' : request.destructive ? 'bad' : 'warning';
+  const away = {
+    keys: [keyHint('switch-focus', 'to go on here', 'strong')],
+    keysBeforeEnd: undefined,
+    bodyCaret: undefined,
+  };
+  return {
+    ...stagedContent(state, dialog, request, room),
+    ...(stage && focus !== 'dialog' && away),
+    controls: [],
+    borderStyle: focus === 'dialog' ? style : 'muted',
     corner({ now }) {
       const leftMs = request.timeout_s * 1000 - (now - (dialog.touchedAt ?? now));
-      const left = formatDuration(Math.ceil(leftMs / 1000) * 1000) + (width >= WIDE ? ' left' : '');
-      const count = openPrompts(state).length;
-      return joinRows(
-        [[[`1 of ${count}`, count > 1 ? 'strong' : 'muted']], [[left, 'muted']]],
-        width >= WIDE ? ' · ' : ' ',
-      );
+      const left = formatDuration(Math.ceil(leftMs / 1000) * 1000) + (isWide ? ' left' : '');
+      return joinRows([placeInLine(state, request, other, isWide), [[left, 'muted']]], isWide ? ' · ' : ' ');
     },
-    borderStyle: focus === 'dialog' ? style : 'muted',
-  };
-  if (stage) {
-    const content =
-      stage.kind === 'rule' ? ruleContent(stage, request, width) : fieldContent(state, stage, request, width);
-    const away = { keys: [keyHint('switch-focus', 'to go on here', 'strong')], bodyCaret: undefined };
-    return { ...frame, ...content, controls: [], ...(focus === 'dialog' ? {} : away) };
-  }
-  return {
-    ...frame,
-    ...subjectBody(dialog, request, width),
-    title: title(request, width),
-    context: contextRows(request, state.home, width),
-    controls: hunkControls(dialog, request, width),
-    keys: keys(dialog, request),
   };
 }

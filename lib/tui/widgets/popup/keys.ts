@@ -1,7 +1,6 @@
 // Gives a key to the kind of dialog on show. Undefined passes the key on.
 import { nameOf, type Keystroke } from '../../input/decoder.js';
 import { actionFor } from '../../input/keymap.js';
-import type { Rect } from '../../paint/pane.js';
 import { offersDemo } from '../../state/dialog.js';
 import { leaveSession } from '../../state/session.js';
 import { step, type State, type Step } from '../../state/state.js';
@@ -9,6 +8,7 @@ import type { Dialog } from '../../state/widgets.js';
 import { onApprovalKey, onKeyBesideApproval } from './approval-keys.js';
 import { onKeyBesideQuestion, onQuestionKey } from './question-keys.js';
 import { onKeyBesideSecret, onSecretKey } from './secret-keys.js';
+import type { Popup } from './view.js';
 
 const APPROVAL = { focused: onApprovalKey, beside: onKeyBesideApproval };
 const KINDS = {
@@ -25,14 +25,16 @@ function onDemoKey(state: State, { prompt }: Dialog, stroke: Keystroke): Step | 
 }
 
 /** The popup has the focus. Only here can a key come to allow anything. */
-export function onPopupKey(state: State, stroke: Keystroke, now: number, room: Rect): Step | undefined {
+export function onPopupKey(state: State, stroke: Keystroke, now: number, popup: Popup): Step | undefined {
   const { dialog } = state;
   if (dialog?.focus !== 'dialog') return undefined;
-  return onDemoKey(state, dialog, stroke) ?? KINDS[dialog.prompt.kind].focused(state, dialog, stroke, now, room);
+  return onDemoKey(state, dialog, stroke) ?? KINDS[dialog.prompt.kind].focused(state, dialog, stroke, now, popup);
 }
 
 /** The composer has the focus, and a dialog that waits beside it may claim the key, as it does the one that dismisses it. */
-export function onKeyBesidePopup(state: State, stroke: Keystroke, now: number): Step | undefined {
+export function onKeyBesidePopup(state: State, stroke: Keystroke, now: number, popup?: Popup): Step | undefined {
   const { dialog } = state;
-  return dialog && (onDemoKey(state, dialog, stroke) ?? KINDS[dialog.prompt.kind].beside(state, dialog, stroke, now));
+  return (
+    dialog && (onDemoKey(state, dialog, stroke) ?? KINDS[dialog.prompt.kind].beside(state, dialog, stroke, now, popup))
+  );
 }

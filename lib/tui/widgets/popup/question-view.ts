@@ -8,8 +8,9 @@ import { NOTHING_CHOSEN, takesOwnWords } from '../../state/dialog.js';
 import type { Draft } from '../../state/draft.js';
 import { openPrompts, type State } from '../../state/state.js';
 import type { Choosing, Dialog } from '../../state/widgets.js';
-import { layOutDiff } from '../../views/diff.js';
 import { hanging, keyHint } from '../../views/text.js';
+import { rowByRow } from './body.js';
+import { changeHints, changeSubject, changeSummary } from './change.js';
 import { answerHint, fieldWidth, reachHint, type PopupContent } from './content.js';
 
 const OWN_WORDS = 'Something else…';
@@ -47,7 +48,7 @@ function withField(above: Row[], { text, caret }: Draft, width: number): Pick<Po
     text ? [rowText(text, starts, row), 'plain'] : ['Your answer', 'muted'],
   ]);
   return {
-    body: [...above, ...rows],
+    body: rowByRow([...above, ...rows]),
     bodyCaret: { row: above.length + caretRow, column: 2 + widthOf(text.slice(starts[caretRow], caret)) },
   };
 }
@@ -84,26 +85,25 @@ export function clarifyContent(state: State, dialog: Dialog, question: Question,
     return { ...frame, body, bodyCaret: focus === 'dialog' ? bodyCaret : undefined };
   }
   const choices = choiceRows(question, choosing, width);
-  if (choices.length === 0) return { ...frame, body: asked };
+  if (choices.length === 0) return { ...frame, body: rowByRow(asked) };
   const { cursor } = choosing;
   const focusRow = cursor === undefined ? undefined : above.length + choices.slice(0, cursor).flat().length;
-  return { ...frame, body: [...above, ...choices.flat()], focusRow };
+  return { ...frame, body: rowByRow([...above, ...choices.flat()]), focusRow };
 }
-
-const confirmRows = cachedByWidth((question: Question, width): Row[] => {
-  const words = questionRows(question, width);
-  return question.diff ? [...words, [], ...layOutDiff(question.diff, width).lines.map(({ row }) => row)] : words;
-});
 
 export function confirmContent(dialog: Dialog, question: Question, width: number): PopupContent {
   const hasFocus = dialog.focus === 'dialog';
   const answers = hasFocus ? [answerHint(dialog, 'allow', 'yes'), answerHint(dialog, 'deny', 'no')] : [reachHint()];
+  const lead = (room: number) => rowByRow([...questionRows(question, room), []]);
+  const subject = question.diff ? changeSubject(dialog, width, lead) : undefined;
   return {
-    title: [[oneLine(question.title), 'attention']],
+    title: [[oneLine(question.title), 'attention'], ...changeSummary(dialog, width)],
     borderStyle: hasFocus ? 'warning' : 'muted',
     context: [],
-    body: confirmRows(question, width),
+    body: subject?.feed ?? rowByRow(questionRows(question, width)),
+    subject,
     controls: [],
     keys: [...answers, keyHint('back', 'not now', 'strong')],
+    moves: hasFocus ? changeHints(dialog, width) : [],
   };
 }

@@ -7,6 +7,7 @@ import { wrap } from '../../paint/wrap.js';
 import { asksForApiKey } from '../../state/dialog.js';
 import type { Dialog } from '../../state/widgets.js';
 import { keyHint } from '../../views/text.js';
+import { rowByRow } from './body.js';
 import type { PopupContent } from './content.js';
 
 /** In as many columns as fit, to be read downwards. */
@@ -48,7 +49,7 @@ export function secretContent({ secret, focus, choosing }: Dialog, question: Que
     title: [[oneLine(question.title), 'heading']],
     borderStyle: hasFocus ? 'accent' : 'muted',
     context: [],
-    body: [...asked, ...(choices.length > 0 ? [[], ...choices] : [])],
+    body: rowByRow([...asked, ...(choices.length > 0 ? [[], ...choices] : [])]),
     focusRow: cursor === undefined ? undefined : asked.length + 1 + (cursor % choices.length),
     controls: [field, ...(isWide ? [[]] : []), joinFitting(keys, width, isWide ? '    ' : '  ')],
     caretColumn: hasFocus ? label.length + mask.length : undefined,
