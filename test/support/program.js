@@ -43,3 +43,12 @@ export function byTask(scripts) {
   const next = (request) => scripts[/Task: (\w+)/.exec(spoken(request)[0])?.[1] ?? 'parent'].shift();
   return Object.values(scripts).flatMap((replies) => replies.map(() => next));
 }
+
+/** The text of each tool result in the last request to the model. */
+export function resultsSentTo({ model }) {
+  return model.requests
+    .at(-1)
+    .messages.flatMap(({ content }) => content)
+    .filter(({ type }) => type === 'tool_result')
+    .map(({ content }) => (typeof content === 'string' ? content : content.map(({ text }) => text ?? '').join('')));
+}

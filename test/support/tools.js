@@ -1,4 +1,5 @@
 import { DEFAULT_SETTINGS } from '#lib/config/settings.js';
+import { readArguments } from '#lib/engine/agent/toolbox/arguments.js';
 import { Terminals } from '#lib/engine/workspace/terminals.js';
 import { SeenFiles } from '#lib/engine/workspace/seen-files.js';
 import { BUILT_IN_TOOLS } from '#lib/engine/tools/index.js';
@@ -21,7 +22,7 @@ export function toolsIn(workspace, { settings, env } = {}) {
   async function prepare(name, input, signal = new AbortController().signal) {
     const tool = BUILT_IN_TOOLS.find((candidate) => candidate.name === name);
     branch.push({ type: 'assistant' });
-    return tool.prepare(tool.input.parse(input), {
+    return tool.prepare(tool.input.parse(readArguments(tool, input).input), {
       workspace,
       cwd,
       signal,

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { fitArguments } from '#lib/engine/features/mcp/fit.js';
+import { fitArguments } from '#lib/engine/agent/toolbox/fit-arguments.js';
 
 const [integer, number, boolean, string, nothing] = ['integer', 'number', 'boolean', 'string', 'null'].map((type) => ({
   type,

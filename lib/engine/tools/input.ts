@@ -5,15 +5,15 @@ import { isRecord } from '../../base/json.js';
 export function lenientObject<Shape extends Record<string, z.ZodType>>(shape: Shape) {
   return z.preprocess((given) => {
     if (!isRecord(given)) return given;
-    const fields: Record<string, unknown> = { ...given, path: given.path ?? given.file_path };
-    return Object.fromEntries(Object.entries(shape).map(([name, schema]) => [name, coerce(fields[name], schema)]));
+    return Object.fromEntries(Object.entries(shape).map(([name, schema]) => [name, coerce(given[name], schema)]));
   }, z.object(shape));
 }
 
 function coerce(value: unknown, schema: z.ZodType): unknown {
   if (value === null) return undefined;
+  let inner: unknown = schema;
+  while (inner instanceof z.ZodOptional || inner instanceof z.ZodNullable) inner = inner.unwrap();
   if (typeof value !== 'string') return value;
-  const inner = schema instanceof z.ZodOptional ? schema.unwrap() : schema;
   if (inner instanceof z.ZodString) return value;
   if (value.trim() === '') return undefined;
   if (inner instanceof z.ZodNumber && Number.isFinite(Number(value))) return Number(value);

@@ -118,4 +118,6 @@ export interface OfferedTool<Input = unknown> extends Tool<Input> {
   readonly toolset: string;
   /** It comes from an MCP server or a plugin. */
   readonly isExternal?: boolean;
+  /** It takes arguments besides those that `jsonSchema` lists. */
+  readonly takesAnyName?: boolean;
 }

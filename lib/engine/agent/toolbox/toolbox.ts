@@ -7,6 +7,7 @@ import type { ToolCall } from '../../store/sessions/blocks.js';
 import { withTypedEnums } from '../../models/tool-calls/schema.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import { lastEntry } from '../conversation.js';
+import { readArguments } from './arguments.js';
 import type { OfferedTool, PreparedCall, ToolContext } from './tool.js';
 import { toolSearch } from './tool-search.js';
 import { enabledTools } from './toolsets.js';
@@ -25,6 +26,8 @@ export interface BoundCall {
   readOnly: boolean;
   /** The MCP server or plugin behind the tool. */
   provider?: string;
+  /** Tells the model of arguments that the tool does not know. */
+  note?: string;
   prepare(context: ToolContext): Promise<PreparedCall>;
 }
 
@@ -70,13 +73,16 @@ export class Toolbox {
     const tool = tools.find(({ name, aliases }) => name === call.name || aliases?.includes(call.name));
     if (!tool) return unrunnable(`There is no tool "${call.name}". Use one of those that you were given.`);
     if (call.malformed) return unrunnable(`The arguments could not be read: ${call.malformed}`);
-    const parsed = tool.input.safeParse(call.input);
-    if (!parsed.success) return unrunnable(`The arguments do not fit the schema:\n${z.prettifyError(parsed.error)}`);
+    const { input, note } = readArguments(tool, call.input);
+    const parsed = tool.input.safeParse(input);
+    if (!parsed.success)
+      return { ...unrunnable(`The arguments do not fit the schema:\n${z.prettifyError(parsed.error)}`), note };
     return {
       name: tool.name,
       input: parsed.data as Record<string, unknown>,
       summary: clipEnd(tool.summarize(parsed.data), MAX_SUMMARY_LENGTH),
       readOnly: tool.readOnly,
+      note,
       provider: tool.isExternal ? tool.toolset : undefined,
       prepare: (context) => tool.prepare(parsed.data, context),
     };

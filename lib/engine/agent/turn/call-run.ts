@@ -74,7 +74,7 @@ export class CallRun {
   /** Opens the result once the user has changed the call. */
   private preface = '';
   private lastAuthorization: Promise<unknown> = Promise.resolve();
-  /** Closes the result with what hooks have added. */
+  /** Closes the result with a note on the arguments, and what hooks have added. */
   private postscript = '';
 
   constructor(
@@ -86,6 +86,7 @@ export class CallRun {
     this.signal = options.signal;
     this.cover = new CallCover(parts.checkpoints, this.signal);
     this.bound = this.bind(call);
+    if (this.bound.note) this.postscript = `\n${this.bound.note}`;
     this.item = { role: 'tool', id: itemId, name: call.name, summary: this.bound.summary, state: 'queued' };
     if (options.isUsersOwn) this.item.by_user = true;
     const onAsking = (isAsking: boolean) => {
@@ -187,7 +188,7 @@ export class CallRun {
   private adoptEdit(action: Action): void {
     if (action.kind !== 'command') return;
     const { call } = this.numbered;
-    this.bound = this.bind({ ...call, input: { ...call.input, command: action.command } });
+    this.bound = this.bind({ ...call, input: { ...this.bound.input, command: action.command } });
     this.preface = `[The user edited the command. This result is for theirs, not yours:\n${action.command}\n]\n`;
     this.item = { ...this.item, summary: this.bound.summary };
   }

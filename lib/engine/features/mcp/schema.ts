@@ -2,9 +2,8 @@
 // against its own, so it does no harm that this one may allow more.
 import { propertyNames } from './names.js';
 import { isRecord } from '../../../base/json.js';
+import { listOf, lookUp, type Schema } from '../../agent/toolbox/json-schema.js';
 import { tidy } from './results.js';
-
-export type Schema = Record<string, unknown>;
 
 const MAX_BYTES = 12_000;
 // References can multiply a small schema without end.
@@ -45,7 +44,6 @@ export function mendSchema(written: unknown): MendedSchema {
   return { schema: { type: 'object', properties: {} }, restore: (input) => input };
 }
 
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const propertiesOf = ({ properties }: Schema) => Object.entries(isRecord(properties) ? properties : {});
 
 class Mender {
@@ -135,15 +133,6 @@ class Mender {
       required: all.flatMap(({ required }) => listOf(required)),
     };
   }
-}
-
-/** Only within the schema itself: no address is ever fetched. */
-export function lookUp(root: unknown, reference: string): unknown {
-  const [start, ...steps] = reference.split('/');
-  if (start !== '#') return undefined;
-  return steps
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
-    .reduce((node, step) => (node instanceof Object ? (node as Schema)[step] : undefined), root);
 }
 
 function isPlain(value: unknown): boolean {

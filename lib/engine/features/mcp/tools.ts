@@ -1,13 +1,14 @@
 // A server's tools, and the four that reach its resources and prompts, as the agent takes them.
 import * as z from 'zod';
 import { isRecord, jsonIn } from '../../../base/json.js';
+import { fitArguments } from '../../agent/toolbox/fit-arguments.js';
+import { closedProperties } from '../../agent/toolbox/json-schema.js';
 import type { OfferedTool, ToolResult } from '../../agent/toolbox/tool.js';
 import { compileGlob } from '../../policy/glob.js';
 import type { Catalog, ListedTool } from './catalog.js';
 import type { Result } from './connection/client.js';
 import type { Entry } from './entry.js';
 import { emptyIfUnknown } from './failures.js';
-import { fitArguments } from './fit.js';
 import { qualifiedNames } from './names.js';
 import { readPages } from './listing.js';
 import { callResult, promptResult, render, resourceResult, tidy } from './results.js';
@@ -23,6 +24,7 @@ interface ToolSpec {
   description: string;
   input: z.ZodType<Result>;
   jsonSchema?: Result;
+  takesAnyName?: boolean;
   claimsReadOnly: boolean;
   run(ask: Ask, input: Result, limit: number): Promise<ToolResult>;
 }
@@ -61,6 +63,7 @@ function offer(server: Server, name: string, spec: ToolSpec): OfferedTool<Result
     description: spec.description,
     input: spec.input,
     jsonSchema: spec.jsonSchema,
+    takesAnyName: spec.takesAnyName,
     readOnly,
     summarize: (input) => (Object.keys(input).length > 0 ? JSON.stringify(input) : ''),
     async prepare(input, { prompts, signal, settings }) {
@@ -85,6 +88,7 @@ function ownTool({ name, title, description, inputSchema, annotations }: ListedT
     // Hooks, the approval and the log all see the arguments as the server will get them.
     input: AnyArguments.transform((given) => fitArguments(mended.restore(given), inputSchema)),
     jsonSchema: mended.schema,
+    takesAnyName: !closedProperties(inputSchema),
     claimsReadOnly: annotations?.readOnlyHint === true,
     run: async (ask, input, limit) => callResult(await ask('tools/call', { name, arguments: input }), limit),
   };

@@ -5,6 +5,8 @@ import { clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { oneLine } from '../../../base/sanitize.js';
+import { fitArguments } from '../../agent/toolbox/fit-arguments.js';
+import type { Schema } from '../../agent/toolbox/json-schema.js';
 import type { OfferedTool } from '../../agent/toolbox/tool.js';
 import type { AddedCommand } from '../../commands/command.js';
 import type { Registration } from './messages.js';
@@ -69,7 +71,7 @@ function toolOf(plugin: RunningPlugin, handler: number, { name, description, par
     toolset: `plugin-${plugin.name}`,
     isExternal: true,
     readOnly: false,
-    input: validatorOf(parameters),
+    input: z.preprocess((given: Schema) => fitArguments(given, parameters), validatorOf(parameters)),
     jsonSchema: parameters,
     summarize: (input) => JSON.stringify(input),
     prepare: async (input, { signal, settings }) => ({

@@ -1,6 +1,6 @@
-// Many models send every argument as a string. The server's own schema says which of them were meant as something else.
+// Many models send every argument as a string. The tool's own schema says which of them were meant as something else.
 import { isRecord, jsonIn } from '../../../base/json.js';
-import { listOf, lookUp, type Schema } from './schema.js';
+import { listOf, lookUp, type Schema } from './json-schema.js';
 
 /** One way to satisfy a schema: all of these hold. The empty one allows anything. */
 type Variant = Schema[];
