@@ -8,12 +8,13 @@ import { joinRows, type Row } from '../../paint/row.js';
 import type { State } from '../../state/state.js';
 import type { Dialog } from '../../state/widgets.js';
 import { callTrace } from '../../views/call.js';
+import { openDiff } from '../../views/diff/index.js';
 import type { Feed } from '../../views/feed.js';
 import { keyHint, paragraph } from '../../views/text.js';
 import { fieldContent, ruleContent } from './approval-stages.js';
 import { joinFeeds, rowByRow } from './body.js';
-import { changeHints, changeSubject, changeSummary, diffOf } from './change.js';
-import { answerHint, pairHint, reachHint, type PopupContent } from './content.js';
+import { changeHints, changeSubject, changeSummary } from './change.js';
+import { answerHint, oncePer, pairHint, reachHint, type PopupContent } from './content.js';
 import { foundIn } from './matches.js';
 import { offeredAnswers, type Answer } from './offers.js';
 import { callsAfter, callsInLine, otherCall, placeInLine } from './queue.js';
@@ -56,16 +57,17 @@ function title(dialog: Dialog, { action, destructive, edited }: ApprovalRequest,
 }
 
 /** A path that heads its own diff needs no second mention. */
-function pathsWithoutDiff(dialog: Dialog, { command, cwd }: ApprovalRequest, width: number): Feed {
-  const paths = command.split('\n');
-  const files = diffOf(dialog)?.files ?? [];
-  function at(index: number): Row[] {
-    const [path, name] = [paths[index], files[index]?.name];
-    if (path === undefined || reveal(path) === name || reveal(path).endsWith(`/${name}`)) return [];
-    return lineRows(BLANK, [[reveal(shortPath(path, cwd)), 'strong']], width);
-  }
-  const isNeeded = paths.some((_, index) => at(index).length > 0);
-  return { length: isNeeded ? paths.length : 0, at };
+const pathsWithoutDiff = oncePer((request: ApprovalRequest): string[] => {
+  const { files } = openDiff(request, request.diff ?? '').parsed;
+  return reveal(request.command)
+    .split('\n')
+    .filter((path, index) => path !== files[index]?.name && !path.endsWith(`/${files[index]?.name}`));
+});
+
+function pathsFeed(request: ApprovalRequest, width: number): Feed {
+  const paths = pathsWithoutDiff(request);
+  const rowsOf = (path?: string) => (path ? lineRows(BLANK, [[shortPath(path, request.cwd), 'strong']], width) : []);
+  return { length: paths.length, at: (index) => rowsOf(paths[index]) };
 }
 
 /** The reasons may take half of the rows that the keys leave. */
@@ -73,7 +75,7 @@ function requestContent(state: State, dialog: Dialog, request: ApprovalRequest, 
   const { asker, tool, cwd } = request;
   const { pinned, rest, firstUnread } = placeReasons(request, width, Math.max(1, (height - 1) >> 1));
   const subject = request.diff
-    ? changeSubject(dialog, width, (room) => pathsWithoutDiff(dialog, request, room))
+    ? changeSubject(dialog, width, (room) => pathsFeed(request, room))
     : textSubject(request, width, foundIn(dialog));
   return {
     title: title(dialog, request, width),

@@ -1,7 +1,7 @@
 // What the kinds of dialog share.
 import { keyFor, keyPairFor, type Action } from '../../input/keymap.js';
 import { CHROME } from '../../paint/pane.js';
-import type { Row, Span } from '../../paint/row.js';
+import { cachedByWidth, type Row, type Span } from '../../paint/row.js';
 import type { Style } from '../../paint/theme.js';
 import type { Clock, State } from '../../state/state.js';
 import type { AnswerKey, Dialog } from '../../state/widgets.js';
@@ -74,4 +74,10 @@ export function pairHint(back: Action, forth: Action, words: string, also = ''):
     [keyPairFor(back, forth) + also, 'strong'],
     [` ${words}`, 'muted'],
   ];
+}
+
+/** A dialog is laid out anew for each key, so what goes over a whole request is kept with that request. */
+export function oncePer<Source extends object, Value>(work: (source: Source) => Value): (source: Source) => Value {
+  const cached = cachedByWidth(work);
+  return (source) => cached(source, 0);
 }

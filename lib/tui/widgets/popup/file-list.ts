@@ -1,10 +1,11 @@
 // The files of a change, with their counts.
 import type { Prompt } from '../../../protocol/shapes.js';
 import { fit, widthOf } from '../../paint/graphemes.js';
-import { cachedByWidth, rowWidth, spread, type Row, type Span } from '../../paint/row.js';
+import { rowWidth, spread, type Row, type Span } from '../../paint/row.js';
 import type { Dialog } from '../../state/widgets.js';
 import { countsRow } from '../../views/diff/counts.js';
 import type { DiffFile, ParsedDiff } from '../../views/diff/parse.js';
+import { oncePer } from './content.js';
 
 const WIDTH_FOR_LIST_BESIDE = 110;
 const BESIDE = { least: 24, share: 0.28, most: 40, besidesName: 12 };
@@ -38,7 +39,7 @@ function kindMark({ change }: DiffFile): Span {
 }
 
 /** The files that a grave reason is about, by their place in the diff. */
-const graveFiles = cachedByWidth((prompt: Prompt): boolean[] => {
+const graveFiles = oncePer((prompt: Prompt): boolean[] => {
   if (prompt.kind !== 'approval') return [];
   const paths = new Set(prompt.reasons?.flatMap(({ grave, path }) => (grave && path) || []));
   return prompt.command.split('\n').map((path) => paths.has(path));
@@ -49,7 +50,7 @@ export function listRow(diff: ParsedDiff, index: number, dialog: Dialog, width: 
   if (!file) return [];
   const [isChosen, leftOut] = [index === chosenFile(diff, dialog), leftOutOf(diff, index, dialog)];
   const counts: Row = leftOut ? [[leftOut === 'all' ? 'left out' : 'in part', 'warning']] : countsRow(file);
-  const isGrave = graveFiles(dialog.prompt, 0)[index];
+  const isGrave = graveFiles(dialog.prompt)[index];
   const name: Span = [
     clipStart(file.name, width - rowWidth(counts) - 5),
     leftOut === 'all' ? 'struck' : isChosen ? 'heading' : isGrave ? 'bad' : 'plain',

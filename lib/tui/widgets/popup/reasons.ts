@@ -5,9 +5,10 @@ import { clipEnd } from '../../../base/clip.js';
 import { shortPath } from '../../../base/paths.js';
 import { reveal } from '../../../base/sanitize.js';
 import type { ApprovalRequest, Reason } from '../../../protocol/shapes.js';
-import { cachedByWidth, clipRow, rowWidth, type Row, type Span } from '../../paint/row.js';
+import { clipRow, rowWidth, type Row, type Span } from '../../paint/row.js';
 import { wrapRow } from '../../paint/wrap.js';
 import type { Feed } from '../../views/feed.js';
+import { oncePer } from './content.js';
 
 const MOST_LINES_NAMED = 8;
 const [SHORTEST_PART, LONGEST_PART] = [16, 40];
@@ -39,7 +40,7 @@ function lineFinder(text: string): (offset: number) => number {
   };
 }
 
-const toldIn = cachedByWidth((request: ApprovalRequest): { grave: Told[]; mild: Told[] } => {
+const toldIn = oncePer((request: ApprovalRequest): { grave: Told[]; mild: Told[] } => {
   const { command, cwd, action } = request;
   const lineAt = action === 'command' ? lineFinder(command) : () => 0;
   const all = new Map<string, Told>();
@@ -87,7 +88,7 @@ function feedOf(told: Told[], width: number): Feed {
 
 /** A block for each. */
 export function graveReasons(request: ApprovalRequest, width: number): Feed {
-  return feedOf(toldIn(request, 0).grave, width);
+  return feedOf(toldIn(request).grave, width);
 }
 
 /** As many of the first as fit whole. */
@@ -109,7 +110,7 @@ export function placeReasons(
   width: number,
   limit: number,
 ): { pinned: Row[]; rest: Feed; firstUnread?: number } {
-  const { grave, mild } = toldIn(request, 0);
+  const { grave, mild } = toldIn(request);
   const all = fitting(grave, width, limit);
   const [gravest] = grave;
   if (all.count === grave.length || !gravest) {

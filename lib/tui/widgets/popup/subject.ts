@@ -3,11 +3,11 @@ import { shortPath } from '../../../base/paths.js';
 import type { ApprovalRequest } from '../../../protocol/shapes.js';
 import { previousBoundary } from '../../paint/graphemes.js';
 import { PART_LENGTH } from '../../paint/parts.js';
-import { cachedByWidth, type Row, type Span } from '../../paint/row.js';
+import type { Row, Span } from '../../paint/row.js';
 import type { Style } from '../../paint/theme.js';
 import { wrapRow } from '../../paint/wrap.js';
 import { StyledText, type Found } from '../../views/styled-text.js';
-import { PROMPT, type Subject } from './content.js';
+import { oncePer, PROMPT, type Subject } from './content.js';
 import { brokenAtOperators, type Range } from './operators.js';
 
 // Tells a wrapped row from a new line, which in a shell is a new command.
@@ -81,7 +81,7 @@ function weightsOf({ command, spans, reasons, destructive }: ApprovalRequest): U
   return weights;
 }
 
-const sourceOf = cachedByWidth((request: ApprovalRequest) => {
+const sourceOf = oncePer((request: ApprovalRequest) => {
   const pieces = piecesIn(request);
   if (request.action !== 'command') return { pieces, digits: 0 };
   const lines = pieces.findLast(({ line }) => line > 0)?.line ?? 0;
@@ -97,7 +97,7 @@ function markWeights(text: StyledText, weights: Uint8Array): void {
 
 /** `found.hit` is the block of the current match. */
 export function textSubject(request: ApprovalRequest, width: number, found?: Found): Subject {
-  const { pieces, weights, digits } = sourceOf(request, 0);
+  const { pieces, weights, digits } = sourceOf(request);
   const room = width - (digits && digits + 1);
 
   function at(block: number): Row[] {
