@@ -217,3 +217,19 @@ t.test('the keys can be rebound, but an answer only to a character', async (t) =
   t.same(screen.state.dialog.droppedHunks, new Set([1]));
   t.match(border(screen, 'bottomLeft'), '[/F5 file  o keep');
 });
+
+t.test('the view keeps its place when the list of files moves beside the diff', async (t) => {
+  const screen = armed(patch(9)).type(']]');
+  const before = /text \d\.\d+/.exec(text(screen))[0];
+  screen.send({ type: 'resized', size: SIZES[2] });
+  t.same([before, /text \d\.\d+/.exec(text(screen))[0]], ['text 2.0', 'text 2.0']);
+});
+
+t.test('a confirmation, such as that of /undo, has the same way through its diff', async (t) => {
+  const question = { kind: 'confirm', prompt_id: 'Q', title: 'Undo?', question: 'Take it back?', diff: patch(3).diff };
+  const screen = new SimulatedScreen({ prompts: [question] }).wait(400);
+  t.match(text(screen), /Take it back\?[^]*A file2\.txt/);
+  t.match(text(screen.type(']')), 'text 1.0.');
+  t.match(text(screen.press('Ctrl+F').type('2.59')), /file2\.txt[^]*text 2\.59\./);
+  t.match(replies(screen.press('Esc').wait(600).type('y', 250)), [{ answer: 'yes' }]);
+});

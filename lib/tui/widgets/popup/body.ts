@@ -17,6 +17,10 @@ export function rowByRow(rows: Block): Feed {
   return { length: rows.length, at: (index) => (index >= 0 && index < rows.length ? [rows.at(index) ?? []] : []) };
 }
 
+export function oneBlock(rows: Block): Feed {
+  return { length: 1, at: (index) => (index === 0 ? rows : []) };
+}
+
 export function joinFeeds(first: Feed, second: Feed): Feed {
   const { length } = first;
   return { length: length + second.length, at: (n) => (n < length ? first.at(n) : second.at(n - length)) };
@@ -30,9 +34,9 @@ export function heightOf(feed: Feed, limit: number): number {
 }
 
 export function viewOf(feed: Feed, anchor: Anchor, height: number): BodyView {
-  const fits = heightOf(feed, height + 1) <= height;
   const { top, isScrolledBack } = resolve(feed, anchor, height);
-  const view: BodyView = { top, rows: [], blocks: [], above: fits ? 0 : top.block + top.row, below: 0 };
+  const isAtStart = top.row + heightOf({ ...feed, length: top.block }, 1) === 0;
+  const view: BodyView = { top, rows: [], blocks: [], above: isAtStart ? 0 : top.block + top.row, below: 0 };
   for (let block = top.block; block < feed.length && view.rows.length < height; block++) {
     const rows = feed.at(block);
     let row = block === top.block ? top.row : 0;

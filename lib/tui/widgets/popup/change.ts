@@ -10,7 +10,7 @@ import type { ParsedDiff } from '../../views/diff/parse.js';
 import { drawnAt, fileLabel, ruled } from '../../views/diff/rows.js';
 import type { Feed } from '../../views/feed.js';
 import { keyHint } from '../../views/text.js';
-import { joinFeeds, type BodyView } from './body.js';
+import { joinFeeds, oneBlock, type BodyView } from './body.js';
 import { pairHint, type Subject } from './content.js';
 import { chosenFile, clipStart, leftOutOf, listBeside, listRow, widthBeside } from './file-list.js';
 import { foundIn } from './matches.js';
@@ -80,10 +80,9 @@ export function changeSubject(dialog: Dialog, width: number, lead: (width: numbe
   const { files, entries, sections } = diff;
   const beside = widthBeside(diff, width);
   const room = beside ? width - beside - DIVIDER[0].length : width;
-  const list: Feed = {
-    length: beside || files.length < FEWEST_LISTED_ABOVE ? 0 : files.length + 1,
-    at: (file) => (file < 0 ? [] : [listRow(diff, file, dialog, room)]),
-  };
+  const listed = beside || files.length < FEWEST_LISTED_ABOVE ? 0 : files.length + 1;
+  // One block at every width, so that the view keeps its place when the window changes.
+  const list = oneBlock({ length: listed, at: (file) => listRow(diff, file, dialog, room) });
   const above = joinFeeds(lead(room), list);
   const start = above.length;
 

@@ -21,5 +21,14 @@ export function brokenAtOperators(line: string, width: number): Range[] {
     else if (token.startsWith(';')) lists.push(index + token.length);
     else if (token.startsWith('|')) pipes.push(index);
   }
-  return cut(whole, lists).flatMap((range) => (fits(range) ? [range] : cut(range, pipes)));
+  function filled(pipeline: Range): Range[] {
+    const rows: Range[] = [];
+    for (const [start, end] of cut(pipeline, pipes)) {
+      const last = rows.at(-1);
+      if (last && fits([last[0], end])) last[1] = end;
+      else rows.push([start, end]);
+    }
+    return rows;
+  }
+  return cut(whole, lists).flatMap(filled);
 }

@@ -9,7 +9,7 @@ import type { Draft } from '../../state/draft.js';
 import { openPrompts, type State } from '../../state/state.js';
 import type { Choosing, Dialog } from '../../state/widgets.js';
 import { hanging, keyHint } from '../../views/text.js';
-import { rowByRow } from './body.js';
+import { oneBlock, rowByRow } from './body.js';
 import { changeHints, changeSubject, changeSummary } from './change.js';
 import { answerHint, fieldWidth, reachHint, type PopupContent } from './content.js';
 
@@ -94,7 +94,7 @@ export function clarifyContent(state: State, dialog: Dialog, question: Question,
 export function confirmContent(dialog: Dialog, question: Question, width: number): PopupContent {
   const hasFocus = dialog.focus === 'dialog';
   const answers = hasFocus ? [answerHint(dialog, 'allow', 'yes'), answerHint(dialog, 'deny', 'no')] : [reachHint()];
-  const lead = (room: number) => rowByRow([...questionRows(question, room), []]);
+  const lead = (room: number) => oneBlock([...questionRows(question, room), []]);
   const subject = question.diff ? changeSubject(dialog, width, lead) : undefined;
   return {
     title: [[oneLine(question.title), 'attention'], ...changeSummary(dialog, width)],
