@@ -2,7 +2,7 @@ import { oneLine, reveal } from '../../../base/sanitize.js';
 import type { Question } from '../../../protocol/shapes.js';
 import { keyPairFor } from '../../input/keymap.js';
 import { widthOf } from '../../paint/graphemes.js';
-import { cachedByWidth, type Row } from '../../paint/row.js';
+import { cachedByWidth, joinRows, type Row } from '../../paint/row.js';
 import { rowStarts, rowText, wrap } from '../../paint/wrap.js';
 import { NOTHING_CHOSEN, takesOwnWords } from '../../state/dialog.js';
 import type { Draft } from '../../state/draft.js';
@@ -97,7 +97,7 @@ export function confirmContent(dialog: Dialog, question: Question, width: number
   const lead = (room: number) => oneBlock([...questionRows(question, room), []]);
   const subject = question.diff ? changeSubject(dialog, width, lead) : undefined;
   return {
-    title: [[oneLine(question.title), 'attention'], ...changeSummary(dialog, width)],
+    title: joinRows([[[oneLine(question.title), 'attention']], changeSummary(dialog, width)], ' ·'),
     borderStyle: hasFocus ? 'warning' : 'muted',
     context: [],
     body: subject?.feed ?? rowByRow(questionRows(question, width)),
