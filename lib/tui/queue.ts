@@ -167,7 +167,9 @@ export class EventQueue {
 
     const { dialog } = this.state;
     if (frame.panes.popup && dialog && dialog.touchedAt === undefined) {
-      this.dispatch([{ type: 'dialog_painted', promptId: dialog.prompt.prompt_id }]);
+      this.handle({ type: 'dialog_painted', promptId: dialog.prompt.prompt_id }, readClock());
+      // Its colours follow in a frame of their own, so that a key need not wait for both.
+      this.schedulePaint();
     } else {
       this.scheduleTick(clock.now);
     }

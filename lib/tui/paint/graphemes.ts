@@ -22,9 +22,15 @@ export function isPlain(code: number): boolean {
   );
 }
 
-/** Ideographs and kana: two cells, and never part of what precedes them. */
+/** Two cells, and never part of what precedes it. Such text is spared the segmenter, which is slow to start. */
 function isWide(code: number): boolean {
-  return (code >= 0x4e00 && code <= 0x9fff) || (code >= 0x3041 && code <= 0x3096) || (code >= 0x30a1 && code <= 0x30ff);
+  return (
+    (code >= 0x4e00 && code <= 0x9fff) || // ideographs
+    (code >= 0x3041 && code <= 0x3096) || // hiragana
+    (code >= 0x30a1 && code <= 0x30ff) || // katakana
+    (code >= 0x3000 && code <= 0x3029) || // their punctuation
+    (code >= 0xff01 && code <= 0xff60) // full-width forms
+  );
 }
 
 function segmentAt(text: string, index: number): Intl.SegmentData | undefined {
