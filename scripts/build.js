@@ -84,12 +84,16 @@ const buildModules = () =>
   build({
     ...bundled,
     entryPoints: {
+      'document-worker': 'lib/engine/tools/files/documents/document-worker.ts',
+      'scale-worker': 'lib/engine/models/images/scale-worker.ts',
       'html-worker': 'lib/engine/features/web/html-worker.ts',
       'plugin-host': 'lib/cli/plugin-host-main.ts',
       plugin: 'lib/engine/features/plugins/api.ts',
       'screen-settings-worker': 'lib/config/screen-settings-worker.ts',
     },
     splitting: true,
+    // Photon reads its WebAssembly from beside itself.
+    define: { ...common.define, __dirname: 'import.meta.dirname' },
     banner: {
       js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
     },
@@ -122,6 +126,8 @@ const sources = [...functions, ...others].flatMap(({ metafile }) => Object.keys(
 writeFileSync(join(root, 'dist/LICENSES.txt'), licencesOf(root, [...sources, CATALOGUE_SOURCE]));
 
 copyFileSync(join(root, 'lib/engine/features/plugins/api.ts'), join(root, 'dist/plugin.d.ts'));
+const PHOTON = 'photon_rs_bg.wasm';
+copyFileSync(join(root, 'node_modules/@silvia-odwyer/photon-node', PHOTON), join(root, 'dist', PHOTON));
 
 if (process.argv.includes('--tests')) {
   const modules = readdirSync(join(root, 'lib'), { recursive: true }).filter((name) => /(?<!\.d)\.ts$/.test(name));

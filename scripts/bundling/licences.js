@@ -4,6 +4,10 @@ import { dirname, join } from 'node:path';
 
 const PACKAGE = /^(?:[\w-]+:)?(.*node_modules\/(?:@[^/]+\/)?[^/]+)\//;
 const NOTICE = /^(licen[cs]e|copying|notice)([.-](?!.*\.[cm]?[jt]s$).*)?$/i;
+// What a package holds of another's without saying so in its licence.
+const UNSTATED = {
+  unpdf: 'It holds PDF.js, copyright Mozilla Foundation, under the Apache License 2.0, whose text is in this file.',
+};
 const RULE = '='.repeat(80);
 
 /** The licences of the packages that these source files, relative to `root`, belong to. Each text stands once. */
@@ -36,7 +40,7 @@ function licenceIn(folders) {
       .filter((file) => NOTICE.test(file))
       .map((file) => readFileSync(join(folder, file), 'utf8').trim()),
   );
-  if (texts.length > 0) return { title, text: texts.join('\n\n') };
+  if (texts.length > 0) return { title, text: texts.concat(UNSTATED[name] ?? []).join('\n\n') };
   if (!license || !author) throw new Error(`${title} states no licence, or no author, so it cannot be bundled.`);
   const stated = `By ${author.name ?? author}, under the ${license} licence. The package ships no file of its text.`;
   const readme = readFileSync(join(folders[0], 'README.md'), 'utf8');

@@ -86,10 +86,10 @@ t.test('no schema is endless or huge', async (t) => {
 t.test('results are bounded text, and images that are what they say', async (t) => {
   const result = (...content) => callResult({ content }, 1000);
   const image = (data, mimeType = 'image/jpeg') => ({ type: 'image', data, mimeType });
-  const long = result({ type: 'text', text: `\ud83d${'😀'.repeat(5000)}` }).text;
+  const long = (await result({ type: 'text', text: `\ud83d${'😀'.repeat(5000)}` })).text;
   t.ok(long.isWellFormed() && long.length < 1100);
-  t.same(result(image(PNG)).images, [{ mime: 'image/png', data: PNG }]);
-  t.equal(result(...Array(6).fill(image(PNG))).images.length, 4);
+  t.same((await result(image(PNG))).images, [{ mime: 'image/png', data: PNG }]);
+  t.equal((await result(...Array(6).fill(image(PNG)))).images.length, 4);
 
   const wide = Buffer.from(PNG, 'base64');
   wide.writeUInt32BE(9000, 16);
@@ -104,8 +104,8 @@ t.test('results are bounded text, and images that are what they say', async (t) 
     [{ type: 'hologram' }, /unknown type/],
     [null, /no output/],
   ];
-  for (const [block, text] of refused) t.match(result(block), { text, images: undefined });
-  t.same(callResult({ structuredContent: { a: 1 }, isError: true }, 1000), { text: '{"a":1}', isError: true });
+  for (const [block, text] of refused) t.match(await result(block), { text, images: undefined });
+  t.same(await callResult({ structuredContent: { a: 1 }, isError: true }, 1000), { text: '{"a":1}', isError: true });
 });
 
 t.test('another machine is told no path unless the entry says so', async (t) => {

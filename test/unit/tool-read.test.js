@@ -84,8 +84,8 @@ t.test('what is not a text file is refused with advice', async (t) => {
   t.match(await read('image'), /binary file/);
   t.match(await read('pipe'), /named pipe/);
   t.match(await read('/dev/zero'), /device/);
-  t.match(await read('src'), /is a folder/);
-  t.match(await read('src/main.js'), /does not exist. Similar names in its folder: main.ts/);
+  t.match(await read('src'), /^\[A folder\]\n.*main\.ts/s);
+  t.match(await read('src/main.js'), /does not exist. Did you mean: src\/main.ts/);
   t.match(await read('image/x'), /part of it is a file/);
   t.match(await read('loop'), /loop of symbolic links/);
 });
@@ -102,7 +102,7 @@ t.test('a name that only looks like the one asked for is meant, unless another d
   const read = reader(folder);
   t.match(await read('Café/Capture 4.15.02 PM.txt'), /shot/);
   t.match(await read('c d'), /plain/);
-  t.match(await read('a b'), /does not exist. Similar names in its folder: a\u00a0b, a\u202fb/);
+  t.match(await read('a b'), /does not exist. Did you mean: a\u00a0b, a\u202fb/);
   const { action } = await toolsIn(folder).prepare('read_file', { path: 'Café/Capture 4.15.02 PM.txt' });
   t.equal(action.path, join(folder, shot), 'rules judge the real path');
 });

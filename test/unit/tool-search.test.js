@@ -70,7 +70,7 @@ t.test('files are found by glob', async (t) => {
   t.equal(await files('!*.{png,ts}', { path: 'src' }), 'src/a.js');
   t.equal(
     await searcher(scratch(t, { '.gitignore': 'a', a: 'hit' }))('hit'),
-    'No matches.',
+    'No matches.\n[Only ignored files match, such as a. To search one, name it in path.]',
     'also outside a repository',
   );
 });

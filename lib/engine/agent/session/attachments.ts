@@ -10,12 +10,8 @@ import { decodeText, describeInvalid } from '../../../base/decode.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { asSpelledOnDisk } from '../../../base/spelling.js';
-import {
-  inspectImage,
-  LARGEST_IMAGE_BYTES,
-  looksLikeImage,
-  MOST_IMAGE_CHARACTERS,
-} from '../../models/images/inspect.js';
+import { looksLikeImage, MOST_IMAGE_CHARACTERS } from '../../models/images/inspect.js';
+import { LARGEST_SCALED_BYTES, takeImage } from '../../models/images/scale.js';
 import { describeMasked, type LoadFilter, withNote } from '../../secrets/notes.js';
 import type { StoredAttachment } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
@@ -80,7 +76,7 @@ async function load(attachment: Attachment, log: SessionLog, warn: Warn): Promis
     const path = await locate(attachment.path, log.header.cwd);
     const bytes = await readStart(path);
     const name = looksLikeImage(bytes) ? basename(attachment.path) : attachment.path;
-    const loaded = classify(name, bytes, attachment.mime, warn);
+    const loaded = await classify(name, bytes, attachment.mime, warn);
     // Only a read tells the model that a file may be in another encoding.
     if (loaded.kind === 'image' || decodeText(bytes).invalid) return loaded;
     return { ...loaded, seen: { path: await realpath(path).catch(() => path), version: versionOf(bytes) } };
@@ -93,14 +89,14 @@ async function load(attachment: Attachment, log: SessionLog, warn: Warn): Promis
 }
 
 /** The bytes decide. A stated image type only keeps a file that is none from going as text. */
-function classify(given: string, bytes: Buffer, mime: string | undefined, warn: Warn): StoredAttachment {
+async function classify(given: string, bytes: Buffer, mime: string | undefined, warn: Warn): Promise<StoredAttachment> {
   const name = oneLine(given);
   if (looksLikeImage(bytes) || mime?.startsWith('image/')) {
-    const found = inspectImage(bytes);
+    const found = await takeImage(bytes);
     if ('problem' in found) throw refuse(`${name} ${found.problem}.`);
     return { kind: 'image', name, ...found.image };
   }
-  const { text, invalid } = decodeText(bytes);
+  const { text, invalid } = decodeText(bytes.subarray(0, LARGEST_TEXT_BYTES + 1));
   if (text.includes('\0')) throw refuse(`${name} is neither text nor a PNG, JPEG, GIF or WebP image.`);
   if (bytes.length > LARGEST_TEXT_BYTES)
     throw refuse(`${name} is over ${LARGEST_TEXT_BYTES / 1000} KB; name it in the message, and the model can read it.`);
@@ -114,7 +110,7 @@ async function readStart(path: string): Promise<Buffer> {
     const stats = await stat(path);
     if (!stats.isFile()) throw new Error('not a file');
     const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    const buffer = Buffer.alloc(Math.min(stats.size, LARGEST_IMAGE_BYTES + 1));
+    const buffer = Buffer.alloc(Math.min(stats.size, LARGEST_SCALED_BYTES + 1));
     const { bytesRead } = await file.read(buffer, 0, buffer.length, 0).finally(() => file.close());
     return buffer.subarray(0, bytesRead);
   } catch (error) {

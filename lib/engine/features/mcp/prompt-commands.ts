@@ -32,7 +32,7 @@ export function commandsOf(server: Server, prefix: string, prompts: Pick<Prompts
         const result = await server.request('prompts/get', params, { signal, prompts }).catch((error: unknown) => {
           throw new RequestError('invalid_params', messageOf(error), 'arg');
         });
-        const { text, images } = promptResult(result, MAX_MESSAGE);
+        const { text, images } = await promptResult(result, MAX_MESSAGE);
         const notice = images && 'The images of this prompt were left out.';
         return { type: 'send', message: text, display: `/${name} ${arg}`.trim(), notice };
       },

@@ -28,19 +28,28 @@ export function looksLikeImage(bytes: Buffer): boolean {
   return formatOf(bytes) !== undefined;
 }
 
-/** `problem` completes a sentence that starts with the image's name. One byte past the limit shows it is too large. */
-export function inspectImage(bytes: Buffer): { image: Image; width: number; height: number } | { problem: string } {
+type Measured = { mime: string; width: number; height: number; orientation?: number };
+
+/** `problem` completes a sentence that starts with the image's name. */
+export function measureImage(bytes: Buffer): Measured | { problem: string } {
   const [mime, , format] = formatOf(bytes) ?? [];
   if (!mime || !format) return { problem: 'is not a PNG, JPEG, GIF or WebP image; convert it to one' };
-  if (bytes.length > LARGEST_IMAGE_BYTES) return { problem: `is over ${LARGEST_IMAGE_BYTES / 1e6} MB; shrink it` };
-  let [width, height] = [0, 0];
   try {
-    ({ width, height } = format.calculate(bytes));
+    const { width, height, orientation } = format.calculate(bytes);
+    if (width && height && (mime !== 'image/png' || bytes.includes('IEND')))
+      return { mime, width, height, orientation };
   } catch {
-    // It ends inside its header, which is reported below.
+    // It ends inside its header.
   }
-  const isCutShort = mime === 'image/png' && !bytes.includes('IEND');
-  if (!width || !height || isCutShort) return { problem: 'is damaged or cut short; save it again' };
+  return { problem: 'is damaged or cut short; save it again' };
+}
+
+export function inspectImage(bytes: Buffer): { image: Image; width: number; height: number } | { problem: string } {
+  if (looksLikeImage(bytes) && bytes.length > LARGEST_IMAGE_BYTES)
+    return { problem: `is over ${LARGEST_IMAGE_BYTES / 1e6} MB; shrink it` };
+  const found = measureImage(bytes);
+  if ('problem' in found) return found;
+  const { mime, width, height } = found;
   if (Math.max(width, height) > LONGEST_SIDE)
     return { problem: `is ${width}×${height}; shrink it to ${LONGEST_SIDE} pixels a side` };
   return { image: { mime, data: bytes.toString('base64') }, width, height };

@@ -54,7 +54,7 @@ export class EditPlan {
   readonly files: PlannedFile[] = [];
   hasMove = false;
 
-  constructor(private readonly context: ToolContext) {}
+  constructor(readonly context: ToolContext) {}
 
   /** The file as planned so far. Assign to its `text` to change parts of it. */
   async open(name: string): Promise<PlannedFile> {

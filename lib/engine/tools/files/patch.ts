@@ -6,7 +6,7 @@ import { prepareEdit } from '../edit/prepare.js';
 import { replaceText } from '../edit/replace.js';
 import { applyHunks } from '../edit/v4a-apply.js';
 import { type Operation, parseV4a, pathsInV4a } from '../edit/v4a-parse.js';
-import { describeMissing } from './open.js';
+import { describeMissing } from './missing.js';
 import { lenientObject } from '../input.js';
 
 const input = lenientObject({
@@ -49,7 +49,7 @@ async function planReplacement({ path, old_string, new_string, replace_all }: In
     if (file.text) throw new Error('old_string is empty. Give the text to replace, or use write_file.');
     return plan.rewrite(file, new_string);
   }
-  const text = await existingText(file);
+  const text = await existingText(file, plan);
   const [oldText, newText] = [await plan.unmask(file, old_string), await plan.unmask(file, new_string)];
   const result = aboutFile(file, () => replaceText(text, oldText, newText, replace_all ?? false));
   file.text = result.text;
@@ -67,7 +67,7 @@ async function planOperation(operation: Operation, plan: EditPlan): Promise<void
     assertAbsent(file);
     return plan.rewrite(file, operation.lines.map((line) => `${line}\n`).join(''));
   }
-  const text = await existingText(file);
+  const text = await existingText(file, plan);
   if (operation.kind === 'delete') return plan.delete(file, operation.path);
 
   for (const line of operation.hunks.flatMap(({ lines }) => lines)) line.text = await plan.unmask(file, line.text);
@@ -78,8 +78,8 @@ async function planOperation(operation: Operation, plan: EditPlan): Promise<void
   await plan.move(file, operation.path, destination);
 }
 
-async function existingText({ path, text }: PlannedFile): Promise<string> {
-  if (text === undefined) throw new FileProblem(path, await describeMissing(path));
+async function existingText({ path, text }: PlannedFile, plan: EditPlan): Promise<string> {
+  if (text === undefined) throw new FileProblem(path, await describeMissing(path, plan.context));
   return text;
 }
 

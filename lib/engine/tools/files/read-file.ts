@@ -14,7 +14,7 @@ const input = lenientObject({
 export const readFile: Tool<z.output<typeof input>> = {
   name: 'read_file',
   description:
-    'Read a text file or an image. Lines come as NUMBER|TEXT; the prefix is not part of the file. A long file comes in pages, ' +
+    'Read a text file, image, PDF or notebook, or list a folder. Lines come as NUMBER|TEXT; the prefix is not part of the file. A long file comes in pages, ' +
     'and the result says how to continue. Read several files with several calls in one reply.',
   input,
   readOnly: true,

@@ -1,14 +1,19 @@
-// One page of a text file, or a whole image.
+// One page of a text file, a document or a folder, or a whole image.
 import { createHash, type Hash } from 'node:crypto';
 import type { FileHandle } from 'node:fs/promises';
 import { encodingNamed } from '../../../base/encodings.js';
 import { describeInvalid, TextStream } from '../../../base/decode.js';
 import { head, withWholeEnd } from '../../../base/clip.js';
+import { messageOf } from '../../../base/errors.js';
 import type { ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
-import { inspectImage, LARGEST_IMAGE_BYTES, looksLikeImage } from '../../models/images/inspect.js';
+import { looksLikeImage } from '../../models/images/inspect.js';
+import { LARGEST_SCALED_BYTES, takeImage } from '../../models/images/scale.js';
 import { NO_LINES, VERSION_LENGTH } from '../../workspace/seen-files.js';
 import { endsLinesWithCr } from '../edit/line-endings.js';
-import { describeMissing, isBinary, LARGEST_EDITED_MB, openRegularFile } from './open.js';
+import { readDocument } from './documents/read-document.js';
+import { listFolder } from './list-folder.js';
+import { describeMissing } from './missing.js';
+import { isBinary, LARGEST_EDITED_MB, openRegularFile, statIfPresent } from './open.js';
 
 const MOST_CHARACTERS = 100_000;
 const CHUNK_BYTES = 256 * 1024;
@@ -24,11 +29,25 @@ interface PageRequest {
 export async function readPage(path: string, request: PageRequest, context: ToolContext): Promise<ToolResult> {
   const { settings, signal } = context;
   const named = request.encoding ? await encodingNamed(request.encoding) : undefined;
+  if ((await statIfPresent(path))?.isDirectory()) return listFolder(path, request.first, request.limit, context);
   const opened = await openRegularFile(path);
-  if (!opened) throw new Error(await describeMissing(path));
+  if (!opened) throw new Error(await describeMissing(path, context));
   try {
     const start = await readStart(opened.file, 12);
-    if (looksLikeImage(start)) return presentImage(await readStart(opened.file, LARGEST_IMAGE_BYTES + 1), path);
+    if (looksLikeImage(start)) {
+      const bytes = await readStart(opened.file, Math.min(opened.stats.size, LARGEST_SCALED_BYTES + 1));
+      return await presentImage(bytes, path, signal);
+    }
+    if (!named && start.toString('latin1').startsWith('%PDF-')) {
+      return await readDocument(path, opened.file, { ...request, kind: 'pdf' }, signal).catch((error: unknown) => {
+        throw new Error(`${path} cannot be read as a PDF: ${messageOf(error)}`);
+      });
+    }
+    if (!named && path.endsWith('.ipynb')) {
+      // A broken notebook can be mended only as text.
+      const cells = await readDocument(path, opened.file, { ...request, kind: 'notebook' }, signal).catch(() => {});
+      if (cells) return cells;
+    }
     const page = new Page(request.first, request.limit, settings['tool_output.max_line_length']);
     const stream = new TextStream(start, named);
     const hash = createHash('sha256');
@@ -61,10 +80,11 @@ async function readStart(file: FileHandle, length: number): Promise<Buffer> {
   return buffer.subarray(0, bytesRead);
 }
 
-function presentImage(bytes: Buffer, path: string): ToolResult {
-  const found = inspectImage(bytes);
+async function presentImage(bytes: Buffer, path: string, signal: AbortSignal): Promise<ToolResult> {
+  const found = await takeImage(bytes, signal);
   if ('problem' in found) throw new Error(`${path} ${found.problem}.`);
-  return { text: `${found.image.mime}, ${found.width}×${found.height}`, images: [found.image] };
+  const scaled = found.scaledFrom ? `, scaled from ${found.scaledFrom}` : '';
+  return { text: `${found.image.mime}, ${found.width}×${found.height}${scaled}`, images: [found.image] };
 }
 
 function present({ lines, hasMore }: Page, first: number, total: number | undefined): ToolResult {

@@ -6,7 +6,7 @@ const INSTALLED = new Set(
   `node_modules bower_components .yarn .pnpm-store .venv venv site-packages dist-packages __pycache__ .tox .nox
   vendor third_party Pods Carthage .gradle .m2 .cargo .bundle .terraform .dart_tool`.split(/\s+/),
 );
-const WITHOUT_INSTALLED = [...INSTALLED].map((name) => `--glob=!${name}/`);
+export const WITHOUT_INSTALLED = [...INSTALLED].map((name) => `--glob=!${name}/`);
 
 const hasInstalled = (folders: string[]) => folders.some((name) => INSTALLED.has(name));
 const isInstalled = (file: string) => hasInstalled(file.split('/').slice(0, -1));

@@ -4,11 +4,14 @@ import { withWholeEnd } from '../../../base/clip.js';
 import { withTimeLimit } from '../../../base/waiting.js';
 import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
-import { describeMissing, statIfPresent } from '../files/open.js';
+import { describeMissing } from '../files/missing.js';
+import { statIfPresent } from '../files/open.js';
 import { lenientObject } from '../input.js';
 import { assertStillLeadsTo, resolvePath } from '../files/paths.js';
 import { shortPath } from '../../../base/paths.js';
 import { globFilter } from './glob.js';
+import { findIgnored } from './ignored.js';
+import { aroundMatch } from './long-line.js';
 import { searchOwnFirst } from './own-first.js';
 import { ResultPage } from './page.js';
 
@@ -56,7 +59,7 @@ export const searchFiles: Tool<Input> = {
 
 async function search(given: Input, path: string, context: ToolContext): Promise<ToolResult> {
   const stats = await statIfPresent(path);
-  if (!stats) throw new Error(await describeMissing(path));
+  if (!stats) throw new Error(await describeMissing(path, context));
   if (!stats.isDirectory() && !stats.isFile()) throw new Error(`${path} is neither a folder nor a regular file.`);
   const [folder, name] = stats.isFile() ? [dirname(path), basename(path)] : [path, ''];
 
@@ -74,8 +77,8 @@ async function search(given: Input, path: string, context: ToolContext): Promise
 
   const globs = mode === 'files' ? [nameGlob(given.pattern), given.file_glob] : [given.file_glob];
   const filters = await Promise.all(globs.flatMap((glob, index) => (glob ? globFilter(glob, index === 0) : [])));
-  const flags = [
-    ...modeFlags(mode, given.pattern, around, settings['tool_output.max_line_length']),
+  const flagsFor = (wanted: string) => [
+    ...modeFlags(wanted, given.pattern, around, settings['tool_output.max_line_length']),
     ...filters.flatMap((filter) => filter.flags),
   ];
 
@@ -84,21 +87,22 @@ async function search(given: Input, path: string, context: ToolContext): Promise
   const withheld = new Set<string>();
   const isPathsOnly = mode === 'files' || mode === 'files_only';
   const full = new AbortController();
+  const accepts = (file: string) => filters.every((filter) => filter.accepts(file)) && !isGuarded?.(join(folder, file));
   const take = (file: string, rest: string) => {
-    if (!filters.every((filter) => filter.accepts(file)) || isGuarded?.(join(folder, file))) return;
+    if (!accepts(file)) return;
     const shown = shortPath(join(folder, file), context.cwd);
     if (mode === 'content' && !name && isCredentialName(basename(file))) {
       if (!withheld.has(file))
         page.addEntry(`${shown}: matches, but may hold credentials; name it in path to see them`);
       withheld.add(file);
-    } else if (mode === 'content') addLine(page, shown, rest);
+    } else if (mode === 'content') addLine(page, join(folder, file), shown, rest);
     else page.addEntry(mode === 'count' ? `${shown}: ${rest}` : shown);
     if (page.hasMore) full.abort();
   };
   const { exitCode, stderr } = await withTimeLimit(TIMEOUT_S * 1000, context.signal, (limit) => {
     const signal = AbortSignal.any([limit, full.signal]);
     return searchOwnFirst(
-      { flags, folder, name, isPathsOnly, env, signal },
+      { flags: flagsFor(mode), folder, name, isPathsOnly, env, signal },
       shortPath(folder, context.workspace),
       take,
     );
@@ -114,6 +118,10 @@ async function search(given: Input, path: string, context: ToolContext): Promise
   if (problem && !problem.includes('(os error') && page.count === 0) throw new Error(`The search failed: ${problem}`);
   if (problem) return present(page, `Some files were not searched: ${problem.split('\n')[0]}`);
   if (page.count + page.skipped > 0) return present(page, '');
+  const flags = flagsFor(mode === 'files' ? mode : 'files_only');
+  const ignored = name ? [] : await findIgnored({ flags, folder, name, env, signal: context.signal }, accepts);
+  const names = ignored.map((file) => shortPath(join(folder, file), context.cwd)).join(', ');
+  if (names) return present(page, `Only ignored files match, such as ${names}. To search one, name it in path.`);
   return present(page, explainNoMatch(given) || (isGuarded ? 'Files that a rule guards are not searched.' : ''));
 }
 
@@ -129,7 +137,7 @@ function modeFlags(mode: string, pattern: string, around: number, longestLine: n
   const search = [`--regexp=${pattern}`, '--engine=auto', '--crlf', '--with-filename'];
   if (mode === 'files_only') return [...search, '--files-with-matches'];
   if (mode === 'count') return [...search, '--count'];
-  const clipping = [`--max-columns=${longestLine}`, '--max-columns-preview'];
+  const clipping = [`--max-columns=${longestLine}`, '--max-columns-preview', '--column', '--byte-offset'];
   return [...search, ...clipping, '--line-number', '--no-heading', '--no-context-separator', `--context=${around}`];
 }
 
@@ -138,12 +146,17 @@ function nameGlob(pattern: string): string {
   return /[*?[{/]/.test(pattern) ? pattern : `*${pattern}*`;
 }
 
-function addLine(page: ResultPage, path: string, line: string): void {
-  const [, number, kind, kept = '', cut] = /^(\d+)([:-])(.*?)( \[\.\.\. [\w ]{1,40}\])?$/s.exec(line) ?? [];
-  const text = cut ? withWholeEnd(kept) + cut : kept;
-  if (kind === ':') page.addMatch(path, Number(number), text);
-  else if (kind === '-') page.addContext(path, Number(number), text);
-  else if (line.startsWith('binary')) page.addEntry(`${path}: binary file matches`);
+const FOUND_LINE =
+  /^(\d+)(?::(\d+):|-)(\d+)[:-](.*?)( \[\.\.\. (?:\d+ more match(?:es)?|omitted end of long line)\])?$/s;
+
+function addLine(page: ResultPage, path: string, shown: string, line: string): void {
+  const [, number, column, offset, start = '', cut] = FOUND_LINE.exec(line) ?? [];
+  const text = cut ? `${withWholeEnd(start)} [... omitted end of long line]` : start;
+  if (column) {
+    const around = cut && aroundMatch(path, { start, offset: Number(offset), column: Number(column) - 1 });
+    page.addMatch(shown, Number(number), around || text);
+  } else if (number) page.addContext(shown, Number(number), text);
+  else if (line.startsWith('binary')) page.addEntry(`${shown}: binary file matches`);
 }
 
 function present({ lines, count, skipped, hasMore, unit }: ResultPage, note: string): ToolResult {
