@@ -6,6 +6,7 @@ import { nextTickAt, reduce } from './reduce.js';
 import { Screen } from './screen.js';
 import type { Effect, ScreenEvent } from './state/events.js';
 import { focusOf, type Clock, type State } from './state/state.js';
+import { openDiff } from './views/diff/index.js';
 
 /** The least time between paints that no key asked for. */
 const FRAME_MS = 25;
@@ -15,6 +16,7 @@ const SLOWEST_FRAME_MS = 120;
 // A key that comes while a reply is being laid out has to wait, so that happens less often while someone types.
 const FRAME_WHILE_TYPING_MS = 60;
 const TYPING_MS = 500;
+const LONG_DIFF = 200_000;
 
 export interface QueueOutput {
   screen: Pick<Screen, 'deliver' | 'focus'>;
@@ -47,6 +49,13 @@ function isDelta(event: ScreenEvent): boolean {
   return event.type === 'event' && (event.event.type === 'message.delta' || event.event.type === 'reasoning.delta');
 }
 
+function requestWithLongDiff(queued: ScreenEvent): { diff?: string | undefined } | undefined {
+  if (queued.type !== 'event') return undefined;
+  const { type, payload } = queued.event;
+  const isRequest = type === 'approval.request' || type === 'clarify.request';
+  return isRequest && (payload.diff?.length ?? 0) > LONG_DIFF ? payload : undefined;
+}
+
 /** The user is kept waiting for these, so they are painted at once. */
 function isAwaited(event: Queued, { transcript }: State): boolean {
   if (event.type !== 'event') return event.type === 'snapshot' || event.type === 'tail';
@@ -59,6 +68,8 @@ function isAwaited(event: Queued, { transcript }: State): boolean {
 /** The one ordered queue: events in, state kept, effects and frames out. Deltas merge, so no backlog can form. */
 export class EventQueue {
   private queue: Queued[] = [];
+  /** The events that came after a request whose diff is still being read. */
+  private delayed: ScreenEvent[] | undefined;
   private isDraining = false;
   private isStopped = false;
   private nextPaintAt = -Infinity;
@@ -78,6 +89,22 @@ export class EventQueue {
 
   /** Handles the event soon, and paints with the next frame. */
   post(event: ScreenEvent): void {
+    if (this.delayed) return void this.delayed.push(event);
+    const request = requestWithLongDiff(event);
+    if (!request) return this.enqueue(event);
+    // Receiving, reading and drawing a long diff each take a while, so keys get a turn between them.
+    const later: ScreenEvent[] = (this.delayed = []);
+    afterInput(0, () => {
+      openDiff(request, request.diff ?? '');
+      afterInput(0, () => {
+        this.delayed = undefined;
+        this.enqueue(event);
+        for (const next of later) this.post(next);
+      });
+    });
+  }
+
+  private enqueue(event: ScreenEvent): void {
     if (this.isStopped) return;
     const merged = mergeDeltas(this.queue.at(-1), event);
     if (merged) this.queue.pop();

@@ -2,6 +2,7 @@
 import t from 'tap';
 import { EventQueue } from '#lib/tui/queue.js';
 import { approval, SimulatedScreen, unseenScreen } from '../support/screen-state.js';
+import { until } from '../support/wait.js';
 
 const SIZE = { columns: 80, rows: 24 };
 const text = (character) => ({ type: 'text', text: character });
@@ -107,4 +108,15 @@ t.test("where widgets overlap, blessed's stacking says which is seen and which i
   t.same(front(), ['P', [{ type: 'wheel', widget: 'popup', direction: -1 }]]);
   screen.widgets.get('tools').setFront();
   t.same(front(), ['T', [{ type: 'wheel', widget: 'tools', direction: -1 }]]);
+});
+
+t.test('a key does not wait for a long diff, and no event overtakes its request', async (t) => {
+  const { queue } = open(t, new SimulatedScreen({ running: true }));
+  const diff = `--- /dev/null\n+++ b/f\n@@ -0,0 +1,50000 @@\n${'+a line\n'.repeat(50_000)}`;
+  for (const id of ['A', 'B']) queue.post(event('approval.request', approval(id, { action: 'write', diff })));
+  queue.post(event('approval.settled', { prompt_id: 'A' }));
+  queue.dispatch([text('h')]);
+  t.same([queue.state.draft.text, queue.state.dialog], ['h', undefined]);
+  await until(() => queue.state.dialog?.prompt.prompt_id === 'B', 'the second request');
+  t.equal(queue.state.prompts.length, 1);
 });
