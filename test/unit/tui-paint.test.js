@@ -96,7 +96,9 @@ t.test('while frames are slowed, text waits, but no key, request or end of a tur
   const isPaintedAtOnce = async (...events) => {
     for (const each of events) loop.post(each);
     await new Promise(setImmediate);
-    return painted.at(-1) === loop.state;
+    // Painting a dialog marks it as seen, which is itself a change of the state.
+    const [shown, actual] = [painted.at(-1), loop.state].map((state) => ({ ...state, dialog: state.dialog?.prompt }));
+    return Object.keys(actual).every((key) => shown[key] === actual[key]);
   };
   const settled = (prompt_id) => event('approval.settled', { prompt_id });
   const start = event('message.start', { id: 'u', input_id: 'other', text: 'hi' });
