@@ -10,6 +10,7 @@ import { carryOut, planRestore, showPlan } from '#lib/engine/features/undo/resto
 import { prune } from '#lib/engine/store/checkpoints/prune.js';
 import { Recorder } from '#lib/engine/store/checkpoints/recorder.js';
 import { CheckpointStore } from '#lib/engine/store/checkpoints/store.js';
+import { onLinux } from '../support/sandbox.js';
 import { scratch } from '../support/scratch.js';
 import { until } from '../support/wait.js';
 
@@ -58,7 +59,7 @@ function picture(folder) {
       const stats = lstatSync(at(path));
       if (stats.isDirectory()) return picture(path);
       const content = (stats.isSymbolicLink() ? readlinkSync : readFileSync)(at(path), 'latin1');
-      return [[path, stats.mode, content.length > 1000 ? content.length : content]];
+      return [[path, stats.mode, content.length > 100_000 ? content.length : content]];
     });
 }
 
@@ -185,6 +186,33 @@ t.test('a later checkpoint stores only what has changed', async (t) => {
   t.ok((await storedByTurn()) > 150);
   // A file is read again for as long as its time stamps could hide a change.
   await t.resolves(until(async () => (await storedByTurn()) <= 6));
+});
+
+t.test('in a large workspace, later scans pass over quiet folders and miss nothing', onLinux, async (t) => {
+  const layout = `mkdir -p many a/b/c d; (cd many; touch $(seq 5000)); echo 1 > a/b/c/f; echo 1 > d/f; ln d/f ../link
+    head -c 11000000 /dev/zero > a/b/big`;
+  const { project, store, sh, turn, undo } = await setUp(t, layout);
+  const isQuiet = async () => {
+    await turn('true');
+    return [...store.scanner.listings.values()].every(({ size }) => size < 5000);
+  };
+  await until(isQuiet);
+  const state = () => ['a', 'd', 'e'].map((name) => existsSync(join(project, name)) && picture(join(project, name)));
+  const flood = 'for n in $(seq 9000); do echo > many/1; echo > many/2; done';
+  for (const [byHand, change] of [
+    ['echo 2 >> a/b/c/f', 'rm a/b/c/f'],
+    ['echo 2 >> ../link', 'echo 3 >> ../link'],
+    ['rm -r a/b/c; mkdir a/b/c; echo 4 > a/b/c/f', 'echo 5 > a/b/c/f'],
+    ['mv a e; mkdir -p a/b/c; mv e/b/big a/b', 'touch a/b/c/new; echo 6 > e/b/c/f'],
+    [`${flood}; echo 7 > e/b/c/f`, 'rm e/b/c/f'],
+  ]) {
+    sh(byHand);
+    const before = state();
+    t.same(await turn(change), ['a/b/big']);
+    await undo();
+    t.same(state(), before, change);
+    await until(isQuiet);
+  }
 });
 
 t.test('a home inside the workspace is left out', async (t) => {

@@ -11,7 +11,9 @@ import type { Notify } from '../feed.js';
 import type { Services } from '../services.js';
 
 const INTERRUPT_GRACE_MS = 300;
-const PATIENCE_S = 30;
+const PATIENCE_S = 120;
+const SILENT_FOR_S = 5;
+const CLOSING_MS = 3000;
 /** A scan that takes longer goes on while the model answers. */
 const BRIEFLY_MS = 250;
 const MAX_LABEL = 60;
@@ -89,7 +91,11 @@ export class TurnCheckpoints {
     const waiting = new AbortController();
     // Counted in ticks, so that the time for which the engine is stopped does not count.
     let seconds = 0;
-    const clock = setInterval(() => ++seconds > PATIENCE_S && waiting.abort(), 1000);
+    const clock = setInterval(() => {
+      if (++seconds === SILENT_FOR_S)
+        this.notify('info', 'Taking a checkpoint. In a large folder the first takes a while.');
+      if (seconds > PATIENCE_S) waiting.abort();
+    }, 1000);
     const patience = AbortSignal.any([signal, waiting.signal]);
     let recorder: Recorder | undefined;
     try {
@@ -118,7 +124,7 @@ export class TurnCheckpoints {
     if (!recorder) return;
     this.closing = Promise.all([this.closing, recorder.then((each) => each.end()).catch(ignore)]);
     void this.closing.then(() => this.prune());
-    await waitAtMost(PATIENCE_S * 100, abortable(this.closing, signal, INTERRUPT_GRACE_MS));
+    await waitAtMost(CLOSING_MS, abortable(this.closing, signal, INTERRUPT_GRACE_MS));
   }
 
   /** The workspace's store, once all that this session did is on record. */
@@ -160,7 +166,10 @@ export class TurnCheckpoints {
   private async load(): Promise<CheckpointStore> {
     const { CheckpointStore } = await import('../../store/checkpoints/store.js');
     const { config } = this.services;
-    return (this.loaded = await CheckpointStore.open(config.home, this.log.header.cwd, () => config.settings));
+    const { cwd } = this.log.header;
+    if (this.loaded?.workspace !== cwd)
+      this.loaded = await CheckpointStore.open(config.home, cwd, () => config.settings);
+    return this.loaded;
   }
 
   /** The same trouble is told once, however often it is met. */

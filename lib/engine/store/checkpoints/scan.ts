@@ -1,13 +1,14 @@
-// Takes a state of the workspace. Every file's time stamps are looked at, and only those that differ are read.
+// Takes a state of the workspace. Only files whose time stamps differ from those of the last state are read.
 import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import type { Stats } from 'node:fs';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { codeOf } from '../../../base/errors.js';
-import { Cover, isInRepository, type Room } from './cover.js';
+import { type Cover, isInRepository, type Room } from './cover.js';
+import type { FolderWatch, Summary, WatchedFolder } from './folder-watch.js';
 import type { Span } from './journal.js';
 import type { Objects } from './objects.js';
 import { childOf, onDisk } from './paths.js';
-import { type Entry, LINK, type Listing, readListing, writeListing } from './tree.js';
+import { type Entry, isUntouched, LINK, type Listing, readListing, writeListing } from './tree.js';
 
 const SLICE_MS = 10;
 const IGNORED_SHARE = 0.1;
@@ -42,6 +43,16 @@ interface Draft {
   folders: Map<string, Draft>;
   /** The hash of the last state's listing, if nothing here differs from it but maybe folders. */
   unchanged: string | undefined;
+  watched: WatchedFolder | undefined;
+  /** The names of files that can be written by way of another folder. */
+  linked: Set<string>;
+  below: Omit<Summary, 'hash'>;
+}
+
+interface Place {
+  path: string;
+  stats: Stats;
+  watched: WatchedFolder | undefined;
 }
 
 interface Repository {
@@ -51,39 +62,20 @@ interface Repository {
 
 export class OverCap extends Error {}
 
-/** Remembers what makes the next scan of one workspace cheap. */
-export class Scanner {
-  readonly cover = new Cover();
-  listings = new Map<string, Listing>();
-
-  constructor(
-    readonly objects: Objects,
-    readonly workspace: string,
-    /** Our own folders, which are left out where they lie in the workspace. */
-    readonly hidden: string[],
-  ) {}
-
-  async scan(last: string | undefined, limits: Limits, signal: AbortSignal): Promise<State> {
-    const attempt = (isAfresh: boolean) => new Scan(this, limits, signal).run(last, isAfresh);
-    return attempt(!last).catch((error: unknown) => {
-      if (!(error instanceof OverCap) || !last) throw error;
-      // What has come may be ignored, and can then be left out.
-      this.cover.forget();
-      return attempt(true);
-    });
-  }
-
-  /** What a scan would leave unheld. Nothing is stored. */
-  async foresee(limits: Limits, signal: AbortSignal): Promise<string[]> {
-    const scan = new Scan(this, limits, signal);
-    await scan.surveyAll(undefined);
-    return scan.unheld;
-  }
+/** What scans of one workspace share. */
+export interface Site {
+  objects: Objects;
+  workspace: string;
+  /** Our own folders, which are left out where they lie in the workspace. */
+  hidden: string[];
+  cover: Cover;
+  /** Those that the last scan went through. */
+  listings: Map<string, Listing>;
 }
 
-class Scan {
+export class Scan {
   readonly unheld: string[] = [];
-  private readonly total = { files: 0, bytes: 0 };
+  readonly total = { files: 0, bytes: 0 };
   private readonly unread = { files: 0, bytes: 0 };
   private readonly listings = new Map<string, Listing>();
   private readonly ignoredRoom: Room;
@@ -91,18 +83,23 @@ class Scan {
   private sliceEnd = performance.now() + SLICE_MS;
 
   constructor(
-    private readonly scanner: Scanner,
+    private readonly site: Site,
     private readonly limits: Limits,
     private readonly signal: AbortSignal,
+    private readonly watch?: FolderWatch,
   ) {
     this.ignoredRoom = { files: limits.files * IGNORED_SHARE, bytes: limits.bytes * IGNORED_SHARE };
-    this.cover = scanner.cover.view(this.ignoredRoom, limits.fileBytes, signal);
+    this.cover = site.cover.view(this.ignoredRoom, limits.fileBytes, signal);
   }
 
   async surveyAll(last: string | undefined): Promise<Draft> {
-    const { workspace } = this.scanner;
+    const { workspace } = this.site;
     const repository = isInRepository(workspace) ? await this.repositoryAt(workspace) : undefined;
-    return this.survey(workspace, readdirSync(onDisk(workspace), 'latin1'), last, repository);
+    const stats = lstatSync(onDisk(workspace));
+    const watched = this.watch?.root;
+    await this.watch?.catchUp(this.signal);
+    if (watched) this.watch?.renew(watched, workspace, stats);
+    return this.survey({ path: workspace, stats, watched }, readdirSync(onDisk(workspace), 'latin1'), last, repository);
   }
 
   async run(last: string | undefined, isAfresh: boolean): Promise<State> {
@@ -110,13 +107,16 @@ class Scan {
     const { unread, ignoredRoom } = this;
     if (!isAfresh && (unread.files > ignoredRoom.files || unread.bytes > ignoredRoom.bytes)) throw new OverCap();
     const tree = await this.store(draft);
-    this.scanner.listings = this.listings;
+    this.site.listings = this.listings;
     return { tree, unheld: this.unheld };
   }
 
-  private async survey(path: string, names: string[], last: string | undefined, repository: Repository | undefined) {
+  private async survey(place: Place, names: string[], last: string | undefined, repository: Repository | undefined) {
+    const { path, watched } = place;
     const known = this.recall(last);
-    const draft: Draft = { path, entries: new Map(), folders: new Map(), unchanged: known && last };
+    const start = { ...this.total, unheld: this.unheld.length };
+    const [entries, folders, linked] = [new Map<string, Entry>(), new Map<string, Draft>(), new Set<string>()];
+    let unchanged = known && last;
     for (const name of names.sort()) {
       if (performance.now() > this.sliceEnd) await this.yield();
       const child = childOf(path, name);
@@ -124,57 +124,81 @@ class Scan {
       if (!stats) continue;
       const old = known?.get(name);
       let entry: Entry;
-      if (name === '.git' || this.scanner.hidden.includes(child)) entry = byName('skipped', stats);
+      if (name === '.git' || this.site.hidden.includes(child)) entry = byName('skipped', stats);
       else if (!stats.isDirectory()) entry = this.file(stats, old, repository?.leftOut.has(child));
       else {
-        const inner = await this.folder(child, old, repository);
-        if (typeof inner !== 'string') draft.folders.set(name, inner);
+        const inner = await this.folder({ path: child, stats, watched: watched?.child(name) }, old, repository);
+        if (typeof inner !== 'string') folders.set(name, inner);
         entry = byName(typeof inner === 'string' ? inner : 'folder', stats);
       }
       if (old && entry.kind !== 'file' && isAlike(old, entry)) entry = old;
-      if (entry !== old) draft.unchanged = undefined;
+      if (entry !== old) unchanged = undefined;
       if (entry.kind === 'unheld' || (entry.kind === 'file' && stats.size > this.limits.fileBytes))
         this.unheld.push(child);
-      draft.entries.set(name, entry);
+      if (entry.kind === 'file' && (stats.nlink > 1 || stats.dev !== place.stats.dev)) linked.add(name);
+      entries.set(name, entry);
     }
-    if (draft.entries.size !== known?.size) draft.unchanged = undefined;
-    return draft;
+    if (entries.size !== known?.size) unchanged = undefined;
+    watched?.keepOnly((name) => entries.get(name)?.kind === 'folder');
+    const { files, bytes } = this.total;
+    const below = { files: files - start.files, bytes: bytes - start.bytes, unheld: this.unheld.slice(start.unheld) };
+    return { path, entries, folders, unchanged, watched, linked, below };
   }
 
-  private async folder(path: string, old: Entry | undefined, outer: Repository | undefined) {
+  /** Resolves with only its kind if there is nothing to store. */
+  private async folder(
+    place: Place,
+    old: Entry | undefined,
+    outer: Repository | undefined,
+  ): Promise<Draft | Entry['kind']> {
+    const { path, stats, watched } = place;
+    const isSameFolder = old !== undefined && isAlike(old, byName('folder', stats));
+    const summary = isSameFolder && !watched?.isChanged && watched?.summary;
+    if (summary && summary.hash === old.hash) {
+      this.count(summary);
+      for (const each of summary.unheld) this.unheld.push(each);
+      return 'folder';
+    }
+    if (watched) this.watch?.renew(watched, path, stats);
     const names = unlessRefused(() => readdirSync(onDisk(path), 'latin1'));
     if (!names) return 'unheld';
     if (await this.cover.isMade(path, names, outer?.top)) return 'skipped';
     const isRepository = names.includes('.git');
     if (outer?.leftOut.has(path) || (isRepository && isWorktree(path))) return 'unheld';
     const repository = isRepository ? await this.repositoryAt(path) : outer;
-    return this.survey(path, names, old?.kind === 'folder' ? old.hash : undefined, repository);
+    return this.survey(place, names, old?.kind === 'folder' ? old.hash : undefined, repository);
+  }
+
+  private count({ files, bytes }: Room): void {
+    const { limits, total } = this;
+    if ((total.files += files) > limits.files)
+      throw new OverCap(`this folder has over ${limits.files} files (checkpoints.max_files)`);
+    if ((total.bytes += bytes) > limits.bytes)
+      throw new OverCap('this folder holds more than checkpoints.max_total_size_mb');
   }
 
   /** One that has yet to be read has no hash. */
   private file(stats: Stats, old: Entry | undefined, isLeftOut = false): Entry {
     if (!stats.isFile() && !stats.isSymbolicLink()) return byName('skipped', stats);
-    const { size, mtimeMs: mtime, ctimeMs: ctime, ino: inode } = stats;
-    const { limits, total, unread } = this;
+    const { size, mtimeMs: mtime, ctimeMs: ctime } = stats;
+    const { limits, unread } = this;
     const held = old?.kind === 'file' ? old : undefined;
-    const isUntouched = held?.ctime === ctime && held.mtime === mtime && held.size === size && held.inode === inode;
+    const isKnown = held && isUntouched(held, stats);
     const hasOutgrown =
-      held && (isUntouched || (held.size ?? 0) <= limits.fileBytes) && size <= limits.fileBytes * OUTGROWN;
+      held && (isKnown || (held.size ?? 0) <= limits.fileBytes) && size <= limits.fileBytes * OUTGROWN;
     if ((isLeftOut && stats.isFile()) || (size > limits.fileBytes && !hasOutgrown))
       return { ...byName('unheld', stats), size, mtime };
 
-    if (++total.files > limits.files)
-      throw new OverCap(`this folder has over ${limits.files} files (checkpoints.max_files)`);
-    if ((total.bytes += size) > limits.bytes)
-      throw new OverCap('this folder holds more than checkpoints.max_total_size_mb');
-    if (isUntouched && !held.isRecent) return held;
+    this.count({ files: 1, bytes: size });
+    if (isKnown && !held.isRecent) return held;
     unread.files++;
     unread.bytes += size;
     const mode = stats.isSymbolicLink() ? LINK : stats.mode & 0o777;
     return { ...byName('file', stats), mode, size, mtime, ctime };
   }
 
-  private async store({ path, entries, folders, unchanged }: Draft): Promise<string> {
+  private async store({ path, entries, folders, unchanged, watched, linked, below }: Draft): Promise<string> {
+    const unheldBefore = this.unheld.length;
     for (const [name, entry] of entries) {
       const inner = folders.get(name);
       if (inner) {
@@ -188,8 +212,13 @@ class Scan {
         else entries.delete(name);
       }
     }
-    const hash = unchanged ?? (await writeListing(this.scanner.objects, entries));
+    const hash = unchanged ?? (await writeListing(this.site.objects, entries));
     this.listings.set(hash, entries);
+    if (watched) {
+      watched.summary = { ...below, hash, unheld: [...below.unheld, ...this.unheld.slice(unheldBefore)] };
+      for (const [name, entry] of entries)
+        if (entry.isBinary || linked.has(name)) watched.silent.push([childOf(path, name), entry]);
+    }
     return hash;
   }
 
@@ -198,7 +227,8 @@ class Scan {
     const { ctime = 0, inode, born, size, mtime } = entry;
     const isRecent = Date.now() < ctime + slackOf(ctime) || undefined;
     const bytes = unlessRefused(() => (entry.mode === LINK ? readlinkSync(onDisk(path), 'buffer') : readPlain(path)));
-    if (bytes) return { ...entry, hash: await this.scanner.objects.put(bytes), isRecent };
+    const isBinary = bytes?.includes(0) || undefined;
+    if (bytes) return { ...entry, hash: await this.site.objects.put(bytes), isRecent, isBinary };
     if (!unlessRefused(() => lstatSync(onDisk(path)))) return undefined;
     this.unheld.push(path);
     return { kind: 'unheld', hash: '', mode: 0, inode, born, size, mtime };
@@ -206,7 +236,7 @@ class Scan {
 
   private recall(hash: string | undefined): Listing | undefined {
     try {
-      return hash ? (this.scanner.listings.get(hash) ?? readListing(this.scanner.objects, hash)) : undefined;
+      return hash ? (this.site.listings.get(hash) ?? readListing(this.site.objects, hash)) : undefined;
     } catch {
       // The last state only saves reading.
       return undefined;

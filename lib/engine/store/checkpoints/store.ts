@@ -15,7 +15,8 @@ import { JsonFile } from '../json-file.js';
 import { compare } from './compare.js';
 import { type Checkpoint, cutShort, Journal, readJournal, type Span, spansOf, type Step } from './journal.js';
 import { Objects } from './objects.js';
-import { type Limits, Scanner, type State } from './scan.js';
+import type { Limits, State } from './scan.js';
+import { Scanner } from './scanner.js';
 import { Hash, Tree } from './tree.js';
 
 const MB = 1024 * 1024;
@@ -27,8 +28,8 @@ const FORMAT = {
   empty: () => ({ workspace: '' }),
 };
 
-/** The sessions of an engine share the store of a workspace, and so its memory of the last scan. */
-const opened = new Map<string, WeakRef<CheckpointStore>>();
+/** By the folder of their store. */
+const scanners = new Map<string, WeakRef<Scanner>>();
 
 export class CheckpointStore {
   /** As bytes. */
@@ -37,8 +38,6 @@ export class CheckpointStore {
   private readonly mark: JsonFile<z.infer<typeof FORMAT.schema>>;
   private journals = new Map<string, { size: number; checkpoint: Checkpoint | undefined }>();
   private readonly scanner: Scanner;
-  /** It never rejects. */
-  private scans: Promise<unknown> = Promise.resolve();
 
   private constructor(
     readonly home: Home,
@@ -47,9 +46,10 @@ export class CheckpointStore {
     readonly settings: () => Settings,
   ) {
     this.root = toBytes(workspace);
-    this.objects = new Objects(join(folder, 'objects'));
     const own = [home.root, home.own].map((path) => toBytes(orElse(() => realpathSync(path), path)));
-    this.scanner = new Scanner(this.objects, this.root, own);
+    this.scanner = scanners.get(folder)?.deref() ?? new Scanner(new Objects(join(folder, 'objects')), this.root, own);
+    scanners.set(folder, new WeakRef(this.scanner));
+    this.objects = this.scanner.objects;
     // Nothing is in it that cannot be written again.
     this.mark = new JsonFile(join(folder, MARK_FILE), FORMAT, () => {});
   }
@@ -57,9 +57,7 @@ export class CheckpointStore {
   /** `workspace` has its links resolved. Nothing is made until something is recorded. */
   static async open(home: Home, workspace: string, settings: () => Settings): Promise<CheckpointStore> {
     const folder = join(home.checkpoints, createHash('sha1').update(workspace).digest('hex').slice(0, 16));
-    const known = opened.get(folder)?.deref();
-    const store = known?.settings() === settings() ? known : new CheckpointStore(home, workspace, folder, settings);
-    opened.set(folder, new WeakRef(store));
+    const store = new CheckpointStore(home, workspace, folder, settings);
     await store.migrate();
     return store;
   }
@@ -153,11 +151,9 @@ export class CheckpointStore {
     throw new LockHeld(undefined, 'the store of checkpoints');
   }
 
-  /** Call within `adding`. Scans take turns, since each makes the next cheap. `stamp` is that of a file written at its end. */
+  /** Call within `adding`. `stamp` is that of a file written at its end. */
   snapshot(signal: AbortSignal): Promise<State & { stamp: number }> {
-    const state = this.scans.then(() => this.scan(signal));
-    this.scans = state.catch(() => {});
-    return state;
+    return this.scanner.inTurn(() => this.scan(signal));
   }
 
   /** What no checkpoint would hold. Rejects if there would be none. */

@@ -1,4 +1,5 @@
 // A state of the workspace: a listing for each folder, stored by its hash, so that two states share what is unchanged.
+import type { Stats } from 'node:fs';
 import * as z from 'zod';
 import type { Objects } from './objects.js';
 import { childOf } from './paths.js';
@@ -30,11 +31,14 @@ export interface Entry extends Identity {
   ctime?: number;
   /** Read so soon after a change that a further one might leave the same time stamps. */
   isRecent?: boolean;
+  isBinary?: boolean;
 }
 
 export type Listing = ReadonlyMap<string, Entry>;
 
 export const isHeld = ({ kind }: Entry) => kind === 'file' || kind === 'folder';
+export const isUntouched = ({ ctime, mtime, size, inode }: Entry, now: Stats) =>
+  ctime === now.ctimeMs && mtime === now.mtimeMs && size === now.size && inode === now.ino;
 export const identityOf = ({ inode, born }: Identity) => (inode ? `${inode}@${born}` : undefined);
 
 export function readListing(objects: Objects, hash: string): Listing {
