@@ -99,6 +99,7 @@ const ROUND_TRIPS = {
   'a file too large to hold that was moved': ['head -c 11000000 /dev/zero > big', 'mkdir d; mv big d/large'],
   'a file that outgrew the cap': ['echo 1 > a', 'head -c 11000000 /dev/zero >> a'],
   'a file renamed only in case': ['echo 1 > readme.md', 'mv readme.md README.md'],
+  'a file renamed in case and edited': ['echo 1 > readme.md', 'mv readme.md README.md; echo 2 >> README.md'],
   'a folder renamed only in case': ['mkdir docs; echo 1 > docs/a', 'mv docs tmp; mv tmp Docs'],
   'an empty workspace': ['true', 'touch a'],
   ...(process.platform === 'linux' && { 'a name that is not UTF-8': [`touch "$(printf 'a\\377')"`, 'rm a*'] }),
@@ -131,6 +132,21 @@ t.test('what is too large to hold is named, and does not crowd out the rest', as
   const { turn, undo } = await setUp(t, layout, { settings: { 'checkpoints.max_files': 100 } });
   t.same(await turn('echo 1 > notes; rm big'), ['big', 'data']);
   t.match(await undo(), { changed: ['notes'], warnings: [/Not covered.*: big\./] });
+});
+
+t.test('a rename in case alone goes back as a rename, since a disk may take both names for one file', async (t) => {
+  const { project, turn, undo } = await setUp(t, 'echo 1 > readme.md');
+  await turn('mv readme.md README.md');
+  const { ino } = lstatSync(join(project, 'README.md'));
+  t.same([(await undo()).changed, readdirSync(project)], [[], ['readme.md']]);
+  t.equal(lstatSync(join(project, 'readme.md')).ino, ino);
+});
+
+t.test('a new file goes, whatever its permissions have become', async (t) => {
+  const { sh, turn, undo } = await setUp(t, 'true');
+  await turn('echo 1 > a');
+  sh('chmod 777 a');
+  t.same(await undo(), { changed: ['a'], left: {}, warnings: [] });
 });
 
 t.test('repositories that cannot move back stay whole', async (t) => {

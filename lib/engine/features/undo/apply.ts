@@ -38,7 +38,7 @@ export async function applyReversal(plan: Reversal, look: () => WorkTree, object
   for (const move of plan.moves) {
     await attempt(move.from, async () => {
       const { from, to, inode } = move;
-      if (look().find(from)?.ino !== inode || !look().hasRoomFor(to, new Set([from]), false)) throw new Error(CHANGED);
+      if (!look().has(from, inode) || !look().hasRoomFor(to, new Set([from]), false)) throw new Error(CHANGED);
       look().makeRoomFor(to);
       recorder.noteMove(move);
       renameSync(onDisk(from), onDisk(to));

@@ -15,6 +15,8 @@ const LONGEST_EDIT_MS = 60_000;
 export type Doubt = 'author' | 'origin';
 
 export interface FileEvent extends Change {
+  /** A tool made it, and named the file itself. */
+  kind?: 'edit';
   doubt?: Doubt;
   /** Where its content was before. */
   movedFrom?: string;

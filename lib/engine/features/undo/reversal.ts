@@ -1,14 +1,15 @@
 // Works out how to take events back. Files are merged three ways, so that what was edited since survives.
+import { basename, dirname } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { isWithin } from '../../../base/paths.js';
 import { toBytes } from '../../process/git.js';
 import type { Change, Move } from '../../store/checkpoints/compare.js';
 import { hashOf, type Objects } from '../../store/checkpoints/objects.js';
-import { isAmong, moved } from '../../store/checkpoints/paths.js';
+import { childOf, isAmong, moved } from '../../store/checkpoints/paths.js';
 import { isSame, LINK, type Version } from '../../store/checkpoints/tree.js';
 import { mergeTexts } from '../../tools/edit/merge.js';
 import type { Doubt, Event, FileEvent } from './history.js';
-import type { WorkTree } from './work-tree.js';
+import { folded, type WorkTree } from './work-tree.js';
 
 const EMPTY = hashOf(Buffer.alloc(0));
 
@@ -51,7 +52,7 @@ export async function planReversal(
   for (const event of events) {
     await breathe(undefined, { signal });
     if ('move' in event) planner.moveBack(event.move, event.doubt);
-    else await planner.reverse(event);
+    else await planner.reverse(event.kind === 'edit' ? planner.asListed(event) : event);
   }
   return planner.finish();
 }
@@ -75,6 +76,11 @@ class Planner {
     private readonly choice: Choice,
   ) {}
 
+  asListed(edit: FileEvent): FileEvent {
+    const isAsOnDisk = !this.planned.has(edit.path) && this.placeOf(edit.path) === edit.path;
+    return isAsOnDisk ? { ...edit, path: this.tree.asListed(edit.path) } : edit;
+  }
+
   async reverse(event: FileEvent): Promise<void> {
     const { path, from, to, doubt, movedFrom } = event;
     if (!this.choice.isWanted(path)) return;
@@ -90,7 +96,9 @@ class Planner {
       return this.strand(event);
     }
     let result = from;
-    if (!event.isForced && !isSame(current, to)) {
+    // A disk or an access list may give a new file other permissions than were asked for.
+    const isAsMade = !from && current?.hash === to?.hash && (current?.mode === LINK) === (to?.mode === LINK);
+    if (!event.isForced && !isAsMade && !isSame(current, to)) {
       result = current && (await this.merge(event, current, found?.bytes));
       if (!result) return this.leave(event, 'conflict');
     }
@@ -104,7 +112,7 @@ class Planner {
     const [source, target] = [this.placeOf(to), this.placeOf(from)];
     const inTheWay = [...this.planned.values()].filter((each) => isWithin(from, each.target));
     const leaving = new Set([...this.deletions(), source ?? to]);
-    const isThere = source !== undefined && this.tree.find(source)?.ino === inode;
+    const isThere = source !== undefined && this.tree.has(source, inode);
     // A folder that a later command deleted is put together again from its files.
     const isRebuilt =
       !(source && this.tree.find(source)) && [...this.planned.keys()].some((path) => isWithin(to, path));
@@ -142,9 +150,25 @@ class Planner {
         if (isOnlyCopy || !hasRoom) this.leave({ path: target, from: to }, isOnlyCopy ? 'only copy' : 'no room');
       }
     }
+    this.renameInCase();
     const rewrites = [...this.cleared, ...planned.values()].filter(({ from, to }) => !isSame(from, to));
     const { moves, untouched, merged } = this;
     return { rewrites: rewrites.sort((a, b) => (a.target < b.target ? -1 : 1)), moves, untouched, merged };
+  }
+
+  /** On a disk that ignores case, the file to delete and the one to make are the same file. */
+  private renameInCase(): void {
+    const all = [...this.planned.values()];
+    const keyOf = ({ target }: Planned) => childOf(dirname(target), folded(basename(target)));
+    const leaving = new Map(all.filter(({ from, to }) => from && !to).map((each) => [keyOf(each), each]));
+    for (const each of all.filter(({ from, to }) => !from && to)) {
+      const old = leaving.get(keyOf(each));
+      if (!old) continue;
+      leaving.delete(keyOf(each));
+      this.planned.delete(old.target);
+      this.moves.push({ from: old.target, to: each.target });
+      Object.assign(each, { path: old.path, from: old.from });
+    }
   }
 
   /** The whole file stays as it is on disk. */

@@ -11,7 +11,7 @@ import type { Content } from '../../store/checkpoints/recorder.js';
 import { LINK } from '../../store/checkpoints/tree.js';
 
 /** As a disk that ignores case and Unicode form sees it. */
-const folded = (path: string) => toText(path).normalize().toLowerCase();
+export const folded = (path: string) => toText(path).normalize().toLowerCase();
 
 /** It remembers listings, so one serves for one look at the disk. */
 export class WorkTree {
@@ -40,6 +40,21 @@ export class WorkTree {
   find(path: string): Stats | undefined {
     const stats = this.parentInTheWay(path) ? undefined : stat(path);
     return stats && this.isListed(path) ? stats : undefined;
+  }
+
+  /** On a disk that ignores case, a tool may have reached the file by another spelling. */
+  asListed(path: string): string {
+    if (this.parentInTheWay(path) || !stat(path) || this.isListed(path)) return path;
+    return path.split('/').reduce((above, name) => {
+      const names = readdirSync(onDisk(above || '/'), 'latin1');
+      return `${above}/${names.includes(name) ? name : (names.find((each) => folded(each) === folded(name)) ?? name)}`;
+    });
+  }
+
+  /** Without an inode, anything by that name will do. */
+  has(path: string, inode: number | undefined): boolean {
+    const stats = this.find(path);
+    return stats !== undefined && stats.ino === (inode ?? stats.ino);
   }
 
   /** Whether something can be put here once the `leaving` have gone. Only with `replaces` may a file be there. */
