@@ -85,6 +85,7 @@ const buildModules = () =>
     ...bundled,
     entryPoints: {
       'document-worker': 'lib/engine/tools/files/documents/document-worker.ts',
+      'parse-worker': 'lib/engine/features/diagnostics/syntax/parse-worker.ts',
       'scale-worker': 'lib/engine/models/images/scale-worker.ts',
       'html-worker': 'lib/engine/features/web/html-worker.ts',
       'plugin-host': 'lib/cli/plugin-host-main.ts',
@@ -92,6 +93,8 @@ const buildModules = () =>
       'screen-settings-worker': 'lib/config/screen-settings-worker.ts',
     },
     splitting: true,
+    // Its other build requires its parts by computed names.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     // Photon reads its WebAssembly from beside itself.
     define: { ...common.define, __dirname: 'import.meta.dirname' },
     banner: {

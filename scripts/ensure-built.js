@@ -19,6 +19,11 @@ if (installed() < modified('package-lock.json') || !modified('node_modules/esbui
   run('npm', 'ci', '--include=dev', '--ignore-scripts', '--global=false', '--dry-run=false', '--no-audit', '--no-fund');
 }
 
+const SERVERS = 'test/language-servers';
+const lacksServers = modified(`${SERVERS}/node_modules/.package-lock.json`) < modified(`${SERVERS}/package-lock.json`);
+if (process.argv.includes('--servers') && lacksServers)
+  run('npm', 'ci', '--prefix', SERVERS, '--ignore-scripts', '--no-audit', '--no-fund');
+
 const sources = ['lib', 'scripts'].flatMap((folder) =>
   readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)),
 );

@@ -17,6 +17,7 @@ const BUNDLE_OF = {
   openai: 'openai',
   tar: 'tar',
   unbash: 'unbash',
+  'vscode-jsonrpc': 'jsonrpc',
   yaml: 'yaml',
 };
 

@@ -29,6 +29,7 @@ export function toolsIn(workspace, { settings, env } = {}) {
       terminals,
       seenFiles,
       keep: (_, write) => write(),
+      reviewEdit: async () => [],
       readGuard: async () => undefined,
       passthrough: [],
       settings: { ...DEFAULT_SETTINGS, ...settings },

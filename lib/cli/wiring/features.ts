@@ -1,6 +1,7 @@
 import type { Session } from '../../engine/agent/session/session.js';
 import { board } from '../../engine/features/board/index.js';
 import { cron, type Scheduler } from '../../engine/features/cron/index.js';
+import { diagnostics } from '../../engine/features/diagnostics/index.js';
 import type { Feature, RunInNewSession } from '../../engine/features/feature.js';
 import { goals } from '../../engine/features/goals/index.js';
 import { hermesHome } from '../../engine/features/hermes-home/index.js';
@@ -35,6 +36,7 @@ export function featuresOf(session: Session, host: Host, scheduler: Scheduler, c
     ownMemory,
     web(session),
     recall(session),
+    diagnostics(session),
     undo(),
     housekeeping(session),
     worktrees(session),

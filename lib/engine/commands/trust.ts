@@ -23,7 +23,8 @@ export const trust: CommandHandler<'trust'> = async ({ session, args, signal }) 
   const files = [...project.arrivals.withheld];
   for (const path of files) await askAboutArrival(path, project, session.prompts, signal);
   const answers = files.map((path) => `${path} is ${project.arrivals.withheld.has(path) ? 'not ' : ''}followed.`);
-  if (project.offers.length === 0) return answers.join('\n') || 'This folder holds nothing that needs your trust.';
+  if (project.offers.length + project.optionalOffers().length === 0)
+    return answers.join('\n') || 'This folder holds nothing that needs your trust.';
   await askForTrust(project, session.prompts, signal);
   return `${project.root} is ${project.trust === 'trusted' ? 'trusted' : 'not trusted'}.`;
 };

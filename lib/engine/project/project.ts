@@ -42,6 +42,8 @@ export class Project {
   settings: Settings = DEFAULT_SETTINGS;
   /** Its SKILL.md files, which count only while it is trusted. */
   skillFiles: string[] = [];
+  /** Shown whenever the user decides about the folder, but never the cause of that question. */
+  optionalOffers: () => string[] = () => [];
   readonly arrivals: Arrivals;
   private skillSearch: Promise<void> | undefined;
   private readonly answers: ReturnType<typeof trustFile>;
@@ -96,6 +98,11 @@ export class Project {
     const answer = this.answers.read().folders[this.root];
     if (answer?.trusted === false) return 'refused';
     return answer && offers.every((offer) => answer.shown.includes(offer)) ? 'trusted' : 'unasked';
+  }
+
+  /** Whether it is trusted, by an answer for which this optional offer was shown. */
+  allows(offer: string): boolean {
+    return this.trust === 'trusted' && Boolean(this.answers.read().folders[this.root]?.shown.includes(offer));
   }
 
   async remember(trusted: boolean, shown: string[]): Promise<void> {

@@ -43,6 +43,35 @@ export const TOOL_SETTINGS = {
   },
   'platform_toolsets.cli': { ...NAMES, fallback: ['hermes-cli'], summary: 'The toolsets to offer; by default, all.' },
   'agent.disabled_toolsets': { ...NAMES, fallback: [], summary: 'Toolsets and tools that are never offered.' },
+  'lsp.enabled': {
+    ...SWITCH,
+    fallback: true,
+    summary: 'Let installed language servers check edits in trusted folders.',
+  },
+  'lsp.wait_timeout': { ...SECONDS, fallback: 5, summary: 'Seconds that an edit waits for a language server.' },
+  'lsp.idle_timeout': {
+    ...SECONDS,
+    fallback: 600,
+    summary: 'Seconds without an edit after which a language server ends.',
+  },
+  'lsp.servers': {
+    schema: z.record(
+      z.string(),
+      z
+        .object({
+          disabled: SWITCH.schema.nullish(),
+          command: z.array(z.string()).nullish(),
+          extensions: z.array(z.string()).nullish(),
+          language_id: PART,
+          env: z.record(z.string(), z.coerce.string()).nullish(),
+          initialization_options: z.record(z.string(), z.unknown()).nullish(),
+        })
+        .nullable(),
+    ),
+    expects: 'a section for each server, in which command and extensions are lists',
+    fallback: {},
+    summary: 'Language servers by name: disabled, command, extensions, language_id, env, initialization_options.',
+  },
   mcp_servers: {
     // Each entry is checked when its server starts, so that a bad one stops nothing else.
     schema: z.record(z.string(), z.unknown()),

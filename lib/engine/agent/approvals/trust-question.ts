@@ -69,7 +69,8 @@ export async function askAboutArrival(path: string, project: Project, prompts: P
 
 /** Shows what the project brings, and keeps a yes or a no. Closing the question keeps nothing. */
 export async function askForTrust(project: Project, prompts: Prompts, signal: AbortSignal): Promise<void> {
-  const { offers, root } = project;
+  const { root } = project;
+  const offers = [...project.offers, ...project.optionalOffers()];
   const question = [
     `${root} brings things that would run code or let the agent do more without asking:`,
     '',

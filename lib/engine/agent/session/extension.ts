@@ -1,7 +1,7 @@
 import type { Input, SessionInfo } from '../../../protocol/shapes.js';
 import type { HookAnswer, HookCall } from '../hooks.js';
 import type { PromptSection } from '../context/system-prompt.js';
-import type { OfferedTool } from '../toolbox/tool.js';
+import type { OfferedTool, ReviewEdit } from '../toolbox/tool.js';
 import type { TurnEnd } from '../conversation.js';
 
 /** How a higher layer takes part in a session's turns. */
@@ -30,5 +30,6 @@ export interface Extension {
   omissions?(): string[];
   /** Hears of the session's work, and of its subagents'. A rejection blocks the call that it was asked about. */
   hook?(call: HookCall, signal: AbortSignal): Promise<HookAnswer>;
+  reviewEdit?: ReviewEdit;
   close?(): void | Promise<void>;
 }

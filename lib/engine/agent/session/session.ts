@@ -93,6 +93,8 @@ export class Session {
         permissions,
         terminals,
         secrets,
+        reviewEdit: async (...edit) =>
+          (await Promise.all(this.extensions.map(async (each) => (await each.reviewEdit?.(...edit)) ?? []))).flat(),
         checkpoints,
         systemPrompt,
         refreshConfig,

@@ -27,6 +27,16 @@ export interface QueuedSubagent {
   run(signal: AbortSignal): Promise<TurnEnd>;
 }
 
+/** A text is missing where there was, or is, no such file. */
+export interface EditedFile {
+  path: string;
+  before?: string;
+  after?: string;
+}
+
+/** Resolves, in a bounded time, with lines for the model on what an edit broke. */
+export type ReviewEdit = (files: EditedFile[], call: ToolContext) => Promise<string[]>;
+
 export interface ToolContext {
   /** This call's item in the tool log. */
   readonly itemId: string;
@@ -42,6 +52,7 @@ export interface ToolContext {
   readonly terminals: Terminals;
   readonly seenFiles: SeenFiles;
   readonly keep: KeepFiles;
+  readonly reviewEdit: ReviewEdit;
   readonly secrets: LoadFilter;
   /** Resolves with the test for files that an ask or deny rule guards against reading, if there is such a rule. */
   readonly readGuard: () => Promise<((path: string) => unknown) | undefined>;

@@ -34,6 +34,7 @@ interface SharedParts {
   permissions: Permissions;
   terminals: Terminals;
   secrets: LoadFilter;
+  reviewEdit: ToolContext['reviewEdit'];
   checkpoints: TurnCheckpoints;
   /** Subagents get the same, so it must not speak of the tools that are withheld from them. */
   systemPrompt: SystemPrompt;
@@ -194,6 +195,7 @@ export class Agent {
       terminals,
       seenFiles: new SeenFiles(this.conversation.log),
       secrets: this.shared.secrets,
+      reviewEdit: this.shared.reviewEdit,
       readGuard: () => permissions.readGuard('deny', 'ask'),
       prompts,
       queueSubagent: (assignment) => this.queueSubagent(assignment, { parentItemId: call.itemId, cwd: call.cwd }),

@@ -1,6 +1,7 @@
 import { clipMiddle } from '../../../base/clip.js';
 import type { PreparedCall, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { shortPath } from '../../../base/paths.js';
+import { abortable } from '../../../base/waiting.js';
 import type { Tally } from '../../../protocol/values.js';
 import type { SeenFile } from '../../store/sessions/records.js';
 import { NO_LINES, versionOf } from '../../workspace/seen-files.js';
@@ -104,12 +105,22 @@ function asWrite(
     async run() {
       if (context.signal.aborted) return { text: 'Cancelled. Nothing was changed.', isError: true };
       const applied = await applyChanges(changes, context);
-      const said = [...summaries, ...applied.notes];
+      const said = [...summaries, ...applied.notes, ...(await review(applied.changes, context))];
       const returned = returnsDiff ? [clipMiddle(diff.trimEnd(), LONGEST_RETURNED_DIFF)] : [];
       const seenFiles = applied.changes.flatMap(asSeen);
       return { text: [...said, ...notes, ...returned].join('\n'), display: said.join('\n'), brief, seenFiles };
     },
   };
+}
+
+/** The files are written by now, and no check may make the edit look failed. */
+function review(changes: FileChange[], context: ToolContext): Promise<string[]> {
+  const files = changes.map(({ path, before, text, movedFrom }) => ({
+    path,
+    before: (before ?? changes.find((other) => other.path === movedFrom)?.before)?.text,
+    after: text,
+  }));
+  return abortable(context.reviewEdit(files, context), context.signal).catch(() => []);
 }
 
 /** A patch to a version that the model has not seen leaves one that it has not seen either. */
