@@ -1,5 +1,6 @@
 import t from 'tap';
-import { readArguments } from '#lib/engine/agent/toolbox/arguments.js';
+import { parseArguments, readArguments } from '#lib/engine/agent/toolbox/arguments.js';
+import { delegateTask } from '#lib/engine/features/subagents/tool.js';
 import { BUILT_IN_TOOLS } from '#lib/engine/tools/index.js';
 import { openSession } from '../support/engine.js';
 import { call } from '../support/model-server.js';
@@ -50,6 +51,11 @@ t.test('an external tool gets its own spelling, and keeps what it may know', asy
   t.strictSame(input, { path: 'a', dryRun: true, force: true });
   t.match(note, /maybe ignored: force\./);
   t.strictSame(readArguments(tool({ additionalProperties: true }), given), { input: given });
+});
+
+t.test('a list in a string reaches a tool whose schema is strict', async (t) => {
+  const { data } = parseArguments(delegateTask(), { tasks: '[{"goal":"a"}]' });
+  t.match(data, { tasks: [{ goal: 'a' }] });
 });
 
 t.test('policy judges what an alias means, and the model hears of the rest', async (t) => {

@@ -113,7 +113,10 @@ t.test('a search shows a match far into a line, and tells of ignored files', asy
   const tools = toolsIn(scratch(t, files));
   const search = async (input) => (await tools.call('search_files', input)).text;
   for (const path of ['a.js', 'b.js'])
-    t.match(await search({ pattern: 'needle', path }), /\d:\[… match at byte 20001 .*\] [é, ]+needle\(1\)[, b]+\[…\]$/);
+    t.match(
+      await search({ pattern: 'needle', path }),
+      /\d:\[… 19\d{3} bytes omitted …\] [é, ]+needle\(1\)[, b]+\[\.{3} omitted end of long line\]$/,
+    );
   t.match(await search({ pattern: 'built' }), /^No matches.\n\[Only ignored files match, such as out\/c.js\./);
   t.match(await search({ pattern: 'c.js', target: 'files' }), /Only ignored files match/);
   t.equal(await search({ pattern: 'built', path: 'out' }), 'out/c.js\n1:built');

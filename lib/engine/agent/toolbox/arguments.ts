@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { clipEnd } from '../../../base/clip.js';
 import { isRecord, jsonIn } from '../../../base/json.js';
 import { type Arguments, DIALECTS, SYNONYMS } from './dialects.js';
+import { fitArguments } from './fit-arguments.js';
 import { closedProperties, type Schema } from './json-schema.js';
 import type { OfferedTool } from './tool.js';
 
@@ -47,6 +48,12 @@ export function readArguments(tool: OfferedTool, given: Arguments): { input: Arg
   const takes = clipEnd(Object.keys(closedProperties(tool.jsonSchema) ?? own).join(', '), LONGEST_LIST) || 'none';
   const notes = [...overruled, ...(unknown ? [`${fate}: ${unknown}. This tool takes ${takes}.`] : [])];
   return { input, note: notes.length > 0 ? `[${notes.join(' ')}]` : undefined };
+}
+
+/** Strings that the schema refuses get a second reading, as the numbers or lists that they spell. */
+export function parseArguments(tool: OfferedTool, input: Arguments) {
+  const parsed = tool.input.safeParse(input);
+  return parsed.success ? parsed : tool.input.safeParse(fitArguments(input, schemaOf(tool)));
 }
 
 function isAmong(name: string, spellings = ''): boolean {

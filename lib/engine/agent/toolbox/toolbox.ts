@@ -7,7 +7,7 @@ import type { ToolCall } from '../../store/sessions/blocks.js';
 import { withTypedEnums } from '../../models/tool-calls/schema.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import { lastEntry } from '../conversation.js';
-import { readArguments } from './arguments.js';
+import { parseArguments, readArguments } from './arguments.js';
 import type { OfferedTool, PreparedCall, ToolContext } from './tool.js';
 import { toolSearch } from './tool-search.js';
 import { enabledTools } from './toolsets.js';
@@ -74,7 +74,7 @@ export class Toolbox {
     if (!tool) return unrunnable(`There is no tool "${call.name}". Use one of those that you were given.`);
     if (call.malformed) return unrunnable(`The arguments could not be read: ${call.malformed}`);
     const { input, note } = readArguments(tool, call.input);
-    const parsed = tool.input.safeParse(input);
+    const parsed = parseArguments(tool, input);
     if (!parsed.success)
       return { ...unrunnable(`The arguments do not fit the schema:\n${z.prettifyError(parsed.error)}`), note };
     return {

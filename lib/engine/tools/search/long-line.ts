@@ -30,8 +30,8 @@ export function aroundMatch(path: string, { start, offset, column }: LongLine): 
     const before = withWholeStart(read(line + column - lead, lead).replace(/^\ufffd+/, ''));
     const [rest = '', ...later] = read(line + column, 2 * lead).split(/\r?\n/);
     const isEnd = later.length > 0 || Buffer.byteLength(rest) < 2 * lead;
-    const after = isEnd ? rest : `${withWholeEnd(rest.replace(/\ufffd+$/, ''))} […]`;
-    return `[… match at byte ${column + 1} of a long line] ${before}${after}`;
+    const after = isEnd ? rest : `${withWholeEnd(rest.replace(/\ufffd+$/, ''))} [... omitted end of long line]`;
+    return `[… ${column - Buffer.byteLength(before)} bytes omitted …] ${before}${after}`;
   } catch {
     return undefined;
   } finally {
