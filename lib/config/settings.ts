@@ -3,6 +3,7 @@ import type * as z from 'zod';
 import { APPROVAL_SETTINGS } from './settings/topics/approvals.js';
 import { BACKGROUND_SETTINGS } from './settings/topics/background.js';
 import { CONTEXT_SETTINGS } from './settings/topics/context.js';
+import { GUARDRAIL_SETTINGS } from './settings/topics/guardrails.js';
 import { MODEL_SETTINGS } from './settings/topics/models.js';
 import { SCREEN_SETTINGS } from './settings/topics/screen.js';
 import { TOOL_SETTINGS } from './settings/topics/tools.js';
@@ -15,6 +16,7 @@ export const SETTING_TOPICS = {
   'Approvals and checkpoints': APPROVAL_SETTINGS,
   'Context, memory and skills': CONTEXT_SETTINGS,
   'Tools, servers, hooks and plugins': TOOL_SETTINGS,
+  'Calls that go round in circles': GUARDRAIL_SETTINGS,
   'The screen': SCREEN_SETTINGS,
   'Background work': BACKGROUND_SETTINGS,
 };
@@ -24,6 +26,7 @@ export const SETTINGS = {
   ...APPROVAL_SETTINGS,
   ...CONTEXT_SETTINGS,
   ...TOOL_SETTINGS,
+  ...GUARDRAIL_SETTINGS,
   ...SCREEN_SETTINGS,
   ...BACKGROUND_SETTINGS,
 };

@@ -139,7 +139,7 @@ t.test('commands of one session', async (t) => {
     await session.next('notice', ({ text }) => text.includes('Line 3 is wrong.'));
     await session.turn('and?');
     t.match(spoken(model.requests.at(-1)).at(-2), 'Line 3 is wrong.');
-    t.notMatch(JSON.stringify(model.requests.at(-1).messages), 'Touched it');
+    t.match(spoken(model.requests.at(-1)).at(-3), 'Touched it');
 
     const { length } = model.requests;
     await session.command('/bg for ever');

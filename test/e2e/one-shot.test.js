@@ -88,7 +88,11 @@ t.test('commands get no provider key, under any name or from any source', async 
 
 t.test('exit codes tell empty, failed and interrupted apart', async (t) => {
   const world = await makeWorld(t, {
-    replies: [stop('end_turn'), fail(400, 'no such thing'), call('terminal', { command: 'echo $$ > pid; sleep 300' })],
+    replies: [
+      ...[1, 2, 3].map(() => stop('end_turn')),
+      fail(400, 'no such thing'),
+      call('terminal', { command: 'echo $$ > pid; sleep 300' }),
+    ],
   });
   t.match(await run(world, ['-z', 'go']), { code: 1, stdout: '' });
   t.match(await run(world, ['-z', 'go']), { code: 2, stdout: '', stderr: /no such thing/ });

@@ -105,8 +105,9 @@ t.test('thinking that was refused is not sent again after a resume', async (t) =
 });
 
 t.test('old images go several at a time, and a message takes twenty', async (t) => {
-  const replies = [...Array(30).fill(call('read_file', { path: 'a.png' })), 'Seen.'];
-  const world = await makeWorld(t, { files: { 'a.png': png() }, replies });
+  const names = ['a.png', ...Array.from({ length: 29 }, (_, n) => `${n}.png`)];
+  const replies = [...names.map((path) => call('read_file', { path })), 'Seen.'];
+  const world = await makeWorld(t, { files: Object.fromEntries(names.map((name) => [name, png()])), replies });
   await run(world, ['-z', 'look']);
   t.same(
     world.model.requests.slice(19).map((request) => count(request, '"type":"image"')),

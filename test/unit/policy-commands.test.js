@@ -528,13 +528,13 @@ function outcomes(command) {
     manual.decision,
     smart.sandboxed ? 'sandbox' : smart.decision,
     judge(command, { mode: 'smart', sandboxAvailable: false }).decision,
-    judge(command, { mode: 'plan' }).decision,
+    judge(command, { mode: 'plan', sandboxAvailable: false }).decision,
     judge(command, { bypass: true }).decision,
     manual.destructive ? 'destructive' : 'mild',
   ].join(' ');
 }
 
-// The columns: manual, smart, smart without a sandbox, plan, bypass.
+// The columns: manual, smart, smart without a sandbox, plan without one, bypass.
 for (const [title, commands, expected] of [
   ['inspection never asks', READ_ONLY, 'allow allow allow allow allow mild'],
   ['what may change things asks, unless the sandbox contains it', CONTAINED, 'ask sandbox ask deny allow mild'],
@@ -546,6 +546,24 @@ for (const [title, commands, expected] of [
     for (const command of commands) t.equal(outcomes(command), expected, JSON.stringify(command));
   });
 }
+
+t.test(
+  'with a sandbox, plan mode runs what it contains, but nothing that is meant to change the project',
+  async (t) => {
+    const planned = (command) => judge(command, { mode: 'plan' });
+    for (const command of ['npm test', 'python3 -c "print(1)" > /tmp/no-such-result'])
+      t.match(planned(command), { decision: 'allow', sandboxed: true, frozen: String }, command);
+    const changing = ['touch m', 'make > log', 'mkdir d', ...GUARDED, ...DESTRUCTIVE, ...FLOOR];
+    t.same(
+      changing.filter((command) => planned(command).decision !== 'deny'),
+      [],
+    );
+    t.same(
+      CONTAINED.filter((command) => planned(command).decision !== 'deny' && !planned(command).frozen),
+      [],
+    );
+  },
+);
 
 t.test('only what cannot change anything is read-only', async (t) => {
   t.same(

@@ -24,7 +24,7 @@ export async function testCommand(command: string, { yolo }: { yolo?: boolean })
   const permissions = new Permissions(config, cwd, warn);
   if (yolo) permissions.ownBypass = 'flag';
   const judged = await permissions.judge('terminal', { kind: 'command', command, cwd });
-  const { paths, problem } = judged.sandboxed ? await foreseeCover(config, cwd) : guardFor([]);
+  const { paths, problem } = judged.sandboxed && !judged.frozen ? await foreseeCover(config, cwd) : guardFor([]);
   const verdict = problem ? beyondUndo(judged, problem) : judged;
   const readOnly = nameSome(paths.map((path) => shortPath(path, cwd)));
 

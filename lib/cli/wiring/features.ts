@@ -16,6 +16,7 @@ import { quickCommands } from '../../engine/features/quick-commands/index.js';
 import { recall } from '../../engine/features/recall/index.js';
 import { skills } from '../../engine/features/skills/index.js';
 import { subagents } from '../../engine/features/subagents/index.js';
+import { surroundings } from '../../engine/features/surroundings/index.js';
 import { todos } from '../../engine/features/todos/index.js';
 import { undo } from '../../engine/features/undo/index.js';
 import { web } from '../../engine/features/web/index.js';
@@ -48,6 +49,7 @@ export function featuresOf(session: Session, host: Host, scheduler: Scheduler, c
     learning(session, ownSkills, ownMemory),
     mcp(session),
     moa(session),
+    surroundings(session),
     ownPlan,
     goals(session, ownPlan, {
       clock,

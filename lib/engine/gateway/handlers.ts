@@ -88,6 +88,8 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
         unattended,
         display,
         attachments,
+        // One that had to wait has the whole bound too.
+        onStart: () => session.meter.noteInput(),
         hasSender: () => peer.isAttachedTo(session_id),
         whenBusy:
           typed && peer.capabilities.has('session:control')

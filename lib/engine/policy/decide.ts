@@ -57,7 +57,17 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
 
   const planning = situation.mode === 'plan';
   const writesPlan = action.kind === 'write' && risks.every(({ path }) => path !== undefined && places.isPlan(path));
-  if (planning && !readOnly && !writesPlan) return verdict('deny', 'plan', [PLAN_ONLY, ...risks]);
+  if (planning && !readOnly && !writesPlan) {
+    const mayTry =
+      situation.sandboxAvailable &&
+      action.kind === 'command' &&
+      !action.leaveSandbox &&
+      unhide.length + crossed.length + restrictions(rulesTo('ask'), tool, text, survey).length === 0 &&
+      risks.every((risk) => isContained(risk, survey)) &&
+      !survey.accesses.some(({ mode, paths }) => mode === 'write' && places.inWorkspace(paths[1]));
+    if (!mayTry) return verdict('deny', 'plan', [PLAN_ONLY, ...risks]);
+    return { ...verdict('allow', 'plan'), sandboxed: true, frozen: places.workspace };
+  }
   if (planning && action.kind === 'remember') return verdict('deny', 'plan', [PLAN_ONLY]);
   const allowRules = rulesTo('allow');
   if (situation.bypass) {

@@ -69,6 +69,8 @@ export interface Verdict {
   readOnly: boolean;
   /** It is allowed only on condition that it runs in the sandbox. */
   sandboxed: boolean;
+  /** And that this folder is read-only there, as in plan mode. */
+  frozen?: string;
   /** Allow rules that together stop this call from asking. Empty when no rule may. */
   proposals: string[];
   /** Where there are no proposals: rules that would do, but only if the user writes them into the settings. */

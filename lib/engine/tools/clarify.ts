@@ -41,6 +41,7 @@ export const clarify: Tool<Asked[]> = {
     { questions: list(object({ question: TEXT, choices: list(TEXT), multi_select: { type: 'boolean' } }, 'question')) },
     'questions',
   ),
+  needsUser: true,
   readOnly: false,
   summarize: (questions) => questions.map(({ question }) => question).join(' '),
 

@@ -129,7 +129,7 @@ export class Permissions {
   private async situation(mode: Mode): Promise<Situation> {
     await this.project.refresh();
     const sandboxAvailable =
-      mode === 'smart' && (await (await import('../../workspace/sandbox.js')).sandboxAvailable());
+      mode !== 'manual' && (await (await import('../../workspace/sandbox.js')).sandboxAvailable());
     return {
       ...this.situationUnder(gatherRules(this.config.settings, this.project, this.grants)),
       mode,

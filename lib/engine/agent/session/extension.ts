@@ -20,6 +20,11 @@ export interface Extension {
   wake?(): void;
   /** Holds up the first request of a turn, so it must be bounded. */
   beforeTurn?(signal: AbortSignal, input: Input): Promise<void>;
+  /**
+   * The model is done, and nobody will follow up this turn, as in one-shot mode. An extension can wait here for its
+   * work, and keeps the turn going by `turns.report`.
+   */
+  beforeLastWord?(signal: AbortSignal, input: Input): void | Promise<void>;
   /** The turn is over, but the session is not yet free. */
   afterTurn?(input: Input, end: TurnEnd): void;
   /** An input has been queued behind a turn or a command, or is about to start. */

@@ -69,6 +69,7 @@ export class Session {
       () => this.extensions.flatMap((each) => each.tools?.() ?? []),
       config,
       log,
+      () => feed.isAttended,
     ));
     const terminals = (this.terminals = new Terminals({
       workspace: log.header.cwd,
@@ -108,6 +109,7 @@ export class Session {
         notify,
         hook,
         deliverNews: () => this.turns.deliverNews(),
+        hasMoreToDo: (turn) => this.turns.hasMoreToDo(turn),
         restate: () => this.extensions.flatMap((each) => each.restate?.() ?? []),
       },
     );

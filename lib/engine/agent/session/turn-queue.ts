@@ -18,6 +18,7 @@ export interface SubmitOptions {
   whenBusy?: 'queue' | 'steer' | 'interrupt';
   /** Whether whoever sent it is still there to take it back. */
   hasSender?: () => boolean;
+  onStart?: () => void;
   /** Called as its turn ends. */
   onEnd?: (end: TurnEnd) => void;
 }
@@ -43,6 +44,7 @@ export class TurnQueue {
   /** How each queued or running input was submitted, by admission id. */
   private readonly submitted = new Map<string, SubmitOptions>();
   private readonly notesForModel: string[] = [];
+  private readonly reports: { text: string; display: string }[] = [];
 
   constructor(
     private readonly parts: QueueParts,
@@ -86,8 +88,30 @@ export class TurnQueue {
     if (!this.parts.feed.turn) this.deliverNews();
   }
 
+  /** News that the model is waiting for. It joins the turn under way, or else starts one, shown as `display`. */
+  report(text: string, display: string): void {
+    if (this.parts.feed.turn) this.reports.push({ text, display });
+    else if (!this.lifetime.aborted) this.inject(text, display);
+  }
+
+  /** Whether the turn under way has news that the model must still answer. */
+  async hasMoreToDo(signal: AbortSignal): Promise<boolean> {
+    const id = this.parts.feed.turn?.admission_id ?? '';
+    const { unattended, onEnd } = this.submitted.get(id) ?? {};
+    const input = this.inbox.input(id);
+    if (input && (unattended || onEnd)) {
+      for (const extension of this.parts.extensions())
+        if (this.reports.length === 0) await extension.beforeLastWord?.(signal, input);
+    }
+    return this.reports.length > 0;
+  }
+
   deliverNews(): void {
-    const notes = [...this.parts.takeNews().map((news) => `[${news}]`), ...this.notesForModel.splice(0)];
+    const notes = [
+      ...this.parts.takeNews().map((news) => `[${news}]`),
+      ...this.notesForModel.splice(0),
+      ...this.reports.splice(0).map(({ text }) => text),
+    ];
     for (const text of notes) this.parts.log.append({ type: 'note', text });
     const steering = this.inbox.queued.filter(
       ({ admission_id, attachments }) =>
@@ -133,7 +157,8 @@ export class TurnQueue {
   private async takeTurn(input: Input, signal: AbortSignal): Promise<void> {
     const messageId = this.inbox.start(input);
     const { admission_id } = input;
-    const { unattended = false, onEnd } = this.submitted.get(admission_id) ?? {};
+    const { unattended = false, onStart, onEnd } = this.submitted.get(admission_id) ?? {};
+    onStart?.();
     this.parts.feed.turn = { execution_generation: this.inbox.generation, admission_id };
     this.parts.feed.isTurnUnattended = unattended;
     this.parts.feed.emit({ type: 'message.start', payload: { ...input, id: messageId } });
@@ -150,7 +175,9 @@ export class TurnQueue {
     onEnd?.(end);
     this.parts.feed.turn = undefined;
     this.parts.feed.isTurnUnattended = false;
-    if (this.notesForModel.length > 0) this.deliverNews();
+    // After a stop or a failure, nothing starts by itself.
+    if (end.outcome === 'completed') for (const { text, display } of this.reports.splice(0)) this.report(text, display);
+    if (this.notesForModel.length + this.reports.length > 0) this.deliverNews();
     for (const extension of this.parts.extensions())
       extension.afterTurn?.(input, signal.aborted ? { ...end, outcome: 'interrupted' } : end);
   }

@@ -4,6 +4,7 @@ import type { Settings } from '../../../config/settings.js';
 import type { KeepFiles } from './keep-files.js';
 import type { Image } from '../../store/sessions/blocks.js';
 import type { SeenFile } from '../../store/sessions/records.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { Action } from '../../policy/action.js';
 import type { Revisable } from '../approvals/proposed-text.js';
 import type { ToolItem } from '../../../protocol/values.js';
@@ -20,10 +21,17 @@ export interface Assignment {
   mayDelegate: boolean;
   /** Picks its model, as `auxiliary.<task>`. */
   task?: string;
+  /** It goes on beside the conversation. */
+  isBackground?: boolean;
+  /** That of an earlier subagent, which takes `goal` as its next message. */
+  history?: SessionLog;
 }
 
 /** A subagent that shows in the tool log, and has yet to start. */
 export interface QueuedSubagent {
+  readonly history: SessionLog;
+  /** It hears of this at its next request. */
+  steer(message: string): void;
   run(signal: AbortSignal): Promise<TurnEnd>;
 }
 
@@ -57,6 +65,7 @@ export interface ToolContext {
   /** Resolves with the test for files that an ask or deny rule guards against reading, if there is such a rule. */
   readonly readGuard: () => Promise<((path: string) => unknown) | undefined>;
   readonly prompts: Pick<Prompts, 'ask' | 'askForWork'>;
+  readonly isSubagent: boolean;
   /** One level below whoever made this call. */
   readonly queueSubagent: (assignment: Assignment) => QueuedSubagent;
   /** On abort, a running tool ends what it started and resolves at once with what it has. */
@@ -117,6 +126,8 @@ export interface Tool<Input = unknown> {
   readonly onDemand?: boolean;
   /** It is of no use until a result has held a mask, so it does not by itself bring `tool_search` before then. */
   readonly isForMasks?: boolean;
+  /** It is not offered where there is nobody to ask. */
+  readonly needsUser?: boolean;
   /** Calls that change nothing run side by side. */
   readonly readOnly: boolean;
   /** The command, path or pattern, for the tool log. */

@@ -42,6 +42,7 @@ export class Toolbox {
     readonly all: () => OfferedTool[],
     private readonly config: Config,
     private readonly log: SessionLog,
+    private readonly isAttended = () => true,
   ) {}
 
   get enabled(): OfferedTool[] {
@@ -50,7 +51,7 @@ export class Toolbox {
 
   /** What goes in a request. Rare tools, and external ones past the budget, wait until a search has found them. */
   definitions(contextWindow: number): { tools: ToolDefinition[]; lateTools: ToolDefinition[] } {
-    const { enabled } = this;
+    const enabled = this.enabled.filter((tool) => !tool.needsUser || this.isAttended());
     const budget = Math.min(this.config.settings['tools.budget_bytes'], contextWindow * BYTES_PER_WINDOW_TOKEN);
     const external = enabled.filter((tool) => tool.isExternal);
     const isOverBudget =

@@ -18,11 +18,12 @@ import { SubfolderRules } from '../context/project-instructions.js';
 import type { TurnEnd } from '../conversation.js';
 import { combine, contextNote, type HookCall } from '../hooks.js';
 import type { Assignment, QueuedSubagent, ToolContext } from '../toolbox/tool.js';
-import { notePlanMode } from '../context/notes.js';
+import { notePlanMode, stateOfWork } from '../context/notes.js';
 import type { TurnCheckpoints } from './checkpoints.js';
 import { type Conversation, Subagent, type SubagentPlace } from './subagent.js';
 import type { StartCall } from './call-batch.js';
 import { CallRun } from './call-run.js';
+import { Guardrails } from './guardrails.js';
 import { converse, failedBy } from './turn.js';
 import { TurnRequests } from './turn-requests.js';
 
@@ -52,7 +53,8 @@ export class Agent {
     private readonly conversation: Conversation,
   ) {
     const { services, model, prompts, publishState } = shared;
-    const { log, feed, notify, restate } = conversation;
+    const { log, feed, notify } = conversation;
+    const restate = () => [...stateOfWork(log, shared.terminals.processes), ...conversation.restate()];
     const { sideRequest } = this;
     this.meter = new Meter({ config: services.config, log, prompts, notify, publishState });
     this.compactor = new Compactor({ services, log, feed, model, sideRequest, notify, publishState, restate });
@@ -131,44 +133,47 @@ export class Agent {
     return state;
   }
 
-  /** A subagent beside the conversation. Its changes have a checkpoint of their own, and belong to no turn. */
-  async runTask(assignment: Assignment, signal: AbortSignal): Promise<TurnEnd> {
-    const checkpoints = this.shared.checkpoints.forTask(`/bg ${assignment.goal}`);
-    const place = { cwd: this.conversation.log.header.cwd };
-    return this.queueSubagent(assignment, place, { ...this.shared, checkpoints })
-      .run(signal)
-      .finally(() => checkpoints.afterTurn(signal));
-  }
-
   /** It works inside this agent's policy, spending cap and queue of prompts. */
-  private queueSubagent(assignment: Assignment, place: SubagentPlace, shared = this.shared): QueuedSubagent {
+  queueSubagent(assignment: Assignment, place: SubagentPlace): QueuedSubagent {
     const { services, model } = this.shared;
     const subagent = new Subagent(this.conversation, assignment, place, services.config);
-    const agent = new Agent(shared, subagent.conversation);
+    // What is changed beside the conversation has a checkpoint of its own, and belongs to no turn.
+    const own = assignment.isBackground ? this.shared.checkpoints.forTask(`/bg ${assignment.goal}`) : undefined;
+    const agent = new Agent({ ...this.shared, checkpoints: own ?? this.shared.checkpoints }, subagent.conversation);
     agent.meter.reportTo(this.meter);
     const task = assignment.task ?? 'delegation';
-    return { run: (signal) => subagent.run(() => agent.takeTurn(model.forTask(task), signal), signal) };
+    return {
+      history: subagent.conversation.log,
+      steer: (message) => subagent.steer(message),
+      run: (signal) =>
+        subagent.run(() => agent.takeTurn(model.forTask(task), signal), signal).finally(() => own?.afterTurn(signal)),
+    };
   }
 
   private async takeTurn(model: Model, signal: AbortSignal, prepare?: () => Promise<unknown>): Promise<TurnEnd> {
-    const { services, systemPrompt, refreshConfig, publishState } = this.shared;
-    const { log, feed, tools, notify, hook } = this.conversation;
+    const { services, systemPrompt, prompts, refreshConfig, publishState } = this.shared;
+    const { lineage, log, feed, tools, notify, hook, hasMoreToDo } = this.conversation;
     const { meter, compactor, startCall, deliverNews, limit } = this;
     try {
       await refreshConfig();
       await prepare?.();
       const parts = { log, feed, notify, meter, compactor, systemPrompt, tools, hook, publishState, deliverNews };
-      return await converse(
-        { log, notify, requests: new TurnRequests(parts, model, signal), startCall, limit },
-        signal,
+      const requests = new TurnRequests(parts, model, signal);
+      const guardrails = new Guardrails(
+        () => services.config.settings,
+        () => prompts.hasAttendant,
       );
+      const mustReport = lineage.length > 0;
+      return await converse({ log, notify, requests, startCall, limit, guardrails, mustReport, hasMoreToDo }, signal);
     } catch (error) {
       return signal.aborted ? { outcome: 'interrupted', text: '' } : failedBy(error, services, log.header.id);
     }
   }
 
-  private readonly deliverNews = (): void => {
-    notePlanMode(this.conversation.log, this.shared.permissions.mode === 'plan');
+  private readonly deliverNews = async (): Promise<void> => {
+    const isPlanning = this.shared.permissions.mode === 'plan';
+    const hasSandbox = isPlanning && (await (await import('../../workspace/sandbox.js')).sandboxAvailable());
+    notePlanMode(this.conversation.log, isPlanning, hasSandbox);
     this.conversation.deliverNews();
   };
 
@@ -198,6 +203,7 @@ export class Agent {
       reviewEdit: this.shared.reviewEdit,
       readGuard: () => permissions.readGuard('deny', 'ask'),
       prompts,
+      isSubagent: this.conversation.lineage.length > 0,
       queueSubagent: (assignment) => this.queueSubagent(assignment, { parentItemId: call.itemId, cwd: call.cwd }),
     };
   };

@@ -27,6 +27,7 @@ export class CallCover {
   readOnlyPaths: string[] = [];
   private watch: Watch | undefined;
   private isUnasked = false;
+  private isFrozen = false;
 
   constructor(
     private readonly checkpoints: TurnCheckpoints,
@@ -37,7 +38,7 @@ export class CallCover {
 
   /** Why a call that would run unasked could not be taken back, and so has to ask. */
   async obstacle(action: Action, verdict: Verdict): Promise<string | undefined> {
-    if (!countsOnUndo(action, verdict)) return undefined;
+    if (verdict.frozen || !countsOnUndo(action, verdict)) return undefined;
     if (action.kind === 'write' || action.kind === 'remember') {
       const problem = await this.checkpoints.beforeEdit(this.signal, action.kind === 'write');
       this.isUnasked = !problem;
@@ -57,6 +58,8 @@ export class CallCover {
   /** Tells the model why a write may have failed. */
   explain(result: ToolResult, workspace: string): ToolResult {
     if (this.readOnlyPaths.length === 0 || !REFUSED_WRITE.test(result.text)) return result;
+    if (this.isFrozen)
+      return { ...result, text: `${result.text}\n[In plan mode the project is read-only. Write to /tmp.]` };
     const names = nameSome(this.readOnlyPaths.map((path) => shortPath(path, workspace)));
     const note = `No checkpoint holds ${names}, so the sandbox keeps that read-only. To change it, ask with leave_sandbox: true`;
     return { ...result, text: `${result.text}\n[${note}]` };
@@ -64,7 +67,9 @@ export class CallCover {
 
   /** Call once it is granted, just before it runs. */
   async begin(action: Action, verdict: Verdict, label: string | undefined): Promise<void> {
-    if (verdict.readOnly) return;
+    this.isFrozen = verdict.frozen !== undefined;
+    if (verdict.frozen) this.readOnlyPaths = [verdict.frozen];
+    if (verdict.readOnly || verdict.frozen) return;
     if (action.kind === 'write') await this.checkpoints.beforeEdit(this.signal, true);
     else this.watch ??= await this.checkpoints.beforeCommand(this.signal, label);
   }

@@ -18,6 +18,7 @@ import type { Feed } from '../feed.js';
 import type { Passage } from '../../secrets/filter.js';
 import type { LoadFilter } from '../../secrets/notes.js';
 import { CallCover } from './call-cover.js';
+import type { Guardrails } from './guardrails.js';
 import { filterResult, refuseMasks } from './call-secrets.js';
 import type { TurnCheckpoints } from './checkpoints.js';
 
@@ -45,6 +46,7 @@ export interface CallOptions {
   /** The items of all the calls of its reply. */
   replyCalls?: string[];
   onRestDenied?: (reason: string | undefined) => void;
+  guardrails?: Guardrails;
   /** The user typed it, and the model hears nothing of it. */
   isUsersOwn?: boolean;
 }
@@ -128,6 +130,7 @@ export class CallRun {
     try {
       await this.parts.refreshConfig();
       const { prepared, proposal } = await this.propose();
+      this.options.guardrails?.admit(this.bound);
       const stopped = await this.askHooks();
       if (stopped) return stopped;
       const label = this.options.isUsersOwn ? `!${this.item.summary}` : undefined;
@@ -292,7 +295,10 @@ export class CallRun {
     const shown = { output, output_cut: output !== display || undefined, colors: written?.colorsOf(output), diff };
     this.item = { ...this.item, ...shown, ...result.brief, state, exit_code: result.exitCode, by_user: isUsersOwn };
     this.gate.close();
-    const text = isUsersOwn ? '' : this.preface + result.text + this.postscript;
+    const { guardrails, replyCalls: [round = ''] = [] } = this.options;
+    const asMade = { input: this.numbered.call.input, readOnly: this.readOnly };
+    const warning = guardrails?.note(asMade, this.item, result.text, round) ?? '';
+    const text = isUsersOwn ? '' : this.preface + result.text + this.postscript + warning;
     this.parts.log.append({
       type: 'tool_result',
       call_id: this.numbered.call.id,

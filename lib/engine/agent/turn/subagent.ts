@@ -30,6 +30,8 @@ export interface Conversation {
   hook: Hook;
   /** Appends what has happened beside the conversation since the last request. */
   deliverNews: () => void;
+  /** Called when the model is done. True if it has been told something that it must still answer. */
+  hasMoreToDo: (signal: AbortSignal) => Promise<boolean>;
   /** The notes to repeat after a compaction. */
   restate: () => string[];
 }
@@ -44,6 +46,7 @@ export interface SubagentPlace {
 export class Subagent {
   readonly conversation: Conversation;
   private item: ToolItem;
+  private readonly steering: string[] = [];
 
   constructor(
     private readonly parent: Conversation,
@@ -53,8 +56,8 @@ export class Subagent {
   ) {
     const name = `subagent "${clipEnd(oneLine(assignment.goal), MAX_NAME_LENGTH)}"`;
     const lineage = [...parent.lineage, name];
-    const log = SessionLog.inMemory(parent.log.header);
-    log.append({ type: 'cwd', path: cwd });
+    const log = assignment.history ?? SessionLog.inMemory(parent.log.header);
+    if (!assignment.history) log.append({ type: 'cwd', path: cwd });
     log.append({ type: 'toolsets', names: ['all'] });
     const feed = new Feed(parent.log.header.id, parent.feed.outputs);
     feed.join({
@@ -75,8 +78,11 @@ export class Subagent {
       tools: new Toolbox(inherited, config, log),
       notify: (level, text) => parent.notify(level, `In ${name}: ${text}`),
       hook: (call, signal) => parent.hook({ ...call, extra: { subagent: assignment.goal, ...call.extra } }, signal),
-      // Its conversation ends with it, so news waits for the session's own.
-      deliverNews() {},
+      // Other news waits for the session's own conversation, which lasts.
+      deliverNews: () => {
+        for (const text of this.steering.splice(0)) log.append({ type: 'note', text });
+      },
+      hasMoreToDo: async () => this.steering.length > 0,
       restate: () => [],
     };
 
@@ -85,9 +91,13 @@ export class Subagent {
     parent.feed.emit({ type: 'tool.start', payload: this.item });
   }
 
+  steer(message: string): void {
+    this.steering.push(`[The agent who sent you adds:]\n${message}`);
+  }
+
   async run(takeTurn: () => Promise<TurnEnd>, signal: AbortSignal): Promise<TurnEnd> {
-    const { goal, context } = this.assignment;
-    const text = [BRIEF, `Task: ${goal}`, context && `Context: ${context}`].filter(Boolean).join('\n\n');
+    const { goal, context, history } = this.assignment;
+    const text = [!history && BRIEF, `Task: ${goal}`, context && `Context: ${context}`].filter(Boolean).join('\n\n');
     this.conversation.log.append({ type: 'user', admission_id: this.item.id, text });
     const started_at = Date.now();
     this.item = { ...this.item, state: 'running', started_at };
@@ -95,7 +105,7 @@ export class Subagent {
 
     const end = await takeTurn();
     const state = ({ completed: 'succeeded', failed: 'failed', interrupted: 'cancelled' } as const)[end.outcome];
-    const report = end.reason ?? end.text;
+    const report = [end.text, end.reason].filter(Boolean).join('\n');
     const output = tail(report, MAX_SHOWN_REPORT);
     const duration_ms = Date.now() - started_at;
     this.complete({ ...this.item, state, output, output_cut: output !== report || undefined, duration_ms });

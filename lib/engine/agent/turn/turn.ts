@@ -12,29 +12,37 @@ import { noteChangeOfDay } from '../context/notes.js';
 import type { StoredReply } from './reply-stream.js';
 import type { Services } from '../services.js';
 import type { Notify } from '../feed.js';
+import type { Guardrails } from './guardrails.js';
 import { TurnRequests } from './turn-requests.js';
 
 const MAX_CONTINUATIONS = 3;
 const CONTINUE_NOTE =
   '[Your reply hit the output limit. A tool call that it cut off did not run. Go on from there, in smaller pieces.]';
+const MAX_EMPTY_REPLIES = 2;
+const EMPTY_NOTE = '[Your reply was empty. Go on with the work, or give your answer.]';
 
 interface TurnParts {
   log: SessionLog;
   notify: Notify;
   requests: TurnRequests;
   startCall: StartCall;
+  guardrails: Guardrails;
+  /** It is stopped only once it has said how far it got. */
+  mustReport: boolean;
+  /** Called when the model is done. True if it has been told something that it must still answer. */
+  hasMoreToDo: (signal: AbortSignal) => Promise<boolean>;
   /** The most rounds of tool calls, with 0 for no limit, and the setting that says so. */
   limit: () => { rounds: number; setting: string };
 }
 
 /** Asks the model and runs its calls until it has no more. */
-export async function converse(
-  { log, notify, requests, startCall, limit }: TurnParts,
-  signal: AbortSignal,
-): Promise<TurnEnd> {
+export async function converse(parts: TurnParts, signal: AbortSignal): Promise<TurnEnd> {
+  const { log, notify, requests, guardrails, limit } = parts;
+  const startCall: StartCall = (call, options) => parts.startCall(call, { ...options, guardrails });
   noteChangeOfDay(log);
   let text = '';
   let continuations = 0;
+  let emptyReplies = 0;
 
   for (let rounds = 0; ;) {
     signal.throwIfAborted();
@@ -51,7 +59,15 @@ export async function converse(
     if (reason) return { outcome: 'failed', text, reason, refused: reply.stopReason === 'refusal' };
 
     const isUnfinished = reply.stopReason === 'max_tokens' || reply.stopReason === 'pause';
+    if (calls.length > 0) emptyReplies = 0;
     if (calls.length === 0 && !isUnfinished) {
+      continuations = 0;
+      if (!text.trim() && emptyReplies++ < MAX_EMPTY_REPLIES) {
+        log.append({ type: 'note', text: EMPTY_NOTE });
+        continue;
+      }
+      if (await parts.hasMoreToDo(signal)) continue;
+      signal.throwIfAborted();
       return {
         outcome: 'completed',
         text,
@@ -72,14 +88,22 @@ export async function converse(
       log.append({ type: 'note', text: CONTINUE_NOTE });
     }
     const { rounds: mostRounds, setting } = limit();
-    if (calls.length > 0 && ++rounds >= (mostRounds || Infinity)) {
-      return {
-        outcome: 'failed',
-        text,
-        reason: `Stopped after ${countOf(rounds, 'round')} of tool calls (${setting}); send a message to go on.`,
-      };
-    }
+    const isSpent = calls.length > 0 && ++rounds >= (mostRounds || Infinity);
+    const stop = isSpent ? `Stopped after ${countOf(rounds, 'round')} of tool calls (${setting})` : guardrails.stop;
+    if (!stop) continue;
+    if (!parts.mustReport) return { outcome: 'failed', text, reason: `${stop}; send a message to go on.` };
+    return { outcome: 'failed', text: (await lastReport(parts, stop)) || text, reason: `${stop}.` };
   }
+}
+
+async function lastReport({ log, requests, startCall }: TurnParts, stop: string): Promise<string> {
+  log.append({
+    type: 'note',
+    text: `[${stop}. No more calls will run. Report now what you found, did and left undone.]`,
+  });
+  const reply = await requests.next();
+  await runCalls(startCall, callsOf(reply.entry), AbortSignal.abort());
+  return textOf(reply).trim();
 }
 
 /** How a turn ends that has thrown. What nobody foresaw is logged. */

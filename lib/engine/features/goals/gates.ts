@@ -14,6 +14,7 @@ import type { Terminals } from '../../workspace/terminals.js';
 const TIMEOUT_S = 300;
 const MAX_OUTPUT = 3000;
 
+const NOT_WHILE_PLANNING = 'Plan mode allows only reading.';
 const REFUSALS = {
   denied: 'You denied it.',
   expired: 'The request expired.',
@@ -52,6 +53,7 @@ export class Gates {
         { ...proposal, action: { kind: 'command', command, cwd } },
         () => Promise.resolve(),
       );
+      if (verdict.frozen) return { refusal: NOT_WHILE_PLANNING };
       if (outcome === 'blocked') return { refusal: reasonsOf(verdict) };
       if (outcome !== 'granted') return { refusal: REFUSALS[attends ? outcome : 'unattended'] };
       const allowed = action.kind === 'command' ? action.command : command;
@@ -67,6 +69,7 @@ export class Gates {
     const { command, approved } = gate;
     const verdict = await permissions.judge('terminal', { kind: 'command', command, cwd });
     if (verdict.decision === 'deny') throw new Error(`the gate \`${command}\` may not run. ${reasonsOf(verdict)}`);
+    if (verdict.frozen) throw new Error(`the gate \`${command}\` may not run. ${NOT_WHILE_PLANNING}`);
     // A grant or a bypass may have lapsed. The sandbox stands in for those, but not for a rule that asks.
     const isContained = async () =>
       gate.sandboxed &&

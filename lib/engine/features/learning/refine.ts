@@ -82,9 +82,12 @@ async function remember(
   const action = { kind: 'remember', change: describeMemoryWrite(write) } as const;
   const { decision, findings } = await refiner.permissions.judge('memory', action);
   if (decision === 'deny') throw new Error(findings[0]?.reason);
+  const located = memory.withOrigin(write);
   const forgets = memory.forgets(write);
   const asks = decision === 'ask' || (forgets && (await checkpoints.beforeEdit(signal, false)));
-  if (asks || config.settings['memory.write_approval']) return memory.stage(write, true);
-  await memory.writable(write.target).apply(write.operations, (files, work) => checkpoints.keep(files, work, forgets));
+  if (asks || config.settings['memory.write_approval']) return memory.stage(located, true);
+  await memory
+    .writable(write.target)
+    .apply(located.operations, (files, work) => checkpoints.keep(files, work, forgets));
   return 'Saved.';
 }

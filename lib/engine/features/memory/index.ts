@@ -13,7 +13,7 @@ export interface MemoryFeature extends Feature {
 }
 
 export function memory({ services, permissions, notify }: Session): MemoryFeature {
-  const own = new Memory(services.config, notify);
+  const own = new Memory(services.config, notify, permissions.project.root);
   const tools = [memoryTool(own)];
   const section: PromptSection = { name: 'Memory', isFrozen: true, isRule: true, read: () => own.snapshot() };
   return {

@@ -1,7 +1,8 @@
-// A file that someone else filled past its cap is still shown, up to this many times the cap.
+import { homedir } from 'node:os';
+import { basename } from 'node:path';
 import type { Config } from '../../../config/config.js';
 import { messageOf } from '../../../base/errors.js';
-import { reveal } from '../../../base/sanitize.js';
+import { oneLine, reveal } from '../../../base/sanitize.js';
 import { clipEnd } from '../../../base/clip.js';
 import { redact } from '../../../base/secrets/redact.js';
 import type { Notify } from '../../agent/feed.js';
@@ -11,6 +12,8 @@ import type { ToolResult } from '../../agent/toolbox/tool.js';
 import { MemoryFile, MemoryRefusal, type MemoryTarget, SEPARATOR, sizeOf } from './file.js';
 import { findInjection } from './threats.js';
 
+const HAS_ORIGIN = /\[project: [^\n]+\]\s*$/;
+// A file that someone else filled past its cap is still shown, up to this many times the cap.
 const SHOWN_CAPS = 4;
 const QUOTED_LENGTH = 200;
 const TARGETS = {
@@ -23,7 +26,20 @@ export class Memory {
   constructor(
     private readonly config: Config,
     private readonly notify: Notify,
+    private readonly projectRoot: string,
   ) {}
+
+  /** Every project reads the same notes, so each says where it was learnt. A repository's worktrees are one project. */
+  withOrigin(write: MemoryWrite): MemoryWrite {
+    if (write.target !== 'memory' || this.projectRoot === homedir()) return write;
+    const origin = ` [project: ${oneLine(basename(this.projectRoot.replace(/\/\.worktrees\/[^/]+$/, '')))}]`;
+    const operations = write.operations.map((operation) =>
+      operation.action === 'remove' || !operation.content.trim() || HAS_ORIGIN.test(operation.content)
+        ? operation
+        : { ...operation, content: operation.content.trim() + origin },
+    );
+    return { ...write, operations };
+  }
 
   get enabledTargets(): MemoryTarget[] {
     return MemoryWrite.shape.target.options.filter((each) => this.config.settings[TARGETS[each].enabled]);

@@ -41,6 +41,6 @@ export const memoryTool = (memory: Memory): OfferedTool<Input> => ({
   summarize: (call) => describeMemoryWrite(call).replaceAll('\n', '; '),
   prepare: async (call, { keep }) => ({
     action: { kind: 'remember', change: describeMemoryWrite(call), forgets: memory.forgets(call) },
-    run: () => memory.save(call, keep),
+    run: () => memory.save(memory.withOrigin(call), keep),
   }),
 });

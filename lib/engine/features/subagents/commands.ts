@@ -17,6 +17,9 @@ export const bg: CommandHandler<'bg'> = ({ session, args: { prompt } }) => {
   startTask(session, { goal: prompt, mayDelegate: false }, ({ outcome, text, reason }) => {
     const heading = `Background task ${outcome === 'completed' ? 'finished' : outcome}: ${clipEnd(oneLine(prompt), 80)}`;
     session.notify(outcome === 'completed' ? 'info' : 'warning', [heading, text, reason].filter(Boolean).join('\n'));
+    session.turns.tellModel(
+      `[The user had a subagent do this beside your conversation. ${heading}\n${clipEnd(text || (reason ?? ''), REVIEWED_LENGTH)}]`,
+    );
   });
   return 'Started in the background. /agents shows it, and /stop ends it.';
 };
@@ -49,7 +52,8 @@ function startTask(session: Session, assignment: Assignment, onEnd: (end: TurnEn
     throw new RequestError('session_busy', `${limit} background tasks are running; wait, or /stop them.`);
   work
     .run({ kind: 'task', title: assignment.goal }, async (signal) => {
-      onEnd(await session.agent.runTask(assignment, signal));
+      const place = { cwd: session.log.header.cwd };
+      onEnd(await session.agent.queueSubagent({ ...assignment, isBackground: true }, place).run(signal));
     })
     .catch((error: unknown) => session.notify('error', messageOf(error)));
 }

@@ -1,12 +1,9 @@
-import { setMaxListeners } from 'node:events';
 import * as z from 'zod';
-import { clipMiddle } from '../../../base/clip.js';
-import type { OfferedTool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
-import type { SessionWork } from '../../agent/running-work.js';
+import type { Assignment, OfferedTool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import type { TurnEnd } from '../../agent/conversation.js';
+import { type Member, reportOf, type Roster } from './roster.js';
 
 const MAX_TASKS = 50;
-const MAX_REPORT_LENGTH = 20_000;
 
 const Task = z.object({
   goal: z.string().min(1),
@@ -19,21 +16,28 @@ type Task = z.infer<typeof Task>;
 const input = Task.partial()
   .extend({
     tasks: z.array(Task).max(MAX_TASKS).nullish(),
-    action: z
-      .literal('spawn', 'Subagents end before this call returns, so there are none to list, steer or stop.')
-      .nullish(),
+    action: z.enum(['spawn', 'list', 'steer', 'stop']).nullish(),
+    background: z.boolean().nullish(),
+    subagent_id: z.string().nullish(),
+    message: z.string().nullish(),
   })
-  .refine(({ goal, tasks }) => goal || tasks?.length, 'Give a goal, or tasks.');
+  .refine(({ action, subagent_id }) => subagent_id || (action !== 'steer' && action !== 'stop'), 'Give a subagent_id.')
+  .refine(
+    ({ action, goal, message, tasks, subagent_id }) =>
+      action === 'list' || action === 'stop' || goal || message || (tasks?.length && !subagent_id),
+    'Give a goal, or tasks.',
+  );
+type Input = z.output<typeof input>;
 
 const TASK_FIELDS = { goal: { type: 'string' }, context: { type: 'string' } };
 
-export const delegateTask = (work: SessionWork): OfferedTool<z.output<typeof input>> => ({
+export const delegateTask = (roster: Roster): OfferedTool<Input> => ({
   name: 'delegate_task',
   toolset: 'delegation',
   description:
     'Hand self-contained work to subagents with your tools, and get back only their reports. Good for broad ' +
     'searches, and for independent `tasks`, which run side by side and must not edit the same files. They see none ' +
-    'of this conversation, so put all that they need in `context`.',
+    'of this conversation, so put all that they need in `context`. With subagent_id, goal is a further message to that one.',
   input,
   jsonSchema: {
     type: 'object',
@@ -41,61 +45,68 @@ export const delegateTask = (work: SessionWork): OfferedTool<z.output<typeof inp
       ...TASK_FIELDS,
       tasks: { type: 'array', items: { type: 'object', properties: TASK_FIELDS, required: ['goal'] } },
       role: { type: 'string', enum: ['leaf', 'orchestrator'] },
+      background: { type: 'boolean' },
+      subagent_id: { type: 'string' },
+      action: { type: 'string', enum: ['spawn', 'list', 'stop'] },
     },
   },
   // Each call that a subagent makes is judged by itself.
   readOnly: true,
-  summarize: ({ goal, tasks }) => (tasks?.length ? tasks.map((task) => task.goal).join('; ') : (goal ?? '')),
+  summarize: ({ goal, tasks, message, action }) =>
+    tasks?.length ? tasks.map((task) => task.goal).join('; ') : (goal ?? message ?? action ?? ''),
 
-  async prepare({ tasks, goal = '', ...shared }, context) {
-    const all = tasks?.length ? tasks.map((task) => ({ ...shared, ...task })) : [{ ...shared, goal }];
-    return { action: { kind: 'inspect' }, run: () => delegate(all, work, context) };
-  },
+  prepare: async (given, context) => ({ action: { kind: 'inspect' }, run: () => perform(given, roster, context) }),
 });
 
-async function delegate(
-  tasks: Task[],
-  work: SessionWork,
-  { queueSubagent, settings, signal }: ToolContext,
-): Promise<ToolResult> {
-  const subagents = tasks.map(({ goal, context, role, output_schema }) => {
-    const format = output_schema ? `Report as JSON that fits this schema: ${JSON.stringify(output_schema)}` : undefined;
-    const assignment = {
-      goal,
-      context: [context, format].filter(Boolean).join('\n\n'),
-      mayDelegate: role === 'orchestrator',
-    };
-    return { title: goal, subagent: queueSubagent(assignment) };
-  });
-
-  const ends: TurnEnd[] = [];
-  const waiting = subagents.entries();
-  const takeTurns = async () => {
-    for (const [index, { title, subagent }] of waiting) {
-      ends[index] = await work.run({ kind: 'subagent', title }, (stopped) => {
-        const either = AbortSignal.any([signal, stopped]);
-        setMaxListeners(0, either);
-        return subagent.run(either);
-      });
-    }
-  };
-  await Promise.all(
-    Array.from({ length: Math.min(tasks.length, settings['delegation.max_concurrent_children']) }, takeTurns),
-  );
-
-  const finished = ends.filter(({ outcome }) => outcome === 'completed').length;
-  return {
-    text: ends.map((end, index) => (tasks.length > 1 ? `Task ${index + 1}:\n` : '') + reportOf(end)).join('\n\n'),
-    display: `${finished} of ${tasks.length} finished`,
-    brief: { tally: { unit: 'task', count: finished, of: tasks.length } },
-    isError: finished === 0 || signal.aborted,
-  };
+function assignmentOf({ goal, context, role, output_schema }: Task): Assignment {
+  const format = output_schema ? `Report as JSON that fits this schema: ${JSON.stringify(output_schema)}` : undefined;
+  return { goal, context: [context, format].filter(Boolean).join('\n\n'), mayDelegate: role === 'orchestrator' };
 }
 
-function reportOf({ outcome, text, reason }: TurnEnd): string {
-  const ending =
-    outcome === 'completed'
-      ? reason
-      : `The subagent ${outcome === 'failed' ? 'failed' : 'was stopped'}, and may have left work half done. ${reason ?? ''}`;
-  return [clipMiddle(text.trim(), MAX_REPORT_LENGTH), ending && `[${ending.trim()}]`].filter(Boolean).join('\n');
+async function perform(given: Input, roster: Roster, context: ToolContext): Promise<ToolResult> {
+  const { action, subagent_id, message, background, tasks, goal = message ?? '', ...shared } = given;
+  if (action === 'list') return { text: roster.describe() || 'There are no subagents.' };
+  const earlier = subagent_id ? roster.get(subagent_id) : undefined;
+  if (earlier && action === 'stop') {
+    earlier.work?.stop();
+    await earlier.work?.ended;
+    return { text: `${earlier.id} is not running.` };
+  }
+  if (earlier?.state === 'running') {
+    earlier.subagent.steer(goal);
+    return { text: `${earlier.id} is running, and hears of this at its next step.` };
+  }
+
+  const all = tasks?.length && !earlier ? tasks.map((task) => ({ ...shared, ...task })) : [{ ...shared, goal }];
+  // A subagent's own conversation would be over before the reports came.
+  const isBackground = Boolean(background) && !context.isSubagent;
+  const most = context.settings['delegation.max_concurrent_children'];
+  if (isBackground && roster.tasksRunning + all.length > most)
+    throw new Error(`Nothing was started: ${most} tasks may run in the background, and ${roster.tasksRunning} do.`);
+  const members = all.map((task) => {
+    const subagent = context.queueSubagent({ ...assignmentOf(task), isBackground, history: earlier?.subagent.history });
+    return roster.add(task.goal, subagent, earlier?.id);
+  });
+  if (!isBackground) return seeThrough(members, roster, most, context.signal);
+  for (const member of members) roster.runInBackground(member);
+  const started = `Started in the background: ${members.map(({ id }) => id).join(', ')}.`;
+  return { text: `${started} Each report comes to you by itself, even after you end your turn.`, display: started };
+}
+
+async function seeThrough(members: Member[], roster: Roster, atOnce: number, signal: AbortSignal): Promise<ToolResult> {
+  const ends: { member: Member; end: TurnEnd }[] = [];
+  const waiting = members.entries();
+  const takeTurns = async () => {
+    for (const [index, member] of waiting) ends[index] = { member, end: await roster.run(member, signal) };
+  };
+  await Promise.all(Array.from({ length: Math.min(members.length, atOnce) }, takeTurns));
+
+  const finished = ends.filter(({ end }) => end.outcome === 'completed').length;
+  const heading = (index: number) => (members.length > 1 ? `Task ${index + 1}:\n` : '');
+  return {
+    text: ends.map(({ member, end }, index) => heading(index) + reportOf(member, end)).join('\n\n'),
+    display: `${finished} of ${members.length} finished`,
+    brief: { tally: { unit: 'task', count: finished, of: members.length } },
+    isError: finished === 0 || signal.aborted,
+  };
 }

@@ -10,6 +10,8 @@ import type { Session } from '../../agent/session/session.js';
 import type { Feature } from '../feature.js';
 
 const MAX_ITEMS = 100;
+const REMINDER =
+  'Nobody will follow up this turn, and your list has open tasks. Do them, or say why not. Then give your whole final answer.';
 const MARKS = { pending: '[ ]', in_progress: '[>]', completed: '[x]', cancelled: '[-]' };
 
 const id = z.union([z.string().max(40), z.number().transform(String)]);
@@ -51,7 +53,7 @@ const todoList = (log: SessionLog, onChange: () => void): OfferedTool<z.output<t
 });
 
 /** The model's task list. Viewers are told of it, and the model again after a compaction. */
-export function todos({ log, publishState }: Session): Feature {
+export function todos({ log, turns, publishState }: Session): Feature {
   const tools = [todoList(log, publishState)];
   let seen: { branch: Entry[]; length: number; todos: Todo[] } | undefined;
 
@@ -68,7 +70,15 @@ export function todos({ log, publishState }: Session): Feature {
     return seen.todos;
   }
 
+  let remindedIn: string | undefined;
+
   return {
+    beforeLastWord(_, { admission_id }) {
+      const isOpen = ({ status }: Todo) => status === 'pending' || status === 'in_progress';
+      if (remindedIn === admission_id || !current().some(isOpen)) return;
+      remindedIn = admission_id;
+      turns.report(`[${REMINDER}\n${describeTodos(current())}]`, 'Open tasks');
+    },
     tools: () => tools,
     info: () => ({ todos: current() }),
     restate: () => (current().length > 0 ? [`[Your task list stands as follows.\n${describeTodos(current())}]`] : []),

@@ -19,6 +19,8 @@ const SMALL_WINDOW_THRESHOLD = 0.75;
 const WORTHWHILE_SHARE = 0.1;
 // With less than this to free, the conversation is not why a request was too long.
 const MIN_OVERFLOW_TOKENS = 250;
+const TOO_LARGE_NOTE =
+  '[Your last calls ran, but their results did not fit your context, so you have only their summary. Ask for less at a time.]';
 
 export interface Compaction {
   isDone: boolean;
@@ -75,8 +77,17 @@ export class Compactor {
 
   /** After the provider found a request too long, `times` in a row. True if it is worth sending again. */
   async makeRoom(times: number, window: number, signal: AbortSignal): Promise<boolean> {
-    const keep = [this.keepFor(window), { exchanges: 0 }][times - 1];
-    return keep !== undefined && this.compactUnasked(keep, MIN_OVERFLOW_TOKENS, signal);
+    if (times > 2) return false;
+    const usual = this.keepFor(window);
+    if (times === 1 && this.planFor(usual, MIN_OVERFLOW_TOKENS))
+      return this.compactUnasked(usual, MIN_OVERFLOW_TOKENS, signal);
+    // The last reply and its results do not fit even by themselves.
+    const { log } = this.parts;
+    const hasUnseen =
+      log.branch.findLast(({ type }) => /^(user|assistant|tool_result)$/.test(type))?.type === 'tool_result';
+    const isDone = await this.compactUnasked({ exchanges: 0 }, MIN_OVERFLOW_TOKENS, signal);
+    if (isDone && hasUnseen) log.append({ type: 'note', text: TOO_LARGE_NOTE });
+    return isDone;
   }
 
   /** Rejects only when interrupted, or stopped by the spending cap. */
@@ -111,9 +122,14 @@ export class Compactor {
     return { tokens, messages: this.settings['compression.protect_last_n'] };
   }
 
-  private async compactUnasked(keep: Keep, leastGain: number, signal: AbortSignal): Promise<boolean> {
+  private planFor(keep: Keep, leastGain: number): Plan | undefined {
     const plan = this.settings['compression.enabled'] ? planCompaction(this.parts.log.branch, keep) : undefined;
-    if (!plan || plan.freeableTokens < leastGain) return false;
+    return plan && plan.freeableTokens >= leastGain ? plan : undefined;
+  }
+
+  private async compactUnasked(keep: Keep, leastGain: number, signal: AbortSignal): Promise<boolean> {
+    const plan = this.planFor(keep, leastGain);
+    if (!plan) return false;
     const { isDone, report } = await this.compact(plan, { signal });
     this.parts.notify(isDone ? 'info' : 'warning', report);
     return isDone;

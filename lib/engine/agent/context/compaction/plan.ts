@@ -39,13 +39,20 @@ function startOfExchanges(entries: Entry[], count: number): number {
   return entries.flatMap(({ type }, index) => (type === 'user' ? [index] : [])).at(-count) ?? 0;
 }
 
+/** It stays whatever its size, unless it is finished and is all that there is to summarise. */
+function startOfLastReply(entries: Entry[]): number {
+  const replies = entries.flatMap(({ type }, index) => (type === 'assistant' ? [index] : []));
+  const mayGo = replies.length <= 1 && !entries.some(({ type }) => type === 'tool_result');
+  return mayGo ? entries.length : (replies.at(-1) ?? 0);
+}
+
 function startWithin(entries: Entry[], limits: { tokens: number; messages: number }): number {
   let room = Math.min(limits.tokens, estimateEntries(entries) * MAX_KEPT_SHARE);
-  let start = entries.length;
+  let start = startOfLastReply(entries);
   for (const [index, entry] of [...entries.entries()].reverse().slice(0, limits.messages)) {
     room -= estimateEntries([entry]);
     if (room < 0 || entry.type === 'compaction') break;
-    if (entry.type === 'user' || entry.type === 'assistant') start = index;
+    if (entry.type === 'user' || entry.type === 'assistant') start = Math.min(start, index);
   }
   return start;
 }
