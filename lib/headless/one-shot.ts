@@ -1,6 +1,7 @@
 import { type EngineSource, type LinkEvent, SessionLink, type SessionTarget } from '../client/session-link.js';
 import type { Payload, SessionEvent } from '../protocol/events.js';
-import type { Attachment, Snapshot } from '../protocol/shapes.js';
+import { describeKept } from '../protocol/kept.js';
+import type { Attachment, ProcessInfo, Snapshot } from '../protocol/shapes.js';
 import { ENDING_SIGNALS, EXIT, exitCodeFor } from '../protocol/conventions.js';
 import { describeHeldBack } from '../protocol/held-back.js';
 import { codeOf } from '../base/errors.js';
@@ -31,6 +32,7 @@ export async function runOneShot(options: OneShotOptions): Promise<number> {
   let sessionId: string | undefined;
   let admissionId: string | undefined;
   let endedMeanwhile: Payload<'message.complete'> | undefined;
+  let processes: ProcessInfo[] = [];
   let finish!: (code: number) => void;
   const finished = new Promise<number>((resolve) => (finish = resolve));
 
@@ -74,6 +76,7 @@ export async function runOneShot(options: OneShotOptions): Promise<number> {
   function onEvent(event: SessionEvent): void {
     if (json) process.stdout.write(`${toInertJson(event)}\n`);
     else if (event.type === 'notice' && event.payload.level === 'warning') warn(event.payload.text);
+    if (event.type === 'session.info') processes = event.payload.info.processes;
     if (event.type === 'message.start' && event.payload.input_id === inputId) admissionId = event.payload.admission_id;
     if (event.type === 'message.complete' && event.payload.admission_id === admissionId) onTurnEnd(event.payload);
     if (
@@ -112,6 +115,7 @@ export async function runOneShot(options: OneShotOptions): Promise<number> {
     });
 
   const code = await finished;
+  for (const { command, kept } of processes) if (kept) warn(describeKept(command, kept));
   await link.close();
   return code;
 }

@@ -16,6 +16,8 @@ export const ProcessInfo = z.object({
   /** The last lines. */
   output: z.string(),
   awaiting_input: z.boolean().optional(),
+  /** It outlives the program. `pid` is that of its process group. */
+  kept: z.object({ pid: z.number(), output_file: z.string() }).optional(),
 });
 export type ProcessInfo = z.infer<typeof ProcessInfo>;
 

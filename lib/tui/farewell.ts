@@ -1,4 +1,5 @@
 import { oneLine, sanitize } from '../base/sanitize.js';
+import { describeKept } from '../protocol/kept.js';
 import { hasOwnDraft, resumeCommand } from './state/session.js';
 import type { State } from './state/state.js';
 
@@ -8,7 +9,12 @@ export function farewell(state: State, isNormalQuit: boolean): string {
     ...state.outbox.filter(({ acknowledged }) => !acknowledged).map(({ text }) => text),
     ...(hasOwnDraft(state) ? [state.draft.text] : []),
   ];
-  return [...unsent.map((text) => `Not sent:\n${sanitize(text)}\n`), isNormalQuit ? wayBack(state) : ''].join('');
+  const left = (state.session?.info.processes ?? []).map(({ command, kept }) =>
+    kept ? `${describeKept(command, kept)}\n` : '',
+  );
+  return [...unsent.map((text) => `Not sent:\n${sanitize(text)}\n`), ...left, isNormalQuit ? wayBack(state) : ''].join(
+    '',
+  );
 }
 
 function wayBack(state: State): string {

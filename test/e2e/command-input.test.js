@@ -82,10 +82,12 @@ t.test('with nobody to type, input ends', async (t) => {
 
 t.test('a background process can be watched, fed and read', async (t) => {
   const { world, session, sh, use } = await openShell(t, { params });
-  const session_id = idIn(await sh('seq 300; echo ready; cat > fed; exit 3', { background: true, notify: ['ready'] }));
+  const started = await sh('seq 300; echo ready; cat > fed; exit 3', { background: true, notify: ['ready'] });
+  const session_id = idIn(started);
+  t.match(started.text, /^1\n[^]*ready\n\[Started proc_/);
   const manage = async (action, more) => (await use('process_manage', { action, session_id, ...more })).text;
   await processOf(session, (each) => each.awaiting_input && each.output.endsWith('300\nready'));
-  t.match(await manage('wait'), /^1\n[^]*ready\n\[proc_\w+ \(seq 300.*\) is waiting for input\]$/);
+  t.match(await manage('wait'), /\n\[proc_\w+ \(seq 300.*\) is waiting for input\]$/);
   t.match(await manage('poll'), /^\(no new output\)/);
   t.match(await manage('wait', { timeout: 0.05 }), /is waiting/);
   t.match(await manage('log', { offset: 10, limit: 2 }), /^11\n12\n\[2 of 301 lines, from offset 10\]/);
@@ -95,14 +97,12 @@ t.test('a background process can be watched, fed and read', async (t) => {
   await session.request('terminal.input', { id: session_id, data: 'user\r' });
   await manage('submit', { data: 'line' });
   await manage('write', { data: 'open' });
-  await manage('close');
+  t.match(await manage('close'), /exited with code 3\]$/);
   t.match(await session.next('notice'), { level: 'warning', text: /exited with code 3/ });
   t.equal(world.read('fed'), 'user\nline\nopen');
   await processOf(session, (each) => each.state === 'exited' && each.exit_code === 3);
   t.match(await manage('write', { data: 'late' }), /^Nothing was sent/);
-  const told = JSON.stringify(world.model.requests.at(-1).messages);
-  t.equal(told.match(/\[Background process \w+ printed: \\"ready/g).length, 1);
-  t.equal(told.match(/\[Background process [^\]]* exited with code 3/g).length, 1);
+  t.notMatch(JSON.stringify(world.model.requests.at(-1).messages), /\[Background process/, 'nothing is told twice');
   t.match(await manage('poll', { session_id: 'nope' }), /no process nope/);
 });
 
@@ -120,13 +120,14 @@ t.test('writing to a process asks, and looking at it does not', async (t) => {
 
 t.test('output and the number of processes are bounded', async (t) => {
   const { world, session, sh, use } = await openShell(t, { params });
-  const session_id = idIn(await sh('seq 500000', { background: true }));
-  t.match((await use('process', { action: 'wait', session_id })).text, /^\[… \d+ characters omitted[^]*500000\n\[proc/);
+  const session_id = idIn(await sh('read -s; seq 500000', { background: true }));
+  const flood = await use('process', { action: 'submit', session_id, timeout: 60 });
+  t.match(flood.text, /^\[… \d+ characters omitted[^]*500000\n\[proc/);
   const { text } = await use('process', { action: 'log', session_id, offset: 0, limit: 1 });
   const [, line, offset] = /^(\d+)\n\[1 of 500000 lines, from offset (\d+);/.exec(text);
   t.equal(Number(line), Number(offset) + 1);
 
-  for (let count = 0; count < 16; count++) await sh('sleep 300', { background: true });
+  for (let count = 0; count < 16; count++) await sh('read', { background: true });
   t.match((await sh('touch marker', { background: true })).text, /16 background processes are running/);
   t.notOk(world.has('marker'));
   t.same(await session.request('session.stop'), { stopped: 16 });

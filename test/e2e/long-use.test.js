@@ -40,6 +40,6 @@ t.test('turns and compactions add no thread or descriptor, and then the engine r
 t.test('a line of 100 MB is never held whole', ON_LINUX, async (t) => {
   const before = peakMb(pid);
   const told = await runs(`printf START; head -c 100000000 /dev/zero | tr '\\0' x; printf END`);
-  t.match(told, /^STARTx+\n\[… 99950008 bytes omitted …\]\nx+END$/);
+  t.match(told, /^STARTx+\n\[… .* omitted; more of its two ends.*\]\nx+END$/);
   t.ok(peakMb(pid) - before < 75, `${peakMb(pid) - before} MB more`);
 });

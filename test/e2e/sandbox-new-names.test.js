@@ -17,7 +17,7 @@ t.test('what others make while a command runs stays in place', onLinux, async (t
   git(project, 'add', '.');
   git(project, '-c', 'user.name=Tester', '-c', 'user.email=t@example.com', 'commit', '-qm', 'First');
   writeFiles(project, { 'AGENTS.md': 'newer rules' });
-  await script(WAITS, { background: true });
+  await script(WAITS.replace('-e go', '-e end'), { background: true });
   const running = script(WAITS.replace('started', 'second'));
   await until(() => world.has('second'));
 
@@ -29,7 +29,9 @@ t.test('what others make while a command runs stays in place', onLinux, async (t
     text: /docs\/AGENTS\.md appeared[^]*vendor\/lib\/\.git appeared/,
     item: { state: 'succeeded' },
   });
-  await session.next('notice', ({ text }) => text.includes('exited'));
+  world.model.add('Seen.');
+  writeFiles(project, { end: '' });
+  await session.next('message.complete', ({ text }) => text === 'Seen.');
 
   t.same(['docs/AGENTS.md', 'CLAUDE.md', '.claude/settings.json'].map(world.read), ['my own rules', 'mine', '{}']);
   t.ok(world.has('vendor/lib/.git/HEAD'));
@@ -46,7 +48,7 @@ t.test('what others make while a command runs stays in place', onLinux, async (t
 });
 
 t.test('so does a session that starts in a worktree, with its instructions', onLinux, async (t) => {
-  const { world, script } = await openSandbox(t, { files: { 'AGENTS.md': 'committed rules' } });
+  const { world, script, session } = await openSandbox(t, { files: { 'AGENTS.md': 'committed rules' } });
   git(world.project, 'init', '-q');
   git(world.project, 'add', '.');
   git(world.project, '-c', 'user.name=Tester', '-c', 'user.email=t@example.com', 'commit', '-qm', 'First');
@@ -54,7 +56,8 @@ t.test('so does a session that starts in a worktree, with its instructions', onL
   world.model.add(call('write_file', { path: 'work.txt', content: 'work' }), 'Done.');
   t.match(await run(world, ['-w', '-z', 'go']), { code: 0 });
   t.match(lastRequest(world), /committed rules/);
-  t.notMatch((await script('touch go; sleep 0.2')).text, /appeared/);
+  await session.request('session.stop');
+  t.notMatch((await script('sleep 0.2')).text, /appeared/);
   const tree = join(world.project, '.worktrees', readdirSync(join(world.project, '.worktrees'))[0]);
   t.same(readdirSync(tree).toSorted(), ['.git', 'AGENTS.md', 'work.txt']);
   t.match(String(git(tree, 'branch', '--show-current')), /^hermes\//);

@@ -182,9 +182,10 @@ t.test('the message says what became of moved things', async (t) => {
 t.test('what may be the work of a background process is shown apart', async (t) => {
   const command = 'until test -e go; do sleep 0.05; done; touch late';
   const { world, session } = await play(t, [call('terminal', { command, background: true })]);
+  world.model.add('Seen.');
   writeFiles(world.project, { go: '' });
-  await session.next('notice', ({ text }) => /exited with code 0/.test(text));
-  t.match(await session.command('/undo --yes'), /somebody else may have made the change\): go, late/);
+  await session.next('message.complete', ({ text }) => text === 'Seen.');
+  t.match(await session.command('/undo 2 --yes'), /somebody else may have made the change\): go, late/);
   await session.command('/rollback 1 late --all --yes');
   t.same(['go', 'late'].map(world.has), [true, false]);
 });

@@ -2,6 +2,7 @@ import { DEFAULT_SETTINGS } from '#lib/config/settings.js';
 import { readArguments } from '#lib/engine/agent/toolbox/arguments.js';
 import { Terminals } from '#lib/engine/workspace/terminals.js';
 import { SeenFiles } from '#lib/engine/workspace/seen-files.js';
+import { ShellVariables } from '#lib/engine/workspace/variables.js';
 import { BUILT_IN_TOOLS } from '#lib/engine/tools/index.js';
 
 /** Calls the built-in tools in `workspace` as the agent does, with everything allowed. */
@@ -9,6 +10,9 @@ export function toolsIn(workspace, { settings, env } = {}) {
   let cwd = workspace;
   const terminals = new Terminals({
     workspace,
+    permissions: {},
+    filter: async (text) => text,
+    report() {},
     isAttended: () => false,
     onChange() {},
     notify() {},
@@ -18,6 +22,13 @@ export function toolsIn(workspace, { settings, env } = {}) {
   // As much of a conversation as tells what the model has seen. Each call stands in a reply of its own.
   const branch = [];
   const seenFiles = new SeenFiles({ branch });
+
+  const variables = new ShellVariables({
+    branch,
+    append: (entry) => branch[branch.push({ ...entry, id: branch.length }) - 1],
+  });
+  const shellEnv = { PATH: process.env.PATH, HOME: workspace, ...env };
+  const unchanged = (text) => ({ text, masked: 0 });
 
   async function prepare(name, input, signal = new AbortController().signal) {
     const tool = BUILT_IN_TOOLS.find((candidate) => candidate.name === name);
@@ -33,7 +44,10 @@ export function toolsIn(workspace, { settings, env } = {}) {
       readGuard: async () => undefined,
       passthrough: [],
       settings: { ...DEFAULT_SETTINGS, ...settings },
-      env: { PATH: process.env.PATH, HOME: workspace, ...env },
+      env: shellEnv,
+      shellEnv: async () => shellEnv,
+      variables,
+      secrets: async () => ({ apply: unchanged, applyNow: unchanged }),
     });
   }
 

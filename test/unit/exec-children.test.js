@@ -67,14 +67,15 @@ t.test('a time-out says so', async (t) => {
   t.equal((await call('terminal', { command: 'sleep 0.2; echo done', timeout: 60 })).text, 'done');
 });
 
-t.test('leftovers neither hold up the call nor stay', async (t) => {
+t.test('leftovers neither hold up the call nor outlast the session', async (t) => {
   const folder = scratch(t);
-  t.match(await toolsIn(folder).sh(STUBBORN), { text: /^started$/, exitCode: 0 });
+  const { sh, terminals } = toolsIn(folder);
+  t.match(await sh(STUBBORN), { text: /^started\n\[Left .*sleep/, exitCode: 0 });
+  await sh(`(trap 'echo > stopped; exit' TERM; sleep 300 & echo > up; wait) & until [ -e up ]; do :; done`);
+  t.equal((await sh('yes & sleep 0.05')).exitCode, 0);
+  await terminals.close();
   await allEnd(t, await pidsIn(folder));
-  const graceful = `(trap 'echo > stopped; exit' TERM; sleep 300 & echo > up; wait) & until [ -e up ]; do :; done`;
-  await toolsIn(folder).sh(graceful);
-  t.ok(existsSync(join(folder, 'stopped')), 'they are gone before the next command starts');
-  t.equal((await toolsIn(folder).sh('yes & sleep 0.05')).exitCode, 0);
+  t.ok(existsSync(join(folder, 'stopped')), 'they get time to clean up');
 });
 
 t.test('SIGKILL of the engine leaves nothing behind', async (t) => {

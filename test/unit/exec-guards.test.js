@@ -56,7 +56,7 @@ t.test('the Seatbelt profile denies by default, and its denials follow what they
     'other/.env': '',
   });
   const workspace = join(root, 'my "app" (1)');
-  const folders = { sessionFolder: '/s', tempFolder: '/s/tmp', scriptFolder: '/s/script' };
+  const folders = { sessionFolder: '/s', tempFolder: '/s/tmp', scriptFolder: '/s/script', outputFolder: '/s/output' };
   const places = { workspace, userHome: '/Users/me', hermesHome: join(workspace, 'a/home') };
   const unhidden = new Set([join(workspace, '.env.test')]);
   const situation = { ...places, files: realFiles, rules: [parseRule('read(*.pem)', 'deny', 'config')], unhidden };

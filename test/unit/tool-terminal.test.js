@@ -102,7 +102,7 @@ t.test('git opens no pager and no editor', async (t) => {
 });
 
 t.test('no output is lost at exit', async (t) => {
-  const { sh } = toolsIn(scratch(t));
+  const { sh } = toolsIn(scratch(t), { settings: { 'tool_output.max_bytes': 50_000 } });
   const expected = Array.from({ length: 5000 }, (_, n) => n + 1).join('\n');
   for (let round = 0; round < 5; round++) {
     const results = await Promise.all(Array.from({ length: 8 }, () => sh('seq 5000')));
@@ -125,10 +125,11 @@ t.test('the live tail ends with the latest output', async (t) => {
 
 t.test('a flood keeps its two ends', async (t) => {
   const { sh } = toolsIn(scratch(t), { settings: { 'tool_output.max_bytes': 20 } });
-  t.equal(
-    (await sh('yes | head -c 20000000; echo END')).text,
-    'y\ny\ny\ny\n\n[… 19999984 bytes omitted …]\ny\ny\ny\ny\nEND',
+  const { text } = await sh('yes | head -c 20000000; echo END');
+  const [, path] = /^(?:y\n){4}\[… lines 5 to \d+ omitted; more of its two ends is in (\S+) …\]\n(?:y\n){4}END$/.exec(
+    text,
   );
+  t.match(readFileSync(path, 'utf8').replaceAll('y\n', ''), /^\n\[… 19800004 bytes omitted …\]\nEND$/);
 
   const stop = new AbortController();
   const endless = await sh('yes', { signal: stop.signal, onOutput: () => stop.abort() });

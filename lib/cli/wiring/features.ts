@@ -6,6 +6,7 @@ import type { Feature, RunInNewSession } from '../../engine/features/feature.js'
 import { goals } from '../../engine/features/goals/index.js';
 import { hermesHome } from '../../engine/features/hermes-home/index.js';
 import { housekeeping } from '../../engine/features/housekeeping/index.js';
+import { jobs } from '../../engine/features/jobs/index.js';
 import { learning } from '../../engine/features/learning/index.js';
 import { mcp } from '../../engine/features/mcp/index.js';
 import { memory } from '../../engine/features/memory/index.js';
@@ -33,6 +34,7 @@ export function featuresOf(session: Session, host: Host, scheduler: Scheduler, c
   return [
     hermesHome(session),
     subagents(session),
+    jobs(session),
     todos(session),
     ownMemory,
     web(session),

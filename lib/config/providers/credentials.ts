@@ -65,8 +65,9 @@ export function isProviderAddressName(name: string): boolean {
 
 /** The user's own environment and those `wanted` from .env, less any provider key, plus `terminal.env_passthrough`. */
 export function environmentForCommands(
-  { env, shellEnv, settings }: Config,
+  { env, shellEnv: started, settings }: Config,
   wanted: Iterable<string> = [],
+  shellEnv = started,
 ): NodeJS.ProcessEnv {
   const entries = [...Object.values(settings.providers), ...settings.custom_providers];
   const specs = [
@@ -80,7 +81,7 @@ export function environmentForCommands(
   const variables = [
     ...PROVIDER_KEY_VARIABLES,
     ...specs.flatMap(({ key_env }) => key_env ?? []),
-    ...Object.keys(env).filter((name) => name.startsWith(ADDRESS_KEY_PREFIX)),
+    ...Object.keys({ ...env, ...shellEnv }).filter((name) => name.startsWith(ADDRESS_KEY_PREFIX)),
   ];
   const inHeaders = [settings['model.default_headers'], ...entries.map(({ extra_headers }) => extra_headers)]
     .flatMap((headers) => Object.entries(headers ?? {}))
@@ -95,7 +96,8 @@ export function environmentForCommands(
   const kept = [...Object.entries(shellEnv), ...Array.from(wanted, (name) => [name, env[name]] as const)].filter(
     ([name, value]) => !variables.includes(name) && !keys.some((key) => value?.includes(key)),
   );
-  const passed = settings['terminal.env_passthrough'].filter((name) => name in env).map((name) => [name, env[name]]);
+  const all = { ...shellEnv, ...env };
+  const passed = settings['terminal.env_passthrough'].filter((name) => name in all).map((name) => [name, all[name]]);
   return Object.fromEntries([...kept, ...passed]) as NodeJS.ProcessEnv;
 }
 

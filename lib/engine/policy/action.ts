@@ -15,8 +15,8 @@ export type Action =
   | { kind: 'read'; path: string; skipsGuarded?: boolean }
   /** The content of the `moved` files can afterwards be read under another name. */
   | { kind: 'write'; paths: string[]; diff: string; moved?: string[] }
-  /** With `leaveSandbox`, the model asks to run this one command outside the sandbox, and with `unhide` to show it files. */
-  | { kind: 'command'; command: string; cwd: string; leaveSandbox?: boolean; unhide?: string[] }
+  /** With `leaveSandbox`, the model asks to run this one command outside the sandbox, and with `unhide` to show it files. With `keep`, it outlives the program. */
+  | { kind: 'command'; command: string; cwd: string; leaveSandbox?: boolean; unhide?: string[]; keep?: boolean }
   /** Typing into a background process. `process` is the command that started it. */
   | { kind: 'input'; text: string; process: string; sandboxed: boolean }
   /** A call to a tool that `provider` runs. `readOnly` is its own claim, and is set only if the user trusts it. */

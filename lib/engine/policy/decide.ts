@@ -2,6 +2,7 @@ import { unescape } from 'node:querystring';
 import { isRecord, jsonIn } from '../../base/json.js';
 import { expandTilde, isWithin } from '../../base/paths.js';
 import type { Action } from './action.js';
+import { confinedInUse } from './carried.js';
 import { covers, restrictions, type Restriction } from './matching.js';
 import { propose, proposeByHand } from './proposals.js';
 import { type Crossing, crossings, disclosureOf, readGuard } from './reading.js';
@@ -20,8 +21,37 @@ const GRAVE = new Set<string | undefined>(RISK_KINDS.slice(0, RISK_KINDS.indexOf
 const CONTAINED_BY_SANDBOX = new Set<Risk['kind']>(['program', 'write', 'unresolved']);
 
 /** The one decision for every tool call. The strictest result wins: floor, deny, ask, allow. */
-export function decide({ tool, action }: Call, situation: Situation): Verdict {
-  const survey = surveyAction(action, situation, tool);
+export function decide(call: Call, situation: Situation): Verdict {
+  const { tool, action } = call;
+  if (action.kind !== 'command') return weigh(call, surveyAction(action, situation, tool));
+  const confined = Object.keys(situation.confined ?? {});
+  const carrying = confined.length > 0 ? surveyAction(action, withConfined(situation), tool) : undefined;
+  const used = carrying ? confinedInUse(action.command, confined, carrying, situation.env['PATH']) : [];
+  if (used.length > 0) carrying?.flag('unresolved', `Uses ${used.join(', ')}, as an unasked command left it.`, {});
+  // What needs none of them is judged without them, as it then runs if it leaves the sandbox unasked.
+  const verdict =
+    carrying && used.length > 0
+      ? { ...weigh(call, carrying, false), proposals: [], rulesByHand: [] }
+      : weigh(call, surveyAction(action, situation, tool));
+  if (verdict.decision !== 'ask' || verdict.sandboxed) return verdict;
+  const reasons = [
+    confined.length > 0 && `Gets variables that unasked commands have set: ${confined.join(', ')}.`,
+    action.keep && 'Goes on running after hermes-tui exits.',
+  ];
+  const findings = reasons.flatMap((reason) => (reason ? { reason, weight: 'grave' as const } : []));
+  return { ...verdict, findings: [...verdict.findings, ...findings] };
+}
+
+function withConfined(situation: Situation): Situation {
+  const entries = Object.entries({ ...situation.env, ...situation.confined });
+  return {
+    ...situation,
+    env: Object.fromEntries(entries.flatMap(([name, value]) => (value === null ? [] : [[name, value]]))),
+  };
+}
+
+function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Verdict {
+  const { situation } = survey;
   const { places } = survey;
   const risks = survey.risks.toSorted((a, b) => RISK_KINDS.indexOf(a.kind) - RISK_KINDS.indexOf(b.kind));
   const readOnly = risks.every(onlyReads);
@@ -69,7 +99,7 @@ export function decide({ tool, action }: Call, situation: Situation): Verdict {
     return { ...verdict('allow', 'plan'), sandboxed: true, frozen: places.workspace };
   }
   if (planning && action.kind === 'remember') return verdict('deny', 'plan', [PLAN_ONLY]);
-  const allowRules = rulesTo('allow');
+  const allowRules = rulesTo('allow').filter(({ kind }) => rulesMayAllow || kind === 'read');
   if (situation.bypass) {
     if (crossed[0])
       return verdict('deny', describeRule(crossed[0].rule), [...explainCrossed(crossed, survey), NARROW_IT]);

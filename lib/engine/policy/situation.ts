@@ -27,6 +27,10 @@ export interface Situation {
   hermesHome: string;
   /** The environment that commands get. */
   env: Readonly<Record<string, string | undefined>>;
+  /** What commands that nobody vouched for have changed in it; null is unset. */
+  confined?: Readonly<Record<string, string | null>>;
+  /** Where the session keeps long output, which any call may read. */
+  outputFolder?: string;
   sandboxAvailable: boolean;
   /** What the user has shown to this session's sandbox. */
   unhidden?: ReadonlySet<string>;

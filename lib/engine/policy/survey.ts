@@ -1,3 +1,4 @@
+import { isWithin } from '../../base/paths.js';
 import { resolve } from 'node:path';
 import type { Destination } from './action.js';
 import { hostAndPort } from './hosts.js';
@@ -143,6 +144,8 @@ export class Survey {
     const [named, real] = this.record('read', path, reach === 'tree', origin, reach);
     if (reach === 'tree' && selection !== null) this.sweep(real, origin, selection);
     const shown = places.show(real);
+    const { outputFolder } = this.situation;
+    if (outputFolder && isWithin(outputFolder, real)) return;
     const inside = places.inWorkspace(real);
     if ((reach !== 'names' || !inside) && (places.isCredential(real) || places.isCredential(named))) {
       this.flag('credential', `Reads ${shown}, which may hold credentials.`, origin, real);

@@ -18,6 +18,8 @@ export interface WatchedChild {
   readonly registered: Promise<void>;
   /** Ends the child and all that it started: TERM, then KILL. Returns at once. */
   end(): void;
+  /** It may outlive the engine. */
+  forget(): void;
   /** For a child that has exited: what it left running may go on until `lifetime` aborts. */
   endWith(lifetime: AbortSignal): void;
 }
@@ -67,7 +69,10 @@ export function watchChild(pid: number): WatchedChild {
     };
     lifetime.addEventListener('abort', finish);
   };
-  return { registered, end, endWith };
+  const forget = () => {
+    if (watched.delete(pid)) tellReaper(`forget ${pid}`).catch(() => {});
+  };
+  return { registered, end, forget, endWith };
 }
 
 /** Makes sure that a temporary folder goes even if the engine is killed before it can remove it. */

@@ -5,7 +5,8 @@
 # removes the folders. Each PID leads a process session, and ending it means TERM for every group in the session, then
 # KILL for whatever is left half a second later. The leader goes last.
 #
-# `prune FOLDER` has a folder removed at the end only if it is empty, and `spare FOLDER` takes that back.
+# `forget PID` leaves one running. `prune FOLDER` has a folder removed at the end only if it is empty, and
+# `spare FOLDER` takes that back.
 #
 # Without /proc nothing reports sessions, so it goes by the leader's terminal and descendants.
 
@@ -64,9 +65,11 @@ set --
 while read -r verb subject; do
   case $verb in
     watch) watched="$watched $subject" ;;
-    end)
-      seems_alone "$subject" && kill -s KILL "$subject"
-      end "$subject" &
+    end | forget)
+      if [ "$verb" = end ]; then
+        seems_alone "$subject" && kill -s KILL "$subject"
+        end "$subject" &
+      fi
       others=
       for pid in $watched; do [ "$pid" = "$subject" ] || others="$others $pid"; done
       watched=$others

@@ -3,8 +3,9 @@ import { EventEmitter, once } from 'node:events';
 import type { ProcessInfo } from '../../protocol/shapes.js';
 import { clipEnd, head, tail, withWholeEnd } from '../../base/clip.js';
 import { oneLine } from '../../base/sanitize.js';
+import { withTimeLimit } from '../../base/waiting.js';
 import { OutputBuffer } from './output.js';
-import type { CommandSpec, RunningCommand } from './running-command.js';
+import type { CommandHooks, RunningCommand } from './running-command.js';
 
 const KEPT_CHARACTERS = 200_000;
 const SHOWN_CHARACTERS = 2000;
@@ -14,8 +15,8 @@ const LONGEST_MATCH = 300;
 
 export interface BackgroundEvents {
   onChange(): void;
-  /** Something that the model should learn at its next request. */
-  onNews(text: string): void;
+  /** It has printed what the model asked to be told of. */
+  onMatch(text: string): void;
 }
 
 /** A command that outlives its call, and the end of its output. */
@@ -25,11 +26,17 @@ export class BackgroundProcess {
   isRunning = true;
   /** Missing if it was stopped. */
   exitCode: number | undefined;
+  /** Its end is worth a turn. */
+  isAwaited = true;
+  /** It is what a command left running, so its own exit code is not to be had. */
+  isLeftover = false;
+  /** How many calls are about to tell the model how it is doing. */
+  watchers = 0;
   private running: RunningCommand | undefined;
   private readonly output = new OutputBuffer(2 * SHOWN_CHARACTERS, (text) => this.keep(text));
   private readonly alerts = new EventEmitter();
   private listing: { end(): void } | undefined;
-  private kept = '';
+  private held = '';
   private droppedCharacters = 0;
   private droppedLines = 0;
   private charactersRead = 0;
@@ -46,14 +53,13 @@ export class BackgroundProcess {
     private readonly events: BackgroundEvents,
   ) {}
 
-  get hooks(): Pick<CommandSpec, 'hasInput' | 'isBackground' | 'output' | 'onOutput' | 'onWaiting'> {
+  get hooks(): CommandHooks {
     const onWaiting = () => {
       this.isWaitKnown = false;
       if (this.isWaiting) this.alerts.emit('alert');
       this.events.onChange();
     };
     return {
-      hasInput: true,
       isBackground: true,
       output: this.output,
       onOutput: () => this.events.onChange(),
@@ -63,6 +69,23 @@ export class BackgroundProcess {
 
   get isWaiting(): boolean {
     return (this.running?.waiting ?? 'no') !== 'no';
+  }
+
+  get kept(): RunningCommand['kept'] {
+    return this.isRunning ? this.running?.kept : undefined;
+  }
+
+  get takesInput(): boolean {
+    return this.running?.takesInput ?? false;
+  }
+
+  get ports(): number[] {
+    return this.running?.ports ?? [];
+  }
+
+  /** It waits for others, and will not end by itself. */
+  get isService(): boolean {
+    return this.isWaiting || this.ports.length > 0;
   }
 
   /** Settles once nothing of it runs any more. */
@@ -76,6 +99,7 @@ export class BackgroundProcess {
       command: clipEnd(this.command, LONGEST_COMMAND),
       state: this.isRunning ? 'running' : 'exited',
       exit_code: this.exitCode,
+      kept: this.kept && { pid: this.kept.pid, output_file: this.kept.file },
       started_at: this.startedAt,
       output: tail(this.output.liveTail(), SHOWN_CHARACTERS),
       awaiting_input: this.isWaiting || undefined,
@@ -84,7 +108,8 @@ export class BackgroundProcess {
 
   /** One line that names it and says how it is doing. */
   get status(): string {
-    const ending = this.exitCode === undefined ? 'was stopped' : `exited with code ${this.exitCode}`;
+    const ending =
+      this.exitCode === undefined ? 'was stopped' : this.isLeftover ? 'has ended' : `exited with code ${this.exitCode}`;
     const state = this.isRunning ? (this.isWaiting ? 'is waiting for input' : 'is running') : ending;
     return `${this.id} (${clipEnd(oneLine(this.command), LONGEST_LABEL)}) ${state}`;
   }
@@ -94,11 +119,26 @@ export class BackgroundProcess {
     this.running = running;
   }
 
+  /** Takes over a command whose output so far the model has been given. */
+  continueFrom(output: OutputBuffer): void {
+    this.output.push(output.text(KEPT_CHARACTERS));
+    this.takeUnread();
+  }
+
+  /** It is no longer ours, and goes on. */
+  leave(): void {
+    this.kept?.leave();
+    this.listing?.end();
+    this.isRunning = false;
+  }
+
   type(keys: string): void {
     this.running?.type(keys);
   }
 
   write(text: string): void {
+    this.hasUnreadMatch = false;
+    this.isWaitKnown = true;
     this.hasOpenInput = !/[\r\n\x04]$/.test(text);
     this.running?.write(text);
   }
@@ -121,13 +161,18 @@ export class BackgroundProcess {
   }
 
   /** Resolves when it ends, begins to wait for input or prints a pattern, or else when time is up. */
-  async wait(ms: number, signal: AbortSignal): Promise<void> {
-    if (!this.isRunning || this.hasUnreadMatch || signal.aborted) return;
+  async wait(ms: number, signal: AbortSignal, onlyForNews = false): Promise<void> {
+    if (!this.isRunning || signal.aborted || (this.hasUnreadMatch && !onlyForNews)) return;
     // Some servers always listen for keys, so each wait for input cuts only one call short.
-    if (this.isWaiting && !this.isWaitKnown) return;
-    const timer = setTimeout(() => this.alerts.emit('alert'), ms);
-    await once(this.alerts, 'alert', { signal }).catch(() => {});
-    clearTimeout(timer);
+    if (this.isWaiting && !this.isWaitKnown && !onlyForNews) return;
+    if (!onlyForNews) this.watchers++;
+    await withTimeLimit(ms, signal, (limit) => once(this.alerts, 'alert', { signal: limit })).catch(() => {});
+    if (!onlyForNews) this.watchers--;
+  }
+
+  /** All the output that is still held. */
+  get text(): string {
+    return (this.held + this.output.openLine).trimEnd();
   }
 
   /** What it has printed since the last call of this. An unfinished line comes again. */
@@ -135,27 +180,27 @@ export class BackgroundProcess {
     this.hasUnreadMatch = false;
     this.isWaitKnown = this.isWaiting;
     const lost = this.droppedCharacters - this.charactersRead;
-    const unread = this.kept.slice(Math.max(0, -lost)) + this.output.openLine;
-    this.charactersRead = this.droppedCharacters + this.kept.length;
+    const unread = this.held.slice(Math.max(0, -lost)) + this.output.openLine;
+    this.charactersRead = this.droppedCharacters + this.held.length;
     return lost > 0 ? `[… ${lost} characters omitted …]\n${unread}` : unread;
   }
 
   /** The lines still kept, and how many came before them. */
   log(): { lines: string[]; dropped: number } {
-    const text = (this.kept + this.output.openLine).replace(/\n$/, '');
+    const text = (this.held + this.output.openLine).replace(/\n$/, '');
     return { lines: text ? text.split('\n') : [], dropped: this.droppedLines };
   }
 
   private keep(text: string): void {
     this.reportMatches(text);
-    this.kept += text;
-    if (this.kept.length <= 2 * KEPT_CHARACTERS) return;
-    const rest = tail(this.kept, KEPT_CHARACTERS);
-    const cut = this.kept.length - rest.length + rest.slice(0, SHOWN_CHARACTERS).indexOf('\n') + 1;
-    for (let at = this.kept.indexOf('\n'); at >= 0 && at < cut; at = this.kept.indexOf('\n', at + 1))
+    this.held += text;
+    if (this.held.length <= 2 * KEPT_CHARACTERS) return;
+    const rest = tail(this.held, KEPT_CHARACTERS);
+    const cut = this.held.length - rest.length + rest.slice(0, SHOWN_CHARACTERS).indexOf('\n') + 1;
+    for (let at = this.held.indexOf('\n'); at >= 0 && at < cut; at = this.held.indexOf('\n', at + 1))
       this.droppedLines++;
     this.droppedCharacters += cut;
-    this.kept = this.kept.slice(cut);
+    this.held = this.held.slice(cut);
   }
 
   private reportMatches(text: string): void {
@@ -164,7 +209,7 @@ export class BackgroundProcess {
       const line = text.split('\n').find((each) => each.includes(pattern)) ?? pattern;
       this.hasUnreadMatch = true;
       const shown = line.length > LONGEST_MATCH ? `${withWholeEnd(head(line, LONGEST_MATCH - 1))}…` : line;
-      this.events.onNews(`Background process ${this.id} printed: ${JSON.stringify(shown)}`);
+      if (this.watchers === 0) this.events.onMatch(`Background process ${this.id} printed: ${JSON.stringify(shown)}`);
       this.alerts.emit('alert');
     }
   }

@@ -1,5 +1,7 @@
 import { Countdown } from '../../base/countdown.js';
 import { type CommandOutput, OutputBuffer } from './output.js';
+import type { BackgroundProcess } from './background.js';
+import { SAVED_BYTES } from './saved-output.js';
 import type { CommandExit, RunningCommand } from './running-command.js';
 import type { CommandRequest, Terminals } from './terminals.js';
 import { throttle } from '../../base/throttle.js';
@@ -17,6 +19,8 @@ export interface ForegroundRequest extends CommandRequest {
   /** How long it may wait for the user's next key, if that is longer. */
   patienceMs: number;
   maxBytes: number;
+  /** What still runs at its end or its time-out becomes a background process, if there is room for one. */
+  adopts?: boolean;
   onOutput: (tail: string, whole: CommandOutput) => void;
   /** Called only if there is somebody to type: at the start, and when it begins or ceases to wait. */
   onInteractive: (isWaiting: boolean) => void;
@@ -24,17 +28,18 @@ export interface ForegroundRequest extends CommandRequest {
 
 type Stop = 'cancelled' | 'timed-out' | 'unanswered' | 'needs-input';
 
-export type CommandResult = { output: string; wantedInput?: boolean } & (
+export type CommandResult = { output: string; isCut?: boolean; wantedInput?: boolean; adopted?: BackgroundProcess } & (
   ({ ending: 'exited' } & CommandExit) | { ending: Stop }
 );
 
-/** Runs shell text to its end, its time-out or its cancellation. Whichever it is, all that it started is ended. */
+/** Runs shell text to its end, its time-out or its cancellation. All that it started is then adopted or ended. */
 export async function runCommand(request: ForegroundRequest, terminals: Terminals): Promise<CommandResult> {
   const { signal, onInteractive } = request;
   if (signal.aborted) return { ending: 'cancelled', output: '' };
 
   const hasInput = terminals.isAttended;
-  const output = new OutputBuffer(request.maxBytes);
+  const capacity = Math.max(request.maxBytes, request.adopts ? SAVED_BYTES.whole : 0);
+  const output = new OutputBuffer(request.maxBytes, undefined, capacity);
   const live = throttle(() => request.onOutput(output.liveTail(), output), LIVE_INTERVAL_MS);
   let stop!: (why: Stop) => void;
   const stopped = new Promise<Stop>((resolve) => (stop = resolve));
@@ -62,14 +67,24 @@ export async function runCommand(request: ForegroundRequest, terminals: Terminal
     onInteractive(false);
   }
 
-  const outcome = await Promise.race([stopped, command.exited]);
-  command.end();
+  const ended = command.returned.then((returned) =>
+    returned.leftovers.length > 0 ? { ...returned, warnings: [] } : command.exited,
+  );
+  let outcome = await Promise.race([stopped, ended]);
+  const goesOn =
+    typeof outcome === 'string' ? outcome === 'timed-out' || outcome === 'unanswered' : outcome.leftovers.length > 0;
+  const adopted =
+    goesOn && request.adopts ? terminals.adopt(request, command, output, typeof outcome !== 'string') : undefined;
+  if (!adopted) command.end();
+  if (!adopted && typeof outcome !== 'string') outcome = await command.exited;
   terminals.keyboards.delete(request.id);
   signal.removeEventListener('abort', cancel);
   deadline.cancel();
   live.finish();
   const ending = typeof outcome === 'string' ? { ending: outcome } : { ending: 'exited' as const, ...outcome };
-  return { ...ending, output: output.text(), wantedInput: endsOfInput > 0 };
+  const isCut = output.size > capacity;
+  const kept = isCut ? Math.max(request.maxBytes, Math.min(capacity, SAVED_BYTES.ends)) : capacity;
+  return { ...ending, output: output.text(kept), isCut, wantedInput: endsOfInput > 0, adopted };
 }
 
 /** A time-out that each key restarts, and that gives the user time to come. */

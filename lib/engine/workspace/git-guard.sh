@@ -4,6 +4,8 @@
 # covers submodules.
 
 git=__GIT__ guard=__FOLDER__
+# The project may have a folder on PATH, with programs named like those that this script runs.
+PATH=$guard:/usr/bin:/bin:$PATH
 
 # Counts the arguments before the subcommand.
 globals=0 subcommand='' next='' is_value=''

@@ -3,7 +3,7 @@ import { closeSync, constants, openSync, readdirSync, readFileSync, readlinkSync
 import { builtIn } from '../../base/built-in.js';
 import { codeOf } from '../../base/errors.js';
 import { findProgram } from '../process/launch.js';
-import type { PtyProcess } from './pty.js';
+import { followersOf } from './followers.js';
 import type { InputMode } from './typed-secrets.js';
 
 type CallKind = 'read' | 'select' | 'poll' | 'epoll';
@@ -19,8 +19,9 @@ const STTY_PATIENCE_MS = 2000;
 /** `likely` is a guess from the prompt, where the system will not say: on macOS, and of a program such as sudo. */
 export type Waiting = 'yes' | 'likely' | 'no';
 
-export function checkWaiting({ pid, device }: PtyProcess, openLine: string): Waiting {
-  const findings = process.platform === 'linux' ? followersOf(pid).map((each) => examine(each, device)) : ['unknown'];
+export function checkWaiting(pid: number, device: string, openLine: string): Waiting {
+  const findings =
+    process.platform === 'linux' ? followersOf(pid).map((each) => examine(each.pid, device)) : ['unknown'];
   if (findings.includes('reading')) return 'yes';
   if (!findings.includes('unknown') || !LOOKS_LIKE_PROMPT.test(openLine)) return 'no';
   return inputMode(device) === 'password' ? 'yes' : 'likely';
@@ -44,20 +45,7 @@ export function inputMode(device: string): InputMode {
   }
 }
 
-function followersOf(leader: number): string[] {
-  return readdirSync('/proc').filter((pid) => {
-    if (!/^\d+$/.test(pid) || Number(pid) === leader) return false;
-    try {
-      const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-      const [state, , , session] = stat.slice(stat.lastIndexOf(') ') + 2).split(' ');
-      return state !== 'Z' && Number(session) === leader;
-    } catch {
-      return false;
-    }
-  });
-}
-
-function examine(pid: string, device: string): 'reading' | 'busy' | 'unknown' {
+function examine(pid: number, device: string): 'reading' | 'busy' | 'unknown' {
   const calls = CALLS[process.arch];
   if (!calls) return 'unknown';
   try {

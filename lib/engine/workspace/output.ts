@@ -5,7 +5,7 @@ import { ColoredLines, hasColors } from './colors.js';
 
 const LONGEST_HELD_LINE = 8192;
 const LONGEST_ESCAPE = 512;
-const HEAD_SHARE = 0.4;
+export const HEAD_SHARE = 0.4;
 const LIVE_LINES = 20;
 const LIVE_CHARACTERS = 4000;
 /** Of raw output, at each end. */
@@ -31,13 +31,14 @@ export class OutputBuffer {
   /** Raw, from the first colour on. It is read only when somebody asks for colours. */
   private colored: { start: string; recent: RecentBytes } | undefined;
 
-  /** `onKept` gets the plain text, piece by piece, once nothing can overwrite it. */
+  /** `onKept` gets the plain text, piece by piece, once nothing can overwrite it. `text` can give up to `capacity`. */
   constructor(
     private readonly maxBytes: number,
     private readonly onKept?: (text: string) => void,
+    capacity = maxBytes,
   ) {
-    this.headLimit = Math.floor(maxBytes * HEAD_SHARE);
-    this.recent = new RecentBytes(maxBytes);
+    this.headLimit = Math.floor(capacity * HEAD_SHARE);
+    this.recent = new RecentBytes(capacity);
   }
 
   push(text: string): void {
@@ -53,16 +54,20 @@ export class OutputBuffer {
   }
 
   /** Everything, or head and tail within the limit with a count of what lies between. */
-  text(): string {
+  text(maxBytes = this.maxBytes): string {
     const line = Buffer.from(clean(this.line));
-    const kept = Buffer.concat([Buffer.from(this.start), this.recent.last(this.maxBytes), line]);
-    const total = Buffer.byteLength(this.start) + this.recent.written + line.length;
-    if (total <= this.maxBytes) return kept.toString();
-    const first = withWholeEnd(kept.toString('utf8', 0, characterStart(kept, this.headLimit, -1)));
-    const last = withWholeStart(
-      kept.toString('utf8', characterStart(kept, kept.length - (this.maxBytes - this.headLimit), 1)),
-    );
-    return `${first}\n[… ${total - Buffer.byteLength(first + last)} bytes omitted …]\n${last}`;
+    const kept = Buffer.concat([Buffer.from(this.start), this.recent.last(maxBytes), line]);
+    const total = this.size;
+    if (total <= maxBytes) return kept.toString();
+    const headBytes = Math.floor(maxBytes * HEAD_SHARE);
+    const first = withWholeEnd(kept.toString('utf8', 0, characterStart(kept, headBytes, -1)));
+    const last = withWholeStart(kept.toString('utf8', characterStart(kept, kept.length - (maxBytes - headBytes), 1)));
+    return `${first}\n[… ${total - Buffer.byteLength(first) - Buffer.byteLength(last)} bytes omitted …]\n${last}`;
+  }
+
+  /** In bytes, with what was dropped. */
+  get size(): number {
+    return Buffer.byteLength(this.start) + this.recent.written + Buffer.byteLength(this.openLine);
   }
 
   /** The latest few lines. */
@@ -130,7 +135,7 @@ function plain(text: string): string {
 }
 
 /** The nearest offset in `direction` that is not inside a UTF-8 character. */
-function characterStart(bytes: Buffer, offset: number, direction: 1 | -1): number {
+export function characterStart(bytes: Buffer, offset: number, direction: 1 | -1): number {
   let at = offset;
   while (((bytes[at] ?? 0) & 0xc0) === 0x80) at += direction;
   return at;
@@ -149,7 +154,8 @@ class RecentBytes {
     if (this.length + mostNeeded > this.bytes.length) {
       const kept = this.last(this.capacity);
       const size = 2 * kept.length + mostNeeded;
-      if (size > this.bytes.length) this.bytes = Buffer.allocUnsafe(2 * size);
+      if (size > this.bytes.length)
+        this.bytes = Buffer.allocUnsafe(Math.min(2 * size, 2 * (this.capacity + mostNeeded)));
       this.length = kept.copy(this.bytes);
     }
     const count = this.bytes.write(text, this.length);

@@ -9,13 +9,17 @@ const REAPER_PATIENCE_MS = 5000;
 const ECHO_OF_GO_AHEAD = /^\r?\n/;
 const MARK_START = '\x1e';
 
-export interface PtyProcess {
-  /** The exit status, once all output has been delivered and whatever the program left running has been ended. */
-  readonly exited: Promise<number>;
+export interface Running {
+  /** The program's exit status, once its own output has been delivered. What it left running goes on until `end`. */
+  readonly returned: Promise<number>;
+  /** Settles once all of it has been ended, or left to itself. */
+  readonly exited: Promise<unknown>;
   /** The leader's process id. */
   readonly pid: number;
-  /** The path of the program's side of the terminal. */
-  readonly device: string;
+  /** The path of the program's side of the terminal, if it has one. */
+  readonly device?: string;
+  /** For one that can outlive the engine: `spare` lets it, and `leave` stops following it. */
+  readonly kept?: { file: string; spare(): void; leave(): void };
   write(keys: string): void;
   /** Lets the program start. */
   begin(onText: (text: string) => void): void;
@@ -31,7 +35,7 @@ function leaderShell(env: NodeJS.ProcessEnv): [string, ...string[]] {
   return dash ? [dash] : findShell({});
 }
 
-export async function openPty({ argv, cwd, env }: Launch): Promise<PtyProcess> {
+export async function openPty({ argv, cwd, env }: Launch): Promise<Running> {
   const { spawn } = await import('node-pty');
   const token = String(builtIn('node:crypto').randomInt(2 ** 47));
   const [shell, ...flags] = leaderShell(env);
@@ -52,19 +56,23 @@ export async function openPty({ argv, cwd, env }: Launch): Promise<PtyProcess> {
 
   let listener: ((text: string) => void) | undefined;
   const scanner = new MarkScanner(MARK_START + token, (text) => listener?.(text));
+  let markReturned!: (status: number) => void;
+  const returned = new Promise<number>((resolve) => (markReturned = resolve));
   let status: number | undefined;
   let isFirst = true;
   pty.onData((text) => {
     if (lastResort) return;
+    if (status !== undefined) return listener?.(text);
     status = scanner.push(isFirst ? text.replace(ECHO_OF_GO_AHEAD, '') : text);
     isFirst = false;
-    if (status !== undefined) end();
+    if (status !== undefined) markReturned(status);
   });
-  const exited = new Promise<number>((resolve) => {
+  const exited = new Promise<void>((resolve) => {
     pty.onExit(({ exitCode, signal }) => {
       end();
       clearTimeout(lastResort);
-      resolve(status ?? (signal ? 128 + signal : exitCode));
+      markReturned(signal ? 128 + signal : exitCode);
+      resolve();
     });
   });
 
@@ -77,13 +85,13 @@ export async function openPty({ argv, cwd, env }: Launch): Promise<PtyProcess> {
   const write = (keys: string) => {
     if (!lastResort) pty.write(keys);
   };
-  const begin: PtyProcess['begin'] = (onText) => {
+  const begin: Running['begin'] = (onText) => {
     listener = onText;
     write('\n');
   };
   // node-pty has the name, but leaves it out of its types.
   const device = (pty as typeof pty & { ptsName: string }).ptsName;
-  return { exited, pid: pty.pid, device, write, begin, end };
+  return { returned, exited, pid: pty.pid, device, write, begin, end };
 }
 
 const STATUS_DIGITS = 3;
@@ -104,7 +112,9 @@ class MarkScanner {
     this.onText(text.slice(0, start));
     this.held = text.slice(start);
     const status = this.held.slice(this.mark.length, this.mark.length + STATUS_DIGITS);
-    return status.length === STATUS_DIGITS ? Number(status) : undefined;
+    if (status.length < STATUS_DIGITS) return undefined;
+    this.onText(this.held.slice(this.mark.length + STATUS_DIGITS));
+    return Number(status);
   }
 
   private findMark(text: string): number {

@@ -1,7 +1,8 @@
 // A command that runs unasked was judged by its text. No setting may make it do more than that text says.
 import { accessSync, constants, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import { fillScript, shellQuote } from '../../base/escape.js';
+import { isWithin } from '../../base/paths.js';
 import { findProgram } from '../process/launch.js';
 import GIT_GUARD from './git-guard.sh';
 
@@ -11,11 +12,21 @@ const READER_SETTINGS = new RegExp(
     'GIT_(EXTERNAL_DIFF|EXEC_PATH|CONFIG|CONFIG_PARAMETERS|TRACE.*))$',
 );
 
+const ASKS_ABOUT_PATH = /\b(which|whereis|type|command|PATH)\b/;
+
 /** The environment for such a command. `scratch` is a private folder that lasts as long as it does. */
-export function readerEnvironment(env: NodeJS.ProcessEnv, scratch: string, command: string): NodeJS.ProcessEnv {
+export function readerEnvironment(
+  env: NodeJS.ProcessEnv,
+  scratch: string,
+  command: string,
+  workspace: string,
+): NodeJS.ProcessEnv {
   const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !READER_SETTINGS.test(name)));
-  const folders = (env.PATH ?? '/usr/bin:/bin').split(delimiter).filter((folder) => isAbsolute(folder));
-  const git = findProgram('git', env);
+  const all = (env.PATH ?? '/usr/bin:/bin').split(delimiter).filter((folder) => isAbsolute(folder));
+  // Some readers are scripts, which must not find the project's programs.
+  const installed = all.filter((folder) => !isWithin(workspace, resolve(folder)));
+  const folders = ASKS_ABOUT_PATH.test(command) ? all : installed;
+  const git = findProgram('git', { PATH: installed.join(delimiter) });
   if (git) folders.unshift(installGuard(git, scratch, command));
   return { ...kept, PATH: folders.join(delimiter) || '/usr/bin:/bin' };
 }

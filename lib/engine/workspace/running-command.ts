@@ -1,6 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { OutputBuffer } from './output.js';
 import { privateFolder, removeFolder } from '../process/private-folder.js';
-import { openPty, type PtyProcess } from './pty.js';
+import { type Follower, followersOf, listeningPorts, stillFollows } from './followers.js';
+import { openPty, type Running } from './pty.js';
+import type { Carried, Changes } from './variables.js';
 import { readerEnvironment } from './reader-environment.js';
 import type { Confinement, SandboxRequest } from './sandbox/confinement.js';
 import { SecretFilter } from './typed-secrets.js';
@@ -11,11 +14,20 @@ const FIRST_CHECK_MS = 150;
 const SLOWEST_CHECK_MS = 2000;
 /** About half a minute. A silent server is then left alone, so that an idle engine does nothing. */
 const BACKGROUND_CHECKS = 18;
+/** What is merely slow to exit gets these pauses. So a server that fails at once says so in the command's result. */
+const GRACE_MS = [1, 4, 15, 80, 200];
+const LEFTOVER_CHECK_MS = 500;
+
+export type CommandHooks = Pick<CommandSpec, 'isBackground' | 'output' | 'onOutput' | 'onWaiting'>;
 
 export interface CommandSpec {
   command: string;
   cwd: string;
   env: NodeJS.ProcessEnv;
+  carried?: Carried;
+  workspace: string;
+  /** It may outlive the program. Not in the sandbox. */
+  keep?: boolean;
   hasInput: boolean;
   isBackground: boolean;
   /** It runs as a known reader. */
@@ -29,16 +41,25 @@ export interface CommandSpec {
   onWaiting(waiting: Waiting): void;
 }
 
-export interface CommandExit {
+export interface CommandReturn {
   exitCode: number;
   /** Where it left off, if that is known. */
   cwd: string | undefined;
+  /** What it did to its variables. */
+  changes: Changes;
+  /** The programs that it left running. */
+  leftovers: string[];
+}
+
+export interface CommandExit extends CommandReturn {
   /** What the sandbox has to report. */
   warnings: string[];
 }
 
 /** Shell text on a terminal of its own, in the foreground or the background. */
 export class RunningCommand {
+  /** Settles once its shell has exited. Never rejects. */
+  readonly returned: Promise<CommandReturn>;
   /** Settles once all that it started has ended and everything is cleared away. Never rejects. */
   readonly exited: Promise<CommandExit>;
   /** What the sandbox keeps from it, if it is in one. */
@@ -61,10 +82,10 @@ export class RunningCommand {
         confinement = await confine(launch, request, signal);
         launch = confinement.launch;
       } else if (spec.unasked) {
-        launch = { ...launch, env: readerEnvironment(launch.env, folder, spec.command) };
+        launch = { ...launch, env: readerEnvironment(launch.env, folder, spec.command, spec.workspace) };
       }
-      const pty = await openPty(launch);
-      return new RunningCommand(spec, pty, signal, { script, folder, confinement });
+      const open = spec.keep && !spec.sandbox ? (await import('./kept.js')).openKept : openPty;
+      return new RunningCommand(spec, await open(launch), signal, { script, folder, confinement, env: launch.env });
     } catch (error) {
       await confinement?.release();
       removeFolder(folder);
@@ -73,28 +94,61 @@ export class RunningCommand {
   }
 
   private constructor(
-    private readonly spec: CommandSpec,
-    private readonly pty: PtyProcess,
+    private spec: CommandSpec,
+    private readonly pty: Running,
     signal: AbortSignal,
-    { script, folder, confinement }: { script: ShellScript; folder: string; confinement?: Confinement },
+    {
+      script,
+      folder,
+      confinement,
+      env,
+    }: { script: ShellScript; folder: string; confinement?: Confinement; env: NodeJS.ProcessEnv },
   ) {
     this.hidden = confinement?.hidden;
     this.secrets = new SecretFilter(spec.passwords);
     this.checkWhenQuiet();
-    this.exited = pty.exited.then(async (exitCode) => {
-      this.stopListening();
+    this.returned = pty.returned.then(async (exitCode) => {
       const cwd = script.finalFolder();
+      const changes = script.changes(env);
+      const left = await this.findLeftovers();
+      if (left.length > 0) this.endAfter(left);
+      else this.pty.end();
+      const leftovers = [...new Set(left.map(({ name }) => name))].filter(
+        (name) => left.length === 1 || name !== 'bwrap',
+      );
+      return { exitCode, cwd: cwd && (confinement?.toHostPath(cwd) ?? cwd), changes, leftovers };
+    });
+    this.exited = pty.exited.then(async () => {
+      this.stopListening();
+      const returned = await this.returned;
       removeFolder(folder);
-      const warnings = (await confinement?.release()) ?? [];
-      return { exitCode, cwd: cwd && (confinement?.toHostPath(cwd) ?? cwd), warnings };
+      return { ...returned, warnings: (await confinement?.release()) ?? [] };
     });
     if (signal.aborted) this.end();
     else pty.begin((text) => this.receive(text));
   }
 
+  /** Where its output goes, if it can outlive the program. */
+  get kept() {
+    return this.pty.kept && { ...this.pty.kept, pid: this.pty.pid };
+  }
+
+  get takesInput(): boolean {
+    return this.spec.hasInput && this.pty.device !== undefined;
+  }
+
+  get ports(): number[] {
+    return this.isOver ? [] : listeningPorts(followersOf(this.pty.pid));
+  }
+
+  /** From now on, its output goes to these. */
+  handOver(hooks: CommandHooks): void {
+    this.spec = { ...this.spec, ...hooks };
+  }
+
   /** Keys from the user, who may be typing a password. */
   type(keys: string): void {
-    if (this.isOver) return;
+    if (this.isOver || !this.pty.device) return;
     this.secrets.noteKeys(keys, inputMode(this.pty.device));
     this.write(keys);
   }
@@ -110,6 +164,28 @@ export class RunningCommand {
   end(): void {
     this.stopListening();
     this.pty.end();
+  }
+
+  private async findLeftovers(): Promise<Follower[]> {
+    // Only Linux tells without a program being started for it.
+    const mayHaveLeft = () =>
+      !this.isOver && (process.platform === 'linux' || /(?<![&>])&(?![&>])/.test(this.spec.command));
+    const look = () => (mayHaveLeft() ? followersOf(this.pty.pid, true) : []);
+    let left = look();
+    for (const ms of GRACE_MS) if (left.length > 0) left = await sleep(ms).then(look);
+    return left;
+  }
+
+  /** They are no children of ours, so no event tells of their end. */
+  private endAfter(known: Follower[]): void {
+    const check = () => {
+      if (this.isOver) return;
+      const { pid } = this.pty;
+      const left = known.some((each) => stillFollows(each, pid)) ? known : followersOf(pid);
+      if (left.length > 0) this.endAfter(left);
+      else this.pty.end();
+    };
+    setTimeout(check, LEFTOVER_CHECK_MS).unref();
   }
 
   private receive(text: string): void {
@@ -130,9 +206,10 @@ export class RunningCommand {
   /** Looks less and less often, and not at all once it is known to wait. */
   private checkWhenQuiet(checks = 0): void {
     clearTimeout(this.nextCheck);
-    if (this.isOver || (this.spec.isBackground && checks === BACKGROUND_CHECKS)) return;
+    const { pid, device } = this.pty;
+    if (this.isOver || !device || (this.spec.isBackground && checks === BACKGROUND_CHECKS)) return;
     const check = () => {
-      const waiting = checkWaiting(this.pty, this.spec.output.openLine);
+      const waiting = checkWaiting(pid, device, this.spec.output.openLine);
       if (waiting === 'no') this.checkWhenQuiet(checks + 1);
       this.setWaiting(waiting);
     };

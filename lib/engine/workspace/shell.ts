@@ -1,11 +1,12 @@
 // Turns a command's text into a launch of the shell, and learns where the command left off.
-import { closeSync, constants, openSync, readSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fillScript, shellQuote } from '../../base/escape.js';
 import { type Launch, findShell } from '../process/launch.js';
+import { type Carried, type Changes, changesBetween, parseVariables, withChanges } from './variables.js';
 import WRAPPER from './command.sh';
 
-const LONGEST_PATH = 8192;
+const LONGEST_REPORT = 1024 * 1024;
 const ON_ONE_LINE = WRAPPER.replace(/^#.*\n/gm, '')
   .trim()
   .replaceAll('\n', '; ');
@@ -38,6 +39,7 @@ interface ShellRequest {
   command: string;
   cwd: string;
   env: NodeJS.ProcessEnv;
+  carried?: Carried;
   /** Its standard input is the terminal, and not empty. */
   hasInput: boolean;
 }
@@ -46,28 +48,43 @@ export interface ShellScript {
   readonly launch: Launch;
   /** Unknown if the shell was killed or replaced itself. */
   finalFolder(): string | undefined;
+  /** Likewise. `given` is the environment that it was launched with in the end. */
+  changes(given: NodeJS.ProcessEnv): Changes;
 }
 
 /** The text travels in a private file, since an argument's length is limited. The folder comes back in another. */
-export function createShellScript({ command, cwd, env, hasInput }: ShellRequest, folder: string): ShellScript {
+export function createShellScript({ command, cwd, env, carried, hasInput }: ShellRequest, folder: string): ShellScript {
+  const { trusted = {}, confined = {} } = carried ?? {};
   // The folder may be on the command's PATH, so these have names that no program has.
   const scriptFile = join(folder, '.script');
   const folderFile = join(folder, '.folder');
+  const variablesFile = join(folder, '.variables');
+  // The shell sets these, since the programs that launch it are outside the sandbox.
+  const settings = Object.entries(confined).map(([name, value]) =>
+    value === null ? `unset ${name}` : `export ${name}=${shellQuote(value)}`,
+  );
 
   const script = fillScript(ON_ONE_LINE, {
     FOLDER_FILE: shellQuote(folderFile),
+    VARIABLES_FILE: shellQuote(variablesFile),
+    SET_VARIABLES: settings.join('; ') || ':',
     HAS_INPUT: String(hasInput),
     // The space keeps a leading dash from being an option of `eval`.
     COMMAND: shellQuote(` ${command}`),
   });
   writeFileSync(scriptFile, script);
 
+  // Never by a PATH that a command has set.
   const shell = findShell(env);
   const name = basename(shell[0]);
   const load = `eval "$(${name === 'bash' ? '<' : 'command -p cat '}${shellQuote(scriptFile)})"`;
   return {
-    launch: { argv: [...shell, '-c', load, name], cwd, env: commandEnvironment(env) },
-    finalFolder: () => readFolder(folderFile),
+    launch: { argv: [...shell, '-c', load, name], cwd, env: commandEnvironment(withChanges(env, trusted)) },
+    finalFolder: () => /^(\/.*)\n$/s.exec(readReport(folderFile))?.[1],
+    changes(given) {
+      const after = parseVariables(readReport(variablesFile));
+      return after ? changesBetween(withChanges(given, confined), after) : {};
+    },
   };
 }
 
@@ -77,14 +94,14 @@ function commandEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 }
 
 /** The command could have put anything there, so it follows no link and waits for no pipe. */
-function readFolder(path: string): string | undefined {
+function readReport(path: string): string {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
-    const buffer = Buffer.alloc(LONGEST_PATH);
-    return /^(\/.*)\n$/s.exec(buffer.toString('utf8', 0, readSync(descriptor, buffer)))?.[1];
+    const buffer = Buffer.alloc(fstatSync(descriptor).size > LONGEST_REPORT ? 0 : fstatSync(descriptor).size);
+    return buffer.toString('utf8', 0, readSync(descriptor, buffer));
   } catch {
-    return undefined;
+    return '';
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }

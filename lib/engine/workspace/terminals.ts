@@ -3,17 +3,24 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { waitAtMost } from '../../base/waiting.js';
 import type { NoticeItem, ProcessInfo } from '../../protocol/shapes.js';
+import { tail, withWholeStart } from '../../base/clip.js';
+import type { OutputBuffer } from './output.js';
+import { SavedOutputs } from './saved-output.js';
+import type { Carried } from './variables.js';
+import { describeKept } from '../../protocol/kept.js';
 import { BackgroundProcess } from './background.js';
 import { HiddenFiles } from './hidden-files.js';
 import type { ReadRules } from '../policy/reading.js';
 import type { Arrivals } from '../store/arrivals.js';
 import { privateFolder, removeFolder } from '../process/private-folder.js';
-import { type CommandSpec, RunningCommand } from './running-command.js';
+import { type CommandHooks, type CommandSpec, RunningCommand } from './running-command.js';
 import { throttle } from '../../base/throttle.js';
 
 const MOST_RUNNING = 16;
 const MOST_FINISHED = 8;
 const MOST_NEWS = 50;
+const LAST_LINES = 20;
+const LAST_CHARACTERS = 2000;
 const UPDATE_INTERVAL_MS = 250;
 const CLOSE_PATIENCE_MS = 1500;
 
@@ -21,11 +28,20 @@ const CLOSE_PATIENCE_MS = 1500;
 export interface TerminalHost {
   workspace: string;
   hermesHome: string;
-  permissions: { unhidden: Set<string>; project: { arrivals: Arrivals }; readRules(): Promise<ReadRules> };
+  permissions: {
+    unhidden: Set<string>;
+    outputFolder: string | undefined;
+    project: { arrivals: Arrivals };
+    readRules(): Promise<ReadRules>;
+  };
   isAttended(): boolean;
   /** The list of processes has changed. */
   onChange(): void;
   notify(level: NoticeItem['level'], text: string): void;
+  /** Takes secrets out. */
+  filter(text: string): Promise<string>;
+  /** News that the model is waiting for, which starts a turn if none runs. */
+  report(text: string, display: string): void;
   /** Puts a background process on the list of running work. */
   listProcess(id: string, command: string, stop: () => void): { end(): void };
 }
@@ -34,6 +50,9 @@ export interface CommandRequest {
   command: string;
   cwd: string;
   env: NodeJS.ProcessEnv;
+  carried?: Carried;
+  /** Outside the sandbox, it outlives the program. */
+  keep?: boolean;
   sandboxed: boolean;
   readOnlyPaths?: readonly string[];
   unasked: boolean;
@@ -51,7 +70,11 @@ export class Terminals {
   /** Oldest first. */
   background: BackgroundProcess[] = [];
   readonly hidden: HiddenFiles;
-  private readonly passwords = new Set<string>();
+  readonly saved = new SavedOutputs(() => this.ensureFolder());
+  /** How many reports have been made. */
+  reports = 0;
+  private reporting: Promise<unknown> = Promise.resolve();
+  readonly passwords = new Set<string>();
   private readonly unfinished = new Set<Promise<unknown>>();
   private readonly updates = throttle(() => this.isClosed || this.host.onChange(), UPDATE_INTERVAL_MS);
   private news: string[] = [];
@@ -77,11 +100,11 @@ export class Terminals {
     return keyboard !== undefined;
   }
 
-  async start(request: CommandRequest, hooks: BackgroundProcess['hooks']): Promise<RunningCommand> {
+  async start(request: CommandRequest, hooks: CommandHooks & { hasInput: boolean }): Promise<RunningCommand> {
     const sandbox = request.sandboxed ? await this.sandboxFor(request) : undefined;
     const { passwords, sessionFolder } = this;
     const command = await RunningCommand.start(
-      { ...request, ...hooks, sandbox, passwords, sessionFolder },
+      { ...request, ...hooks, sandbox, passwords, sessionFolder, workspace: this.host.workspace },
       request.signal,
     );
     if (command.hidden) this.hidden.paths = command.hidden;
@@ -94,30 +117,40 @@ export class Terminals {
   }
 
   async startInBackground(request: CommandRequest, patterns: string[]): Promise<BackgroundProcess> {
-    if (this.background.filter(({ isRunning }) => isRunning).length >= MOST_RUNNING) {
+    if (this.isFull) {
       throw new Error(`Nothing ran: ${MOST_RUNNING} background processes are running. Kill one with process_manage.`);
     }
-    const started = new BackgroundProcess(request.command, request.sandboxed, patterns, {
-      onChange: () => this.updates.request(),
-      onNews: (text) => this.tellModel(text),
-    });
-    const command = await this.start(request, started.hooks);
+    const started = this.create(request, patterns);
+    const command = await this.start(request, { ...started.hooks, hasInput: true });
     request.signal.throwIfAborted();
-    started.attach(
-      command,
-      this.host.listProcess(started.id, request.command, () => this.stop(started)),
-    );
-    const forgotten = this.background.filter(({ isRunning }) => !isRunning).slice(0, -MOST_FINISHED);
-    this.background = [...this.background.filter((other) => !forgotten.includes(other)), started];
-    this.keyboards.set(started.id, (keys) => started.type(keys));
-    this.updates.request();
-    void command.exited.then(({ exitCode }) => {
-      this.keyboards.delete(started.id);
-      if (!started.finish(exitCode)) return;
-      this.tellModel(`Background process ${started.status}. process_manage has its output.`);
-      this.host.notify(exitCode === 0 ? 'info' : 'warning', `Background process ${started.status}.`);
-    });
+    this.list(started, command);
     return started;
+  }
+
+  /** Makes a background process of a foreground command, or of what it left running. Undefined if there is no room. */
+  adopt(request: CommandRequest, command: RunningCommand, output: OutputBuffer, isLeftover: boolean) {
+    if (this.isFull || request.signal.aborted) return undefined;
+    const adopted = this.create(request, []);
+    adopted.isLeftover = isLeftover;
+    adopted.continueFrom(output);
+    command.handOver(adopted.hooks);
+    this.list(adopted, command);
+    return adopted;
+  }
+
+  /** Resolves once all news so far has been handed on. */
+  async settled(): Promise<void> {
+    await this.reporting;
+  }
+
+  /** For the session's close, before its work is stopped. */
+  leaveKept(): void {
+    for (const each of this.background) {
+      const kept = each.info.kept;
+      if (!kept) continue;
+      each.leave();
+      this.host.notify('info', describeKept(each.command, kept));
+    }
   }
 
   /** What has happened since the model last heard. */
@@ -131,6 +164,58 @@ export class Terminals {
     await waitAtMost(CLOSE_PATIENCE_MS, Promise.all(this.unfinished));
     this.isClosed = true;
     if (this.sessionFolder) removeFolder(this.sessionFolder);
+  }
+
+  private ensureFolder(): string {
+    this.sessionFolder ??= privateFolder();
+    this.host.permissions.outputFolder = join(this.sessionFolder, 'output');
+    return this.sessionFolder;
+  }
+
+  private get isFull(): boolean {
+    return this.background.filter(({ isRunning }) => isRunning).length >= MOST_RUNNING;
+  }
+
+  private create({ command, sandboxed }: CommandRequest, patterns: string[]): BackgroundProcess {
+    const created: BackgroundProcess = new BackgroundProcess(command, sandboxed, patterns, {
+      onChange: () => this.updates.request(),
+      onMatch: (text) => this.announce(created, text, `${created.id} printed what was waited for`),
+    });
+    return created;
+  }
+
+  private list(started: BackgroundProcess, command: RunningCommand): void {
+    started.attach(
+      command,
+      this.host.listProcess(started.id, started.command, () => this.stop(started)),
+    );
+    command.kept?.spare();
+    const forgotten = this.background.filter(({ isRunning }) => !isRunning).slice(0, -MOST_FINISHED);
+    this.background = [...this.background.filter((other) => !forgotten.includes(other)), started];
+    this.keyboards.set(started.id, (keys) => started.type(keys));
+    this.updates.finish();
+    this.updates.request();
+    void command.exited.then(({ exitCode }) => {
+      this.keyboards.delete(started.id);
+      const isWatched = started.watchers > 0;
+      if (!started.finish(exitCode)) return;
+      const news = `Background process ${started.status}.`;
+      if (!isWatched) this.announce(started, news, news, started.text);
+      this.host.notify(exitCode === 0 ? 'info' : 'warning', news);
+    });
+  }
+
+  /** `output` is filtered whole, since a secret may be known only by what precedes its last lines. */
+  private announce({ isAwaited }: BackgroundProcess, news: string, display: string, output = ''): void {
+    const send = async () => {
+      const lines = withWholeStart(tail(await this.host.filter(output), LAST_CHARACTERS)).split('\n');
+      const text =
+        (await this.host.filter(news)) + (output && ` Its last lines:\n${lines.slice(-LAST_LINES).join('\n')}\n`);
+      if (!isAwaited) return this.tellModel(text);
+      this.reports++;
+      this.host.report(`[${text}]`, await this.host.filter(display));
+    };
+    this.reporting = this.reporting.then(send).catch(() => this.tellModel(news));
   }
 
   private stop(process: BackgroundProcess): void {
@@ -151,7 +236,7 @@ export class Terminals {
     for (const path of unhide) this.host.permissions.unhidden.add(path);
     const rules = await this.host.permissions.readRules();
     // From here on all scripts are kept in it, where no sandboxed process can change them.
-    const sessionFolder = (this.sessionFolder ??= privateFolder());
+    const sessionFolder = this.ensureFolder();
     const tempFolder = join(sessionFolder, 'tmp');
     const { workspace } = this.host;
     // Only what exists can be hidden.
@@ -163,6 +248,7 @@ export class Terminals {
       hermesHome,
       sessionFolder,
       tempFolder,
+      outputFolder: this.saved.ensureFolder(),
       passthrough,
       rules,
       arrivals: this.host.permissions.project.arrivals,

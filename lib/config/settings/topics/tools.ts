@@ -1,7 +1,10 @@
 import * as z from 'zod';
 import { HookSettings } from '../hook-kinds.js';
 import { SECONDS, COUNT, SIZE, ADDRESS, CAP, SWITCH, PART, type Setting } from '../kinds.js';
-import { NAMES } from '../list-kinds.js';
+import { NAMES, PATHS } from '../list-kinds.js';
+
+/** Where `tool_output.max_bytes` is not set. A command's output has less room, since the rest of it is kept. */
+export const USUAL_RESULT_BYTES = 50_000;
 
 export const TOOL_SETTINGS = {
   'agent.max_turns': { ...CAP, fallback: 0, summary: 'Rounds of tool calls in one turn; 0 is unlimited.' },
@@ -23,6 +26,17 @@ export const TOOL_SETTINGS = {
     ...NAMES,
     fallback: [],
     summary: 'Variables that commands get although they are provider keys or come from .env.',
+  },
+  'terminal.shell_init_files': {
+    ...PATHS,
+    expects: 'a list of files, such as [~/.nvm/nvm.sh]',
+    fallback: [],
+    summary: 'Files that bash reads once, whose exported variables commands then get.',
+  },
+  'terminal.auto_source_bashrc': {
+    ...SWITCH,
+    fallback: true,
+    summary: 'With no shell_init_files, add what ~/.profile, ~/.bash_profile and ~/.bashrc export.',
   },
   quick_commands: {
     schema: z.record(z.string(), z.object({ type: PART, command: PART, target: PART, description: PART }).catch({})),
@@ -106,7 +120,11 @@ export const TOOL_SETTINGS = {
     fallback: undefined,
     summary: "Use the model's endpoint for web_search where no SearXNG is set. Unset, only Anthropic's own is used.",
   },
-  'tool_output.max_bytes': { ...SIZE, fallback: 50_000, summary: "Bytes of a command's output that the model gets." },
+  'tool_output.max_bytes': {
+    ...SIZE,
+    fallback: undefined,
+    summary: "Bytes of a result that the model gets. Unset, 16,000 of a command's and 50,000 of others.",
+  },
   'tool_output.max_lines': { ...SIZE, fallback: 2000, summary: 'Lines that one read of a file returns.' },
   'tool_output.max_line_length': { ...SIZE, fallback: 2000, summary: 'Characters kept of a line read or found.' },
 } satisfies Record<string, Setting>;

@@ -7,6 +7,7 @@ import { type Decision, recordDecision } from '../../store/decisions.js';
 import { type Answer, isSilence, type Prompts } from '../prompts.js';
 import type { Notify } from '../feed.js';
 import { approvalRequest, heldBackCall, type Proposal, subjectOf } from './approval-request.js';
+import type { ShellVariables } from '../../workspace/variables.js';
 import type { Permissions } from './permissions.js';
 import { proposedText, type Revisable, rewritten } from './proposed-text.js';
 
@@ -41,6 +42,7 @@ interface GateParts {
   sessionId: string;
   config: Config;
   permissions: Permissions;
+  variables: ShellVariables;
   prompts: Prompts;
   notify: Notify;
   refreshConfig: () => Promise<void>;
@@ -114,7 +116,9 @@ export class Gate {
   }
 
   private async judge({ tool }: Proposal, action: Action): Promise<Verdict> {
-    const verdict = await this.parts.permissions.judge(tool, action, this.isUsersOwn ? 'manual' : undefined);
+    const { permissions, variables } = this.parts;
+    const carried = this.isUsersOwn ? { ...variables.carried, confined: {} } : variables.carried;
+    const verdict = await permissions.judge(tool, action, this.isUsersOwn ? 'manual' : undefined, carried);
     if (!this.doubt || verdict.decision === 'deny') return this.obstacle ? beyondUndo(verdict, this.obstacle) : verdict;
     const findings = [
       { reason: this.doubt, weight: 'grave' as const },

@@ -6,6 +6,8 @@ import type { Action } from '../../policy/action.js';
 import type { Situation, Verdict } from '../../policy/situation.js';
 import type { Effect, Rule } from '../../policy/rules.js';
 import { grantsFile } from '../../store/grants.js';
+import { environmentForCommands } from '../../../config/providers/credentials.js';
+import { type Carried, withChanges } from '../../workspace/variables.js';
 import { gatherRules, type Grant, usersRules } from './gather-rules.js';
 import { realFiles } from './real-files.js';
 
@@ -38,6 +40,8 @@ export class Permissions {
   readonly skillVariables = new Set<string>();
   /** The hidden files that the user has shown to this session's sandbox. */
   readonly unhidden = new Set<string>();
+  /** Where this session's long output is kept. */
+  outputFolder: string | undefined;
   /** `--accept-hooks`, which is never stored either. */
   acceptsHooks = false;
   /** `--ignore-rules`, nor this: context files, SOUL.md and memory stay out of requests. */
@@ -48,7 +52,7 @@ export class Permissions {
   constructor(
     private readonly config: Config,
     private readonly workspace: string,
-    warn: (message: string) => void,
+    private readonly warn: (message: string) => void,
   ) {
     this.project = new Project(workspace, config.home, warn);
     this.savedGrants = grantsFile(config.home, warn);
@@ -105,11 +109,24 @@ export class Permissions {
     });
   }
 
-  async judge(tool: string, action: Action, mode = this.mode): Promise<Verdict> {
+  /** What commands get before anything carries over: the user's own, without the keys of model providers. */
+  async environment(): Promise<NodeJS.ProcessEnv> {
+    return environmentForCommands(this.config, this.skillVariables, await this.usersEnvironment());
+  }
+
+  private async usersEnvironment(): Promise<NodeJS.ProcessEnv> {
+    return (await import('../../workspace/start-up.js')).usersEnvironment(this.config, this.warn);
+  }
+
+  async judge(tool: string, action: Action, mode = this.mode, carried?: Carried): Promise<Verdict> {
     const [{ decide }, situation] = await Promise.all([import('../../policy/decide.js'), this.situation(mode)]);
+    if (action.kind === 'command') {
+      situation.env = withChanges(await this.usersEnvironment(), carried?.trusted ?? {});
+      situation.confined = carried?.confined;
+    }
     const verdict = decide({ tool, action }, situation);
     if (!verdict.unlisted) return verdict;
-    const listed = await (await import('./listings.js')).listFiles(verdict.unlisted, situation.env);
+    const listed = await (await import('./listings.js')).listFiles(verdict.unlisted, this.config.shellEnv);
     return decide({ tool, action }, { ...situation, listed });
   }
 
@@ -148,6 +165,7 @@ export class Permissions {
       env: shellEnv,
       sandboxAvailable: false,
       unhidden: this.unhidden,
+      outputFolder: this.outputFolder,
       rules,
       files: realFiles,
     };

@@ -78,6 +78,8 @@ export class Session {
       isAttended: () => feed.isAttended,
       onChange: publishState,
       notify,
+      filter: async (text) => (await (await secrets()).apply(text)).text,
+      report: (text, display) => this.turns.report(text, display),
       listProcess: (id, title, stop) => work.add({ kind: 'process', id, title }, stop),
     }));
     const checkpoints = (this.checkpoints = new TurnCheckpoints(services, log, notify, signal));
@@ -243,6 +245,7 @@ export class Session {
 
   async close(): Promise<void> {
     this.lifetime.abort();
+    this.terminals.leaveKept();
     this.interrupt();
     await this.activity.current?.ended;
     // Extensions come first, so that a goal leaves the list to be resumed later, and is not paused.

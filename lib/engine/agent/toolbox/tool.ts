@@ -10,6 +10,7 @@ import type { Revisable } from '../approvals/proposed-text.js';
 import type { ToolItem } from '../../../protocol/values.js';
 import type { CommandOutput } from '../../workspace/output.js';
 import type { Terminals } from '../../workspace/terminals.js';
+import type { ShellVariables } from '../../workspace/variables.js';
 import type { LoadFilter } from '../../secrets/notes.js';
 import type { TurnEnd } from '../conversation.js';
 import type { Prompts } from '../prompts.js';
@@ -55,6 +56,9 @@ export interface ToolContext {
   readonly settings: Settings;
   /** For child processes: the user's own, without the keys of model providers. */
   readonly env: NodeJS.ProcessEnv;
+  /** The same with what their start-up files export, which are read at the first call. */
+  readonly shellEnv: () => Promise<NodeJS.ProcessEnv>;
+  readonly variables: ShellVariables;
   /** Variables that the sandbox lets in although they look secret. */
   readonly passthrough: readonly string[];
   readonly terminals: Terminals;
@@ -99,6 +103,10 @@ export interface RunControls {
   readOnlyPaths?: readonly string[];
   /** Policy took it for read-only, so no setting of the project's may make it run another program. */
   unasked: boolean;
+  /** The user said yes to this very call, or to all that change something. */
+  isApproved?: boolean;
+  /** The user typed it, or a subagent asked for it: the session's model does not wait for it. */
+  caller?: 'user' | 'subagent';
   /** Takes the latest lines of output, a few times a second, and a command's whole output with its colours. */
   onOutput: (tail: string, whole?: CommandOutput) => void;
   /** Says that the call takes keys under its id, and whether it is waiting for some. */

@@ -1,6 +1,7 @@
 import { SeenFiles } from '../../workspace/seen-files.js';
 import type { ToolState } from '../../../protocol/values.js';
 import { environmentForCommands } from '../../../config/providers/credentials.js';
+import { ShellVariables } from '../../workspace/variables.js';
 import type { Terminals } from '../../workspace/terminals.js';
 import { newId } from '../../store/sessions/records.js';
 import type { Model } from '../../models/model.js';
@@ -47,11 +48,14 @@ interface SharedParts {
 export class Agent {
   readonly meter: Meter;
   readonly compactor: Compactor;
+  private readonly variables: ShellVariables;
 
   constructor(
     private readonly shared: SharedParts,
     private readonly conversation: Conversation,
+    parent?: Agent,
   ) {
+    this.variables = new ShellVariables(conversation.log, parent?.variables);
     const { services, model, prompts, publishState } = shared;
     const { log, feed, notify } = conversation;
     const restate = () => [...stateOfWork(log, shared.terminals.processes), ...conversation.restate()];
@@ -75,7 +79,7 @@ export class Agent {
     } = this.shared;
     const { log, notify } = this.conversation;
     return new Gate(
-      { sessionId: log.header.id, config, permissions, prompts, notify, refreshConfig },
+      { sessionId: log.header.id, config, permissions, variables: this.variables, prompts, notify, refreshConfig },
       listener,
       isUsersOwn,
     );
@@ -139,7 +143,11 @@ export class Agent {
     const subagent = new Subagent(this.conversation, assignment, place, services.config);
     // What is changed beside the conversation has a checkpoint of its own, and belongs to no turn.
     const own = assignment.isBackground ? this.shared.checkpoints.forTask(`/bg ${assignment.goal}`) : undefined;
-    const agent = new Agent({ ...this.shared, checkpoints: own ?? this.shared.checkpoints }, subagent.conversation);
+    const agent = new Agent(
+      { ...this.shared, checkpoints: own ?? this.shared.checkpoints },
+      subagent.conversation,
+      this,
+    );
     agent.meter.reportTo(this.meter);
     const task = assignment.task ?? 'delegation';
     return {
@@ -196,6 +204,8 @@ export class Agent {
       workspace: this.conversation.log.header.cwd,
       settings: config.settings,
       env: environmentForCommands(config, permissions.skillVariables),
+      shellEnv: () => permissions.environment(),
+      variables: this.variables,
       passthrough: [...config.settings['terminal.env_passthrough'], ...permissions.skillVariables],
       terminals,
       seenFiles: new SeenFiles(this.conversation.log),

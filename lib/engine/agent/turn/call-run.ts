@@ -234,6 +234,8 @@ export class CallRun {
       },
       authorize: (action) => this.authorize({ ...proposal, action, prepared: undefined }),
       unasked: by === 'policy' && verdict.readOnly,
+      isApproved: !this.options.isUsersOwn && (by === 'user' || (verdict.isBypassed && !verdict.readOnly)),
+      caller: this.options.isUsersOwn ? 'user' : this.parts.lineage.length > 0 ? 'subagent' : undefined,
       onOutput: (latest, whole) => {
         if (this.item.state !== 'running') return;
         if (whole) this.parts.feed.outputs.set(this.item.id, whole);

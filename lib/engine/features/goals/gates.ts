@@ -1,5 +1,5 @@
 // Shell checks that must pass before a goal is judged.
-import { environmentForCommands } from '../../../config/providers/credentials.js';
+import { USUAL_RESULT_BYTES } from '../../../config/settings/topics/tools.js';
 import { tail } from '../../../base/clip.js';
 import type { Config } from '../../../config/config.js';
 import { reasonsOf } from '../../agent/approvals/approval-request.js';
@@ -84,13 +84,13 @@ export class Gates {
         command,
         cwd,
         signal,
-        env: environmentForCommands(config, permissions.skillVariables),
+        env: await permissions.environment(),
         passthrough: [...settings['terminal.env_passthrough'], ...permissions.skillVariables],
         sandboxed: gate.sandboxed || (!approved && verdict.sandboxed),
         unasked: !approved && verdict.readOnly,
         timeoutMs: TIMEOUT_S * 1000,
         patienceMs: 0,
-        maxBytes: settings['tool_output.max_bytes'],
+        maxBytes: settings['tool_output.max_bytes'] ?? USUAL_RESULT_BYTES,
         onOutput() {},
         onInteractive() {},
       },

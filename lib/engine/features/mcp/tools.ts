@@ -1,4 +1,5 @@
 // A server's tools, and the four that reach its resources and prompts, as the agent takes them.
+import { USUAL_RESULT_BYTES } from '../../../config/settings/topics/tools.js';
 import * as z from 'zod';
 import { isRecord, jsonIn } from '../../../base/json.js';
 import { fitArguments } from '../../agent/toolbox/fit-arguments.js';
@@ -73,7 +74,7 @@ function offer(server: Server, name: string, spec: ToolSpec): OfferedTool<Result
         run({ onOutput }) {
           const caller = { signal, prompts, onProgress: onOutput };
           const ask: Ask = (method, params) => server.request(method, params, caller);
-          return spec.run(ask, input, settings['tool_output.max_bytes']);
+          return spec.run(ask, input, settings['tool_output.max_bytes'] ?? USUAL_RESULT_BYTES);
         },
       };
     },

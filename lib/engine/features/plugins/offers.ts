@@ -1,4 +1,5 @@
 // A plugin's registrations, in the terms of the agent.
+import { USUAL_RESULT_BYTES } from '../../../config/settings/topics/tools.js';
 import * as z from 'zod';
 import { parseInvocation } from '../../../protocol/commands.js';
 import { clipMiddle } from '../../../base/clip.js';
@@ -82,7 +83,7 @@ function toolOf(plugin: RunningPlugin, handler: number, { name, description, par
         readOnly: false,
       },
       async run() {
-        const limit = settings['tool_output.max_bytes'];
+        const limit = settings['tool_output.max_bytes'] ?? USUAL_RESULT_BYTES;
         try {
           const value = await plugin.call(handler, input, signal, settings['plugins.tool_timeout']);
           return { text: asText(value, limit) || 'Done, with no output.' };

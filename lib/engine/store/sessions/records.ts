@@ -34,6 +34,19 @@ const SeenFile = z.object({
 });
 export type SeenFile = z.infer<typeof SeenFile>;
 
+/** What a command exported, for the commands after it. */
+const CarriedVariable = z.object({
+  name: z.string().regex(/^[A-Za-z_]\w*$/),
+  /** Null if it was unset. A secret's is not stored. */
+  value: z.string().nullable().optional(),
+  /** Nobody vouched for the command that set it. */
+  confined: z.boolean().optional(),
+  secret: z.boolean().optional(),
+  /** A secret that the sandbox does not get. */
+  stays_outside: z.boolean().optional(),
+});
+export type CarriedVariable = z.infer<typeof CarriedVariable>;
+
 const StoredAttachment = z.discriminatedUnion('kind', [
   Image.extend({ kind: z.literal('image'), name: z.string() }),
   z.object({ kind: z.literal('file'), name: z.string(), text: z.string(), seen: SeenFile.optional() }),
@@ -139,6 +152,8 @@ export const Entry = z.discriminatedUnion('type', [
   /** Files may change from here on. The checkpoint, if one could be taken, has this entry's id. */
   z.object({ ...linked, type: z.literal('checkpoint') }),
   z.object({ ...linked, type: z.literal('cwd'), path: z.string() }),
+  /** All the variables that carry over from here on. */
+  z.object({ ...linked, type: z.literal('variables'), variables: z.array(CarriedVariable) }),
   z.object({ ...linked, type: z.literal('model'), model: z.string(), provider: z.string().optional() }),
   /** The session's own reasoning level and service tier. */
   z.object({

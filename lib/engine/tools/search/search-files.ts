@@ -1,4 +1,5 @@
 import { basename, dirname, join } from 'node:path';
+import { USUAL_RESULT_BYTES } from '../../../config/settings/topics/tools.js';
 import * as z from 'zod';
 import { withWholeEnd } from '../../../base/clip.js';
 import { withTimeLimit } from '../../../base/waiting.js';
@@ -70,7 +71,7 @@ async function search(given: Input, path: string, context: ToolContext): Promise
   const page = new ResultPage(
     offset,
     whole(given.limit) || DEFAULT_LIMIT,
-    settings['tool_output.max_bytes'],
+    settings['tool_output.max_bytes'] ?? USUAL_RESULT_BYTES,
     around,
     mode === 'content' ? 'match' : 'file',
   );

@@ -1,12 +1,14 @@
 import * as z from 'zod';
-import { clipMiddle } from '../../../base/clip.js';
 import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import type { BackgroundProcess } from '../../workspace/background.js';
 import { lenientObject } from '../input.js';
+import { fitOutput } from './fit-output.js';
 import { SANDBOX_NOTE, secondsAllowed } from './terminal.js';
 
 const DEFAULT_LINES = 200;
 const LONGEST_DATA = 65_536;
+/** For an answer to a line, unless the program asks for more or ends sooner. Keys without Enter get less. */
+const ANSWER_S = { line: 5, keys: 0.5 };
 const END_OF_INPUT = '\x04';
 
 const input = lenientObject({
@@ -24,7 +26,7 @@ export const processManage: Tool<Input> = {
   aliases: ['process'],
   description:
     'Manage a background process by session_id. poll: new output. log: lines by offset and limit. wait: until it ' +
-    'ends, needs input or matches notify. write: type data; submit adds Enter; close sends EOF.',
+    'ends, needs input or matches notify. write: type data, and get the answer; submit adds Enter; close sends EOF.',
   input,
   readOnly: false,
   summarize: ({ action, session_id, data }) => [action, session_id, data].filter(Boolean).join(' '),
@@ -41,13 +43,16 @@ export const processManage: Tool<Input> = {
     if (!text) throw new Error('Give the data to write.');
     if (text.length > LONGEST_DATA) throw new Error(`data is over ${LONGEST_DATA} characters. Use a file instead.`);
     assertRunning(target);
+    if (!target.takesInput)
+      throw new Error(`Nothing was sent: ${target.id} has no input. Start it with background, without keep.`);
     return {
       action: { kind: 'input', text, process: target.command, sandboxed: target.sandboxed },
       async run() {
         assertRunning(target);
         if (action === 'close') target.closeInput();
         else target.write(text);
-        return { text: `Sent to ${target.id}. Use wait or poll for what it does next.` };
+        const timeout = given.timeout ?? ANSWER_S[/[\r\n\x03\x04]/.test(text) ? 'line' : 'keys'];
+        return inspect(target, { action: 'wait', timeout }, context);
       },
     };
   },
@@ -57,7 +62,7 @@ async function inspect(target: BackgroundProcess, given: Input, context: ToolCon
   if (given.action === 'kill') target.finish();
   if (given.action === 'wait') await target.wait(secondsAllowed(given.timeout, context) * 1000, context.signal);
   const output = given.action === 'log' ? page(target, given) : target.takeUnread().trimEnd() || '(no new output)';
-  const lines = [clipMiddle(output, context.settings['tool_output.max_bytes']), `[${target.status}]`];
+  const lines = [await fitOutput(output, context), `[${target.status}]`];
   const hidden = target.sandboxed && context.terminals.hidden.explain(output);
   if (hidden) lines.push(`[${hidden}]`);
   if (target.sandboxed && target.exitCode) lines.push(`[${SANDBOX_NOTE}]`);
@@ -83,7 +88,7 @@ function list({ terminals }: ToolContext): string {
 function find(id: string | undefined, context: ToolContext): BackgroundProcess {
   const found = context.terminals.background.find((each) => each.id === id);
   if (found) return found;
-  const problem = id ? `There is no process ${id}; none outlives its session.` : 'Give the session_id of a process.';
+  const problem = id ? `There is no process ${id}; a resumed session has none.` : 'Give the session_id of a process.';
   throw new Error(`${problem}\n${list(context)}`);
 }
 

@@ -1,5 +1,10 @@
 import * as z from 'zod';
 import { isRecord } from '../../../base/json.js';
+import { USUAL_RESULT_BYTES } from '../../../config/settings/topics/tools.js';
+import type { BackgroundProcess } from '../../workspace/background.js';
+import { cutBetweenLines } from '../../workspace/saved-output.js';
+import { carriedInto, carryOver } from './carrying.js';
+import { fitOutput } from './fit-output.js';
 import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { type CommandResult, runCommand } from '../../workspace/foreground.js';
 import type { HiddenFiles } from '../../workspace/hidden-files.js';
@@ -15,6 +20,10 @@ const MOST_WARNINGS = 10;
 /** The dialog must be able to name each. */
 const MOST_UNHIDDEN = 10;
 
+/** How long a background start is watched for an early crash, and for what it is to print. */
+const START_MS = { usual: 1000, notifying: 5000 };
+const USES_NOHUP = /(^|[;&|({\n]|\b(then|do|else|exec|setsid|env)\s)\s*(\w+=\S*\s+)*nohup\s/;
+
 export const SANDBOX_NOTE =
   'It ran in the sandbox: no network, Unix sockets or credentials, and writes only to the workspace (not .git or ' +
   'instruction files) and $TMPDIR. If that is why it failed, ask to run it outside with leave_sandbox: true';
@@ -29,9 +38,10 @@ const input = z.preprocess(
   },
   lenientObject({
     command: z.string(),
-    timeout: z.number().optional().describe('Seconds; raise it for slow work'),
+    timeout: z.number().optional().describe('Seconds until it moves to the background'),
     workdir: z.string().optional().describe('Folder for this call only'),
     background: z.boolean().optional().describe('For servers and watchers; you are told when it ends'),
+    keep: z.boolean().optional().describe('Background, and outlives this session'),
     notify: z.array(z.string()).optional().describe('Background output to be told of'),
     leave_sandbox: z.boolean().optional().describe('Ask to run unsandboxed, as for the network'),
     unhide: z.array(z.string()).optional(),
@@ -41,18 +51,24 @@ const input = z.preprocess(
 export const terminal: Tool<z.output<typeof input>> = {
   name: 'terminal',
   description:
-    'Run a bash command; returns its output and any failing exit code. Each call is a new shell: `cd` carries ' +
-    'over, variables do not. Prefer non-interactive flags. Processes left running are ended when the command ends. ' +
+    'Run a bash command; returns its output and any failing exit code. `cd` and exported variables, ' +
+    'so also an activated virtualenv, carry over. Prefer non-interactive flags. What it leaves running becomes a ' +
+    'background process. Long output is kept in a file, so do not pipe to head or tail. ' +
     'To read, search and edit files, use the file tools.',
   input,
   readOnly: false,
   summarize: ({ command }) => command,
 
-  async prepare({ command, timeout, workdir, background, notify = [], leave_sandbox, unhide: named = [] }, context) {
+  async prepare(
+    { command, timeout, workdir, background, keep, notify = [], leave_sandbox, unhide: named = [] },
+    context,
+  ) {
     if (!command.trim()) throw new Error('The command is empty.');
     if (command.includes('\0')) throw new Error("A command cannot contain a NUL character. Use printf '\\0'.");
     if (notify.length > MOST_PATTERNS) throw new Error(`notify takes at most ${MOST_PATTERNS} patterns.`);
-    const { settings, env, passthrough, terminals, signal } = context;
+    const { settings, passthrough, terminals, signal } = context;
+    const env = await context.shellEnv();
+    const isKept = keep || USES_NOHUP.test(command);
     const seconds = secondsAllowed(timeout, context);
     const folder = workdir || context.cwd;
     const cwd = await resolvePath(folder, context);
@@ -64,37 +80,36 @@ export const terminal: Tool<z.output<typeof input>> = {
         kind: 'command',
         command,
         cwd,
-        ...(leave_sandbox && { leaveSandbox: true }),
+        ...((leave_sandbox || keep) && { leaveSandbox: true }),
+        ...(isKept && { keep: true }),
         ...(unhide && { unhide }),
       },
       async run(controls) {
         await assertStillLeadsTo(folder, cwd, context);
         await assertFolder(cwd, context);
-        const request = { ...controls, command, cwd, env, signal, passthrough, unhide };
-        if (background) {
-          const { id, exited } = await terminals.startInBackground(request, notify.filter(Boolean));
-          const where = controls.sandboxed
-            ? ' It is sandboxed, so nothing can connect to it; a server needs leave_sandbox.'
-            : '';
-          const hidden = controls.sandboxed && terminals.hidden.explain('');
-          return {
-            text: `Started ${id} in the background; use process_manage with that session_id.${where}${hidden ? `\n[${hidden}]` : ''}`,
-            display: `Started ${id}`,
-            outlasting: exited,
-          };
+        const { carried, notes } = carriedInto(controls, context);
+        if (isKept && controls.sandboxed)
+          notes.push('In the sandbox it ends with the session. To outlive it, use keep: true');
+        const request = { ...controls, command, cwd, env, carried, keep: isKept, signal, passthrough, unhide };
+        const hidden = controls.sandboxed ? terminals.hidden : undefined;
+        if (background || keep) {
+          const started = await terminals.startInBackground(request, notify.filter(Boolean));
+          started.isAwaited = !controls.caller;
+          await started.wait(START_MS[notify.length > 0 ? 'notifying' : 'usual'], signal);
+          return reportStart(started, await fitOutput(started.takeUnread().trimEnd(), context, cwd), hidden, notes);
         }
-        const limits = {
-          timeoutMs: seconds * 1000,
-          patienceMs: settings['approvals.timeout'] * 1000,
-          maxBytes: settings['tool_output.max_bytes'],
+        const maxBytes = settings['tool_output.max_bytes'] ?? USUAL_RESULT_BYTES;
+        const limits = { timeoutMs: seconds * 1000, patienceMs: settings['approvals.timeout'] * 1000, maxBytes };
+        const result = await runCommand({ ...request, ...limits, id: context.itemId, adopts: true }, terminals);
+        if (result.adopted) result.adopted.isAwaited = !controls.caller;
+        if (result.ending === 'exited') notes.push(...(await carryOver(result.changes, request, context)));
+        const output = result.output.replace(/\n$/, '');
+        const shown = {
+          text: await fitOutput(output, context, cwd, result.isCut),
+          display: cutBetweenLines(output, maxBytes),
         };
-        const result = await runCommand({ ...request, ...limits, id: context.itemId }, terminals);
-        return report(
-          result,
-          seconds,
-          controls.sandboxed ? terminals.hidden : undefined,
-          await nextFolder(result, cwd, context),
-        );
+        const next = await nextFolder(result, cwd, context);
+        return report(result, shown, seconds, hidden, next.cwd, [...notes, next.note]);
       },
     };
   },
@@ -130,46 +145,93 @@ async function nextFolder(result: CommandResult, started: string, context: ToolC
   return { cwd: fallback, note: `${cwd} no longer exists. Working folder is now ${fallback}` };
 }
 
+const inBrackets = (notes: (string | false | undefined)[]) => notes.flatMap((line) => (line ? `[${line}]` : []));
+
 /** `hidden` is given if it ran in the sandbox. */
 function report(
   result: CommandResult,
+  { text, display }: { text: string; display: string },
   seconds: number,
   hidden: HiddenFiles | undefined,
-  { cwd, note }: NextFolder,
+  cwd: string,
+  more: (string | undefined)[],
 ): ToolResult {
-  const output = result.output.replace(/\n$/, '');
+  const { adopted } = result;
   const exitCode = result.ending === 'exited' ? result.exitCode : undefined;
   const warnings = result.ending === 'exited' ? result.warnings.slice(0, MOST_WARNINGS) : [];
   const hasFailed = exitCode !== 0;
-  const notes = [
+  const notes = inBrackets([
     describeEnding(result, seconds),
+    result.ending === 'exited' && describeLeftovers(result.leftovers, adopted),
     result.wantedInput && 'It asked for input, and there is nobody to type. Pass non-interactive flags',
     ...warnings,
-    result.ending !== 'cancelled' && hidden?.explain(output),
+    result.ending !== 'cancelled' && hidden?.explain(display),
     hidden && hasFailed && result.ending !== 'cancelled' && SANDBOX_NOTE,
-    note,
-  ].flatMap((line) => (line ? `[${line}]` : []));
+    ...more,
+  ]);
   return {
-    text: [output || '(no output)', ...notes].join('\n'),
+    text: [text || '(no output)', ...notes].join('\n'),
     // The tool log shows an exit code by itself.
-    display: exitCode === undefined ? undefined : output,
-    isError: hasFailed || hidden?.lacksOwnFile(output) === true,
+    display: exitCode === undefined || adopted ? [display, ...notes].join('\n').trimStart() : display,
+    isError: hasFailed || hidden?.lacksOwnFile(display) === true,
     exitCode,
     ...(result.ending === 'timed-out' && { brief: { timed_out: true } }),
+    outlasting: adopted?.exited,
     cwd,
   };
 }
 
+function reportStart(
+  started: BackgroundProcess,
+  output: string,
+  hidden: HiddenFiles | undefined,
+  more: string[],
+): ToolResult {
+  const { id, isRunning, exitCode } = started;
+  const notes = inBrackets([
+    isRunning ? `Started ${id} in the background${describeRunning(started)}` : `${started.status} at once`,
+    hidden?.explain(output),
+    hidden && Boolean(exitCode) && SANDBOX_NOTE,
+    ...more,
+  ]);
+  return {
+    text: [...(output ? [output] : []), ...notes].join('\n'),
+    display: isRunning ? `Started ${id}` : output,
+    isError: Boolean(exitCode),
+    exitCode,
+    outlasting: started.exited,
+  };
+}
+
+function describeLeftovers(names: string[], adopted: BackgroundProcess | undefined): string | undefined {
+  if (names.length === 0) return undefined;
+  if (!adopted) return `Left ${names.join(', ')} running, which was ended: there are too many background processes`;
+  return `Left ${names.join(', ')} running, now background process ${adopted.id}${describeRunning(adopted)}`;
+}
+
+function describeRunning({ ports, kept, sandboxed }: BackgroundProcess): string {
+  return [
+    ports.length > 0 && `, listening on port ${ports.join(', ')}`,
+    '; use process_manage with that session_id',
+    kept && `. It outlives this session, and writes to ${kept.file}`,
+    sandboxed && '. It is sandboxed, so nothing can connect to it; a server needs leave_sandbox',
+  ]
+    .filter(Boolean)
+    .join('');
+}
+
 function describeEnding(result: CommandResult, seconds: number): string | undefined {
+  const { adopted } = result;
+  const fate = adopted ? `goes on as background process ${adopted.id}${describeRunning(adopted)}` : 'was ended';
   switch (result.ending) {
     case 'exited':
       return result.exitCode === 0 ? undefined : `Exit code ${result.exitCode}`;
     case 'cancelled':
       return 'Cancelled before it finished';
     case 'timed-out':
-      return `Timed out after ${seconds} s and was ended. Raise timeout if it is slow, or use background`;
+      return `Timed out after ${seconds} s, and ${fate}`;
     case 'unanswered':
-      return 'It waited for input that the user did not give, and was ended. Pass non-interactive flags';
+      return `It waited for input that the user did not give, and ${fate}`;
     case 'needs-input':
       return 'Ended before it finished';
   }

@@ -56,6 +56,7 @@ export async function inBubblewrap(launch: Launch, request: SandboxRequest, sign
     ...[...readOnly, ...(request.readOnlyPaths ?? [])].map(bindReadOnly),
     ...aboveScripts.map(empty),
     ...[tempFolder, scriptFolder].map(bind),
+    bindReadOnly(request.outputFolder),
     ...emptied.map((path) => ['--remount-ro', path]),
     hiding.mounts,
   ];

@@ -4,10 +4,12 @@ import type { Arrivals } from '../../store/arrivals.js';
 import type { Places } from './places.js';
 
 export interface SandboxRequest extends Places {
-  /** Holds the scripts of all the session's commands, and is hidden but for the next two. */
+  /** Holds the scripts of all the session's commands, and is hidden but for the next three. */
   sessionFolder: string;
   tempFolder: string;
   scriptFolder: string;
+  /** Long output, which a command may read. */
+  outputFolder: string;
   /** What no checkpoint holds. */
   readOnlyPaths?: readonly string[];
   /** Variables that the user passes on although they look secret. */

@@ -20,7 +20,7 @@ const SERVICES = [
   'com.apple.logd',
 ];
 
-type Folders = Pick<SandboxRequest, 'workspace' | 'sessionFolder' | 'tempFolder' | 'scriptFolder'>;
+type Folders = Pick<SandboxRequest, 'workspace' | 'sessionFolder' | 'tempFolder' | 'scriptFolder' | 'outputFolder'>;
 
 const systemTempFolders = new Map<string, string>();
 
@@ -71,6 +71,7 @@ export function trialInSeatbelt(folder: string): Launch {
     sessionFolder: join(folder, 'session'),
     tempFolder: folder,
     scriptFolder: folder,
+    outputFolder: folder,
   };
   const trial = { argv: ['/usr/bin/mktemp'], cwd: folder, env: { TMPDIR: folder } };
   return enclose(trial, folders, [], [join(folder, '.git')]).launch;
@@ -102,6 +103,7 @@ function seatbeltProfile(request: Folders, hidden: string[], readOnly: string[],
     `(deny file-write* (require-all ${below([workspace])} (regex ${quote(`^${escapeRegExp(workspace)}(/.*)?/(${names})(/|$)`)})))`,
     `(deny file-write* ${below(readOnly)} ${[...new Set([workspace, ...pinned])].map((path) => `(literal ${quote(path)})`).join(' ')})`,
     `(deny file-read-data file-write* ${below([...beside, sessionFolder])})`,
+    `(allow file-read* file-read-data ${below([request.outputFolder])})`,
     `(allow file-read* file-read-data file-write* ${below([tempFolder, scriptFolder, systemTemp])})`,
   ].join('\n');
 }

@@ -1,0 +1,77 @@
+// The processes that a command has started: those in its leader's process session.
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { basename } from 'node:path';
+import { builtIn } from '../../base/built-in.js';
+
+/** Past this many new processes, all of /proc is searched. */
+const MOST_YOUNGER = 200;
+const LISTENING = '0A';
+
+export interface Follower {
+  pid: number;
+  name: string;
+}
+
+/** With `isRecent`, only processes younger than the leader are looked at, so that a short command is not held up. */
+export function followersOf(leader: number, isRecent = false): Follower[] {
+  if (process.platform !== 'linux') return byProcessGroup(leader);
+  const younger = isRecent ? Number(textOf('/proc/loadavg').split(' ')[4]) - leader : -1;
+  const candidates =
+    younger > 0 && younger < MOST_YOUNGER
+      ? Array.from({ length: younger }, (_, index) => leader + 1 + index)
+      : readdirSync('/proc').map(Number);
+  return candidates.flatMap((pid) => (pid > 0 && pid !== leader ? (asFollower(pid, leader) ?? []) : []));
+}
+
+export function stillFollows({ pid }: Follower, leader: number): boolean {
+  return process.platform === 'linux' && asFollower(pid, leader) !== undefined;
+}
+
+/** The TCP ports on which they listen. Known on Linux only. */
+export function listeningPorts(followers: Follower[]): number[] {
+  const ports = followers.flatMap(({ pid }) => {
+    const sockets = new Set(openFilesOf(pid));
+    const rows = (textOf(`/proc/${pid}/net/tcp`) + textOf(`/proc/${pid}/net/tcp6`)).split('\n');
+    return rows.flatMap((row) => {
+      const [, address = '', , state, , , , , , inode] = row.trim().split(/\s+/);
+      return state === LISTENING && sockets.has(`socket:[${inode}]`) ? parseInt(address.slice(-4), 16) : [];
+    });
+  });
+  return [...new Set(ports)];
+}
+
+function asFollower(pid: number, leader: number): Follower | undefined {
+  const stat = textOf(`/proc/${pid}/stat`);
+  const nameEnd = stat.lastIndexOf(') ');
+  const [state, , , session] = stat.slice(nameEnd + 2).split(' ');
+  if (state === 'Z' || Number(session) !== leader) return undefined;
+  return { pid, name: stat.slice(stat.indexOf('(') + 1, nameEnd) };
+}
+
+/** A shell without job control leaves its jobs in its own group. */
+function byProcessGroup(leader: number): Follower[] {
+  const { stdout } = builtIn('node:child_process').spawnSync('/usr/bin/pgrep', ['-l', '-g', String(leader)], {
+    env: {},
+  });
+  const rows = [...String(stdout).matchAll(/^(\d+) (.*)/gm)];
+  return rows.flatMap(([, pid, name = '']) =>
+    Number(pid) === leader ? [] : { pid: Number(pid), name: basename(name) },
+  );
+}
+
+function openFilesOf(pid: number): string[] {
+  return orNothing(() => readdirSync(`/proc/${pid}/fd`), []).map((descriptor) =>
+    orNothing(() => readlinkSync(`/proc/${pid}/fd/${descriptor}`), ''),
+  );
+}
+
+const textOf = (path: string) => orNothing(() => readFileSync(path, 'utf8'), '');
+
+/** A process may end at any moment. */
+function orNothing<Value>(look: () => Value, nothing: Value): Value {
+  try {
+    return look();
+  } catch {
+    return nothing;
+  }
+}

@@ -1,0 +1,66 @@
+// What the user's shell start-up files export. They are read once for each engine, before its first command.
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, resolve } from 'node:path';
+import { expandTilde } from '../../base/paths.js';
+import { rememberSecretVariables } from '../../base/secrets/redact.js';
+import { timeLimit } from '../../base/waiting.js';
+import type { Config } from '../../config/config.js';
+import { environmentForCommands } from '../../config/providers/credentials.js';
+import { findShell } from '../process/launch.js';
+import { runPiped } from '../process/piped.js';
+import { type Changes, changesBetween, parseVariables, withChanges } from './variables.js';
+import READ_FILES from './start-up.sh';
+
+const USUAL_FILES = ['~/.profile', '~/.bash_profile', '~/.bashrc'];
+const PATIENCE_MS = 30_000;
+const MOST_CHARACTERS = 2_000_000;
+
+const readings = new WeakMap<Config, { key: string; changes: Promise<Changes> }>();
+
+/** The user's environment, as their start-up files leave it. Never rejects. */
+export async function usersEnvironment(config: Config, warn: (text: string) => void): Promise<NodeJS.ProcessEnv> {
+  const { settings, shellEnv } = config;
+  const named = settings['terminal.shell_init_files'];
+  const files = named.length > 0 ? named : settings['terminal.auto_source_bashrc'] ? USUAL_FILES : [];
+  const key = JSON.stringify(files);
+  let reading = readings.get(config);
+  if (reading?.key !== key) {
+    const changes = read(files, config).then(
+      (found) => (named.length > 0 ? found : onlyAdditions(found, shellEnv)),
+      () => {
+        warn(`Commands go without ${files.join(', ')}: the shell left or hung there. See terminal.shell_init_files.`);
+        return {};
+      },
+    );
+    readings.set(config, (reading = { key, changes }));
+  }
+  return withChanges(shellEnv, await reading.changes);
+}
+
+async function read(names: string[], config: Config): Promise<Changes> {
+  const env = environmentForCommands(config);
+  const home = env.HOME || homedir();
+  const filled = (name: string) => name.replace(/\$\{(\w+)\}/g, (whole, variable: string) => env[variable] ?? whole);
+  const files = names.map((name) => resolve(home, expandTilde(filled(name), home))).filter((path) => existsSync(path));
+  if (files.length === 0) return {};
+  let printed = '';
+  // Not in the project, where a tool such as direnv would run what it finds.
+  const launch = { argv: [...findShell(env), '-c', READ_FILES, 'bash', ...files], cwd: '/', env };
+  const keep = (text: string) => (printed = (printed + text).slice(0, MOST_CHARACTERS));
+  await runPiped(launch, keep, timeLimit(PATIENCE_MS));
+  const [before, after] = printed.split(/(?<=\0)\0/).map(parseVariables);
+  if (!before || !after) throw new Error('The variables were not reported.');
+  rememberSecretVariables(after);
+  return changesBetween(before, after);
+}
+
+/** The user's terminal has mostly read these files already, and what was chosen since, such as a virtualenv, stands. */
+function onlyAdditions(changes: Changes, env: NodeJS.ProcessEnv): Changes {
+  const added = Object.fromEntries(Object.entries(changes).filter(([name]) => env[name] === undefined));
+  if (!env.PATH || !changes['PATH']) return added;
+  return {
+    ...added,
+    PATH: [...new Set([env.PATH, changes['PATH']].flatMap((path) => path.split(delimiter)))].join(delimiter),
+  };
+}
