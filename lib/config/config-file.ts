@@ -35,7 +35,8 @@ function readBytes(path: string): Buffer {
     return readFileSync(path);
   } catch (error) {
     const isMissing = codeOf(error) === 'ENOENT';
-    if (isMissing && !lstatSync(path, { throwIfNoEntry: false })) return Buffer.alloc(0);
+    // Another process may have made the file since.
+    if (isMissing && !lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return Buffer.alloc(0);
     const cause = isMissing ? 'it is a link that leads nowhere' : (codeOf(error) ?? messageOf(error));
     throw new ConfigError(path, undefined, `cannot be read (${cause}); check the path and its permissions.`);
   }

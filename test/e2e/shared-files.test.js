@@ -44,7 +44,11 @@ t.test('subagents in several engines patch one file, and every edit is in it', a
 t.test('keys that are saved at once are all kept', async (t) => {
   const world = await makeWorld(t);
   const names = Array.from({ length: 8 }, (_, n) => `SERVICE${n}_API_KEY`);
-  await Promise.all(names.map((name) => run(world, ['config', 'set', name, 'dummy'])));
+  const results = await Promise.all(names.map((name) => run(world, ['config', 'set', name, 'dummy'])));
+  t.same(
+    results.filter(({ code }) => code !== 0),
+    [],
+  );
   t.same(readFileSync(join(world.hermesHome, '.env'), 'utf8').match(/^\w+/gm).sort(), names);
 });
 
