@@ -186,10 +186,13 @@ t.test("what two sessions' commands may each have done is left, unless told", as
 });
 
 t.test('no diff is worked out that would not be shown', async (t) => {
-  const { store, turn } = await setUp(t, 'seq 100000 > a; echo 1 > b');
-  await turn('seq 200000 300000 > a; echo 2 > b');
+  const { store, turn } = await setUp(t, 'for f in a b c; do seq 100000 > $f; done; echo 1 > d');
+  await turn('for f in a b c; do seq 200000 300000 > $f; done; echo 2 > d');
   const shown = await showPlan(store, await planRestore(store, store.list(), signal), signal);
-  t.match(shown, [{ text: '\\ Too long to show: a (+100000 -100001)\n' }, { text: /-2\n\+1/ }]);
+  t.match(
+    shown.map(({ text }) => text),
+    ['to show: a (+100000 -100001)', 'to show: b (+', 'to show: c (from 700,007 bytes to 588,895)', /-2\n\+1/],
+  );
 });
 
 t.test('a later checkpoint stores only what has changed', async (t) => {

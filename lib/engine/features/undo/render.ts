@@ -11,6 +11,8 @@ import { diffOf } from '../../tools/edit/diff.js';
 import { splitLines } from '../../tools/edit/line-endings.js';
 
 const MAX_DIFF = 1_000_000;
+/** Once files of this many bytes have proved too long, others of their size are taken to be. */
+const MAX_IN_VAIN = 2_000_000;
 
 export interface ShownFile {
   name: string;
@@ -36,12 +38,16 @@ export async function showChanges(
   signal: AbortSignal,
 ): Promise<ShownFile[]> {
   const files = [];
-  let room = MAX_DIFF;
+  let [room, inVain] = [MAX_DIFF, 0];
   for (const { name, load } of changes) {
     await breathe(undefined, { signal });
-    const file = await showChange(name, load(), room);
+    const sides = load();
+    const bytes = (sides.from?.bytes.length ?? 0) + (sides.to?.bytes.length ?? 0);
+    const isHopeless = inVain > MAX_IN_VAIN && bytes > room / 2;
+    const file = isHopeless ? { name, text: '', size: sizesOf(sides) } : await showChange(name, sides, room);
     const fits = file.text !== '' && file.text.length <= room;
     if (fits) room -= file.text.length;
+    else inVain += bytes;
     files.push(fits ? file : { ...file, text: `\\ Too long to show: ${name} (${file.size})\n` });
   }
   return files;
@@ -67,8 +73,7 @@ async function showChange(name: string, { from, to }: Sides, room: number): Prom
   const note = isRemoded ? `\\ Was ${kindOf(from)}, becomes ${kindOf(to)}\n` : '';
   if (from && to?.bytes.equals(from.bytes)) return { name, text: header + note, size: 'mode' };
   if (isBinary(from) || isBinary(to)) {
-    const sizes = `from ${countOf(from?.bytes.length ?? 0, 'byte')} to ${grouped(to?.bytes.length ?? 0)}`;
-    return { name, text: `${header}\\ Binary file: ${sizes}\n${note}`, size: 'binary' };
+    return { name, text: `${header}\\ Binary file: ${sizesOf({ from, to })}\n${note}`, size: 'binary' };
   }
   const [before, after] = [textOf(from), textOf(to)];
   const least = leastDiff(before, after);
@@ -90,6 +95,7 @@ function leastDiff(before = '', after = '') {
   return least;
 }
 
+const sizesOf = ({ from, to }: Sides) => `from ${countOf(from?.bytes.length ?? 0, 'byte')} to ${grouped(to?.bytes.length ?? 0)}`;
 const kindOf = ({ mode }: Content) => (mode === LINK ? 'a link' : `mode ${mode.toString(8)}`);
 const isBinary = (content?: Content) => content?.bytes.includes(0) ?? false;
 
