@@ -81,6 +81,10 @@ t.test('/refine saves memories and stages skills, and can be stopped', async (t)
   t.match(await report('/refine:'), /\[auto\] memory: add "CI is slow": Saved\.\n\[auto\] create two: Staged/);
   t.match(JSON.stringify(model.requests.at(-1).messages), /Likes tabs.*First\..*I always use tabs.*the build/);
   t.equal(stored('memories/MEMORY.md'), 'CI is slow [project: project]');
+  t.match(await command('/rollback'), /1 .*before "\/refine"/);
+  await command('/rollback 1 --yes');
+  t.equal(stored('memories/MEMORY.md'), false);
+  await command('/redo --yes');
   t.match(await command('/skills pending'), /^6 +\[auto\] create two/);
   await command('/skills approve 6');
 

@@ -95,7 +95,8 @@ function leastDiff(before = '', after = '') {
   return least;
 }
 
-const sizesOf = ({ from, to }: Sides) => `from ${countOf(from?.bytes.length ?? 0, 'byte')} to ${grouped(to?.bytes.length ?? 0)}`;
+const sizesOf = ({ from, to }: Sides) =>
+  `from ${countOf(from?.bytes.length ?? 0, 'byte')} to ${grouped(to?.bytes.length ?? 0)}`;
 const kindOf = ({ mode }: Content) => (mode === LINK ? 'a link' : `mode ${mode.toString(8)}`);
 const isBinary = (content?: Content) => content?.bytes.includes(0) ?? false;
 
