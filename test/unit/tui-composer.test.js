@@ -96,6 +96,13 @@ t.test('a message that comes back while the editor is open is kept', async (t) =
   t.equal(tell(screen, { type: 'editor_closed', text: 'edited\n' }).draft, 'queued\nedited');
 });
 
+t.test('a command that is typed after a message came back does not join it', async (t) => {
+  const screen = new SimulatedScreen();
+  screen.emit('prompt.returned', { inputs: [{ input_id: 'q', text: 'fix src' }] });
+  t.equal(screen.type('/redo').draft, '/redo');
+  t.equal(screen.press('Enter').press('Ctrl+Y').type('/lib').draft, 'fix src/lib');
+});
+
 t.test('keys are rebound, and hints follow', async (t) => {
   t.teardown(() => rebind(undefined));
   const keys = {

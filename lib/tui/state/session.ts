@@ -37,16 +37,18 @@ function isOwn({ inputIds }: State, { input_id }: Message): boolean {
 /** Puts messages that the model never got back in the draft, each of them once. */
 export function takeBack(state: State, messages: readonly Message[]): State {
   const fresh = messages.filter(({ input_id }) => !state.returnedIds.includes(input_id));
+  const draft = prepend(
+    state.draft,
+    fresh.map(({ text, display }) => display ?? text),
+  );
   return {
     ...state,
     outbox: without(state.outbox, messages),
     queued: without(state.queued, messages),
     returnedIds: [...state.returnedIds, ...fresh.map(({ input_id }) => input_id)].slice(-MAX_RETURNED_IDS),
     attachments: [...fresh.flatMap(({ attachments = [] }) => attachments), ...state.attachments],
-    draft: prepend(
-      state.draft,
-      fresh.map(({ text, display }) => display ?? text),
-    ),
+    draft,
+    composer: state.draft.text ? state.composer : { ...state.composer, returned: draft },
   };
 }
 

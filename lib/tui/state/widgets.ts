@@ -165,6 +165,8 @@ export interface Composer {
   redo: readonly Draft[];
   /** The last change, which the next of its kind may join in one step of undo. */
   run?: { kind: string; draft: Draft };
+  /** The draft as it was handed back, with nothing of the user's in it. */
+  returned?: Draft;
   /** The text behind each chip. */
   pastes: Readonly<Record<string, string>>;
   /** A paste without markers comes in parts. */

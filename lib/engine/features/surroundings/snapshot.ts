@@ -7,7 +7,7 @@ import { findProgram } from '../../process/launch.js';
 import { foldersFromGitRoot } from '../../project/project.js';
 
 /** The first reply waits for it. */
-const GIT_PATIENCE_MS = 300;
+const GIT_PATIENCE_MS = 1500;
 const BYTES = { changes: 180, names: 330, environment: 180 };
 const PROGRAMS = 'node npm pnpm yarn bun python3 uv cargo go java ruby make docker gh'.split(' ');
 
@@ -47,8 +47,8 @@ function namesIn(folder: string): string[] {
 async function gitLine(folder: string, isForbidden: IsForbidden): Promise<string> {
   const [root] = foldersFromGitRoot(folder);
   if (!existsSync(join(root, '.git'))) return 'Git: not a repository';
+  const { filtersOff, projectGit, splitNul, toText } = await import('../../process/git.js');
   try {
-    const { filtersOff, projectGit, splitNul, toText } = await import('../../process/git.js');
     const limit = timeLimit(GIT_PATIENCE_MS);
     const git = projectGit(root, limit, await filtersOff(projectGit(root, limit)));
     const status = ['status', '--porcelain', '-z', '--branch', '--no-renames', '--ignore-submodules'];
@@ -59,7 +59,13 @@ async function gitLine(folder: string, isForbidden: IsForbidden): Promise<string
     const place = root === folder ? '' : ` (root: ${shown(root)})`;
     return `Git${place}: ${clipEnd(heading.slice(3), 70)}; ${listed(changes, BYTES.changes) || 'clean'}`;
   } catch {
-    return 'Git: a repository';
+    // A very large repository is slow to give its status, but not its branch.
+    const ask = async () => projectGit(root, timeLimit(GIT_PATIENCE_MS))(['branch', '--show-current']);
+    const branch = await ask().then(
+      ({ output }) => clipEnd(toText(output).trim(), 70),
+      () => '',
+    );
+    return `Git: ${branch || 'a repository'}; status unknown`;
   }
 }
 

@@ -17,7 +17,7 @@ import { searchOwnFirst } from './own-first.js';
 import { ResultPage } from './page.js';
 
 const DEFAULT_LIMIT = 50;
-const MOST_CONTEXT = 20;
+const MOST_CONTEXT = 200;
 const TIMEOUT_S = 30;
 
 const input = lenientObject({

@@ -1,7 +1,7 @@
 import { nameOf, type Keystroke } from '../../input/decoder.js';
-import { actionFor, type Action } from '../../input/keymap.js';
+import { actionFor, keyFor, type Action } from '../../input/keymap.js';
 import { keepChipsWhole, paste } from '../../state/chips.js';
-import { edit, insert, rowsNearCaret, shellCommandOf, type Edit } from '../../state/draft.js';
+import { clear, edit, insert, rowsNearCaret, shellCommandOf, type Edit } from '../../state/draft.js';
 import { isBusy, step, type State, type Step, type Submit } from '../../state/state.js';
 import { openEditor } from './events.js';
 import { browse, isBrowsing } from './history.js';
@@ -48,10 +48,18 @@ const COMMANDS: Record<Exclude<Action<'composer'>, Edit> | 'up' | 'down', (state
   'edit-queued': editQueued,
 };
 
+/** After /undo or a failure, a slash begins /redo or /model, which must not join the message that came back. */
+function type(state: State, text: string): State {
+  const { draft, composer } = state;
+  if (!draft.text || draft !== composer.returned || !text.startsWith('/'))
+    return { ...state, draft: insert(draft, text) };
+  return { ...state, draft: insert(clear(draft), text), hint: `${keyFor('yank')} brings back your message` };
+}
+
 export function onComposerKey(state: State, stroke: Keystroke, now: number, submit: Submit): Step {
   const typing = { ...state, typedAt: now };
   const isSearch = state.composer.list?.kind === 'history';
-  if (stroke.type === 'text') return step(suggest({ ...typing, draft: insert(state.draft, stroke.text) }));
+  if (stroke.type === 'text') return step(suggest(type(typing, stroke.text)));
   if (stroke.type === 'paste') return step((isSearch ? suggest : closeList)(paste(typing, stroke.text, now)));
   const action = actionFor('composer', stroke.name);
   if (action === undefined) return step(state);
