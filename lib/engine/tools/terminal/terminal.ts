@@ -40,7 +40,10 @@ const input = z.preprocess(
     command: z.string(),
     timeout: z.number().optional().describe('Seconds until it moves to the background'),
     workdir: z.string().optional().describe('Folder for this call only'),
-    background: z.boolean().optional().describe('For servers and watchers; you are told when it ends'),
+    background: z
+      .boolean()
+      .optional()
+      .describe('For servers and watchers; you are told when it ends. Its cd and exports do not carry over'),
     keep: z.boolean().optional().describe('Background, and outlives this session'),
     notify: z.array(z.string()).optional().describe('Background output to be told of'),
     leave_sandbox: z.boolean().optional().describe('Ask to run unsandboxed, as for the network'),
