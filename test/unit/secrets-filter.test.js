@@ -166,11 +166,13 @@ t.test('ordinary code and plain words are left alone', async (t) => {
     "integrity": "sha512-${make.random(86)}==", checksum = "${make.hex(64)}", commit ${make.hex(40)}
     key: "${make.hex()}", next_page_token: "${make.random()}", public_key = "${make.random(44)}"
     login(password="Testing123", pw=md5Hash1) Fix auth ${make.hex(40)} getenv("API_KEY", "dev-only")
+    PWD=/tmp/ht-L5t0zO/q7Zp2Lx9 TMPDIR=/var/folders/k2/x7Qp3zt91Lb4_c8m0000gn/T/ OUT=/Users/k8sE2E/b4Xz9Qw2Lp
     hf_model_name_or_path sk_buff_head_init_class .sk-folding-cube-delay Bearer authentication-scheme
     if (pem.startsWith('-----BEGIN PRIVATE ${'KEY'}-----')) {
       return parseUnencryptedPrivateKey(pem);
     }`;
   t.equal(await apply(code), code);
+  t.equal(await plain('AWS_SECRET_ACCESS_KEY=/q7Z/p2Lx9Vw4Kt8Rb3Nm6Yc1H'), 'AWS_SECRET_ACCESS_KEY=*');
   t.equal(await plain('DB_PASS=sunshine'), 'DB_PASS=*', 'a word is a secret only behind its own name');
 });
 

@@ -35,6 +35,10 @@ const NAMED = new RegExp(
 /** `-u NAME:PASSWORD`, and a database's address as Go writes it. */
 const LOGIN =
   /(?<=(?:^|\s)(?:-u|--user)[ =]["']?[^\s:]{1,100}:)(?!\d+(?!\S))[^\s"']+|(?<=\w:)[^\s:]{1,200}(?=@(?:tcp|unix)\()/g;
+/** `-p` mostly takes a port, a path or a package. Database clients and sshpass take a password. */
+const AFTER_P = /(?<=(?:^|\s)-p ?["']?)[^\s"']{4,200}/g;
+const TAKES_PASSWORD = /\b(?:mysql\w*|mariadb[\w-]*|mongo\w*|sshpass)\b[^;|&\n]*$/;
+const HEADER_FLAG = /(?:^|\s)(?:-H|--headers?)[ =]["']?$/;
 const WORD = /(?<![^\s"'=])[\w+/-]{20,}={0,2}(?![^\s"'])/g;
 
 export function findInSetting(value: string, { names, before }: SettingPlace): SettingSecret[] {
@@ -50,11 +54,13 @@ export function findInSetting(value: string, { names, before }: SettingPlace): S
   if (isSecret && isFilledIn(label, value)) return [{ start: 0, end: value.length }];
   if (!isCommand && !isVariable && !VARIABLES_SECTION.test(name)) return findInAddresses(value);
   const guesses = namesASetting(label) && label !== name ? [] : findRandomWords(value);
+  const lead = flag ? `${String(before)} ` : '';
   const isOrdinary = isVariable && namesASetting(name);
   return [
     ...findInAddresses(value),
-    ...findNamed(value, name === 'args'),
-    ...findLogins(value, flag ? `${String(before)} ` : ''),
+    ...findNamed(value, name === 'args', lead),
+    ...findLogins(value, lead),
+    ...findAfterP(value, lead),
     ...(isOrdinary ? [] : guesses),
   ];
 }
@@ -94,11 +100,12 @@ function isFilledIn(name: string, value: string): boolean {
 }
 
 /** One of a program's arguments may be a single `NAME=value`, spaces and all. */
-function findNamed(text: string, isOneWord: boolean): Found[] {
+function findNamed(text: string, isOneWord: boolean, before: string): Found[] {
   return [...text.matchAll(NAMED)].flatMap(({ 0: lead, 1: flag, 2: name = flag ?? '', index, indices }) => {
     const [start = 0, wordEnd = 0] = indices?.slice(3).find(Boolean) ?? [];
     const end = isOneWord && index === 0 && !flag && start === lead.length ? text.length : wordEnd;
-    const isSecret = isSecretFlag(name) || (!/[a-z]/.test(name) && isSecretVariable(name));
+    const isHeader = HEADER_FLAG.test(before + text.slice(Math.max(0, index - 12), index));
+    const isSecret = isSecretFlag(name) || ((isHeader || !/[a-z]/.test(name)) && isSecretVariable(name));
     return isSecret && isFilledIn(name, text.slice(start, end)) ? { start, end } : [];
   });
 }
@@ -107,6 +114,18 @@ function findLogins(text: string, lead: string): Found[] {
   return [...(lead + text).matchAll(LOGIN)].flatMap(({ 0: password, index }) =>
     REFERENCE.test(password) ? [] : { start: index - lead.length, end: index - lead.length + password.length },
   );
+}
+
+function findAfterP(text: string, lead: string): SettingSecret[] {
+  const line = lead + text;
+  return [...line.matchAll(AFTER_P)].flatMap(({ 0: value, index }) => {
+    const before = line.slice(Math.max(0, index - 200), index);
+    // With a space, these clients ask for the password, and the next word names a database.
+    const isSure = TAKES_PASSWORD.test(before) && (!/ $/.test(before) || /sshpass|mongo/.test(before));
+    const start = index - lead.length;
+    const isSecret = start >= 0 && isFilledIn('password', value) && (isSure || looksRandom(value));
+    return isSecret && !/^[\d.]+:\d/.test(value) ? { start, end: start + value.length, isGuess: !isSure } : [];
+  });
 }
 
 function findRandomWords(text: string): SettingSecret[] {

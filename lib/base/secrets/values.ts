@@ -49,8 +49,10 @@ export function isStandIn(value: string): boolean {
   return isStock(value) || STAND_IN.test(value);
 }
 
+/** A key in base 64 may begin with a slash, and a temporary folder has a random name. Its first folder tells. */
 export function isPath(value: string): boolean {
-  return /^(?:~|\.{0,2})\/[\w./@ -]*$/.test(value) && (value.includes('.') || !looksRandom(value));
+  if (!/^(?:~|\.{0,2})\/[\w./@+ -]*$/.test(value)) return false;
+  return /^~|^\/[A-Z]?[a-z]{3,14}\/|\./.test(value) || !looksRandom(value);
 }
 
 /** Unlike any word or name, so that it can be hidden wherever it turns up without garbling other text. */
