@@ -56,6 +56,7 @@ t.test('every answer can be given', async (t) => {
   const rules = { choices: ['once', 'session', 'always', 'deny'], rules: ['terminal(touch *)'] };
   const edit = { action: 'write', hunks: 2, diff: '@@ -1 +1 @@\n-a\n+b\n@@ -9 +9 @@\n-c\n+d\n' };
   const choices = ['red', 'green', 'blue'];
+  const second = { tool_id: 'b', reply_calls: ['a', 'b', 'c'] };
   for (const [prompt, lines, expected, shown] of [
     [approval('A', { command: 'a\n\x1b[2Jb' }), ['y'], { choice: 'once' }, '  a\n  <U+001B>[2Jb\n'],
     [approval('A'), ['no'], { choice: 'deny' }, 'n to deny'],
@@ -64,6 +65,9 @@ t.test('every answer can be given', async (t) => {
     [approval('A', rules), ['s', 'y'], { choice: 'session' }, '  terminal(touch *)'],
     [approval('A', rules), ['a', 'y'], { choice: 'always' }, 'from now on'],
     [approval('A'), ['r', 'not now'], { choice: 'deny', reason: 'not now' }, 'the reason'],
+    [approval('A', second), ['d', 'stop'], { choice: 'deny', reason: 'stop', rest: true }, 'call 2 of 3'],
+    [approval('A', second), ['D', 'n'], { choice: 'deny', reason: undefined, rest: true }, 'deny all 2'],
+    [approval('A'), ['d', 'n'], { choice: 'deny', rest: undefined }, 'still waits'],
     [approval('A'), ['e', 'ls'], { type: 'answer_with_edit', command: 'ls' }, 'instead'],
     [approval('A', edit), ['h', '3', '2'], { choice: 'once', hunks: [1] }, 'Hunk 2 of 2:\n  @@ -9 +9 @@\n  -c\n  +d'],
     [question('confirm'), ['y'], { answer: 'yes' }, 'Which?'],
@@ -76,6 +80,13 @@ t.test('every answer can be given', async (t) => {
     t.has(plain.answers(), { length: 1, 0: expected }, lines.join(', '));
     t.match(plain.output, shown);
   }
+});
+
+t.test('a request gives its grave reasons first, each with its line, and no filler', async (t) => {
+  const reasons = [{ text: 'Uses the network.' }, { text: 'Deletes files.', grave: true, span: [8, 15] }];
+  const { output } = open(t, approval('A', { command: 'mkdir a\nrm -r b', description: 'Changes files.', reasons }));
+  t.match(output, 'Warning: Line 2: Deletes files. (rm -r b)\nWhy: Uses the network.\n  mkdir a');
+  t.notMatch(output, 'Changes files');
 });
 
 t.test('a secret is not echoed, and leaves the line alone', async (t) => {

@@ -3,12 +3,13 @@ import type { ApprovalRequest, Prompt, Question } from '../../protocol/shapes.js
 import { keyFor } from '../input/keymap.js';
 import { takesOwnWords } from '../state/dialog.js';
 import type { Effect } from '../state/events.js';
+import { callsAfter } from '../widgets/popup/queue.js';
 import { quoted } from './request-text.js';
 
 type Answer = Extract<Effect, { type: `answer_${string}` }>;
 
 /** What the next line is for, after an answer that takes two. */
-export type FollowUp = 'session' | 'always' | 'reason' | 'edit' | 'hunks' | 'words';
+export type FollowUp = 'session' | 'always' | 'reason' | 'rest' | 'edit' | 'hunks' | 'words';
 
 export interface Reading {
   answer?: Answer;
@@ -34,6 +35,7 @@ function readApproval(request: ApprovalRequest, line: string, followUp?: FollowU
   });
   const word = line.toLowerCase();
   if (followUp === 'reason') return decide({ choice: 'deny', reason: line });
+  if (followUp === 'rest') return decide({ choice: 'deny', reason: isNo(word) ? undefined : line, rest: true });
   if (followUp === 'edit') return { answer: { type: 'answer_with_edit', promptId, command: line } };
   if (isNo(word)) return decide({ choice: 'deny' });
   if (followUp === 'hunks') {
@@ -54,6 +56,8 @@ function readApproval(request: ApprovalRequest, line: string, followUp?: FollowU
     };
   }
   if (word === 'r') return { followUp: 'reason', say: [orBack('Type the reason.')] };
+  if (word === 'd' && callsAfter(request) > 0)
+    return { followUp: 'rest', say: [orBack(`To deny all ${callsAfter(request) + 1}, type the reason, or n for none.`)] };
   if (word === 'e' && request.action === 'command')
     return { followUp: 'edit', say: [orBack('Type the command to run instead.')] };
   if (word === 'h' && hunks) return { followUp: 'hunks', say: [orBack('Type the numbers of the hunks to apply.')] };
@@ -80,5 +84,5 @@ export function readAnswer(prompt: Prompt, line: string, followUp?: FollowUp): R
 
 /** Whether the line is free text, which may be pasted. */
 export function takesText(followUp: FollowUp | undefined): boolean {
-  return followUp === 'reason' || followUp === 'edit' || followUp === 'words';
+  return followUp === 'reason' || followUp === 'rest' || followUp === 'edit' || followUp === 'words';
 }

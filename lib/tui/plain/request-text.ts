@@ -4,6 +4,8 @@ import type { ApprovalRequest, Prompt, Question } from '../../protocol/shapes.js
 import { keyFor } from '../input/keymap.js';
 import { offersDemo, takesOwnWords } from '../state/dialog.js';
 import { TITLES } from '../widgets/popup/approval-view.js';
+import { callsAfter } from '../widgets/popup/queue.js';
+import { reasonsInWords } from '../widgets/popup/reasons.js';
 
 /** Indented, so that nothing in it can pass for a line of the program's own. */
 export function quoted(text: string | undefined): string[] {
@@ -21,18 +23,13 @@ function numberedDiff({ diff = '', hunks }: ApprovalRequest): string[] {
   );
 }
 
-/** The description leaves out all but the first few. */
-function reasonLines({ description, reasons = [] }: ApprovalRequest): string[] {
-  const grave = reasons.flatMap(({ text, grave }) => (grave ? text.split('\n') : []));
-  return [...new Set([...grave, ...description.split('\n')])].filter(Boolean).map((reason) => `Why: ${reveal(reason)}`);
-}
-
 function approvalLines(request: ApprovalRequest): string[] {
-  const { action, asker, tool, cwd, command, process, destructive } = request;
+  const { action, asker, tool, cwd, command, process, destructive, reply_calls: { length: calls } = [] } = request;
+  const place = calls > 1 ? `, call ${calls - callsAfter(request)} of ${calls}` : '';
   return [
-    `Approval needed${destructive ? ', destructive' : ''}: ${TITLES[action]}`,
+    `Approval needed${place}${destructive ? ', destructive' : ''}: ${TITLES[action]}`,
     reveal(`Asked by ${asker}, with ${tool}, in ${cwd}`).replaceAll('\n', ' '),
-    ...reasonLines(request),
+    ...reasonsInWords(request).map(({ words, isGrave }) => `${isGrave ? 'Warning' : 'Why'}: ${words}`),
     ...(process
       ? ['The program:', ...quoted(process), `The keys${command.endsWith('\n') ? ', then Enter' : ''}:`]
       : []),
@@ -55,6 +52,7 @@ function waysToAnswer(prompt: Prompt): (string | false)[] {
         prompt.choices.includes('session') && 's to allow for this session',
         prompt.choices.includes('always') && 'a to allow always',
         'r to deny with a reason',
+        callsAfter(prompt) > 0 && 'd to deny this call and the rest',
         prompt.action === 'command' && 'e to edit',
         prompt.hunks !== undefined && 'h to choose hunks',
       ];

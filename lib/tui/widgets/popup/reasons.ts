@@ -66,8 +66,18 @@ function placeOf(lines: number[]): string {
   return `${lines.length > 1 ? 'Lines' : 'Line'} ${lines.slice(0, MOST_LINES_NAMED).join(', ')}${more}: `;
 }
 
+const shown = (raw: string) => reveal(raw).replaceAll('\n', '↵');
+
+/** A line for each, the grave ones first. */
+export function reasonsInWords(request: ApprovalRequest): { words: string; isGrave: boolean }[] {
+  const { grave, mild } = toldIn(request);
+  return [...grave, ...mild].map(({ text, isGrave, lines, part }) => ({
+    words: shown(`${placeOf(lines)}${text}${part ? ` (${part})` : ''}`),
+    isGrave,
+  }));
+}
+
 function toldRows({ text, isGrave, lines, part }: Told, width: number): Row[] {
-  const shown = (raw: string) => reveal(raw).replaceAll('\n', '↵');
   const mark: Span = isGrave ? ['! ', 'danger'] : ['• ', 'warning'];
   const line: Row = [
     [placeOf(lines), isGrave ? 'danger' : 'muted'],
