@@ -113,7 +113,7 @@ export type PromptOutcome = z.infer<typeof PromptOutcome>;
 
 /** Work that needed an answer and got none, since nobody was there or the request expired. */
 export const HeldBack = z.object({
-  /** A `guard` is a call that asked because a hook of the user's could not answer. */
+  /** A `guard` is a call that asked because a hook could not answer, or a deny rule may apply. No bypass lifts it. */
   kind: z.enum(['call', 'guard', 'question']),
   /** The tool with its command or paths, or the question. */
   subject: z.string(),

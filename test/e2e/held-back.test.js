@@ -4,6 +4,7 @@ import t from 'tap';
 import { call } from '../support/model-server.js';
 import { byTask, run } from '../support/program.js';
 import { makeRepositoryWorld } from '../support/repository.js';
+import { onLinux } from '../support/sandbox.js';
 import { writeFiles } from '../support/scratch.js';
 import { makeWorld } from '../support/world.js';
 
@@ -57,4 +58,28 @@ t.test('a card whose request nobody comes for goes on, and ends blocked', async 
   writeFiles(world.hermesHome, { 'config.yaml': 'approvals: {timeout: 0.2}' });
   await run(world, ['kanban', 'create', 'Make']);
   t.match(await run(world, ['kanban', 'dispatch']), { code: 2, stdout: /is blocked: Not run.*"exact\(touch made\)"/ });
+});
+
+t.test('in smart mode too, the rules that are named suffice', onLinux, async (t) => {
+  const hidden = () => call('terminal', { command: 'sh copy.sh', unhide: ['.env'] });
+  const unheld = () => [shell('touch made'), call('write_file', { path: 'written', content: 'x' })];
+  for (const [calls, more, made] of [
+    [hidden, '', 'copied'],
+    [unheld, 'checkpoints: {enabled: false}', 'written'],
+  ]) {
+    const settings = (rules) => ({ 'config.yaml': `approvals: {mode: smart, allow: [${rules}]}\n${more}` });
+    const files = { '.env': 'A=1\n', 'copy.sh': 'cp .env copied' };
+    const world = await makeWorld(t, { files, home: settings(''), replies: [calls(), 'Refused.', calls(), 'Done.'] });
+    const { code, stderr } = await run(world, ['-z', 'go']);
+    t.equal(code, 3);
+    writeFiles(world.hermesHome, settings(rulesIn(stderr)));
+    t.match(await run(world, ['-z', 'go']), { code: 0 }, stderr);
+    t.ok(world.has(made));
+  }
+});
+
+t.test('--yolo is not offered where it would not help', async (t) => {
+  const home = { 'config.yaml': 'approvals: {deny: ["read(*.pem)"]}' };
+  const world = await makeWorld(t, { home, files: { 'a.pem': 'word' }, replies: [shell('grep -r word .'), 'No.'] });
+  t.match(await run(world, ['-z', 'go']), { code: 3, stderr: /guards a\.pem, which this may print from\.\n$/ });
 });

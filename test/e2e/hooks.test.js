@@ -193,3 +193,28 @@ t.test("a project's hooks wait for trust", async (t) => {
   await session.turn('go');
   t.ok(world.has('ran'));
 });
+
+t.test("a guard's failure is told for a call that was queued, answered ahead or edited", async (t) => {
+  const home = settings({ pre_tool_call: [sh('! grep -q odd-one')] }, { hooks_auto_accept: true });
+  const touch = (name) => call('terminal', { command: `touch ${name}` });
+  const replies = [['first', 'odd-one-2', 'odd-one-3', 'odd-one-4'].map(touch), touch('plain'), 'Done.'];
+  const world = await makeWorld(t, { home, replies });
+  const session = await openSession(t, world);
+  const turn = session.turn('go');
+  const request = (name, isTold = false) =>
+    session.next(
+      'approval.request',
+      ({ command, description }) => command === `touch ${name}` && /could not answer/.test(description) === isTold,
+    );
+  const respond = ({ prompt_id }, choice) => session.request('approval.respond', { prompt_id, choice });
+  await respond(await request('odd-one-4'), 'deny');
+  await respond(await request('odd-one-3'), 'once');
+  await respond(await request('first'), 'once');
+  await respond(await request('odd-one-2', true), 'once');
+  await respond(await request('odd-one-3', true), 'deny');
+  await session.request('approval.edit', { prompt_id: (await request('plain')).prompt_id, command: 'touch odd-one-5' });
+  await respond(await request('odd-one-5'), 'once');
+  await respond(await request('odd-one-5', true), 'deny');
+  await turn;
+  t.same(['first', 'odd-one-2', 'odd-one-3', 'odd-one-4', 'odd-one-5'].filter(world.has), ['first', 'odd-one-2']);
+});

@@ -5,7 +5,7 @@ import type { Action } from './action.js';
 import { confinedInUse } from './carried.js';
 import { covers, restrictions, type Restriction } from './matching.js';
 import { propose, proposeByHand } from './proposals.js';
-import { type Crossing, crossings, disclosureOf, readGuard } from './reading.js';
+import { type Crossing, crossings, disclosureOf, readGuard, readRules } from './reading.js';
 import { describeRule, parseRule, type Rule } from './rules.js';
 import { surveyShell } from './shell/walk.js';
 import type { Finding, Situation, Verdict } from './situation.js';
@@ -118,9 +118,9 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
   });
   const smart = situation.mode === 'smart';
   const sandbox = smart && situation.sandboxAvailable && action.kind === 'command';
-  const unhiding = unhide.filter((path) => !situation.unhidden?.has(path));
+  const unhiding = unhide.filter((path) => !situation.unhidden?.has(path) && !readRules(situation).shows(path));
   const isShown = ({ kind, path = '' }: Risk) =>
-    (kind === 'credential' || kind === 'outside-read') && (unhiding.includes(path) || situation.unhidden?.has(path));
+    (kind === 'credential' || kind === 'outside-read') && (unhide.includes(path) || situation.unhidden?.has(path));
   const open = uncovered.filter((risk) => {
     if (action.kind === 'write') return !planning && !(smart && risk.kind === 'write');
     if (action.kind === 'input') return !(action.sandboxed && CONTAINED_BY_SANDBOX.has(risk.kind));
@@ -137,7 +137,8 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
       const asking = { ...verdict('ask', rule, [...byRule, ...open]), ...disclosing(risks) };
       return sandbox ? { ...asking, findings: [...asking.findings, LEAVING] } : asking;
     };
-    if (restriction) return ask(describeRule(restriction.rule));
+    const isGuarded = crossed.some(({ rule }) => rule.effect === 'deny');
+    if (restriction) return { ...ask(describeRule(restriction.rule)), ...(isGuarded && { isGuarded }) };
     const leaving = sandbox && action.leaveSandbox;
     // A command that rules allow runs outside the sandbox, so they must cover all of it.
     const proposals =
@@ -161,7 +162,15 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
     reason: `Lets sandboxed commands read ${places.show(path)} for the rest of this session. It may hold credentials.`,
     weight: 'grave',
   }));
-  return { ...(shows.length > 0 ? verdict('ask', 'unhide', shows) : verdict('allow', 'sandbox')), sandboxed: true };
+  if (shows.length === 0) return { ...verdict('allow', 'sandbox'), sandboxed: true };
+  return { ...verdict('ask', 'unhide', shows), sandboxed: true, rulesByHand: rulesToShow(unhiding, survey) };
+}
+
+function rulesToShow(paths: string[], survey: Survey): string[] {
+  const { places, situation } = survey;
+  if (paths.some((path) => places.kind(path) === 'folder' || readGuard(situation, ['ask'])(path))) return [];
+  const risks = paths.map((path): Risk => ({ kind: 'credential', reason: '', path }));
+  return proposalsFor(risks, '', survey, 'config');
 }
 
 const PLAN_ONLY = { reason: 'Plan mode allows only reading, and writing Markdown files under .hermes/plans/.' };

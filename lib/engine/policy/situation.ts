@@ -79,6 +79,8 @@ export interface Verdict {
   proposals: string[];
   /** Where there are no proposals: rules that would do, but only if the user writes them into the settings. */
   rulesByHand?: string[];
+  /** It asks since it may print what a rule forbids reading. A bypass would refuse it. */
+  isGuarded?: boolean;
   /** It assumes the worst of these. With their answers it may be milder. */
   unlisted?: Listing[];
   /** Holds once the call is granted. */

@@ -50,7 +50,7 @@ export function approvalRequest(proposal: Proposal, verdict: Verdict, timeout_s:
 
 export function heldBackCall({ tool, action }: Proposal, verdict: Verdict, doubt?: string): HeldBack {
   const subject = action.kind === 'command' ? action.command : `${tool} ${subjectOf(action)}`.trim();
-  if (doubt) return { kind: 'guard', subject, reason: doubt };
+  if (doubt || verdict.isGuarded) return { kind: 'guard', subject, reason: doubt ?? reasonsOf(verdict) };
   return { kind: 'call', subject, reason: reasonsOf(verdict), rules: verdict.rulesByHand ?? verdict.proposals };
 }
 

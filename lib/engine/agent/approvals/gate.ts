@@ -34,6 +34,8 @@ export type OpenGate = (listener: GateListener, isUsersOwn: boolean) => Gate;
 interface Ticket {
   action: Action;
   ruling: Promise<Ruling>;
+  /** The guard's failure that it told of. */
+  doubt: string | undefined;
   isAnswered: boolean;
   asking: AbortController;
 }
@@ -72,6 +74,11 @@ export class Gate {
     // An answer counts only for the very action that was shown.
     if (this.ticket && !(isDeepStrictEqual(this.ticket.action, proposal.action) && (asks || this.ticket.isAnswered))) {
       this.withdraw();
+    }
+    // A request that was raised ahead of its turn could not tell of a guard's failure. Only a no to it stands.
+    const { ticket } = this;
+    if (asks && this.doubt && ticket && ticket.doubt !== this.doubt) {
+      if (!ticket.isAnswered || (await ticket.ruling).outcome === 'granted') this.withdraw();
     }
     if (asks) this.ticket ??= this.raise(proposal, verdict);
     return verdict;
@@ -119,7 +126,13 @@ export class Gate {
     const { permissions, variables } = this.parts;
     const carried = this.isUsersOwn ? { ...variables.carried, confined: {} } : variables.carried;
     const verdict = await permissions.judge(tool, action, this.isUsersOwn ? 'manual' : undefined, carried);
-    if (!this.doubt || verdict.decision === 'deny') return this.obstacle ? beyondUndo(verdict, this.obstacle) : verdict;
+    if (verdict.decision === 'deny') return verdict;
+    if (!this.doubt) {
+      if (!this.obstacle || verdict.decision === 'ask') return verdict;
+      // What rules allow needs no checkpoint, and manual mode says which rules those are.
+      const { rulesByHand, proposals } = await permissions.judge(tool, action, 'manual', carried);
+      return { ...beyondUndo(verdict, this.obstacle), rulesByHand: rulesByHand ?? proposals };
+    }
     const findings = [
       { reason: this.doubt, weight: 'grave' as const },
       ...(verdict.decision === 'ask' ? verdict.findings : []),
@@ -139,6 +152,7 @@ export class Gate {
     this.listener.onAsking(true);
     const ticket = {
       action: proposal.action,
+      doubt: this.doubt,
       isAnswered: false,
       asking,
       ruling: this.ask(proposal, verdict, asking.signal),

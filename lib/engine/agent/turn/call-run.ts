@@ -142,7 +142,7 @@ export class CallRun {
       if (this.signal.aborted) return this.skip();
       if (!isDeepStrictEqual(ruling.action, prepared.action)) this.adoptEdit(ruling.action);
       if (ruling.outcome !== 'granted') return this.refuse(ruling.outcome, ruling);
-      const stoppedAsEdited = this.preface && (await this.askHooks());
+      const stoppedAsEdited = this.preface && (await this.guardEdited({ ...proposal, action: ruling.action }));
       if (stoppedAsEdited) return stoppedAsEdited;
       this.gate.doubt = undefined;
       const approved = await this.asApproved(prepared, ruling);
@@ -177,6 +177,17 @@ export class CallRun {
     const block = await this.tellHooks('pre_tool_call');
     if (this.signal.aborted) return this.skip();
     return block ? this.finish('blocked', { text: `${BLOCKED_BY_HOOK}\n${block}`, display: block }) : undefined;
+  }
+
+  /** Hooks hear the user's command too. If one then fails to answer, the user is told and decides again. */
+  private async guardEdited(proposal: Proposal): Promise<ToolState | undefined> {
+    const told = this.gate.doubt;
+    const stopped = await this.askHooks();
+    if (stopped || !this.gate.doubt || this.gate.doubt === told) return stopped;
+    const ruling = await this.gate.pass(proposal, () => Promise.resolve());
+    if (ruling.outcome !== 'granted') return this.refuse(ruling.outcome, ruling);
+    if (!isDeepStrictEqual(ruling.action, proposal.action)) throw new Error('Nothing ran: it was edited once more.');
+    return undefined;
   }
 
   private async tellHooks(name: 'pre_tool_call' | 'post_tool_call', details = {}): Promise<string | undefined> {
