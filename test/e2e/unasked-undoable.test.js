@@ -1,6 +1,6 @@
 // What smart mode does unasked, /undo can take back. All else asks, or fails.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { linkSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { call } from '../support/model-server.js';
@@ -37,6 +37,24 @@ t.test('ignored files come back, and one too large to hold is read-only', onLinu
   await session.command('/undo 5 --yes');
   t.same(state(), ['old', 'old', 'old']);
   t.match(await run(world, ['approvals', 'test', 'rm big.csv']), { code: 0, stdout: /No checkpoint holds big\.csv/ });
+});
+
+t.test('what a command wrote through a hard link goes back under every name', onLinux, async (t) => {
+  const links = { twin: 'one', shared: '../outside', parted: '../kept' };
+  const files = { one: 'old', '../outside': 'old', '../kept': 'old' };
+  files['write.sh'] = 'printf new > one; printf new > shared; sed -i s/old/new/ parted';
+  const prepare = ({ project }) => {
+    for (const [name, other] of Object.entries(links)) linkSync(join(project, other), join(project, name));
+  };
+  const { world, session, sh } = await openShell(t, { home: smart(), files, prepare });
+  const state = () => Object.entries(links).flat().map(world.read).join(' ');
+  await sh('sh write.sh');
+  t.equal(state(), 'new new new new new old');
+  t.match(await session.command('/undo --yes'), /Restored 4 files; \/redo reverses that\.$/);
+  t.equal(state(), 'old old old old old old');
+  t.equal(statSync(join(world.project, 'twin')).nlink, 2);
+  await session.command('/redo --yes');
+  t.same(['one', 'twin', 'shared', 'parted', '../kept'].map(world.read), ['new', 'new', 'new', 'new', 'old']);
 });
 
 t.test('a turn can build its own large file again', onLinux, async (t) => {

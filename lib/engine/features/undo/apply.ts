@@ -24,7 +24,7 @@ export function firstOutdated(tree: WorkTree, { rewrites }: Reversal): string | 
 /** Returns the paths that could not be written, with the reason. */
 export async function applyReversal(plan: Reversal, look: () => WorkTree, objects: Objects, recorder: Recorder) {
   const failed = new Map<string, string>();
-  const attempt = (path: string, work: () => Promise<void>) =>
+  const attempt = (path: string, work: () => Promise<unknown>) =>
     work().catch((error: unknown) => failed.set(path, `cannot be written: ${codeOf(error) ?? messageOf(error)}`));
   const contentOf = ({ mode, hash }: Version) => ({ mode, bytes: plan.merged.get(hash) ?? objects.get(hash) });
   const [deletions, writes] = [plan.rewrites.filter(({ to }) => !to), plan.rewrites.filter(({ to }) => to)];
@@ -49,8 +49,16 @@ export async function applyReversal(plan: Reversal, look: () => WorkTree, object
     for (const { path } of deletions)
       tree.tidyAbove(plan.moves.reduce((at, { from, to }) => moved(at, from, to), path));
   tree = look();
-  for (const { target, from, to } of writes)
-    await attempt(target, () => rewrite(tree, recorder, target, from, to && contentOf(to)));
+  const inPlace = new Map<number | undefined, Content>();
+  for (const { target, from, to, inode } of writes)
+    await attempt(target, async () => {
+      const [content, replaced] = [to && contentOf(to), inPlace.get(inode)];
+      // Under another of its names, it is back already.
+      if (replaced && holds(tree.read(target), to))
+        return (await recorder.keep([{ path: target, from: replaced, to: content }]))(true);
+      const old = await rewrite(tree, recorder, target, from, content, inode);
+      if (old && inode) inPlace.set(inode, old);
+    });
   const unwritten = new Set(writes.flatMap(({ target, to }) => (failed.has(target) && to ? to.hash : [])));
   for (const deletion of needsRoom ? [] : deletions) {
     if (unwritten.has(deletion.from?.hash ?? '')) failed.set(deletion.path, 'it is the only copy');
@@ -60,12 +68,14 @@ export async function applyReversal(plan: Reversal, look: () => WorkTree, object
   return failed;
 }
 
+/** Returns what was there. */
 async function rewrite(
   tree: WorkTree,
   recorder: Recorder,
   path: string,
   from: Version | undefined,
   to: Content | undefined,
+  inode?: number,
 ) {
   const replace = async (file?: LockedFile) => {
     file?.read();
@@ -75,15 +85,16 @@ async function rewrite(
     const settle = await recorder.keep([{ path, from: found, to }]);
     try {
       if (!file) tree.replace(path, to);
-      else if (to) await file.write(to.bytes, { mode: to.mode });
+      else if (to) await file.write(to.bytes, { mode: to.mode, keepsLinks: inode !== undefined && file.stats?.ino === inode });
       else file.remove();
     } catch (error) {
       settle(false);
       throw error;
     }
     settle(true);
+    return found;
   };
   if (to) tree.makeRoomFor(path);
   const takesLock = from?.mode !== LINK && to?.mode !== LINK && toBytes(toText(path)) === path;
-  await (takesLock ? withLockedFiles([toText(path)], ([file]) => replace(file)) : replace());
+  return takesLock ? withLockedFiles([toText(path)], ([file]) => replace(file)) : replace();
 }

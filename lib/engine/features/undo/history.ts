@@ -22,6 +22,8 @@ export interface FileEvent extends Change {
   movedFrom?: string;
   /** Between its entries, if it is a list. */
   separator?: string;
+  /** The file was written in place, so its other hard links changed too. */
+  inode?: number;
   /** It goes back whatever has become of it. */
   isForced?: boolean;
 }
@@ -135,12 +137,13 @@ export class Historian {
 
     const originOf = originFinder(changes, unseen, before, after, span);
     const events = unexplained.map((change): FileEvent => {
-      const { path, to } = change;
+      const { path, from, to } = change;
       const isLater = (to?.ctime ?? 0) > (span.ranTo ?? Infinity) + 1;
       const { movedFrom, isArrival } = originOf(change);
       const doubt = isOpenToAll || isLater || isContested(path) ? 'author' : isArrival ? 'origin' : undefined;
       if (!doubt) for (const edit of edits.get(path) ?? []) if (edit.at >= span.ranFrom) absorbed.add(edit);
-      return { ...change, movedFrom, doubt };
+      const inode = from && to && identityOf(from) === identityOf(to) ? to.inode : undefined;
+      return { ...change, movedFrom, doubt, inode };
     });
     if (!span.isLoose) this.miss(unseen.filter(({ path }) => !edits.has(path)));
     const doubtOf = ({ inode }: Move) => (doubted.some((move) => move.inode === inode) ? 'author' : undefined);

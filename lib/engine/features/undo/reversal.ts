@@ -18,6 +18,8 @@ export type Reason = Doubt | 'conflict' | 'unreadable' | 'no room' | 'only copy'
 /** From what is on disk now, at `path`, to what will be, at `target`. They differ in a folder that moves back. */
 export interface Rewrite extends Change {
   target: string;
+  /** While it is still this file, it goes back in place, as it was changed. */
+  inode?: number;
 }
 
 export interface Reversal {
@@ -82,7 +84,7 @@ class Planner {
   }
 
   async reverse(event: FileEvent): Promise<void> {
-    const { path, from, to, doubt, movedFrom } = event;
+    const { path, from, to, doubt, movedFrom, inode } = event;
     if (!this.choice.isWanted(path)) return;
     if (isAmong(path, this.stuck)) return this.strand(event);
     const earlier = this.planned.get(path);
@@ -103,7 +105,7 @@ class Planner {
       if (!result) return this.leave(event, 'conflict');
     }
     const sources = [...(earlier?.sources ?? []), ...(movedFrom ? [movedFrom] : [])];
-    this.planned.set(path, { path: place ?? path, from: current, ...earlier, target: path, to: result, sources });
+    this.planned.set(path, { path: place ?? path, from: current, ...earlier, target: path, to: result, sources, inode });
   }
 
   moveBack(move: Move, doubt: Doubt | undefined): void {
