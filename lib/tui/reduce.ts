@@ -149,10 +149,9 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return step(onModeSettled(state, event.mode));
     case 'keys_refused':
       return step(state.steppedIn?.hasEnded === false ? { ...state, hint: oneLine(event.message) } : state);
-    case 'answer_refused': {
-      const answeredIds = state.answeredIds.filter((id) => id !== event.promptId);
-      return step(withError({ ...state, answeredIds, hint: oneLine(event.message) }, event.message));
-    }
+    case 'answer_refused':
+      // One answer may have closed several requests.
+      return step(withError({ ...state, answeredIds: [], hint: oneLine(event.message) }, event.message));
     case 'request_failed':
       return step(withError(state, event.message));
   }

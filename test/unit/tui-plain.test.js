@@ -82,6 +82,14 @@ t.test('every answer can be given', async (t) => {
   }
 });
 
+t.test('what was denied with the rest is not asked, unless that answer is refused', async (t) => {
+  const requests = ['a', 'b'].map((id) => approval(id, { tool_id: id, reply_calls: ['a', 'b'] }));
+  const plain = open(t, ...requests).line('d').line('stop');
+  t.notMatch(plain.output, 'touch b');
+  plain.emit('approval.settled', { prompt_id: 'a' }).send({ type: 'answer_refused', promptId: 'a', message: 'Late.' });
+  t.match(plain.output, 'touch b');
+});
+
 t.test('a request gives its grave reasons first, each with its line, and no filler', async (t) => {
   const reasons = [{ text: 'Uses the network.' }, { text: 'Deletes files.', grave: true, span: [8, 15] }];
   const { output } = open(t, approval('A', { command: 'mkdir a\nrm -r b', description: 'Changes files.', reasons }));

@@ -100,5 +100,14 @@ export function asUnseen(state: State): State {
 
 /** Closes the dialog at once, without waiting for the engine to settle its prompt. */
 export function answer(state: State, effect: Extract<Effect, { type: `answer_${string}` }>): Step {
-  return step({ ...state, answeredIds: [...state.answeredIds, effect.promptId], hint: undefined }, effect);
+  const rest = effect.type === 'answer_approval' && effect.rest ? requestsAfter(state, effect.promptId) : [];
+  return step({ ...state, answeredIds: [...state.answeredIds, effect.promptId, ...rest], hint: undefined }, effect);
+}
+
+/** Those of the later calls of the same reply. */
+function requestsAfter({ prompts }: State, promptId: string): string[] {
+  const requests = prompts.filter((prompt) => prompt.kind === 'approval');
+  const { tool_id = '', reply_calls = [] } = requests.find(({ prompt_id }) => prompt_id === promptId) ?? {};
+  const later = reply_calls.includes(tool_id) ? reply_calls.slice(reply_calls.indexOf(tool_id) + 1) : [];
+  return requests.flatMap((request) => (later.includes(request.tool_id ?? '') ? request.prompt_id : []));
 }
