@@ -63,9 +63,9 @@ t.test('a card whose request nobody comes for goes on, and ends blocked', async 
 t.test('in smart mode too, the rules that are named suffice', onLinux, async (t) => {
   const hidden = () => call('terminal', { command: 'sh copy.sh', unhide: ['.env'] });
   const unheld = () => [shell('touch made'), call('write_file', { path: 'written', content: 'x' })];
-  for (const [calls, more, made] of [
-    [hidden, '', 'copied'],
-    [unheld, 'checkpoints: {enabled: false}', 'written'],
+  for (const { calls, more, made } of [
+    { calls: hidden, more: '', made: 'copied' },
+    { calls: unheld, more: 'checkpoints: {enabled: false}', made: 'written' },
   ]) {
     const settings = (rules) => ({ 'config.yaml': `approvals: {mode: smart, allow: [${rules}]}\n${more}` });
     const files = { '.env': 'A=1\n', 'copy.sh': 'cp .env copied' };

@@ -84,7 +84,9 @@ t.test('every answer can be given', async (t) => {
 
 t.test('what was denied with the rest is not asked, unless that answer is refused', async (t) => {
   const requests = ['a', 'b'].map((id) => approval(id, { tool_id: id, reply_calls: ['a', 'b'] }));
-  const plain = open(t, ...requests).line('d').line('stop');
+  const plain = open(t, ...requests)
+    .line('d')
+    .line('stop');
   t.notMatch(plain.output, 'touch b');
   plain.emit('approval.settled', { prompt_id: 'a' }).send({ type: 'answer_refused', promptId: 'a', message: 'Late.' });
   t.match(plain.output, 'touch b');

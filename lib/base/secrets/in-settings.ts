@@ -121,7 +121,7 @@ function findAfterP(text: string, lead: string): SettingSecret[] {
   return [...line.matchAll(AFTER_P)].flatMap(({ 0: value, index }) => {
     const before = line.slice(Math.max(0, index - 200), index);
     // With a space, these clients ask for the password, and the next word names a database.
-    const isSure = TAKES_PASSWORD.test(before) && (!/ $/.test(before) || /sshpass|mongo/.test(before));
+    const isSure = TAKES_PASSWORD.test(before) && (!before.endsWith(' ') || /sshpass|mongo/.test(before));
     const start = index - lead.length;
     const isSecret = start >= 0 && isFilledIn('password', value) && (isSure || looksRandom(value));
     return isSecret && !/^[\d.]+:\d/.test(value) ? { start, end: start + value.length, isGuess: !isSure } : [];

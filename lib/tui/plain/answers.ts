@@ -57,7 +57,10 @@ function readApproval(request: ApprovalRequest, line: string, followUp?: FollowU
   }
   if (word === 'r') return { followUp: 'reason', say: [orBack('Type the reason.')] };
   if (word === 'd' && callsAfter(request) > 0)
-    return { followUp: 'rest', say: [orBack(`To deny all ${callsAfter(request) + 1}, type the reason, or n for none.`)] };
+    return {
+      followUp: 'rest',
+      say: [orBack(`To deny all ${callsAfter(request) + 1}, type the reason, or n for none.`)],
+    };
   if (word === 'e' && request.action === 'command')
     return { followUp: 'edit', say: [orBack('Type the command to run instead.')] };
   if (word === 'h' && hunks) return { followUp: 'hunks', say: [orBack('Type the numbers of the hunks to apply.')] };

@@ -85,7 +85,8 @@ async function rewrite(
     const settle = await recorder.keep([{ path, from: found, to }]);
     try {
       if (!file) tree.replace(path, to);
-      else if (to) await file.write(to.bytes, { mode: to.mode, keepsLinks: inode !== undefined && file.stats?.ino === inode });
+      else if (to)
+        await file.write(to.bytes, { mode: to.mode, keepsLinks: inode !== undefined && file.stats?.ino === inode });
       else file.remove();
     } catch (error) {
       settle(false);

@@ -105,7 +105,15 @@ class Planner {
       if (!result) return this.leave(event, 'conflict');
     }
     const sources = [...(earlier?.sources ?? []), ...(movedFrom ? [movedFrom] : [])];
-    this.planned.set(path, { path: place ?? path, from: current, ...earlier, target: path, to: result, sources, inode });
+    this.planned.set(path, {
+      path: place ?? path,
+      from: current,
+      ...earlier,
+      target: path,
+      to: result,
+      sources,
+      inode,
+    });
   }
 
   moveBack(move: Move, doubt: Doubt | undefined): void {
