@@ -131,7 +131,9 @@ export class Planner {
   freePath(mayBeUncovered) {
     const { pick, below } = this.random;
     const isAllowed = (folder) => this.disk.folders.includes(folder) && (mayBeUncovered || !UNCOVERED.includes(folder));
-    const old = below(4) === 0 && pick(this.vacated.filter((path) => isAllowed(dirname(path))));
+    // A job that filled one path twice would rightly replace its own file.
+    const isEmpty = (path) => isAllowed(dirname(path)) && !this.claims.has(path);
+    const old = below(4) === 0 && pick(this.vacated.filter(isEmpty));
     return (
       old || join(pick(['.', ...this.disk.folders.filter(isAllowed)]), `n${this.count()}.${pick(['txt', 'local'])}`)
     );

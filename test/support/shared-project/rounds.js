@@ -188,7 +188,12 @@ export class Rounds {
     session.isKilled = true;
     const resume = { session_id: session.snapshot.session_id };
     seat.session = await openSession(this.t, this.world, { resume, yolo: true });
-    const said = seat.session.snapshot.messages.filter(({ role }) => role === 'user');
+    // A message that was accepted, but whose turn had not begun, runs now.
+    const { messages } = await until(async () => {
+      const snapshot = await seat.session.request('session.resume', { yolo: true });
+      return !snapshot.running && snapshot.pending.length === 0 && snapshot;
+    });
+    const said = messages.filter(({ role }) => role === 'user');
     Object.assign(seat, { turns: said.map(({ text }) => this.jobs.get(text)), undos: [] });
   }
 
