@@ -24,7 +24,7 @@ export function isRunning(pid: number): boolean {
 }
 
 /** Pids are reused, so a process is its pid and its start time. Undefined once it has ended. */
-function identify(which: number | 'self'): string | undefined {
+export function identify(which: number | 'self'): string | undefined {
   try {
     const [pid, state = '', started] =
       process.platform === 'linux' ? statusFromProc(which) : statusFromPs(which === 'self' ? process.pid : which);

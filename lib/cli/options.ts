@@ -22,7 +22,7 @@ export function chatOptions(): Command {
     .option('-t, --toolsets <names>', 'offer only these toolsets, parted by commas', names)
     .option('-s, --skills <names>', 'start with these skills or bundles loaded, parted by commas', names)
     .option('-p, --profile <name>', 'use this profile')
-    .option('-w, --worktree', 'start in a new git worktree of this repository')
+    .option('-w, --worktree [name]', 'start in a new git worktree, with this name or one after the prompt')
     .option('--yolo', 'run tools without asking')
     .option('--ignore-rules', 'leave out context files, SOUL.md and memory')
     .option('--accept-hooks', 'run shell hooks without asking for consent')

@@ -70,6 +70,25 @@ export const METHODS = {
   'session.rename': () => inSession.extend({ title: z.string() }),
   /** What /worktree does. After `new`, the conversation goes on in the session `switch_to`. */
   'session.worktree': () => inSession.extend({ arg: z.string() }),
+  /** All that the session's worktree holds and its base does not. */
+  'changes.get': () => inSession,
+  /** Sends a review to the session, as one message. */
+  'changes.comment': () => {
+    const comment = z.strictObject({
+      path: text,
+      line: z.number().int().positive().optional(),
+      /** With `old`, the line is one that was removed, and is numbered as in the base. */
+      side: z.enum(['old', 'new']).optional(),
+      quote: z.string().optional(),
+      text,
+    });
+    return inSession.extend({ comments: z.array(comment).max(500), note: z.string().optional() });
+  },
+  /** With the `revision` of a review, it refuses work that has changed since. */
+  'changes.merge': () => inSession.extend({ revision: z.string().optional() }),
+  'changes.discard': () => inSession,
+  /** Takes the last discard back. */
+  'changes.restore': () => inSession,
   'session.delete': () => inSession,
   'session.export': () => inSession.extend({ format: z.enum(TRANSCRIPT_FORMATS), redact: z.boolean().optional() }),
   /** Answers once MCP servers and plugins are up, or have had their time. */

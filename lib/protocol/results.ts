@@ -1,6 +1,7 @@
 // What each request answers. Only tests run these schemas: the program imports them as types.
 import * as z from 'zod';
 import { CAPABILITIES } from './capabilities.js';
+import { MergeResult, Review } from './changes.js';
 import { Directive, Item, Receipt, SessionState, SessionSummary, Snapshot, TextItem } from './shapes.js';
 import { ColorRun, ToolState } from './values.js';
 
@@ -71,6 +72,11 @@ export const RESULTS = {
   'session.preview': z.object({ messages: z.array(TextItem) }),
   'session.rename': z.object({ title: z.string() }),
   'session.worktree': z.object({ output: z.string(), switch_to: z.string().optional() }),
+  'changes.get': Review,
+  'changes.comment': Receipt,
+  'changes.merge': MergeResult,
+  'changes.discard': z.object({ output: z.string() }),
+  'changes.restore': z.object({ output: z.string() }),
   'session.delete': z.object({}),
   'session.export': z.object({ session_id: z.string(), text: z.string() }),
   'session.ready': z.object({}),

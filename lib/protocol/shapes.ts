@@ -252,7 +252,20 @@ export type Picker = z.infer<typeof Picker>;
 export const BoardView = z.object({
   name: z.string(),
   columns: z.array(
-    z.object({ state: z.string(), cards: z.array(z.object({ id: z.string(), title: z.string(), note: z.string() })) }),
+    z.object({
+      state: z.string(),
+      cards: z.array(
+        z.object({
+          id: z.string(),
+          title: z.string(),
+          note: z.string(),
+          /** That of its latest run. */
+          session_id: z.string().optional(),
+          /** The request or question that it waits with. */
+          needs_you: z.string().optional(),
+        }),
+      ),
+    }),
   ),
 });
 export type BoardView = z.infer<typeof BoardView>;

@@ -53,7 +53,7 @@ t.test('prune removes only what holds nothing', async (t) => {
 t.test('-w starts in a new worktree, and needs a repository', async (t) => {
   const world = await makeRepositoryWorld(t, { replies: [call('terminal', { command: 'touch made' }), 'Done.'] });
   const { stdout, stderr } = await run(world, ['-w', '--yolo', '-z', 'make it']);
-  const [tree] = /\.worktrees\/\w+/.exec(stderr);
+  const [tree] = /\.worktrees\/make\b/.exec(stderr);
   t.same([stdout, world.has('made'), world.has(`${tree}/made`)], ['Done.\n', false, true]);
   t.match(await run(await makeWorld(t), ['-w', '-z', 'hello']), { code: 2, stderr: /needs a git repository/ });
 });

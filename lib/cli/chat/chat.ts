@@ -27,7 +27,7 @@ export interface ChatOptions {
   yolo?: boolean;
   acceptHooks?: boolean;
   ignoreRules?: boolean;
-  worktree?: boolean;
+  worktree?: string | true;
   demo?: boolean;
   plain?: boolean;
 }
@@ -46,7 +46,10 @@ export async function chat(options: ChatOptions): Promise<number> {
   // The screen has no way to take input that comes late, and waits for none.
   const input = wantsOneShot ? undefined : openKeyboard();
   if (input) piped?.late?.ignore();
-  const tree = options.worktree && (input || prompt) && (await (await import('./worktree.js')).enterNewWorktree());
+  const tree =
+    options.worktree &&
+    (input || prompt) &&
+    (await (await import('./worktree.js')).enterNewWorktree(options.worktree, given));
   if (input) {
     const { runScreen } = await import('../../tui/run.js');
     return runScreen({
@@ -88,7 +91,13 @@ function refuseClashes({ z, query, resume, continue: latest, demo, model, provid
   if (latest && resume !== undefined) throw new UsageError('-c and -r both choose the session; use one.');
   if (demo && (latest || resume || model || provider))
     throw new UsageError('The demo has its own session and model; drop -c, -r, -m and --provider.');
-  for (const [flag, name] of Object.entries({ '-m': model, '--provider': provider, '-r': resume, '-c': latest })) {
+  for (const [flag, name] of Object.entries({
+    '-m': model,
+    '--provider': provider,
+    '-r': resume,
+    '-c': latest,
+    '-w': worktree,
+  })) {
     if (typeof name === 'string' && !name.trim()) throw new UsageError(`${flag} was given an empty name.`);
   }
 }

@@ -1,13 +1,20 @@
 import { launchFolder } from '../options.js';
 import { Repository } from '../../engine/features/worktrees/repository.js';
+import { nameAfter } from '../../engine/features/worktrees/tasks.js';
 import { describeUnsaved } from '../../engine/features/worktrees/upkeep.js';
 import { messageOf } from '../../base/errors.js';
 import { warn } from '../output.js';
 
 const LEAVING_PATIENCE_MS = 5000;
 
-export async function enterNewWorktree(): Promise<string> {
-  const { path } = await (await Repository.around(launchFolder(), new AbortController().signal)).add();
+export async function enterNewWorktree(name: string | true, prompt: string | undefined): Promise<string> {
+  const repository = await Repository.around(launchFolder(), new AbortController().signal);
+  const { path, notes } = await (name !== true
+    ? repository.add(name)
+    : prompt
+      ? repository.addLike(nameAfter(prompt))
+      : repository.add());
+  for (const note of notes) warn(note);
   process.chdir(path);
   return path;
 }

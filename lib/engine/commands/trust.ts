@@ -15,7 +15,8 @@ export const trust: CommandHandler<'trust'> = async ({ session, args, signal }) 
   const { home } = session.services.config;
   const warn: Warn = (message) => session.notify('warning', message);
   if (args.verb === 'list') return listTrust(home, warn);
-  if (args.verb === 'revoke') return revokeTrust(home, resolve(project.root, expandTilde(args.folder ?? '')), warn);
+  if (args.verb === 'revoke')
+    return revokeTrust(home, args.folder ? resolve(project.root, expandTilde(args.folder)) : project.answersFor, warn);
 
   await project.refresh();
   // Finds them if no turn has yet.

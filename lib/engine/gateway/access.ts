@@ -37,6 +37,12 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
   'session.ready': [READ],
   'session.rename': [CONTROL],
   'session.worktree': [CONTROL, 'session:create'],
+  'changes.get': [READ],
+  'changes.comment': [READ, SUBMIT],
+  // It writes to the user's own checkout.
+  'changes.merge': [READ, SUBMIT, CONTROL, APPROVE],
+  'changes.discard': [READ, CONTROL],
+  'changes.restore': [READ, CONTROL],
   'session.delete': [CONTROL],
   'session.events.since': [READ],
   'session.close': [],
@@ -77,6 +83,10 @@ export const STARTS_WORK: Method[] = [
   'session.create',
   'session.mutate',
   'session.worktree',
+  'changes.comment',
+  'changes.merge',
+  'changes.discard',
+  'changes.restore',
   'prompt.submit',
   'shell.exec',
 ];

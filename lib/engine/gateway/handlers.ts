@@ -20,6 +20,7 @@ export type Handler<M extends Method> = (
   reply: (result: Result<M>) => void,
 ) => void | Promise<void>;
 
+const changes = () => import('./change-handlers.js');
 const archive = () => import('./archive-handlers.js');
 
 export const HANDLERS: { [M in Method]: Handler<M> } = {
@@ -40,6 +41,11 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   'session.rename': async (params, { host }, reply) => reply(await (await archive()).rename(host, params)),
   'session.worktree': async ({ session_id, arg }, peer, reply) =>
     reply(await runWorktreeCommand(peer.session(session_id), arg)),
+  'changes.get': async (params, { host }, reply) => reply(await (await changes()).get(host, params)),
+  'changes.comment': async (params, { host }, reply) => reply(await (await changes()).comment(host, params)),
+  'changes.merge': async (params, { host }, reply) => reply(await (await changes()).merge(host, params)),
+  'changes.discard': async (params, { host }, reply) => reply(await (await changes()).discard(host, params)),
+  'changes.restore': async (params, { host }, reply) => reply(await (await changes()).restore(host, params)),
   'session.delete': async (params, { host }, reply) => reply(await (await archive()).remove(host, params)),
   'session.export': async ({ session_id, format, redact }, peer, reply) => {
     const { feed, log, services } = peer.caller(session_id).session;

@@ -1,4 +1,4 @@
-import { findProgram } from './launch.js';
+import { findProgram, type Launch } from './launch.js';
 import { runPiped } from './piped.js';
 
 const MAX_OUTPUT = 256 * 1024 * 1024;
@@ -28,7 +28,8 @@ export interface GitPlace {
   config?: Record<string, string>;
 }
 
-export function gitAt({ cwd, env, config }: GitPlace, lifetime: AbortSignal): Git {
+/** To be followed by a command of git's. */
+export function gitLaunch({ cwd, env, config }: GitPlace): Launch {
   const program = findProgram('git', process.env);
   if (!program) throw new Error('git is not installed, or not on PATH');
   const settings = Object.entries({ ...RUNS_NOTHING, ...config }).flatMap(([key, value]) => {
@@ -39,7 +40,11 @@ export function gitAt({ cwd, env, config }: GitPlace, lifetime: AbortSignal): Gi
   // A partial clone fetches what it lacks, through a program that its settings name.
   const offline = { GIT_ALLOW_PROTOCOL: 'none', GIT_NO_LAZY_FETCH: '1' };
   const variables = { ...env, ...offline, PATH: '/usr/bin:/bin', LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0' };
+  return { argv: [program, '--no-pager', ...settings], cwd, env: variables };
+}
 
+export function gitAt(place: GitPlace, lifetime: AbortSignal): Git {
+  const git = gitLaunch(place);
   return async (args, { input = '', accept, maxOutput = MAX_OUTPUT, signal = lifetime } = {}) => {
     const overflow = new AbortController();
     const stop = AbortSignal.any([signal, overflow.signal]);
@@ -48,7 +53,7 @@ export function gitAt({ cwd, env, config }: GitPlace, lifetime: AbortSignal): Gi
       output += bytes;
       if (output.length > maxOutput) overflow.abort(new Error('there is too much to go through'));
     };
-    const launch = { argv: [program, '--no-pager', ...settings, ...args], cwd, env: variables };
+    const launch = { ...git, argv: [...git.argv, ...args] };
     const { exitCode, stderr } = await runPiped(launch, collect, stop, { input, encoding: 'latin1' });
     stop.throwIfAborted();
     if (exitCode === 0 || (exitCode !== undefined && accept?.(exitCode))) return { output, exitCode };

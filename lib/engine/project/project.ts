@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { isWithin } from '../../base/paths.js';
@@ -10,6 +10,7 @@ import { DEFAULT_SETTINGS, type Settings } from '../../config/settings.js';
 import { reveal } from '../../base/sanitize.js';
 import { trustFile } from '../store/trust.js';
 import { Arrivals } from '../store/arrivals.js';
+import { mainCheckoutOf } from './checkout.js';
 
 const MAX_CONFIG_BYTES = 256 * 1024;
 const SKILL_FOLDERS = ['.hermes/skills', '.agents/skills', '.claude/skills'];
@@ -33,6 +34,14 @@ function isGitRoot(folder: string): boolean {
 }
 
 const isFolder = (path: string) => existsSync(path) && statSync(path).isDirectory();
+
+function areIdentical(one: string, other: string): boolean {
+  try {
+    return statSync(one).size === statSync(other).size && readFileSync(one).equals(readFileSync(other));
+  } catch {
+    return false;
+  }
+}
 
 /** What a project folder brings of its own, and whether the user has agreed to it. */
 export class Project {
@@ -86,28 +95,42 @@ export class Project {
 
   /** One line for each thing that would run code or loosen policy. */
   get offers(): string[] {
+    const setup = this.settings['worktree.setup'];
     return [
       ...this.settings['approvals.allow'].map((rule) => `Allow without asking: ${rule}`),
       ...listHooks(this.settings.hooks).map(({ event, command }) => `Run at ${event}: ${reveal(command)}`),
+      ...(setup ? [`Run in each new worktree: ${reveal(setup)}`] : []),
       ...this.skillFiles.map((file) => `Offer the skill ${relative(this.root, dirname(file))}`),
     ];
   }
 
+  /** The folder whose answer counts. A worktree shares the main checkout's while it brings the very same files. */
+  get answersFor(): string {
+    const { root } = this;
+    const main = mainCheckoutOf(root);
+    if (main === root || Object.hasOwn(this.answers.read().folders, root)) return root;
+    const files = [...(this.loadedText ? [this.configPath] : []), ...this.skillFiles];
+    return files.every((file) => areIdentical(file, join(main, relative(root, file)))) ? main : root;
+  }
+
   get trust(): Trust {
     const { offers } = this;
-    const answer = this.answers.read().folders[this.root];
+    const answer = this.answers.read().folders[this.answersFor];
     if (answer?.trusted === false) return 'refused';
     return answer && offers.every((offer) => answer.shown.includes(offer)) ? 'trusted' : 'unasked';
   }
 
   /** Whether it is trusted, by an answer for which this optional offer was shown. */
   allows(offer: string): boolean {
-    return this.trust === 'trusted' && Boolean(this.answers.read().folders[this.root]?.shown.includes(offer));
+    return this.trust === 'trusted' && Boolean(this.answers.read().folders[this.answersFor]?.shown.includes(offer));
   }
 
   async remember(trusted: boolean, shown: string[]): Promise<void> {
+    const { answersFor } = this;
     await this.answers.update(({ folders }) => {
-      folders[this.root] = { trusted, shown, answered_at: Date.now() };
+      // A worktree may bring less than the main checkout, for which the rest stays agreed.
+      const earlier = answersFor !== this.root && folders[answersFor]?.trusted ? folders[answersFor].shown : [];
+      folders[answersFor] = { trusted, shown: [...new Set([...earlier, ...shown])], answered_at: Date.now() };
     });
   }
 

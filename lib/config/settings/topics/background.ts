@@ -14,6 +14,13 @@ export const BACKGROUND_SETTINGS = {
     variable: { name: 'HERMES_TIMEZONE', outranksFile: true },
     summary: "The time zone of cron schedules; else this machine's. HERMES_TIMEZONE overrides it.",
   },
+  'worktree.setup': {
+    schema: z.string().trim(),
+    expects: 'a shell command',
+    fallback: undefined,
+    summary: "In a trusted project's .hermes/config.yaml: a command that runs once in each new worktree.",
+  },
+  'worktree.setup_timeout': { ...SECONDS, fallback: 600, summary: 'Seconds after which that command is ended.' },
   'goals.max_turns': { ...SIZE, fallback: 20, summary: 'Turns that a /goal may take before it pauses.' },
   'loops.max_ticks': { ...CAP, fallback: 100, summary: 'Runs of a /loop before it pauses; 0 is unlimited.' },
   'sessions.auto_prune': {

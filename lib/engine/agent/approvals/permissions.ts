@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import type { Config } from '../../../config/config.js';
 import type { Mode, SessionInfo } from '../../../protocol/shapes.js';
+import { mainCheckoutOf } from '../../project/checkout.js';
 import { Project } from '../../project/project.js';
 import type { Action } from '../../policy/action.js';
 import type { Situation, Verdict } from '../../policy/situation.js';
@@ -47,6 +48,8 @@ export class Permissions {
   /** `--ignore-rules`, nor this: context files, SOUL.md and memory stay out of requests. */
   ignoresRules = false;
   private sessionGrants: string[] = [];
+  /** A repository's worktrees keep their grants under its main checkout. */
+  private readonly grantsFolder: string;
   private readonly savedGrants: ReturnType<typeof grantsFile>;
 
   constructor(
@@ -55,6 +58,7 @@ export class Permissions {
     private readonly warn: (message: string) => void,
   ) {
     this.project = new Project(workspace, config.home, warn);
+    this.grantsFolder = mainCheckoutOf(workspace);
     this.savedGrants = grantsFile(config.home, warn);
   }
 
@@ -79,9 +83,9 @@ export class Permissions {
   }
 
   get grants(): Grant[] {
-    const saved = this.savedGrants.read().grants.filter(({ project }) => project === this.workspace);
+    const saved = this.savedGrants.read().grants.filter(({ project }) => this.sharesGrantsWith(project));
     return [
-      ...saved.map(({ rule }): Grant => ({ scope: 'always', rule })),
+      ...[...new Set(saved.map(({ rule }) => rule))].map((rule): Grant => ({ scope: 'always', rule })),
       ...this.sessionGrants.map((rule): Grant => ({ scope: 'session', rule })),
     ];
   }
@@ -93,9 +97,9 @@ export class Permissions {
     }
     await this.savedGrants.update(({ grants }) => {
       const fresh = rules.filter(
-        (rule) => !grants.some((grant) => grant.project === this.workspace && grant.rule === rule),
+        (rule) => !grants.some((grant) => grant.project === this.grantsFolder && grant.rule === rule),
       );
-      grants.push(...fresh.map((rule) => ({ project: this.workspace, rule, created_at: Date.now() })));
+      grants.push(...fresh.map((rule) => ({ project: this.grantsFolder, rule, created_at: Date.now() })));
     });
   }
 
@@ -105,13 +109,18 @@ export class Permissions {
       return;
     }
     await this.savedGrants.update((content) => {
-      content.grants = content.grants.filter((grant) => grant.project !== this.workspace || grant.rule !== rule);
+      content.grants = content.grants.filter((grant) => !this.sharesGrantsWith(grant.project) || grant.rule !== rule);
     });
   }
 
   /** What commands get before anything carries over: the user's own, without the keys of model providers. */
   async environment(): Promise<NodeJS.ProcessEnv> {
     return environmentForCommands(this.config, this.skillVariables, await this.usersEnvironment());
+  }
+
+  /** One that was saved under a worktree's own path holds there alone, as it did when it was given. */
+  private sharesGrantsWith(folder: string): boolean {
+    return folder === this.grantsFolder || folder === this.workspace;
   }
 
   private async usersEnvironment(): Promise<NodeJS.ProcessEnv> {

@@ -12,9 +12,9 @@ import type { Services } from '../../agent/services.js';
 import type { Permissions } from '../../agent/approvals/permissions.js';
 import type { Listing, SessionWork, Work } from '../../agent/running-work.js';
 import type { NamedModel } from '../../agent/model/choices.js';
-import type { Viewer } from '../../agent/feed.js';
+import type { Notify, Viewer } from '../../agent/feed.js';
 import type { OpenedSession, RunInNewSession } from '../feature.js';
-import { repositoryAround } from '../worktrees/index.js';
+import { repositoryAround, setUpTree, takeOver } from '../worktrees/index.js';
 import { briefOf, cardsToRun, nothingToRun } from './selection.js';
 import type { Board } from './store.js';
 import type { Order } from './verbs/types.js';
@@ -104,18 +104,18 @@ class CardRun {
     const watcher = this.watchBoard(listing.work);
     try {
       const repository = await repositoryAround(card.folder, signal);
-      const [first] = parentsOf(cards, card).flatMap(({ worktree }) => worktree?.branch ?? []);
-      const worktree = card.worktree
+      const { notes, ...worktree } = card.worktree
         ? await repository.reopen(card.worktree.name)
-        : await repository.add(await repository.freeName(`${board.slug}-${card.id}`), first);
+        : await repository.addLike(`${board.slug}-${card.id}`);
       await board.update((all) => void (findCard(all, card.id).worktree = worktree));
       this.log(`run ${card.runs.length} started in ${worktree.path}`);
+      const news = await this.prepare(cards, worktree.path, notes, signal);
       const { model, provider } = dispatcher.chosenModel() ?? {};
       const request = { cwd: worktree.path, source: 'kanban', title: `${card.id} ${card.title}`, model, provider };
       return await dispatcher.runInNewSession(
         {
           ...request,
-          prompt: briefOf(cards, card),
+          prompt: [briefOf(cards, card), ...news].join('\n\n'),
           isAttended: true,
           onOpen: (worker) => this.follow(worker, listing),
         },
@@ -125,6 +125,22 @@ class CardRun {
       watcher.close();
       this.unwatchSession?.();
     }
+  }
+
+  /** The set-up command comes first, so that it runs nothing that another card wrote. Returns news for the model. */
+  private async prepare(cards: Card[], path: string, notes: string[], signal: AbortSignal): Promise<string[]> {
+    const { services, permissions } = this.dispatcher;
+    const notify: Notify = (level, text) => {
+      this.log(text);
+      if (level !== 'info') this.dispatcher.notify(level, `Card ${this.card.id}: ${text}`);
+    };
+    for (const note of notes) notify('warning', note);
+    const parts = { config: services.config, environment: () => permissions.environment(), notify };
+    const earlier = parentsOf(cards, this.card).flatMap(({ title, worktree }) =>
+      worktree ? { ...worktree, title } : [],
+    );
+    const problem = await setUpTree(path, parts, signal);
+    return [problem ?? [], (earlier.length > 0 && (await takeOver(path, earlier, signal))) || []].flat();
   }
 
   /** Any process stops the run by moving the card out of `running`. */

@@ -1,9 +1,16 @@
-// A session that works in one of our worktrees holds a lock in that tree's git folder, so that no prune takes it.
+// How sessions and engines that share a repository know of each other.
+import { EventEmitter } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { acquireLock, LockHeld } from '../../../base/lock.js';
 
 const CLAIM = 'hermes-session-';
+
+/** A folder in the repository's git folder, which is there only while a merge changes a checkout. */
+export const JOURNAL = 'hermes-merge';
+
+/** Names the repository in which this engine has merged, discarded or restored work. */
+export const changesMoved = new EventEmitter<{ change: [root: string] }>();
 
 function gitFolderOf(tree: string): string {
   return resolve(tree, readFileSync(join(tree, '.git'), 'utf8').replace(/^gitdir: |\n$/g, ''));
@@ -22,7 +29,7 @@ export function isInUse(tree: string): boolean {
   });
 }
 
-/** Returns what gives the claim up. */
+/** A lock in the tree's git folder, so that no prune takes it. Returns what gives the claim up. */
 export function claim(tree: string, sessionId: string): () => void {
   return acquireLock(join(gitFolderOf(tree), CLAIM + sessionId));
 }

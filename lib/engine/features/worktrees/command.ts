@@ -27,9 +27,9 @@ async function moveToNew(session: Session, wanted: string | undefined, signal: A
   const { cwd, title } = session.log.header;
   const repository = await Repository.around(cwd, signal);
   const leavesChanges = await repository.hasChanges(cwd);
-  const { name, path, branch } = await repository.add(wanted);
+  const { name, path, branch, notes } = await repository.add(wanted);
   const note = `[The workspace is now ${path}, a git worktree on ${branch}, made from the last commit of ${cwd}. Work only there.]`;
   const id = session.log.copyTo(title ? `${name}: ${title}` : name, { cwd: path, note });
   const left = leavesChanges ? ` Uncommitted changes stay in ${cwd}.` : '';
-  return { output: `Now working in ${path}, on ${branch}.${left}`, switch_to: id };
+  return { output: [`Now working in ${path}, on ${branch}.${left}`, ...notes].join('\n'), switch_to: id };
 }

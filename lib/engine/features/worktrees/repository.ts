@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { appendFile, mkdir, readFile, realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { withLock } from '../../../base/lock.js';
@@ -6,14 +6,37 @@ import { badArguments, RequestError } from '../../../protocol/errors.js';
 import { WORKTREES_FOLDER } from '../../../protocol/conventions.js';
 import { messageOf } from '../../../base/errors.js';
 import { filtersOff, projectGit, toText } from '../../process/git.js';
+import { linkedGitFolder } from '../../project/checkout.js';
+import { Checkout, unavailable } from './checkout.js';
+import { copyIncluded } from './include.js';
+import { recover } from './landing.js';
+import { recordIn } from './record.js';
 
 const NAME = /^(?!.*(\.\.|\.$|\.lock$))\w[\w.-]{0,63}$/;
 const EXCLUDED = `/${WORKTREES_FOLDER}/`;
+const MERGE_PATIENCE_MS = 60_000;
+
+/** Under this, each discard has a ref: the worktree's name, and then the time. */
+export const DISCARDED = 'refs/hermes/discarded';
+/** Stands for the base of a worktree that has none of its own, while the main checkout is on no branch. */
+export const DETACHED = 'HEAD';
 
 export interface Worktree {
   name: string;
   path: string;
   branch: string;
+}
+
+export interface NewWorktree extends Worktree {
+  /** What the user should know of how it was made. */
+  notes: string[];
+}
+
+export interface OpenTree extends Worktree {
+  repository: Repository;
+  git: Checkout;
+  /** The branch that it is merged into. */
+  base: string;
 }
 
 /** What would be lost with a tree. */
@@ -24,14 +47,20 @@ export interface Holdings {
   ignored: string[];
 }
 
-const unavailable = (message: string) => new RequestError('command_unavailable', message);
+/** There is no repository, or no commit in it. */
+export class NoStart extends RequestError {
+  constructor(message: string) {
+    super('command_unavailable', message);
+  }
+}
 
 /** The worktrees that we keep in a repository. Git runs here without hooks and filters, since nobody approved them. */
 export class Repository {
   private constructor(
     /** The main working tree. */
     readonly root: string,
-    private readonly gitFolder: string,
+    readonly gitFolder: string,
+    readonly signal: AbortSignal,
     private readonly folder: string,
     private readonly git: (cwd: string, ...args: string[]) => Promise<string>,
   ) {}
@@ -48,16 +77,50 @@ export class Repository {
       };
     const answer = await gitWith()(folder, 'rev-parse', '--git-common-dir', '--show-toplevel').catch(
       (error: unknown) => {
-        throw unavailable(
-          `A worktree needs a git repository at ${folder}; "git init" makes one. (${messageOf(error)})`,
-        );
+        const message = `A worktree needs a git repository at ${folder}; "git init" makes one. (${messageOf(error)})`;
+        throw /not a git repository|git is not installed/.test(message) ? new NoStart(message) : unavailable(message);
       },
     );
     const [common = '', top = ''] = answer.split('\n');
     const gitFolder = await realpath(resolve(folder, common));
     // A submodule keeps its git folder elsewhere.
     const root = basename(gitFolder) === '.git' ? dirname(gitFolder) : top.replace(/\/\.worktrees\/[^/]+$/, '');
-    return new Repository(root, gitFolder, folder, gitWith(await filtersOff(projectGit(folder, signal))));
+    return new Repository(root, gitFolder, signal, folder, gitWith(await filtersOff(projectGit(folder, signal))));
+  }
+
+  static rootOf(tree: string): string {
+    return dirname(dirname(tree));
+  }
+
+  /** Goes by what the repository says of the tree, since a session could have rewritten the tree's own `.git`. */
+  static async open(path: string, signal: AbortSignal): Promise<OpenTree> {
+    if (!existsSync(path)) throw unavailable(`The worktree ${path} has been removed.`);
+    const repository = await Repository.around(Repository.rootOf(path), signal);
+    const git = await repository.checkoutAt(path);
+    const { base } = recordIn(git.gitFolder).read();
+    const [branch, hasBase] = await Promise.all([git.branch(), base && git.resolve(`refs/heads/${base}`)]);
+    const fallback = async () => (await (await repository.checkoutAt(repository.root)).branch()) || DETACHED;
+    const named = repository.named(basename(path));
+    return { ...named, branch: branch || named.branch, repository, git, base: (hasBase && base) || (await fallback()) };
+  }
+
+  /** Undefined if no folder has that branch checked out. */
+  async checkoutOn(branch: string): Promise<Checkout | undefined> {
+    const entries = (await this.git(this.root, 'worktree', 'list', '--porcelain')).split('\n\n');
+    const index = entries.findIndex((entry) => entry.split('\n').includes(`branch refs/heads/${branch}`));
+    // For a submodule, git lists its git folder in place of the main checkout.
+    const path = index === 0 ? this.root : /^worktree (.*)/.exec(entries[index] ?? '')?.[1];
+    return path && existsSync(path) ? this.checkoutAt(path) : undefined;
+  }
+
+  /** One merge at a time. `work` is told the checkout in which one that was cut off has just been taken back. */
+  exclusively<Outcome>(work: (repaired: string | undefined) => Promise<Outcome>): Promise<Outcome> {
+    const patience = { signal: this.signal, patienceMs: MERGE_PATIENCE_MS };
+    return withLock(
+      join(this.gitFolder, 'hermes-merge.lock'),
+      async () => work(await recover(this.gitFolder)),
+      patience,
+    );
   }
 
   async list(): Promise<Worktree[]> {
@@ -69,35 +132,38 @@ export class Repository {
       .filter(({ path, branch }, index) => path === paths[index] && ours.includes(branch) && existsSync(path));
   }
 
-  async freeName(stem: string): Promise<string> {
-    const branches = await this.branches();
-    for (let count = 1; ; count++) {
-      const { name, path, branch } = this.named(count === 1 ? stem : `${stem}-${count}`);
-      if (!existsSync(path) && !branches.includes(branch)) return name;
-    }
+  /** From the commit that the folder is on. */
+  async add(name = Math.random().toString(36).slice(2, 8)): Promise<NewWorktree> {
+    const refuse = (problem: string) => badArguments(`${problem} For example: fix-login`);
+    if (!NAME.test(name)) throw refuse("A worktree's name has up to 64 letters, digits, -, _ and single dots.");
+    return this.addAs(async () => {
+      if (this.isFree(name, await this.branches())) return name;
+      throw refuse(`The folder or branch for ${name} exists; choose another name.`);
+    });
   }
 
-  /** It starts from `base` if that is a branch of ours, and otherwise from the commit that the folder is on. */
-  async add(name = Math.random().toString(36).slice(2, 8), base?: string): Promise<Worktree> {
-    const refuse = (problem: string) => badArguments(`${problem} For example: /worktree new fix-login`);
-    if (!NAME.test(name)) throw refuse("A worktree's name has up to 64 letters, digits, -, _ and single dots.");
-    if ((await this.freeName(name)) !== name)
-      throw refuse(`The folder or branch for ${name} exists; choose another name.`);
-    const head = await this.git(this.folder, 'rev-parse', '--verify', 'HEAD').catch(() => {
-      throw unavailable(`${this.root} has no commit to start a worktree from; commit something first.`);
+  /** With a number after the name if that is taken, also by work that was discarded. */
+  addLike(stem: string): Promise<NewWorktree> {
+    return this.addAs(async () => {
+      const refs = (await this.git(this.root, 'for-each-ref', '--format=%(refname)', DISCARDED)).split('\n');
+      const taken = [...(await this.branches()), ...refs.map((ref) => this.named(basename(dirname(ref))).branch)];
+      for (let count = 1; ; count++) {
+        const name = count === 1 ? stem : `${stem}-${count}`;
+        if (this.isFree(name, taken)) return name;
+      }
     });
-    const tree = this.named(name);
-    const start = base && (await this.branches()).includes(base) ? base : head;
-    return this.checkOut(tree, '-b', tree.branch, tree.path, start);
   }
 
   /** Makes again whatever of it has been removed. */
-  async reopen(name: string): Promise<Worktree> {
+  async reopen(name: string): Promise<NewWorktree> {
     const tree = this.named(name);
-    if (existsSync(join(tree.path, '.git'))) return tree;
+    if (existsSync(join(tree.path, '.git'))) return { ...tree, notes: [] };
     if (!(await this.branches()).includes(tree.branch)) return this.add(name);
     // Git still lists a tree whose folder was deleted by hand.
-    return this.checkOut(tree, '--force', tree.path, tree.branch);
+    return this.checkOut(
+      () => Promise.resolve(name),
+      ({ path, branch }) => ['--force', path, branch],
+    );
   }
 
   async holdings({ path, branch }: Worktree): Promise<Holdings> {
@@ -118,6 +184,14 @@ export class Repository {
     ]);
     const ignored = status.filter((line) => line.startsWith('!!')).map((line) => line.slice(3));
     return { changed: status.length - ignored.length, unpushed: Number(unpushed), ignored };
+  }
+
+  /** Whether it has ignored files besides those, unchanged, that were copied in or made by the set-up command. */
+  async hasOwnIgnored({ path }: Worktree): Promise<boolean> {
+    const git = await this.checkoutAt(path);
+    const { prepared_at = 0 } = recordIn(git.gitFolder).read();
+    const files = await git.records(['ls-files', '-z', '--others', '--ignored', '--exclude-standard']);
+    return files.some((file) => file.endsWith('/') || lstatSync(join(path, toText(file))).ctimeMs > prepared_at + 1);
   }
 
   async hasChanges(folder: string): Promise<boolean> {
@@ -143,17 +217,51 @@ export class Repository {
     return (await this.git(folder, 'status', ...options)).split('\n').filter(Boolean);
   }
 
-  private async checkOut(tree: Worktree, ...args: string[]): Promise<Worktree> {
-    const home = dirname(tree.path);
+  private isFree(name: string, branches: string[]): boolean {
+    const { path, branch } = this.named(name);
+    return !existsSync(path) && !branches.includes(branch);
+  }
+
+  private checkoutAt(path: string): Promise<Checkout> {
+    const own = linkedGitFolder(path);
+    if (own && dirname(dirname(own)) === this.gitFolder) return Checkout.open(path, own, this.signal);
+    if (path === this.root) return Checkout.open(path, this.gitFolder, this.signal);
+    throw unavailable(`${path} is not a worktree of ${this.root}. If it was moved, run "git worktree repair" there.`);
+  }
+
+  private async addAs(choose: () => Promise<string>): Promise<NewWorktree> {
+    const answer = await this.git(this.folder, 'rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--').catch(() => {
+      throw new NoStart(`${this.root} has no commit to start a worktree from; commit something first.`);
+    });
+    const [head = '', ref = ''] = answer.split('\n');
+    const base = /^refs\/heads\/(.*)/.exec(ref)?.[1];
+    return this.checkOut(choose, ({ path, branch }) => ['-b', branch, path, head], base);
+  }
+
+  private async checkOut(choose: () => Promise<string>, argsFor: (tree: Worktree) => string[], base?: string) {
+    const home = join(this.root, WORKTREES_FOLDER);
     await mkdir(home, { recursive: true });
     if ((await realpath(home)) !== home) throw unavailable(`${home} is a link; make it a plain folder.`);
     // Git can trip over a tree that another git has half made. Only this short step is under the lock.
-    await withLock(join(this.gitFolder, 'hermes-worktrees.lock'), async () => {
-      await this.exclude();
-      await this.git(this.root, 'worktree', 'add', '--quiet', '--no-checkout', ...args);
-    });
-    await this.git(tree.path, 'reset', '--hard', '--quiet', '--no-recurse-submodules');
-    return tree;
+    const tree = await withLock(
+      join(this.gitFolder, 'hermes-worktrees.lock'),
+      async () => {
+        const chosen = this.named(await choose());
+        await this.exclude();
+        await this.git(this.root, 'worktree', 'add', '--quiet', '--no-checkout', ...argsFor(chosen));
+        return chosen;
+      },
+      { signal: this.signal, patienceMs: MERGE_PATIENCE_MS },
+    );
+    const git = await this.checkoutAt(tree.path);
+    await git.run(['reset', '--hard', '--quiet', '--no-recurse-submodules']);
+    const notes = await copyIncluded(await this.checkoutAt(this.root), git).catch((error: unknown) => [
+      `The files of .worktreeinclude were not copied: ${messageOf(error)}`,
+    ]);
+    await recordIn(git.gitFolder).update((record) =>
+      Object.assign(record, { base, is_new: true, prepared_at: Date.now() }),
+    );
+    return { ...tree, notes };
   }
 
   private async exclude(): Promise<void> {

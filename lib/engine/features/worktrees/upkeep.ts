@@ -15,7 +15,8 @@ function unsavedIn({ changed, unpushed }: Holdings): string[] {
 async function reasonsToKeep(repository: Repository, tree: Worktree): Promise<string> {
   try {
     const holdings = await repository.holdings(tree);
-    const ignored = holdings.ignored.slice(0, NAMED_IGNORED).join(' ');
+    const named = holdings.ignored.slice(0, NAMED_IGNORED).join(' ');
+    const ignored = named && (await repository.hasOwnIgnored(tree)) && named;
     return [isInUse(tree.path) && 'in use', ...unsavedIn(holdings), ignored && `ignored files (${ignored})`]
       .filter(Boolean)
       .join(', ');
