@@ -23,6 +23,7 @@ export function chatOptions(): Command {
     .option('-s, --skills <names>', 'start with these skills or bundles loaded, parted by commas', names)
     .option('-p, --profile <name>', 'use this profile')
     .option('-w, --worktree [name]', 'start in a new git worktree, with this name or one after the prompt')
+    .option('--add-dir <folder>', 'count this folder as part of the workspace; may be repeated', repeated)
     .option('--yolo', 'run tools without asking')
     .option('--ignore-rules', 'leave out context files, SOUL.md and memory')
     .option('--accept-hooks', 'run shell hooks without asking for consent')

@@ -229,6 +229,7 @@ export class SessionLink {
       toolsets,
       skills,
       yolo: yolo && this.current?.info.bypass_source === 'flag',
+      add_dirs: this.target.params.add_dirs,
       accept_hooks,
       ignore_rules,
       unattended,

@@ -18,6 +18,7 @@ export function homeAt(root: string) {
     sockets: join(own, 'sockets'),
     gatewaySocket: join(own, 'gateway.sock'),
     grants: join(own, 'grants.json'),
+    offers: join(own, 'offers.json'),
     trust: join(own, 'trust.json'),
     arrivals: join(own, 'arrivals.json'),
     plugins: join(own, 'plugins'),

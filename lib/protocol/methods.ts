@@ -23,6 +23,8 @@ const attaching = z.strictObject({
   max_turns: z.number().int().nonnegative().optional(),
   toolsets: z.array(id).optional(),
   skills: z.array(id).max(100).optional(),
+  /** Folders that count as part of the workspace, until the engine ends. */
+  add_dirs: z.array(z.string()).max(100).optional(),
   yolo: z.boolean().optional(),
   accept_hooks: z.boolean().optional(),
   ignore_rules: z.boolean().optional(),
@@ -138,9 +140,13 @@ export const METHODS = {
       reason: z.string().optional(),
       /** With `deny`: the later calls of the same reply are denied too, with the same reason. */
       rest: z.boolean().optional(),
+      /** With `session` or `always`: rules to save in place of the request's. If they do not allow the call, it asks again. */
+      rules: z.array(z.string()).min(1).max(20).optional(),
       /** With `once`: the hunks to apply, numbered from 0 through the whole diff. */
       hunks: hunks().optional(),
     }),
+  /** For a request that `offers_smart`: saves that mode, and has the call judged again. */
+  'approval.smart': () => inTurn.extend({ prompt_id: id }),
   /** Settles a command's request and, unless policy forbids the new text, raises one for that. */
   'approval.edit': () => inTurn.extend({ prompt_id: id, command: text }),
   /** What a write would leave in one of its `editable` files. With `hunks`, what those alone would. */

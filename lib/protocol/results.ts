@@ -94,6 +94,7 @@ export const RESULTS = {
   'session.mutate': SessionState,
   'shell.exec': z.object({ state: ToolState }),
   'approval.respond': Resolution,
+  'approval.smart': Resolution,
   'approval.edit': Resolution,
   'approval.text': z.object({ text: z.string() }),
   'approval.rewrite': Resolution,

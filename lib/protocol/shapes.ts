@@ -72,11 +72,18 @@ export const ApprovalRequest = z.object({
   spans: z.array(z.tuple([z.number(), z.number()])),
   /** What `session` and `always` would save. */
   rules: z.array(z.string()),
+  /** The same, for the whole folder of each file that is read. */
+  folder_rules: z.array(z.string()).optional(),
+  /** Why the rules of the last answer were not saved. It takes the place of that request. */
+  rule_problem: z.string().optional(),
+  /** No mode has been chosen, and in `smart` this would run unasked, in the sandbox. Only one request ever says so. */
+  offers_smart: z.boolean().optional(),
   /** It follows an edit, and takes the place of that request at the front of the queue. */
   edited: z.boolean().optional(),
   /** Allowing it takes a second key. */
   destructive: z.boolean(),
   choices: z.array(ApprovalChoice),
+  /** With 0, it never expires. */
   timeout_s: z.number(),
 });
 export type ApprovalRequest = z.infer<typeof ApprovalRequest>;

@@ -1,3 +1,4 @@
+import { realFolder } from '../../base/real-folder.js';
 import { accessSync, constants, openSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
@@ -24,6 +25,7 @@ export interface ChatOptions {
   image?: string[];
   toolsets?: string[];
   skills?: string[];
+  addDir?: string[];
   yolo?: boolean;
   acceptHooks?: boolean;
   ignoreRules?: boolean;
@@ -121,6 +123,7 @@ function targetOf(options: ChatOptions, unattended: boolean): SessionTarget {
     max_turns: options.maxTurns,
     toolsets: options.toolsets,
     skills: options.skills,
+    add_dirs: options.addDir?.map((folder) => realFolder(folder, launchFolder())),
     yolo: options.yolo,
     accept_hooks: options.acceptHooks,
     ignore_rules: options.ignoreRules,

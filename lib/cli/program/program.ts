@@ -94,12 +94,14 @@ export function buildProgram(
 
   const approvals = program.command('approvals').description('explain and review decisions');
   approvals
-    .command('test <command>')
+    .command('test [command]')
     .description(
       'explain the verdict on a command in this folder, running nothing; exits 0 for allow, 2 for ask, 3 for deny',
     )
-    .action(async (command: string) =>
-      exitWith(await (await import('../subcommands/approvals.js')).testCommand(command, program.opts())),
+    .option('--batch', 'read {"command": …} from each line of standard input, and print a line of JSON for each')
+    .option('--remember', 'with --batch, go on as if each offered rule were accepted for the session')
+    .action(async (command: string | undefined, own: { batch?: boolean; remember?: boolean }) =>
+      exitWith(await (await import('../subcommands/approvals.js')).test(command, { ...program.opts(), ...own })),
     );
   approvals
     .command('log')

@@ -10,6 +10,10 @@ export const SECONDS = {
   schema: numeric(z.number().positive().max(2_000_000)),
   expects: 'seconds, from above 0 to 2000000',
 };
+export const SECONDS_OR_NEVER = {
+  schema: numeric(z.number().nonnegative().max(2_000_000)),
+  expects: 'seconds, from 0 to 2000000',
+};
 export const COUNT = { schema: numeric(z.number().int().nonnegative()), expects: 'a whole number, 0 or more' };
 export const SIZE = { schema: numeric(z.number().int().positive()), expects: 'a whole number above 0' };
 export const TEXT = { schema: z.string(), expects: 'text' };

@@ -26,10 +26,14 @@ export interface ProposedText {
 }
 
 export type Answer =
-  | { kind: 'choice'; choice: ApprovalChoice; reason?: string; hunks?: number[]; rest?: boolean }
+  | { kind: 'choice'; choice: ApprovalChoice; reason?: string; hunks?: number[]; rest?: boolean; rules?: string[] }
+  /** The mode is now `smart`, so the call is judged again. */
+  | { kind: 'smart' }
   | { kind: 'edit'; command: string }
   | { kind: 'rewrite'; file: FileChoice; text: string }
   | { kind: 'question'; text: string | null };
+
+type ApprovalAnswer = Exclude<Answer['kind'], 'question'>;
 
 export type Settlement<Kind extends Answer['kind'] = Answer['kind']> =
   { outcome: 'answered'; answer: Extract<Answer, { kind: Kind }> } | { outcome: Exclude<PromptOutcome, 'answered'> };
@@ -79,10 +83,8 @@ export class Prompts {
     request: Unnumbered<ApprovalRequest>,
     signal: AbortSignal,
     text?: ProposedText,
-  ): Promise<Settlement<'choice' | 'edit' | 'rewrite'>> {
-    return this.raise({ ...request, ...this.number() }, signal, text) as Promise<
-      Settlement<'choice' | 'edit' | 'rewrite'>
-    >;
+  ): Promise<Settlement<ApprovalAnswer>> {
+    return this.raise({ ...request, ...this.number() }, signal, text) as Promise<Settlement<ApprovalAnswer>>;
   }
 
   ask(question: Unnumbered<Question>, signal: AbortSignal): Promise<Settlement<'question'>> {
@@ -153,7 +155,7 @@ export class Prompts {
         signal.removeEventListener('abort', cancel);
         resolve(settlement);
       };
-      const position = prompt.kind === 'approval' && prompt.edited ? 0 : this.waiting.length;
+      const position = prompt.kind === 'approval' && (prompt.edited || prompt.rule_problem) ? 0 : this.waiting.length;
       this.waiting.splice(position, 0, { prompt, text, finish });
       if (position === 0) this.restartExpiry();
       if (prompt.kind === 'approval') this.feed.emit({ type: 'approval.request', payload: prompt });
@@ -180,7 +182,7 @@ export class Prompts {
     this.expiry?.cancel();
     this.expiry = undefined;
     const prompt = this.waiting[0]?.prompt;
-    if (prompt?.kind !== 'approval' || !this.feed.hasAttendant) return;
+    if (prompt?.kind !== 'approval' || prompt.timeout_s === 0 || !this.feed.hasAttendant) return;
     this.expiry = new Countdown(prompt.timeout_s * 1000, () => this.settle(prompt, { outcome: 'expired' }));
   }
 }
@@ -195,8 +197,12 @@ function assertFits(prompt: Prompt, answer: Answer): void {
   }
   if (prompt.kind !== 'approval') return;
   if (answer.kind === 'edit' && prompt.action !== 'command') throw misfit('command', 'Only a command can be edited.');
+  if (answer.kind === 'smart' && !prompt.offers_smart)
+    throw misfit('prompt_id', 'That request does not offer smart mode.');
   if (answer.kind !== 'choice') return;
   if (!prompt.choices.includes(answer.choice)) throw misfit('choice', `The choices are ${prompt.choices.join(', ')}.`);
+  if (answer.rules && (answer.choice === 'once' || answer.choice === 'deny'))
+    throw misfit('rules', 'Rules go with "session" or "always".');
   if (answer.rest && answer.choice !== 'deny') throw misfit('rest', 'Only a denial can hold for the rest.');
   if (answer.hunks?.some((index) => answer.choice !== 'once' || index >= (prompt.hunks ?? 0))) {
     throw misfit('hunks', `Hunks go with "once", and this request offers ${prompt.hunks ?? 'none'}.`);

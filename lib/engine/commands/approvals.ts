@@ -4,6 +4,7 @@ import { columns } from '../../base/columns.js';
 import { reveal } from '../../base/sanitize.js';
 import { clipEnd } from '../../base/clip.js';
 import type { ApprovalRequest } from '../../protocol/shapes.js';
+import { addFolder } from '../agent/approvals/added-folders.js';
 import { gatherRules } from '../agent/approvals/gather-rules.js';
 import type { Session } from '../agent/session/session.js';
 import { type CommandCall, type CommandHandler, confirm } from './command.js';
@@ -25,6 +26,13 @@ export const approvals: CommandHandler<'approvals'> = async (call) => {
   call.session.choose({ mode: 'plan' });
   return `Plan mode, for this session only: ${MEANINGS.plan}.`;
 };
+
+const addDir: CommandHandler<'add-dir'> = ({ session, args: { folder } }) => {
+  if (folder) return `Added ${reveal(addFolder(session, folder))} to the workspace, for this session.`;
+  return reveal([...session.permissions.addedFolders].join('\n')) || 'No folder has been added.';
+};
+
+export { addDir as 'add-dir' };
 
 export const yolo: CommandHandler<'yolo'> = ({ session, args: { state } }) => {
   const isOn = state ? state === 'on' : session.permissions.bypass === null;
@@ -75,10 +83,14 @@ async function saveMode(call: CommandCall, mode: 'manual' | 'smart' | 'off', isC
   if (mode === 'off' && !isConfirmed && !(await confirm(call, { title, question, loosens: true }))) {
     return 'Nothing was changed.';
   }
-  await saveSetting(config, 'approvals.mode', mode);
+  await switchMode(session, mode);
+  return `Saved ${mode}: ${MEANINGS[mode]}.`;
+}
+
+export async function switchMode(session: Session, mode: 'manual' | 'smart' | 'off'): Promise<void> {
+  await saveSetting(session.services.config, 'approvals.mode', mode);
   session.permissions.ownBypass = undefined;
   session.choose({ mode: null, refuses_bypass: mode !== 'off' });
-  return `Saved ${mode}: ${MEANINGS[mode]}.`;
 }
 
 /** For clients that have no dialog, as /deny is. */

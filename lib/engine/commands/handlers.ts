@@ -2,7 +2,7 @@ import { type CommandSource, type Handlers, lazyHandlers, type SessionCommands }
 
 /** The commands of the conversation itself. */
 export const CORE_HANDLERS: Handlers = {
-  ...lazyHandlers(() => import('./approvals.js'), ['approvals', 'yolo', 'approve', 'deny']),
+  ...lazyHandlers(() => import('./approvals.js'), ['approvals', 'add-dir', 'yolo', 'approve', 'deny']),
   ...lazyHandlers(() => import('./tools.js'), ['tools', 'toolsets']),
   ...lazyHandlers(() => import('./model.js'), ['model', 'login']),
   ...lazyHandlers(() => import('./tuning.js'), ['reasoning', 'fast']),

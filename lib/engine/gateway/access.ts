@@ -15,9 +15,9 @@ const when = (condition: unknown, capability: Capability) => (condition ? [capab
 export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capability[]) } = {
   'connection.restrict': [],
   'gateway.status': [READ],
-  'session.create': ({ yolo, accept_hooks, session_id }) => [
+  'session.create': ({ yolo, add_dirs, accept_hooks, session_id }) => [
     'session:create',
-    ...when(yolo || accept_hooks, APPROVE),
+    ...when(yolo || add_dirs || accept_hooks, APPROVE),
     ...when(session_id, READ),
     ...when(session_id, CONTROL),
   ],
@@ -28,7 +28,7 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
       CONTROL,
     ),
     ...when(params.max_turns === 0, CONTROL),
-    ...when(params.yolo || params.accept_hooks, APPROVE),
+    ...when(params.yolo || params.add_dirs || params.accept_hooks, APPROVE),
   ],
   'session.list': [READ],
   'session.tail': [READ],
@@ -66,6 +66,7 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
   'shell.exec': [CONTROL, APPROVE],
   'terminal.input': [CONTROL, APPROVE],
   'approval.respond': [APPROVE],
+  'approval.smart': [CONTROL, APPROVE],
   'approval.edit': [APPROVE],
   'approval.text': [APPROVE],
   'approval.rewrite': [APPROVE],

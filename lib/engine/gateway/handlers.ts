@@ -5,6 +5,7 @@ import type { Method, Params, Result } from '../../protocol/methods.js';
 import type { Attachment } from '../../protocol/shapes.js';
 import { formatTranscript } from '../../protocol/transcript.js';
 import type { Session } from '../agent/session/session.js';
+import { addFolder } from '../agent/approvals/added-folders.js';
 import { callDetail, toItems } from '../agent/conversation.js';
 import { faultInToolsets } from '../agent/toolbox/toolsets.js';
 import { observeCommand, runCommand } from '../commands/dispatch.js';
@@ -130,10 +131,17 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   },
   'shell.exec': async ({ session_id, command }, peer, reply) =>
     reply({ state: await peer.session(session_id).runUserCommand(command) }),
-  'approval.respond': ({ prompt_id, choice, reason, hunks, rest, ...params }, peer, reply) => {
+  'approval.respond': ({ prompt_id, choice, reason, hunks, rest, rules, ...params }, peer, reply) => {
     const { prompts, meter } = sessionInTurn(params, peer);
     meter.noteInput();
-    reply(resolution(prompts.answer(prompt_id, { kind: 'choice', choice, reason, hunks, rest })));
+    reply(resolution(prompts.answer(prompt_id, { kind: 'choice', choice, reason, hunks, rest, rules })));
+  },
+  'approval.smart': async ({ prompt_id, ...params }, peer, reply) => {
+    const session = sessionInTurn(params, peer);
+    const request = session.prompts.open.find((prompt) => prompt.prompt_id === prompt_id);
+    if (request?.kind === 'approval' && request.offers_smart)
+      await (await import('../commands/approvals.js')).switchMode(session, 'smart');
+    reply(resolution(session.prompts.answer(prompt_id, { kind: 'smart' })));
   },
   'approval.edit': ({ prompt_id, command, ...params }, peer, reply) =>
     reply(resolution(sessionInTurn(params, peer).prompts.answer(prompt_id, { kind: 'edit', command }))),
@@ -179,7 +187,7 @@ type Joining = Params<'session.create' | 'session.resume'>;
 
 function join(
   session: Session,
-  { toolsets, skills, yolo, accept_hooks, ignore_rules, unattended, ...flags }: Joining,
+  { toolsets, skills, yolo, add_dirs = [], accept_hooks, ignore_rules, unattended, ...flags }: Joining,
   peer: Peer,
   reply: (snapshot: Result<'session.create'>) => void,
 ): void {
@@ -191,6 +199,7 @@ function join(
   session.model.applyFlags(flags);
   if (toolsets) session.log.append({ type: 'toolsets', names: toolsets });
   if (skills) session.log.append({ type: 'skills', names: skills });
+  for (const folder of add_dirs) addFolder(session, folder);
   if (yolo) session.permissions.ownBypass = 'flag';
   if (accept_hooks) session.permissions.acceptsHooks = true;
   if (ignore_rules) session.permissions.ignoresRules = true;

@@ -3,6 +3,7 @@ import { isRecord, jsonIn } from '../../base/json.js';
 import { expandTilde, isWithin } from '../../base/paths.js';
 import type { Action } from './action.js';
 import { confinedInUse } from './carried.js';
+import { CONTAINED_BY_SANDBOX, isContained, isInSight } from './containment.js';
 import { covers, restrictions, type Restriction } from './matching.js';
 import { propose, proposeByHand } from './proposals.js';
 import { type Crossing, crossings, disclosureOf, readGuard, readRules } from './reading.js';
@@ -18,7 +19,6 @@ export interface Call {
 
 const MAX_PROPOSALS = 6;
 const GRAVE = new Set<string | undefined>(RISK_KINDS.slice(0, RISK_KINDS.indexOf('fetch')));
-const CONTAINED_BY_SANDBOX = new Set<Risk['kind']>(['program', 'write', 'unresolved']);
 
 /** The one decision for every tool call. The strictest result wins: floor, deny, ask, allow. */
 export function decide(call: Call, situation: Situation): Verdict {
@@ -121,11 +121,15 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
   const unhiding = unhide.filter((path) => !situation.unhidden?.has(path) && !readRules(situation).shows(path));
   const isShown = ({ kind, path = '' }: Risk) =>
     (kind === 'credential' || kind === 'outside-read') && (unhide.includes(path) || situation.unhidden?.has(path));
-  const open = uncovered.filter((risk) => {
+  // What a rule allows runs outside, and where that is the only place for it, so does the rest of the command.
+  const needsOutside = risks.some(({ kind }) => kind === 'sign-in' || kind === 'repository');
+  const staysInside = sandbox && !action.leaveSandbox;
+  const uncontained = uncovered.filter((risk) => {
     if (action.kind === 'write') return !planning && !(smart && risk.kind === 'write');
     if (action.kind === 'input') return !(action.sandboxed && CONTAINED_BY_SANDBOX.has(risk.kind));
-    return !(sandbox && !action.leaveSandbox && (isContained(risk, survey) || (!readOnly && isShown(risk))));
+    return !(staysInside && (isContained(risk, survey) || isInSight(risk, survey) || (!readOnly && isShown(risk))));
   });
+  const open = needsOutside && uncontained.length === 0 ? uncovered : uncontained;
 
   const asked = restrictions(rulesTo('ask'), tool, text, survey);
   const byRule = [...explain(asked, 'asks about this'), ...explainCrossed(crossed, survey)];
@@ -147,9 +151,11 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
         : action.kind === 'external'
           ? [`tool(${tool})`]
           : proposalsFor(uncovered, tool, survey);
+    const byFolder = proposals.length > 0 && readOnly ? proposalsFor(uncovered, tool, survey, 'folder') : [];
     return {
       ...ask(leaving ? 'leave-sandbox' : (open[0]?.kind ?? 'program')),
       proposals,
+      ...(byFolder.length > 0 && byFolder.join() !== proposals.join() && { folderProposals: byFolder }),
       ...(proposals.length === 0 && { rulesByHand: proposalsFor(uncovered, tool, survey, 'config') }),
     };
   }
@@ -162,8 +168,10 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
     reason: `Lets sandboxed commands read ${places.show(path)} for the rest of this session. It may hold credentials.`,
     weight: 'grave',
   }));
-  if (shows.length === 0) return { ...verdict('allow', 'sandbox'), sandboxed: true };
-  return { ...verdict('ask', 'unhide', shows), sandboxed: true, rulesByHand: rulesToShow(unhiding, survey) };
+  // What only reads gets no checkpoint, and another repository's settings could make its git run anything.
+  const inside = { sandboxed: true, ...(readOnly && { frozen: places.workspace }) };
+  if (shows.length === 0) return { ...verdict('allow', 'sandbox'), ...inside };
+  return { ...verdict('ask', 'unhide', shows), ...inside, rulesByHand: rulesToShow(unhiding, survey) };
 }
 
 function rulesToShow(paths: string[], survey: Survey): string[] {
@@ -244,13 +252,6 @@ function surveyArguments(value: unknown, searches: boolean, survey: Survey): voi
 
 const onlyReads = ({ kind }: Risk) => kind === 'outside-read' || kind === 'credential' || kind === 'fetch';
 
-function isContained({ kind, path }: Risk, { places }: Survey): boolean {
-  if (kind !== 'outside-read' && kind !== 'outside-write') return CONTAINED_BY_SANDBOX.has(kind);
-  // What the host's temp folder does not have can only be meant for the sandbox's own.
-  const entry = /^(\/private)?\/tmp\/[^/]+/.exec(path ?? '')?.[0];
-  return entry !== undefined && !places.kind(entry);
-}
-
 function explain(found: Restriction[], verb: string): Finding[] {
   return found.map(({ rule, span, path }) => ({
     reason: `The rule ${describeRule(rule)} ${verb}.`,
@@ -270,8 +271,11 @@ function explainCrossed(crossed: Crossing[], { places }: Survey): Finding[] {
 function tidy(findings: (Finding & Partial<Risk>)[]): Finding[] {
   const explained = new Set(findings.filter((each) => each.kind === 'destructive').map(({ span }) => span?.join()));
   // That a destructive command is also not read-only goes without saying.
-  const telling = findings.filter(
-    ({ kind, span }) => (kind !== 'program' && kind !== 'repository') || !explained.has(span?.join()),
+  const signing = new Set(findings.filter((each) => each.kind === 'sign-in').map(({ span }) => span?.join()));
+  const telling = findings.filter(({ kind, span }) =>
+    kind === 'program' || kind === 'repository'
+      ? !explained.has(span?.join()) && !signing.has(span?.join())
+      : kind !== 'sign-in' || !explained.has(span?.join()),
   );
   const distinct = new Map(
     telling.map(({ kind, reason, span, path, weight = GRAVE.has(kind) ? 'grave' : undefined }) => [
@@ -283,12 +287,21 @@ function tidy(findings: (Finding & Partial<Risk>)[]): Finding[] {
 }
 
 /** Rules that cover every risk, or none: saving some of them would not stop the question. */
-function proposalsFor(risks: Risk[], tool: string, { places }: Survey, source = 'proposal'): string[] {
+function proposalsFor(
+  risks: Risk[],
+  tool: string,
+  survey: Survey,
+  source: 'proposal' | 'folder' | 'config' = 'proposal',
+): string[] {
+  const { places } = survey;
   const rules: Rule[] = [];
   // Rules for commands come first, since an exact one also covers the paths that its command names.
   for (const risk of risks.toSorted((a, b) => Number(a.path !== undefined) - Number(b.path !== undefined))) {
     if (rules.some((rule) => covers(rule, risk, tool, places))) continue;
-    const rule = asRule(source === 'config' ? proposeByHand(risk, tool, places) : propose(risk, places), source);
+    const rule = asRule(
+      source === 'config' ? proposeByHand(risk, tool, survey) : propose(risk, survey, source === 'folder'),
+      source,
+    );
     if (!rule || !covers(rule, risk, tool, places) || rules.length === MAX_PROPOSALS) return [];
     rules.push(rule);
   }

@@ -1,5 +1,6 @@
 // Which rule speaks about which part of a call.
 import { basename, join, resolve } from 'node:path';
+import type { Preset } from '../../protocol/presets.js';
 import { allowTexts, isDefinite, restrictTexts } from './command-text.js';
 import { compilePathGlob, escapeGlob, hasWildcard, namesOf, unescapeGlob } from './glob.js';
 import { allowsHost, restrictsHost } from './hosts.js';
@@ -25,7 +26,7 @@ export function anchor(pattern: string, places: Places): { fixed: string; rest: 
 function allowsPath(pattern: string, path: string, places: Places): boolean {
   const { fixed, rest } = anchor(pattern, places);
   // A project could point its own folders anywhere, so only links outside it are followed.
-  const root = places.inWorkspace(fixed) ? fixed : places.resolve(fixed);
+  const root = places.inReach(fixed) ? fixed : places.resolve(fixed);
   return compilePathGlob(join(escapeGlob(root), rest))(path);
 }
 
@@ -68,6 +69,8 @@ export function restrictions(rules: Rule[], tool: string, text: string | undefin
   return rules.flatMap((rule): Restriction[] => {
     if (namesTool(rule, tool)) return [{ rule }];
     if (rule.kind === 'tool') return [];
+    if (rule.kind === 'preset')
+      return survey.commands.flatMap(({ presets, span }) => (presets?.includes(rule.preset) ? { rule, span } : []));
     if (rule.kind === 'fetch') {
       const isHit = survey.risks.some(({ destination }) => destination && restrictsHost(rule.hosts, destination));
       return isHit ? [{ rule }] : [];
@@ -103,12 +106,19 @@ export function covers(rule: Rule, risk: Risk, tool: string, places: Places): bo
   if (guarded) return false;
   if (namesTool(rule, tool) && kind !== 'destructive' && kind !== 'outside-write') return true;
   if (!command || rule.kind === 'tool') return false;
+  if (rule.kind === 'preset') return presetsFor(risk).includes(rule.preset);
   if (rule.kind === 'exact') return coversExactly(rule, command, kind === 'destructive');
   if (rule.kind !== 'command' || !matchesGlob(rule, command)) return false;
   if (path === undefined) return kind !== 'destructive' || isHandWritten(rule);
   // `tail /var/log/*` names the place that it may reach; `tail *` names none.
   const named = rule.text.split(/\s+/).slice(1);
   return kind !== 'write' && named.some((word) => /^[/~]/.test(word) && allowsPath(word, path, places));
+}
+
+/** A preset speaks of what the program does, and not of the paths that it reaches or the variables set for it. */
+export function presetsFor({ kind, command }: Risk): Preset[] {
+  const isOfProgram = kind === 'program' || kind === 'repository' || kind === 'sign-in';
+  return (isOfProgram && command?.settings.length === 0 && command.presets) || [];
 }
 
 function matchesGlob(rule: Extract<Rule, { kind: 'command' }>, command: Command): boolean {

@@ -1,7 +1,13 @@
 import { basename, dirname, join } from 'node:path';
 import { isWithin, shortPath, withTilde } from '../../base/paths.js';
 import { namesOf } from './glob.js';
-import { INSTRUCTION_FILES, PLANS_FOLDER, PROTECTED_FOLDERS, STARTUP_FILES } from './protected-paths.js';
+import {
+  INSTRUCTION_FILES,
+  PLANS_FOLDER,
+  PROTECTED_FOLDERS,
+  SHELL_STARTUP_FILES,
+  STARTUP_FILES,
+} from './protected-paths.js';
 import { HOME_CREDENTIALS, SYSTEM_CREDENTIALS, isCredentialName } from '../../base/secrets/files.js';
 import type { FileKind, Situation } from './situation.js';
 
@@ -60,6 +66,11 @@ export class Places {
     return isWithin(this.workspace, path);
   }
 
+  /** In the workspace, or in a folder that the user has added to it. */
+  inReach(path: string): boolean {
+    return this.inWorkspace(path) || (this.situation.addedFolders ?? []).some((folder) => isWithin(folder, path));
+  }
+
   isPlan(path: string): boolean {
     return isWithin(join(this.workspace, PLANS_FOLDER), dirname(path)) && /\.md$/i.test(path) && !isInstruction(path);
   }
@@ -70,6 +81,10 @@ export class Places {
     // A project that the user keeps inside such a folder is still theirs to read.
     const above = (store: string) => this.inWorkspace(path) && isWithin(store, dirname(this.workspace).toLowerCase());
     return stores.some((store) => isWithin(store, path.toLowerCase()) && !above(store)) && !this.isPlan(path);
+  }
+
+  isShellStartup(path: string): boolean {
+    return SHELL_STARTUP_FILES.some((name) => isWithin(this.resolve(`${this.userHome}/${name}`), path));
   }
 
   /** Whether one of the user's stores of credentials lies below this folder. */

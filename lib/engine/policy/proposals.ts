@@ -1,41 +1,14 @@
-import { dirname } from 'node:path';
+import { dirname, extname } from 'node:path';
+import type { Preset } from '../../protocol/presets.js';
 import { canonicalText, isDefinite } from './command-text.js';
-import { escapeGlob } from './glob.js';
+import { escapeGlob, namesOf } from './glob.js';
 import { hostAndPort } from './hosts.js';
 import type { Places } from './places.js';
 import { isWithin } from '../../base/paths.js';
-import { setOf, valuesOf, type Command, type Risk } from './survey.js';
-
-/** Programs whose first operand says what they do. Any other is remembered exactly, since its operands might. */
-const WITH_SUBCOMMANDS = setOf(`
-  make gmake just task rake ninja npm pnpm yarn bun cargo go git gh glab docker podman kubectl helm terraform mvn
-  gradle ./gradlew ./mvnw dotnet swift mix pip pip3 uv poetry bundle composer brew flutter dart zig bazel ruff`);
-
-/** Checkers, whose operands only choose what to check. */
-const CHECKERS = setOf('pytest jest vitest mocha tap tsc eslint oxlint prettier mypy pyright flake8 black rspec ctest');
-
-/** These need one more word to say what they do. */
-const GROUPS =
-  /^(gh \w+|glab \w+|(npm|pnpm|yarn|bun) run(-script)?|(docker|podman) (compose|image|container|volume|network|system)|git (stash|remote|worktree|submodule)|go mod|terraform (state|workspace))$/;
-
-/** These run, fetch or remove whatever follows them. */
-const OPEN_ENDED = setOf(`
-  run exec x dlx eval shell install i add get create init config alias api rebase bisect foreach clone difftool
-  mergetool filter-branch rm rmi remove delete destroy uninstall apply tool log diff show grep env workspace`);
-
-function commandGlob(command: Command): string | undefined {
-  if (command.parent || command.settings.length > 0) return undefined;
-  const words = [command.program.value];
-  if (CHECKERS.has(command.program.value)) return `${command.program.value} *`;
-  if (!WITH_SUBCOMMANDS.has(command.program.value)) return undefined;
-  for (const word of valuesOf(command.args)) {
-    if (!/^[a-z][\w:-]*$/i.test(word)) return undefined;
-    words.push(word);
-    const prefix = words.join(' ');
-    if (!GROUPS.test(prefix)) return OPEN_ENDED.has(word) && prefix !== 'git add' ? undefined : `${prefix} *`;
-  }
-  return undefined;
-}
+import { commandGlob, isCheck } from './command-glob.js';
+import { anchor, presetsFor } from './matching.js';
+import { repositoryAround } from './shell/programs/sweeps.js';
+import type { Command, Risk, Survey } from './survey.js';
 
 function exactRule(inner: Command, destructive: boolean): string | undefined {
   let command = inner;
@@ -45,29 +18,77 @@ function exactRule(inner: Command, destructive: boolean): string | undefined {
   return destructive ? command.cwd && `${rule} in ${command.cwd}` : rule;
 }
 
-function pathRule(mode: 'read' | 'write', path: string, places: Places): string | undefined {
+/** A folder that is about one thing, unlike the home, `~/.config` or `/etc`. */
+function isParticular(folder: string, places: Places): boolean {
+  const depth = namesOf(isWithin(places.userHome, folder) ? folder.slice(places.userHome.length) : folder).length;
+  return depth > 1 && isGrantable(folder, places) && !places.holdsCredentials(folder);
+}
+
+const isGrantable = (path: string, places: Places) =>
+  !isWithin(path, places.userHome) && !isWithin(path, places.workspace);
+
+/** Who reads one file of a project or a package goes on to its others. With `byFolder`, any folder will do. */
+function readTarget(path: string, { places, situation }: Survey, byFolder: boolean): string | undefined {
+  const isFolder = (places.kind(path) ?? (extname(path) ? 'file' : 'folder')) === 'folder';
+  const own = isFolder && places.kind(path) ? path : dirname(path);
+  const shared = situation.rules.flatMap((rule) => {
+    if (rule.kind !== 'read' || rule.effect !== 'allow') return [];
+    let folder = anchor(rule.pattern, places).fixed;
+    while (!isWithin(folder, own)) folder = dirname(folder);
+    return folder;
+  });
+  const nearest = shared.sort((a, b) => b.length - a.length)[0] ?? own;
+  const usual = [nearest, repositoryAround(own, places), own].find((folder) => isParticular(folder, places));
+  const wider = byFolder
+    ? [repositoryAround(own, places), own].find((folder) => isGrantable(folder, places))
+    : undefined;
+  return usual ?? wider ?? (isFolder ? path : undefined);
+}
+
+function pathRule(mode: 'read' | 'write', path: string, survey: Survey, byFolder: boolean): string | undefined {
+  const { places } = survey;
   const rule = (target: string, suffix = '') => `${mode}(${escapeGlob(places.show(target))}${suffix})`;
-  if (isWithin(path, places.userHome) || isWithin(path, places.workspace)) return undefined;
-  if (mode === 'read') return rule(path, places.kind(path) === 'folder' ? '/**' : '');
+  if (!isGrantable(path, places)) return undefined;
+  if (mode === 'read') {
+    const target = readTarget(path, survey, byFolder);
+    return target ? rule(target, '/**') : rule(path);
+  }
   const folder = dirname(path);
-  return places.inWorkspace(folder) && folder !== places.workspace ? rule(folder, '/**') : rule(path);
+  return places.inReach(folder) && folder !== places.workspace ? rule(folder, '/**') : rule(path);
+}
+
+/** These are offered only to a user who has already allowed one command of their kind, as the text of a rule shows. */
+const SECOND_OFFERS: Partial<Record<Preset, (rule: string) => boolean>> = {
+  'project-checks': isCheck,
+  'workspace-files': (rule) => rule.startsWith('preset(workspace-'),
+};
+
+function presetToOffer(risk: Risk, { situation }: Survey): Preset | undefined {
+  const allowed = situation.rules.filter(({ effect }) => effect === 'allow').map(({ text }) => text);
+  return presetsFor(risk).findLast((preset) => {
+    const isOfItsKind = SECOND_OFFERS[preset];
+    return !isOfItsKind || allowed.some(isOfItsKind);
+  });
 }
 
 /** The narrowest useful allow rule for one risk. The caller checks that it really covers it. */
-export function propose({ kind, command, path, destination }: Risk, places: Places): string | undefined {
+export function propose(risk: Risk, survey: Survey, byFolder = false): string | undefined {
+  const { kind, command, path, destination } = risk;
   if (destination) return destination.host.includes('*') ? undefined : `fetch(${hostAndPort(destination)})`;
   if (path !== undefined) {
-    const rule = pathRule(kind === 'outside-read' ? 'read' : 'write', path, places);
+    const rule = pathRule(kind === 'outside-read' ? 'read' : 'write', path, survey, byFolder);
     return rule ?? (command && exactRule(command, false));
   }
   if (!command) return undefined;
+  const preset = presetToOffer(risk, survey);
+  if (preset) return `preset(${preset})`;
   return kind === 'destructive' ? exactRule(command, true) : (commandGlob(command) ?? exactRule(command, false));
 }
 
 /** Likewise, but also for guarded places and whole tools, which no answer to a request may open. */
-export function proposeByHand(risk: Risk, tool: string, places: Places): string | undefined {
+export function proposeByHand(risk: Risk, tool: string, survey: Survey): string | undefined {
   const { kind, path, command } = risk;
   if (path !== undefined && (kind === 'credential' || kind === 'protected-write'))
-    return `${kind === 'credential' ? 'read' : 'write'}(${escapeGlob(places.show(path))})`;
-  return propose(risk, places) ?? (command ? undefined : `tool(${tool})`);
+    return `${kind === 'credential' ? 'read' : 'write'}(${escapeGlob(survey.places.show(path))})`;
+  return propose(risk, survey) ?? (command ? undefined : `tool(${tool})`);
 }

@@ -1,3 +1,4 @@
+import { isPreset, type Preset, PRESETS } from '../../protocol/presets.js';
 import { compileGlob, hasWildcard } from './glob.js';
 import { type HostPattern, parseHostPattern } from './hosts.js';
 
@@ -8,6 +9,7 @@ type Target =
   | { kind: 'command'; matches: (command: string) => boolean; tool?: (name: string) => boolean }
   | { kind: 'exact'; command: string; folder?: string | undefined }
   | { kind: 'read' | 'write'; pattern: string }
+  | { kind: 'preset'; preset: Preset }
   | { kind: 'fetch'; hosts: HostPattern }
   | { kind: 'tool'; tool: (name: string) => boolean };
 
@@ -18,7 +20,8 @@ export type Rule = Target & {
   source: string;
 };
 
-const FORMS = 'a command such as `make test *`, exact(COMMAND), read(PATH), write(PATH), fetch(HOST) or tool(NAME)';
+const FORMS =
+  'a command such as `make test *`, exact(COMMAND), read(PATH), write(PATH), fetch(HOST), preset(NAME) or tool(NAME)';
 
 export function parseRule(written: string, effect: Effect, source: string): Rule {
   const text = written.trim();
@@ -26,7 +29,7 @@ export function parseRule(written: string, effect: Effect, source: string): Rule
   if (!text) throw fail('is empty');
   const base = { effect, text, source };
 
-  const form = /^([A-Za-z_]\w*)\((?!\))/.exec(text)?.[1] ?? /^(exact|read|write|fetch|tool)\(/.exec(text)?.[1];
+  const form = /^([A-Za-z_]\w*)\((?!\))/.exec(text)?.[1] ?? /^(exact|read|write|fetch|preset|tool)\(/.exec(text)?.[1];
   if (!form) return { ...base, ...commandTarget(text, effect) };
 
   const [, inner, folder] = /^\w+\((.*)\)(?: in (\/.*))?$/s.exec(text) ?? [];
@@ -37,6 +40,11 @@ export function parseRule(written: string, effect: Effect, source: string): Rule
   if (form === 'tool') {
     if (/\s/.test(inner.trim())) throw fail('has a space in the name of a tool');
     return { ...base, kind: 'tool', tool: matcher(inner.trim(), effect) };
+  }
+  if (form === 'preset') {
+    const preset = inner.trim();
+    if (!isPreset(preset)) throw fail(`names none of the presets, which are ${Object.keys(PRESETS).join(', ')}`);
+    return { ...base, kind: 'preset', preset };
   }
   if (form === 'fetch') {
     const hosts = parseHostPattern(inner.trim());

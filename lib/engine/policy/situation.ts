@@ -23,6 +23,8 @@ export interface Situation {
   mode: 'manual' | 'smart' | 'plan';
   bypass: boolean;
   workspace: string;
+  /** Folders that count as part of it, with links resolved. No checkpoint holds them. */
+  addedFolders?: readonly string[];
   userHome: string;
   hermesHome: string;
   /** The environment that commands get. */
@@ -77,6 +79,8 @@ export interface Verdict {
   frozen?: string;
   /** Allow rules that together stop this call from asking. Empty when no rule may. */
   proposals: string[];
+  /** The same, for the whole folder of each file that is read. */
+  folderProposals?: string[];
   /** Where there are no proposals: rules that would do, but only if the user writes them into the settings. */
   rulesByHand?: string[];
   /** It asks since it may print what a rule forbids reading. A bypass would refuse it. */

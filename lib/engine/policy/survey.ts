@@ -1,5 +1,6 @@
 import { isWithin } from '../../base/paths.js';
 import { resolve } from 'node:path';
+import type { Preset } from '../../protocol/presets.js';
 import type { Destination } from './action.js';
 import { hostAndPort } from './hosts.js';
 import { Places } from './places.js';
@@ -36,6 +37,10 @@ export interface Command {
   parent: Command | undefined;
   /** It runs code that its arguments do not show. */
   runsInput?: boolean;
+  /** It does no more than run the command that follows it, as `timeout` does. */
+  isTransparent?: boolean;
+  /** The presets that cover it, narrowest first. */
+  presets?: Preset[];
 }
 
 /** Gravest first. */
@@ -49,6 +54,8 @@ export const RISK_KINDS = [
   'outside-write',
   'outside-read',
   'fetch',
+  /** Needs the user's credentials, which the sandbox never has. */
+  'sign-in',
   /** Changes `.git`, which cannot be done in the sandbox. */
   'repository',
   /** A program that is not known to be read-only. */
@@ -98,7 +105,7 @@ export function everyFileIn(folder: string, flags: string[] = []): Listing {
 /** How much of a path a reader shows: names and sizes, a file's content, or the content of all below it. */
 export type Reach = 'names' | 'content' | 'tree';
 
-const KEPT_WHEN_GUESSING = new Set<Risk['kind']>(['floor', 'destructive', 'protected-write', 'credential']);
+const KEPT_WHEN_GUESSING = new Set<Risk['kind']>(['floor', 'destructive', 'protected-write', 'credential', 'sign-in']);
 const MAX_PATH = 4096;
 const HARMLESS_SOURCES = /^\/dev\/(null|zero|u?random|stdin|fd\/0)$/;
 const HARMLESS_SINKS = /^\/dev\/(null|stdout|stderr|fd\/[12])$/;
@@ -146,7 +153,7 @@ export class Survey {
     const shown = places.show(real);
     const { outputFolder } = this.situation;
     if (outputFolder && isWithin(outputFolder, real)) return;
-    const inside = places.inWorkspace(real);
+    const inside = places.inReach(real);
     if ((reach !== 'names' || !inside) && (places.isCredential(real) || places.isCredential(named))) {
       this.flag('credential', `Reads ${shown}, which may hold credentials.`, origin, real);
     } else if (reach === 'tree' && places.holdsCredentials(real)) {
@@ -186,9 +193,10 @@ export class Survey {
     // Where a link leads is news.
     const weight = named === real ? 'obvious' : undefined;
     if (protection) this.flag('protected-write', `Changes ${shown}: ${protection}.`, origin, real);
-    else if (!places.inWorkspace(real)) {
+    else if (!places.inReach(real)) {
       this.flag('outside-write', `Changes ${shown}, outside the workspace.`, origin, real);
-    } else if (!implied) this.flag('write', `Changes the file ${shown}.`, { ...origin, weight }, real);
+    } else if (!implied || !places.inWorkspace(real))
+      this.flag('write', `Changes the file ${shown}.`, { ...origin, weight }, real);
   }
 
   private record(mode: Access['mode'], path: string, deep: boolean, { span, command }: Origin, reach?: Reach) {

@@ -32,6 +32,12 @@ export const APPROVALS = {
     needs: LOOSENS,
     midTurn: true,
   },
+  'add-dir': {
+    summary: 'Count a folder as part of the workspace in this session, or list those added',
+    args: { folder: optional(phrase('FOLDER')) },
+    needs: LOOSENS,
+    midTurn: true,
+  },
   yolo: {
     summary: 'Switch asking off or on for this session',
     args: { state: optional(choice(['on', 'off'])) },

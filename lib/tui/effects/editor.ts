@@ -53,7 +53,7 @@ export class Editor {
     if (prompt?.kind !== 'approval') return;
     const touch = () => this.perform({ type: 'touch', promptId: prompt.prompt_id });
     touch();
-    this.touching = setInterval(touch, Math.min((prompt.timeout_s * 1000) / 4, LONGEST_TOUCH_GAP_MS));
+    this.touching = setInterval(touch, Math.min((prompt.timeout_s * 1000) / 4 || Infinity, LONGEST_TOUCH_GAP_MS));
   }
 
   /** The screen is ending, and the editor would be left on a terminal that is the shell's again. */

@@ -151,9 +151,11 @@ export class EngineRequests {
       case 'touch':
         return link.request('approval.touch', { prompt_id: effect.promptId });
       case 'answer_approval': {
-        const { promptId, choice, reason, hunks, rest } = effect;
-        return link.request('approval.respond', { prompt_id: promptId, choice, reason, hunks, rest });
+        const { promptId, choice, reason, hunks, rest, rules } = effect;
+        return link.request('approval.respond', { prompt_id: promptId, choice, reason, hunks, rest, rules });
       }
+      case 'answer_with_smart':
+        return link.request('approval.smart', { prompt_id: effect.promptId });
       case 'answer_with_edit':
         return link.request('approval.edit', { prompt_id: effect.promptId, command: effect.command });
       case 'read_proposal': {

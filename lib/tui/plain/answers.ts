@@ -3,13 +3,14 @@ import type { ApprovalRequest, Prompt, Question } from '../../protocol/shapes.js
 import { keyFor } from '../input/keymap.js';
 import { takesOwnWords } from '../state/dialog.js';
 import type { Effect } from '../state/events.js';
+import { SMART_MODE } from '../views/smart-mode.js';
 import { callsAfter } from '../widgets/popup/queue.js';
 import { quoted } from './request-text.js';
 
 type Answer = Extract<Effect, { type: `answer_${string}` }>;
 
 /** What the next line is for, after an answer that takes two. */
-export type FollowUp = 'session' | 'always' | 'reason' | 'rest' | 'edit' | 'hunks' | 'words';
+export type FollowUp = 'session' | 'always' | 'smart' | 'reason' | 'rest' | 'edit' | 'hunks' | 'words';
 
 export interface Reading {
   answer?: Answer;
@@ -42,6 +43,9 @@ function readApproval(request: ApprovalRequest, line: string, followUp?: FollowU
     const kept = indexesIn(line, hunks ?? 0);
     return kept ? decide({ choice: 'once', hunks: kept }) : { followUp, say: [`Give numbers from 1 to ${hunks}.`] };
   }
+  if (followUp === 'smart' && isYes(word)) return { answer: { type: 'answer_with_smart', promptId } };
+  if (word === 'm' && request.offers_smart)
+    return { followUp: 'smart', say: [...SMART_MODE, orBack('Type y to switch.')] };
   if (word === 'y' && destructive) return { followUp, say: ['This is destructive. Type yes in full to allow it.'] };
   if (isYes(word)) return decide({ choice: followUp === 'session' || followUp === 'always' ? followUp : 'once' });
   const scope = choices.find(

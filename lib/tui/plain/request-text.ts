@@ -51,6 +51,7 @@ function waysToAnswer(prompt: Prompt): (string | false)[] {
         'n to deny',
         prompt.choices.includes('session') && 's to allow for this session',
         prompt.choices.includes('always') && 'a to allow always',
+        prompt.offers_smart === true && 'm to be asked less, in smart mode',
         'r to deny with a reason',
         callsAfter(prompt) > 0 && 'd to deny this call and the rest',
         prompt.action === 'command' && 'e to edit',

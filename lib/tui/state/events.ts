@@ -109,10 +109,12 @@ export type Effect =
       type: 'answer_approval';
       promptId: string;
       choice: ApprovalChoice;
+      rules?: string[] | undefined;
       reason?: string;
       hunks?: number[];
       rest?: boolean;
     }
+  | { type: 'answer_with_smart'; promptId: string }
   | { type: 'answer_with_edit'; promptId: string; command: string }
   | ({ type: 'answer_with_text' } & Required<Rewrite>)
   | { type: 'answer_question'; promptId: string; answer: string | null }

@@ -70,19 +70,28 @@ export interface ChosenCall {
 
 /** The keys that count only once they have proved not to be typing. */
 export type AnswerKey =
-  'allow' | 'deny' | 'allow-session' | 'allow-always' | 'give-reason' | 'deny-rest' | 'edit-command' | 'search-request';
+  | 'allow'
+  | 'deny'
+  | 'allow-session'
+  | 'allow-always'
+  | 'offer-smart'
+  | 'give-reason'
+  | 'deny-rest'
+  | 'edit-command'
+  | 'search-request';
 
-/** The rules that Enter would save, from `readyAt` on. `letter` brought them up. */
+/** The rules or the mode that Enter would save, from `readyAt` on. `letter` brought them up. */
 export interface RuleStage {
   kind: 'rule';
-  choice: 'session' | 'always';
+  choice: 'session' | 'always' | 'smart';
+  byFolder?: boolean;
   letter: string;
   readyAt: number;
 }
 
 export interface FieldStage {
-  /** `rest` is the reason for denying this call and all that follow it in the reply. */
-  kind: 'reason' | 'rest' | 'edit';
+  /** `rest` is the reason for denying this call and all that follow it in the reply. The last two hold rules. */
+  kind: 'reason' | 'rest' | 'edit' | 'session' | 'always';
   draft: Draft;
 }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { SECONDS, SIZE, TEXT, SWITCH, type Setting } from '../kinds.js';
+import { SECONDS_OR_NEVER, SIZE, TEXT, SWITCH, type Setting } from '../kinds.js';
 import { ALLOWING_RULES, GUARDING_RULES } from '../list-kinds.js';
 
 export const APPROVAL_SETTINGS = {
@@ -21,7 +21,11 @@ export const APPROVAL_SETTINGS = {
     fallback: [],
     summary: "Hermes Agent's list of allowed commands and globs. Its names for whole classes of danger grant nothing.",
   },
-  'approvals.timeout': { ...SECONDS, fallback: 300, summary: 'Seconds without a key before a request expires.' },
+  'approvals.timeout': {
+    ...SECONDS_OR_NEVER,
+    fallback: 300,
+    summary: 'Seconds without a key before a request expires; 0 waits for ever.',
+  },
   'approvals.cron_mode': {
     ...TEXT,
     fallback: 'deny',

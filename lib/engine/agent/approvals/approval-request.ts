@@ -43,6 +43,7 @@ export function approvalRequest(proposal: Proposal, verdict: Verdict, timeout_s:
     spans: verdict.findings.flatMap(({ span }) => (span ? [span] : [])),
     destructive: verdict.destructive,
     rules: verdict.proposals,
+    folder_rules: verdict.folderProposals,
     choices: verdict.proposals.length > 0 ? ['once', 'session', 'always', 'deny'] : ['once', 'deny'],
     timeout_s,
   };

@@ -1,6 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../../base/errors.js';
 import type { Config } from '../../../config/config.js';
+import type { ApprovalRequest } from '../../../protocol/shapes.js';
+import { parseRule, type Rule } from '../../policy/rules.js';
+import { isOfferDue, noteOffered } from './smart-offer.js';
 import type { Action } from '../../policy/action.js';
 import { beyondUndo, type Verdict } from '../../policy/situation.js';
 import { type Decision, recordDecision } from '../../store/decisions.js';
@@ -21,6 +24,8 @@ export interface Ruling extends Pick<Decision, 'outcome' | 'by'> {
   saved?: string;
   /** The write with the user's own text in it. */
   rewritten?: Revisable | undefined;
+  /** The user changed the mode instead of answering. */
+  isVoid?: boolean;
 }
 
 export interface GateListener {
@@ -30,6 +35,8 @@ export interface GateListener {
 }
 
 export type OpenGate = (listener: GateListener, isUsersOwn: boolean) => Gate;
+
+type Marks = Pick<ApprovalRequest, 'edited' | 'offers_smart' | 'rule_problem'>;
 
 interface Ticket {
   action: Action;
@@ -71,6 +78,7 @@ export class Gate {
   async consider(proposal: Proposal): Promise<Verdict> {
     const verdict = await this.judge(proposal, proposal.action);
     const asks = verdict.decision === 'ask' && (verdict.destructive || !this.isUsersOwn);
+    const offersSmart = asks && !this.ticket && (await this.offersSmart(proposal).catch(() => false));
     // An answer counts only for the very action that was shown.
     if (this.ticket && !(isDeepStrictEqual(this.ticket.action, proposal.action) && (asks || this.ticket.isAnswered))) {
       this.withdraw();
@@ -80,7 +88,7 @@ export class Gate {
     if (asks && this.doubt && ticket && ticket.doubt !== this.doubt) {
       if (!ticket.isAnswered || (await ticket.ruling).outcome === 'granted') this.withdraw();
     }
-    if (asks) this.ticket ??= this.raise(proposal, verdict);
+    if (asks) this.ticket ??= this.raise(proposal, verdict, offersSmart);
     return verdict;
   }
 
@@ -97,7 +105,12 @@ export class Gate {
     let ruling = byPolicy(proposal.action, verdict);
     if (ticket) {
       await lookAhead();
-      ruling = await this.confirmAgainstRules(proposal, await ticket.ruling);
+      ruling = await ticket.ruling;
+      if (ruling.isVoid) {
+        this.ticket = undefined;
+        return this.pass(proposal, lookAhead, obstacleToUndo);
+      }
+      ruling = await this.confirmAgainstRules(proposal, ruling);
       if (ruling.saved) await lookAhead();
     } else if (this.isUsersOwn && ruling.outcome === 'granted') {
       ruling.by = 'user';
@@ -122,10 +135,32 @@ export class Gate {
     this.close();
   }
 
-  private async judge({ tool }: Proposal, action: Action): Promise<Verdict> {
+  private async offersSmart({ tool, action }: Proposal): Promise<boolean> {
+    const { permissions, prompts, config } = this.parts;
+    const hasChosen = permissions.mode !== 'manual' || permissions.choices.mode !== null;
+    if (action.kind !== 'command' || hasChosen || this.isUsersOwn || this.doubt || !prompts.isAttended) return false;
+    if (!config.settings['checkpoints.enabled'] || !(await isOfferDue(config))) return false;
+    const { decision, sandboxed } = await permissions.judge(tool, action, 'smart');
+    return decision === 'allow' && sandboxed;
+  }
+
+  /** Why rules that the user has written in the dialog cannot be saved. */
+  private async faultIn(rules: string[], proposal: Proposal): Promise<string | undefined> {
+    try {
+      const trying = rules.map((text) => parseRule(text, 'allow', 'the dialog'));
+      const { decision, sandboxed } = await this.judge(proposal, proposal.action, trying);
+      return decision === 'ask' && !sandboxed
+        ? `Nothing was saved: ${rules.join(', ')} would not allow this call.`
+        : undefined;
+    } catch (error) {
+      return `Nothing was saved. ${messageOf(error)}`;
+    }
+  }
+
+  private async judge({ tool }: Proposal, action: Action, trying?: Rule[]): Promise<Verdict> {
     const { permissions, variables } = this.parts;
     const carried = this.isUsersOwn ? { ...variables.carried, confined: {} } : variables.carried;
-    const verdict = await permissions.judge(tool, action, this.isUsersOwn ? 'manual' : undefined, carried);
+    const verdict = await permissions.judge(tool, action, this.isUsersOwn ? 'manual' : undefined, carried, trying);
     if (verdict.decision === 'deny') return verdict;
     if (!this.doubt) {
       if (!this.obstacle || verdict.decision === 'ask') return verdict;
@@ -146,7 +181,8 @@ export class Gate {
     this.listener.onAsking(false);
   }
 
-  private raise(proposal: Proposal, verdict: Verdict): Ticket {
+  private raise(proposal: Proposal, verdict: Verdict, offersSmart: boolean): Ticket {
+    const isOffered = this.parts.prompts.open.some((prompt) => prompt.kind === 'approval' && prompt.offers_smart);
     const asking = new AbortController();
     if (this.isClosed) asking.abort();
     this.listener.onAsking(true);
@@ -155,7 +191,7 @@ export class Gate {
       doubt: this.doubt,
       isAnswered: false,
       asking,
-      ruling: this.ask(proposal, verdict, asking.signal),
+      ruling: this.ask(proposal, verdict, asking.signal, offersSmart && !isOffered ? { offers_smart: true } : {}),
     };
     const settled = () => {
       if (this.ticket !== ticket) return;
@@ -167,12 +203,13 @@ export class Gate {
     return ticket;
   }
 
-  private async ask(proposal: Proposal, verdict: Verdict, signal: AbortSignal, edited = false): Promise<Ruling> {
+  private async ask(proposal: Proposal, verdict: Verdict, signal: AbortSignal, marks: Marks): Promise<Ruling> {
+    const { edited } = marks;
     const { action, prepared } = proposal;
     const { prompts, config } = this.parts;
     const request = approvalRequest(proposal, verdict, config.settings['approvals.timeout']);
     const settlement = await prompts.approve(
-      edited ? { ...request, edited } : request,
+      { ...request, ...marks },
       signal,
       prepared?.texts && proposedText(prepared),
     );
@@ -182,15 +219,22 @@ export class Gate {
     }
 
     const { answer } = settlement;
+    // If that cannot be saved, the offer merely comes again.
+    if (marks.offers_smart) await noteOffered(config).catch(() => {});
+    if (answer.kind === 'smart') return { outcome: 'cancelled', by: 'user', action, verdict, isVoid: true };
     if (answer.kind !== 'choice') {
       const changed = await asEdited(proposal, answer);
       const next = await this.judge(proposal, changed.action);
-      return next.decision === 'deny' ? byPolicy(changed.action, next) : this.ask(changed, next, signal, true);
+      return next.decision === 'deny'
+        ? byPolicy(changed.action, next)
+        : this.ask(changed, next, signal, { edited: true });
     }
     const { choice, reason, hunks } = answer;
     if (answer.rest) this.listener.onRestDenied?.(reason);
     if (choice === 'deny') return { outcome: 'denied', by: 'user', action, verdict, reason };
-    const saved = choice === 'once' ? undefined : await this.save(choice, request.rules);
+    const rule_problem = answer.rules && (await this.faultIn(answer.rules, proposal));
+    if (rule_problem) return this.ask(proposal, verdict, signal, { edited, rule_problem });
+    const saved = choice === 'once' ? undefined : await this.save(choice, answer.rules ?? request.rules);
     return {
       outcome: 'granted',
       by: 'user',

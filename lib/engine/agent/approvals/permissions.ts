@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { realFolder } from '../../../base/real-folder.js';
 import type { Config } from '../../../config/config.js';
 import type { Mode, SessionInfo } from '../../../protocol/shapes.js';
 import { mainCheckoutOf } from '../../project/checkout.js';
@@ -41,6 +42,8 @@ export class Permissions {
   readonly skillVariables = new Set<string>();
   /** The hidden files that the user has shown to this session's sandbox. */
   readonly unhidden = new Set<string>();
+  /** `--add-dir` and `/add-dir`, which are never stored. */
+  readonly addedFolders = new Set<string>();
   /** Where this session's long output is kept. */
   outputFolder: string | undefined;
   /** `--accept-hooks`, which is never stored either. */
@@ -90,6 +93,12 @@ export class Permissions {
     ];
   }
 
+  addFolder(named: string, from: string): string {
+    const folder = realFolder(named, from);
+    this.addedFolders.add(folder);
+    return folder;
+  }
+
   async grant(scope: Grant['scope'], rules: string[]): Promise<void> {
     if (scope === 'session') {
       this.sessionGrants = [...new Set([...this.sessionGrants, ...rules])];
@@ -127,8 +136,16 @@ export class Permissions {
     return (await import('../../workspace/start-up.js')).usersEnvironment(this.config, this.warn);
   }
 
-  async judge(tool: string, action: Action, mode = this.mode, carried?: Carried): Promise<Verdict> {
+  /** `trying` are rules that count for this verdict alone. */
+  async judge(
+    tool: string,
+    action: Action,
+    mode = this.mode,
+    carried?: Carried,
+    trying: Rule[] = [],
+  ): Promise<Verdict> {
     const [{ decide }, situation] = await Promise.all([import('../../policy/decide.js'), this.situation(mode)]);
+    situation.rules = [...situation.rules, ...trying];
     if (action.kind === 'command') {
       situation.env = withChanges(await this.usersEnvironment(), carried?.trusted ?? {});
       situation.confined = carried?.confined;
@@ -169,6 +186,7 @@ export class Permissions {
       mode: 'manual',
       bypass: this.bypassSource !== undefined,
       workspace: this.workspace,
+      addedFolders: [...this.addedFolders],
       userHome: homedir(),
       hermesHome: home.root,
       env: shellEnv,

@@ -28,6 +28,7 @@ export class CallCover {
   private watch: Watch | undefined;
   private isUnasked = false;
   private isFrozen = false;
+  private isPlanning = false;
 
   constructor(
     private readonly checkpoints: TurnCheckpoints,
@@ -58,8 +59,9 @@ export class CallCover {
   /** Tells the model why a write may have failed. */
   explain(result: ToolResult, workspace: string): ToolResult {
     if (this.readOnlyPaths.length === 0 || !REFUSED_WRITE.test(result.text)) return result;
-    if (this.isFrozen)
+    if (this.isPlanning)
       return { ...result, text: `${result.text}\n[In plan mode the project is read-only. Write to /tmp.]` };
+    if (this.isFrozen) return result;
     const names = nameSome(this.readOnlyPaths.map((path) => shortPath(path, workspace)));
     const note = `No checkpoint holds ${names}, so the sandbox keeps that read-only. To change it, ask with leave_sandbox: true`;
     return { ...result, text: `${result.text}\n[${note}]` };
@@ -68,6 +70,7 @@ export class CallCover {
   /** Call once it is granted, just before it runs. */
   async begin(action: Action, verdict: Verdict, label: string | undefined): Promise<void> {
     this.isFrozen = verdict.frozen !== undefined;
+    this.isPlanning = verdict.rule === 'plan';
     if (verdict.frozen) this.readOnlyPaths = [verdict.frozen];
     if (verdict.readOnly || verdict.frozen) return;
     if (action.kind === 'write') await this.checkpoints.beforeEdit(this.signal, true);

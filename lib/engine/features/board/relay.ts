@@ -28,10 +28,11 @@ export class Relay {
   hear({ type, payload }: SessionEvent): void {
     if (type === 'approval.request' || type === 'clarify.request') {
       const { prompt_id } = payload;
-      this.deadlines.set(
-        prompt_id,
-        setInterval(() => this.expireIfDeserted(prompt_id), this.patienceMs),
-      );
+      if (this.patienceMs > 0)
+        this.deadlines.set(
+          prompt_id,
+          setInterval(() => this.expireIfDeserted(prompt_id), this.patienceMs),
+        );
       void this.show(payload);
     }
     if (type === 'approval.settled' || type === 'clarify.settled') {

@@ -117,7 +117,7 @@ function argsOf(word: Word, spot: Spot, context: Context): Arg[] {
       const glob = bare.replace(/\\([.,:=@%+-])/g, '$1');
       const origin = { span: base.span, command: context.parent };
       const paths = expandPathnames(bare, spot.cwd, survey.places, (folder) => {
-        if (!survey.places.inWorkspace(folder)) survey.read(folder, 'names', origin);
+        if (!survey.places.inReach(folder)) survey.read(folder, 'names', origin);
       });
       if (!paths) return [{ ...unknown(field, true), glob }];
       if (paths.length === 0) return [{ ...base, value: plain(field), known: true, glob }];

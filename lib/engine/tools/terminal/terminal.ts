@@ -102,7 +102,11 @@ export const terminal: Tool<z.output<typeof input>> = {
           return reportStart(started, await fitOutput(started.takeUnread().trimEnd(), context, cwd), hidden, notes);
         }
         const maxBytes = settings['tool_output.max_bytes'] ?? USUAL_RESULT_BYTES;
-        const limits = { timeoutMs: seconds * 1000, patienceMs: settings['approvals.timeout'] * 1000, maxBytes };
+        const limits = {
+          timeoutMs: seconds * 1000,
+          patienceMs: (settings['approvals.timeout'] || LONGEST_TIMEOUT_S) * 1000,
+          maxBytes,
+        };
         const result = await runCommand({ ...request, ...limits, id: context.itemId, adopts: true }, terminals);
         if (result.adopted) result.adopted.isAwaited = !controls.caller;
         if (result.ending === 'exited') notes.push(...(await carryOver(result.changes, request, context)));

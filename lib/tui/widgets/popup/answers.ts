@@ -1,10 +1,10 @@
 // What each answer does.
 import { answer, withDialog, withdrawAnswer, withStage } from '../../state/dialog.js';
-import { EMPTY_DRAFT } from '../../state/draft.js';
+import { EMPTY_DRAFT, insert } from '../../state/draft.js';
 import type { Effect } from '../../state/events.js';
 import { step, type State, type Step } from '../../state/state.js';
 import type { AnswerKey, Dialog } from '../../state/widgets.js';
-import { offeredAnswers } from './offers.js';
+import { offeredAnswers, rulesOnShow } from './offers.js';
 import { keptHunks, startEdit } from './rewriting.js';
 import { pageDialog } from './scrolling.js';
 import { openSearch } from './search-keys.js';
@@ -59,7 +59,7 @@ export function act(
   isConfirmed = false,
 ): Step {
   const { action, letter } = held;
-  const { prompt } = dialog;
+  const { prompt, stage } = dialog;
   if (action === 'search-request') return step(openSearch(before, popup));
   if (prompt.kind !== 'approval') {
     const word = action === 'allow' ? 'yes' : 'no';
@@ -79,12 +79,17 @@ export function act(
       return step(withStage(state, { kind: 'rule', choice: 'session', letter, readyAt }));
     case 'allow-always':
       return step(withStage(state, { kind: 'rule', choice: 'always', letter, readyAt }));
+    case 'offer-smart':
+      return step(withStage(state, { kind: 'rule', choice: 'smart', letter, readyAt }));
     case 'give-reason':
       return step(withStage(state, { kind: 'reason', draft: EMPTY_DRAFT }));
     case 'deny-rest':
       return step(withStage(state, { kind: 'rest', draft: EMPTY_DRAFT }));
     case 'edit-command':
-      return startEdit(state, dialog, prompt);
+      if (stage?.kind !== 'rule' || stage.choice === 'smart') return startEdit(state, dialog, prompt);
+      return step(
+        withStage(state, { kind: stage.choice, draft: insert(EMPTY_DRAFT, rulesOnShow(stage, prompt).join('\n')) }),
+      );
   }
 }
 

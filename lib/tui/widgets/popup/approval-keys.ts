@@ -37,6 +37,8 @@ export function releaseIfDue(state: State, now: number, popup: Popup | undefined
     : tooEarly(state, held.letter);
 }
 
+const foldersOf = ({ prompt }: Dialog) => (prompt.kind === 'approval' ? prompt.folder_rules : undefined);
+
 function goBack(state: State, { prompt, stage, search }: Dialog, popup: Popup | undefined): Step | undefined {
   if (search) return step(withDialog(state, { search: undefined }));
   if (stage) return step(withStage(noteReasonsRead(state, popup), undefined));
@@ -60,6 +62,8 @@ export function onApprovalKey(
     return onLetter(state, dialog, stroke.text, action, now, popup) ?? passToComposer(state, dialog, stroke.text, now);
   if (action === 'confirm') return onEnter(state, dialog, now, popup);
   if (action === 'search-request' && popup.isSearchable) return step(openSearch(state, popup));
+  if (stage?.kind === 'rule' && (action === 'next-hunk' || action === 'previous-hunk') && foldersOf(dialog))
+    return step(withStage(state, { ...stage, byFolder: action === 'next-hunk' }));
   const moved = action && LOOKS[action]?.(withdrawAnswer(state), dialog, popup);
   return moved && step(moved);
 }
@@ -123,9 +127,11 @@ function onEnter(state: State, dialog: Dialog, now: number, popup: Popup): Step 
   const { held, confirming, stage } = dialog;
   // The Enter that brings a rule up cannot save it, nor can its repeats: nobody has read it yet.
   const readyAt = now + TYPING_GAP_MS;
-  if (stage?.kind === 'rule') {
+  if (stage?.kind === 'rule' && !held) {
     if (now < stage.readyAt) return step(withDialog(state, { stage: { ...stage, readyAt } }));
-    return decide(state, dialog, { choice: stage.choice });
+    if (stage.choice === 'smart')
+      return answer(state, { type: 'answer_with_smart', promptId: dialog.prompt.prompt_id });
+    return decide(state, dialog, { choice: stage.choice, ...(stage.byFolder && { rules: foldersOf(dialog) }) });
   }
   if (held) return held.isEarly ? tooEarly(state, held.letter) : act(state, dialog, held, popup, readyAt, true);
   if (confirming) return allowOnce(state, dialog);
@@ -141,6 +147,12 @@ function tooEarly(state: State, letter: string): Step {
 
 function submitField(state: State, dialog: Dialog, { kind, draft: { text } }: FieldStage): Step {
   const { prompt } = dialog;
+  if (kind === 'session' || kind === 'always') {
+    // A rule for a command of several lines goes on until its quote is closed.
+    const rules = text.match(/(?:'[^']*'|\\.|[^\n])+/g)?.flatMap((rule) => rule.trim() || []) ?? [];
+    if (rules.length === 0) return step({ ...state, hint: `Type a rule, or press ${keyFor('back')}` });
+    return decide(state, dialog, { choice: kind, rules });
+  }
   if (kind !== 'edit')
     return decide(state, dialog, {
       choice: 'deny',

@@ -1,5 +1,6 @@
 // What takes a request's place in the dialog: the rules to save, the field for a reason, or the command's editor.
 import { reveal } from '../../../base/sanitize.js';
+import { isPreset, PRESETS } from '../../../protocol/presets.js';
 import type { ApprovalRequest } from '../../../protocol/shapes.js';
 import { widthOf } from '../../paint/graphemes.js';
 import { cachedByWidth, type Row } from '../../paint/row.js';
@@ -8,9 +9,11 @@ import { START } from '../../state/dialog.js';
 import type { Draft } from '../../state/draft.js';
 import type { State } from '../../state/state.js';
 import type { FieldStage, RuleStage } from '../../state/widgets.js';
+import { SMART_MODE } from '../../views/smart-mode.js';
 import { keyHint, paragraph } from '../../views/text.js';
 import { rowByRow, viewOf } from './body.js';
 import { fieldWidth, PROMPT, type PopupContent } from './content.js';
+import { rulesOnShow } from './offers.js';
 import { callsAfter } from './queue.js';
 import { BLANK, CONTINUED, lineRows, textSubject } from './subject.js';
 
@@ -23,19 +26,42 @@ const SCOPES = {
   always: { title: 'Always allow here?', lasts: 'in this project, from now on' },
 };
 
-export function ruleContent({ choice }: RuleStage, request: ApprovalRequest, width: number): Content {
-  const { title, lasts } = SCOPES[choice];
-  const rules = request.rules.flatMap((rule) =>
-    reveal(rule)
-      .split('\n')
-      .flatMap((line, index) => lineRows(index === 0 ? ['+ ', 'good'] : BLANK, [[line, 'strong']], width)),
-  );
-  const [these, them] = request.rules.length === 1 ? ['this rule', 'it'] : ['these rules', 'them'];
+function smartContent(width: number): Content {
+  return {
+    title: [['Switch to smart mode?', 'attention']],
+    context: [],
+    body: rowByRow(SMART_MODE.flatMap((line) => paragraph(line, 'plain', width))),
+    keys: [keyHint('confirm', 'save and run it there', 'attention', 'plain'), backHint()],
+  };
+}
+
+function ruleRows(rule: string, width: number): Row[] {
+  const preset = /^preset\((.*)\)$/.exec(rule)?.[1] ?? '';
+  const meaning: Row = isPreset(preset) ? [[`  ${PRESETS[preset]}`, 'plain']] : [];
+  return reveal(rule)
+    .split('\n')
+    .flatMap((line, index) => lineRows(index === 0 ? ['+ ', 'good'] : BLANK, [[line, 'strong'], ...meaning], width));
+}
+
+export function ruleContent(stage: RuleStage, request: ApprovalRequest, width: number): Content {
+  if (stage.choice === 'smart') return smartContent(width);
+  const { title, lasts } = SCOPES[stage.choice];
+  const shown = rulesOnShow(stage, request);
+  const rules = shown.flatMap((rule) => ruleRows(rule, width));
+  const other = stage.byFolder
+    ? keyHint('previous-hunk', 'only the file', 'strong')
+    : keyHint('next-hunk', 'whole folder', 'strong');
+  const [these, them] = shown.length === 1 ? ['this rule', 'it'] : ['these rules', 'them'];
   return {
     title: [[title, 'attention']],
     context: paragraph(`What matches ${these} runs unasked ${lasts}. /approvals revokes ${them}.`, 'plain', width),
     body: rowByRow(rules),
-    keys: [keyHint('confirm', 'save and allow', 'attention', 'plain'), backHint()],
+    keys: [
+      keyHint('confirm', 'save and allow', 'attention', 'plain'),
+      backHint(),
+      ...(request.folder_rules ? [other] : []),
+      keyHint('edit-command', 'edit', 'strong'),
+    ],
   };
 }
 
@@ -61,6 +87,22 @@ export function fieldContent(
       body: field((row) => [gutter(row), [rowText(text, starts, row), 'plain']]),
       bodyCaret,
       keys: [keyHint('submit', 'review', 'attention', 'plain'), backHint(), newline],
+    };
+  }
+  if (kind === 'session' || kind === 'always') {
+    return {
+      title: [['Edit the rule', 'attention']],
+      context: paragraph(
+        `One rule on each line; * stands for any text. They hold ${SCOPES[kind].lasts}.`,
+        'muted',
+        width,
+      ),
+      body: field((row) => [
+        row === 0 || text[(starts[row] ?? 0) - 1] === '\n' ? ['+ ', 'good'] : CONTINUED,
+        [rowText(text, starts, row), 'plain'],
+      ]),
+      bodyCaret,
+      keys: [keyHint('submit', 'save and allow', 'attention', 'plain'), backHint(), newline],
     };
   }
   const reason = field((row) => [

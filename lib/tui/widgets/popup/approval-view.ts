@@ -41,6 +41,7 @@ const WORDS: Record<Answer, string> = {
   deny: 'deny',
   'allow-session': 'session',
   'allow-always': 'always',
+  'offer-smart': 'ask less: smart mode',
   'give-reason': 'reason',
   'deny-rest': 'deny rest',
   'edit-command': 'edit',
@@ -81,7 +82,10 @@ function requestContent(state: State, dialog: Dialog, request: ApprovalRequest, 
     title: title(dialog, request, width),
     reasons: pinned,
     firstUnread,
-    context: paragraph(reveal(`${asker} · ${tool} · in ${withTilde(cwd, state.home)}`), 'muted', width),
+    context: [
+      ...paragraph(reveal(`${asker} · ${tool} · in ${withTilde(cwd, state.home)}`), 'muted', width),
+      ...(request.rule_problem ? paragraph(reveal(request.rule_problem), 'bad', width) : []),
+    ],
     body: rest.length > 0 ? joinFeeds(joinFeeds(subject.feed, rowByRow([[]])), rest) : subject.feed,
     subject,
     wantsWords: true,
@@ -99,7 +103,9 @@ function keys(dialog: Dialog, request: ApprovalRequest, unread?: string): Row[] 
   const last = dialog.stage ? keyHint('back', 'back', 'strong') : keyHint('interrupt', 'stop', 'strong');
   if (dialog.focus !== 'dialog') return [reachHint(), last];
   const allow = unread && !dialog.hasReadReasons ? unread : allowWords(dialog, request);
-  const answers = offeredAnswers(dialog).map((key) => answerHint(dialog, key, key === 'allow' ? allow : WORDS[key]));
+  const answers = offeredAnswers(dialog)
+    .filter((key) => key !== 'offer-smart')
+    .map((key) => answerHint(dialog, key, key === 'allow' ? allow : WORDS[key]));
   return [...(dialog.confirming ? [keyHint('confirm', 'to confirm', 'danger', 'danger')] : []), ...answers, last];
 }
 
@@ -145,7 +151,14 @@ function stagedContent(state: State, dialog: Dialog, request: ApprovalRequest, r
   return {
     ...content,
     keys: keys(dialog, request, content.firstUnread === undefined ? undefined : 'read the warnings'),
-    moves: focus === 'dialog' ? [...others, ...changeHints(dialog, room.width)] : [],
+    moves:
+      focus === 'dialog'
+        ? [
+            ...(request.offers_smart ? [answerHint(dialog, 'offer-smart', WORDS['offer-smart'])] : []),
+            ...others,
+            ...changeHints(dialog, room.width),
+          ]
+        : [],
   };
 }
 
@@ -167,7 +180,8 @@ export function approvalContent(state: State, dialog: Dialog, request: ApprovalR
     corner({ now }) {
       const leftMs = request.timeout_s * 1000 - (now - (dialog.touchedAt ?? now));
       const left = formatDuration(Math.ceil(leftMs / 1000) * 1000) + (isWide ? ' left' : '');
-      return joinRows([placeInLine(state, request, other, isWide), [[left, 'muted']]], isWide ? ' · ' : ' ');
+      const limit: Row = request.timeout_s > 0 ? [[left, 'muted']] : [];
+      return joinRows([placeInLine(state, request, other, isWide), limit], isWide ? ' · ' : ' ');
     },
   };
 }

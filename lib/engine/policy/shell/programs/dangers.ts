@@ -108,9 +108,9 @@ function removalReason({ args, cwd }: Command, { places }: Survey): string | und
   if (args.some((arg) => arg.glob || arg.below || !arg.known)) return 'Deletes files that it does not name one by one.';
   const far = looseOperands(args).some((arg) => {
     const path = pathOf(arg, cwd);
-    return arg.value.startsWith('/') || path === undefined || !places.inWorkspace(places.resolve(dirname(path)));
+    return path === undefined || !places.inReach(places.resolve(dirname(path)));
   });
-  return far ? 'Deletes a file by its absolute path, or outside the workspace.' : undefined;
+  return far ? 'Deletes a file outside the workspace.' : undefined;
 }
 
 /** Code that nobody has seen: something is fetched or decoded, and something runs what it is given. */

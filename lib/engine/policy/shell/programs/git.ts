@@ -3,14 +3,12 @@ import { compileGlob } from '../../glob.js';
 import { isCredentialName } from '../../../../base/secrets/files.js';
 import { pathOf, setOf, valuesOf, type Arg, type Command, type Survey } from '../../survey.js';
 import { GIT_READERS, type GitReader } from './git-table.js';
+import { GLOBALS_WITH_VALUE, isSafeGlobal } from './git-words.js';
 import { has, looseOperands, mentionsOption, parseOptions, valuesFor, type Parsed } from './options.js';
 import { checkCredentialsBelow, readOperand } from './operands.js';
 import { repositoryAround, sweepGit } from './sweeps.js';
 import { checkUnknown } from './unknown.js';
 
-const SAFE_GLOBALS = setOf('--no-pager -P --no-optional-locks --literal-pathspecs --no-replace-objects --version');
-const GLOBALS_WITH_VALUE = setOf('-C -c --git-dir --work-tree --namespace --config-env');
-const SAFE_SETTING = /^(color\.\w+=\w+|core\.quotepath=\w+|core\.pager=cat)$/i;
 const CAN_DISCARD = setOf('push reset checkout switch branch');
 const CHANGES_REPOSITORY = setOf(`
   add am branch checkout cherry-pick clone commit config fetch gc init merge mv notes prune pull push rebase remote
@@ -26,8 +24,7 @@ export function checkGit(command: Command, survey: Survey): true {
     if (arg.value === '-C' && value && !value.many) {
       readOperand(value, 'names', { ...command, cwd }, survey);
       cwd = pathOf(value, cwd);
-    } else if (!(arg.value === '-c' ? SAFE_SETTING.test(value?.value ?? '') : SAFE_GLOBALS.has(arg.value)))
-      problem ??= arg;
+    } else if (!isSafeGlobal(arg.value, value?.value)) problem ??= arg;
   }
   const verb = args[at]?.value ?? 'version';
   const rest = args.slice(at + 1);

@@ -5,6 +5,8 @@ import type { Context } from '../context.js';
 import { checkDangers } from './dangers.js';
 import { checkFind } from './find.js';
 import { checkGit } from './git.js';
+import { presetsOf } from './presets.js';
+import { checkSignIn } from './sign-in.js';
 import { checkReader } from './readers.js';
 import { always, scopeAt, type Outcome, type Spot } from '../scope.js';
 import { checkShell } from './shells.js';
@@ -66,6 +68,8 @@ export function invoke(invocation: Invocation, spot: Spot, outer: Context, inShe
     );
   }
   if (!understood) checkUnknown(command, survey);
+  checkSignIn(command, survey);
+  if (!survey.guessing) command.presets = presetsOf(command, genuine, survey);
   const flagged = survey.risks.slice(before).some((risk) => risk.command === command && risk.kind === 'program');
   if (!genuine && !flagged) {
     survey.flagCommand('program', `Runs ${program.value}, which may not be the system's own ${name}.`, command);
@@ -82,7 +86,7 @@ function isInstalled({ program, name, cwd }: Command, { places, situation }: Sur
     const candidate = pathOf({ value: `${entry || '.'}/${name}`, known: true }, cwd);
     if (candidate === undefined) return false;
     if (!places.kind(candidate)) return true;
-    const inProject = [dirname(candidate), candidate].some((path) => places.inWorkspace(places.resolve(path)));
+    const inProject = [dirname(candidate), candidate].some((path) => places.inReach(places.resolve(path)));
     return entry.startsWith('/') && !inProject;
   });
 }

@@ -29,7 +29,7 @@ export function readOperand(
 }
 
 /** Visits everything below a folder of the workspace. False when there is too much. */
-function scan(
+export function scan(
   root: Arg,
   command: Command,
   survey: Survey,
@@ -38,7 +38,7 @@ function scan(
   const { places } = survey;
   const pending = new Set([places.resolve(pathOf(root, command.cwd) ?? '/')]);
   for (const folder of pending) {
-    if (!places.inWorkspace(folder) || places.kind(folder) !== 'folder') continue;
+    if (!places.inReach(folder) || places.kind(folder) !== 'folder') continue;
     const entries = places.list(folder);
     if (!entries) return false;
     for (const { name, kind } of entries) {

@@ -11,7 +11,7 @@ import { checkUnknown } from './unknown.js';
 const INERT = setOf(': true false echo basename dirname');
 const SEARCHERS = setOf('grep egrep fgrep rg');
 /** Asked only for their version, these read nothing from the project that could run. */
-const VERSIONED = setOf('node npm python python3 ruby perl gcc g++ clang make cmake java docker');
+const VERSIONED = setOf('node npm python python3 ruby perl gcc g++ clang make cmake java docker gh');
 const LANGUAGES = new Map([
   ['sed', sedOnlyPrints],
   ['awk', awkOnlyPrints],

@@ -37,9 +37,9 @@ const TRANSPARENT = new Map<string, Wrapper>([
 
 const OTHERS = setOf(`
   sudo doas su runuser pkexec builtin nohup setsid ionice watch busybox toybox strace ltrace unshare nsenter caffeinate
-  parallel script systemd-run fakeroot unbuffer xvfb-run npx bunx pnpx uvx gtimeout flock chroot taskset chrt`);
+  parallel script systemd-run fakeroot unbuffer xvfb-run npx bunx pnpx uvx gtimeout flock chroot taskset chrt rtk`);
 const WITH_OWN_OPERAND = setOf('timeout gtimeout flock chroot taskset chrt su');
-const RUNS_AFTER_SUBCOMMAND = /^((uv|poetry|pipenv|pdm|conda) run|(npm|pnpm|yarn|bundle) (exec|dlx))$/;
+const RUNS_AFTER_SUBCOMMAND = /^((uv|poetry|pipenv|pdm|conda|hatch) run|(npm|pnpm|yarn|bundle|bun|mise) (exec|dlx|x))$/;
 
 export function invocationOf([program, ...args]: Arg[], settings: Arg[] = []): Invocation | undefined {
   return program && { program, args, settings, span: [program.span[0], (args.at(-1) ?? program).span[1]] };
@@ -53,6 +53,7 @@ export function checkWrapper(command: Command, runner: Runner): Outcome | undefi
   const parsed = wrapper && parseOptions(args, wrapper.options, true);
   const own = parsed?.operands.slice(0, wrapper?.skip ?? 0) ?? [];
   if (parsed && !parsed.problem && parsed.operands[0]?.value !== '-' && own.every((arg) => arg.known && !arg.many)) {
+    command.isTransparent = name !== 'xargs';
     return runTransparent(command, parsed, parsed.operands.slice(own.length), runner) ?? unchanged;
   }
 

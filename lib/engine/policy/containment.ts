@@ -1,0 +1,28 @@
+// Which risks the sandbox takes care of, so that they need no question.
+import { basename } from 'node:path';
+import { isWithin } from '../../base/paths.js';
+import { mayHoldSecrets } from '../../base/secrets/files.js';
+import type { Risk, Survey } from './survey.js';
+
+export const CONTAINED_BY_SANDBOX = new Set<Risk['kind']>(['program', 'write', 'unresolved']);
+
+/** The sandbox has its own, or none, so a command would get another answer than the one that it is after. */
+const DIFFERS_INSIDE = /^\/(proc|sys|dev|run|(private\/)?tmp)(\/|$)/;
+const tempEntryOf = (path = '') => /^(\/private)?\/tmp\/[^/]+/.exec(path)?.[0];
+
+export function isContained({ kind, path }: Risk, { places }: Survey): boolean {
+  // No checkpoint holds an added folder, so the sandbox keeps it read-only.
+  if (kind === 'write') return path === undefined || places.inWorkspace(path);
+  if (kind !== 'outside-read' && kind !== 'outside-write') return CONTAINED_BY_SANDBOX.has(kind);
+  // What the host's temp folder does not have can only be meant for the sandbox's own.
+  const entry = tempEntryOf(path);
+  return entry !== undefined && !places.kind(entry);
+}
+
+/** A read outside the workspace of something that the sandbox shows to every script anyway. */
+export function isInSight({ kind, path }: Risk, { places }: Survey): boolean {
+  if (kind !== 'outside-read' || path === undefined) return false;
+  if (mayHoldSecrets(basename(path)) || places.isShellStartup(path)) return false;
+  const entry = tempEntryOf(path);
+  return entry ? [places.workspace, places.userHome].some((own) => isWithin(entry, own)) : !DIFFERS_INSIDE.test(path);
+}
