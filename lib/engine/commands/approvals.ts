@@ -4,7 +4,7 @@ import { columns } from '../../base/columns.js';
 import { reveal } from '../../base/sanitize.js';
 import { clipEnd } from '../../base/clip.js';
 import type { ApprovalRequest } from '../../protocol/shapes.js';
-import { addFolder } from '../agent/approvals/added-folders.js';
+import { addFolder } from '../agent/session/added-folders.js';
 import { gatherRules } from '../agent/approvals/gather-rules.js';
 import type { Session } from '../agent/session/session.js';
 import { type CommandCall, type CommandHandler, confirm } from './command.js';

@@ -5,7 +5,7 @@ import type { Method, Params, Result } from '../../protocol/methods.js';
 import type { Attachment } from '../../protocol/shapes.js';
 import { formatTranscript } from '../../protocol/transcript.js';
 import type { Session } from '../agent/session/session.js';
-import { addFolder } from '../agent/approvals/added-folders.js';
+import { addFolder } from '../agent/session/added-folders.js';
 import { callDetail, toItems } from '../agent/conversation.js';
 import { faultInToolsets } from '../agent/toolbox/toolsets.js';
 import { observeCommand, runCommand } from '../commands/dispatch.js';

@@ -1,4 +1,4 @@
-import type { Session } from '../session/session.js';
+import type { Session } from './session.js';
 
 /** Widens the session's workspace, and tells the model. Throws if there is no such folder. */
 export function addFolder({ permissions, log }: Session, named: string): string {
