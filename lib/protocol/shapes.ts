@@ -50,7 +50,7 @@ export const ApprovalRequest = z.object({
   asker: z.string(),
   tool: z.string(),
   tool_id: z.string(),
-  action: z.enum(['command', 'write', 'read', 'input', 'fetch', 'remember', 'external', 'inspect']),
+  action: z.enum(['command', 'write', 'read', 'input', 'fetch', 'publish', 'remember', 'external', 'inspect']),
   /** The whole command, the paths, the text to type, or a call's arguments. Never redacted or clipped. */
   command: z.string(),
   /** The whole change of a write, as a unified diff. */

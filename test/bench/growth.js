@@ -29,12 +29,16 @@ export const GROWTH_TARGETS = {
   'Call to dialog, ms': { most: 30 },
   'Call to dialog, the first, ms': { most: 30 },
   'Added to a trivial command, ms': { most: 15 },
+  'The sandbox adds to a trivial command, ms': { most: 30 },
+  "An idle session's sandbox, MB": { most: 10 },
   '2,000 turns: added descriptors': { most: 0 },
   '2,000 turns: live heap, times that of a new engine that resumed them': { most: 1.1 },
   '50 sessions, 200 viewers: events lost': { most: 0 },
   'Listing 5,000 sessions, ms': { most: 200 },
 };
 
+/** By then V8 has collected its garbage. */
+const IDLE_MS = 30_000;
 const HEAP_PROBE = ['--expose-gc', '--require', fileURLToPath(new URL('heap-probe.cjs', import.meta.url))];
 
 const sessionsOf = ({ home }) => join(home, '.hermes/tui/sessions');
@@ -155,6 +159,33 @@ export const GROWTH = {
       return performance.now() - start;
     });
     return { 'A trivial command, ms': median(delays), 'Added to a trivial command, ms': median(delays) - median(bare) };
+  },
+
+  /** The same command under a bypass, which also takes a checkpoint, and in the sandbox. */
+  async sandbox(stage) {
+    const { model } = stage;
+    const measure = async (slashCommand) => {
+      const { open } = await startGateway(stage);
+      let endTurn;
+      const link = open(({ type }) => type === 'message.complete' && endTurn());
+      const { session_id } = await link.request('session.create', { cwd: stage.project });
+      await link.request('slash.exec', { session_id, command: slashCommand });
+      const delays = [];
+      const call = () => ({ command: `expr ${delays.length} + 1 >made` });
+      model.replies.set('run some', call);
+      model.afterTool = () => (delays.push(performance.now() - model.endedAt) < 30 ? call() : { deltas: [LAST_WORD] });
+      await Promise.all([new Promise((resolve) => (endTurn = resolve)), submit(link, session_id, 'run some')]);
+      await sleep(IDLE_MS);
+      const memory = pssMiB();
+      await endLaunched();
+      return { first: delays[0], ms: median(delays), memory };
+    };
+    const [outside, inside] = [await measure('/yolo'), await measure('/approvals smart')];
+    return {
+      'The sandbox adds to the first command, ms': inside.first - outside.first,
+      'The sandbox adds to a trivial command, ms': inside.ms - outside.ms,
+      "An idle session's sandbox, MB": (inside.memory - outside.memory) * 1.048576,
+    };
   },
 
   async turns(stage) {

@@ -91,7 +91,10 @@ t.test('servers, sockets and processes of the host are out of reach, and its own
   });
   const signals = attempts(`kill -0 ${bystander.pid}`, `test -e /proc/${bystander.pid}`);
   const { text } = await script(`node connect.cjs\n${signals}grep CapEff /proc/self/status`);
-  t.equal(text, 'EPERM EPERM ECONNREFUSED reached\npaired\nCapEff:\t0000000000000000');
+  t.equal(
+    text.replace(/\n\[The sandbox has a localhost.*/, ''),
+    'EACCES EACCES ECONNREFUSED reached\npaired\nCapEff:\t0000000000000000',
+  );
   t.equal(connections, 0);
   t.ok(isAlive(bystander.pid));
 });

@@ -10,7 +10,7 @@ export function toolsIn(workspace, { settings, env } = {}) {
   let cwd = workspace;
   const terminals = new Terminals({
     workspace,
-    permissions: {},
+    permissions: { isSandboxing: async () => false },
     filter: async (text) => text,
     report() {},
     isAttended: () => false,

@@ -61,15 +61,32 @@ t.test('the Seatbelt profile denies by default, and its denials follow what they
   const unhidden = new Set([join(workspace, '.env.test')]);
   const situation = { ...places, files: realFiles, rules: [parseRule('read(*.pem)', 'deny', 'config')], unhidden };
   const request = { ...places, ...folders, rules: readRules(situation) };
-  const { argv } = (
-    await inSeatbelt({ argv: ['true'], cwd: workspace, env: {} }, request, new AbortController().signal)
+  const supplies = {
+    proxy: new URL('http://127.0.0.1:7000'),
+    ports: { reached: [5432], published: [3000] },
+    caches: { folder: '/c', pinned: ['/c/cargo'] },
+    files: [{ tool: 'npm', path: '/Users/me/.npmrc', standIn: '/s/settings/copy' }],
+  };
+  const { argv, env } = (
+    await inSeatbelt({ argv: ['true'], cwd: workspace, env: {} }, request, supplies, new AbortController().signal)
   ).launch;
   const rules = argv.at(-2).split('\n');
   const quoted = (path) => JSON.stringify(path);
   const position = (start, text) => rules.findIndex((rule) => rule.startsWith(start) && rule.includes(text));
 
   t.same(rules.slice(0, 2), ['(version 1)', '(deny default)']);
-  t.notMatch(rules.join(), /network|SecurityServer/);
+  t.notMatch(rules.join(), /SecurityServer/);
+  t.same(
+    rules.filter((rule) => rule.includes(' ip ')),
+    [
+      ...[7000, 5432, 3000].map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`),
+      '(allow network-bind network-inbound (local ip "localhost:3000"))',
+    ],
+  );
+  for (const rule of rules.filter((each) => each.includes('network') && !each.includes(' ip ')))
+    t.match(rule, /unix-socket \(subpath "(\/s\/tmp|.*hermes-tui-\w+)"\)/);
+  t.match(env, { npm_config_userconfig: '/s/settings/copy', npm_config_cache: '/c/npm' });
+  t.ok(position('(deny file-write*', '(literal "/c/cargo")') > position('(allow', '(subpath "/c")'));
   const writable = position('(allow file-read* file-read-data file-write*', `(subpath ${quoted(workspace)})`);
   t.ok(writable > 0);
   const found = ['.env', 'a.pem', '../other/.env'].map((name) => join(workspace, name));

@@ -4,7 +4,7 @@ import t from 'tap';
 import { costOfRequest } from '#lib/engine/models/catalog/prices.js';
 import { searchWeb } from '#lib/engine/models/anthropic/web-search.js';
 import { parseRule } from '#lib/engine/policy/rules.js';
-import { announces, destinationOf, parseWebUrl } from '#lib/engine/features/web/destination.js';
+import { announces, destinationOf, parseWebUrl } from '#lib/engine/net/destination.js';
 import { download } from '#lib/engine/features/web/download.js';
 import { prepareExtract } from '#lib/engine/features/web/extract.js';
 import { readable } from '#lib/engine/features/web/readable.js';

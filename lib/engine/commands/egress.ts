@@ -19,12 +19,26 @@ export const egress: CommandHandler<'egress'> = async ({ session }) => {
     ['Sandbox', await describeSandbox(session)],
     ['Model', demoModel ? 'the demo, which connects to nothing' : routes.map(describeRoute).join('; then ')],
     ['Proxy', proxies.length > 0 ? proxies.join(', ') : 'no variable is set'],
+    ...describeCrossings(session),
   ]);
   return (
     `${table}\n\nNot filtered: a command outside the sandbox has your network and your credentials. ` +
     "Whatever a tool returns, from inside the sandbox too, is sent to the model's endpoint."
   );
 };
+
+function describeCrossings({ terminals: { network } }: Session): [string, string][] {
+  if (!network) return [];
+  const counted = (outcome: 'allowed' | 'refused') =>
+    [...network.ledger].flatMap(([place, counts]) => (counts[outcome] > 0 ? `${place} (${counts[outcome]})` : []));
+  const rows: [string, string[]][] = [
+    ['Allowed', counted('allowed')],
+    ['Refused', counted('refused')],
+    ['Your ports', [...network.reached].map((port) => `${port}, open to the sandbox`)],
+    ['Published', [...network.published].map(([port, outside]) => `${port}, at http://localhost:${outside}`)],
+  ];
+  return rows.flatMap(([title, items]) => items.map((item, index): [string, string] => [index > 0 ? '' : title, item]));
+}
 
 function describeRoute({ baseUrl, proxies }: Route): string {
   if (!URL.canParse(baseUrl)) return 'no address';
@@ -37,7 +51,7 @@ async function describeSandbox({ permissions }: Session): Promise<string> {
   const name = process.platform === 'darwin' ? 'Seatbelt' : 'bubblewrap';
   if (permissions.bypass) return `${name}, not in use while asking is bypassed`;
   if (permissions.mode !== 'smart') return `${name}, not in use outside smart mode`;
-  return `${name}, in force: no network, host sockets or credentials; writes only to the workspace and a temporary folder`;
+  return `${name}, in force: only the hosts and ports that you allow; no host sockets or credentials; writes only to the workspace, /tmp and its own caches`;
 }
 
 function withoutCredentials(address: string): string {

@@ -5,7 +5,7 @@ import { type Proxies, proxyFor } from '../../config/proxies.js';
 import { codeOf } from '../../base/errors.js';
 
 // Node gives each address but the last 250 ms, which a slow link misses.
-const HANDSHAKE = { autoSelectFamilyAttemptTimeout: 2000 };
+export const HANDSHAKE = { autoSelectFamilyAttemptTimeout: 2000 };
 // Long enough to spare a TLS handshake after a test run or an approval.
 const KEEP_ALIVE = { keepAlive: true, timeout: 60_000 };
 const PROXY_LOGIN_NEEDED = 407;
@@ -92,13 +92,13 @@ async function makeAgent(url: URL, proxy: URL | undefined, pooling: Partial<type
 
 const variableFor = (url: URL) => (url.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY');
 
-function proxyAt(address: string | undefined, url: URL): URL | undefined {
+export function proxyAt(address: string | undefined, url: URL): URL | undefined {
   if (address === undefined) return undefined;
   if (/^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
   throw new ProxyError(`${variableFor(url)} is not an http or https URL, and no other kind of proxy works.`, false);
 }
 
-function refusedBy(proxy: URL, url: URL, status: number): ProxyError {
+export function refusedBy(proxy: URL, url: URL, status: number): ProxyError {
   const message =
     status === PROXY_LOGIN_NEEDED
       ? `The proxy ${proxy.host} wants a login (407). Write it in ${variableFor(url)}, as http://USER:PASSWORD@HOST.`
@@ -106,7 +106,7 @@ function refusedBy(proxy: URL, url: URL, status: number): ProxyError {
   return new ProxyError(message, status >= 500);
 }
 
-function unreachable(proxy: URL, url: URL, cause: Error): ProxyError {
+export function unreachable(proxy: URL, url: URL, cause: Error): ProxyError {
   const message = `Cannot reach the proxy ${proxy.host} (${codeOf(cause) ?? cause.message}). Check ${variableFor(url)}.`;
   return new ProxyError(message, true, { cause });
 }

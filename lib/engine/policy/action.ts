@@ -7,6 +7,8 @@ export interface Destination {
   port?: number;
   /** It is this machine, or another that the public internet cannot reach. */
   isPrivate: boolean;
+  /** A sandboxed command wants it, and it is a common package registry or one that the user has configured. */
+  isRegistry?: boolean;
 }
 
 /** What a tool call would do, in the terms that policy judges and the dialog shows. Paths are absolute, links resolved. */
@@ -23,6 +25,8 @@ export type Action =
   | { kind: 'external'; provider: string; arguments: string; readOnly: boolean }
   /** `detour` says how a running call came to want this. */
   | { kind: 'fetch'; destinations: Destination[]; detour?: string }
+  /** Lets the user's machine connect to these ports of the sandbox. */
+  | { kind: 'publish'; ports: number[] }
   /** Changes what later sessions are told. With `forgets`, it removes or replaces something. */
   | { kind: 'remember'; change: string; forgets?: boolean }
   /** Changes nothing outside the session. `subject` is shown if it asks. `secret` is one that it shows to the model. */

@@ -183,6 +183,8 @@ function rulesToShow(paths: string[], survey: Survey): string[] {
 
 const PLAN_ONLY = { reason: 'Plan mode allows only reading, and writing Markdown files under .hermes/plans/.' };
 const PLAN_ASKS_NOTHING = { reason: 'Plan mode refuses whatever would need approval.' };
+const PUBLISHES =
+  'For the rest of this session, your browser and any other program on this machine can reach the sandboxed server.';
 const NARROW_IT = { reason: 'Leave those files out of the command, or use search_files, which skips them.' };
 const SEALED = { reason: 'The Hermes home is never shown to the sandbox. Ask with leave_sandbox instead.' };
 const LEAVING: Finding = {
@@ -221,6 +223,9 @@ function surveyAction(action: Action, situation: Situation, tool = ''): Survey {
       break;
     case 'fetch':
       survey.fetch(action.destinations, action.detour);
+      break;
+    case 'publish':
+      survey.flag('program', PUBLISHES, {});
       break;
     case 'inspect':
       if (action.secret?.path) survey.read(action.secret.path, 'names', {});

@@ -9,6 +9,9 @@ export interface HostPattern {
   port: number | 'any' | undefined;
 }
 
+/** In a rule, all the package registries. No host has such a name. */
+export const REGISTRIES = '@registries';
+
 const PATTERN = /^(?:\*|(\*\.)?(\[[\da-f:.]+\]|[^\s*/:@?#\\[\]]+))(?::(\*|\d{1,5}))?$/i;
 
 /** One spelling for each host: `URL` settles case, numbers and foreign letters, and this settles the rest. */
@@ -19,6 +22,7 @@ export function canonicalHost({ hostname }: URL): string {
 }
 
 export function parseHostPattern(text: string): HostPattern | undefined {
+  if (text === REGISTRIES) return { name: text, isWildcard: false, port: 'any' };
   const [isValid, star, name, port] = PATTERN.exec(text) ?? [];
   if (!isValid || (name && !URL.canParse(`http://${name}`))) return undefined;
   return {
@@ -34,6 +38,7 @@ export function hostAndPort({ host, port }: Destination): string {
 
 /** Read narrowly: no port means the usual one, and no wildcard reaches a private host. */
 export function allowsHost({ name, isWildcard, port }: HostPattern, destination: Destination): boolean {
+  if (name === REGISTRIES) return destination.isRegistry === true;
   const { host, isPrivate } = destination;
   const isNamed = isWildcard ? !isPrivate && isBelow(host, name) : host === name;
   return isNamed && (port === destination.port || hasPort(destination, port));
@@ -41,6 +46,7 @@ export function allowsHost({ name, isWildcard, port }: HostPattern, destination:
 
 /** Read widely: a name also means the hosts below it, and no port means any. */
 export function restrictsHost({ name, isWildcard, port }: HostPattern, destination: Destination): boolean {
+  if (name === REGISTRIES) return destination.isRegistry === true;
   const isNamed = isBelow(destination.host, name) || (!isWildcard && destination.host === name);
   return isNamed && hasPort(destination, port ?? 'any');
 }

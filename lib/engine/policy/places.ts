@@ -71,6 +71,11 @@ export class Places {
     return this.inWorkspace(path) || (this.situation.addedFolders ?? []).some((folder) => isWithin(folder, path));
   }
 
+  inTempFolder(path: string): boolean {
+    const { tempFolder } = this.situation;
+    return tempFolder !== undefined && isWithin(tempFolder, path);
+  }
+
   isPlan(path: string): boolean {
     return isWithin(join(this.workspace, PLANS_FOLDER), dirname(path)) && /\.md$/i.test(path) && !isInstruction(path);
   }

@@ -2,7 +2,7 @@ import { dirname, extname } from 'node:path';
 import type { Preset } from '../../protocol/presets.js';
 import { canonicalText, isDefinite } from './command-text.js';
 import { escapeGlob, namesOf } from './glob.js';
-import { hostAndPort } from './hosts.js';
+import { hostAndPort, REGISTRIES } from './hosts.js';
 import type { Places } from './places.js';
 import { isWithin } from '../../base/paths.js';
 import { commandGlob, isCheck } from './command-glob.js';
@@ -74,6 +74,7 @@ function presetToOffer(risk: Risk, { situation }: Survey): Preset | undefined {
 /** The narrowest useful allow rule for one risk. The caller checks that it really covers it. */
 export function propose(risk: Risk, survey: Survey, byFolder = false): string | undefined {
   const { kind, command, path, destination } = risk;
+  if (destination?.isRegistry) return `fetch(${REGISTRIES})`;
   if (destination) return destination.host.includes('*') ? undefined : `fetch(${hostAndPort(destination)})`;
   if (path !== undefined) {
     const rule = pathRule(kind === 'outside-read' ? 'read' : 'write', path, survey, byFolder);

@@ -33,6 +33,8 @@ export interface Situation {
   confined?: Readonly<Record<string, string | null>>;
   /** Where the session keeps long output, which any call may read. */
   outputFolder?: string;
+  /** The sandbox's temporary folder, which the file tools may use like the workspace. */
+  tempFolder?: string;
   sandboxAvailable: boolean;
   /** What the user has shown to this session's sandbox. */
   unhidden?: ReadonlySet<string>;

@@ -153,7 +153,7 @@ export class Survey {
     const shown = places.show(real);
     const { outputFolder } = this.situation;
     if (outputFolder && isWithin(outputFolder, real)) return;
-    const inside = places.inReach(real);
+    const inside = places.inReach(real) || places.inTempFolder(real);
     if ((reach !== 'names' || !inside) && (places.isCredential(real) || places.isCredential(named))) {
       this.flag('credential', `Reads ${shown}, which may hold credentials.`, origin, real);
     } else if (reach === 'tree' && places.holdsCredentials(real)) {
@@ -193,7 +193,7 @@ export class Survey {
     // Where a link leads is news.
     const weight = named === real ? 'obvious' : undefined;
     if (protection) this.flag('protected-write', `Changes ${shown}: ${protection}.`, origin, real);
-    else if (!places.inReach(real)) {
+    else if (!places.inReach(real) && !places.inTempFolder(real)) {
       this.flag('outside-write', `Changes ${shown}, outside the workspace.`, origin, real);
     } else if (!implied || !places.inWorkspace(real))
       this.flag('write', `Changes the file ${shown}.`, { ...origin, weight }, real);

@@ -17,6 +17,7 @@ const BACKGROUND_CHECKS = 18;
 /** What is merely slow to exit gets these pauses. So a server that fails at once says so in the command's result. */
 const GRACE_MS = [1, 4, 15, 80, 200];
 const LEFTOVER_CHECK_MS = 500;
+const LAST_OUTPUT_MS = 50;
 
 export type CommandHooks = Pick<CommandSpec, 'isBackground' | 'output' | 'onOutput' | 'onWaiting'>;
 
@@ -64,6 +65,7 @@ export class RunningCommand {
   readonly exited: Promise<CommandExit>;
   /** What the sandbox keeps from it, if it is in one. */
   readonly hidden: string[] | undefined;
+  readonly shownInTmp: string[];
   waiting: Waiting = 'no';
   private readonly secrets: SecretFilter;
   private nextCheck: NodeJS.Timeout | undefined;
@@ -77,7 +79,7 @@ export class RunningCommand {
       const script = createShellScript(spec, folder);
       let { launch } = script;
       if (spec.sandbox) {
-        const { confine } = await import('./sandbox.js');
+        const { confine } = await import('./sandbox/confine.js');
         const request = { ...spec.sandbox, scriptFolder: folder };
         confinement = await confine(launch, request, signal);
         launch = confinement.launch;
@@ -105,6 +107,7 @@ export class RunningCommand {
     }: { script: ShellScript; folder: string; confinement?: Confinement; env: NodeJS.ProcessEnv },
   ) {
     this.hidden = confinement?.hidden;
+    this.shownInTmp = confinement?.shownInTmp ?? [];
     this.secrets = new SecretFilter(spec.passwords);
     this.checkWhenQuiet();
     this.returned = pty.returned.then(async (exitCode) => {
@@ -183,7 +186,8 @@ export class RunningCommand {
       const { pid } = this.pty;
       const left = known.some((each) => stillFollows(each, pid)) ? known : followersOf(pid);
       if (left.length > 0) this.endAfter(left);
-      else this.pty.end();
+      // Their last words may still be on the way through the terminal.
+      else setTimeout(() => setImmediate(() => this.pty.end()), LAST_OUTPUT_MS);
     };
     setTimeout(check, LEFTOVER_CHECK_MS).unref();
   }

@@ -3,12 +3,18 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { waitAtMost } from '../../base/waiting.js';
 import type { NoticeItem, ProcessInfo } from '../../protocol/shapes.js';
-import { tail, withWholeStart } from '../../base/clip.js';
+import { clipEnd, tail, withWholeStart } from '../../base/clip.js';
+import { oneLine } from '../../base/sanitize.js';
 import type { OutputBuffer } from './output.js';
 import { SavedOutputs } from './saved-output.js';
 import type { Carried } from './variables.js';
 import { describeKept } from '../../protocol/kept.js';
 import { BackgroundProcess } from './background.js';
+import type { Action } from '../policy/action.js';
+import type { Verdict } from '../policy/situation.js';
+import type { SandboxNetwork } from './sandbox/network/network.js';
+import type { Caller } from './sandbox/network/pass.js';
+import { SharedTemp } from './shared-temp.js';
 import { HiddenFiles } from './hidden-files.js';
 import type { ReadRules } from '../policy/reading.js';
 import type { Arrivals } from '../store/arrivals.js';
@@ -19,6 +25,7 @@ import { throttle } from '../../base/throttle.js';
 const MOST_RUNNING = 16;
 const MOST_FINISHED = 8;
 const MOST_NEWS = 50;
+const LONGEST_LABEL = 80;
 const LAST_LINES = 20;
 const LAST_CHARACTERS = 2000;
 const UPDATE_INTERVAL_MS = 250;
@@ -31,8 +38,11 @@ export interface TerminalHost {
   permissions: {
     unhidden: Set<string>;
     outputFolder: string | undefined;
+    tempFolder: string | undefined;
     project: { arrivals: Arrivals };
     readRules(): Promise<ReadRules>;
+    isSandboxing(): Promise<boolean>;
+    judge(tool: string, action: Action): Promise<Verdict>;
   };
   isAttended(): boolean;
   /** The list of processes has changed. */
@@ -55,6 +65,12 @@ export interface CommandRequest {
   keep?: boolean;
   sandboxed: boolean;
   readOnlyPaths?: readonly string[];
+  /** What it may write there, besides the workspace. */
+  writablePaths?: readonly string[];
+  /** Without it, only what a rule allows is reached from the sandbox. */
+  permit?: Caller['permit'];
+  /** Takes word of what the sandbox has blocked. If it returns false, that is news for the model. */
+  onBlocked?: (text: string) => boolean;
   unasked: boolean;
   /** Variables that the sandbox lets in although they look secret. */
   passthrough: readonly string[];
@@ -71,6 +87,12 @@ export class Terminals {
   background: BackgroundProcess[] = [];
   readonly hidden: HiddenFiles;
   readonly saved = new SavedOutputs(() => this.ensureFolder());
+  readonly temp = new SharedTemp({
+    ensureFolder: () => this.ensureTempFolder(),
+    isSandboxing: () => this.isSandboxing(),
+  });
+  /** Missing until the sandbox is first used. */
+  network: SandboxNetwork | undefined;
   /** How many reports have been made. */
   reports = 0;
   private reporting: Promise<unknown> = Promise.resolve();
@@ -93,6 +115,16 @@ export class Terminals {
     return this.background.map(({ info }) => info);
   }
 
+  isSandboxing(): Promise<boolean> {
+    return this.host.permissions.isSandboxing();
+  }
+
+  async openNetwork(): Promise<SandboxNetwork> {
+    const { SandboxNetwork } = await import('./sandbox/network/network.js');
+    if (this.isClosed) throw new Error('Nothing ran: the session has closed.');
+    return (this.network ??= new SandboxNetwork((action) => this.host.permissions.judge('terminal', action)));
+  }
+
   /** False if nothing by that id takes keys. */
   type(id: string, keys: string): boolean {
     const keyboard = this.keyboards.get(id);
@@ -108,6 +140,7 @@ export class Terminals {
       request.signal,
     );
     if (command.hidden) this.hidden.paths = command.hidden;
+    for (const entry of command.shownInTmp) this.temp.shown.add(entry);
     const finishing = command.exited.then(({ warnings }) => {
       this.unfinished.delete(finishing);
       if (warnings.length > 0 && !this.isClosed) this.host.notify('warning', warnings.slice(0, MOST_NEWS).join('\n'));
@@ -163,6 +196,7 @@ export class Terminals {
     this.updates.finish();
     await waitAtMost(CLOSE_PATIENCE_MS, Promise.all(this.unfinished));
     this.isClosed = true;
+    this.network?.close();
     if (this.sessionFolder) removeFolder(this.sessionFolder);
   }
 
@@ -170,6 +204,12 @@ export class Terminals {
     this.sessionFolder ??= privateFolder();
     this.host.permissions.outputFolder = join(this.sessionFolder, 'output');
     return this.sessionFolder;
+  }
+
+  private ensureTempFolder(): string {
+    const folder = join(this.ensureFolder(), 'tmp');
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return (this.temp.folder = this.host.permissions.tempFolder = folder);
   }
 
   private get isFull(): boolean {
@@ -227,22 +267,28 @@ export class Terminals {
     this.news = [...this.news, text].slice(-MOST_NEWS);
   }
 
-  private async sandboxFor({
-    env,
-    passthrough,
-    readOnlyPaths,
-    unhide = [],
-  }: CommandRequest): Promise<CommandSpec['sandbox']> {
+  private async sandboxFor(request: CommandRequest): Promise<CommandSpec['sandbox']> {
+    const { command, env, passthrough, readOnlyPaths, writablePaths, unhide = [] } = request;
     for (const path of unhide) this.host.permissions.unhidden.add(path);
     const rules = await this.host.permissions.readRules();
     // From here on all scripts are kept in it, where no sandboxed process can change them.
     const sessionFolder = this.ensureFolder();
-    const tempFolder = join(sessionFolder, 'tmp');
+    const tempFolder = this.ensureTempFolder();
     const { workspace } = this.host;
     // Only what exists can be hidden.
-    for (const folder of [tempFolder, this.host.hermesHome]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    mkdirSync(this.host.hermesHome, { recursive: true, mode: 0o700 });
     const hermesHome = realpathSync(this.host.hermesHome);
+    const network = await this.openNetwork();
+    const byRule = async (action: Action) =>
+      (await network.judge(action)).decision === 'allow' ? undefined : 'no rule allows it';
+    const onBlocked = (text: string) => {
+      if (!request.onBlocked?.(text)) this.tellModel(`${text} (for ${clipEnd(oneLine(command), LONGEST_LABEL)})`);
+    };
     return {
+      command,
+      isAttended: this.isAttended,
+      network,
+      caller: { permit: request.permit ?? byRule, onBlocked },
       workspace,
       userHome: resolved(env.HOME || homedir()),
       hermesHome,
@@ -253,6 +299,7 @@ export class Terminals {
       rules,
       arrivals: this.host.permissions.project.arrivals,
       readOnlyPaths,
+      writablePaths,
     };
   }
 }

@@ -82,7 +82,7 @@ export const REPORTS = {
   profile: { summary: 'Show the profile and its home', reports: true },
   platforms: { summary: 'Show this engine, its sessions and their viewers', aliases: ['gateway'], reports: true },
   egress: {
-    summary: 'Show the sandbox, the endpoint and what is not filtered',
+    summary: 'Show the sandbox, and the hosts and ports allowed and refused',
     args: { status: optional(choice(['status'])) },
     midTurn: true,
   },

@@ -102,6 +102,8 @@ export function subjectOf(action: Action): string {
       return action.arguments;
     case 'fetch':
       return action.destinations.map(({ url }) => url).join('\n');
+    case 'publish':
+      return action.ports.map((port) => `localhost:${port}`).join('\n');
     case 'remember':
       return action.change;
     case 'inspect':

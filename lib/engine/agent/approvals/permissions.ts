@@ -46,6 +46,8 @@ export class Permissions {
   readonly addedFolders = new Set<string>();
   /** Where this session's long output is kept. */
   outputFolder: string | undefined;
+  /** What its sandbox has for /tmp. */
+  tempFolder: string | undefined;
   /** `--accept-hooks`, which is never stored either. */
   acceptsHooks = false;
   /** `--ignore-rules`, nor this: context files, SOUL.md and memory stay out of requests. */
@@ -165,6 +167,12 @@ export class Permissions {
     return (await import('../../policy/reading.js')).readGuard(situation, holding);
   }
 
+  /** Whether commands that run unasked are confined. */
+  async isSandboxing(): Promise<boolean> {
+    if (this.mode === 'manual' || (this.bypassSource && this.mode !== 'plan')) return false;
+    return (await import('../../workspace/sandbox.js')).sandboxAvailable();
+  }
+
   async readRules() {
     return (await import('../../policy/reading.js')).readRules(await this.situation('manual'));
   }
@@ -193,6 +201,7 @@ export class Permissions {
       sandboxAvailable: false,
       unhidden: this.unhidden,
       outputFolder: this.outputFolder,
+      tempFolder: this.tempFolder,
       rules,
       files: realFiles,
     };

@@ -113,6 +113,8 @@ export interface RunControls {
   onInteractive: (isWaiting: boolean) => void;
   /** Has a further action judged, and put to the user if need be. Rejects, in words for the model, unless granted. */
   authorize: (action: Action) => Promise<void>;
+  /** Likewise, also for what the call has left running. Resolves with why it is refused, if it is. */
+  permit?: (action: Action, signal: AbortSignal) => Promise<string | undefined>;
 }
 
 export interface PreparedCall extends Revisable {

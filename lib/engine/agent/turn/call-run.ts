@@ -41,6 +41,15 @@ export const NOT_RUN: Record<Exclude<Ruling['outcome'], 'granted'>, string> = {
   cancelled: 'Not run: the turn was interrupted and the call cancelled.',
 };
 
+/** And about a connection that a running command wanted. */
+const NOT_PERMITTED: typeof NOT_RUN = {
+  blocked: "the user's policy forbids it",
+  denied: 'the user denied it. Do not work around that',
+  expired: 'the request expired unanswered',
+  unattended: 'it needs approval, and there is nobody to ask in this run',
+  cancelled: 'the request was cancelled',
+};
+
 export interface CallOptions {
   signal: AbortSignal;
   /** The items of all the calls of its reply. */
@@ -91,12 +100,7 @@ export class CallRun {
     if (this.bound.note) this.postscript = `\n${this.bound.note}`;
     this.item = { role: 'tool', id: itemId, name: call.name, summary: this.bound.summary, state: 'queued' };
     if (options.isUsersOwn) this.item.by_user = true;
-    const onAsking = (isAsking: boolean) => {
-      const otherwise = this.item.started_at ? 'running' : 'queued';
-      if (this.item.state === (isAsking ? otherwise : 'awaiting_approval')) {
-        this.update({ state: isAsking ? 'awaiting_approval' : otherwise });
-      }
-    };
+    const onAsking = (isAsking: boolean) => this.showAsking(isAsking);
     this.gate = parts.openGate({ onAsking, onRestDenied: options.onRestDenied }, options.isUsersOwn ?? false);
     parts.feed.emit({ type: 'tool.start', payload: this.item });
   }
@@ -230,6 +234,26 @@ export class CallRun {
     if (ruling.outcome !== 'granted') throw new Error(refusalOf(ruling.outcome, ruling).text);
   }
 
+  /** At a gate of its own, since the call's closes with its result. */
+  private async permit(proposal: Proposal, signal: AbortSignal): Promise<string | undefined> {
+    const gate = this.parts.openGate({ onAsking: (isAsking) => this.showAsking(isAsking) }, false);
+    const close = () => gate.close();
+    signal.addEventListener('abort', close);
+    const { outcome, verdict, reason } = await gate
+      .pass(proposal, () => Promise.resolve())
+      .finally(() => signal.removeEventListener('abort', close));
+    if (outcome === 'granted') return undefined;
+    const words =
+      outcome === 'blocked' ? verdict.findings.at(-1)?.reason : clipEnd(reason?.trim() ?? '', MAX_REASON_LENGTH);
+    return [NOT_PERMITTED[outcome], words].filter(Boolean).join('. ');
+  }
+
+  private showAsking(isAsking: boolean): void {
+    const otherwise = this.item.started_at ? 'running' : 'queued';
+    if (this.item.state === (isAsking ? otherwise : 'awaiting_approval'))
+      this.update({ state: isAsking ? 'awaiting_approval' : otherwise });
+  }
+
   private async run(prepared: PreparedCall, { verdict, by }: Ruling, proposal: Proposal): Promise<ToolState> {
     const { log } = this.parts;
     log.append({ type: 'tool_start', item_id: this.item.id });
@@ -244,6 +268,8 @@ export class CallRun {
         if (this.item.state === 'running') this.update({ interactive: true, awaiting_input: isWaiting || undefined });
       },
       authorize: (action) => this.authorize({ ...proposal, action, prepared: undefined }),
+      permit: (action, signal) =>
+        this.permit({ ...proposal, action, prepared: undefined, replyCalls: undefined }, signal),
       unasked: by === 'policy' && verdict.readOnly,
       isApproved: !this.options.isUsersOwn && (by === 'user' || (verdict.isBypassed && !verdict.readOnly)),
       caller: this.options.isUsersOwn ? 'user' : this.parts.lineage.length > 0 ? 'subagent' : undefined,

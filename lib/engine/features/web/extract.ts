@@ -4,7 +4,7 @@ import { clipEnd, head, withWholeEnd } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
 import { sanitize } from '../../../base/sanitize.js';
 import type { PreparedCall, ToolResult } from '../../agent/toolbox/tool.js';
-import { destinationOf, parseWebUrl } from './destination.js';
+import { destinationOf, parseWebUrl } from '../../net/destination.js';
 import { readable } from './readable.js';
 import { visit, type Visitor } from './visit.js';
 

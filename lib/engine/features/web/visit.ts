@@ -1,25 +1,15 @@
 // Follows one approved URL to its page, and has each step to somewhere else judged first.
-import type { LookupAddress } from 'node:dns';
-import { lookup } from 'node:dns/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { type Proxies, proxyFor } from '../../../config/proxies.js';
-import { codeOf, messageOf } from '../../../base/errors.js';
-import { abortable } from '../../../base/waiting.js';
+import { messageOf } from '../../../base/errors.js';
 import type { RunControls } from '../../agent/toolbox/tool.js';
 import type { Destination } from '../../policy/action.js';
 import { hostAndPort } from '../../policy/hosts.js';
-import { announces, destinationOf, looksInternal, parseWebUrl } from './destination.js';
+import { destinationOf, parseWebUrl } from '../../net/destination.js';
+import { resolveOnce, type Resolving } from '../../net/resolve.js';
 import { type Download, download } from './download.js';
 
 const MAX_REDIRECTS = 10;
-// Behind a proxy, a resolver that knows no outside name may also never say so.
-const PROXIED_LOOKUP_MS = 2000;
 
-export interface Visitor extends Pick<RunControls, 'authorize'> {
-  signal: AbortSignal;
-  proxies: Proxies;
-  resolve?: (name: string) => Promise<LookupAddress[]>;
-}
+export interface Visitor extends Pick<RunControls, 'authorize'>, Resolving {}
 
 export interface Page extends Download {
   url: URL;
@@ -27,7 +17,7 @@ export interface Page extends Download {
   detours: string[];
 }
 
-export async function visit(start: URL, { authorize, signal, proxies, resolve = resolveName }: Visitor): Promise<Page> {
+export async function visit(start: URL, { authorize, signal, proxies, resolve }: Visitor): Promise<Page> {
   const detours: string[] = [];
   const granted = new Set([placeOf(destinationOf(start))]);
 
@@ -43,19 +33,8 @@ export async function visit(start: URL, { authorize, signal, proxies, resolve = 
 
   for (let url = start, hops = 0; hops <= MAX_REDIRECTS; hops++) {
     const here = destinationOf(url);
-    // A look-up already tells a name server something, so it comes only after the name was allowed.
-    const lookingUp = resolve(url.hostname.replace(/^\[|\]$/g, ''));
-    const isProxied = proxyFor(url, proxies) !== undefined;
-    const addresses = await abortable(isProxied ? ifKnownHere(lookingUp) : lookingUp, signal);
-    if (addresses.length === 0 && looksInternal(here.host)) {
-      await pass([{ ...here, isPrivate: true }], `${here.host} looks like a private name, which the proxy may reach.`);
-    }
-    const hidden = addresses
-      .map(({ address }) => destinationOf(url, address))
-      .filter(({ host, isPrivate }) => isPrivate && !announces(here.host, host));
-    await pass(hidden, `${here.host} leads to the private address ${hidden.map(({ host }) => host).join(', ')}.`);
-
-    const response = await download(url, { signal, proxies, addresses: isProxied ? undefined : addresses });
+    const addresses = await resolveOnce(url, { signal, proxies, resolve }, pass);
+    const response = await download(url, { signal, proxies, addresses });
     if (!response.redirect) return { ...response, url, detours };
     url = parseWebUrl(response.redirect, url);
     const next = destinationOf(url);
@@ -68,12 +47,3 @@ export async function visit(start: URL, { authorize, signal, proxies, resolve = 
 
 const placeOf = (destination: Destination) =>
   `${new URL(destination.url).protocol}${hostAndPort(destination)} ${destination.isPrivate}`;
-
-const ifKnownHere = (lookingUp: Promise<LookupAddress[]>) =>
-  Promise.race([lookingUp.catch(() => []), sleep(PROXIED_LOOKUP_MS, [], { ref: false })]);
-
-function resolveName(name: string): Promise<LookupAddress[]> {
-  return lookup(name, { all: true }).catch((cause: unknown) => {
-    throw new Error(`The name ${name} could not be resolved (${codeOf(cause)}).`, { cause });
-  });
-}

@@ -11,9 +11,9 @@ export async function resolvePath(path: string, context: ToolContext): Promise<s
 }
 
 /** Leaves `..` in place: after a link, only the file system knows where it leads. */
-export function absolutePath(path: string, { cwd, env }: ToolContext): Promise<string> {
+export async function absolutePath(path: string, { cwd, env, terminals }: ToolContext): Promise<string> {
   const expanded = expandTilde(path, env.HOME);
-  return asSpelledOnDisk(isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`);
+  return asSpelledOnDisk(isAbsolute(expanded) ? await terminals.temp.locate(expanded) : `${cwd}/${expanded}`);
 }
 
 /** What was judged must be what is used, and a link may have appeared while the user was deciding. */

@@ -3,7 +3,8 @@ import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js'
 import type { BackgroundProcess } from '../../workspace/background.js';
 import { lenientObject } from '../input.js';
 import { fitOutput } from './fit-output.js';
-import { SANDBOX_NOTE, secondsAllowed } from './terminal.js';
+import { sandboxNotes } from './sandbox-notes.js';
+import { secondsAllowed } from './terminal.js';
 
 const DEFAULT_LINES = 200;
 const LONGEST_DATA = 65_536;
@@ -65,7 +66,7 @@ async function inspect(target: BackgroundProcess, given: Input, context: ToolCon
   const lines = [await fitOutput(output, context), `[${target.status}]`];
   const hidden = target.sandboxed && context.terminals.hidden.explain(output);
   if (hidden) lines.push(`[${hidden}]`);
-  if (target.sandboxed && target.exitCode) lines.push(`[${SANDBOX_NOTE}]`);
+  if (target.sandboxed) lines.push(...sandboxNotes(output, Boolean(target.exitCode)).map((note) => `[${note}]`));
   return { text: lines.join('\n'), isError: context.signal.aborted };
 }
 

@@ -5,6 +5,8 @@ import type { BackgroundProcess } from '../../workspace/background.js';
 import { cutBetweenLines } from '../../workspace/saved-output.js';
 import { carriedInto, carryOver } from './carrying.js';
 import { fitOutput } from './fit-output.js';
+import { assertPorts, openPorts } from './ports.js';
+import { sandboxNotes } from './sandbox-notes.js';
 import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { type CommandResult, runCommand } from '../../workspace/foreground.js';
 import type { HiddenFiles } from '../../workspace/hidden-files.js';
@@ -24,10 +26,6 @@ const MOST_UNHIDDEN = 10;
 const START_MS = { usual: 1000, notifying: 5000 };
 const USES_NOHUP = /(^|[;&|({\n]|\b(then|do|else|exec|setsid|env)\s)\s*(\w+=\S*\s+)*nohup\s/;
 
-export const SANDBOX_NOTE =
-  'It ran in the sandbox: no network, Unix sockets or credentials, and writes only to the workspace (not .git or ' +
-  'instruction files) and $TMPDIR. If that is why it failed, ask to run it outside with leave_sandbox: true';
-
 const input = z.preprocess(
   (given) => {
     if (!isRecord(given)) return given;
@@ -46,8 +44,10 @@ const input = z.preprocess(
       .describe('For servers and watchers; you are told when it ends. Its cd and exports do not carry over'),
     keep: z.boolean().optional().describe('Background, and outlives this session'),
     notify: z.array(z.string()).optional().describe('Background output to be told of'),
-    leave_sandbox: z.boolean().optional().describe('Ask to run unsandboxed, as for the network'),
+    leave_sandbox: z.boolean().optional().describe('Ask to run unsandboxed, as for credentials'),
     unhide: z.array(z.string()).optional(),
+    publish: z.array(z.number()).optional().describe("Sandbox ports for the user's browser"),
+    host_ports: z.array(z.number()).optional(),
   }),
 );
 
@@ -63,12 +63,14 @@ export const terminal: Tool<z.output<typeof input>> = {
   summarize: ({ command }) => command,
 
   async prepare(
-    { command, timeout, workdir, background, keep, notify = [], leave_sandbox, unhide: named = [] },
+    { command, timeout, workdir, background, keep, notify = [], leave_sandbox, unhide: named = [], ...more },
     context,
   ) {
     if (!command.trim()) throw new Error('The command is empty.');
     if (command.includes('\0')) throw new Error("A command cannot contain a NUL character. Use printf '\\0'.");
     if (notify.length > MOST_PATTERNS) throw new Error(`notify takes at most ${MOST_PATTERNS} patterns.`);
+    const ports = { publish: more.publish ?? [], hostPorts: more.host_ports ?? [] };
+    assertPorts(ports);
     const { settings, passthrough, terminals, signal } = context;
     const env = await context.shellEnv();
     const isKept = keep || USES_NOHUP.test(command);
@@ -93,13 +95,31 @@ export const terminal: Tool<z.output<typeof input>> = {
         const { carried, notes } = carriedInto(controls, context);
         if (isKept && controls.sandboxed)
           notes.push('In the sandbox it ends with the session. To outlive it, use keep: true');
-        const request = { ...controls, command, cwd, env, carried, keep: isKept, signal, passthrough, unhide };
+        notes.push(...(await openPorts(ports, controls, terminals)));
+        const misplaced = !controls.sandboxed && terminals.temp.explain(command);
+        if (misplaced) notes.push(misplaced);
+        let isReported = false;
+        const onBlocked = (text: string) => !isReported && notes.push(text) > 0;
+        const request = {
+          ...controls,
+          command,
+          cwd,
+          env,
+          carried,
+          keep: isKept,
+          signal,
+          passthrough,
+          unhide,
+          onBlocked,
+        };
         const hidden = controls.sandboxed ? terminals.hidden : undefined;
         if (background || keep) {
           const started = await terminals.startInBackground(request, notify.filter(Boolean));
           started.isAwaited = !controls.caller;
           await started.wait(START_MS[notify.length > 0 ? 'notifying' : 'usual'], signal);
-          return reportStart(started, await fitOutput(started.takeUnread().trimEnd(), context, cwd), hidden, notes);
+          const output = await fitOutput(started.takeUnread().trimEnd(), context, cwd);
+          isReported = true;
+          return reportStart(started, output, hidden, notes);
         }
         const maxBytes = settings['tool_output.max_bytes'] ?? USUAL_RESULT_BYTES;
         const limits = {
@@ -116,6 +136,7 @@ export const terminal: Tool<z.output<typeof input>> = {
           display: cutBetweenLines(output, maxBytes),
         };
         const next = await nextFolder(result, cwd, context);
+        isReported = true;
         return report(result, shown, seconds, hidden, next.cwd, [...notes, next.note]);
       },
     };
@@ -173,7 +194,7 @@ function report(
     result.wantedInput && 'It asked for input, and there is nobody to type. Pass non-interactive flags',
     ...warnings,
     result.ending !== 'cancelled' && hidden?.explain(display),
-    hidden && hasFailed && result.ending !== 'cancelled' && SANDBOX_NOTE,
+    ...(hidden && result.ending !== 'cancelled' ? sandboxNotes(display, hasFailed) : []),
     ...more,
   ]);
   return {
@@ -198,7 +219,7 @@ function reportStart(
   const notes = inBrackets([
     isRunning ? `Started ${id} in the background${describeRunning(started)}` : `${started.status} at once`,
     hidden?.explain(output),
-    hidden && Boolean(exitCode) && SANDBOX_NOTE,
+    ...(hidden ? sandboxNotes(output, Boolean(exitCode)) : []),
     ...more,
   ]);
   return {
@@ -221,7 +242,7 @@ function describeRunning({ ports, kept, sandboxed }: BackgroundProcess): string 
     ports.length > 0 && `, listening on port ${ports.join(', ')}`,
     '; use process_manage with that session_id',
     kept && `. It outlives this session, and writes to ${kept.file}`,
-    sandboxed && '. It is sandboxed, so nothing can connect to it; a server needs leave_sandbox',
+    sandboxed && ". Sandboxed commands can connect to it. For the user's browser, add publish: [PORT] to any command",
   ]
     .filter(Boolean)
     .join('');

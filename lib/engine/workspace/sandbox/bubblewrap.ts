@@ -1,29 +1,47 @@
-import { readFileSync, statSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isWithin } from '../../../base/paths.js';
 import type { Launch } from '../../process/launch.js';
-import type { Confinement, SandboxRequest } from './confinement.js';
+import { withCaches } from './caches.js';
+import type { Confinement, SandboxRequest, Supplies } from './confinement.js';
 import { findGuarded } from './guarded.js';
 import { hide } from './hiding.js';
 import { watchNewEntries } from './new-entries.js';
 import { reserveNames } from './placeholders.js';
 import { outermost, realPaths } from './places.js';
 import { bareBubblewrap } from './probe.js';
+import { hostSockets, withOwnSocketsOnly } from './sockets.js';
 
 const TMP = '/tmp';
+/** Most of the host's sockets lie here, and new ones appear at any time. */
+const RUN = '/run';
+/** The real folder lies in the Hermes home, which is hidden. */
+const CACHES = '.sandbox-cache';
+const CERTIFICATES = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|PIP_CERT|\w+_CAINFO|npm_config_cafile)$/i;
+/** What NixOS and its like keep programs and libraries in. */
+const NEEDED_IN_RUN = ['/run/current-system', '/run/opengl-driver'];
 
-export async function inBubblewrap(launch: Launch, request: SandboxRequest, signal: AbortSignal): Promise<Confinement> {
-  const { workspace, userHome, sessionFolder, tempFolder, scriptFolder } = request;
-  const start = bareBubblewrap(sessionFolder);
-  const guarded = await findGuarded(request, signal);
-  const programs = (launch.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  const needed = realPaths([workspace, userHome, sessionFolder, ...programs, ...gitFolderOfWorktree(workspace)]);
-  // The session's temporary folder stands in for /tmp. These children of the real one show through.
-  const shownInTmp = [...new Set(needed.flatMap((path) => /^\/tmp\/[^/]+/.exec(path) ?? []))];
+export async function inBubblewrap(
+  launch: Launch,
+  request: SandboxRequest,
+  { enter, files, caches }: Supplies,
+  signal: AbortSignal,
+): Promise<Confinement> {
+  const { workspace, userHome, sessionFolder, tempFolder, scriptFolder, writablePaths = [] } = request;
+  const start = bareBubblewrap(sessionFolder, enter);
+  const guarded = await findGuarded(request, files, signal);
+  const programs = (launch.env.PATH ?? '').split(delimiter);
+  const certificates = Object.entries(launch.env).flatMap(([name, path = '']) => (CERTIFICATES.test(name) ? path : []));
+  const named = [...programs, ...certificates, ...writablePaths].filter((path) => isAbsolute(path));
+  const needed = realPaths([workspace, userHome, sessionFolder, ...named, ...gitFolderOfWorktree(workspace)]);
+  // The session's temporary folder stands in for /tmp, and an empty one for /run. These children show through.
+  const shown = [...new Set(needed.flatMap((path) => /^\/(tmp|run)\/[^/]+/.exec(path)?.[0] ?? []))];
+  const shownInTmp = shown.filter((path) => isWithin(TMP, path));
   const isReplaced = (path: string) =>
-    isWithin(TMP, path) && ![workspace, ...shownInTmp].some((shown) => isWithin(shown, path));
+    (isWithin(TMP, path) || isWithin(RUN, path)) && ![workspace, ...shown].some((each) => isWithin(each, path));
 
-  const hidden = guarded.hidden.filter((path) => !isReplaced(path) && !isWithin(sessionFolder, path));
+  const sockets = hostSockets(guarded.sockets, statSync(sessionFolder).birthtimeMs || Infinity);
+  const hidden = [...guarded.hidden, ...sockets].filter((path) => !isReplaced(path) && !isWithin(sessionFolder, path));
   // Such a folder is emptied but for the way to what the command needs.
   const isAbove = (path: string) => (path !== workspace && isWithin(path, workspace)) || isWithin(path, sessionFolder);
   const emptied = [...hidden.filter(isAbove), sessionFolder];
@@ -36,6 +54,7 @@ export async function inBubblewrap(launch: Launch, request: SandboxRequest, sign
     hidden.filter((path) => !isAbove(path) && isInSight(path)),
     needed,
     request,
+    files,
   );
   const reserved = reserveNames(workspace);
   const readOnly = outermost([...guarded.readOnly, ...reserved.paths].filter((path) => isWithin(workspace, path)));
@@ -47,24 +66,36 @@ export async function inBubblewrap(launch: Launch, request: SandboxRequest, sign
   // Another session's placeholder may go at any moment.
   const bindReadOnly = (path: string) => ['--ro-bind-try', path, path];
   const empty = (path: string) => ['--tmpfs', path];
+  const cachesInside = join(TMP, CACHES);
+  const bindCache = (path: string) => ['--bind', path, cachesInside + path.slice(caches.folder.length)];
+  mkdirSync(join(tempFolder, CACHES), { recursive: true });
   // Each mount covers those before it.
   const mounts = [
     ['--bind', tempFolder, TMP],
-    ...shownInTmp.map(bindReadOnly),
+    empty(RUN),
+    ...[...shown, ...NEEDED_IN_RUN].map(bindReadOnly),
     ...aboveWorkspace.map(empty),
-    ...[workspace, ...pinned].map(bind),
+    ...[...writablePaths, workspace, ...pinned].map(bind),
     ...[...readOnly, ...(request.readOnlyPaths ?? [])].map(bindReadOnly),
     ...aboveScripts.map(empty),
     ...[tempFolder, scriptFolder].map(bind),
     bindReadOnly(request.outputFolder),
-    ...emptied.map((path) => ['--remount-ro', path]),
+    ...[caches.folder, ...caches.pinned].map(bindCache),
+    ...[RUN, ...emptied].map((path) => ['--remount-ro', path]),
     hiding.mounts,
   ];
   const checkNewEntries = watchNewEntries(request, guarded, reserved.paths);
+  // A right to /tmp would also hold for all that shows through it.
+  const lastGuard = withOwnSocketsOnly(shownInTmp.every((path) => path === sessionFolder) ? TMP : undefined);
   return {
-    launch: { ...launch, argv: [...start, ...mounts.flat(), '--chdir', launch.cwd, '--', ...launch.argv] },
-    hidden: hiding.paths,
-    toHostPath: (path) => (isReplaced(path) ? tempFolder + path.slice(TMP.length) : path),
+    launch: {
+      cwd: launch.cwd,
+      env: withCaches(launch.env, cachesInside),
+      argv: [...start, ...mounts.flat(), '--chdir', launch.cwd, ...lastGuard, ...launch.argv],
+    },
+    hidden: hiding.paths.filter((path) => !sockets.includes(path)),
+    shownInTmp,
+    toHostPath: (path) => (isWithin(TMP, path) && isReplaced(path) ? tempFolder + path.slice(TMP.length) : path),
     release: () => checkNewEntries().finally(reserved.release),
   };
 }

@@ -1,6 +1,10 @@
 import type { Launch } from '../../process/launch.js';
 import type { ReadRules } from '../../policy/reading.js';
 import type { Arrivals } from '../../store/arrivals.js';
+import type { Caches } from './caches.js';
+import type { Admission, SandboxNetwork } from './network/network.js';
+import type { Caller } from './network/pass.js';
+import type { SettingsFile } from './package-settings.js';
 import type { Places } from './places.js';
 
 export interface SandboxRequest extends Places {
@@ -12,16 +16,31 @@ export interface SandboxRequest extends Places {
   outputFolder: string;
   /** What no checkpoint holds. */
   readOnlyPaths?: readonly string[];
+  /** Folders that it may write, besides the workspace. Links are resolved. */
+  writablePaths?: readonly string[];
   /** Variables that the user passes on although they look secret. */
   passthrough: readonly string[];
   rules: ReadRules;
   arrivals: Arrivals;
+  command: string;
+  /** Somebody can answer for it. */
+  isAttended: boolean;
+  network: SandboxNetwork;
+  caller: Caller;
+}
+
+/** What either kind of sandbox hands to a command. */
+export interface Supplies extends Omit<Admission, 'pass'> {
+  files: SettingsFile[];
+  caches: Caches;
 }
 
 export interface Confinement {
   launch: Launch;
   /** What cannot be opened inside. */
   hidden: string[];
+  /** The entries of the real /tmp that show through the session's. */
+  shownInTmp?: string[];
   /** What a path inside is called outside. */
   toHostPath(path: string): string;
   /** Call once nothing runs inside. Resolves with what the user and the model should be told. Never rejects. */

@@ -3,7 +3,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isWithin } from '../../../base/paths.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
+import { usersCaches } from './caches.js';
 import type { SandboxRequest } from './confinement.js';
+import type { SettingsFile } from './package-settings.js';
 import { credentialPaths, isFolder, realPaths, sealedPaths } from './places.js';
 import { Surroundings } from './surroundings.js';
 import { type ProtectedEntry, type Survey, Surveyor } from './survey.js';
@@ -18,6 +20,8 @@ export interface Guarded {
   /** In the workspace or not. */
   readOnly: string[];
   entries: ProtectedEntry[];
+  /** The workspace's. */
+  sockets: string[];
   surveyAgain: () => Promise<Survey>;
 }
 
@@ -37,15 +41,21 @@ function searchersFor({ workspace, userHome, hermesHome, rules }: SandboxRequest
   return found;
 }
 
-export async function findGuarded(request: SandboxRequest, signal: AbortSignal): Promise<Guarded> {
+export async function findGuarded(
+  request: SandboxRequest,
+  files: SettingsFile[],
+  signal: AbortSignal,
+): Promise<Guarded> {
   const { rules } = request;
   const { surveyor, surroundings } = searchersFor(request);
   const around = await surroundings.find(signal);
-  const { entries, secrets } = await surveyor.survey(signal);
+  const { entries, secrets, sockets } = await surveyor.survey(signal);
   // A link called .env may lead to a Python environment, which holds no secrets.
   const isLinkToFolder = (path: string) => isFolder(path) && realPaths([path])[0] !== path;
   const byName = [...new Set([...secrets, ...around])].filter((path) => rules.guard(path) || !isLinkToFolder(path));
-  const candidates = [...credentialPaths(request), ...rules.paths, ...byName];
+  const withLogins = files.flatMap(({ path, standIn }) => (standIn ? path : []));
+  const caches = usersCaches(request).filter((path) => !isWithin(path, request.workspace));
+  const candidates = [...credentialPaths(request), ...withLogins, ...rules.paths, ...byName];
   const unshown = realPaths(candidates.filter((path) => !rules.shows(path)));
   const hidden = realPaths([
     ...sealedPaths(request),
@@ -57,8 +67,9 @@ export async function findGuarded(request: SandboxRequest, signal: AbortSignal):
     hidden,
     anchored: hidden.filter((path) => isWithin(request.workspace, path) && !isKnownByName(path)),
     // To be shown a credential is not to be allowed to change it.
-    readOnly: realPaths([...entries.map(({ path }) => path), ...secrets.filter(rules.shows)]),
+    readOnly: realPaths([...entries.map(({ path }) => path), ...secrets.filter(rules.shows), ...caches]),
     entries,
+    sockets,
     surveyAgain: () => surveyor.survey(),
   };
 }

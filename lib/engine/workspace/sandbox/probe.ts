@@ -1,42 +1,41 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { timeLimit } from '../../../base/waiting.js';
 import { messageOf, codeOf } from '../../../base/errors.js';
-import { findProgram } from '../../process/launch.js';
 import { privateFolder, removeFolder } from '../../process/private-folder.js';
+import { type Namespace, openNamespace, PATIENCE_MS } from './network/namespace.js';
+import { systemProgram } from './programs.js';
 import { trialInSeatbelt } from './seatbelt.js';
 import { seccompFilter } from './seccomp.js';
 import WITH_FILTER from './bubblewrap.sh';
 
-const PATIENCE_MS = 10_000;
-/** Elsewhere on PATH, as in a project's virtual environment, a sandboxed command could have put its own. */
-const SYSTEM_FOLDERS = ['/usr/bin', '/bin', '/usr/local/bin', '/run/current-system/sw/bin'];
-const ISOLATION = '--unshare-all --cap-drop ALL --seccomp 9 --ro-bind / / --dev /dev --proc /proc'.split(' ');
+const ISOLATION = '--unshare-all --share-net --cap-drop ALL --seccomp 9 --ro-bind / / --dev /dev --proc /proc'.split(
+  ' ',
+);
 
-/** The start of an argv that isolates a program and lets it write nothing. The filter goes into `folder`. */
-export function bareBubblewrap(folder: string): string[] {
-  const onPath = process.env.PATH?.split(delimiter) ?? SYSTEM_FOLDERS;
-  const PATH = SYSTEM_FOLDERS.filter((system) => onPath.includes(system)).join(delimiter);
-  const bwrap = findProgram('bwrap', { PATH });
-  if (!bwrap) throw new Error('bwrap is not in a system folder on PATH; install the bubblewrap package');
+/** The start of an argv that isolates a program in the network that `enter` joins, and lets it write nothing. */
+export function bareBubblewrap(folder: string, enter: string[]): string[] {
+  if (enter.length === 0) throw new Error('Nothing ran: the sandbox has no network of its own.');
+  const bwrap = systemProgram('bwrap', 'bubblewrap');
   const filter = seccompFilter();
   if (!filter) throw new Error(`it does not support ${process.arch} processors`);
   const filterFile = join(folder, 'seccomp');
   writeFileSync(filterFile, filter);
-  return ['/bin/sh', '-c', WITH_FILTER, filterFile, bwrap, ...ISOLATION];
+  return ['/bin/sh', '-c', WITH_FILTER, filterFile, ...enter, bwrap, ...ISOLATION];
 }
 
 /** Why there is no sandbox, if there is none. Being installed is not enough: containers often forbid namespaces. */
 export async function probe(): Promise<string | undefined> {
   let folder: string | undefined;
+  let network: Namespace | undefined;
   try {
     folder = privateFolder();
-    const { argv, cwd, env } =
-      process.platform === 'darwin'
-        ? trialInSeatbelt(folder)
-        : { argv: [...bareBubblewrap(folder), '/bin/sh', '-c', ':'], cwd: '/', env: {} };
+    if (process.platform !== 'darwin') network = await openNamespace();
+    const { argv, cwd, env } = network
+      ? { argv: [...bareBubblewrap(folder, network.enter), '/bin/sh', '-c', ':'], cwd: '/', env: {} }
+      : trialInSeatbelt(folder);
     const trial = spawn(argv[0] ?? '', argv.slice(1), {
       cwd,
       env,
@@ -50,6 +49,7 @@ export async function probe(): Promise<string | undefined> {
   } catch (error) {
     return codeOf(error) === 'ABORT_ERR' ? 'a trial run did not end' : messageOf(error);
   } finally {
+    network?.close();
     if (folder) removeFolder(folder);
   }
 }

@@ -4,8 +4,10 @@ import { escapeRegExp } from '../../../base/escape.js';
 import { isWithin } from '../../../base/paths.js';
 import type { Launch } from '../../process/launch.js';
 import { privateFolder } from '../../process/private-folder.js';
-import type { Confinement, SandboxRequest } from './confinement.js';
+import { withCaches } from './caches.js';
+import type { Confinement, SandboxRequest, Supplies } from './confinement.js';
 import { findGuarded } from './guarded.js';
+import { standInFolder } from './package-settings.js';
 import { credentialPaths, realPaths, sealedPaths, startupPaths } from './places.js';
 import { PROTECTED_NAMES } from './survey.js';
 import WITH_TERMINAL from './seatbelt.sh';
@@ -20,7 +22,17 @@ const SERVICES = [
   'com.apple.logd',
 ];
 
-type Folders = Pick<SandboxRequest, 'workspace' | 'sessionFolder' | 'tempFolder' | 'scriptFolder' | 'outputFolder'>;
+type Folders = Pick<
+  SandboxRequest,
+  'workspace' | 'sessionFolder' | 'tempFolder' | 'scriptFolder' | 'outputFolder' | 'writablePaths'
+>;
+
+/** Seatbelt cannot show one file in place of another, so these name the copy without credentials. */
+const SETTINGS_VARIABLES: Record<string, string> = {
+  npm: 'npm_config_userconfig',
+  pip: 'PIP_CONFIG_FILE',
+  uv: 'UV_CONFIG_FILE',
+};
 
 const systemTempFolders = new Map<string, string>();
 
@@ -35,8 +47,13 @@ function systemTempFolder({ sessionFolder }: Folders): string {
   return folder;
 }
 
-export async function inSeatbelt(launch: Launch, request: SandboxRequest, signal: AbortSignal): Promise<Confinement> {
-  const guarded = await findGuarded(request, signal);
+export async function inSeatbelt(
+  launch: Launch,
+  request: SandboxRequest,
+  supplies: Supplies,
+  signal: AbortSignal,
+): Promise<Confinement> {
+  const guarded = await findGuarded(request, supplies.files, signal);
   // Seatbelt goes by name, so these are guarded even if they appear later.
   const { paths, shows, shown } = request.rules;
   const named = [...credentialPaths(request), ...paths].filter(
@@ -44,12 +61,27 @@ export async function inSeatbelt(launch: Launch, request: SandboxRequest, signal
   );
   const hidden = [...new Set([...sealedPaths(request), ...named, ...guarded.hidden])];
   const readOnly = [...startupPaths(request), ...realPaths(startupPaths(request)), ...guarded.readOnly];
-  return enclose(launch, request, hidden, [...new Set([...readOnly, ...(request.readOnlyPaths ?? [])])]);
+  const copies = supplies.files.flatMap(({ tool, path, standIn }): [string, string][] => {
+    const variable = SETTINGS_VARIABLES[tool];
+    return variable && standIn && hidden.includes(path) && !request.rules.guard(path) ? [[variable, standIn]] : [];
+  });
+  const env = { ...withCaches(launch.env, supplies.caches.folder), ...Object.fromEntries(copies.toReversed()) };
+  const unchanging = [...new Set([...readOnly, ...(request.readOnlyPaths ?? [])])];
+  return enclose({ ...launch, env }, request, hidden, unchanging, supplies);
 }
 
-function enclose(launch: Launch, request: Folders, hidden: string[], readOnly: string[]): Confinement {
+function enclose(
+  launch: Launch,
+  request: Folders,
+  hidden: string[],
+  readOnly: string[],
+  supplies?: Supplies,
+): Confinement {
   const systemTemp = systemTempFolder(request);
-  const profile = seatbeltProfile(request, hidden, readOnly, systemTemp);
+  const profile = [
+    seatbeltProfile(request, hidden, readOnly, systemTemp),
+    ...(supplies ? rulesFor(supplies, request, systemTemp) : []),
+  ].join('\n');
   const env = {
     ...launch.env,
     DIRHELPER_USER_DIR_SUFFIX: basename(systemTemp),
@@ -77,10 +109,26 @@ export function trialInSeatbelt(folder: string): Launch {
   return enclose(trial, folders, [], [join(folder, '.git')]).launch;
 }
 
-/** The last rule that matches wins. Whatever no rule allows, such as the network and every socket, is denied. */
+/** The loopback is the host's own, so each port is named: the proxy's, and those that the user has opened. */
+function rulesFor({ proxy, ports, caches }: Supplies, { sessionFolder, tempFolder }: Folders, systemTemp: string) {
+  const reached = [proxy.port, ...ports.reached, ...ports.published];
+  return [
+    `(allow file-read* file-read-data ${below([standInFolder(sessionFolder)])})`,
+    `(allow file-read* file-read-data file-write* ${below([caches.folder])})`,
+    `(deny file-write* ${[caches.folder, ...caches.pinned].map((path) => `(literal ${quote(path)})`).join(' ')})`,
+    ...reached.map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`),
+    ...ports.published.map((port) => `(allow network-bind network-inbound (local ip "localhost:${port}"))`),
+    '(allow system-socket (socket-domain AF_UNIX))',
+    ...[tempFolder, systemTemp].flatMap((folder) => [
+      `(allow network-bind network-inbound (local unix-socket ${below([folder])}))`,
+      `(allow network-outbound (remote unix-socket ${below([folder])}))`,
+    ]),
+  ];
+}
+
+/** The last rule that matches wins. Whatever no rule allows is denied. */
 function seatbeltProfile(request: Folders, hidden: string[], readOnly: string[], systemTemp: string): string {
   const { workspace, sessionFolder, tempFolder, scriptFolder } = request;
-  const below = (paths: string[]) => paths.map((path) => `(subpath ${quote(path)})`).join(' ');
   const above = hidden.filter((path) => path !== workspace && isWithin(path, workspace));
   const beside = hidden.filter((path) => !above.includes(path));
   const names = PROTECTED_NAMES.map(inAnyCase).join('|');
@@ -99,7 +147,7 @@ function seatbeltProfile(request: Folders, hidden: string[], readOnly: string[],
     // Only a terminal that the command opened itself bears this mark, so the user's others stay out of reach.
     '(allow file-read* file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))',
     ...(above.length > 0 ? [`(deny file-read-data ${below(above)})`] : []),
-    `(allow file-read* file-read-data file-write* ${below([workspace])})`,
+    `(allow file-read* file-read-data file-write* ${below([workspace, ...(request.writablePaths ?? [])])})`,
     `(deny file-write* (require-all ${below([workspace])} (regex ${quote(`^${escapeRegExp(workspace)}(/.*)?/(${names})(/|$)`)})))`,
     `(deny file-write* ${below(readOnly)} ${[...new Set([workspace, ...pinned])].map((path) => `(literal ${quote(path)})`).join(' ')})`,
     `(deny file-read-data file-write* ${below([...beside, sessionFolder])})`,
@@ -113,6 +161,7 @@ function parentsWithin(path: string, workspace: string): string[] {
   return parent !== workspace && isWithin(workspace, parent) ? [parent, ...parentsWithin(parent, workspace)] : [];
 }
 
+const below = (paths: readonly string[]) => paths.map((path) => `(subpath ${quote(path)})`).join(' ');
 const quote = (text: string) => `"${text.replace(/["\\]/g, '\\$&')}"`;
 const inAnyCase = (name: string) =>
   escapeRegExp(name).replace(/[a-z]/gi, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`);

@@ -1,5 +1,5 @@
-// A read-only mount does not stop `connect`, and a socket can appear anywhere at any time. So no Unix socket can be
-// made at all, except as a connected pair. Nor can a user namespace, in which a command would have capabilities again.
+// Forbids the kinds of socket that no namespace confines, and a user namespace, in which a command would have
+// capabilities again. sockets.ts keeps the host's Unix sockets out of reach.
 
 type Call = 'socket' | 'socketpair' | 'ioctl' | 'addKey' | 'clone' | 'unshare';
 
@@ -14,8 +14,9 @@ const CLONE_NEWUSER = 0x10000000;
 const FIRST_X32_CALL = 0x40000000;
 /** IPv4, IPv6 and netlink: the families that a network namespace confines. */
 const FAMILIES = [2, 10, 16];
-/** Stream and sequenced packet. One of a datagram pair could still send to any address. */
-const PAIR_TYPES = [1, 5];
+const UNIX = 1;
+/** Stream and sequenced packet. Datagrams are for the host's services, such as its log. */
+const UNIX_TYPES = [1, 5];
 const TYPE_MASK = 0xf;
 const TIOCSTI = 0x5412;
 
@@ -38,6 +39,7 @@ export function seccompFilter(): Buffer | undefined {
   if (!machine) return undefined;
   // io_uring makes sockets by itself. The three calls from add_key on reach the kernel's store of credentials.
   const absent = [CLONE3, IO_URING_SETUP, machine.addKey, machine.addKey + 1, machine.addKey + 2];
+  const unixTypes = [load(OFFSET.secondArgument), mask(TYPE_MASK), ...allowOnly(UNIX_TYPES)];
   const program = [
     load(OFFSET.machine),
     ...ifEqual(
@@ -45,8 +47,8 @@ export function seccompFilter(): Buffer | undefined {
       load(OFFSET.call),
       ...ifAtLeast(FIRST_X32_CALL, NO_SUCH_CALL),
       ...absent.flatMap((call) => ifEqual(call, NO_SUCH_CALL)),
-      ...ifEqual(machine.socket, load(OFFSET.firstArgument), ...allowOnly(FAMILIES)),
-      ...ifEqual(machine.socketpair, load(OFFSET.secondArgument), mask(TYPE_MASK), ...allowOnly(PAIR_TYPES)),
+      ...ifEqual(machine.socket, load(OFFSET.firstArgument), ...ifEqual(UNIX, ...unixTypes), ...allowOnly(FAMILIES)),
+      ...ifEqual(machine.socketpair, ...unixTypes),
       ...[machine.clone, machine.unshare].flatMap((call) =>
         ifEqual(call, load(OFFSET.firstArgument), mask(CLONE_NEWUSER), ...allowOnly([0])),
       ),

@@ -24,9 +24,10 @@ export interface Survey {
   entries: ProtectedEntry[];
   /** Files of credentials, what a rule guards, and folders that could not be searched. */
   secrets: string[];
+  sockets: string[];
 }
 
-type Summary = Record<'folders' | 'entries' | 'secrets', string[]>;
+type Summary = Record<'folders' | 'entries' | 'secrets' | 'sockets', string[]>;
 
 export class Surveyor {
   private readonly folders = new Folders((folder, entries) => this.summarize(folder, entries));
@@ -40,26 +41,28 @@ export class Surveyor {
   }
 
   async survey(signal?: AbortSignal): Promise<Survey> {
-    const survey: Survey = { entries: [], secrets: [] };
+    const survey: Survey = { entries: [], secrets: [], sockets: [] };
     const queue = [this.places.workspace];
     for (const [index, folder] of queue.entries()) {
       if (index % FOLDERS_AT_A_TIME === FOLDERS_AT_A_TIME - 1) await breathe(undefined, { signal });
-      const { folders, entries, secrets } = this.folders.look(folder);
+      const { folders, entries, secrets, sockets } = this.folders.look(folder);
       for (const path of folders) queue.push(path);
       for (const path of entries) survey.entries.push(...identify(path));
       for (const path of secrets) survey.secrets.push(path);
+      for (const path of sockets) survey.sockets.push(path);
     }
     this.folders.keepOnly(queue);
     return survey;
   }
 
   private summarize(folder: string, listing: Dirent[] | undefined): Summary {
-    const summary: Summary = { folders: [], entries: [], secrets: listing ? [] : [folder] };
+    const summary: Summary = { folders: [], entries: [], sockets: [], secrets: listing ? [] : [folder] };
     for (const entry of listing ?? []) {
       const path = childOf(folder, entry.name);
       const name = entry.name.toLowerCase();
       if (LOWER_CASE_NAMES.has(name) || this.byPath.has(path)) summary.entries.push(path);
       if (this.rules.guard(path) || (!entry.isDirectory() && isCredentialName(name))) summary.secrets.push(path);
+      if (entry.isSocket()) summary.sockets.push(path);
       if (entry.isDirectory() && name !== 'node_modules' && name !== '.git' && !this.byPath.has(path))
         summary.folders.push(path);
     }

@@ -32,6 +32,7 @@ export const TITLES: Record<ApprovalRequest['action'], string> = {
   input: 'Type this into a running program?',
   external: 'Call this tool?',
   fetch: 'Fetch this from the web?',
+  publish: "Open the sandbox's port to this machine?",
   remember: 'Change the saved memory?',
   inspect: 'Use this tool?',
 };

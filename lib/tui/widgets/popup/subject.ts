@@ -63,6 +63,7 @@ function piecesIn({ action, command, process = '', tool, cwd, spans }: ApprovalR
     case 'inspect':
       return [...piecesOf(tool, 'strong'), ...(command ? piecesOf(command, 'plain') : [])];
     case 'fetch':
+    case 'publish':
     case 'remember':
       return piecesOf(command, 'strong');
     case 'read':

@@ -1,6 +1,6 @@
 import ipaddr from 'ipaddr.js';
-import type { Destination } from '../../policy/action.js';
-import { canonicalHost } from '../../policy/hosts.js';
+import type { Destination } from '../policy/action.js';
+import { canonicalHost } from '../policy/hosts.js';
 
 const PRIVATE_DOMAIN = /\.(internal|intranet|local|localdomain|lan|corp|home|private|svc|consul|arpa)$/;
 
@@ -40,6 +40,11 @@ export function looksInternal(name: string): boolean {
     PRIVATE_DOMAIN.test(name) ||
     spelt.some(([, address = '']) => rangeOf(address.replaceAll('-', '.')) !== 'unicast')
   );
+}
+
+export function isLoopback(url: URL): boolean {
+  const host = canonicalHost(url);
+  return isLocalName(host) || ['loopback', 'unspecified'].includes(rangeOf(host));
 }
 
 const isLocalName = (host: string) => host === 'localhost' || host.endsWith('.localhost');
