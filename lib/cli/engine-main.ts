@@ -11,13 +11,12 @@ async function main(): Promise<void> {
   const demo = process.argv.includes('--demo') ? (await import('./wiring/demo.js')).setUpDemo() : undefined;
   const host = makeHost('private', demo);
   const deserted = new Promise<void>((resolve) => host.on('change', () => host.isDeserted && resolve()));
-  void serve(new Socket({ fd: CLIENT_DESCRIPTOR, allowHalfOpen: true }), host, { isOwner: true });
+  const served = serve(new Socket({ fd: CLIENT_DESCRIPTOR, allowHalfOpen: true }), host, { isOwner: true });
 
-  if (!demo) {
-    // Without a socket the session still works; it just cannot be joined.
-    host.listening = import('../engine/gateway/listen.js').then(({ listen }) => listen(host));
-    host.listening.catch((error: unknown) => host.services.debugLog('Cannot listen', error));
-  }
-  await Promise.race([deserted, nextEndingSignal()]);
+  // Without a socket the session still works; it just cannot be joined.
+  host.listening = import('../engine/gateway/listen.js').then(({ listen }) => listen(host));
+  host.listening.catch((error: unknown) => host.services.debugLog('Cannot listen', error));
+  // Nobody could find the demo's sessions again.
+  await Promise.race([demo ? served : deserted, nextEndingSignal()]);
   await shutDown(host);
 }

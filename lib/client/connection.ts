@@ -3,6 +3,7 @@ import { RequestError, type WireError } from '../protocol/errors.js';
 import type { SessionEvent } from '../protocol/events.js';
 import { encodeFrame, LineSplitter, MAX_REQUEST_BYTES } from '../protocol/framing.js';
 import type { Method, Params, Result } from '../protocol/methods.js';
+import type { RowNews } from '../protocol/rows.js';
 import { isKnownEvent, mismatchWith, type VersionMismatch, type Whereabouts } from './versions.js';
 
 // A snapshot holds a whole transcript, so answers may be far larger than requests.
@@ -19,7 +20,7 @@ interface Frame {
   result?: unknown;
   error?: WireError;
   method?: string;
-  params?: SessionEvent;
+  params?: SessionEvent & RowNews;
 }
 
 interface Waiter {
@@ -29,6 +30,7 @@ interface Waiter {
 
 export interface ConnectionListener {
   onEvent(event: SessionEvent): void;
+  onRows?(news: RowNews): void;
   onClose(): void;
 }
 
@@ -104,6 +106,7 @@ export class Connection {
     }
     if (frame.method === 'event' && frame.params && isKnownEvent(frame.params.type))
       return this.listener.onEvent(frame.params);
+    if (frame.method === 'rows' && frame.params) return this.listener.onRows?.(frame.params);
     if (typeof frame.id !== 'number') return;
     const waiter = this.waiters.get(frame.id);
     this.waiters.delete(frame.id);

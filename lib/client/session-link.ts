@@ -2,6 +2,7 @@ import type { Duplex } from 'node:stream';
 import { RequestError } from '../protocol/errors.js';
 import type { SessionEvent } from '../protocol/events.js';
 import type { Method, Params, Result } from '../protocol/methods.js';
+import type { GoingOn } from '../protocol/rows.js';
 import type { Item, Receipt, Snapshot } from '../protocol/shapes.js';
 import { Connection, ConnectionLost } from './connection.js';
 import { VersionMismatch, type Whereabouts } from './versions.js';
@@ -43,6 +44,13 @@ export type LinkEvent =
   | { type: 'engine_lost' }
   /** There is no session to work in, and there will be none. */
   | { type: 'failed'; message: string };
+
+/** A session that was left with work in it. */
+export interface Left {
+  session_id: string;
+  title: string;
+  goes_on: GoingOn;
+}
 
 export type SessionMethod = Exclude<
   Method,
@@ -99,12 +107,12 @@ export class SessionLink {
   }
 
   /** Moves to a fresh session in the same workspace. */
-  startNewSession(title?: string): Promise<void> {
+  startNewSession(title?: string): Promise<Left | undefined> {
     return this.moveTo((left) => this.freshTarget(left, title));
   }
 
   /** Moves to a stored session, which keeps its own model and toolsets. */
-  resume(idOrTitle: string): Promise<void> {
+  resume(idOrTitle: string): Promise<Left | undefined> {
     const { yolo, ignore_rules, unattended } = this.viewerOptions();
     return this.moveTo(() => ({
       method: 'session.resume',
@@ -112,17 +120,43 @@ export class SessionLink {
     }));
   }
 
-  /** If that fails, the present session stays attached. */
-  async moveTo(targetAfter: (left: Snapshot) => SessionTarget): Promise<void> {
-    const { attachment: previous, connection } = this;
-    const created = previous.then((left) => this.attachWherever(targetAfter(left)));
+  /** Work in the present session goes on. If the move fails, that session stays attached. */
+  async moveTo(targetAfter: (left: Snapshot) => SessionTarget): Promise<Left | undefined> {
+    const previous = this.attachment;
+    let from = { engine: this.engine, connection: this.connection, session: this.current };
+    const created = previous.then((left) => {
+      from = { engine: this.engine, connection: this.connection, session: this.current };
+      return this.attachWherever(targetAfter(left), from.engine);
+    });
     // Replaced before any wait, so that every later request goes to the new session.
     this.follow(created.catch((error) => (error instanceof ConnectionLost ? Promise.reject(error) : previous)));
-    const [left, joined] = [await previous, await created];
-    // An engine that was left behind has closed the session with the connection.
-    if (connection === this.connection && left.session_id !== joined.session_id) {
-      await connection.request('session.close', { session_id: left.session_id });
+    const joined = await created;
+    const { engine, connection, session } = from;
+    try {
+      return session && session.session_id !== joined.session_id ? await this.release(connection, session, 'all') : undefined;
+    } finally {
+      if (engine !== this.engine) void engine.stop();
     }
+  }
+
+  /** For quitting: work in the session goes on. `close` alone stops it. */
+  async leave(): Promise<Left | undefined> {
+    return this.current && this.release(this.connection, this.current, 'work');
+  }
+
+  async status(): Promise<Result<'gateway.status'>> {
+    await this.attachment;
+    return this.connection.request('gateway.status', {});
+  }
+
+  private async release(connection: Connection, { session_id, info }: Snapshot, keep: 'work' | 'all') {
+    const params = { session_id, keep: this.engines.readOnly ? undefined : keep };
+    const { goes_on } = await connection.request('session.close', params).catch((error: unknown) => {
+      // An engine of an earlier release, or one that does not let this client control it.
+      if (error instanceof RequestError) return connection.request('session.close', { session_id });
+      throw error;
+    });
+    return goes_on?.length ? { session_id, title: info.title, goes_on } : undefined;
   }
 
   async close(): Promise<void> {
@@ -154,7 +188,7 @@ export class SessionLink {
   }
 
   /** Follows a session to the engine that holds it. That one may be on its way out, and then ours gets its turn. */
-  private async attachWherever(target: SessionTarget): Promise<Snapshot> {
+  private async attachWherever(target: SessionTarget, spared?: EngineHandle): Promise<Snapshot> {
     for (let tries = 1; ; tries++) {
       try {
         return await this.attach(target);
@@ -162,14 +196,14 @@ export class SessionLink {
         const socket = error instanceof RequestError && tries < MAX_JOIN_TRIES && error.leads.socket;
         const holder = socket && this.engines.join?.(socket);
         if (!holder) throw error;
-        const snapshot = await this.tryJoining(holder, target);
+        const snapshot = await this.tryJoining(holder, target, spared);
         if (snapshot) return snapshot;
         await new Promise((resolve) => setTimeout(resolve, JOIN_PAUSE_MS));
       }
     }
   }
 
-  private async tryJoining(holder: EngineHandle, target: SessionTarget): Promise<Snapshot | undefined> {
+  private async tryJoining(holder: EngineHandle, target: SessionTarget, spared?: EngineHandle): Promise<Snapshot | undefined> {
     const own = { engine: this.engine, connection: this.connection };
     this.isJoining = true;
     this.use(holder);
@@ -177,7 +211,8 @@ export class SessionLink {
     const snapshot = outcome instanceof Error ? undefined : outcome;
     this.isJoining = false;
     if (!snapshot) ({ engine: this.engine, connection: this.connection } = own);
-    void (snapshot ? own.engine : holder).stop();
+    const unused = snapshot ? own.engine : holder;
+    if (unused !== spared) void unused.stop();
     if (outcome instanceof VersionMismatch) throw outcome;
     return snapshot;
   }

@@ -16,6 +16,7 @@ export function homeAt(root: string) {
     sessions: join(own, 'sessions'),
     profile: basename(dirname(root)) === 'profiles' ? basename(root) : 'default',
     sockets: join(own, 'sockets'),
+    rows: join(own, 'rows'),
     gatewaySocket: join(own, 'gateway.sock'),
     grants: join(own, 'grants.json'),
     offers: join(own, 'offers.json'),

@@ -17,7 +17,7 @@ export interface EngineEntry {
 
 export const entryPath = (home: Home, kind: EngineEntry['kind'], pid: number) => join(home.sockets, `${kind}-${pid}`);
 
-export function listEngines(home: Home): EngineEntry[] {
+export function listEngines(home: Pick<Home, 'sockets'>): EngineEntry[] {
   return namesIn(home.sockets).flatMap((name) => {
     const [, kind, pid] = /^(gateway|private)-(\d+)$/.exec(name) ?? [];
     const entry = join(home.sockets, name);

@@ -100,7 +100,13 @@ export const METHODS = {
   /** Lets the session go on without viewers. After a hang-up, `gateway.on_hangup` decides whether it does. */
   'session.detach': () => inSession.extend({ hang_up: z.enum(['ssh', 'local']).optional() }),
   /** Leaves the session. Unless it is kept, its turn stops with the last viewer who could have stopped it. */
-  'session.close': () => inSession,
+  'session.close': () =>
+    inSession.extend({
+      /** Its `work` goes on, if it has any. With `all`, background processes do too, while the engine has a client. */
+      keep: z.enum(['work', 'all']).optional(),
+    }),
+  /** While a viewer is away, as behind the list of sessions, no request expires on its account. */
+  'session.away': () => inSession.extend({ away: z.boolean() }),
   /** Cancels the turn and its prompts, and hands queued inputs back. */
   'session.interrupt': () => inTurn,
   /** Interrupts, and ends the background processes, which `stopped` counts. */
@@ -164,6 +170,23 @@ export const METHODS = {
   /** Tells observers of a built-in that the client runs itself. */
   'command.observe': () => namedCommand,
   'commands.catalog': () => inSession.partial(),
+  /** `rows` notifications follow. Only a `primary` watch has the stored rows too, and keeps the engine from ending. */
+  'rows.watch': () => z.strictObject({ primary: z.boolean().optional() }),
+  /** Compares worktrees with their base again, and answers once the news has been sent. */
+  'rows.refresh': () => z.strictObject({ stored: z.boolean().optional() }),
+  /** Attaches to a live session without changing how it runs. The snapshot has only the end of the transcript. */
+  'rows.glance': () => inSession,
+  /** The end of a stored session. */
+  'rows.tail': () => inSession,
+  /** A new session that works with nobody attached, in a worktree of its own unless `in_place`. */
+  'rows.start': () =>
+    attaching
+      .omit({ unattended: true })
+      .extend({ text, cwd: z.string(), in_place: z.boolean().optional(), mode: Mode.optional() }),
+  /** Submits to a live or stored session, which goes on with nobody attached. */
+  'rows.reply': () => inSession.extend({ text, input_id: id }),
+  /** Stops a row's work, and takes note of its failure or its last question. */
+  'rows.stop': () => z.strictObject({ id }),
 };
 
 export type Method = keyof typeof METHODS;

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { CAPABILITIES } from './capabilities.js';
 import { MergeResult, Review } from './changes.js';
+import { GoingOn, Row } from './rows.js';
 import { Directive, Item, Receipt, SessionState, SessionSummary, Snapshot, TextItem } from './shapes.js';
 import { ColorRun, ToolState } from './values.js';
 
@@ -82,7 +83,8 @@ export const RESULTS = {
   'session.ready': z.object({}),
   'session.events.since': z.object({ events: z.array(z.unknown()), snapshot_required: z.boolean() }),
   'session.detach': z.object({ detached: z.boolean() }),
-  'session.close': z.object({}),
+  'session.close': z.object({ goes_on: GoingOn.optional() }),
+  'session.away': z.object({}),
   'session.interrupt': SessionState,
   'session.stop': z.object({ stopped: z.number() }),
   'terminal.input': z.object({}),
@@ -111,4 +113,23 @@ export const RESULTS = {
   'command.dispatch': Directive,
   'command.observe': z.object({ queued: z.boolean() }),
   'commands.catalog': Catalog,
+  'rows.watch': z.object({
+    rows: z.array(Row),
+    stored: z.array(Row).optional(),
+    pid: z.number(),
+    /** The folder in which the profile's other engines are listed. */
+    sockets: z.string(),
+  }),
+  'rows.refresh': z.object({}),
+  'rows.glance': Snapshot,
+  'rows.tail': z.object({ messages: z.array(Item) }),
+  'rows.start': z.object({
+    session_id: z.string(),
+    cwd: z.string(),
+    branch: z.string().nullable(),
+    /** For the user, such as that it runs in place. */
+    notes: z.array(z.string()),
+  }),
+  'rows.reply': Receipt,
+  'rows.stop': z.object({ stopped: z.boolean() }),
 };

@@ -85,6 +85,8 @@ export const ApprovalRequest = z.object({
   choices: z.array(ApprovalChoice),
   /** With 0, it never expires. */
   timeout_s: z.number(),
+  /** The card's session, where it is open too. */
+  relayed_from: z.string().optional(),
 });
 export type ApprovalRequest = z.infer<typeof ApprovalRequest>;
 
@@ -109,6 +111,7 @@ export const Question = z.object({
   loosens: z.boolean().optional(),
   /** The change to confirm, as a unified diff. */
   diff: z.string().optional(),
+  relayed_from: z.string().optional(),
 });
 export type Question = z.infer<typeof Question>;
 

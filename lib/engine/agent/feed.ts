@@ -1,6 +1,6 @@
 import type { SessionLog } from '../store/sessions/session-log.js';
 import type { EventBody, SessionEvent } from '../../protocol/events.js';
-import type { Item } from '../../protocol/shapes.js';
+import type { Item, ToolItem } from '../../protocol/shapes.js';
 import type { NoticeItem } from '../../protocol/values.js';
 import { withMarkers } from '../../protocol/describe.js';
 import type { CommandOutput } from '../workspace/output.js';
@@ -21,6 +21,12 @@ export interface Viewer {
   readonly attends: boolean;
   /** The turn was theirs to stop, so it stops when they go. One who only watches or runs commands does not drive. */
   drives: boolean;
+  /** A screen or another program, as opposed to a part of the engine. */
+  readonly isClient?: boolean;
+  /** It follows from the list of sessions, and its being there changes nothing. */
+  readonly isGlance?: boolean;
+  /** It does not have the session in view. */
+  isAway?: boolean;
   send(event: SessionEvent): void;
 }
 
@@ -32,6 +38,9 @@ export class Feed {
   /** Whoever submitted this turn said that nobody would come to answer. */
   isTurnUnattended = false;
   onAudienceChange = () => {};
+  /** Hears all that viewers do, without keeping the session open. */
+  onEvent: ((event: SessionEvent) => void) | undefined;
+  hasHadAttendant = false;
   lastSequence = 0;
   /** Stamped on each event during a turn. */
   turn: { execution_generation: number; admission_id: string } | undefined;
@@ -62,12 +71,27 @@ export class Feed {
     return [...this.audience].some((viewer) => viewer.attends);
   }
 
+  /** Somebody who can answer a prompt has the session in view. */
+  get isInView(): boolean {
+    return [...this.audience].some(({ attends, isAway }) => attends && !isAway);
+  }
+
+  get isSeen(): boolean {
+    return [...this.audience].some(({ isClient, isAway }) => isClient && !isAway);
+  }
+
   /** Somebody can answer a prompt, now or on coming back. */
   get isAttended(): boolean {
     return this.hasAttendant || (this.isKept && !this.isTurnUnattended);
   }
 
+  call(id: string): ToolItem | undefined {
+    const item = this.items.get(id);
+    return item?.role === 'tool' ? item : undefined;
+  }
+
   join(viewer: Viewer): void {
+    this.hasHadAttendant ||= viewer.attends;
     this.audience.add(viewer);
     this.onAudienceChange();
   }
@@ -94,6 +118,7 @@ export class Feed {
     };
     if (this.recent.push(event) >= 2 * MAX_REPLAYED_EVENTS) this.recent = this.recent.slice(MAX_REPLAYED_EVENTS);
     for (const viewer of this.audience) viewer.send(event);
+    this.onEvent?.(event);
   }
 
   private apply({ type, payload }: EventBody): void {

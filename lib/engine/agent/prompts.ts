@@ -62,7 +62,7 @@ export class Prompts {
   ) {
     feed.onAudienceChange = () => {
       if (!feed.isAttended) for (const prompt of this.open) this.settle(prompt, { outcome: 'unattended' });
-      if (feed.hasAttendant !== (this.expiry !== undefined)) this.restartExpiry();
+      if (feed.isInView !== (this.expiry !== undefined)) this.restartExpiry();
     };
   }
 
@@ -73,6 +73,10 @@ export class Prompts {
 
   get hasAttendant(): boolean {
     return this.feed.hasAttendant;
+  }
+
+  get hasHadAttendant(): boolean {
+    return this.feed.hasHadAttendant;
   }
 
   get open(): Prompt[] {
@@ -177,12 +181,12 @@ export class Prompts {
     settled?.finish(settlement);
   }
 
-  /** Only the request being read can expire; those behind it have not been shown, and with no viewer nor has it. */
+  /** Only the request being read can expire; those behind it have not been shown, and out of view nor has it. */
   private restartExpiry(): void {
     this.expiry?.cancel();
     this.expiry = undefined;
     const prompt = this.waiting[0]?.prompt;
-    if (prompt?.kind !== 'approval' || prompt.timeout_s === 0 || !this.feed.hasAttendant) return;
+    if (prompt?.kind !== 'approval' || prompt.timeout_s === 0 || !this.feed.isInView) return;
     this.expiry = new Countdown(prompt.timeout_s * 1000, () => this.settle(prompt, { outcome: 'expired' }));
   }
 }

@@ -39,6 +39,8 @@ export interface WorkDetails {
   sessionId?: string;
   /** The session of its own that a card or a cron run works in, once that has opened. */
   workerSessionId?: string;
+  /** What does a task: its item in the tool log, and the dollars that it has spent. */
+  subagent?: { readonly itemId: string; cost(): number | null };
   /** It goes on only after the user's next message, so it keeps no session open. */
   isDormant?: boolean;
   /** Called when a viewer attaches to its session. */

@@ -45,7 +45,8 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
   'changes.restore': [READ, CONTROL],
   'session.delete': [CONTROL],
   'session.events.since': [READ],
-  'session.close': [],
+  'session.close': ({ keep }) => when(keep, CONTROL),
+  'session.away': [],
   'session.detach': [CONTROL],
   'session.interrupt': [CONTROL],
   'session.stop': [CONTROL],
@@ -77,6 +78,18 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
   'command.dispatch': [READ],
   'command.observe': [READ],
   'commands.catalog': [READ],
+  'rows.watch': [READ],
+  'rows.refresh': [READ],
+  'rows.glance': [READ],
+  'rows.tail': [READ],
+  'rows.start': ({ yolo, accept_hooks, add_dirs, mode = 'plan' }) => [
+    'session:create',
+    SUBMIT,
+    CONTROL,
+    ...when(yolo || accept_hooks || add_dirs?.length || mode !== 'plan', APPROVE),
+  ],
+  'rows.reply': [READ, SUBMIT, CONTROL],
+  'rows.stop': [CONTROL],
 };
 
 /** New work, which a draining engine refuses. Answers and interrupts help it to finish. */
@@ -90,4 +103,6 @@ export const STARTS_WORK: Method[] = [
   'changes.restore',
   'prompt.submit',
   'shell.exec',
+  'rows.start',
+  'rows.reply',
 ];

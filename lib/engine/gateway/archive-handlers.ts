@@ -32,6 +32,7 @@ export async function rename(host: Host, { session_id, title: wanted }: Params<'
   const title = checkTitle(folderOf(host), id, wanted);
   await (live ? live.log.rename(title) : writeTitle(folderOf(host), id, title));
   live?.publishState();
+  host.rowList?.reload();
   return { title };
 }
 
@@ -40,5 +41,6 @@ export async function remove(host: Host, { session_id }: Params<'session.delete'
   const live = host.sessions.find((session) => session.id === id);
   if (live) await host.closeIfUnwatched(live);
   deleteSession(folderOf(host), id);
+  host.rowList?.reload();
   return {};
 }

@@ -5,13 +5,12 @@ import type { Method, Params, Result } from '../../protocol/methods.js';
 import type { Attachment } from '../../protocol/shapes.js';
 import { formatTranscript } from '../../protocol/transcript.js';
 import type { Session } from '../agent/session/session.js';
-import { addFolder } from '../agent/session/added-folders.js';
 import { callDetail, toItems } from '../agent/conversation.js';
-import { faultInToolsets } from '../agent/toolbox/toolsets.js';
 import { observeCommand, runCommand } from '../commands/dispatch.js';
 import type { SessionQuery } from '../store/sessions/find.js';
 import { runWorktreeCommand } from '../features/worktrees/index.js';
 import { resolveWorkspace } from './host.js';
+import { applyOptions, TAIL_ITEMS } from './joining.js';
 import type { Peer } from './peer.js';
 
 /** `reply` writes at once, so that no event can come between a snapshot and its frame. */
@@ -23,6 +22,7 @@ export type Handler<M extends Method> = (
 
 const changes = () => import('./change-handlers.js');
 const archive = () => import('./archive-handlers.js');
+const rows = () => import('./rows/handlers.js');
 
 export const HANDLERS: { [M in Method]: Handler<M> } = {
   'connection.restrict': ({ capabilities }, peer, reply) => {
@@ -66,8 +66,17 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   },
   'session.detach': async ({ session_id, hang_up }, peer, reply) =>
     reply({ detached: await peer.host.detach(peer.session(session_id), hang_up) }),
-  'session.close': async ({ session_id }, peer, reply) => {
-    await peer.leave(peer.session(session_id).id);
+  'session.close': async ({ session_id, keep }, peer, reply) => {
+    const session = peer.session(session_id);
+    const goes_on = keep && (await peer.host.keepWork(session, keep));
+    await peer.leave(session.id);
+    reply({ goes_on });
+  },
+  'session.away': ({ session_id, away }, peer, reply) => {
+    const { session, viewer } = peer.attachment(session_id);
+    viewer.isAway = away || viewer.isGlance;
+    session.feed.onAudienceChange();
+    peer.host.reviewSoon(session_id);
     reply({});
   },
   'session.interrupt': (params, peer, reply) => {
@@ -88,7 +97,8 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   'prompt.submit': async ({ session_id, input_id, text, display, typed, attachments: given }, peer, reply) => {
     const attachments = given?.length ? await loadAttachments(given, peer.session(session_id)) : undefined;
     const { session, viewer, unattended } = peer.attachment(session_id);
-    viewer.drives = true;
+    if (!viewer.isGlance) viewer.drives = true;
+    else if (!session.feed.hasAttendant) peer.host.park(session);
     session.meter.noteInput();
     reply(
       session.turns.submit(input_id, text, {
@@ -132,7 +142,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   'shell.exec': async ({ session_id, command }, peer, reply) =>
     reply({ state: await peer.session(session_id).runUserCommand(command) }),
   'approval.respond': ({ prompt_id, choice, reason, hunks, rest, rules, ...params }, peer, reply) => {
-    const { prompts, meter } = sessionInTurn(params, peer);
+    const { prompts, meter } = inTurn(peer.caller(params.session_id).session, params);
     meter.noteInput();
     reply(resolution(prompts.answer(prompt_id, { kind: 'choice', choice, reason, hunks, rest, rules })));
   },
@@ -158,7 +168,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     reply({});
   },
   'clarify.respond': ({ prompt_id, answer, ...params }, peer, reply) => {
-    const { prompts } = sessionInTurn(params, peer);
+    const { prompts } = inTurn(peer.caller(params.session_id).session, params);
     const prompt = prompts.open.find((open) => open.prompt_id === prompt_id);
     if (prompt?.kind !== 'approval' && prompt?.loosens) requireCapabilities(peer.capabilities, ['session:approve']);
     reply(resolution(prompts.answer(prompt_id, { kind: 'question', text: answer })));
@@ -181,29 +191,38 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     const origin = session_id ? peer.caller(session_id) : undefined;
     reply(await (origin ? catalogOf(origin.session, origin.commands) : peer.host.withScratchSession(catalogOf)));
   },
+  'rows.watch': async ({ primary = false }, peer, reply) => {
+    const list = await peer.host.rows();
+    peer.watchRows(list, primary);
+    const { sockets } = peer.host.services.config.home;
+    reply({ rows: list.live, stored: primary ? list.stored : undefined, pid: process.pid, sockets });
+  },
+  'rows.refresh': async ({ stored = false }, { host }, reply) => {
+    await (await host.rows()).measure(undefined, stored);
+    reply({});
+  },
+  'rows.glance': ({ session_id }, peer, reply) => {
+    const { session } = peer.caller(session_id);
+    peer.attach(session, false, true);
+    const snapshot = session.snapshot();
+    reply({ ...snapshot, messages: snapshot.messages.slice(-TAIL_ITEMS) });
+  },
+  'rows.tail': async (params, { host }, reply) => reply((await rows()).tail(host, params)),
+  'rows.start': async (params, { host }, reply) => reply(await (await rows()).start(host, params)),
+  'rows.reply': async (params, { host }, reply) => reply(await (await rows()).reply(host, params)),
+  'rows.stop': async (params, { host }, reply) => reply(await (await rows()).stop(host, params)),
 };
 
 type Joining = Params<'session.create' | 'session.resume'>;
 
-function join(
-  session: Session,
-  { toolsets, skills, yolo, add_dirs = [], accept_hooks, ignore_rules, unattended, ...flags }: Joining,
-  peer: Peer,
-  reply: (snapshot: Result<'session.create'>) => void,
-): void {
-  const fault = toolsets && faultInToolsets(toolsets, session.tools.all(), session.services.config.settings);
-  if (fault) {
+function join(session: Session, options: Joining, peer: Peer, reply: (snapshot: Result<'session.create'>) => void): void {
+  try {
+    applyOptions(session, options);
+  } catch (error) {
     void peer.host.closeIfUnwatched(session);
-    throw new RequestError('invalid_params', fault, 'toolsets');
+    throw error;
   }
-  session.model.applyFlags(flags);
-  if (toolsets) session.log.append({ type: 'toolsets', names: toolsets });
-  if (skills) session.log.append({ type: 'skills', names: skills });
-  for (const folder of add_dirs) addFolder(session, folder);
-  if (yolo) session.permissions.ownBypass = 'flag';
-  if (accept_hooks) session.permissions.acceptsHooks = true;
-  if (ignore_rules) session.permissions.ignoresRules = true;
-  peer.attach(session, unattended ?? false);
+  peer.attach(session, options.unattended ?? false);
   reply(session.snapshot());
   session.wake();
 }
@@ -231,8 +250,11 @@ function queryOf({ session_id, title, latest, live, cwd }: Params<'session.resum
   throw new RequestError('invalid_params', 'Give session_id, title or latest.', 'session_id');
 }
 
-function sessionInTurn({ session_id, execution_generation }: Params<'session.interrupt'>, peer: Peer): Session {
-  const session = peer.session(session_id);
+function sessionInTurn(params: Params<'session.interrupt'>, peer: Peer): Session {
+  return inTurn(peer.session(params.session_id), params);
+}
+
+function inTurn(session: Session, { execution_generation }: Params<'session.interrupt'>): Session {
   if (execution_generation !== undefined && execution_generation !== session.state.execution_generation) {
     throw new RequestError('stale_generation', 'That turn is over.', 'execution_generation');
   }

@@ -6,6 +6,8 @@ import { LockHeld } from '../../base/lock.js';
 import { type EngineEntry, listEngines } from '../../config/sockets.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Result } from '../../protocol/methods.js';
+import type { GoingOn } from '../../protocol/rows.js';
+import { worktreeHolding } from '../../protocol/conventions.js';
 import { PROTOCOL_VERSION } from '../../protocol/framing.js';
 import { codeOf } from '../../base/errors.js';
 import { clipEnd } from '../../base/clip.js';
@@ -24,6 +26,7 @@ import type { Feature } from '../features/feature.js';
 import { BUILT_IN_TOOLS } from '../tools/index.js';
 import { gatherCommands } from '../commands/handlers.js';
 import type { Origin } from '../commands/dispatch.js';
+import type { RowList } from './rows/row-list.js';
 
 // An engine whose screen was just killed needs a moment to let go.
 const LOCK_TRIES = 20;
@@ -31,12 +34,14 @@ const LOCK_PAUSE_MS = 100;
 const MAX_SESSIONS = 500;
 const MAX_WORK_TITLE = 200;
 // Long enough to come back to a session's grants, which are not stored.
-const GATEWAY_IDLE_MS = 60 * 60 * 1000;
+const IDLE_MS = 60 * 60 * 1000;
 
 interface Held {
   session: Session;
   commands: SessionCommands;
   detached?: Listing;
+  /** It was left with work to do. Unlike one that was detached, it does not stay for its background processes alone. */
+  isParked?: boolean;
   requestId: string | undefined;
   idleTimer?: NodeJS.Timeout;
 }
@@ -45,6 +50,9 @@ interface Held {
 export class Host extends EventEmitter<{ change: [] }> {
   readonly startedAt = Date.now();
   connections = 0;
+  /** The connections that follow the rows, each with whether it keeps the engine from ending. */
+  readonly watchers = new Map<object, boolean>();
+  rowList: RowList | undefined;
   isDraining = false;
   readonly work = new RunningWork();
   /** Resolves with the path of its socket. */
@@ -68,7 +76,21 @@ export class Host extends EventEmitter<{ change: [] }> {
   }
 
   get isDeserted(): boolean {
-    return this.connections === 0 && this.held.size === 0;
+    return !this.hasClients && this.held.size === 0;
+  }
+
+  private get hasClients(): boolean {
+    return this.connections > this.watchers.size || [...this.watchers.values()].includes(true);
+  }
+
+  /** It is made when somebody first asks for the rows, or one may have to outlast this engine. */
+  async rows(): Promise<RowList> {
+    const { RowList } = await import('./rows/row-list.js');
+    if (!this.rowList) {
+      this.rowList = new RowList(this.services, this.work);
+      for (const session of this.sessions) this.rowList.add(session);
+    }
+    return this.rowList;
   }
 
   async status(): Promise<Result<'gateway.status'>> {
@@ -91,7 +113,7 @@ export class Host extends EventEmitter<{ change: [] }> {
       socket: (await this.listening?.catch(() => null)) ?? null,
       started_at: this.startedAt,
       draining: this.isDraining,
-      connections: this.connections,
+      connections: this.connections - this.watchers.size,
       sessions,
       work: this.work.list().map(({ id, kind, title, sessionId, workerSessionId, startedAt }) => ({
         id,
@@ -179,16 +201,48 @@ export class Host extends EventEmitter<{ change: [] }> {
     if (this.kind === 'gateway') return true;
     const setting = this.services.config.settings['gateway.on_hangup'];
     const isWanted = !hangUp || setting === 'detach' || (setting === 'auto' && hangUp === 'ssh');
-    const isReachable = Boolean(await this.listening?.catch(() => undefined));
-    if (!isReachable && !hangUp) {
-      throw new RequestError(
-        'command_unavailable',
-        'This engine has no socket to come back through, so it cannot be detached.',
-      );
+    if (this.services.demoModel) {
+      if (hangUp) return false;
+      throw new RequestError('command_unavailable', 'The demo ends with its screen, so it cannot be detached.');
     }
-    session.feed.isKept = isWanted && isReachable;
+    if (!hangUp) await this.requireSocket('it cannot be detached');
+    const held = this.held.get(session.id);
+    if (isWanted && held && (await this.isReachable())) {
+      held.isParked = false;
+      session.feed.isKept = true;
+    }
     session.publishState();
     return session.feed.isKept;
+  }
+
+  /** For a session that is about to be left. Returns what will go on there. */
+  async keepWork(session: Session, keep: 'work' | 'all'): Promise<GoingOn> {
+    const processes = session.work.list('process');
+    const isKept = session.feed.isKept && !this.held.get(session.id)?.isParked;
+    const isReachable = await this.isReachable();
+    const ahead = session.workAhead;
+    const going = new Set([...ahead, ...(ahead.length > 0 || keep === 'all' || isKept ? processes : [])]);
+    // The demo's sessions end with its screen.
+    if (going.size === 0 || !isReachable || (keep === 'work' && this.services.demoModel)) return [];
+    this.park(session);
+    return [...going].map(({ kind, title }) => ({ kind, title: clipEnd(oneLine(title), MAX_WORK_TITLE) }));
+  }
+
+  /** Lets the session's work go on without viewers, and its requests wait. */
+  park(session: Session): void {
+    const held = this.held.get(session.id);
+    if (!held || session.feed.isKept) return;
+    held.isParked = session.feed.isKept = true;
+    session.publishState();
+  }
+
+  async requireSocket(orElse: string): Promise<void> {
+    if (await this.isReachable()) return;
+    throw new RequestError('command_unavailable', `This engine has no socket to come back through, so ${orElse}.`);
+  }
+
+  private async isReachable(): Promise<boolean> {
+    return Boolean(await this.listening?.catch(() => undefined));
   }
 
   /** For a question that needs a session, asked outside of any. It is never stored, and starts no server. */
@@ -258,6 +312,7 @@ export class Host extends EventEmitter<{ change: [] }> {
     session.feed.isKept = this.kind === 'gateway';
     session.onStateChange = () => this.reviewSoon(session.id);
     this.held.set(session.id, { session, commands, requestId });
+    this.rowList?.add(session);
     return session;
   }
 
@@ -278,17 +333,28 @@ export class Host extends EventEmitter<{ change: [] }> {
     });
   }
 
+  /** For when a client has come or gone. */
+  reviewAll(): void {
+    for (const [id, { isParked }] of this.held) if (isParked) this.reviewSoon(id);
+    this.emit('change');
+  }
+
   private async review(session: Session): Promise<void> {
     const held = this.held.get(session.id);
     if (held?.session !== session) return;
     clearTimeout(held.idleTimer);
     held.idleTimer = undefined;
     const isWatched = session.feed.viewers.size > 0;
-    const isDetached = !isWatched && session.feed.isKept && session.work.isPending;
+    // While its user is about, one that was left keeps its grants and its servers.
+    const isMissed = held.isParked && this.hasClients;
+    const hasWork = held.isParked && !this.hasClients ? session.workAhead.length > 0 : session.work.isPending;
+    const isDetached = !isWatched && session.feed.isKept && hasWork;
     this.listAsDetached(held, isDetached);
     const isWanted = isWatched || isDetached;
-    if (!isWanted && this.kind === 'gateway')
-      held.idleTimer = setTimeout(() => void this.closeIfUnwatched(session), GATEWAY_IDLE_MS);
+    if (this.rowList) this.rowList.touch(session.id);
+    else if (mayLeaveRow(session)) void this.rows();
+    if (!isWanted && (isMissed || this.kind === 'gateway'))
+      held.idleTimer = setTimeout(() => void this.closeIfUnwatched(session), IDLE_MS);
     else if (!isWanted) await this.close(session);
     this.emit('change');
   }
@@ -315,10 +381,19 @@ export class Host extends EventEmitter<{ change: [] }> {
     clearTimeout(held.idleTimer);
     this.listAsDetached(held, false);
     this.held.delete(session.id);
-    const closing = session.close().finally(() => this.closing.delete(session.id));
+    const wasCutShort = session.feed.isKept && session.workAhead.length > 0;
+    const closing = session
+      .close()
+      .then(() => this.rowList?.remove(session, wasCutShort))
+      .finally(() => this.closing.delete(session.id));
     this.closing.set(session.id, closing);
     await closing;
   }
+}
+
+function mayLeaveRow({ feed, log }: Session): boolean {
+  if (log.entries.length === 0) return false;
+  return feed.isKept || log.header.source === 'cron' || worktreeHolding(log.header.cwd) !== undefined;
 }
 
 export function drainingError(): RequestError {

@@ -7,6 +7,7 @@ import type { Viewer } from '../agent/feed.js';
 import type { Session } from '../agent/session/session.js';
 import type { Origin } from '../commands/dispatch.js';
 import type { Host } from './host.js';
+import type { RowList } from './rows/row-list.js';
 
 // The client that started the engine may be printing every event, and is the only one of its kind.
 const MAX_UNREAD_BYTES = { owner: 16 * 1024 * 1024, guest: 1024 * 1024 };
@@ -27,6 +28,7 @@ export class Peer {
   private readonly attachments = new Map<string, Attachment>();
   private unread = 0;
   private hasGone = false;
+  private stopWatching: (() => void) | undefined;
 
   constructor(
     readonly host: Host,
@@ -37,21 +39,25 @@ export class Peer {
   /** Capabilities can only ever be given up. */
   restrict(kept: Capability[]): void {
     this.capabilities = new Set(kept.filter((capability) => this.capabilities.has(capability)));
-    for (const { session, unattended } of this.attachments.values()) {
-      if (this.capabilities.has('session:read')) this.attach(session, unattended);
+    if (!this.capabilities.has('session:read')) this.stopWatching?.();
+    for (const { session, viewer, unattended } of this.attachments.values()) {
+      if (this.capabilities.has('session:read')) this.attach(session, unattended, viewer.isGlance);
       else void this.leave(session.id);
     }
   }
 
   /** Attaching again replaces the viewer, which is how a client recovers from a gap. */
-  attach(session: Session, unattended: boolean): void {
+  attach(session: Session, unattended: boolean, isGlance = false): void {
     const earlier = this.attachments.get(session.id)?.viewer;
     const attends =
-      !unattended && (this.capabilities.has('session:approve') || this.capabilities.has('session:respond'));
+      !unattended && !isGlance && (this.capabilities.has('session:approve') || this.capabilities.has('session:respond'));
     let hasGap = !this.capabilities.has('session:read');
     const viewer: Viewer = {
       attends,
-      drives: attends || this.isOwner || (earlier?.drives ?? false),
+      drives: attends || (this.isOwner && !isGlance) || (earlier?.drives ?? false),
+      isClient: true,
+      isGlance,
+      isAway: isGlance,
       send: (event) => {
         if (hasGap) return;
         hasGap = this.unread > MAX_UNREAD_BYTES[this.isOwner ? 'owner' : 'guest'];
@@ -63,6 +69,18 @@ export class Peer {
     if (earlier) session.feed.leave(earlier);
     this.attachments.set(session.id, { session, viewer, unattended });
     if (this.hasGone) void this.leave(session.id);
+  }
+
+  watchRows(list: RowList, isPrimary: boolean): void {
+    this.stopWatching?.();
+    if (this.hasGone) return;
+    const stop = list.watch(this.stream, isPrimary);
+    this.host.watchers.set(this, isPrimary);
+    this.stopWatching = () => {
+      stop();
+      this.host.watchers.delete(this);
+    };
+    this.host.reviewAll();
   }
 
   isAttachedTo(id: string): boolean {
@@ -94,6 +112,7 @@ export class Peer {
 
   async leaveAll(): Promise<void> {
     this.hasGone = true;
+    this.stopWatching?.();
     await Promise.all([...this.attachments.keys()].map((id) => this.leave(id)));
   }
 

@@ -14,6 +14,7 @@ import { route } from './route.js';
 const MAX_UNREAD_ANSWERS = 32 * 1024 * 1024;
 const MAX_OPEN_REQUESTS = 1000;
 const LAST_ANSWERS_MS = 60_000;
+const HANG_UP_MS = 500;
 const FLUSH_MS = 2000;
 
 const RequestId = z.union([z.string(), z.number(), z.null()]);
@@ -77,12 +78,15 @@ export async function serve(connection: Duplex, host: Host, { isOwner = false } 
   await new Promise((resolve) => connection.on('end', resolve).on('close', resolve));
   // A script may close its side as soon as it has asked. The engine's own client does so only when it is gone.
   if (!isOwner && !connection.destroyed) await waitAtMost(LAST_ANSWERS_MS, Promise.all(open));
-  await peer.leaveAll();
+  const leaving = peer.leaveAll();
+  // A client kills an engine of its own that is slow to hang up, and with it whatever else runs there.
+  if (host.sessions.some((session) => session.workAhead.length > 0)) await waitAtMost(HANG_UP_MS, leaving);
+  else await leaving;
   connection.end();
   await waitAtMost(FLUSH_MS, finished(connection, { readable: false }));
   connection.destroy();
   host.connections--;
-  host.emit('change');
+  host.reviewAll();
 }
 
 function parseJson(line: string): unknown {

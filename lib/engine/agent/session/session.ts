@@ -187,6 +187,14 @@ export class Session {
     };
   }
 
+  /** What is under way, less the background processes that nobody waits for, such as servers. */
+  get workAhead(): Work[] {
+    const isAwaited = (id: string) => this.terminals.background.some((each) => each.id === id && each.isAwaited);
+    return this.work
+      .list()
+      .filter(({ id, kind, isDormant }) => kind !== 'detached' && !isDormant && (kind !== 'process' || isAwaited(id)));
+  }
+
   get omissions(): string[] {
     return this.extensions.flatMap((extension) => extension.omissions?.() ?? []);
   }

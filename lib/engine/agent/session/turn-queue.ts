@@ -41,6 +41,9 @@ interface QueueParts {
 /** Takes a session's inputs, gives each its turn, and hands back those that get none. */
 export class TurnQueue {
   readonly inbox: Inbox;
+  /** How the latest turn in this engine ended, and whether a client had it in view. */
+  lastEnd: TurnEnd | undefined;
+  wasEndSeen = false;
   /** How each queued or running input was submitted, by admission id. */
   private readonly submitted = new Map<string, SubmitOptions>();
   private readonly notesForModel: string[] = [];
@@ -167,6 +170,8 @@ export class TurnQueue {
     const end = await this.parts.answer(input.text, this.inbox.generation === 1, signal, prepare);
     this.windUp(input, messageId, end);
     this.submitted.delete(admission_id);
+    this.lastEnd = end;
+    this.wasEndSeen = this.parts.feed.isSeen;
     const error = end.outcome === 'failed' ? end.reason : undefined;
     this.parts.feed.emit({
       type: 'message.complete',

@@ -31,6 +31,8 @@ export interface Assignment {
 /** A subagent that shows in the tool log, and has yet to start. */
 export interface QueuedSubagent {
   readonly history: SessionLog;
+  readonly itemId: string;
+  cost(): number | null;
   /** It hears of this at its next request. */
   steer(message: string): void;
   run(signal: AbortSignal): Promise<TurnEnd>;

@@ -152,6 +152,8 @@ export class Agent {
     const task = assignment.task ?? 'delegation';
     return {
       history: subagent.conversation.log,
+      itemId: subagent.itemId,
+      cost: () => agent.meter.cost,
       steer: (message) => subagent.steer(message),
       run: (signal) =>
         subagent.run(() => agent.takeTurn(model.forTask(task), signal), signal).finally(() => own?.afterTurn(signal)),

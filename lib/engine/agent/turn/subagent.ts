@@ -91,6 +91,10 @@ export class Subagent {
     parent.feed.emit({ type: 'tool.start', payload: this.item });
   }
 
+  get itemId(): string {
+    return this.item.id;
+  }
+
   steer(message: string): void {
     this.steering.push(`[The agent who sent you adds:]\n${message}`);
   }

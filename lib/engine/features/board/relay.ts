@@ -12,7 +12,7 @@ export interface Audience {
 
 /**
  * Shows a card's prompts in the session that dispatched it. They stay open in the card's own session too, so one that
- * is dismissed here goes on waiting. With nobody attached to either session, they expire.
+ * is dismissed here goes on waiting. Those of a card that no screen dispatched expire with nobody attached.
  */
 export class Relay {
   private readonly shown = new Map<string, AbortController>();
@@ -53,7 +53,7 @@ export class Relay {
 
   private expireIfDeserted(promptId: string): void {
     const { prompts } = this.worker;
-    if (!prompts.hasAttendant && !this.dispatcher.prompts.hasAttendant) prompts.expire(promptId);
+    if (!prompts.hasAttendant && !this.dispatcher.prompts.hasHadAttendant) prompts.expire(promptId);
   }
 
   private async show(prompt: Prompt): Promise<void> {
@@ -61,6 +61,7 @@ export class Relay {
     if (shown.has(prompt.prompt_id)) return;
     const withdrawal = new AbortController();
     shown.set(prompt.prompt_id, withdrawal);
+    prompt = { ...prompt, relayed_from: worker.id };
     const settlement = await (prompt.kind === 'approval'
       ? dispatcher.prompts.approve({ ...prompt, asker: `${name} › ${prompt.asker}` }, withdrawal.signal)
       : dispatcher.prompts.ask({ ...prompt, title: `${name}: ${prompt.title}` }, withdrawal.signal));

@@ -50,10 +50,8 @@ function startTask(session: Session, assignment: Assignment, onEnd: (end: TurnEn
   const limit = session.services.config.settings['delegation.max_concurrent_children'];
   if (work.list('task').length >= limit)
     throw new RequestError('session_busy', `${limit} background tasks are running; wait, or /stop them.`);
+  const subagent = session.agent.queueSubagent({ ...assignment, isBackground: true }, { cwd: session.log.header.cwd });
   work
-    .run({ kind: 'task', title: assignment.goal }, async (signal) => {
-      const place = { cwd: session.log.header.cwd };
-      onEnd(await session.agent.queueSubagent({ ...assignment, isBackground: true }, place).run(signal));
-    })
+    .run({ kind: 'task', title: assignment.goal, subagent }, async (signal) => onEnd(await subagent.run(signal)))
     .catch((error: unknown) => session.notify('error', messageOf(error)));
 }

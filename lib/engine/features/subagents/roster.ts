@@ -65,7 +65,7 @@ export class Roster {
 
   /** With a signal it is part of that turn; without, only /stop ends it. */
   run(member: Member, signal?: AbortSignal): Promise<TurnEnd> {
-    const details = { kind: signal ? 'subagent' : 'task', title: member.title } as const;
+    const details = { kind: signal ? 'subagent' : 'task', title: member.title, subagent: member.subagent } as const;
     return this.parts.work.run(details, async (stopped, { work }) => {
       const either = signal ? AbortSignal.any([signal, stopped]) : stopped;
       setMaxListeners(0, either);

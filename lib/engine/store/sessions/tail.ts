@@ -3,7 +3,7 @@ import { parseSession, refuseNewerFormat } from './parse.js';
 import { currentBranch, type Entry } from './records.js';
 
 const TAIL_BYTES = 64 * 1024;
-const QUICK_TO_OPEN_BYTES = 512 * 1024;
+export const QUICK_TO_OPEN_BYTES = 512 * 1024;
 
 /** The end of a long session's conversation, whatever the size of its file. Empty for a short one. */
 export function readTail(path: string): Entry[] {

@@ -1,0 +1,22 @@
+import { RequestError } from '../../protocol/errors.js';
+import type { Params } from '../../protocol/methods.js';
+import { addFolder } from '../agent/session/added-folders.js';
+import type { Session } from '../agent/session/session.js';
+import { faultInToolsets } from '../agent/toolbox/toolsets.js';
+
+/** How much of a transcript is shown beside the list of sessions. */
+export const TAIL_ITEMS = 100;
+
+/** The options that a session is created, resumed or started with. */
+export function applyOptions(session: Session, options: Params<'session.create' | 'session.resume'>): void {
+  const { toolsets, skills, yolo, add_dirs = [], accept_hooks, ignore_rules, ...flags } = options;
+  const fault = toolsets && faultInToolsets(toolsets, session.tools.all(), session.services.config.settings);
+  if (fault) throw new RequestError('invalid_params', fault, 'toolsets');
+  session.model.applyFlags(flags);
+  if (toolsets) session.log.append({ type: 'toolsets', names: toolsets });
+  if (skills) session.log.append({ type: 'skills', names: skills });
+  for (const folder of add_dirs) addFolder(session, folder);
+  if (yolo) session.permissions.ownBypass = 'flag';
+  if (accept_hooks) session.permissions.acceptsHooks = true;
+  if (ignore_rules) session.permissions.ignoresRules = true;
+}
