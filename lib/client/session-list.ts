@@ -103,6 +103,10 @@ export class SessionList {
     return this.own().connection.request('rows.start', task);
   }
 
+  async projectOf(cwd: string): Promise<string> {
+    return (await this.own().connection.request('rows.project', { cwd })).project;
+  }
+
   /** Compares every worktree with its base again. Edits made there by hand show only after this. */
   async refresh(): Promise<void> {
     await this.ready;

@@ -67,6 +67,8 @@ export const METHODS = {
       /** False leaves out the runs of cron jobs and cards. */
       runs: z.boolean().optional(),
     }),
+  /** The stored conversations in which each of these words was said. A connection's next search cuts this one short. */
+  'session.search': () => inSession.partial().extend({ query: text.max(1000) }),
   /** The last few messages of a stored session, shortened. */
   'session.preview': () => inSession,
   'session.rename': () => inSession.extend({ title: z.string() }),
@@ -172,6 +174,8 @@ export const METHODS = {
   'commands.catalog': () => inSession.partial(),
   /** `rows` notifications follow. Only a `primary` watch has the stored rows too, and keeps the engine from ending. */
   'rows.watch': () => z.strictObject({ primary: z.boolean().optional() }),
+  /** The `project` that a row in this folder has. */
+  'rows.project': () => z.strictObject({ cwd: z.string() }),
   /** Compares worktrees with their base again, and answers once the news has been sent. */
   'rows.refresh': () => z.strictObject({ stored: z.boolean().optional() }),
   /** Attaches to a live session without changing how it runs. The snapshot has only the end of the transcript. */

@@ -70,6 +70,7 @@ export const RESULTS = {
   'session.resume': Snapshot,
   'session.tail': z.object({ messages: z.array(Item) }),
   'session.list': z.object({ sessions: z.array(SessionSummary) }),
+  'session.search': z.object({ matches: z.array(z.object({ session_id: z.string(), excerpt: z.string() })), truncated: z.boolean() }),
   'session.preview': z.object({ messages: z.array(TextItem) }),
   'session.rename': z.object({ title: z.string() }),
   'session.worktree': z.object({ output: z.string(), switch_to: z.string().optional() }),
@@ -120,6 +121,7 @@ export const RESULTS = {
     /** The folder in which the profile's other engines are listed. */
     sockets: z.string(),
   }),
+  'rows.project': z.object({ project: z.string() }),
   'rows.refresh': z.object({}),
   'rows.glance': Snapshot,
   'rows.tail': z.object({ messages: z.array(Item) }),

@@ -17,6 +17,7 @@ import { addNote, fromItems } from './state/transcript.js';
 import { SPINNER_FRAME_MS } from './views/time.js';
 import { retrySearch } from './widgets/chat/search-keys.js';
 import { onComposerEvent } from './widgets/composer/events.js';
+import { EMPTY_DRAFT, insert } from './state/draft.js';
 import { followDraft } from './widgets/composer/undo.js';
 import { onFinding } from './widgets/overlays/findings.js';
 import { dialogs } from './widgets/popup/index.js';
@@ -97,6 +98,10 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return dialogs?.onRewriteEvent(state, event.event, now) ?? onComposerEvent(state, event.event, submitDraft);
     case 'initial_prompt':
       return send(state, event.text);
+    case 'initial_command': {
+      const ran = submitDraft({ ...state, draft: insert(EMPTY_DRAFT, event.line) });
+      return { ...ran, state: { ...ran.state, draft: state.draft } };
+    }
     case 'attached':
       return step({ ...state, attachments: event.attachments });
     case 'attachment_refused':

@@ -12,7 +12,7 @@ import type { FocusName } from './state/widgets.js';
 import { onSearchKey } from './widgets/chat/search-keys.js';
 import { onComposerKey, onListKey } from './widgets/composer/keys.js';
 import { onOverlayKey } from './widgets/overlays/keys.js';
-import { askForPreview } from './widgets/overlays/session-picker.js';
+import { askForMore } from './widgets/overlays/session-picker.js';
 import { dialogs } from './widgets/popup/index.js';
 import { onCommandKey } from './widgets/step-in/keys.js';
 import { toolLog } from './widgets/tool-log/index.js';
@@ -43,7 +43,7 @@ function asOverlay(claim: Claim): Route {
     const prompt = state.dialog?.prompt;
     // The user is there, so the request that waits does not time out.
     const touched: Effect[] = prompt?.kind === 'approval' ? [{ type: 'touch', promptId: prompt.prompt_id }] : [];
-    const previewed = askForPreview(routed.state);
+    const previewed = askForMore(routed.state);
     return step(previewed.state, ...touched, ...routed.effects, ...previewed.effects);
   };
 }

@@ -34,6 +34,8 @@ export interface ScreenOptions {
   plain?: boolean;
   /** Submitted at once. */
   prompt?: string;
+  /** A slash command to run at once. */
+  command?: string;
   /** They go with the first message. */
   attachments?: Attachment[];
   /** Stdin, or /dev/tty when stdin was a pipe. */
@@ -113,7 +115,7 @@ class App {
   }
 
   async start(): Promise<void> {
-    const { input, prompt, attachments } = this.options;
+    const { input, prompt, command, attachments } = this.options;
     try {
       this.watchProcess();
       this.terminal.take();
@@ -124,6 +126,7 @@ class App {
       setImmediate(() => this.startUp());
       if (attachments) this.loop.dispatch([{ type: 'attached', attachments }]);
       if (prompt?.trim()) this.loop.dispatch([{ type: 'initial_prompt', text: prompt }]);
+      if (command) this.loop.dispatch([{ type: 'initial_command', line: command }]);
     } catch (error) {
       this.end({ type: 'crash', error });
     }

@@ -17,7 +17,8 @@ export interface ChatOptions {
   oneshot?: boolean;
   json?: boolean;
   continue?: string | true;
-  resume?: string;
+  resume?: string | true;
+  bg?: string;
   model?: string;
   provider?: string;
   reasoning?: ReasoningLevel;
@@ -37,6 +38,7 @@ export interface ChatOptions {
 /** Chooses between the screen and one-shot mode. Resolves with the exit code. */
 export async function chat(options: ChatOptions): Promise<number> {
   refuseClashes(options);
+  if (options.bg !== undefined) return (await import('./background.js')).startInBackground(options, viewerOf(options));
   const { demo = false, json = false } = options;
   if (demo) requireTemporaryFolder();
   const given = options.z ?? options.query;
@@ -48,6 +50,9 @@ export async function chat(options: ChatOptions): Promise<number> {
   // The screen has no way to take input that comes late, and waits for none.
   const input = wantsOneShot ? undefined : openKeyboard();
   if (input) piped?.late?.ignore();
+  const picks = options.resume === true;
+  if (picks && (!input || prompt))
+    throw new UsageError('-r alone opens a picker, with no prompt; name a session, which "sessions list" shows.');
   const tree =
     options.worktree &&
     (input || prompt) &&
@@ -60,6 +65,7 @@ export async function chat(options: ChatOptions): Promise<number> {
       demo,
       plain: options.plain,
       prompt: prompt || undefined,
+      command: picks ? '/resume' : undefined,
       attachments,
       input,
       logError,
@@ -115,8 +121,8 @@ export function openKeyboard(): ReadStream | undefined {
   }
 }
 
-function targetOf(options: ChatOptions, unattended: boolean): SessionTarget {
-  const viewer = {
+function viewerOf(options: ChatOptions) {
+  return {
     model: options.model,
     provider: options.provider,
     reasoning: options.reasoning,
@@ -127,9 +133,12 @@ function targetOf(options: ChatOptions, unattended: boolean): SessionTarget {
     yolo: options.yolo,
     accept_hooks: options.acceptHooks,
     ignore_rules: options.ignoreRules,
-    unattended,
   };
-  const named = options.resume ?? options.continue;
+}
+
+function targetOf(options: ChatOptions, unattended: boolean): SessionTarget {
+  const viewer = { ...viewerOf(options), unattended };
+  const named = options.resume === true ? undefined : (options.resume ?? options.continue);
   if (named === true) return { method: 'session.resume', params: { ...viewer, latest: true, cwd: launchFolder() } };
   if (named === 'latest') return { method: 'session.resume', params: { ...viewer, latest: true } };
   if (named) return { method: 'session.resume', params: { ...viewer, session_id: named } };

@@ -4,6 +4,7 @@ import { UsageError } from '../../base/errors.js';
 import { CAPABILITIES, type Capability } from '../../protocol/capabilities.js';
 import type { ChatOptions } from '../chat/chat.js';
 import type { AddOptions } from '../subcommands/mcp.js';
+import { addAgentsCommands } from './agents-commands.js';
 import { addHomeCommands } from './home-commands.js';
 import { chatOptions, count, names, repeated, useProfile } from '../options.js';
 import type { Shell } from '../subcommands/completion.js';
@@ -46,6 +47,8 @@ export function buildProgram(
     .action(async (session: string | undefined, _, command: Command) =>
       exitWith(await (await import('../subcommands/attach.js')).attach(session, command.optsWithGlobals())),
     );
+
+  addAgentsCommands(program);
 
   const gateway = program
     .command('gateway')

@@ -4,6 +4,7 @@ import { clipEnd } from '../../base/clip.js';
 import { toItems } from '../agent/conversation.js';
 import { checkTitle, deleteSession, listSessions, readSession } from '../store/sessions/archive.js';
 import { findSession } from '../store/sessions/find.js';
+import { searchSessions } from '../store/sessions/search.js';
 import { writeTitle } from '../store/sessions/titles.js';
 import type { Host } from './host.js';
 
@@ -16,6 +17,10 @@ const storedId = (host: Host, idOrTitle: string) => findSession(folderOf(host), 
 
 export function list(host: Host, { limit, runs }: Params<'session.list'>) {
   return { sessions: listSessions(folderOf(host), { limit, runs }) };
+}
+
+export function search(host: Host, { query }: Params<'session.search'>, signal: AbortSignal) {
+  return searchSessions(folderOf(host), query, signal);
 }
 
 export function preview(host: Host, { session_id }: Params<'session.preview'>) {

@@ -7,6 +7,8 @@ import { formatTranscript } from '../../protocol/transcript.js';
 import type { Session } from '../agent/session/session.js';
 import { callDetail, toItems } from '../agent/conversation.js';
 import { observeCommand, runCommand } from '../commands/dispatch.js';
+import { mainCheckoutOf } from '../project/checkout.js';
+import { foldersFromGitRoot } from '../project/project.js';
 import type { SessionQuery } from '../store/sessions/find.js';
 import { runWorktreeCommand } from '../features/worktrees/index.js';
 import { resolveWorkspace } from './host.js';
@@ -38,6 +40,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   },
   'session.tail': (params, peer, reply) => reply({ messages: toItems(peer.host.tailOf(queryOf(params, peer))) }),
   'session.list': async (params, { host }, reply) => reply((await archive()).list(host, params)),
+  'session.search': async (params, peer, reply) => reply(await (await archive()).search(peer.host, params, peer.nextSearch())),
   'session.preview': async (params, { host }, reply) => reply((await archive()).preview(host, params)),
   'session.rename': async (params, { host }, reply) => reply(await (await archive()).rename(host, params)),
   'session.worktree': async ({ session_id, arg }, peer, reply) =>
@@ -197,6 +200,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     const { sockets } = peer.host.services.config.home;
     reply({ rows: list.live, stored: primary ? list.stored : undefined, pid: process.pid, sockets });
   },
+  'rows.project': async (params, _, reply) => reply((await rows()).project(params)),
   'rows.refresh': async ({ stored = false }, { host }, reply) => {
     await (await host.rows()).measure(undefined, stored);
     reply({});
@@ -243,11 +247,26 @@ async function loadAttachments(given: Attachment[], { log, permissions, notify, 
   return (await import('../agent/session/attachments.js')).loadAttachments(given, log, permissions, notify, secrets);
 }
 
-function queryOf({ session_id, title, latest, live, cwd }: Params<'session.resume'>, { host }: Peer): SessionQuery {
+function queryOf({ session_id, title, latest, live, cwd, unattended }: Params<'session.resume'>, { host }: Peer): SessionQuery {
   const idOrTitle = session_id ?? title ?? (live ? host.sessions[0]?.id : undefined);
   if (idOrTitle) return { idOrTitle };
-  if (latest) return { latestIn: cwd && resolveWorkspace(cwd) };
+  if (latest && !cwd) return { latestIn: undefined };
+  if (latest && cwd) {
+    const latestIn = resolveWorkspace(cwd);
+    // A script that goes on with its folder's conversation must not be led elsewhere by the user's other work.
+    return { latestIn, isWorktree: worktreesOf(latestIn), prefersOwn: unattended };
+  }
   throw new RequestError('invalid_params', 'Give session_id, title or latest.', 'session_id');
+}
+
+/** From inside a worktree there are none, so that its own sessions are found. */
+function worktreesOf(folder: string): (cwd: string) => boolean {
+  const known = new Map<string, boolean>();
+  const isWorktree = (cwd: string) => {
+    const [[own], [other]] = [foldersFromGitRoot(folder), foldersFromGitRoot(cwd)];
+    return other !== own && existsSync(cwd) && mainCheckoutOf(other) === own;
+  };
+  return (cwd) => known.get(cwd) ?? Boolean(known.set(cwd, isWorktree(cwd)).get(cwd));
 }
 
 function sessionInTurn(params: Params<'session.interrupt'>, peer: Peer): Session {

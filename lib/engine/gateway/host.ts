@@ -224,6 +224,8 @@ export class Host extends EventEmitter<{ change: [] }> {
     const going = new Set([...ahead, ...(ahead.length > 0 || keep === 'all' || isKept ? processes : [])]);
     // The demo's sessions end with its screen.
     if (going.size === 0 || !isReachable || (keep === 'work' && this.services.demoModel)) return [];
+    // Work can begin without a message, as with /bg, and its result must have a file to go to.
+    session.log.keepAs([...going][0]?.title ?? '');
     this.park(session);
     return [...going].map(({ kind, title }) => ({ kind, title: clipEnd(oneLine(title), MAX_WORK_TITLE) }));
   }

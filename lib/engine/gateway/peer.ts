@@ -28,6 +28,7 @@ export class Peer {
   private readonly attachments = new Map<string, Attachment>();
   private unread = 0;
   private hasGone = false;
+  private search: AbortController | undefined;
   private stopWatching: (() => void) | undefined;
 
   constructor(
@@ -81,6 +82,12 @@ export class Peer {
       this.host.watchers.delete(this);
     };
     this.host.reviewAll();
+  }
+
+  /** A client has one search at a time: the next cuts the last short. */
+  nextSearch(): AbortSignal {
+    this.search?.abort();
+    return (this.search = new AbortController()).signal;
   }
 
   isAttachedTo(id: string): boolean {

@@ -13,6 +13,8 @@ async function ask(link: SessionLink, lookup: Lookup): Promise<Finding> {
       return { ...lookup, detail: await link.request('tool.detail', { id: lookup.id }) };
     case 'sessions':
       return { what: 'sessions', ...(await link.request('session.list', { limit: MAX_SESSIONS, runs: false })) };
+    case 'said':
+      return { ...lookup, ...(await link.request('session.search', { query: lookup.query })) };
     case 'preview':
       return {
         what: 'preview',

@@ -31,11 +31,13 @@ export type Lookup =
   | { what: 'catalog' | 'sessions' }
   | { what: 'call'; id: string; copies?: CallPart }
   | { what: 'preview' | 'delete'; id: string }
+  | { what: 'said'; query: string }
   | { what: 'rename'; id: string; title: string };
 
 export type Finding =
   | { what: 'catalog'; catalog: Result<'commands.catalog'> }
   | ({ what: 'sessions' } & Result<'session.list'>)
+  | ({ what: 'said'; query: string } & Result<'session.search'>)
   | ({ what: 'preview' } & Preview)
   | { what: 'call'; id: string; copies?: CallPart; detail?: CallDetail; problem?: string }
   | { what: 'problem'; message: string };
@@ -67,6 +69,7 @@ export type ScreenEvent =
   | { type: 'dialog_painted'; promptId: string }
   | ({ type: 'proposal_read' } & Rewrite)
   | { type: 'composer'; event: ComposerEvent }
+  | { type: 'initial_command'; line: string }
   | { type: 'initial_prompt'; text: string }
   | { type: 'attached'; attachments: Attachment[] }
   | { type: 'attachment_refused'; attachment: Attachment; line: string; message: string }

@@ -205,6 +205,8 @@ export interface Option {
   note?: string;
   current?: boolean;
   session?: { id: string; title: string };
+  /** Where its conversation has the words of this query. */
+  said?: { query: string; excerpt: string };
   choice: Choice;
 }
 
@@ -221,6 +223,8 @@ export interface Picker {
   isLoading?: boolean;
   preview?: Preview;
   awaitsPreview?: boolean;
+  /** The query that the conversations were last searched for. */
+  searched?: string;
   stage?: { kind: 'rename'; id: string; draft: Draft } | { kind: 'delete'; id: string; label: string };
 }
 

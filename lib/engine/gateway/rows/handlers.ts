@@ -13,6 +13,7 @@ import { sessionFile } from '../../store/sessions/session-log.js';
 import { QUICK_TO_OPEN_BYTES, readTail } from '../../store/sessions/tail.js';
 import { type Host, resolveWorkspace } from '../host.js';
 import { applyOptions, TAIL_ITEMS } from '../joining.js';
+import { placeOf } from './place.js';
 
 const CHECKOUT_PATIENCE_MS = 10 * 60 * 1000;
 
@@ -25,7 +26,7 @@ export async function start(host: Host, params: Params<'rows.start'>): Promise<R
   const { cwd, branch, notes } = in_place
     ? { cwd: folder, branch: undefined, notes: [] }
     : await placeForTask(folder, text, timeLimit(CHECKOUT_PATIENCE_MS));
-  const session = await host.create({ cwd });
+  const session = await host.create({ cwd, source: 'task' });
   await leaveWith(host, session, () => {
     applyOptions(session, options);
     if (mode) session.choose({ mode });
@@ -66,6 +67,10 @@ export async function stop(host: Host, { id }: Params<'rows.stop'>): Promise<Res
   if (!list.dismiss(id) && stopped.length === 0)
     throw new RequestError('not_found', `No listed session has the id ${id}.`, 'id');
   return { stopped: stopped.length > 0 };
+}
+
+export function project({ cwd }: Params<'rows.project'>): Result<'rows.project'> {
+  return { project: placeOf(resolveWorkspace(cwd)).project };
 }
 
 export function tail(host: Host, { session_id }: Params<'rows.tail'>): Result<'rows.tail'> {

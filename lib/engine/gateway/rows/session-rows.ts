@@ -22,7 +22,7 @@ export class SessionRows {
   private measurements = 0;
   private isMeasuring = false;
   private end: TurnEnd | undefined;
-  private isRestored = false;
+  private hasWorked = false;
   private afterTurn: Wanted | undefined;
   private lastWords: string | undefined;
   private todos: Todo[] | undefined;
@@ -45,7 +45,7 @@ export class SessionRows {
 
   /** Merely opening a session puts nothing on the list. */
   get isWorthStoring(): boolean {
-    return this.isRestored || this.isWorking || this.end !== undefined;
+    return this.hasWorked || this.end !== undefined;
   }
 
   get project(): string {
@@ -61,7 +61,7 @@ export class SessionRows {
 
   /** Goes on from where an earlier engine left the row. */
   restore({ row, is_unmeasured }: StoredRow): void {
-    this.isRestored = true;
+    this.hasWorked = true;
     this.workId ??= row.work_id;
     this.afterTurn = row.wants;
     this.lastWords = row.activity;
@@ -99,7 +99,7 @@ export class SessionRows {
     const { id, log, prompts, meter, work } = this.session;
     const isWorking = this.catchUp();
     const tasks = work.list('task');
-    if (!isWorking && log.header.title === '' && !log.entries.some(({ type }) => type === 'user')) return [];
+    if (!this.isWorthStoring && !log.entries.some(({ type }) => type === 'user')) return [];
 
     // A card's prompts count in its own row, though they are also shown in the session that dispatched it.
     const open = prompts.open.filter(({ relayed_from }) => !relayed_from);
@@ -115,7 +115,7 @@ export class SessionRows {
         id,
         kind: this.kind,
         work_id: this.workId,
-        title: log.header.title,
+        title: log.header.title || briefly(tasks[0]?.title ?? ''),
         state: wants ? 'needs_you' : isWorking ? 'working' : idle,
         wants,
         cost_usd: meter.cost,
@@ -159,6 +159,7 @@ export class SessionRows {
     if (hasStopped || isWorking) this.isUnmeasured = this.isInWorktree;
     if (hasStopped || (!isWorking && this.isUnmeasured && !this.isMeasuring)) void this.measure();
     this.isWorking = isWorking;
+    this.hasWorked ||= isWorking;
     return isWorking;
   }
 

@@ -4,13 +4,21 @@ import { RequestError } from '../../../protocol/errors.js';
 import { codeOf } from '../../../base/errors.js';
 import { Header } from './records.js';
 import { folderIdOf, sessionFile } from './session-log.js';
-import { readTitle, TITLE_SUFFIX } from './titles.js';
+import { readTitle, tellingTitle, TITLE_SUFFIX } from './titles.js';
 
 const MAX_HEADER_BYTES = 8192;
 const headerSchema = busy(Header);
 const headerBuffer = Buffer.allocUnsafe(MAX_HEADER_BYTES);
 
-export type SessionQuery = { latestIn: string | undefined } | { idOrTitle: string };
+export interface LatestQuery {
+  latestIn: string | undefined;
+  /** Whether a folder is in a worktree of that one's repository. */
+  isWorktree?: (cwd: string) => boolean;
+  /** Those count only where the folder has no session of its own. */
+  prefersOwn?: boolean;
+}
+
+export type SessionQuery = LatestQuery | { idOrTitle: string };
 
 export interface StoredSession {
   id: string;
@@ -55,28 +63,34 @@ export function wasRenamedTo(header: Header | undefined, cwd: string): boolean {
 export function findSession(folder: string, query: SessionQuery): string {
   if ('idOrTitle' in query) {
     if (namesIn(folder).includes(`${query.idOrTitle}.jsonl`)) return query.idOrTitle;
-    const titled = findTitled(folder, query.idOrTitle);
+    const titled = findTitled(folder, query.idOrTitle, tellingTitle(query.idOrTitle));
     if (titled) return titled;
     throw new RequestError('not_found', `No session has the id or title "${query.idOrTitle}"; -c resumes the latest.`);
   }
 
   let hasAny = false;
+  let fallback: string | undefined;
   for (const { id, header } of storedSessions(folder)) {
     if (isRun(header)) continue;
     // A session whose header is damaged may well be this folder's, and must stay within reach.
     if (query.latestIn === undefined || !header || header.cwd === query.latestIn) return id;
     if (wasRenamedTo(header, query.latestIn)) return id;
     hasAny = true;
+    if (!query.isWorktree?.(header.cwd)) continue;
+    // A task in the background is always the latest, but not what the user was last doing.
+    if (!query.prefersOwn && header.source !== 'task') return id;
+    fallback ??= id;
   }
+  if (fallback) return fallback;
   const advice = hasAny
     ? `No session was started in ${query.latestIn}; "-r latest" resumes the latest from any folder.`
     : 'There is no session to resume yet; run hermes-tui without -c or -r to start one.';
   throw new RequestError('not_found', advice);
 }
 
-export function findTitled(folder: string, wanted: string): string | undefined {
-  for (const { id, title } of storedSessions(folder))
-    if (title.toLowerCase() === wanted.trim().toLowerCase()) return id;
+export function findTitled(folder: string, ...spellings: string[]): string | undefined {
+  const wanted = spellings.filter(Boolean).map((one) => one.trim().toLowerCase());
+  for (const { id, title } of storedSessions(folder)) if (wanted.includes(title.toLowerCase())) return id;
   return undefined;
 }
 

@@ -23,7 +23,7 @@ import {
   type NewEntry,
   newId,
 } from './records.js';
-import { readTitle, toTitle, writeTitle } from './titles.js';
+import { readTitle, tellingTitle, toTitle, writeTitle } from './titles.js';
 
 // They are about the queue, the spending, the files and the standing work of the original, not about the conversation.
 const NOT_COPIED = new Set<Entry['type']>([
@@ -108,11 +108,20 @@ export class SessionLog {
 
   /** On disk when it returns. If it throws, the session is as it was. */
   admit(input: Omit<Extract<NewEntry, { type: 'input' }>, 'type'>): EntryOf<'input'> {
-    if (!this.isStored) this.header.title ||= toTitle(input.display ?? input.text);
+    const said = input.display ?? input.text;
+    if (!this.isStored) this.header.title ||= tellingTitle(said) || toTitle(said);
     const entry = this.link({ type: 'input', ...input });
     this.write([...this.unwritten, entry], true);
     this.remember(entry);
+    this.improveTitle(said);
     return entry;
+  }
+
+  /** Stores a session that has had no input, under this title unless it has one. */
+  keepAs(title: string): void {
+    if (this.isStored) return;
+    this.header.title ||= toTitle(title);
+    this.keepTrying(true, true);
   }
 
   /** Brings the file into being without waiting for an input. */
@@ -175,12 +184,24 @@ export class SessionLog {
     this.releaseLock = undefined;
   }
 
-  private keepTrying(durably = false): void {
+  /** A session that began with a bare greeting is titled by the first message that says more. */
+  private improveTitle(said: string): void {
+    const { header } = this;
+    const better = !tellingTitle(header.title) && tellingTitle(said);
+    const first = better && this.entries.find((entry) => entry.type === 'input');
+    if (!first || toTitle(first.display ?? first.text) !== header.title) return;
+    header.title = better;
+    // The greeting is title enough if the disk refuses.
+    writeTitle(this.folder, header.id, better).catch(() => {});
+  }
+
+  private keepTrying(durably = false, creates = false): void {
     clearTimeout(this.retry);
     try {
-      this.flush(durably);
+      if (creates) this.store();
+      else this.flush(durably);
     } catch {
-      this.retry = setTimeout(() => this.keepTrying(true), RETRY_MS).unref();
+      this.retry = setTimeout(() => this.keepTrying(true, creates), RETRY_MS).unref();
     }
   }
 

@@ -28,3 +28,17 @@ export function readTitle(folder: string, id: string): string | undefined {
 export function writeTitle(folder: string, id: string, title: string): Promise<void> {
   return writeAtomically(join(folder, id + TITLE_SUFFIX), `${JSON.stringify({ version: 1, title })}\n`, 0o600);
 }
+
+const GREETING = /^(?:hi|hello|hey|good (?:morning|afternoon|evening))(?: there| hermes)?(?:[,.!]+\s*|$)/i;
+const COURTESY = /^(?:(?:please|(?:can|could|would) you|i(?: would|['’]d) like you to|i (?:need|want) you to),?\s+)+/i;
+const FENCED = /^ *```[^]*?(?:^ *```.*|(?![^]))/gm;
+const MAX_READ = 20_000;
+
+/** The first line that says something, without its greeting or its "please". Empty if there is none. */
+export function tellingTitle(message: string): string {
+  for (const line of message.slice(0, MAX_READ).replace(FENCED, '').split('\n')) {
+    const title = toTitle(line.trim().replace(/^#+ +/, '').replace(GREETING, '').replace(COURTESY, ''));
+    if (/[\p{L}\p{N}]/u.test(title)) return title;
+  }
+  return '';
+}

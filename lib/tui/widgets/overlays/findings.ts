@@ -4,7 +4,7 @@ import type { Finding } from '../../state/events.js';
 import { withOverlay } from '../../state/overlay.js';
 import { step, type State, type Step } from '../../state/state.js';
 import { withCatalog } from './palette.js';
-import { askForPreview, withSessions } from './session-picker.js';
+import { askForMore, withSaid, withSessions } from './session-picker.js';
 
 export function onFinding(state: State, finding: Exclude<Finding, { what: 'call' }>, epochMs: number): Step {
   const { overlay } = state;
@@ -24,9 +24,12 @@ export function onFinding(state: State, finding: Exclude<Finding, { what: 'call'
       return step(picker?.source === 'palette' ? withOverlay(state, withCatalog(picker, finding.catalog)) : state);
     case 'sessions':
       if (picker?.source !== 'sessions') return step(state);
-      return askForPreview(withOverlay(state, withSessions(state, picker, finding.sessions, epochMs)));
+      return askForMore(withOverlay(state, withSessions(state, picker, finding.sessions, epochMs)));
+    case 'said':
+      if (picker?.source !== 'sessions' || finding.query !== picker.searched) return step(state);
+      return askForMore(withSaid(state, picker, finding));
     case 'preview':
       if (picker?.source !== 'sessions') return step(state);
-      return askForPreview(withOverlay(state, { ...picker, preview: finding, awaitsPreview: false }));
+      return askForMore(withOverlay(state, { ...picker, preview: finding, awaitsPreview: false }));
   }
 }

@@ -4,7 +4,7 @@ import { withOverlay } from '../../state/overlay.js';
 import { step, type State, type Step } from '../../state/state.js';
 import { onPagerKey, scrolled } from './pager-keys.js';
 import { moveInPicker, onPickerKey, type Runner } from './picker-keys.js';
-import { askForPreview, onSessionKey } from './session-picker.js';
+import { askForMore, onSessionKey } from './session-picker.js';
 
 /** Undefined leaves the key to what all overlays share. */
 export function onOverlayKey(state: State, stroke: Keystroke, runner: Runner): Step | undefined {
@@ -19,5 +19,5 @@ export function scrollOverlay(state: State, rows: number): Step {
   const { overlay } = state;
   if (overlay?.kind === 'pager') return step(withOverlay(state, scrolled(state, overlay, rows)));
   if (overlay?.kind !== 'picker' || overlay.stage) return step(state);
-  return askForPreview(moveInPicker(state, overlay, Math.sign(rows)));
+  return askForMore(moveInPicker(state, overlay, Math.sign(rows)));
 }

@@ -33,7 +33,10 @@ function search(options: readonly Option[], query: string): Match[] {
     const text = `${option.label} ${option.detail} ${option.session?.id ?? ''}`.toLowerCase();
     const plainly = words.every((word) => text.includes(word)) ? 0 : -Infinity;
     const score = Math.max(match?.score ?? -Infinity, plainly);
-    return score === -Infinity ? [] : [{ option, positions: match?.positions ?? [], score }];
+    if (score > -Infinity) return [{ option, positions: match?.positions ?? [], score }];
+    const { said } = option;
+    // After all that match by name, so that a late answer moves nothing.
+    return said?.query === query ? [{ option: { ...option, detail: oneLine(said.excerpt) }, positions: [], score: -1e9 }] : [];
   });
   return found.sort((one, other) => other.score - one.score);
 }

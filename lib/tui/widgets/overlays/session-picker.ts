@@ -2,13 +2,16 @@ import type { Result } from '../../../protocol/methods.js';
 import { nameOf, type Keystroke } from '../../input/decoder.js';
 import { actionFor } from '../../input/keymap.js';
 import { editLine, EMPTY_DRAFT, insert } from '../../state/draft.js';
-import type { Lookup } from '../../state/events.js';
+import type { Finding, Lookup } from '../../state/events.js';
 import { openOverlay, withOverlay } from '../../state/overlay.js';
 import { step, type State, type Step } from '../../state/state.js';
 import type { Option, Picker } from '../../state/widgets.js';
 import { withTilde } from '../../../base/paths.js';
 import { formatAge } from '../../views/time.js';
 import { pickerOf, selectedOption, withOptions } from './picker.js';
+
+const MIN_SEARCHED = 2;
+const MAX_SEARCHED = 1000;
 
 export function openSessionPicker(state: State): Step {
   const picker: Picker = { ...pickerOf('Sessions', []), source: 'sessions', isLoading: true };
@@ -29,11 +32,31 @@ export function withSessions(
     session: { id, title },
     choice: { type: 'run', line: `/resume ${id}` },
   }));
-  return withOptions({ ...picker, isLoading: false }, options);
+  return withOptions({ ...picker, isLoading: false, searched: undefined }, options);
+}
+
+export function withSaid(state: State, picker: Picker, { query, matches, truncated }: Extract<Finding, { what: 'said' }>): State {
+  const excerpts = new Map(matches.map(({ session_id, excerpt }) => [session_id, excerpt]));
+  const options = picker.options.map((option) => {
+    const excerpt = excerpts.get(option.session?.id ?? '');
+    return excerpt === undefined ? option : { ...option, said: { query, excerpt } };
+  });
+  const hint = truncated ? 'Older sessions were not searched' : state.hint;
+  return withOverlay({ ...state, hint }, withOptions({ ...picker, isLoading: false }, options));
+}
+
+/** What the picker lacks: the sessions in which its query was said, and the chosen one's preview. */
+export function askForMore(state: State): Step {
+  const { overlay } = state;
+  if (overlay?.kind !== 'picker' || overlay.source !== 'sessions') return step(state);
+  const query = overlay.query.text.trim().slice(0, MAX_SEARCHED);
+  if (query.length < MIN_SEARCHED || query === overlay.searched) return askForPreview(state);
+  const next = askForPreview(withOverlay(state, { ...overlay, searched: query, isLoading: true }));
+  return step(next.state, ...next.effects, { type: 'look_up', lookup: { what: 'said', query } });
 }
 
 /** One at a time, so that a held arrow key does not queue a read of every session that it passes. */
-export function askForPreview(state: State): Step {
+function askForPreview(state: State): Step {
   const { overlay } = state;
   if (overlay?.kind !== 'picker' || overlay.awaitsPreview) return step(state);
   const id = selectedOption(overlay)?.session?.id;
