@@ -133,7 +133,9 @@ export class SessionLink {
     const joined = await created;
     const { engine, connection, session } = from;
     try {
-      return session && session.session_id !== joined.session_id ? await this.release(connection, session, 'all') : undefined;
+      return session && session.session_id !== joined.session_id
+        ? await this.release(connection, session, 'all')
+        : undefined;
     } finally {
       if (engine !== this.engine) void engine.stop();
     }
@@ -203,7 +205,11 @@ export class SessionLink {
     }
   }
 
-  private async tryJoining(holder: EngineHandle, target: SessionTarget, spared?: EngineHandle): Promise<Snapshot | undefined> {
+  private async tryJoining(
+    holder: EngineHandle,
+    target: SessionTarget,
+    spared?: EngineHandle,
+  ): Promise<Snapshot | undefined> {
     const own = { engine: this.engine, connection: this.connection };
     this.isJoining = true;
     this.use(holder);

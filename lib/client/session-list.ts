@@ -187,7 +187,7 @@ export class SessionList {
     if (!this.chosen) return;
     const { sessionId } = this.chosen;
     const feed = this.holderOf(sessionId);
-    const chosen = (this.chosen = { sessionId, feed, hasSnapshot: false });
+    const chosen = (this.chosen = { sessionId, feed, hasSnapshot: false as boolean });
     const tell = (event: TailEvent) => {
       if (this.chosen !== chosen || this.isClosed) return;
       chosen.hasSnapshot = event.type === 'snapshot';

@@ -70,7 +70,10 @@ export const RESULTS = {
   'session.resume': Snapshot,
   'session.tail': z.object({ messages: z.array(Item) }),
   'session.list': z.object({ sessions: z.array(SessionSummary) }),
-  'session.search': z.object({ matches: z.array(z.object({ session_id: z.string(), excerpt: z.string() })), truncated: z.boolean() }),
+  'session.search': z.object({
+    matches: z.array(z.object({ session_id: z.string(), excerpt: z.string() })),
+    truncated: z.boolean(),
+  }),
   'session.preview': z.object({ messages: z.array(TextItem) }),
   'session.rename': z.object({ title: z.string() }),
   'session.worktree': z.object({ output: z.string(), switch_to: z.string().optional() }),

@@ -34,6 +34,9 @@ export const GROWTH_TARGETS = {
   '2,000 turns: added descriptors': { most: 0 },
   '2,000 turns: live heap, times that of a new engine that resumed them': { most: 1.1 },
   '50 sessions, 200 viewers: events lost': { most: 0 },
+  '50 sessions streaming: key p99, ms': { most: 10 },
+  '50 sessions streaming: call to its row, ms': { most: 100 },
+  'An idle session: added memory, MB': { most: 2 },
   'Listing 5,000 sessions, ms': { most: 200 },
 };
 
@@ -229,6 +232,52 @@ export const GROWTH = {
     return {
       '50 sessions, 200 viewers: time, ms': performance.now() - start,
       '50 sessions, 200 viewers: events lost': viewers.reduce((total, events) => total + lostBy(events), 0),
+    };
+  },
+
+  async sessions(stage) {
+    const { model, project: cwd } = stage;
+    const { open, liveBytes } = await startGateway(stage, HEAP_PROBE);
+    const link = open();
+    const start = (text) => link.request('rows.start', { text, cwd, in_place: true });
+    const rest = async () => {
+      await until(async () => (await link.request('gateway.status', {})).work.length === 0);
+      const live = await liveBytes();
+      await sleep(1000);
+      return { live: live / 1e6, memory: (pssMiB() * 2 ** 20) / 1e6 };
+    };
+    let isOver = true;
+    async function* steadily() {
+      for (yield 'Working. '; !isOver; await sleep(50)) yield 'Some more words. ';
+    }
+    model.replies.set('stream', () => ({ deltas: steadily() }));
+    await start('stream');
+    const one = await rest();
+    for (const _ of range(50)) await start('stream');
+    const many = await rest();
+
+    isOver = false;
+    for (const _ of range(50)) await start('stream');
+    const screen = stage.launch('agents');
+    await screen.shows('50 working');
+    await sleep(1500);
+    const keys = await screen.keyDelays((count) => count < 200);
+    const requests = [];
+    for (const index of range(9)) {
+      // The others' replies are still open, so this is the one that ends.
+      model.replies.set('ask', () => ({ command: `rm n${index}` }));
+      const shown = screen.shows(`rm n${index}`);
+      await start('ask');
+      requests.push((await shown) - model.endedAt);
+    }
+    isOver = true;
+    await endLaunched();
+    rmSync(join(stage.home, '.hermes/tui/rows'), { recursive: true });
+    return {
+      '50 sessions streaming: key p99, ms': percentile(keys, 0.99),
+      '50 sessions streaming: call to its row, ms': median(requests),
+      'An idle session: added memory, MB': (many.memory - one.memory) / 50,
+      'An idle session: added live heap, MB': (many.live - one.live) / 50,
     };
   },
 

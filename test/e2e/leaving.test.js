@@ -32,7 +32,11 @@ t.test('a new session, a move to another engine and quitting each leave the turn
   const begin = (name) => Promise.all([link.submit(name, name), gates[name].reached]);
 
   await begin('First');
-  t.same(await link.startNewSession(), { session_id: link.id, title: 'First', goes_on: [{ kind: 'turn', title: 'First' }] });
+  t.same(await link.startNewSession(), {
+    session_id: link.id,
+    title: 'First',
+    goes_on: [{ kind: 'turn', title: 'First' }],
+  });
   await begin('Second');
   t.match(await link.resume(other.snapshot.session_id), { title: 'Second' });
   t.equal(await link.startNewSession(), undefined, 'an idle session has nothing to go on with');
@@ -51,7 +55,11 @@ t.test('a new session, a move to another engine and quitting each leave the turn
 });
 
 t.test('a request expires only while it is in view', async (t) => {
-  const replies = bySession({ Left: [touch('left'), 'Done.'], Covered: [touch('covered'), 'No.'], Seen: [touch('seen'), 'No.'] });
+  const replies = bySession({
+    Left: [touch('left'), 'Done.'],
+    Covered: [touch('covered'), 'No.'],
+    Seen: [touch('seen'), 'No.'],
+  });
   const world = await makeWorld(t, { home: IMPATIENT, replies });
   const list = await openList(t, world);
   const link = await openLink(t, world);

@@ -35,7 +35,7 @@ t.test('hermes-tui man shows the page', { skip: withoutMandoc }, async (t) => {
 
 t.test('--help and --version succeed', async (t) => {
   const world = await makeWorld(t);
-  t.match(await run(world, ['--help']), { code: 0, stdout: /--resume <session>/ });
+  t.match(await run(world, ['--help']), { code: 0, stdout: /--resume \[session\]/ });
   t.match(await run(world, ['-V']), { code: 0, stdout: /^\d+\.\d+\.\d+\n$/ });
 });
 
@@ -84,7 +84,7 @@ t.test('a guide, a subcommand and a slash command can each be looked up', { skip
   const world = await makeWorld(t);
   t.match((await run(world, ['man', 'security'])).stdout.replace(/.\x08/g, ''), /hermes.tui.security[^]*RULES/);
   t.match(await run(world, ['man', 'nothing']), { code: 2, stderr: /no page "nothing".*security/ });
-  t.match(await run(world, ['help']), { code: 0, stdout: /--resume <session>/ });
+  t.match(await run(world, ['help']), { code: 0, stdout: /--resume \[session\]/ });
   t.match(await run(world, ['help', 'cron', 'add']), { code: 0, stdout: /Usage: hermes-tui cron add/ });
   t.match(await run(world, ['help', '/rollback']), { code: 0, stdout: /\/rollback diff N/ });
   t.match(await run(world, ['help', 'cron', 'nothing']), { code: 2, stderr: /no command "cron nothing"/ });

@@ -15,76 +15,90 @@ const write = (path, content) => call('write_file', { path, content });
 const allow = (list, { session_id, wants }) => list.approve(session_id, { prompt_id: wants.prompt_id, choice: 'once' });
 const listed = async (world) => JSON.parse((await run(world, ['agents', '--json'])).stdout);
 
-t.test('a chat in an engine that comes later is listed, answered from the list, and goes with its engine', async (t) => {
-  const held = gate();
-  const todos = [
-    { id: '1', content: 'Look', status: 'completed' },
-    { id: '2', content: 'Touch', status: 'in_progress' },
-  ];
-  const world = await makeRepositoryWorld(t, { replies: [call('todo', { todos }), touch('made'), [held, 'Made it.']] });
-  const list = await openList(t, world);
-  const chat = await openSession(t, world);
-  const id = chat.snapshot.session_id;
-  await until(() => enginesOf(world).length === 2);
-  await list.refresh();
-  t.same(list.rows, [], 'a session in which nothing was said has no row');
+t.test(
+  'a chat in an engine that comes later is listed, answered from the list, and goes with its engine',
+  async (t) => {
+    const held = gate();
+    const todos = [
+      { id: '1', content: 'Look', status: 'completed' },
+      { id: '2', content: 'Touch', status: 'in_progress' },
+    ];
+    const world = await makeRepositoryWorld(t, {
+      replies: [call('todo_list', { todos }), touch('made'), [held, 'Made it.']],
+    });
+    const list = await openList(t, world);
+    const chat = await openSession(t, world);
+    const id = chat.snapshot.session_id;
+    await until(() => enginesOf(world).length === 2);
+    await list.refresh();
+    t.same(list.rows, [], 'a session in which nothing was said has no row');
 
-  await chat.submit('Make a file');
-  const asking = await list.row({ id, state: 'needs_you' });
-  t.match(asking, {
-    kind: 'chat',
-    title: 'Make a file',
-    branch: 'main',
-    project: world.project,
-    progress: { done: 1, total: 2 },
-    wants: { kind: 'approval', text: 'touch made', count: 1 },
-  });
-  t.same(await allow(list, asking), { status: 'resolved' });
-  t.same(await allow(list, asking), { status: 'already_resolved' });
-  await held.reached;
-  t.match(await list.row({ id, state: 'working' }), { activity: 'touch made' });
-  held.open();
-  const done = await list.row({ id, state: 'done' });
-  t.equal(done.activity, 'Made it.');
-  t.ok(done.cost_usd > 0);
-  await list.rename(id, 'Renamed');
-  await list.row({ id, title: 'Renamed' });
+    await chat.submit('Make a file');
+    const asking = await list.row({ id, state: 'needs_you' });
+    t.match(asking, {
+      kind: 'chat',
+      title: 'Make a file',
+      branch: 'main',
+      project: world.project,
+      progress: { done: 1, total: 2 },
+      wants: { kind: 'approval', text: 'touch made', count: 1 },
+    });
+    t.same(await allow(list, asking), { status: 'resolved' });
+    t.same(await allow(list, asking), { status: 'already_resolved' });
+    await held.reached;
+    t.match(await list.row({ id, state: 'working' }), { activity: 'touch made' });
+    held.open();
+    const done = await list.row({ id, state: 'done' });
+    t.equal(done.activity, 'Made it.');
+    t.ok(done.cost_usd > 0);
+    await list.rename(id, 'Renamed');
+    await list.row({ id, title: 'Renamed' });
 
-  chat.engine.stream.end();
-  await chat.engine.exited;
-  await list.gone({ id });
-  t.pass('following an engine does not keep it alive');
-});
+    chat.engine.stream.end();
+    await chat.engine.exited;
+    await list.gone({ id });
+    t.pass('following an engine does not keep it alive');
+  },
+);
 
-t.test('a task starts in a worktree, is to review after its engine has gone, and is done once merged by hand', async (t) => {
-  const world = await makeRepositoryWorld(t, { replies: [write('b.txt', 'two\nthree\n'), 'Written.'] });
-  endEnginesAfter(t, world);
-  const list = await openList(t, world);
-  const { code, stdout, stderr } = await run(world, ['--bg', 'Add the second file']);
-  t.match({ code, stdout }, { code: 0, stdout: /^\w+\n$/ }, stderr);
-  const id = stdout.trim();
-  const asking = await list.row({ id, state: 'needs_you' });
-  t.match(asking, { kind: 'detached', branch: /^hermes\/.*second/, project: world.project, cwd: /\.worktrees\// });
-  t.match(await listed(world), [{ session_id: id, title: 'Add the second file', state: 'needs_you', wants: { text: /b\.txt/ } }]);
+t.test(
+  'a task starts in a worktree, is to review after its engine has gone, and is done once merged by hand',
+  async (t) => {
+    const world = await makeRepositoryWorld(t, { replies: [write('b.txt', 'two\nthree\n'), 'Written.'] });
+    endEnginesAfter(t, world);
+    const list = await openList(t, world);
+    const { code, stdout, stderr } = await run(world, ['--bg', 'Add the second file']);
+    t.match({ code, stdout }, { code: 0, stdout: /^\w+\n$/ }, stderr);
+    const id = stdout.trim();
+    const asking = await list.row({ id, state: 'needs_you' });
+    t.match(asking, { kind: 'detached', branch: /^hermes\/.*second/, project: world.project, cwd: /\.worktrees\// });
+    t.match(await listed(world), [
+      { session_id: id, title: 'Add the second file', state: 'needs_you', wants: { text: /b\.txt/ } },
+    ]);
 
-  await allow(list, asking);
-  const changes = { files: 1, added: 2, removed: 0, merges: true };
-  t.match(await list.row({ id, state: 'to_review', live: false }), { changes, activity: 'Written.' });
-  t.same(list.statesOf(id).slice(-3), ['needs_you', 'working', 'to_review'], 'it is never done or missing on the way');
-  await until(() => enginesOf(world).length === 1);
-  t.notOk(world.has('b.txt'));
-  t.match(await listed(world), [{ session_id: id, state: 'to_review', cwd: asking.cwd, changes }]);
-  t.match((await run(world, ['agents'])).stdout, /to review +Add the second file +hermes\/.*\+2 -0, merges/);
+    await allow(list, asking);
+    const changes = { files: 1, added: 2, removed: 0, merges: true };
+    t.match(await list.row({ id, state: 'to_review', live: false }), { changes, activity: 'Written.' });
+    t.same(
+      list.statesOf(id).slice(-3),
+      ['needs_you', 'working', 'to_review'],
+      'it is never done or missing on the way',
+    );
+    await until(() => enginesOf(world).length === 1);
+    t.notOk(world.has('b.txt'));
+    t.match(await listed(world), [{ session_id: id, state: 'to_review', cwd: asking.cwd, changes }]);
+    t.match((await run(world, ['agents'])).stdout, /to review +Add the second file +hermes\/.*\+2 -0, merges/);
 
-  list.choose(id);
-  t.match(await until(() => list.tails[0]), { type: 'tail', messages: { length: 3 } });
-  t.equal(list.rows[0].live, false, 'looking opens nothing');
+    list.choose(id);
+    t.match(await until(() => list.tails[0]), { type: 'tail', messages: { length: 3 } });
+    t.equal(list.rows[0].live, false, 'looking opens nothing');
 
-  world.git('-C', asking.cwd, 'add', '.');
-  world.git('-C', asking.cwd, 'commit', '-qm', 'Second');
-  world.git('merge', '-q', asking.branch);
-  t.equal((await list.row({ id, state: 'done' })).changes, undefined);
-});
+    world.git('-C', asking.cwd, 'add', '.');
+    world.git('-C', asking.cwd, 'commit', '-qm', 'Second');
+    world.git('merge', '-q', asking.branch);
+    t.equal((await list.row({ id, state: 'done' })).changes, undefined);
+  },
+);
 
 t.test('a last question waits through the end of its engine, and a reply takes the session on', async (t) => {
   const world = await makeWorld(t, { replies: ['I looked. Cursor or offset?', touch('paged'), 'Paged.'] });
@@ -95,15 +109,22 @@ t.test('a last question waits through the end of its engine, and a reply takes t
   await until(() => enginesOf(world).length === 0);
 
   const list = await openList(t, world);
-  t.match(list.rows, [{ id, state: 'needs_you', branch: null, wants: { kind: 'question', text: 'Cursor or offset?' } }]);
+  t.match(list.rows, [
+    { id, state: 'needs_you', branch: null, wants: { kind: 'question', text: 'Cursor or offset?' } },
+  ]);
   list.choose(id);
   await list.reply(id, 'Cursor', 'one');
   await list.reply(id, 'Cursor', 'one');
   const asking = await until(() => list.rows.find(({ wants }) => wants?.kind === 'approval'));
-  await until(() => list.tails.some(({ snapshot, event }) => snapshot?.prompts.length || event?.type === 'approval.request'));
+  await until(() =>
+    list.tails.some(({ snapshot, event }) => snapshot?.prompts.length || event?.type === 'approval.request'),
+  );
   await allow(list, asking);
   await list.row({ id, state: 'done' });
-  t.ok(list.tails.some(({ event }) => event?.payload.text === 'Paged.'), 'the tail follows it into the engine');
+  t.ok(
+    list.tails.some(({ event }) => event?.payload.text === 'Paged.'),
+    'the tail follows it into the engine',
+  );
   t.equal(spoken(world.model.requests.at(-1)).filter((text) => text === 'user: Cursor').length, 1);
   t.ok(world.has('paged'));
 });
@@ -115,7 +136,9 @@ t.test('a failure and a killed engine need the user until they are dismissed', a
   const list = await openList(t, world);
   const start = async (task) => (await run(world, ['--bg', task])).stdout.trim();
   const refused = await start('Refused');
-  t.match(await list.row({ id: refused, live: false, state: 'needs_you' }), { wants: { kind: 'failed', text: /no such thing/ } });
+  t.match(await list.row({ id: refused, live: false, state: 'needs_you' }), {
+    wants: { kind: 'failed', text: /no such thing/ },
+  });
   await until(() => enginesOf(world).length === 1);
 
   const endless = await start('Endless');
@@ -123,7 +146,11 @@ t.test('a failure and a killed engine need the user until they are dismissed', a
   await world.model.request(2);
   process.kill(enginesOf(world).find(({ pid }) => pid !== list.engine.pid).pid, 'SIGKILL');
   t.match(await list.row({ id: endless, state: 'needs_you' }), { wants: { kind: 'failed', text: /engine ended/ } });
-  t.same(list.rows.map(({ id }) => id), [refused, endless], 'the longest wait comes first');
+  t.same(
+    list.rows.map(({ id }) => id),
+    [refused, endless],
+    'the longest wait comes first',
+  );
 
   const stopped = await start('Stopped');
   await world.model.request(3);
@@ -209,7 +236,12 @@ t.test('stored rows hold no secret, and damaged, newer, old and orphaned ones ar
   t.notMatch(JSON.stringify(stored), token);
   t.match(await listed(world), [{ session_id: id, state: 'done', live: false }]);
   const changed = (row) => JSON.stringify({ ...stored, row: { ...stored.row, ...row } });
-  for (const text of ['{"version":1,', JSON.stringify({ ...stored, version: 2 }), changed({ since: 1 }), changed({ session_id: 'gone' })]) {
+  for (const text of [
+    '{"version":1,',
+    JSON.stringify({ ...stored, version: 2 }),
+    changed({ since: 1 }),
+    changed({ session_id: 'gone' }),
+  ]) {
     writeFileSync(path, text);
     t.same(await listed(world), []);
   }

@@ -65,6 +65,8 @@ export async function openList(t, world) {
       ),
     gone: (wanted) => until(() => !list.rows.some(matching(wanted)), shown),
     statesOf: (id) =>
-      history.flatMap((rows) => rows.find((row) => row.id === id)?.state ?? 'absent').filter((state, at, all) => state !== all[at - 1]),
+      history
+        .flatMap((rows) => rows.find((row) => row.id === id)?.state ?? 'absent')
+        .filter((state, at, all) => state !== all[at - 1]),
   });
 }

@@ -6,7 +6,16 @@ import { localEngines } from '../engines/private.js';
 import { launchFolder } from '../options.js';
 import { print, warn } from '../output.js';
 
-const CLASHES = { z: '-z', query: '-q', json: '--json', continue: '-c', resume: '-r', image: '--image', demo: '--demo', worktree: '-w' };
+const CLASHES = {
+  z: '-z',
+  query: '-q',
+  json: '--json',
+  continue: '-c',
+  resume: '-r',
+  image: '--image',
+  demo: '--demo',
+  worktree: '-w',
+};
 
 /** The task gets an engine of its own, which has this shell's variables, and ends when the work does. */
 export async function startInBackground(
@@ -20,7 +29,10 @@ export async function startInBackground(
   const task = { ...choices, text, cwd: launchFolder() };
   const { stream } = localEngines({ demo: false }).start();
   try {
-    const { session_id, notes } = await new Connection(stream, { onEvent() {}, onClose() {} }).request('rows.start', task);
+    const { session_id, notes } = await new Connection(stream, { onEvent() {}, onClose() {} }).request(
+      'rows.start',
+      task,
+    );
     for (const note of notes) warn(note);
     print(session_id);
     return EXIT.success;

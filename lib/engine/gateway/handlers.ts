@@ -40,7 +40,8 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
   },
   'session.tail': (params, peer, reply) => reply({ messages: toItems(peer.host.tailOf(queryOf(params, peer))) }),
   'session.list': async (params, { host }, reply) => reply((await archive()).list(host, params)),
-  'session.search': async (params, peer, reply) => reply(await (await archive()).search(peer.host, params, peer.nextSearch())),
+  'session.search': async (params, peer, reply) =>
+    reply(await (await archive()).search(peer.host, params, peer.nextSearch())),
   'session.preview': async (params, { host }, reply) => reply((await archive()).preview(host, params)),
   'session.rename': async (params, { host }, reply) => reply(await (await archive()).rename(host, params)),
   'session.worktree': async ({ session_id, arg }, peer, reply) =>
@@ -219,7 +220,12 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
 
 type Joining = Params<'session.create' | 'session.resume'>;
 
-function join(session: Session, options: Joining, peer: Peer, reply: (snapshot: Result<'session.create'>) => void): void {
+function join(
+  session: Session,
+  options: Joining,
+  peer: Peer,
+  reply: (snapshot: Result<'session.create'>) => void,
+): void {
   try {
     applyOptions(session, options);
   } catch (error) {
@@ -247,7 +253,10 @@ async function loadAttachments(given: Attachment[], { log, permissions, notify, 
   return (await import('../agent/session/attachments.js')).loadAttachments(given, log, permissions, notify, secrets);
 }
 
-function queryOf({ session_id, title, latest, live, cwd, unattended }: Params<'session.resume'>, { host }: Peer): SessionQuery {
+function queryOf(
+  { session_id, title, latest, live, cwd, unattended }: Params<'session.resume'>,
+  { host }: Peer,
+): SessionQuery {
   const idOrTitle = session_id ?? title ?? (live ? host.sessions[0]?.id : undefined);
   if (idOrTitle) return { idOrTitle };
   if (latest && !cwd) return { latestIn: undefined };

@@ -51,7 +51,9 @@ export class Peer {
   attach(session: Session, unattended: boolean, isGlance = false): void {
     const earlier = this.attachments.get(session.id)?.viewer;
     const attends =
-      !unattended && !isGlance && (this.capabilities.has('session:approve') || this.capabilities.has('session:respond'));
+      !unattended &&
+      !isGlance &&
+      (this.capabilities.has('session:approve') || this.capabilities.has('session:respond'));
     let hasGap = !this.capabilities.has('session:read');
     const viewer: Viewer = {
       attends,

@@ -19,7 +19,12 @@ const StoredRow = z.object({
 export type StoredRow = z.infer<typeof StoredRow>;
 
 /** A worktree has one row, that of the session that worked there last. So has a cron job. */
-export function keyOf({ kind, work_id, cwd, session_id }: Pick<Row, 'kind' | 'work_id' | 'cwd' | 'session_id'>): string {
+export function keyOf({
+  kind,
+  work_id,
+  cwd,
+  session_id,
+}: Pick<Row, 'kind' | 'work_id' | 'cwd' | 'session_id'>): string {
   return digest(kind === 'cron' && work_id ? `cron ${work_id}` : (worktreeHolding(cwd) ?? session_id), 16);
 }
 

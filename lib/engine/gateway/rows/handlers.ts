@@ -61,7 +61,9 @@ async function leaveWith<Outcome>(host: Host, session: Session, giveWork: () => 
 
 export async function stop(host: Host, { id }: Params<'rows.stop'>): Promise<Result<'rows.stop'>> {
   const list = await host.rows();
-  const own = host.work.list().filter((work) => work.workerSessionId === id || (work.kind === 'task' && work.id === id));
+  const own = host.work
+    .list()
+    .filter((work) => work.workerSessionId === id || (work.kind === 'task' && work.id === id));
   for (const work of own) work.stop();
   const stopped = [...own, ...(host.sessions.find((session) => session.id === id)?.stop() ?? [])];
   if (!list.dismiss(id) && stopped.length === 0)

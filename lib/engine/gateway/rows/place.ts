@@ -15,8 +15,11 @@ export function placeOf(cwd: string): Pick<Row, 'cwd' | 'project' | 'branch'> {
   try {
     const [root] = foldersFromGitRoot(cwd);
     const link = join(root, '.git');
-    const gitFolder = statSync(link).isFile() ? resolve(root, readFileSync(link, 'utf8').slice('gitdir: '.length).trim()) : link;
-    const [, branch = null] = /^ref: refs\/heads\/(?!\.invalid)(.+)/.exec(readFileSync(join(gitFolder, 'HEAD'), 'utf8')) ?? [];
+    const gitFolder = statSync(link).isFile()
+      ? resolve(root, readFileSync(link, 'utf8').slice('gitdir: '.length).trim())
+      : link;
+    const [, branch = null] =
+      /^ref: refs\/heads\/(?!\.invalid)(.+)/.exec(readFileSync(join(gitFolder, 'HEAD'), 'utf8')) ?? [];
     return { cwd, project: mainCheckoutOf(root), branch };
   } catch {
     return { cwd, project: cwd, branch: null };

@@ -13,8 +13,15 @@ const BEFORE_MATCH = 20;
 const FROM_MATCH = 160;
 
 /** The conversations in which each word was said, by the user or the model. Newest first. */
-export async function searchSessions(folder: string, query: string, given: AbortSignal): Promise<Result<'session.search'>> {
-  const words = query.trim().split(/\s+/).map((word) => new RegExp(escapeRegExp(word), 'iu'));
+export async function searchSessions(
+  folder: string,
+  query: string,
+  given: AbortSignal,
+): Promise<Result<'session.search'>> {
+  const words = query
+    .trim()
+    .split(/\s+/)
+    .map((word) => new RegExp(escapeRegExp(word), 'iu'));
   const signal = AbortSignal.any([given, timeLimit(TIME_LIMIT_MS)]);
   const matches: Result<'session.search'>['matches'] = [];
   const pick = ({ role, text }: PastMessage) => {

@@ -36,7 +36,9 @@ function search(options: readonly Option[], query: string): Match[] {
     if (score > -Infinity) return [{ option, positions: match?.positions ?? [], score }];
     const { said } = option;
     // After all that match by name, so that a late answer moves nothing.
-    return said?.query === query ? [{ option: { ...option, detail: oneLine(said.excerpt) }, positions: [], score: -1e9 }] : [];
+    return said?.query === query
+      ? [{ option: { ...option, detail: oneLine(said.excerpt) }, positions: [], score: -1e9 }]
+      : [];
   });
   return found.sort((one, other) => other.score - one.score);
 }

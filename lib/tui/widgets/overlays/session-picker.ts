@@ -35,7 +35,11 @@ export function withSessions(
   return withOptions({ ...picker, isLoading: false, searched: undefined }, options);
 }
 
-export function withSaid(state: State, picker: Picker, { query, matches, truncated }: Extract<Finding, { what: 'said' }>): State {
+export function withSaid(
+  state: State,
+  picker: Picker,
+  { query, matches, truncated }: Extract<Finding, { what: 'said' }>,
+): State {
   const excerpts = new Map(matches.map(({ session_id, excerpt }) => [session_id, excerpt]));
   const options = picker.options.map((option) => {
     const excerpt = excerpts.get(option.session?.id ?? '');
