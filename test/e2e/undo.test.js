@@ -117,10 +117,19 @@ for (const how of ['killed', 'interrupted']) {
   });
 }
 
-t.test('/diff does not take a revision for an unchanged file', async (t) => {
-  const prepare = (world) => sh(world, `${COMMIT}; rm gone`);
+t.test('/diff tells a revision from a file, and both from a mistake', async (t) => {
+  const prepare = (world) => sh(world, `${COMMIT}; git branch same; touch added; ${COMMIT}; rm gone`);
   const { session } = await play(t, [], { files: { same: 'x', gone: 'x' }, prepare });
-  await t.rejects(session.command('/diff HEAD'), /no file or folder "HEAD".*Use \/diff/);
+  for (const word of ['HEAD~9', 'typo..HEAD', '-- --output=x', 'HEAD typo'])
+    await t.rejects(session.command(`/diff ${word}`), /no file or folder ".*Use \/diff/);
+  const stat = async (words) => (await session.command(`/diff --stat ${words}`)).split(/\s+/)[0];
+  t.same(await Promise.all(['HEAD~1', 'HEAD~1 gone', 'HEAD~1..HEAD', 'HEAD...', 'staged HEAD~1'].map(stat)), [
+    'added',
+    'gone',
+    'added',
+    'No',
+    'added',
+  ]);
   t.equal(await session.command('/diff same'), 'No changes.');
   t.match(await session.command('/diff --stat gone'), /^gone +\+0 -1/);
 });

@@ -3,7 +3,7 @@ import { EXIT } from '../../protocol/conventions.js';
 import { launchFolder } from '../options.js';
 import { Connection } from '../../client/connection.js';
 import { connectTo } from '../../client/sockets.js';
-import { dispatchCards } from '../../engine/features/board/dispatch.js';
+import { dispatch as dispatchCards } from '../../engine/features/board/follow.js';
 import type { Board } from '../../engine/features/board/store.js';
 import type { Order } from '../../engine/features/board/verbs/types.js';
 import { endAllChildren } from '../../engine/process/children.js';
@@ -23,13 +23,18 @@ export async function dispatch(board: Board, order: Order, options: ChatOptions)
   return gateway ? handOver(gateway.socket, board, order, options) : runHere(board, order, options);
 }
 
-async function handOver(socket: string, board: Board, { ids, max }: Order, { model, provider, yolo }: ChatOptions) {
+async function handOver(
+  socket: string,
+  board: Board,
+  { ids, max, follow }: Order,
+  { model, provider, yolo }: ChatOptions,
+) {
   const engine = connectTo(socket);
   const connection = new Connection(engine.stream, { onEvent() {}, onClose() {} }, engine.where);
   try {
     const params = { ...detailsFor(board), model, provider, yolo, unattended: true };
     const { session_id } = await connection.request('session.create', params);
-    const command = `/kanban --board ${board.slug} dispatch ${ids.join(' ')} --max ${max}`;
+    const command = `/kanban --board ${board.slug} dispatch ${ids.join(' ')} --max ${max}${follow ? ' --follow' : ''}`;
     const directive = await connection.request('slash.exec', { session_id, command });
     if (directive.type === 'exec') print(directive.output);
     print(`The gateway runs them. To answer their approvals: hermes-tui attach ${session_id}`);
@@ -59,7 +64,8 @@ async function runHere(board: Board, order: Order, { model, provider, yolo }: Ch
   });
 
   const before = new Map(board.read().map(({ id, runs }) => [id, runs.length]));
-  print(await dispatchCards(dispatcherOf(session, runnerOf(host)), board, order));
+  const runner = { runInNewSession: runnerOf(host), isDraining: () => host.isDraining };
+  print(await dispatchCards(dispatcherOf(session, runner), board, order));
   if (session.work.list('card').length > 0)
     print(`No gateway is running, so they run here. To answer their approvals: ${attach}`);
   // Whoever attached keeps their screen until they leave it.

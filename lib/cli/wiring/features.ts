@@ -43,7 +43,7 @@ export function featuresOf(session: Session, host: Host, scheduler: Scheduler, c
     undo(),
     housekeeping(session),
     worktrees(session),
-    board(runnerOf(host)),
+    board(session, { runInNewSession: runnerOf(host), isDraining: () => host.isDraining }),
     cron(session, scheduler),
     quickCommands(session),
     plugins(session),

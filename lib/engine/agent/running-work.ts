@@ -23,6 +23,8 @@ const KINDS = {
   loop: { isFinite: false, endsWithSession: true },
   heartbeat: { isFinite: false, endsWithSession: true },
   card: { isFinite: true, endsWithSession: false },
+  /** It starts a board's cards as they become ready. */
+  dispatch: { isFinite: false, endsWithSession: true },
   cron: { isFinite: true, endsWithSession: false },
   /** A session that goes on with nobody watching. */
   detached: { isFinite: false, endsWithSession: false },

@@ -4,6 +4,7 @@ import { expandTilde } from '../../base/paths.js';
 import { badArguments } from '../../protocol/errors.js';
 import { columns } from '../../base/columns.js';
 import { askAboutArrival, askForTrust } from '../agent/approvals/trust-question.js';
+import { mainCheckoutOf } from '../project/checkout.js';
 import { readContextFiles } from '../project/context-files.js';
 import { trustFile } from '../store/trust.js';
 import type { CommandHandler } from './command.js';
@@ -15,8 +16,7 @@ export const trust: CommandHandler<'trust'> = async ({ session, args, signal }) 
   const { home } = session.services.config;
   const warn: Warn = (message) => session.notify('warning', message);
   if (args.verb === 'list') return listTrust(home, warn);
-  if (args.verb === 'revoke')
-    return revokeTrust(home, args.folder ? resolve(project.root, expandTilde(args.folder)) : project.answersFor, warn);
+  if (args.verb === 'revoke') return revokeTrust(home, resolve(project.root, expandTilde(args.folder ?? '')), warn);
 
   await project.refresh();
   // Finds them if no turn has yet.
@@ -38,8 +38,9 @@ export function listTrust(home: Home, warn: Warn): string {
   );
 }
 
-export function revokeTrust(home: Home, folder: string, warn: Warn): Promise<string> {
+export function revokeTrust(home: Home, named: string, warn: Warn): Promise<string> {
   return trustFile(home, warn).update(({ folders }) => {
+    const folder = Object.hasOwn(folders, named) ? named : mainCheckoutOf(named);
     if (!Object.hasOwn(folders, folder))
       throw badArguments(`No answer is kept for ${folder}; name a folder from the list.`);
     delete folders[folder];

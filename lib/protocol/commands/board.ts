@@ -45,7 +45,11 @@ export const BOARD = {
       dispatch: {
         summary: 'Start the ready cards, or these',
         args: { ids: optional(many(id)) },
-        flags: { max: flag(count(), 'At most this many'), dryRun: toggle('Only name them') },
+        flags: {
+          max: flag(count(), 'At most this many'),
+          follow: toggle('Go on as more become ready, with at most --max running'),
+          dryRun: toggle('Only name them'),
+        },
         example: '--max 2',
       },
       show: { summary: 'Show a card', ...card, flags: { json }, reports: true },
@@ -80,6 +84,11 @@ export const BOARD = {
         example: 't1 Needs a decision',
       },
       unblock: { summary: 'Free cards, also from triage', ...cards },
+      reopen: {
+        summary: 'Make a done or archived card ready again',
+        args: { id, text: optional(phrase('COMMENT')) },
+        example: 't1 It still fails on Mondays',
+      },
       archive: { summary: 'Put cards away', ...cards },
       'boards list': { summary: 'List the boards', aliases: ['boards'], reports: true },
       'boards create': { summary: 'Add a board', ...board },

@@ -24,7 +24,7 @@ export const CHANGES = {
     },
   },
   diff: {
-    summary: 'Show what changed in the workspace',
+    summary: 'Show what changed in the workspace; a revision or range may come before the paths',
     args: { scope: optional(choice(['staged', 'all', 'session'])), paths },
     flags: { stat: toggle('Only the files, and how much each changed') },
     reports: true,

@@ -11,6 +11,8 @@ const Run = z.object({
   outcome: z.enum(['done', 'blocked', 'failed', 'stopped', 'lost']).optional(),
   session_id: z.string().optional(),
   summary: z.string().optional(),
+  /** The request that it waits with, or the question that it ended with. */
+  wants: z.string().optional(),
 });
 export type Run = z.infer<typeof Run>;
 
@@ -51,6 +53,16 @@ export function openRun(card: Card): Run | undefined {
   return card.runs.find(({ outcome }) => !outcome);
 }
 
+/** The last run, if that is why the card is blocked, and not the user's own word. */
+export function blockingRun({ status, reason, runs }: Card): Run | undefined {
+  const run = runs.at(-1);
+  return status === 'blocked' && run?.outcome && run.summary === reason ? run : undefined;
+}
+
+export function needsYou(card: Card): string | undefined {
+  return (card.status === 'running' ? openRun(card) : blockingRun(card))?.wants;
+}
+
 export function parentsOf(cards: Card[], card: Card): Card[] {
   return card.parents.flatMap((id) => cards.find((each) => each.id === id) ?? []);
 }
@@ -84,6 +96,7 @@ export function settle(cards: Card[]): Card[] {
     const run = openRun(card);
     if (run && !isPresent(run.holder)) {
       run.outcome = 'lost';
+      run.wants = undefined;
       run.summary = `The process that ran it (${parseInt(run.holder, 10)}) ended before the run did.`;
       if (card.status === 'running') block(card, run.summary);
     }

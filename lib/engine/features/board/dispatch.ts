@@ -1,16 +1,12 @@
-import { type FSWatcher, watch } from 'node:fs';
-import { basename, dirname } from 'node:path';
 import { announceSelf } from '../../../base/presence.js';
 import { RequestError } from '../../../protocol/errors.js';
-import { describeHeldBack } from '../../../protocol/held-back.js';
-import { redact } from '../../../base/secrets/redact.js';
 import { messageOf } from '../../../base/errors.js';
 import { clipEnd } from '../../../base/clip.js';
 import { oneLine } from '../../../base/sanitize.js';
 import type { TurnEnd } from '../../agent/conversation.js';
 import type { Services } from '../../agent/services.js';
 import type { Permissions } from '../../agent/approvals/permissions.js';
-import type { Listing, SessionWork, Work } from '../../agent/running-work.js';
+import type { Listing, SessionWork } from '../../agent/running-work.js';
 import type { NamedModel } from '../../agent/model/choices.js';
 import type { Notify, Viewer } from '../../agent/feed.js';
 import type { OpenedSession, RunInNewSession } from '../feature.js';
@@ -18,20 +14,34 @@ import { repositoryAround, setUpTree, takeOver } from '../worktrees/index.js';
 import { briefOf, cardsToRun, nothingToRun } from './selection.js';
 import type { Board } from './store.js';
 import type { Order } from './verbs/types.js';
-import { block, type Card, findCard, finish, openRun, parentsOf, type Run } from './cards.js';
+import { type Card, findCard, needsYou, parentsOf } from './cards.js';
 import { type Audience, Relay } from './relay.js';
-import { appendLog, logEntryFor } from './run-log.js';
+import { type Ending, endingOf, RunRecord } from './run-record.js';
 
-const MAX_SUMMARY = 4000;
 const MAX_ANNOUNCED = 300;
 const MAX_NAME = 40;
 
-/** Claims cards under the board's lock, so that none starts twice. It returns while they run. */
+/** One pass. It returns while the cards run. */
 export async function dispatchCards(dispatcher: Dispatcher, board: Board, order: Order): Promise<string> {
+  const { profile } = dispatcher.services.config.home;
+  const started = await startCards(dispatcher, board, (cards) => cardsToRun(cards, order, profile));
+  return started.join('\n') || nothingToRun(board.read());
+}
+
+/**
+ * Claims cards under the board's lock, so that none starts twice, and resolves with a line for each. `afterEach` runs
+ * while the card that has ended still keeps the session open.
+ */
+export async function startCards(
+  dispatcher: Dispatcher,
+  board: Board,
+  choose: (cards: Card[]) => Card[],
+  afterEach?: () => Promise<void>,
+): Promise<string[]> {
   if (dispatcher.permissions.mode === 'plan')
     throw new RequestError('command_unavailable', 'In plan mode a card could change nothing; leave plan mode first.');
   const { claimed, cards } = await board.update((all) => {
-    const chosen = cardsToRun(all, order, dispatcher.services.config.home.profile);
+    const chosen = choose(all);
     for (const card of chosen) {
       card.status = 'running';
       card.runs.push({ holder: announceSelf(), started_at: Date.now() });
@@ -40,41 +50,30 @@ export async function dispatchCards(dispatcher: Dispatcher, board: Board, order:
   });
   for (const card of claimed) {
     new CardRun(dispatcher, board, card)
-      .run(cards)
+      .run(cards, afterEach)
       .catch((error: unknown) => dispatcher.notify('error', `Card ${card.id}: ${messageOf(error)}`));
   }
-  return claimed.map(({ id, title }) => `Started ${id} "${title}".`).join('\n') || nothingToRun(cards);
+  return claimed.map(({ id, title }) => `Started ${id} "${title}".`);
 }
 
-type Ending = Required<Pick<Run, 'outcome' | 'summary'>>;
-
-function endingOf({ outcome, text, reason: error, heldBack }: TurnEnd): Ending {
-  if (outcome === 'failed') return { outcome, summary: error ?? 'The turn failed.' };
-  if (outcome === 'interrupted') return { outcome: 'stopped', summary: error ?? 'The run was stopped.' };
-  if (heldBack) {
-    const lines = [...heldBack.map((work) => describeHeldBack(work)), text.trim()];
-    return { outcome: 'blocked', summary: redact(lines.join('\n').trim()) };
-  }
-  // A turn that ran into a limit is complete, but its work is not.
-  if (error) return { outcome: 'blocked', summary: error };
-  const reason = /^[*_#> ]*BLOCKED[*_]*:[*_]*([^]*)/m.exec(text)?.[1]?.trim();
-  return reason === undefined
-    ? { outcome: 'done', summary: text.trim() }
-    : { outcome: 'blocked', summary: reason || text };
+/** What the engine lends to the board. */
+export interface Runner {
+  runInNewSession: RunInNewSession;
+  isDraining: () => boolean;
 }
 
 /** What cards need of the session that dispatches them, whose mode and model they take. */
-export interface Dispatcher extends Audience {
+export interface Dispatcher extends Audience, Runner {
   services: Services;
   permissions: Permissions;
   work: SessionWork;
   chosenModel(): NamedModel | undefined;
-  runInNewSession: RunInNewSession;
 }
 
 /** Takes one claimed card through a session of its own, to done or blocked. */
 class CardRun {
   private readonly name: string;
+  private readonly record: RunRecord;
   private relay: Relay | undefined;
   private unwatchSession: (() => void) | undefined;
 
@@ -84,9 +83,10 @@ class CardRun {
     private readonly card: Card,
   ) {
     this.name = `card ${card.id} "${clipEnd(card.title, MAX_NAME)}"`;
+    this.record = new RunRecord(board, card, dispatcher.services.debugLog);
   }
 
-  run(cards: Card[]): Promise<void> {
+  run(cards: Card[], afterwards?: () => Promise<void>): Promise<void> {
     const { dispatcher, card } = this;
     const wake = () => this.relay?.offerPrompts();
     return dispatcher.work.run({ kind: 'card', id: card.id, title: card.title, wake }, async (signal, listing) => {
@@ -94,21 +94,21 @@ class CardRun {
         outcome: signal.aborted ? 'stopped' : 'failed',
         summary: signal.aborted ? 'The run was stopped.' : messageOf(error),
       }));
-      this.log(`run ${card.runs.length} ended, ${ending.outcome}: ${ending.summary}`);
-      await this.record(ending);
+      await this.announce(ending);
+      await afterwards?.();
     });
   }
 
   private async work(cards: Card[], signal: AbortSignal, listing: Listing): Promise<TurnEnd> {
     const { dispatcher, card, board } = this;
-    const watcher = this.watchBoard(listing.work);
+    const watcher = this.record.watchForStop(() => listing.work.stop());
     try {
       const repository = await repositoryAround(card.folder, signal);
       const { notes, ...worktree } = card.worktree
         ? await repository.reopen(card.worktree.name)
         : await repository.addLike(`${board.slug}-${card.id}`);
       await board.update((all) => void (findCard(all, card.id).worktree = worktree));
-      this.log(`run ${card.runs.length} started in ${worktree.path}`);
+      this.record.log(`run ${card.runs.length} started in ${worktree.path}`);
       const news = await this.prepare(cards, worktree.path, notes, signal);
       const { model, provider } = dispatcher.chosenModel() ?? {};
       const request = { cwd: worktree.path, source: 'kanban', title: `${card.id} ${card.title}`, model, provider };
@@ -131,7 +131,7 @@ class CardRun {
   private async prepare(cards: Card[], path: string, notes: string[], signal: AbortSignal): Promise<string[]> {
     const { services, permissions } = this.dispatcher;
     const notify: Notify = (level, text) => {
-      this.log(text);
+      this.record.log(text);
       if (level !== 'info') this.dispatcher.notify(level, `Card ${this.card.id}: ${text}`);
     };
     for (const note of notes) notify('warning', note);
@@ -141,19 +141,6 @@ class CardRun {
     );
     const problem = await setUpTree(path, parts, signal);
     return [problem ?? [], (earlier.length > 0 && (await takeOver(path, earlier, signal))) || []].flat();
-  }
-
-  /** Any process stops the run by moving the card out of `running`. */
-  private watchBoard(work: Work): FSWatcher {
-    const { board, card } = this;
-    const check = () => {
-      try {
-        if (findCard(board.read(), card.id).status !== 'running') work.stop();
-      } catch {
-        work.stop();
-      }
-    };
-    return watch(dirname(board.path), (_, file) => file === basename(board.path) && check()).on('error', check);
   }
 
   private async follow(worker: OpenedSession, listing: Listing): Promise<void> {
@@ -168,8 +155,7 @@ class CardRun {
       drives: false,
       send: (event) => {
         relay.hear(event);
-        const entry = logEntryFor(event);
-        if (entry) this.log(entry);
+        this.record.hear(event);
         // While this viewer stays, the session cannot close.
         if (event.type === 'message.complete') this.unwatchSession?.();
       },
@@ -179,34 +165,19 @@ class CardRun {
       relay.withdraw();
       worker.feed.leave(viewer);
     };
-    await this.board.update((all) =>
-      Object.assign(openRun(findCard(all, this.card.id)) ?? {}, { session_id: worker.id }),
-    );
+    await this.record.amend({ session_id: worker.id });
   }
 
-  private async record({ outcome, summary: whole }: Ending): Promise<void> {
-    const summary = clipEnd(whole, MAX_SUMMARY);
-    const { card, waiting } = await this.board.update((all) => {
-      const found = findCard(all, this.card.id);
-      Object.assign(openRun(found) ?? {}, { outcome, summary, ended_at: Date.now() });
-      // What the user did to the card meanwhile stands.
-      if (found.status === 'running') (outcome === 'done' ? finish : block)(found, summary);
-      return { card: found, waiting: all.filter(({ status }) => status === 'todo') };
-    });
-    const freed = waiting.filter(({ status }) => status === 'ready').map(({ id }) => id);
+  private async announce(ending: Ending): Promise<void> {
+    const { card, freed } = await this.record.end(ending);
+    const question = needsYou(card);
     const lines = [
-      `The ${this.name} is ${card.status}: ${clipEnd(oneLine(card.reason ?? summary), MAX_ANNOUNCED)}`,
+      question
+        ? `The ${this.name} needs you: ${question} Answer in session ${card.runs.at(-1)?.session_id}, and it goes on.`
+        : `The ${this.name} is ${card.status}: ${clipEnd(oneLine(card.reason ?? ending.summary), MAX_ANNOUNCED)}`,
       card.worktree && `Its work is in ${card.worktree.path}, on ${card.worktree.branch}.`,
-      freed.length > 0 && `Now ready: ${freed.join(', ')}.`,
+      freed.length > 0 && `Now ready: ${freed.map(({ id }) => id).join(', ')}.`,
     ];
     this.dispatcher.notify(card.status === 'done' ? 'info' : 'warning', lines.filter(Boolean).join('\n'));
-  }
-
-  private log(text: string): void {
-    try {
-      appendLog(this.board.logPath(this.card), text);
-    } catch (error) {
-      this.dispatcher.services.debugLog("A card's log cannot be written", error);
-    }
   }
 }

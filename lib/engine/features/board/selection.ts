@@ -6,7 +6,7 @@ import type { Order } from './verbs/types.js';
 const MAX_EARLIER_WORDS = 2000;
 
 // A card that was stopped and unblocked at once may still have its last run winding up.
-const canStart = (card: Card) => card.status === 'ready' && !openRun(card);
+export const canStart = (card: Card) => card.status === 'ready' && !openRun(card);
 
 export function cardsToRun(cards: Card[], { ids, max }: Order, profile: string): Card[] {
   const named = [...new Set(ids.map((id) => findCard(cards, id)))];
@@ -45,7 +45,8 @@ export function briefOf(cards: Card[], card: Card): string {
       card.comments.map(({ author, text }) => `${author}: ${text}`),
     ),
     'Your workspace is a git worktree with a branch for this card alone. Do the work there and commit it; do not ' +
-      'merge or push. End with a short summary. If you could not finish, begin a line of it with "BLOCKED:" and say why.',
+      'merge it elsewhere or push it. End with a short summary. If you could not finish, begin a line of it with ' +
+      '"BLOCKED:" and say why. End with a question only if you need the answer to finish.',
   ]
     .filter(Boolean)
     .join('\n\n');

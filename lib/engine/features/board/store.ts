@@ -1,5 +1,5 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, type FSWatcher, readdirSync, watch } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { Home } from '../../../config/home.js';
 import { JsonFile } from '../../store/json-file.js';
@@ -35,6 +35,11 @@ export class Board {
       settle(cards);
       return outcome;
     });
+  }
+
+  /** Tells of each change, by any process. */
+  watch(onChange: () => void): FSWatcher {
+    return watch(dirname(this.path), (_, file) => file === basename(this.path) && onChange()).on('error', onChange);
   }
 
   /** Ids start again on a board whose damaged file was set aside, so the time tells their logs apart. */

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { badArguments } from '../../../protocol/errors.js';
 import { filtersOff, type Git, projectGit, splitNul } from '../../process/git.js';
 import { type Checkpoint, hasChanges } from '../../store/checkpoints/journal.js';
@@ -15,15 +17,15 @@ const RUNS_NOTHING = ['--no-ext-diff', '--no-textconv', '--ignore-submodules=dir
 const PLAIN = ['--no-color', '--relative', '--src-prefix=a/', '--dst-prefix=b/'];
 
 export const diff = explainingFailure('diff', async ({ args, session, signal }) => {
-  const { scope, paths: names = [], stat: isStat } = args;
+  const { scope, paths: words = [], stat: isStat } = args;
   const store = await session.checkpoints.store(signal);
-  const isWanted = pathFilter(store.workspace, names);
+  const isWanted = pathFilter(store.workspace, words);
 
   if (scope === 'session') {
     const oldest = store.list().findLast((entry) => entry.session === session.id && hasChanges(entry));
     if (!oldest) return 'No checkpoint of this session holds a change.';
     const files = await changesSince(store, oldest, isWanted, signal);
-    if (files.length === 0) requirePaths(store.workspace, names, 'diff');
+    if (files.length === 0) requirePaths(store.workspace, words, 'diff');
     return isStat ? asStat(files) : asDiff(joinDiffs(files));
   }
 
@@ -33,10 +35,14 @@ export const diff = explainingFailure('diff', async ({ args, session, signal }) 
     throw badArguments(`${store.workspace} is not in a git repository; /diff session works without one.`);
   });
   const git = projectGit(store.workspace, signal, { ...(await filtersOff(plain)), 'diff.autoRefreshIndex': 'false' });
-  const against = scope === 'staged' ? ['--cached'] : scope === 'all' ? [await headOf(git)] : [];
+  const revision = await revisionIn(git, store.workspace, words[0]);
+  const names = revision ? words.slice(1) : words;
+  if (revision?.isRange && scope) throw badArguments(`A range compares two commits, so leave out "${scope}".`);
+  const base = revision?.commits ?? (scope === 'all' && (await headOf(git)));
+  const against = [...(scope === 'staged' ? ['--cached'] : []), ...(base ? [base] : [])];
   const format = isStat ? ['--numstat', '-z', '--no-renames'] : [];
   const { output } = await git(['diff', ...RUNS_NOTHING, ...PLAIN, ...format, ...against, '--', ...names]);
-  const untracked = scope === 'staged' ? [] : await untrackedFiles(git, store, names, signal);
+  const untracked = scope === 'staged' || revision?.isRange ? [] : await untrackedFiles(git, store, names, signal);
   if (!output && untracked.length === 0) requirePaths(store.workspace, names, 'diff');
   if (isStat) return asStat([...splitNul(output).flatMap(parseNumstat), ...untracked]);
   return asDiff(Buffer.from(output, 'latin1').toString() + joinDiffs(untracked));
@@ -50,6 +56,18 @@ export async function changesSince(
 ): Promise<ShownFile[]> {
   const since = store.list().filter((checkpoint) => checkpoint.at >= at && hasChanges(checkpoint));
   return showPlan(store, await planRestore(store, since, signal, { isWanted, reach: 'all' }), signal, true);
+}
+
+/** A commit, or a range such as `main...topic`. A file of that name comes first. */
+async function revisionIn(git: Git, workspace: string, word: string | undefined) {
+  if (!word || word.startsWith('-') || existsSync(resolve(workspace, word))) return undefined;
+  const commitOf = async (name = '') => {
+    const args = ['rev-parse', '-q', '--verify', '--end-of-options', `${name || 'HEAD'}^{commit}`];
+    return (await git(args, { accept: () => true })).output.trim();
+  };
+  const [, first = word, dots = '', second] = /^(.*?)(\.{2,3})(.*)$/.exec(word) ?? [];
+  const ends = await Promise.all((dots ? [first, second] : [first]).map(commitOf));
+  return ends.every((end) => /^[0-9a-f]+$/.test(end)) ? { commits: ends.join(dots), isRange: dots !== '' } : undefined;
 }
 
 /** Before the first commit, the empty tree. */

@@ -24,30 +24,31 @@ export async function setUp(path: string, parts: SetUpParts, signal: AbortSignal
   const { config, notify } = parts;
   const gitFolder = linkedGitFolder(path);
   const record = gitFolder && recordIn(gitFolder);
-  if (!record || !record.read().is_new) return undefined;
-  // The command comes from the main checkout, which the worktree's session does not write to.
-  const project = new Project(Repository.rootOf(path), config.home, (text) => notify('warning', text));
-  await project.refresh();
-  const command = project.settings['worktree.setup'];
-  if (!command) return undefined;
+  if (!record || !record.read().is_new || !(await record.update((each) => each.is_new && delete each.is_new)))
+    return undefined;
+  let command: string | undefined;
   const warn = (problem: string) => {
-    const text = `The worktree's set-up command, ${reveal(command)}, ${problem}`;
+    const text = `The worktree's set-up command${command ? `, ${reveal(command)},` : ''} ${problem}`;
     notify('warning', text);
     return text;
   };
-  const isOurs = await record.update((each) => each.is_new && delete each.is_new);
-  if (!isOurs) return undefined;
-  if (project.trust !== 'trusted') return warn(`did not run: ${project.root} is not trusted. /trust review asks.`);
   try {
+    // The command comes from the main checkout, which the worktree's session does not write to.
+    const project = new Project(Repository.rootOf(path), config.home, (text) => notify('warning', text));
+    await project.refresh();
+    command = project.settings['worktree.setup'];
+    if (!command) return undefined;
+    if (project.trust !== 'trusted') return warn(`did not run: ${project.root} is not trusted. /trust review asks.`);
     const { repository, ...tree } = await Repository.open(path, signal);
     const { changed, unpushed } = await repository.holdings(tree);
     // It would run the scripts that a session wrote, outside any sandbox.
     if (changed + unpushed > 0) return warn('did not run: this worktree holds work that has not been merged.');
+    const hasOwnIgnored = await repository.hasOwnIgnored(tree);
     notify('info', `Setting up the worktree: ${reveal(command)}`);
     const seconds = config.settings['worktree.setup_timeout'];
     const place = { cwd: path, env: await parts.environment(), signal, seconds };
     const { stdout, stderr, exitCode } = await captureShell(command, place);
-    await record.update((each) => void (each.prepared_at = Date.now()));
+    if (!hasOwnIgnored) await record.update((each) => void (each.prepared_at = Date.now()));
     if (exitCode === 0) return undefined;
     if (exitCode === undefined) return warn(signal.aborted ? 'was stopped.' : `was ended after ${seconds} s.`);
     return warn(`failed with exit code ${exitCode}.\n${tail(redact(stdout + stderr).trimEnd(), MAX_OUTPUT)}`.trimEnd());

@@ -8,7 +8,7 @@ import { toInertJson } from '../../../../base/json.js';
 import { oneLine } from '../../../../base/sanitize.js';
 import { localTime } from '../../../../base/time.js';
 import { formatDuration } from '../../../../base/duration.js';
-import { type Card, findCard, inWorkOrder, isOpen, STATES, unfinishedParents } from '../cards.js';
+import { type Card, findCard, inWorkOrder, isOpen, needsYou, STATES, unfinishedParents } from '../cards.js';
 import { readLog } from '../run-log.js';
 import { briefOf } from '../selection.js';
 import type { Place, Reply, VerbHandlers } from './types.js';
@@ -22,10 +22,11 @@ const orJson = (json: boolean | undefined, value: unknown, text: string) => (jso
 
 function noteOn(cards: Card[], card: Card): string {
   const { assignee, status, reason } = card;
+  const wanted = needsYou(card);
   return [
     assignee && `@${assignee}`,
     status === 'todo' && `after ${idsOf(unfinishedParents(cards, card))}`,
-    status === 'blocked' && brief(reason),
+    wanted ? `needs you: ${brief(wanted)}` : status === 'blocked' && brief(reason),
   ]
     .filter(Boolean)
     .join(' · ');
@@ -49,7 +50,13 @@ function list(args: Partial<Args<'kanban', 'list'>>, { board, asker }: Place): R
       state,
       cards: shown
         .filter(({ status }) => status === state)
-        .map((card) => ({ id: card.id, title: card.title, note: noteOn(all, card) })),
+        .map((card) => ({
+          id: card.id,
+          title: card.title,
+          note: noteOn(all, card),
+          session_id: card.runs.at(-1)?.session_id,
+          needs_you: needsYou(card),
+        })),
     })).filter(({ state, cards }) => cards.length > 0 || (!wanted && ALWAYS_DRAWN.includes(state))),
   };
   const rows = view.columns.flatMap(({ state, cards }) =>
@@ -98,6 +105,8 @@ function countByState(cards: Card[]): Record<string, number> {
 
 function problemOf(cards: Card[], card: Card, prefix: string): string | undefined {
   const { id, status, reason, folder } = card;
+  const wanted = needsYou(card);
+  if (wanted) return `It needs you: ${brief(wanted)} To answer: hermes-tui attach ${card.runs.at(-1)?.session_id}`;
   if (status === 'blocked') return `${brief(reason).replace(/[^.!?…]$/, '$&.')} To try again: ${prefix} unblock ${id}`;
   if (status === 'ready' && !existsSync(folder))
     return `Its folder ${folder} is gone. To drop it: ${prefix} archive ${id}`;

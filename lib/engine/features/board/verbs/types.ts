@@ -18,6 +18,8 @@ export interface Order {
   /** With none, the ready cards that are this profile's or nobody's. */
   ids: string[];
   max: number;
+  /** It goes on as cards become ready, with at most `max` running. */
+  follow?: boolean;
 }
 
 export interface Place {

@@ -103,6 +103,14 @@ export const WRITES = {
       Object.assign(card, { status: 'todo', reason: undefined });
     }),
 
+  reopen: ({ id, text }, place) =>
+    changeCards(place, [id], (card) => {
+      requireState(card, !isOpen(card));
+      if (text)
+        card.comments.push({ author: place.asker.home.profile, at: Date.now(), text: bounded(text, 'A comment') });
+      Object.assign(card, { status: 'todo', completed_at: undefined, result: undefined, reason: undefined });
+    }),
+
   archive: ({ ids }, place) => changeCards(place, ids, (card) => void (card.status = 'archived')),
 
   async 'boards create'({ slug }, { boards, asker }) {
@@ -115,12 +123,16 @@ export const WRITES = {
     return `The current board is ${slug}.`;
   },
 
-  async dispatch({ ids = [], max, dryRun }, { board, asker }) {
-    const order = { ids, max: max ?? Math.min(ids.length || DEFAULT_RUNS, MAX_RUNS) };
+  async dispatch({ ids = [], max, follow, dryRun }, { board, asker }) {
+    const order = {
+      ids,
+      follow,
+      max: max ?? Math.min(Math.max(ids.length, follow || !ids.length ? DEFAULT_RUNS : 0), MAX_RUNS),
+    };
     if (order.max > MAX_RUNS) throw new Mistake(`--max is from 1 to ${MAX_RUNS}.`);
     const cards = board.read();
     const chosen = cardsToRun(cards, order, asker.home.profile);
-    if (chosen.length === 0) return nothingToRun(cards);
+    if (chosen.length === 0 && (dryRun || !follow)) return nothingToRun(cards);
     if (!dryRun) return asker.dispatch(board, order);
     return chosen.map(({ id, title }) => `Would start ${id} "${title}".`).join('\n');
   },
