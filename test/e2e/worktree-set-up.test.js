@@ -24,11 +24,14 @@ t.test('a worktree is named after its task, or as -w says', async (t) => {
   for (const [task, name] of Object.entries(names)) t.equal(nameAfter(task), name);
   t.notMatch(nameAfter(`use ghp_${'a1b2c3'.repeat(6)}`), 'a1b2');
 
-  const world = await makeRepositoryWorld(t, { replies: ['One.', 'Two.', 'Three.'] });
+  const world = await makeRepositoryWorld(t, { replies: ['One.', 'Two.', 'Three.', 'Four.'] });
   await Promise.all([[], [], ['mine']].map((name) => run(world, ['-w', ...name, '-z', 'Fix the login'])));
   t.equal(world.git('branch', '--format=%(refname:lstrip=3)', '-l', 'hermes/*'), 'fix-login\nfix-login-2\nmine');
   for (const [name, stderr] of Object.entries({ mine: /exists/, '../out': /name has/, '': /empty name/ }))
     t.match(await run(world, ['-w', name, '-z', 'hi']), { code: 2, stderr });
+  await (await openSession(t, world)).request('session.worktree', { arg: 'prune' });
+  await run(world, ['-w', '-z', 'Fix the login']);
+  t.equal(world.git('branch', '--format=%(refname:lstrip=3)', '-l', 'hermes/*'), 'fix-login-3');
 });
 
 t.test('.worktreeinclude copies ignored files, which a prune does not mind until they change', async (t) => {

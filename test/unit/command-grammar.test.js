@@ -135,7 +135,7 @@ t.test('completion offers verbs, choices and flags', async (t) => {
   for (const { name } of COMMANDS.filter(({ verbs }) => verbs)) t.not(offered(name).length, 0, name);
   t.same(offered('/loop'), ['status', 'pause', 'resume', 'stop']);
   t.same(offered('/kanban --board x boards'), ['list', 'create', 'switch']);
-  t.same(offered('/kanban dispatch --max 2', true), ['--dry-run', '--board']);
+  t.same(offered('/kanban dispatch --max 2', true), ['--follow', '--dry-run', '--board']);
   t.same(offered('/cron add 1h x --deliver'), ['screen', 'local']);
   t.same(offered('/approve all'), ['once', 'session', 'always']);
   t.same(offered('/loop 5m look', true), ['--times', '--until']);

@@ -11,8 +11,9 @@ export function board(session: Session, runner: Runner): Feature {
   let recordEnd: ((end: TurnEnd) => Promise<unknown>) | undefined;
   let recorded: Promise<unknown> | undefined;
   const report = (error: unknown) => {
- session.services.debugLog('The board cannot follow this turn', error);
- return undefined; };
+    session.services.debugLog('The board cannot follow this turn', error);
+    return undefined;
+  };
   return {
     handlers,
     async beforeTurn() {
@@ -23,6 +24,8 @@ export function board(session: Session, runner: Runner): Feature {
       recorded = recordEnd?.(end).catch(report);
       recordEnd = undefined;
     },
-    async close() { await recorded; },
+    async close() {
+      await recorded;
+    },
   };
 }

@@ -41,7 +41,7 @@ export class Checkout {
 
   static async open(path: string, gitFolder: string, signal: AbortSignal): Promise<Checkout> {
     const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
-    const place = { GIT_DIR: gitFolder, GIT_WORK_TREE: path, GIT_LITERAL_PATHSPECS: '1' };
+    const place = { GIT_DIR: gitFolder, GIT_WORK_TREE: path, GIT_LITERAL_PATHSPECS: '1', GIT_NO_REPLACE_OBJECTS: '1' };
     const env = { ...Object.fromEntries(inherited), ...place };
     const keys = await gitAt({ cwd: path, env }, signal)(['config', '-z', '--name-only', '--list']);
     const drivers = splitNul(keys.output).filter((key) => /^merge\.[^]*\.driver$/.test(key));

@@ -5,8 +5,11 @@ import { listed, unavailable } from './checkout.js';
 import { bringIn } from './conflicts.js';
 import { inspect } from './inspect.js';
 import { switchFiles } from './obstacles.js';
-import { DISCARDED, type OpenTree } from './repository.js';
+import type { OpenTree } from './repository.js';
 import { adoptCommit, commitOf, forgetMerge, makeCommit, NOBODY, takeSnapshot } from './snapshot.js';
+
+/** Under this, each discard has a ref: the worktree's name, and then the time. */
+const DISCARDED = 'refs/hermes/discarded';
 
 async function requireOwnBranch({ git, name, path }: OpenTree): Promise<void> {
   git.refuseUnfinished();

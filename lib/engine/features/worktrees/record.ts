@@ -18,3 +18,9 @@ export function recordIn(gitFolder: string) {
   const format = { version: 1, schema: TreeRecord, empty: () => ({}) };
   return new JsonFile(join(gitFolder, 'hermes.json'), format, () => {});
 }
+
+/** The names of the latest trees that were pruned. Stored sessions still name their folders. */
+export function prunedIn(commonFolder: string) {
+  const format = { version: 1, schema: z.object({ names: z.array(z.string()) }), empty: () => ({ names: [] }) };
+  return new JsonFile(join(commonFolder, 'hermes-pruned.json'), format, () => {});
+}

@@ -10,14 +10,13 @@ import { linkedGitFolder } from '../../project/checkout.js';
 import { Checkout, unavailable } from './checkout.js';
 import { copyIncluded } from './include.js';
 import { recover } from './landing.js';
-import { recordIn } from './record.js';
+import { prunedIn, recordIn } from './record.js';
 
 const NAME = /^(?!.*(\.\.|\.$|\.lock$))\w[\w.-]{0,63}$/;
 const EXCLUDED = `/${WORKTREES_FOLDER}/`;
+const MAX_PRUNED = 1000;
 const MERGE_PATIENCE_MS = 60_000;
 
-/** Under this, each discard has a ref: the worktree's name, and then the time. */
-export const DISCARDED = 'refs/hermes/discarded';
 /** Stands for the base of a worktree that has none of its own, while the main checkout is on no branch. */
 export const DETACHED = 'HEAD';
 
@@ -142,11 +141,11 @@ export class Repository {
     });
   }
 
-  /** With a number after the name if that is taken, also by work that was discarded. */
+  /** With a number after the name if that is or was taken, so that an old session never finds another's work. */
   addLike(stem: string): Promise<NewWorktree> {
     return this.addAs(async () => {
-      const refs = (await this.git(this.root, 'for-each-ref', '--format=%(refname)', DISCARDED)).split('\n');
-      const taken = [...(await this.branches()), ...refs.map((ref) => this.named(basename(dirname(ref))).branch)];
+      const pruned = prunedIn(this.gitFolder).read().names;
+      const taken = [...(await this.branches()), ...pruned.map((name) => this.named(name).branch)];
       for (let count = 1; ; count++) {
         const name = count === 1 ? stem : `${stem}-${count}`;
         if (this.isFree(name, taken)) return name;
@@ -199,9 +198,10 @@ export class Repository {
   }
 
   /** Never forced, so git itself refuses a tree that is locked or has changed meanwhile. */
-  async remove({ path, branch }: Worktree): Promise<void> {
+  async remove({ name, path, branch }: Worktree): Promise<void> {
     await this.git(this.root, 'worktree', 'remove', path);
     await this.git(this.root, 'branch', '-D', branch);
+    await prunedIn(this.gitFolder).update((pruned) => (pruned.names = [...pruned.names, name].slice(-MAX_PRUNED)));
   }
 
   private named(name: string): Worktree {
