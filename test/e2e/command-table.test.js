@@ -12,18 +12,7 @@ const REPORTS_WHEN_BARE = `agents bundles commands config context cron diff help
   platforms plugins profile queue rollback skills status suggestions tools toolsets topup trust usage version whoami`.split(
   /\s+/,
 );
-const NEED_APPROVE = [
-  'add-dir',
-  'add-dir',
-  'approvals',
-  'approve',
-  'deny',
-  'memory',
-  'skills',
-  'topup',
-  'trust',
-  'yolo',
-];
+const NEED_APPROVE = ['add-dir', 'approvals', 'approve', 'deny', 'memory', 'skills', 'topup', 'trust', 'yolo'];
 
 const ROWS = COMMANDS.map((command) => ({ ...command, verdict: meaningOf(command, '').verdict }));
 

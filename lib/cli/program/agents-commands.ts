@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import type { ChatOptions } from '../chat/chat.js';
 
-export function addAgentsCommands(program: Command): void {
+export function addAgentsCommands(program: Command): Command {
   const load = () => import('../subcommands/agents.js');
   const agents = program
     .command('agents')
@@ -12,4 +12,5 @@ export function addAgentsCommands(program: Command): void {
     .command('stop <session>')
     .description("stop a session's work, by its id or title; with none running, take note of its failure or question")
     .action(async (session: string) => (await load()).stop(session));
+  return agents;
 }

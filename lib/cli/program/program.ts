@@ -8,6 +8,7 @@ import { addAgentsCommands } from './agents-commands.js';
 import { addHomeCommands } from './home-commands.js';
 import { chatOptions, count, names, repeated, useProfile } from '../options.js';
 import type { Shell } from '../subcommands/completion.js';
+import { addReviewCommands } from './review-commands.js';
 import { addSlashCommands } from './slash-commands.js';
 
 /** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
@@ -48,7 +49,8 @@ export function buildProgram(
       exitWith(await (await import('../subcommands/attach.js')).attach(session, command.optsWithGlobals())),
     );
 
-  addAgentsCommands(program);
+  const agents = addAgentsCommands(program);
+  addReviewCommands(agents, exitWith);
 
   const gateway = program
     .command('gateway')

@@ -8,7 +8,7 @@ import type { Session } from '../agent/session/session.js';
 import { reviewing } from '../features/worktrees/index.js';
 import { findSession, readHeader } from '../store/sessions/find.js';
 import { newId } from '../store/sessions/records.js';
-import type { Host } from './host.js';
+import { type Host, resolveWorkspace } from './host.js';
 
 const REVIEW_MS = 120_000;
 
@@ -25,14 +25,15 @@ export async function get(host: Host, { session_id }: Params<'changes.get'>) {
 export function comment(host: Host, params: Params<'changes.comment'>) {
   if (params.comments.length === 0 && !params.note?.trim())
     throw new RequestError('invalid_params', 'Give a comment or a note.', 'comments');
-  return holding(host, params.session_id, async (session) =>
-    send(session, await (await reviewing()).commentsAsMessage(session, params)),
-  );
+  return holding(host, params.session_id, async (session) => {
+    resolveWorkspace(session.log.header.cwd);
+    return send(host, session, await (await reviewing()).commentsAsMessage(session, params));
+  });
 }
 
 export function merge(host: Host, { session_id, revision }: Params<'changes.merge'>) {
   return changing(host, session_id, async (session) =>
-    (await reviewing()).mergeWork(session, revision, (text, display) => send(session, text, display)),
+    (await reviewing()).mergeWork(session, revision, (text, display) => send(host, session, text, display)),
   );
 }
 
@@ -45,8 +46,8 @@ export function restore(host: Host, { session_id }: Params<'changes.restore'>) {
 }
 
 /** The turn goes on, and its requests wait, after whoever sent this has gone. */
-function send(session: Session, text: string, display?: string) {
-  if (![...session.feed.viewers].some(({ drives }) => drives)) session.feed.isKept = true;
+function send(host: Host, session: Session, text: string, display?: string) {
+  if (!session.feed.hasAttendant) host.park(session);
   session.meter.noteInput();
   const receipt = session.turns.submit(newId(), text, { display });
   session.wake();
@@ -64,6 +65,8 @@ function changing<Outcome>(host: Host, id: string, work: (session: Session) => P
 }
 
 async function holding<Outcome>(host: Host, id: string, work: (session: Session) => Promise<Outcome>) {
+  // The list must hear of this, also in an engine that nobody has asked for it.
+  await host.rows();
   const session = await host.resume({ idOrTitle: id });
   const viewer: Viewer = { attends: false, drives: false, send() {} };
   session.feed.join(viewer);

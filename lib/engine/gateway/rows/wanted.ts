@@ -5,6 +5,7 @@ import { redact } from '../../../base/secrets/redact.js';
 import type { Wanted } from '../../../protocol/rows.js';
 import type { Prompt } from '../../../protocol/shapes.js';
 import type { TurnEnd } from '../../agent/conversation.js';
+import { closingQuestion, obstacleIn } from '../../agent/last-words.js';
 
 const MAX_LINE = 200;
 // Far enough past the cut for a secret that straddles it to be seen whole.
@@ -27,10 +28,8 @@ export function wantedAfter({ outcome, text, reason, heldBack: [held] = [] }: Tu
   if (held) return { kind: 'blocked', text: briefly(`No answer came: ${held.subject}`) };
   if (reason) return { kind: 'blocked', text: briefly(reason) };
   if (outcome === 'interrupted') return undefined;
-  const obstacle = /^[*_#> ]*BLOCKED[*_]*:[*_]*([^]*)/m.exec(text)?.[1];
-  if (obstacle !== undefined) return { kind: 'blocked', text: briefly(obstacle.trim() || text) };
-  const ending = text.trimEnd();
-  const lastLine = ending.slice(ending.lastIndexOf('\n') + 1);
-  if (!/[?？؟][*_"')]{0,3}$/.test(lastLine)) return undefined;
-  return { kind: 'question', text: briefly(lastLine.split(/(?<=[.!]) /).at(-1) ?? lastLine) };
+  const obstacle = obstacleIn(text);
+  if (obstacle) return { kind: 'blocked', text: briefly(obstacle) };
+  const question = closingQuestion(text);
+  return question ? { kind: 'question', text: briefly(question) } : undefined;
 }
