@@ -1,7 +1,7 @@
 // Every name here exists only in a proxy or a resolver of the test's own.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, existsSync, readFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createSocketServer } from 'node:net';
 import { release } from 'node:os';
@@ -174,6 +174,12 @@ t.test('commands and file tools share /tmp', onLinux, async (t) => {
   t.match((await use('search_files', { pattern: 'the shell', path: '/tmp' })).text, '.out');
   t.equal((await sh(`cat ${name}`)).text, 'from the tool');
   t.notOk(existsSync(name));
+  t.teardown(() => rmSync(name, { force: true }));
+  writeFileSync(name, "the host's");
+  t.equal((await sh(`cat ${name}`)).text, 'from the tool', 'also where the real one has that name');
+  t.match((await use('read_file', { path: name })).text, 'from the tool');
+  const folder = (await script('echo $TMPDIR')).text;
+  t.match((await sh(`echo x > ${folder}/by-its-real-name`)).item, { sandboxed: true, state: 'succeeded' });
   t.equal(asked(session), 0);
 
   const following = use('write_file', { path: `${name}.link`, content: 'x' });

@@ -19,6 +19,8 @@ export async function dial(addresses: LookupAddress[], port: number, signal: Abo
     autoSelectFamily: true,
     lookup: (_name, _options, found) => process.nextTick(found, null, addresses),
   });
+  // It may fail before whoever takes it listens.
+  socket.on('error', () => {});
   try {
     await once(socket, 'connect', { signal });
     return socket;

@@ -10,13 +10,20 @@ export const CONTAINED_BY_SANDBOX = new Set<Risk['kind']>(['program', 'write', '
 const DIFFERS_INSIDE = /^\/(proc|sys|dev|run|(private\/)?tmp)(\/|$)/;
 const tempEntryOf = (path = '') => /^(\/private)?\/tmp\/[^/]+/.exec(path)?.[0];
 
-export function isContained({ kind, path }: Risk, { places }: Survey): boolean {
+export function isContained({ kind, path }: Risk, { places, situation }: Survey): boolean {
   // No checkpoint holds an added folder, so the sandbox keeps it read-only.
-  if (kind === 'write') return path === undefined || places.inWorkspace(path);
+  if (kind === 'write') return path === undefined || places.inWorkspace(path) || places.inTempFolder(path);
   if (kind !== 'outside-read' && kind !== 'outside-write') return CONTAINED_BY_SANDBOX.has(kind);
   // What the host's temp folder does not have can only be meant for the sandbox's own.
   const entry = tempEntryOf(path);
-  return entry !== undefined && !places.kind(entry);
+  if (entry === undefined || !places.kind(entry)) return entry !== undefined;
+  // Where both have the name, it is the sandbox's that earlier commands and the file tools have used.
+  const { tempFolder, shownInTmp } = situation;
+  return (
+    tempFolder !== undefined &&
+    !shownInTmp?.has(entry) &&
+    places.kind(tempFolder + entry.slice('/tmp'.length)) !== undefined
+  );
 }
 
 /** A read outside the workspace of something that the sandbox shows to every script anyway. */

@@ -225,7 +225,8 @@ function surveyAction(action: Action, situation: Situation, tool = ''): Survey {
       survey.fetch(action.destinations, action.detour);
       break;
     case 'publish':
-      survey.flag('program', PUBLISHES, {});
+      // No rule answers for it.
+      survey.flag('unresolved', PUBLISHES, {});
       break;
     case 'inspect':
       if (action.secret?.path) survey.read(action.secret.path, 'names', {});

@@ -35,6 +35,8 @@ export interface Situation {
   outputFolder?: string;
   /** The sandbox's temporary folder, which the file tools may use like the workspace. */
   tempFolder?: string;
+  /** The entries of the real /tmp that show through it. */
+  shownInTmp?: ReadonlySet<string>;
   sandboxAvailable: boolean;
   /** What the user has shown to this session's sandbox. */
   unhidden?: ReadonlySet<string>;

@@ -38,7 +38,7 @@ export interface TerminalHost {
   permissions: {
     unhidden: Set<string>;
     outputFolder: string | undefined;
-    tempFolder: string | undefined;
+    temp: { folder: string | undefined; shown: ReadonlySet<string> } | undefined;
     project: { arrivals: Arrivals };
     readRules(): Promise<ReadRules>;
     isSandboxing(): Promise<boolean>;
@@ -105,6 +105,7 @@ export class Terminals {
 
   constructor(private readonly host: TerminalHost) {
     this.hidden = new HiddenFiles(host.workspace, host.hermesHome);
+    host.permissions.temp = this.temp;
   }
 
   get isAttended(): boolean {
@@ -209,7 +210,7 @@ export class Terminals {
   private ensureTempFolder(): string {
     const folder = join(this.ensureFolder(), 'tmp');
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    return (this.temp.folder = this.host.permissions.tempFolder = folder);
+    return (this.temp.folder = folder);
   }
 
   private get isFull(): boolean {

@@ -47,7 +47,7 @@ export class Permissions {
   /** Where this session's long output is kept. */
   outputFolder: string | undefined;
   /** What its sandbox has for /tmp. */
-  tempFolder: string | undefined;
+  temp: { folder: string | undefined; shown: ReadonlySet<string> } | undefined;
   /** `--accept-hooks`, which is never stored either. */
   acceptsHooks = false;
   /** `--ignore-rules`, nor this: context files, SOUL.md and memory stay out of requests. */
@@ -201,7 +201,8 @@ export class Permissions {
       sandboxAvailable: false,
       unhidden: this.unhidden,
       outputFolder: this.outputFolder,
-      tempFolder: this.tempFolder,
+      tempFolder: this.temp?.folder,
+      shownInTmp: this.temp?.shown,
       rules,
       files: realFiles,
     };

@@ -32,7 +32,8 @@ export async function inBubblewrap(
   const guarded = await findGuarded(request, files, signal);
   const programs = (launch.env.PATH ?? '').split(delimiter);
   const certificates = Object.entries(launch.env).flatMap(([name, path = '']) => (CERTIFICATES.test(name) ? path : []));
-  const named = [...programs, ...certificates, ...writablePaths].filter((path) => isAbsolute(path));
+  const unhiddenInRun = request.rules.shown.filter((path) => isWithin(RUN, path));
+  const named = [...programs, ...certificates, ...writablePaths, ...unhiddenInRun].filter((path) => isAbsolute(path));
   const needed = realPaths([workspace, userHome, sessionFolder, ...named, ...gitFolderOfWorktree(workspace)]);
   // The session's temporary folder stands in for /tmp, and an empty one for /run. These children show through.
   const shown = [...new Set(needed.flatMap((path) => /^\/(tmp|run)\/[^/]+/.exec(path)?.[0] ?? []))];
@@ -90,7 +91,8 @@ export async function inBubblewrap(
   return {
     launch: {
       cwd: launch.cwd,
-      env: withCaches(launch.env, cachesInside),
+      // No hard link crosses a mount, and uv would warn of that at each install.
+      env: { UV_LINK_MODE: 'copy', ...withCaches(launch.env, cachesInside) },
       argv: [...start, ...mounts.flat(), '--chdir', launch.cwd, ...lastGuard, ...launch.argv],
     },
     hidden: hiding.paths.filter((path) => !sockets.includes(path)),

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { timeLimit } from '../../../base/waiting.js';
 import { messageOf, codeOf } from '../../../base/errors.js';
@@ -19,10 +19,13 @@ const ISOLATION = '--unshare-all --share-net --cap-drop ALL --seccomp 9 --ro-bin
 export function bareBubblewrap(folder: string, enter: string[]): string[] {
   if (enter.length === 0) throw new Error('Nothing ran: the sandbox has no network of its own.');
   const bwrap = systemProgram('bwrap', 'bubblewrap');
-  const filter = seccompFilter();
-  if (!filter) throw new Error(`it does not support ${process.arch} processors`);
   const filterFile = join(folder, 'seccomp');
-  writeFileSync(filterFile, filter);
+  // Once only, since another command may be reading it.
+  if (!existsSync(filterFile)) {
+    const filter = seccompFilter();
+    if (!filter) throw new Error(`it does not support ${process.arch} processors`);
+    writeFileSync(filterFile, filter);
+  }
   return ['/bin/sh', '-c', WITH_FILTER, filterFile, ...enter, bwrap, ...ISOLATION];
 }
 

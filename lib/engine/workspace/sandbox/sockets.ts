@@ -1,6 +1,7 @@
 // A read-only mount does not stop `connect`. So the host's Unix sockets are covered, and where the kernel can, it also
 // refuses those that appear later.
 import { lstatSync, readFileSync } from 'node:fs';
+import { release } from 'node:os';
 import { basename } from 'node:path';
 import { realPaths } from './places.js';
 import { findSystemProgram } from './programs.js';
@@ -8,7 +9,7 @@ import { findSystemProgram } from './programs.js';
 /**
  * Landlock (from Linux 7.1) lets a program connect only to sockets that it or its children made, and to those in one
  * folder. Node cannot make the calls: 444 starts a set of rules, 445 adds one, and 446 applies them. Any such set
- * also forbids moving files between folders, unless it says otherwise. An older kernel refuses the first call.
+ * also forbids moving files between folders, unless it says otherwise. Without Landlock, the first call fails.
  */
 const LANDLOCK = `
 my ($moving, $connecting, $shared) = (1 << 13, 1 << 16, shift);
@@ -23,9 +24,12 @@ if ($rules >= 0) {
 delete $ENV{PERL_BADLANG};
 exec { $ARGV[0] } @ARGV or die "sandbox: $!\\n";`;
 
+const OLDER_KERNEL = /^([0-6]\.|7\.0)/;
+
 /** The end of bubblewrap's options, and what goes before the command. `shared` holds no socket of the host's. */
 export function withOwnSocketsOnly(shared: string | undefined): string[] {
-  const perl = findSystemProgram('perl');
+  // Elsewhere its milliseconds would buy nothing.
+  const perl = !OLDER_KERNEL.test(release()) && findSystemProgram('perl');
   return perl ? ['--setenv', 'PERL_BADLANG', '0', '--', perl, '-e', LANDLOCK, '--', shared ?? ''] : ['--'];
 }
 

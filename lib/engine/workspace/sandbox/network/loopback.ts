@@ -1,5 +1,6 @@
 // A socket stays in the network that it was made in. So a helper makes ours inside, hands them over, and soon exits.
 import { type ChildProcess, spawn } from 'node:child_process';
+import type { EventEmitter } from 'node:events';
 import type { Server, Socket } from 'node:net';
 import { type Namespace, PATIENCE_MS } from './namespace.js';
 
@@ -70,7 +71,12 @@ export class Loopback {
       if (this.helper?.child === child) this.dismiss();
       for (const settle of waiting.values()) settle(undefined);
     };
-    child.on('message', ({ id, code }: { id: number; code?: string }, made) => waiting.get(id)?.(made, code));
+    child.on('message', ({ id, code }: { id: number; code?: string }, made) =>
+      waiting.get(id)?.(
+        (made as EventEmitter | undefined)?.on('error', () => {}),
+        code,
+      ),
+    );
     child.on('error', fail).on('exit', fail);
     return { child, waiting };
   }
