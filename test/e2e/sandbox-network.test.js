@@ -1,12 +1,13 @@
 // Every name here exists only in a proxy or a resolver of the test's own.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createSocketServer } from 'node:net';
 import { release } from 'node:os';
 import { join } from 'node:path';
 import t from 'tap';
+import { filesBelow } from '#lib/cli/copies/profile-files.js';
 import { openSession } from '../support/engine.js';
 import { call } from '../support/model-server.js';
 import { behindTls, certificateFor, listenOnLoopback, startProxy } from '../support/proxy.js';
@@ -228,6 +229,8 @@ t.test("npm installs from the user's registry after one answer, without their to
     [],
   );
   t.notOk(existsSync(join(world.env.HOME, '.npm')));
+  t.equal(readdirSync(join(world.hermesHome, 'tui/sandbox-caches')).length, 1);
+  t.notMatch(JSON.stringify(filesBelow(world.hermesHome, ['tui'])), 'sandbox-caches', 'no export takes them');
   const settings = 'cat ~/.config/pip/pip.conf ~/.cargo/config.toml $CARGO_HOME/config.toml; echo $UV_DEFAULT_INDEX';
   const { text } = await script(`${settings}; (${settings}) | grep -c planted || :`);
   t.match(text, /http:..pip\.corp.simple\ncert = .ca\.pem[^]*cargo\.corp[^]*cargo\.corp[^]*http:..uv\.corp.simple\n0$/);
