@@ -5,6 +5,8 @@ import { connectTo } from '#lib/client/sockets.js';
 import { openSession } from '../support/engine.js';
 import { call, gate, hold } from '../support/model-server.js';
 import { byTask, sessionFiles } from '../support/program.js';
+import { makeRepositoryWorld } from '../support/repository.js';
+import { writeFiles } from '../support/scratch.js';
 import { bySession, engineSource, openList } from '../support/session-list.js';
 import { isAlive, until } from '../support/wait.js';
 import { makeWorld } from '../support/world.js';
@@ -82,6 +84,34 @@ t.test('a request expires only while it is in view', async (t) => {
   await link.request('session.away', { away: false });
   t.equal((await until(() => link.heard.find(isSettled))).event.payload.outcome, 'expired');
   await world.model.request(6);
+});
+
+t.test('a turn that was just stopped is not said to go on', async (t) => {
+  const world = await makeWorld(t, { replies: [hold()] });
+  const link = await openLink(t, world);
+  await link.submit('Wait', 'one');
+  await world.model.request(1);
+  const interrupting = link.request('session.interrupt', {});
+  await new Promise(setImmediate);
+  t.equal(await link.leave(), undefined);
+  await interrupting;
+});
+
+t.test('the request of a card waits when its screen has left', async (t) => {
+  const replies = bySession({ Tidy: [touch('tidy'), 'Tidied.'], Seen: [touch('a'), touch('b'), 'No.'] });
+  const world = await makeRepositoryWorld(t, { replies });
+  writeFiles(world.hermesHome, IMPATIENT);
+  const list = await openList(t, world);
+  const link = await openLink(t, world);
+  await link.request('slash.exec', { command: '/kanban create Tidy' });
+  await link.request('slash.exec', { command: '/kanban dispatch' });
+  t.match(await link.leave(), { goes_on: [{ kind: 'card' }] });
+  await link.close();
+  const { id, wants } = await list.row({ kind: 'card', state: 'needs_you' });
+  // Two time-outs pass.
+  await (await openSession(t, world)).turn('Seen');
+  t.same(await list.approve(id, { prompt_id: wants.prompt_id, choice: 'once' }), { status: 'resolved' });
+  await link.engineProcess.exited;
 });
 
 t.test('a server outlives /new, and ends with the last screen', async (t) => {

@@ -162,6 +162,33 @@ t.test('a failure and a killed engine need the user until they are dismissed', a
   t.match(await run(world, ['agents', 'stop', 'nobody']), { code: 2, stderr: /No listed session/ });
 });
 
+t.test('a task whose model could not be reached still knows its task at the next reply', async (t) => {
+  const world = await makeWorld(t, { replies: [fail(402, 'no credit'), 'Counted.'] });
+  const list = await openList(t, world);
+  const { session_id: id } = await list.start({ text: 'Count the files', cwd: world.project });
+  await list.row({ id, state: 'needs_you' });
+  await list.reply(id, 'Try again', 'one');
+  await list.row({ id, state: 'done' });
+  t.match(spoken(world.model.requests[1]).join('\n'), /Count the files[^]*Try again/);
+});
+
+t.test('a stored row follows a discard, its taking back and a merge, and the list outlives its engine', async (t) => {
+  const world = await makeRepositoryWorld(t, { replies: [write('b.txt', 'two\n'), 'Written.'] });
+  endEnginesAfter(t, world);
+  const list = await openList(t, world);
+  const id = (await run(world, ['--bg', 'Write', '--yolo'])).stdout.trim();
+  await list.row({ id, state: 'to_review', live: false });
+  await until(() => enginesOf(world).length === 1);
+  await list.engine.stop('SIGKILL');
+  await until(() => enginesOf(world).some(({ pid }) => isAlive(pid)));
+  for (const [method, state] of Object.entries({ discard: 'done', restore: 'to_review', merge: 'done' })) {
+    await list.request(id, `changes.${method}`, {});
+    await list.row({ id, state, live: false });
+  }
+  t.equal(world.read('b.txt'), 'two\n');
+  t.notOk(list.statesOf(id).slice(1).includes('absent'));
+});
+
 t.test('a /bg task has a row, a request and a stop of its own', async (t) => {
   const world = await makeWorld(t, { replies: byTask({ first: [touch('one'), 'Touched.'], second: [hold()] }) });
   const list = await openList(t, world);

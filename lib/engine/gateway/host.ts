@@ -210,7 +210,7 @@ export class Host extends EventEmitter<{ change: [] }> {
     if (isWanted && held && (await this.isReachable())) {
       held.isParked = false;
       session.feed.isKept = true;
-    }
+    } else if (setting === 'stop') session.feed.isKept = false;
     session.publishState();
     return session.feed.isKept;
   }
@@ -220,7 +220,8 @@ export class Host extends EventEmitter<{ change: [] }> {
     const processes = session.work.list('process');
     const isKept = session.feed.isKept && !this.held.get(session.id)?.isParked;
     const isReachable = await this.isReachable();
-    const ahead = session.workAhead;
+    const isOver = session.activity.isStopping && session.turns.inbox.queued.length === 0;
+    const ahead = session.workAhead.filter(({ kind }) => kind !== 'turn' || !isOver);
     const going = new Set([...ahead, ...(ahead.length > 0 || keep === 'all' || isKept ? processes : [])]);
     // The demo's sessions end with its screen.
     if (going.size === 0 || !isReachable || (keep === 'work' && this.services.demoModel)) return [];

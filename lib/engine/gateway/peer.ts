@@ -60,7 +60,7 @@ export class Peer {
       drives: attends || (this.isOwner && !isGlance) || (earlier?.drives ?? false),
       isClient: true,
       isGlance,
-      isAway: isGlance,
+      isAway: isGlance || (earlier?.isAway && !earlier.isGlance),
       send: (event) => {
         if (hasGap) return;
         hasGap = this.unread > MAX_UNREAD_BYTES[this.isOwner ? 'owner' : 'guest'];

@@ -36,7 +36,7 @@ export async function runInNewSession(host: Host, request: RunRequest, signal: A
     // The turn is still winding up when its last event goes out.
     await new Promise(setImmediate);
     viewer.drives = false;
-    if (feed.viewers.size === 1) {
+    if ([...feed.viewers].filter(({ isGlance }) => !isGlance).length === 1) {
       feed.isKept = false;
       for (const process of session.work.list('process')) process.stop();
     }

@@ -12,6 +12,7 @@ interface ActivityEvents {
 
 /** The one turn or command that has a session to itself, and the signal that interrupts it. */
 export class Activity {
+  private interrupted: Work | undefined;
   private interruption = newInterruption();
 
   constructor(
@@ -22,6 +23,11 @@ export class Activity {
 
   get current(): Work | undefined {
     return this.work.list('turn')[0];
+  }
+
+  /** What has the session was interrupted, and is winding up. */
+  get isStopping(): boolean {
+    return this.interrupted !== undefined && this.interrupted === this.current;
   }
 
   /** Aborts at the next interrupt. */
@@ -45,6 +51,7 @@ export class Activity {
   }
 
   abort(): void {
+    this.interrupted = this.current;
     this.interruption.abort();
     if (!this.lifetime.aborted) this.interruption = newInterruption();
   }

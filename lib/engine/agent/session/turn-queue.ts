@@ -193,7 +193,7 @@ export class TurnQueue {
       this.parts.notify(reason ? 'warning' : 'info', reason ?? 'Interrupted.');
     } else if (outcome === 'failed') {
       // With no composer to go back to, the input stays in the conversation for a resume, unless it would fail that too.
-      const isWithdrawn = (refused || this.parts.feed.isAttended) && this.withdrawIfUnanswered(messageId);
+      const isWithdrawn = (refused || this.parts.feed.hasAttendant) && this.withdrawIfUnanswered(messageId);
       this.parts.notify('error', reason ?? 'The turn failed.');
       this.handBack([...(isWithdrawn ? [input] : []), ...this.inbox.queued]);
     } else if (reason) {

@@ -70,6 +70,8 @@ export class RowList {
     if (entry?.source.session !== session) return;
     this.entries.delete(session.id);
     const [row] = entry.source.rows();
+    // Whoever next shows the row asks git in its place.
+    entry.source.isUnmeasured ||= entry.source.isMeasuring;
     if (row) this.save(entry, wasCutShort ? { ...row, wants: ENGINE_LOST } : row, false);
     this.reload();
     this.publish();

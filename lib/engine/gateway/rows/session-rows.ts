@@ -20,7 +20,7 @@ export class SessionRows {
   private place: ReturnType<typeof placeOf>;
   private review: Review = { isDue: false };
   private measurements = 0;
-  private isMeasuring = false;
+  isMeasuring = false;
   private end: TurnEnd | undefined;
   private hasWorked = false;
   private afterTurn: Wanted | undefined;

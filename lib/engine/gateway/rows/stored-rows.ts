@@ -10,6 +10,7 @@ import { readTitle } from '../../store/sessions/titles.js';
 import { reviewOf } from './place.js';
 import { ENGINE_LOST } from './wanted.js';
 
+const MAX_DONE = 100;
 const DONE_STAYS_MS = 24 * 60 * 60 * 1000;
 
 export interface Circumstances {
@@ -47,8 +48,11 @@ export class StoredRows {
   }
 
   find(session: Parameters<typeof keyOf>[0]): StoredRow | undefined {
-    const stored = this.store.read(keyOf(session));
-    return stored?.row.session_id === session.session_id ? afterDeath(stored) : undefined;
+    const isOwn = (stored: StoredRow) => stored.row.session_id === session.session_id;
+    // A run that is opened again no longer knows its job.
+    const isJobUnknown = session.kind === 'cron' && !session.work_id;
+    const stored = isJobUnknown ? this.store.all().find(isOwn) : this.store.read(keyOf(session));
+    return stored && isOwn(stored) ? afterDeath(stored) : undefined;
   }
 
   rows(): Row[] {
@@ -86,9 +90,11 @@ export class StoredRows {
   }
 
   private records(): StoredRow[] {
-    return this.store.all().flatMap((stored) => {
+    const newestFirst = this.store.all().sort((a, b) => b.row.since - a.row.since);
+    let done = 0;
+    return newestFirst.flatMap((stored) => {
       const { state, since, session_id } = stored.row;
-      const isOld = state === 'done' && Date.now() - since > DONE_STAYS_MS;
+      const isOld = state === 'done' && (++done > MAX_DONE || Date.now() - since > DONE_STAYS_MS);
       if (!isOld && existsSync(sessionFile(this.home.sessions, session_id))) return afterDeath(stored);
       this.store.remove(keyOf(stored.row));
       return [];
