@@ -47,17 +47,32 @@ export async function bringIn(git: Checkout, theirs: string, message: string): P
     await git.run(['update-ref', '-m', message, 'HEAD', commit, head]);
     return [];
   }
+  await noteConflicts(git, tree, conflicts);
+  await switchFiles(git, head, tree);
+  await markAsMerging(git, theirs, stages, message);
+  return conflicts;
+}
+
+/** For a worktree whose files have been put back as they were in the middle of a merge of this commit. */
+export async function resumeMerge(git: Checkout, theirs: string, message: string): Promise<void> {
+  const { tree, conflicts, stages } = await combine(git, 'HEAD', theirs);
+  if (conflicts.length > 0) await noteConflicts(git, tree, conflicts);
+  await markAsMerging(git, theirs, stages, message);
+}
+
+async function noteConflicts(git: Checkout, tree: string, conflicts: string[]): Promise<void> {
   const blobs = await blobsIn(git, tree, conflicts);
   await recordIn(git.gitFolder).update((record) => {
     record.conflicts = conflicts.map((path) => ({ path, blob: blobs.get(path) }));
   });
-  await switchFiles(git, head, tree);
-  const cleared = [...new Set(stages.map(pathOf))].map((path) => `0 ${'0'.repeat(head.length)}\t${path}`);
+}
+
+/** Only once the files have the other side's work, which the next commit would otherwise undo. */
+async function markAsMerging(git: Checkout, theirs: string, stages: string[], message: string): Promise<void> {
+  const cleared = [...new Set(stages.map(pathOf))].map((path) => `0 ${'0'.repeat(theirs.length)}\t${path}`);
   await git.records(['update-index', '-z', '--index-info'], [...cleared, ...stages]);
-  // Last: with this in place but not the files, the next commit would undo the other side's work.
   writeFileSync(join(git.gitFolder, 'MERGE_MSG'), `${message}\n`);
   writeFileSync(join(git.gitFolder, 'MERGE_HEAD'), `${theirs}\n`);
-  return conflicts;
 }
 
 /** Files that still have markers, and those in conflict that have been neither changed nor staged since. */

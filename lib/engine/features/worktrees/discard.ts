@@ -1,8 +1,6 @@
 // Discarded work is kept as a commit under a ref of its own, so that it can always be brought back.
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { listed, unavailable } from './checkout.js';
-import { bringIn } from './conflicts.js';
+import { bringIn, resumeMerge } from './conflicts.js';
 import { inspect } from './inspect.js';
 import { switchFiles } from './obstacles.js';
 import type { OpenTree } from './repository.js';
@@ -48,7 +46,7 @@ export async function restore(tree: OpenTree, title: string): Promise<string> {
     await switchFiles(git, current, kept);
     await git.run(['update-ref', '-m', 'Restore', 'HEAD', head, current]);
     // What was uncommitted is so again.
-    if (other) writeFileSync(join(git.gitFolder, 'MERGE_HEAD'), `${other}\n`);
+    if (other) await resumeMerge(git, other, `Merge ${tree.base} into ${branch}`);
     else await git.run(['read-tree', '--reset', head]);
   } else {
     if (now.parents.length > 1) throw unavailable(`A merge is under way in ${tree.path}; finish it first.`);
