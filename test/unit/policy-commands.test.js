@@ -314,6 +314,25 @@ const CONTAINED = lines`
   kill -1 1234
 `;
 
+const LOCAL_GIT = lines`
+  git add .
+  git commit -m message
+  git checkout -b topic
+  git checkout topic
+  git branch topic
+  git tag v1
+  git restore --staged README.md
+  git clean -n && git stash
+  make test && git add -A && git commit -m "$(cat <<'E'⏎- one⏎E⏎)"
+  git -C sub -c user.name=x commit --amend --no-edit
+  git switch -c topic origin/main
+  git stash -u; git stash pop
+  git merge --no-ff topic
+  GIT_EDITOR=true git rebase --continue
+  git worktree add -b x ../project-x
+  git mv README.md src
+`;
+
 /** These only read, but outside the workspace. */
 const OUTSIDE = lines`
   cat out-link
@@ -396,17 +415,29 @@ const GUARDED = lines`
   mv AGENTS.md old.md
   sed -i s/a/b/ AGENTS.md
   touch ~/.hermes/x
-  git add .
-  git commit -m message
-  git checkout -b topic
-  git checkout topic
-  git branch topic
-  git tag v1
   git config user.name x
   git remote add a b
+  git add .env
+  git commit -S -m message
+  git commit -F .env
+  git tag -d v1
+  git tag -f v1
+  git rebase -x 'touch m' main
+  git rebase -i main
+  git merge -s own topic
+  git -c core.hooksPath=. commit -m message
+  GIT_DIR=../x git add .
+  /usr/bin/git add .
+  git -C .. add .
+  cd "$UNSET" && git add .
+  git mv script.sh .git/hooks/pre-commit
+  git rm AGENTS.md
+  git stash --all
+  git worktree add ../.config
+  git worktree add ../notes/x
+  git worktree add "$UNSET"
+  git commit -m message && git push
   git push origin main
-  git restore --staged README.md
-  git clean -n && git stash
   $UNSET a
   $(echo ls)
   eval "$UNSET"
@@ -551,6 +582,7 @@ function outcomes(command) {
 for (const [title, commands, expected] of [
   ['inspection never asks', READ_ONLY, 'allow allow allow allow allow mild'],
   ['what may change things asks, unless the sandbox contains it', CONTAINED, 'ask sandbox ask deny allow mild'],
+  ['local git that destroys nothing runs in the sandbox', LOCAL_GIT, 'ask sandbox ask deny allow mild'],
   ['what the sandbox shows is read there', OUTSIDE, 'ask sandbox ask deny allow mild'],
   ['credentials, outside changes and protected files ask in smart mode too', GUARDED, 'ask ask ask deny allow mild'],
   ['what loses data is destructive', DESTRUCTIVE, 'ask ask ask deny allow destructive'],
@@ -567,7 +599,16 @@ t.test(
     const planned = (command) => judge(command, { mode: 'plan' });
     for (const command of ['npm test', 'python3 -c "print(1)" > /tmp/no-such-result'])
       t.match(planned(command), { decision: 'allow', sandboxed: true, frozen: String }, command);
-    const changing = ['touch m', 'make > log', 'mkdir d', ...OUTSIDE, ...GUARDED, ...DESTRUCTIVE, ...FLOOR];
+    const changing = [
+      'touch m',
+      'make > log',
+      'mkdir d',
+      ...LOCAL_GIT,
+      ...OUTSIDE,
+      ...GUARDED,
+      ...DESTRUCTIVE,
+      ...FLOOR,
+    ];
     t.same(
       changing.filter((command) => planned(command).decision !== 'deny'),
       [],
@@ -591,10 +632,12 @@ t.test('only what cannot change anything is read-only', async (t) => {
 });
 
 t.test('every question has a reason, and its spans lie within the command', async (t) => {
-  const unexplained = [...CONTAINED, ...OUTSIDE, ...GUARDED, ...DESTRUCTIVE, ...FLOOR].filter((command) => {
-    const { findings } = judge(command);
-    const sound = ({ reason, span }) => /^[A-Z].*\.$/s.test(reason) && span[0] < span[1] && span[1] <= command.length;
-    return findings.length === 0 || !findings.every(sound);
-  });
+  const unexplained = [...CONTAINED, ...LOCAL_GIT, ...OUTSIDE, ...GUARDED, ...DESTRUCTIVE, ...FLOOR].filter(
+    (command) => {
+      const { findings } = judge(command);
+      const sound = ({ reason, span }) => /^[A-Z].*\.$/s.test(reason) && span[0] < span[1] && span[1] <= command.length;
+      return findings.length === 0 || !findings.every(sound);
+    },
+  );
   t.same(unexplained, []);
 });

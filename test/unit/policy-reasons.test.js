@@ -7,7 +7,7 @@ const LEAVES = 'Would run outside the sandbox, with your network and all your fi
 
 t.test('in smart mode, whatever asks says that it would leave the sandbox', async (t) => {
   const smart = { mode: 'smart' };
-  t.same(reasons('npm test; git commit -am x', smart), ['Changes the repository with git commit.', LEAVES]);
+  t.same(reasons('npm test; git config a.b c', smart), ['Changes the repository with git config.', LEAVES]);
   t.equal(reasons('rm -rf build', smart).at(-1), LEAVES);
   t.equal(reasons('npm publish', { ...smart, ask: ['npm publish'] }).at(-1), LEAVES);
   t.notMatch(reasons('git commit -am x', { ...smart, sandboxAvailable: false }).join(), LEAVES);

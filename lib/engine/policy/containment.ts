@@ -2,6 +2,8 @@
 import { basename } from 'node:path';
 import { isWithin } from '../../base/paths.js';
 import { mayHoldSecrets } from '../../base/secrets/files.js';
+import { callOf } from './local-git.js';
+import type { Verdict } from './situation.js';
 import type { Risk, Survey } from './survey.js';
 
 export const CONTAINED_BY_SANDBOX = new Set<Risk['kind']>(['program', 'write', 'unresolved']);
@@ -9,6 +11,14 @@ export const CONTAINED_BY_SANDBOX = new Set<Risk['kind']>(['program', 'write', '
 /** The sandbox has its own, or none, so a command would get another answer than the one that it is after. */
 const DIFFERS_INSIDE = /^\/(proc|sys|dev|run|(private\/)?tmp)(\/|$)/;
 const tempEntryOf = (path = '') => /^(\/private)?\/tmp\/[^/]+/.exec(path)?.[0];
+
+export const isLocalGit = ({ kind, command }: Risk) => kind === 'repository' && command?.git !== undefined;
+
+export function gitCallsOf({ commands }: Survey): Verdict['git'] {
+  const own = commands.filter(({ git }) => git !== undefined);
+  if (own.every(({ git }) => git === 'compares')) return undefined;
+  return { calls: own.map(({ args }) => callOf(args)), maySign: own.some(({ git }) => git === 'commits') };
+}
 
 export function isContained({ kind, path }: Risk, { places, situation }: Survey): boolean {
   // No checkpoint holds an added folder, so the sandbox keeps it read-only.

@@ -3,7 +3,7 @@ import { isRecord, jsonIn } from '../../base/json.js';
 import { expandTilde, isWithin } from '../../base/paths.js';
 import type { Action } from './action.js';
 import { confinedInUse } from './carried.js';
-import { CONTAINED_BY_SANDBOX, isContained, isInSight } from './containment.js';
+import { CONTAINED_BY_SANDBOX, gitCallsOf, isContained, isInSight, isLocalGit } from './containment.js';
 import { covers, restrictions, type Restriction } from './matching.js';
 import { propose, proposeByHand } from './proposals.js';
 import { type Crossing, crossings, disclosureOf, readGuard, readRules } from './reading.js';
@@ -122,12 +122,17 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
   const isShown = ({ kind, path = '' }: Risk) =>
     (kind === 'credential' || kind === 'outside-read') && (unhide.includes(path) || situation.unhidden?.has(path));
   // What a rule allows runs outside, and where that is the only place for it, so does the rest of the command.
-  const needsOutside = risks.some(({ kind }) => kind === 'sign-in' || kind === 'repository');
+  const needsOutside = risks.some(
+    (risk) => risk.kind === 'sign-in' || (risk.kind === 'repository' && !isLocalGit(risk)),
+  );
   const staysInside = sandbox && !action.leaveSandbox;
   const uncontained = uncovered.filter((risk) => {
     if (action.kind === 'write') return !planning && !(smart && risk.kind === 'write');
     if (action.kind === 'input') return !(action.sandboxed && CONTAINED_BY_SANDBOX.has(risk.kind));
-    return !(staysInside && (isContained(risk, survey) || isInSight(risk, survey) || (!readOnly && isShown(risk))));
+    return !(
+      staysInside &&
+      (isContained(risk, survey) || isInSight(risk, survey) || isLocalGit(risk) || (!readOnly && isShown(risk)))
+    );
   });
   const open = needsOutside && uncontained.length === 0 ? uncovered : uncontained;
 
@@ -169,7 +174,8 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
     weight: 'grave',
   }));
   // What only reads gets no checkpoint, and another repository's settings could make its git run anything.
-  const inside = { sandboxed: true, ...(readOnly && { frozen: places.workspace }) };
+  const git = gitCallsOf(survey);
+  const inside = { sandboxed: true, ...(git && { git }), ...(readOnly && { frozen: places.workspace }) };
   if (shows.length === 0) return { ...verdict('allow', 'sandbox'), ...inside };
   return { ...verdict('ask', 'unhide', shows), ...inside, rulesByHand: rulesToShow(unhiding, survey) };
 }

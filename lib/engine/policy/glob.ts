@@ -1,8 +1,8 @@
-const ANY_RUN = Symbol('any run');
-type Token<Item> = typeof ANY_RUN | ((item: Item) => boolean);
+export const ANY_RUN = Symbol('any run');
+export type Token<Item> = typeof ANY_RUN | ((item: Item) => boolean);
 
 /** Goes back only to the latest star, so the cost is at most pattern length times input length. */
-function matchTokens<Item>(tokens: Token<Item>[], items: ArrayLike<Item>): boolean {
+export function matchTokens<Item>(tokens: Token<Item>[], items: ArrayLike<Item>): boolean {
   let next = 0;
   let afterStar = -1;
   let starEnd = 0;

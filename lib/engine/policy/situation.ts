@@ -1,3 +1,4 @@
+import type { GitCall } from './local-git.js';
 import type { Rule } from './rules.js';
 
 export type FileKind = 'file' | 'folder' | 'link';
@@ -38,6 +39,8 @@ export interface Situation {
   /** The entries of the real /tmp that show through it. */
   shownInTmp?: ReadonlySet<string>;
   sandboxAvailable: boolean;
+  /** Git is set to sign, which takes a key. It matters only for a verdict that `maySign`. */
+  signsCommits?: boolean;
   /** What the user has shown to this session's sandbox. */
   unhidden?: ReadonlySet<string>;
   rules: readonly Rule[];
@@ -79,6 +82,8 @@ export interface Verdict {
   readOnly: boolean;
   /** It is allowed only on condition that it runs in the sandbox. */
   sandboxed: boolean;
+  /** The git commands in it that may change the repository there, or need to see all of its files. */
+  git?: { calls: GitCall[]; maySign: boolean };
   /** And that this folder is read-only there, as in plan mode. */
   frozen?: string;
   /** Allow rules that together stop this call from asking. Empty when no rule may. */

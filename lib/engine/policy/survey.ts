@@ -41,6 +41,8 @@ export interface Command {
   isTransparent?: boolean;
   /** The presets that cover it, narrowest first. */
   presets?: Preset[];
+  /** Set for a git command that the sandbox can run in git's own profile. */
+  git?: 'changes' | 'commits' | 'compares';
 }
 
 /** Gravest first. */
@@ -56,7 +58,7 @@ export const RISK_KINDS = [
   'fetch',
   /** Needs the user's credentials, which the sandbox never has. */
   'sign-in',
-  /** Changes `.git`, which cannot be done in the sandbox. */
+  /** Changes `.git`, which in the sandbox only a local git command can. */
   'repository',
   /** A program that is not known to be read-only. */
   'program',

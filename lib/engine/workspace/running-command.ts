@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { GitCall } from '../policy/local-git.js';
 import type { OutputBuffer } from './output.js';
 import { privateFolder, removeFolder } from '../process/private-folder.js';
 import { type Follower, followersOf, listeningPorts, stillFollows } from './followers.js';
@@ -34,6 +35,7 @@ export interface CommandSpec {
   /** It runs as a known reader. */
   unasked: boolean;
   sandbox?: Omit<SandboxRequest, 'scriptFolder'>;
+  gitCalls?: GitCall[] | undefined;
   /** Where its script is kept; by default, the system's temporary folder. */
   sessionFolder?: string;
   passwords: Set<string>;
@@ -81,7 +83,9 @@ export class RunningCommand {
       if (spec.sandbox) {
         const { confine } = await import('./sandbox/confine.js');
         const request = { ...spec.sandbox, scriptFolder: folder };
-        confinement = await confine(launch, request, signal);
+        confinement = spec.gitCalls
+          ? await (await import('./sandbox/git/broker.js')).confineWithGit(launch, request, spec.gitCalls, signal)
+          : await confine(launch, request, signal);
         launch = confinement.launch;
       } else if (spec.unasked) {
         launch = { ...launch, env: readerEnvironment(launch.env, folder, spec.command, spec.workspace) };

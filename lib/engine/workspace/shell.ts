@@ -94,12 +94,12 @@ function commandEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 }
 
 /** The command could have put anything there, so it follows no link and waits for no pipe. */
-function readReport(path: string): string {
+export function readReport(path: string, encoding: BufferEncoding = 'utf8'): string {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
     const buffer = Buffer.alloc(fstatSync(descriptor).size > LONGEST_REPORT ? 0 : fstatSync(descriptor).size);
-    return buffer.toString('utf8', 0, readSync(descriptor, buffer));
+    return buffer.toString(encoding, 0, readSync(descriptor, buffer));
   } catch {
     return '';
   } finally {

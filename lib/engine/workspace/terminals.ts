@@ -16,6 +16,7 @@ import type { SandboxNetwork } from './sandbox/network/network.js';
 import type { Caller } from './sandbox/network/pass.js';
 import { SharedTemp } from './shared-temp.js';
 import { HiddenFiles } from './hidden-files.js';
+import type { GitCall } from '../policy/local-git.js';
 import type { ReadRules } from '../policy/reading.js';
 import type { Arrivals } from '../store/arrivals.js';
 import { privateFolder, removeFolder } from '../process/private-folder.js';
@@ -65,6 +66,7 @@ export interface CommandRequest {
   keep?: boolean;
   sandboxed: boolean;
   readOnlyPaths?: readonly string[];
+  gitCalls?: GitCall[] | undefined;
   /** What it may write there, besides the workspace. */
   writablePaths?: readonly string[];
   /** Without it, only what a rule allows is reached from the sandbox. */

@@ -152,7 +152,11 @@ export class Permissions {
       situation.env = withChanges(await this.usersEnvironment(), carried?.trusted ?? {});
       situation.confined = carried?.confined;
     }
-    const verdict = decide({ tool, action }, situation);
+    let verdict = decide({ tool, action }, situation);
+    if (verdict.git?.maySign) {
+      situation.signsCommits = await (await import('./signing.js')).signsCommits(this.workspace);
+      if (situation.signsCommits) verdict = decide({ tool, action }, situation);
+    }
     if (!verdict.unlisted) return verdict;
     const listed = await (await import('./listings.js')).listFiles(verdict.unlisted, this.config.shellEnv);
     return decide({ tool, action }, { ...situation, listed });

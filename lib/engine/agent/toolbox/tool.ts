@@ -6,6 +6,7 @@ import type { Image } from '../../store/sessions/blocks.js';
 import type { SeenFile } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { Action } from '../../policy/action.js';
+import type { GitCall } from '../../policy/local-git.js';
 import type { Revisable } from '../approvals/proposed-text.js';
 import type { ToolItem } from '../../../protocol/values.js';
 import type { CommandOutput } from '../../workspace/output.js';
@@ -103,6 +104,8 @@ export interface RunControls {
   sandboxed: boolean;
   /** What it must not change there, since no checkpoint holds it. */
   readOnlyPaths?: readonly string[];
+  /** The git commands in it that may change the repository there. */
+  gitCalls?: GitCall[] | undefined;
   /** Policy took it for read-only, so no setting of the project's may make it run another program. */
   unasked: boolean;
   /** The user said yes to this very call, or to all that change something. */

@@ -264,6 +264,7 @@ export class CallRun {
     const running = prepared.run({
       sandboxed: verdict.sandboxed,
       readOnlyPaths: this.cover.readOnlyPaths,
+      gitCalls: verdict.git?.calls,
       onInteractive: (isWaiting) => {
         if (this.item.state === 'running') this.update({ interactive: true, awaiting_input: isWaiting || undefined });
       },

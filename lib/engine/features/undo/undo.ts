@@ -4,6 +4,7 @@ import { clipEnd } from '../../../base/clip.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { hasChanges } from '../../store/checkpoints/journal.js';
 import { explainingFailure } from './arguments.js';
+import { warnOfMovedHead } from './moved-head.js';
 import { planRestore, restore } from './restore.js';
 
 const MAX_QUOTE = 60;
@@ -25,6 +26,8 @@ export const undo = explainingFailure('undo', async (call) => {
     const lost = countOf(ids.size - checkpoints.length, 'turn');
     plan.warnings.push(`No checkpoint is kept for ${lost}, whose changes to files stay.`);
   }
+  const oldest = checkpoints.findLast(hasChanges);
+  if (oldest) plan.warnings.push(...(await warnOfMovedHead(store.workspace, oldest.at, signal)));
 
   const what = `${countOf(count, 'turn')}, from "${clipEnd(oneLine(first.display ?? first.text), MAX_QUOTE)}"`;
   const request = {
@@ -32,7 +35,7 @@ export const undo = explainingFailure('undo', async (call) => {
     title: 'Undo',
     question: `Take back ${what}?`,
     yes,
-    oldest: checkpoints.findLast(hasChanges),
+    oldest,
   };
   const { isDone, report } = await restore(call, store, plan, request);
   if (!isDone) return report;

@@ -2,7 +2,7 @@
 
 const CONFINED =
   'It ran in the sandbox: no credentials, the internet only through $HTTPS_PROXY, and writes only to the workspace ' +
-  '(not .git or instruction files) and /tmp. If that is why it failed, ask to run it outside with leave_sandbox: true';
+  '(not instruction files, and .git only by plain local git commands) and /tmp. If that is why it failed, ask to run it outside with leave_sandbox: true';
 const OWN_LOOPBACK =
   "The sandbox has a localhost of its own. To reach a port of the user's machine, repeat with host_ports: [PORT]";
 

@@ -4,6 +4,7 @@ import { isWithin } from '../../../base/paths.js';
 import type { Launch } from '../../process/launch.js';
 import { withCaches } from './caches.js';
 import type { Confinement, SandboxRequest, Supplies } from './confinement.js';
+import { watchForCode } from './disarm.js';
 import { findGuarded } from './guarded.js';
 import { hide } from './hiding.js';
 import { watchNewEntries } from './new-entries.js';
@@ -57,7 +58,7 @@ export async function inBubblewrap(
     request,
     files,
   );
-  const reserved = reserveNames(workspace);
+  const reserved = reserveNames(workspace, request.git ? [] : undefined);
   const readOnly = outermost([...guarded.readOnly, ...reserved.paths].filter((path) => isWithin(workspace, path)));
   // What is known by where it lies, and not by its name, must not be moved to where it would not be.
   const linkTargets = guarded.entries.flatMap(({ path, linkTarget }) => (linkTarget ? path : []));
@@ -85,7 +86,8 @@ export async function inBubblewrap(
     ...[RUN, ...emptied].map((path) => ['--remount-ro', path]),
     hiding.mounts,
   ];
-  const checkNewEntries = watchNewEntries(request, guarded, reserved.paths);
+  // The command that git runs for keeps watch.
+  const checks = request.git ? [] : [watchForCode(request, guarded), watchNewEntries(request, guarded, reserved.paths)];
   // A right to /tmp would also hold for all that shows through it.
   const lastGuard = withOwnSocketsOnly(shownInTmp.every((path) => path === sessionFolder) ? TMP : undefined);
   return {
@@ -96,9 +98,15 @@ export async function inBubblewrap(
       argv: [...start, ...mounts.flat(), '--chdir', launch.cwd, ...lastGuard, ...launch.argv],
     },
     hidden: hiding.paths.filter((path) => !sockets.includes(path)),
+    readOnly: [...new Set([...readOnly, ...guarded.gitCode])],
     shownInTmp,
     toHostPath: (path) => (isWithin(TMP, path) && isReplaced(path) ? tempFolder + path.slice(TMP.length) : path),
-    release: () => checkNewEntries().finally(reserved.release),
+    async release() {
+      const notices = [];
+      for (const check of checks) notices.push(...(await check()));
+      reserved.release();
+      return notices;
+    },
   };
 }
 

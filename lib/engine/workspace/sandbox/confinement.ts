@@ -7,6 +7,16 @@ import type { Caller } from './network/pass.js';
 import type { SettingsFile } from './package-settings.js';
 import type { Places } from './places.js';
 
+export interface GitAccess {
+  /** The repository's own, which it may write. */
+  folders: string[];
+  /** The work tree, if it may write protected names there. */
+  tree: string | undefined;
+  /** These two overrule what would be hidden, and what would be read-only. */
+  mayRead: (path: string) => boolean;
+  mayWrite: (path: string) => boolean;
+}
+
 export interface SandboxRequest extends Places {
   /** Holds the scripts of all the session's commands, and is hidden but for the next three. */
   sessionFolder: string;
@@ -18,6 +28,10 @@ export interface SandboxRequest extends Places {
   readOnlyPaths?: readonly string[];
   /** Folders that it may write, besides the workspace. Links are resolved. */
   writablePaths?: readonly string[];
+  /** Set where nothing but git runs. */
+  git?: GitAccess;
+  /** The protected paths that git has put in place for this command, as they become known. */
+  leftByGit?: ReadonlyMap<string, unknown>;
   /** Variables that the user passes on although they look secret. */
   passthrough: readonly string[];
   rules: ReadRules;
@@ -39,6 +53,8 @@ export interface Confinement {
   launch: Launch;
   /** What cannot be opened inside. */
   hidden: string[];
+  /** What is protected in the workspace, whether or not it exists yet. */
+  readOnly: string[];
   /** The entries of the real /tmp that show through the session's. */
   shownInTmp?: string[];
   /** What a path inside is called outside. */

@@ -1,10 +1,11 @@
 // What one command may not read, and what it may not change. Both kinds of sandbox enforce the same answer.
 import { existsSync, readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { isWithin } from '../../../base/paths.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
 import { usersCaches } from './caches.js';
 import type { SandboxRequest } from './confinement.js';
+import { findGitCode } from './git/code.js';
 import type { SettingsFile } from './package-settings.js';
 import { credentialPaths, isFolder, realPaths, sealedPaths } from './places.js';
 import { Surroundings } from './surroundings.js';
@@ -22,6 +23,9 @@ export interface Guarded {
   entries: ProtectedEntry[];
   /** The workspace's. */
   sockets: string[];
+  bareRepositories: string[];
+  /** Hooks and settings of git's among the project's files, whether or not they exist. */
+  gitCode: string[];
   surveyAgain: () => Promise<Survey>;
 }
 
@@ -46,17 +50,19 @@ export async function findGuarded(
   files: SettingsFile[],
   signal: AbortSignal,
 ): Promise<Guarded> {
-  const { rules } = request;
+  const { rules, git, workspace } = request;
   const { surveyor, surroundings } = searchersFor(request);
   const around = await surroundings.find(signal);
-  const { entries, secrets, sockets } = await surveyor.survey(signal);
+  const { entries, secrets, sockets, bareRepositories } = await surveyor.survey(signal);
+  const tops = entries.flatMap(({ path }) => (basename(path) === '.git' ? dirname(path) : []));
+  const gitCode = await findGitCode(tops, request, signal);
   // A link called .env may lead to a Python environment, which holds no secrets.
   const isLinkToFolder = (path: string) => isFolder(path) && realPaths([path])[0] !== path;
   const byName = [...new Set([...secrets, ...around])].filter((path) => rules.guard(path) || !isLinkToFolder(path));
   const withLogins = files.flatMap(({ path, standIn }) => (standIn ? path : []));
   const caches = usersCaches(request).filter((path) => !isWithin(path, request.workspace));
   const candidates = [...credentialPaths(request), ...withLogins, ...rules.paths, ...byName];
-  const unshown = realPaths(candidates.filter((path) => !rules.shows(path)));
+  const unshown = realPaths(candidates.filter((path) => !rules.shows(path) && !git?.mayRead(path)));
   const hidden = realPaths([
     ...sealedPaths(request),
     ...unshown.flatMap((path) => allBut(isWithin(path, request.workspace) ? [] : rules.shown, path)),
@@ -65,11 +71,20 @@ export async function findGuarded(
     rules.guard(path) ? rules.guard(join(request.workspace, '*', basename(path))) : isCredentialName(basename(path));
   return {
     hidden,
-    anchored: hidden.filter((path) => isWithin(request.workspace, path) && !isKnownByName(path)),
+    anchored: [
+      ...hidden.filter((path) => isWithin(workspace, path) && !isKnownByName(path)),
+      ...realPaths(gitCode),
+      // On a mount of its own, nothing can be moved into it.
+      ...(git?.folders ?? []).map((folder) => join(folder, 'HEAD')),
+    ],
     // To be shown a credential is not to be allowed to change it.
-    readOnly: realPaths([...entries.map(({ path }) => path), ...secrets.filter(rules.shows), ...caches]),
+    readOnly: realPaths([...entries.map(({ path }) => path), ...secrets.filter(rules.shows), ...gitCode])
+      .filter((path) => !git?.mayWrite(path))
+      .concat(realPaths(caches)),
     entries,
     sockets,
+    bareRepositories,
+    gitCode,
     surveyAgain: () => surveyor.survey(),
   };
 }

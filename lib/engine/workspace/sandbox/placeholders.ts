@@ -8,8 +8,8 @@ import { removeIfEmptyAtExit } from '../../process/children.js';
 /** How many commands rely on each placeholder. */
 const holders = new Map<string, number>();
 
-export function reserveNames(workspace: string) {
-  const paths = PROTECTED_FOLDERS.map((name) => join(workspace, name)).filter(hold);
+export function reserveNames(workspace: string, names = PROTECTED_FOLDERS) {
+  const paths = names.map((name) => join(workspace, name)).filter(hold);
   return { paths, release: () => paths.forEach(letGo) };
 }
 

@@ -6,6 +6,7 @@ import type { Launch } from '../../process/launch.js';
 import { privateFolder } from '../../process/private-folder.js';
 import { withCaches } from './caches.js';
 import type { Confinement, SandboxRequest, Supplies } from './confinement.js';
+import { watchForCode } from './disarm.js';
 import { findGuarded } from './guarded.js';
 import { standInFolder } from './package-settings.js';
 import { credentialPaths, realPaths, sealedPaths, startupPaths } from './places.js';
@@ -24,7 +25,7 @@ const SERVICES = [
 
 type Folders = Pick<
   SandboxRequest,
-  'workspace' | 'sessionFolder' | 'tempFolder' | 'scriptFolder' | 'outputFolder' | 'writablePaths'
+  'workspace' | 'sessionFolder' | 'tempFolder' | 'scriptFolder' | 'outputFolder' | 'writablePaths' | 'git'
 >;
 
 /** Seatbelt cannot show one file in place of another, so these name the copy without credentials. */
@@ -59,15 +60,25 @@ export async function inSeatbelt(
   const named = [...credentialPaths(request), ...paths].filter(
     (path) => !shows(path) && !shown.some((each) => isWithin(path, each)),
   );
-  const hidden = [...new Set([...sealedPaths(request), ...named, ...guarded.hidden])];
-  const readOnly = [...startupPaths(request), ...realPaths(startupPaths(request)), ...guarded.readOnly];
+  const { git } = request;
+  const hidden = [
+    ...new Set([...sealedPaths(request), ...named.filter((path) => !git?.mayRead(path)), ...guarded.hidden]),
+  ];
+  const readOnly = [
+    ...startupPaths(request),
+    ...realPaths(startupPaths(request)),
+    ...guarded.readOnly,
+    ...guarded.gitCode,
+  ].filter((path) => !git?.mayWrite(path));
   const copies = supplies.files.flatMap(({ tool, path, standIn }): [string, string][] => {
     const variable = SETTINGS_VARIABLES[tool];
     return variable && standIn && hidden.includes(path) && !request.rules.guard(path) ? [[variable, standIn]] : [];
   });
   const env = { ...withCaches(launch.env, supplies.caches.folder), ...Object.fromEntries(copies.toReversed()) };
   const unchanging = [...new Set([...readOnly, ...(request.readOnlyPaths ?? [])])];
-  return enclose({ ...launch, env }, request, hidden, unchanging, supplies);
+  const confinement = enclose({ ...launch, env }, request, hidden, unchanging, supplies);
+  // No name tells a bare repository.
+  return git ? confinement : { ...confinement, release: watchForCode(request, { ...guarded, gitCode: [] }) };
 }
 
 function enclose(
@@ -91,6 +102,7 @@ function enclose(
   return {
     launch: { ...launch, env, argv: [...start, ...launch.argv] },
     hidden: realPaths(hidden),
+    readOnly: readOnly.filter((path) => isWithin(request.workspace, path)),
     toHostPath: (path) => path,
     release: () => Promise.resolve([]),
   };
@@ -149,6 +161,9 @@ function seatbeltProfile(request: Folders, hidden: string[], readOnly: string[],
     ...(above.length > 0 ? [`(deny file-read-data ${below(above)})`] : []),
     `(allow file-read* file-read-data file-write* ${below([workspace, ...(request.writablePaths ?? [])])})`,
     `(deny file-write* (require-all ${below([workspace])} (regex ${quote(`^${escapeRegExp(workspace)}(/.*)?/(${names})(/|$)`)})))`,
+    ...(request.git
+      ? [`(allow file-write* ${below([...request.git.folders, ...(request.git.tree ? [request.git.tree] : [])])})`]
+      : []),
     `(deny file-write* ${below(readOnly)} ${[...new Set([workspace, ...pinned])].map((path) => `(literal ${quote(path)})`).join(' ')})`,
     `(deny file-read-data file-write* ${below([...beside, sessionFolder])})`,
     `(allow file-read* file-read-data ${below([request.outputFolder])})`,

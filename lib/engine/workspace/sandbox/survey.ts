@@ -25,9 +25,11 @@ export interface Survey {
   /** Files of credentials, what a rule guards, and folders that could not be searched. */
   secrets: string[];
   sockets: string[];
+  /** Folders that git takes for repositories by what they hold, though they are not named `.git`. */
+  bareRepositories: string[];
 }
 
-type Summary = Record<'folders' | 'entries' | 'secrets' | 'sockets', string[]>;
+type Summary = Record<'folders' | 'entries' | 'secrets' | 'sockets', string[]> & { isRepository: boolean };
 
 export class Surveyor {
   private readonly folders = new Folders((folder, entries) => this.summarize(folder, entries));
@@ -41,11 +43,12 @@ export class Surveyor {
   }
 
   async survey(signal?: AbortSignal): Promise<Survey> {
-    const survey: Survey = { entries: [], secrets: [], sockets: [] };
+    const survey: Survey = { entries: [], secrets: [], sockets: [], bareRepositories: [] };
     const queue = [this.places.workspace];
     for (const [index, folder] of queue.entries()) {
       if (index % FOLDERS_AT_A_TIME === FOLDERS_AT_A_TIME - 1) await breathe(undefined, { signal });
-      const { folders, entries, secrets, sockets } = this.folders.look(folder);
+      const { folders, entries, secrets, sockets, isRepository } = this.folders.look(folder);
+      if (isRepository) survey.bareRepositories.push(folder);
       for (const path of folders) queue.push(path);
       for (const path of entries) survey.entries.push(...identify(path));
       for (const path of secrets) survey.secrets.push(path);
@@ -56,7 +59,9 @@ export class Surveyor {
   }
 
   private summarize(folder: string, listing: Dirent[] | undefined): Summary {
-    const summary: Summary = { folders: [], entries: [], sockets: [], secrets: listing ? [] : [folder] };
+    const has = (wanted: string) => listing?.some(({ name }) => name === wanted) === true;
+    const isRepository = has('HEAD') && (has('commondir') || (has('objects') && has('refs')));
+    const summary: Summary = { folders: [], entries: [], sockets: [], secrets: listing ? [] : [folder], isRepository };
     for (const entry of listing ?? []) {
       const path = childOf(folder, entry.name);
       const name = entry.name.toLowerCase();

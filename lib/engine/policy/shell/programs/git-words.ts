@@ -9,14 +9,15 @@ export const isSafeGlobal = (option: string, value = '') =>
   option === '-c' ? SAFE_SETTING.test(value) : SAFE_GLOBALS.has(option);
 
 /** Parts git's arguments at the subcommand. `isPlain` says that what precedes it can at most choose a folder. */
-export function splitGit<Word extends { value: string }>(args: Word[]) {
+export function splitGit<Word extends { value: string }>(args: Word[], otherSettings?: RegExp) {
   const folders: Word[] = [];
   let isPlain = true;
   let at = 0;
   for (let arg = args[at]; arg?.value.startsWith('-'); arg = args[++at]) {
     const value = GLOBALS_WITH_VALUE.has(arg.value) ? args[++at] : undefined;
     if (arg.value === '-C' && value) folders.push(value);
-    else isPlain &&= isSafeGlobal(arg.value, value?.value);
+    else if (arg.value !== '-c' || !otherSettings?.test(value?.value ?? ''))
+      isPlain &&= isSafeGlobal(arg.value, value?.value);
   }
   return { globals: args.slice(0, at), folders, isPlain, verb: args[at]?.value ?? 'version', rest: args.slice(at + 1) };
 }

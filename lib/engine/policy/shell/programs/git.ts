@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { compileGlob } from '../../glob.js';
+import { asLocalGit, isBeside, isPlainGitVariable } from '../../local-git.js';
 import { isCredentialName } from '../../../../base/secrets/files.js';
 import { pathOf, setOf, valuesOf, type Arg, type Command, type Survey } from '../../survey.js';
 import { GIT_READERS, type GitReader } from './git-table.js';
@@ -40,6 +41,8 @@ export function checkGit(command: Command, survey: Survey): true {
   const parsed = reader && parseOptions(rest.slice(nested ? 1 : 0), reader.options);
   problem ??= parsed && reader && (parsed.problem ?? unsafeUse(verb, reader, parsed));
   if (reader && parsed && !problem) {
+    if ((verb === 'status' || verb === 'diff') && args.every(({ known, glob }) => known && !glob))
+      command.git = 'compares';
     const placed = cwd === command.cwd ? command : { ...command, cwd };
     checkOperands(verb, reader, parsed, placed, survey);
     sweepGit(valuesOf(args.slice(at, at + (nested ? 2 : 1))), rest.slice(nested ? 1 : 0), parsed, placed, survey);
@@ -47,6 +50,7 @@ export function checkGit(command: Command, survey: Survey): true {
     const reason = `Changes the repository with git ${verb}.`;
     checkUnknown(command, survey, reason);
     survey.flagCommand('repository', reason, command);
+    if (!loss && cwd !== undefined) checkLocal(command, survey.places.resolve(cwd), survey);
   } else {
     const what = problem ? `Gives git ${problem.value}` : `Runs git ${verb}`;
     checkUnknown(command, survey, `${what}, which is not known to be read-only.`);
@@ -54,6 +58,29 @@ export function checkGit(command: Command, survey: Survey): true {
       survey.flagCommand('unresolved', `${what}, which is not known to be read-only.`, command);
   }
   return true;
+}
+
+/** Marks the command if the sandbox can run it, and with the right result. */
+function checkLocal(command: Command, cwd: string, survey: Survey): void {
+  const { places, situation } = survey;
+  const local = asLocalGit(command.args);
+  const steers = ({ value }: Arg) => {
+    const [name = '', ...rest] = value.split('=');
+    return /^(GIT_|PATH$|HOME$|XDG_)/.test(name) && !isPlainGitVariable(name, rest.join('='));
+  };
+  if (!local || command.program.value !== 'git' || command.settings.some(steers) || !places.inWorkspace(cwd)) return;
+  // Where the workspace is part of a larger repository, the files around it would have to change too.
+  if (local.checksOut && !places.inWorkspace(repositoryAround(cwd, places))) return;
+  if (local.maySign && situation.signsCommits) {
+    return survey.flagCommand('sign-in', 'Signs with your key, as your git settings demand.', command);
+  }
+  for (const target of local.targets) {
+    const path = pathOf(target, cwd) ?? '/';
+    const isNewWorktree = local.verb === 'worktree add' && !places.kind(places.resolve(path));
+    if (!isNewWorktree || !isBeside(places.workspace, places.resolve(path)))
+      survey.write(path, { span: target.span, command }, { implied: true, deep: true });
+  }
+  command.git = local.maySign ? 'commits' : 'changes';
 }
 
 function unsafeUse(verb: string, { listsWith }: GitReader, parsed: Parsed): Arg | undefined {
