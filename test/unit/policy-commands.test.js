@@ -323,7 +323,7 @@ const LOCAL_GIT = lines`
   git tag v1
   git restore --staged README.md
   git clean -n && git stash
-  make test && git add -A && git commit -m "$(cat <<'E'⏎- one⏎E⏎)"
+  make test && git add -A && git commit -m "$(cat <<'E'⏎- one⏎By: a@example.test⏎E⏎)"
   git -C sub -c user.name=x commit --amend --no-edit
   git switch -c topic origin/main
   git stash -u; git stash pop

@@ -52,7 +52,7 @@ function draft(word: Word, spot: Spot, context: Context): Draft {
       const value = evaluate(part, spot, context);
       if (value === undefined || (!inQuotes && value.includes('\\'))) {
         result.known = false;
-        result.splits ||= !inQuotes || part.text.includes('@');
+        result.splits ||= !inQuotes || (part.type !== 'CommandExpansion' && part.text.includes('@'));
         result.pattern += quoted(part.text);
       } else result.pattern += inQuotes ? quoted(value) : value.replace(/[^\w/*?[\]!^ \t\n-]/g, '\\$&');
     }
