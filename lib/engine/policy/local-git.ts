@@ -4,6 +4,7 @@ import { basename, dirname } from 'node:path';
 import { ANY_RUN, matchTokens, type Token } from './glob.js';
 import { splitGit } from './shell/programs/git-words.js';
 import { has, type OptionSpec, parseOptions, spec, valuesFor } from './shell/programs/options.js';
+import type { GitCall } from './situation.js';
 import type { Arg } from './survey.js';
 
 export interface LocalGit {
@@ -17,9 +18,6 @@ export interface LocalGit {
   /** The paths that it removes, moves or creates. */
   targets: Arg[];
 }
-
-/** The arguments of a git command that policy has judged. What was not known stands for `one` word, or for `many`. */
-export type GitCall = (string | { any: 'one' | 'many' })[];
 
 const COMMITTING = 'no-edit no-gpg-sign signoff';
 const PICKING = spec(

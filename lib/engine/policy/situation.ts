@@ -1,4 +1,3 @@
-import type { GitCall } from './local-git.js';
 import type { Rule } from './rules.js';
 
 export type FileKind = 'file' | 'folder' | 'link';
@@ -68,6 +67,9 @@ export interface Finding {
   /** What is `grave` must be seen before a yes. What is `obvious` says no more than the call itself. */
   weight?: 'grave' | 'obvious';
 }
+
+/** The arguments of a git command that policy has judged. What was not known stands for `one` word, or for `many`. */
+export type GitCall = (string | { any: 'one' | 'many' })[];
 
 export interface Verdict {
   decision: 'allow' | 'ask' | 'deny';

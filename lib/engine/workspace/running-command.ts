@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { GitCall } from '../policy/local-git.js';
+import type { GitCall } from '../policy/situation.js';
 import type { OutputBuffer } from './output.js';
 import { privateFolder, removeFolder } from '../process/private-folder.js';
 import { type Follower, followersOf, listeningPorts, stillFollows } from './followers.js';

@@ -16,7 +16,7 @@ import type { SandboxNetwork } from './sandbox/network/network.js';
 import type { Caller } from './sandbox/network/pass.js';
 import { SharedTemp } from './shared-temp.js';
 import { HiddenFiles } from './hidden-files.js';
-import type { GitCall } from '../policy/local-git.js';
+import type { GitCall } from '../policy/situation.js';
 import type { ReadRules } from '../policy/reading.js';
 import type { Arrivals } from '../store/arrivals.js';
 import { privateFolder, removeFolder } from '../process/private-folder.js';

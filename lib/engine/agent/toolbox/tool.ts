@@ -6,7 +6,7 @@ import type { Image } from '../../store/sessions/blocks.js';
 import type { SeenFile } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { Action } from '../../policy/action.js';
-import type { GitCall } from '../../policy/local-git.js';
+import type { GitCall } from '../../policy/situation.js';
 import type { Revisable } from '../approvals/proposed-text.js';
 import type { ToolItem } from '../../../protocol/values.js';
 import type { CommandOutput } from '../../workspace/output.js';

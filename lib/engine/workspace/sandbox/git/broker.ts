@@ -4,7 +4,8 @@ import { mkdirSync, rmdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { shellQuote } from '../../../../base/escape.js';
 import { isWithin } from '../../../../base/paths.js';
-import { asLocalGit, fitsCall, type GitCall, isPlainGitVariable, type LocalGit } from '../../../policy/local-git.js';
+import { asLocalGit, fitsCall, isPlainGitVariable, type LocalGit } from '../../../policy/local-git.js';
+import type { GitCall } from '../../../policy/situation.js';
 import { splitGit } from '../../../policy/shell/programs/git-words.js';
 import { findProgram, type Launch } from '../../../process/launch.js';
 import { privateFolder, removeFolder } from '../../../process/private-folder.js';
@@ -85,7 +86,9 @@ class Broker {
   async serve(call: Call, calls: GitCall[], signal: AbortSignal): Promise<number | undefined> {
     const judged = calls.filter((each) => fitsCall(each, call.args));
     const job = judged.length > 0 ? await this.jobFor(call, signal) : undefined;
-    const compares = judged.some((each) => each.every((part) => typeof part === 'string'));
+    const { verb } = splitGit(call.args.map((value) => ({ value })));
+    const compares =
+      /^(status|diff)$/.test(verb) && judged.some((each) => each.every((part) => typeof part === 'string'));
     return job && (job.local || compares) ? this.run(call, job, signal) : undefined;
   }
 
