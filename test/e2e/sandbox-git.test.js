@@ -64,6 +64,9 @@ t.test('branches, stashes, merges, rebases, tags and worktrees come out as outsi
   writeFiles(world.project, { 'plant.sh': 'echo planted >> AGENTS.md' });
   t.match((await sh('git checkout -q v1 && sh plant.sh')).text, /AGENTS\.md changed/);
 
+  const inside = 'git worktree add -b in .trees/in && cd .trees/in && echo 3 > b.txt';
+  t.notMatch(await succeeds(`(${inside} && echo y | git add -p && git commit -m Inside)`), /while a sandboxed/);
+  t.equal(ask('show', 'in:b.txt'), '3');
   await succeeds('git worktree add -b side ../side main');
   const side = join(world.root, 'side');
   t.equal(readFileSync(join(side, '.env'), 'utf8'), 'NAME=topic\n');
