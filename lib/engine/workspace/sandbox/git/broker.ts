@@ -13,6 +13,7 @@ import { readerEnvironment } from '../../reader-environment.js';
 import { confine } from '../confine.js';
 import type { Confinement, SandboxRequest } from '../confinement.js';
 import { holdBack } from '../disarm.js';
+import { findGuarded } from '../guarded.js';
 import { realPaths } from '../places.js';
 import { accessFor, checkTargets, ignoring, keptFromStash, leftOut } from './access.js';
 import { CALLBACK, scriptFor, standInsFor } from './callbacks.js';
@@ -137,7 +138,8 @@ class Broker {
   private async run(call: Call, { args, cwd, local, repository, hook }: Job, signal: AbortSignal): Promise<number> {
     const { request, program } = this;
     const { top, gitFolder } = repository;
-    const { hidden } = this.command;
+    // The command may have made more of them by now, as in a new worktree.
+    const { hidden } = await findGuarded(request, [], signal);
     const checksOut = local?.checksOut === true;
     if (checksOut && !isWithin(request.workspace, top))
       throw new Error('git did not run: it would change files outside the workspace.');
