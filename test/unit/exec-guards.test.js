@@ -104,6 +104,20 @@ t.test('the Seatbelt profile denies by default, and its denials follow what they
     names.filter((name) => pattern.test(join(workspace, name))),
     names.slice(0, 4),
   );
+
+  const own = join(workspace, '.git');
+  const git = { folders: [own], mayRead: (path) => path === join(workspace, '.env'), mayWrite: (path) => path === own };
+  const launch = { argv: ['git'], cwd: workspace, env: {} };
+  const forGit = await inSeatbelt(launch, { ...request, git }, supplies, new AbortController().signal);
+  const profile = forGit.launch.argv.at(-2);
+  t.ok(
+    profile.indexOf(`(allow file-write* (subpath ${quoted(own)}))`) > profile.indexOf('(deny file-write* (require-all'),
+  );
+  t.same(
+    ['.env', 'a.pem'].map((name) => profile.includes(quoted(join(workspace, name)))),
+    [false, true],
+  );
+  t.notMatch(rules.join(), '(allow file-write* (subpath');
 });
 
 t.test('under Seatbelt, mktemp, xcrun and new terminals get places of their own, in the trial too', async (t) => {
