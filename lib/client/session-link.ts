@@ -258,7 +258,8 @@ export class SessionLink {
     return { method: 'session.create', params: { ...this.viewerOptions(), cwd, title } };
   }
 
-  private viewerOptions() {
+  /** What the flags chose, which holds for every session that this client opens or starts. */
+  viewerOptions() {
     const { model, provider, reasoning, max_turns, toolsets, skills, yolo, accept_hooks, ignore_rules, unattended } =
       this.target.params;
     // Once the user has switched --yolo off, neither a restart nor a new session brings it back.

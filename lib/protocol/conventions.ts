@@ -30,3 +30,6 @@ export const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 export function exitCodeFor(signal: NodeJS.Signals): number {
   return 128 + constants.signals[signal];
 }
+
+/** The screen offers these in the demo, whose model knows them. The first two change the same line. */
+export const DEMO_TASKS: readonly string[] = ['Add free shipping', 'Add gift wrap', 'Write the returns policy'];

@@ -1,4 +1,5 @@
 // What the keys that work anywhere do. The palette offers them too.
+import { listSessions } from './commands/client-commands.js';
 import { copyLatest } from './commands/copy.js';
 import { keyFor, type Action } from './input/keymap.js';
 import { layOut } from './layout.js';
@@ -68,6 +69,7 @@ export const ANYWHERE: Record<Action<'anywhere'>, (state: State, now: number) =>
   'next-mode': (state, now) => step(chooseNextMode(state, now)),
   'step-in': (state, now) => step(stepIn(state, now)),
   palette: openPalette,
+  'list-sessions': listSessions,
   'list-keys': (state) => step(listKeys(state)),
   'focus-tool-log': (state) => step(focusToolLog(state)),
   'toggle-tool-log': (state) => step(toggleToolLog(state)),

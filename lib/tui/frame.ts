@@ -1,11 +1,13 @@
 // What every widget shows, each in the place that the layout gives it.
 import { basename } from 'node:path';
 import { oneLine } from '../base/sanitize.js';
+import { agents } from './agents/index.js';
 import { layOut } from './layout.js';
 import type { Border, Pane, Rect } from './paint/pane.js';
-import { isApprovalPending, type Clock, type State } from './state/state.js';
+import { isApprovalPending, isOnSessions, othersWanting, type Clock, type State } from './state/state.js';
 import type { WidgetName } from './state/widgets.js';
 import { withSelection } from './views/selection.js';
+import { needYou } from './views/work.js';
 import { searchPane } from './widgets/chat/search-view.js';
 import { chatPane } from './widgets/chat/view.js';
 import { suggestionsPane } from './widgets/composer/suggestions-view.js';
@@ -43,6 +45,8 @@ function withToolLogHints(state: State, composer: Pane): Pane {
 function panesOf(state: State, clock: Clock): Frame['panes'] {
   const { chat, tools, detail, popup, suggestions, composer, search, overlay, command, status } = layOut(state);
   if (isTooSmall(state.size)) return { status: tooSmallPane(state, status) };
+  if (isOnSessions(state))
+    return { ...agents?.agentsPanes(state, clock), status: statusPane(state, status, clock, []) };
   return {
     chat: chat.isCovered ? undefined : chatPane(state, chat),
     tools: tools && (toolLog?.toolLogPane(state, tools, clock, detail !== undefined) ?? emptyToolLog(tools)),
@@ -62,8 +66,11 @@ export function frameOf(state: State, clock: Clock): Frame {
   const panes = panesOf(state, clock);
   const selected = selection?.hasMoved && panes[selection.pane];
   const folder = oneLine(basename(session?.info.cwd ?? ''));
+  const { length: wanting } = othersWanting(state);
   return {
     panes: selected ? { ...panes, [selection.pane]: withSelection(selected, selection) } : panes,
-    title: [isApprovalPending(state) && 'approval pending', 'hermes-tui', folder].filter(Boolean).join(' · '),
+    title: [isApprovalPending(state) && 'approval pending', wanting > 0 && needYou(wanting), 'hermes-tui', folder]
+      .filter(Boolean)
+      .join(' · '),
   };
 }

@@ -1,6 +1,6 @@
 import { CHROME, type Area, type Rect } from './paint/pane.js';
 import { COLUMNS_FOR_TOOL_LOG, showsToolLog } from './state/preferences.js';
-import type { State } from './state/state.js';
+import { isOnSessions, type State } from './state/state.js';
 import { lastWords } from './widgets/chat/last-words.js';
 import { searchRect } from './widgets/chat/search-view.js';
 import { suggestionsHeight } from './widgets/composer/suggestions-view.js';
@@ -78,6 +78,7 @@ export function layOut(state: State): Layout {
 
   const covered = { chat: { ...chat, isCovered: true }, status };
   if (isTooSmall(state.size)) return { ...covered, status: band(0, rows) };
+  if (isOnSessions(state)) return covered;
   if (state.steppedIn) return { ...covered, command: band(0, status.top) };
   if (state.overlay?.kind === 'tools' && (state.overlay.isZoomed || split === columns)) {
     return { ...covered, ...toolLogAreas(band(0, status.top)) };

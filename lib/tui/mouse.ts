@@ -1,9 +1,10 @@
 // The mouse scrolls and selects. It never answers, chooses or moves the focus.
+import { agents } from './agents/index.js';
 import { frameOf } from './frame.js';
 import { keyFor } from './input/keymap.js';
 import { layOut } from './layout.js';
 import { isMouseOn } from './state/preferences.js';
-import { step, type Clock, type State, type Step } from './state/state.js';
+import { isOnSessions, step, type Clock, type State, type Step } from './state/state.js';
 import type { Point, WidgetName } from './state/widgets.js';
 import { selectedText } from './views/selection.js';
 import { holdChat, scrollChat } from './widgets/chat/scrolling.js';
@@ -25,6 +26,7 @@ export function onWheel(state: State, widget: WidgetName, direction: -1 | 1): St
   const { overlay } = state;
   const { chat, tools, detail, popup } = layOut(state);
   const rows = direction * WHEEL_ROWS;
+  if (isOnSessions(state)) return step(agents?.onAgentsWheel(state, widget, rows) ?? state);
   switch (widget) {
     case 'popup':
       return step((popup && dialogs?.scrollDialog(state, popup, rows)) ?? state);

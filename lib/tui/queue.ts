@@ -5,7 +5,7 @@ import { loadWantedLibraries } from './markdown/on-demand.js';
 import { nextTickAt, reduce } from './reduce.js';
 import { Screen } from './screen.js';
 import type { Effect, ScreenEvent } from './state/events.js';
-import { focusOf, type Clock, type State } from './state/state.js';
+import { attended, focusOf, type Clock, type State } from './state/state.js';
 import { openDiff } from './views/diff/index.js';
 
 /** The least time between paints that no key asked for. */
@@ -112,10 +112,10 @@ export class EventQueue {
     this.scheduledDrain ??= setImmediate(() => {
       this.scheduledDrain = undefined;
       const isUrgent = this.queue.some((queued) => isAwaited(queued, this.state));
-      const asked = this.state.dialog?.prompt;
+      const asked = attended(this.state).dialog?.prompt;
       this.drain();
       // A request may also move up, when another viewer has answered the one before it.
-      if (isUrgent || this.state.dialog?.prompt !== asked) this.paint();
+      if (isUrgent || attended(this.state).dialog?.prompt !== asked) this.paint();
       else this.paintSoon();
     });
   }
@@ -192,7 +192,7 @@ export class EventQueue {
     this.output.paint(frame, this.state);
     void loadWantedLibraries()?.then(() => this.post({ type: 'library_loaded' }));
 
-    const { dialog } = this.state;
+    const { dialog } = attended(this.state);
     if (frame.panes.popup && dialog && dialog.touchedAt === undefined) {
       this.handle({ type: 'dialog_painted', promptId: dialog.prompt.prompt_id }, readClock());
       // Its colours follow in a frame of their own, so that a key need not wait for both.

@@ -1,7 +1,8 @@
 import { oneLine, sanitize } from '../base/sanitize.js';
+import { agents } from './agents/index.js';
 import { detach, refuseCommand } from './commands/client-commands.js';
 import { showReport } from './commands/reports.js';
-import { runLine, submitDraft } from './commands/submit.js';
+import { runLine, submitDraft, submitLine } from './commands/submit.js';
 import { layOut } from './layout.js';
 import { copySelection, endSelection, extendSelection, onWheel, startSelection } from './mouse.js';
 import type { Size } from './paint/pane.js';
@@ -11,13 +12,13 @@ import { prepend } from './state/draft.js';
 import type { ScreenEvent } from './state/events.js';
 import { onModeSettled, sendModeIfDue } from './state/mode.js';
 import { acknowledge, send, sendForCommand, showNoticeIfDue } from './state/outbox.js';
-import { onEngineLost, onSessionEvent, onSnapshot, takeBack } from './state/session.js';
-import { step, type Clock, type State, type Step } from './state/state.js';
+import { unpark } from './state/parking.js';
+import { onEngineLost, onLeft, onSessionEvent, onSnapshot, takeBack } from './state/session.js';
+import { attended, step, type Clock, type State, type Step } from './state/state.js';
 import { addNote, fromItems } from './state/transcript.js';
 import { SPINNER_FRAME_MS } from './views/time.js';
 import { retrySearch } from './widgets/chat/search-keys.js';
 import { onComposerEvent } from './widgets/composer/events.js';
-import { EMPTY_DRAFT, insert } from './state/draft.js';
 import { followDraft } from './widgets/composer/undo.js';
 import { onFinding } from './widgets/overlays/findings.js';
 import { dialogs } from './widgets/popup/index.js';
@@ -28,19 +29,22 @@ import { toolLog } from './widgets/tool-log/index.js';
 export function reduce(state: State, event: ScreenEvent, clock: Clock): Step {
   const next = apply(state, event, clock);
   const followed = followCommand(followDraft(state, showNoticeIfDue(next.state), event), clock.now);
-  const prompted = { ...next, state: showNextPrompt(followed, clock.now) };
+  const asking = showNextPrompt(followed, clock.now);
+  const prompted = { ...next, state: agents?.followChosen(asking, clock.now) ?? asking };
   return toolLog?.followChosenCall(prompted) ?? prompted;
 }
 
 /** When the next `tick` is due. Undefined when idle, so that no timer runs. */
 export function nextTickAt(state: State, now: number): number | undefined {
-  const delays = [heldUntil(state), armsAt(state), stepsOutAt(state), state.chosenMode?.sendAt];
+  const delays = [heldUntil(attended(state)), armsAt(attended(state)), stepsOutAt(state), state.chosenMode?.sendAt];
   const times = [...delays, nextAnimationAt(state, now)].filter((time) => time !== undefined);
   return times.length > 0 ? Math.min(...times) : undefined;
 }
 
-function nextAnimationAt({ dialog, running }: State, now: number): number | undefined {
+function nextAnimationAt({ dialog, running, overlay }: State, now: number): number | undefined {
   const following = (period: number, origin = 0) => now + period - ((now - origin) % period);
+  // For the ages of the rows.
+  if (overlay?.kind === 'agents') return following(running && !dialog ? SPINNER_FRAME_MS : 1000);
   if (dialog) return dialog.prompt.kind === 'approval' ? following(1000, dialog.touchedAt) : undefined;
   return running ? following(SPINNER_FRAME_MS) : undefined;
 }
@@ -76,7 +80,8 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return step({ ...state, hint: event.outcome });
     case 'tick': {
       // In this order, a key that came too early is dropped even when one late tick is due for both.
-      const released = (state.dialog?.held && dialogs?.releaseIfDue(state, now, layOut(state).popup)) || step(state);
+      const own = state.dialog?.held && dialogs?.releaseIfDue(state, now, layOut(state).popup);
+      const released = own || agents?.onGuestTick(state, now) || step(state);
       const moded = sendModeIfDue(armIfDue(released.state, now), now);
       const isOut = now >= (stepsOutAt(state) ?? Infinity);
       return step(
@@ -88,20 +93,23 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
     case 'resized':
       return step(resize(state, event.size));
     case 'continued':
-      return step(asUnseen(state), { type: 'repaint' });
+      return step(asUnseen(agents?.withGuestUnseen(state) ?? state), { type: 'repaint' });
     case 'dialog_painted':
+      if (agents && attended(state) !== state) return agents.onGuestPainted(state, event.promptId, now);
       if (state.dialog?.prompt.prompt_id !== event.promptId) return step(state);
       return touch((state.rewrite && dialogs?.returnToRewritten(state, layOut(state).popup)) ?? state, now);
     case 'proposal_read':
       return dialogs?.onRewriteEvent(state, event, now) ?? step(state);
     case 'composer':
-      return dialogs?.onRewriteEvent(state, event.event, now) ?? onComposerEvent(state, event.event, submitDraft);
+      return (
+        agents?.onGuestEditor(state, event.event, now) ??
+        dialogs?.onRewriteEvent(state, event.event, now) ??
+        onComposerEvent(state, event.event, submitDraft)
+      );
     case 'initial_prompt':
       return send(state, event.text);
-    case 'initial_command': {
-      const ran = submitDraft({ ...state, draft: insert(EMPTY_DRAFT, event.line) });
-      return { ...ran, state: { ...ran.state, draft: state.draft } };
-    }
+    case 'initial_command':
+      return submitLine(state, event.line);
     case 'attached':
       return step({ ...state, attachments: event.attachments });
     case 'attachment_refused':
@@ -120,6 +128,12 @@ function apply(state: State, event: ScreenEvent, { now, epochMs }: Clock): Step 
       return step(withError({ ...state, hint: undefined }, event.message));
     case 'dictated':
       return step({ ...state, draft: prepend(state.draft, [sanitize(event.text)]), hint: undefined });
+    case 'agents':
+      return agents?.onAgentsEvent(state, event.event, { now, epochMs }) ?? step(state);
+    case 'left':
+      return step(onLeft(state, event.left));
+    case 'switch_refused':
+      return step(withError(unpark(state), event.message));
     case 'detached':
       return step({ ...state, isDetached: true }, { type: 'quit' });
     case 'tail':

@@ -1,13 +1,14 @@
 // What a key means to the widget that blessed gave it to, and where it goes if that widget passes it on.
 import { ANYWHERE } from './actions.js';
-import { submitDraft } from './commands/submit.js';
+import { agents } from './agents/index.js';
+import { submitDraft, submitLine } from './commands/submit.js';
 import { nameOf, type Keystroke } from './input/decoder.js';
 import { actionFor, type Action } from './input/keymap.js';
 import { layOut } from './layout.js';
 import { touch, withdrawAnswer, withoutRule } from './state/dialog.js';
 import type { Effect } from './state/events.js';
 import { closeOverlay } from './state/overlay.js';
-import { step, type State, type Step } from './state/state.js';
+import { attended, isOnSessions, step, type State, type Step } from './state/state.js';
 import type { FocusName } from './state/widgets.js';
 import { onSearchKey } from './widgets/chat/search-keys.js';
 import { onComposerKey, onListKey } from './widgets/composer/keys.js';
@@ -19,7 +20,7 @@ import { toolLog } from './widgets/tool-log/index.js';
 
 /** A closing key this soon after the last is the same gesture, and must not stop the turn or dismiss a question. */
 const HAMMERING_MS = 400;
-const STILL_WORK: readonly Action<'anywhere'>[] = ['list-keys', 'repaint', 'suspend'];
+const STILL_WORK: readonly Action<'anywhere'>[] = ['list-keys', 'list-sessions', 'repaint', 'suspend'];
 
 type Route = (state: State, stroke: Keystroke, now: number) => Step;
 /** Undefined passes the key on. */
@@ -67,7 +68,10 @@ function inConversation(claim: Claim, last: Route): Route {
   };
 }
 
+const onSessionsKey = asOverlay((state, stroke, now) => agents?.onAgentsKey(state, stroke, now, submitLine));
+
 const ROUTES: Record<FocusName, Route> = {
+  field: onSessionsKey,
   composer: inConversation(
     (state, stroke, now) =>
       onListKey(state, stroke) ?? (state.dialog && dialogs?.onKeyBesidePopup(state, stroke, now, layOut(state).popup)),
@@ -84,6 +88,7 @@ const ROUTES: Record<FocusName, Route> = {
   search: asOverlay((state, stroke) => onSearchKey(state, stroke, layOut(state).chat.viewport)),
   overlay: asOverlay(
     (state, stroke, now) =>
+      agents?.onBoardKey(state, stroke) ??
       onOverlayKey(state, stroke, { submit: submitDraft, runAction: (action, from) => ANYWHERE[action](from, now) }) ??
       toolLog?.onOpenCallKey(state, stroke),
   ),
@@ -92,5 +97,7 @@ const ROUTES: Record<FocusName, Route> = {
 
 export function onKeystroke(state: State, widget: FocusName, stroke: Keystroke, now: number): Step {
   // What was read along with the key that opened the user's editor is dropped.
-  return state.composer.editing || state.rewrite?.isOpen ? step(state) : ROUTES[widget](state, stroke, now);
+  if (state.composer.editing || attended(state).rewrite?.isOpen) return step(state);
+  // There the popup has the chosen session's request.
+  return (isOnSessions(state) ? onSessionsKey : ROUTES[widget])(state, stroke, now);
 }

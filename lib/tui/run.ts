@@ -6,11 +6,12 @@ import type { EngineSource, SessionTarget } from '../client/session-link.js';
 import { findHome } from '../config/home.js';
 import { ScreenSettingsSource } from '../config/screen-settings.js';
 import type { Attachment } from '../protocol/shapes.js';
+import { loadAgents } from './agents/index.js';
 import { Alerts } from './effects/alerts.js';
 import { Keeper } from './effects/draft-keeper.js';
 import type { Editor } from './effects/editor.js';
 import { EngineRequests } from './effects/engine-requests.js';
-import { farewell } from './farewell.js';
+import { farewell, whatGoesOn } from './farewell.js';
 import { readKeyboard } from './input/reader.js';
 import { rebind } from './input/rebind.js';
 import { capabilitiesOf } from './paint/capabilities.js';
@@ -19,7 +20,7 @@ import { EventQueue } from './queue.js';
 import { Screen } from './screen.js';
 import type { Effect, ScreenEvent } from './state/events.js';
 import { isMouseOn, themeOf } from './state/preferences.js';
-import { initialState, type State } from './state/state.js';
+import { attended, initialState, type State } from './state/state.js';
 import { loadCommandTable } from './state/command-table.js';
 import { Terminal } from './terminal.js';
 import { loadDiffView } from './views/diff/index.js';
@@ -97,8 +98,8 @@ class App {
     const observe = (state: State) => this.alerts.observe(state);
     const follow = (state: State) => {
       this.keeper.follow(state);
-      this.editor?.follow(state);
-      this.engine?.completions.follow(state.composer.list);
+      this.editor?.follow(attended(state));
+      this.engine?.follow(state);
     };
     this.loop = Plain
       ? new Plain(initial, { write: (output) => this.terminal.write(output), observe, follow, perform })
@@ -120,7 +121,7 @@ class App {
       this.watchProcess();
       this.terminal.take();
       this.applySettings();
-      await Promise.all([loadCommandTable(), loadDiffView()]);
+      await Promise.all([loadCommandTable(), loadDiffView(), command && loadAgents()]);
       this.stopReading = readKeyboard(input, (strokes) => this.loop.dispatch(this.alerts.takeFocusReports(strokes)));
       // Starting a process takes a while, so the keys that were typed meanwhile are shown first.
       setImmediate(() => this.startUp());
@@ -137,6 +138,7 @@ class App {
     this.hasStartedUp = true;
     this.connect(this.options.target, this.options.demo);
     this.refreshSettings();
+    void loadAgents();
     if (this.loop instanceof EventQueue) void Promise.all([loadDialogs(), loadToolLog()]);
   }
 
@@ -197,7 +199,7 @@ class App {
     this.stopReading?.();
     this.terminal.giveBack();
     this.editor = new Editor(input, (effect) => this.perform(effect));
-    this.editor.follow(this.loop.state);
+    this.editor.follow(attended(this.loop.state));
     const event = await this.editor.edit(text, fileName);
     this.editor = undefined;
     if (this.hasEnded) return;
@@ -218,8 +220,11 @@ class App {
     this.engine = new EngineRequests(engines, target, post, { wantsTail: this.loop instanceof EventQueue });
   }
 
-  private closeEngine(hangUp?: 'ssh' | 'local'): void {
-    this.enginesClosed = Promise.allSettled([this.enginesClosed, this.engine?.close(hangUp)]);
+  private closeEngine(cause?: 'ssh' | 'local' | 'quit'): void {
+    const closed = this.engine?.close(cause).then((left) => {
+      if (cause === 'quit') process.stdout.write(whatGoesOn(this.loop.state, left));
+    });
+    this.enginesClosed = Promise.allSettled([this.enginesClosed, closed]);
     this.engine = undefined;
   }
 
@@ -262,11 +267,11 @@ class App {
     this.editor?.stop();
     this.stopReading?.();
     this.terminal.giveBack();
-    process.stdout.write(farewell(this.loop.state, ending.type === 'quit'));
+    process.stdout.write(farewell(this.loop.state));
     const { running, remoteHost } = this.loop.state;
     const isHangUp = ending.type === 'signal' && ending.signal === 'SIGHUP' && running;
     const isSsh = remoteHost ?? process.env.SSH_CONNECTION ?? process.env.SSH_TTY;
-    this.closeEngine(isHangUp ? (isSsh ? 'ssh' : 'local') : undefined);
+    this.closeEngine(isHangUp ? (isSsh ? 'ssh' : 'local') : ending.type === 'quit' ? 'quit' : undefined);
     const kept = this.keeper.close(this.loop.state);
     const cwd = this.loop.state.session?.info.cwd;
     const left = cwd && !remoteHost ? this.options.onLeave?.(cwd) : undefined;

@@ -1,15 +1,16 @@
 // Runs the screen's widgets, reducer and views without a terminal, on a clock that the test moves.
+import { loadAgents } from '#lib/tui/agents/index.js';
 import { isInput } from '#lib/tui/input/decoder.js';
 import { Screen } from '#lib/tui/screen.js';
 import { nextTickAt, reduce } from '#lib/tui/reduce.js';
-import { focusOf, initialState } from '#lib/tui/state/state.js';
+import { attended, focusOf, initialState } from '#lib/tui/state/state.js';
 import { loadCommandTable } from '#lib/tui/state/command-table.js';
 import { frameOf } from '#lib/tui/frame.js';
 import { loadDiffView } from '#lib/tui/views/diff/index.js';
 import { loadDialogs } from '#lib/tui/widgets/popup/index.js';
 import { loadToolLog } from '#lib/tui/widgets/tool-log/index.js';
 
-await Promise.all([loadCommandTable(), loadDiffView(), loadDialogs(), loadToolLog()]);
+await Promise.all([loadCommandTable(), loadDiffView(), loadDialogs(), loadAgents(), loadToolLog()]);
 
 export function snapshot({ info, ...rest } = {}) {
   const session = { title: '', model: 'a-model', cwd: '/home/me/project', mode: 'manual', bypass: null, demo: false };
@@ -86,8 +87,9 @@ export class SimulatedScreen {
     const { state, effects } = reduce(this.state, event, this.#clock);
     this.state = state;
     this.effects.push(...effects);
-    if (state.dialog && state.dialog.touchedAt === undefined && this.frame.panes.popup) {
-      this.send({ type: 'dialog_painted', promptId: state.dialog.prompt.prompt_id });
+    const { dialog } = attended(state);
+    if (dialog && dialog.touchedAt === undefined && this.frame.panes.popup) {
+      this.send({ type: 'dialog_painted', promptId: dialog.prompt.prompt_id });
     }
     return this;
   }

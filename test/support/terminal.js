@@ -27,6 +27,8 @@ const SEQUENCES = {
   F1: '\x1bOP',
   PgUp: '\x1b[5~',
   PgDn: '\x1b[6~',
+  'Alt+A': '\x1ba',
+  'Alt+Z': '\x1bz',
   'Alt+Up': '\x1b[1;3A',
   'Alt+Down': '\x1b[1;3B',
   'Alt+Enter': '\x1b\r',

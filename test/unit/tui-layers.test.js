@@ -17,6 +17,7 @@ const ORDER = [
   'commands',
   'frame.ts',
   'layout.ts',
+  'agents',
   'widgets',
   'views',
   'markdown',

@@ -33,6 +33,8 @@ export interface ChatOptions {
   worktree?: string | true;
   demo?: boolean;
   plain?: boolean;
+  /** The slash command that the screen opens with. */
+  command?: string;
 }
 
 /** Chooses between the screen and one-shot mode. Resolves with the exit code. */
@@ -65,7 +67,7 @@ export async function chat(options: ChatOptions): Promise<number> {
       demo,
       plain: options.plain,
       prompt: prompt || undefined,
-      command: picks ? '/resume' : undefined,
+      command: picks ? '/resume' : options.command,
       attachments,
       input,
       logError,

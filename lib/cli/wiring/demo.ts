@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { homeAt } from '../../config/home.js';
@@ -13,5 +14,18 @@ export function setUpDemo() {
     mkdirSync(dirname(join(project, name)), { recursive: true });
     writeFileSync(join(project, name), content);
   }
+  makeRepository(project);
   return { project, home: homeAt(join(root, 'home')), model: demoModel() };
+}
+
+/** For the tasks' worktrees. None of the user's git settings comes into it. Without git, tasks run in place. */
+function makeRepository(cwd: string): void {
+  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
+  const git = (...args: string[]) => spawnSync('git', args, { cwd, env, stdio: 'ignore' }).status === 0;
+  if (!git('init', '--initial-branch=main')) return;
+  const settings =
+    '[user]\nname = Demo\nemail = demo@example.invalid\n[commit]\ngpgSign = false\n[core]\nhooksPath = /dev/null\n';
+  appendFileSync(join(cwd, '.git', 'config'), settings);
+  git('add', '.');
+  git('commit', '--message=Open the shop');
 }

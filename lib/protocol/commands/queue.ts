@@ -1,5 +1,9 @@
-import { choice, count, hidden, optional, text } from '../../base/grammar/parameters.js';
-import { type Family, SUBMITS } from './spec.js';
+import { choice, count, optional, text, word } from '../../base/grammar/parameters.js';
+import { type Family, SUBMITS, yes } from './spec.js';
+
+const number = word('SESSION');
+const onScreen = { runsIn: 'client' } as const;
+const onRow = { ...onScreen, args: { number }, example: '2' };
 
 export const BESIDE_THE_TURN = {
   queue: {
@@ -47,9 +51,41 @@ export const BESIDE_THE_TURN = {
     needs: SUBMITS,
   },
   agents: {
-    summary: 'List what runs: subagents, tasks, processes, goals, cards and jobs',
+    summary: 'List the sessions that run, to start, answer, review and merge',
     aliases: ['tasks'],
-    args: { status: hidden(choice(['status'])) },
-    reports: true,
+    verbs: {
+      '': {
+        summary: 'Open the list; with status, or as /tasks, report subagents, tasks, processes, goals, cards and jobs',
+        args: { status: optional(choice(['status'])) },
+        reports: true,
+      },
+      all: {
+        summary: 'List every project, or the sessions that have these words',
+        args: { words: optional(text('WORDS')) },
+        ...onScreen,
+      },
+      start: {
+        summary: 'Start a task in a worktree of its own',
+        args: { task: text('TASK') },
+        example: 'Fix the login test',
+        ...onScreen,
+      },
+      open: { summary: 'Go to a session, by its id or the number that --plain lists', ...onRow },
+      reply: { summary: 'Send it a message', ...onRow, args: { number, text: text() }, example: '2 Use a cursor' },
+      stop: { summary: 'Stop its work', ...onRow },
+      rename: { summary: 'Rename it', ...onRow, args: { number, title: text('TITLE') }, example: '2 Paging' },
+      review: { summary: 'Show its whole change', ...onRow },
+      comment: {
+        summary: 'Add a comment to its review',
+        ...onRow,
+        args: { number, place: word('FILE[:LINE]'), text: text() },
+        example: '2 src/cart.js:8 Round down here',
+      },
+      send: { summary: 'Send the comments, as one message', ...onRow },
+      merge: { summary: 'Merge its change', ...onRow },
+      discard: { summary: 'Discard its change', ...onRow, flags: { yes } },
+      restore: { summary: 'Take the last discard back', ...onScreen },
+    },
+    hint: 'Use the rows and changes requests, or "hermes-tui agents".',
   },
 } satisfies Family;

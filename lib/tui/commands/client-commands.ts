@@ -1,14 +1,14 @@
 // The slash commands that the screen runs itself. A string says why one is refused.
 import type { Args, CommandName } from '../../protocol/commands.js';
 import type { Attachment } from '../../protocol/shapes.js';
-import { keyFor } from '../input/keymap.js';
+import { agents } from '../agents/index.js';
 import { PALETTES, THEME_NAMES } from '../paint/palette.js';
 import { prepend, withText } from '../state/draft.js';
 import type { LocalCommand } from '../state/events.js';
 import { openOverlay, openPager } from '../state/overlay.js';
 import { themeOf } from '../state/preferences.js';
 import { STILL_OPENING } from '../state/session.js';
-import { isBusy, step, type State, type Step } from '../state/state.js';
+import { step, type State, type Step } from '../state/state.js';
 import { addNote } from '../state/transcript.js';
 import type { Option } from '../state/widgets.js';
 import { historyLines } from '../views/documents.js';
@@ -49,10 +49,13 @@ function history(state: State): Step | string {
 function resume(state: State, { session }: Args<'resume'>, { line }: Typed): Step | string {
   if (!session) return openSessionPicker(state);
   if (session === state.session?.id) return step(state);
-  if (isBusy(state) && !state.session?.info.kept) {
-    return `Leaving would stop this turn. Wait for it, or press ${keyFor('interrupt')} first.`;
-  }
   return step(state, { type: 'resume', line, idOrTitle: session });
+}
+
+/** Over SSH, and for one who only watches, there is only the engine's own report. */
+export function listSessions(state: State): Step {
+  if (state.remoteHost ?? state.readOnly) return step(state, { type: 'run_command', line: '/agents status' });
+  return agents?.openList(state) ?? step({ ...state, hint: STILL_OPENING });
 }
 
 function skin(state: State, { theme: name }: Args<'skin'>): Step {
@@ -84,9 +87,10 @@ export function detach(state: State, attachment: Attachment): State {
   return { ...state, attachments: state.attachments.filter((other) => other !== attachment) };
 }
 
-/** Of /voice only `tts` comes here. */
-export const CLIENT_COMMANDS: { [Name in CommandName<'client'> | 'voice']: Handler<Name> } = {
+/** Of /voice only `tts` comes here, and of /agents only its verbs. */
+export const CLIENT_COMMANDS: { [Name in CommandName<'client'> | 'voice' | 'agents']: Handler<Name> } = {
   new: (state, { title }, { line }) => step(state, { type: 'new_session', line, title }),
+  agents: (state, args) => (args.verb === '' ? listSessions(state) : (agents?.runVerb(state, args) ?? STILL_OPENING)),
   detach: (state, _, { line }) => step(state, { type: 'detach', line }),
   image: attachImage,
   redraw: (state) => step(state, { type: 'repaint' }),

@@ -1,7 +1,6 @@
 // Where the answer to a command goes.
 import { describeKeys } from '../input/keymap.js';
 import { layOut } from '../layout.js';
-import { CHROME } from '../paint/pane.js';
 import type { ScreenEvent } from '../state/events.js';
 import { isKeyboardFree, openOverlay, openPager } from '../state/overlay.js';
 import type { State } from '../state/state.js';
@@ -10,7 +9,7 @@ import type { Option } from '../state/widgets.js';
 import { commandTable } from '../state/command-table.js';
 import { diffLines, reportLines } from '../views/documents.js';
 import { scrollChatTo } from '../widgets/chat/scrolling.js';
-import { boardLines } from '../widgets/overlays/board.js';
+import { openBoard } from '../widgets/overlays/board.js';
 import { chartLines } from '../widgets/overlays/chart.js';
 import { pickerOf } from '../widgets/overlays/picker.js';
 
@@ -25,7 +24,7 @@ export function showReport(state: State, report: Extract<ScreenEvent, { type: 'c
   const { command, arg } = commandTable.parseInvocation(line);
   const output = command?.name === 'help' && !arg ? `${report.output.trimEnd()}\n\n${describeKeys()}` : report.output;
   if (!isKeyboardFree(state)) return showCommandOutput(state, line, output, format);
-  if (report.board) return openPager(state, line, boardLines(report.board, state.size.columns - CHROME.width));
+  if (report.board) return openBoard(state, line, report.board);
   if (chart?.length) return openPager(state, line, chartLines(output, chart, report.chart_line));
   if (picker?.options.length) {
     const options = picker.options.map(({ command, ...rest }): Option => ({

@@ -2,7 +2,7 @@
 import { looksLikeCommand } from '../../protocol/conventions.js';
 import { expand } from '../state/chips.js';
 import { withDialog } from '../state/dialog.js';
-import { shellCommandOf } from '../state/draft.js';
+import { EMPTY_DRAFT, insert, shellCommandOf } from '../state/draft.js';
 import { sendMode } from '../state/mode.js';
 import { send } from '../state/outbox.js';
 import { step, type State, type Step } from '../state/state.js';
@@ -17,6 +17,12 @@ export function submitDraft(state: State): Step {
   const moded = sendMode(state);
   const submitted = dispatchDraft(moded.state);
   return step(submitted.state, ...moded.effects, ...submitted.effects);
+}
+
+/** As if it had been typed, but the draft stays. */
+export function submitLine(state: State, line: string): Step {
+  const ran = submitDraft({ ...state, draft: insert(EMPTY_DRAFT, line) });
+  return { ...ran, state: { ...ran.state, draft: state.draft } };
 }
 
 function dispatchDraft(state: State): Step {
@@ -41,7 +47,10 @@ function dispatchDraft(state: State): Step {
 export function runLine(state: State, line: string): Step {
   const { command, name, arg } = commandTable.parseInvocation(line);
   const meaning = command && commandTable.meaningOf(command, arg);
-  if (!command || meaning?.verdict !== 'refused') return step(state, { type: 'run_command', line });
+  // A program gets a report for it, and the screen has more to show.
+  const opensList = name === 'agents' && !arg;
+  if (!command || !meaning || (meaning.verdict !== 'refused' && !opensList))
+    return step(state, { type: 'run_command', line });
   const run = CLIENT_COMMANDS[command.name as keyof typeof CLIENT_COMMANDS];
   const ran = meaning.mistake ?? run(state, meaning.args as never, { line, arg });
   if (typeof ran === 'string') return step(refuseCommand(state, line, ran));

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { oneLine } from '../../base/sanitize.js';
 import type { Input } from '../input/decoder.js';
 import { FOCUS_IN, FOCUS_OUT } from '../input/key-names.js';
-import { openPrompts, type State } from '../state/state.js';
+import { newlyWanting, openPrompts, type State } from '../state/state.js';
 
 const LONG_TURN_MS = 10_000;
 const BELL = '\x07';
@@ -26,6 +26,7 @@ export class Alerts {
   private isAway = false;
   private announcedId: string | undefined;
   private wasRunning = false;
+  private rows: State['agents']['rows'];
 
   constructor(
     private readonly write: (output: string) => void,
@@ -45,16 +46,20 @@ export class Alerts {
     const { settings, running, lastTurnMs, queued, session } = state;
     const [prompt] = openPrompts(state);
     // A notification may show on a locked screen, so it never has the command or the reply.
-    const alert = (what: string, setting: boolean | undefined, isWorthIt: boolean) => {
+    const alert = (what: string, setting: boolean | undefined, isWorthIt: boolean, cwd = session?.info.cwd) => {
       if (!(setting ?? (this.isAway && isWorthIt))) return;
-      this.write(BELL + (this.isAway ? notification(`${what} in ${basename(session?.info.cwd ?? '')}`, this.env) : ''));
+      this.write(BELL + (this.isAway ? notification(`${what} in ${basename(cwd ?? '')}`, this.env) : ''));
     };
+    const [wanting] = newlyWanting(this.rows, state);
+    this.rows = state.agents.rows;
     if (prompt && prompt.prompt_id !== this.announcedId) {
       alert(
         prompt.kind === 'approval' ? 'An approval waits' : 'A question waits',
         settings['display.bell_on_prompt'],
         true,
       );
+    } else if (wanting) {
+      alert('A session needs you', settings['display.bell_on_prompt'], true, wanting.project);
     } else if (this.wasRunning && !running && queued.length === 0) {
       alert('The turn has ended', settings['display.bell_on_complete'], (lastTurnMs ?? 0) >= LONG_TURN_MS);
     }

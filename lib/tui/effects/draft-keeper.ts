@@ -3,11 +3,18 @@ import { messageOf } from '../../base/errors.js';
 import type { Home } from '../../config/home.js';
 import { pastesIn } from '../state/chips.js';
 import type { ScreenEvent } from '../state/events.js';
+import { unsentElsewhere } from '../state/parking.js';
 import type { State } from '../state/state.js';
 import type { DraftFile } from './draft-file.js';
 import type { HistoryFile } from './history-file.js';
 
 const SAVE_AFTER_MS = 300;
+
+/** The next screen gets it all back as one draft. */
+function unsentOf(state: State): string {
+  const others = unsentElsewhere(state);
+  return others.length === 0 ? state.draft.text : [state.draft.text, ...others].filter(Boolean).join('\n');
+}
 
 export class Keeper {
   private files: Promise<{ history: HistoryFile; draft: DraftFile }> | undefined;
@@ -15,6 +22,7 @@ export class Keeper {
   private latest: State | undefined;
   private timer: NodeJS.Timeout | undefined;
   private savedText = '';
+  private hadDraft = false;
   private savedCount = 0;
   private hasComplained = false;
 
@@ -34,9 +42,10 @@ export class Keeper {
       }
       this.savedCount = composer.sentCount;
     }
-    if (draft.text === this.savedText) return;
+    const text = unsentOf(state);
+    if (text === this.savedText) return;
     // What was just sent must not come back as a draft.
-    if (draft.text === '') this.saveDraft();
+    if (text === '' || (draft.text === '' && this.hadDraft)) this.saveDraft();
     else this.timer ??= setTimeout(() => this.saveDraft(), SAVE_AFTER_MS);
   }
 
@@ -62,7 +71,8 @@ export class Keeper {
     clearTimeout(this.timer);
     this.timer = undefined;
     if (!this.latest) return;
-    const { text } = this.latest.draft;
+    const text = unsentOf(this.latest);
+    this.hadDraft = this.latest.draft.text !== '';
     const pastes = pastesIn(text, this.latest.composer.pastes);
     this.savedText = text;
     this.inTurn(({ draft }) => (text === this.savedText ? draft.save({ text, pastes }) : undefined));

@@ -1,9 +1,12 @@
 import { countOf } from '../../base/amounts.js';
 import { messageOf } from '../../base/errors.js';
 import { ConnectionLost } from '../../client/connection.js';
-import { SessionLink, type EngineSource, type SessionTarget } from '../../client/session-link.js';
+import { SessionLink, type EngineSource, type Left, type SessionTarget } from '../../client/session-link.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Effect, ScreenEvent } from '../state/events.js';
+import type { State } from '../state/state.js';
+import type { AgentsRequests } from './agents-requests.js';
+import { sendAnswer } from './answers.js';
 import { attachMentions, Completions } from './completions.js';
 import type { LocalWork } from './local-work.js';
 import { lookUp } from './lookups.js';
@@ -21,6 +24,7 @@ const IN_ORDER: readonly Effect['type'][] = [
   'new_session',
   'observe',
   'resume',
+  'switch',
   'worktree',
   'detach',
   'set_mode',
@@ -29,14 +33,20 @@ const IN_ORDER: readonly Effect['type'][] = [
 const LONG_RUNNING: readonly Effect['type'][] = ['run_command', 'run_shell'];
 
 const LAST_WORDS_MS = 1500;
+// Finding the other engines costs this one some work, which must not come before a first reply.
+const LIST_AFTER_MS = 1000;
 
 /** Carries effects to one engine, and reports what came of them as events. */
 export class EngineRequests {
-  readonly completions: Completions;
+  private readonly completions: Completions;
   private readonly link: SessionLink;
   private lastInOrder: Promise<unknown> = Promise.resolve();
   private lastKeys: Promise<unknown> = Promise.resolve();
   private local: LocalWork | undefined;
+  private others: Promise<AgentsRequests> | undefined;
+  private reached: AgentsRequests | undefined;
+  private listing: NodeJS.Timeout | undefined;
+  private state: State | undefined;
   private isClosed = false;
 
   constructor(
@@ -49,6 +59,14 @@ export class EngineRequests {
     this.completions = new Completions(this.link, (event) => this.report(event));
   }
 
+  follow(state: State): void {
+    this.state = state;
+    this.completions.follow(state.composer.list);
+    this.reached?.follow(state);
+    if (state.session && !state.remoteHost && !state.readOnly)
+      this.listing ??= setTimeout(() => void this.reachOthers(), LIST_AFTER_MS);
+  }
+
   perform(effect: EngineEffect): void {
     const run = () => this.send(effect).catch((error: unknown) => this.report(failureOf(effect, error)));
     if (IN_ORDER.includes(effect.type)) this.lastInOrder = this.lastInOrder.then(run);
@@ -57,15 +75,36 @@ export class EngineRequests {
     else void run();
   }
 
-  /** What was asked still goes out. After a hang-up, the engine first decides whether the turn goes on. */
-  async close(hangUp?: 'ssh' | 'local'): Promise<void> {
+  /**
+   * What was asked still goes out. After a hang-up, the engine first decides whether the turn goes on.
+   * After a quit it does go on, and is resolved with.
+   */
+  async close(cause?: 'ssh' | 'local' | 'quit'): Promise<Left | undefined> {
     this.isClosed = true;
+    clearTimeout(this.listing);
     this.local?.close();
-    const lastWords = hangUp
-      ? this.link.request('session.detach', { hang_up: hangUp }).catch(() => {})
-      : this.lastInOrder;
-    await Promise.race([lastWords, new Promise((resolve) => setTimeout(resolve, LAST_WORDS_MS))]);
+    const lastWords =
+      cause && cause !== 'quit'
+        ? this.link.request('session.detach', { hang_up: cause }).then(() => undefined)
+        : Promise.all([this.lastInOrder, this.reached?.sent]).then(() => (cause ? this.link.leave() : undefined));
+    const patience = new Promise<undefined>((resolve) => setTimeout(resolve, LAST_WORDS_MS, undefined));
+    const left = await Promise.race([lastWords.catch(() => undefined), patience]);
+    this.reached?.close();
     await this.link.close();
+    return left;
+  }
+
+  private reachOthers(): Promise<AgentsRequests> {
+    return (this.others ??= import('./agents-requests.js').then(({ AgentsRequests }) => {
+      this.reached = new AgentsRequests(this.link, this.engines, (event) => this.report({ type: 'agents', event }));
+      if (this.state) this.reached.follow(this.state);
+      return this.reached;
+    }));
+  }
+
+  private async move(moving: Promise<Left | undefined>): Promise<void> {
+    const left = await moving;
+    this.report(left && { type: 'left', left });
   }
 
   private async localWork(): Promise<LocalWork> {
@@ -94,7 +133,7 @@ export class EngineRequests {
       case 'run_command': {
         const directive = await link.request('slash.exec', { command: effect.line });
         if (directive.type !== 'exec') return this.report({ ...directive, type: 'command_message' });
-        if (directive.switch_to) await link.resume(directive.switch_to);
+        if (directive.switch_to) await this.move(link.resume(directive.switch_to));
         return this.report({ ...directive, type: 'command_output', line: effect.line });
       }
       case 'unqueue':
@@ -112,7 +151,7 @@ export class EngineRequests {
       case 'send_keys':
         return link.request('terminal.input', { id: effect.id, data: effect.data });
       case 'new_session':
-        return link.startNewSession(effect.title);
+        return this.move(link.startNewSession(effect.title));
       case 'observe':
         return link.request('command.observe', { name: effect.name, arg: effect.arg }).catch(() => {});
       case 'run_local': {
@@ -123,7 +162,7 @@ export class EngineRequests {
         return (await this.localWork()).dictate();
       case 'worktree': {
         const { output, switch_to } = await link.request('session.worktree', { arg: effect.arg });
-        if (switch_to) await link.resume(switch_to);
+        if (switch_to) await this.move(link.resume(switch_to));
         return this.report({ type: 'command_output', line: effect.line, output });
       }
       case 'save': {
@@ -138,7 +177,9 @@ export class EngineRequests {
         if (!this.engines.readOnly) await link.request('session.detach', {});
         return this.report({ type: 'detached' });
       case 'resume':
-        return link.resume(effect.idOrTitle);
+        return this.move(link.resume(effect.idOrTitle));
+      case 'switch':
+        return this.move(link.resume(effect.sessionId));
       case 'look_up':
         return this.report({ type: 'found', finding: await lookUp(link, effect.lookup) });
       case 'interrupt':
@@ -150,22 +191,14 @@ export class EngineRequests {
       }
       case 'touch':
         return link.request('approval.touch', { prompt_id: effect.promptId });
-      case 'answer_approval': {
-        const { promptId, choice, reason, hunks, rest, rules } = effect;
-        return link.request('approval.respond', { prompt_id: promptId, choice, reason, hunks, rest, rules });
-      }
-      case 'answer_with_smart':
-        return link.request('approval.smart', { prompt_id: effect.promptId });
-      case 'answer_with_edit':
-        return link.request('approval.edit', { prompt_id: effect.promptId, command: effect.command });
-      case 'read_proposal': {
-        const { text } = await link.request('approval.text', { prompt_id: effect.promptId, ...effect.file });
-        return this.report({ ...effect, type: 'proposal_read', text });
-      }
-      case 'answer_with_text':
-        return link.request('approval.rewrite', { prompt_id: effect.promptId, ...effect.file, text: effect.text });
-      case 'answer_question':
-        return link.request('clarify.respond', { prompt_id: effect.promptId, answer: effect.answer });
+      case 'agents':
+        return (await this.reachOthers()).perform(effect.request);
+      case 'for_session':
+        return (await this.reachOthers()).answer(effect.sessionId, effect.effect);
+      case 'read_board':
+        return (await this.reachOthers()).readBoard(effect.line);
+      default:
+        return this.report(await sendAnswer((method, params) => link.request(method, params), effect));
     }
   }
 }
@@ -176,17 +209,13 @@ function failureOf(effect: EngineEffect, error: unknown): ScreenEvent | undefine
   if (effect.type === 'check_attachment') return { ...effect, type: 'attachment_refused', message };
   if (error instanceof RequestError && error.leads.command)
     return { type: 'alias_resolved', line: error.leads.command };
+  if (effect.type === 'switch') return { type: 'switch_refused', message };
   if ('line' in effect) return { type: 'command_refused', line: effect.line, message };
   // The link reports a lost engine itself, and a touch may well arrive after its prompt has settled.
   if (error instanceof ConnectionLost || effect.type === 'touch' || effect.type === 'observe') return undefined;
   if (effect.type === 'dictate') return { type: 'dictation_failed', message };
   if (effect.type === 'send_keys') return { type: 'keys_refused', message };
-  if (
-    effect.type === 'interrupt' ||
-    effect.type === 'unqueue' ||
-    effect.type === 'set_mode' ||
-    effect.type === 'look_up'
-  )
-    return { type: 'request_failed', message };
-  return { type: 'answer_refused', promptId: effect.promptId, message };
+  return 'promptId' in effect
+    ? { type: 'answer_refused', promptId: effect.promptId, message }
+    : { type: 'request_failed', message };
 }

@@ -11,6 +11,9 @@ export type KeyContext =
   | 'overlay'
   | 'picker'
   | 'sessions'
+  | 'agents'
+  | 'review'
+  | 'board'
   | 'pager'
   | 'search'
   | 'tools';
@@ -41,6 +44,7 @@ export const DEFAULT_KEYS = [
   row('anywhere', ['Shift+Tab'], 'next-mode', 'Go to the next mode: manual, smart, plan'),
   row('anywhere', ['Ctrl+O'], 'step-in', 'Hand the keyboard to a running command'),
   row('anywhere', ['Ctrl+P'], 'palette', 'Search commands, skills and actions'),
+  row('anywhere', ['Alt+A'], 'list-sessions', 'List the sessions that run, to start, answer, review and merge'),
   row('anywhere', ['F1'], 'list-keys', 'List the keys that work here'),
   row('anywhere', ['Ctrl+T'], 'focus-tool-log', 'Go into the tool log, to open a call'),
   row('anywhere', ['Alt+T'], 'toggle-tool-log', 'Hide or show the tool log'),
@@ -146,6 +150,50 @@ export const DEFAULT_KEYS = [
   row('sessions', ['Ctrl+X'], 'delete', 'Delete the session, after asking'),
   row('sessions', ['y'], 'really-delete', 'Confirm the deletion; any other key keeps the session'),
 
+  row('agents', ['Up'], 'previous-session', 'Choose the session above'),
+  row('agents', ['Down'], 'next-session', 'Choose the session below'),
+  row('agents', ['Home'], 'first-session', 'Choose the first'),
+  row('agents', ['End'], 'last-session', 'Choose the last'),
+  row('agents', ['Enter'], 'open-session', 'Start the task that is typed; without one, open the session'),
+  row(
+    'agents',
+    ['Tab'],
+    'enlarge-request',
+    'Give its request the whole screen; without one, go to the next that needs you',
+  ),
+  row('agents', ['Ctrl+T'], 'reply', 'Reply to it, or answer its question in your own words'),
+  row('agents', ['Ctrl+X'], 'stop-session', 'Stop its work, or dismiss what it wants; when it is to review, discard'),
+  row('agents', ['Ctrl+R'], 'rename-session', 'Rename it'),
+  row('agents', ['Ctrl+S'], 'search-sessions', 'List only the sessions that have certain words'),
+  row('agents', ['Ctrl+A'], 'all-projects', 'List all projects, or only this one'),
+  row('agents', ['Ctrl+O'], 'review', 'Review its whole change'),
+  row('agents', ['Ctrl+G'], 'merge', 'Merge its change, after asking'),
+  row('agents', ['Alt+Z'], 'restore-work', 'Take the last discard back'),
+
+  row(
+    'review',
+    ['c', 'Enter'],
+    'comment',
+    "Comment on the line, or edit its comment; on a file's heading, on the file",
+  ),
+  row('review', ['s'], 'send-comments', 'Send the comments to the session, as one message'),
+  row('review', ['m'], 'merge-reviewed', 'Merge what is shown, after asking'),
+  row('review', ['x'], 'discard-reviewed', 'Discard the change, after asking'),
+  row('review', ['Left'], 'review-previous-change', 'Go to the change before'),
+  row('review', ['Right'], 'review-next-change', 'Go to the next change'),
+  row('review', ['['], 'review-previous-file', 'Go to the file before'),
+  row('review', [']'], 'review-next-file', 'Go to the next file'),
+  row('review', ['/'], 'review-search', 'Search the diff'),
+  row('review', ['n'], 'review-next-match', 'Go to the next line that matches'),
+  row('review', ['N'], 'review-previous-match', 'Go to the match before'),
+
+  row('board', ['Tab'], 'next-card', 'Choose the next card'),
+  row('board', ['Shift+Tab'], 'previous-card', 'Choose the card before'),
+  row('board', ['Enter'], 'open-card', 'Show its session in the list, to answer, review or merge'),
+  row('board', ['d'], 'dispatch-card', 'Start the card'),
+  row('board', ['D'], 'dispatch-all', 'Start the ready cards, and more as they become ready'),
+  row('board', ['o'], 'reopen-card', 'Reopen a card that is done'),
+
   row('search', ['Enter', 'Up', 'Ctrl+S', 'Ctrl+P'], 'search-older', 'Go to the match above'),
   row('search', ['Down', 'Shift+Enter', 'Ctrl+N'], 'search-newer', 'Go to the match below'),
 
@@ -194,7 +242,10 @@ export const KEY_CONTEXT_TITLES: Record<KeyContext, string> = {
   question: 'In a question from the model or a server',
   overlay: 'In a picker, the pager or the tool log',
   picker: 'In a picker',
-  sessions: 'In the list of sessions',
+  sessions: 'In the picker of stored sessions',
+  agents: 'On the sessions screen',
+  review: 'In a review',
+  board: 'On the board',
   pager: 'In the pager',
   search: 'While searching the chat',
   tools: 'In the tool log',

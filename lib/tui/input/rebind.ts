@@ -4,8 +4,8 @@ import { parseKeyName } from './key-names.js';
 import { DEFAULT_KEYS, useKeys, type KeyRow } from './keymap.js';
 
 /** Where nothing is typed, so that any action may have a letter. */
-const WITHOUT_TEXT = ['overlay', 'pager', 'tools'];
-const IN_OVERLAY = ['picker', 'sessions', 'search', 'pager', 'tools'];
+const WITHOUT_TEXT = ['overlay', 'pager', 'tools', 'review', 'board'];
+const IN_OVERLAY = ['picker', 'sessions', 'search', 'pager', 'tools', 'review', 'board'];
 /** Without one of these the user would be stuck. */
 const ESSENTIAL = ['composer.submit', 'approval.deny', 'overlay.close', 'command.step-out'];
 const ANSWERS = /^approval\.(allow|deny|give-reason|edit-command)/;
@@ -54,9 +54,10 @@ function chosenKeys(section: unknown): Map<KeyRow, string[]> {
 
 /** Whether a key of `inner` hides the same key of `outer`. */
 function covers(inner: string, outer: string): boolean {
-  if (outer === 'anywhere') return inner !== 'overlay' && !IN_OVERLAY.includes(inner);
+  if (outer === 'anywhere') return inner !== 'overlay' && inner !== 'agents' && !IN_OVERLAY.includes(inner);
   if (outer === 'overlay') return IN_OVERLAY.includes(inner);
-  return (inner === 'completion' && outer === 'composer') || (inner === 'sessions' && outer === 'picker');
+  if (outer === 'composer') return inner === 'completion';
+  return (inner === 'board' && outer === 'pager') || (inner === 'sessions' && outer === 'picker');
 }
 
 /** Two actions that share a key from the start are made to take turns. */

@@ -107,7 +107,7 @@ export class PlainLoop {
     // Nothing is animated here.
     const dueAt = Math.min(
       heldUntil ?? Infinity,
-      nextTickAt({ ...state, running: false, dialog: undefined }, now) ?? Infinity,
+      nextTickAt({ ...state, running: false, dialog: undefined, overlay: undefined }, now) ?? Infinity,
     );
     this.cancelTick?.();
     if (dueAt < Infinity) this.cancelTick = afterInput(dueAt - now, () => this.post({ type: 'tick' }));

@@ -1,8 +1,9 @@
 import type { ToolItem } from '../../protocol/shapes.js';
 import { oneLine, sanitize } from '../../base/sanitize.js';
 import { keyFor } from '../input/keymap.js';
-import type { State } from '../state/state.js';
+import { newlyWanting, othersWanting, type State } from '../state/state.js';
 import type { Entry, TextEntry } from '../state/transcript.js';
+import { titleOf } from '../views/work.js';
 
 const LABELS: Partial<Record<TextEntry['role'], string>> = {
   user: 'You: ',
@@ -27,6 +28,7 @@ export class Narrator {
   private sessionId: string | undefined;
   private entered: string[] = [];
   private wasRunning = false;
+  private rows: State['agents']['rows'];
 
   /** What the user typed is on the terminal already. */
   noteEntered(line: string): void {
@@ -58,7 +60,16 @@ export class Narrator {
     this.lastSettled = entries[this.settled - 1];
     const ending = this.wasRunning && !running ? ['Ready.'] : [];
     this.wasRunning = running;
-    return [...lines, ...news, ...ending];
+    return [...lines, ...news, ...ending, ...this.tellOthers(state)];
+  }
+
+  private tellOthers(state: State): string[] {
+    const { rows, numbers } = state.agents;
+    const wanting = this.rows ? newlyWanting(this.rows, state) : othersWanting(state);
+    this.rows = rows;
+    return wanting.map(
+      (row) => `Another session needs you: ${titleOf(row)}. /agents open ${numbers.of[row.id]} goes to it.`,
+    );
   }
 
   private tellCall(call: ToolItem): string[] {

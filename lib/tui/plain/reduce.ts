@@ -2,6 +2,7 @@
 // whole line, typed rather than pasted, and begun after the request was printed and the keyboard had rested.
 import { oneLine, sanitize } from '../../base/sanitize.js';
 import type { Prompt } from '../../protocol/shapes.js';
+import { agents } from '../agents/index.js';
 import { submitDraft } from '../commands/submit.js';
 import { isInput, nameOf, type Input, type Keystroke } from '../input/decoder.js';
 import { actionFor, keyFor } from '../input/keymap.js';
@@ -11,14 +12,22 @@ import { reduce } from '../reduce.js';
 import { answer, asksForApiKey, offersDemo } from '../state/dialog.js';
 import { EMPTY_DRAFT } from '../state/draft.js';
 import type { Effect, ScreenEvent } from '../state/events.js';
-import { focusOf, step, type Clock, type State, type Step } from '../state/state.js';
+import { focusOf, step, withAgents, type Clock, type State, type Step } from '../state/state.js';
 import type { Overlay } from '../state/widgets.js';
 import { commandTable } from '../state/command-table.js';
 import { readAnswer, takesText, type FollowUp } from './answers.js';
 import { howToAnswer } from './request-text.js';
 
 const REST_MS = 400;
-const SHARED_ACTIONS: readonly unknown[] = ['interrupt', 'cancel', 'quit', 'suspend', 'step-in', 'next-mode'];
+const SHARED_ACTIONS: readonly unknown[] = [
+  'interrupt',
+  'cancel',
+  'quit',
+  'suspend',
+  'step-in',
+  'next-mode',
+  'list-sessions',
+];
 const keysHelp = () =>
   [
     `${keyFor('submit')} sends. ${keyFor('newline')} starts a new line.`,
@@ -45,9 +54,13 @@ export interface PlainStep {
   entered?: string;
 }
 
-function overlayLines(overlay: Overlay): string[] {
+/** Undefined while it is loading. */
+function overlayLines(state: State, overlay: Overlay): string[] | undefined {
+  if (overlay.kind === 'agents') return agents?.listInWords(state);
+  if (overlay.kind === 'review') return agents?.reviewInWords(state);
   if (overlay.kind === 'pager') return itemsOf(overlay.lines).map(({ text }) => text);
   if (overlay.kind !== 'picker') return ['That needs the full screen.'];
+  if (overlay.isLoading) return undefined;
   const options = overlay.options.flatMap(({ label, detail, note, current, choice }) => {
     if (choice.type === 'action') return [];
     const command = (choice.type === 'insert' ? choice.text : choice.line).trim();
@@ -60,12 +73,17 @@ function overlayLines(overlay: Overlay): string[] {
 /** What the screen would lay over the chat, or show as a hint, becomes lines. */
 function after(plain: Plain, { state, effects }: Step, ...say: string[]): PlainStep {
   const { overlay, hint, dialog } = state;
-  const isLoading = overlay?.kind === 'picker' && overlay.isLoading;
+  const shown = overlay ? overlayLines(state, overlay) : [];
+  const { notice } = state.agents;
   const isOpen = plain.asked?.id === dialog?.prompt.prompt_id;
-  const lines = [...say, ...(overlay && !isLoading ? overlayLines(overlay) : []), ...(hint ? [hint] : [])];
+  const lines = [...say, ...(shown ?? []), ...(notice ? [notice.text] : []), ...(hint ? [hint] : [])];
   const asked = isOpen ? plain.asked : undefined;
   return {
-    plain: { ...plain, asked, state: { ...state, hint: undefined, overlay: isLoading ? overlay : undefined } },
+    plain: {
+      ...plain,
+      asked,
+      state: { ...withAgents(state, { notice: undefined }), hint: undefined, overlay: shown ? undefined : overlay },
+    },
     effects,
     say: lines.map(sanitize),
   };

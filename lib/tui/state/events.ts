@@ -1,12 +1,15 @@
 // What the reducer is told, and what it asks to have done.
-import type { LinkEvent } from '../../client/session-link.js';
+import type { Left, LinkEvent } from '../../client/session-link.js';
+import type { TailEvent } from '../../client/session-list.js';
+import type { Review } from '../../protocol/changes.js';
 import type { ScreenSettings } from '../../config/screen-settings.js';
 import type { Result } from '../../protocol/methods.js';
-import type { ApprovalChoice, Attachment, Directive, Mode } from '../../protocol/shapes.js';
+import type { ApprovalChoice, Attachment, BoardView, Directive, Mode } from '../../protocol/shapes.js';
 import type { Args } from '../../protocol/commands.js';
 import type { Keystroke } from '../input/decoder.js';
 import type { ThemeName } from '../paint/palette.js';
 import type { Size } from '../paint/pane.js';
+import type { AgentsRequest, Target, Work } from './agents.js';
 import type {
   CallDetail,
   CallPart,
@@ -42,6 +45,17 @@ export type Finding =
   | { what: 'call'; id: string; copies?: CallPart; detail?: CallDetail; problem?: string }
   | { what: 'problem'; message: string };
 
+export type AgentsEvent =
+  | { type: 'rows'; rows: Work[]; project: string }
+  | { type: 'tail'; sessionId: string; event: TailEvent }
+  | { type: 'board'; board: BoardView }
+  | { type: 'reviewed'; target: Target; changes: Review }
+  /** `isHalted`: work was stopped, or a merge was not made. */
+  | { type: 'done'; request: AgentsRequest; output?: string; isHalted?: boolean; started?: Result<'rows.start'> }
+  | { type: 'refused'; request: AgentsRequest; message: string }
+  | { type: 'answer_refused'; message: string }
+  | ({ type: 'proposal_read' } & Rewrite);
+
 export type LocalCommand = 'export' | 'import' | 'snapshot' | 'voice';
 
 /** What blessed delivered, under the name of the widget that got it. A drag goes on wherever the pointer is. */
@@ -61,6 +75,9 @@ export type ScreenEvent =
   | { type: 'connecting'; readOnly?: boolean; remoteHost?: string }
   | { type: 'settings'; settings: ScreenSettings; problem?: string }
   | { type: 'detached' }
+  | { type: 'agents'; event: AgentsEvent }
+  | { type: 'left'; left: Left }
+  | { type: 'switch_refused'; message: string }
   | { type: 'dictated'; text: string }
   | { type: 'dictation_failed'; message: string }
   | { type: 'resized'; size: Size }
@@ -86,11 +103,26 @@ export type ScreenEvent =
   | { type: 'answer_refused'; promptId: string; message: string }
   | { type: 'request_failed'; message: string };
 
+export type AnswerEffect =
+  | ({ type: 'read_proposal' } & Required<Omit<Rewrite, 'text'>>)
+  | {
+      type: 'answer_approval';
+      promptId: string;
+      choice: ApprovalChoice;
+      rules?: string[] | undefined;
+      reason?: string;
+      hunks?: number[];
+      rest?: boolean;
+    }
+  | { type: 'answer_with_smart'; promptId: string }
+  | { type: 'answer_with_edit'; promptId: string; command: string }
+  | ({ type: 'answer_with_text' } & Required<Rewrite>)
+  | { type: 'answer_question'; promptId: string; answer: string | null };
+
 export type Effect =
   | { type: 'submit'; text: string; inputId: string; display?: string; attachments?: Attachment[]; mentions?: string[] }
   | { type: 'unqueue'; admissionId: string }
   | { type: 'open_editor'; text: string; fileName?: string }
-  | ({ type: 'read_proposal' } & Required<Omit<Rewrite, 'text'>>)
   | { type: 'check_attachment'; line: string; attachment: Attachment }
   | { type: 'observe'; name: string; arg: string }
   | { type: 'run_local'; line: string; name: LocalCommand; arg: string }
@@ -108,19 +140,11 @@ export type Effect =
   | { type: 'resume'; line: string; idOrTitle: string }
   | { type: 'look_up'; lookup: Lookup }
   | { type: 'touch'; promptId: string }
-  | {
-      type: 'answer_approval';
-      promptId: string;
-      choice: ApprovalChoice;
-      rules?: string[] | undefined;
-      reason?: string;
-      hunks?: number[];
-      rest?: boolean;
-    }
-  | { type: 'answer_with_smart'; promptId: string }
-  | { type: 'answer_with_edit'; promptId: string; command: string }
-  | ({ type: 'answer_with_text' } & Required<Rewrite>)
-  | { type: 'answer_question'; promptId: string; answer: string | null }
+  | AnswerEffect
+  | { type: 'for_session'; sessionId: string; effect: AnswerEffect }
+  | { type: 'agents'; request: AgentsRequest }
+  | { type: 'switch'; sessionId: string }
+  | { type: 'read_board'; line: string }
   | { type: 'start_demo' }
   | { type: 'copy'; what: string; text: string }
   | { type: 'repaint' }

@@ -1,9 +1,13 @@
 // What the engine tells the screen: snapshots, events, and its own loss.
+import { countOf } from '../../base/amounts.js';
 import { oneLine } from '../../base/sanitize.js';
+import type { Left } from '../../client/session-link.js';
 import type { SessionEvent } from '../../protocol/events.js';
 import type { Attachment, Input, SessionState, Snapshot } from '../../protocol/shapes.js';
 import { withMarkers } from '../../protocol/describe.js';
+import { NO_AGENTS } from './agents.js';
 import { insert, prepend } from './draft.js';
+import { parkPlace, unpark } from './parking.js';
 import type { State } from './state.js';
 import {
   addNote,
@@ -102,7 +106,7 @@ export function onSnapshot(state: State, snapshot: Snapshot): State {
     transcript = addNote(transcript, 'warning', 'The engine stopped unexpectedly and was restarted.');
   }
   const attached: State = {
-    ...state,
+    ...(isSameSession ? state : parkPlace(state)),
     transcript,
     engineLost: false,
     prompts: snapshot.prompts,
@@ -111,12 +115,19 @@ export function onSnapshot(state: State, snapshot: Snapshot): State {
     ...(isSameSession && !state.engineLost ? {} : { anchors: {}, lastTurnMs: undefined }),
     ...(!state.session && state.transcript.entries.length > 0 && placesIn(transcript, state)),
   };
-  const next = takeBack(
-    withSessionState(attached, snapshot.session_id, snapshot),
-    state.readOnly ? [] : snapshot.unsent,
-  );
+  const joined = withSessionState(attached, snapshot.session_id, snapshot);
+  const next = takeBack(isSameSession ? joined : unpark(joined), state.readOnly ? [] : snapshot.unsent);
   const offersDemo = snapshot.info.demo && !isSameSession && next.draft.text === '' && next.outbox.length === 0;
   return offersDemo ? { ...next, draft: insert(next.draft, DEMO_PROMPT) } : next;
+}
+
+export function onLeft(state: State, { title, goes_on }: Left): State {
+  const work = goes_on.some(({ kind }) => kind !== 'process')
+    ? 'goes on working'
+    : `keeps ${countOf(goes_on.length, 'process', 'processes')} running`;
+  const way = state.remoteHost ? '/resume goes back to it' : '/agents lists it';
+  const words = `${title ? `“${oneLine(title)}”` : 'The session that you left'} ${work}; ${way}.`;
+  return { ...state, transcript: addNote(state.transcript, 'info', words) };
 }
 
 export function onEngineLost(state: State): State {
@@ -134,6 +145,7 @@ export function leaveSession(state: State): State {
     prompts: [],
     answeredIds: [],
     anchors: {},
+    agents: NO_AGENTS,
   };
 }
 

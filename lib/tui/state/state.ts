@@ -2,6 +2,7 @@ import type { ScreenSettings } from '../../config/screen-settings.js';
 import type { Attachment, Input, Mode, Prompt, SessionInfo } from '../../protocol/shapes.js';
 import type { ThemeName } from '../paint/palette.js';
 import type { Size } from '../paint/pane.js';
+import { NO_AGENTS, type Agents, type Parked } from './agents.js';
 import { EMPTY_DRAFT, type Draft } from './draft.js';
 import type { Effect } from './events.js';
 import { EMPTY_TRANSCRIPT, type Transcript } from './transcript.js';
@@ -86,6 +87,11 @@ export interface State {
   usesMouse?: boolean;
   selection?: Selection;
   anchors: { chat?: Anchor; tools?: Anchor };
+  agents: Agents<State>;
+  /** By session, for those that are not on show. */
+  parked: Readonly<Record<string, Parked>>;
+  /** Set only for the session that is chosen in the list, which keeps some keys while it stands beside it. */
+  seat?: 'beside' | 'zoomed';
 }
 
 export interface Step {
@@ -118,6 +124,8 @@ export function initialState(size: Size, home: string, inputIdPrefix: string): S
     composer: { undo: [], redo: [], pastes: {}, history: [], sentCount: 0 },
     attachments: [],
     anchors: {},
+    agents: NO_AGENTS,
+    parked: {},
   };
 }
 
@@ -125,9 +133,40 @@ export function withComposer(state: State, change: Partial<Composer>): State {
   return { ...state, composer: { ...state.composer, ...change } };
 }
 
+export function withAgents(state: State, change: Partial<State['agents']>): State {
+  return { ...state, agents: { ...state.agents, ...change } };
+}
+
+/** The list of sessions, or a review, covers the chat. */
+export function isOnSessions({ overlay }: State): boolean {
+  return overlay?.kind === 'agents' || overlay?.kind === 'review';
+}
+
+/** The state whose dialog has the popup. */
+export function attended(state: State): State {
+  return (state.overlay?.kind === 'agents' && state.agents.guest) || state;
+}
+
+/** Those of the other sessions that wait for the user. A card's request may be on show here already. */
+export function othersWanting({ agents: { rows = [] }, session, prompts }: State) {
+  const isHere = (id?: string) => prompts.some(({ relayed_from }) => relayed_from !== undefined && relayed_from === id);
+  return rows.filter((row) => row.state === 'needs_you' && row.session_id !== session?.id && !isHere(row.session_id));
+}
+
+/** Those that have come to want something since the rows were `earlier`. The first rows are no news. */
+export function newlyWanting(earlier: State['agents']['rows'], state: State) {
+  if (!earlier || earlier === state.agents.rows) return [];
+  return othersWanting(state).filter(({ id, wants }) => {
+    const before = earlier.find((row) => row.id === id)?.wants;
+    return !before || before.prompt_id !== wants?.prompt_id;
+  });
+}
+
 /** The widget that gets the next key. blessed's focus is set from this after every event. */
-export function focusOf({ steppedIn, overlay, dialog }: State): FocusName {
+export function focusOf({ steppedIn, overlay, dialog, agents }: State): FocusName {
   if (steppedIn) return 'command';
+  if (overlay?.kind === 'agents') return agents.guest?.dialog?.focus === 'dialog' ? 'popup' : 'field';
+  if (overlay?.kind === 'review') return 'field';
   if (overlay) return overlay.kind === 'picker' || overlay.kind === 'pager' ? 'overlay' : overlay.kind;
   return dialog?.focus === 'dialog' ? 'popup' : 'composer';
 }

@@ -1,6 +1,6 @@
 // The widgets, and what each of them keeps in the state.
 import type { Result } from '../../protocol/methods.js';
-import type { Prompt, ToolItem } from '../../protocol/shapes.js';
+import type { BoardView, Prompt, ToolItem } from '../../protocol/shapes.js';
 import type { Action } from '../input/keymap.js';
 import type { List } from '../paint/list.js';
 import type { Block, Row } from '../paint/row.js';
@@ -11,9 +11,13 @@ export const WIDGET_NAMES = [
   'chat',
   'tools',
   'detail',
+  'sessions',
+  'tail',
+  'review',
   'popup',
   'suggestions',
   'composer',
+  'field',
   'search',
   'overlay',
   'command',
@@ -23,7 +27,7 @@ export const WIDGET_NAMES = [
 export type WidgetName = (typeof WIDGET_NAMES)[number];
 
 /** Those that can have the focus. The composer has it unless another has taken it. */
-export const FOCUS_NAMES = ['composer', 'popup', 'tools', 'search', 'overlay', 'command'] as const;
+export const FOCUS_NAMES = ['composer', 'popup', 'tools', 'search', 'overlay', 'command', 'field'] as const;
 
 export type FocusName = (typeof FOCUS_NAMES)[number];
 
@@ -260,9 +264,11 @@ export interface Pager {
   search?: { query: Draft; isTyping: boolean; hits: readonly number[]; at: number; from: number };
   /** The call on show. Its lines are renewed whenever it changes. */
   call?: ToolItem;
+  /** The board on show, likewise, and the command that lists it. */
+  board?: { line: string; view: BoardView; chosenId?: string | undefined };
 }
 
-export type Overlay = (Picker | Pager | Search | ToolFocus) & {
+export type Overlay = (Picker | Pager | Search | ToolFocus | { kind: 'agents' } | { kind: 'review' }) & {
   /** What closing this one goes back to. */
   under?: Overlay;
 };

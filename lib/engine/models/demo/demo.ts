@@ -1,31 +1,23 @@
 // A script in place of a model. It keeps no state: each step follows from the conversation, as a real model's would.
-import { clipEnd } from '../../../base/clip.js';
-import { oneLine } from '../../../base/sanitize.js';
 import { BUGGY_LINE, FIXED_LINE, SOURCE_PATH } from './project.js';
+import { AGAIN, lastResult, latestTurn, stopped, type Result, type Step } from './script.js';
+import { nextTaskStep } from './tasks.js';
 import type { Message, Model, StreamOptions } from '../model.js';
-import type { ReplyBlock, ToolCall } from '../../store/sessions/blocks.js';
+import type { ReplyBlock } from '../../store/sessions/blocks.js';
 import { pause } from '../../../base/waiting.js';
 
 export { DEMO_FILES } from './project.js';
 
 const WORD_MS = 22;
-const AGAIN = 'Send any message and I will pick up from here.';
+const TASKS = 'To see several sessions at once, press Alt+A: three tasks are ready there.';
 const NEXT = 'To work with a real model, quit with Ctrl+D and run `hermes-tui` in a project of your own.';
-
-interface Step {
-  thought?: string;
-  text: string;
-  calls?: Pick<ToolCall, 'name' | 'input'>[];
-}
-
-type Result = Extract<Message, { role: 'tool' }>;
 
 export function demoModel(): Model {
   return {
     id: 'scripted-demo',
     contextWindow: 200_000,
     async stream({ messages }, options) {
-      const { thought, text, calls = [] } = nextStep(messages);
+      const { thought, text, calls = [] } = nextTaskStep(messages) ?? nextStep(messages);
       const content: ReplyBlock[] = [];
       if (thought) {
         await spellOut(thought, 'thinking', content.length, options);
@@ -50,7 +42,7 @@ async function spellOut(text: string, kind: 'text' | 'thinking', block: number, 
 }
 
 function nextStep(messages: Message[]): Step {
-  const turn = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
+  const turn = latestTurn(messages);
   const tested = lastResult(turn, 'terminal');
   if (tested) return afterTests(tested);
   const patched = lastResult(turn, 'patch');
@@ -103,16 +95,12 @@ function afterTests(tested: Result): Step {
   const passed = passedTests(tested);
   if (passed) {
     return {
-      text: `Fixed: all ${passed} tests pass. \`total\` in \`${SOURCE_PATH}\` now takes off a percentage.\n\n${NEXT}`,
+      text: `Fixed: all ${passed} tests pass. \`total\` in \`${SOURCE_PATH}\` now takes off a percentage.\n\n${TASKS}\n\n${NEXT}`,
     };
   }
   const failed = tally(tested, 'fail');
   if (failed) return { text: `The edit is made, but the tests still fail (${failed} of them). ${AGAIN}` };
   return stopped('The edit is made, but it is untested: the tests gave no result.', tested);
-}
-
-function stopped(summary: string, { text }: Result): Step {
-  return { text: `${summary}\n\n> ${clipEnd(oneLine(text), 160)}\n\n${AGAIN}` };
 }
 
 /** How many passed, provided that none failed. */
@@ -124,11 +112,4 @@ function passedTests(result: Result | undefined): number | undefined {
 function tally({ text }: Result, outcome: 'pass' | 'fail'): number | undefined {
   const count = new RegExp(`[#ℹ] ${outcome} (\\d+)`).exec(text)?.[1];
   return count === undefined ? undefined : Number(count);
-}
-
-function lastResult(messages: Message[], tool: string): Result | undefined {
-  const call = messages
-    .flatMap((message) => (message.role === 'assistant' ? message.content : []))
-    .findLast((block): block is ToolCall => block.type === 'tool_call' && block.name === tool);
-  return messages.findLast((message): message is Result => message.role === 'tool' && message.callId === call?.id);
 }

@@ -4,6 +4,10 @@ export const SOURCE_PATH = 'src/cart.js';
 export const BUGGY_LINE = 'return Math.round(subtotal(items) - percentOff);';
 export const FIXED_LINE = 'return Math.round(subtotal(items) * (1 - percentOff / 100));';
 
+export const SHOP_PATH = 'src/shop.js';
+export const shopWith = (settings: string[]) =>
+  `export const shop = {\n${settings.map((line) => `  ${line}\n`).join('')}};\n`;
+
 export const DEMO_FILES: Record<string, string> = {
   'package.json': `{
   "name": "corner-shop",
@@ -22,6 +26,7 @@ export function total(items, percentOff = 0) {
   ${BUGGY_LINE}
 }
 `,
+  [SHOP_PATH]: shopWith(["name: 'Corner Shop',", "currency: 'EUR',"]),
   'test/cart.test.js': `import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { total } from '../src/cart.js';

@@ -9,7 +9,10 @@ import { lineOf, sections } from '../../views/documents.js';
 const TITLE = 'Keys';
 const DIALOG_CONTEXTS = { approval: 'approval', confirm: 'approval', secret: 'secret', clarify: 'question' } as const;
 
-function contextsOf({ overlay, dialog }: State): KeyContext[] {
+function contextsOf({ overlay, dialog, agents }: State): KeyContext[] {
+  const asked = agents.guest?.dialog?.prompt;
+  if (overlay?.kind === 'agents') return asked ? ['agents', DIALOG_CONTEXTS[asked.kind]] : ['agents'];
+  if (overlay?.kind === 'pager' && overlay.board) return ['board', 'pager', 'overlay'];
   if (overlay?.kind === 'picker' && overlay.source === 'sessions') return ['sessions', 'picker', 'overlay'];
   if (overlay) return [overlay.kind, 'overlay'];
   return dialog ? [DIALOG_CONTEXTS[dialog.prompt.kind], 'anywhere'] : ['anywhere', 'composer', 'completion'];

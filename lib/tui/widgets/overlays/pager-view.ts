@@ -28,9 +28,24 @@ export function pagerViewport(state: State, pager: Pager): { width: number; heig
   };
 }
 
-function hints({ search, shift, call }: Pager): Row[] {
+function hints({ search, shift, call, board }: Pager): Row[] {
   if (search?.isTyping) return [keyHint('submit', 'done'), keyHint('close', 'cancel')];
   if (search) return [keyHint('pager-next', 'next'), keyHint('pager-previous', 'previous'), keyHint('close', 'clear')];
+  if (board) {
+    const forCard = [
+      keyHint('open-card', 'its session'),
+      keyHint('dispatch-card', 'start'),
+      keyHint('reopen-card', 'reopen'),
+    ];
+    const choose = keyHint('next-card', board.chosenId ? 'next' : 'choose a card');
+    return [
+      keyHint('close', 'close'),
+      choose,
+      ...(board.chosenId ? forCard : []),
+      keyHint('dispatch-all', 'start all'),
+      keyHint('list-keys', 'keys'),
+    ];
+  }
   return [
     keyHint('close', 'close'),
     keyHint('pager-search', 'search'),

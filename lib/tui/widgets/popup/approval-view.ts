@@ -100,8 +100,10 @@ function allowWords({ droppedHunks }: Dialog, { hunks = 0, destructive }: Approv
 }
 
 /** `unread` is what the key that allows does first. */
-function keys(dialog: Dialog, request: ApprovalRequest, unread?: string): Row[] {
-  const last = dialog.stage ? keyHint('back', 'back', 'strong') : keyHint('interrupt', 'stop', 'strong');
+function keys({ seat }: State, dialog: Dialog, request: ApprovalRequest, unread?: string): Row[] {
+  const last = dialog.stage
+    ? keyHint('back', 'back', 'strong')
+    : keyHint(seat ? 'stop-session' : 'interrupt', 'stop', 'strong');
   if (dialog.focus !== 'dialog') return [reachHint(), last];
   const allow = unread && !dialog.hasReadReasons ? unread : allowWords(dialog, request);
   const answers = offeredAnswers(dialog)
@@ -112,14 +114,14 @@ function keys(dialog: Dialog, request: ApprovalRequest, unread?: string): Row[] 
 
 const callsHint = () => pairHint('previous-call', 'next-call', 'calls');
 
-function reasonsContent(dialog: Dialog, request: ApprovalRequest, width: number): Content {
+function reasonsContent(state: State, dialog: Dialog, request: ApprovalRequest, width: number): Content {
   const body = graveReasons(request, width);
   return {
     title: [['Before you allow it', 'danger'], ...changeSummary(dialog, width)],
     context: [],
     body,
-    keys: keys(dialog, request),
-    keysBeforeEnd: keys(dialog, request, 'read on'),
+    keys: keys(state, dialog, request),
+    keysBeforeEnd: keys(state, dialog, request, 'read on'),
   };
 }
 
@@ -144,14 +146,14 @@ function otherContent(state: State, dialog: Dialog, own: ApprovalRequest, id: st
 function stagedContent(state: State, dialog: Dialog, request: ApprovalRequest, room: Viewport): Content {
   const { stage, focus } = dialog;
   if (stage?.kind === 'other') return otherContent(state, dialog, request, stage.id, room);
-  if (stage?.kind === 'reasons') return reasonsContent(dialog, request, room.width);
+  if (stage?.kind === 'reasons') return reasonsContent(state, dialog, request, room.width);
   if (stage && stage.kind !== 'rule') return fieldContent(state, stage, request, room.width);
   const content = requestContent(state, dialog, request, room);
   if (stage) return { ...ruleContent(stage, request, room.width), reasons: content.reasons };
   const others = callsInLine(state, request).length > 1 ? [callsHint()] : [];
   return {
     ...content,
-    keys: keys(dialog, request, content.firstUnread === undefined ? undefined : 'read the warnings'),
+    keys: keys(state, dialog, request, content.firstUnread === undefined ? undefined : 'read the warnings'),
     moves:
       focus === 'dialog'
         ? [
@@ -181,7 +183,7 @@ export function approvalContent(state: State, dialog: Dialog, request: ApprovalR
     corner({ now }) {
       const leftMs = request.timeout_s * 1000 - (now - (dialog.touchedAt ?? now));
       const left = formatDuration(Math.ceil(leftMs / 1000) * 1000) + (isWide ? ' left' : '');
-      const limit: Row = request.timeout_s > 0 ? [[left, 'muted']] : [];
+      const limit: Row = request.timeout_s > 0 && !state.seat ? [[left, 'muted']] : [];
       return joinRows([placeInLine(state, request, other, isWide), limit], isWide ? ' · ' : ' ');
     },
   };

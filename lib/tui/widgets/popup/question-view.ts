@@ -53,9 +53,25 @@ function withField(above: Row[], { text, caret }: Draft, width: number): Pick<Po
   };
 }
 
-function keys(state: State, { focus, choosing }: Dialog, { choices, multi_select, topic }: Question): Row[] {
+/** There the arrows, Enter and Esc are the list's, until a choice has been made. */
+function keysBesideList(focus: Dialog['focus'], choosing: Choosing | undefined, question: Question): Row[] {
+  const { length } = question.choices ?? [];
+  const ownWords = takesOwnWords(question) ? [keyHint('reply', 'write an answer', 'attention', 'plain')] : [];
+  if (focus !== 'dialog') return [keyHint('switch-focus', 'to answer', 'strong')];
+  if (choosing?.cursor !== undefined)
+    return [keyHint('answer', 'answer', 'attention', 'plain'), keyHint('dismiss', 'back', 'strong')];
+  const numbers: Row = [
+    [length > 1 ? `1-${Math.min(length, 9)}` : '1', 'attention'],
+    [' choose', 'plain'],
+  ];
+  return length > 0 ? [numbers, ...ownWords] : ownWords;
+}
+
+function keys(state: State, { focus, choosing }: Dialog, question: Question): Row[] {
+  const { choices, multi_select, topic } = question;
   const enter = (words: string) => keyHint('answer', words, 'attention', 'plain');
   const skip = keyHint('dismiss', choosing?.field || topic ? 'back' : 'skip', 'strong');
+  if (state.seat === 'beside' && !choosing?.field) return keysBesideList(focus, choosing, question);
   if (focus !== 'dialog') return [keyHint('switch-focus', 'to answer', 'strong'), skip];
   if (choosing?.field)
     return [keyHint('submit', 'answer', 'attention', 'plain'), skip, keyHint('newline', 'new line', 'strong')];
@@ -76,7 +92,10 @@ export function clarifyContent(state: State, dialog: Dialog, question: Question,
     borderStyle: focus === 'dialog' ? 'warning' : 'muted',
     context: [],
     controls: [],
-    keys: [...keys(state, dialog, question), ...(question.topic ? [keyHint('demo', 'try the demo', 'strong')] : [])],
+    keys: [
+      ...keys(state, dialog, question),
+      ...(question.topic && !state.seat ? [keyHint('demo', 'try the demo', 'strong')] : []),
+    ],
   };
   const asked = questionRows(question, width);
   const above = state.size.rows < 16 ? asked : [...asked, []];
@@ -91,7 +110,7 @@ export function clarifyContent(state: State, dialog: Dialog, question: Question,
   return { ...frame, body: rowByRow([...above, ...choices.flat()]), focusRow };
 }
 
-export function confirmContent(dialog: Dialog, question: Question, width: number): PopupContent {
+export function confirmContent(dialog: Dialog, question: Question, width: number, seat?: State['seat']): PopupContent {
   const hasFocus = dialog.focus === 'dialog';
   const answers = hasFocus ? [answerHint(dialog, 'allow', 'yes'), answerHint(dialog, 'deny', 'no')] : [reachHint()];
   const lead = (room: number) => oneBlock([...questionRows(question, room), []]);
@@ -103,7 +122,7 @@ export function confirmContent(dialog: Dialog, question: Question, width: number
     body: subject?.feed ?? rowByRow(questionRows(question, width)),
     subject,
     controls: [],
-    keys: [...answers, keyHint('back', 'not now', 'strong')],
+    keys: [...answers, ...(seat === 'beside' ? [] : [keyHint('back', 'not now', 'strong')])],
     moves: hasFocus ? changeHints(dialog, width) : [],
   };
 }

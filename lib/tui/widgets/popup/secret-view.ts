@@ -5,6 +5,7 @@ import { widthOf } from '../../paint/graphemes.js';
 import { joinFitting, type Row } from '../../paint/row.js';
 import { wrap } from '../../paint/wrap.js';
 import { asksForApiKey } from '../../state/dialog.js';
+import type { State } from '../../state/state.js';
 import type { Dialog } from '../../state/widgets.js';
 import { keyHint } from '../../views/text.js';
 import { rowByRow } from './body.js';
@@ -23,7 +24,12 @@ function choiceRows(choices: readonly string[], cursor: number | undefined, widt
   return rows;
 }
 
-export function secretContent({ secret, focus, choosing }: Dialog, question: Question, width: number): PopupContent {
+export function secretContent(
+  { secret, focus, choosing }: Dialog,
+  question: Question,
+  width: number,
+  seat?: State['seat'],
+): PopupContent {
   const isApiKey = asksForApiKey(question);
   const label = isApiKey ? 'Key: ' : 'Value: ';
   const hasFocus = focus === 'dialog';
@@ -42,8 +48,8 @@ export function secretContent({ secret, focus, choosing }: Dialog, question: Que
     hasFocus
       ? keyHint('save', choices.length > 0 ? 'go on' : 'save', 'heading', 'plain')
       : keyHint('switch-focus', 'to answer', 'heading', 'plain'),
-    ...(isApiKey ? [keyHint('demo', isWide ? 'try the demo' : 'demo', 'heading', 'plain')] : []),
-    keyHint('decline', isWide ? 'not now' : 'skip', 'strong'),
+    ...(isApiKey && !seat ? [keyHint('demo', isWide ? 'try the demo' : 'demo', 'heading', 'plain')] : []),
+    ...(seat === 'beside' ? [] : [keyHint('decline', isWide ? 'not now' : 'skip', 'strong')]),
   ];
   return {
     title: [[oneLine(question.title), 'heading']],

@@ -50,7 +50,7 @@ function contentOf(state: State, dialog: Dialog, room: Viewport): PopupContent {
   const { prompt } = dialog;
   if (prompt.kind === 'approval') return approvalContent(state, dialog, prompt, room);
   if (prompt.kind === 'clarify') return clarifyContent(state, dialog, prompt, room.width);
-  return (prompt.kind === 'secret' ? secretContent : confirmContent)(dialog, prompt, room.width);
+  return (prompt.kind === 'secret' ? secretContent : confirmContent)(dialog, prompt, room.width, state.seat);
 }
 
 /** Fills up to `limit` rows with hints, and hands back the rest. */

@@ -3,18 +3,21 @@ import { tail } from '../../../base/clip.js';
 import { formatDuration } from '../../../base/duration.js';
 import { oneLine } from '../../../base/sanitize.js';
 import type { Mode, SessionInfo } from '../../../protocol/shapes.js';
+import { keyFor } from '../../input/keymap.js';
 import { widthOf } from '../../paint/graphemes.js';
 import type { Pane, Rect, Size } from '../../paint/pane.js';
 import { clipRow, joinFitting, joinRows, rowWidth, spread, type Row } from '../../paint/row.js';
 import type { Style } from '../../paint/theme.js';
-import { isApprovalPending, type Clock, type State } from '../../state/state.js';
+import { isApprovalPending, isOnSessions, othersWanting, type Clock, type State } from '../../state/state.js';
 import { paragraph } from '../../views/text.js';
 import { withTilde } from '../../../base/paths.js';
+import { needYou } from '../../views/work.js';
 import { formatElapsed, spinner } from '../../views/time.js';
 
 const SMALLEST: Size = { columns: 40, rows: 10 };
 const MIN_FOLDER_WIDTH = 8;
 const MIN_MODEL_WIDTH = 8;
+const COLUMNS_FOR_COUNT_IN_WORDS = 70;
 const SEPARATOR_WIDTH = 3;
 const MODE_STYLES: Record<Mode, Style> = { manual: 'muted', smart: 'attention', plan: 'heading' };
 
@@ -26,6 +29,14 @@ function activity(state: State, clock: Clock): Row {
     return state.lastTurnMs === undefined ? [] : [[`took ${formatDuration(state.lastTurnMs)}`, 'muted']];
   const elapsed = formatElapsed(clock.epochMs - (state.session.info.turn_started_at ?? clock.epochMs));
   return [[`${spinner(clock)} working ${elapsed}`, 'accent']];
+}
+
+/** The other sessions that wait for the user. */
+function waiting(state: State, width: number): Row {
+  const { length } = othersWanting(state);
+  if (length === 0) return [];
+  if (width < COLUMNS_FOR_COUNT_IN_WORDS) return [[` ?${length} `, 'attentionBadge']];
+  return [[` ${needYou(length)}${isOnSessions(state) ? '' : `: ${keyFor('list-sessions')}`} `, 'attentionBadge']];
 }
 
 function contextUsed({ context_tokens, context_window }: SessionInfo): Row {
@@ -78,7 +89,7 @@ function describe(state: State, info: SessionInfo, doing: Row, width: number, ma
 
 /** `marks` stand for what the tool log would show. */
 export function statusPane(state: State, rect: Rect, clock: Clock, marks: Row): Pane {
-  const doing = activity(state, clock);
+  const doing = joinRows([waiting(state, rect.width), activity(state, clock)], ' ');
   const width = rect.width - 2;
   const row = state.session ? describe(state, state.session.info, doing, width, marks) : spread([], doing, width);
   return { rect, rows: [[[' ', 'plain'], ...row]] };
