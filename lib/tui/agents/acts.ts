@@ -10,7 +10,7 @@ import { withText } from '../state/draft.js';
 import { openOverlay } from '../state/overlay.js';
 import { parkDraft } from '../state/parking.js';
 import { STILL_OPENING } from '../state/session.js';
-import { isOnSessions, step, withAgents, type State, type Step } from '../state/state.js';
+import { isOnSessions, othersWanting, step, withAgents, type State, type Step } from '../state/state.js';
 import { addNote, hasMessages } from '../state/transcript.js';
 import { changesRow, titleOf } from '../views/work.js';
 import { guestOf, isListOpen, withGuest } from './guest.js';
@@ -36,9 +36,8 @@ function offerDemoTask(state: State, index: number): State {
 }
 
 export function openList(state: State): Step {
-  const { rows = [], chosenId } = state.agents;
   // It opens on what the status bar has been counting.
-  const first = rows.find((row) => row.state === 'needs_you' && row.session_id !== state.session?.id)?.id ?? chosenId;
+  const first = othersWanting(state)[0]?.id ?? state.agents.chosenId;
   const opened = withAgents(
     openOverlay(isListOpen(state) ? { ...state, overlay: undefined } : state, { kind: 'agents' }),
     { chosenId: first, query: undefined, notice: undefined },

@@ -53,7 +53,7 @@ function onDone(state: State, done: Done): State {
     case 'rename':
       return tell(state, `Renamed to “${oneLine(request.title)}”.`);
     case 'stop':
-      return tell(state, isHalted ? `Stopped ${title}.` : `Nothing runs in ${title}.`);
+      return tell(state, isHalted ? `Stopped ${title}.` : `Noted; nothing runs in ${title}.`);
     case 'comment':
       return tell(leaveReview(state, target), `Sent ${countOf(request.comments.length, 'comment')} to ${title}.`);
     case 'merge':

@@ -3,7 +3,7 @@ import { oneLine } from '../../base/sanitize.js';
 import { CHROME, type Pane, type Rect } from '../paint/pane.js';
 import { clipRow, joinFitting, type Row } from '../paint/row.js';
 import { placeOfComment, type Field } from '../state/agents.js';
-import { hasVisibleDraft } from '../state/dialog.js';
+import { hasVisibleDraft, isEngaged } from '../state/dialog.js';
 import { EMPTY_DRAFT, rowsNearCaret, type Draft } from '../state/draft.js';
 import { focusOf, type State } from '../state/state.js';
 import { keyHint, paragraph } from '../views/text.js';
@@ -74,6 +74,7 @@ function taskHints(state: State): Row[] {
   const { guest, query, discarded } = state.agents;
   const row = chosenRow(state);
   if (guest?.seat === 'zoomed') return [keyHint('enlarge-request', 'back to the list'), keyHint('list-keys', 'keys')];
+  if (guest?.dialog && !guest.dialog.held && isEngaged(guest.dialog)) return [];
   if (guest && hasVisibleDraft(guest))
     return [
       keyHint('submit', 'start'),

@@ -5,7 +5,7 @@ import { actionFor, keyFor, type Action } from '../input/keymap.js';
 import type { Work } from '../state/agents.js';
 import { paste, wholeDraft } from '../state/chips.js';
 import {
-  hasVisibleDraft,
+  hasVisibleDraft, isEngaged,
   NOTHING_CHOSEN,
   takesOwnWords,
   touch,
@@ -17,7 +17,6 @@ import { clear, EMPTY_DRAFT, insert, isEdit, withText } from '../state/draft.js'
 import { chooseNextMode } from '../state/mode.js';
 import { takeParkedText } from '../state/parking.js';
 import { step, withAgents, type State, type Step } from '../state/state.js';
-import type { Dialog } from '../state/widgets.js';
 import { titleOf } from '../views/work.js';
 import { pageChat } from '../widgets/chat/scrolling.js';
 import { editDraft } from '../widgets/composer/keys.js';
@@ -41,11 +40,6 @@ import { choose, chosenRow, moveChoice, nextWanting } from './rows.js';
 export type RunInChat = (state: State, line: string) => Step;
 
 type ListAction = Action<'agents'>;
-
-/** The user is in the middle of an answer, so Enter, Esc and the arrows are the dialog's. */
-function isEngaged({ stage, search, held, confirming, choosing, secret }: Dialog): boolean {
-  return Boolean(stage ?? search ?? held ?? confirming ?? choosing?.field ?? secret) || choosing?.cursor !== undefined;
-}
 
 function withoutTask(state: State): State {
   const guest = guestOf(state);

@@ -111,3 +111,8 @@ function requestsAfter({ prompts }: State, promptId: string): string[] {
   const later = reply_calls.includes(tool_id) ? reply_calls.slice(reply_calls.indexOf(tool_id) + 1) : [];
   return requests.flatMap((request) => (later.includes(request.tool_id ?? '') ? request.prompt_id : []));
 }
+
+/** The user is in the middle of an answer, so even beside the list Enter, Esc and the arrows are the dialog's. */
+export function isEngaged({ stage, search, held, confirming, choosing, secret }: Dialog): boolean {
+  return Boolean(stage ?? search ?? held ?? confirming ?? choosing?.field ?? secret) || choosing?.cursor !== undefined;
+}

@@ -37,15 +37,17 @@ export function changesRow({ files, added, removed, merges }: NonNullable<Work['
 }
 
 /** What it wants, does or has to show. */
-export function situationOf({ state, wants, progress, activity = '', changes }: Work): Row {
+export function situationOf({ state, wants, progress, activity = '', changes, cwd }: Work): Row {
+  // A worktree's long path would crowd out the file's name.
+  const inShort = (text: string) => oneLine(text.replaceAll(`${cwd}/`, ''));
   if (wants) {
     const more = (wants.count ?? 1) - 1;
     return [
-      [oneLine(wants.text), wants.kind === 'failed' ? 'bad' : 'warning'],
+      [inShort(wants.text), wants.kind === 'failed' ? 'bad' : 'warning'],
       [more > 0 ? ` +${more}` : '', 'muted'],
     ];
   }
   if (state === 'to_review' && changes) return changesRow(changes);
   const steps: Row = progress && state === 'working' ? [[`${progress.done}/${progress.total} `, 'accent']] : [];
-  return [...steps, [oneLine(activity), 'muted']];
+  return [...steps, [inShort(activity), 'muted']];
 }

@@ -1,6 +1,7 @@
 import { formatDuration } from '../../../base/duration.js';
 import { shortPath, withTilde } from '../../../base/paths.js';
 import { oneLine, reveal } from '../../../base/sanitize.js';
+import { worktreeHolding } from '../../../protocol/conventions.js';
 import type { ApprovalRequest, ToolItem } from '../../../protocol/shapes.js';
 import { keyFor } from '../../input/keymap.js';
 import type { Viewport } from '../../paint/pane.js';
@@ -75,6 +76,9 @@ function pathsFeed(request: ApprovalRequest, width: number): Feed {
 /** The reasons may take half of the rows that the keys leave. */
 function requestContent(state: State, dialog: Dialog, request: ApprovalRequest, { width, height }: Viewport): Content {
   const { asker, tool, cwd } = request;
+  // Beside the list there is little room, and the pane above names the worktree.
+  const isOwnWorktree = state.seat === 'beside' && cwd === state.session?.info.cwd && worktreeHolding(cwd) === cwd;
+  const place = isOwnWorktree ? 'its worktree' : withTilde(cwd, state.home);
   const { pinned, rest, firstUnread } = placeReasons(request, width, Math.max(1, (height - 1) >> 1));
   const subject = request.diff
     ? changeSubject(dialog, width, (room) => pathsFeed(request, room))
@@ -84,7 +88,7 @@ function requestContent(state: State, dialog: Dialog, request: ApprovalRequest, 
     reasons: pinned,
     firstUnread,
     context: [
-      ...paragraph(reveal(`${asker} · ${tool} · in ${withTilde(cwd, state.home)}`), 'muted', width),
+      ...paragraph(reveal(`${asker} · ${tool} · in ${place}`), 'muted', width),
       ...(request.rule_problem ? paragraph(reveal(request.rule_problem), 'bad', width) : []),
     ],
     body: rest.length > 0 ? joinFeeds(joinFeeds(subject.feed, rowByRow([[]])), rest) : subject.feed,
