@@ -1,8 +1,10 @@
 // Pictures the real screen: runs the demo up to its first dialog, and draws the terminal's cells.
 // Usage: node scripts/screenshot.js FILE.svg|FILE.png [COLUMNSxROWS] [dark|light] [THEME]
+// For a file named agents.*, it runs the demo's tasks on the sessions screen instead.
 // dark or light is the terminal's own background. A PNG needs ImageMagick.
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { DIALOG_HAS_FOCUS, launch } from '../test/support/terminal.js';
 import { makeWorld } from '../test/support/world.js';
@@ -70,6 +72,36 @@ export function savePicture({ cols, rows, buffer }, file, theme = 'dark') {
   else execFileSync('convert', ['svg:-', '-strip', '+dither', '-colors', '255', `PNG8:${file}`], { input: svg });
 }
 
+async function playFix(app) {
+  app.press('Enter');
+  await app.sees(DIALOG_HAS_FOCUS);
+  while (!app.text.includes('Make this edit?')) {
+    await app.approve();
+    await app.sees(DIALOG_HAS_FOCUS);
+  }
+}
+
+async function playTasks(app) {
+  async function choose(title) {
+    app.press('Ctrl+S', ...title, 'Enter');
+    await app.sees('Sessions · “', 'New task');
+    app.press('Esc');
+    await app.sees('Sessions · project', new RegExp(`›. ${title}`));
+  }
+  app.press('Alt+A');
+  await app.ready();
+  app.press('Enter', 'Enter', 'Enter');
+  await app.sees('NEEDS YOU 3');
+  for (const request of ['+   freeShippingFrom', '$ node']) {
+    await app.sees('NEEDS YOU 3');
+    await choose('Add free shipping');
+    await app.approve(request);
+  }
+  await app.sees('TO REVIEW 1');
+  await choose('Add gift wrap');
+  await app.sees(DIALOG_HAS_FOCUS);
+}
+
 async function pictureDemo(file = 'screen.png', size = '100x30', background = 'dark', theme = 'dark') {
   const cleanUps = [];
   const scope = { teardown: (cleanUp) => cleanUps.unshift(cleanUp) };
@@ -79,12 +111,7 @@ async function pictureDemo(file = 'screen.png', size = '100x30', background = 'd
     const world = await makeWorld(scope, { home, env: { COLORTERM: 'truecolor' } });
     // The demo's folder shows as ~/NAME, so the picture has no path of the machine that made it.
     const app = await launch(scope, world, { args: ['--demo'], cols, rows, env: { TMPDIR: world.env.HOME } });
-    app.press('Enter');
-    await app.sees(DIALOG_HAS_FOCUS);
-    while (!app.text.includes('Make this edit?')) {
-      await app.approve();
-      await app.sees(DIALOG_HAS_FOCUS);
-    }
+    await (basename(file).startsWith('agents.') ? playTasks : playFix)(app);
     savePicture(app.emulator, file, background);
   } finally {
     for (const cleanUp of cleanUps) await cleanUp();

@@ -33,8 +33,9 @@ async function start(app, task) {
 
 async function choose(app, title) {
   app.press('Ctrl+S');
+  await app.sees('─ Search ─');
   app.type(title);
-  await app.sees(`“${title}”`, new RegExp(`›. ${title}`));
+  await app.sees(new RegExp(`─ Search ─.*\n│ › ${title} `), new RegExp(`›. ${title}`));
   app.press('Enter');
   await app.sees('New task');
   app.press('Esc');
@@ -69,6 +70,8 @@ t.test('start three tasks, answer them, comment, merge two that conflict, and ki
   await app.approve('+ tae');
   await app.sees('NEEDS YOU 2', /✓ Add tea.*\n.*\+1 -0 {2}merges/);
 
+  const engine = app.enginePid;
+  t.teardown(() => isAlive(engine) && process.kill(engine));
   process.kill(app.pid, 'SIGKILL');
   await app.exited();
   app = await openList(t, world);

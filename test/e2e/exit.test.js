@@ -49,7 +49,12 @@ for (const [way, code] of Object.entries({ 'Ctrl+D': 0, SIGTERM: 143, SIGHUP: 12
     t.equal(await app.exited(), code);
     assertRestored(t, app);
     t.equal(world.read('after'), world.read('before'));
-    t.match(app.text, way === 'Ctrl+D' ? 'To resume: hermes-tui -r' : 'Not sent:\nhalf a thought');
+    t.match(app.text, way === 'Ctrl+D' ? 'Still running. To return: hermes-tui attach' : 'Not sent:\nhalf a thought');
+    if (way === 'Ctrl+D') {
+      t.ok(isAlive(engine), 'its request waits');
+      process.kill(engine);
+      await until(() => !isAlive(engine), 'the engine to end');
+    }
     t.same([isAlive(engine), world.has('ran')], [false, false]);
     if (way !== 'crash') return;
     const log = join(world.hermesHome, 'tui/logs/agent.log');

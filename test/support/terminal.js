@@ -74,6 +74,8 @@ class TerminalApp {
   isCursorVisible = true;
   #pty;
   #exit;
+  /** The engine as it was at a quit, which its work outlives. */
+  #left = [];
   #frameListeners = new Set();
 
   constructor([file, ...args], options) {
@@ -223,15 +225,18 @@ class TerminalApp {
 
   /** Ctrl+D, which needs an empty draft. Resolves with the exit code. */
   quit() {
+    this.#left = childrenOf(this.pid);
     this.press('Ctrl+D');
     return this.exited();
   }
 
   async dispose() {
-    if (this.#exit) return;
+    if (this.#exit) return endAll(this.#left);
     const children = childrenOf(this.pid);
     this.#pty.kill('SIGHUP');
     try {
+      // A task that was started on the sessions screen keeps the engine going.
+      if (this.raw.includes('New task')) await endAll(children);
       await until(() => ![this.pid, ...children].some(isAlive), 'the program to end after SIGHUP');
     } finally {
       if (isAlive(this.pid)) this.#pty.kill('SIGKILL');
@@ -254,6 +259,17 @@ class TerminalApp {
     await this.until(() => happened || this.#exit, 'the key to take effect');
     stop();
   }
+}
+
+async function endAll(pids) {
+  for (const pid of pids) {
+    try {
+      process.kill(pid);
+    } catch {
+      // It has ended by itself.
+    }
+  }
+  await until(() => !pids.some(isAlive), 'the engine to end');
 }
 
 export function childrenOf(parent) {

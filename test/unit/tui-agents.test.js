@@ -106,6 +106,7 @@ t.test('an answer goes to the chosen session, and the next request must arm anew
   const screen = withRequests().type('y').wait(250);
   t.same(screen.given, ['a p-a once']);
   t.equal(screen.state.agents.chosenId, 'b');
+  t.same(screen.press('Enter').effectsOf('switch'), [], 'a late Enter opens nothing');
   screen.glance('b').type('y').wait(1000);
   t.same(screen.given, ['a p-a once']);
   t.match(screen.shown('field'), 'came too early');

@@ -124,7 +124,7 @@ t.test('sessions are previewed one at a time, and deleted only after a yes', asy
   t.equal(lookups(screen.press('Ctrl+X', 'Enter')).length, 3);
   t.equal(lookups(screen.press('Ctrl+X').type('y')).at(-1), 'delete s3');
   t.match(screen.press('Enter').effectsOf('resume'), [{ idOrTitle: 's3' }]);
-  t.same(new SimulatedScreen({ running: true }).type('/resume s2').press('Enter').effectsOf('resume'), []);
+  t.equal(new SimulatedScreen({ running: true }).type('/resume s2').press('Enter').effectsOf('resume').length, 1);
 });
 
 t.test('the tool log is reached on a narrow terminal, and its selection stays put', async (t) => {

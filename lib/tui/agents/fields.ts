@@ -9,10 +9,10 @@ import { draftWidth } from '../widgets/composer/view.js';
 import { ask, reply } from './acts.js';
 import { addComment } from './comments.js';
 import { searchReview } from './review-keys.js';
-import { moveChoice } from './rows.js';
+import { moveChoice, searchList } from './rows.js';
 
 function withQuery(state: State, query: string | undefined): State {
-  return state.overlay?.kind === 'review' ? searchReview(state, query) : withAgents(state, { query });
+  return state.overlay?.kind === 'review' ? searchReview(state, query) : searchList(state, query);
 }
 
 function submit(state: State, field: Field): Step {

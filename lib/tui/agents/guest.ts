@@ -1,7 +1,7 @@
 // The chosen session has a state of its own, as the chat has, so its request gets the very same dialog.
 import type { TailEvent } from '../../client/session-list.js';
 import { oneLine } from '../../base/sanitize.js';
-import { armIfDue, asUnseen, showNextPrompt, touch } from '../state/dialog.js';
+import { armIfDue, asUnseen, showNextPrompt, touch, withDialog } from '../state/dialog.js';
 import type { ComposerEvent, Effect, ScreenEvent } from '../state/events.js';
 import { onSessionEvent } from '../state/session.js';
 import { initialState, openPrompts, step, withAgents, type State, type Step } from '../state/state.js';
@@ -29,7 +29,7 @@ export function guestOf(state: State): State {
 export const withGuest = (state: State, guest: State) => withAgents(state, { guest });
 
 /** Takes in what the guest's dialog has done. Once its last request is answered, the next that waits is chosen. */
-export function adopt(state: State, { state: guest, effects }: Step): Step {
+export function adopt(state: State, { state: guest, effects }: Step, now: number): Step {
   const sessionId = guest.session?.id ?? '';
   const routed = effects.flatMap((effect): Effect[] => {
     if (effect.type === 'open_editor') return [effect];
@@ -42,6 +42,7 @@ export function adopt(state: State, { state: guest, effects }: Step): Step {
   const next = withAgents(state, {
     guest: { ...guest, hint: undefined, seat: isThrough ? 'beside' : guest.seat },
     ...notice,
+    ...(isAnswered && { answeredAt: now }),
   });
   const following = isThrough && nextWanting(next, (row) => row.wants?.prompt_id && row.session_id !== sessionId);
   return step(following ? choose(next, following) : next, ...routed);
@@ -59,6 +60,17 @@ function withWantedFirst(guest: State, wanted: string | undefined): State {
   return { ...guest, prompts: [prompt, ...guest.prompts.filter((other) => other !== prompt)] };
 }
 
+/** A request cannot take the keyboard from a field, nor while it is out of sight. Afterwards it arms anew. */
+function holdBack(state: State, guest: State): State {
+  const { dialog } = guest;
+  if (!dialog) return guest;
+  if (state.agents.field ?? state.agents.confirming)
+    return dialog.focus === 'composer' ? guest : withDialog(asUnseen(guest), { focus: 'composer' });
+  const wasSeen = dialog.touchedAt !== undefined || dialog.focus !== 'arming';
+  const mustArm = dialog.focus === 'composer' || (wasSeen && (state.overlay?.kind !== 'agents' || !listPlaces(state).popup));
+  return mustArm ? asUnseen(guest) : guest;
+}
+
 /** After every event: keeps the guest in step with the choice and with the screen. */
 export function followChosen(before: State, now: number): State {
   if (!isListOpen(before)) {
@@ -66,7 +78,7 @@ export function followChosen(before: State, now: number): State {
     return guest && followed ? withAgents(before, { guest: { ...guest, ...NOBODY }, followed: undefined }) : before;
   }
   let state = keepChoice(before);
-  const { followed, field, confirming } = state.agents;
+  const { followed } = state.agents;
   const row = chosenRow(state);
   let guest = guestOf(state);
   if (row?.id !== followed?.id) {
@@ -77,14 +89,7 @@ export function followChosen(before: State, now: number): State {
   if (!guest.dialog && guest.seat === 'zoomed') guest = { ...guest, seat: 'beside' };
   const size = { columns: tailWidth(withGuest(state, guest)), rows: state.size.rows };
   if (size.columns !== guest.size.columns || size.rows !== guest.size.rows) guest = { ...guest, size };
-  // Whatever else has the keyboard, the request arms anew afterwards. So it does after being out of sight.
-  const { dialog } = guest;
-  const isArming = dialog && (dialog.touchedAt !== undefined || dialog.focus !== 'arming');
-  if (
-    isArming &&
-    (field || confirming || state.overlay?.kind !== 'agents' || !listPlaces(withGuest(state, guest)).popup)
-  )
-    guest = asUnseen(guest);
+  guest = holdBack(withGuest(state, guest), guest);
   return guest === state.agents.guest ? state : withGuest(state, guest);
 }
 
@@ -122,7 +127,7 @@ export function onGuestPainted(state: State, promptId: string, now: number): Ste
   if (guest.dialog?.prompt.prompt_id !== promptId) return step(state);
   return adopt(
     state,
-    touch((guest.rewrite && dialogs?.returnToRewritten(guest, listPlaces(state).popup)) ?? guest, now),
+    touch((guest.rewrite && dialogs?.returnToRewritten(guest, listPlaces(state).popup)) ?? guest, now), now
   );
 }
 
@@ -135,7 +140,7 @@ export function onGuestTick(state: State, now: number): Step {
   const { guest } = state.agents;
   if (!guest?.dialog) return step(state);
   const released = (guest.dialog.held && dialogs?.releaseIfDue(guest, now, listPlaces(state).popup)) || step(guest);
-  return adopt(state, { ...released, state: armIfDue(released.state, now) });
+  return adopt(state, { ...released, state: armIfDue(released.state, now) }, now);
 }
 
 /** Undefined if the editor was opened for the chat. */
@@ -146,7 +151,7 @@ export function onGuestEditor(
 ): Step | undefined {
   const { guest } = state.agents;
   const edited = guest && dialogs?.onRewriteEvent(guest, event, now);
-  return edited && adopt(state, edited);
+  return edited && adopt(state, edited, now);
 }
 
 export function onAnswerRefused(state: State, message: string): State {

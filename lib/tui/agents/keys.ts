@@ -19,7 +19,7 @@ export function onAgentsKey(before: State, stroke: Keystroke, now: number, runIn
   const state = notice || confirming ? withAgents(before, { notice: undefined, confirming: undefined }) : before;
   const name = stroke.type === 'key' ? nameOf(stroke) : '';
   const isConfirmed = actionFor('composer', name) === 'submit';
-  if (confirming && isConfirmed) return perform(state, confirming.request);
+  if (confirming && isConfirmed) return perform(withAgents(state, { answeredAt: now }), confirming.request);
   // Typing on is no answer to a question about the text being typed.
   if (confirming && (confirming.request.what !== 'start' || actionFor('overlay', name) === 'close')) return step(state);
   if (field) return onFieldKey(state, field, stroke);

@@ -39,6 +39,9 @@ import { choose, chosenRow, moveChoice, nextWanting } from './rows.js';
 
 export type RunInChat = (state: State, line: string) => Step;
 
+/** An Enter this soon after an answer belongs to it, and must not open the next session. */
+const SAME_GESTURE_MS = 500;
+
 type ListAction = Action<'agents'>;
 
 function withoutTask(state: State): State {
@@ -62,7 +65,8 @@ function startReply(state: State, target: Work): Step {
 
 function onEnter(state: State, row: Work | undefined, now: number, runInChat: RunInChat): Step {
   const guest = guestOf(state);
-  if (!hasVisibleDraft(guest)) return row ? openSession(closeAll(state, now), row) : step(state);
+  const followsAnswer = now - (state.agents.answeredAt ?? -Infinity) < SAME_GESTURE_MS;
+  if (!hasVisibleDraft(guest)) return row && !followsAnswer ? openSession(closeAll(state, now), row) : step(state);
   const text = wholeDraft(guest).trim();
   if (looksLikeCommand(guest.draft.text) || guest.draft.text.startsWith('!'))
     return runInChat(closeAll(withoutTask(state), now), text);
@@ -160,7 +164,7 @@ function toDialog(state: State, stroke: Keystroke, now: number): Step | undefine
     guest.dialog?.focus === 'dialog'
       ? popup && dialogs?.onPopupKey(guest, stroke, now, popup)
       : dialogs?.onKeyBesidePopup(guest, stroke, now, popup);
-  return taken && adopt(state, taken);
+  return taken && adopt(state, taken, now);
 }
 
 function onClose(state: State, stroke: Keystroke, now: number): Step | undefined {

@@ -24,6 +24,13 @@ export function choose(state: State, row: Work | undefined): State {
   return row ? withAgents(state, { chosenId: row.id, awaitedId: undefined }) : state;
 }
 
+/** A session that has the words in its title is the likeliest to be meant. */
+export function searchList(state: State, query: string | undefined): State {
+  const searched = withAgents(state, { query });
+  const words = query?.trim().toLowerCase();
+  return choose(searched, words ? listed(searched).find(({ title }) => title.toLowerCase().includes(words)) : undefined);
+}
+
 export function moveChoice(state: State, by: number): State {
   const rows = listed(state);
   const at = rows.findIndex(({ id }) => id === state.agents.chosenId);

@@ -61,6 +61,8 @@ export interface Agents<Guest> {
   guest?: Guest;
   followed?: Pick<Work, 'id' | 'session_id'>;
   field?: Field;
+  /** When a request or a question of this screen's own was last answered. */
+  answeredAt?: number;
   /** Enter sends the request, and any other key drops it. */
   confirming?: { request: AgentsRequest; question: string };
   notice?: { text: string; level: 'info' | 'warning' | 'error' };
