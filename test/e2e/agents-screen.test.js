@@ -54,7 +54,14 @@ t.test('start three tasks, answer them, comment, merge two that conflict, and ki
   const read = call('read_file', { path: 'a.txt' });
   const world = await worldWith(t, {
     'Add tea': [read, write('a.txt', 'one\ntae\n'), 'Tea is in.', write('a.txt', 'one\ntea\n'), 'Spelled right.'],
-    'Add mugs': [read, write('a.txt', 'one\nmugs\n'), 'Mugs are in.', read, write('a.txt', 'one\ntea\nmugs\n'), 'Both kept.'],
+    'Add mugs': [
+      read,
+      write('a.txt', 'one\nmugs\n'),
+      'Mugs are in.',
+      read,
+      write('a.txt', 'one\ntea\nmugs\n'),
+      'Both kept.',
+    ],
     'Plan paging': [
       call('clarify', { questions: [{ question: 'Cursor or offset?', choices: ['cursor', 'offset'] }] }),
       call('terminal', { command: 'echo offset > plan.txt' }),
@@ -127,7 +134,11 @@ t.test('start three tasks, answer them, comment, merge two that conflict, and ki
 t.test('/new and quitting leave the turn running, and another screen counts its request', async (t) => {
   const [first, second] = [gate(), gate()];
   const world = await worldWith(t, {
-    'Long job': [[say('Begun.'), first, call('terminal', { command: 'touch made' })], [say('Nearly.'), second], 'Welcome back.'],
+    'Long job': [
+      [say('Begun.'), first, call('terminal', { command: 'touch made' })],
+      [say('Nearly.'), second],
+      'Welcome back.',
+    ],
   });
   const [app, other] = [await launch(t, world, SMALL), await launch(t, world, SMALL)];
   await app.ask('Long job');

@@ -19,16 +19,43 @@ diff --git a/b.js b/b.js
  seven
 +eight
 `;
-const CHANGES = { branch: 'hermes/c', base: 'main', files: 2, added: 2, removed: 1, conflicts: [], diff: DIFF, revision: 'r1' };
+const CHANGES = {
+  branch: 'hermes/c',
+  base: 'main',
+  files: 2,
+  added: 2,
+  removed: 1,
+  conflicts: [],
+  diff: DIFF,
+  revision: 'r1',
+};
 
 function row(id, state, more) {
   const place = { cwd: PROJECT, project: PROJECT, branch: `hermes/${id}` };
-  return { id, session_id: id, kind: 'detached', title: `Task ${id}`, state, since: 0, cost_usd: 0.5, live: true, ...place, ...more };
+  return {
+    id,
+    session_id: id,
+    kind: 'detached',
+    title: `Task ${id}`,
+    state,
+    since: 0,
+    cost_usd: 0.5,
+    live: true,
+    ...place,
+    ...more,
+  };
 }
 
-const asking = (id, more) => row(id, 'needs_you', { wants: { kind: 'approval', text: `touch ${id}`, prompt_id: `p-${id}` }, ...more });
+const asking = (id, more) =>
+  row(id, 'needs_you', { wants: { kind: 'approval', text: `touch ${id}`, prompt_id: `p-${id}` }, ...more });
 const finished = (id) => row(id, 'to_review', { changes: { files: 2, added: 2, removed: 1, merges: true } });
-const question = { kind: 'clarify', prompt_id: 'p-a', title: 'Question', question: 'Which?', choices: ['cursor', 'offset'] };
+const question = {
+  kind: 'clarify',
+  prompt_id: 'p-a',
+  title: 'Question',
+  question: 'Which?',
+  choices: ['cursor', 'offset'],
+};
 
 class Sessions extends SimulatedScreen {
   hear(event) {
@@ -65,7 +92,10 @@ class Sessions extends SimulatedScreen {
 }
 
 const open = (rows, options) => new Sessions(options).list(rows).press('Alt+A');
-const withRequests = (options) => open([asking('a'), asking('b')], options).glance('a').wait(400);
+const withRequests = (options) =>
+  open([asking('a'), asking('b')], options)
+    .glance('a')
+    .wait(400);
 
 function reviewing(options) {
   const screen = open([finished('c')], options).press('Ctrl+O');
@@ -75,7 +105,10 @@ function reviewing(options) {
 t.test('rows stand under their states, with what each wants, does or holds', async (t) => {
   const working = row('w', 'working', { progress: { done: 2, total: 5 }, activity: `${PROJECT}/README.md` });
   const screen = open([asking('a'), working, finished('c'), row('far', 'working', { project: '/home/me/other' })]);
-  t.match(screen.shown('sessions'), /NEEDS YOU 1\n›\? Task a +0s\n +touch a *\n\nWORKING 1\n ● Task w.*\n +2\/5 README.md *\n\nTO REVIEW 1\n ✓ Task c.*\n +\+2 -1 {2}merges/);
+  t.match(
+    screen.shown('sessions'),
+    /NEEDS YOU 1\n›\? Task a +0s\n +touch a *\n\nWORKING 1\n ● Task w.*\n +2\/5 README.md *\n\nTO REVIEW 1\n ✓ Task c.*\n +\+2 -1 {2}merges/,
+  );
   t.match(screen.shown('sessions'), '1 needs you · $1.50');
   t.notMatch(screen.shown('sessions'), 'Task far');
   t.match(screen.press('Ctrl+A').shown('sessions'), /all projects[^]*Task far · other/);
@@ -121,8 +154,16 @@ t.test('the chat’s own request neither arms nor is answered behind the list', 
 });
 
 t.test('a key that is held is dropped when its request goes, or the choice moves', async (t) => {
-  const gone = withRequests().type('y').list([asking('b')]).glance('b').wait(2000);
-  const scrolled = withRequests().type('y').send({ type: 'wheel', widget: 'sessions', direction: 1 }).glance('b').wait(2000);
+  const gone = withRequests()
+    .type('y')
+    .list([asking('b')])
+    .glance('b')
+    .wait(2000);
+  const scrolled = withRequests()
+    .type('y')
+    .send({ type: 'wheel', widget: 'sessions', direction: 1 })
+    .glance('b')
+    .wait(2000);
   const covered = withRequests().type('y').press('F1').wait(2000).press('Esc').wait(2000);
   const late = withRequests().press('Down').glance('a').wait(2000).type('y').wait(2000);
   t.same([gone.given, scrolled.given, covered.given, late.given], [[], [], [], []]);
@@ -137,13 +178,14 @@ t.test('typing a task, a reply, a name or a search never answers', async (t) => 
     const text = Array.from({ length: 3 }, () => words[random(words.length)]).join(' ');
     const arrival = random(text.length);
     if (key) screen.press(key);
-    for (const [index, letter] of [...text].entries()) {
+    for (const [index, letter] of text.split('').entries()) {
       if (index === arrival) screen.glance(screen.state.agents.chosenId ?? 'a').wait(index === 0 ? random(800) : 0);
       screen.type(letter, random(240));
     }
     screen.wait(2000);
     const typed = key ? screen.state.agents.field.draft.text : screen.task;
-    if (screen.given.length > 0 || typed !== text) return t.fail(`round ${round}: ${text} became ${typed}, ${screen.given}`);
+    if (screen.given.length > 0 || typed !== text)
+      return t.fail(`round ${round}: ${text} became ${typed}, ${screen.given.join()}`);
   }
   t.pass();
 });
@@ -154,7 +196,9 @@ t.test('the whole dialog works beside the list: a reason, a rule, and Enter for 
   const backed = withRequests().type('r').wait(250).press('Esc');
   t.match(backed.shown('popup'), 'y allow', 'Esc leaves the field, not the list');
 
-  const ruled = open([asking('a')]).glance('a', [approval('p-a', { choices: ['once', 'always', 'deny'], rules: ['touch *'] })]);
+  const ruled = open([asking('a')]).glance('a', [
+    approval('p-a', { choices: ['once', 'always', 'deny'], rules: ['touch *'] }),
+  ]);
   t.same(ruled.wait(400).type('a').wait(600).press('Enter').given, ['a p-a always']);
 
   const grave = open([asking('a')]).glance('a', [approval('p-a', { destructive: true })]);
@@ -170,7 +214,10 @@ t.test('Tab gives a request the whole width, and its arrows', async (t) => {
 });
 
 t.test('a question is answered by number or in words, and leaving does not skip it', async (t) => {
-  const asked = () => open([asking('a')]).glance('a', [question]).wait(400);
+  const asked = () =>
+    open([asking('a')])
+      .glance('a', [question])
+      .wait(400);
   t.same(asked().type('2').press('Enter').given, ['a p-a offset']);
   t.same(asked().type('by date').press('Ctrl+T', 'Enter').given, ['a p-a by date']);
   t.match(asked().press('Esc'), { given: { length: 0 }, state: { overlay: undefined } });
@@ -182,12 +229,18 @@ t.test('a question is answered by number or in words, and leaving does not skip 
 
 t.test('a background task shows its own request first', async (t) => {
   const screen = open([asking('task', { session_id: 'a', kind: 'task' })]);
-  screen.glance('a', [approval('p-a'), approval('p-task')]).wait(400).type('y').wait(250);
+  screen
+    .glance('a', [approval('p-a'), approval('p-task')])
+    .wait(400)
+    .type('y')
+    .wait(250);
   t.same(screen.given, ['a p-task once']);
 });
 
 t.test('words that are refused come back', async (t) => {
-  const screen = open([finished('c')]).type('fix it').press('Enter');
+  const screen = open([finished('c')])
+    .type('fix it')
+    .press('Enter');
   const refuse = (what) => screen.hear({ type: 'refused', request: screen.asked(what)[0], message: 'No room.' });
   t.match(screen.asked('start'), [{ text: 'fix it', cwd: PROJECT, mode: 'manual' }]);
   t.equal(screen.task, '');
@@ -198,10 +251,17 @@ t.test('words that are refused come back', async (t) => {
 });
 
 t.test('each session keeps its draft and its place', async (t) => {
-  const messages = Array.from({ length: 60 }, (_, n) => ({ role: n % 2 ? 'assistant' : 'user', id: `m${n}`, text: `line ${n}` }));
+  const messages = Array.from({ length: 60 }, (_, n) => ({
+    role: n % 2 ? 'assistant' : 'user',
+    id: `m${n}`,
+    text: `line ${n}`,
+  }));
   const screen = new Sessions({ messages }).type('half a thought').press('PgUp', 'PgUp');
   const place = screen.rows('chat');
-  screen.list([finished('c'), row('s1', 'done')]).press('Alt+A', 'Enter').type('for c');
+  screen
+    .list([finished('c'), row('s1', 'done')])
+    .press('Alt+A', 'Enter')
+    .type('for c');
   t.same(screen.effectsOf('switch'), [{ type: 'switch', sessionId: 'c' }]);
   screen.send(snapshot({ session_id: 'c', messages: messages.slice(0, 2) }));
   t.equal(screen.draft, 'for c');
@@ -256,7 +316,8 @@ t.test('every line of a long diff can be reached, and the cursor stays in view',
   const screen = open([finished('c')]).press('Ctrl+O');
   screen.hear({ type: 'reviewed', target: finished('c'), changes: { ...CHANGES, diff } });
   const cursor = () => screen.rows('review').find((text) => text.startsWith('▌'));
-  for (const key of ['PgDn', 'PgDn', 'Down', 'PgUp', 'End', 'PgDn', 'PgUp', 'Home', 'Up']) t.ok(screen.press(key) && cursor(), key);
+  for (const key of ['PgDn', 'PgDn', 'Down', 'PgUp', 'End', 'PgDn', 'PgUp', 'Home', 'Up'])
+    t.ok(screen.press(key) && cursor(), key);
   screen.type('/line 150').press('Enter');
   t.match(cursor(), 'line 150');
   screen.press('End');
@@ -265,12 +326,28 @@ t.test('every line of a long diff can be reached, and the cursor stays in view',
 
 t.test('at any size the panes fill the screen, and rows stay text', async (t) => {
   const title = '\x1b[2J{red-fg}漢字\n'.repeat(30);
-  const rows = Array.from({ length: 60 }, (_, n) => (n ? row(`w${n}`, 'working', { title, activity: title }) : asking('a', { title })));
-  for (const [columns, height] of [[40, 10], [60, 16], [80, 24], [120, 40], [250, 70]]) {
+  const rows = Array.from({ length: 60 }, (_, n) =>
+    n ? row(`w${n}`, 'working', { title, activity: title }) : asking('a', { title }),
+  );
+  for (const [columns, height] of [
+    [40, 10],
+    [60, 16],
+    [80, 24],
+    [120, 40],
+    [250, 70],
+  ]) {
     const options = { columns, rows: height };
-    for (const screen of [open(rows, options).glance('a'), open(rows, options).press('End'), reviewing(options).type('cx')]) {
+    for (const screen of [
+      open(rows, options).glance('a'),
+      open(rows, options).press('End'),
+      reviewing(options).type('cx'),
+    ]) {
       const panes = Object.entries(screen.frame.panes).filter(([, pane]) => pane);
-      t.equal(panes.reduce((sum, [, { rect }]) => sum + rect.width * rect.height, 0), columns * height, `${columns}x${height}`);
+      t.equal(
+        panes.reduce((sum, [, { rect }]) => sum + rect.width * rect.height, 0),
+        columns * height,
+        `${columns}x${height}`,
+      );
       t.notMatch(panes.map(([name]) => screen.shown(name)).join(), '\x1b');
     }
     t.match(open(rows, options).press('End').shown('sessions'), '›●', 'the chosen row is in view');
@@ -279,7 +356,14 @@ t.test('at any size the panes fill the screen, and rows stay text', async (t) =>
 
 t.test('quitting says what goes on', async (t) => {
   const { state } = new Sessions().list([asking('a'), row('w', 'working'), row('old', 'done')]);
-  const left = { session_id: 's1', title: '', goes_on: [{ kind: 'turn', title: 'x' }, { kind: 'process', title: 'npm run dev' }] };
+  const left = {
+    session_id: 's1',
+    title: '',
+    goes_on: [
+      { kind: 'turn', title: 'x' },
+      { kind: 'process', title: 'npm run dev' },
+    ],
+  };
   t.same(whatGoesOn(state, left).split('\n'), [
     'Still running. To return: hermes-tui attach s1',
     '  process: npm run dev',

@@ -49,7 +49,9 @@ export function buildProgram(
       exitWith(await (await import('../subcommands/attach.js')).attach(session, command.optsWithGlobals())),
     );
 
-  const agents = addAgentsCommands(program, async () => exitWith(await chat({ ...program.opts<ChatOptions>(), command: '/agents' })));
+  const agents = addAgentsCommands(program, async () =>
+    exitWith(await chat({ ...program.opts<ChatOptions>(), command: '/agents' })),
+  );
   addReviewCommands(agents, exitWith);
 
   const gateway = program

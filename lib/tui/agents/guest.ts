@@ -67,7 +67,8 @@ function holdBack(state: State, guest: State): State {
   if (state.agents.field ?? state.agents.confirming)
     return dialog.focus === 'composer' ? guest : withDialog(asUnseen(guest), { focus: 'composer' });
   const wasSeen = dialog.touchedAt !== undefined || dialog.focus !== 'arming';
-  const mustArm = dialog.focus === 'composer' || (wasSeen && (state.overlay?.kind !== 'agents' || !listPlaces(state).popup));
+  const mustArm =
+    dialog.focus === 'composer' || (wasSeen && (state.overlay?.kind !== 'agents' || !listPlaces(state).popup));
   return mustArm ? asUnseen(guest) : guest;
 }
 
@@ -127,7 +128,8 @@ export function onGuestPainted(state: State, promptId: string, now: number): Ste
   if (guest.dialog?.prompt.prompt_id !== promptId) return step(state);
   return adopt(
     state,
-    touch((guest.rewrite && dialogs?.returnToRewritten(guest, listPlaces(state).popup)) ?? guest, now), now
+    touch((guest.rewrite && dialogs?.returnToRewritten(guest, listPlaces(state).popup)) ?? guest, now),
+    now,
   );
 }
 

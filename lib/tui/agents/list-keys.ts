@@ -5,7 +5,8 @@ import { actionFor, keyFor, type Action } from '../input/keymap.js';
 import type { Work } from '../state/agents.js';
 import { paste, wholeDraft } from '../state/chips.js';
 import {
-  hasVisibleDraft, isEngaged,
+  hasVisibleDraft,
+  isEngaged,
   NOTHING_CHOSEN,
   takesOwnWords,
   touch,

@@ -28,7 +28,10 @@ export function choose(state: State, row: Work | undefined): State {
 export function searchList(state: State, query: string | undefined): State {
   const searched = withAgents(state, { query });
   const words = query?.trim().toLowerCase();
-  return choose(searched, words ? listed(searched).find(({ title }) => title.toLowerCase().includes(words)) : undefined);
+  return choose(
+    searched,
+    words ? listed(searched).find(({ title }) => title.toLowerCase().includes(words)) : undefined,
+  );
 }
 
 export function moveChoice(state: State, by: number): State {
