@@ -42,6 +42,8 @@ interface ShellRequest {
   carried?: Carried;
   /** Its standard input is the terminal, and not empty. */
   hasInput: boolean;
+  /** With these, the script's folder holds a stand-in for git, which must come first on any PATH. */
+  gitCalls?: unknown[] | undefined;
 }
 
 export interface ShellScript {
@@ -53,14 +55,16 @@ export interface ShellScript {
 }
 
 /** The text travels in a private file, since an argument's length is limited. The folder comes back in another. */
-export function createShellScript({ command, cwd, env, carried, hasInput }: ShellRequest, folder: string): ShellScript {
+export function createShellScript(request: ShellRequest, folder: string): ShellScript {
+  const { command, cwd, env, carried, hasInput, gitCalls } = request;
   const { trusted = {}, confined = {} } = carried ?? {};
   // The folder may be on the command's PATH, so these have names that no program has.
   const scriptFile = join(folder, '.script');
   const folderFile = join(folder, '.folder');
   const variablesFile = join(folder, '.variables');
   // The shell sets these, since the programs that launch it are outside the sandbox.
-  const settings = Object.entries(confined).map(([name, value]) =>
+  const ownPath = gitCalls && confined['PATH'] ? { PATH: `${folder}:${confined['PATH']}` } : {};
+  const settings = Object.entries({ ...confined, ...ownPath }).map(([name, value]) =>
     value === null ? `unset ${name}` : `export ${name}=${shellQuote(value)}`,
   );
 
@@ -83,7 +87,14 @@ export function createShellScript({ command, cwd, env, carried, hasInput }: Shel
     finalFolder: () => /^(\/.*)\n$/s.exec(readReport(folderFile))?.[1],
     changes(given) {
       const after = parseVariables(readReport(variablesFile));
-      return after ? changesBetween(withChanges(given, confined), after) : {};
+      // The folder goes with this command, so no later one may look into it.
+      const lasting = ({ PATH, ...rest }: NodeJS.ProcessEnv) => ({
+        ...rest,
+        PATH: PATH?.split(':')
+          .filter((each) => each !== folder)
+          .join(':'),
+      });
+      return after ? changesBetween(lasting(withChanges(given, confined)), lasting(after)) : {};
     },
   };
 }
