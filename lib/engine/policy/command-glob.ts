@@ -60,6 +60,18 @@ export function isCheck(glob: string): boolean {
   return CHECKERS.has(basename(last)) || (CHECKING_TASK.test(last) && words.some((word) => BUILDS.has(word)));
 }
 
+/** These go on to any further task that they are given, as in `make test deploy`. */
+const RUNS_EVERY_TASK = setOf('make gmake just task rake mvn gradle ./gradlew ./mvnw turbo');
+
+/** Whether what follows the words of a check's glob adds no task, and no variable, of another kind. */
+export function onlyChecks({ program, args }: Command, glob: string): boolean {
+  const words = glob.split(' ').slice(0, -1);
+  if (!words.some((word) => RUNS_EVERY_TASK.has(basename(word)) || RUNS_EVERY_TASK.has(word))) return true;
+  return [program, ...args]
+    .slice(words.length)
+    .every(({ known, value }) => known && (CHECKING_TASK.test(value) || /^(-(?!E|-eval).*|\d+)$/.test(value)));
+}
+
 export function commandGlob(command: Command): string | undefined {
   for (let each: Command | undefined = command; each; each = each.parent)
     if (each.settings.length > 0 || (each !== command && !each.isTransparent)) return undefined;

@@ -57,7 +57,7 @@ export function checkFind(command: Command, runner: Runner): true {
   if (wholesale && roots.some((root) => isVital(root, cwd, survey))) {
     survey.flagCommand('floor', 'Deletes all of a folder that the system or your account cannot do without.', command);
   }
-  if (problem) checkUnknown(command, survey, `Gives find ${problem.written}, which is not known to be read-only.`);
+  if (problem) checkUnknown(command, survey, `Runs find with ${problem.written}, which is not known to be read-only.`);
   for (const root of roots) {
     readOperand(root, 'names', command, survey);
     if (values.includes('-L') || values.includes('-follow')) checkLinksBelow(root, 'names', command, survey);

@@ -52,7 +52,7 @@ export function checkGit(command: Command, survey: Survey): true {
     survey.flagCommand('repository', reason, command);
     if (!loss && cwd !== undefined) checkLocal(command, survey.places.resolve(cwd), survey);
   } else {
-    const what = problem ? `Gives git ${problem.value}` : `Runs git ${verb}`;
+    const what = problem ? `Runs git with ${problem.value}` : `Runs git ${verb}`;
     checkUnknown(command, survey, `${what}, which is not known to be read-only.`);
     if (problem && !problem.known)
       survey.flagCommand('unresolved', `${what}, which is not known to be read-only.`, command);

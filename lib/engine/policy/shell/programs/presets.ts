@@ -1,7 +1,7 @@
 // Which commands a `preset(NAME)` rule covers. An option that is not listed puts a command outside its preset.
 import { basename } from 'node:path';
 import { isPreset, type Preset } from '../../../../protocol/presets.js';
-import { commandGlob, isCheck } from '../../command-glob.js';
+import { commandGlob, isCheck, onlyChecks } from '../../command-glob.js';
 import { pathOf, valuesOf, type Arg, type Command, type Survey } from '../../survey.js';
 import { splitGit } from './git-words.js';
 import { scan } from './operands.js';
@@ -35,7 +35,8 @@ const FILE_OPTIONS = new Map([
 /** `isGenuine` says that the program is the installed one of its name. */
 export function presetsOf(command: Command, isGenuine: boolean, survey: Survey): Preset[] {
   const { name, args } = command;
-  if (isCheck(commandGlob(command) ?? '')) return ['project-checks'];
+  const glob = commandGlob(command) ?? '';
+  if (isCheck(glob)) return onlyChecks(command, glob) && staysInProject(command, survey) ? ['project-checks'] : [];
   if (!isGenuine) return [];
   if (name === 'gh') return ghOnlyReads(args) ? ['gh-read'] : [];
   if (name === 'git') return onlyFetches(command, survey) ? ['git-fetch'] : [];
@@ -43,6 +44,25 @@ export function presetsOf(command: Command, isGenuine: boolean, survey: Survey):
   return FILE_OPTIONS.has(name) && isPreset(preset) && keepsToWorkspace(command, survey)
     ? [preset, 'workspace-files']
     : [];
+}
+
+/** Neither its folder nor an argument leads to another project's code or files. A report may go to /tmp. */
+function staysInProject({ args, cwd }: Command, { places }: Survey): boolean {
+  const isNear = (path: string | undefined) => path !== undefined && places.inReach(places.resolve(path));
+  return (
+    isNear(cwd) &&
+    args.every(({ value }) => {
+      const named = value.replace(/^(-[\w-]+=|-[a-zA-Z](?=[/.]))/, '');
+      if (!/^\/|(^|\/)\.\.(\/|$)/.test(named)) return true;
+      const path = places.resolve(pathOf({ value: named, known: true }, cwd) ?? '/');
+      // What does not exist is a pattern or a file to be made, and no code.
+      return (
+        isNear(path) ||
+        path === '/dev/null' ||
+        (!places.kind(path) && /^(\/private)?\/tmp\/[^/]*$|^\/[^/]*$/.test(path))
+      );
+    })
+  );
 }
 
 function ghOnlyReads(args: Arg[]): boolean {

@@ -43,7 +43,13 @@ export function checkReader(command: Command, survey: Survey): boolean {
     }
     return true;
   };
-  const unsafe = (arg: Arg) => refuse(arg, `Gives ${name} ${arg.value}, which is not known to be read-only.`);
+  const unsafe = (arg: Arg) =>
+    refuse(
+      arg,
+      name === 'sed' && /^(-[nErsz]*i|--in-place)/.test(arg.value)
+        ? 'Edits files in place with sed.'
+        : `Runs ${name} with ${arg.value}, which is not known to be read-only.`,
+    );
   const problem = parsed.problem ?? parsed.operands.find((arg) => !arg.known);
   if (problem) return unsafe(problem);
 
