@@ -111,6 +111,41 @@ t.test('scripts, hooks and filters stay confined, and hooks still do their work'
   t.notOk(world.has('.git/index.lock'));
 });
 
+t.test('git works under a PATH that an earlier command set, and leaves nothing on it', onLinux, async (t) => {
+  const { world, ask, succeeds } = await openRepository(t);
+  await succeeds('export PATH="$PWD/first:$PATH" && git commit --allow-empty -m One');
+  await succeeds('git commit --allow-empty -m Two && export PATH="$PWD/second:$PATH"');
+  await succeeds('timeout 20 git commit --allow-empty -m Three');
+  t.equal(ask('log', '--format=%s'), 'Three\nTwo\nOne\nFirst');
+  const [path] = (await succeeds('echo "$PATH"')).split('\n');
+  t.equal(path, `${world.project}/second:${world.project}/first:${world.env.PATH}`);
+});
+
+t.test("a file tool asks before it changes what the user's git runs", onLinux, async (t) => {
+  const { world, session, ask, use } = await openRepository(t, { '.husky/pre-commit': 'true\n' });
+  ask('config', 'core.hooksPath', '.husky/_');
+  ask('config', 'include.path', '../shared.gitconfig');
+  await use('read_file', { path: '.husky/pre-commit' });
+  for (const path of ['.husky/pre-commit', '.husky/_/post-merge', 'shared.gitconfig']) {
+    const writing = use('write_file', { path, content: '# changed\n' });
+    t.match(await session.answer('deny'), { description: /your own git uses/ }, path);
+    await writing;
+  }
+  t.same([world.read('.husky/pre-commit'), world.has('shared.gitconfig')], ['true\n', false]);
+  t.match(await use('write_file', { path: 'b.txt', content: 'b\n' }), { item: { state: 'succeeded' } });
+});
+
+t.test('hooks are guarded where the workspace is a part of the repository', onLinux, async (t) => {
+  const prepare = ({ root }) => {
+    git(root, 'init', '-q');
+    git(root, 'config', 'core.hooksPath', 'project/hooks');
+  };
+  const { world, script } = await openSandbox(t, { files: { 'hooks/pre-commit': 'true\n' }, prepare });
+  t.match(await script('echo false > hooks/pre-commit'), { text: /Read-only/ });
+  t.equal(world.read('hooks/pre-commit'), 'true\n');
+  t.match(await run(world, ['approvals', 'test', 'rm hooks/pre-commit']), { code: 2, stdout: /your own git uses/ });
+});
+
 t.test('a commit that would be signed asks before it runs', onLinux, async (t) => {
   const { world, ask } = await openRepository(t);
   ask('config', 'commit.gpgsign', 'true');

@@ -108,12 +108,18 @@ export class Places {
     const names = lower(namesOf(this.inWorkspace(path) ? path.slice(this.workspace.length) : path));
     const folder = names.find((name) => PROTECTED_FOLDERS.includes(name));
     if (folder) return folder === '.git' ? "git's own data, whose hooks run as code" : 'settings that steer agents';
+    if (this.isGitCode(path)) return 'a hook or settings file that your own git uses';
     return this.linkedInstructions().includes(path) ? 'a file that instructs agents' : undefined;
   }
 
   /** A path as people write it. */
   show(path: string): string {
     return this.inWorkspace(path) ? shortPath(path, this.workspace) : withTilde(path, this.userHome);
+  }
+
+  private isGitCode(path: string): boolean {
+    const code = (this.situation.gitCode ?? []).filter((each) => !isWithin(each, this.workspace));
+    return isWithinAny(lower(code), path);
   }
 
   private linkedInstructions(): string[] {

@@ -40,6 +40,8 @@ export interface Situation {
   sandboxAvailable: boolean;
   /** Git is set to sign, which takes a key. It matters only for a verdict that `maySign`. */
   signsCommits?: boolean;
+  /** Hooks and settings of git's that lie outside `.git`. They matter only for a verdict that is not `readOnly`. */
+  gitCode?: readonly string[];
   /** What the user has shown to this session's sandbox. */
   unhidden?: ReadonlySet<string>;
   rules: readonly Rule[];

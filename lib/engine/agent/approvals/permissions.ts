@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { realFolder } from '../../../base/real-folder.js';
+import { timeLimit } from '../../../base/waiting.js';
 import type { Config } from '../../../config/config.js';
 import type { Mode, SessionInfo } from '../../../protocol/shapes.js';
 import { mainCheckoutOf } from '../../project/checkout.js';
@@ -14,6 +15,7 @@ import { gatherRules, type Grant, usersRules } from './gather-rules.js';
 import { realFiles } from './real-files.js';
 
 const YOLO_VARIABLE = 'HERMES_YOLO_MODE';
+const GIT_PATIENCE_MS = 10_000;
 
 type BypassSource = NonNullable<SessionInfo['bypass_source']>;
 
@@ -153,6 +155,10 @@ export class Permissions {
       situation.confined = carried?.confined;
     }
     let verdict = decide({ tool, action }, situation);
+    if (!verdict.readOnly && !verdict.isBypassed && (action.kind === 'write' || action.kind === 'command')) {
+      situation.gitCode = await this.gitCodeAround(action.kind === 'write' ? action.paths : [action.cwd]);
+      if (situation.gitCode.length > 0) verdict = decide({ tool, action }, situation);
+    }
     if (verdict.git?.maySign) {
       situation.signsCommits = await (await import('./signing.js')).signsCommits(this.workspace);
       if (situation.signsCommits) verdict = decide({ tool, action }, situation);
@@ -179,6 +185,12 @@ export class Permissions {
 
   async readRules() {
     return (await import('../../policy/reading.js')).readRules(await this.situation('manual'));
+  }
+
+  private async gitCodeAround(paths: string[]): Promise<string[]> {
+    const { findGitCode, topsAround } = await import('../../workspace/sandbox/git/code.js');
+    const tops = [this.workspace, ...this.addedFolders, ...paths].flatMap(topsAround);
+    return findGitCode(tops, homedir(), timeLimit(GIT_PATIENCE_MS));
   }
 
   private async situation(mode: Mode): Promise<Situation> {

@@ -5,7 +5,7 @@ import { isWithin } from '../../../base/paths.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
 import { usersCaches } from './caches.js';
 import type { SandboxRequest } from './confinement.js';
-import { findGitCode } from './git/code.js';
+import { findGitCode, topsAround } from './git/code.js';
 import type { SettingsFile } from './package-settings.js';
 import { credentialPaths, isFolder, realPaths, sealedPaths } from './places.js';
 import { Surroundings } from './surroundings.js';
@@ -55,7 +55,8 @@ export async function findGuarded(
   const around = await surroundings.find(signal);
   const { entries, secrets, sockets, bareRepositories } = await surveyor.survey(signal);
   const tops = entries.flatMap(({ path }) => (basename(path) === '.git' ? dirname(path) : []));
-  const gitCode = await findGitCode(tops, request, signal);
+  const allGitCode = await findGitCode([...tops, ...topsAround(workspace)], request.userHome, signal);
+  const gitCode = allGitCode.filter((path) => isWithin(workspace, path) && path !== workspace);
   // A link called .env may lead to a Python environment, which holds no secrets.
   const isLinkToFolder = (path: string) => isFolder(path) && realPaths([path])[0] !== path;
   const byName = [...new Set([...secrets, ...around])].filter((path) => rules.guard(path) || !isLinkToFolder(path));

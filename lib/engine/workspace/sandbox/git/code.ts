@@ -1,9 +1,8 @@
 // What the user's own git runs, or takes settings from, although it lies among a project's ordinary files.
-import { lstatSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isWithin } from '../../../../base/paths.js';
 import { stampOf } from '../../../../base/stamp.js';
-import { isFolder, type Places, realPaths } from '../places.js';
+import { isFolder, realPaths } from '../places.js';
 import { hooksIn, repositoryAt } from './repository.js';
 
 const MOST_REMEMBERED = 500;
@@ -27,17 +26,21 @@ function pointsElsewhere(file: string): boolean {
   }
 }
 
-/** For the repositories whose tops are given. Some of the paths may not exist yet. */
-export async function findGitCode(tops: string[], places: Places, signal: AbortSignal): Promise<string[]> {
-  const paths = [];
-  if (known.size > MOST_REMEMBERED) known.clear();
-  for (const top of tops) paths.push(...(await codeOf(top, places, signal)));
-  return [...new Set(paths)].filter(
-    (path) => isWithin(places.workspace, path) && !tops.includes(path) && !/\/\.git(\/|$)/.test(path),
-  );
+/** The tops of all repositories that a path lies in. */
+export function topsAround(path: string): string[] {
+  const above = dirname(path) === path ? [] : topsAround(dirname(path));
+  return existsSync(join(path, '.git')) ? [path, ...above] : above;
 }
 
-async function codeOf(top: string, { userHome }: Places, signal: AbortSignal): Promise<string[]> {
+/** For the repositories whose tops are given. Some of the paths may not exist yet. */
+export async function findGitCode(tops: string[], userHome: string, signal: AbortSignal): Promise<string[]> {
+  const paths = [];
+  if (known.size > MOST_REMEMBERED) known.clear();
+  for (const top of new Set(tops)) paths.push(...(await codeOf(top, userHome, signal)));
+  return [...new Set(paths)].filter((path) => !tops.includes(path) && !/\/\.git(\/|$)/.test(path));
+}
+
+async function codeOf(top: string, userHome: string, signal: AbortSignal): Promise<string[]> {
   const last = known.get(top);
   if (last?.stamp !== undefined && last.stamp === stampAll(last.watched)) return last.paths;
 
