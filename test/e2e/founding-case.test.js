@@ -23,7 +23,7 @@ t.test('four servers, 294 tools, and an approval while a shell is still being cl
   await app.ask('/reload-mcp now');
   await app.sees(...Object.entries(counts).map(([name, count]) => new RegExp(`${name} +connected +${count} tools`)));
 
-  // A call waits up to 5 s for its clean-up. With the helper that ends processes held still, that goes on past the call.
+  // With the helper that ends processes held still, the clean-up that /stop begins goes on through the next approval.
   const reaper = childrenOf(app.enginePid).find((pid) => commandOf(pid).includes('followers_by_proc'));
   process.kill(reaper, 'SIGSTOP');
   try {
@@ -36,6 +36,8 @@ t.test('four servers, 294 tools, and an approval while a shell is still being cl
     await app.sees('rm victim · cancelled');
     await app.idle();
     t.ok(world.has('victim'));
+    await app.ask('/stop');
+    await app.sees(/[Ss]topped/);
 
     world.model.add(run('rm victim'), call('mcp__large__tool_220', { note: 'shown' }), 'Gone.');
     await app.ask('again');
