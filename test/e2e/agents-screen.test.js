@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { call, gate, say } from '../support/model-server.js';
+import { call, gate, hold, say } from '../support/model-server.js';
 import { makeRepositoryWorld } from '../support/repository.js';
 import { DIALOG_HAS_FOCUS, launch } from '../support/terminal.js';
 import { isAlive, until } from '../support/wait.js';
@@ -10,12 +10,12 @@ const SMALL = { cols: 80, rows: 24 };
 const write = (path, content) => call('write_file', { path, content });
 
 /** Each session has a script of its own, found by its first message. */
-async function worldWith(t, scripts) {
+async function worldWith(t, scripts, env) {
   const next = ({ messages }) => {
     const [, script] = Object.entries(scripts).find(([task]) => JSON.stringify(messages[0]).includes(task));
     return script.shift();
   };
-  return makeRepositoryWorld(t, { replies: Object.values(scripts).flatMap((script) => script.map(() => next)) });
+  return makeRepositoryWorld(t, { env, replies: Object.values(scripts).flatMap((script) => script.map(() => next)) });
 }
 
 async function openList(t, world, args = ['agents']) {
@@ -176,7 +176,19 @@ t.test('/new and quitting leave the turn running, and another screen counts its 
   await until(() => !isAlive(engine), 'the first engine to end');
 });
 
-t.test('a task that was being written is back after a kill', async (t) => {
+t.test('a proposed file goes to the editor from the list, and back to its own session', async (t) => {
+  const scripts = { 'Add tea': [write('tea.txt', 'tae\n'), 'Tea is in.'] };
+  const world = await worldWith(t, scripts, { EDITOR: `sh -c 'echo edited > "$0"'` });
+  const app = await openList(t, world);
+  await start(app, 'Add tea');
+  await app.sees(DIALOG_HAS_FOCUS, '+ tae');
+  app.press('e');
+  await app.approve('+ edited');
+  await app.sees('TO REVIEW 1');
+  t.equal(world.read('.worktrees/add-tea/tea.txt'), 'edited\n');
+});
+
+t.test('a task that was being written is back after a signal', async (t) => {
   const world = await worldWith(t, {});
   const app = await openList(t, world);
   app.type('Half a task');
@@ -221,7 +233,7 @@ t.test('the board follows its cards, and leads to their sessions', async (t) => 
   await app.sees('t1');
   await app.ask('/kanban');
   await app.sees('READY 1');
-  app.press('Tab', 'd');
+  app.press('Tab', 'D');
   await app.sees('RUNNING 1');
   working.open();
   await app.sees('needs you');
@@ -231,6 +243,9 @@ t.test('the board follows its cards, and leads to their sessions', async (t) => 
   await app.sees('TO REVIEW 1');
   app.press('Esc');
   await app.sees('DONE 1', 'merges');
+  world.model.add(hold());
+  app.press('o');
+  await app.sees('DONE 0');
 });
 
 t.test('the demo has the story too', async (t) => {

@@ -221,6 +221,14 @@ t.test('a question is answered by number or in words, and leaving does not skip 
   t.same(asked().type('2').press('Enter').given, ['a p-a offset']);
   t.same(asked().type('by date').press('Ctrl+T', 'Enter').given, ['a p-a by date']);
   t.match(asked().press('Esc'), { given: { length: 0 }, state: { overlay: undefined } });
+  t.same(
+    open([finished('c')])
+      .type('y')
+      .press('Enter')
+      .asked('start'),
+    [],
+    'nor does a stray answer start a task',
+  );
   const unsure = asked().type('keyset').press('Enter');
   t.match(unsure.shown('field'), 'This starts a new task, and answers nothing');
   t.same(unsure.asked('start'), []);

@@ -42,6 +42,7 @@ export type RunInChat = (state: State, line: string) => Step;
 
 /** An Enter this soon after an answer belongs to it, and must not open the next session. */
 const SAME_GESTURE_MS = 500;
+const LONGEST_ANSWER = 12;
 
 type ListAction = Action<'agents'>;
 
@@ -73,9 +74,8 @@ function onEnter(state: State, row: Work | undefined, now: number, runInChat: Ru
     return runInChat(closeAll(withoutTask(state), now), text);
   const request = taskRequest(state, text);
   if (typeof request === 'string') return step(tell(state, request, 'warning'));
-  // Such as "yes".
-  const looksLikeAnswer = row?.wants && !/\s/.test(text);
-  if (!looksLikeAnswer) return perform(state, request);
+  // One word, such as "y", was more likely meant for a request, which may just have gone.
+  if (text.length > LONGEST_ANSWER || /\s/.test(text)) return perform(state, request);
   return confirm(state, request, `This starts a new task, and answers nothing. ${keyFor('reply')} makes it a reply.`);
 }
 

@@ -44,7 +44,7 @@ export function situationOf({ state, wants, progress, activity = '', changes, cw
     const more = (wants.count ?? 1) - 1;
     return [
       [inShort(wants.text), wants.kind === 'failed' ? 'bad' : 'warning'],
-      [more > 0 ? ` +${more}` : '', 'muted'],
+      [more > 0 ? ` and ${more} more` : '', 'muted'],
     ];
   }
   if (state === 'to_review' && changes) return changesRow(changes);
