@@ -92,7 +92,9 @@ for (const [way, leave] of Object.entries({
 })) {
   t.test(`${way} restores the terminal`, async (t) => {
     const world = await makeWorld(t, { replies: [run('touch ran')] });
-    const { app, screen } = await launchWatched(t, world, `${START} -q go`);
+    const { app, screen, engine } = await launchWatched(t, world, `${START} -q go`);
+    // After /exit the request goes on waiting.
+    t.teardown(() => isAlive(engine) && process.kill(engine));
     await leave(app, screen);
     await app.exited();
     assertRestored(t, app);
