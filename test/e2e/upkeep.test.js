@@ -93,6 +93,7 @@ const COMPLETIONS = {
   '--provider deeps': 'deepseek',
   'config set approvals.tim': 'approvals.timeout',
   'man secu': 'security',
+  '-r -m qui': 'quick',
 };
 const lacks = (shell) => spawnSync(shell, ['-c', 'true']).error && `needs ${shell}`;
 

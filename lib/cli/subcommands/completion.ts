@@ -73,7 +73,9 @@ function placesOf(command: Command, path = '', entrances: string[] = [], inherit
 const flagsOf = ({ short, long }: Option) => [short, long].filter((flag) => flag !== undefined);
 
 function valuedOptions(places: Place[]): Option[] {
-  return [...new Set(places.flatMap(({ options }) => options))].filter(({ required }) => required);
+  return [...new Set(places.flatMap(({ options }) => options))].filter(
+    ({ required, optional }) => required || optional,
+  );
 }
 
 function offersFunction(places: Place[]): string {

@@ -3,6 +3,7 @@ function __hermes_tui_at
   set -l at ''
   set -l flag ''
   for word in (commandline -opc)[2..-1]
+    if string match -q -- '-*' $word; set flag ''; end
     if test -n "$flag"; set flag ''; continue; end
     if contains -- $word __VALUED_FLAGS__; set flag $word; end
     switch "$at/$word"

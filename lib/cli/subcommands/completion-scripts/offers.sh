@@ -5,13 +5,14 @@ _hermes_tui_offers() {
   local typed=$1 at='' flag='' kind='' word
   shift
   for word in "$@"; do
-    if [ -n "$flag" ]; then [ "$word" = '=' ] || flag=; continue; fi
-    case $word in __VALUED_FLAGS__) flag=$word ;; esac
+    # Some flags may go without their value.
+    if [[ -n $flag && $word != -* ]]; then [ "$word" = '=' ] || flag=; continue; fi
+    case $word in __VALUED_FLAGS__) flag=$word ;; *) flag= ;; esac
     case $at/$word in
       # __STEPS__
     esac
   done
-  if [ -n "$flag" ]; then case $flag in
+  if [[ -n $flag && $typed != -* ]]; then case $flag in
     # __VALUES__
   esac; elif [[ $typed == -* ]]; then case $at in
     # __FLAGS__
