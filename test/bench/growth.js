@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -14,6 +14,7 @@ import { costOfReply, settled } from './compared.js';
 import { median, percentile } from './figures.js';
 import { LONG_INPUT, LONG_INPUT_TARGETS } from './long-input.js';
 import { descriptors, endLaunched, exactCpuMs, peakMiB, pssMiB } from './processes.js';
+import { bounded } from './stage.js';
 import { LAST_WORD, longReply, storedSession } from './texts.js';
 
 export const GROWTH_TARGETS = {
@@ -60,14 +61,21 @@ async function typingCost(stage, args, sign) {
   return { start, open, key: median(delays), frame };
 }
 
+class Link extends Connection {
+  request(method, params) {
+    return bounded(super.request(method, params), `an answer to ${method}`);
+  }
+}
+
 async function startGateway({ command: [file, ...args], env, project }, nodeFlags = []) {
   const stdio = ['ignore', 'ignore', 'pipe'];
   const gateway = spawn(file, [...nodeFlags, ...args, 'gateway'], { env, cwd: project, stdio });
-  const [, socket] = /listening on (.*)\n/.exec(await once(gateway.stderr, 'data'));
+  const said = () => bounded(once(gateway.stderr, 'data'), 'a line from the gateway');
+  const [, socket] = /listening on (.*)\n/.exec(await said());
   return {
-    open: (onEvent = () => {}) => new Connection(connect(socket), { onEvent, onClose() {} }),
+    open: (onEvent = () => {}) => new Link(connect(socket), { onEvent, onClose() {} }),
     /** Needs HEAP_PROBE. */
-    liveBytes: async () => gateway.kill('SIGUSR2') && Number(await once(gateway.stderr, 'data')),
+    liveBytes: async () => gateway.kill('SIGUSR2') && Number(await said()),
   };
 }
 
@@ -82,7 +90,7 @@ async function conversation(stage, id) {
     const start = performance.now();
     for (const index of range(count)) {
       const ended = new Promise((resolve) => (endTurn = resolve));
-      await Promise.all([submit(link, id, index % 10 ? 'talk' : 'run'), ended]);
+      await Promise.all([submit(link, id, index % 10 ? 'talk' : 'run'), bounded(ended, 'the end of a turn')]);
     }
     const ms = (performance.now() - start) / count;
     await sleep(1000);
@@ -177,13 +185,18 @@ export const GROWTH = {
       const call = () => ({ command: `expr ${delays.length} + 1 >made` });
       model.replies.set('run some', call);
       model.afterTool = () => (delays.push(performance.now() - model.endedAt) < 30 ? call() : { deltas: [LAST_WORD] });
-      await Promise.all([new Promise((resolve) => (endTurn = resolve)), submit(link, session_id, 'run some')]);
+      const ended = new Promise((resolve) => (endTurn = resolve));
+      await Promise.all([bounded(ended, 'the end of a turn'), submit(link, session_id, 'run some')]);
       await sleep(IDLE_MS);
       const memory = pssMiB();
       await endLaunched();
       return { first: delays[0], ms: median(delays), memory };
     };
-    const [outside, inside] = [await measure('/yolo'), await measure('/approvals smart')];
+    // The mode is saved, and later measures count on being asked.
+    const config = join(stage.home, '.hermes/config.yaml');
+    const settings = readFileSync(config);
+    const outside = await measure('/yolo');
+    const inside = await measure('/approvals smart').finally(() => writeFileSync(config, settings));
     return {
       'The sandbox adds to the first command, ms': inside.first - outside.first,
       'The sandbox adds to a trivial command, ms': inside.ms - outside.ms,
@@ -237,6 +250,9 @@ export const GROWTH = {
 
   async sessions(stage) {
     const { model, project: cwd } = stage;
+    // Work that was killed in an earlier round needs the user, and would push the new requests out of view.
+    const dropRows = () => rmSync(join(stage.home, '.hermes/tui/rows'), { recursive: true, force: true });
+    dropRows();
     const { open, liveBytes } = await startGateway(stage, HEAP_PROBE);
     const link = open();
     const start = (text) => link.request('rows.start', { text, cwd, in_place: true });
@@ -272,7 +288,7 @@ export const GROWTH = {
     }
     isOver = true;
     await endLaunched();
-    rmSync(join(stage.home, '.hermes/tui/rows'), { recursive: true });
+    dropRows();
     return {
       '50 sessions streaming: key p99, ms': percentile(keys, 0.99),
       '50 sessions streaming: call to its row, ms': median(requests),

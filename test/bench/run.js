@@ -1,17 +1,20 @@
 // npm run bench -- [--rounds N] [--peers NAME,...] [MEASURE...]; docs/performance.md has the method.
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { COMPARED, TARGETS, warmUp } from './compared.js';
 import { median, rounded } from './figures.js';
 import { GROWTH, GROWTH_TARGETS } from './growth.js';
 import { endLaunched } from './processes.js';
 import { OURS, peersIn } from './programs.js';
-import { makeStage } from './stage.js';
+import { bounded, makeStage } from './stage.js';
 
+const LONGEST_MEASURE_MS = 600_000;
+const ENSURE_BUILT = fileURLToPath(new URL('../../scripts/ensure-built.js', import.meta.url));
 const GROUPS = { compared: Object.keys(COMPARED), growth: Object.keys(GROWTH) };
 const MEASURES = { ...COMPARED, ...GROWTH, warmUp };
 const GOALS = { ...TARGETS, ...GROWTH_TARGETS };
@@ -64,7 +67,11 @@ const names = (positionals.length > 0 ? positionals : Object.keys(GROUPS)).flatM
 if (!names.every((name) => Object.hasOwn(MEASURES, name)))
   fail(`The measures are ${Object.keys({ ...GROUPS, ...MEASURES }).join(', ')}.`);
 if (!/^[1-9]\d*$/.test(values.rounds)) fail('--rounds takes a whole number above 0.');
-if (process.pid !== 1) await runIsolated();
+if (process.pid !== 1) {
+  // An old build would be measured without a word, or lack what a measure waits for.
+  execFileSync(process.execPath, [ENSURE_BUILT, '--tests'], { stdio: 'inherit' });
+  await runIsolated();
+}
 
 const installed = process.env.BENCH_PEERS ? peersIn(resolve(process.env.BENCH_PEERS)) : [];
 const programs = [OURS, ...installed.filter(({ name }) => values.peers?.split(',').includes(name) ?? true)];
@@ -79,13 +86,13 @@ const stages = await Promise.all(programs.map((program) => makeStage(program, jo
 
 async function take(name, index) {
   try {
-    return await MEASURES[name](stages[index]);
+    return await bounded(MEASURES[name](stages[index]), 'the whole measure', LONGEST_MEASURE_MS);
   } catch (error) {
     console.error(`${name} failed for ${programs[index].name}: ${error.message}`);
     process.exitCode = 1;
     return {};
   } finally {
-    await endLaunched();
+    await bounded(endLaunched(), 'ending the processes');
   }
 }
 

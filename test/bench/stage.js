@@ -13,6 +13,12 @@ const PATIENCE_MS = 60_000;
 // No reply and no program's own text holds these.
 const RARE_KEYS = 'αβγδεζηθικλμνξ';
 
+export function bounded(waiting, what, ms = PATIENCE_MS) {
+  let timer;
+  const late = new Promise((_, reject) => (timer = setTimeout(() => reject(new Error(`Gave up on ${what}`)), ms)));
+  return Promise.race([waiting, late]).finally(() => clearTimeout(timer));
+}
+
 export async function makeStage(program, root) {
   const [home, project, temporary, tools] = ['home', 'project', 'tmp', '../bin'].map((name) => join(root, name));
   for (const folder of [home, project, temporary]) mkdirSync(folder, { recursive: true });
