@@ -64,6 +64,11 @@ export class SessionList {
     this.follow();
   }
 
+  /** Tells the chosen session's end anew. */
+  retell(): void {
+    this.follow();
+  }
+
   /** Any request about a session. One that needs it attached, such as `approval.text`, works for the chosen one. */
   async request<M extends Method>(sessionId: string, method: M, params: SessionParams<M>): Promise<Result<M>> {
     const whole = { ...params, session_id: sessionId } as Params<M>;

@@ -5,7 +5,7 @@ import { loadWantedLibraries } from './markdown/on-demand.js';
 import { nextTickAt, reduce } from './reduce.js';
 import { Screen } from './screen.js';
 import type { Effect, ScreenEvent } from './state/events.js';
-import { attended, focusOf, type Clock, type State } from './state/state.js';
+import { attended, focusOf, withAgents, type Clock, type State } from './state/state.js';
 import { openDiff } from './views/diff/index.js';
 
 /** The least time between paints that no key asked for. */
@@ -46,7 +46,14 @@ function mergeDeltas(earlier: Queued | undefined, later: ScreenEvent): ScreenEve
 }
 
 function isDelta(event: ScreenEvent): boolean {
-  return event.type === 'event' && (event.event.type === 'message.delta' || event.event.type === 'reasoning.delta');
+  const told = event.type === 'agents' && event.event.type === 'tail' ? event.event.event : event;
+  return told.type === 'event' && (told.event.type === 'message.delta' || told.event.type === 'reasoning.delta');
+}
+
+/** In place of the transcript that is in view: the chat's, or that of the session chosen in the list. */
+function withTranscript(state: State, transcript: State['transcript']): State {
+  const shown = attended(state);
+  return shown === state ? { ...state, transcript } : withAgents(state, { guest: { ...shown, transcript } });
 }
 
 function requestWithLongDiff(queued: ScreenEvent): { diff?: string | undefined } | undefined {
@@ -130,8 +137,8 @@ export class EventQueue {
     // A paste without markers comes in hundreds of parts, and after the first only the count on its chip changes.
     const isMorePaste = events.length > 0 && events.every(({ type }) => type === 'paste');
     if (isMorePaste && chip?.label && state.composer.pasting?.onto === chip.onto) return this.paintSoon();
-    if (!painted || painted === state.transcript) return this.paint();
-    this.show({ ...state, transcript: painted });
+    if (!painted || painted === attended(state).transcript) return this.paint();
+    this.show(withTranscript(state, painted));
     this.schedulePaint();
   }
 
@@ -157,7 +164,10 @@ export class EventQueue {
 
   private handle(event: ScreenEvent, clock: Clock): void {
     const { state, effects } = reduce(this.state, event, clock);
-    const changesChat = (['transcript', 'anchors', 'overlay'] as const).some((key) => state[key] !== this.state[key]);
+    const [before, after] = [attended(this.state), attended(state)];
+    const changesChat =
+      state.overlay !== this.state.overlay ||
+      (['transcript', 'anchors'] as const).some((key) => after[key] !== before[key]);
     if (changesChat && !isDelta(event)) this.painted = undefined;
     this.state = state;
     this.output.screen.focus(focusOf(state));
@@ -178,9 +188,10 @@ export class EventQueue {
     clearTimeout(this.scheduledPaint);
     this.scheduledPaint = undefined;
     const start = steadyNow();
-    this.painted = this.state.transcript;
+    const { transcript, typedAt = -Infinity } = attended(this.state);
+    this.painted = transcript;
     this.show(this.state);
-    const least = start - (this.state.typedAt ?? -Infinity) < TYPING_MS ? FRAME_WHILE_TYPING_MS : FRAME_MS;
+    const least = start - typedAt < TYPING_MS ? FRAME_WHILE_TYPING_MS : FRAME_MS;
     const rest = (steadyNow() - start) * REST_PER_PAINTING_MS;
     this.nextPaintAt = start + Math.min(Math.max(least, rest), SLOWEST_FRAME_MS);
   }

@@ -188,6 +188,24 @@ t.test('a proposed file goes to the editor from the list, and back to its own se
   t.equal(world.read('.worktrees/add-tea/tea.txt'), 'edited\n');
 });
 
+t.test('a request stays in view when keys that come together take the choice away and back', async (t) => {
+  const scripts = { 'Add tea': [write('tea.txt', 'tea\n'), 'Tea is in.'], 'Say hello': ['Hello.'] };
+  const world = await worldWith(t, scripts);
+  const app = await openList(t, world);
+  await start(app, 'Add tea');
+  await app.sees(DIALOG_HAS_FOCUS, '+ tea');
+  app.type('Say hello');
+  await app.sees('› Say hello');
+  app.press('Enter');
+  await app.sees('DONE 1', '›? Add tea', DIALOG_HAS_FOCUS);
+  app.type('\x1b[B\x1b[A\x13');
+  await app.sees('─ Search ─');
+  app.press('Esc');
+  await app.approve('+ tea');
+  await app.sees('TO REVIEW 1');
+  t.equal(world.read('.worktrees/add-tea/tea.txt'), 'tea\n');
+});
+
 t.test('a task that was being written is back after a signal', async (t) => {
   const world = await worldWith(t, {});
   const app = await openList(t, world);

@@ -45,10 +45,14 @@ export class AgentsRequests {
   }
 
   follow(state: State): void {
+    const earlier = this.state?.agents.followed;
     this.state = state;
     const { opened, link } = this;
     const { session, agents, engineLost } = state;
-    opened?.choose(agents.followed?.session_id);
+    const { followed, guest } = agents;
+    // Keys that come together can take the choice away and back, which empties the tail.
+    if (followed !== earlier && followed?.session_id === earlier?.session_id && !guest?.session) opened?.retell();
+    opened?.choose(followed?.session_id);
     const awayFrom = isOnSessions(state) && !engineLost ? session?.id : undefined;
     if (awayFrom !== this.awayFrom) link.request('session.away', { away: awayFrom !== undefined }).catch(() => {});
     this.awayFrom = awayFrom;
