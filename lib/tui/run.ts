@@ -121,7 +121,7 @@ class App {
       this.watchProcess();
       this.terminal.take();
       this.applySettings();
-      await Promise.all([loadCommandTable(), loadDiffView(), command && loadAgents()]);
+      await Promise.all([loadCommandTable(), command && loadAgents()]);
       this.stopReading = readKeyboard(input, (strokes) => this.loop.dispatch(this.alerts.takeFocusReports(strokes)));
       // Starting a process takes a while, so the keys that were typed meanwhile are shown first.
       setImmediate(() => this.startUp());
@@ -138,7 +138,7 @@ class App {
     this.hasStartedUp = true;
     this.connect(this.options.target, this.options.demo);
     this.refreshSettings();
-    void loadAgents();
+    void Promise.all([loadDiffView(), loadAgents()]);
     if (this.loop instanceof EventQueue) void Promise.all([loadDialogs(), loadToolLog()]);
   }
 

@@ -67,8 +67,9 @@ export async function runCommand(request: ForegroundRequest, terminals: Terminal
     onInteractive(false);
   }
 
+  // Only a sandbox has something to report once all is cleared away.
   const ended = command.returned.then((returned) =>
-    returned.leftovers.length > 0 ? { ...returned, warnings: [] } : command.exited,
+    returned.leftovers.length > 0 || !request.sandboxed ? { ...returned, warnings: [] } : command.exited,
   );
   let outcome = await Promise.race([stopped, ended]);
   const goesOn =
@@ -76,7 +77,7 @@ export async function runCommand(request: ForegroundRequest, terminals: Terminal
   const adopted =
     goesOn && request.adopts ? terminals.adopt(request, command, output, typeof outcome !== 'string') : undefined;
   if (!adopted) command.end();
-  if (!adopted && typeof outcome !== 'string') outcome = await command.exited;
+  if (!adopted && goesOn && typeof outcome !== 'string') outcome = await command.exited;
   terminals.keyboards.delete(request.id);
   signal.removeEventListener('abort', cancel);
   deadline.cancel();

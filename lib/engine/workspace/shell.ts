@@ -15,6 +15,9 @@ const ON_ONE_LINE = WRAPPER.replace(/^#.*\n/gm, '')
 const DROPPED =
   /^(BASH_ENV|ENV|BASH_FUNC_.*|SHELLOPTS|BASHOPTS|CDPATH|GLOBIGNORE|OPTIND|PS4|COLUMNS|LINES|GPG_TTY|GIT_SEQUENCE_EDITOR)$/;
 
+/** A reader without any of these is spared the program that reports its variables. */
+const MAY_SET_VARIABLES = /=|\b(export|unset|read|for|printf|set|declare|typeset|source)\b|(^|\s)\.\s/;
+
 // Callers run an editor as `$EDITOR FILE`, with or without a shell, so it has to be a plain program name.
 const NO_EDITOR = 'false';
 
@@ -42,6 +45,8 @@ interface ShellRequest {
   carried?: Carried;
   /** Its standard input is the terminal, and not empty. */
   hasInput: boolean;
+  /** Every part of it is known only to read. */
+  unasked?: boolean;
   /** With these, the script's folder holds a stand-in for git, which must come first on any PATH. */
   gitCalls?: unknown[] | undefined;
 }
@@ -72,6 +77,7 @@ export function createShellScript(request: ShellRequest, folder: string): ShellS
     FOLDER_FILE: shellQuote(folderFile),
     VARIABLES_FILE: shellQuote(variablesFile),
     SET_VARIABLES: settings.join('; ') || ':',
+    MAY_EXPORT: String(!request.unasked || MAY_SET_VARIABLES.test(command)),
     HAS_INPUT: String(hasInput),
     // The space keeps a leading dash from being an option of `eval`.
     COMMAND: shellQuote(` ${command}`),

@@ -1,4 +1,4 @@
-// The one diff view. It stays off the way to the first frame, and is loaded before the first key is read.
+// The one diff view. No diff can come before a session is open, so it loads while the engine starts.
 import type * as View from './view.js';
 
 export type { DiffView } from './view.js';
