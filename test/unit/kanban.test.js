@@ -8,6 +8,7 @@ import { commandNamed, meaningOf, parseArgs } from '#lib/protocol/commands.js';
 import { homeAt } from '#lib/config/home.js';
 import { runKanban } from '#lib/engine/features/board/verbs/run.js';
 import { rowWidth } from '#lib/tui/paint/row.js';
+import { CHROME } from '#lib/tui/paint/pane.js';
 import { boardLines } from '#lib/tui/widgets/overlays/board.js';
 import { scratch } from '../support/scratch.js';
 
@@ -130,7 +131,8 @@ t.test('the columns fit any width', async (t) => {
     await run(line);
   const { board } = await reply('');
   for (const width of [10, 36, 76, 200]) {
-    const rows = boardLines(board, width).flatMap(({ draw }) => (draw ? [draw(width)] : []));
+    const state = { size: { columns: width + CHROME.width }, agents: {} };
+    const rows = boardLines(state, { view: board }).flatMap(({ draw }) => (draw ? [draw(width)] : []));
     t.ok(rows.every((row) => rowWidth(row) <= width));
     t.same(
       rows

@@ -69,7 +69,7 @@ function columnRows(
 }
 
 /** Columns that do not fit side by side go on in a band below. */
-function boardLines({ size, agents }: State, { view: { name, columns }, chosenId }: Board): Line[] {
+export function boardLines({ size, agents }: State, { view: { name, columns }, chosenId }: Board): Line[] {
   const width = size.columns - CHROME.width;
   const bands = Math.ceil(columns.length / Math.max(1, Math.floor((width + GAP) / (MIN_COLUMN + GAP))));
   const across = Math.ceil(columns.length / bands);
