@@ -49,7 +49,7 @@ export async function costOfReply(stage, deltas) {
 export const COMPARED = {
   async start(stage) {
     const { screen, echoedAt, repliedAt } = await firstTurn(stage);
-    const { system, instructions, tools, input = [] } = stage.model.turn;
+    const { system, instructions, tools = [], input = [] } = stage.model.turn;
     // The model neither reads a deferred tool nor is paid for one.
     const shown = tools.filter((tool) => !tool.defer_loading);
     const preamble = [system ?? instructions, shown, input.filter(({ role }) => role === 'developer')];
