@@ -18,6 +18,11 @@ export function worktreeHolding(folder: string): string | undefined {
   return /^.*\/\.worktrees\/[^/]+/.exec(folder)?.[0];
 }
 
+/** The checkout that holds this worktree of ours, going by its path alone. Any other folder is given back. */
+export function checkoutAbove(tree: string): string {
+  return tree.replace(/\/\.worktrees\/[^/]+$/, '');
+}
+
 /** Tells `/help` from a message that starts with a path, such as `/etc/hosts is wrong`. */
 export function looksLikeCommand(text: string): boolean {
   return /^\/(?!\.)[\p{L}\p{N}._-]+(\s|$)/u.test(text);

@@ -5,6 +5,7 @@ import { messageOf } from '../../../base/errors.js';
 import { oneLine, reveal } from '../../../base/sanitize.js';
 import { clipEnd } from '../../../base/clip.js';
 import { redact } from '../../../base/secrets/redact.js';
+import { checkoutAbove } from '../../../protocol/conventions.js';
 import type { Notify } from '../../agent/feed.js';
 import { type MemoryOperation, MemoryWrite, StagedWrites } from '../../store/staged-writes.js';
 import type { KeepFiles } from '../../agent/toolbox/keep-files.js';
@@ -32,7 +33,7 @@ export class Memory {
   /** Every project reads the same notes, so each says where it was learnt. A repository's worktrees are one project. */
   withOrigin(write: MemoryWrite): MemoryWrite {
     if (write.target !== 'memory' || this.projectRoot === homedir()) return write;
-    const origin = ` [project: ${oneLine(basename(this.projectRoot.replace(/\/\.worktrees\/[^/]+$/, '')))}]`;
+    const origin = ` [project: ${oneLine(basename(checkoutAbove(this.projectRoot)))}]`;
     const operations = write.operations.map((operation) =>
       operation.action === 'remove' || !operation.content.trim() || HAS_ORIGIN.test(operation.content)
         ? operation

@@ -1,7 +1,7 @@
 // A session holds its project's files, so another project's sessions are judged as a read of its folder.
 import { resolve } from 'node:path';
 import { sanitize } from '../../../base/sanitize.js';
-import { worktreeHolding } from '../../../protocol/conventions.js';
+import { checkoutAbove, worktreeHolding } from '../../../protocol/conventions.js';
 import type { Permissions } from '../../agent/approvals/permissions.js';
 import type { RunControls, ToolContext } from '../../agent/toolbox/tool.js';
 import type { Action } from '../../policy/action.js';
@@ -21,7 +21,7 @@ export interface Access {
 }
 
 /** A repository's worktrees are one project. */
-const projectOf = (folder: string) => worktreeHolding(folder)?.replace(/\/\.worktrees\/[^/]+$/, '') ?? folder;
+const projectOf = (folder: string) => checkoutAbove(worktreeHolding(folder) ?? folder);
 
 export async function accessFor(
   { workspace, secrets, readGuard, signal }: ToolContext,

@@ -3,7 +3,7 @@ import { appendFile, mkdir, readFile, realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { withLock } from '../../../base/lock.js';
 import { badArguments, RequestError } from '../../../protocol/errors.js';
-import { WORKTREES_FOLDER } from '../../../protocol/conventions.js';
+import { checkoutAbove, WORKTREES_FOLDER } from '../../../protocol/conventions.js';
 import { messageOf } from '../../../base/errors.js';
 import { filtersOff, projectGit, toText } from '../../process/git.js';
 import { linkedGitFolder } from '../../project/checkout.js';
@@ -83,7 +83,7 @@ export class Repository {
     const [common = '', top = ''] = answer.split('\n');
     const gitFolder = await realpath(resolve(folder, common));
     // A submodule keeps its git folder elsewhere.
-    const root = basename(gitFolder) === '.git' ? dirname(gitFolder) : top.replace(/\/\.worktrees\/[^/]+$/, '');
+    const root = basename(gitFolder) === '.git' ? dirname(gitFolder) : checkoutAbove(top);
     return new Repository(root, gitFolder, signal, folder, gitWith(await filtersOff(projectGit(folder, signal))));
   }
 
