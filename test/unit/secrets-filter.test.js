@@ -47,6 +47,8 @@ t.test('a password is known by where it stands', async (t) => {
     [(s) => `{"client_secret": "${s}"}`, make.random()],
     [(s) => `aws_secret_access_key = ${s}`, make.random(40)],
     [(s) => `  password: ${s}`, make.password()],
+    [(s) => `  password: ${s}`, 'kQzXWpmRtB'],
+    [(s) => `db_password = ${s}`, 'xK!wq*Tr'],
     [(s) => `-SMTP_PASS=${s}`, make.phrase()],
     [(s) => `export DEPLOY_TOKEN="${s}"`, make.phrase()],
     [(s) => `{"text":"A=1\\nDB_PASSWORD=${s}\\n"}`, make.phrase()],
@@ -69,6 +71,8 @@ t.test('a password is known by where it stands', async (t) => {
     [(s) => `/a.zip?X-Amz-Signature=${s}&b=1`, make.hex(64)],
   ];
   for (const [line, secret] of cases) t.equal(await plain(line(secret)), line('*'));
+  for (const name of ['sunshine', 'tmpDbCfgStr', 'getPWFromDB', 'myDBPwdStr', 'nRows*nCols', 'base64Value'])
+    t.equal(await plain(`password: ${name}`), `password: ${name}`);
 });
 
 t.test('a private key goes line by line, however it is quoted, and with either end cut off', async (t) => {

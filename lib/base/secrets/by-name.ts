@@ -1,7 +1,7 @@
 // Finds the values that the name before them gives away as secrets, in code, settings and commands.
 import type { Found } from './found.js';
 import { isSecretVariable, namesACredential, namesASetting } from './names.js';
-import { isDistinct, isPath, isStandIn, isWords, looksRandom } from './values.js';
+import { isDistinct, isPath, isStandIn, isWords, looksRandom, spellsNoName } from './values.js';
 
 const QUOTE = String.raw`(?:\\?["'])`;
 const SIGNS = [
@@ -21,7 +21,7 @@ const NAME = new RegExp(
 );
 const LITERAL = /[\w+/.~!@#$%^*-]{10,2000}={0,2}(?![\w(=[])/y;
 /** Where its end is plain to see, a value may hold any sign. */
-const ENCLOSED = /(?<=["'])[^\s"'\\]{8,2000}(?=\\?["'])|(?<=: |=)[^\s"'\\()[\]{},;]{8,200}(?=\r?\n|$)/y;
+const ENCLOSED = /(?<=["'])[^\s"'\\]{8,2000}(?=\\?["'])|(?<=: |= ?)[^\s"'\\()[\]{},;]{8,200}(?=\r?\n|$)/y;
 const VARIABLE = /^[A-Z][A-Z\d_]+$/;
 /** All up to the closing quote, or a word after which the line ends or a command goes on. */
 const VARIABLES_VALUE =
@@ -64,7 +64,7 @@ function isSecretLiteral(name: string, value: string, isData: boolean): boolean 
   // An address, or the first of several parameters, whose parts are judged by themselves.
   if (/:\/\/|^[^=]+[&;]\w{1,20}=[^=&;]*$/.test(value) && !/[!#^*]/.test(value)) return false;
   const isPassword = /pass|pw/i.test(name);
-  if (isPassword && isChosenPassword(value, isData)) return true;
+  if (isPassword && (isChosenPassword(value, isData) || isMadePassword(value))) return true;
   const mayBeAName = !isData && !/\d|^[^.]{24,}$/.test(value);
   return value.length >= (isPassword ? 10 : 16) && !mayBeAName && looksRandom(value);
 }
@@ -74,6 +74,10 @@ function isChosenPassword(value: string, isData: boolean): boolean {
   const isMixed = [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(value));
   return isMixed && (isData || /[!@#%^&*]/.test(value)) && !/p[a@]ss|secret|test|sample|dummy|fake/i.test(value);
 }
+
+/** As a password manager makes a short one, which need have no digit. A variable's name would say what it holds. */
+const isMadePassword = (value: string) =>
+  /^(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d!@#%^&*]{8,40}$/.test(value) && !/pass|pwd/i.test(value) && spellsNoName(value);
 
 /** As a framework makes its signing key. Chance may begin it as a variable or a call begins. */
 function isJumbleWithSigns(value: string): boolean {

@@ -23,6 +23,16 @@ export function looksRandom(value: string): boolean {
   return all >= 8 && changes >= Math.max(3, all / 6) && spelt < all * mostSpelt;
 }
 
+/** For a value too short for `looksRandom`: it falls into many scraps, and not all are those of camel case. */
+export function spellsNoName(value: string): boolean {
+  const pieces = value.match(new RegExp(`${PIECE.source}|.`, 'g')) ?? [];
+  const words = pieces.filter(
+    (piece) => /^[A-Z]?[a-z]{2,}$/.test(piece) && piece.length > 2 && !UNSPEAKABLE.test(piece),
+  );
+  const isCamelCase = pieces.every((piece) => /^[A-Za-z][a-z]+$/.test(piece));
+  return pieces.length >= Math.max(4, value.length / 4) && !isCamelCase && words.join('').length < value.length * 0.6;
+}
+
 export function isPlainWord(value: string): boolean {
   return value.length <= LONGEST_WORD && /^(?:\p{Lu}?\p{Ll}+|\p{Lu}+)$/u.test(value);
 }
