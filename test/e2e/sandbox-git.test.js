@@ -187,3 +187,26 @@ t.test('nor does a start-up file, where the workspace is the home', onLinux, asy
   t.match((await script('echo planted > .zshrc')).text, /\.zshrc was written .* \.zshrc\.disarmed/);
   t.same([existsSync(join(world.project, '.zshrc')), world.read('.zshrc.disarmed')], [false, 'planted\n']);
 });
+
+t.test('git commits whatever the command has done to PATH, or else asks', onLinux, async (t) => {
+  const { world, ask, succeeds } = await openRepository(t, { activate: 'export PATH=/usr/bin:/bin\n' });
+  const ways = [
+    'export PATH=/usr/bin:$PATH && git',
+    'git',
+    '. ./activate; timeout 60 git',
+    'PATH=/usr/bin; mkdir -p a && test $_ = a && git',
+    '/usr/bin/git',
+  ];
+  for (const [number, way] of ways.entries()) {
+    await succeeds(`${way} commit -q --allow-empty -m ${number}`);
+    t.equal(ask('log', '-1', '--format=%s'), String(number));
+  }
+  await succeeds('(export PATH=/usr/bin; git tag inside); false; test $? = 1');
+  t.equal(ask('tag'), 'inside');
+  t.match(await succeeds('sh -c "echo \\$PATH"'), /^\/usr\/bin\n/);
+  const verdict = async (command) => (await run(world, ['approvals', 'test', command])).code;
+  for (const start of ['sh -c "export PATH=/usr/bin; git', 'sh -c ". ./activate; git'])
+    t.equal(await verdict(`${start} add ."`), 2, start);
+  for (const start of ['command -p git', 'timeout 9 /usr/bin/git']) t.equal(await verdict(`${start} add .`), 2, start);
+  t.equal(await verdict('sh -c "git add . && git commit -m x"'), 0);
+});

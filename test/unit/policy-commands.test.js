@@ -427,7 +427,7 @@ const GUARDED = lines`
   git merge -s own topic
   git -c core.hooksPath=. commit -m message
   GIT_DIR=../x git add .
-  /usr/bin/git add .
+  ./git add .
   git -C .. add .
   cd "$UNSET" && git add .
   git mv script.sh .git/hooks/pre-commit

@@ -48,3 +48,6 @@ export const SHELL_STARTUP_FILES = [
 
 /** With what runs whenever they use git. */
 export const STARTUP_FILES = [...SHELL_STARTUP_FILES, '.gitconfig', '.config/git'];
+
+/** In the sandbox, a command's own shell takes these for `git`. */
+export const SYSTEM_GITS = ['/usr/bin/git', '/bin/git', '/usr/local/bin/git', '/opt/homebrew/bin/git'];

@@ -2,14 +2,19 @@
 import { closeSync, constants, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fillScript, shellQuote } from '../../base/escape.js';
+import { SYSTEM_GITS } from '../policy/protected-paths.js';
 import { type Launch, findShell } from '../process/launch.js';
 import { type Carried, type Changes, changesBetween, parseVariables, withChanges } from './variables.js';
+import GIT_FIRST from './git-first.sh';
 import WRAPPER from './command.sh';
 
 const LONGEST_REPORT = 1024 * 1024;
-const ON_ONE_LINE = WRAPPER.replace(/^#.*\n/gm, '')
-  .trim()
-  .replaceAll('\n', '; ');
+const onOneLine = (script: string) =>
+  script
+    .replace(/^#.*\n/gm, '')
+    .trim()
+    .replaceAll('\n', '; ');
+const ON_ONE_LINE = onOneLine(WRAPPER);
 
 /** These would run code before the command, change what its text means, or refer to the user's own terminal. */
 const DROPPED =
@@ -72,6 +77,11 @@ export function createShellScript(request: ShellRequest, folder: string): ShellS
   const settings = Object.entries({ ...confined, ...ownPath }).map(([name, value]) =>
     value === null ? `unset ${name}` : `export ${name}=${shellQuote(value)}`,
   );
+  // Never by a PATH that a command has set.
+  const shell = findShell(env);
+  const name = basename(shell[0]);
+  if (gitCalls && name === 'bash')
+    settings.push(fillScript(onOneLine(GIT_FIRST), { FOLDER: shellQuote(folder), SYSTEM_GITS: SYSTEM_GITS.join(' ') }));
 
   const script = fillScript(ON_ONE_LINE, {
     FOLDER_FILE: shellQuote(folderFile),
@@ -84,9 +94,6 @@ export function createShellScript(request: ShellRequest, folder: string): ShellS
   });
   writeFileSync(scriptFile, script);
 
-  // Never by a PATH that a command has set.
-  const shell = findShell(env);
-  const name = basename(shell[0]);
   const load = `eval "$(${name === 'bash' ? '<' : 'command -p cat '}${shellQuote(scriptFile)})"`;
   return {
     launch: { argv: [...shell, '-c', load, name], cwd, env: commandEnvironment(withChanges(env, trusted)) },

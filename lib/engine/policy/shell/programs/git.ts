@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { compileGlob } from '../../glob.js';
 import { asLocalGit, isBeside, isPlainGitVariable } from '../../local-git.js';
+import { SYSTEM_GITS } from '../../protected-paths.js';
 import { isCredentialName } from '../../../../base/secrets/files.js';
 import { pathOf, setOf, valuesOf, type Arg, type Command, type Survey } from '../../survey.js';
 import { GIT_READERS, type GitReader } from './git-table.js';
@@ -14,6 +15,8 @@ const CAN_DISCARD = setOf('push reset checkout switch branch');
 const CHANGES_REPOSITORY = setOf(`
   add am branch checkout cherry-pick clone commit config fetch gc init merge mv notes prune pull push rebase remote
   reset restore revert rm stash submodule switch tag update-index update-ref worktree bisect`);
+
+const MAY_SET_PATH = /\bPATH\b|(^|[;&|(\n]|-[a-z]*c)\s*(source|\.|eval) /;
 
 export function checkGit(command: Command, survey: Survey): true {
   const { args } = command;
@@ -68,7 +71,7 @@ function checkLocal(command: Command, cwd: string, survey: Survey): void {
     const [name = '', ...rest] = value.split('=');
     return /^(GIT_|PATH$|HOME$|XDG_)/.test(name) && !isPlainGitVariable(name, rest.join('='));
   };
-  if (!local || command.program.value !== 'git' || command.settings.some(steers) || !places.inWorkspace(cwd)) return;
+  if (!local || !findsStandIn(command) || command.settings.some(steers) || !places.inWorkspace(cwd)) return;
   // Where the workspace is part of a larger repository, the files around it would have to change too.
   if (local.checksOut && !places.inWorkspace(repositoryAround(cwd, places))) return;
   if (local.maySign && situation.signsCommits) {
@@ -81,6 +84,16 @@ function checkLocal(command: Command, cwd: string, survey: Survey): void {
       survey.write(path, { span: target.span, command }, { implied: true, deep: true });
   }
   command.git = local.maySign ? 'commits' : 'changes';
+}
+
+/** Only the command's own shell keeps the sandbox's git first on PATH. What it starts could lose it. */
+function findsStandIn({ program, parent }: Command): boolean {
+  if (program.value !== 'git') return !parent && SYSTEM_GITS.includes(program.value);
+  for (let above = parent; above; above = above.parent) {
+    if (above.name.endsWith('sh') && MAY_SET_PATH.test(valuesOf(above.args).join(' '))) return false;
+    if (above.name === 'command' && above.args[0]?.value === '-p') return false;
+  }
+  return true;
 }
 
 function unsafeUse(verb: string, { listsWith }: GitReader, parsed: Parsed): Arg | undefined {
