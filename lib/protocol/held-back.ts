@@ -4,6 +4,8 @@ import type { HeldBack } from './shapes.js';
 
 const MAX_SUBJECT = 200;
 
+const asEscape = (space: string) => `\\u${space.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
 /** One line that says what got no answer, and how to spare the question next time. */
 export function describeHeldBack({ kind, subject, reason, rules = [] }: HeldBack, { hasYolo = true } = {}): string {
   const what = clipEnd(oneLine(subject), MAX_SUBJECT);
@@ -12,7 +14,8 @@ export function describeHeldBack({ kind, subject, reason, rules = [] }: HeldBack
   if (kind === 'guard') return oneLine(`${refusal} ${reason}`);
   if (rules.length === 0)
     return oneLine(`${refusal} ${reason} No allow rule lifts that${hasYolo ? '; --yolo does' : ''}.`);
-  const listed = rules.map((rule) => JSON.stringify(rule)).join(', ');
+  // A run of spaces must outlast the joining of lines.
+  const listed = rules.map((rule) => JSON.stringify(rule).replace(/(?<= ) |[^\S ]/g, asEscape)).join(', ');
   const otherwise = hasYolo ? ', or allow everything with --yolo' : '';
   return oneLine(`${refusal} To allow it, add ${listed} to approvals.allow in config.yaml${otherwise}.`);
 }

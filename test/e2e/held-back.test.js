@@ -62,14 +62,17 @@ t.test('a card whose request nobody comes for goes on, and ends blocked', async 
 
 t.test('in smart mode too, the rules that are named suffice', onLinux, async (t) => {
   const hidden = () => call('terminal', { command: 'sh copy.sh', unhide: ['.env'] });
+  const folder = () => call('terminal', { command: 'sh aws.sh', unhide: ['~/.aws'] });
   const unheld = () => [shell('touch made'), call('write_file', { path: 'written', content: 'x' })];
   for (const { calls, more, made } of [
     { calls: hidden, more: '', made: 'copied' },
+    { calls: folder, more: '', made: 'config' },
     { calls: unheld, more: 'checkpoints: {enabled: false}', made: 'written' },
   ]) {
     const settings = (rules) => ({ 'config.yaml': `approvals: {mode: smart, allow: [${rules}]}\n${more}` });
-    const files = { '.env': 'A=1\n', 'copy.sh': 'cp .env copied' };
+    const files = { '.env': 'A=1\n', 'copy.sh': 'cp .env copied', 'aws.sh': 'cp ~/.aws/config .' };
     const world = await makeWorld(t, { files, home: settings(''), replies: [calls(), 'Refused.', calls(), 'Done.'] });
+    writeFiles(world.env.HOME, { '.aws/config': '[default]\n' });
     const { code, stderr } = await run(world, ['-z', 'go']);
     t.equal(code, 3);
     writeFiles(world.hermesHome, settings(rulesIn(stderr)));
@@ -82,4 +85,19 @@ t.test('--yolo is not offered where it would not help', async (t) => {
   const home = { 'config.yaml': 'approvals: {deny: ["read(*.pem)"]}' };
   const world = await makeWorld(t, { home, files: { 'a.pem': 'word' }, replies: [shell('grep -r word .'), 'No.'] });
   t.match(await run(world, ['-z', 'go']), { code: 3, stderr: /guards a\.pem, which this may print from\.\n$/ });
+});
+
+t.test('a rule is named also for what cannot be judged in parts, and allows nothing else', async (t) => {
+  const commands = ['echo $SECRET', 'p=$(echo touch)\n$p  "two  spaces"'];
+  const calls = () => commands.map(shell);
+  const replies = [calls(), 'Refused.', calls(), 'Done.', shell('echo $SECRET; touch more'), 'Refused.'];
+  const world = await makeWorld(t, { env: { SECRET: 'word' }, replies });
+  const { stderr } = await run(world, ['-z', 'go']);
+  t.match(stderr, /^(hermes-tui: Not run.* add "verbatim\(.*--yolo\.\n){2}$/);
+  const settings = { 'config.yaml': `approvals: {allow: [${rulesIn(stderr)}]}` };
+  writeFiles(world.hermesHome, settings);
+  t.match(await run(world, ['-z', 'go']), { code: 0 });
+  t.equal(world.model.results()[0].text, 'word');
+  t.ok(world.has('two  spaces'));
+  t.match(await run(world, ['-z', 'go']), { code: 3 });
 });

@@ -4,10 +4,11 @@ import { expandTilde, isWithin } from '../../base/paths.js';
 import type { Action } from './action.js';
 import { confinedInUse } from './carried.js';
 import { CONTAINED_BY_SANDBOX, gitCallsOf, isContained, isInSight, isLocalGit } from './containment.js';
+import { escapeGlob } from './glob.js';
 import { covers, restrictions, type Restriction } from './matching.js';
 import { propose, proposeByHand } from './proposals.js';
 import { type Crossing, crossings, disclosureOf, readGuard, readRules } from './reading.js';
-import { describeRule, parseRule, type Rule } from './rules.js';
+import { describeRule, isHandWritten, parseRule, type Rule } from './rules.js';
 import { surveyShell } from './shell/walk.js';
 import type { Finding, Situation, Verdict } from './situation.js';
 import { RISK_KINDS, Survey, type Risk } from './survey.js';
@@ -111,8 +112,10 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
   }
 
   const used = new Set<Rule>();
+  const whole = action.kind === 'command' ? action.command.trim() : undefined;
+  const verbatim = allowRules.find((rule) => rule.kind === 'verbatim' && rule.command === whole && isHandWritten(rule));
   const uncovered = risks.filter((risk) => {
-    const rule = allowRules.find((each) => covers(each, risk, tool, places));
+    const rule = verbatim ?? allowRules.find((each) => covers(each, risk, tool, places));
     if (rule) used.add(rule);
     return !rule;
   });
@@ -157,11 +160,15 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
           ? [`tool(${tool})`]
           : proposalsFor(uncovered, tool, survey);
     const byFolder = proposals.length > 0 && readOnly ? proposalsFor(uncovered, tool, survey, 'folder') : [];
+    const byHand = () => {
+      const rules = proposalsFor(uncovered, tool, survey, 'config');
+      return rules.length > 0 || !whole ? rules : [`verbatim(${whole})`];
+    };
     return {
       ...ask(leaving ? 'leave-sandbox' : (open[0]?.kind ?? 'program')),
       proposals,
       ...(byFolder.length > 0 && byFolder.join() !== proposals.join() && { folderProposals: byFolder }),
-      ...(proposals.length === 0 && { rulesByHand: proposalsFor(uncovered, tool, survey, 'config') }),
+      ...(proposals.length === 0 && { rulesByHand: byHand() }),
     };
   }
 
@@ -182,9 +189,12 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
 
 function rulesToShow(paths: string[], survey: Survey): string[] {
   const { places, situation } = survey;
-  if (paths.some((path) => places.kind(path) === 'folder' || readGuard(situation, ['ask'])(path))) return [];
-  const risks = paths.map((path): Risk => ({ kind: 'credential', reason: '', path }));
-  return proposalsFor(risks, '', survey, 'config');
+  const rules = paths.flatMap((path) => {
+    const below = places.kind(path) === 'folder' ? '/**' : '';
+    return asRule(`read(${escapeGlob(places.show(path))}${below})`, 'config') ?? [];
+  });
+  const { shows } = readRules({ ...situation, rules: [...situation.rules, ...rules] });
+  return paths.every(shows) ? rules.map(({ text }) => text) : [];
 }
 
 const PLAN_ONLY = { reason: 'Plan mode allows only reading, and writing Markdown files under .hermes/plans/.' };

@@ -69,6 +69,7 @@ export function restrictions(rules: Rule[], tool: string, text: string | undefin
   return rules.flatMap((rule): Restriction[] => {
     if (namesTool(rule, tool)) return [{ rule }];
     if (rule.kind === 'tool') return [];
+    if (rule.kind === 'verbatim') return text?.trim() === rule.command ? [{ rule, span: [0, text.length] }] : [];
     if (rule.kind === 'preset')
       return survey.commands.flatMap(({ presets, span }) => (presets?.includes(rule.preset) ? { rule, span } : []));
     if (rule.kind === 'fetch') {
@@ -103,7 +104,9 @@ export function covers(rule: Rule, risk: Risk, tool: string, places: Places): bo
     if (guarded && !(isHandWritten(rule) && places.protection(anchor(rule.pattern, places).fixed))) return false;
     return allowsPath(rule.pattern, path, places);
   }
-  if (guarded) return false;
+  // A secret that lies in no file can only be allowed by the name of the tool that shows it.
+  if (guarded)
+    return path === undefined && tool === 'show_secret' && rule.text === `tool(${tool})` && isHandWritten(rule);
   if (namesTool(rule, tool) && kind !== 'destructive' && kind !== 'outside-write') return true;
   if (!command || rule.kind === 'tool') return false;
   if (rule.kind === 'preset') return presetsFor(risk).includes(rule.preset);

@@ -8,6 +8,7 @@ type Target =
   /** `tool` is set for a bare word, which may name a tool as well as a program. */
   | { kind: 'command'; matches: (command: string) => boolean; tool?: (name: string) => boolean }
   | { kind: 'exact'; command: string; folder?: string | undefined }
+  | { kind: 'verbatim'; command: string }
   | { kind: 'read' | 'write'; pattern: string }
   | { kind: 'preset'; preset: Preset }
   | { kind: 'fetch'; hosts: HostPattern }
@@ -21,7 +22,7 @@ export type Rule = Target & {
 };
 
 const FORMS =
-  'a command such as `make test *`, exact(COMMAND), read(PATH), write(PATH), fetch(HOST), preset(NAME) or tool(NAME)';
+  'a command such as `make test *`, exact(COMMAND), verbatim(TEXT), read(PATH), write(PATH), fetch(HOST), preset(NAME) or tool(NAME)';
 
 export function parseRule(written: string, effect: Effect, source: string): Rule {
   const text = written.trim();
@@ -29,7 +30,8 @@ export function parseRule(written: string, effect: Effect, source: string): Rule
   if (!text) throw fail('is empty');
   const base = { effect, text, source };
 
-  const form = /^([A-Za-z_]\w*)\((?!\))/.exec(text)?.[1] ?? /^(exact|read|write|fetch|preset|tool)\(/.exec(text)?.[1];
+  const form =
+    /^([A-Za-z_]\w*)\((?!\))/.exec(text)?.[1] ?? /^(exact|verbatim|read|write|fetch|preset|tool)\(/.exec(text)?.[1];
   if (!form) return { ...base, ...commandTarget(text, effect) };
 
   const [, inner, folder] = /^\w+\((.*)\)(?: in (\/.*))?$/s.exec(text) ?? [];
@@ -37,6 +39,7 @@ export function parseRule(written: string, effect: Effect, source: string): Rule
   if (!inner.trim()) throw fail('has nothing between its brackets');
   if (form === 'exact') return { ...base, kind: 'exact', command: inner.trim(), folder };
   if (folder) throw fail('names a folder, which only exact(…) can');
+  if (form === 'verbatim') return { ...base, kind: 'verbatim', command: inner.trim() };
   if (form === 'tool') {
     if (/\s/.test(inner.trim())) throw fail('has a space in the name of a tool');
     return { ...base, kind: 'tool', tool: matcher(inner.trim(), effect) };
