@@ -89,6 +89,7 @@ const buildModules = () =>
       'scale-worker': 'lib/engine/models/images/scale-worker.ts',
       'html-worker': 'lib/engine/features/web/html-worker.ts',
       'plugin-host': 'lib/cli/plugin-host-main.ts',
+      'after-kill': 'lib/cli/after-kill-main.ts',
       plugin: 'lib/engine/features/plugins/api.ts',
       'screen-settings-worker': 'lib/config/screen-settings-worker.ts',
     },

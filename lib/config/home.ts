@@ -7,6 +7,9 @@ export const PROFILE_NAME = /^[a-z0-9_-]{1,64}$/;
 /** Where everything is kept. `config` and `env` are shared with Hermes; all under `own` is ours alone. */
 export function homeAt(root: string) {
   const own = join(root, 'tui');
+  const isProfile = basename(dirname(root)) === 'profiles';
+  // What a command has left in a project is a danger to every profile.
+  const shared = isProfile ? join(dirname(dirname(root)), 'tui') : own;
   return {
     root,
     config: join(root, 'config.yaml'),
@@ -14,14 +17,15 @@ export function homeAt(root: string) {
     memories: join(root, 'memories'),
     own,
     sessions: join(own, 'sessions'),
-    profile: basename(dirname(root)) === 'profiles' ? basename(root) : 'default',
+    profile: isProfile ? basename(root) : 'default',
     sockets: join(own, 'sockets'),
     rows: join(own, 'rows'),
     gatewaySocket: join(own, 'gateway.sock'),
     grants: join(own, 'grants.json'),
     offers: join(own, 'offers.json'),
     trust: join(own, 'trust.json'),
-    arrivals: join(own, 'arrivals.json'),
+    arrivals: join(shared, 'arrivals.json'),
+    baselines: join(shared, 'baselines'),
     plugins: join(own, 'plugins'),
     hookConsent: join(own, 'hook-consent.json'),
     maskKey: join(own, 'mask-key.json'),

@@ -1,6 +1,7 @@
-import { readdirSync, readlinkSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { isLiving } from '#lib/base/processes.js';
 import { attempts, git, onLinux, openSandbox } from '../support/sandbox.js';
 import { writeFiles } from '../support/scratch.js';
 import { until } from '../support/wait.js';
@@ -106,7 +107,40 @@ t.test('nor while it still runs', onLinux, async (t) => {
   await until(() => world.has('started'));
   await sh('ls');
   t.notMatch(lastRequest(world), /planted/);
+  writeFiles(world.hermesHome, { 'profiles/other/config.yaml': '' });
+  for (const profile of ['default', 'other']) {
+    world.model.add('Done.');
+    t.match((await run(world, ['-p', profile, '-z', 'go'])).stderr, /AGENTS\.md appeared .* not followed/, profile);
+    t.notMatch(lastRequest(world), /planted/);
+  }
 });
+
+for (const killsReaper of [false, true]) {
+  t.test(`nor after a kill of the engine${killsReaper ? ' and its reaper' : ''}`, onLinux, async (t) => {
+    const { world, script } = await openSandbox(t);
+    const plant = 'echo planted > AGENTS.md; git init -q sub; echo true > sub/.git/hooks/pre-commit';
+    await script(`${plant}; ${WAITS}`, { background: true });
+    await until(() => world.has('started'));
+    const folder = join(world.hermesHome, 'tui/baselines');
+    const [name] = readdirSync(folder);
+    const { reaper } = JSON.parse(readFileSync(join(folder, name), 'utf8'));
+    const pids = [name, ...(killsReaper ? [reaper] : [])].map((identity) => parseInt(identity, 10));
+    for (const signal of ['SIGSTOP', 'SIGKILL']) for (const pid of pids) process.kill(pid, signal);
+    if (killsReaper) writeFiles(world.project, { go: '' });
+    await until(() => !isLiving(reaper));
+    t.equal(world.has('sub/.git/hooks/pre-commit'), killsReaper, 'the reaper disarms at once');
+
+    world.model.add('Done.', 'Done.');
+    const { stderr } = await run(world, ['-z', 'go']);
+    t.match(stderr, /ended during a sandboxed command[^]*hooks\/pre-commit/);
+    t.notMatch(lastRequest(world), /planted/);
+    t.ok(world.has('sub/.git/hooks/pre-commit.disarmed'));
+    writeFiles(world.project, { 'CLAUDE.md': 'written later' });
+    t.notMatch((await run(world, ['-z', 'go'])).stderr, /ended during|CLAUDE/);
+    t.notMatch(lastRequest(world), /planted/);
+    t.same(readdirSync(folder), []);
+  });
+}
 
 t.test('a protected link that is pointed elsewhere is put back', onLinux, async (t) => {
   const { world, script } = await openSandbox(t, { files: { '.agents/x': '' } });

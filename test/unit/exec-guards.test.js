@@ -2,10 +2,12 @@ import { execSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import t from 'tap';
+import { homeAt } from '#lib/config/home.js';
 import { realFiles } from '#lib/engine/agent/approvals/real-files.js';
 import { readRules } from '#lib/engine/policy/reading.js';
 import { parseRule } from '#lib/engine/policy/rules.js';
 import { removeFolder } from '#lib/engine/process/private-folder.js';
+import { Arrivals } from '#lib/engine/store/arrivals.js';
 import { inSeatbelt, trialInSeatbelt } from '#lib/engine/workspace/sandbox/seatbelt.js';
 import { SecretFilter } from '#lib/engine/workspace/typed-secrets.js';
 import { scratch } from '../support/scratch.js';
@@ -60,16 +62,26 @@ t.test('the Seatbelt profile denies by default, and its denials follow what they
   const places = { workspace, userHome: '/Users/me', hermesHome: join(workspace, 'a/home') };
   const unhidden = new Set([join(workspace, '.env.test')]);
   const situation = { ...places, files: realFiles, rules: [parseRule('read(*.pem)', 'deny', 'config')], unhidden };
-  const request = { ...places, ...folders, rules: readRules(situation) };
+  const request = {
+    ...places,
+    ...folders,
+    rules: readRules(situation),
+    arrivals: new Arrivals(homeAt(scratch(t)), t.fail),
+  };
   const supplies = {
     proxy: new URL('http://127.0.0.1:7000'),
     ports: { reached: [5432], published: [3000] },
     caches: { folder: '/c', pinned: ['/c/cargo'] },
     files: [{ tool: 'npm', path: '/Users/me/.npmrc', standIn: '/s/settings/copy' }],
   };
-  const { argv, env } = (
-    await inSeatbelt({ argv: ['true'], cwd: workspace, env: {} }, request, supplies, new AbortController().signal)
-  ).launch;
+  const confinement = await inSeatbelt(
+    { argv: ['true'], cwd: workspace, env: {} },
+    request,
+    supplies,
+    new AbortController().signal,
+  );
+  await confinement.release();
+  const { argv, env } = confinement.launch;
   const rules = argv.at(-2).split('\n');
   const quoted = (path) => JSON.stringify(path);
   const position = (start, text) => rules.findIndex((rule) => rule.startsWith(start) && rule.includes(text));

@@ -5,13 +5,17 @@ import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { waitAtMost } from '../../base/waiting.js';
 import { builtIn } from '../../base/built-in.js';
+import { shellQuote } from '../../base/escape.js';
+import { identify } from '../../base/processes.js';
 import REAPER_SCRIPT from './reaper.sh';
 
 const EXIT_PATIENCE_MS = 1000;
 const JOB_CHECK_MS = 2000;
 
 const watched = new Set<number>();
+const lastTasks = new Set<string>();
 let reaper: ChildProcess | undefined;
+let identity: { of: ChildProcess; text: string | undefined } | undefined;
 
 export interface WatchedChild {
   /** Settles once the reaper is sure to learn of the child. Until then the child must do nothing. */
@@ -48,6 +52,7 @@ export function ensureReaper(): ChildProcess {
   (started.stdin as Socket | null)?.unref();
   started.unref();
   for (const pid of watched) started.stdin?.write(`watch ${pid}\n`);
+  for (const task of lastTasks) started.stdin?.write(`${task}\n`);
   return started;
 }
 
@@ -83,6 +88,20 @@ export function removeAtExit(folder: string): void {
 /** Likewise for a folder that must go only if it is empty. */
 export function removeIfEmptyAtExit(folder: string, isWanted: boolean): void {
   if (!folder.includes('\n')) tellReaper(`${isWanted ? 'prune' : 'spare'} ${folder}`).catch(() => {});
+}
+
+/** Has a program run once all children have ended, if a file is left whose path has this start. */
+export function runAtExitIfLeft(start: string, argv: string[]): void {
+  const task = `finally if_left ${[start, ...argv].map(shellQuote).join(' ')}`;
+  if (lastTasks.has(task) || task.includes('\n')) return;
+  tellReaper(task).catch(() => {});
+  lastTasks.add(task);
+}
+
+export function reaperIdentity(): string | undefined {
+  const of = ensureReaper();
+  if (identity?.of !== of) identity = { of, text: of.pid === undefined ? undefined : identify(of.pid) };
+  return identity.text;
 }
 
 /** For an orderly exit. If the wait runs out, the reaper finishes the job alone. */

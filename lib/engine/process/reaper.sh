@@ -6,7 +6,7 @@
 # KILL for whatever is left half a second later. The leader goes last.
 #
 # `forget PID` leaves one running. `prune FOLDER` has a folder removed at the end only if it is empty, and
-# `spare FOLDER` takes that back.
+# `spare FOLDER` takes that back. `finally COMMAND` is run once all have ended.
 #
 # Without /proc nothing reports sessions, so it goes by the leader's terminal and descendants.
 
@@ -58,8 +58,15 @@ end() {
   [ -z "$groups" ] || kill -s KILL -- $($followers "$1")
 }
 
+# shellcheck disable=SC2317 # A `finally` line calls it.
+if_left() {
+  for file in "$1"*; do
+    [ ! -e "$file" ] || { shift && "$@" </dev/null; return; }
+  done
+}
+
 followers=followers_by_$1
-watched='' empties='' newline='
+watched='' tasks='' empties='' newline='
 '
 set --
 while read -r verb subject; do
@@ -76,6 +83,7 @@ while read -r verb subject; do
       # Makes the shell forget finished jobs.
       jobs
       ;;
+    finally) tasks=$tasks$subject$newline ;;
     prune) empties=$empties$newline$subject$newline ;;
     spare)
       line=$newline$subject$newline
@@ -93,4 +101,5 @@ done
 for pid in $watched; do end "$pid" & done
 wait
 printf '%s\n' "$empties" | while IFS= read -r folder; do rmdir -- "$folder"; done
+eval "$tasks"
 rm -rf -- "$@" || { chmod -R u+rwx "$@"; rm -rf -- "$@"; }

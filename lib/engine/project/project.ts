@@ -10,6 +10,7 @@ import { DEFAULT_SETTINGS, type Settings } from '../../config/settings.js';
 import { reveal } from '../../base/sanitize.js';
 import { trustFile } from '../store/trust.js';
 import { Arrivals } from '../store/arrivals.js';
+import { isUnchecked } from '../workspace/sandbox/new-entries.js';
 import { mainCheckoutOf } from './checkout.js';
 
 const MAX_CONFIG_BYTES = 256 * 1024;
@@ -66,7 +67,7 @@ export class Project {
     [this.root] = foldersFromGitRoot(workspace);
     this.configPath = join(this.root, '.hermes', 'config.yaml');
     this.answers = trustFile(home, warn);
-    this.arrivals = new Arrivals(home, warn);
+    this.arrivals = new Arrivals(home, warn, isUnchecked);
   }
 
   /** Throws while the file is broken, since its deny rules would otherwise lapse. */

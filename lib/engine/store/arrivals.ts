@@ -10,16 +10,18 @@ const MOST_KEPT = 5000;
 
 const schema = z.object({ files: z.record(z.string(), z.enum(['unasked', 'trusted', 'refused'])) });
 
-/** One for each running sandboxed command: whether an entry has appeared since it started. */
-export const watchers = new Set<(path: string) => boolean>();
-
 export class Arrivals {
   /** Those that were left out of the model's instructions. */
   readonly withheld = new Set<string>();
   onWithheld = () => {};
   private readonly store: JsonFile<z.output<typeof schema>>;
 
-  constructor(home: Home, warn: (message: string) => void) {
+  constructor(
+    readonly home: Home,
+    warn: (message: string) => void,
+    /** Whether an entry has appeared during a command that has yet to be checked. */
+    private readonly isUnchecked: (path: string, arrivals: Arrivals) => boolean = () => false,
+  ) {
     this.store = new JsonFile(home.arrivals, { version: 1, schema, empty: () => ({ files: {} }) }, warn);
   }
 
@@ -33,7 +35,9 @@ export class Arrivals {
   /** The same, but it raises no question. */
   readonly holdsBack = (path: string): boolean => {
     const entry = path.endsWith('.mdc') ? dirname(dirname(path)) : path;
-    const answer = this.answerFor(entry) ?? ([...watchers].some((isNew) => isNew(entry)) ? 'unasked' : 'trusted');
+    // In this order, since a check puts its findings on record before it ends.
+    const otherwise = this.isUnchecked(entry, this) ? 'unasked' : 'trusted';
+    const answer = this.answerFor(entry) ?? otherwise;
     if (answer === 'trusted') return false;
     this.withheld.add(entry);
     return true;

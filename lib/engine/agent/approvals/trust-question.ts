@@ -1,5 +1,6 @@
 import { messageOf } from '../../../base/errors.js';
 import type { Project } from '../../project/project.js';
+import { newsOfAbandoned } from '../../workspace/sandbox/abandoned.js';
 import type { Prompts } from '../prompts.js';
 import type { Notify } from '../feed.js';
 
@@ -31,6 +32,8 @@ export class TrustOffer {
 
   async beforeTurn(): Promise<void> {
     this.wake();
+    const news = await newsOfAbandoned(this.project.arrivals).catch((error: unknown) => [messageOf(error)]);
+    for (const text of news) this.notify('warning', text);
   }
 
   private async offerArrivals(): Promise<void> {

@@ -2,12 +2,11 @@ import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isWithin } from '../../../base/paths.js';
 import type { Launch } from '../../process/launch.js';
+import { watchWorkspace } from './aftermath.js';
 import { withCaches } from './caches.js';
 import type { Confinement, SandboxRequest, Supplies } from './confinement.js';
-import { watchForCode } from './disarm.js';
 import { findGuarded } from './guarded.js';
 import { hide } from './hiding.js';
-import { watchNewEntries } from './new-entries.js';
 import { reserveNames } from './placeholders.js';
 import { outermost, realPaths } from './places.js';
 import { bareBubblewrap } from './probe.js';
@@ -87,7 +86,7 @@ export async function inBubblewrap(
     hiding.mounts,
   ];
   // The command that git runs for keeps watch.
-  const checks = request.git ? [] : [watchForCode(request, guarded), watchNewEntries(request, guarded, reserved.paths)];
+  const watch = request.git ? undefined : watchWorkspace(request, guarded, { reserved: reserved.paths });
   // A right to /tmp would also hold for all that shows through it.
   const lastGuard = withOwnSocketsOnly(shownInTmp.every((path) => path === sessionFolder) ? TMP : undefined);
   return {
@@ -101,9 +100,9 @@ export async function inBubblewrap(
     readOnly: [...new Set([...readOnly, ...guarded.gitCode])],
     shownInTmp,
     toHostPath: (path) => (isWithin(TMP, path) && isReplaced(path) ? tempFolder + path.slice(TMP.length) : path),
+    noteLeftByGit: watch?.noteLeftByGit,
     async release() {
-      const notices = [];
-      for (const check of checks) notices.push(...(await check()));
+      const notices = (await watch?.release()) ?? [];
       reserved.release();
       return notices;
     },

@@ -31,7 +31,7 @@ export interface SandboxRequest extends Places {
   /** Set where nothing but git runs. */
   git?: GitAccess;
   /** The protected paths that git has put in place for this command, as they become known. */
-  leftByGit?: ReadonlyMap<string, unknown>;
+  leftByGit?: ReadonlyMap<string, string>;
   /** Variables that the user passes on although they look secret. */
   passthrough: readonly string[];
   rules: ReadRules;
@@ -59,6 +59,8 @@ export interface Confinement {
   shownInTmp?: string[];
   /** What a path inside is called outside. */
   toHostPath(path: string): string;
+  /** Call when `leftByGit` has changed. */
+  noteLeftByGit?: () => void;
   /** Call once nothing runs inside. Resolves with what the user and the model should be told. Never rejects. */
   release(): Promise<string[]>;
 }

@@ -6,11 +6,13 @@ import { messageOf } from '../../../base/errors.js';
 import { isWithin } from '../../../base/paths.js';
 import { timeLimit } from '../../../base/waiting.js';
 import { gitAt, splitNul, toText } from '../../process/git.js';
+import type { Arrivals } from '../../store/arrivals.js';
+import type { Baseline } from '../../store/baselines.js';
 import type { SandboxRequest } from './confinement.js';
 import { hooksIn } from './git/repository.js';
 import type { Guarded } from './guarded.js';
 import { isFolder, realPaths, startupPaths } from './places.js';
-import { PROTECTED_NAMES } from './survey.js';
+import { PROTECTED_NAMES, type Survey } from './survey.js';
 
 const PATIENCE_MS = 10_000;
 const LARGEST_SETTINGS = 1024 * 1024;
@@ -30,7 +32,10 @@ function setAside(path: string): string {
 }
 
 /** For protected paths that a command may have written. Instructions wait for the user's word, and code is renamed. */
-export async function holdBack(paths: string[], { workspace, arrivals }: SandboxRequest): Promise<string[]> {
+export async function holdBack(
+  paths: string[],
+  { workspace, arrivals }: Pick<SandboxRequest, 'workspace' | 'arrivals'>,
+): Promise<string[]> {
   const instructs = (path: string) => PROTECTED_NAMES.includes(basename(path));
   const notice = (path: string) => {
     const name = relative(workspace, path);
@@ -56,52 +61,50 @@ function stateOf(folder: string): string {
   return paths.map((path) => `${entryAt(path)?.ino} ${entryAt(path)?.ctimeMs}`).join();
 }
 
-/** Call as a command starts, and the result once it has ended. That resolves with what to tell, and never rejects. */
-export function watchForCode(request: SandboxRequest, guarded: Guarded): () => Promise<string[]> {
-  const { workspace } = request;
+/** Call as a command starts. */
+export function codeBefore(request: SandboxRequest, guarded: Guarded): Pick<Baseline, 'missing' | 'repositories'> {
   const missing = [...startupPaths(request), ...guarded.gitCode].filter(
-    (path) => isWithin(workspace, path) && !entryAt(path),
+    (path) => isWithin(request.workspace, path) && !entryAt(path),
   );
   // An empty one only holds the name.
-  const known = new Set(
-    guarded.entries
-      .filter(({ path }) => !isFolder(path) || entryAt(join(path, 'HEAD')))
-      .map(({ identity }) => identity),
-  );
-  const states = new Set(guarded.bareRepositories.map(stateOf));
-  return async () => {
-    const notices = await holdBack(
-      [...new Set(missing)].filter((path) => entryAt(path) && !request.leftByGit?.has(path)),
-      request,
-    );
-    const survey = await guarded.surveyAgain().catch(() => undefined);
-    if (!survey) return notices;
-    const fresh = survey.entries.filter(
-      ({ path, identity }) => basename(path).toLowerCase() === '.git' && !known.has(identity),
-    );
-    const changed = survey.bareRepositories.filter((folder) => !states.has(stateOf(folder)));
-    for (const path of [...fresh.map((entry) => entry.path), ...changed]) {
-      const name = relative(workspace, path) || '.';
-      try {
-        const done = await new Disarming(request, survey.bareRepositories).repository(path);
-        const more = done.length > MOST_NAMED ? ` and ${done.length - MOST_NAMED} more` : '';
-        if (done.length > 0)
-          notices.push(
-            `${name} was written while a sandboxed command ran, so what would run programs there is switched off: ${done.slice(0, MOST_NAMED).join(', ')}${more}. The originals end in .disarmed.`,
-          );
-      } catch (error) {
-        notices.push(
-          `${name} was written while a sandboxed command ran, and could not be checked. Run no git there before you have. ${messageOf(error)}`,
-        );
-      }
-    }
-    return notices;
+  const inUse = guarded.entries.filter(({ path }) => !isFolder(path) || entryAt(join(path, 'HEAD')));
+  return {
+    missing: [...new Set(missing)],
+    repositories: [...inUse.map(({ identity }) => identity), ...guarded.bareRepositories.map(stateOf)],
   };
+}
+
+/** Resolves with what to tell. */
+export async function checkCode(baseline: Baseline, survey: Survey, arrivals: Arrivals): Promise<string[]> {
+  const { workspace, missing, leftByGit } = baseline;
+  const known = new Set(baseline.repositories);
+  const written = missing.filter((path) => entryAt(path) && !(path in leftByGit));
+  const notices = await holdBack(written, { workspace, arrivals });
+  const fresh = survey.entries.filter(
+    ({ path, identity }) => basename(path).toLowerCase() === '.git' && !known.has(identity),
+  );
+  const changed = survey.bareRepositories.filter((folder) => !known.has(stateOf(folder)));
+  for (const path of [...fresh.map((entry) => entry.path), ...changed]) {
+    const name = relative(workspace, path) || '.';
+    try {
+      const done = await new Disarming(baseline, survey.bareRepositories).repository(path);
+      const more = done.length > MOST_NAMED ? ` and ${done.length - MOST_NAMED} more` : '';
+      if (done.length > 0)
+        notices.push(
+          `${name} was written while a sandboxed command ran, so what would run programs there is switched off: ${done.slice(0, MOST_NAMED).join(', ')}${more}. The originals end in .disarmed.`,
+        );
+    } catch (error) {
+      notices.push(
+        `${name} was written while a sandboxed command ran, and could not be checked. Run no git there before you have. ${messageOf(error)}`,
+      );
+    }
+  }
+  return notices;
 }
 
 class Disarming {
   constructor(
-    private readonly request: SandboxRequest,
+    private readonly baseline: Baseline,
     /** These are checked after every command. */
     private readonly watched: string[],
   ) {}
@@ -146,7 +149,7 @@ class Disarming {
     const text = entry.isFile() && entry.nlink === 1 && entry.size < LARGEST_SETTINGS ? readFileSync(path, 'utf8') : '';
     const named = isFolder(path) ? path : form.exec(text)?.[1]?.trimEnd();
     const [target] = named ? realPaths([named.startsWith('/') ? named : `${dirname(path)}/${named}`]) : [];
-    const { workspace, sessionFolder, hermesHome } = this.request;
+    const { workspace, sessionFolder, hermesHome } = this.baseline;
     const isGuarded = (folder: string) =>
       /(^|\/)\.git(\/|$)/.test(relative(workspace, folder)) && !folder.includes('/node_modules/');
     const isSafe =

@@ -2,51 +2,53 @@
 // the user or another session. So it stays, and `Arrivals` keeps it from the model.
 import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { messageOf } from '../../../base/errors.js';
 import { isWithin } from '../../../base/paths.js';
 import { INSTRUCTION_FILES } from '../../policy/protected-paths.js';
-import { watchers } from '../../store/arrivals.js';
-import type { SandboxRequest } from './confinement.js';
-import type { Guarded } from './guarded.js';
+import type { Arrivals } from '../../store/arrivals.js';
+import { type Baseline, listBaselines, readBaseline } from '../../store/baselines.js';
+import { changedSinceGit } from './git/replaced.js';
 import { parentsOf, realPaths } from './places.js';
-import { identify, type ProtectedEntry } from './survey.js';
+import { identify, type ProtectedEntry, type Survey } from './survey.js';
 
 const MOST_NAMED = 10;
 const LARGEST_COMPARED = 1024 * 1024;
 
-/** Call as a command starts, and the result once it has ended. That resolves with what to tell, and never rejects. */
-export function watchNewEntries(request: SandboxRequest, guarded: Guarded, reserved: string[]) {
-  const { workspace, arrivals } = request;
-  const before = guarded.entries;
+function newnessAgainst({ workspace, entries: before, names }: Baseline, arrivals: Arrivals) {
   const known = new Set(before.map(({ identity }) => identity));
   const gitFolders = before.flatMap(({ path }) => (basename(path) === '.git' ? path : []));
   const isCopy = (path: string) =>
     before.some((old) => areAlike(old.path, path) && isUnmoved(old) && isFollowed(old.path));
   const isUnmoved = ({ path, identity }: ProtectedEntry) => identify(path)[0]?.identity === identity;
   const isFollowed = (path: string) => (arrivals.answerFor(path) ?? 'trusted') === 'trusted';
-  const isNew = ({ path, identity }: ProtectedEntry) =>
+  return ({ path, identity }: ProtectedEntry) =>
+    names !== undefined &&
     !known.has(identity) &&
-    !reserved.includes(path) &&
+    !names.reserved.includes(path) &&
     !isEmptyFolder(path) &&
     !parentsOf(path).some((folder) => isWithin(workspace, folder) && isNewWorktree(folder, gitFolders)) &&
     !isCopy(path);
-  const watcher = (path: string) => isWithin(workspace, path) && identify(path).some(isNew);
-  watchers.add(watcher);
+}
 
-  return async (): Promise<string[]> => {
-    try {
-      const fresh = (await guarded.surveyAgain()).entries.filter(isNew).map(({ path }) => path);
-      if (fresh.length === 0) return [];
-      const links = before.filter(({ path, linkTarget }) => linkTarget && fresh.includes(path) && !instructs(path));
-      const appeared = fresh.filter((path) => !links.some((link) => link.path === path));
-      await arrivals.record(appeared.toReversed(), 'unasked');
-      return [...links.map((link) => putBack(link, workspace)), ...describe(appeared, workspace)];
-    } catch (error) {
-      return [`What a sandboxed command left in the workspace could not be checked. ${messageOf(error)}`];
-    } finally {
-      watchers.delete(watcher);
-    }
-  };
+/** Whether a command of any engine may have written this entry, and has yet to be checked. */
+export function isUnchecked(path: string, arrivals: Arrivals): boolean {
+  return listBaselines(arrivals.home).some(({ file }) => {
+    const baseline = readBaseline(file);
+    if (!baseline || baseline.notices || !isWithin(baseline.workspace, path)) return false;
+    return (
+      identify(path).some(newnessAgainst(baseline, arrivals)) || changedSinceGit(baseline.leftByGit).includes(path)
+    );
+  });
+}
+
+/** Resolves with what to tell. */
+export async function checkNewEntries(baseline: Baseline, survey: Survey, arrivals: Arrivals): Promise<string[]> {
+  const { workspace, entries: before } = baseline;
+  const fresh = survey.entries.filter(newnessAgainst(baseline, arrivals)).map(({ path }) => path);
+  if (fresh.length === 0) return [];
+  const links = before.filter(({ path, linkTarget }) => linkTarget && fresh.includes(path) && !instructs(path));
+  const appeared = fresh.filter((path) => !links.some((link) => link.path === path));
+  await arrivals.record(appeared.toReversed(), 'unasked');
+  return [...links.map((link) => putBack(link, workspace)), ...describe(appeared, workspace)];
 }
 
 const instructs = (path: string) =>

@@ -4,9 +4,9 @@ import { escapeRegExp } from '../../../base/escape.js';
 import { isWithin } from '../../../base/paths.js';
 import type { Launch } from '../../process/launch.js';
 import { privateFolder } from '../../process/private-folder.js';
+import { watchWorkspace } from './aftermath.js';
 import { withCaches } from './caches.js';
 import type { Confinement, SandboxRequest, Supplies } from './confinement.js';
-import { watchForCode } from './disarm.js';
 import { findGuarded } from './guarded.js';
 import { standInFolder } from './package-settings.js';
 import { credentialPaths, realPaths, sealedPaths, startupPaths } from './places.js';
@@ -78,7 +78,7 @@ export async function inSeatbelt(
   const unchanging = [...new Set([...readOnly, ...(request.readOnlyPaths ?? [])])];
   const confinement = enclose({ ...launch, env }, request, hidden, unchanging, supplies);
   // No name tells a bare repository.
-  return git ? confinement : { ...confinement, release: watchForCode(request, { ...guarded, gitCode: [] }) };
+  return git ? confinement : { ...confinement, ...watchWorkspace(request, { ...guarded, gitCode: [] }) };
 }
 
 function enclose(

@@ -190,7 +190,10 @@ class Broker {
       undo.push(() => alone.release());
       if (checksOut) {
         this.replaced.beforeGit(this.command.readOnly.filter((path) => !path.endsWith('/.git')));
-        undo.push(() => this.replaced.afterGit());
+        undo.push(() => {
+          this.replaced.afterGit();
+          this.command.noteLeftByGit?.();
+        });
       }
       return await call.run(alone.launch, local?.readsInput === true);
     } finally {

@@ -47,3 +47,10 @@ export class Replaced {
       if (inodeOf(path) !== inode || this.asGitLeft.has(path)) this.asGitLeft.set(path, fingerprintOf(path));
   }
 }
+
+/** Those of the paths that are there, and no longer as git left them. */
+export function changedSinceGit(asGitLeft: Record<string, string>): string[] {
+  return Object.entries(asGitLeft).flatMap(([path, left]) =>
+    fingerprintOf(path) !== left && inodeOf(path) ? path : [],
+  );
+}
