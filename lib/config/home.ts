@@ -26,6 +26,7 @@ export function homeAt(root: string) {
     trust: join(own, 'trust.json'),
     arrivals: join(shared, 'arrivals.json'),
     baselines: join(shared, 'baselines'),
+    installs: join(own, 'installs.json'),
     plugins: join(own, 'plugins'),
     hookConsent: join(own, 'hook-consent.json'),
     maskKey: join(own, 'mask-key.json'),

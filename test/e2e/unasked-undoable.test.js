@@ -39,14 +39,18 @@ t.test('ignored files come back, and one too large to hold is read-only', onLinu
   t.match(await run(world, ['approvals', 'test', 'rm big.csv']), { code: 0, stdout: /No checkpoint holds big\.csv/ });
 });
 
-t.test('what a command wrote through a hard link goes back under every name', onLinux, async (t) => {
+t.test('what an allowed command wrote through a hard link goes back under every name', onLinux, async (t) => {
   const links = { twin: 'one', shared: '../outside', parted: '../kept' };
   const files = { one: 'old', '../outside': 'old', '../kept': 'old' };
   files['write.sh'] = 'printf new > one; printf new > shared; sed -i s/old/new/ parted';
   const prepare = ({ project }) => {
     for (const [name, other] of Object.entries(links)) linkSync(join(project, other), join(project, name));
   };
-  const { world, session, sh } = await openShell(t, { home: smart(), files, prepare });
+  const { world, session, sh } = await openShell(t, {
+    home: { 'config.yaml': 'approvals: {allow: [sh write.sh]}' },
+    files,
+    prepare,
+  });
   const state = () => Object.entries(links).flat().map(world.read).join(' ');
   await sh('sh write.sh');
   t.equal(state(), 'new new new new new old');

@@ -66,7 +66,7 @@ t.test('the Seatbelt profile denies by default, and its denials follow what they
     ...places,
     ...folders,
     rules: readRules(situation),
-    arrivals: new Arrivals(homeAt(scratch(t)), t.fail),
+    arrivals: new Arrivals(homeAt(scratch(t)), (text) => t.fail(text)),
   };
   const supplies = {
     proxy: new URL('http://127.0.0.1:7000'),

@@ -7,6 +7,7 @@ import { withCaches } from './caches.js';
 import type { Confinement, SandboxRequest, Supplies } from './confinement.js';
 import { findGuarded } from './guarded.js';
 import { hide } from './hiding.js';
+import { guardLinks } from './links/guard.js';
 import { reserveNames } from './placeholders.js';
 import { outermost, realPaths } from './places.js';
 import { bareBubblewrap } from './probe.js';
@@ -30,6 +31,7 @@ export async function inBubblewrap(
   const { workspace, userHome, sessionFolder, tempFolder, scriptFolder, writablePaths = [] } = request;
   const start = bareBubblewrap(sessionFolder, enter);
   const guarded = await findGuarded(request, files, signal);
+  const linked = await guardLinks(request, guarded, signal);
   const programs = (launch.env.PATH ?? '').split(delimiter);
   const certificates = Object.entries(launch.env).flatMap(([name, path = '']) => (CERTIFICATES.test(name) ? path : []));
   const unhiddenInRun = request.rules.shown.filter((path) => isWithin(RUN, path));
@@ -77,7 +79,7 @@ export async function inBubblewrap(
     ...[...shown, ...NEEDED_IN_RUN].map(bindReadOnly),
     ...aboveWorkspace.map(empty),
     ...[...writablePaths, workspace, ...pinned].map(bind),
-    ...[...readOnly, ...(request.readOnlyPaths ?? [])].map(bindReadOnly),
+    ...[...readOnly, ...linked, ...(request.readOnlyPaths ?? [])].map(bindReadOnly),
     ...aboveScripts.map(empty),
     ...[tempFolder, scriptFolder].map(bind),
     bindReadOnly(request.outputFolder),

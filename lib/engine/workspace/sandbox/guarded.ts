@@ -21,6 +21,7 @@ export interface Guarded {
   /** In the workspace or not. */
   readOnly: string[];
   entries: ProtectedEntry[];
+  listings: Survey['listings'];
   /** The workspace's. */
   sockets: string[];
   bareRepositories: string[];
@@ -53,7 +54,7 @@ export async function findGuarded(
   const { rules, git, workspace } = request;
   const { surveyor, surroundings } = searchersFor(request);
   const around = await surroundings.find(signal);
-  const { entries, secrets, sockets, bareRepositories } = await surveyor.survey(signal);
+  const { listings, entries, secrets, sockets, bareRepositories } = await surveyor.survey(signal);
   const tops = entries.flatMap(({ path }) => (basename(path) === '.git' ? dirname(path) : []));
   const allGitCode = await findGitCode([...tops, ...topsAround(workspace)], request.userHome, signal);
   const gitCode = allGitCode.filter((path) => isWithin(workspace, path) && path !== workspace);
@@ -83,6 +84,7 @@ export async function findGuarded(
       .filter((path) => !git?.mayWrite(path))
       .concat(realPaths(caches)),
     entries,
+    listings,
     sockets,
     bareRepositories,
     gitCode,

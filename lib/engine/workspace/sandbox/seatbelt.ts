@@ -8,6 +8,7 @@ import { watchWorkspace } from './aftermath.js';
 import { withCaches } from './caches.js';
 import type { Confinement, SandboxRequest, Supplies } from './confinement.js';
 import { findGuarded } from './guarded.js';
+import { guardLinks } from './links/guard.js';
 import { standInFolder } from './package-settings.js';
 import { credentialPaths, realPaths, sealedPaths, startupPaths } from './places.js';
 import { PROTECTED_NAMES } from './survey.js';
@@ -75,7 +76,8 @@ export async function inSeatbelt(
     return variable && standIn && hidden.includes(path) && !request.rules.guard(path) ? [[variable, standIn]] : [];
   });
   const env = { ...withCaches(launch.env, supplies.caches.folder), ...Object.fromEntries(copies.toReversed()) };
-  const unchanging = [...new Set([...readOnly, ...(request.readOnlyPaths ?? [])])];
+  const linked = await guardLinks(request, guarded, signal);
+  const unchanging = [...new Set([...readOnly, ...linked, ...(request.readOnlyPaths ?? [])])];
   const confinement = enclose({ ...launch, env }, request, hidden, unchanging, supplies);
   // No name tells a bare repository.
   return git ? confinement : { ...confinement, ...watchWorkspace(request, { ...guarded, gitCode: [] }) };

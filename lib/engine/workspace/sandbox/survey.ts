@@ -20,7 +20,14 @@ export interface ProtectedEntry {
   linkTarget?: string;
 }
 
+/** The same object for as long as the folder's entries stay the same. */
+export interface Listing {
+  folder: string;
+}
+
 export interface Survey {
+  /** The workspace's own comes first. */
+  listings: Listing[];
   entries: ProtectedEntry[];
   /** Files of credentials, what a rule guards, and folders that could not be searched. */
   secrets: string[];
@@ -29,7 +36,7 @@ export interface Survey {
   bareRepositories: string[];
 }
 
-type Summary = Record<'folders' | 'entries' | 'secrets' | 'sockets', string[]> & { isRepository: boolean };
+type Summary = Listing & Record<'folders' | 'entries' | 'secrets' | 'sockets', string[]> & { isRepository: boolean };
 
 export class Surveyor {
   private readonly folders = new Folders((folder, entries) => this.summarize(folder, entries));
@@ -43,11 +50,13 @@ export class Surveyor {
   }
 
   async survey(signal?: AbortSignal): Promise<Survey> {
-    const survey: Survey = { entries: [], secrets: [], sockets: [], bareRepositories: [] };
+    const survey: Survey = { listings: [], entries: [], secrets: [], sockets: [], bareRepositories: [] };
     const queue = [this.places.workspace];
     for (const [index, folder] of queue.entries()) {
       if (index % FOLDERS_AT_A_TIME === FOLDERS_AT_A_TIME - 1) await breathe(undefined, { signal });
-      const { folders, entries, secrets, sockets, isRepository } = this.folders.look(folder);
+      const summary = this.folders.look(folder);
+      const { folders, entries, secrets, sockets, isRepository } = summary;
+      survey.listings.push(summary);
       if (isRepository) survey.bareRepositories.push(folder);
       for (const path of folders) queue.push(path);
       for (const path of entries) survey.entries.push(...identify(path));
@@ -61,7 +70,14 @@ export class Surveyor {
   private summarize(folder: string, listing: Dirent[] | undefined): Summary {
     const has = (wanted: string) => listing?.some(({ name }) => name === wanted) === true;
     const isRepository = has('HEAD') && (has('commondir') || (has('objects') && has('refs')));
-    const summary: Summary = { folders: [], entries: [], sockets: [], secrets: listing ? [] : [folder], isRepository };
+    const summary: Summary = {
+      folder,
+      folders: [],
+      entries: [],
+      sockets: [],
+      secrets: listing ? [] : [folder],
+      isRepository,
+    };
     for (const entry of listing ?? []) {
       const path = childOf(folder, entry.name);
       const name = entry.name.toLowerCase();
