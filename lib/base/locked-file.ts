@@ -125,7 +125,7 @@ export async function rewriteFile(
   path: string,
   change: (bytes: Buffer | undefined) => { bytes: Buffer; mode?: number } | undefined,
 ): Promise<void> {
-  await withLockedFiles([await realPathOf(path)], async ([file]) => {
+  await withLockedFiles([realPathOf(path)], async ([file]) => {
     const changed = file && change(file.read());
     // Whoever gave their settings a second name means both, and there is no result in which to say otherwise.
     if (changed) await file.write(changed.bytes, { mode: changed.mode, keepsLinks: true });

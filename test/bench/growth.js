@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -159,9 +159,12 @@ export const GROWTH = {
   async command(stage) {
     const { model, env } = stage;
     const screen = await settled(stage);
-    const call = () => ({ command: `echo ${delays.length}` });
     const delays = [];
-    model.afterTool = () => (delays.push(performance.now() - model.endedAt) < 30 ? call() : { deltas: [LAST_WORD] });
+    // Readers in one folder share a terminal, so the last ten go to another each time.
+    const workdir = () => (delays.length < 30 || delays.length % 2 ? undefined : 'other');
+    const call = () => ({ tool: 'terminal', input: { command: `echo ${delays.length}`, workdir: workdir() } });
+    mkdirSync(join(stage.project, 'other'), { recursive: true });
+    model.afterTool = () => (delays.push(performance.now() - model.endedAt) < 40 ? call() : { deltas: [LAST_WORD] });
     await screen.send('run some', model, call);
     await screen.shows(LAST_WORD);
     const bare = range(30).map(() => {
@@ -169,7 +172,10 @@ export const GROWTH = {
       execFileSync('bash', ['-c', 'echo 0'], { env, stdio: ['ignore', 'pipe', 'ignore'] });
       return performance.now() - start;
     });
-    return { 'A trivial command, ms': median(delays), 'Added to a trivial command, ms': median(delays) - median(bare) };
+    return {
+      'Added to a trivial command, ms': median(delays.slice(0, 30)) - median(bare),
+      'Added to one that needs a new terminal, ms': median(delays.slice(30)) - median(bare),
+    };
   },
 
   /** The same command under a bypass, which also takes a checkpoint, and in the sandbox. */

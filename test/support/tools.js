@@ -51,7 +51,7 @@ export function toolsIn(workspace, { settings, env } = {}) {
     });
   }
 
-  async function call(name, input, { signal, onOutput = () => {}, unasked } = {}) {
+  async function call(name, input, { signal, onOutput = () => {}, unasked, turnGoesOn } = {}) {
     try {
       const result = await (await prepare(name, input, signal)).run({ onOutput, unasked });
       cwd = result.cwd ?? cwd;
@@ -59,6 +59,8 @@ export function toolsIn(workspace, { settings, env } = {}) {
       return result;
     } catch (error) {
       return { text: error.message, isError: true };
+    } finally {
+      if (!turnGoesOn) terminals.spare.release();
     }
   }
 

@@ -13,7 +13,7 @@ const LARGEST_IN_MEMORY = 16 * 1024 ** 2;
 
 /** Throws `LockHeld` for a file in use, such as an open session's. */
 export async function putBack({ path, source, stats }: ProfileFile, root: string): Promise<void> {
-  const target = await realPathOf(join(root, path));
+  const target = realPathOf(join(root, path));
   makePrivateFolder(dirname(target));
   // Beside any other file, that name may be the user's: Gemfile has its Gemfile.lock.
   const release = isStore(path) ? acquireLock(`${join(root, path)}.lock`) : undefined;

@@ -131,6 +131,11 @@ export class Peer {
       lastEncoded = { event, frame: Buffer.from(encodeFrame({ method: 'event', params: event })) };
     const { length } = lastEncoded.frame;
     this.unread += length;
+    // Each write wakes the client, which is slow, so the events of one step leave together.
+    if (!this.stream.writableCorked) {
+      this.stream.cork();
+      setImmediate(() => this.stream.uncork());
+    }
     this.stream.write(lastEncoded.frame, () => (this.unread -= length));
   }
 }

@@ -18,15 +18,24 @@ export function privateFolder(parent = tmpdir()): string {
 export function removeFolder(folder: string): void {
   try {
     // A command could have left a link in its place.
-    if (!lstatSync(folder).isDirectory()) return unlinkSync(folder);
+    if (!lstatSync(folder).isDirectory()) unlinkSync(folder);
+    else if (emptyFolder(folder)) rmdirSync(folder);
+  } catch {
+    // The reaper tries harder.
+  }
+}
+
+/** False if a command left something read-only in it. */
+export function emptyFolder(folder: string): boolean {
+  try {
     // A recursive removal finds its way by failing, which would add a millisecond to each command.
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
       const path = `${folder}/${entry.name}`;
       if (entry.isDirectory()) rmSync(path, { recursive: true, force: true });
       else unlinkSync(path);
     }
-    rmdirSync(folder);
+    return true;
   } catch {
-    // A command left something read-only in it. The reaper tries harder.
+    return false;
   }
 }

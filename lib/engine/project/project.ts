@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
+import { isFolder } from '../../base/folders.js';
 import { isWithin } from '../../base/paths.js';
 import { readConfigText } from '../../config/config-file.js';
 import { ConfigError } from '../../config/config-error.js';
@@ -33,8 +34,6 @@ function isGitRoot(folder: string): boolean {
   const git = join(folder, '.git');
   return existsSync(git) && (statSync(git).isFile() || existsSync(join(git, 'HEAD')));
 }
-
-const isFolder = (path: string) => existsSync(path) && statSync(path).isDirectory();
 
 function areIdentical(one: string, other: string): boolean {
   try {

@@ -59,7 +59,8 @@ export class CredentialFiles {
   /** Returns the project's folders that were met, of which the first have been looked into. */
   private goNear(): string[] {
     for (const path of this.inHome) {
-      const { files } = this.look(path, (name) => !NOT_PARSED.test(name));
+      const { files, stamp } = this.look(path, (name) => !NOT_PARSED.test(name));
+      if (stamp === '') continue;
       for (const file of files.length > 0 ? files.slice(0, MOST_IN_A_STORE) : [path]) this.credentials.learnFile(file);
     }
     for (const folder of this.above) this.visit(folder, []);

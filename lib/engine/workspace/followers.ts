@@ -12,15 +12,24 @@ export interface Follower {
   name: string;
 }
 
-/** With `isRecent`, only processes younger than the leader are looked at, so that a short command is not held up. */
-export function followersOf(leader: number, isRecent = false): Follower[] {
+/** With `after`, only processes younger than that one are looked at, so that a short command is not held up. */
+export function followersOf(leader: number, after = Infinity): Follower[] {
   if (process.platform !== 'linux') return byProcessGroup(leader);
-  const younger = isRecent ? Number(textOf('/proc/loadavg').split(' ')[4]) - leader : -1;
+  const younger = after < Infinity ? newestProcess() - after : -1;
   const candidates =
     younger > 0 && younger < MOST_YOUNGER
-      ? Array.from({ length: younger }, (_, index) => leader + 1 + index)
+      ? Array.from({ length: younger }, (_, index) => after + 1 + index)
       : readdirSync('/proc').map(Number);
   return candidates.flatMap((pid) => (pid > 0 && pid !== leader ? (asFollower(pid, leader) ?? []) : []));
+}
+
+export const newestProcess = () => Number(textOf('/proc/loadavg').split(' ')[4]);
+
+/** False if its folder has been removed or moved since. Known on Linux only. */
+export function isStoppedIn(pid: number, folder: string): boolean {
+  return (
+    /\) T [^)]*$/.test(textOf(`/proc/${pid}/stat`)) && orNothing(() => readlinkSync(`/proc/${pid}/cwd`), '') === folder
+  );
 }
 
 export function stillFollows({ pid }: Follower, leader: number): boolean {

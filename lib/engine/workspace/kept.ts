@@ -81,6 +81,7 @@ export async function openKept({ argv, cwd, env }: Launch): Promise<Running> {
   });
   return {
     pid,
+    startedAfter: pid,
     returned,
     exited: over,
     kept: { file, spare: () => child.forget(), leave },

@@ -1,6 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { IPty } from 'node-pty';
 import { builtIn } from '../../base/built-in.js';
-import { ensureReaper, watchChild } from '../process/children.js';
+import { ensureReaper, type WatchedChild, watchChild } from '../process/children.js';
 import { type Launch, findProgram, findShell } from '../process/launch.js';
+import { isStoppedIn, newestProcess } from './followers.js';
 import LEADER from './pty-leader.sh';
 
 const COLUMNS = 200;
@@ -16,6 +19,8 @@ export interface Running {
   readonly exited: Promise<unknown>;
   /** The leader's process id. */
   readonly pid: number;
+  /** The newest process that is older than the program. */
+  readonly startedAfter: number;
   /** The path of the program's side of the terminal, if it has one. */
   readonly device?: string;
   /** For one that can outlive the engine: `spare` lets it, and `leave` stops following it. */
@@ -24,6 +29,14 @@ export interface Running {
   /** Lets the program start. */
   begin(onText: (text: string) => void): void;
   /** Ends the program and all that it started. No more output is delivered. */
+  end(): void;
+  /** Instead of `end`, for a program that has returned and left nothing. Undefined if the terminal is of no more use. */
+  rest?(): RestingTerminal | undefined;
+}
+
+export interface RestingTerminal {
+  /** Ends it, unless this is the very launch that it was opened for. */
+  again(launch: Launch): Running | undefined;
   end(): void;
 }
 
@@ -35,63 +48,122 @@ function leaderShell(env: NodeJS.ProcessEnv): [string, ...string[]] {
   return dash ? [dash] : findShell({});
 }
 
-export async function openPty({ argv, cwd, env }: Launch): Promise<Running> {
+/** With `mayRepeat`, the terminal can `rest` once the program has returned. */
+export async function openPty(launch: Launch, mayRepeat = false): Promise<Running> {
+  const { argv, cwd, env } = launch;
   const { spawn } = await import('node-pty');
   const token = String(builtIn('node:crypto').randomInt(2 ** 47));
   const [shell, ...flags] = leaderShell(env);
   ensureReaper();
-  const pty = spawn(shell, [...flags, '-c', LEADER, 'sh', token, ...argv], {
+  const pty = spawn(shell, [...flags, '-c', LEADER, 'sh', token, mayRepeat ? 'again' : 'once', ...argv], {
     cwd,
     env,
     cols: COLUMNS,
     rows: ROWS,
   });
-  const child = watchChild(pty.pid);
-
-  let lastResort: NodeJS.Timeout | undefined;
-  const end = () => {
-    child.end();
-    lastResort ??= setTimeout(() => pty.kill('SIGKILL'), REAPER_PATIENCE_MS);
-  };
-
-  let listener: ((text: string) => void) | undefined;
-  const scanner = new MarkScanner(MARK_START + token, (text) => listener?.(text));
-  let markReturned!: (status: number) => void;
-  const returned = new Promise<number>((resolve) => (markReturned = resolve));
-  let status: number | undefined;
-  let isFirst = true;
-  pty.onData((text) => {
-    if (lastResort) return;
-    if (status !== undefined) return listener?.(text);
-    status = scanner.push(isFirst ? text.replace(ECHO_OF_GO_AHEAD, '') : text);
-    isFirst = false;
-    if (status !== undefined) markReturned(status);
-  });
-  const exited = new Promise<void>((resolve) => {
-    pty.onExit(({ exitCode, signal }) => {
-      end();
-      clearTimeout(lastResort);
-      markReturned(signal ? 128 + signal : exitCode);
-      resolve();
-    });
-  });
-
+  const terminal = new Terminal(pty, launch, MARK_START + token, mayRepeat);
   try {
-    await child.registered;
+    await terminal.child.registered;
   } catch (error) {
-    end();
+    terminal.end();
     throw error;
   }
-  const write = (keys: string) => {
-    if (!lastResort) pty.write(keys);
-  };
-  const begin: Running['begin'] = (onText) => {
-    listener = onText;
-    write('\n');
-  };
-  // node-pty has the name, but leaves it out of its types.
-  const device = (pty as typeof pty & { ptsName: string }).ptsName;
-  return { returned, exited, pid: pty.pid, device, write, begin, end };
+  return terminal.first;
+}
+
+/** A terminal and its leader. */
+class Terminal implements RestingTerminal {
+  readonly child: WatchedChild;
+  readonly first: Running;
+  private lastResort: NodeJS.Timeout | undefined;
+  /** The run that has it now. */
+  private user: { take(text: string): void; leave(status: number): void } | undefined;
+
+  constructor(
+    private readonly pty: IPty,
+    private readonly launch: Launch,
+    private readonly mark: string,
+    private mayRepeat: boolean,
+  ) {
+    this.child = watchChild(pty.pid);
+    this.first = this.run(pty.pid, () => pty.write('\n'));
+    let isFirst = true;
+    pty.onData((text) => {
+      if (!this.lastResort) this.user?.take(isFirst ? text.replace(ECHO_OF_GO_AHEAD, '') : text);
+      isFirst = false;
+    });
+    pty.onExit(({ exitCode, signal }) => {
+      this.end();
+      clearTimeout(this.lastResort);
+      this.user?.leave(signal ? 128 + signal : exitCode);
+    });
+  }
+
+  again(launch: Launch): Running | undefined {
+    const { pid } = this.pty;
+    if (this.lastResort || !isDeepStrictEqual(launch, this.launch) || !isStoppedIn(pid, launch.cwd)) {
+      this.end();
+      return undefined;
+    }
+    return this.run(newestProcess(), () => {
+      this.pty.kill('SIGUSR1');
+      this.pty.kill('SIGCONT');
+    });
+  }
+
+  end(): void {
+    this.child.end();
+    this.lastResort ??= setTimeout(() => this.pty.kill('SIGKILL'), REAPER_PATIENCE_MS);
+  }
+
+  private run(startedAfter: number, goAhead: () => void): Running {
+    let listener: ((text: string) => void) | undefined;
+    let status: number | undefined;
+    let markReturned!: (status: number) => void;
+    let markExited!: () => void;
+    const returned = new Promise<number>((resolve) => (markReturned = resolve));
+    const exited = new Promise<void>((resolve) => (markExited = resolve));
+    const scanner = new MarkScanner(this.mark, (text) => listener?.(text));
+    const user = (this.user = {
+      take(text: string) {
+        if (status !== undefined) return listener?.(text);
+        status = scanner.push(text);
+        if (status !== undefined) markReturned(status);
+      },
+      leave(lastStatus: number) {
+        markReturned(lastStatus);
+        markExited();
+      },
+    });
+    const isInUse = () => this.user === user && !this.lastResort;
+    return {
+      returned,
+      exited,
+      startedAfter,
+      pid: this.pty.pid,
+      // node-pty has the name, but leaves it out of its types.
+      device: (this.pty as IPty & { ptsName: string }).ptsName,
+      write: (keys) => {
+        if (!isInUse()) return;
+        // What the program leaves unread would reach the next.
+        this.mayRepeat = false;
+        this.pty.write(keys);
+      },
+      begin: (onText) => {
+        listener = onText;
+        if (isInUse()) goAhead();
+      },
+      end: () => {
+        if (isInUse()) this.end();
+      },
+      rest: () => {
+        if (!isInUse() || !this.mayRepeat || status === undefined) return undefined;
+        this.user = undefined;
+        markExited();
+        return this;
+      },
+    };
+  }
 }
 
 const STATUS_DIGITS = 3;

@@ -7,6 +7,7 @@ import { openPty, type Running } from './pty.js';
 import type { Carried, Changes } from './variables.js';
 import { readerEnvironment } from './reader-environment.js';
 import type { Confinement, SandboxRequest } from './sandbox/confinement.js';
+import type { SpareTerminal } from './spare-terminal.js';
 import { SecretFilter } from './typed-secrets.js';
 import { createShellScript, type ShellScript } from './shell.js';
 import { checkWaiting, inputMode, type Waiting } from './input-wait.js';
@@ -38,6 +39,7 @@ export interface CommandSpec {
   gitCalls?: GitCall[] | undefined;
   /** Where its script is kept; by default, the system's temporary folder. */
   sessionFolder?: string;
+  spare?: SpareTerminal;
   passwords: Set<string>;
   output: OutputBuffer;
   onOutput(): void;
@@ -75,7 +77,9 @@ export class RunningCommand {
 
   /** Nothing runs if `signal` aborts first. After that, it has no effect. */
   static async start(spec: CommandSpec, signal: AbortSignal): Promise<RunningCommand> {
-    const folder = privateFolder(spec.sessionFolder);
+    const sharesTerminal = spec.unasked && !spec.sandbox && !spec.keep && !spec.isBackground;
+    const spare = sharesTerminal ? spec.spare?.take(spec.sessionFolder) : undefined;
+    const folder = spare?.folder ?? privateFolder(spec.sessionFolder);
     let confinement: Confinement | undefined;
     try {
       const script = createShellScript(spec, folder);
@@ -91,8 +95,10 @@ export class RunningCommand {
         launch = { ...launch, env: readerEnvironment(launch.env, folder, spec.command, spec.workspace) };
       }
       const open = spec.keep && !spec.sandbox ? (await import('./kept.js')).openKept : openPty;
-      return new RunningCommand(spec, await open(launch), signal, { script, folder, confinement, env: launch.env });
+      const pty = spare?.terminal.again(launch) ?? (await open(launch, sharesTerminal));
+      return new RunningCommand(spec, pty, signal, { script, folder, confinement, env: launch.env });
     } catch (error) {
+      spare?.terminal.end();
       await confinement?.release();
       removeFolder(folder);
       throw error;
@@ -114,12 +120,13 @@ export class RunningCommand {
     this.shownInTmp = confinement?.shownInTmp ?? [];
     this.secrets = new SecretFilter(spec.passwords);
     this.checkWhenQuiet();
+    let isHandedOn = false;
     this.returned = pty.returned.then(async (exitCode) => {
       const cwd = script.finalFolder();
       const changes = script.changes(env);
       const left = await this.findLeftovers();
       if (left.length > 0) this.endAfter(left);
-      else this.pty.end();
+      else isHandedOn = this.handOnOrEnd(folder);
       const leftovers = [...new Set(left.map(({ name }) => name))].filter(
         (name) => left.length === 1 || name !== 'bwrap',
       );
@@ -128,7 +135,7 @@ export class RunningCommand {
     this.exited = pty.exited.then(async () => {
       this.stopListening();
       const returned = await this.returned;
-      removeFolder(folder);
+      if (!isHandedOn) removeFolder(folder);
       return { ...returned, warnings: (await confinement?.release()) ?? [] };
     });
     if (signal.aborted) this.end();
@@ -173,11 +180,19 @@ export class RunningCommand {
     this.pty.end();
   }
 
+  private handOnOrEnd(folder: string): boolean {
+    const { spare, isBackground } = this.spec;
+    const terminal = spare && !isBackground ? this.pty.rest?.() : undefined;
+    if (terminal) spare?.keep({ terminal, folder });
+    else this.pty.end();
+    return terminal !== undefined;
+  }
+
   private async findLeftovers(): Promise<Follower[]> {
     // Only Linux tells without a program being started for it.
     const mayHaveLeft = () =>
       !this.isOver && (process.platform === 'linux' || /(?<![&>])&(?![&>])/.test(this.spec.command));
-    const look = () => (mayHaveLeft() ? followersOf(this.pty.pid, true) : []);
+    const look = () => (mayHaveLeft() ? followersOf(this.pty.pid, this.pty.startedAfter) : []);
     let left = look();
     for (const ms of GRACE_MS) if (left.length > 0) left = await sleep(ms).then(look);
     return left;

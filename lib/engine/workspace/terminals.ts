@@ -14,6 +14,7 @@ import type { Action } from '../policy/action.js';
 import type { Verdict } from '../policy/situation.js';
 import type { SandboxNetwork } from './sandbox/network/network.js';
 import type { Caller } from './sandbox/network/pass.js';
+import { SpareTerminal } from './spare-terminal.js';
 import { SharedTemp } from './shared-temp.js';
 import { HiddenFiles } from './hidden-files.js';
 import type { GitCall } from '../policy/situation.js';
@@ -88,6 +89,7 @@ export class Terminals {
   /** Oldest first. */
   background: BackgroundProcess[] = [];
   readonly hidden: HiddenFiles;
+  readonly spare = new SpareTerminal();
   readonly saved = new SavedOutputs(() => this.ensureFolder());
   readonly temp = new SharedTemp({
     ensureFolder: () => this.ensureTempFolder(),
@@ -137,9 +139,9 @@ export class Terminals {
 
   async start(request: CommandRequest, hooks: CommandHooks & { hasInput: boolean }): Promise<RunningCommand> {
     const sandbox = request.sandboxed ? await this.sandboxFor(request) : undefined;
-    const { passwords, sessionFolder } = this;
+    const { passwords, sessionFolder, spare } = this;
     const command = await RunningCommand.start(
-      { ...request, ...hooks, sandbox, passwords, sessionFolder, workspace: this.host.workspace },
+      { ...request, ...hooks, sandbox, passwords, sessionFolder, spare, workspace: this.host.workspace },
       request.signal,
     );
     if (command.hidden) this.hidden.paths = command.hidden;
@@ -199,6 +201,7 @@ export class Terminals {
     this.updates.finish();
     await waitAtMost(CLOSE_PATIENCE_MS, Promise.all(this.unfinished));
     this.isClosed = true;
+    this.spare.release();
     this.network?.close();
     if (this.sessionFolder) removeFolder(this.sessionFolder);
   }

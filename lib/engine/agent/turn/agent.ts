@@ -177,6 +177,8 @@ export class Agent {
       return await converse({ log, notify, requests, startCall, limit, guardrails, mustReport, hasMoreToDo }, signal);
     } catch (error) {
       return signal.aborted ? { outcome: 'interrupted', text: '' } : failedBy(error, services, log.header.id);
+    } finally {
+      this.shared.terminals.spare.release();
     }
   }
 

@@ -101,7 +101,7 @@ export class MemoryFile {
     };
     // The file has a lock of its own, and this is the one that version 0.1 takes.
     await withLock(join(this.home.own, 'memory.lock'), () =>
-      withHermesLock(this.path, async () => withLockedFiles([await realPathOf(this.path)], rewrite)),
+      withHermesLock(this.path, () => withLockedFiles([realPathOf(this.path)], rewrite)),
     );
     return asShown(change);
   }

@@ -95,7 +95,7 @@ export async function planWrite(skills: Skills, write: SkillWrite, origin: Origi
   const isPatch = write.action === 'patch';
   const isOfFile = write.action.endsWith('_file') || (isPatch && write.file_path);
   const named = isOfFile ? resolve(skill.folder, required(write, 'file_path')) : skill.file;
-  const path = await realPathOf(named);
+  const path = realPathOf(named);
   const isMain = named === skill.file;
   if (!isMain && !(await extentOf(skill))(dirname(path)))
     throw new Error(`file_path must lie within the folder of ${skill.name}, as references/notes.md does.`);
@@ -124,7 +124,7 @@ export async function planWrite(skills: Skills, write: SkillWrite, origin: Origi
     const isAsPlanned = now && bytes ? now.equals(bytes) : now === bytes;
     const canMerge = !isAsPlanned && isPatch && now && stored !== undefined && after !== undefined;
     const merged = canMerge ? await mergeTexts(stored, after, withLf(editableText(now).text)) : undefined;
-    if (!file || (await realPathOf(named)) !== path || (!isAsPlanned && merged === undefined))
+    if (!file || realPathOf(named) !== path || (!isAsPlanned && merged === undefined))
       throw new Error(`${path} changed after this was shown, so nothing was written.`);
     const isParted = content !== undefined && (file.stats?.nlink ?? 1) > 1;
     await mkdir(dirname(path), { recursive: true });
@@ -186,7 +186,7 @@ async function planDeletion(skills: Skills, { name, folder, file }: Place): Prom
     return { text: `Removed the skill ${name}. Its folder is kept as ${place}.` };
   };
   const diff = (await diffOf(file, await readDocument(file), undefined)).text;
-  return { folder, paths: [await realPathOf(folder), await realPathOf(file)], diff, apply };
+  return { folder, paths: [realPathOf(folder), realPathOf(file)], diff, apply };
 }
 
 function textAfter(write: SkillWrite, before: string | undefined): string | undefined {

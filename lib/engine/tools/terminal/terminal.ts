@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isFolder } from '../../../base/folders.js';
 import { isRecord } from '../../../base/json.js';
 import { USUAL_RESULT_BYTES } from '../../../config/settings/topics/tools.js';
 import type { BackgroundProcess } from '../../workspace/background.js';
@@ -77,7 +78,7 @@ export const terminal: Tool<z.output<typeof input>> = {
     const seconds = secondsAllowed(timeout, context);
     const folder = workdir || context.cwd;
     const cwd = await resolvePath(folder, context);
-    await assertFolder(cwd, context);
+    assertFolder(cwd, context);
     const unhide = await toUnhide(named, cwd, context);
 
     return {
@@ -91,7 +92,7 @@ export const terminal: Tool<z.output<typeof input>> = {
       },
       async run(controls) {
         await assertStillLeadsTo(folder, cwd, context);
-        await assertFolder(cwd, context);
+        assertFolder(cwd, context);
         const { carried, notes } = carriedInto(controls, context);
         if (isKept && controls.sandboxed)
           notes.push('In the sandbox it ends with the session. To outlive it, use keep: true');
@@ -135,7 +136,7 @@ export const terminal: Tool<z.output<typeof input>> = {
           text: await fitOutput(output, context, cwd, result.isCut),
           display: cutBetweenLines(output, maxBytes),
         };
-        const next = await nextFolder(result, cwd, context);
+        const next = nextFolder(result, cwd, context);
         isReported = true;
         return report(result, shown, seconds, hidden, next.cwd, [...notes, next.note]);
       },
@@ -165,11 +166,11 @@ interface NextFolder {
   note?: string;
 }
 
-async function nextFolder(result: CommandResult, started: string, context: ToolContext): Promise<NextFolder> {
+function nextFolder(result: CommandResult, started: string, context: ToolContext): NextFolder {
   const ended = (result.ending === 'exited' && result.cwd) || started;
   const cwd = ended === started ? context.cwd : ended;
-  if (await isFolder(cwd)) return cwd === context.cwd ? { cwd } : { cwd, note: `Working folder is now ${cwd}` };
-  const fallback = (await isFolder(started)) ? started : context.workspace;
+  if (isFolder(cwd)) return cwd === context.cwd ? { cwd } : { cwd, note: `Working folder is now ${cwd}` };
+  const fallback = isFolder(started) ? started : context.workspace;
   return { cwd: fallback, note: `${cwd} no longer exists. Working folder is now ${fallback}` };
 }
 
@@ -265,12 +266,8 @@ function describeEnding(result: CommandResult, seconds: number): string | undefi
   }
 }
 
-async function assertFolder(path: string, { workspace }: ToolContext): Promise<void> {
-  if (await isFolder(path)) return;
-  const example = (await isFolder(workspace)) ? `, such as ${workspace}` : '';
+function assertFolder(path: string, { workspace }: ToolContext): void {
+  if (isFolder(path)) return;
+  const example = isFolder(workspace) ? `, such as ${workspace}` : '';
   throw new Error(`Nothing ran: the folder ${path} does not exist. Set workdir to one that does${example}.`);
-}
-
-async function isFolder(path: string): Promise<boolean> {
-  return (await statIfPresent(path).catch(() => undefined))?.isDirectory() ?? false;
 }

@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Root } from '@modelcontextprotocol/sdk/types.js';
+import { isFolder } from '../../../../base/folders.js';
 import { expandTilde } from '../../../../base/paths.js';
 import type { ServerContext } from '../entry.js';
 
@@ -27,12 +27,4 @@ function getsWorkspace({ entry, workspace }: Pick<ServerContext, 'entry' | 'work
     .map((word) => resolve(cwd, expandTilde(word)))
     .filter(isFolder);
   return folders.every((folder) => folder === workspace);
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
