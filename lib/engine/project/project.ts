@@ -13,11 +13,12 @@ import { trustFile } from '../store/trust.js';
 import { Arrivals } from '../store/arrivals.js';
 import { isUnchecked } from '../workspace/sandbox/new-entries.js';
 import { mainCheckoutOf } from './checkout.js';
+import type { ClaudeFolder } from './claude/folder.js';
+import { claudePlaces, usersClaudeFolder } from './claude/places.js';
+import { type Found, foundIn, type Trust } from './found.js';
 
 const MAX_CONFIG_BYTES = 256 * 1024;
 const SKILL_FOLDERS = ['.hermes/skills', '.agents/skills', '.claude/skills'];
-
-export type Trust = 'trusted' | 'refused' | 'unasked';
 
 /** The folders from the git root down to the workspace. Outside git, the workspace alone. */
 export function foldersFromGitRoot(workspace: string): [string, ...string[]] {
@@ -51,9 +52,12 @@ export class Project {
   settings: Settings = DEFAULT_SETTINGS;
   /** Its SKILL.md files, which count only while it is trusted. */
   skillFiles: string[] = [];
+  /** Claude Code's: the user's own, then the project's from its root down. See `trustIn` before using one. */
+  claude: ClaudeFolder[] = [];
   /** Shown whenever the user decides about the folder, but never the cause of that question. */
   optionalOffers: () => string[] = () => [];
   readonly arrivals: Arrivals;
+  private readonly folders: [string, ...string[]];
   private skillSearch: Promise<void> | undefined;
   private readonly answers: ReturnType<typeof trustFile>;
   private loadedText = '';
@@ -63,7 +67,8 @@ export class Project {
     private readonly home: Home,
     warn: (message: string) => void,
   ) {
-    [this.root] = foldersFromGitRoot(workspace);
+    this.folders = foldersFromGitRoot(workspace);
+    [this.root] = this.folders;
     this.configPath = join(this.root, '.hermes', 'config.yaml');
     this.answers = trustFile(home, warn);
     this.arrivals = new Arrivals(home, warn, isUnchecked);
@@ -76,6 +81,7 @@ export class Project {
   }
 
   async readSettings(): Promise<void> {
+    await this.readClaude();
     const text = this.readConfig();
     if (text === this.loadedText) return;
     // No ${NAME} is expanded: a project must not be able to draw on the user's secrets.
@@ -91,6 +97,8 @@ export class Project {
       .filter((folder) => existsSync(folder) && dirname(folder) !== this.home.root);
     const find = async (folder: string) => (await import('./skill-files.js')).findSkillFiles(folder, this.root);
     this.skillFiles = (await Promise.all(folders.map(find))).flat();
+    await this.readClaude();
+    await Promise.all(this.claude.map((folder) => folder.search()));
   }
 
   /** One line for each thing that would run code or loosen policy. */
@@ -101,7 +109,36 @@ export class Project {
       ...listHooks(this.settings.hooks).map(({ event, command }) => `Run at ${event}: ${reveal(command)}`),
       ...(setup ? [`Run in each new worktree: ${reveal(setup)}`] : []),
       ...this.skillFiles.map((file) => `Offer the skill ${relative(this.root, dirname(file))}`),
+      ...this.broughtBy('project').flatMap(({ offers }) => offers),
     ];
+  }
+
+  /** What the user's own Claude Code folder would add. */
+  get usersOffers(): string[] {
+    return this.broughtBy('user').flatMap(({ offers }) => offers);
+  }
+
+  /** That folder is the user's own, so one answer also holds for what they add to it later. */
+  get usersTrust(): Trust {
+    const answer = this.answers.read().claude_folders?.[usersClaudeFolder()];
+    return answer === undefined ? 'unasked' : answer ? 'trusted' : 'refused';
+  }
+
+  async rememberUsers(trusted: boolean): Promise<void> {
+    await this.answers.update((content) => {
+      content.claude_folders = { ...content.claude_folders, [usersClaudeFolder()]: trusted };
+    });
+  }
+
+  trustIn({ place }: ClaudeFolder): Trust {
+    return place.owner === 'user' ? this.usersTrust : this.trust;
+  }
+
+  get found(): Found[] {
+    return this.claude.flatMap((folder) => {
+      const trust = this.trustIn(folder);
+      return folder.brought.flatMap((file) => foundIn(file, trust));
+    });
   }
 
   /** The folder whose answer counts. A worktree shares the main checkout's while it brings the very same files. */
@@ -109,7 +146,8 @@ export class Project {
     const { root } = this;
     const main = mainCheckoutOf(root);
     if (main === root || Object.hasOwn(this.answers.read().folders, root)) return root;
-    const files = [...(this.loadedText ? [this.configPath] : []), ...this.skillFiles];
+    const offering = this.broughtBy('project').flatMap(({ path, offers }) => (offers.length > 0 ? path : []));
+    const files = [...(this.loadedText ? [this.configPath] : []), ...this.skillFiles, ...offering];
     return files.every((file) => areIdentical(file, join(main, relative(root, file)))) ? main : root;
   }
 
@@ -132,6 +170,20 @@ export class Project {
       const earlier = answersFor !== this.root && folders[answersFor]?.trusted ? folders[answersFor].shown : [];
       folders[answersFor] = { trusted, shown: [...new Set([...earlier, ...shown])], answered_at: Date.now() };
     });
+  }
+
+  private broughtBy(owner: 'user' | 'project') {
+    return this.claude.flatMap((folder) => (folder.place.owner === owner ? folder.brought : []));
+  }
+
+  private async readClaude(): Promise<void> {
+    const places = claudePlaces(this.folders);
+    if (places.length + this.claude.length === 0) return;
+    const { ClaudeFolder } = await import('./claude/folder.js');
+    this.claude = places.map(
+      (place) => this.claude.find((known) => known.place.folder === place.folder) ?? new ClaudeFolder(place),
+    );
+    for (const folder of this.claude) folder.readSettings();
   }
 
   private readConfig(): string {

@@ -11,6 +11,10 @@ const Answer = z.object({
 
 /** The user's answer for each project folder. */
 export function trustFile(home: Home, warn: (message: string) => void) {
-  const schema = z.object({ folders: z.record(z.string(), Answer) });
+  const schema = z.object({
+    folders: z.record(z.string(), Answer),
+    /** Whether to use the user's own Claude Code folder, by its path. */
+    claude_folders: z.record(z.string(), z.boolean()).optional(),
+  });
   return new JsonFile(home.trust, { version: 1, schema, empty: () => ({ folders: {} }) }, warn);
 }

@@ -1,0 +1,45 @@
+import { lstatSync, readFileSync, statSync } from 'node:fs';
+import { findNodeAtLocation, type JSONPath, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { codeOf, messageOf } from '../../../base/errors.js';
+import { isRecord, jsonIn } from '../../../base/json.js';
+import { decodeDocument } from '../document.js';
+import type { Problem } from '../found.js';
+
+const MAX_BYTES = 2 * 1024 * 1024;
+
+export interface JsonDocument {
+  path: string;
+  /** Missing if it could not be read. */
+  text?: string;
+  /** Empty while it is `broken`. */
+  value: Record<string, unknown>;
+  broken?: Problem;
+  lineOf(...keys: JSONPath): number | undefined;
+}
+
+/** Undefined if there is no such file. Never throws. */
+export function readJsonDocument(path: string): JsonDocument | undefined {
+  const broken = (problem: Problem) => ({ path, value: {}, broken: problem, lineOf: () => undefined });
+  let text: string;
+  try {
+    if (!lstatSync(path, { throwIfNoEntry: false })) return undefined;
+    const status = statSync(path);
+    if (!status.isFile() || status.size > MAX_BYTES) return broken({ reason: 'not an ordinary file of at most 2 MiB' });
+    ({ text } = decodeDocument(readFileSync(path), path));
+  } catch (error) {
+    const cause = codeOf(error) ?? messageOf(error);
+    return cause === 'ENOTDIR' ? undefined : broken({ reason: `cannot be read (${cause})` });
+  }
+  const lineAt = (offset?: number) => (offset === undefined ? undefined : text.slice(0, offset).split('\n').length);
+  const value = text.trim() ? jsonIn(text) : {};
+  if (isRecord(value)) {
+    let tree: ReturnType<typeof parseTree>;
+    const lineOf = (...keys: JSONPath) => lineAt((tree ??= parseTree(text)) && findNodeAtLocation(tree, keys)?.offset);
+    return { path, text, value, lineOf };
+  }
+  const errors: ParseError[] = [];
+  parseTree(text, errors, { disallowComments: true });
+  const [first] = errors;
+  const cause = first ? printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&') : 'Object Expected';
+  return { ...broken({ line: lineAt(first?.offset ?? 0), reason: `not valid JSON (${cause.toLowerCase()})` }), text };
+}
