@@ -1,7 +1,18 @@
 // Every name here exists only in a proxy or a resolver of the test's own.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+  closeSync,
+  mkdtempSync,
+  openSync,
+  utimesSync,
+} from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createSocketServer } from 'node:net';
 import { release } from 'node:os';
@@ -258,6 +269,14 @@ t.test("npm installs from the user's registry after one answer, without their to
   t.match((await forGood).text, 'added 1 package');
   t.match((await script(`${CURL} http://pip.corp/`)).text, 'tiny');
   t.equal(asked(session), 3);
+
+  const lock = JSON.parse(world.read('package-lock.json'));
+  lock.packages['node_modules/tiny'].integrity = `sha512-${'A'.repeat(86)}==`;
+  writeFiles(world.project, { 'package-lock.json': JSON.stringify(lock), '.npmrc': 'fetch-retries=0' });
+  for (const command of ['npm ci', 'sh set-up.sh']) {
+    t.match(await sh(command), { isError: true, text: /node_modules is back as it was/ }, command);
+    t.ok(world.has('node_modules/tiny/index.js'));
+  }
 });
 
 t.test('a configured registry on loopback is reached like any other', onLinux, async (t) => {
@@ -364,3 +383,20 @@ for (const user of ['this user', 'an ordinary user']) {
     t.match((await script('(echo x > ~/.npm/x) 2>&1 | cat')).text, /Read-only[^]*\[It ran in the sandbox/);
   });
 }
+
+t.test("a command has named pipes of its own, and cannot write to the host's", onLinux, async (t) => {
+  const outside = mkdtempSync('/var/tmp/hermes-test-');
+  t.teardown(() => rmSync(outside, { recursive: true }));
+  const { world, script } = await openSandbox(t);
+  const pipes = [join(outside, 'pipe'), join(world.project, 'pipe')];
+  for (const path of pipes) {
+    execFileSync('mkfifo', [path]);
+    utimesSync(path, 1, 1);
+    const reader = openSync(path, 'r+');
+    t.teardown(() => closeSync(reader));
+  }
+  const own =
+    'for p in own /tmp/own; do mkfifo $p; echo own > $p & cat $p; done; echo a > /dev/stderr; echo b > /dev/tty';
+  const { text } = await script(`${attempts(...pipes.map((path) => `echo x > ${path}`))}test -p ${pipes[0]} && ${own}`);
+  t.equal(text, 'own\nown\na\nb');
+});

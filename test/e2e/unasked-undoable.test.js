@@ -93,3 +93,14 @@ for (const [name, home] of Object.entries({
     t.equal(readFileSync(join(shell.world.hermesHome, 'memories/USER.md'), 'utf8'), 'Never push to main\n§\nLikes tea');
   });
 }
+
+t.test('empty folders are as they were after an undo', onLinux, async (t) => {
+  const prepare = ({ project }) => execFileSync('mkdir', ['-p', 'uploads/new', 'logs', 'notes'], { cwd: project });
+  const { world, session, sh, use } = await openShell(t, { home: smart(), prepare });
+  await sh('rmdir -p uploads/new && mkdir made brief && touch logs/a made/b');
+  await sh('rmdir brief');
+  await use('write_file', { path: 'notes/deep/c', content: 'x' });
+  t.match(await session.command('/undo 3 --yes'), /Empty folders are back: uploads\/new\./);
+  const found = execFileSync('find', ['.'], { cwd: world.project, encoding: 'utf8' });
+  t.same(found.trim().split('\n').sort(), ['.', './logs', './notes', './uploads', './uploads/new']);
+});

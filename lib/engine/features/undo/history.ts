@@ -35,6 +35,8 @@ export interface History {
   events: Event[];
   /** The names of what changed and is not covered. */
   missed: string[];
+  /** The empty folders that were removed. */
+  removed: Difference['removed'];
   /** Something ran without a checkpoint. */
   hasGap: boolean;
 }
@@ -54,6 +56,7 @@ export class Historian {
   private readonly observed = new Map<Span, Promise<Observed>>();
   private readonly present = new Map<CheckpointStore, Promise<string>>();
   private readonly missed: string[] = [];
+  private removed: Difference['removed'] = [];
 
   constructor(
     private readonly store: CheckpointStore,
@@ -80,7 +83,12 @@ export class Historian {
       .sort((a, b) => (a.at < b.at ? -1 : Number(a.at > b.at)))
       .reverse()
       .flatMap((each) => each.events);
-    return { events, missed: this.missed, hasGap: own.some((step) => step.kind === 'gap' && !step.names) };
+    return {
+      events,
+      missed: this.missed,
+      removed: this.removed,
+      hasGap: own.some((step) => step.kind === 'gap' && !step.names),
+    };
   }
 
   /** Everything since the oldest began, by anybody. */
@@ -92,7 +100,7 @@ export class Historian {
       return { ...history, events: history.events.map((event) => ({ ...event, isForced: true })) };
     }
     const before = store.tree(base.tree);
-    const { changes, moves, unseen } = compare(before, store.tree(await this.now(store)));
+    const { changes, moves, unseen, removed } = compare(before, store.tree(await this.now(store)));
     this.miss(unseen);
     const isBeyondBase = ({ path, at }: Edit) => {
       const entry = isWithin(store.root, path) ? before.at(path) : undefined;
@@ -101,12 +109,12 @@ export class Historian {
     const edits = checkpoints.flatMap(({ steps }) => steps.filter((step) => step.kind === 'edit')).filter(isBeyondBase);
     const forced = edits.sort((a, b) => b.at - a.at).map((edit) => ({ ...edit, isForced: true }));
     const events = [...changes, ...backwards(moves).map((move) => ({ move })), ...forced];
-    return { events, missed: this.missed, hasGap: false };
+    return { events, missed: this.missed, removed, hasGap: false };
   }
 
   /** Edits of our own that a command went on to change become part of its change, and are added to `absorbed`. */
   private async attribute(span: Span, ownEdits: Edit[], others: Placed[], absorbed: Set<Step>): Promise<Event[]> {
-    const { changes, moves, unseen, before, after } = await this.observe(this.store, span);
+    const { changes, moves, unseen, removed, before, after } = await this.observe(this.store, span);
     const isDuring = (step: Step) =>
       overlap(span, step.kind === 'span' ? step : { ...step, end: step.end ?? step.at + LONGEST_EDIT_MS });
     const beside = others.filter(({ step }) => isDuring(step));
@@ -145,6 +153,7 @@ export class Historian {
       const inode = from && to && identityOf(from) === identityOf(to) ? to.inode : undefined;
       return { ...change, movedFrom, doubt, inode };
     });
+    if (!isOpenToAll) this.removed = this.removed.concat(removed);
     if (!span.isLoose) this.miss(unseen.filter(({ path }) => !edits.has(path)));
     const doubtOf = ({ inode }: Move) => (doubted.some((move) => move.inode === inode) ? 'author' : undefined);
     return [...events, ...backwards(moves).map((move) => ({ move, doubt: doubtOf(move) }) as const)];

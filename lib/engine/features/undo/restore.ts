@@ -1,7 +1,9 @@
 // What /undo, /redo and /rollback share: plan, show, then write, keeping what is replaced.
+import { basename } from 'node:path';
 import { countOf } from '../../../base/amounts.js';
 import { nameSome } from '../../agent/turn/checkpoints.js';
 import { type CommandCall, confirm } from '../../commands/command.js';
+import { PROTECTED_FOLDERS } from '../../policy/protected-paths.js';
 import { type Checkpoint, hasChanges, type Header } from '../../store/checkpoints/journal.js';
 import { Recorder } from '../../store/checkpoints/recorder.js';
 import type { CheckpointStore } from '../../store/checkpoints/store.js';
@@ -15,6 +17,8 @@ import { WorkTree } from './work-tree.js';
 /** A file tool keeps what it replaces, however large. */
 const MAX_RESTORED_BYTES = 512 * 1024 * 1024;
 const MAX_LISTED = 50;
+/** How far a folder's time of birth may lie behind the clock. */
+const CLOCK_STEP_MS = 20;
 
 const REASONS: Record<Reason, string> = {
   author: 'somebody else may have made the change',
@@ -28,6 +32,10 @@ const REASONS: Record<Reason, string> = {
 
 export interface Plan extends Reversal {
   warnings: string[];
+  /** Empty ones to make again. */
+  folders: string[];
+  /** A folder made before this stays, even if it is emptied. */
+  since: number;
 }
 
 export interface Scope {
@@ -36,7 +44,7 @@ export interface Scope {
   reach?: 'sure' | 'likely' | 'all';
 }
 
-const treeOf = (store: CheckpointStore) => new WorkTree(store.root, MAX_RESTORED_BYTES);
+const treeOf = (store: CheckpointStore, since?: number) => new WorkTree(store.root, MAX_RESTORED_BYTES, since);
 
 /** `checkpoints` is newest first. */
 export async function planRestore(
@@ -46,7 +54,7 @@ export async function planRestore(
   { isWanted = () => true, reach = 'sure' }: Scope = {},
 ): Promise<Plan> {
   const historian = new Historian(store, signal);
-  const { events, missed, hasGap } = await (reach === 'all'
+  const { events, missed, removed, hasGap } = await (reach === 'all'
     ? historian.ofAll(checkpoints)
     : historian.ofAuthors(checkpoints));
   const reversal = await planReversal(
@@ -60,7 +68,13 @@ export async function planRestore(
   if (missed.length > 0)
     warnings.push(`Not covered (built, installed, git's own or too large): ${nameSome([...new Set(missed)])}.`);
   if (hasGap) warnings.push('A command ran without a checkpoint, and its changes stay.');
-  return { ...reversal, warnings };
+  const since = (checkpoints.at(-1)?.at ?? 0) - CLOCK_STEP_MS;
+  const tree = treeOf(store);
+  // An empty folder of a protected name is the sandbox's own.
+  const folders = removed.flatMap(([path, { born = 0 }]) =>
+    born < since && isWanted(path) && !PROTECTED_FOLDERS.includes(basename(path)) && !tree.find(path) ? path : [],
+  );
+  return { ...reversal, warnings, folders: [...new Set(folders)], since };
 }
 
 /** With `isInverse`, as the changes that the plan would take back. */
@@ -100,7 +114,7 @@ export async function carryOut(
   const recorder = await Recorder.begin(store, { id: newId(), ...header }, new AbortController().signal);
   try {
     signal.throwIfAborted();
-    return await applyReversal(plan, () => treeOf(store), store.objects, recorder);
+    return await applyReversal(plan, () => treeOf(store, plan.since), store.objects, recorder);
   } finally {
     await recorder.end();
   }
@@ -132,7 +146,8 @@ export async function restore(
   if (!yes) {
     const effect = rewrites.length > 0 ? `${countOf(rewrites.length, 'file')} will change.` : 'No file will change.';
     const moving = moves.length > 0 ? ` ${nameSome(moves.map(({ from }) => name(from)))} will be moved back.` : '';
-    const lines = [`${question} ${effect}${moving}`, ...left, ...warnings];
+    const making = plan.folders.length > 0 ? ` ${countOf(plan.folders.length, 'empty folder')} will come back.` : '';
+    const lines = [`${question} ${effect}${moving}${making}`, ...left, ...warnings];
     if (hasDoubts) lines.push('With --all, what is in doubt goes back too.');
     const diff = (await showPlan(store, plan, signal)).map(({ text }) => text).join('') || undefined;
     const isConfirmed = await confirm(call, { title, question: lines.join('\n'), diff });
@@ -158,6 +173,8 @@ export async function restore(
     lines.push(...leftAlone([...failed].map(([path, reason]) => [name(path), reason])));
     session.checkpoints.prune();
   }
+  const made = plan.folders.filter((path) => treeOf(store).makeFolder(path));
+  if (made.length > 0) lines.push(`Empty folders are back: ${nameSome(made.map(name))}.`);
   lines.push(...left, ...warnings);
   const position =
     store

@@ -20,6 +20,8 @@ export class WorkTree {
   constructor(
     private readonly root: string,
     private readonly maxFileBytes: number,
+    /** Folders made before this are not tidied away. */
+    private readonly since = 0,
   ) {}
 
   /** Undefined where there is no file: nothing, a folder, or a path that leads through a link. */
@@ -73,11 +75,23 @@ export class WorkTree {
     if (stat(path)?.isDirectory() && this.isListed(path)) removeEmptyFolders(path);
   }
 
+  /** False if something is in the way. */
+  makeFolder(path: string): boolean {
+    try {
+      return !this.parentInTheWay(path) && mkdirSync(onDisk(path), { recursive: true }) !== undefined;
+    } catch {
+      return false;
+    }
+  }
+
   /** In the workspace, the folders above a path that has gone follow it if they are empty. */
   tidyAbove(path: string): void {
     const folders = parentsOf(path).filter((parent) => parent !== this.root && isWithin(this.root, parent));
     try {
-      for (const folder of folders.reverse()) rmdirSync(onDisk(folder));
+      for (const folder of folders.reverse()) {
+        if ((stat(folder)?.birthtimeMs || Infinity) < this.since) return;
+        rmdirSync(onDisk(folder));
+      }
     } catch {
       // It holds something else.
     }

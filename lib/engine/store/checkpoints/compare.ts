@@ -20,6 +20,8 @@ export interface Difference {
   changes: Change<Entry>[];
   /** What changed out of sight. A file that only entered or left the cover was neither created nor deleted. */
   unseen: Change<Entry>[];
+  /** The empty folders that have gone, as they were. */
+  removed: [path: string, entry: Entry][];
 }
 
 type Entries = Map<string, Entry>;
@@ -44,7 +46,10 @@ export function compare(before: Tree, after: Tree): Difference {
   const { moves, relocate } = findMoves(gone, come);
   const old = new Map([...gone].map(([path, entry]) => [relocate(path), entry]));
   const blind = new Set([...old, ...come].flatMap(([path, entry]) => (isHeld(entry) ? [] : path)));
-  const difference: Difference = { moves, changes: [], unseen: [] };
+  const removed = [...gone].filter(
+    ([path, entry]) => entry.kind === 'folder' && !come.has(relocate(path)) && before.list(entry).size === 0,
+  );
+  const difference: Difference = { moves, changes: [], unseen: [], removed };
   for (const path of new Set([...old.keys(), ...come.keys()])) {
     const [from, to] = [old.get(path), come.get(path)];
     if (blind.has(path)) {

@@ -90,7 +90,13 @@ export async function inBubblewrap(
   // The command that git runs for keeps watch.
   const watch = request.git ? undefined : watchWorkspace(request, guarded, { reserved: reserved.paths });
   // A right to /tmp would also hold for all that shows through it.
-  const lastGuard = withOwnSocketsOnly(shownInTmp.every((path) => path === sessionFolder) ? TMP : undefined);
+  const lastGuard = withOwnSocketsOnly(shownInTmp.every((path) => path === sessionFolder) ? TMP : undefined, [
+    TMP,
+    workspace,
+    tempFolder,
+    scriptFolder,
+    ...writablePaths,
+  ]);
   return {
     launch: {
       cwd: launch.cwd,

@@ -25,8 +25,7 @@ export async function guardCleanInstall(install: Install, pass: Pass, signal: Ab
   const isDirect = CLEAN_INSTALL.test(command);
   const scripts = isDirect || isAttended ? [] : scriptsOf(command, cwd).filter((text) => CLEAN_INSTALL.test(text));
   if (!isDirect && scripts.length === 0) return [];
-  const named = [...[command, ...scripts].join('\n').matchAll(NAMED_FOLDER)].map(([, name = '']) => resolve(cwd, name));
-  const folders = [...new Set([cwd, ...named])];
+  const folders = foldersNamedIn([command, ...scripts], cwd);
   const sources = folders.flatMap((folder) => sourcesOf(folder, pass.settings.npmRegistry));
   if (isDirect) {
     for (const url of sources) {
@@ -41,6 +40,18 @@ export async function guardCleanInstall(install: Install, pass: Pass, signal: Ab
   if ((await Promise.all(sources.map((url) => pass.isAllowedByRule(url)))).every(Boolean)) return [];
   pass.tell('This may run npm ci, and nobody is there to allow its registry, so node_modules is read-only to it');
   return realPaths(folders.map((folder) => join(folder, 'node_modules')));
+}
+
+/** The folders that a command may empty. A Makefile is not read, since most of its runs would pay for nothing. */
+export function modulesAtRisk(command: string, cwd: string): string[] {
+  const texts = [command, ...scriptsOf(command.replace(/\bmake\b/g, ''), cwd)];
+  if (!texts.some((text) => CLEAN_INSTALL.test(text))) return [];
+  return realPaths(foldersNamedIn(texts, cwd).map((folder) => join(folder, 'node_modules')));
+}
+
+function foldersNamedIn(texts: string[], cwd: string): string[] {
+  const named = [...texts.join('\n').matchAll(NAMED_FOLDER)].map(([, name = '']) => resolve(cwd, name));
+  return [...new Set([cwd, ...named])];
 }
 
 /** Where the lock file's packages come from. npm reads its own registry's name as the configured one. */

@@ -31,6 +31,7 @@ export interface Survey {
   entries: ProtectedEntry[];
   /** Files of credentials, what a rule guards, and folders that could not be searched. */
   secrets: string[];
+  /** And named pipes. */
   sockets: string[];
   /** Folders that git takes for repositories by what they hold, though they are not named `.git`. */
   bareRepositories: string[];
@@ -83,7 +84,7 @@ export class Surveyor {
       const name = entry.name.toLowerCase();
       if (LOWER_CASE_NAMES.has(name) || this.byPath.has(path)) summary.entries.push(path);
       if (this.rules.guard(path) || (!entry.isDirectory() && isCredentialName(name))) summary.secrets.push(path);
-      if (entry.isSocket()) summary.sockets.push(path);
+      if (entry.isSocket() || entry.isFIFO()) summary.sockets.push(path);
       if (entry.isDirectory() && name !== 'node_modules' && name !== '.git' && !this.byPath.has(path))
         summary.folders.push(path);
     }
