@@ -41,8 +41,8 @@ export const GROWTH_TARGETS = {
   'Listing 5,000 sessions, ms': { most: 200 },
 };
 
-/** By then V8 has collected its garbage. */
-const IDLE_MS = 30_000;
+/** An idle V8 gives back some 20 MB, at a time of its own choosing within 100 s or so. */
+const SHRINKING = { latestMs: 120_000, leastMiB: 5, lastsMs: 5000 };
 const HEAP_PROBE = ['--expose-gc', '--require', fileURLToPath(new URL('heap-probe.cjs', import.meta.url))];
 
 const sessionsOf = ({ home }) => join(home, '.hermes/tui/sessions');
@@ -99,6 +99,45 @@ async function conversation(stage, id) {
 }
 
 const submit = (link, session_id, text) => link.request('prompt.submit', { session_id, text, input_id: randomUUID() });
+
+/** Runs thirty commands under a bypass, which also takes checkpoints, and then in the sandbox. `measure` follows each. */
+async function outsideAndInside(stage, measure) {
+  const { model } = stage;
+  const config = join(stage.home, '.hermes/config.yaml');
+  const settings = readFileSync(config, 'utf8');
+  let endTurn;
+  const openSession = async () => {
+    const link = (await startGateway(stage)).open(({ type }) => type === 'message.complete' && endTurn());
+    return { link, ...(await link.request('session.create', { cwd: stage.project })) };
+  };
+  const run = async (mode) => {
+    // Another engine parses the changed settings, which takes more memory than the sandbox does.
+    writeFileSync(config, settings.replace('mode: manual', `mode: ${mode}`));
+    await openSession().finally(endLaunched);
+    const { link, session_id } = await openSession();
+    if (mode === 'manual') await link.request('slash.exec', { session_id, command: '/yolo' });
+    const delays = [];
+    const call = () => ({ command: `expr ${delays.length} + 1 >made` });
+    model.replies.set('run some', call);
+    model.afterTool = () => (delays.push(performance.now() - model.endedAt) < 30 ? call() : { deltas: [LAST_WORD] });
+    const ended = new Promise((resolve) => (endTurn = resolve));
+    await Promise.all([bounded(ended, 'the end of a turn'), submit(link, session_id, 'run some')]);
+    return measure(delays);
+  };
+  try {
+    return [await run('manual').finally(endLaunched), await run('smart')];
+  } finally {
+    writeFileSync(config, settings);
+  }
+}
+
+async function restingMiB() {
+  await sleep(SHRINKING.lastsMs);
+  const [busy, latest] = [pssMiB(), performance.now() + SHRINKING.latestMs];
+  while (busy - pssMiB() < SHRINKING.leastMiB && performance.now() < latest) await sleep(1000);
+  await sleep(SHRINKING.lastsMs);
+  return pssMiB();
+}
 
 export const GROWTH = {
   async history(stage) {
@@ -178,36 +217,24 @@ export const GROWTH = {
     };
   },
 
-  /** The same command under a bypass, which also takes a checkpoint, and in the sandbox. */
   async sandbox(stage) {
-    const { model } = stage;
-    const measure = async (slashCommand) => {
-      const { open } = await startGateway(stage);
-      let endTurn;
-      const link = open(({ type }) => type === 'message.complete' && endTurn());
-      const { session_id } = await link.request('session.create', { cwd: stage.project });
-      await link.request('slash.exec', { session_id, command: slashCommand });
-      const delays = [];
-      const call = () => ({ command: `expr ${delays.length} + 1 >made` });
-      model.replies.set('run some', call);
-      model.afterTool = () => (delays.push(performance.now() - model.endedAt) < 30 ? call() : { deltas: [LAST_WORD] });
-      const ended = new Promise((resolve) => (endTurn = resolve));
-      await Promise.all([bounded(ended, 'the end of a turn'), submit(link, session_id, 'run some')]);
-      await sleep(IDLE_MS);
-      const memory = pssMiB();
-      await endLaunched();
-      return { first: delays[0], ms: median(delays), memory };
-    };
-    // The mode is saved, and later measures count on being asked.
-    const config = join(stage.home, '.hermes/config.yaml');
-    const settings = readFileSync(config);
-    const outside = await measure('/yolo');
-    const inside = await measure('/approvals smart').finally(() => writeFileSync(config, settings));
+    const [outside, inside] = await outsideAndInside(stage, (delays) => delays);
     return {
-      'The sandbox adds to the first command, ms': inside.first - outside.first,
-      'The sandbox adds to a trivial command, ms': inside.ms - outside.ms,
-      "An idle session's sandbox, MB": (inside.memory - outside.memory) * 1.048576,
+      'A trivial command in the sandbox, ms': median(inside),
+      'The sandbox adds to the first command, ms': inside[0] - outside[0],
+      'The sandbox adds to a trivial command, ms': median(inside) - median(outside),
     };
+  },
+
+  /** The home has more folders than the sandbox searches for other projects' credentials. */
+  async sandboxMemory(stage) {
+    const others = join(stage.home, 'projects');
+    for (const index of range(30_000))
+      mkdirSync(join(others, `project-${index % 50}/src/module-${index % 3000}/part-${index}`), { recursive: true });
+    const [outside, inside] = await outsideAndInside(stage, restingMiB).finally(() =>
+      rmSync(others, { recursive: true }),
+    );
+    return { "An idle session's sandbox, MB": (inside - outside) * 1.048576 };
   },
 
   async turns(stage) {

@@ -85,9 +85,10 @@ export function removeAtExit(folder: string): void {
   if (!folder.includes('\n')) tellReaper(`remove ${folder}`).catch(() => {});
 }
 
-/** Likewise for a folder that must go only if it is empty. */
-export function removeIfEmptyAtExit(folder: string, isWanted: boolean): void {
-  if (!folder.includes('\n')) tellReaper(`${isWanted ? 'prune' : 'spare'} ${folder}`).catch(() => {});
+/** Likewise for folders that must go only if they are empty. */
+export function removeIfEmptyAtExit(folders: string[], isWanted: boolean): void {
+  const lines = folders.flatMap((folder) => (folder.includes('\n') ? [] : `${isWanted ? 'prune' : 'spare'} ${folder}`));
+  if (lines.length > 0) tellReaper(lines.join('\n')).catch(() => {});
 }
 
 /** Has a program run once all children have ended, if a file is left whose path has this start. */

@@ -6,6 +6,8 @@ import { builtIn } from '../../base/built-in.js';
 /** Past this many new processes, all of /proc is searched. */
 const MOST_YOUNGER = 200;
 const LISTENING = '0A';
+/** The kernel's flag for a process that runs no more code. A sandbox's first one then still has its mounts to undo. */
+const EXITING = 0x4;
 
 export interface Follower {
   pid: number;
@@ -52,8 +54,8 @@ export function listeningPorts(followers: Follower[]): number[] {
 function asFollower(pid: number, leader: number): Follower | undefined {
   const stat = textOf(`/proc/${pid}/stat`);
   const nameEnd = stat.lastIndexOf(') ');
-  const [state, , , session] = stat.slice(nameEnd + 2).split(' ');
-  if (state === 'Z' || Number(session) !== leader) return undefined;
+  const [, , , session, , , flags] = stat.slice(nameEnd + 2).split(' ');
+  if (Number(flags) & EXITING || Number(session) !== leader) return undefined;
   return { pid, name: stat.slice(stat.indexOf('(') + 1, nameEnd) };
 }
 

@@ -67,9 +67,9 @@ export async function runCommand(request: ForegroundRequest, terminals: Terminal
     onInteractive(false);
   }
 
-  // Only a sandbox has something to report once all is cleared away.
+  // Only a sandbox has something to report once nothing runs.
   const ended = command.returned.then((returned) =>
-    returned.leftovers.length > 0 || !request.sandboxed ? { ...returned, warnings: [] } : command.exited,
+    returned.leftovers.length > 0 || !request.sandboxed ? { ...returned, warnings: [] } : command.checked,
   );
   let outcome = await Promise.race([stopped, ended]);
   const goesOn =

@@ -67,6 +67,8 @@ export class RunningCommand {
   readonly returned: Promise<CommandReturn>;
   /** Settles once all that it started has ended and everything is cleared away. Never rejects. */
   readonly exited: Promise<CommandExit>;
+  /** As `exited`, but as soon as nothing is known to run any more, which may be before its terminal has closed. */
+  readonly checked: Promise<CommandExit>;
   /** What the sandbox keeps from it, if it is in one. */
   readonly hidden: string[] | undefined;
   readonly shownInTmp: string[];
@@ -121,10 +123,13 @@ export class RunningCommand {
     this.secrets = new SecretFilter(spec.passwords);
     this.checkWhenQuiet();
     let isHandedOn = false;
+    let markIdle!: () => void;
+    const idle = new Promise<void>((resolve) => (markIdle = resolve));
     this.returned = pty.returned.then(async (exitCode) => {
       const cwd = script.finalFolder();
       const changes = script.changes(env);
       const left = await this.findLeftovers();
+      if (left.length === 0 && !this.isOver && process.platform === 'linux') markIdle();
       if (left.length > 0) this.endAfter(left);
       else isHandedOn = this.handOnOrEnd(folder);
       const leftovers = [...new Set(left.map(({ name }) => name))].filter(
@@ -132,11 +137,14 @@ export class RunningCommand {
       );
       return { exitCode, cwd: cwd && (confinement?.toHostPath(cwd) ?? cwd), changes, leftovers };
     });
-    this.exited = pty.exited.then(async () => {
+    this.checked = Promise.race([idle, pty.exited]).then(async () => {
       this.stopListening();
-      const returned = await this.returned;
+      return { ...(await this.returned), warnings: (await confinement?.release()) ?? [] };
+    });
+    this.exited = pty.exited.then(async () => {
+      const exit = await this.checked;
       if (!isHandedOn) removeFolder(folder);
-      return { ...returned, warnings: (await confinement?.release()) ?? [] };
+      return exit;
     });
     if (signal.aborted) this.end();
     else pty.begin((text) => this.receive(text));

@@ -19,7 +19,12 @@ export class Folders<Summary> {
     return summary;
   }
 
-  /** Forgets the folders that a whole search no longer met. */
+  /** As `look`, but nothing is remembered. */
+  glance(folder: string): Summary {
+    return this.summarize(folder, list(folder));
+  }
+
+  /** Forgets the folders that a search no longer met. */
   keepOnly(folders: string[]): void {
     if (this.known.size <= folders.length) return;
     const met = new Set(folders);

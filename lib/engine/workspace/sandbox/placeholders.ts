@@ -1,6 +1,6 @@
 // Only what exists can be mounted read-only. So each protected folder that the top of the workspace lacks is held by an
 // empty one, which git ignores and which the user can still fill.
-import { mkdirSync, rmdirSync } from 'node:fs';
+import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROTECTED_FOLDERS } from '../../policy/protected-paths.js';
 import { removeIfEmptyAtExit } from '../../process/children.js';
@@ -9,30 +9,35 @@ import { removeIfEmptyAtExit } from '../../process/children.js';
 const holders = new Map<string, number>();
 
 export function reserveNames(workspace: string, names = PROTECTED_FOLDERS) {
-  const paths = names.map((name) => join(workspace, name)).filter(hold);
-  return { paths, release: () => paths.forEach(letGo) };
+  const wanted = names.map((name) => join(workspace, name));
+  const made = wanted.filter(make);
+  removeIfEmptyAtExit(made, true);
+  const paths = wanted.filter((path) => made.includes(path) || holders.has(path));
+  for (const path of paths) holders.set(path, (holders.get(path) ?? 0) + 1);
+  return { paths, release: () => letGo(paths) };
 }
 
-function hold(path: string): boolean {
+function make(path: string): boolean {
   try {
+    if (existsSync(path)) return false;
     mkdirSync(path);
-    removeIfEmptyAtExit(path, true);
+    return true;
   } catch {
-    // It exists, or else the command cannot create it either.
-    if (!holders.has(path)) return false;
+    // Then the command cannot create it either.
+    return false;
   }
-  holders.set(path, (holders.get(path) ?? 0) + 1);
-  return true;
 }
 
-function letGo(path: string): void {
-  const others = (holders.get(path) ?? 1) - 1;
-  if (others > 0) return void holders.set(path, others);
-  holders.delete(path);
-  removeIfEmptyAtExit(path, false);
-  try {
-    rmdirSync(path);
-  } catch {
-    // The user has put it to use meanwhile.
+function letGo(paths: string[]): void {
+  for (const path of paths) holders.set(path, (holders.get(path) ?? 1) - 1);
+  const unused = paths.filter((path) => holders.get(path) === 0);
+  for (const path of unused) {
+    holders.delete(path);
+    try {
+      rmdirSync(path);
+    } catch {
+      // The user has put it to use meanwhile.
+    }
   }
+  removeIfEmptyAtExit(unused, false);
 }

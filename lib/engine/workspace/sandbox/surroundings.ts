@@ -47,7 +47,9 @@ class Search {
     if (this.first) await abortable(this.first, signal);
     const queue = [...this.roots];
     const near: string[] = [];
-    for (let at = 0; at < NEAR_FOLDERS && at < queue.length; at++) this.visit(queue[at] as string, queue, near);
+    for (let at = 0; at < NEAR_FOLDERS && at < queue.length; at++)
+      this.take(this.folders.look(queue[at] as string), queue, near);
+    this.folders.keepOnly(queue.slice(0, NEAR_FOLDERS));
     if (!this.first) await abortable((this.first = this.goFar(queue, near)), signal);
     else if (performance.now() >= this.farDueAt) void this.goFar(queue, near);
     return [...near, ...this.far];
@@ -59,15 +61,14 @@ class Search {
     const found = [...near];
     for (let at = NEAR_FOLDERS; at < queue.length && at < MOST_FOLDERS; at++) {
       if (at % NEAR_FOLDERS === 0) await breathe();
-      this.visit(queue[at] as string, queue, found);
+      // To remember them all would take over 10 MB.
+      this.take(this.folders.glance(queue[at] as string), queue, found);
     }
-    this.folders.keepOnly(queue);
     this.far = found;
     this.farDueAt = performance.now() + FAR_INTERVAL_MS;
   }
 
-  private visit(folder: string, queue: string[], found: string[]): void {
-    const { folders, secrets } = this.folders.look(folder);
+  private take({ folders, secrets }: Summary, queue: string[], found: string[]): void {
     for (const path of secrets) found.push(path);
     for (const path of folders) if (queue.length < MOST_FOLDERS && !this.roots.includes(path)) queue.push(path);
   }
