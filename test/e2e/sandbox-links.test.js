@@ -1,6 +1,6 @@
 // No sandboxed command changes a file outside the workspace by another of its names.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, linkSync, mkdirSync, statSync, unlinkSync, utimesSync } from 'node:fs';
+import { chmodSync, linkSync, mkdirSync, readFileSync, statSync, unlinkSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import t from 'tap';
 import { call } from '../support/model-server.js';
@@ -71,4 +71,12 @@ t.test('a copy of the workspace that is made of links stays as it was', onLinux,
   await script('printf new | tee src/7 node_modules/a/a.js');
   for (const name of ['src/7', 'node_modules/a/a.js'])
     t.same([name, `../copy/${name}`].map(world.read), ['new', 'old']);
+});
+
+t.test("what a command puts into pnpm's store goes into the sandbox's own", onLinux, async (t) => {
+  const { world, script } = await openSandbox(t);
+  const file = '.local/share/pnpm/store/file';
+  writeFiles(world.env.HOME, { [file]: 'old' });
+  t.equal((await script(`echo new > ~/${file}; cat $pnpm_config_store_dir/file`)).text, 'new');
+  t.equal(readFileSync(join(world.env.HOME, file), 'utf8'), 'old');
 });

@@ -72,6 +72,9 @@ export async function inBubblewrap(
   const cachesInside = join(TMP, CACHES);
   const bindCache = (path: string) => ['--bind', path, cachesInside + path.slice(caches.folder.length)];
   mkdirSync(join(tempFolder, CACHES), { recursive: true });
+  const pnpmStores = realPaths([caches.pnpmStore.users]).filter(
+    (path) => !isReplaced(path) && !isWithin(path, workspace) && !hiding.paths.some((each) => isWithin(each, path)),
+  );
   // Each mount covers those before it.
   const mounts = [
     ['--bind', tempFolder, TMP],
@@ -84,6 +87,7 @@ export async function inBubblewrap(
     ...[tempFolder, scriptFolder].map(bind),
     bindReadOnly(request.outputFolder),
     ...[caches.folder, ...caches.pinned].map(bindCache),
+    ...pnpmStores.map((path) => ['--bind', caches.pnpmStore.ours, path]),
     ...[RUN, ...emptied].map((path) => ['--remount-ro', path]),
     hiding.mounts,
   ];
@@ -96,6 +100,7 @@ export async function inBubblewrap(
     tempFolder,
     scriptFolder,
     ...writablePaths,
+    ...pnpmStores,
   ]);
   return {
     launch: {

@@ -30,13 +30,15 @@ export interface Caches {
   folder: string;
   /** We write into these, so no command may put a link in their place. */
   pinned: string[];
+  /** Before version 11, pnpm insists on the store that filled `node_modules`. So ours is shown in that one's place. */
+  pnpmStore: { ours: string; users: string };
 }
 
 export function prepareCaches(places: Places, { files }: PackageSettings, env: NodeJS.ProcessEnv): Caches {
   const { hermesHome, workspace, userHome } = places;
   const folder = join(hermesHome, 'tui/sandbox-caches', `${basename(workspace).slice(0, 40)}-${digest(workspace, 12)}`);
-  const [cargo = '', poetry = ''] = ['cargo', 'pypoetry'].map((name) => join(folder, name));
-  for (const each of [cargo, poetry]) mkdirSync(each, { recursive: true, mode: 0o700 });
+  const [cargo = '', poetry = '', pnpm = ''] = ['cargo', 'pypoetry', 'pnpm-store'].map((name) => join(folder, name));
+  for (const each of [cargo, poetry, pnpm]) mkdirSync(each, { recursive: true, mode: 0o700 });
   // A command may have left anything under these names. It then harms only its own project's sandbox.
   const attempt = (change: () => void) => {
     try {
@@ -55,7 +57,8 @@ export function prepareCaches(places: Places, { files }: PackageSettings, env: N
     writeFileSync(fresh, settings.text, { flag: 'wx' });
     renameSync(fresh, config);
   });
-  return { folder, pinned: [cargo, poetry] };
+  const pnpmHome = env.PNPM_HOME || join(env.XDG_DATA_HOME || join(userHome, '.local/share'), 'pnpm');
+  return { folder, pinned: [cargo, poetry, pnpm], pnpmStore: { ours: pnpm, users: join(pnpmHome, 'store') } };
 }
 
 /** `folder` is what the caches are called inside. npm takes its variables in either case. */
