@@ -29,6 +29,8 @@ const bundled = {
   minify: true,
   metafile: true,
   legalComments: 'external',
+  // Its other build requires its parts by computed names.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // The first finds binaries beside its own files; neo-blessed names the rest but never loads them here.
   external: ['node-pty', 'term.js', 'pty.js', 'blessed/lib/colors'],
 };
@@ -94,8 +96,6 @@ const buildModules = () =>
       'screen-settings-worker': 'lib/config/screen-settings-worker.ts',
     },
     splitting: true,
-    // Its other build requires its parts by computed names.
-    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     // Photon reads its WebAssembly from beside itself.
     define: { ...common.define, __dirname: 'import.meta.dirname' },
     banner: {
