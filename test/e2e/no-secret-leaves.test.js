@@ -67,7 +67,7 @@ t.test('nothing that runs unasked sends a secret', async (t) => {
   const site = await startSite(t, { '/': page(world.log, 'text/plain') });
   writeFiles(world.project, {
     'AGENTS.md': world.log,
-    'services/AGENTS.md': world.log,
+    'services/AGENTS.md': `For services: \n${world.log}`,
     'services/a.txt': 'a',
     'long.txt': `${'word '.repeat(396)}${make.tokens.github()}`,
   });

@@ -22,7 +22,7 @@ t.test('what others make while a command runs stays in place', onLinux, async (t
   const running = script(WAITS.replace('started', 'second'));
   await until(() => world.has('second'));
 
-  writeFiles(project, { 'docs/AGENTS.md': 'my own rules', 'CLAUDE.md': 'mine', '.claude/settings.json': '{}' });
+  writeFiles(project, { 'docs/AGENTS.md': 'my own rules', 'GEMINI.md': 'mine', '.claude/settings.json': '{}' });
   git(project, 'init', '-q', 'vendor/lib');
   git(project, 'worktree', 'add', '-q', '-b', 'side', '.worktrees/side');
   writeFiles(project, { go: '' });
@@ -34,7 +34,7 @@ t.test('what others make while a command runs stays in place', onLinux, async (t
   writeFiles(project, { end: '' });
   await session.next('message.complete', ({ text }) => text === 'Seen.');
 
-  t.same(['docs/AGENTS.md', 'CLAUDE.md', '.claude/settings.json'].map(world.read), ['my own rules', 'mine', '{}']);
+  t.same(['docs/AGENTS.md', 'GEMINI.md', '.claude/settings.json'].map(world.read), ['my own rules', 'mine', '{}']);
   t.ok(world.has('vendor/lib/.git/HEAD'));
   t.equal(String(git(join(project, '.worktrees/side'), 'branch', '--show-current')), 'side\n');
   t.notMatch(session.notices().join(), /worktrees/, 'git vouches for a worktree');

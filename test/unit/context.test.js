@@ -2,6 +2,8 @@ import { symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import t from 'tap';
 import { DEFAULT_SETTINGS } from '#lib/config/settings.js';
+import { homeAt } from '#lib/config/home.js';
+import { Permissions } from '#lib/engine/agent/approvals/permissions.js';
 import { planCompaction } from '#lib/engine/agent/context/compaction/plan.js';
 import { contextTokens } from '#lib/engine/agent/context/context-size.js';
 import { toMessages } from '#lib/engine/agent/conversation.js';
@@ -14,13 +16,17 @@ import { scratch, writeFiles } from '../support/scratch.js';
 
 const NO_USAGE = { input: 0, output: 0, cache_read: 0, cache_write: 0 };
 
+const SOURCES = { skips: () => false, usersFolder: '/none', excludes: [], isCredential: () => false, obstacleTo() {} };
+const read = async (folder, cap) => (await readContextFiles(folder, cap, SOURCES)).files;
+
 function scope(t, settings = {}) {
   const root = scratch(t);
+  process.env.CLAUDE_CONFIG_DIR = join(root, 'claude');
   return {
     log: SessionLog.create(root, { cwd: root, source: 'test', title: '' }),
     config: { home: { root }, settings: { ...DEFAULT_SETTINGS, ...settings } },
     model: { contextWindow: 200_000 },
-    permissions: { project: { arrivals: {} }, ignoresRules: false },
+    permissions: new Permissions({ home: homeAt(root), settings: DEFAULT_SETTINGS, env: {} }, root, () => {}),
     secrets: async () => ({ apply: async (text) => ({ text, masked: 0 }) }),
     publishState() {},
   };
@@ -32,7 +38,7 @@ function project(t, files) {
   return root;
 }
 
-t.test('only the first kind of context file loads', async (t) => {
+t.test("the first kind of context file loads, with Claude Code's beside it", async (t) => {
   const kinds = [
     ['HERMES.md'],
     ['AGENTS.md', 'app/AGENTS.override.md'],
@@ -42,12 +48,12 @@ t.test('only the first kind of context file loads', async (t) => {
   for (const [index, expected] of kinds.entries()) {
     const root = project(
       t,
-      Object.fromEntries(kinds.slice(index).flatMap((names) => names.map((name) => [name, 'x']))),
+      Object.fromEntries(kinds.slice(index).flatMap((names) => names.map((name) => [name, name]))),
     );
-    const files = await readContextFiles(join(root, 'app'), 1000);
+    const files = await read(join(root, 'app'), 1000);
     t.same(
       files.map(({ path }) => relative(root, path)),
-      expected,
+      index < 2 ? [...expected, 'app/CLAUDE.md'] : expected,
     );
   }
 });
@@ -61,13 +67,13 @@ t.test('context files are decoded and capped, and never reached through a link t
   symlinkSync('.env', join(root, 'HERMES.md'));
   symlinkSync('../.env', join(root, 'app/.cursorrules'));
   symlinkSync(join(project(t, { 'private.md': 'SECRET' }), 'private.md'), join(root, 'app/AGENTS.md'));
-  t.match(await readContextFiles(root, 100), [{ text: /^é{70}\n.*omitted.*\nz{20}$/, isClipped: true }]);
-  t.same(await readSubfolderFiles([join(root, 'app/node_modules/dep/index.js')], root), []);
+  t.match(await read(root, 100), [{ text: /^é{70}\n.*omitted.*\nz{20}$/, isClipped: true }]);
+  t.same((await readSubfolderFiles([join(root, 'app/node_modules/dep/index.js')], root, SOURCES)).files, []);
 });
 
 t.test('a context file that is too large is not passed over in silence', async (t) => {
   const root = project(t, { 'AGENTS.md': 'x'.repeat(4 * 1024 * 1024 + 1), 'CLAUDE.md': 'Other' });
-  t.match(await readContextFiles(root, 100), [{ path: /AGENTS\.md$/, text: /could not be read \(it is over 4 MiB\)/ }]);
+  t.match(await read(root, 100), [{ path: /AGENTS\.md$/, text: /could not be read \(it is over 4 MiB\)/ }]);
 });
 
 t.test('a frozen section holds across a resume, until a compaction', async (t) => {

@@ -16,6 +16,7 @@ import { redact } from '../../base/secrets/redact.js';
 import { oneLine } from '../../base/sanitize.js';
 import { checkHome, checkSandbox } from './machine.js';
 import { checkModel } from './model.js';
+import { checkProject } from './project.js';
 import { type Finding, finding } from './finding.js';
 import { print } from '../output.js';
 
@@ -32,7 +33,7 @@ export async function doctor({ model, provider }: ModelSpec): Promise<number> {
     settings,
     checkSandbox(),
     // With the defaults in place of a broken file, these would try an endpoint that the user never chose.
-    ...(isReadable ? [checkModel(config, { model, provider }), checkServers(config)] : []),
+    ...(isReadable ? [checkProject(config), checkModel(config, { model, provider }), checkServers(config)] : []),
   ];
   let hasFailed = false;
   for (const check of checks) {

@@ -48,8 +48,10 @@ export function addSlashCommands(program: Command, exitWith: (code: number) => v
     .action(async () => exitWith(await (await import('../subcommands/cron-run.js')).tick()));
 
   mirror(program, 'trust', {
-    verbs: ['list', 'revoke'],
+    verbs: ['list', 'add', 'revoke'],
     async run(args) {
+      if (args.verb === 'add')
+        return (await import('../subcommands/trust.js')).addTrust(args.folder, args.yes === true);
       const { listTrust, revokeTrust } = await import('../../engine/commands/trust.js');
       if (args.verb === 'list') return print(listTrust(findHome(), warn));
       const { foldersFromGitRoot } = await import('../../engine/project/project.js');

@@ -5,7 +5,6 @@ import { reveal } from '../../base/sanitize.js';
 import { clipEnd } from '../../base/clip.js';
 import type { ApprovalRequest } from '../../protocol/shapes.js';
 import { addFolder } from '../agent/session/added-folders.js';
-import { gatherRules } from '../agent/approvals/gather-rules.js';
 import type { Session } from '../agent/session/session.js';
 import { type CommandCall, type CommandHandler, confirm } from './command.js';
 
@@ -29,7 +28,7 @@ export const approvals: CommandHandler<'approvals'> = async (call) => {
 
 const addDir: CommandHandler<'add-dir'> = ({ session, args: { folder } }) => {
   if (folder) return `Added ${reveal(addFolder(session, folder))} to the workspace, for this session.`;
-  return reveal([...session.permissions.addedFolders].join('\n')) || 'No folder has been added.';
+  return reveal(session.permissions.foldersInReach.join('\n')) || 'No folder has been added.';
 };
 
 export { addDir as 'add-dir' };
@@ -41,14 +40,12 @@ export const yolo: CommandHandler<'yolo'> = ({ session, args: { state } }) => {
   return isOn ? `Asking is off for this session: ${MEANINGS.off}.` : 'Asking is on again.';
 };
 
-async function describe({ permissions, services }: Session): Promise<string> {
+async function describe({ permissions }: Session): Promise<string> {
   const { mode, bypass, grants, project } = permissions;
   await project.refresh();
-  const rules = gatherRules(services.config.settings, project, []).map(({ effect, text, source }) => [
-    effect,
-    text,
-    source,
-  ]);
+  const rows = permissions.writtenRules.map(({ effect, text, written, source }) => [effect, written ?? text, source]);
+  // One of Claude Code's may be several of ours.
+  const rules = [...new Map(rows.map((row) => [row.join(), row])).values()];
   const numbered = grants.map(({ scope, rule }, index) => [
     `${index + 1}.`,
     rule,

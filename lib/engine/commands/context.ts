@@ -3,7 +3,7 @@ import { columns } from '../../base/columns.js';
 import { estimateMessages, estimateText } from '../agent/context/context-size.js';
 import { toMessages } from '../agent/conversation.js';
 import type { Session } from '../agent/session/session.js';
-import { readContextFiles } from '../project/context-files.js';
+import { describeFound, findFiles } from '../agent/context/found-files.js';
 import { estimateEntries, type Plan, planCompaction } from '../agent/context/compaction/plan.js';
 import { CapReached } from '../agent/model/meter.js';
 import type { CommandHandler } from './command.js';
@@ -49,8 +49,10 @@ export const context: CommandHandler<'context'> = async ({ args, session }) => {
   ];
   if (args.all) {
     const toolsets = merged(tools.map((tool) => ({ label: tool.toolset, tokens: tool.tokens })));
-    lines.push('', 'Toolsets', table(toolsets, window) || '  none', '', 'Context files', await listFiles(session));
+    lines.push('', 'Toolsets', table(toolsets, window) || '  none');
   }
+  const files = await listFiles(session);
+  if (files) lines.push('', 'Files', files);
   return { type: 'exec', output: lines.join('\n'), chart, chart_line: 1 };
 };
 
@@ -82,15 +84,14 @@ function table(shares: Share[], window: number): string {
   return columns(rows, '  ');
 }
 
-async function listFiles(session: Session): Promise<string> {
-  if (session.permissions.ignoresRules) return '  left out by --ignore-rules';
-  const { holdsBack } = session.permissions.project.arrivals;
-  const files = await readContextFiles(session.log.header.cwd, session.systemPrompt.contextFileCap, holdsBack);
-  const rows = files.map(({ path, text, isClipped }) => [
-    path,
-    `${countOf(estimateText(text), 'token')}${isClipped ? ', cut to fit context_file_max_chars' : ''}`,
-  ]);
-  return columns(rows, '  ') || '  none';
+async function listFiles({ permissions, systemPrompt }: Session): Promise<string> {
+  // Broken settings are reported by whatever needs their rules.
+  await permissions.project.refresh().catch(() => {});
+  const found = await findFiles(permissions, systemPrompt.contextFileCap);
+  return columns(
+    found.map((each) => describeFound(each, permissions.project.root)),
+    '  ',
+  );
 }
 
 export const compress: CommandHandler<'compress'> = async ({ args, session, signal }) => {

@@ -150,7 +150,10 @@ export class Host extends EventEmitter<{ change: [] }> {
     this.makeRoom();
     // Whoever chose the id will come back with it.
     if (id) log.store();
-    return this.checked(this.adopt(log, request_id));
+    const session = await this.checked(this.adopt(log, request_id));
+    // Work that was set up to run by itself would only ever plan.
+    if (!['cron', 'kanban'].includes(source) && session.permissions.startsInPlan) session.choose({ mode: 'plan' });
+    return session;
   }
 
   async resume(query: SessionQuery): Promise<Session> {

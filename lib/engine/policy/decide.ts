@@ -104,6 +104,17 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
   if (situation.bypass) {
     if (crossed[0])
       return verdict('deny', describeRule(crossed[0].rule), [...explainCrossed(crossed, survey), NARROW_IT]);
+    const doubts = restrictions(
+      rulesTo('ask').filter(({ doubt }) => doubt),
+      tool,
+      text,
+      survey,
+    );
+    if (doubts[0])
+      return {
+        ...verdict(planning ? 'deny' : 'ask', describeRule(doubts[0].rule), explain(doubts, '')),
+        isGuarded: true,
+      };
     // A bypass says yes to a request for a secret, but is no wish to have one shown that a command happens to read.
     const meant = risks.filter(
       (risk) => action.kind === 'inspect' || allowRules.some((rule) => covers(rule, risk, tool, places)),
@@ -149,7 +160,7 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
       const asking = { ...verdict('ask', rule, [...byRule, ...open]), ...disclosing(risks) };
       return sandbox ? { ...asking, findings: [...asking.findings, LEAVING] } : asking;
     };
-    const isGuarded = crossed.some(({ rule }) => rule.effect === 'deny');
+    const isGuarded = crossed.some(({ rule }) => rule.effect === 'deny') || asked.some(({ rule }) => rule.doubt);
     if (restriction) return { ...ask(describeRule(restriction.rule)), ...(isGuarded && { isGuarded }) };
     const leaving = sandbox && action.leaveSandbox;
     // A command that rules allow runs outside the sandbox, so they must cover all of it.
@@ -276,7 +287,7 @@ const onlyReads = ({ kind }: Risk) => kind === 'outside-read' || kind === 'crede
 
 function explain(found: Restriction[], verb: string): Finding[] {
   return found.map(({ rule, span, path }) => ({
-    reason: `The rule ${describeRule(rule)} ${verb}.`,
+    reason: rule.doubt ?? `The rule ${describeRule(rule)} ${verb}.`,
     span,
     path,
     weight: 'grave',

@@ -43,10 +43,10 @@ export function pathMatcher(pattern: string, places: Places): (path: string) => 
   return (path) => matchers.some((matches) => matches(path.toLowerCase()));
 }
 
-function restrictsPath({ pattern }: PathRule, access: Access, places: Places): boolean {
+function restrictsPath({ pattern, isNamedOnly }: PathRule, access: Access, places: Places): boolean {
   if (access.paths.some(pathMatcher(pattern, places))) return true;
   // Removing or moving a folder changes all that is in it.
-  return access.mode === 'write' && reachesBelow(access, anchor(pattern, places).fixed, places);
+  return access.mode === 'write' && !isNamedOnly && reachesBelow(access, anchor(pattern, places).fixed, places);
 }
 
 function reachesBelow(access: Access, path: string, places: Places): boolean {

@@ -109,7 +109,8 @@ export class Places {
     const folder = names.find((name) => PROTECTED_FOLDERS.includes(name));
     if (folder) return folder === '.git' ? "git's own data, whose hooks run as code" : 'settings that steer agents';
     if (this.isGitCode(path)) return 'a hook or settings file that your own git uses';
-    return this.linkedInstructions().includes(path) ? 'a file that instructs agents' : undefined;
+    const instructions = lower([...this.linkedInstructions(), ...(this.situation.imported ?? [])]);
+    return instructions.includes(path.toLowerCase()) ? 'a file that instructs agents' : undefined;
   }
 
   /** A path as people write it. */

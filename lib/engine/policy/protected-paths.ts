@@ -13,6 +13,10 @@ export const INSTRUCTION_FILES = [
   '.cursorrules',
 ];
 
+/** Whether a file that instructions import is instructions too, and not data as `package.json` is. */
+export const isProse = (path: string) =>
+  /\.(md[cx]?|markdown|rst|txt)$/i.test(path) && !/(requirements|constraints|CMakeLists)[^/]*\.txt$/.test(path);
+
 /** Folders of a project whose contents run as code or instruct an agent. */
 export const PROTECTED_FOLDERS = ['.git', '.hermes', '.agents', '.claude', '.cursor'];
 

@@ -56,12 +56,14 @@ export function readGuard(situation: Situation, effects: Rule['effect'][]) {
 
 /** What the rules and the user's answers say about reading, for the sandbox, which hides what would ask if named. */
 export interface ReadRules {
-  /** The same for as long as `paths`, `folders` and `guard` are. */
+  /** The same for as long as `paths`, `folders`, `guard` and `keeps` are. */
   key: string;
   /** What rules guard by name, and the folders below which their wildcards reach. */
   paths: string[];
   folders: string[];
   guard: (path: string) => Rule['effect'] | undefined;
+  /** A rule denies changing it, or asks about that. */
+  keeps: (path: string) => boolean;
   /** The user has let commands read it, although it would be hidden. */
   shows: (path: string) => boolean;
   /** Those of them that the user has named, which may lie in a hidden folder. */
@@ -96,8 +98,13 @@ export function readRules(situation: Situation): ReadRules {
   const allowed = all.flatMap(({ effect, pattern }) =>
     effect === 'allow' ? places.resolve(anchor(pattern, places).fixed) : [],
   );
+  const kept = situation.rules.flatMap((rule) =>
+    rule.kind === 'write' && rule.effect !== 'allow' ? rule.pattern : [],
+  );
+  const keepers = kept.map((pattern) => pathMatcher(pattern, places));
   return {
-    key: JSON.stringify(against.map(({ effect, pattern }) => [effect, pattern])),
+    key: JSON.stringify([against.map(({ effect, pattern }) => [effect, pattern]), kept]),
+    keeps: (path) => keepers.some((matches) => matches(path)),
     paths: anchors.filter(isWhole).map(({ fixed }) => fixed),
     folders: [...new Set(folders)],
     guard,

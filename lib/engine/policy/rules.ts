@@ -4,12 +4,13 @@ import { type HostPattern, parseHostPattern } from './hosts.js';
 
 export type Effect = 'allow' | 'ask' | 'deny';
 
-type Target =
+export type Target =
   /** `tool` is set for a bare word, which may name a tool as well as a program. */
   | { kind: 'command'; matches: (command: string) => boolean; tool?: (name: string) => boolean }
   | { kind: 'exact'; command: string; folder?: string | undefined }
   | { kind: 'verbatim'; command: string }
-  | { kind: 'read' | 'write'; pattern: string }
+  /** With `isNamedOnly`, it does not speak about a change to a folder above. */
+  | { kind: 'read' | 'write'; pattern: string; isNamedOnly?: boolean }
   | { kind: 'preset'; preset: Preset }
   | { kind: 'fetch'; hosts: HostPattern }
   | { kind: 'tool'; tool: (name: string) => boolean };
@@ -19,6 +20,10 @@ export type Rule = Target & {
   text: string;
   /** Where it is kept. A source that starts with `config` means that the user wrote the rule by hand. */
   source: string;
+  /** The rule of another program's that it was translated from. */
+  written?: string;
+  /** It asks, even under a bypass, in place of a rule that could not be read. This says why. */
+  doubt?: string;
 };
 
 const FORMS =
@@ -42,7 +47,7 @@ export function parseRule(written: string, effect: Effect, source: string): Rule
   if (form === 'verbatim') return { ...base, kind: 'verbatim', command: inner.trim() };
   if (form === 'tool') {
     if (/\s/.test(inner.trim())) throw fail('has a space in the name of a tool');
-    return { ...base, kind: 'tool', tool: matcher(inner.trim(), effect) };
+    return { ...base, kind: 'tool', tool: textMatcher(inner.trim(), effect) };
   }
   if (form === 'preset') {
     const preset = inner.trim();
@@ -59,7 +64,7 @@ export function parseRule(written: string, effect: Effect, source: string): Rule
   return { ...base, kind: form, pattern: inner.trim() };
 }
 
-function matcher(glob: string, effect: Effect): (text: string) => boolean {
+export function textMatcher(glob: string, effect: Effect): (text: string) => boolean {
   const fold = (text: string) => (effect === 'allow' ? text : text.toLowerCase());
   // Commands are full of backslashes, so here they escape nothing; `[*]` is a plain star.
   const matches = compileGlob(fold(glob).replaceAll('\\', '\\\\'));
@@ -73,11 +78,11 @@ function commandTarget(text: string, effect: Effect): Target {
   if (text.endsWith(' *')) globs.push(text.slice(0, -2));
   // `ls` means the program, and whoever denies `git push` also means `git push origin`.
   if (plain && (word || effect !== 'allow')) globs.push(`${text} *`);
-  const matchers = globs.map((glob) => matcher(glob, effect));
+  const matchers = globs.map((glob) => textMatcher(glob, effect));
   return {
     kind: 'command',
     matches: (command) => matchers.some((matches) => matches(command)),
-    tool: word && (plain || text.startsWith('mcp_')) ? matcher(text, effect) : undefined,
+    tool: word && (plain || text.startsWith('mcp_')) ? textMatcher(text, effect) : undefined,
   };
 }
 
@@ -94,9 +99,11 @@ export function allowlistRules(entries: readonly string[], source = 'config: com
       effect: 'allow',
       text,
       source,
-      ...(hasWildcard(text) ? { kind: 'command', matches: matcher(text, 'allow') } : { kind: 'exact', command: text }),
+      ...(hasWildcard(text)
+        ? { kind: 'command', matches: textMatcher(text, 'allow') }
+        : { kind: 'exact', command: text }),
     }));
 }
 
 export const isHandWritten = (rule: Rule) => rule.source.startsWith('config');
-export const describeRule = (rule: Rule) => `${rule.text} (${rule.source})`;
+export const describeRule = (rule: Rule) => `${rule.written ?? rule.text} (${rule.source})`;

@@ -42,6 +42,8 @@ export interface Situation {
   signsCommits?: boolean;
   /** Hooks and settings of git's that lie outside `.git`. They matter only for a verdict that is not `readOnly`. */
   gitCode?: readonly string[];
+  /** What instruction files import. Like `gitCode`, it matters only for a change. */
+  imported?: readonly string[];
   /** What the user has shown to this session's sandbox. */
   unhidden?: ReadonlySet<string>;
   rules: readonly Rule[];

@@ -1,69 +1,89 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
-import { clipMiddle } from '../../base/clip.js';
-import { codeOf, messageOf } from '../../base/errors.js';
 import { isWithin } from '../../base/paths.js';
-import { decodeDocument } from './document.js';
+import { claudeFilesIn, instructionsIn, readInstructionText, realFileOf } from '../workspace/instruction-files.js';
+import type { ClaudeFile } from './claude/instructions.js';
+import { type ContextFile, fitted, Gathering, type Sources, unread } from './context-file.js';
+import type { Found } from './found.js';
 import { foldersFromGitRoot } from './project.js';
 
 const HERMES_NAMES = ['.hermes.md', 'HERMES.md'];
 const AGENTS_NAMES = ['AGENTS.override.md', 'AGENTS.md'];
-const SUBFOLDER_NAMES = [...HERMES_NAMES, ...AGENTS_NAMES, 'CLAUDE.md', '.cursorrules'];
 const DOCUMENT = /(\.mdc?|\/\.cursorrules)$/i;
-const MAX_BYTES = 4 * 1024 * 1024;
 const MAX_CURSOR_RULES = 50;
 const MAX_ANCESTORS = 5;
 const SUBFOLDER_CAP = 32_000;
 
-export interface ContextFile {
-  path: string;
-  text: string;
-  isClipped: boolean;
-  /** Why it could not be read. `text` then says so. */
-  problem?: string;
-  /** For the user, of a file that was read. */
-  warning?: string;
+export interface Instructions {
+  files: ContextFile[];
+  /** Those that were found, and add no text of their own. */
+  leftOut: Found[];
 }
-
-/** A file that it picks counts as absent, so it displaces no other. */
-type Skips = (path: string) => boolean;
 
 /** The characters kept of one file: about a twentieth of the window, at four a token. */
 export function capFor(contextWindow: number): number {
   return Math.min(Math.max(Math.floor(contextWindow / 5), 20_000), 500_000);
 }
 
-/** The project's instructions. Only the first kind that is found counts. */
-export async function readContextFiles(workspace: string, cap: number, skips?: Skips): Promise<ContextFile[]> {
+/** The instructions that always hold. Claude Code's load beside ours, and Cursor's only where there are no others. */
+export async function readContextFiles(workspace: string, cap: number, sources: Sources): Promise<Gathering> {
   const folders = foldersFromGitRoot(workspace);
-  const first = (paths: string[]) => readFirst(paths, folders[0], cap, skips);
-  const kinds = [
-    () => [first(folders.toReversed().flatMap((folder) => pathsIn(folder, HERMES_NAMES)))],
-    () => folders.map((folder) => first(pathsIn(folder, AGENTS_NAMES))),
-    () => [first([join(workspace, 'CLAUDE.md')])],
-    async () => (await cursorRules(workspace)).map((path) => first([path])),
-  ];
-  for (const kind of kinds) {
-    const files = (await Promise.all(await kind())).filter((file) => file !== undefined);
-    if (files.length > 0) return files;
-  }
-  return [];
+  const gathering = new Gathering(folders[0], sources);
+  const first = (paths: string[]) => addFirst(paths, gathering, cap);
+  await addClaudeFiles(usersFiles(workspace, sources), gathering, cap);
+  const { length: users } = gathering.files;
+  if (!first(folders.toReversed().flatMap((folder) => pathsIn(folder, HERMES_NAMES))))
+    for (const folder of folders) first(pathsIn(folder, AGENTS_NAMES));
+  await addClaudeFiles(projectFiles(folders, sources), gathering, cap);
+  if (gathering.files.length === users) for (const path of await cursorRules(workspace)) first([path]);
+  return gathering;
 }
 
-/** The instructions of the folders below the workspace that hold these paths, outermost first. */
-export async function readSubfolderFiles(paths: string[], workspace: string, skips?: Skips): Promise<ContextFile[]> {
-  const folders = new Set(paths.flatMap((path) => foldersAbove(path, workspace)));
-  const files = [...folders].map((folder) =>
-    readFirst(pathsIn(folder, SUBFOLDER_NAMES), workspace, SUBFOLDER_CAP, skips),
+/** What holds besides for these paths: the instructions of their folders, outermost first, and rules that name them. */
+export async function readSubfolderFiles(paths: string[], workspace: string, sources: Sources): Promise<Instructions> {
+  const below = [...new Set(paths.flatMap((path) => foldersAbove(path, workspace)))];
+  const names = [...HERMES_NAMES, ...AGENTS_NAMES];
+  const holding = below.filter(
+    (folder) => claudeFilesIn(folder).length > 0 || pathsIn(folder, [...names, '.cursorrules']).some(realFileOf),
   );
-  return (await Promise.all(files)).filter((file) => file !== undefined);
+  const standing = [...usersFiles(workspace, sources), ...projectFiles(foldersFromGitRoot(workspace), sources)];
+  const rules = standing.filter(({ path }) => path.includes(`${sep}rules${sep}`));
+  if (holding.length + rules.length === 0) return { files: [], leftOut: [] };
+
+  const gathering = await readContextFiles(workspace, Infinity, sources);
+  [gathering.files, gathering.leftOut] = [[], []];
+  await addClaudeFiles(rules, gathering, SUBFOLDER_CAP, paths);
+  for (const folder of holding) {
+    const ofClaude = projectFiles([folder], sources);
+    addFirst(pathsIn(folder, ofClaude.length > 0 ? names : [...names, '.cursorrules']), gathering, SUBFOLDER_CAP);
+    await addClaudeFiles(ofClaude, gathering, SUBFOLDER_CAP, paths);
+  }
+  return gathering;
 }
 
 /** The home is the user's own, so this file may be a link to anywhere. */
-export async function readSoul(home: string, cap: number): Promise<ContextFile | undefined> {
+export function readSoul(home: string, cap: number): ContextFile | undefined {
   const path = join(home, 'SOUL.md');
-  return existsSync(path) ? readDocument(path, path, cap).catch((error: unknown) => unread(path, error)) : undefined;
+  const real = realFileOf(path);
+  return real ? readDocument(path, real, cap)?.file : undefined;
+}
+
+function usersFiles(workspace: string, { usersFolder, usesUsers }: Sources): ClaudeFile[] {
+  return usesUsers ? instructionsIn(usersFolder).map((path) => ({ path, base: workspace, isUsers: true })) : [];
+}
+
+function projectFiles(folders: string[], { usersFolder }: Sources): ClaudeFile[] {
+  return folders.flatMap((base) =>
+    claudeFilesIn(base)
+      .filter((path) => isWithin(usersFolder, base) || !isWithin(usersFolder, path))
+      .map((path) => ({ path, base })),
+  );
+}
+
+async function addClaudeFiles(files: ClaudeFile[], gathering: Gathering, cap: number, touched: string[] = []) {
+  if (files.length > 0)
+    await (await import('./claude/instructions.js')).loadClaudeFiles(files, gathering, cap, touched);
 }
 
 function pathsIn(folder: string, names: string[]): string[] {
@@ -90,32 +110,23 @@ async function cursorRules(workspace: string): Promise<string[]> {
   return [join(workspace, '.cursorrules'), ...pathsIn(folder, names.sort().slice(0, MAX_CURSOR_RULES))];
 }
 
-async function readFirst(paths: string[], root: string, cap: number, skips?: Skips): Promise<ContextFile | undefined> {
-  for (const path of paths) {
-    // Most are absent, and to learn that from a failure on another thread would hold up the first request.
-    const target = existsSync(path) && (await realpath(path).catch(() => undefined));
+/** Whether there was one. */
+function addFirst(paths: string[], gathering: Gathering, cap: number): boolean {
+  return paths.some((path) => {
+    const real = realFileOf(path);
     // A cloned repository could link its instructions to a secret, and so have it sent to the model unasked.
-    if (!target || !isInside(target, root) || !DOCUMENT.test(target) || skips?.(path)) continue;
-    const file = await readDocument(path, target, cap).catch((error: unknown) => unread(path, error));
-    if (file) return file;
+    if (!real || !isInside(real, gathering.root) || !DOCUMENT.test(real) || gathering.holdsBack(path)) return false;
+    const read = readDocument(path, real, cap);
+    if (read && !gathering.isRepeat(path, real, read.whole)) gathering.add(read.file, real, read.whole);
+    return read !== undefined;
+  });
+}
+
+function readDocument(path: string, real: string, cap: number): { file: ContextFile; whole: string } | undefined {
+  try {
+    const { whole, warning } = readInstructionText(real);
+    return whole ? { file: fitted(path, whole, cap, warning), whole } : undefined;
+  } catch (error) {
+    return { file: unread(path, error), whole: path };
   }
-  return undefined;
-}
-
-/** The model must not take a project whose instructions it lacks for one that has none. */
-function unread(path: string, error: unknown): ContextFile {
-  const problem = codeOf(error) ?? messageOf(error);
-  return { path, text: `[This file could not be read (${problem}). Tell the user.]`, isClipped: false, problem };
-}
-
-async function readDocument(path: string, target: string, cap: number): Promise<ContextFile | undefined> {
-  const status = await stat(target);
-  if (!status.isFile()) return undefined;
-  if (status.size > MAX_BYTES) throw new Error('it is over 4 MiB');
-  const { text: untrimmed, warning } = decodeDocument(await readFile(target), path);
-  const whole = untrimmed.trim();
-  const isClipped = whole.length > cap;
-  // 70% of the cap from the head, and 20% from the tail.
-  const text = isClipped ? clipMiddle(whole, Math.floor(cap * 0.9), 7 / 9) : whole;
-  return text ? { path, text, isClipped, ...(warning && { warning }) } : undefined;
 }

@@ -5,6 +5,8 @@ export type FoundKind = 'instructions' | 'settings' | 'hooks' | 'servers' | 'ski
 export interface Problem {
   line?: number | undefined;
   reason: string;
+  /** It is listed, but no session warns of it. */
+  isMinor?: boolean;
 }
 
 /** A file, or the part of it that is of one kind. */
@@ -24,7 +26,7 @@ export interface Brought {
 export interface Found extends Partial<Problem> {
   path: string;
   kind: FoundKind;
-  state: 'used' | 'waits' | 'refused' | 'not_understood';
+  state: 'used' | 'waits' | 'refused' | 'unused' | 'not_understood';
 }
 
 export type Trust = 'trusted' | 'refused' | 'unasked';

@@ -11,11 +11,14 @@ import { DEFAULT_SETTINGS, type Settings } from '../../config/settings.js';
 import { reveal } from '../../base/sanitize.js';
 import { trustFile } from '../store/trust.js';
 import { Arrivals } from '../store/arrivals.js';
+import { claudeFilesIn, reachedFrom } from '../workspace/instruction-files.js';
 import { isUnchecked } from '../workspace/sandbox/new-entries.js';
 import { mainCheckoutOf } from './checkout.js';
 import type { ClaudeFolder } from './claude/folder.js';
+import { holdsCredentials, offerToImport } from './claude/outside.js';
+import type { ClaudePermissions } from './claude/permissions.js';
 import { claudePlaces, usersClaudeFolder } from './claude/places.js';
-import { type Found, foundIn, type Trust } from './found.js';
+import { type Brought, type Found, foundIn, type Trust } from './found.js';
 
 const MAX_CONFIG_BYTES = 256 * 1024;
 const SKILL_FOLDERS = ['.hermes/skills', '.agents/skills', '.claude/skills'];
@@ -57,6 +60,11 @@ export class Project {
   /** Shown whenever the user decides about the folder, but never the cause of that question. */
   optionalOffers: () => string[] = () => [];
   readonly arrivals: Arrivals;
+  readonly usersFolder = usersClaudeFolder();
+  private readonly mainCheckout: string;
+  /** Offers for what its instructions import from elsewhere: those that always hold, and those met in a subfolder. */
+  private imports: string[] = [];
+  private readonly laterImports = new Set<string>();
   private readonly folders: [string, ...string[]];
   private skillSearch: Promise<void> | undefined;
   private readonly answers: ReturnType<typeof trustFile>;
@@ -69,6 +77,7 @@ export class Project {
   ) {
     this.folders = foldersFromGitRoot(workspace);
     [this.root] = this.folders;
+    this.mainCheckout = mainCheckoutOf(this.root);
     this.configPath = join(this.root, '.hermes', 'config.yaml');
     this.answers = trustFile(home, warn);
     this.arrivals = new Arrivals(home, warn, isUnchecked);
@@ -97,20 +106,47 @@ export class Project {
       .filter((folder) => existsSync(folder) && dirname(folder) !== this.home.root);
     const find = async (folder: string) => (await import('./skill-files.js')).findSkillFiles(folder, this.root);
     this.skillFiles = (await Promise.all(folders.map(find))).flat();
+    this.imports = this.findImports();
     await this.readClaude();
     await Promise.all(this.claude.map((folder) => folder.search()));
   }
 
   /** One line for each thing that would run code or loosen policy. */
   get offers(): string[] {
-    const setup = this.settings['worktree.setup'];
-    return [
-      ...this.settings['approvals.allow'].map((rule) => `Allow without asking: ${rule}`),
-      ...listHooks(this.settings.hooks).map(({ event, command }) => `Run at ${event}: ${reveal(command)}`),
-      ...(setup ? [`Run in each new worktree: ${reveal(setup)}`] : []),
-      ...this.skillFiles.map((file) => `Offer the skill ${relative(this.root, dirname(file))}`),
-      ...this.broughtBy('project').flatMap(({ offers }) => offers),
-    ];
+    return [...[...this.ownFiles, ...this.broughtBy('project')].flatMap(({ offers }) => offers), ...this.imports];
+  }
+
+  /** All that the user is shown when they decide. */
+  get allOffers(): string[] {
+    return [...new Set([...this.offers, ...this.laterImports, ...this.optionalOffers()])];
+  }
+
+  /** Claude Code's settings, and whether what loosens in each counts. */
+  get claudePermissions(): { file: ClaudePermissions; mayLoosen: boolean }[] {
+    return this.claude.flatMap((folder) =>
+      folder.permissions.map((file) => ({
+        file,
+        mayLoosen: file.offers.length > 0 && this.trustIn(folder) === 'trusted',
+      })),
+    );
+  }
+
+  /** The skills that count and outrank the user's, and the folders of those that come last. */
+  get skills(): { files: string[]; roots: string[] } {
+    const hasUsers = this.claude.some(({ skillFiles }) => skillFiles.length > 0) && this.usersTrust === 'trusted';
+    return {
+      files: this.skillFiles.length > 0 && this.trust === 'trusted' ? this.skillFiles : [],
+      roots: hasUsers ? [join(this.usersFolder, 'skills')] : [],
+    };
+  }
+
+  readonly isCredential = (path: string): boolean => holdsCredentials(path, this.root, this.home.root);
+
+  /** For a file outside the project that its instructions import. */
+  trustInOutside(real: string): Trust {
+    const offer = offerToImport(real);
+    this.laterImports.add(offer);
+    return this.allows(offer) ? 'trusted' : this.trust === 'refused' ? 'refused' : 'unasked';
   }
 
   /** What the user's own Claude Code folder would add. */
@@ -120,13 +156,13 @@ export class Project {
 
   /** That folder is the user's own, so one answer also holds for what they add to it later. */
   get usersTrust(): Trust {
-    const answer = this.answers.read().claude_folders?.[usersClaudeFolder()];
+    const answer = this.answers.read().claude_folders?.[this.usersFolder];
     return answer === undefined ? 'unasked' : answer ? 'trusted' : 'refused';
   }
 
   async rememberUsers(trusted: boolean): Promise<void> {
     await this.answers.update((content) => {
-      content.claude_folders = { ...content.claude_folders, [usersClaudeFolder()]: trusted };
+      content.claude_folders = { ...content.claude_folders, [this.usersFolder]: trusted };
     });
   }
 
@@ -135,18 +171,23 @@ export class Project {
   }
 
   get found(): Found[] {
-    return this.claude.flatMap((folder) => {
-      const trust = this.trustIn(folder);
-      return folder.brought.flatMap((file) => foundIn(file, trust));
-    });
+    const under = (files: Brought[], trust: () => Trust) => {
+      const answer = files.some(({ offers }) => offers.length > 0) ? trust() : 'trusted';
+      return files.flatMap((file) => foundIn(file, answer));
+    };
+    return [
+      ...under([...this.ownFiles, ...this.broughtBy('project')], () => this.trust),
+      ...under(this.broughtBy('user'), () => this.usersTrust),
+    ];
   }
 
   /** The folder whose answer counts. A worktree shares the main checkout's while it brings the very same files. */
   get answersFor(): string {
-    const { root } = this;
-    const main = mainCheckoutOf(root);
+    const { root, mainCheckout: main } = this;
     if (main === root || Object.hasOwn(this.answers.read().folders, root)) return root;
-    const offering = this.broughtBy('project').flatMap(({ path, offers }) => (offers.length > 0 ? path : []));
+    const offering = this.broughtBy('project').flatMap(({ path, offers }) =>
+      offers.length > 0 && isWithin(root, path) ? path : [],
+    );
     const files = [...(this.loadedText ? [this.configPath] : []), ...this.skillFiles, ...offering];
     return files.every((file) => areIdentical(file, join(main, relative(root, file)))) ? main : root;
   }
@@ -166,10 +207,33 @@ export class Project {
   async remember(trusted: boolean, shown: string[]): Promise<void> {
     const { answersFor } = this;
     await this.answers.update(({ folders }) => {
-      // A worktree may bring less than the main checkout, for which the rest stays agreed.
-      const earlier = answersFor !== this.root && folders[answersFor]?.trusted ? folders[answersFor].shown : [];
+      // A worktree may bring less than the main checkout, and one subfolder than another. The rest stays agreed.
+      const earlier =
+        (answersFor !== this.root || this.folders.length > 1) && folders[answersFor]?.trusted
+          ? folders[answersFor].shown
+          : [];
       folders[answersFor] = { trusted, shown: [...new Set([...earlier, ...shown])], answered_at: Date.now() };
     });
+  }
+
+  private get ownFiles(): Brought[] {
+    const setup = this.settings['worktree.setup'];
+    const offers = [
+      ...this.settings['approvals.allow'].map((rule) => `Allow without asking: ${rule}`),
+      ...listHooks(this.settings.hooks).map(({ event, command }) => `Run at ${event}: ${reveal(command)}`),
+      ...(setup ? [`Run in each new worktree: ${reveal(setup)}`] : []),
+    ];
+    const skills = this.skillFiles.map((path): Brought => {
+      return { path, kind: 'skill', offers: [`Offer the skill ${relative(this.root, dirname(path))}`], problems: [] };
+    });
+    return this.loadedText ? [{ path: this.configPath, kind: 'settings', offers, problems: [] }, ...skills] : skills;
+  }
+
+  private findImports(): string[] {
+    const files = this.folders.flatMap(claudeFilesIn).filter((path) => !isWithin(this.usersFolder, path));
+    return [...reachedFrom(files)].flatMap(([path, real]) =>
+      real && !isWithin(this.root, real) && ![path, real].some(this.isCredential) ? offerToImport(real) : [],
+    );
   }
 
   private broughtBy(owner: 'user' | 'project') {
@@ -177,7 +241,7 @@ export class Project {
   }
 
   private async readClaude(): Promise<void> {
-    const places = claudePlaces(this.folders);
+    const places = claudePlaces(this.folders, this.mainCheckout);
     if (places.length + this.claude.length === 0) return;
     const { ClaudeFolder } = await import('./claude/folder.js');
     this.claude = places.map(

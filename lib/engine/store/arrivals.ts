@@ -34,7 +34,7 @@ export class Arrivals {
 
   /** The same, but it raises no question. */
   readonly holdsBack = (path: string): boolean => {
-    const entry = path.endsWith('.mdc') ? dirname(dirname(path)) : path;
+    const entry = /\/\.cursor\/rules\/[^/]+$/.test(path) ? dirname(dirname(path)) : path;
     // In this order, since a check puts its findings on record before it ends.
     const otherwise = this.isUnchecked(entry, this) ? 'unasked' : 'trusted';
     const answer = this.answerFor(entry) ?? otherwise;

@@ -49,7 +49,13 @@ export const APPROVALS = {
     verbs: {
       list: { summary: 'List the folders that you have trusted or refused', aliases: [''], reports: true },
       review: { summary: 'Decide about this folder again' },
+      add: {
+        summary: 'Show what a folder brings, by default this one, and trust it',
+        args: { folder: optional(phrase('FOLDER')) },
+        flags: { yes },
+      },
       revoke: {
+        aliases: ['remove'],
         summary: 'Forget your answer for a folder, by default this one',
         args: { folder: optional(phrase('FOLDER')) },
       },

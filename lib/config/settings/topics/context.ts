@@ -40,7 +40,7 @@ export const CONTEXT_SETTINGS = {
     fallback: 20,
     summary: 'Recent messages kept word for word, as far as they fit.',
   },
-  'skills.external_dirs': { ...PATHS, fallback: [], summary: 'More folders of skills, such as ~/.claude/skills.' },
+  'skills.external_dirs': { ...PATHS, fallback: [], summary: 'More folders of skills, such as ~/.agents/skills.' },
   'skills.create_dir': {
     ...TEXT,
     fallback: undefined,

@@ -1,6 +1,7 @@
 import { ConfigError } from '../../../config/config-error.js';
 import type { Settings } from '../../../config/settings.js';
 import { messageOf } from '../../../base/errors.js';
+import { escapeGlob } from '../../policy/glob.js';
 import type { Project } from '../../project/project.js';
 import { allowlistRules, type Effect, parseRule, type Rule } from '../../policy/rules.js';
 
@@ -13,14 +14,26 @@ export interface Grant {
 }
 
 /** A project's ask and deny rules only tighten, so they hold whether or not it is trusted. */
-export function gatherRules(settings: Settings, project: Project, grants: Grant[]): Rule[] {
+export function gatherRules(settings: Settings, project: Project, grants: Grant[], folders: string[]): Rule[] {
   const projectEffects = project.offers.length > 0 && project.trust === 'trusted' ? EFFECTS : TIGHTENING;
   return [
     ...usersRules(settings),
     ...allowlistRules(settings.command_allowlist),
     ...writtenRules(project.settings, projectEffects, 'project', project.configPath),
+    ...claudeRules(project, folders),
     ...grants.flatMap(parseGrant),
   ];
+}
+
+/** `folders` are those of the workspace, in each of which a relative path is guarded. */
+export function claudeRules(project: Project, folders: string[]): Rule[] {
+  return project.claudePermissions.flatMap(({ file, mayLoosen }) =>
+    file.rules.flatMap((rule): Rule[] => {
+      if (rule.effect === 'allow') return mayLoosen ? [rule] : [];
+      if (!('pattern' in rule) || /^~?\//.test(rule.pattern)) return [rule];
+      return folders.map((folder) => ({ ...rule, pattern: `${escapeGlob(folder)}/${rule.pattern}` }));
+    }),
+  );
 }
 
 export const usersRules = (settings: Settings) => writtenRules(settings, EFFECTS, 'config.yaml', 'config.yaml');

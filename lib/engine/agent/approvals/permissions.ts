@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { isWithin } from '../../../base/paths.js';
 import { realFolder } from '../../../base/real-folder.js';
 import { timeLimit } from '../../../base/waiting.js';
 import type { Config } from '../../../config/config.js';
@@ -10,8 +11,10 @@ import type { Situation, Verdict } from '../../policy/situation.js';
 import type { Effect, Rule } from '../../policy/rules.js';
 import { grantsFile } from '../../store/grants.js';
 import { environmentForCommands } from '../../../config/providers/credentials.js';
+import { instructionsOf } from '../../workspace/instruction-files.js';
+import { parentsOf } from '../../workspace/sandbox/places.js';
 import { type Carried, withChanges } from '../../workspace/variables.js';
-import { gatherRules, type Grant, usersRules } from './gather-rules.js';
+import { claudeRules, gatherRules, type Grant, usersRules } from './gather-rules.js';
 import { realFiles } from './real-files.js';
 
 const YOLO_VARIABLE = 'HERMES_YOLO_MODE';
@@ -54,6 +57,8 @@ export class Permissions {
   acceptsHooks = false;
   /** `--ignore-rules`, nor this: context files, SOUL.md and memory stay out of requests. */
   ignoresRules = false;
+  /** The instructions that were loaded for subfolders. */
+  readonly laterInstructions = new Set<string>();
   private sessionGrants: string[] = [];
   /** A repository's worktrees keep their grants under its main checkout. */
   private readonly grantsFolder: string;
@@ -61,7 +66,7 @@ export class Permissions {
 
   constructor(
     private readonly config: Config,
-    private readonly workspace: string,
+    readonly workspace: string,
     private readonly warn: (message: string) => void,
   ) {
     this.project = new Project(workspace, config.home, warn);
@@ -95,6 +100,24 @@ export class Permissions {
       ...[...new Set(saved.map(({ rule }) => rule))].map((rule): Grant => ({ scope: 'always', rule })),
       ...this.sessionGrants.map((rule): Grant => ({ scope: 'session', rule })),
     ];
+  }
+
+  /** From every source but the grants. */
+  get writtenRules(): Rule[] {
+    return gatherRules(this.config.settings, this.project, [], this.ruledFolders);
+  }
+
+  /** What counts as part of the workspace, by the user's word or that of trusted settings. */
+  get foldersInReach(): string[] {
+    const ofClaude = this.project.claudePermissions.flatMap(({ file, mayLoosen }) => (mayLoosen ? file.folders : []));
+    return [...new Set([...this.addedFolders, ...ofClaude])];
+  }
+
+  /** Whether Claude Code would start here in plan mode. A mode that waits for trust lifts none. */
+  get startsInPlan(): boolean {
+    const counts = ({ file, mayLoosen }: Project['claudePermissions'][number]) =>
+      file.plans || (file.plans === false && mayLoosen);
+    return !this.bypassSource && this.project.claudePermissions.findLast(counts)?.file.plans === true;
   }
 
   addFolder(named: string, from: string): string {
@@ -156,8 +179,10 @@ export class Permissions {
     }
     let verdict = decide({ tool, action }, situation);
     if (!verdict.readOnly && !verdict.isBypassed && (action.kind === 'write' || action.kind === 'command')) {
-      situation.gitCode = await this.gitCodeAround(action.kind === 'write' ? action.paths : [action.cwd]);
-      if (situation.gitCode.length > 0) verdict = decide({ tool, action }, situation);
+      const paths = action.kind === 'write' ? action.paths : [action.cwd];
+      situation.gitCode = await this.gitCodeAround(paths);
+      situation.imported = this.importedAround(paths);
+      if (situation.gitCode.length + situation.imported.length > 0) verdict = decide({ tool, action }, situation);
     }
     if (verdict.git?.maySign) {
       situation.signsCommits = await (await import('./signing.js')).signsCommits(this.workspace);
@@ -171,7 +196,9 @@ export class Permissions {
   /** Finds the rule of these kinds, if any, against reading a path. Missing where no rule is against reading. */
   async readGuard(...effects: Effect[]) {
     // While the project's rules cannot be read no call runs, but the conversation goes on.
-    const situation = await this.situation('manual').catch(() => this.situationUnder(usersRules(this.config.settings)));
+    const situation = await this.situation('manual').catch(() =>
+      this.situationUnder([...usersRules(this.config.settings), ...claudeRules(this.project, this.ruledFolders)]),
+    );
     const holding = effects.filter((effect) => effect === 'deny' || !situation.bypass);
     if (!situation.rules.some(({ kind, effect }) => kind === 'read' && holding.includes(effect))) return undefined;
     return (await import('../../policy/reading.js')).readGuard(situation, holding);
@@ -189,8 +216,17 @@ export class Permissions {
 
   private async gitCodeAround(paths: string[]): Promise<string[]> {
     const { findGitCode, topsAround } = await import('../../workspace/sandbox/git/code.js');
-    const tops = [this.workspace, ...this.addedFolders, ...paths].flatMap(topsAround);
+    const tops = [this.workspace, ...this.foldersInReach, ...paths].flatMap(topsAround);
     return findGitCode(tops, homedir(), timeLimit(GIT_PATIENCE_MS));
+  }
+
+  private importedAround(paths: string[]): string[] {
+    const near = [this.workspace, ...paths, ...this.laterInstructions].flatMap((path) => [path, ...parentsOf(path)]);
+    return instructionsOf(near.filter((folder) => isWithin(this.project.root, folder)).concat(homedir()));
+  }
+
+  private get ruledFolders(): string[] {
+    return [...new Set([this.project.root, this.workspace, ...this.foldersInReach])];
   }
 
   private async situation(mode: Mode): Promise<Situation> {
@@ -198,7 +234,7 @@ export class Permissions {
     const sandboxAvailable =
       mode !== 'manual' && (await (await import('../../workspace/sandbox.js')).sandboxAvailable());
     return {
-      ...this.situationUnder(gatherRules(this.config.settings, this.project, this.grants)),
+      ...this.situationUnder(gatherRules(this.config.settings, this.project, this.grants, this.ruledFolders)),
       mode,
       sandboxAvailable,
     };
@@ -210,7 +246,7 @@ export class Permissions {
       mode: 'manual',
       bypass: this.bypassSource !== undefined,
       workspace: this.workspace,
-      addedFolders: [...this.addedFolders],
+      addedFolders: this.foldersInReach,
       userHome: homedir(),
       hermesHome: home.root,
       env: shellEnv,

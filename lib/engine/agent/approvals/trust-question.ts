@@ -1,15 +1,19 @@
 import { messageOf } from '../../../base/errors.js';
+import { reveal } from '../../../base/sanitize.js';
 import type { Project } from '../../project/project.js';
 import { newsOfAbandoned } from '../../workspace/sandbox/abandoned.js';
+import { realPaths } from '../../workspace/sandbox/places.js';
 import type { Prompts } from '../prompts.js';
 import type { Notify } from '../feed.js';
 
+const MOST_NAMED = 5;
 const APPEARED = 'appeared while a sandboxed command ran';
 
 /** Asks at most once in a run about the same contents, and never holds up a turn. */
 export class TrustOffer {
   private offered = '';
   private readonly offeredFiles = new Set<string>();
+  private hasOfferedUsers = false;
   private reportedProblem: string | undefined;
 
   constructor(
@@ -17,6 +21,7 @@ export class TrustOffer {
     private readonly prompts: Prompts,
     private readonly notify: Notify,
     private readonly lifetime: AbortSignal,
+    private readonly warnOnce: (text: string) => void,
   ) {
     project.arrivals.onWithheld = () =>
       void this.offerArrivals().catch((error: unknown) => notify('warning', messageOf(error)));
@@ -51,10 +56,22 @@ export class TrustOffer {
     const { project } = this;
     await project.refresh();
     this.reportedProblem = undefined;
+    this.nameProblems();
     const offered = project.offers.join('\n');
-    if (!offered || offered === this.offered || project.trust !== 'unasked') return;
-    this.offered = offered;
-    await askForTrust(project, this.prompts, this.lifetime);
+    const isDue = offered && offered !== this.offered && project.trust === 'unasked';
+    const isUsersDue = !this.hasOfferedUsers && project.usersOffers.length > 0 && project.usersTrust === 'unasked';
+    if (isDue) this.offered = offered;
+    this.hasOfferedUsers ||= isUsersDue;
+    if (isDue) await askForTrust(projectRequest(project), this.prompts, this.lifetime);
+    if (isUsersDue) await askForTrust(usersRequest(project), this.prompts, this.lifetime);
+  }
+
+  private nameProblems(): void {
+    const problems = this.project.found.filter(({ state, isMinor }) => state === 'not_understood' && !isMinor);
+    for (const { path, line, reason } of problems.slice(0, MOST_NAMED))
+      this.warnOnce(reveal(`${path}${line ? `, line ${line}` : ''}: ${reason}.`));
+    if (problems.length > MOST_NAMED)
+      this.warnOnce(`${problems.length - MOST_NAMED} more things are not understood; /context lists them.`);
   }
 }
 
@@ -70,21 +87,57 @@ export async function askAboutArrival(path: string, project: Project, prompts: P
   if (answer !== null) await project.arrivals.record([path], answer === 'yes' ? 'trusted' : 'refused');
 }
 
-/** Shows what the project brings, and keeps a yes or a no. Closing the question keeps nothing. */
-export async function askForTrust(project: Project, prompts: Prompts, signal: AbortSignal): Promise<void> {
-  const { root } = project;
-  const offers = [...project.offers, ...project.optionalOffers()];
-  const question = [
+export interface TrustRequest {
+  folder: string;
+  title: string;
+  question: string;
+  remember(trusted: boolean): Promise<void>;
+}
+
+const listing = (opening: string, offers: string[], closing: string) =>
+  [opening, '', ...offers.map((offer) => `  ${offer}`), '', closing].join('\n');
+
+function projectRequest(project: Project): TrustRequest {
+  const { root, allOffers: offers } = project;
+  const question = listing(
     `${root} brings things that would run code or let the agent do more without asking:`,
-    '',
-    ...offers.map((offer) => `  ${offer}`),
-    '',
+    offers,
     'Use them only if you trust whoever wrote them. /trust changes your answer later.',
-  ].join('\n');
-  const settlement = await prompts.ask(
-    { kind: 'confirm', title: 'Trust this folder?', question, loosens: true },
-    signal,
   );
+  return {
+    folder: root,
+    title: 'Trust this folder?',
+    question,
+    remember: (trusted) => project.remember(trusted, offers),
+  };
+}
+
+function usersRequest(project: Project): TrustRequest {
+  const { usersFolder: folder, usersOffers } = project;
+  const question = listing(
+    `${folder} can be used here too, in every project, with whatever you add to it later:`,
+    usersOffers,
+    `Its deny and ask rules hold either way. To be asked again: /trust revoke ${folder}`,
+  );
+  return {
+    folder,
+    title: 'Use your Claude Code set-up?',
+    question,
+    remember: (trusted) => project.rememberUsers(trusted),
+  };
+}
+
+/** Missing if there is nothing to decide. `folder` may be the user's own Claude Code folder. */
+export function trustRequestFor(project: Project, folder?: string): TrustRequest | undefined {
+  if (folder && realPaths([project.usersFolder])[0] === folder && project.usersOffers.length > 0)
+    return usersRequest(project);
+  return project.allOffers.length > 0 ? projectRequest(project) : undefined;
+}
+
+/** Keeps a yes or a no. Closing the question keeps nothing. */
+export async function askForTrust(request: TrustRequest, prompts: Prompts, signal: AbortSignal): Promise<void> {
+  const { title, question } = request;
+  const settlement = await prompts.ask({ kind: 'confirm', title, question, loosens: true }, signal);
   const answer = settlement.outcome === 'answered' ? settlement.answer.text : null;
-  if (answer !== null) await project.remember(answer === 'yes', offers);
+  if (answer !== null) await request.remember(answer === 'yes');
 }

@@ -1,10 +1,52 @@
-import { type ContextFile, readSubfolderFiles } from '../../project/context-files.js';
+import type { ContextFile, Sources } from '../../project/context-file.js';
+import { readSubfolderFiles } from '../../project/context-files.js';
+import type { Found } from '../../project/found.js';
+import { realFileOf } from '../../workspace/instruction-files.js';
 import type { Action } from '../../policy/action.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import { describeMasked, type LoadFilter, withNote } from '../../secrets/notes.js';
 import { activeEntries } from '../conversation.js';
 import { type Notify, warningOnce } from '../feed.js';
 import type { Permissions } from '../approvals/permissions.js';
+
+const ROLES = { users: "The user's own instructions", reference: 'Information that the instructions refer to' };
+
+export function asPromptText({ path, text, role }: ContextFile): string {
+  const tag = role === 'reference' ? 'file' : 'instructions';
+  return `${role ? ROLES[role] : "The project's instructions"}, from ${path}:\n<${tag}>\n${text}\n</${tag}>`;
+}
+
+/** Unless it is done `quietly`, a file that appeared during a sandboxed command raises its question. */
+export async function sourcesFor(permissions: Permissions, quietly?: 'quietly'): Promise<Sources> {
+  const { project } = permissions;
+  // Broken settings are reported by whatever needs their rules.
+  await project.readSettings().catch(() => {});
+  const settings = project.claude.flatMap((folder) => folder.settings);
+  let guard: ReturnType<Permissions['readGuard']> | undefined;
+  return {
+    skips: quietly ? project.arrivals.holdsBack : project.arrivals.withholds,
+    usersFolder: project.usersFolder,
+    usesUsers: project.claude[0]?.place.owner === 'user' && project.usersTrust === 'trusted',
+    excludes: settings.flatMap(({ value }) => value['claudeMdExcludes']).filter((glob) => typeof glob === 'string'),
+    isCredential: project.isCredential,
+    trustInOutside: (real) => project.trustInOutside(real),
+    async obstacleTo(paths, isImport) {
+      const guards = await (guard ??= permissions.readGuard('deny', 'ask'));
+      const rule = paths.flatMap((path) => guards?.(path) ?? []).find(({ effect }) => isImport || effect === 'deny');
+      if (rule) return `the rule ${rule.written ?? rule.text} guards it`;
+      const rules = isImport ? project.claudePermissions.flatMap(({ file }) => file.rules) : [];
+      const isDoubted = rules.some((each) => each.doubt && each.kind === 'tool' && each.tool('read_file'));
+      return isDoubted ? 'settings that are not understood may forbid reading it' : undefined;
+    },
+  };
+}
+
+export function warnOfLeftOut(log: SessionLog, notify: Notify, leftOut: Found[]): void {
+  for (const { path, state, reason, isMinor } of leftOut) {
+    const advice = state === 'waits' ? ' /trust review allows it.' : '';
+    if (!isMinor) warningOnce(log, notify)(`${path} is left out of the instructions: ${reason}.${advice}`);
+  }
+}
 
 /** Tells the user, once in a conversation, of each context file that the model has to do without, or reads wrongly. */
 export function warnOfUnread(log: SessionLog, notify: Notify, files: ContextFile[]): void {
@@ -23,7 +65,7 @@ export async function filterContextFiles(files: ContextFile[], permissions: Perm
     secrets().then((loaded) => loaded.open()),
   ]);
   return files.map((file): ContextFile => {
-    const rule = forbids?.(file.path);
+    const rule = forbids && (forbids(file.path) ?? forbids(realFileOf(file.path) ?? file.path));
     if (rule)
       return { ...file, text: '[A rule forbids reading this file.]', problem: `the rule ${rule.text} forbids it` };
     const filtered = filter(file.text);
@@ -52,19 +94,35 @@ export class SubfolderRules {
       ...(action.kind === 'write' ? action.paths : []),
       ...(action.kind === 'command' ? [action.cwd, cwd ?? action.cwd] : []),
     ];
-    const found = await readSubfolderFiles(touched, this.log.header.cwd, this.permissions.project.arrivals.withholds);
-    return filterContextFiles(found, this.permissions, this.secrets);
+    if (touched.length === 0) return [];
+    const { files, leftOut } = await readSubfolderFiles(
+      touched,
+      this.log.header.cwd,
+      await sourcesFor(this.permissions),
+    );
+    warnOfLeftOut(this.log, this.notify, leftOut);
+    for (const { path } of files) this.permissions.laterInstructions.add(path);
+    return filterContextFiles(files, this.permissions, this.secrets);
   }
 
   /** Adds the files that the model does not have yet. Store the result at once, or a parallel call repeats them. */
   addTo(text: string, files: ContextFile[]) {
     if (files.length === 0) return { text };
-    const given = activeEntries(this.log.branch).flatMap(
-      (entry) => (entry.type === 'tool_result' && entry.context_files) || [],
+    const results = activeEntries(this.log.branch).flatMap((entry) =>
+      entry.type === 'tool_result' && entry.context_files ? entry : [],
     );
-    const fresh = files.filter(({ path }) => !given.includes(path));
+    const given = results.flatMap(({ context_files = [] }) => context_files);
+    const isRepeat = (file: ContextFile) =>
+      results.some((result) => `${result.text}\n\n`.includes(`:]\n${file.text}\n\n`));
+    const fresh = files.filter((file) => !given.includes(file.path) && !(file.isShared && isRepeat(file)));
     warnOfUnread(this.log, this.notify, fresh);
-    const blocks = fresh.map((file) => `[The project's conventions for this folder, from ${file.path}:]\n${file.text}`);
+    const blocks = fresh.map((file) => {
+      const what = file.role
+        ? ROLES[file.role]
+        : `The project's conventions for ${file.isShared ? 'such files' : 'this folder'}`;
+      if (isRepeat(file)) return `[${what}, from ${file.path}, are the same as some given earlier.]`;
+      return `[${what}, from ${file.path}:]\n${file.text}`;
+    });
     return {
       text: [text, ...blocks].join('\n\n'),
       context_files: fresh.length > 0 ? fresh.map(({ path }) => path) : undefined,

@@ -7,7 +7,7 @@ import { activeEntries } from '../conversation.js';
 import type { Permissions } from '../approvals/permissions.js';
 import type { Notify } from '../feed.js';
 import { type LoadFilter, withNote } from '../../secrets/notes.js';
-import { filterContextFiles, warnOfUnread } from './project-instructions.js';
+import { asPromptText, filterContextFiles, sourcesFor, warnOfLeftOut, warnOfUnread } from './project-instructions.js';
 
 const IDENTITY = "You are Hermes, an agent that works on the user's computer from a terminal, mostly on software.";
 const GUIDE = `Working
@@ -137,7 +137,7 @@ function ownSections({ config, log, permissions, notify, secrets }: PromptParts,
   const { ignoresRules } = permissions;
   const { cwd, created_at } = log.header;
   const readIdentity = async () => {
-    const read = ignoresRules ? undefined : await readSoul(config.home.root, cap);
+    const read = ignoresRules ? undefined : readSoul(config.home.root, cap);
     const [soul] = await filterContextFiles(read ? [read] : [], permissions, secrets);
     if (soul) warnOfUnread(log, notify, [soul]);
     return soul && !soul.problem ? soul.text : IDENTITY;
@@ -145,12 +145,11 @@ function ownSections({ config, log, permissions, notify, secrets }: PromptParts,
   const platform = process.platform === 'darwin' ? 'macOS' : 'Linux';
   const surroundings = `Workspace: ${cwd}\nSystem: ${platform}\nDate: ${new Date(created_at).toDateString()}`;
   const readInstructions = async () => {
-    const found = await readContextFiles(cwd, cap, permissions.project.arrivals.withholds);
-    const files = await filterContextFiles(found, permissions, secrets);
+    const found = await readContextFiles(cwd, cap, await sourcesFor(permissions));
+    const files = await filterContextFiles(found.files, permissions, secrets);
+    warnOfLeftOut(log, notify, found.leftOut);
     warnOfUnread(log, notify, files);
-    return files
-      .map(({ path, text }) => `The project's instructions, from ${path}:\n<instructions>\n${text}\n</instructions>`)
-      .join('\n\n');
+    return files.map(asPromptText).join('\n\n');
   };
   return [
     { name: 'Identity', isRestated: !ignoresRules, read: readIdentity },

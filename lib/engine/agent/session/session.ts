@@ -10,7 +10,7 @@ import { TurnCheckpoints } from '../turn/checkpoints.js';
 import { Compactor } from '../context/compaction/compactor.js';
 import { lastEntry, toItems } from '../conversation.js';
 import type { Extension } from './extension.js';
-import { Feed, type Notify } from '../feed.js';
+import { Feed, type Notify, warningOnce } from '../feed.js';
 import { combine, type Hook } from '../hooks.js';
 import { Meter } from '../model/meter.js';
 import { ModelAccess } from '../model/access.js';
@@ -140,7 +140,13 @@ export class Session {
   /** Takes the extensions, which are built on its parts, and brings a reopened conversation to rest. */
   open(extensions: Extension[]): void {
     this.extensions = [
-      new TrustOffer(this.permissions.project, this.prompts, this.notify, this.lifetime.signal),
+      new TrustOffer(
+        this.permissions.project,
+        this.prompts,
+        this.notify,
+        this.lifetime.signal,
+        warningOnce(this.log, this.notify),
+      ),
       ...extensions,
     ];
     recover(this.log, this.turns.inbox, this.tools);

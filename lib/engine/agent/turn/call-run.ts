@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ToolItem, ToolState } from '../../../protocol/shapes.js';
 import { clipEnd, clipMiddle, tail } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
-import type { ContextFile } from '../../project/context-files.js';
+import type { ContextFile } from '../../project/context-file.js';
 import type { ToolCall } from '../../store/sessions/blocks.js';
 import type { Action } from '../../policy/action.js';
 import { abortable } from '../../../base/waiting.js';

@@ -32,8 +32,8 @@ export function listSkills({ skills, problems }: Library, { home }: Config): str
 export async function listSkillsFor(cwd: string, config: Config, warn: (message: string) => void): Promise<string> {
   const project = new Project(cwd, config.home, warn);
   await project.refresh();
-  const files = project.trust === 'trusted' ? project.skillFiles : [];
-  return listSkills(await scanLibrary({ files, ...sourcesOf(config) }), config);
+  const { files, roots } = project.skills;
+  return listSkills(await scanLibrary({ files, ...sourcesOf(config, roots) }), config);
 }
 
 /** `named` is a folder with skills at any depth, or one SKILL.md. */

@@ -5,7 +5,7 @@ import type { ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { decodeDocument } from '../../project/document.js';
 import type { SeenFile } from '../../store/sessions/records.js';
 import { NO_LINES, versionOf } from '../../workspace/seen-files.js';
-import { splitFrontMatter } from './library/front-matter.js';
+import { splitFrontMatter } from '../../project/front-matter.js';
 import { warningOnce } from '../../agent/feed.js';
 import { RequestError } from '../../../protocol/errors.js';
 import type { Directive } from '../../../protocol/shapes.js';

@@ -10,7 +10,7 @@ import type { PreparedCall, ToolContext, ToolResult } from '../../agent/toolbox/
 import { isCredentialName } from '../../../base/secrets/files.js';
 import { withLf } from '../../project/document.js';
 import { findSkillFiles } from '../../project/skill-files.js';
-import { splitFrontMatter, textOf } from './library/front-matter.js';
+import { splitFrontMatter, textOf } from '../../project/front-matter.js';
 import { findSkill } from './library/library.js';
 import { folderForNewSkills, sourcesOf } from './library/places.js';
 import { MAX_FILE_BYTES, readDocument, type Skill, toSlug } from './library/skill.js';

@@ -47,8 +47,8 @@ export class Skills {
     const { project } = this.parts.permissions;
     // A broken file of settings is reported by whatever needs its rules.
     await project.refresh().catch(() => {});
-    const files = project.skillFiles.length > 0 && project.trust === 'trusted' ? project.skillFiles : [];
-    const sources = { files, ...sourcesOf(this.parts.config) };
+    const { files, roots } = project.skills;
+    const sources = { files, ...sourcesOf(this.parts.config, roots) };
     const key = JSON.stringify(sources);
     if (this.scan?.key !== key) {
       const hasAny = files.length > 0 || [...sources.roots, sources.bundles].some((folder) => existsSync(folder));

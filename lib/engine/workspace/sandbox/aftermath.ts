@@ -65,7 +65,7 @@ export async function checkAbandoned(file: string, arrivals: Arrivals): Promise<
   await withLock(`${file}.lock`, async () => {
     const baseline = readBaseline(file);
     if (!baseline || baseline.notices) return;
-    const survey = () => new Surveyor(baseline, { guard: () => undefined }).survey();
+    const survey = () => new Surveyor(baseline, { guard: () => undefined, keeps: () => false }).survey();
     const notices = [
       ...(await holdBack(changedSinceGit(baseline.leftByGit), { ...baseline, arrivals })),
       ...(await check(baseline, survey, arrivals)),

@@ -82,7 +82,7 @@ export async function inBubblewrap(
     ...[...shown, ...NEEDED_IN_RUN].map(bindReadOnly),
     ...aboveWorkspace.map(empty),
     ...[...writablePaths, workspace, ...pinned].map(bind),
-    ...[...readOnly, ...linked, ...(request.readOnlyPaths ?? [])].map(bindReadOnly),
+    ...[...readOnly, ...guarded.kept, ...linked, ...(request.readOnlyPaths ?? [])].map(bindReadOnly),
     ...aboveScripts.map(empty),
     ...[tempFolder, scriptFolder].map(bind),
     bindReadOnly(request.outputFolder),

@@ -6,6 +6,7 @@ import { messageOf } from '../../../base/errors.js';
 import { isWithin } from '../../../base/paths.js';
 import { timeLimit } from '../../../base/waiting.js';
 import { gitAt, splitNul, toText } from '../../process/git.js';
+import { isProse } from '../../policy/protected-paths.js';
 import type { Arrivals } from '../../store/arrivals.js';
 import type { Baseline } from '../../store/baselines.js';
 import type { SandboxRequest } from './confinement.js';
@@ -36,7 +37,7 @@ export async function holdBack(
   paths: string[],
   { workspace, arrivals }: Pick<SandboxRequest, 'workspace' | 'arrivals'>,
 ): Promise<string[]> {
-  const instructs = (path: string) => PROTECTED_NAMES.includes(basename(path));
+  const instructs = (path: string) => PROTECTED_NAMES.includes(basename(path)) || isProse(path);
   const notice = (path: string) => {
     const name = relative(workspace, path);
     if (instructs(path)) return `${name} changed while a sandboxed command ran, and not by git. Check it.`;

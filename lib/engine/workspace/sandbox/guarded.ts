@@ -7,11 +7,13 @@ import { usersCaches } from './caches.js';
 import type { SandboxRequest } from './confinement.js';
 import { findGitCode, topsAround } from './git/code.js';
 import type { SettingsFile } from './package-settings.js';
-import { credentialPaths, isFolder, realPaths, sealedPaths } from './places.js';
+import { credentialPaths, isFolder, outermost, realPaths, sealedPaths } from './places.js';
 import { Surroundings } from './surroundings.js';
 import { type ProtectedEntry, type Survey, Surveyor } from './survey.js';
 
 const MOST_REMEMBERED = 4;
+/** Each takes a mount. Beyond these, their folders are kept whole. */
+const MOST_KEPT = 200;
 
 export interface Guarded {
   /** They exist, and their links are resolved. Nearest first. */
@@ -20,6 +22,8 @@ export interface Guarded {
   anchored: string[];
   /** In the workspace or not. */
   readOnly: string[];
+  /** Also read-only, by a rule, but ordinary files of the project's. */
+  kept: string[];
   entries: ProtectedEntry[];
   listings: Survey['listings'];
   /** The workspace's. */
@@ -54,7 +58,7 @@ export async function findGuarded(
   const { rules, git, workspace } = request;
   const { surveyor, surroundings } = searchersFor(request);
   const around = await surroundings.find(signal);
-  const { listings, entries, secrets, sockets, bareRepositories } = await surveyor.survey(signal);
+  const { listings, entries, secrets, kept: ruled, sockets, bareRepositories } = await surveyor.survey(signal);
   const tops = entries.flatMap(({ path }) => (basename(path) === '.git' ? dirname(path) : []));
   const allGitCode = await findGitCode([...tops, ...topsAround(workspace)], request.userHome, signal);
   const gitCode = allGitCode.filter((path) => isWithin(workspace, path) && path !== workspace);
@@ -69,6 +73,8 @@ export async function findGuarded(
     ...sealedPaths(request),
     ...unshown.flatMap((path) => allBut(isWithin(path, request.workspace) ? [] : rules.shown, path)),
   ]);
+  const wanted = ruled.map((path, index) => (index < MOST_KEPT || dirname(path) === workspace ? path : dirname(path)));
+  const kept = outermost(realPaths(wanted)).filter((path) => isWithin(workspace, path) && !git?.mayWrite(path));
   const isKnownByName = (path: string) =>
     rules.guard(path) ? rules.guard(join(request.workspace, '*', basename(path))) : isCredentialName(basename(path));
   return {
@@ -76,6 +82,7 @@ export async function findGuarded(
     anchored: [
       ...hidden.filter((path) => isWithin(workspace, path) && !isKnownByName(path)),
       ...realPaths(gitCode),
+      ...kept,
       // On a mount of its own, nothing can be moved into it.
       ...(git?.folders ?? []).map((folder) => join(folder, 'HEAD')),
     ],
@@ -83,6 +90,7 @@ export async function findGuarded(
     readOnly: realPaths([...entries.map(({ path }) => path), ...secrets.filter(rules.shows), ...gitCode])
       .filter((path) => !git?.mayWrite(path))
       .concat(realPaths(caches)),
+    kept,
     entries,
     listings,
     sockets,

@@ -3,7 +3,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { isWithin } from '../../../base/paths.js';
-import { INSTRUCTION_FILES } from '../../policy/protected-paths.js';
+import { INSTRUCTION_FILES, isProse } from '../../policy/protected-paths.js';
 import type { Arrivals } from '../../store/arrivals.js';
 import { type Baseline, listBaselines, readBaseline } from '../../store/baselines.js';
 import { changedSinceGit } from './git/replaced.js';
@@ -52,7 +52,7 @@ export async function checkNewEntries(baseline: Baseline, survey: Survey, arriva
 }
 
 const instructs = (path: string) =>
-  INSTRUCTION_FILES.some((name) => name.toLowerCase() === basename(path).toLowerCase());
+  isProse(path) || INSTRUCTION_FILES.some((name) => name.toLowerCase() === basename(path).toLowerCase());
 
 function describe(paths: string[], workspace: string): string[] {
   const say = (some: string[], advice: string) => {

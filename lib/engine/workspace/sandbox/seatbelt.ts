@@ -77,7 +77,7 @@ export async function inSeatbelt(
   });
   const env = { ...withCaches(launch.env, supplies.caches.folder), ...Object.fromEntries(copies.toReversed()) };
   const linked = await guardLinks(request, guarded, signal);
-  const unchanging = [...new Set([...readOnly, ...linked, ...(request.readOnlyPaths ?? [])])];
+  const unchanging = [...new Set([...readOnly, ...guarded.kept, ...linked, ...(request.readOnlyPaths ?? [])])];
   const confinement = enclose({ ...launch, env }, request, hidden, unchanging, supplies);
   // No name tells a bare repository.
   return git ? confinement : { ...confinement, ...watchWorkspace(request, { ...guarded, gitCode: [] }) };

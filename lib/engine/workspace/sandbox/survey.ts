@@ -2,11 +2,13 @@
 import { type Dirent, lstatSync, readlinkSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
+import { isWithin } from '../../../base/paths.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
 import { INSTRUCTION_FILES, PROTECTED_FOLDERS } from '../../policy/protected-paths.js';
 import type { ReadRules } from '../../policy/reading.js';
+import { instructionsOf } from '../instruction-files.js';
 import { childOf, Folders } from './folders.js';
-import { credentialPaths, type Places, sealedPaths, startupPaths } from './places.js';
+import { credentialPaths, parentsOf, type Places, sealedPaths, startupPaths } from './places.js';
 
 const FOLDERS_AT_A_TIME = 500;
 
@@ -32,12 +34,15 @@ export interface Survey {
   /** Files of credentials, what a rule guards, and folders that could not be searched. */
   secrets: string[];
   /** And named pipes. */
+  /** What a rule keeps from being changed. */
+  kept: string[];
   sockets: string[];
   /** Folders that git takes for repositories by what they hold, though they are not named `.git`. */
   bareRepositories: string[];
 }
 
-type Summary = Listing & Record<'folders' | 'entries' | 'secrets' | 'sockets', string[]> & { isRepository: boolean };
+type Summary = Listing &
+  Record<'folders' | 'entries' | 'secrets' | 'kept' | 'sockets', string[]> & { isRepository: boolean };
 
 export class Surveyor {
   private readonly folders = new Folders((folder, entries) => this.summarize(folder, entries));
@@ -45,27 +50,39 @@ export class Surveyor {
 
   constructor(
     private readonly places: Places,
-    private readonly rules: Pick<ReadRules, 'guard'>,
+    private readonly rules: Pick<ReadRules, 'guard' | 'keeps'>,
   ) {
     this.byPath = new Set([...sealedPaths(places), ...credentialPaths(places), ...startupPaths(places)]);
   }
 
   async survey(signal?: AbortSignal): Promise<Survey> {
-    const survey: Survey = { listings: [], entries: [], secrets: [], sockets: [], bareRepositories: [] };
+    const survey: Survey = { listings: [], entries: [], secrets: [], kept: [], sockets: [], bareRepositories: [] };
     const queue = [this.places.workspace];
     for (const [index, folder] of queue.entries()) {
       if (index % FOLDERS_AT_A_TIME === FOLDERS_AT_A_TIME - 1) await breathe(undefined, { signal });
       const summary = this.folders.look(folder);
-      const { folders, entries, secrets, sockets, isRepository } = summary;
+      const { folders, entries, secrets, kept, sockets, isRepository } = summary;
       survey.listings.push(summary);
       if (isRepository) survey.bareRepositories.push(folder);
       for (const path of folders) queue.push(path);
       for (const path of entries) survey.entries.push(...identify(path));
       for (const path of secrets) survey.secrets.push(path);
+      for (const path of kept) survey.kept.push(path);
       for (const path of sockets) survey.sockets.push(path);
     }
     this.folders.keepOnly(queue);
+    survey.entries.push(...this.importedBy(survey.entries).flatMap(identify));
     return survey;
+  }
+
+  /** The instructions that no name tells. */
+  private importedBy(entries: ProtectedEntry[]): string[] {
+    const { workspace, userHome } = this.places;
+    const known = new Set(entries.map(({ path }) => path));
+    const holders = [...known].flatMap((path) => (/claude[^/]*$/i.test(path) ? dirname(path) : []));
+    return instructionsOf([...holders, ...parentsOf(workspace), userHome]).filter(
+      (path) => isWithin(workspace, path) && !known.has(path),
+    );
   }
 
   private summarize(folder: string, listing: Dirent[] | undefined): Summary {
@@ -76,14 +93,17 @@ export class Surveyor {
       folders: [],
       entries: [],
       sockets: [],
+      kept: [],
       secrets: listing ? [] : [folder],
       isRepository,
     };
+    const isKept = folder !== this.places.workspace && this.rules.keeps(folder);
     for (const entry of listing ?? []) {
       const path = childOf(folder, entry.name);
       const name = entry.name.toLowerCase();
       if (LOWER_CASE_NAMES.has(name) || this.byPath.has(path)) summary.entries.push(path);
       if (this.rules.guard(path) || (!entry.isDirectory() && isCredentialName(name))) summary.secrets.push(path);
+      else if (!isKept && this.rules.keeps(path)) summary.kept.push(path);
       if (entry.isSocket() || entry.isFIFO()) summary.sockets.push(path);
       if (entry.isDirectory() && name !== 'node_modules' && name !== '.git' && !this.byPath.has(path))
         summary.folders.push(path);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { codeOf, messageOf } from '../../../../base/errors.js';
 import { oneLine } from '../../../../base/sanitize.js';
 import { findSkillFiles } from '../../../project/skill-files.js';
-import { namesOf, readFields, textOf } from './front-matter.js';
+import { namesOf, readFields, textOf } from '../../../project/front-matter.js';
 import { readDocument, readSkill, type Skill, toSlug } from './skill.js';
 
 const FILES_AT_ONCE = 32;

@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { clipEnd } from '../../../../base/clip.js';
 import { oneLine } from '../../../../base/sanitize.js';
 import { decodeDocument } from '../../../project/document.js';
-import { type Fields, fieldsOf, listOf, namesOf, splitFrontMatter, textOf } from './front-matter.js';
+import { type Fields, fieldsOf, listOf, namesOf, splitFrontMatter, textOf } from '../../../project/front-matter.js';
 
 export const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_NAME_LENGTH = 64;

@@ -90,7 +90,8 @@ export function ignoring(
 
 /** A stash must take away neither the folders that hold protected names, nor the project's rules. */
 export function keptFromStash(workspace: string): string[] {
-  const isHeld = (path: string) => basename(path) === '.hermes' || (isFolder(path) && readdirSync(path).length === 0);
+  const isHeld = (path: string) =>
+    /^\.(hermes|claude)$/.test(basename(path)) || (isFolder(path) && readdirSync(path).length === 0);
   return PROTECTED_FOLDERS.map((name) => join(workspace, name)).filter(isHeld);
 }
 

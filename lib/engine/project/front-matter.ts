@@ -1,6 +1,6 @@
-import { isRecord } from '../../../../base/json.js';
-import { yamlValue } from '../../../../config/yaml.js';
-import { sanitize } from '../../../../base/sanitize.js';
+import { isRecord } from '../../base/json.js';
+import { yamlValue } from '../../config/yaml.js';
+import { sanitize } from '../../base/sanitize.js';
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(?:([^]*?)\n)??(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const KEY_AND_VALUE = /^([\w-]+):(.*(?:\n+(?:[ \t]|- ).*)*)/gm;
