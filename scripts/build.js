@@ -136,14 +136,18 @@ copyFileSync(join(root, 'node_modules/@silvia-odwyer/photon-node', PHOTON), join
 if (process.argv.includes('--tests')) {
   const modules = readdirSync(join(root, 'lib'), { recursive: true }).filter((name) => /(?<!\.d)\.ts$/.test(name));
   rmSync(join(root, '.build'), { recursive: true, force: true });
-  await build({
-    ...common,
-    entryPoints: modules.map((name) => join('lib', name)),
-    outbase: 'lib',
-    outdir: '.build',
-    bundle: true,
-    plugins: [onlyShellScripts],
-    define: { ...common.define, KEEP_COMPILED_CODE: 'Function.prototype' },
-  });
+  const importsScript = (name) => /\.(z|fi)?sh';$/m.test(readFileSync(join(root, 'lib', name), 'utf8'));
+  // Bundling all of them would take several times as long.
+  for (const bundle of [false, true]) {
+    await build({
+      ...common,
+      entryPoints: modules.filter((name) => importsScript(name) === bundle).map((name) => join('lib', name)),
+      outbase: 'lib',
+      outdir: '.build',
+      bundle,
+      plugins: bundle ? [onlyShellScripts] : [],
+      define: { ...common.define, KEEP_COMPILED_CODE: 'Function.prototype' },
+    });
+  }
   writeFileSync(join(root, '.build/bundle.json'), JSON.stringify(functions[0].metafile));
 }
