@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { formUsage, shownForms } from '#lib/base/grammar/describe.js';
 import { flagName } from '#lib/base/grammar/parameters.js';
 import { COMMANDS } from '#lib/protocol/commands.js';
+import { HABIT_FAMILY, HABITS } from '#lib/protocol/commands/habits.js';
 import { buildProgram } from '#lib/cli/program/program.js';
 import { KNOWN_PROVIDERS } from '#lib/config/providers/known-providers.js';
 import { SETTING_TOPICS } from '#lib/config/settings.js';
@@ -106,6 +107,7 @@ const TABLES = {
       ...(command.family === COMMANDS[index - 1]?.family ? [] : [`.SS ${command.family}`]),
       ...commandEntries(command),
     ]),
+  habits: () => [`.SS ${HABIT_FAMILY}`, ...[...HABITS].map(([name, { summary }]) => entry([`/${name}`], '', summary))],
   settings: () =>
     Object.entries(SETTING_TOPICS).flatMap(([topic, settings]) => [
       `.SS ${topic}`,

@@ -27,8 +27,14 @@ export function chatOptions(): Command {
     .option('--add-dir <folder>', 'count this folder as part of the workspace; may be repeated', repeated)
     .option('--yolo', 'run tools without asking')
     .option('--ignore-rules', 'leave out context files, SOUL.md and memory')
+    .option(
+      '--safe-mode',
+      'to find a fault: as --ignore-rules, and with no plugins, hooks, MCP servers or own commands',
+    )
+    .option('--checkpoints', 'take checkpoints even if the settings switch them off')
     .option('--accept-hooks', 'run shell hooks without asking for consent')
-    .option('--plain', 'work line by line, for screen readers and dumb terminals; also for attach')
+    .option('--cli, --plain', 'work line by line, for screen readers and dumb terminals; also for attach')
+    .option('--tui', 'open the full screen, as is usual')
     .option('--demo', 'watch a scripted model fix a bug in a temporary project; needs no key or network')
     .configureOutput({ outputError: () => {} })
     .exitOverride();
@@ -36,7 +42,7 @@ export function chatOptions(): Command {
 
 export async function useProfile(name: string | undefined): Promise<void> {
   if (name === undefined) return;
-  (await import('../config/profiles.js')).existingProfile(name);
+  (await import('./named-profile.js')).requireProfile(name);
   process.env[PROFILE_VARIABLE] = name;
 }
 

@@ -113,10 +113,10 @@ export class SessionLink {
 
   /** Moves to a stored session, which keeps its own model and toolsets. */
   resume(idOrTitle: string): Promise<Left | undefined> {
-    const { yolo, ignore_rules, unattended } = this.viewerOptions();
+    const { yolo, ignore_rules, safe_mode, checkpoints, unattended } = this.viewerOptions();
     return this.moveTo(() => ({
       method: 'session.resume',
-      params: { yolo, ignore_rules, unattended, session_id: idOrTitle },
+      params: { yolo, ignore_rules, safe_mode, checkpoints, unattended, session_id: idOrTitle },
     }));
   }
 
@@ -274,6 +274,8 @@ export class SessionLink {
       add_dirs: this.target.params.add_dirs,
       accept_hooks,
       ignore_rules,
+      safe_mode: this.target.params.safe_mode,
+      checkpoints: this.target.params.checkpoints,
       unattended,
     };
   }

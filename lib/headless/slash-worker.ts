@@ -8,6 +8,7 @@ import { oneLine, sanitize } from '../base/sanitize.js';
 import { wrapText } from '../base/wrap.js';
 import { type Line, linesOf } from './input-lines.js';
 import type { Watchdog } from './watchdog.js';
+import { runInWorker } from './worker-commands.js';
 
 const COLUMNS = 120;
 
@@ -33,7 +34,7 @@ export async function runSlashWorker({ engines, target, watchdog }: WorkerOption
     if (!parseInvocation(command).name) return { id, ok: true, output: '' };
     try {
       await ready;
-      const directive = await link.request('slash.exec', { command });
+      const directive = await runInWorker(link, command);
       const output = wrapText(sanitize(directive.type === 'exec' ? directive.output : directive.display), COLUMNS);
       return { id, ok: true, output, directive: directive.type === 'exec' ? undefined : directive };
     } catch (error) {

@@ -90,11 +90,20 @@ export function meaningOf(command: Command, arg: string): Meaning {
   const { reports, runsIn, needs = ['session:control'] } = { ...command, ...form };
   const verdict = runsIn ? 'refused' : 'control';
   if (reading.problem !== undefined)
-    return { verdict, needs, mistake: explain(reading.problem, command, form?.verb, `/${command.name}`) };
+    return {
+      verdict,
+      needs,
+      mistake: lacking(command, arg) ?? explain(reading.problem, command, form?.verb, `/${command.name}`),
+    };
   const args = reading.values;
   const isPreview = Object.entries(reading.form.flags).some(([key, flag]) => flag.reports && args[key]);
   const isReport = !runsIn && (reports === true || (reports === 'alone' && !arg) || isPreview);
   return isReport ? { verdict: 'read', needs: [], args } : { verdict, needs, args };
+}
+
+function lacking({ lacks = {} }: Command, arg: string): string | undefined {
+  const [first = ''] = arg.toLowerCase().split(/\s/, 1);
+  return Object.entries(lacks).find(([words]) => words === '*' || words.split(' ').includes(first))?.[1];
 }
 
 /** For a command that does not pass through the engine's dispatch. */

@@ -28,6 +28,8 @@ const attaching = z.strictObject({
   yolo: z.boolean().optional(),
   accept_hooks: z.boolean().optional(),
   ignore_rules: z.boolean().optional(),
+  safe_mode: z.boolean().optional(),
+  checkpoints: z.boolean().optional(),
   /** This viewer answers no prompts. With no other viewer, whatever would ask is refused at once. */
   unattended: z.boolean().optional(),
 });

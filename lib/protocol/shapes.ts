@@ -188,6 +188,7 @@ export const SessionInfo = z.object({
   /** The provider's fast tier is switched on. */
   fast: z.boolean().optional(),
   show_reasoning: z.boolean().optional(),
+  reasoning_full: z.boolean().optional(),
   /** The workspace. */
   cwd: z.string(),
   mode: Mode,

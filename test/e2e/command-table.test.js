@@ -8,10 +8,11 @@ import { hold } from '../support/model-server.js';
 import { makeWorld } from '../support/world.js';
 
 // Written out, so that a command cannot become readable by anyone, or start to need less, unnoticed.
-const REPORTS_WHEN_BARE = `agents bundles commands config context cron diff help insights kanban mcp memory model
+const REPORTS_WHEN_BARE =
+  `agents bundles codex-runtime commands config context cron diff help insights kanban mcp memory model
   platforms plugins profile queue rollback skills status suggestions tools toolsets topup trust usage version whoami`.split(
-  /\s+/,
-);
+    /\s+/,
+  );
 const NEED_APPROVE = ['add-dir', 'approvals', 'approve', 'deny', 'memory', 'skills', 'topup', 'trust', 'yolo'];
 
 const ROWS = COMMANDS.map((command) => ({ ...command, verdict: meaningOf(command, '').verdict }));

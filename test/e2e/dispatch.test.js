@@ -63,7 +63,12 @@ t.test('commands of one session', async (t) => {
     });
     t.strictSame(
       ['/heartbeat', '/personality', '/resume', '/reasoning'].map((name) => catalog.sub[name]),
-      [['pause', 'resume', 'clear'], ['none'], undefined, [...REASONING_LEVELS, 'reset', 'show', 'hide']],
+      [
+        ['pause', 'resume', 'clear'],
+        ['none'],
+        undefined,
+        [...REASONING_LEVELS, 'reset', 'show', 'hide', 'full', 'clamp'],
+      ],
       'a placeholder is no verb to complete',
     );
     t.equal(catalog.pairs.filter(([name]) => name === '/status').length, 1);

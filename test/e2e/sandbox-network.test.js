@@ -90,7 +90,7 @@ t.test('a host is reached by a rule or an answer, through the proxy of the user'
     /\nAllowed +plain\.example \(1\)\n +secure\.example \(2\)\nRefused +secure\.example \(1\)\n +banned\.example \(1\)\n/,
   );
 
-  await session.command('/plan');
+  await session.command('/approvals plan');
   const planning = await script(`${CURL} http://plain.example; ${CURL} http://other.example`);
   t.match(planning.text, /^the site\n[^]*\[The sandbox blocked a connection to other\.example: .*Plan mode/);
   t.equal(asked(session), 2);
@@ -170,7 +170,7 @@ t.test("a port of the user's is opened by one question, also where the server sp
   t.equal((await sh('node client.cjs', { host_ports: [port] })).text, 'hello query');
   t.equal(asked(session), 1);
 
-  await session.command('/plan');
+  await session.command('/approvals plan');
   t.match((await sh('node client.cjs')).text, /blocked a connection to localhost:\d+: the user's rules or mode/);
 });
 

@@ -70,7 +70,7 @@ t.test('a line gives typed values, and free text stays as typed', async (t) => {
 
 t.test('a mistake names its cause, and shows the right form', async (t) => {
   for (const [line, expected] of Object.entries({
-    '/undo two': '"two" is not a whole number from 1 up. Use /undo [N] [--all] [--yes], as in: /undo 2',
+    '/undo two': '"two" is not a whole number from 1 up. Use /undo [N] [--all] [--yes] | list, as in: /undo 2',
     '/undo 1 --yes=no': '--yes takes no value.',
     '/usage today': '"today" is a word too many. Use /usage.',
     '/mcp restart x': 'There is no verb "restart". Use /mcp list | tools SERVER | log SERVER | reconnect SERVER.',
@@ -93,11 +93,12 @@ t.test('every example in the table is right', async (t) => {
 });
 
 // Written out, so that no form can become readable by anyone unnoticed.
-const REPORTS = `agents, bundles, commands, config, context, cron help, cron list, cron show, cron status, diff, help,
+const REPORTS = `agents, bundles, codex-runtime, commands, config, context, cron help, cron list, cron show, cron status, diff, help,
   help skills, insights, kanban, kanban assignees, kanban boards list, kanban context, kanban diagnostics, kanban help,
   kanban list, kanban log, kanban runs, kanban show, kanban stats, mcp list, mcp log, mcp tools, memory, memory diff,
   memory pending, platforms, plugins list, profile, queue list, rollback diff, rollback list, skills, skills diff,
-  skills list, skills pending, status, suggestions list, tools list, toolsets, trust list, usage, version, whoami`;
+  skills list, skills pending, status, suggestions list, tools list, toolsets, trust list, undo list,
+  usage, version, whoami`;
 
 t.test('reports and changes are told apart', async (t) => {
   const reports = COMMANDS.flatMap((command) =>

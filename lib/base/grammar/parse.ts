@@ -2,6 +2,7 @@
 import { clipEnd } from '../clip.js';
 import { leadingDuration } from '../duration.js';
 import { UsageError } from '../errors.js';
+import { escapeRegExp } from '../escape.js';
 import { takeTypedWord, takeWord, unquote } from '../shell-words.js';
 import { formsOf, type FullForm, type Grammar, type Verb } from './grammar.js';
 import { type Flag, flagName, type Parameter } from './parameters.js';
@@ -43,7 +44,7 @@ export function findVerb<Each extends Verb>(grammar: Grammar<Each>, line: string
   const [best] = formsOf(grammar)
     .flatMap((form) => [...(form.verb ? [form.verb] : []), ...(form.aliases ?? [])].map((name) => ({ form, name })))
     .flatMap(({ form, name }) => {
-      const match = new RegExp(name ? `^${name.replaceAll(' ', '\\s+')}(\\s+|$)` : '^$', 'i').exec(tail);
+      const match = new RegExp(name ? `^${escapeRegExp(name).replaceAll(' ', '\\s+')}(\\s+|$)` : '^$', 'i').exec(tail);
       return match ? [{ form, name, rest: flags + tail.slice(match[0].length) }] : [];
     })
     .sort((one, other) => other.name.length - one.name.length);

@@ -30,6 +30,8 @@ export interface ChatOptions {
   yolo?: boolean;
   acceptHooks?: boolean;
   ignoreRules?: boolean;
+  safeMode?: boolean;
+  checkpoints?: boolean;
   worktree?: string | true;
   demo?: boolean;
   plain?: boolean;
@@ -135,6 +137,8 @@ function viewerOf(options: ChatOptions) {
     yolo: options.yolo,
     accept_hooks: options.acceptHooks,
     ignore_rules: options.ignoreRules,
+    safe_mode: options.safeMode,
+    checkpoints: options.checkpoints,
   };
 }
 

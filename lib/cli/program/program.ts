@@ -1,4 +1,5 @@
 // The one table of subcommands. Help and the man page derive from it.
+import { isatty } from 'node:tty';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { UsageError } from '../../base/errors.js';
 import { CAPABILITIES, type Capability } from '../../protocol/capabilities.js';
@@ -6,7 +7,9 @@ import type { ChatOptions } from '../chat/chat.js';
 import type { AddOptions } from '../subcommands/mcp.js';
 import { addAgentsCommands } from './agents-commands.js';
 import { addHomeCommands } from './home-commands.js';
+import { explainMistakes } from './mistakes.js';
 import { chatOptions, count, names, repeated, useProfile } from '../options.js';
+import { print } from '../output.js';
 import type { Shell } from '../subcommands/completion.js';
 import { addReviewCommands } from './review-commands.js';
 import { addSlashCommands } from './slash-commands.js';
@@ -30,6 +33,17 @@ export function buildProgram(
   const startChat = async () => exitWith(await chat(program.opts<ChatOptions>()));
   program.action(startChat);
   program.command('chat').description('the same as giving no command').action(startChat);
+  program
+    .command('setup')
+    .alias('model')
+    .description('choose a provider, its key and a model on the screen, and save them')
+    .action(async () => {
+      if (!isatty(0) || !isatty(1))
+        throw new UsageError(
+          'That needs a terminal; without one, use "hermes-tui config set" for model.provider, model.default and the key.',
+        );
+      exitWith(await chat({ ...program.opts<ChatOptions>(), command: '/login --setup' }));
+    });
   program
     .command('man [page]')
     .description('open the manual, or one of its pages, such as config or security')
@@ -119,20 +133,8 @@ export function buildProgram(
     );
 
   addMcp(program.command('mcp').description('manage MCP servers'), exitWith);
-  explainExcess(program);
+  explainMistakes(program);
   return program;
-}
-
-/** Words that no command takes are most often a prompt, or a value that lacks its quotes. */
-function explainExcess(command: Command): void {
-  const message =
-    command.parent && command.name() !== 'chat'
-      ? `Too many words for "${command.name()}"; put quotes around any that belong together, or see --help.`
-      : 'Unknown command; give a prompt as -q "PROMPT", or see --help.';
-  command.exitOverride((error) => {
-    throw error.code === 'commander.excessArguments' ? new UsageError(message) : error;
-  });
-  command.commands.forEach(explainExcess);
 }
 
 function addMcp(mcp: Command, exitWith: (code: number) => void): void {
@@ -174,6 +176,15 @@ function capabilities(text: string, earlier: Capability[] = []): Capability[] {
 
 /** Those that look after an installation. */
 function addUpkeepCommands(program: Command, exitWith: (code: number) => void): void {
+  program
+    .command('status')
+    .description('show the home, the model, where its key comes from, and what runs; connects to no provider')
+    .option('--all', 'accepted for scripts; all is shown')
+    .action(async () => (await import('../subcommands/status.js')).showStatus(program.opts()));
+  program
+    .command('version')
+    .description('the same as --version')
+    .action(() => print(PACKAGE_VERSION));
   program
     .command('doctor')
     .description('check the set-up and name a fix for each problem; exits 2 if one stands in the way; takes -m')

@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
 import { UsageError } from '../../base/errors.js';
 import { helpFor, parseInvocation } from '../../protocol/commands.js';
+import { HABITS } from '../../protocol/commands/habits.js';
 import { print } from '../output.js';
 
 const FOLDER = fileURLToPath(new URL('../man', import.meta.url));
@@ -39,7 +40,7 @@ export function showHelp(program: Command, words: string[]): void {
   const subcommand = words.reduce<Command | undefined>(below, program);
   if (subcommand) return print(subcommand.helpInformation().trimEnd());
   const [first = ''] = words;
-  const { command } = parseInvocation(first);
+  const { command } = parseInvocation(HABITS.get(first.replace(/^\//, ''))?.leadsTo ?? first);
   if (command && !below(program, first))
     return print(`/${command.name}, in a session: ${command.summary}\n${helpFor(command.name)}`);
   if (words.length === 1 && manualPages().has(first)) return openManual(first);

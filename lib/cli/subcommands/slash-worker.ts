@@ -15,7 +15,13 @@ export async function slashWorker(
     throw new UsageError('--session-key is empty; give a session id, or a name for a new session.');
   // A key that could not be a file's name always stands for the same id.
   const id = SESSION_ID.test(sessionKey) ? sessionKey : `key-${digest(sessionKey, 24)}`;
-  const params = { session_id: id, model, unattended: true, cwd: launchFolder(), source: 'slash-worker' };
+  const params = {
+    session_id: id,
+    model: model?.trim() || undefined,
+    unattended: true,
+    cwd: launchFolder(),
+    source: 'slash-worker',
+  };
   const target: SessionTarget = { method: 'session.create', params };
   process.stdout.on('error', () => {});
   return runSlashWorker({ engines: (await enginesFor(id, { gatewayWillDo: false })).engines, target, watchdog });

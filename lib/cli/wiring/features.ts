@@ -25,6 +25,7 @@ import { worktrees } from '../../engine/features/worktrees/index.js';
 import type { Host } from '../../engine/gateway/host.js';
 import { SYSTEM_CLOCK } from '../../base/time.js';
 import { runCommand } from '../../engine/commands/dispatch.js';
+import { safeModeNotice, unlessSafeMode } from './safe-mode.js';
 
 /** Every feature, for one session. Among tools or added commands of one name, the first wins. */
 export function featuresOf(session: Session, host: Host, scheduler: Scheduler, clock = SYSTEM_CLOCK): Feature[] {
@@ -32,6 +33,7 @@ export function featuresOf(session: Session, host: Host, scheduler: Scheduler, c
   const ownMemory = memory(session);
   const ownPlan = plan(session, clock);
   return [
+    safeModeNotice(session),
     hermesHome(session),
     subagents(session),
     jobs(session),
@@ -45,11 +47,11 @@ export function featuresOf(session: Session, host: Host, scheduler: Scheduler, c
     worktrees(session),
     board(session, { runInNewSession: runnerOf(host), isDraining: () => host.isDraining }),
     cron(session, scheduler),
-    quickCommands(session),
-    plugins(session),
+    unlessSafeMode(session, quickCommands(session)),
+    unlessSafeMode(session, plugins(session)),
     ownSkills,
     learning(session, ownSkills, ownMemory),
-    mcp(session),
+    unlessSafeMode(session, mcp(session)),
     moa(session),
     surroundings(session),
     ownPlan,

@@ -100,7 +100,7 @@ export const compress: CommandHandler<'compress'> = async ({ args, session, sign
   const keep = args.verb === 'here' ? { exchanges: args.kept ?? USUAL_EXCHANGES } : compactor.usualKeep;
   const plan = planCompaction(log.branch, keep);
   if (!plan) return 'There is nothing old enough to summarise yet.';
-  if (args.preview) return preview(plan);
+  if (args.preview ?? args.dryRun) return preview(plan);
 
   const system = (await session.systemPrompt.sections()).map(({ text }) => text).join('\n\n');
   compactor.expect({ system, ...session.tools.definitions(model.contextWindow) });

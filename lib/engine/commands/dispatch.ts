@@ -8,31 +8,47 @@ import {
   meaningOf,
   parseInvocation,
 } from '../../protocol/commands.js';
-import { NOT_OFFERED } from '../../protocol/commands/housekeeping.js';
+import { lineFor } from '../../protocol/commands/habits.js';
 import { badArguments, RequestError } from '../../protocol/errors.js';
 import type { Directive } from '../../protocol/shapes.js';
 import type { Session } from '../agent/session/session.js';
-import type { CommandCall, SessionCommands } from './command.js';
+import type { AddedCommand, CommandCall, SessionCommands } from './command.js';
 
 export type Origin = Pick<CommandCall, 'session' | 'commands' | 'caller'>;
 
 /** Permission is checked before support, so that a refusal tells nothing to a caller who may not ask. */
 export async function runCommand(line: string, origin: Origin): Promise<Directive> {
-  let invocation = parseInvocation(line);
+  let invocation: Resolved = parseInvocation(line);
   if (!invocation.command) {
     await origin.session.refreshConfig();
-    invocation = origin.commands.followAliases(invocation);
+    invocation = await resolveCommand(invocation, origin.commands);
   }
   const { command } = invocation;
   const result = await (command ? runBuiltIn(command, invocation, origin) : runAdded(invocation, origin));
   return typeof result === 'string' ? { type: 'exec', output: result } : result;
 }
 
+type Resolved = Invocation & { added?: AddedCommand };
+
+/** A built-in comes first, then the user's own commands, and last a name from another program. */
+export async function resolveCommand(typed: Invocation, commands: SessionCommands): Promise<Resolved> {
+  const meant = commands.followAliases(typed);
+  if (meant.command) return meant;
+  const { name, arg } = meant;
+  const all = await commands.loadAdded();
+  const added = all.find((each) => each.name === name) ?? all.find((each) => each.name === name.replaceAll('_', '-'));
+  const line = added ? undefined : lineFor(name, arg);
+  return line ? parseInvocation(line) : { ...meant, added };
+}
+
 /** For a built-in that the client runs itself. Undefined if observers are not to hear of it. */
 export function observeCommand(line: string, { session, commands, caller }: Origin): (() => Promise<void>) | undefined {
   const invocation = parseInvocation(line);
   const { command, arg } = invocation;
-  if (!command || meaningOf(command, arg).verdict !== 'refused' || caller.isDraining) return undefined;
+  if (!command || caller.isDraining) return undefined;
+  const { verdict, mistake } = meaningOf(command, arg);
+  if (verdict !== 'refused' || mistake || (command.requests && !caller.capabilities.has(command.requests)))
+    return undefined;
   return isObserved(command, session) ? () => observe(command, invocation, commands) : undefined;
 }
 
@@ -48,7 +64,7 @@ async function runBuiltIn(
   if (verdict === 'refused') {
     throw new RequestError(
       'unsupported_command',
-      command.hint ?? `/${command.name} belongs to the screen; run it there.`,
+      (arg && mistake) || (command.hint ?? `/${command.name} belongs to the screen; run it there.`),
       undefined,
       { command: command.runsIn === 'client' ? `/${invocation.name} ${arg}`.trim() : undefined },
     );
@@ -73,15 +89,13 @@ async function runBuiltIn(
   return needsIdle ? session.activity.occupy(`/${command.name}`, run) : run(session.activity.untilInterrupted);
 }
 
-async function runAdded({ name, arg }: Invocation, { session, commands, caller }: Origin): Promise<string | Directive> {
-  const all = await commands.loadAdded();
-  const added = all.find((each) => each.name === name) ?? all.find((each) => each.name === name.replaceAll('_', '-'));
+async function runAdded(
+  { name, arg, added }: Resolved,
+  { session, commands, caller }: Origin,
+): Promise<string | Directive> {
   requireCapabilities(caller.capabilities, [!added || added.isControl ? 'session:control' : 'session:submit']);
   if (!added)
-    throw new RequestError(
-      'unsupported_command',
-      NOT_OFFERED.get(name) ?? `There is no command /${name}; /help lists them.`,
-    );
+    throw new RequestError('unsupported_command', await (await import('./help.js')).answerUnknown(name, commands));
   if (caller.isDraining) throw drainingError();
   const signal = session.activity.untilInterrupted;
   const result = await added.run(arg, signal);

@@ -1,10 +1,12 @@
 // The three views of the command table: /help, /commands and the catalog.
-import { offersAfter, usageOf } from '../../base/grammar/describe.js';
+import { offersAfter, shownForms, usageOf } from '../../base/grammar/describe.js';
 import { type Command, COMMANDS, helpFor, parseInvocation } from '../../protocol/commands.js';
+import { HABIT_FAMILY, HABITS, NOT_OFFERED } from '../../protocol/commands/habits.js';
 import type { Result } from '../../protocol/methods.js';
 import { countOf } from '../../base/amounts.js';
 import { clipEnd } from '../../base/clip.js';
 import { columns } from '../../base/columns.js';
+import { nearestTo } from '../../base/nearest.js';
 import { oneLine } from '../../base/sanitize.js';
 import type { Session } from '../agent/session/session.js';
 import type { CommandHandler, SessionCommands } from './command.js';
@@ -19,19 +21,29 @@ interface Listed extends Pick<Command, 'aliases' | 'summary' | 'family'> {
   usage: string;
   /** The words that may come first. */
   verbs: string[];
+  /** What its forms and flags do, for a search. */
+  details?: string[];
   isSkill?: boolean;
 }
 
 /** Built-ins first, skills last, and each name once, as dispatch would resolve it. */
 async function listCommands(source: SessionCommands): Promise<Listed[]> {
   const builtIn = COMMANDS.map((command) => {
-    return { ...command, usage: usageOf(command), verbs: offersAfter(command, '').map(({ word }) => word) };
+    const verbs = offersAfter(command, '').map(({ word }) => word);
+    const details = shownForms(command).flatMap((form) =>
+      [form, ...Object.values(form.flags)].map(({ summary }) => summary),
+    );
+    return { ...command, usage: usageOf(command), verbs, details };
   });
   const added = new Map<string, Listed>();
   for (const command of await source.loadAdded()) {
     const summary = clipEnd(oneLine(command.summary), MAX_SUMMARY_LENGTH);
     if (!parseInvocation(command.name).command && !added.has(command.name))
       added.set(command.name, { ...command, summary, aliases: [], verbs: verbsIn(command.usage) });
+  }
+  for (const [name, { leadsTo, summary }] of HABITS) {
+    const { verbs = [] } = builtIn.find((command) => command.name === leadsTo) ?? {};
+    if (!added.has(name)) added.set(name, { name, summary, family: HABIT_FAMILY, usage: '', aliases: [], verbs });
   }
   return [...builtIn, ...[...added.values()].sort((a, b) => Number(a.isSkill ?? false) - Number(b.isSkill ?? false))];
 }
@@ -40,19 +52,41 @@ export const help: CommandHandler<'help'> = async ({ args, commands: source }) =
   const all = await listCommands(source);
   const filter = args.verb === 'skills' ? 'skills' : (args.filter?.toLowerCase() ?? '');
   const skills = all.filter(({ isSkill }) => isSkill);
-  const matching = all.filter((command) =>
-    filter ? describe(command).join(' ').toLowerCase().includes(filter) : !command.isSkill,
-  );
+  const matching = all.filter((command) => (filter ? mentions(command, filter) : !command.isSkill));
   const sections = [...byFamily(filter === 'skills' ? skills : matching)].map(
     ([family, commands]) => `${family}\n${columns(commands.map(describe), '  ')}`,
   );
-  const named = parseInvocation(filter).command;
+  const { name, command: named } = parseInvocation(filter);
   if (named && (named.verbs || named.flags)) sections.push(helpFor(named.name));
+  const instead = all.some((command) => command.name === name) ? undefined : NOT_OFFERED.get(name);
+  if (instead) sections.push(`There is no /${name}. ${instead}`);
   if (!filter && skills.length > 0) sections.push(`${countOf(skills.length, 'skill')}; /help skills lists them.`);
   return (
-    sections.join('\n\n') || (filter === 'skills' ? 'No skills are installed.' : `No command mentions "${filter}".`)
+    sections.join('\n\n') ||
+    (filter === 'skills' ? 'No skills are installed.' : `No command mentions "${filter}".${suggestion(name, all)}`)
   );
 };
+
+/** Whether it has each of the words, in any order. */
+function mentions(command: Listed, words: string): boolean {
+  const text = [...describe(command), ...(command.details ?? [])].join(' ').toLowerCase();
+  return words.split(/\s+/).every((word) => text.includes(word));
+}
+
+export async function answerUnknown(name: string, source: SessionCommands): Promise<string> {
+  return (
+    NOT_OFFERED.get(name) ??
+    `There is no command /${name}.${suggestion(name, await listCommands(source)) || ' /help lists them, and /help WORD searches.'}`
+  );
+}
+
+function suggestion(typed: string, all: Listed[]): string {
+  const near = nearestTo(
+    typed,
+    all.flatMap(({ name, aliases }) => [name, ...aliases]),
+  );
+  return near.length > 0 ? ` Did you mean /${near.join(' or /')}?` : '';
+}
 
 export const commands: CommandHandler<'commands'> = async ({ args, commands: source }) => {
   const wanted = Number(args.page ?? 1);

@@ -1,8 +1,7 @@
-import type { Config } from '../../config/config.js';
 import { howToSaveKey } from '../../config/providers/credentials.js';
-import { KNOWN_PROVIDERS, providerAt } from '../../config/providers/known-providers.js';
+import { KNOWN_PROVIDERS } from '../../config/providers/known-providers.js';
 import { modelsOf, providerEntries } from '../../config/providers/provider-names.js';
-import { ownerOfModelSection, resolveRoute, type Route, routeForKey } from '../../config/providers/resolve-route.js';
+import { resolveRoute, type Route, routeForKey } from '../../config/providers/resolve-route.js';
 import { saveSetting } from '../../config/settings/save.js';
 import { badArguments } from '../../protocol/errors.js';
 import type { Directive, Picker } from '../../protocol/shapes.js';
@@ -10,6 +9,7 @@ import { helpFor, misuse } from '../../protocol/commands.js';
 import { columns } from '../../base/columns.js';
 import { located } from '../agent/model/local-servers.js';
 import type { NamedModel } from '../agent/model/choices.js';
+import { saveModel } from '../agent/model/save-model.js';
 import type { Session } from '../agent/session/session.js';
 import { listModels } from '../models/list-models.js';
 import { CLAUDE_MODELS } from '../models/catalog/catalog.js';
@@ -68,30 +68,6 @@ function routeFor({ services, model: access }: Session, named: NamedModel): Rout
   const { route, keys } = access;
   const isStuck = route.problem !== undefined || keys.isMissing(route);
   return resolveRoute(services.config, named, isStuck ? 'auto' : route.provider);
-}
-
-/** The address and key under `model` go to whichever provider is named there, so it cannot change under them. */
-async function saveModel(config: Config, named: NamedModel): Promise<void> {
-  const { settings } = config;
-  const owner = ownerOfModelSection(config);
-  const provider = named.provider ?? owner;
-  const bound = Object.entries({
-    'model.base_url': settings['model.base_url'] && !providerAt(settings['model.base_url'])?.serves,
-    'model.api_key': settings['model.api_key'],
-    'model.key_env': settings['model.key_env'],
-    'model.api_mode': settings['model.api_mode'],
-    'model.default_headers': Object.keys(settings['model.default_headers']).length,
-  }).flatMap(([key, isSet]) => (isSet ? key : []));
-  if (provider !== owner && bound.length > 0) {
-    throw badArguments(
-      `In ${config.home.config}, ${bound.join(' and ')} would pass from ${owner} to ${provider}. ` +
-        'Move that under providers, or leave out --global.',
-    );
-  }
-  const isStale = provider !== owner && settings['model.base_url'];
-  if (isStale) await saveSetting(config, 'model.base_url', undefined);
-  await saveSetting(config, 'model.provider', provider);
-  await saveSetting(config, 'model.default', named.model);
 }
 
 function optionFor({ model: name, provider }: Route, current: Route): Option {
@@ -160,13 +136,13 @@ function present({ model: { route } }: Session, options: Option[]): Directive {
   return { type: 'exec', output: `${heading}\n\n${columns(rows)}`, picker: { title: 'Model', options } };
 }
 
-export const login: CommandHandler<'login'> = async ({ session, args: { provider = '' }, signal, caller }) => {
+export const login: CommandHandler<'login'> = async ({ session, args: { provider = '', setup }, signal, caller }) => {
   // What follows the command shows on the screen and in its history, so a key must never be typed there.
   if (provider.length > 40 || /\s/.test(provider))
     throw badArguments('Use /login or /login PROVIDER; it then asks for the key in private.');
   if (!caller.attends) return `Nobody can type a key here. To save one, ${howToSaveKey()}.`;
   const { model } = session;
-  if (!provider && !session.services.demoModel && model.isFirstRun)
+  if (!session.services.demoModel && (setup || (!provider && model.isFirstRun)))
     return (await model.askFirstRun(signal)) ? 'The model is ready.' : 'No model was chosen.';
   return (await model.askForKey(signal, provider || undefined)) ? 'The key is saved.' : 'No key was saved.';
 };

@@ -2,6 +2,7 @@ import type { Session } from '../agent/session/session.js';
 import { describeSettings } from '../../config/settings/describe.js';
 import { type Command, COMMANDS, meaningOf } from '../../protocol/commands.js';
 import { describeEngine } from '../../protocol/describe.js';
+import { countOf } from '../../base/amounts.js';
 import { columns } from '../../base/columns.js';
 import { localTime } from '../../base/time.js';
 import { sumOf } from '../agent/model/meter.js';
@@ -56,3 +57,11 @@ export const platforms: CommandHandler<'platforms'> = async ({ caller }) =>
   `${describeEngine(await caller.engine.status())}\n\nThere are no messaging platforms here; clients join through the socket.`;
 
 export const config: CommandHandler<'config'> = ({ session }) => describeSettings(session.services.config);
+
+/** Dispatch has just read both files, as it does for every command. */
+export const reload: CommandHandler<'reload'> = ({ session }) => {
+  const { problem, fileEnv, oddValues } = session.services.config;
+  if (problem) return `The earlier settings stay in force: ${problem}`;
+  const variables = countOf(Object.keys(fileEnv).length, 'variable');
+  return [`Read config.yaml, and ${variables} from .env.`, ...oddValues].join('\n');
+};

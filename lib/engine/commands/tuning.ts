@@ -24,6 +24,12 @@ export const reasoning: CommandHandler<'reasoning'> = async ({ session, args }) 
     session.publishState();
     return `Reasoning is ${shows ? 'shown' : 'hidden'}.`;
   }
+  if (args.verb === 'full' || args.verb === 'clamp') {
+    await saveSetting(config, 'display.reasoning_full', args.verb === 'full');
+    if (!config.settings['display.show_reasoning']) await saveSetting(config, 'display.show_reasoning', true);
+    session.publishState();
+    return `Reasoning is shown ${args.verb === 'full' ? 'in full' : 'up to its tenth line'}.`;
+  }
   if (args.verb === 'reset' && isGlobal)
     throw badArguments("/reasoning reset drops only this session's level; leave out --global.");
   if (isGlobal) await saveSetting(config, 'agent.reasoning_effort', level);

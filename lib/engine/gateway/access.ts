@@ -15,9 +15,9 @@ const when = (condition: unknown, capability: Capability) => (condition ? [capab
 export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capability[]) } = {
   'connection.restrict': [],
   'gateway.status': [READ],
-  'session.create': ({ yolo, add_dirs, accept_hooks, session_id }) => [
+  'session.create': ({ yolo, add_dirs, accept_hooks, safe_mode, session_id }) => [
     'session:create',
-    ...when(yolo || add_dirs || accept_hooks, APPROVE),
+    ...when(yolo || add_dirs || accept_hooks || safe_mode, APPROVE),
     ...when(session_id, READ),
     ...when(session_id, CONTROL),
   ],
@@ -28,7 +28,7 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
       CONTROL,
     ),
     ...when(params.max_turns === 0, CONTROL),
-    ...when(params.yolo || params.add_dirs || params.accept_hooks, APPROVE),
+    ...when(params.yolo || params.add_dirs || params.accept_hooks || params.safe_mode, APPROVE),
   ],
   'session.list': [READ],
   'session.search': [READ],
@@ -84,11 +84,11 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
   'rows.refresh': [READ],
   'rows.glance': [READ],
   'rows.tail': [READ],
-  'rows.start': ({ yolo, accept_hooks, add_dirs, mode = 'plan' }) => [
+  'rows.start': ({ yolo, accept_hooks, safe_mode, add_dirs, mode = 'plan' }) => [
     'session:create',
     SUBMIT,
     CONTROL,
-    ...when(yolo || accept_hooks || add_dirs?.length || mode !== 'plan', APPROVE),
+    ...when(yolo || accept_hooks || safe_mode || add_dirs?.length || mode !== 'plan', APPROVE),
   ],
   'rows.reply': [READ, SUBMIT, CONTROL],
   'rows.stop': [CONTROL],

@@ -9,7 +9,17 @@ export const TAIL_ITEMS = 100;
 
 /** The options that a session is created, resumed or started with. */
 export function applyOptions(session: Session, options: Params<'session.create' | 'session.resume'>): void {
-  const { toolsets, skills, yolo, add_dirs = [], accept_hooks, ignore_rules, ...flags } = options;
+  const {
+    toolsets,
+    skills,
+    yolo,
+    add_dirs = [],
+    accept_hooks,
+    ignore_rules,
+    safe_mode,
+    checkpoints,
+    ...flags
+  } = options;
   const fault = toolsets && faultInToolsets(toolsets, session.tools.all(), session.services.config.settings);
   if (fault) throw new RequestError('invalid_params', fault, 'toolsets');
   session.model.applyFlags(flags);
@@ -18,5 +28,7 @@ export function applyOptions(session: Session, options: Params<'session.create' 
   for (const folder of add_dirs) addFolder(session, folder);
   if (yolo) session.permissions.ownBypass = 'flag';
   if (accept_hooks) session.permissions.acceptsHooks = true;
-  if (ignore_rules) session.permissions.ignoresRules = true;
+  if (ignore_rules || safe_mode) session.permissions.ignoresRules = true;
+  if (checkpoints) session.permissions.wantsCheckpoints = true;
+  if (safe_mode) session.permissions.isSafeMode = true;
 }

@@ -93,7 +93,18 @@ export const BOARD = {
       'boards list': { summary: 'List the boards', aliases: ['boards'], reports: true },
       'boards create': { summary: 'Add a board', ...board },
       'boards switch': { summary: 'Make a board the current one', ...board },
-      help: { summary: 'Show these forms', reports: true },
+      help: { summary: 'Show these forms', aliases: ['--help', '-h', '?'], reports: true },
+    },
+    lacks: {
+      init: 'A board needs no setting up; /kanban create adds the first card.',
+      reassign: '/kanban assign also changes the assignee.',
+      'claim heartbeat reclaim':
+        'Cards are not claimed by hand; /kanban dispatch runs them, and /kanban diagnostics finds those that are stuck.',
+      'edit specify': 'A card is not rewritten; add to it with /kanban comment.',
+      'tail watch': '/kanban alone follows the board, and /kanban log ID shows what a card did.',
+      'notify-subscribe notify-list notify-unsubscribe':
+        'There are no messaging platforms to notify; /kanban alone follows the board.',
+      gc: '/kanban archive puts cards away, and /worktree prune removes their empty worktrees.',
     },
     flags: { board: flag(word('SLUG'), 'Use this board in place of the current one') },
     example: 'create "Fix the login test"',
@@ -108,6 +119,7 @@ export const BOARD = {
       prune: { summary: 'Remove those that hold nothing', flags: { dryRun: toggle('Only name them') } },
     },
     runsIn: 'client',
+    requests: 'session:control',
     hint: 'Call session.worktree, or start in a new one with "hermes-tui -w".',
   },
 } satisfies Family;

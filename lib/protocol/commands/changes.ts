@@ -6,9 +6,15 @@ const paths = optional(many(word('PATH')));
 export const CHANGES = {
   undo: {
     summary: 'Take back the last turns and their changes to files',
-    args: { turns: optional(count()) },
-    flags: { all: toggle('Also take back changes whose author is in doubt'), yes },
-    example: '2',
+    verbs: {
+      '': {
+        summary: 'Take back N turns, by default one',
+        args: { turns: optional(count()) },
+        flags: { all: toggle('Also take back changes whose author is in doubt'), yes },
+        example: '2',
+      },
+      list: { summary: 'Pick the turn to go back to', reports: true },
+    },
   },
   redo: { summary: 'Bring back the files that the last /undo or /rollback changed', flags: { yes } },
   rollback: {

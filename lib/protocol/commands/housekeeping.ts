@@ -12,6 +12,7 @@ export const HOUSEKEEPING = {
     example: '7 --source cli',
     reports: true,
   },
+  reload: { summary: 'Read .env and config.yaml again, and say what is wrong in them', midTurn: true },
   autoprune: {
     summary: 'Delete sessions that have lain unused for 90 days or more',
     args: { state: optional(choice(['on', 'off', 'later', 'status'])) },
@@ -87,13 +88,3 @@ export const REPORTS = {
     midTurn: true,
   },
 } satisfies Family;
-
-/** Hermes Agent's commands that need its hosted services. They are not listed, and each says what there is instead. */
-export const NOT_OFFERED = new Map([
-  ...['codex-runtime', 'codex_runtime'].map(
-    (name) => [name, "Turns always run in this program's own engine; /model chooses the model."] as const,
-  ),
-  ...['hatch', 'generate-pet'].map(
-    (name) => [name, 'There are no mascots here; /skin changes how the screen looks.'] as const,
-  ),
-]);

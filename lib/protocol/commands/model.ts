@@ -21,7 +21,10 @@ export const CONTEXT = {
         example: '3',
       },
     },
-    flags: { preview: toggle('Only say what would go', { reports: true }) },
+    flags: {
+      preview: toggle('Only say what would go', { reports: true }),
+      dryRun: toggle('The same as --preview', { reports: true, isHidden: true }),
+    },
   },
   context: {
     summary: "Show what fills the model's window",
@@ -29,7 +32,11 @@ export const CONTEXT = {
     args: { all: optional(choice(['all'], { full: 'all', details: 'all' })) },
     reports: true,
   },
-  usage: { summary: "Show this session's tokens, cache hits and cost", reports: true },
+  usage: {
+    summary: "Show this session's tokens, cache hits and cost",
+    reports: true,
+    lacks: { reset: "A provider's limits cannot be reset from here; /topup raises this session's own cap." },
+  },
   topup: {
     summary: "Show spend against the cap, or raise this session's cap",
     args: { amount: optional(dollars) },
@@ -66,8 +73,10 @@ export const MODEL = {
     verbs: {
       '': { summary: `One of ${REASONING_LEVELS.join(', ')}; alone, show it`, args: { level: optional(level) } },
       reset: { summary: "Drop this session's level" },
-      show: { summary: 'Show its thinking in the chat', aliases: ['on', 'full'] },
-      hide: { summary: 'Hide its thinking', aliases: ['off', 'clamp'] },
+      show: { summary: 'Show its thinking in the chat', aliases: ['on'] },
+      hide: { summary: 'Hide its thinking', aliases: ['off'] },
+      full: { summary: 'Show all of each thought', aliases: ['all'] },
+      clamp: { summary: 'Show only the first ten lines of each', aliases: ['collapse', 'short'] },
     },
     flags: { global },
     midTurn: true,
@@ -76,6 +85,16 @@ export const MODEL = {
     summary: "Use the provider's fast tier",
     args: { tier: optional(choice([...SERVICE_TIERS, 'status'], { on: 'fast', off: 'normal' })) },
     flags: { global },
+  },
+  'codex-runtime': {
+    summary: 'Say what runs the turns, which is always this program',
+    aliases: ['codex_runtime'],
+    args: { runtime: optional(choice(['auto'], { off: 'auto', default: 'auto', disable: 'auto', hermes: 'auto' })) },
+    lacks: {
+      'on codex enable codex_app_server':
+        "Turns cannot run in Codex, since your rules would not see its calls; /model chooses OpenAI's models.",
+    },
+    reports: true,
   },
   image: {
     summary: 'Attach an image to the next message',
@@ -89,6 +108,7 @@ export const MODEL = {
     summary: 'Enter an API key, masked, and save it to .env',
     // As text, so that no error repeats a key that was typed here.
     args: { provider: optional(text('PROVIDER')) },
+    flags: { setup: toggle('Choose the provider and the model too, and save them') },
     midTurn: true,
   },
 } satisfies Family;

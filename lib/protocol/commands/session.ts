@@ -5,11 +5,12 @@ import { type Family, yes } from './spec.js';
 export const SESSION = {
   new: {
     summary: 'Start a fresh session; this one stays saved',
-    aliases: ['reset'],
+    aliases: ['reset', 'clear'],
     // Hermes Agent asks first unless given `now` or `--yes`. Nothing is lost here, so nothing is asked.
     args: { now: hidden(choice(['now'])), title: optional(text('TITLE')) },
     flags: { yes: { ...yes, isHidden: true } },
     runsIn: 'client',
+    requests: 'session:create',
     hint: 'Call session.create.',
   },
   title: { summary: 'Show or set the title', args: { name: optional(text('NAME')) }, midTurn: true },
@@ -40,6 +41,7 @@ export const SESSION = {
     summary: 'Interrupt the turn and end the background processes and tasks',
     isUrgent: true,
     runsIn: 'client',
+    requests: 'session:control',
     hint: 'Call session.stop.',
   },
   sessions: {
@@ -67,14 +69,14 @@ export const SESSION = {
   detach: {
     summary: 'Leave the session running, to attach to it later',
     aliases: ['handoff'],
-    // Hermes Agent hands off to a messaging platform.
-    args: { platform: hidden(word('PLATFORM')) },
+    lacks: { '*': 'A session cannot be handed to a messaging platform here; /detach alone leaves it running.' },
     runsIn: 'client',
     hint: 'Call session.detach and disconnect; "hermes-tui attach" comes back.',
   },
   quit: {
     summary: 'Leave; the session stays saved',
     aliases: ['exit'],
+    lacks: { '--delete': 'Quitting deletes nothing; afterwards, run "hermes-tui sessions delete ID".' },
     runsIn: 'client',
     hint: 'Call session.close, or disconnect.',
   },

@@ -44,6 +44,7 @@ export const SKILLS = {
       },
       ...STAGED_WRITES,
     },
+    lacks: { audit: 'Skills come from folders, and no hub audits them; /skills inspect NAME shows one.' },
     needs: LOOSENS,
   },
   bundles: { summary: 'List the bundles of skills', reports: true },

@@ -22,6 +22,10 @@ export interface CommandSpec extends Grammar<Verb & Traits>, Traits {
   setsStandingWork?: boolean;
   /** For what the engine refuses: what a program can do instead. */
   hint?: string;
+  /** For what the screen runs: what its request to the engine takes. */
+  requests?: Capability;
+  /** What to say to a first word that Hermes Agent takes and we do not. Keys are words parted by spaces, or `*`. */
+  lacks?: Record<string, string>;
 }
 
 export type Family = Record<string, CommandSpec>;

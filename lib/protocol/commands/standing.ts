@@ -1,5 +1,5 @@
 import { count, duration, flag, hidden, optional, text } from '../../base/grammar/parameters.js';
-import { type Family, SUBMITS } from './spec.js';
+import { type Family, LOOSENS, SUBMITS } from './spec.js';
 
 // Any of these, alone, ends any kind of work. Taken for its text, it would start paid turns instead.
 const ENDINGS = ['clear', 'stop', 'cancel', 'off', 'done'];
@@ -105,7 +105,10 @@ export const STANDING_WORK = {
   plan: {
     summary: 'Have a plan written in plan mode, then accept it or not',
     setsStandingWork: true,
-    args: { task: optional(text('TASK')) },
+    verbs: {
+      '': { summary: 'Plan this; alone, the task at hand', args: { task: optional(text('TASK')) } },
+      off: { summary: 'Leave plan mode', orText: true, needs: LOOSENS },
+    },
     example: 'add a --dry-run flag',
     needs: SUBMITS,
   },

@@ -166,7 +166,7 @@ export class EngineRequests {
         return this.report({ type: 'command_output', line: effect.line, output });
       }
       case 'save': {
-        const { saveTranscript } = await import('./save-transcript.js');
+        const { saveTranscript } = await import('../../client/save-transcript.js');
         return this.report({
           type: 'command_output',
           line: effect.line,

@@ -14,6 +14,11 @@ export const SCREEN_SETTINGS = {
     fallback: true,
     summary: "Show the model's reasoning on the screen.",
   },
+  'display.reasoning_full': {
+    ...SWITCH,
+    fallback: true,
+    summary: 'Show all of each thought; false shows its first ten lines.',
+  },
   keys: {
     // The screen checks it, since it has the table of keys.
     schema: z.unknown(),

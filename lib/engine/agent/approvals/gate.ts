@@ -139,7 +139,7 @@ export class Gate {
     const { permissions, prompts, config } = this.parts;
     const hasChosen = permissions.mode !== 'manual' || permissions.choices.mode !== null;
     if (action.kind !== 'command' || hasChosen || this.isUsersOwn || this.doubt || !prompts.isAttended) return false;
-    if (!config.settings['checkpoints.enabled'] || !(await isOfferDue(config))) return false;
+    if (!permissions.takesCheckpoints || !(await isOfferDue(config))) return false;
     const { decision, sandboxed } = await permissions.judge(tool, action, 'smart');
     return decision === 'allow' && sandboxed;
   }

@@ -57,6 +57,10 @@ export class Permissions {
   acceptsHooks = false;
   /** `--ignore-rules`, nor this: context files, SOUL.md and memory stay out of requests. */
   ignoresRules = false;
+  /** `--safe-mode`, nor this: what the user or a project has added is off, except for what tightens policy. */
+  isSafeMode = false;
+  /** `--checkpoints`, nor this. */
+  wantsCheckpoints = false;
   /** The instructions that were loaded for subfolders. */
   readonly laterInstructions = new Set<string>();
   private sessionGrants: string[] = [];
@@ -77,6 +81,10 @@ export class Permissions {
   get mode(): Mode {
     const saved = this.config.settings['approvals.mode'];
     return this.choices.mode ?? (saved === 'off' ? 'manual' : saved);
+  }
+
+  get takesCheckpoints(): boolean {
+    return this.wantsCheckpoints || this.config.settings['checkpoints.enabled'];
   }
 
   /** What switched asking off. */

@@ -134,7 +134,7 @@ function restatement(name: string, text: string): string {
 }
 
 function ownSections({ config, log, permissions, notify, secrets }: PromptParts, cap: number): PromptSection[] {
-  const { ignoresRules } = permissions;
+  const { ignoresRules, isSafeMode } = permissions;
   const { cwd, created_at } = log.header;
   const readIdentity = async () => {
     const read = ignoresRules ? undefined : readSoul(config.home.root, cap);
@@ -154,8 +154,11 @@ function ownSections({ config, log, permissions, notify, secrets }: PromptParts,
   return [
     { name: 'Identity', isRestated: !ignoresRules, read: readIdentity },
     { name: 'Guide', read: () => `${GUIDE}\n\n${surroundings}` },
-    { name: 'Your instructions', read: () => config.settings['agent.system_prompt']?.trim() ?? '' },
-    { name: 'Personality', read: () => readPersonality(config.settings) },
+    {
+      name: 'Your instructions',
+      read: () => (isSafeMode ? '' : (config.settings['agent.system_prompt']?.trim() ?? '')),
+    },
+    { name: 'Personality', read: () => (isSafeMode ? '' : readPersonality(config.settings)) },
     { name: 'Context files', isRule: true, isRestated: true, read: readInstructions },
   ];
 }

@@ -86,13 +86,14 @@ export class ModelAccess implements Model {
     return this.choices.maxRounds ?? this.config.settings['agent.max_turns'];
   }
 
-  get info(): Pick<SessionInfo, 'provider' | 'reasoning' | 'fast' | 'show_reasoning'> {
+  get info(): Pick<SessionInfo, 'provider' | 'reasoning' | 'fast' | 'show_reasoning' | 'reasoning_full'> {
     const route = this.answering;
     return {
       provider: this.demo ? undefined : route.provider,
       reasoning: levelFor(route, this.wantedLevel(route)),
       fast: this.tier !== 'normal' && hasFastTier(route),
       show_reasoning: this.config.settings['display.show_reasoning'],
+      reasoning_full: this.config.settings['display.reasoning_full'],
     };
   }
 

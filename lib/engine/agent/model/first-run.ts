@@ -1,4 +1,4 @@
-// The questions of a start with no key and no model: which provider, its key, and which model. Esc goes back.
+// The questions of a start with no key and no model, and of `setup`: which provider, its key, and which model. Esc goes back.
 import {
   KNOWN_PROVIDERS,
   knownProvider,
@@ -8,7 +8,6 @@ import {
 } from '../../../config/providers/known-providers.js';
 import { CUSTOM, providerEntries, providerName } from '../../../config/providers/provider-names.js';
 import { resolveRoute, type Route, routeAt, routeForKey } from '../../../config/providers/resolve-route.js';
-import { saveSetting } from '../../../config/settings/save.js';
 import { messageOf } from '../../../base/errors.js';
 import type { Config } from '../../../config/config.js';
 import type { Question } from '../../../protocol/shapes.js';
@@ -20,6 +19,7 @@ import { enterCloud, withCloudFix } from './cloud-access.js';
 import { KEY_SHAPE } from './key-command.js';
 import { NO_CHAT_MODEL } from './key-trial.js';
 import { findServer } from './local-servers.js';
+import { saveModel } from './save-model.js';
 import type { ModelKeys } from './keys.js';
 import type { ModelChoices } from './choices.js';
 
@@ -225,9 +225,8 @@ export class FirstRun {
   private async save(provider: string, model: string, address: string | undefined): Promise<void> {
     const { config, choices, notify, publishState } = this.parts;
     try {
-      await saveSetting(config, 'model.provider', provider);
-      await saveSetting(config, 'model.default', model);
-      if (address) await saveSetting(config, 'model.base_url', address);
+      await saveModel(config, { provider, model }, address);
+      if (choices.named.model ?? choices.named.provider) choices.choose(model, provider);
       notify('info', `Using ${model} (${provider}), as saved in ${config.home.config}. /model changes it.`);
     } catch (error) {
       if (address) throw new Back(messageOf(error));

@@ -28,7 +28,7 @@ export interface Extension {
   /** The turn is over, but the session is not yet free. */
   afterTurn?(input: Input, end: TurnEnd): void;
   /** An input has been queued behind a turn or a command, or is about to start. */
-  onInput?(): void;
+  onInput?(text: string): void;
   /** Nothing runs and nothing is queued, unless an extension before this one has started something. */
   onIdle?(): void;
   /** A line for each thing that the session was told to use, and had to go without. */

@@ -82,7 +82,13 @@ export class Session {
       report: (text, display) => this.turns.report(text, display),
       listProcess: (id, title, stop) => work.add({ kind: 'process', id, title }, stop),
     }));
-    const checkpoints = (this.checkpoints = new TurnCheckpoints(services, log, notify, signal));
+    const checkpoints = (this.checkpoints = new TurnCheckpoints(
+      services,
+      () => permissions.takesCheckpoints,
+      log,
+      notify,
+      signal,
+    ));
     const addedSections = () => this.extensions.flatMap((each) => each.promptSections?.() ?? []);
     const systemPrompt = (this.systemPrompt = new SystemPrompt(
       { config, log, permissions, model, notify, secrets },

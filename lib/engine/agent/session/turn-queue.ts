@@ -66,7 +66,7 @@ export class TurnQueue {
     });
     const isNew = this.inbox.queued.length > length;
     if (isNew) this.submitted.set(admissionId, options);
-    if (isNew) for (const extension of this.parts.extensions()) extension.onInput?.();
+    if (isNew) for (const extension of this.parts.extensions()) extension.onInput?.(text);
     if (isNew && options.whenBusy === 'interrupt' && this.parts.feed.turn) this.parts.activity.abort();
     if (this.parts.activity.current) this.parts.publishState();
     else this.startNext();

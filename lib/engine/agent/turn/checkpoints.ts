@@ -43,6 +43,7 @@ export class TurnCheckpoints {
 
   constructor(
     private readonly services: Services,
+    private readonly isOn: () => boolean,
     private readonly log: SessionLog,
     private readonly notify: Notify,
     private readonly lifetime: AbortSignal,
@@ -51,7 +52,7 @@ export class TurnCheckpoints {
   ) {}
 
   forTask(title: string): TurnCheckpoints {
-    return new TurnCheckpoints(this.services, this.log, this.notify, this.lifetime, title);
+    return new TurnCheckpoints(this.services, this.isOn, this.log, this.notify, this.lifetime, title);
   }
 
   /** Resolves with the reason why an edit could not be taken back, if there is one. */
@@ -150,7 +151,7 @@ export class TurnCheckpoints {
       const request = lastEntry(log.branch, 'user');
       this.open = { id, label: clipEnd(oneLine(label ?? request?.display ?? request?.text ?? ''), MAX_LABEL) };
     }
-    if (!this.services.config.settings['checkpoints.enabled']) throw new Error(SWITCHED_OFF);
+    if (!this.isOn()) throw new Error(SWITCHED_OFF);
     const { open } = this;
     open.recorder ??= Promise.all([import('../../store/checkpoints/recorder.js'), this.load()])
       .then(([{ Recorder }, store]) =>

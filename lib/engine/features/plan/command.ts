@@ -3,25 +3,28 @@ import { helpFor } from '../../../protocol/commands.js';
 import type { CommandHandler } from '../../commands/command.js';
 import { lastEntry } from '../../agent/conversation.js';
 import type { PlanMode } from './plan-mode.js';
+import { planRequest } from './request.js';
 
 const MAX_SLUG = 40;
 
-export const plan: CommandHandler<'plan', PlanMode> = ({ session, args: { task = '' }, caller }, own) => {
+export const plan: CommandHandler<'plan', PlanMode> = ({ session, args, caller }, own) => {
   const { permissions, log } = session;
+  if (args.verb === 'off') return permissions.mode === 'plan' ? own.leave() : 'Plan mode is not on.';
+  const { task = '' } = args;
   const open = own.current;
   if (!task && open) {
     own.offerNext();
     return `Planning, in ${open.path}.`;
   }
   if (!task && !lastEntry(log.branch, 'user')) return helpFor('plan');
-  // Accepting would end a plan mode that this command did not begin.
-  if (!open && permissions.mode === 'plan') requireCapabilities(caller.capabilities, ['session:approve']);
 
   const path = `.hermes/plans/${stamp(own.now())}-${slugOf(task || log.header.title)}.md`;
-  own.begin(path);
-  const message = `Plan this, and do not carry it out: ${task || 'the task that this conversation is about'}
-
-Read what you need first. Then write the plan to ${path}, with the goal, your assumptions, the approach, small steps that name their files, the tests, and the risks. End with a short summary. The user will then be asked whether to accept it; keep any revisions in the same file.`;
+  // Accepting would end a plan mode that this command did not begin.
+  if (!open && permissions.mode === 'plan') {
+    requireCapabilities(caller.capabilities, ['session:approve']);
+    own.mayEndPlanMode = path;
+  }
+  const message = planRequest(task || 'the task that this conversation is about', path);
   return { type: 'send', message, display: `/plan ${task}`.trim() };
 };
 

@@ -18,7 +18,7 @@ export function plan(session: Session, clock: Clock): PlanFeature {
     restate: () =>
       planMode.current ? [`[The plan that the user asked for belongs in ${planMode.current.path}.]`] : [],
     afterTurn: (_, { outcome }) => planMode.afterTurn(outcome),
-    onInput: () => planMode.withdraw(),
+    onInput: (text) => planMode.onInput(text),
     onIdle: () => planMode.offerIfDue(),
     close: () => planMode.withdraw(),
   };

@@ -12,6 +12,7 @@ import type { Activity } from '../../agent/session/activity.js';
 import type { SessionWork, Work } from '../../agent/running-work.js';
 import type { Notify } from '../../agent/feed.js';
 import { lastEntry } from '../../agent/conversation.js';
+import { pathRequestedBy } from './request.js';
 
 const ACCEPT = 'Accept, and carry it out';
 const KEEP = 'Keep planning';
@@ -35,6 +36,8 @@ interface PlanParts {
 export class PlanMode {
   /** Called once the question has been settled. */
   onSettled = () => {};
+  /** The plan whose acceptance may end a plan mode that was on before it. */
+  mayEndPlanMode: string | undefined;
   private stored: Plan | undefined;
   private isDue = false;
   private question: Work | undefined;
@@ -52,12 +55,27 @@ export class PlanMode {
     return this.parts.clock.now();
   }
 
-  begin(path: string): void {
-    const { mode } = this.parts.permissions.choices;
-    const earlier_mode = this.current ? this.current.earlier_mode : mode === 'plan' ? null : mode;
+  /** Plan mode begins once the message of a /plan is submitted. */
+  onInput(text: string): void {
     this.withdraw();
-    this.save({ path, earlier_mode });
+    const path = pathRequestedBy(text);
+    if (!path) return;
+    const { mode } = this.parts.permissions.choices;
+    const before = mode === 'plan' && path === this.mayEndPlanMode ? null : mode;
+    this.save({ path, earlier_mode: this.current ? this.current.earlier_mode : before });
     this.parts.choose({ mode: 'plan' });
+  }
+
+  /** Ends plan mode, however it began, and says so. */
+  leave(): string {
+    const { permissions, log } = this.parts;
+    const plan = this.current;
+    this.withdraw();
+    this.parts.choose({ mode: plan && plan.earlier_mode !== 'plan' ? plan.earlier_mode : null });
+    if (plan) this.save(undefined);
+    this.onSettled();
+    const kept = plan && existsSync(join(log.header.cwd, plan.path)) ? ` The plan stays in ${plan.path}.` : '';
+    return `Left plan mode for ${permissions.mode}.${kept}`;
   }
 
   afterTurn(outcome: TurnOutcome): void {

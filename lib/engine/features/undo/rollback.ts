@@ -13,8 +13,7 @@ export const rollback = explainingFailure('rollback', async (call) => {
   const { session, signal, args } = call;
   const store = await session.checkpoints.store(signal);
   const checkpoints = store.list().filter(hasChanges);
-  if (args.verb === 'list')
-    return list(checkpoints, session.id, session.services.config.settings['checkpoints.enabled']);
+  if (args.verb === 'list') return list(checkpoints, session.id, session.permissions.takesCheckpoints);
 
   const { checkpoint: count, paths: names = [] } = args;
   const target = checkpoints[count - 1];

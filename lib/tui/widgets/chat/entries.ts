@@ -15,6 +15,7 @@ import { hanging, keyHint } from '../../views/text.js';
 import { callRows, type CallLook } from './calls.js';
 
 const GUTTER = 2;
+const CLAMPED_ROWS = 10;
 const INDENT: Span = ['  ', 'guide'];
 const THINKING: Span = ['∴ ', 'muted'];
 
@@ -83,6 +84,20 @@ export function replyParts(entry: TextEntry, width: number): Parts {
       return piece ? linesOf(entry, piece).join('\n') : '';
     },
   };
+}
+
+export function clampedThinking(entry: TextEntry, width: number): Parts {
+  const parts = replyParts(entry, width);
+  const rows: Row[] = [];
+  for (let part = 0; part < parts.count; part++) {
+    const block = parts.rows(part);
+    for (let index = 0; index < block.length; index++) {
+      if (rows.length === CLAMPED_ROWS)
+        return whole([...rows, clipRow([INDENT, ['… /reasoning full shows the rest', 'muted']], width)]);
+      rows.push(block.at(index) ?? []);
+    }
+  }
+  return parts;
 }
 
 export function foldedThinking(width: number): Row {

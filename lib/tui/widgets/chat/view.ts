@@ -11,7 +11,7 @@ import type { Entry } from '../../state/transcript.js';
 import { spaced, visibleRows, whole, type Feed, type Parts } from '../../views/feed.js';
 import { keyHint } from '../../views/text.js';
 import { subagentRows } from './calls.js';
-import { entryParts, foldedThinking } from './entries.js';
+import { clampedThinking, entryParts, foldedThinking } from './entries.js';
 import { searchedRows } from './search-view.js';
 import { welcomeRows } from './welcome.js';
 
@@ -70,6 +70,7 @@ export function chatFeed(state: ChatState, width: number): ChatFeed {
     const entry = entries[index];
     if (isHidden(state, index)) return whole([]);
     if (entry?.role === 'reasoning' && isThinkingFolded(state)) return whole([foldedThinking(width)]);
+    if (entry?.role === 'reasoning' && session?.info.reasoning_full === false) return clampedThinking(entry, width);
     if (isTrace(entry) && entry.state === 'running' && !look.hasLog)
       return whole(joinBlocks(entryParts(entry, width, look).rows(0), subagentRows(transcript.calls, entry, width)));
     if (entry) return entryParts(entry, width, look);

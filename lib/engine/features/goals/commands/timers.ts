@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { DAY_MS, formatDuration } from '../../../../base/duration.js';
 import { requireCapabilities } from '../../../../protocol/capabilities.js';
+import { resolveCommand } from '../../../commands/dispatch.js';
 import { helpFor, meaningOf, misuse, parseInvocation } from '../../../../protocol/commands.js';
 import { badArguments } from '../../../../protocol/errors.js';
 import { looksLikeCommand } from '../../../../protocol/conventions.js';
@@ -96,13 +97,10 @@ async function checkCommand(
   commands: SessionCommands,
 ): Promise<void> {
   if (!looksLikeCommand(prompt)) return;
-  const { name, arg, command } = commands.followAliases(parseInvocation(prompt));
+  const { name, arg, command, added } = await resolveCommand(parseInvocation(prompt), commands);
   const refusal = (why: string) => badArguments(`${why} A loop takes a prompt or a command, as in: /loop 5m /status`);
-  if (!command) {
-    const names = (await commands.loadAdded()).map((added) => added.name);
-    if (names.includes(name) || names.includes(name.replaceAll('_', '-'))) return;
-    throw refusal(`There is no command /${name}.`);
-  }
+  if (added) return;
+  if (!command) throw refusal(`There is no command /${name}.`);
   const { verdict, needs, mistake } = meaningOf(command, arg);
   if (verdict === 'read') return;
   if (verdict === 'refused' || command.setsStandingWork || needs.includes('session:approve'))

@@ -1,10 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { extname, resolve } from 'node:path';
-import type { SessionLink } from '../../client/session-link.js';
-import { expandTilde } from '../../base/paths.js';
-import { TRANSCRIPT_FORMATS } from '../../protocol/transcript.js';
-import { type Args, helpFor } from '../../protocol/commands.js';
-import { codeOf } from '../../base/errors.js';
+import type { SessionLink } from './session-link.js';
+import { expandTilde } from '../base/paths.js';
+import { TRANSCRIPT_FORMATS } from '../protocol/transcript.js';
+import { type Args, helpFor } from '../protocol/commands.js';
+import { codeOf } from '../base/errors.js';
 
 /** `/save`. It is the client's, so that over SSH the file lands on the user's own machine. Never overwrites. */
 export async function saveTranscript(
