@@ -5,6 +5,7 @@ import type { Method, Params, Result } from '../protocol/methods.js';
 import type { GoingOn } from '../protocol/rows.js';
 import type { Item, Receipt, Snapshot } from '../protocol/shapes.js';
 import { Connection, ConnectionLost } from './connection.js';
+import type { EngineFolder } from './engine-finder.js';
 import { VersionMismatch, type Whereabouts } from './versions.js';
 
 const MAX_RESTARTS = 3;
@@ -25,6 +26,8 @@ export interface EngineSource {
   start(sessionId?: string): EngineHandle;
   /** Reaches the engine that turned out to hold the session. */
   join?(socket: string): EngineHandle;
+  /** Where the others are found, if that is not on this machine. */
+  folder?: EngineFolder;
   readOnly?: boolean;
   /** The engine is on this SSH host. */
   remoteHost?: string;
@@ -68,14 +71,15 @@ export class SessionLink {
   private finished = false;
 
   constructor(
-    private readonly engines: EngineSource,
-    private readonly target: SessionTarget,
+    readonly engines: EngineSource,
+    readonly target: SessionTarget,
     private readonly listener: (event: LinkEvent) => void,
-    { wantsTail = false } = {},
+    /** `first` is opened in place of `target`, whose choices still hold for later sessions. */
+    { wantsTail = false, first = target } = {},
   ) {
     this.use(engines.start());
     if (wantsTail && target.method === 'session.resume') this.askForTail(target.params);
-    this.follow(this.attachWherever(target));
+    this.follow(this.attachWherever(first));
   }
 
   get isClosed(): boolean {
@@ -142,8 +146,8 @@ export class SessionLink {
   }
 
   /** For quitting: work in the session goes on. `close` alone stops it. */
-  async leave(): Promise<Left | undefined> {
-    return this.current && this.release(this.connection, this.current, 'work');
+  async leave(keep: 'work' | 'all' = 'work'): Promise<Left | undefined> {
+    return this.current && this.release(this.connection, this.current, keep);
   }
 
   async status(): Promise<Result<'gateway.status'>> {

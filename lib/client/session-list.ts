@@ -2,7 +2,7 @@ import { RequestError } from '../protocol/errors.js';
 import type { SessionEvent } from '../protocol/events.js';
 import type { Method, Params, Result } from '../protocol/methods.js';
 import type { Row, RowState } from '../protocol/rows.js';
-import { EngineFinder } from './engine-finder.js';
+import { EngineFinder, folderOfEngines } from './engine-finder.js';
 import { RowFeed } from './row-feed.js';
 import type { EngineHandle, EngineSource, LinkEvent, SessionLink } from './session-link.js';
 import { connectTo } from './sockets.js';
@@ -23,9 +23,14 @@ export interface ListListener {
 
 type SessionParams<M extends Method> = Omit<Params<M>, 'session_id'>;
 
+/** By state. Among those that need the user the longest wait comes first, and otherwise the latest. */
+export const byUrgency = (a: Row, b: Row) =>
+  ORDER.indexOf(a.state) - ORDER.indexOf(b.state) ||
+  (a.state === 'needs_you' ? a.since - b.since : b.since - a.since) ||
+  (a.id < b.id ? -1 : 1);
+
 /** The rows of all the profile's engines, and those that outlast them. Every request goes to the engine that has the row. */
 export class SessionList {
-  /** By state. Among those that need the user the longest wait comes first, and otherwise the latest. */
   rows: Row[] = [];
   /** Resolves once the engines that were running have answered. */
   readonly ready: Promise<void>;
@@ -77,7 +82,7 @@ export class SessionList {
     } catch (error) {
       const socket = error instanceof RequestError && error.leads.socket;
       if (!socket) throw error;
-      const holder = this.open(connectTo(socket), false);
+      const holder = this.join(socket);
       return await holder.connection.request(method, whole).finally(() => holder.close());
     }
   }
@@ -133,12 +138,16 @@ export class SessionList {
   private async findOthers(first: RowFeed): Promise<void> {
     const folder = await first.opened;
     if (this.isClosed) return;
-    this.finder = new EngineFinder(folder, async ({ pid, socket }) => {
-      if (pid !== this.primary?.pid) await this.open(connectTo(socket), false).opened;
+    this.finder = new EngineFinder(this.engines.folder ?? folderOfEngines(folder), async ({ pid, socket }) => {
+      if (pid !== this.primary?.pid) await this.join(socket).opened;
     });
     await soon(this.finder.look());
     this.isReady = true;
     this.update();
+  }
+
+  private join(socket: string): RowFeed {
+    return this.open((this.engines.join ?? connectTo)(socket), false);
   }
 
   private own(): RowFeed {
@@ -177,12 +186,7 @@ export class SessionList {
   private update(): void {
     if (!this.isReady || this.isClosed) return;
     const all = [...(this.primary?.stored ?? []), ...[...this.feeds].flatMap(({ live }) => [...live.values()])];
-    const rows = [...new Map(all.map((row) => [row.id, row])).values()].sort(
-      (a, b) =>
-        ORDER.indexOf(a.state) - ORDER.indexOf(b.state) ||
-        (a.state === 'needs_you' ? a.since - b.since : b.since - a.since) ||
-        (a.id < b.id ? -1 : 1),
-    );
+    const rows = [...new Map(all.map((row) => [row.id, row])).values()].sort(byUrgency);
     this.rows = rows;
     this.listener.onRows(rows);
     if (this.chosen && this.chosen.feed !== this.holderOf(this.chosen.sessionId)) this.follow();

@@ -2,6 +2,7 @@ import { constants, homedir } from 'node:os';
 import type { ReadStream } from 'node:tty';
 import { messageOf } from '../base/errors.js';
 import { oneLine } from '../base/sanitize.js';
+import type { OtherHost } from '../client/all-sessions.js';
 import type { EngineSource, SessionTarget } from '../client/session-link.js';
 import { findHome } from '../config/home.js';
 import { ScreenSettingsSource } from '../config/screen-settings.js';
@@ -29,6 +30,7 @@ import { loadToolLog } from './widgets/tool-log/index.js';
 
 export interface ScreenOptions {
   engines(options: { demo: boolean }): EngineSource;
+  hosts?: OtherHost[];
   target: SessionTarget;
   demo: boolean;
   /** Line by line, as a dumb terminal always is. */
@@ -217,7 +219,10 @@ class App {
       if (event.type === 'event' && event.event.type === 'message.complete') this.options.onTurnEnd?.();
     };
     // Lines that plain mode has printed cannot be replaced.
-    this.engine = new EngineRequests(engines, target, post, { wantsTail: this.loop instanceof EventQueue });
+    this.engine = new EngineRequests(engines, target, post, {
+      wantsTail: this.loop instanceof EventQueue,
+      hosts: demo ? [] : this.options.hosts,
+    });
   }
 
   private closeEngine(cause?: 'ssh' | 'local' | 'quit'): void {

@@ -1,21 +1,16 @@
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { chmodSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:net';
-import { userInfo } from 'node:os';
-import { join } from 'node:path';
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { findEngine } from '#lib/cli/engines/live.js';
 import { openSession } from '../support/engine.js';
 import { call, gate, hold, say } from '../support/model-server.js';
 import { run, sessionFiles } from '../support/program.js';
-import { writeFiles } from '../support/scratch.js';
+import { NEEDS_SSHD, startSshd } from '../support/sshd.js';
 import { launch } from '../support/terminal.js';
 import { isAlive, until } from '../support/wait.js';
 import { makeWorld, PROGRAM } from '../support/world.js';
 
-const SSHD = '/usr/sbin/sshd';
 const shell = (command) => call('terminal', { command });
 const isWaiting = async (world) => /waiting for you +0 attached/.test((await run(world, ['gateway', 'status'])).stdout);
 
@@ -84,63 +79,28 @@ t.test('gateway.on_hangup chooses either way', async (t) => {
   t.match(readFileSync(sessionFiles(world)[0], 'utf8'), '"outcome":"interrupted"');
 });
 
-t.test(
-  'attach --ssh shows here what runs there',
-  { skip: !existsSync(SSHD) && !process.env.CI && 'needs sshd' },
-  async (t) => {
-    const world = await makeWorld(t);
-    await leaveRunning(t, world, (app) => app.ask('/handoff'));
+t.test('attach --ssh shows here what runs there', NEEDS_SSHD, async (t) => {
+  const world = await makeWorld(t);
+  await leaveRunning(t, world, (app) => app.ask('/handoff'));
 
-    const local = await makeWorld(t);
-    const env = { PATH: `${await startSshd(t, local.root)}:${local.env.PATH}` };
-    const remote = `echo noise from a start-up file; env -i HOME=${world.env.HOME} ${process.execPath} ${PROGRAM}`;
-    const failed = await launch(t, local, {
-      args: ['attach', '--ssh', 'far', '--remote-command', 'no-such-program'],
-      env,
-      ready: false,
-    });
-    t.equal(await failed.exited(), 2);
-    await failed.sees('Cannot attach through far', '--remote-command');
-
-    const app = await launch(t, local, { args: ['attach', '--ssh', 'far', '--remote-command', remote], env });
-    await app.approve('touch marker');
-    await app.sees('All done.', 'far:');
-    t.ok(world.has('marker'));
-    t.equal(await app.quit(), 0);
-    await app.sees('hermes-tui attach --ssh far');
-  },
-);
-
-/** A real sshd on loopback with throw-away keys. Resolves with a folder whose `ssh` knows it as "far". */
-async function startSshd(t, root) {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  for (const key of ['host', 'user'])
-    execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', join(root, key)]);
-  writeFiles(root, {
-    sshd_config: `ListenAddress 127.0.0.1:${port}\nHostKey ${root}/host\nAuthorizedKeysFile ${root}/user.pub\nStrictModes no\nPidFile none\nPasswordAuthentication no\nPermitUserRC no\nUsePAM ${process.getuid() === 0 ? 'yes' : 'no'}\nSetEnv HOME=${root}\n`,
-    ssh_config: `Host far\nHostName 127.0.0.1\nPort ${port}\nUser ${userInfo().username}\nIdentityFile ${root}/user\nIdentitiesOnly yes\nIdentityAgent none\nUserKnownHostsFile ${root}/known\n`,
-    known: `[127.0.0.1]:${port} ${readFileSync(join(root, 'host.pub'), 'utf8')}`,
-    // ssh finds its settings through the password file, not HOME, so it has to be told.
-    'bin/ssh': `#!/bin/sh\nexec /usr/bin/ssh -F ${root}/ssh_config "$@"\n`,
+  const local = await makeWorld(t);
+  const env = { PATH: `${await startSshd(t, local.root)}:${local.env.PATH}` };
+  const remote = `echo noise from a start-up file; env -i HOME=${world.env.HOME} ${process.execPath} ${PROGRAM}`;
+  const failed = await launch(t, local, {
+    args: ['attach', '--ssh', 'far', '--remote-command', 'no-such-program'],
+    env,
+    ready: false,
   });
-  chmodSync(join(root, 'bin/ssh'), 0o755);
-  if (process.getuid() === 0) mkdirSync('/run/sshd', { recursive: true });
-  const sshd = spawn(SSHD, ['-D', '-e', '-f', join(root, 'sshd_config')], {
-    env: {},
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
-  t.teardown(() => sshd.kill());
-  let said = '';
-  sshd.stderr.on('data', (text) => (said += text));
-  await until(
-    () => said.includes('Server listening'),
-    () => said,
-  );
-  return join(root, 'bin');
-}
+  t.equal(await failed.exited(), 2);
+  await failed.sees('Cannot attach through far', '--remote-command');
+
+  const app = await launch(t, local, { args: ['attach', '--ssh', 'far', '--remote-command', remote], env });
+  await app.approve('touch marker');
+  await app.sees('All done.', 'far:');
+  t.ok(world.has('marker'));
+  t.equal(await app.quit(), 0);
+  await app.sees('hermes-tui attach --ssh far');
+});
 
 t.test('with no session named, one that waits for an answer comes before a more recent one', async (t) => {
   const world = await makeWorld(t, { replies: [call('terminal', { command: 'touch a' }), 'Idle.'] });

@@ -6,6 +6,7 @@ import { isatty, ReadStream } from 'node:tty';
 import { launchFolder } from '../options.js';
 import { logError } from '../output.js';
 import { UsageError } from '../../base/errors.js';
+import type { OtherHost } from '../../client/all-sessions.js';
 import type { SessionTarget } from '../../client/session-link.js';
 import { type ReasoningLevel, worktreeHolding } from '../../protocol/conventions.js';
 import { localEngines } from '../engines/private.js';
@@ -37,6 +38,8 @@ export interface ChatOptions {
   plain?: boolean;
   /** The slash command that the screen opens with. */
   command?: string;
+  /** Their sessions are listed too. */
+  hosts?: OtherHost[];
 }
 
 /** Chooses between the screen and one-shot mode. Resolves with the exit code. */
@@ -65,6 +68,7 @@ export async function chat(options: ChatOptions): Promise<number> {
     const { runScreen } = await import('../../tui/run.js');
     return runScreen({
       engines: localEngines,
+      hosts: options.hosts,
       target: targetOf(options, false),
       demo,
       plain: options.plain,

@@ -7,7 +7,8 @@ import { encodeFrame } from '../../protocol/framing.js';
 import { tail } from '../../base/clip.js';
 import { UsageError } from '../../base/errors.js';
 
-const MAX_COMPLAINT_LENGTH = 300;
+export const MAX_COMPLAINT_LENGTH = 300;
+export const NO_SSH = 'there is no ssh program; install an SSH client.';
 const KEEP_ALIVE = ['-o', 'ServerAliveInterval=15', '-o', 'ServerAliveCountMax=3'];
 const GREETING_ID = 'hermes-tui-greeting';
 
@@ -31,10 +32,14 @@ export function reopenRemote(remote: Remote): EngineHandle {
   return start(remote, false).handle;
 }
 
-function start({ host, program, args }: Remote, mayAsk: boolean) {
+export function spawnSsh({ host, program, args }: Remote, mayAsk: boolean) {
   const command = [program, ...args.map(shellQuote)].join(' ');
   const options = ['-T', ...KEEP_ALIVE, ...(mayAsk ? [] : ['-o', 'BatchMode=yes', '-o', 'ConnectTimeout=10'])];
-  const ssh = spawn('ssh', [...options, '--', host, command], { detached: !mayAsk });
+  return spawn('ssh', [...options, '--', host, command], { detached: !mayAsk });
+}
+
+function start(remote: Remote, mayAsk: boolean) {
+  const ssh = spawnSsh(remote, mayAsk);
   let complaint = '';
   ssh.stderr
     .setEncoding('utf8')
@@ -66,12 +71,12 @@ function start({ host, program, args }: Remote, mayAsk: boolean) {
       before = undefined;
       resolve(undefined);
     });
-    ssh.on('error', () => (complaint = 'there is no ssh program; install an SSH client.'));
+    ssh.on('error', () => (complaint = NO_SSH));
     ssh.on('close', (code) => {
       resolve(complaint + (code === 127 ? ' Name the program there with --remote-command.' : ''));
       stream.push(null);
     });
   });
   const stop = async () => (await hangUp(stream)) || stream.destroy();
-  return { handle: { stream, where: { host }, stop }, greeted };
+  return { handle: { stream, where: { host: remote.host }, stop }, greeted };
 }

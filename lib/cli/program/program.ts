@@ -25,9 +25,9 @@ export function buildProgram(
     .helpCommand(false);
 
   program.hook('preAction', async (_, command) => {
-    const { profile, ssh } = command.optsWithGlobals<{ profile?: string; ssh?: string }>();
-    // Over SSH it names a profile of the other machine.
-    if (!ssh) await useProfile(profile);
+    const { profile, ssh } = command.optsWithGlobals<{ profile?: string; ssh?: string | string[] }>();
+    // For `attach --ssh` it names a profile of the other machine.
+    if (typeof ssh !== 'string') await useProfile(profile);
   });
 
   const startChat = async () => exitWith(await chat(program.opts<ChatOptions>()));
@@ -63,8 +63,8 @@ export function buildProgram(
       exitWith(await (await import('../subcommands/attach.js')).attach(session, command.optsWithGlobals())),
     );
 
-  const agents = addAgentsCommands(program, async () =>
-    exitWith(await chat({ ...program.opts<ChatOptions>(), command: '/agents' })),
+  const agents = addAgentsCommands(program, exitWith, (hosts) =>
+    chat({ ...program.opts<ChatOptions>(), command: '/agents', hosts }),
   );
   addReviewCommands(agents, exitWith);
 
@@ -100,6 +100,10 @@ export function buildProgram(
     .action(async (_, command: Command) =>
       exitWith(await (await import('../subcommands/gateway-control.js')).bridge(command.optsWithGlobals())),
     );
+  gateway
+    .command('relay')
+    .description('serve every engine of the profile on standard input and output; "agents --ssh" runs it there')
+    .action(async () => (await import('../subcommands/gateway-relay.js')).relay());
 
   program
     .command('slash-worker')

@@ -57,10 +57,11 @@ export function openSession(state: State, { session_id }: Target): Step {
 }
 
 /** A string says why it cannot start yet. From a session in a worktree, a task still starts from the repository. */
-export function taskRequest({ session, chosenMode, agents }: State, text: string): AgentsRequest | string {
+export function taskRequest({ session, chosenMode, agents, remoteHost }: State, text: string): AgentsRequest | string {
   if (!session) return STILL_OPENING;
   const { cwd, mode } = session.info;
-  return { what: 'start', text, cwd: (worktreeHolding(cwd) && agents.project) || cwd, mode: chosenMode?.mode ?? mode };
+  const project = remoteHost ? agents.rows?.find(({ id }) => id === session.id)?.project : agents.project;
+  return { what: 'start', text, cwd: (worktreeHolding(cwd) && project) || cwd, mode: chosenMode?.mode ?? mode };
 }
 
 export function reply(state: State, target: Target, text: string): Step {

@@ -114,7 +114,10 @@ function followReview(before: State, state: State): Step {
 export function onAgentsEvent(state: State, event: AgentsEvent, { now, epochMs }: Clock): Step {
   switch (event.type) {
     case 'rows': {
-      const reviewed = followReview(state, withRows(state, event.rows, event.project));
+      const reviewed = followReview(
+        state,
+        withRows(withAgents(state, { hosts: event.hosts }), event.rows, event.project),
+      );
       const boarded = followBoard(state, reviewed.state);
       return step(boarded.state, ...reviewed.effects, ...boarded.effects);
     }

@@ -102,7 +102,11 @@ function taskHints(state: State): Row[] {
 
 function taskWords(state: State): ReturnType<typeof wordsFor> {
   const hints: Row[] = state.hint ? [[[state.hint, 'attention']]] : taskHints(state);
-  return { title: 'New task', placeholder: 'Describe a task: it starts in a worktree of its own', hints };
+  return {
+    title: state.remoteHost ? `New task on ${state.remoteHost}` : 'New task',
+    placeholder: 'Describe a task: it starts in a worktree of its own',
+    hints,
+  };
 }
 
 export function footPane(state: State, rect: Rect): Pane | undefined {

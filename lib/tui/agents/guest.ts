@@ -86,6 +86,9 @@ export function followChosen(before: State, now: number): State {
     guest = row && row.session_id === followed?.session_id ? { ...guest, dialog: undefined } : { ...guest, ...NOBODY };
     state = withAgents(state, { followed: row && { id: row.id, session_id: row.session_id } });
   }
+  // Its requests cannot be answered, and come anew with its host.
+  if (row?.away && guest.prompts.length > 0) guest = { ...guest, prompts: [], dialog: undefined };
+  if (guest.remoteHost !== row?.host) guest = { ...guest, remoteHost: row?.host };
   guest = showNextPrompt(withWantedFirst(guest, row?.wants?.prompt_id), now);
   if (!guest.dialog && guest.seat === 'zoomed') guest = { ...guest, seat: 'beside' };
   const size = { columns: tailWidth(withGuest(state, guest)), rows: state.size.rows };

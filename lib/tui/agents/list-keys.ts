@@ -41,7 +41,7 @@ import { choose, chosenRow, moveChoice, nextWanting } from './rows.js';
 export type RunInChat = (state: State, line: string) => Step;
 
 /** An Enter this soon after an answer belongs to it, and must not open the next session. */
-const SAME_GESTURE_MS = 500;
+export const SAME_GESTURE_MS = 500;
 const LONGEST_ANSWER = 12;
 
 type ListAction = Action<'agents'>;

@@ -35,9 +35,14 @@ function age(ms: number): string {
 }
 
 /** What sets it apart from a chat in this project. */
-export function tagsOf({ agents, session }: State, { id, kind, work_id, project }: Work): string[] {
+export function tagsOf({ agents, session }: State, { id, kind, work_id, project, host }: Work): string[] {
   const named = { chat: '', detached: '', task: 'bg', card: `card ${work_id ?? ''}`, cron: 'cron' }[kind];
-  const tags = [id === session?.id ? 'here' : '', named, project === agents.project ? '' : basename(project)];
+  const tags = [
+    host ?? '',
+    id === session?.id ? 'here' : '',
+    named,
+    !host && project === agents.project ? '' : basename(project),
+  ];
   return tags.map((tag) => oneLine(tag).trim()).filter(Boolean);
 }
 
@@ -75,6 +80,15 @@ function linesOf(state: State, work: Work, width: number, isTall: boolean, { epo
   ];
 }
 
+/** A host that answers needs no line, unless nothing else would show that it does. */
+export function hostsInWords({ agents: { hosts = [], rows = [] } }: State): { text: string; style: Style }[] {
+  return hosts.flatMap(({ name, state, problem }): { text: string; style: Style }[] => {
+    if (state === 'away') return [{ text: oneLine(`${name} is away: ${problem}`), style: 'warning' }];
+    if (rows.some(({ host }) => host === name)) return [];
+    return [{ text: oneLine(`${name}: ${state === 'up' ? 'no sessions' : 'connecting…'}`), style: 'muted' }];
+  });
+}
+
 function allLines(state: State, rows: Work[], { viewport: { width, height } }: Area, clock: Clock): Line[] {
   const groups = Object.entries(STATE_TITLES)
     .map(([name, title]) => ({ title, name: name as Work['state'], rows: rows.filter((row) => row.state === name) }))
@@ -109,11 +123,20 @@ function emptyWords({ agents: { rows, query, showsAll } }: State): string {
   return `Nothing runs here yet. Describe a task below, and it starts by itself.${elsewhere}\n\nIts requests are answered on this screen, and its work is reviewed and merged from here.`;
 }
 
+/** They stay in view, and take at most half of the room. */
+function hostRows(state: State, { viewport: { width, height } }: Area): Row[] {
+  const hosts = hostsInWords(state);
+  const each = Math.max(1, Math.floor(height / 2 / hosts.length));
+  return hosts.flatMap(({ text, style }) => paragraph(text, style, width).slice(0, each)).slice(0, height >> 1);
+}
+
 export function listPane(state: State, area: Area, clock: Clock): Pane {
-  const { rect, viewport } = area;
+  const { rect } = area;
+  const hosts = hostRows(state, area);
+  const viewport = { ...area.viewport, height: area.viewport.height - hosts.length };
   const { chosenId, project, showsAll, query } = state.agents;
   const rows = listed(state);
-  const lines = allLines(state, rows, area, clock);
+  const lines = allLines(state, rows, { rect, viewport }, clock);
   const at = lines.findIndex(({ work }) => work?.id === chosenId);
   const first = Math.max(0, Math.min(at - (viewport.height >> 1), lines.length - viewport.height));
   const hidden = (part: Line[]) => new Set(part.flatMap(({ work }) => work ?? [])).size;
@@ -122,7 +145,7 @@ export function listPane(state: State, area: Area, clock: Clock): Pane {
     [above > 0 ? [[`↑ ${above}`, 'attention']] : [], below > 0 ? [[`↓ ${below}`, 'attention']] : []],
     ' ',
   );
-  const count = (name: Work['state']) => rows.filter((row) => row.state === name).length;
+  const count = (name: Work['state']) => rows.filter((row) => row.state === name && !row.away).length;
   const cost = rows.reduce((sum, { kind, cost_usd }) => sum + (kind === 'task' ? 0 : (cost_usd ?? 0)), 0);
   const totals: Row[] = [
     count('needs_you') > 0 ? [[needYou(count('needs_you')), 'attention']] : [],
@@ -142,9 +165,10 @@ export function listPane(state: State, area: Area, clock: Clock): Pane {
         : joinFitting(totals, rect.width - CHROME.width - 4 - rowWidth(more)),
       bottomRight: more,
     },
-    rows:
+    rows: hosts.concat(
       lines.length > 0
         ? lines.slice(first, first + viewport.height).map((line) => line.draw())
         : paragraph(emptyWords(state), 'muted', Math.min(60, viewport.width)),
+    ),
   };
 }

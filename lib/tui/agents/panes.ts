@@ -24,6 +24,7 @@ const WIDTH_FOR_TITLE = 24;
 /** What the row's state calls for. */
 function nextSteps(state: State, row: Work): Row[] {
   const { length } = commentsFor(state, row);
+  if (row.away) return [[['its host is away', 'warning']]];
   if (row.wants?.prompt_id)
     return state.agents.guest?.dialog ? [keyHint('enlarge-request', 'to see its request', 'attention', 'plain')] : [];
   return [
@@ -36,6 +37,9 @@ function nextSteps(state: State, row: Work): Row[] {
   ];
 }
 
+const placeOf = ({ host, branch, cwd }: Work, home: string) =>
+  host ? `${host}:${branch ?? cwd}` : (branch ?? withTilde(cwd, home));
+
 function tailPane(state: State, row: Work, area: Area, hasPopup: boolean): Pane {
   const guest = guestOf(state);
   const { border, rows } = chatPane(guest, area);
@@ -46,7 +50,7 @@ function tailPane(state: State, row: Work, area: Area, hasPopup: boolean): Pane 
     border: {
       style: 'muted',
       topLeft: title,
-      topRight: clipRow([[oneLine(row.branch ?? withTilde(row.cwd, state.home)), 'muted']], room),
+      topRight: clipRow([[oneLine(placeOf(row, state.home)), 'muted']], room),
       bottomLeft: hasPopup ? undefined : joinFitting(nextSteps(state, row), area.rect.width - CHROME.width - 2),
       bottomRight: border?.bottomRight,
     },

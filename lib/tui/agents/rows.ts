@@ -2,17 +2,20 @@
 import type { Work } from '../state/agents.js';
 import { withAgents, type State } from '../state/state.js';
 
-function matches({ title, branch, wants, activity, project, session_id, work_id, kind }: Work, words: string[]) {
-  const text = [title, branch, wants?.text, activity, project, session_id, work_id, kind].join(' ').toLowerCase();
+function matches({ title, branch, wants, activity, project, session_id, work_id, kind, host }: Work, words: string[]) {
+  const text = [title, branch, wants?.text, activity, project, session_id, work_id, kind, host].join(' ').toLowerCase();
   return words.every((word) => text.includes(word));
 }
 
-/** What needs the user is listed whatever its project, since the status bar counts it. So is what they have chosen. */
+/**
+ * What needs the user is listed whatever its project, since the status bar counts it. So is what they have chosen,
+ * and all of a host that they named.
+ */
 export function listed({ agents }: State): Work[] {
   const { rows = [], project, showsAll, query = '', chosenId } = agents;
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   const belongs = (row: Work) =>
-    showsAll || row.project === project || row.state === 'needs_you' || row.id === chosenId;
+    showsAll || row.host !== undefined || row.project === project || row.state === 'needs_you' || row.id === chosenId;
   return rows.filter((row) => belongs(row) && (words.length === 0 || matches(row, words)));
 }
 
@@ -44,7 +47,7 @@ export function moveChoice(state: State, by: number): State {
 export function nextWanting(state: State, wants: (row: Work) => unknown): Work | undefined {
   const rows = listed(state);
   const at = rows.findIndex(({ id }) => id === state.agents.chosenId);
-  return [...rows.slice(at + 1), ...rows.slice(0, Math.max(0, at))].find(wants);
+  return [...rows.slice(at + 1), ...rows.slice(0, Math.max(0, at))].find((row) => !row.away && wants(row));
 }
 
 /** The choice stays with its row, wherever that moves. */

@@ -5,7 +5,7 @@ import { wordsOf } from '../paint/row.js';
 import type { State } from '../state/state.js';
 import { changesRow, situationOf, STATE_TITLES, titleOf } from '../views/work.js';
 import { aboutEntry, diffOf } from './comments.js';
-import { tagsOf } from './list-view.js';
+import { hostsInWords, tagsOf } from './list-view.js';
 import { summaryOf } from './review-keys.js';
 import { listed } from './rows.js';
 
@@ -32,6 +32,7 @@ export function listInWords(state: State): string[] | undefined {
   });
   const unlisted = all.length - rows.length;
   return [
+    ...hostsInWords(state).map(({ text }) => text),
     ...(rows.length > 0 ? lines : ['No session is listed.']),
     ...(unlisted > 0 ? [`/agents all lists ${unlisted} more.`] : []),
     '/agents open NUMBER goes to one, and its request. /agents start TASK starts one. /help agents has the rest.',

@@ -52,9 +52,10 @@ function resume(state: State, { session }: Args<'resume'>, { line }: Typed): Ste
   return step(state, { type: 'resume', line, idOrTitle: session });
 }
 
-/** Over SSH, and for one who only watches, there is only the engine's own report. */
+/** After `attach --ssh`, and for one who only watches, there is only the engine's own report. */
 export function listSessions(state: State): Step {
-  if (state.remoteHost ?? state.readOnly) return step(state, { type: 'run_command', line: '/agents status' });
+  if (state.readOnly || (state.remoteHost && !state.agents.hosts))
+    return step(state, { type: 'run_command', line: '/agents status' });
   return agents?.openList(state) ?? step({ ...state, hint: STILL_OPENING });
 }
 

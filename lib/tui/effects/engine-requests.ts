@@ -1,5 +1,6 @@
 import { countOf } from '../../base/amounts.js';
 import { messageOf } from '../../base/errors.js';
+import type { OtherHost } from '../../client/all-sessions.js';
 import { ConnectionLost } from '../../client/connection.js';
 import { SessionLink, type EngineSource, type Left, type SessionTarget } from '../../client/session-link.js';
 import { RequestError } from '../../protocol/errors.js';
@@ -38,8 +39,8 @@ const LIST_AFTER_MS = 1000;
 
 /** Carries effects to one engine, and reports what came of them as events. */
 export class EngineRequests {
-  private readonly completions: Completions;
-  private readonly link: SessionLink;
+  private completions: Completions;
+  private link: SessionLink;
   private lastInOrder: Promise<unknown> = Promise.resolve();
   private lastKeys: Promise<unknown> = Promise.resolve();
   private local: LocalWork | undefined;
@@ -50,12 +51,17 @@ export class EngineRequests {
   private isClosed = false;
 
   constructor(
-    private readonly engines: EngineSource,
+    engines: EngineSource,
     target: SessionTarget,
     private readonly post: (event: ScreenEvent) => void,
-    wants: { wantsTail: boolean },
+    private readonly wants: { wantsTail: boolean; hosts?: OtherHost[] },
   ) {
-    this.link = new SessionLink(engines, target, (event) => this.report(event), wants);
+    const link: SessionLink = (this.link = new SessionLink(
+      engines,
+      target,
+      (event) => this.link === link && this.report(event),
+      wants,
+    ));
     this.completions = new Completions(this.link, (event) => this.report(event));
   }
 
@@ -69,6 +75,7 @@ export class EngineRequests {
 
   perform(effect: EngineEffect): void {
     const run = () => this.send(effect).catch((error: unknown) => this.report(failureOf(effect, error)));
+    if (effect.type === 'switch') this.reached?.prepareSwitch(effect.sessionId);
     if (IN_ORDER.includes(effect.type)) this.lastInOrder = this.lastInOrder.then(run);
     else if (LONG_RUNNING.includes(effect.type)) void this.lastInOrder.then(run);
     else if (effect.type === 'send_keys') this.lastKeys = this.lastKeys.then(run);
@@ -89,14 +96,23 @@ export class EngineRequests {
         : Promise.all([this.lastInOrder, this.reached?.sent]).then(() => (cause ? this.link.leave() : undefined));
     const patience = new Promise<undefined>((resolve) => setTimeout(resolve, LAST_WORDS_MS, undefined));
     const left = await Promise.race([lastWords.catch(() => undefined), patience]);
+    // In this order, since the link may run over a host's connection.
+    const closed = this.link.close();
+    if (this.link.engines.remoteHost) await closed;
     this.reached?.close();
-    await this.link.close();
+    await closed;
     return left;
   }
 
   private reachOthers(): Promise<AgentsRequests> {
     return (this.others ??= import('./agents-requests.js').then(({ AgentsRequests }) => {
-      this.reached = new AgentsRequests(this.link, this.engines, (event) => this.report({ type: 'agents', event }));
+      this.reached = new AgentsRequests(this.link, this.wants.hosts ?? [], {
+        report: (event) => this.report(event),
+        adopt: (link) => {
+          this.link = link;
+          this.completions = new Completions(link, (event) => this.report(event));
+        },
+      });
       if (this.state) this.reached.follow(this.state);
       return this.reached;
     }));
@@ -174,12 +190,12 @@ export class EngineRequests {
         });
       }
       case 'detach':
-        if (!this.engines.readOnly) await link.request('session.detach', {});
+        if (!link.engines.readOnly) await link.request('session.detach', {});
         return this.report({ type: 'detached' });
       case 'resume':
         return this.move(link.resume(effect.idOrTitle));
       case 'switch':
-        return this.move(link.resume(effect.sessionId));
+        return this.move(this.reached?.crossTo(effect.sessionId) ?? link.resume(effect.sessionId));
       case 'look_up':
         return this.report({ type: 'found', finding: await lookUp(link, effect.lookup) });
       case 'interrupt':

@@ -93,7 +93,7 @@ export class PlainLoop {
       ]);
     }
     if (request) {
-      this.printer.print(['', ...requestLines(request)]);
+      this.printer.print(['', ...requestLines(request, this.state.remoteHost)]);
       // Read anew, since a slow terminal may have taken long over a large diff.
       this.plain = { ...this.plain, asked: { id: request.prompt_id, at: steadyNow(), secret: '' } };
       if (request.kind === 'approval') this.output.perform({ type: 'touch', promptId: request.prompt_id });

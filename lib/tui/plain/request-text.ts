@@ -23,12 +23,12 @@ function numberedDiff({ diff = '', hunks }: ApprovalRequest): string[] {
   );
 }
 
-function approvalLines(request: ApprovalRequest): string[] {
+function approvalLines(request: ApprovalRequest, host?: string): string[] {
   const { action, asker, tool, cwd, command, process, destructive, reply_calls: { length: calls } = [] } = request;
   const place = calls > 1 ? `, call ${calls - callsAfter(request)} of ${calls}` : '';
   return [
     `Approval needed${place}${destructive ? ', destructive' : ''}: ${TITLES[action]}`,
-    reveal(`Asked by ${asker}, with ${tool}, in ${cwd}`).replaceAll('\n', ' '),
+    reveal(`Asked by ${asker}, with ${tool}, in ${host ? `${host}:` : ''}${cwd}`).replaceAll('\n', ' '),
     ...reasonsInWords(request).map(({ words, isGrave }) => `${isGrave ? 'Warning' : 'Why'}: ${words}`),
     ...(process
       ? ['The program:', ...quoted(process), `The keys${command.endsWith('\n') ? ', then Enter' : ''}:`]
@@ -75,6 +75,6 @@ export function howToAnswer(prompt: Prompt): string {
   return `Type ${waysToAnswer(prompt).filter(Boolean).join(', ')}; then ${keyFor(prompt.kind === 'secret' ? 'save' : 'submit')}. ${escape}${demo}`;
 }
 
-export function requestLines(prompt: Prompt): string[] {
-  return [...(prompt.kind === 'approval' ? approvalLines(prompt) : questionLines(prompt)), howToAnswer(prompt)];
+export function requestLines(prompt: Prompt, host?: string): string[] {
+  return [...(prompt.kind === 'approval' ? approvalLines(prompt, host) : questionLines(prompt)), howToAnswer(prompt)];
 }

@@ -1,11 +1,11 @@
 // What the screen keeps of the user's other sessions, and what it asks of their engines.
+import type { HostState, PlacedRow } from '../../client/all-sessions.js';
 import type { Review as Reviewed } from '../../protocol/changes.js';
-import type { Row } from '../../protocol/rows.js';
 import type { Attachment, Mode } from '../../protocol/shapes.js';
 import type { Draft } from './draft.js';
 import type { Anchor } from './widgets.js';
 
-export type Work = Row;
+export type Work = PlacedRow;
 
 /** The row that a key was pressed on. It may have moved or gone by the time that the key's work is done. */
 export type Target = Pick<Work, 'id' | 'session_id' | 'title'>;
@@ -50,6 +50,7 @@ export interface Agents<Guest> {
   /** Undefined until the engines have answered. */
   rows?: readonly Work[];
   project?: string;
+  hosts?: readonly HostState[];
   /** What plain mode calls each row. A number is never given to another. */
   numbers: { of: Readonly<Record<string, number>>; last: number };
   showsAll?: boolean;

@@ -1,4 +1,5 @@
 // What the reducer is told, and what it asks to have done.
+import type { HostState } from '../../client/all-sessions.js';
 import type { Left, LinkEvent } from '../../client/session-link.js';
 import type { TailEvent } from '../../client/session-list.js';
 import type { Review } from '../../protocol/changes.js';
@@ -46,7 +47,7 @@ export type Finding =
   | { what: 'problem'; message: string };
 
 export type AgentsEvent =
-  | { type: 'rows'; rows: Work[]; project: string }
+  | { type: 'rows'; rows: Work[]; project: string; hosts?: HostState[] }
   | { type: 'tail'; sessionId: string; event: TailEvent }
   | { type: 'board'; board: BoardView }
   | { type: 'reviewed'; target: Target; changes: Review }

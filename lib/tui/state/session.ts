@@ -102,8 +102,9 @@ export function onSnapshot(state: State, snapshot: Snapshot): State {
   const news = hasMessages(transcript) ? 'Switched sessions' : 'New session';
   if (previous) transcript = addNote(transcript, 'info', `${news}. To go back to the last one: ${previous}`);
   if (state.settingsProblem) transcript = addNote(transcript, 'error', state.settingsProblem);
-  if (state.engineLost) {
-    transcript = addNote(transcript, 'warning', 'The engine stopped unexpectedly and was restarted.');
+  if (state.engineLost && (isSameSession || !state.agents.hosts?.length)) {
+    const words = state.remoteHost ? 'Connected again.' : 'The engine stopped unexpectedly and was restarted.';
+    transcript = addNote(transcript, 'warning', words);
   }
   const attached: State = {
     ...(isSameSession ? state : parkPlace(state)),
@@ -125,13 +126,16 @@ export function onLeft(state: State, { title, goes_on }: Left): State {
   const work = goes_on.some(({ kind }) => kind !== 'process')
     ? 'goes on working'
     : `keeps ${countOf(goes_on.length, 'process', 'processes')} running`;
-  const way = state.remoteHost ? '/resume goes back to it' : '/agents lists it';
+  const way = state.remoteHost && !state.agents.hosts ? '/resume goes back to it' : '/agents lists it';
   const words = `${title ? `“${oneLine(title)}”` : 'The session that you left'} ${work}; ${way}.`;
   return { ...state, transcript: addNote(state.transcript, 'info', words) };
 }
 
 export function onEngineLost(state: State): State {
-  const transcript = addNote(state.transcript, 'warning', 'The engine stopped unexpectedly. Restarting it…');
+  const words = state.remoteHost
+    ? `The connection to ${state.remoteHost} is lost. Connecting again…`
+    : 'The engine stopped unexpectedly. Restarting it…';
+  const transcript = addNote(state.transcript, 'warning', words);
   return { ...state, transcript, engineLost: true, running: false, prompts: [], answeredIds: [] };
 }
 

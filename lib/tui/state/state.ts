@@ -150,7 +150,9 @@ export function attended(state: State): State {
 /** Those of the other sessions that wait for the user. A card's request may be on show here already. */
 export function othersWanting({ agents: { rows = [] }, session, prompts }: State) {
   const isHere = (id?: string) => prompts.some(({ relayed_from }) => relayed_from !== undefined && relayed_from === id);
-  return rows.filter((row) => row.state === 'needs_you' && row.session_id !== session?.id && !isHere(row.session_id));
+  return rows.filter(
+    (row) => row.state === 'needs_you' && !row.away && row.session_id !== session?.id && !isHere(row.session_id),
+  );
 }
 
 /** Those that have come to want something since the rows were `earlier`. The first rows are no news. */

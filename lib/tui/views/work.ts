@@ -22,7 +22,8 @@ export const titleOf = ({ title, session_id }: Target) => oneLine(title).trim() 
 
 export const needYou = (count: number) => `${count} ${count === 1 ? 'needs' : 'need'} you`;
 
-export function markOf({ state, wants }: Work): Span {
+export function markOf({ state, wants, away }: Work): Span {
+  if (away) return ['~', 'muted'];
   if (wants?.kind === 'failed') return ['✗', 'danger'];
   return wants?.kind === 'blocked' ? ['!', 'attention'] : MARKS[state];
 }
@@ -37,7 +38,8 @@ export function changesRow({ files, added, removed, merges }: NonNullable<Work['
 }
 
 /** What it wants, does or has to show. */
-export function situationOf({ state, wants, progress, activity = '', changes, cwd }: Work): Row {
+export function situationOf({ state, wants, progress, activity = '', changes, cwd, away }: Work): Row {
+  if (away) return [['its host is away', 'muted']];
   // A worktree's long path would crowd out the file's name.
   const inShort = (text: string) => oneLine(text.replaceAll(`${cwd}/`, ''));
   if (wants) {

@@ -78,7 +78,8 @@ function requestContent(state: State, dialog: Dialog, request: ApprovalRequest, 
   const { asker, tool, cwd } = request;
   // Beside the list there is little room, and the pane above names the worktree.
   const isOwnWorktree = state.seat === 'beside' && cwd === state.session?.info.cwd && worktreeHolding(cwd) === cwd;
-  const place = isOwnWorktree ? 'its worktree' : withTilde(cwd, state.home);
+  const { remoteHost } = state;
+  const place = remoteHost ? `${remoteHost}:${cwd}` : isOwnWorktree ? 'its worktree' : withTilde(cwd, state.home);
   const { pinned, rest, firstUnread } = placeReasons(request, width, Math.max(1, (height - 1) >> 1));
   const subject = request.diff
     ? changeSubject(dialog, width, (room) => pathsFeed(request, room))

@@ -1,0 +1,43 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+import { writeFiles } from './scratch.js';
+import { until } from './wait.js';
+
+const SSHD = '/usr/sbin/sshd';
+
+export const NEEDS_SSHD = { skip: !existsSync(SSHD) && !process.env.CI && 'needs sshd' };
+
+/** A real sshd on loopback with throw-away keys. Resolves with a folder whose `ssh` knows it as "far". */
+export async function startSshd(t, root) {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  for (const key of ['host', 'user'])
+    execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', join(root, key)]);
+  writeFiles(root, {
+    sshd_config: `ListenAddress 127.0.0.1:${port}\nHostKey ${root}/host\nAuthorizedKeysFile ${root}/user.pub\nStrictModes no\nPidFile none\nPasswordAuthentication no\nPermitUserRC no\nUsePAM ${process.getuid() === 0 ? 'yes' : 'no'}\nSetEnv HOME=${root}\n`,
+    ssh_config: `Host far\nHostName 127.0.0.1\nPort ${port}\nUser ${userInfo().username}\nIdentityFile ${root}/user\nIdentitiesOnly yes\nIdentityAgent none\nUserKnownHostsFile ${root}/known\n`,
+    known: `[127.0.0.1]:${port} ${readFileSync(join(root, 'host.pub'), 'utf8')}`,
+    // ssh finds its settings through the password file, not HOME, so it has to be told.
+    'bin/ssh': `#!/bin/sh\nexec /usr/bin/ssh -F ${root}/ssh_config "$@"\n`,
+  });
+  chmodSync(join(root, 'bin/ssh'), 0o755);
+  if (process.getuid() === 0) mkdirSync('/run/sshd', { recursive: true });
+  const sshd = spawn(SSHD, ['-D', '-e', '-f', join(root, 'sshd_config')], {
+    env: {},
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  t.teardown(() => sshd.kill());
+  let said = '';
+  sshd.stderr.on('data', (text) => (said += text));
+  await until(
+    () => said.includes('Server listening'),
+    () => said,
+  );
+  return join(root, 'bin');
+}
