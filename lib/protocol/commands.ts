@@ -101,7 +101,8 @@ export function meaningOf(command: Command, arg: string): Meaning {
   return isReport ? { verdict: 'read', needs: [], args } : { verdict, needs, args };
 }
 
-function lacking({ lacks = {} }: Command, arg: string): string | undefined {
+/** What to say to a form that only Hermes Agent has. */
+export function lacking({ lacks = {} }: Command, arg: string): string | undefined {
   const [first = ''] = arg.toLowerCase().split(/\s/, 1);
   return Object.entries(lacks).find(([words]) => words === '*' || words.split(' ').includes(first))?.[1];
 }

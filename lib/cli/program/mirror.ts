@@ -5,7 +5,7 @@ import { explain } from '../../base/grammar/describe.js';
 import { formsOf, type FullForm } from '../../base/grammar/grammar.js';
 import { type Flag, flagName } from '../../base/grammar/parameters.js';
 import { type Given, valuesOf } from '../../base/grammar/parse.js';
-import { type Args, type CommandName, commandNamed } from '../../protocol/commands.js';
+import { type Args, type CommandName, commandNamed, lacking } from '../../protocol/commands.js';
 import { repeated } from '../options.js';
 
 interface Mirror<Name extends CommandName, Verb> {
@@ -44,7 +44,8 @@ export function mirror<Name extends CommandName, const Verb extends string = str
     const prefix = ['hermes-tui', parent.parent && parent.name(), as].filter(Boolean).join(' ');
     const [first = ''] = command.args;
     const isVerbMissing = spec.verbs && top.args.length === command.args.length && /^[^-]/.test(first);
-    if (isVerbMissing) throw new UsageError(`There is no verb "${first}"; see ${prefix} --help.`);
+    if (isVerbMissing)
+      throw new UsageError(lacking(spec, first) ?? `There is no verb "${first}"; see ${prefix} --help.`);
     try {
       return valuesOf(form, givenTo(command, form));
     } catch (error) {

@@ -1,6 +1,7 @@
 // What the command line says to words that it does not take. Most come from Hermes Agent or Claude Code, or are a prompt.
 import type { Command, CommanderError } from 'commander';
 import { UsageError } from '../../base/errors.js';
+import { findVerb } from '../../base/grammar/parse.js';
 import { nearestTo } from '../../base/nearest.js';
 import { parseInvocation } from '../../protocol/commands.js';
 import { HABITS, NOT_OFFERED } from '../../protocol/commands/habits.js';
@@ -24,6 +25,14 @@ const ANSWERS = {
   'gateway restart': 'Run "hermes-tui gateway stop", and then "hermes-tui gateway".',
   'gateway list': '"hermes-tui gateway status" lists the engines.',
   'sessions browse': '"hermes-tui -r" picks a session.',
+  'sessions rename': 'Type /title in the session, or rename it in /sessions.',
+  'sessions prune': 'Type /autoprune in a session, or run "hermes-tui sessions delete ID".',
+  'sessions stats': 'Type /insights in a session.',
+  'setup tts, setup terminal, setup gateway, setup tools, setup agent, mcp configure':
+    'Change that with "hermes-tui config edit"; "hermes-tui man config" has every setting.',
+  'setup model, --refresh, --quick, --reconfigure':
+    '"hermes-tui setup" alone asks for the provider, and lists its models afresh.',
+  '--fix': '"hermes-tui doctor" changes nothing; it names each fix.',
   checkpoints: 'Type /rollback in a session to list its checkpoints.',
   'computer-use': 'Nothing here drives the desktop; add an MCP server that does, with "hermes-tui mcp add".',
   fallback: 'Set fallback_providers, with "hermes-tui config edit".',
@@ -69,20 +78,25 @@ function explain(command: Command, { code, message }: CommanderError): string | 
   // A group hands words that it does not know to its default verb.
   const group = command.parent?.parent && command.parent.args[0] === first ? command.parent : command;
   const known = command.parent ? answerFor(`${group.name()} ${first}`) : (answerFor(first) ?? inSession(first));
-  if (known ?? code !== 'commander.excessArguments') return known ?? answerFor(option);
-  if (!isChat)
+  if (known) return known;
+  if (code === 'commander.unknownOption') return answerFor(option);
+  const verbs = group.commands.map((each) => each.name());
+  if (isChat) {
+    if (oneshot) return 'Here --oneshot takes no prompt; give it as -z "PROMPT".';
+    const [near] = nearestTo(first, verbs);
+    return `Unknown command; ${near ? `did you mean "${near}"? Otherwise ` : ''}give a prompt as -q "PROMPT", or see --help.`;
+  }
+  if (verbs.length === 0)
     return `Too many words for "${command.name()}"; put quotes around any that belong together, or see --help.`;
-  const [near] = nearestTo(
-    first,
-    command.commands.map((each) => each.name()),
-  );
-  if (near) return `Unknown command; did you mean "${near}"? Give a prompt as -q "PROMPT".`;
-  return `Unknown command; give a prompt as ${oneshot ? '-z' : '-q'} "PROMPT", or see --help.`;
+  const slash = parseInvocation(group.name()).command;
+  return slash && findVerb(slash, first)?.name
+    ? inSession(slash.name, ` ${first}`)
+    : `"${group.name()}" has no "${first}"; it has ${verbs.join(', ')}.`;
 }
 
 /** For the name of a slash command. */
-function inSession(word: string): string | undefined {
+function inSession(word: string, verb = ''): string | undefined {
   const { name, arg, command } = parseInvocation(word);
   if (arg) return undefined;
-  return command || HABITS.has(name) ? `Start hermes-tui, and type /${name} there.` : NOT_OFFERED.get(name);
+  return command || HABITS.has(name) ? `Start hermes-tui, and type /${name}${verb} there.` : NOT_OFFERED.get(name);
 }

@@ -23,7 +23,9 @@ export async function findFiles(permissions: Permissions, cap: number): Promise<
   const forbids = await permissions.readGuard('deny');
   const loaded = files.map(({ path, text, isClipped, problem }): Found => {
     const size = `${countOf(estimateText(text), 'token')}${isClipped ? ', cut to fit context_file_max_chars' : ''}`;
-    const obstacle = (ignoresRules && 'left out by --ignore-rules') || (forbids?.(path) && 'a rule forbids reading it');
+    const obstacle =
+      (ignoresRules && `left out by ${permissions.isSafeMode ? '--safe-mode' : '--ignore-rules'}`) ||
+      (forbids?.(path) && 'a rule forbids reading it');
     if (problem) return { path, kind: 'instructions', state: 'not_understood', reason: problem };
     return { path, kind: 'instructions', state: obstacle ? 'unused' : 'used', reason: obstacle || size };
   });
