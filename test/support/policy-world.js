@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { realFiles } from '#lib/engine/agent/approvals/real-files.js';
+import { realFiles } from '#lib/engine/workspace/local/real-files.js';
 import { decide } from '#lib/engine/policy/decide.js';
 import { parseRule } from '#lib/engine/policy/rules.js';
 import { scratch } from './scratch.js';

@@ -1,13 +1,16 @@
 import { DEFAULT_SETTINGS } from '#lib/config/settings.js';
 import { readArguments } from '#lib/engine/agent/toolbox/arguments.js';
+import { localWorkspace } from '#lib/engine/workspace/local/workspace.js';
 import { Terminals } from '#lib/engine/workspace/terminals.js';
 import { SeenFiles } from '#lib/engine/workspace/seen-files.js';
 import { ShellVariables } from '#lib/engine/workspace/variables.js';
 import { BUILT_IN_TOOLS } from '#lib/engine/tools/index.js';
 
-/** Calls the built-in tools in `workspace` as the agent does, with everything allowed. */
-export function toolsIn(workspace, { settings, env } = {}) {
-  let cwd = workspace;
+/** Calls the built-in tools in `folder` as the agent does, with everything allowed. */
+export function toolsIn(folder, { settings, env } = {}) {
+  let cwd = folder;
+  const shellEnv = { PATH: process.env.PATH, HOME: folder, ...env };
+  const workspace = localWorkspace(folder, { shellEnv });
   const terminals = new Terminals({
     workspace,
     permissions: { isSandboxing: async () => false },
@@ -27,7 +30,6 @@ export function toolsIn(workspace, { settings, env } = {}) {
     branch,
     append: (entry) => branch[branch.push({ ...entry, id: branch.length }) - 1],
   });
-  const shellEnv = { PATH: process.env.PATH, HOME: workspace, ...env };
   const unchanged = (text) => ({ text, masked: 0 });
 
   async function prepare(name, input, signal = new AbortController().signal) {

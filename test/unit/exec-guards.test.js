@@ -3,7 +3,7 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import t from 'tap';
 import { homeAt } from '#lib/config/home.js';
-import { realFiles } from '#lib/engine/agent/approvals/real-files.js';
+import { realFiles } from '#lib/engine/workspace/local/real-files.js';
 import { readRules } from '#lib/engine/policy/reading.js';
 import { parseRule } from '#lib/engine/policy/rules.js';
 import { removeFolder } from '#lib/engine/process/private-folder.js';

@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { realFiles } from '#lib/engine/agent/approvals/real-files.js';
+import { realFiles } from '#lib/engine/workspace/local/real-files.js';
 import { decide } from '#lib/engine/policy/decide.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 

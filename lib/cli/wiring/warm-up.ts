@@ -6,10 +6,10 @@ const REHEARSAL_MS = 250;
 let hasRehearsed = false;
 
 /** Does ahead of time what would otherwise make the user wait. */
-export function warmUp({ permissions, log }: Session): Feature {
+export function warmUp({ permissions, workspace }: Session): Feature {
   // Judged only: that loads and compiles the shell's parser and the policy.
   function rehearse(): void {
-    const action = { kind: 'command', command: 'git status && mkdir out', cwd: log.header.cwd } as const;
+    const action = { kind: 'command', command: 'git status && mkdir out', cwd: workspace.folder } as const;
     permissions.judge('terminal', action, 'manual').catch(() => {});
   }
   return {

@@ -127,9 +127,9 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     reply(queued_only && receipt.status !== 'queued' ? receipt : session.turns.cancel(admission_id));
   },
   'workspace.files': async ({ session_id, query, limit = 50 }, peer, reply) => {
-    const { log, services } = peer.caller(session_id).session;
+    const { workspace, services } = peer.caller(session_id).session;
     const { findFiles } = await import('./workspace-files.js');
-    reply(await findFiles(log.header.cwd, services.config.shellEnv, query, limit));
+    reply(await findFiles(workspace, services.config.shellEnv, query, limit));
   },
   'attachment.check': async ({ session_id, attachment }, peer, reply) => {
     await loadAttachments([attachment], peer.session(session_id));

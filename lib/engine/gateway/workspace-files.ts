@@ -1,8 +1,7 @@
 // The files of a workspace that .gitignore leaves, for completion.
-import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fuzzyFilter } from '../../base/fuzzy.js';
-import { runRipgrep } from '../tools/search/ripgrep.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 const MAX_FILES = 50_000;
 const PATIENCE_MS = 3000;
@@ -14,43 +13,47 @@ interface Listing {
   truncated: boolean;
 }
 
-const listings = new Map<string, Promise<Listing>>();
+const listings = new Map<Workspace, Promise<Listing>>();
 
 /** With `only`, no other path is kept. */
-async function list(folder: string, env: NodeJS.ProcessEnv, only?: string): Promise<Listing> {
+async function list(workspace: Workspace, env: NodeJS.ProcessEnv, only?: string): Promise<Listing> {
   const paths: string[] = [];
   const stop = new AbortController();
   const timer = setTimeout(() => stop.abort(), PATIENCE_MS);
   const flags = ['--files', ...(only ? [`--max-depth=${only.split('/').length}`] : [])];
-  const request = { flags, folder, name: '.', isPathsOnly: true, env, signal: stop.signal };
-  await runRipgrep(request, (found) => {
-    const path = found.replace(/^\.\//, '');
-    if (only && path !== only) return;
-    if (paths.push(path) >= MAX_FILES || only) stop.abort();
-  }).finally(() => clearTimeout(timer));
+  const request = { flags, folder: workspace.folder, name: '.', isPathsOnly: true, env, signal: stop.signal };
+  await workspace
+    .search(request, (found) => {
+      const path = found.replace(/^\.\//, '');
+      if (only && path !== only) return;
+      if (paths.push(path) >= MAX_FILES || only) stop.abort();
+    })
+    .finally(() => clearTimeout(timer));
   return { paths, truncated: stop.signal.aborted };
 }
 
-function recentListing(folder: string, env: NodeJS.ProcessEnv): Promise<Listing> {
+function recentListing(workspace: Workspace, env: NodeJS.ProcessEnv): Promise<Listing> {
   const listing =
-    listings.get(folder) ?? list(folder, env).finally(() => setTimeout(() => listings.delete(folder), KEPT_MS).unref());
-  listings.set(folder, listing);
+    listings.get(workspace) ??
+    list(workspace, env).finally(() => setTimeout(() => listings.delete(workspace), KEPT_MS).unref());
+  listings.set(workspace, listing);
   return listing;
 }
 
 /** The very path comes first, then files whose own name holds the query, then whatever matches with gaps. */
 export async function findFiles(
-  folder: string,
+  workspace: Workspace,
   env: NodeJS.ProcessEnv,
   query: string,
   limit: number,
 ): Promise<Listing> {
   const wanted = query.replace(/^\.\//, '');
-  const listing = await recentListing(folder, env);
+  await workspace.open();
+  const listing = await recentListing(workspace, env);
   let { paths } = listing;
   // A file that is typed in full may be newer than the list, or beyond its end. Only ripgrep knows if it is ignored.
-  if (!paths.includes(wanted) && (await stat(join(folder, wanted)).catch(() => undefined))?.isFile())
-    paths = [...(await list(folder, env, wanted)).paths, ...paths];
+  if (!paths.includes(wanted) && (await workspace.files.entryAt(join(workspace.folder, wanted))) === 'file')
+    paths = [...(await list(workspace, env, wanted)).paths, ...paths];
   const folded = wanted.toLowerCase();
   const rankOf = (path: string) => {
     if (wanted === '') return path.startsWith('.') ? 2 : Number(path.includes('/'));

@@ -26,7 +26,7 @@ export const showSecret: Tool<z.output<typeof input>> = {
     if (!found) throw new Error('No such mask is known. Read its text again, and give the mask that you get then.');
     const { value, name, path } = found;
     const hint = `A value of ${value.length} characters${value.length < SHORTEST_HINTED ? '' : ` that begins with ${value.slice(0, 4)}`}`;
-    const subject = `${name ?? hint}${path ? `, from ${shortPath(path, workspace)}` : ''}`;
+    const subject = `${name ?? hint}${path ? `, from ${shortPath(path, workspace.folder)}` : ''}`;
     return {
       action: { kind: 'inspect', subject, secret: { path } },
       run: async () => ({ text: value, display: `Shown to the model: ${subject}` }),

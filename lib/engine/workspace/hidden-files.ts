@@ -15,7 +15,7 @@ export class HiddenFiles {
   paths: string[] = [];
 
   constructor(
-    private readonly workspace: string,
+    private readonly workspace: { folder: string },
     private readonly hermesHome: string,
   ) {}
 
@@ -29,7 +29,7 @@ export class HiddenFiles {
     const refused = this.refused(output, REFUSAL);
     const named = [...new Set([...refused, ...this.paths.filter(this.isOwn)])];
     if (named.length === 0) return undefined;
-    const list = named.slice(0, MOST_NAMED).map((path) => shortPath(path, this.workspace));
+    const list = named.slice(0, MOST_NAMED).map((path) => shortPath(path, this.workspace.folder));
     const more = named.length > MOST_NAMED ? ` and ${named.length - MOST_NAMED} more` : '';
     const why = refused.length > 0 ? ", for credentials or by the user's rule, so the result may be wrong" : '';
     return `The sandbox hides ${list.join(', ')}${more}${why}. If needed, repeat with unhide: [PATH]`;
@@ -38,7 +38,8 @@ export class HiddenFiles {
   /** Loaders also look in the folders above. */
   private readonly isOwn = (path: string) =>
     path !== this.hermesHome &&
-    (isWithin(this.workspace, path) || (isWithin(dirname(path), this.workspace) && isVariablesName(basename(path))));
+    (isWithin(this.workspace.folder, path) ||
+      (isWithin(dirname(path), this.workspace.folder) && isVariablesName(basename(path))));
 
   private refused(output: string, wording: RegExp): string[] {
     const lines = output.split('\n').filter((line) => wording.test(line));

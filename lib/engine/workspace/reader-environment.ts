@@ -14,32 +14,36 @@ const READER_SETTINGS = new RegExp(
 
 const ASKS_ABOUT_PATH = /\b(which|whereis|type|command|PATH)\b/;
 
-/** The environment for such a command. `scratch` is a private folder that lasts as long as it does. */
+export const CANNOT_GUARD = 'Nothing ran: git needs a temporary folder from which programs can run; set TMPDIR to one.';
+
+/** The environment for such a command. `guardGit` returns the folder with the stand-in for the git on a PATH. */
 export function readerEnvironment(
   env: NodeJS.ProcessEnv,
-  scratch: string,
   command: string,
   workspace: string,
+  guardGit: (path: string) => string | undefined,
 ): NodeJS.ProcessEnv {
   const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !READER_SETTINGS.test(name)));
   const all = (env.PATH ?? '/usr/bin:/bin').split(delimiter).filter((folder) => isAbsolute(folder));
   // Some readers are scripts, which must not find the project's programs.
   const installed = all.filter((folder) => !isWithin(workspace, resolve(folder)));
   const folders = ASKS_ABOUT_PATH.test(command) ? all : installed;
-  const git = findProgram('git', { PATH: installed.join(delimiter) });
-  if (git) folders.unshift(installGuard(git, scratch, command));
+  const guard = guardGit(installed.join(delimiter));
+  if (guard) folders.unshift(guard);
   return { ...kept, PATH: folders.join(delimiter) || '/usr/bin:/bin' };
 }
 
-function installGuard(git: string, folder: string, command: string): string {
-  const problem = 'Nothing ran: git needs a temporary folder from which programs can run; set TMPDIR to one.';
-  if (folder.includes(delimiter)) throw new Error(problem);
+/** `folder` is private, and lasts as long as the command does. */
+export function installGuard(path: string, folder: string, command: string): string | undefined {
+  const git = findProgram('git', { PATH: path });
+  if (!git) return undefined;
+  if (folder.includes(delimiter)) throw new Error(CANNOT_GUARD);
   const guard = join(folder, 'git');
   writeFileSync(guard, fillScript(GIT_GUARD, { GIT: shellQuote(git), FOLDER: shellQuote(folder) }), { mode: 0o700 });
   try {
     accessSync(guard, constants.X_OK);
   } catch {
-    if (/\bgit\b/.test(command)) throw new Error(problem);
+    if (/\bgit\b/.test(command)) throw new Error(CANNOT_GUARD);
     // However git is spelt, the search of PATH must not go on to the real one.
     rmSync(guard);
     symlinkSync(findProgram('false', {}) ?? '/usr/bin/false', guard);

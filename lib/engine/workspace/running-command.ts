@@ -1,16 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { GitCall } from '../policy/situation.js';
 import type { OutputBuffer } from './output.js';
-import { privateFolder, removeFolder } from '../process/private-folder.js';
-import { type Follower, followersOf, listeningPorts, stillFollows } from './followers.js';
-import { openPty, type Running } from './pty.js';
+import type { Follower } from './followers.js';
+import type { Running } from './pty.js';
 import type { Carried, Changes } from './variables.js';
-import { readerEnvironment } from './reader-environment.js';
 import type { Confinement, SandboxRequest } from './sandbox/confinement.js';
 import type { SpareTerminal } from './spare-terminal.js';
-import { SecretFilter } from './typed-secrets.js';
-import { createShellScript, type ShellScript } from './shell.js';
-import { checkWaiting, inputMode, type Waiting } from './input-wait.js';
+import { type InputMode, SecretFilter } from './typed-secrets.js';
+import type { Waiting } from './input-wait.js';
 
 const FIRST_CHECK_MS = 150;
 const SLOWEST_CHECK_MS = 2000;
@@ -28,7 +25,6 @@ export interface CommandSpec {
   cwd: string;
   env: NodeJS.ProcessEnv;
   carried?: Carried;
-  workspace: string;
   /** It may outlive the program. Not in the sandbox. */
   keep?: boolean;
   hasInput: boolean;
@@ -61,6 +57,31 @@ export interface CommandExit extends CommandReturn {
   warnings: string[];
 }
 
+/** Tells what a command's processes are doing. None of it rejects. */
+export interface Lookout {
+  /** If it finds no leftovers, there are none. */
+  readonly seesAll: boolean;
+  /** What runs on, just after the shell has exited. */
+  leftovers(): Promise<Follower[]>;
+  remaining(known: Follower[]): Promise<Follower[]>;
+  ports(): number[];
+  waiting(openLine: string): Promise<Waiting>;
+  inputMode(): Promise<InputMode>;
+}
+
+/** A command that a workspace has made ready, and that starts with `pty.begin`. */
+export interface OpenedCommand {
+  readonly pty: Omit<Running, 'startedAfter' | 'rest'>;
+  readonly confinement?: Confinement | undefined;
+  readonly lookout: Lookout;
+  /** Once its shell has exited. Never rejects. */
+  report(): Promise<Pick<CommandReturn, 'cwd' | 'changes'>>;
+  /** It has left nothing running, so its terminal may serve another. */
+  finish(isBackground: boolean): void;
+  /** All of it has ended. */
+  clear(): void;
+}
+
 /** Shell text on a terminal of its own, in the foreground or the background. */
 export class RunningCommand {
   /** Settles once its shell has exited. Never rejects. */
@@ -76,62 +97,32 @@ export class RunningCommand {
   private readonly secrets: SecretFilter;
   private nextCheck: NodeJS.Timeout | undefined;
   private isOver = false;
+  private readonly pty: OpenedCommand['pty'];
+  private readonly lookout: Lookout;
+  /** What is typed keeps its order while the terminal is asked whether it echoes. */
+  private typing = Promise.resolve();
 
-  /** Nothing runs if `signal` aborts first. After that, it has no effect. */
-  static async start(spec: CommandSpec, signal: AbortSignal): Promise<RunningCommand> {
-    const sharesTerminal = spec.unasked && !spec.sandbox && !spec.keep && !spec.isBackground;
-    const spare = sharesTerminal ? spec.spare?.take(spec.sessionFolder) : undefined;
-    const folder = spare?.folder ?? privateFolder(spec.sessionFolder);
-    let confinement: Confinement | undefined;
-    try {
-      const script = createShellScript(spec, folder);
-      let { launch } = script;
-      if (spec.sandbox) {
-        const { confine } = await import('./sandbox/confine.js');
-        const request = { ...spec.sandbox, scriptFolder: folder };
-        confinement = spec.gitCalls
-          ? await (await import('./sandbox/git/broker.js')).confineWithGit(launch, request, spec.gitCalls, signal)
-          : await confine(launch, request, signal);
-        launch = confinement.launch;
-      } else if (spec.unasked) {
-        launch = { ...launch, env: readerEnvironment(launch.env, folder, spec.command, spec.workspace) };
-      }
-      const open = spec.keep && !spec.sandbox ? (await import('./kept.js')).openKept : openPty;
-      const pty = spare?.terminal.again(launch) ?? (await open(launch, sharesTerminal));
-      return new RunningCommand(spec, pty, signal, { script, folder, confinement, env: launch.env });
-    } catch (error) {
-      spare?.terminal.end();
-      await confinement?.release();
-      removeFolder(folder);
-      throw error;
-    }
-  }
-
-  private constructor(
+  /** Nothing runs if `signal` has aborted. After that, it has no effect. */
+  constructor(
     private spec: CommandSpec,
-    private readonly pty: Running,
+    opened: OpenedCommand,
     signal: AbortSignal,
-    {
-      script,
-      folder,
-      confinement,
-      env,
-    }: { script: ShellScript; folder: string; confinement?: Confinement; env: NodeJS.ProcessEnv },
   ) {
+    const { pty, lookout, confinement } = opened;
+    this.pty = pty;
+    this.lookout = lookout;
     this.hidden = confinement?.hidden;
     this.shownInTmp = confinement?.shownInTmp ?? [];
     this.secrets = new SecretFilter(spec.passwords);
     this.checkWhenQuiet();
-    let isHandedOn = false;
     let markIdle!: () => void;
     const idle = new Promise<void>((resolve) => (markIdle = resolve));
     this.returned = pty.returned.then(async (exitCode) => {
-      const cwd = script.finalFolder();
-      const changes = script.changes(env);
+      const { cwd, changes } = await opened.report();
       const left = await this.findLeftovers();
-      if (left.length === 0 && !this.isOver && process.platform === 'linux') markIdle();
+      if (left.length === 0 && !this.isOver && lookout.seesAll) markIdle();
       if (left.length > 0) this.endAfter(left);
-      else isHandedOn = this.handOnOrEnd(folder);
+      else opened.finish(this.spec.isBackground);
       const leftovers = [...new Set(left.map(({ name }) => name))].filter(
         (name) => left.length === 1 || name !== 'bwrap',
       );
@@ -143,7 +134,7 @@ export class RunningCommand {
     });
     this.exited = pty.exited.then(async () => {
       const exit = await this.checked;
-      if (!isHandedOn) removeFolder(folder);
+      opened.clear();
       return exit;
     });
     if (signal.aborted) this.end();
@@ -160,7 +151,7 @@ export class RunningCommand {
   }
 
   get ports(): number[] {
-    return this.isOver ? [] : listeningPorts(followersOf(this.pty.pid));
+    return this.isOver ? [] : this.lookout.ports();
   }
 
   /** From now on, its output goes to these. */
@@ -171,13 +162,12 @@ export class RunningCommand {
   /** Keys from the user, who may be typing a password. */
   type(keys: string): void {
     if (this.isOver || !this.pty.device) return;
-    this.secrets.noteKeys(keys, inputMode(this.pty.device));
-    this.write(keys);
+    this.write(keys, async () => this.secrets.noteKeys(keys, await this.lookout.inputMode()));
   }
 
-  write(text: string): void {
+  write(text: string, first?: () => Promise<void>): void {
     if (this.isOver) return;
-    this.pty.write(text);
+    this.typing = this.typing.then(first).then(() => this.pty.write(text));
     if (/[\r\n\x03\x04]/.test(text)) this.setWaiting('no');
     this.checkWhenQuiet();
   }
@@ -188,35 +178,23 @@ export class RunningCommand {
     this.pty.end();
   }
 
-  private handOnOrEnd(folder: string): boolean {
-    const { spare, isBackground } = this.spec;
-    const terminal = spare && !isBackground ? this.pty.rest?.() : undefined;
-    if (terminal) spare?.keep({ terminal, folder });
-    else this.pty.end();
-    return terminal !== undefined;
-  }
-
   private async findLeftovers(): Promise<Follower[]> {
-    // Only Linux tells without a program being started for it.
-    const mayHaveLeft = () =>
-      !this.isOver && (process.platform === 'linux' || /(?<![&>])&(?![&>])/.test(this.spec.command));
-    const look = () => (mayHaveLeft() ? followersOf(this.pty.pid, this.pty.startedAfter) : []);
-    let left = look();
+    const look = async () => (this.isOver ? [] : this.lookout.leftovers());
+    let left = await look();
     for (const ms of GRACE_MS) if (left.length > 0) left = await sleep(ms).then(look);
     return left;
   }
 
   /** They are no children of ours, so no event tells of their end. */
   private endAfter(known: Follower[]): void {
-    const check = () => {
+    const check = async () => {
       if (this.isOver) return;
-      const { pid } = this.pty;
-      const left = known.some((each) => stillFollows(each, pid)) ? known : followersOf(pid);
+      const left = await this.lookout.remaining(known);
       if (left.length > 0) this.endAfter(left);
       // Their last words may still be on the way through the terminal.
       else setTimeout(() => setImmediate(() => this.pty.end()), LAST_OUTPUT_MS);
     };
-    setTimeout(check, LEFTOVER_CHECK_MS).unref();
+    setTimeout(() => void check(), LEFTOVER_CHECK_MS).unref();
   }
 
   private receive(text: string): void {
@@ -237,14 +215,17 @@ export class RunningCommand {
   /** Looks less and less often, and not at all once it is known to wait. */
   private checkWhenQuiet(checks = 0): void {
     clearTimeout(this.nextCheck);
-    const { pid, device } = this.pty;
-    if (this.isOver || !device || (this.spec.isBackground && checks === BACKGROUND_CHECKS)) return;
-    const check = () => {
-      const waiting = checkWaiting(pid, device, this.spec.output.openLine);
+    this.nextCheck = undefined;
+    if (this.isOver || !this.pty.device || (this.spec.isBackground && checks === BACKGROUND_CHECKS)) return;
+    const check = async () => {
+      const waiting = await this.lookout.waiting(this.spec.output.openLine);
+      // It has printed or been typed to since.
+      if (this.isOver || this.nextCheck !== timer) return;
       if (waiting === 'no') this.checkWhenQuiet(checks + 1);
       this.setWaiting(waiting);
     };
-    this.nextCheck = setTimeout(check, Math.min(FIRST_CHECK_MS * 2 ** checks, SLOWEST_CHECK_MS));
+    const timer = setTimeout(() => void check(), Math.min(FIRST_CHECK_MS * 2 ** checks, SLOWEST_CHECK_MS));
+    this.nextCheck = timer;
   }
 
   private setWaiting(waiting: Waiting): void {

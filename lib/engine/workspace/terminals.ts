@@ -22,6 +22,7 @@ import type { ReadRules } from '../policy/reading.js';
 import type { Arrivals } from '../store/arrivals.js';
 import { privateFolder, removeFolder } from '../process/private-folder.js';
 import { type CommandHooks, type CommandSpec, RunningCommand } from './running-command.js';
+import type { Workspace } from './workspace.js';
 import { throttle } from '../../base/throttle.js';
 
 const MOST_RUNNING = 16;
@@ -35,7 +36,7 @@ const CLOSE_PATIENCE_MS = 1500;
 
 /** What commands need of their session. */
 export interface TerminalHost {
-  workspace: string;
+  workspace: Workspace;
   hermesHome: string;
   permissions: {
     unhidden: Set<string>;
@@ -90,7 +91,7 @@ export class Terminals {
   background: BackgroundProcess[] = [];
   readonly hidden: HiddenFiles;
   readonly spare = new SpareTerminal();
-  readonly saved = new SavedOutputs(() => this.ensureFolder());
+  private readonly saved = new SavedOutputs(() => this.ensureFolder());
   readonly temp = new SharedTemp({
     ensureFolder: () => this.ensureTempFolder(),
     isSandboxing: () => this.isSandboxing(),
@@ -130,6 +131,11 @@ export class Terminals {
     return (this.network ??= new SandboxNetwork((action) => this.host.permissions.judge('terminal', action)));
   }
 
+  /** `text` must have passed the filter for secrets. Resolves with a path by which calls can read it. */
+  async saveOutput(text: string): Promise<string> {
+    return this.host.workspace.far?.saveOutput(text) ?? this.saved.save(text);
+  }
+
   /** False if nothing by that id takes keys. */
   type(id: string, keys: string): boolean {
     const keyboard = this.keyboards.get(id);
@@ -140,8 +146,10 @@ export class Terminals {
   async start(request: CommandRequest, hooks: CommandHooks & { hasInput: boolean }): Promise<RunningCommand> {
     const sandbox = request.sandboxed ? await this.sandboxFor(request) : undefined;
     const { passwords, sessionFolder, spare } = this;
-    const command = await RunningCommand.start(
-      { ...request, ...hooks, sandbox, passwords, sessionFolder, spare, workspace: this.host.workspace },
+    const spec = { ...request, ...hooks, sandbox, passwords, sessionFolder, spare };
+    const command = new RunningCommand(
+      spec,
+      await this.host.workspace.openCommand(spec, request.signal),
       request.signal,
     );
     if (command.hidden) this.hidden.paths = command.hidden;
@@ -280,7 +288,7 @@ export class Terminals {
     // From here on all scripts are kept in it, where no sandboxed process can change them.
     const sessionFolder = this.ensureFolder();
     const tempFolder = this.ensureTempFolder();
-    const { workspace } = this.host;
+    const workspace = this.host.workspace.folder;
     // Only what exists can be hidden.
     mkdirSync(this.host.hermesHome, { recursive: true, mode: 0o700 });
     const hermesHome = realpathSync(this.host.hermesHome);

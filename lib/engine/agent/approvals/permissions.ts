@@ -15,7 +15,9 @@ import { instructionsOf } from '../../workspace/instruction-files.js';
 import { parentsOf } from '../../workspace/sandbox/places.js';
 import { type Carried, withChanges } from '../../workspace/variables.js';
 import { claudeRules, gatherRules, type Grant, usersRules } from './gather-rules.js';
-import { realFiles } from './real-files.js';
+import { realFiles } from '../../workspace/local/real-files.js';
+import { localWorkspace } from '../../workspace/local/workspace.js';
+import type { Workspace } from '../../workspace/workspace.js';
 
 const YOLO_VARIABLE = 'HERMES_YOLO_MODE';
 const GIT_PATIENCE_MS = 10_000;
@@ -70,11 +72,13 @@ export class Permissions {
 
   constructor(
     private readonly config: Config,
-    readonly workspace: string,
+    /** The session's folder on this machine. */
+    readonly launchFolder: string,
     private readonly warn: (message: string) => void,
+    readonly workspace: Workspace = localWorkspace(launchFolder, config, warn),
   ) {
-    this.project = new Project(workspace, config.home, warn);
-    this.grantsFolder = mainCheckoutOf(workspace);
+    this.project = new Project(launchFolder, config.home, warn);
+    this.grantsFolder = mainCheckoutOf(launchFolder);
     this.savedGrants = grantsFile(config.home, warn);
   }
 
@@ -164,7 +168,7 @@ export class Permissions {
 
   /** One that was saved under a worktree's own path holds there alone, as it did when it was given. */
   private sharesGrantsWith(folder: string): boolean {
-    return folder === this.grantsFolder || folder === this.workspace;
+    return folder === this.grantsFolder || folder === this.launchFolder;
   }
 
   private async usersEnvironment(): Promise<NodeJS.ProcessEnv> {
@@ -193,7 +197,7 @@ export class Permissions {
       if (situation.gitCode.length + situation.imported.length > 0) verdict = decide({ tool, action }, situation);
     }
     if (verdict.git?.maySign) {
-      situation.signsCommits = await (await import('./signing.js')).signsCommits(this.workspace);
+      situation.signsCommits = await (await import('./signing.js')).signsCommits(this.launchFolder);
       if (situation.signsCommits) verdict = decide({ tool, action }, situation);
     }
     if (!verdict.unlisted) return verdict;
@@ -212,10 +216,14 @@ export class Permissions {
     return (await import('../../policy/reading.js')).readGuard(situation, holding);
   }
 
+  async hasSandbox(): Promise<boolean> {
+    return !this.workspace.far && (await import('../../workspace/sandbox.js')).sandboxAvailable();
+  }
+
   /** Whether commands that run unasked are confined. */
   async isSandboxing(): Promise<boolean> {
     if (this.mode === 'manual' || (this.bypassSource && this.mode !== 'plan')) return false;
-    return (await import('../../workspace/sandbox.js')).sandboxAvailable();
+    return this.hasSandbox();
   }
 
   async readRules() {
@@ -224,23 +232,22 @@ export class Permissions {
 
   private async gitCodeAround(paths: string[]): Promise<string[]> {
     const { findGitCode, topsAround } = await import('../../workspace/sandbox/git/code.js');
-    const tops = [this.workspace, ...this.foldersInReach, ...paths].flatMap(topsAround);
+    const tops = [this.launchFolder, ...this.foldersInReach, ...paths].flatMap(topsAround);
     return findGitCode(tops, homedir(), timeLimit(GIT_PATIENCE_MS));
   }
 
   private importedAround(paths: string[]): string[] {
-    const near = [this.workspace, ...paths, ...this.laterInstructions].flatMap((path) => [path, ...parentsOf(path)]);
+    const near = [this.launchFolder, ...paths, ...this.laterInstructions].flatMap((path) => [path, ...parentsOf(path)]);
     return instructionsOf(near.filter((folder) => isWithin(this.project.root, folder)).concat(homedir()));
   }
 
   private get ruledFolders(): string[] {
-    return [...new Set([this.project.root, this.workspace, ...this.foldersInReach])];
+    return [...new Set([this.project.root, this.launchFolder, ...this.foldersInReach])];
   }
 
   private async situation(mode: Mode): Promise<Situation> {
     await this.project.refresh();
-    const sandboxAvailable =
-      mode !== 'manual' && (await (await import('../../workspace/sandbox.js')).sandboxAvailable());
+    const sandboxAvailable = mode !== 'manual' && (await this.hasSandbox());
     return {
       ...this.situationUnder(gatherRules(this.config.settings, this.project, this.grants, this.ruledFolders)),
       mode,
@@ -253,7 +260,7 @@ export class Permissions {
     return {
       mode: 'manual',
       bypass: this.bypassSource !== undefined,
-      workspace: this.workspace,
+      workspace: this.launchFolder,
       addedFolders: this.foldersInReach,
       userHome: homedir(),
       hermesHome: home.root,

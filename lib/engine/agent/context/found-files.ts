@@ -18,8 +18,8 @@ const STATES: Record<Found['state'], string> = {
 };
 
 export async function findFiles(permissions: Permissions, cap: number): Promise<Found[]> {
-  const { project, workspace, ignoresRules } = permissions;
-  const { files, leftOut } = await readContextFiles(workspace, cap, await sourcesFor(permissions, 'quietly'));
+  const { project, launchFolder, ignoresRules } = permissions;
+  const { files, leftOut } = await readContextFiles(launchFolder, cap, await sourcesFor(permissions, 'quietly'));
   const forbids = await permissions.readGuard('deny');
   const loaded = files.map(({ path, text, isClipped, problem }): Found => {
     const size = `${countOf(estimateText(text), 'token')}${isClipped ? ', cut to fit context_file_max_chars' : ''}`;

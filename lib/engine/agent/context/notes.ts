@@ -37,16 +37,16 @@ export function notePlanMode(log: SessionLog, isPlanning: boolean, hasSandbox: b
 }
 
 /** The facts that a summary must not be trusted with. */
-export function stateOfWork({ branch, header }: SessionLog, processes: ProcessInfo[]): string[] {
+export function stateOfWork({ branch }: SessionLog, workspace: { folder: string }, processes: ProcessInfo[]): string[] {
   const written = branch
     .flatMap((entry) => (entry.type === 'tool_result' ? (entry.seen_files ?? []) : []))
     .filter(({ is_written }) => is_written)
-    .map(({ path }) => shortPath(path, header.cwd));
+    .map(({ path }) => shortPath(path, workspace.folder));
   const files = [...new Set(written.reverse())];
   const unnamed = files.splice(MOST_FILES_NAMED).length;
   const folder = lastEntry(branch, 'cwd')?.path;
   const facts = {
-    'Working folder': folder && folder !== header.cwd ? [folder] : [],
+    'Working folder': folder && folder !== workspace.folder ? [folder] : [],
     'Running processes': processes
       .filter(({ state }) => state === 'running')
       .map(({ id, command }) => `${id} (${clipEnd(command, 200)})`),

@@ -15,6 +15,7 @@ import { LARGEST_SCALED_BYTES, takeImage } from '../../models/images/scale.js';
 import { describeMasked, type LoadFilter, withNote } from '../../secrets/notes.js';
 import type { StoredAttachment } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
+import { localFiles } from '../../workspace/local/files.js';
 import { versionOf } from '../../workspace/seen-files.js';
 import type { Permissions } from '../approvals/permissions.js';
 
@@ -23,7 +24,7 @@ const MOST_ATTACHMENTS = 20;
 
 const refuse = (message: string) => new RequestError('invalid_params', message, 'attachments');
 
-const locate = (path: string, cwd: string) => asSpelledOnDisk(resolve(cwd, expandTilde(path)));
+const locate = (path: string, cwd: string) => asSpelledOnDisk(resolve(cwd, expandTilde(path)), localFiles);
 
 /** Naming a file is the user's leave to read it, so only a deny rule stands in the way. */
 async function checkMayAttach(given: Attachment[], log: SessionLog, permissions: Permissions): Promise<void> {

@@ -2,6 +2,8 @@ import type { SessionState, Snapshot } from '../../../protocol/shapes.js';
 import { messageOf } from '../../../base/errors.js';
 import type { ToolState } from '../../../protocol/values.js';
 import { Terminals } from '../../workspace/terminals.js';
+import { localWorkspace } from '../../workspace/local/workspace.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import type { SecretsFilter } from '../../secrets/filter.js';
 import { type LoadFilter, withNote } from '../../secrets/notes.js';
 import { newId } from '../../store/sessions/records.js';
@@ -33,6 +35,7 @@ export class Session {
   readonly permissions: Permissions;
   readonly model: ModelAccess;
   readonly tools: Toolbox;
+  readonly workspace: Workspace;
   readonly terminals: Terminals;
   readonly checkpoints: TurnCheckpoints;
   readonly systemPrompt: SystemPrompt;
@@ -58,7 +61,9 @@ export class Session {
     const work = (this.work = new SessionWork(engineWork, this.id));
     const feed = (this.feed = new Feed(this.id));
     const prompts = (this.prompts = new Prompts(feed, () => this.turns.inbox.generation));
-    const permissions = (this.permissions = new Permissions(config, log.header.cwd, (text) => notify('warning', text)));
+    const warn = (text: string) => notify('warning', text);
+    const workspace = (this.workspace = localWorkspace(log.header.cwd, config, warn));
+    const permissions = (this.permissions = new Permissions(config, log.header.cwd, warn, workspace));
     const { mode = null, refuses_bypass = false } = lastEntry(log.entries, 'permissions') ?? {};
     permissions.choices = { mode, refuses_bypass };
     const model = (this.model = new ModelAccess(
@@ -72,7 +77,7 @@ export class Session {
       () => feed.isAttended,
     ));
     const terminals = (this.terminals = new Terminals({
-      workspace: log.header.cwd,
+      workspace,
       hermesHome: config.home.root,
       permissions,
       isAttended: () => feed.isAttended,
@@ -100,6 +105,7 @@ export class Session {
         model,
         prompts,
         permissions,
+        workspace,
         terminals,
         secrets,
         reviewEdit: async (...edit) =>
@@ -272,6 +278,7 @@ export class Session {
     const closing = this.extensions.map(async (extension) => extension.close?.());
     await Promise.allSettled([...closing, ...this.work.stop().map(({ ended }) => ended)]);
     await this.terminals.close();
+    await this.workspace.close();
     this.log.close();
   }
 

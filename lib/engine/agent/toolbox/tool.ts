@@ -12,6 +12,7 @@ import type { ToolItem } from '../../../protocol/values.js';
 import type { CommandOutput } from '../../workspace/output.js';
 import type { Terminals } from '../../workspace/terminals.js';
 import type { ShellVariables } from '../../workspace/variables.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import type { LoadFilter } from '../../secrets/notes.js';
 import type { TurnEnd } from '../conversation.js';
 import type { Prompts } from '../prompts.js';
@@ -52,14 +53,14 @@ export type ReviewEdit = (files: EditedFile[], call: ToolContext) => Promise<str
 export interface ToolContext {
   /** This call's item in the tool log. */
   readonly itemId: string;
-  /** The session's folder, links resolved. */
-  readonly workspace: string;
+  /** Where commands run and files lie. It is open. */
+  readonly workspace: Workspace;
   /** Where the last command left off. Relative paths start here. */
   readonly cwd: string;
   readonly settings: Settings;
-  /** For child processes: the user's own, without the keys of model providers. */
+  /** For child processes on this machine: the user's own, without the keys of model providers. */
   readonly env: NodeJS.ProcessEnv;
-  /** The same with what their start-up files export, which are read at the first call. */
+  /** For commands in the workspace, with what its start-up files export. */
   readonly shellEnv: () => Promise<NodeJS.ProcessEnv>;
   readonly variables: ShellVariables;
   /** Variables that the sandbox lets in although they look secret. */

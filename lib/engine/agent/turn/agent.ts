@@ -3,6 +3,7 @@ import type { ToolState } from '../../../protocol/values.js';
 import { environmentForCommands } from '../../../config/providers/credentials.js';
 import { ShellVariables } from '../../workspace/variables.js';
 import type { Terminals } from '../../workspace/terminals.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import { newId } from '../../store/sessions/records.js';
 import type { Model } from '../../models/model.js';
 import type { LoadFilter } from '../../secrets/notes.js';
@@ -34,6 +35,7 @@ interface SharedParts {
   model: ModelAccess;
   prompts: Prompts;
   permissions: Permissions;
+  workspace: Workspace;
   terminals: Terminals;
   secrets: LoadFilter;
   reviewEdit: ToolContext['reviewEdit'];
@@ -58,7 +60,10 @@ export class Agent {
     this.variables = new ShellVariables(conversation.log, parent?.variables);
     const { services, model, prompts, publishState } = shared;
     const { log, feed, notify } = conversation;
-    const restate = () => [...stateOfWork(log, shared.terminals.processes), ...conversation.restate()];
+    const restate = () => [
+      ...stateOfWork(log, shared.workspace, shared.terminals.processes),
+      ...conversation.restate(),
+    ];
     const { sideRequest } = this;
     this.meter = new Meter({ config: services.config, log, prompts, notify, publishState });
     this.compactor = new Compactor({ services, log, feed, model, sideRequest, notify, publishState, restate });
@@ -86,12 +91,25 @@ export class Agent {
   };
 
   readonly startCall: StartCall = (call, options) => {
-    const { checkpoints, permissions, secrets, refreshConfig } = this.shared;
+    const { workspace, checkpoints, permissions, secrets, refreshConfig } = this.shared;
     const { lineage, log, feed, tools, hook, notify } = this.conversation;
     const { openGate, contextOf } = this;
     const subfolderRules = new SubfolderRules(log, permissions, secrets, notify);
     return new CallRun(
-      { lineage, log, feed, tools, checkpoints, subfolderRules, openGate, hook, secrets, refreshConfig, contextOf },
+      {
+        lineage,
+        log,
+        feed,
+        tools,
+        workspace,
+        checkpoints,
+        subfolderRules,
+        openGate,
+        hook,
+        secrets,
+        refreshConfig,
+        contextOf,
+      },
       call,
       options,
     );
@@ -166,6 +184,7 @@ export class Agent {
     const { meter, compactor, startCall, deliverNews, limit } = this;
     try {
       await refreshConfig();
+      await this.shared.workspace.open(signal);
       await prepare?.();
       const parts = { log, feed, notify, meter, compactor, systemPrompt, tools, hook, publishState, deliverNews };
       const requests = new TurnRequests(parts, model, signal);
@@ -184,7 +203,7 @@ export class Agent {
 
   private readonly deliverNews = async (): Promise<void> => {
     const isPlanning = this.shared.permissions.mode === 'plan';
-    const hasSandbox = isPlanning && (await (await import('../../workspace/sandbox.js')).sandboxAvailable());
+    const hasSandbox = isPlanning && (await this.shared.permissions.hasSandbox());
     notePlanMode(this.conversation.log, isPlanning, hasSandbox);
     this.conversation.deliverNews();
   };
@@ -200,15 +219,16 @@ export class Agent {
     const {
       services: { config },
       permissions,
+      workspace,
       terminals,
       prompts,
     } = this.shared;
     return {
       ...call,
-      workspace: this.conversation.log.header.cwd,
+      workspace,
       settings: config.settings,
       env: environmentForCommands(config, permissions.skillVariables),
-      shellEnv: () => permissions.environment(),
+      shellEnv: () => workspace.environment(permissions.skillVariables),
       variables: this.variables,
       passthrough: [...config.settings['terminal.env_passthrough'], ...permissions.skillVariables],
       terminals,

@@ -14,6 +14,7 @@ import { contextNote, type Hook } from '../hooks.js';
 import type { SubfolderRules } from '../context/project-instructions.js';
 import type { PreparedCall, ToolContext, ToolResult } from '../toolbox/tool.js';
 import type { BoundCall, Toolbox } from '../toolbox/toolbox.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import type { Feed } from '../feed.js';
 import type { Passage } from '../../secrets/filter.js';
 import type { LoadFilter } from '../../secrets/notes.js';
@@ -66,6 +67,7 @@ interface CallParts {
   log: SessionLog;
   feed: Feed;
   tools: Toolbox;
+  workspace: Workspace;
   checkpoints: TurnCheckpoints;
   subfolderRules: SubfolderRules;
   openGate: OpenGate;
@@ -111,6 +113,7 @@ export class CallRun {
 
   /** Works out what the call would do as things stand. */
   async propose(): Promise<{ prepared: PreparedCall; proposal: Proposal }> {
+    await this.parts.workspace.open(this.signal);
     const { cwd } = this;
     const context = this.parts.contextOf({ itemId: this.item.id, cwd, signal: this.signal, keep: this.cover.keep });
     const prepared = await abortable(this.bound.prepare(context), this.signal);
@@ -166,8 +169,8 @@ export class CallRun {
   }
 
   private get cwd(): string {
-    const { log } = this.parts;
-    return lastEntry(log.branch, 'cwd')?.path ?? log.header.cwd;
+    const { log, workspace } = this.parts;
+    return lastEntry(log.branch, 'cwd')?.path ?? workspace.folder;
   }
 
   /** Switching the terminal off for the model does not take it from the user. */
@@ -295,7 +298,7 @@ export class CallRun {
     const status = result.isError ? 'error' : 'ok';
     await this.tellHooks('post_tool_call', { result: result.text, status, duration_ms: this.item.duration_ms });
     const { action } = prepared;
-    const filtered = await this.filter(this.cover.explain(result, log.header.cwd), {
+    const filtered = await this.filter(this.cover.explain(result, this.parts.workspace.folder), {
       path: action.kind === 'read' && !action.skipsGuarded ? action.path : undefined,
       cwd: action.kind === 'command' ? action.cwd : this.cwd,
       disclosure: verdict.disclosure,

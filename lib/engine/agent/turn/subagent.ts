@@ -39,7 +39,8 @@ export interface Conversation {
 export interface SubagentPlace {
   /** The call that it shows under in the tool log. */
   parentItemId?: string;
-  cwd: string;
+  /** By default, the workspace's folder. */
+  cwd?: string;
 }
 
 /** A subagent's conversation, and how it shows in its parent's. */
@@ -57,7 +58,7 @@ export class Subagent {
     const name = `subagent "${clipEnd(oneLine(assignment.goal), MAX_NAME_LENGTH)}"`;
     const lineage = [...parent.lineage, name];
     const log = assignment.history ?? SessionLog.inMemory(parent.log.header);
-    if (!assignment.history) log.append({ type: 'cwd', path: cwd });
+    if (!assignment.history && cwd) log.append({ type: 'cwd', path: cwd });
     log.append({ type: 'toolsets', names: ['all'] });
     const feed = new Feed(parent.log.header.id, parent.feed.outputs);
     feed.join({

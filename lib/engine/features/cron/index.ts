@@ -19,8 +19,14 @@ export function cron({ services: { config }, log, tools, notify }: Session, sche
     onDemand: true,
     readOnly: false,
     summarize: ({ action, job_id, name, schedule }) => [action, job_id, name, schedule].filter(Boolean).join(' '),
-    prepare: async (call, { workspace }) =>
-      (await import('./tool.js')).prepareCall(call, { config, workspace, warn, scheduler, allTools: tools.all() }),
+    prepare: async (call) =>
+      (await import('./tool.js')).prepareCall(call, {
+        config,
+        workspace: log.header.cwd,
+        warn,
+        scheduler,
+        allTools: tools.all(),
+      }),
   };
   // A job that could make jobs could multiply without end.
   const offered = log.header.source === 'cron' ? [] : [tool];

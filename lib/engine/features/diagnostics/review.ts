@@ -26,7 +26,7 @@ export class Review {
   }
 
   /** Lines for the model. */
-  async of(edited: EditedFile[], { cwd, signal }: ToolContext): Promise<string[]> {
+  async of(edited: EditedFile[], { cwd, workspace, signal }: ToolContext): Promise<string[]> {
     const files = edited.filter(
       ({ before = '', after = '' }) => Math.max(before.length, after.length) <= LONGEST_CHECKED,
     );
@@ -50,6 +50,8 @@ export class Review {
         lines.push(`${wasBroken ? 'Still a' : 'This edit left a'} syntax error: ${describe(file.path, problem)}`);
       }
     });
+    // A language server here would read this machine's files of the same names.
+    if (workspace.far) return lines;
     for (const { id, found, isLate } of await this.servers.check(parsing, signal)) {
       if (!found) lines.push(`${id} has not answered yet; what it finds comes with the next edit.`);
       else if (found.length > 0) {

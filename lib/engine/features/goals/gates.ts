@@ -10,6 +10,7 @@ import { newId } from '../../store/sessions/records.js';
 import type { GoalGate } from '../../store/sessions/standing.js';
 import type { Permissions } from '../../agent/approvals/permissions.js';
 import type { Terminals } from '../../workspace/terminals.js';
+import type { Workspace } from '../../workspace/workspace.js';
 
 const TIMEOUT_S = 300;
 const MAX_OUTPUT = 3000;
@@ -23,7 +24,7 @@ const REFUSALS = {
 };
 
 interface GateParts {
-  cwd: string;
+  workspace: Workspace;
   config: Config;
   permissions: Permissions;
   terminals: Terminals;
@@ -40,7 +41,9 @@ export class Gates {
     command: string,
     { attends, signal }: { attends: boolean; signal: AbortSignal },
   ): Promise<GoalGate | { refusal: string }> {
-    const { cwd, openGate } = this.parts;
+    const { workspace, openGate } = this.parts;
+    await workspace.open(signal);
+    const cwd = workspace.folder;
     const gate = openGate({ onAsking() {} }, false);
     const close = () => gate.close();
     if (!attends) close();
@@ -65,7 +68,9 @@ export class Gates {
 
   /** Undefined if it passes; otherwise how it failed, for the model. Rejects if policy no longer lets it run. */
   async run(gate: GoalGate, signal: AbortSignal): Promise<string | undefined> {
-    const { cwd, config, permissions, terminals } = this.parts;
+    const { workspace, config, permissions, terminals } = this.parts;
+    await workspace.open(signal);
+    const cwd = workspace.folder;
     const { command, approved } = gate;
     const verdict = await permissions.judge('terminal', { kind: 'command', command, cwd });
     if (verdict.decision === 'deny') throw new Error(`the gate \`${command}\` may not run. ${reasonsOf(verdict)}`);
@@ -84,7 +89,7 @@ export class Gates {
         command,
         cwd,
         signal,
-        env: await permissions.environment(),
+        env: await workspace.environment(permissions.skillVariables),
         passthrough: [...settings['terminal.env_passthrough'], ...permissions.skillVariables],
         sandboxed: gate.sandboxed || (!approved && verdict.sandboxed),
         unasked: !approved && verdict.readOnly,

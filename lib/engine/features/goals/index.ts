@@ -45,7 +45,7 @@ export function goals(session: Session, { planMode }: PlanFeature, engine: Engin
       engine,
       running: work,
       gates: new Gates({
-        cwd: log.header.cwd,
+        workspace: session.workspace,
         config,
         permissions,
         terminals,

@@ -24,10 +24,11 @@ export interface Access {
 const projectOf = (folder: string) => checkoutAbove(worktreeHolding(folder) ?? folder);
 
 export async function accessFor(
-  { workspace, secrets, readGuard, signal }: ToolContext,
+  { secrets, readGuard, signal }: ToolContext,
   { authorize }: RunControls,
   permissions: Permissions,
 ): Promise<Access> {
+  const workspace = permissions.launchFolder;
   const [filter, isGuarded] = await Promise.all([secrets().then((loaded) => loaded.open({ signal })), readGuard()]);
   const reading = (folder = ANYWHERE): Action => ({ kind: 'read', path: folder, skipsGuarded: true });
   const decisions = new Map<string | undefined, Verdict['decision']>();

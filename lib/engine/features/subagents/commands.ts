@@ -50,7 +50,7 @@ function startTask(session: Session, assignment: Assignment, onEnd: (end: TurnEn
   const limit = session.services.config.settings['delegation.max_concurrent_children'];
   if (work.list('task').length >= limit)
     throw new RequestError('session_busy', `${limit} background tasks are running; wait, or /stop them.`);
-  const subagent = session.agent.queueSubagent({ ...assignment, isBackground: true }, { cwd: session.log.header.cwd });
+  const subagent = session.agent.queueSubagent({ ...assignment, isBackground: true }, {});
   work
     .run({ kind: 'task', title: assignment.goal, subagent }, async (signal) => onEnd(await subagent.run(signal)))
     .catch((error: unknown) => session.notify('error', messageOf(error)));

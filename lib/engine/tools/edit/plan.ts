@@ -1,12 +1,11 @@
 // Edits are worked out in memory first, so that they can be shown whole and applied whole.
-import { lstat } from 'node:fs/promises';
 import { describeUnseen, type Knowledge } from '../../workspace/seen-files.js';
 import { masksIn } from '../../../base/secrets/masks.js';
 import { messageOf } from '../../../base/errors.js';
 import { type EditableText, editableText, encodeEdited, hasKeptBytes, NO_TEXT } from '../../../base/editable-text.js';
 import { decodeText, type Encoding } from '../../../base/decode.js';
 import type { ToolContext } from '../../agent/toolbox/tool.js';
-import { isBinary, LARGEST_EDITED_MB, openRegularFile } from '../files/open.js';
+import { isBinary, LARGEST_EDITED_MB } from '../files/open.js';
 import { absolutePath, resolvePath } from '../files/paths.js';
 import { endsLinesWithCr } from './line-endings.js';
 import { withoutMarks } from './marks.js';
@@ -115,13 +114,13 @@ export class EditPlan {
   }
 
   private async remove(file: PlannedFile, name: string): Promise<void> {
-    const entry = await lstat(await absolutePath(name, this.context)).catch(() => undefined);
-    if (entry?.isSymbolicLink()) throw new Error(`${name} is a symbolic link. Remove or move it in the terminal.`);
+    const entry = await this.context.workspace.files.entryAt(await absolutePath(name, this.context));
+    if (entry === 'link') throw new Error(`${name} is a symbolic link. Remove or move it in the terminal.`);
     Object.assign(file, { text: undefined, isPatched: false });
   }
 
   private async load(path: string): Promise<PlannedFile> {
-    const snapshot = await takeSnapshot(path);
+    const snapshot = await takeSnapshot(path, this.context);
     if (!snapshot) {
       const format = { original: NO_TEXT };
       return { path, names: [], before: undefined, text: undefined, knowledge: 'whole', isPatched: false, format };
@@ -161,16 +160,16 @@ function encode(text: string, { path, format }: PlannedFile): Buffer {
   }
 }
 
-async function takeSnapshot(path: string): Promise<Snapshot | undefined> {
-  const opened = await openRegularFile(path);
+async function takeSnapshot(path: string, { workspace, signal }: ToolContext): Promise<Snapshot | undefined> {
+  const opened = await workspace.files.open(path, signal);
   if (!opened) return undefined;
   try {
-    if (opened.stats.size > LARGEST_EDITED_MB * 1024 * 1024) {
+    if (opened.size > LARGEST_EDITED_MB * 1024 * 1024) {
       throw new Error(`${path} is over ${LARGEST_EDITED_MB} MB, too large for this tool. Change it in the terminal.`);
     }
-    return { bytes: await opened.file.readFile(), mode: opened.stats.mode & 0o7777 };
+    return { bytes: await opened.readAll(), mode: opened.mode };
   } finally {
-    await opened.file.close();
+    await opened.close();
   }
 }
 

@@ -81,8 +81,11 @@ function offer(edit: Edit, returnsDiff: boolean, context: ToolContext): Prepared
 async function show(changes: FileChange[], { workspace }: ToolContext): Promise<ShownChange[]> {
   const shown: ShownChange[] = [];
   for (const change of changes) {
-    await assertWritable(change);
-    shown.push({ change, diff: await diffOf(shortPath(change.path, workspace), change.before?.text, change.text) });
+    await assertWritable(change, workspace.files);
+    shown.push({
+      change,
+      diff: await diffOf(shortPath(change.path, workspace.folder), change.before?.text, change.text),
+    });
   }
   return shown;
 }

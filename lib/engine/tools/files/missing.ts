@@ -1,11 +1,9 @@
 // Guesses what a wrong path meant, which spares the model a search.
-import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, parse } from 'node:path';
 import { shortPath } from '../../../base/paths.js';
 import { withTimeLimit } from '../../../base/waiting.js';
 import type { ToolContext } from '../../agent/toolbox/tool.js';
 import { WITHOUT_INSTALLED } from '../search/own-first.js';
-import { runRipgrep } from '../search/ripgrep.js';
 
 const MOST_SUGGESTIONS = 5;
 const SEARCH_MS = 1000;
@@ -13,7 +11,8 @@ const SEARCH_MS = 1000;
 const stemOf = (path: string) => parse(path).name.normalize('NFKC').toLowerCase().replace(/[-_]/g, '');
 
 export async function describeMissing(path: string, context: ToolContext): Promise<string> {
-  const { workspace: folder, env, cwd, signal } = context;
+  const { workspace, env, cwd, signal } = context;
+  const { folder, files } = workspace;
   const [name, stem, folders] = [basename(path), stemOf(path), new Set(dirname(path).split('/'))];
   const isGuarded = await context.readGuard();
   const scores = new Map<string, number>();
@@ -29,11 +28,11 @@ export async function describeMissing(path: string, context: ToolContext): Promi
     scores.set(candidate, likeness + (isBeside ? 3 : 0) + shared - own.length / 100);
   }
 
-  for (const sibling of await readdir(dirname(path)).catch(() => [])) consider(join(dirname(path), sibling));
+  for (const sibling of await files.list(dirname(path)).catch(() => [])) consider(join(dirname(path), sibling.name));
   const seen = new Set(['.']);
   const request = { flags: ['--files', ...WITHOUT_INSTALLED], folder, name: '', isPathsOnly: true, env };
   await withTimeLimit(SEARCH_MS, signal, (limit) =>
-    runRipgrep({ ...request, signal: limit }, (file) => {
+    workspace.search({ ...request, signal: limit }, (file) => {
       consider(join(folder, file));
       for (let above = dirname(file); !seen.has(above); above = dirname(above)) {
         seen.add(above);

@@ -1,6 +1,5 @@
 // One page of a text file, a document or a folder, or a whole image.
 import { createHash, type Hash } from 'node:crypto';
-import type { FileHandle } from 'node:fs/promises';
 import { encodingNamed } from '../../../base/encodings.js';
 import { describeInvalid, TextStream } from '../../../base/decode.js';
 import { head, withWholeEnd } from '../../../base/clip.js';
@@ -8,12 +7,13 @@ import { messageOf } from '../../../base/errors.js';
 import type { ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { looksLikeImage } from '../../models/images/inspect.js';
 import { LARGEST_SCALED_BYTES, takeImage } from '../../models/images/scale.js';
+import type { OpenFile } from '../../workspace/files.js';
 import { NO_LINES, VERSION_LENGTH } from '../../workspace/seen-files.js';
 import { endsLinesWithCr } from '../edit/line-endings.js';
 import { readDocument } from './documents/read-document.js';
 import { listFolder } from './list-folder.js';
 import { describeMissing } from './missing.js';
-import { isBinary, LARGEST_EDITED_MB, openRegularFile, statIfPresent } from './open.js';
+import { isBinary, LARGEST_EDITED_MB } from './open.js';
 
 const MOST_CHARACTERS = 100_000;
 const CHUNK_BYTES = 256 * 1024;
@@ -27,25 +27,25 @@ interface PageRequest {
 }
 
 export async function readPage(path: string, request: PageRequest, context: ToolContext): Promise<ToolResult> {
-  const { settings, signal } = context;
+  const { settings, workspace, signal } = context;
   const named = request.encoding ? await encodingNamed(request.encoding) : undefined;
-  if ((await statIfPresent(path))?.isDirectory()) return listFolder(path, request.first, request.limit, context);
-  const opened = await openRegularFile(path);
+  if ((await workspace.files.kindAt(path)) === 'folder') return listFolder(path, request.first, request.limit, context);
+  const opened = await workspace.files.open(path, signal);
   if (!opened) throw new Error(await describeMissing(path, context));
   try {
-    const start = await readStart(opened.file, 12);
+    const start = await opened.read(0, 12);
     if (looksLikeImage(start)) {
-      const bytes = await readStart(opened.file, Math.min(opened.stats.size, LARGEST_SCALED_BYTES + 1));
+      const bytes = await opened.read(0, Math.min(opened.size, LARGEST_SCALED_BYTES + 1));
       return await presentImage(bytes, path, signal);
     }
     if (!named && start.toString('latin1').startsWith('%PDF-')) {
-      return await readDocument(path, opened.file, { ...request, kind: 'pdf' }, signal).catch((error: unknown) => {
+      return await readDocument(path, opened, { ...request, kind: 'pdf' }, signal).catch((error: unknown) => {
         throw new Error(`${path} cannot be read as a PDF: ${messageOf(error)}`);
       });
     }
     if (!named && path.endsWith('.ipynb')) {
       // A broken notebook can be mended only as text.
-      const cells = await readDocument(path, opened.file, { ...request, kind: 'notebook' }, signal).catch(() => {});
+      const cells = await readDocument(path, opened, { ...request, kind: 'notebook' }, signal).catch(() => {});
       if (cells) return cells;
     }
     const page = new Page(request.first, request.limit, settings['tool_output.max_line_length']);
@@ -53,13 +53,13 @@ export async function readPage(path: string, request: PageRequest, context: Tool
     const hash = createHash('sha256');
     let usesCr: boolean | undefined;
     let isCounted = true;
-    for await (const text of piecesOf(opened.file, stream, hash)) {
+    for await (const text of piecesOf(opened, stream, hash)) {
       if (signal.aborted) return { text: 'Cancelled before the file was read.', isError: true };
       if (usesCr === undefined && isBinary(text))
         throw new Error(`${path} is a binary file. Inspect it in the terminal, with file or od.`);
       usesCr ??= endsLinesWithCr(text);
       page.push(usesCr ? text.replaceAll('\r', '\n') : text);
-      isCounted = !page.hasMore || opened.stats.size <= LARGEST_COUNTED;
+      isCounted = !page.hasMore || opened.size <= LARGEST_COUNTED;
       if (!isCounted) break;
     }
     const result = present(page, request.first, isCounted ? page.finish() : undefined);
@@ -70,14 +70,8 @@ export async function readPage(path: string, request: PageRequest, context: Tool
       'Edits leave them alone. If the file is in another encoding, read it again with that as `encoding`, such as windows-1252, windows-1251 or gbk.';
     return { ...result, text: `${result.text}\n[${describeInvalid(path, stream.invalid)} ${advice}]` };
   } finally {
-    await opened.file.close();
+    await opened.close();
   }
-}
-
-/** Leaves the file's position where it is. */
-async function readStart(file: FileHandle, length: number): Promise<Buffer> {
-  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, 0);
-  return buffer.subarray(0, bytesRead);
 }
 
 async function presentImage(bytes: Buffer, path: string, signal: AbortSignal): Promise<ToolResult> {
@@ -97,10 +91,8 @@ function present({ lines, hasMore }: Page, first: number, total: number | undefi
   return { text: lines.join('\n') + footer, display: range, brief: { tally } };
 }
 
-async function* piecesOf(file: FileHandle, stream: TextStream, hash: Hash): AsyncGenerator<string> {
-  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-  const next = async () => buffer.subarray(0, (await file.read(buffer, 0, buffer.length, null)).bytesRead);
-  for (let bytes = await next(); bytes.length > 0; bytes = await next()) {
+async function* piecesOf(file: OpenFile, stream: TextStream, hash: Hash): AsyncGenerator<string> {
+  for (let position = 0, bytes; (bytes = await file.read(position, CHUNK_BYTES)).length > 0; position += bytes.length) {
     hash.update(bytes);
     yield stream.push(bytes);
   }

@@ -6,7 +6,6 @@ import { withTimeLimit } from '../../../base/waiting.js';
 import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
 import { describeMissing } from '../files/missing.js';
-import { statIfPresent } from '../files/open.js';
 import { lenientObject } from '../input.js';
 import { assertStillLeadsTo, resolvePath } from '../files/paths.js';
 import { shortPath } from '../../../base/paths.js';
@@ -47,7 +46,7 @@ export const searchFiles: Tool<Input> = {
       throw new Error('A pattern cannot contain a NUL character.');
     const path = given.path || '.';
     const real = await resolvePath(path, context);
-    const isFolder = (await statIfPresent(real).catch(() => undefined))?.isDirectory();
+    const isFolder = await context.workspace.files.isFolder(real);
     return {
       action: { kind: 'read', path: real, ...(isFolder && { skipsGuarded: true }) },
       async run() {
@@ -59,15 +58,15 @@ export const searchFiles: Tool<Input> = {
 };
 
 async function search(given: Input, path: string, context: ToolContext): Promise<ToolResult> {
-  const stats = await statIfPresent(path);
-  if (!stats) throw new Error(await describeMissing(path, context));
-  if (!stats.isDirectory() && !stats.isFile()) throw new Error(`${path} is neither a folder nor a regular file.`);
-  const [folder, name] = stats.isFile() ? [dirname(path), basename(path)] : [path, ''];
+  const { settings, workspace, env } = context;
+  const kind = await workspace.files.kindAt(path);
+  if (!kind) throw new Error(await describeMissing(path, context));
+  if (kind !== 'folder' && kind !== 'file') throw new Error(`${path} is neither a folder nor a regular file.`);
+  const [folder, name] = kind === 'file' ? [dirname(path), basename(path)] : [path, ''];
 
   const mode = given.target === 'files' ? 'files' : (given.output_mode ?? 'content');
   const offset = whole(given.offset);
   const around = Math.min(whole(given.context), MOST_CONTEXT);
-  const { settings, env } = context;
   const page = new ResultPage(
     offset,
     whole(given.limit) || DEFAULT_LIMIT,
@@ -89,24 +88,20 @@ async function search(given: Input, path: string, context: ToolContext): Promise
   const isPathsOnly = mode === 'files' || mode === 'files_only';
   const full = new AbortController();
   const accepts = (file: string) => filters.every((filter) => filter.accepts(file)) && !isGuarded?.(join(folder, file));
-  const take = (file: string, rest: string) => {
+  const take = (file: string, rest: string, local: string) => {
     if (!accepts(file)) return;
     const shown = shortPath(join(folder, file), context.cwd);
     if (mode === 'content' && !name && isCredentialName(basename(file))) {
       if (!withheld.has(file))
         page.addEntry(`${shown}: matches, but may hold credentials; name it in path to see them`);
       withheld.add(file);
-    } else if (mode === 'content') addLine(page, join(folder, file), shown, rest);
+    } else if (mode === 'content') addLine(page, local, shown, rest);
     else page.addEntry(mode === 'count' ? `${shown}: ${rest}` : shown);
     if (page.hasMore) full.abort();
   };
   const { exitCode, stderr } = await withTimeLimit(TIMEOUT_S * 1000, context.signal, (limit) => {
     const signal = AbortSignal.any([limit, full.signal]);
-    return searchOwnFirst(
-      { flags: flagsFor(mode), folder, name, isPathsOnly, env, signal },
-      shortPath(folder, context.workspace),
-      take,
-    );
+    return searchOwnFirst(workspace, { flags: flagsFor(mode), folder, name, isPathsOnly, accepts, env, signal }, take);
   });
 
   if (page.hasMore)
@@ -120,7 +115,9 @@ async function search(given: Input, path: string, context: ToolContext): Promise
   if (problem) return present(page, `Some files were not searched: ${problem.split('\n')[0]}`);
   if (page.count + page.skipped > 0) return present(page, '');
   const flags = flagsFor(mode === 'files' ? mode : 'files_only');
-  const ignored = name ? [] : await findIgnored({ flags, folder, name, env, signal: context.signal }, accepts);
+  const ignored = name
+    ? []
+    : await findIgnored(workspace, { flags, folder, name, env, signal: context.signal }, accepts);
   const names = ignored.map((file) => shortPath(join(folder, file), context.cwd)).join(', ');
   if (names) return present(page, `Only ignored files match, such as ${names}. To search one, name it in path.`);
   return present(page, explainNoMatch(given) || (isGuarded ? 'Files that a rule guards are not searched.' : ''));

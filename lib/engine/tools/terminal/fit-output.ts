@@ -15,7 +15,7 @@ export async function fitOutput(
   const maxBytes = settings['tool_output.max_bytes'] ?? USUAL_BYTES;
   if (Buffer.byteLength(output) <= maxBytes || signal.aborted) return cutBetweenLines(output, maxBytes);
   try {
-    const path = terminals.saved.save((await (await secrets()).apply(output, { cwd, signal })).text);
+    const path = await terminals.saveOutput((await (await secrets()).apply(output, { cwd, signal })).text);
     const what = isCut ? 'more of its two ends is' : 'the whole output is';
     return cutBetweenLines(output, maxBytes, `; ${what} in ${path}`);
   } catch (error) {

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { isFolder } from '../../../base/folders.js';
 import { isRecord } from '../../../base/json.js';
 import { USUAL_RESULT_BYTES } from '../../../config/settings/topics/tools.js';
 import type { BackgroundProcess } from '../../workspace/background.js';
@@ -11,7 +10,6 @@ import { sandboxNotes } from './sandbox-notes.js';
 import type { Tool, ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
 import { type CommandResult, runCommand } from '../../workspace/foreground.js';
 import type { HiddenFiles } from '../../workspace/hidden-files.js';
-import { statIfPresent } from '../files/open.js';
 import { lenientObject } from '../input.js';
 import { assertStillLeadsTo, resolvePath } from '../files/paths.js';
 
@@ -78,7 +76,7 @@ export const terminal: Tool<z.output<typeof input>> = {
     const seconds = secondsAllowed(timeout, context);
     const folder = workdir || context.cwd;
     const cwd = await resolvePath(folder, context);
-    assertFolder(cwd, context);
+    await assertFolder(cwd, context);
     const unhide = await toUnhide(named, cwd, context);
 
     return {
@@ -92,7 +90,7 @@ export const terminal: Tool<z.output<typeof input>> = {
       },
       async run(controls) {
         await assertStillLeadsTo(folder, cwd, context);
-        assertFolder(cwd, context);
+        await assertFolder(cwd, context);
         const { carried, notes } = carriedInto(controls, context);
         if (isKept && controls.sandboxed)
           notes.push('In the sandbox it ends with the session. To outlive it, use keep: true');
@@ -136,7 +134,7 @@ export const terminal: Tool<z.output<typeof input>> = {
           text: await fitOutput(output, context, cwd, result.isCut),
           display: cutBetweenLines(output, maxBytes),
         };
-        const next = nextFolder(result, cwd, context);
+        const next = await nextFolder(result, cwd, context);
         isReported = true;
         return report(result, shown, seconds, hidden, next.cwd, [...notes, next.note]);
       },
@@ -152,9 +150,9 @@ export function secondsAllowed(asked: number | undefined, { settings }: ToolCont
 async function toUnhide(named: string[], cwd: string, context: ToolContext): Promise<string[] | undefined> {
   if (named.length > MOST_UNHIDDEN) throw new Error(`unhide takes at most ${MOST_UNHIDDEN} paths.`);
   const paths = named.map(async (name) => {
-    for (const base of [context.workspace, cwd]) {
+    for (const base of [context.workspace.folder, cwd]) {
       const path = await resolvePath(name, { ...context, cwd: base });
-      if (await statIfPresent(path)) return path;
+      if (await context.workspace.files.kindAt(path)) return path;
     }
     throw new Error(`Nothing ran: unhide names ${name}, which does not exist.`);
   });
@@ -166,11 +164,14 @@ interface NextFolder {
   note?: string;
 }
 
-function nextFolder(result: CommandResult, started: string, context: ToolContext): NextFolder {
+async function nextFolder(result: CommandResult, started: string, context: ToolContext): Promise<NextFolder> {
+  const { files, folder, far } = context.workspace;
+  // The result must not wait for a lost link.
+  if (far?.isLinked === false) return { cwd: context.cwd };
   const ended = (result.ending === 'exited' && result.cwd) || started;
   const cwd = ended === started ? context.cwd : ended;
-  if (isFolder(cwd)) return cwd === context.cwd ? { cwd } : { cwd, note: `Working folder is now ${cwd}` };
-  const fallback = isFolder(started) ? started : context.workspace;
+  if (await files.isFolder(cwd)) return cwd === context.cwd ? { cwd } : { cwd, note: `Working folder is now ${cwd}` };
+  const fallback = (await files.isFolder(started)) ? started : folder;
   return { cwd: fallback, note: `${cwd} no longer exists. Working folder is now ${fallback}` };
 }
 
@@ -266,8 +267,8 @@ function describeEnding(result: CommandResult, seconds: number): string | undefi
   }
 }
 
-function assertFolder(path: string, { workspace }: ToolContext): void {
-  if (isFolder(path)) return;
-  const example = isFolder(workspace) ? `, such as ${workspace}` : '';
+async function assertFolder(path: string, { workspace: { files, folder } }: ToolContext): Promise<void> {
+  if (await files.isFolder(path)) return;
+  const example = (await files.isFolder(folder)) ? `, such as ${folder}` : '';
   throw new Error(`Nothing ran: the folder ${path} does not exist. Set workdir to one that does${example}.`);
 }

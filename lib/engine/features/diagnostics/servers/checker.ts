@@ -5,7 +5,7 @@ import { decodeText } from '../../../../base/decode.js';
 import { timeLimit } from '../../../../base/waiting.js';
 import type { EditedFile } from '../../../agent/toolbox/tool.js';
 import { WITHOUT_INSTALLED } from '../../../tools/search/own-first.js';
-import { runRipgrep } from '../../../tools/search/ripgrep.js';
+import { runRipgrep } from '../../../workspace/ripgrep.js';
 import type { Problem } from '../problem.js';
 import { ServerConnection } from './connection.js';
 import type { ServerSpec } from './installed.js';

@@ -1,7 +1,7 @@
-import type { FileHandle } from 'node:fs/promises';
 import { askThread } from '../../../../base/thread.js';
 import type { ToolResult } from '../../../agent/toolbox/tool.js';
 import { takeImage } from '../../../models/images/scale.js';
+import type { OpenFile } from '../../../workspace/files.js';
 import { NO_LINES, versionOf } from '../../../workspace/seen-files.js';
 import type { DocumentRequest, Excerpt } from './document.js';
 
@@ -14,14 +14,12 @@ const AS_JSON = 'The file is JSON: to patch it, read that with encoding "utf-8".
 
 export async function readDocument(
   path: string,
-  file: FileHandle,
+  file: OpenFile,
   { kind, first, limit }: Pick<DocumentRequest, 'kind' | 'first' | 'limit'>,
   signal: AbortSignal,
 ): Promise<ToolResult> {
-  const { size } = await file.stat();
-  if (size > LARGEST_MB * 1e6) throw new Error(`it is over ${LARGEST_MB} MB`);
-  const bytes = Buffer.alloc(size);
-  await file.read(bytes, 0, size, 0);
+  if (file.size > LARGEST_MB * 1e6) throw new Error(`it is over ${LARGEST_MB} MB`);
+  const bytes = await file.readAll();
   const request: DocumentRequest = { kind, bytes, first, limit, mostCharacters: MOST_CHARACTERS };
   const worker = new URL('document-worker.js', import.meta.url);
   const { total, parts } = await askThread<Excerpt>(worker, request, TIME_LIMIT_MS, signal);

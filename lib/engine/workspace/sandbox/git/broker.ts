@@ -9,7 +9,7 @@ import type { GitCall } from '../../../policy/situation.js';
 import { splitGit } from '../../../policy/shell/programs/git-words.js';
 import { findProgram, type Launch } from '../../../process/launch.js';
 import { privateFolder, removeFolder } from '../../../process/private-folder.js';
-import { readerEnvironment } from '../../reader-environment.js';
+import { installGuard, readerEnvironment } from '../../reader-environment.js';
 import { confine } from '../confine.js';
 import type { Confinement, SandboxRequest } from '../confinement.js';
 import { holdBack } from '../disarm.js';
@@ -209,7 +209,7 @@ class Broker {
   private prepare(folder: string, top: string) {
     const [helpers, guard] = [join(folder, 'helpers'), join(folder, 'guard')];
     for (const each of [helpers, guard]) mkdirSync(each);
-    const env = readerEnvironment(this.env, guard, 'git', this.request.workspace);
+    const env = readerEnvironment(this.env, 'git', this.request.workspace, (path) => installGuard(path, guard, 'git'));
     const choice = `[ "$(pwd -P)" = ${shellQuote(top)} ] && exec ${shellQuote(this.program)} "$@"`;
     writeFileSync(join(helpers, 'git'), `#!/bin/sh\n${choice}\nexec ${shellQuote(join(guard, 'git'))} "$@"\n`, {
       mode: 0o700,

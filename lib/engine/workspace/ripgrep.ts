@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type PipedResult, runPiped } from '../../process/piped.js';
+import { type PipedResult, runPiped } from '../process/piped.js';
 
 // Sorting costs ripgrep its threads, but keeps pages stable and lets a search stop once its page is full.
 const ALWAYS = ['--no-config', '--no-follow', '--hidden', '--sort=path', '--color=never', '--null'];
@@ -17,11 +17,14 @@ export interface RipgrepRequest {
   name: string;
   /** Whether the flags ask for nothing but paths. */
   isPathsOnly: boolean;
+  /** A file that this refuses need not be searched. */
+  accepts?: (path: string) => boolean;
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
 }
 
-export type OnRecord = (path: string, rest: string) => void;
+/** `local` is the file that was searched, which for a far one is a copy that lasts only until this returns. */
+export type OnRecord = (path: string, rest: string, local: string) => void;
 
 /** Gives `onRecord` each path, relative to the folder, with the rest of its line. */
 export async function runRipgrep(request: RipgrepRequest, onRecord: OnRecord): Promise<PipedResult> {
@@ -37,7 +40,8 @@ export async function runRipgrep(request: RipgrepRequest, onRecord: OnRecord): P
     let end = 0;
     for (const { 0: whole, groups } of unread.matchAll(record)) {
       if (signal.aborted) return;
-      onRecord(groups?.binary ?? groups?.path ?? '', groups?.notice ?? groups?.rest ?? '');
+      const path = groups?.binary ?? groups?.path ?? '';
+      onRecord(path, groups?.notice ?? groups?.rest ?? '', `${folder}/${path}`);
       end += whole.length;
     }
     unread = unread.slice(end);

@@ -38,7 +38,7 @@ export const realFiles: Files = {
   },
 };
 
-function kindOf(entry: Stats | Dirent): FileKind {
+export function kindOf(entry: Stats | Dirent): FileKind {
   if (entry.isSymbolicLink()) return 'link';
   return entry.isDirectory() ? 'folder' : 'file';
 }
