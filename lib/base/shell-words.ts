@@ -37,3 +37,11 @@ export function unquote(text: string): string {
   const found = !hasApostrophe && scan(text);
   return Array.isArray(found) && !found[1] ? found[0] : text;
 }
+
+/** The words of free text, those in quotes without them. */
+export function typedWords(text: string): string[] {
+  const words: string[] = [];
+  for (let word, rest = text; rest; words.push(/^['"]/.test(word) ? unquote(word) : word))
+    [word, rest] = takeTypedWord(rest);
+  return words;
+}

@@ -8,7 +8,7 @@ import type { Home } from '../../config/home.js';
 import { causeOf, type Note } from './notes.js';
 
 /** Sessions come last, so they are what an archive lacks if it cannot hold all. */
-const PARTS = ['config.yaml', '.env', 'SOUL.md', 'memories', 'skill-bundles', 'skills', 'tui'];
+const PARTS = ['config.yaml', '.env', 'SOUL.md', 'agents', 'memories', 'skill-bundles', 'skills', 'tui'];
 const OTHER_PROFILES = ['profiles', 'active_profile'];
 const NOT_COPIED = /^tui\/(checkpoints|quarantine|snapshots|logs|drafts|history[^/]*)$/;
 /** Our own locks, caches and half-written files. */

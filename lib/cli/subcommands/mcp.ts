@@ -5,7 +5,9 @@ import type { Config } from '../../config/config.js';
 import { saveSetting } from '../../config/settings/save.js';
 import { describeServer, NO_SERVERS } from '../../engine/features/mcp/command.js';
 import { endAllChildren } from '../../engine/process/children.js';
-import { isEnabled, readEntry } from '../../engine/features/mcp/entry.js';
+import { isEnabled, ProjectEntry, readEntry } from '../../engine/features/mcp/entry.js';
+import { allEntries } from '../../engine/features/mcp/project-servers.js';
+import { Project } from '../../engine/project/project.js';
 import { clipEnd } from '../../base/clip.js';
 import { columns } from '../../base/columns.js';
 import { messageOf, UsageError } from '../../base/errors.js';
@@ -23,7 +25,7 @@ export interface AddOptions {
 }
 
 export async function list(): Promise<void> {
-  const rows = Object.entries((await loadConfig()).settings.mcp_servers).map(([name, written]) => {
+  const rows = Object.entries(await entriesHere(await loadConfig())).map(([name, written]) => {
     try {
       const { url, command, args, transport } = readEntry(name, written, process.cwd());
       const kind = url ? (transport === 'sse' ? 'sse' : 'http') : 'stdio';
@@ -67,7 +69,7 @@ function pairs(texts: string[], separator: string): Record<string, string> {
 
 export async function remove(name: string): Promise<void> {
   const config = await loadConfig();
-  writtenEntry(config, name);
+  writtenEntry(config.settings.mcp_servers, name);
   await saveSetting(config, ['mcp_servers', name], undefined);
   const file = (await import('../../engine/features/mcp/login/oauth.js')).loginsFile(config.home, warn);
   const stored = file.read();
@@ -82,7 +84,8 @@ export async function remove(name: string): Promise<void> {
 
 export async function test(name: string): Promise<number> {
   const config = await loadConfig();
-  const written = { ...(writtenEntry(config, name) as object), enabled: true };
+  const found = writtenEntry(await entriesHere(config), name);
+  const written = found instanceof ProjectEntry ? found : { ...(found as object), enabled: true };
   const pool = new (await import('../../engine/features/mcp/pool.js')).Pool(config, process.cwd());
   pool.sync(() => true, { [name]: written });
   await pool.servers[0]?.attempt;
@@ -109,7 +112,7 @@ export async function test(name: string): Promise<number> {
 
 export async function login(name: string): Promise<number> {
   const config = await loadConfig();
-  const written = writtenEntry(config, name);
+  const written = writtenEntry(await entriesHere(config), name);
   try {
     const { logIn } = await import('../../engine/features/mcp/login/login.js');
     await logIn({ name, entry: readEntry(name, written, process.cwd()), config }, { show: showLoginPage, warn });
@@ -135,7 +138,14 @@ function showLoginPage({ href, protocol, searchParams }: URL): void {
     .unref();
 }
 
-function writtenEntry({ settings }: Config, name: string): unknown {
-  if (Object.hasOwn(settings.mcp_servers, name)) return settings.mcp_servers[name];
+/** With those that this folder's `.mcp.json` brings, once they are trusted. */
+async function entriesHere(config: Config): Promise<Record<string, unknown>> {
+  const project = new Project(process.cwd(), config.home, warn);
+  await project.refresh().catch((error: unknown) => warn(messageOf(error)));
+  return allEntries(config, project);
+}
+
+function writtenEntry(entries: Record<string, unknown>, name: string): unknown {
+  if (Object.hasOwn(entries, name)) return entries[name];
   throw new UsageError(`There is no MCP server "${name}"; "hermes-tui mcp list" names them`);
 }

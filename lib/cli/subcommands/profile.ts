@@ -10,7 +10,7 @@ import { columns } from '../../base/columns.js';
 import { UsageError } from '../../base/errors.js';
 import { print } from '../output.js';
 
-const CLONED = ['config.yaml', '.env', 'SOUL.md', 'skills', 'skill-bundles'];
+const CLONED = ['config.yaml', '.env', 'SOUL.md', 'skills', 'skill-bundles', 'agents'];
 
 export function list(): void {
   const { profile } = findHome();

@@ -1,5 +1,6 @@
 import type { Session } from '../../engine/agent/session/session.js';
 import { board } from '../../engine/features/board/index.js';
+import { commandFiles } from '../../engine/features/command-files/index.js';
 import { cron, type Scheduler } from '../../engine/features/cron/index.js';
 import { diagnostics } from '../../engine/features/diagnostics/index.js';
 import type { Feature, RunInNewSession } from '../../engine/features/feature.js';
@@ -50,6 +51,7 @@ export function featuresOf(session: Session, host: Host, scheduler: Scheduler, c
     unlessSafeMode(session, quickCommands(session)),
     unlessSafeMode(session, plugins(session)),
     ownSkills,
+    commandFiles(session),
     learning(session, ownSkills, ownMemory),
     unlessSafeMode(session, mcp(session)),
     moa(session),

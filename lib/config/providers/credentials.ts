@@ -65,7 +65,7 @@ export function isProviderAddressName(name: string): boolean {
 
 /** The user's own environment and those `wanted` from .env, less any provider key, plus `terminal.env_passthrough`. */
 export function environmentForCommands(
-  { env, shellEnv: started, settings }: Config,
+  { env, shellEnv: started, settings }: Pick<Config, 'env' | 'shellEnv' | 'settings'>,
   wanted: Iterable<string> = [],
   shellEnv = started,
 ): NodeJS.ProcessEnv {

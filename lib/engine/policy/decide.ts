@@ -43,6 +43,15 @@ export function decide(call: Call, situation: Situation): Verdict {
   return { ...verdict, findings: [...verdict.findings, ...findings] };
 }
 
+export function mayConcern(action: Action, situation: Situation): boolean {
+  const survey = surveyAction(action, situation, '');
+  const text = action.kind === 'command' ? action.command : undefined;
+  return (
+    restrictions([...situation.rules], '', text, survey).length > 0 ||
+    survey.risks.some(({ kind }) => kind === 'unresolved')
+  );
+}
+
 function withConfined(situation: Situation): Situation {
   const entries = Object.entries({ ...situation.env, ...situation.confined });
   return {

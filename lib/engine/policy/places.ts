@@ -5,6 +5,7 @@ import {
   INSTRUCTION_FILES,
   PLANS_FOLDER,
   PROTECTED_FOLDERS,
+  SERVER_FILES,
   SHELL_STARTUP_FILES,
   STARTUP_FILES,
 } from './protected-paths.js';
@@ -108,6 +109,8 @@ export class Places {
     const names = lower(namesOf(this.inWorkspace(path) ? path.slice(this.workspace.length) : path));
     const folder = names.find((name) => PROTECTED_FOLDERS.includes(name));
     if (folder) return folder === '.git' ? "git's own data, whose hooks run as code" : 'settings that steer agents';
+    if (SERVER_FILES.includes(basename(path).toLowerCase())) return 'a file that names programs for agents to start';
+    if (this.situation.hookScripts?.some((script) => this.resolve(script) === path)) return 'a script that a hook runs';
     if (this.isGitCode(path)) return 'a hook or settings file that your own git uses';
     const instructions = lower([...this.linkedInstructions(), ...(this.situation.imported ?? [])]);
     return instructions.includes(path.toLowerCase()) ? 'a file that instructs agents' : undefined;

@@ -20,7 +20,10 @@ export const isProse = (path: string) =>
 /** Folders of a project whose contents run as code or instruct an agent. */
 export const PROTECTED_FOLDERS = ['.git', '.hermes', '.agents', '.claude', '.cursor'];
 
-/** The exception to that, relative to the workspace. */
+/** Files that name programs for agents to start, in any folder. */
+export const SERVER_FILES = ['.mcp.json'];
+
+/** The exception to `PROTECTED_FOLDERS`, relative to the workspace. */
 export const PLANS_FOLDER = '.hermes/plans';
 
 /** What runs whenever the user opens a shell, relative to their home. Keys are often exported there. */

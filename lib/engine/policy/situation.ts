@@ -44,6 +44,8 @@ export interface Situation {
   gitCode?: readonly string[];
   /** What instruction files import. Like `gitCode`, it matters only for a change. */
   imported?: readonly string[];
+  /** What the user's hooks run outside the sandbox. */
+  hookScripts?: readonly string[];
   /** What the user has shown to this session's sandbox. */
   unhidden?: ReadonlySet<string>;
   rules: readonly Rule[];

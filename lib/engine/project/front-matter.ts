@@ -4,7 +4,7 @@ import { sanitize } from '../../base/sanitize.js';
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(?:([^]*?)\n)??(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const KEY_AND_VALUE = /^([\w-]+):(.*(?:\n+(?:[ \t]|- ).*)*)/gm;
-const MAX_YAML_LENGTH = 20_000;
+export const MAX_YAML_LENGTH = 20_000;
 
 export type Fields = Record<string, unknown>;
 

@@ -15,10 +15,12 @@ import { claudeFilesIn, reachedFrom } from '../workspace/instruction-files.js';
 import { isUnchecked } from '../workspace/sandbox/new-entries.js';
 import { mainCheckoutOf } from './checkout.js';
 import type { ClaudeFolder } from './claude/folder.js';
+import { type HookInForce, hooksIn, hooksInForce } from './claude/in-force.js';
 import { holdsCredentials, offerToImport } from './claude/outside.js';
 import type { ClaudePermissions } from './claude/permissions.js';
 import { claudePlaces, usersClaudeFolder } from './claude/places.js';
 import { type Brought, type Found, foundIn, type Trust } from './found.js';
+import type { SubagentDefinition, SubagentFile } from './subagent-files.js';
 
 const MAX_CONFIG_BYTES = 256 * 1024;
 const SKILL_FOLDERS = ['.hermes/skills', '.agents/skills', '.claude/skills'];
@@ -66,6 +68,8 @@ export class Project {
   private imports: string[] = [];
   private readonly laterImports = new Set<string>();
   private readonly folders: [string, ...string[]];
+  /** Definitions in `.hermes/agents`, and in the Hermes home. */
+  private ownSubagents: Record<'project' | 'user', SubagentFile[]> = { project: [], user: [] };
   private skillSearch: Promise<void> | undefined;
   private readonly answers: ReturnType<typeof trustFile>;
   private loadedText = '';
@@ -108,12 +112,14 @@ export class Project {
     this.skillFiles = (await Promise.all(folders.map(find))).flat();
     this.imports = this.findImports();
     await this.readClaude();
-    await Promise.all(this.claude.map((folder) => folder.search()));
+    await Promise.all([this.findSubagents(), ...this.claude.map((folder) => folder.search())]);
   }
 
   /** One line for each thing that would run code or loosen policy. */
   get offers(): string[] {
-    return [...[...this.ownFiles, ...this.broughtBy('project')].flatMap(({ offers }) => offers), ...this.imports];
+    const usersHooks = hooksIn(this.claude, 'user').filter((hook) => hook.runsProjectCode && this.usersTrust === 'trusted');
+    const brought = [...this.ownFiles, ...this.broughtBy('project')].flatMap(({ offers }) => offers);
+    return [...brought, ...usersHooks.map(({ offer }) => offer), ...this.imports];
   }
 
   /** All that the user is shown when they decide. */
@@ -138,6 +144,37 @@ export class Project {
       files: this.skillFiles.length > 0 && this.trust === 'trusted' ? this.skillFiles : [],
       roots: hasUsers ? [join(this.usersFolder, 'skills')] : [],
     };
+  }
+
+  /** The definitions that count. Of two with one name the first wins. */
+  get subagents(): SubagentDefinition[] {
+    const ofClaude = (owner: 'user' | 'project') =>
+      this.claude.toReversed().flatMap(({ place, subagents }) => (place.owner === owner ? subagents : []));
+    const [ofProject, ofUser] = [[...this.ownSubagents.project, ...ofClaude('project')], ofClaude('user')];
+    const denied = this.claude.flatMap(({ permissions }) => permissions).flatMap((file) => file.deniedSubagents);
+    return [
+      ...(ofProject.length > 0 && this.trust === 'trusted' ? ofProject : []),
+      ...this.ownSubagents.user,
+      ...(ofUser.length > 0 && this.usersTrust === 'trusted' ? ofUser : []),
+    ].flatMap(({ definition }) => (definition && !denied.includes(definition.name) ? definition : []));
+  }
+
+  get claudeHooks(): HookInForce[] {
+    if (this.claude.every(({ hooks }) => hooks.length === 0)) return [];
+    const { folders } = this.answers.read();
+    const wasTrusted = (folders[this.root] ?? folders[this.mainCheckout])?.trusted === true;
+    return hooksInForce(this.claude, { agreed: this.agreed, wasTrusted, acceptsOwn: this.usersTrust === 'trusted' });
+  }
+
+  /** The project's files that hooks run outside the sandbox, and that nothing may therefore change unasked. */
+  get hookScripts(): string[] {
+    return this.claudeHooks.flatMap(({ state, scripts }) => (state === 'agreed' ? scripts : []));
+  }
+
+  /** The offers that the user has said yes to. One that spells out all it runs holds even while another waits. */
+  get agreed(): string[] {
+    const answer = this.answers.read().folders[this.answersFor];
+    return answer?.trusted ? answer.shown : [];
   }
 
   readonly isCredential = (path: string): boolean => holdsCredentials(path, this.root, this.home.root);
@@ -178,6 +215,7 @@ export class Project {
     return [
       ...under([...this.ownFiles, ...this.broughtBy('project')], () => this.trust),
       ...under(this.broughtBy('user'), () => this.usersTrust),
+      ...under(this.ownSubagents.user, () => 'trusted'),
     ];
   }
 
@@ -226,7 +264,16 @@ export class Project {
     const skills = this.skillFiles.map((path): Brought => {
       return { path, kind: 'skill', offers: [`Offer the skill ${relative(this.root, dirname(path))}`], problems: [] };
     });
-    return this.loadedText ? [{ path: this.configPath, kind: 'settings', offers, problems: [] }, ...skills] : skills;
+    const others = [...skills, ...this.ownSubagents.project];
+    return this.loadedText ? [{ path: this.configPath, kind: 'settings', offers, problems: [] }, ...others] : others;
+  }
+
+  private async findSubagents(): Promise<void> {
+    const read = async (folder: string, fence: string) =>
+      existsSync(folder) ? (await import('./subagent-files.js')).readSubagentFiles(folder, fence) : [];
+    const [users, projects] = [join(this.home.root, 'agents'), join(this.root, '.hermes', 'agents')];
+    const isProject = this.root !== homedir() && projects !== users;
+    this.ownSubagents = { user: await read(users, '/'), project: isProject ? await read(projects, this.root) : [] };
   }
 
   private findImports(): string[] {
@@ -247,7 +294,10 @@ export class Project {
     this.claude = places.map(
       (place) => this.claude.find((known) => known.place.folder === place.folder) ?? new ClaudeFolder(place),
     );
-    for (const folder of this.claude) folder.readSettings();
+    for (const folder of this.claude) {
+      folder.readSettings();
+      folder.readPrograms(this.root);
+    }
   }
 
   private readConfig(): string {

@@ -42,7 +42,7 @@ export interface TerminalHost {
     unhidden: Set<string>;
     outputFolder: string | undefined;
     temp: { folder: string | undefined; shown: ReadonlySet<string> } | undefined;
-    project: { arrivals: Arrivals };
+    project: { arrivals: Arrivals; hookScripts?: string[] };
     readRules(): Promise<ReadRules>;
     isSandboxing(): Promise<boolean>;
     judge(tool: string, action: Action): Promise<Verdict>;
@@ -312,6 +312,7 @@ export class Terminals {
       passthrough,
       rules,
       arrivals: this.host.permissions.project.arrivals,
+      hookScripts: this.host.permissions.project.hookScripts,
       readOnlyPaths,
       writablePaths,
     };

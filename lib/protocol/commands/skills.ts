@@ -48,7 +48,7 @@ export const SKILLS = {
     needs: LOOSENS,
   },
   bundles: { summary: 'List the bundles of skills', reports: true },
-  'reload-skills': { summary: 'Look for skills and bundles again', aliases: ['reload_skills'] },
+  'reload-skills': { summary: 'Look for skills, bundles, commands and subagents again', aliases: ['reload_skills'] },
   memory: { summary: 'Review staged writes to the memory', verbs: STAGED_WRITES, needs: LOOSENS },
   refine: {
     summary: "Save this conversation's lessons to memory and skills, in the background",

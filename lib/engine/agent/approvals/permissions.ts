@@ -205,6 +205,11 @@ export class Permissions {
     return decide({ tool, action }, { ...situation, listed });
   }
 
+  /** Whether one of these rules speaks of an action, or may, since some of its words cannot be known. */
+  async mayConcern(rules: Rule[], action: Action): Promise<boolean> {
+    return (await import('../../policy/decide.js')).mayConcern(action, this.situationUnder(rules));
+  }
+
   /** Finds the rule of these kinds, if any, against reading a path. Missing where no rule is against reading. */
   async readGuard(...effects: Effect[]) {
     // While the project's rules cannot be read no call runs, but the conversation goes on.
@@ -252,6 +257,7 @@ export class Permissions {
       ...this.situationUnder(gatherRules(this.config.settings, this.project, this.grants, this.ruledFolders)),
       mode,
       sandboxAvailable,
+      hookScripts: this.project.hookScripts,
     };
   }
 

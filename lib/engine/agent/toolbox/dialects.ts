@@ -145,7 +145,7 @@ export const DIALECTS: Record<string, Dialect> = {
         ? { todos: todos.map((todo, index) => ({ ...todo, id: String(index + 1) })) }
         : undefined,
   },
-  delegate_task: { names: { goal: 'prompt task', background: 'run_in_background' } },
+  delegate_task: { names: { goal: 'prompt task', agent: 'subagent_type', background: 'run_in_background' } },
   skill_view: { names: { name: 'skill skill_name' } },
   skill_manage: { names: { name: 'skill skill_name', old_string: OLD, new_string: NEW } },
   cronjob_manage: { names: { job_id: 'id', schedule: 'cron' } },

@@ -5,6 +5,7 @@ import type { KeepFiles } from './keep-files.js';
 import type { Image } from '../../store/sessions/blocks.js';
 import type { SeenFile } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
+import type { Model } from '../../models/model.js';
 import type { Action } from '../../policy/action.js';
 import type { GitCall } from '../../policy/situation.js';
 import type { Revisable } from '../approvals/proposed-text.js';
@@ -28,6 +29,8 @@ export interface Assignment {
   isBackground?: boolean;
   /** That of an earlier subagent, which takes `goal` as its next message. */
   history?: SessionLog;
+  /** What a subagent definition says of it. */
+  defined?: { name: string; prompt: string; mayUse: (tool: OfferedTool) => boolean; model: Model | undefined };
 }
 
 /** A subagent that shows in the tool log, and has yet to start. */
@@ -156,6 +159,8 @@ export interface OfferedTool<Input = unknown> extends Tool<Input> {
   readonly toolset: string;
   /** It comes from an MCP server or a plugin. */
   readonly isExternal?: boolean;
+  /** With its server's name and its own as they were given, which is how Claude Code's files spell it. */
+  readonly unmendedName?: string;
   /** It takes arguments besides those that `jsonSchema` lists. */
   readonly takesAnyName?: boolean;
 }

@@ -26,7 +26,8 @@ import { type Conversation, Subagent, type SubagentPlace } from './subagent.js';
 import type { StartCall } from './call-batch.js';
 import { CallRun } from './call-run.js';
 import { Guardrails } from './guardrails.js';
-import { converse, failedBy } from './turn.js';
+import { goesOn } from './stop-hooks.js';
+import { converse, failedBy, MessageRefused } from './turn.js';
 import { TurnRequests } from './turn-requests.js';
 
 /** What a session's agent shares with every subagent below it. */
@@ -130,10 +131,11 @@ export class Agent {
     model.beginTurn(is_first_turn);
     const end = await this.takeTurn(model, signal, async () => {
       await prepare();
-      const { context } = combine([
+      const { context, halt } = combine([
         is_first_turn ? await tell('on_session_start') : undefined,
         await tell('pre_llm_call', { user_message, is_first_turn }),
       ]);
+      if (halt) throw new MessageRefused(`Not sent. ${halt}`);
       if (context) log.append({ type: 'note', text: contextNote(context) });
     });
     model.endTurn();
@@ -155,6 +157,17 @@ export class Agent {
     return state;
   }
 
+  /** A command whose output is to be part of a message. The user did not write it, so it is judged like the model's. */
+  async runForMessage(command: string, signal: AbortSignal): Promise<{ state: ToolState; text: string }> {
+    const itemId = newId();
+    const input = { command, workdir: this.conversation.log.header.cwd };
+    const call = { type: 'tool_call', id: itemId, name: 'terminal', input } as const;
+    let text = '';
+    const state = await this.startCall({ call, itemId }, { signal, onResult: (said) => (text = said) }).execute();
+    await this.shared.checkpoints.afterTurn(signal);
+    return { state, text };
+  }
+
   /** It works inside this agent's policy, spending cap and queue of prompts. */
   queueSubagent(assignment: Assignment, place: SubagentPlace): QueuedSubagent {
     const { services, model } = this.shared;
@@ -174,13 +187,15 @@ export class Agent {
       cost: () => agent.meter.cost,
       steer: (message) => subagent.steer(message),
       run: (signal) =>
-        subagent.run(() => agent.takeTurn(model.forTask(task), signal), signal).finally(() => own?.afterTurn(signal)),
+        subagent
+          .run(() => agent.takeTurn(assignment.defined?.model ?? model.forTask(task), signal), signal)
+          .finally(() => own?.afterTurn(signal)),
     };
   }
 
   private async takeTurn(model: Model, signal: AbortSignal, prepare?: () => Promise<unknown>): Promise<TurnEnd> {
     const { services, systemPrompt, prompts, refreshConfig, publishState } = this.shared;
-    const { lineage, log, feed, tools, notify, hook, hasMoreToDo } = this.conversation;
+    const { lineage, log, feed, tools, notify, hook } = this.conversation;
     const { meter, compactor, startCall, deliverNews, limit } = this;
     try {
       await refreshConfig();
@@ -192,6 +207,7 @@ export class Agent {
         () => services.config.settings,
         () => prompts.hasAttendant,
       );
+      const hasMoreToDo = goesOn(this.conversation);
       const mustReport = lineage.length > 0;
       return await converse({ log, notify, requests, startCall, limit, guardrails, mustReport, hasMoreToDo }, signal);
     } catch (error) {

@@ -59,6 +59,8 @@ export interface CallOptions {
   guardrails?: Guardrails;
   /** The user typed it, and the model hears nothing of it. */
   isUsersOwn?: boolean;
+  /** Takes the result, which is then no part of the conversation. */
+  onResult?: (text: string) => void;
 }
 
 interface CallParts {
@@ -101,7 +103,7 @@ export class CallRun {
     this.bound = this.bind(call);
     if (this.bound.note) this.postscript = `\n${this.bound.note}`;
     this.item = { role: 'tool', id: itemId, name: call.name, summary: this.bound.summary, state: 'queued' };
-    if (options.isUsersOwn) this.item.by_user = true;
+    if (this.isAside) this.item.by_user = true;
     const onAsking = (isAsking: boolean) => this.showAsking(isAsking);
     this.gate = parts.openGate({ onAsking, onRestDenied: options.onRestDenied }, options.isUsersOwn ?? false);
     parts.feed.emit({ type: 'tool.start', payload: this.item });
@@ -140,7 +142,7 @@ export class CallRun {
       this.options.guardrails?.admit(this.bound);
       const stopped = await this.askHooks();
       if (stopped) return stopped;
-      const label = this.options.isUsersOwn ? `!${this.item.summary}` : undefined;
+      const label = this.isAside ? `!${this.item.summary}` : undefined;
       const ruling = await this.gate.pass(
         proposal,
         () => lookAhead(prepared.action),
@@ -166,6 +168,11 @@ export class CallRun {
 
   skip(): ToolState {
     return this.finish('cancelled', { text: NOT_RUN.cancelled, display: '' });
+  }
+
+  /** The model did not make it. */
+  private get isAside(): boolean {
+    return Boolean(this.options.isUsersOwn || this.options.onResult);
   }
 
   private get cwd(): string {
@@ -200,8 +207,9 @@ export class CallRun {
   private async tellHooks(name: 'pre_tool_call' | 'post_tool_call', details = {}): Promise<string | undefined> {
     if (this.options.isUsersOwn) return undefined;
     const extra = { tool_call_id: this.numbered.call.id, tool_cwd: this.cwd, ...details };
-    const { block, doubt, context } = await this.parts.hook({ name, tool: this.bound, extra }, this.signal);
+    const { block, doubt, halt, context } = await this.parts.hook({ name, tool: this.bound, extra }, this.signal);
     this.gate.doubt = doubt;
+    if (halt && this.options.guardrails) this.options.guardrails.stop = halt;
     if (context) this.postscript += `\n\n${contextNote(context)}`;
     return block;
   }
@@ -276,7 +284,7 @@ export class CallRun {
         this.permit({ ...proposal, action, prepared: undefined, replyCalls: undefined }, signal),
       unasked: by === 'policy' && verdict.readOnly,
       isApproved: !this.options.isUsersOwn && (by === 'user' || (verdict.isBypassed && !verdict.readOnly)),
-      caller: this.options.isUsersOwn ? 'user' : this.parts.lineage.length > 0 ? 'subagent' : undefined,
+      caller: this.isAside ? 'user' : this.parts.lineage.length > 0 ? 'subagent' : undefined,
       onOutput: (latest, whole) => {
         if (this.item.state !== 'running') return;
         if (whole) this.parts.feed.outputs.set(this.item.id, whole);
@@ -292,8 +300,7 @@ export class CallRun {
     });
 
     await this.cover.end(result.outlasting);
-    if (result.cwd && result.cwd !== this.cwd && !this.options.isUsersOwn)
-      log.append({ type: 'cwd', path: result.cwd });
+    if (result.cwd && result.cwd !== this.cwd && !this.isAside) log.append({ type: 'cwd', path: result.cwd });
     const failure = this.signal.aborted ? 'cancelled' : 'failed';
     const status = result.isError ? 'error' : 'ok';
     await this.tellHooks('post_tool_call', { result: result.text, status, duration_ms: this.item.duration_ms });
@@ -306,7 +313,7 @@ export class CallRun {
     if (result.isError) return this.finish(failure, filtered);
     const diff = prepared.action.kind === 'write' ? clipMiddle(prepared.action.diff, MAX_SHOWN_DIFF) : undefined;
     if (diff && by !== 'user') this.item = { ...this.item, unasked: true };
-    const rules = this.options.isUsersOwn ? [] : await this.parts.subfolderRules.find(prepared.action, result.cwd);
+    const rules = this.isAside ? [] : await this.parts.subfolderRules.find(prepared.action, result.cwd);
     return this.finish('succeeded', filtered, diff, rules);
   }
 
@@ -336,12 +343,20 @@ export class CallRun {
     const written = this.parts.feed.outputs.get(this.item.id);
     this.parts.feed.outputs.delete(this.item.id);
     const shown = { output, output_cut: output !== display || undefined, colors: written?.colorsOf(output), diff };
-    this.item = { ...this.item, ...shown, ...result.brief, state, exit_code: result.exitCode, by_user: isUsersOwn };
+    this.item = {
+      ...this.item,
+      ...shown,
+      ...result.brief,
+      state,
+      exit_code: result.exitCode,
+      by_user: this.item.by_user,
+    };
     this.gate.close();
     const { guardrails, replyCalls: [round = ''] = [] } = this.options;
     const asMade = { input: this.numbered.call.input, readOnly: this.readOnly };
     const warning = guardrails?.note(asMade, this.item, result.text, round) ?? '';
-    const text = isUsersOwn ? '' : this.preface + result.text + this.postscript + warning;
+    this.options.onResult?.(this.preface + result.text + this.postscript);
+    const text = this.isAside ? '' : this.preface + result.text + this.postscript + warning;
     this.parts.log.append({
       type: 'tool_result',
       call_id: this.numbered.call.id,

@@ -55,7 +55,9 @@ export class Subagent {
     { parentItemId, cwd }: SubagentPlace,
     config: Config,
   ) {
-    const name = `subagent "${clipEnd(oneLine(assignment.goal), MAX_NAME_LENGTH)}"`;
+    const { goal, defined } = assignment;
+    const label = defined ? `${defined.name}: ${goal}` : goal;
+    const name = `subagent "${clipEnd(oneLine(label), MAX_NAME_LENGTH)}"`;
     const lineage = [...parent.lineage, name];
     const log = assignment.history ?? SessionLog.inMemory(parent.log.header);
     if (!assignment.history && cwd) log.append({ type: 'cwd', path: cwd });
@@ -71,23 +73,31 @@ export class Subagent {
 
     const mayDelegate = assignment.mayDelegate && lineage.length < config.settings['delegation.max_spawn_depth'];
     const withheld = mayDelegate ? WITHHELD_TOOLSETS : [...WITHHELD_TOOLSETS, 'delegation'];
-    const inherited = () => parent.tools.enabled.filter(({ toolset }) => !withheld.includes(toolset));
+    const inherited = () =>
+      parent.tools.enabled.filter((tool) => !withheld.includes(tool.toolset) && (defined?.mayUse(tool) ?? true));
     this.conversation = {
       lineage,
       log,
       feed,
       tools: new Toolbox(inherited, config, log),
       notify: (level, text) => parent.notify(level, `In ${name}: ${text}`),
-      hook: (call, signal) => parent.hook({ ...call, extra: { subagent: assignment.goal, ...call.extra } }, signal),
+      hook: (call, signal) =>
+        parent.hook(
+          {
+            ...call,
+            extra: { subagent: goal, ...(!call.extra?.subagent && { subagent_name: defined?.name }), ...call.extra },
+          },
+          signal,
+        ),
       // Other news waits for the session's own conversation, which lasts.
       deliverNews: () => {
         for (const text of this.steering.splice(0)) log.append({ type: 'note', text });
       },
       hasMoreToDo: async () => this.steering.length > 0,
-      restate: () => [],
+      restate: () => this.instructions,
     };
 
-    const summary = clipEnd(assignment.goal, 500);
+    const summary = clipEnd(label, 500);
     this.item = { role: 'tool', id: newId(), parent_id: parentItemId, name: 'subagent', summary, state: 'queued' };
     parent.feed.emit({ type: 'tool.start', payload: this.item });
   }
@@ -102,7 +112,8 @@ export class Subagent {
 
   async run(takeTurn: () => Promise<TurnEnd>, signal: AbortSignal): Promise<TurnEnd> {
     const { goal, context, history } = this.assignment;
-    const text = [!history && BRIEF, `Task: ${goal}`, context && `Context: ${context}`].filter(Boolean).join('\n\n');
+    const opening = history ? [] : [BRIEF, ...this.instructions];
+    const text = [...opening, `Task: ${goal}`, context && `Context: ${context}`].filter(Boolean).join('\n\n');
     this.conversation.log.append({ type: 'user', admission_id: this.item.id, text });
     const started_at = Date.now();
     this.item = { ...this.item, state: 'running', started_at };
@@ -117,6 +128,11 @@ export class Subagent {
     const extra = { child_status: end.outcome, child_summary: end.text, duration_ms };
     await this.conversation.hook({ name: 'subagent_stop', extra }, signal);
     return end;
+  }
+
+  private get instructions(): string[] {
+    const { name, prompt } = this.assignment.defined ?? {};
+    return prompt ? [`Your instructions as ${name}:\n<instructions>\n${prompt}\n</instructions>`] : [];
   }
 
   /** Its calls show in the parent's tool log. What it says stays with it until its report. */

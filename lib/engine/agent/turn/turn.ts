@@ -30,7 +30,7 @@ interface TurnParts {
   /** It is stopped only once it has said how far it got. */
   mustReport: boolean;
   /** Called when the model is done. True if it has been told something that it must still answer. */
-  hasMoreToDo: (signal: AbortSignal) => Promise<boolean>;
+  hasMoreToDo: (signal: AbortSignal, reply: string) => Promise<boolean>;
   /** The most rounds of tool calls, with 0 for no limit, and the setting that says so. */
   limit: () => { rounds: number; setting: string };
 }
@@ -66,7 +66,7 @@ export async function converse(parts: TurnParts, signal: AbortSignal): Promise<T
         log.append({ type: 'note', text: EMPTY_NOTE });
         continue;
       }
-      if (await parts.hasMoreToDo(signal)) continue;
+      if (await parts.hasMoreToDo(signal, text)) continue;
       signal.throwIfAborted();
       return {
         outcome: 'completed',
@@ -106,9 +106,13 @@ async function lastReport({ log, requests, startCall }: TurnParts, stop: string)
   return textOf(reply).trim();
 }
 
+/** A hook keeps the user's message from the model. */
+export class MessageRefused extends Error {}
+
 /** How a turn ends that has thrown. What nobody foresaw is logged. */
 export function failedBy(error: unknown, { debugLog, config }: Services, sessionId: string): TurnEnd {
   if (error instanceof CapReached) return { outcome: 'failed', text: '', reason: error.message, isAtCap: true };
+  if (error instanceof MessageRefused) return { outcome: 'failed', text: '', reason: error.message, refused: true };
   debugLog(`Turn failed in ${sessionId}`, error);
   const isExplained = error instanceof ModelError || error instanceof RequestError;
   const reason = oneLine(redact(messageOf(error))) + (isExplained ? '' : ` (details in ${config.home.log})`);

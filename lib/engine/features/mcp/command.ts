@@ -3,6 +3,7 @@ import { countOf } from '../../../base/amounts.js';
 import { columns } from '../../../base/columns.js';
 import type { SessionServers } from './session-servers.js';
 import type { Report } from './pool.js';
+import { projectServers } from './project-servers.js';
 import { type CommandCall, type CommandHandler, confirm } from '../../commands/command.js';
 
 const LOG_LINES = 100;
@@ -47,9 +48,11 @@ async function restart(
 }
 
 function overview({ session }: CommandCall, { reports }: SessionServers): string {
-  const rows = Object.keys(session.services.config.settings.mcp_servers).map((name) => {
+  const { config } = session.services;
+  const brought = projectServers(config, session.permissions.project).map(({ name }) => name);
+  const rows = [...Object.keys(config.settings.mcp_servers), ...brought].map((name) => {
     const report = reports.find((each) => each.name === name);
-    return report ? describeServer(report) : [name, 'off'];
+    return report ? describeServer(report) : [name, brought.includes(name) ? 'not trusted' : 'off'];
   });
   return columns(rows) || NO_SERVERS;
 }

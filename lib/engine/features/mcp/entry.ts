@@ -5,6 +5,7 @@ import * as z from 'zod';
 import type { Config } from '../../../config/config.js';
 import { NAMES, PATHS } from '../../../config/settings/list-kinds.js';
 import { expandTilde } from '../../../base/paths.js';
+import type { ProjectServer } from '../../project/claude/servers.js';
 import type { ServerLog } from './server-log.js';
 
 const MAX_SECONDS = 2_000_000;
@@ -72,16 +73,37 @@ const Entry = section({
 
 export type Entry = z.output<typeof Entry>;
 
+/** An entry that comes from a project's `.mcp.json`. */
+export class ProjectEntry {
+  // Private in this way, it takes no part when entries are compared.
+  readonly #server: ProjectServer;
+  readonly version: string;
+
+  constructor(
+    readonly written: object,
+    server: ProjectServer,
+  ) {
+    this.#server = server;
+    this.version = server.offer;
+  }
+
+  assertUnchanged(): void {
+    if (!this.#server.isUnchanged()) throw new Error('Its script has changed since you trusted it: /trust review.');
+  }
+}
+
 /** An entry that is switched off need not be right. */
 export function isEnabled(written: unknown): boolean {
   return z.object({ enabled: Flag }).safeParse(written).data?.enabled ?? true;
 }
 
 export function readEntry(name: string, written: unknown, workspace: string): Entry {
-  const parsed = Entry.safeParse(fillIn(written, workspace));
+  const isProjects = written instanceof ProjectEntry;
+  const parsed = Entry.safeParse(isProjects ? written.written : fillIn(written, workspace));
   if (parsed.success) return parsed.data;
   const { path = [], message } = parsed.error.issues[0] ?? {};
-  throw new Error(`${['mcp_servers', name, ...path].join('.')} ${message}; correct it in config.yaml.`);
+  const [key, file] = isProjects ? ['mcpServers', '.mcp.json'] : ['mcp_servers', 'config.yaml'];
+  throw new Error(`${[key, name, ...path].join('.')} ${message}; correct it in ${file}.`);
 }
 
 /** Placeholders that are still there after filling in, which often explain a failure. */
@@ -111,4 +133,6 @@ export interface ServerContext {
   config: Config;
   workspace: string;
   log: ServerLog;
+  /** Throws if it must not be started any more. */
+  beforeStart?: () => void;
 }

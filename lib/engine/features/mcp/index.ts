@@ -4,8 +4,8 @@ import { lazyHandlers } from '../../commands/command.js';
 import type { Feature } from '../feature.js';
 import { SessionServers } from './session-servers.js';
 
-export function mcp({ services, log, feed, prompts, notify, publishState }: Session): Feature {
-  const servers = new SessionServers({ services, log, feed, notify, publishState });
+export function mcp({ services, log, feed, permissions, prompts, notify, publishState }: Session): Feature {
+  const servers = new SessionServers({ services, log, feed, project: permissions.project, notify, publishState });
   return {
     handlers: lazyHandlers(() => import('./command.js'), ['mcp', 'reload-mcp'], servers),
     addedCommands: () => servers.commands(prompts),

@@ -8,7 +8,7 @@ import type { Prompts } from '../../agent/prompts.js';
 import type { OfferedTool } from '../../agent/toolbox/tool.js';
 import type { AddedCommand } from '../../commands/command.js';
 import type { Catalog } from './catalog.js';
-import { isEnabled, readEntry } from './entry.js';
+import { isEnabled, ProjectEntry, readEntry } from './entry.js';
 import { prefixesFor } from './names.js';
 import { commandsOf } from './prompt-commands.js';
 import { Server } from './server.js';
@@ -108,7 +108,11 @@ export class Pool {
       const entry = readEntry(name, written, workspace);
       rememberSecretVariables({ ...entry.env, ...entry.headers });
       const log = new ServerLog(join(config.home.own, 'logs', `mcp-${prefix.slice('mcp__'.length, -2)}.log`));
-      return { ...member, server: new Server({ name, entry, config, workspace, log }, () => this.announce()) };
+      const beforeStart = written instanceof ProjectEntry ? () => written.assertUnchanged() : undefined;
+      return {
+        ...member,
+        server: new Server({ name, entry, config, workspace, log, beforeStart }, () => this.announce()),
+      };
     } catch (error) {
       return { ...member, fault: messageOf(error) };
     }

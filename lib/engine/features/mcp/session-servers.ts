@@ -4,6 +4,7 @@ import { lastEntry } from '../../agent/conversation.js';
 import type { Services } from '../../agent/services.js';
 import type { OfferedTool } from '../../agent/toolbox/tool.js';
 import { reachesServer } from '../../agent/toolbox/toolsets.js';
+import type { Project } from '../../project/project.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { Feed, Notify } from '../../agent/feed.js';
 import type { Prompts } from '../../agent/prompts.js';
@@ -18,6 +19,7 @@ interface McpParts {
   services: Services;
   log: SessionLog;
   feed: Feed;
+  project: Project;
   notify: Notify;
   publishState(): void;
 }
@@ -80,14 +82,21 @@ export class SessionServers {
 
   /** Brings the servers into line with the settings, and restarts those that `restarts` names. */
   async sync(restarts?: (name: string) => boolean): Promise<void> {
+    const { project, services } = this.parts;
+    // Policy reports a project's broken settings.
+    await project.refresh().catch(() => {});
+    const entries =
+      project.claude.some(({ servers }) => servers.length > 0)
+        ? (await import('./project-servers.js')).allEntries(services.config, project)
+        : services.config.settings.mcp_servers;
     if (!this.pool) {
-      if (!this.isWanted) return;
+      if (!this.isWanted(Object.keys(entries))) return;
       const { Pool } = await import('./pool.js');
       if (this.isClosed) return;
       this.pool ??= Pool.join(this.parts.services.config, this.parts.log.header.cwd, this.onChange);
     }
     for (const name of this.told.keys()) if (restarts?.(name)) this.told.delete(name);
-    this.pool.sync(restarts);
+    this.pool.sync(restarts, entries);
     this.onChange();
   }
 
@@ -97,8 +106,7 @@ export class SessionServers {
     await this.pool?.leave(this.onChange);
   }
 
-  private get isWanted(): boolean {
-    const servers = Object.keys(this.parts.services.config.settings.mcp_servers);
+  private isWanted(servers: string[]): boolean {
     if (servers.length === 0) return false;
     const chosen = lastEntry(this.parts.log.entries, 'toolsets')?.names;
     return chosen?.some((name) => reachesServer(name, servers)) ?? true;

@@ -60,6 +60,7 @@ function offer(server: Server, name: string, spec: ToolSpec): OfferedTool<Result
   return {
     name,
     toolset: `mcp-${context.name}`,
+    unmendedName: `mcp__${context.name}__${spec.name}`.replace(/[^\w-]/g, '_'),
     isExternal: true,
     description: spec.description,
     input: spec.input,

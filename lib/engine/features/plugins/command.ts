@@ -6,6 +6,8 @@ import type { SessionPlugins } from './session-plugins.js';
 import type { RunningPlugin } from './plugin.js';
 import type { CommandHandler } from '../../commands/command.js';
 
+const STATES = { agreed: 'accepted', changed: 'changed since trusted', waits: 'folder not trusted' };
+
 export const plugins: CommandHandler<'plugins', SessionPlugins> = async ({ session, args }, own) => {
   const { project } = session.permissions;
   await project.refresh();
@@ -22,6 +24,11 @@ export const plugins: CommandHandler<'plugins', SessionPlugins> = async ({ sessi
   const hookRows = [
     ...shellHooks.all.map((hook) => [hook.event, shellHooks.consent.of(hook), oneLine(hook.command)]),
     ...untrusted.map((hook) => [hook.event, 'folder not trusted', oneLine(hook.command)]),
+    ...project.claudeHooks.map((hook) => [
+      hook.event,
+      hook.handler ? STATES[hook.state] : 'not understood',
+      oneLine(hook.label),
+    ]),
   ];
   const folder = session.services.config.home.plugins;
   return redact(

@@ -14,6 +14,7 @@ export function plugins(session: Session): Feature {
     sessionId: id,
     cwd: log.header.cwd,
     services,
+    permissions,
     project: permissions.project,
     prompts,
     notify,

@@ -2,11 +2,16 @@ import * as z from 'zod';
 import { clipMiddle } from '../../../base/clip.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { redact } from '../../../base/secrets/redact.js';
+import { withTimeLimit } from '../../../base/waiting.js';
 import type { HookAnswer } from '../../agent/hooks.js';
+import type { Launch } from '../../process/launch.js';
+import { type PipedResult, runPiped } from '../../process/piped.js';
 import type { HookEvent } from './api.js';
 
-const MAX_CONTEXT = 10_000;
-const MAX_REASON = 2000;
+export const MAX_CONTEXT = 10_000;
+export const MAX_REASON = 2000;
+export const BLOCKING_EXIT = 2;
+const MAX_STDOUT = 1024 * 1024;
 
 const text = z.string().optional().catch(undefined);
 const Reply = z.object({ decision: text, action: text, reason: text, message: text, context: text }).catch({});
@@ -36,6 +41,32 @@ export function doubting(source: string, why: string): HookAnswer {
   return {
     doubt: clipMiddle(oneLine(redact(`${source} guards this call, and could not answer: ${why}.`)), MAX_REASON),
   };
+}
+
+export interface HookOutput extends PipedResult {
+  stdout: string;
+}
+
+/** Rejects on abort, and when its time runs out. */
+export function runHookProgram(
+  launch: Launch,
+  event: object,
+  seconds: number,
+  signal: AbortSignal,
+  jobsLastUntil: AbortSignal,
+): Promise<HookOutput> {
+  let stdout = '';
+  const keep = (more: string) => stdout.length <= MAX_STDOUT && (stdout += more);
+  return withTimeLimit(seconds * 1000, signal, async (limit) => {
+    const result = await runPiped(launch, keep, limit, { input: `${JSON.stringify(event)}\n`, jobsLastUntil });
+    limit.throwIfAborted();
+    return { ...result, stdout };
+  });
+}
+
+export function endingOf({ exitCode, stderr }: HookOutput): string {
+  const ending = exitCode === undefined ? 'it was killed' : `it exited with code ${exitCode}`;
+  return stderr.trim() ? `${ending} (${stderr.trim()})` : ending;
 }
 
 /** Deliveries to one observer, one at a time and in order. */

@@ -6,7 +6,7 @@ import { abortable, waitAtMost } from '../../../base/waiting.js';
 import { combine, type HookAnswer, type HookCall } from '../../agent/hooks.js';
 import type { HookEvent, HookName } from './api.js';
 import type { FoundPlugin } from './folders.js';
-import type { OfferedTool } from '../../agent/toolbox/tool.js';
+import { type ClaudeHookParts, ClaudeHooks } from './claude/hooks.js';
 import type { ObservedCommand } from '../../commands/command.js';
 import { DeliveryQueue, type Listener } from './listener.js';
 import { gatherOffers, type Offers } from './offers.js';
@@ -21,9 +21,7 @@ const CLOSE_PATIENCE_MS = 1500;
 const MAX_WARNINGS = 100;
 const MAX_WARNING_LENGTH = 600;
 
-export interface RuntimeParts extends PluginParts, ShellHookParts {
-  allTools(): OfferedTool[];
-}
+export interface RuntimeParts extends PluginParts, ShellHookParts, ClaudeHookParts {}
 
 /** A session's plugins and shell hooks, and the delivery of events to both. */
 export class Runtime {
@@ -31,6 +29,7 @@ export class Runtime {
   found: FoundPlugin[] = [];
   plugins: RunningPlugin[] = [];
   offers: Offers = { commands: [], tools: [] };
+  private readonly claudeHooks: ClaudeHooks;
   private loading: Promise<unknown> = Promise.resolve();
   private patientUntil = 0;
   private readonly lifetime = new AbortController();
@@ -40,6 +39,7 @@ export class Runtime {
 
   constructor(private readonly parts: RuntimeParts) {
     this.shellHooks = new ShellHooks(parts, (text) => this.warn(text), this.lifetime.signal);
+    this.claudeHooks = new ClaudeHooks(parts, (text) => this.warn(text), this.lifetime.signal);
     setMaxListeners(0, this.lifetime.signal);
   }
 
@@ -62,9 +62,11 @@ export class Runtime {
 
   /** Rejects only on abort. What tells of an ending is still delivered then, but not waited for. */
   async fire(call: HookCall, signal: AbortSignal): Promise<HookAnswer> {
+    if (call.name === 'before_stop') return this.claudeHooks.fire(call, signal);
     const event = this.eventOf(call.name, call.extra, call.tool);
     const isEnding = call.name === 'on_session_end' || call.name === 'subagent_stop';
-    if (!isEnding) return this.deliver(event, signal);
+    if (!isEnding)
+      return combine(await Promise.all([this.deliver(event, signal), this.claudeHooks.fire(call, signal)]));
     return abortable(this.finishBeforeClose(this.deliver(event, this.lifetime.signal)), signal);
   }
 
@@ -94,7 +96,9 @@ export class Runtime {
   }
 
   async close(): Promise<void> {
-    await waitAtMost(CLOSE_PATIENCE_MS, Promise.allSettled([...this.unfinished, this.announce('on_session_finalize')]));
+    const name = 'on_session_finalize';
+    const lastWords = [this.announce(name), this.claudeHooks.fire({ name }, this.lifetime.signal)];
+    await waitAtMost(CLOSE_PATIENCE_MS, Promise.allSettled([...this.unfinished, ...lastWords]));
     this.lifetime.abort();
     for (const plugin of this.plugins) plugin.stop();
   }

@@ -74,7 +74,11 @@ export class SessionPlugins {
     if (this.starting) return this.starting;
     const { services, project } = this.parts;
     this.found ??= this.find();
-    const isUsed = this.found.length > 0 || services.config.settings.hooks || project.settings.hooks;
+    const isUsed =
+      this.found.length > 0 ||
+      services.config.settings.hooks ||
+      project.settings.hooks ||
+      project.claude.some(({ hooks }) => hooks.length > 0);
     return isUsed ? this.runtime() : undefined;
   }
 

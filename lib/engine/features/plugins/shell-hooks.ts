@@ -4,19 +4,16 @@ import { messageOf } from '../../../base/errors.js';
 import type { Project } from '../../project/project.js';
 import type { HookEvent, HookName } from './api.js';
 import { Consent, type ConsentParts, keyOf, type ShellHook } from './consent.js';
-import { blocking, doubting, type Listener, readReply } from './listener.js';
-import { TimedOut, withTimeLimit } from '../../../base/waiting.js';
+import { BLOCKING_EXIT, blocking, doubting, endingOf, type Listener, readReply, runHookProgram } from './listener.js';
+import { TimedOut } from '../../../base/waiting.js';
 import { splitLikeShell } from '../../../base/shell-words.js';
 import { expandTilde } from '../../../base/paths.js';
 import { jsonIn } from '../../../base/json.js';
 import type { HookAnswer } from '../../agent/hooks.js';
 import type { Launch } from '../../process/launch.js';
-import { runPiped } from '../../process/piped.js';
 
 // Every hook is asked about at these, since at some others, such as the session's close, nobody could answer.
 const ASKING_EVENTS: HookName[] = ['on_session_start', 'pre_llm_call', 'pre_tool_call'];
-const MAX_STDOUT = 1024 * 1024;
-const BLOCKING_EXIT = 2;
 
 export interface ShellHookParts extends ConsentParts {
   project: Project;
@@ -90,13 +87,8 @@ async function runShellHook(
 ): Promise<HookAnswer> {
   const [program = '', ...args] = splitLikeShell(hook.command).map((word) => expandTilde(word));
   const launch: Launch = { argv: [program, ...args], cwd: hook.project ?? event.cwd, env };
-  let stdout = '';
-  const keep = (text: string) => stdout.length <= MAX_STDOUT && (stdout += text);
-  const { exitCode, stderr } = await withTimeLimit(hook.timeout * 1000, signal, async (limit) => {
-    const result = await runPiped(launch, keep, limit, { input: `${JSON.stringify(event)}\n`, jobsLastUntil });
-    limit.throwIfAborted();
-    return result;
-  });
+  const output = await runHookProgram(launch, event, hook.timeout, signal, jobsLastUntil);
+  const { exitCode, stdout, stderr } = output;
 
   const source = `The hook ${hook.command}`;
   const isGuard = hook.event === 'pre_tool_call';
@@ -104,10 +96,7 @@ async function runShellHook(
   const answer = readReply(reply, source);
   if (isGuard && answer.block) return answer;
   if (isGuard && exitCode === BLOCKING_EXIT) return blocking(source, stderr || stdout);
-  if (exitCode !== 0) {
-    const ending = exitCode === undefined ? 'it was killed' : `it exited with code ${exitCode}`;
-    throw new Error(stderr.trim() ? `${ending} (${stderr.trim()})` : ending);
-  }
+  if (exitCode !== 0) throw new Error(endingOf(output));
   // What a guard printed in place of JSON may have been meant to block.
   if (isGuard && reply === undefined && stdout.trim()) throw new Error('what it printed is not JSON');
   return answer;

@@ -11,6 +11,7 @@ import { RequestError } from '../../../protocol/errors.js';
 import type { Directive } from '../../../protocol/shapes.js';
 import { clipEnd, clipMiddle } from '../../../base/clip.js';
 import { codeOf, messageOf } from '../../../base/errors.js';
+import { typedWords } from '../../../base/shell-words.js';
 import { findBundle, findSkill, type Library, searchSkills } from './library/library.js';
 import { readSkill, type Skill, toSlug } from './library/skill.js';
 import { listSupportFiles, readSupportFile } from './library/support-files.js';
@@ -119,9 +120,11 @@ function splitStack(library: Library, first: string, arg: string): { names: stri
 }
 
 async function render({ parts: { log, config } }: Skills, skill: Skill, body: string, arg?: string): Promise<string> {
-  const placeholder = /\$\{(?:HERMES|CLAUDE)_(SKILL_DIR|SESSION_ID)\}|\$ARGUMENTS\b/g;
-  const fill = (whole: string, name?: string) =>
-    name ? (name === 'SKILL_DIR' ? skill.folder : log.header.id) : (arg ?? whole);
+  const placeholder = /\$\{(?:HERMES|CLAUDE)_(SKILL_DIR|SESSION_ID)\}|\$ARGUMENTS\b(?:\[(\d+)\])?/g;
+  const fill = (whole: string, name?: string, index?: string) => {
+    if (name) return name === 'SKILL_DIR' ? skill.folder : log.header.id;
+    return (index ? typedWords(arg ?? '')[Number(index)] : arg) ?? whole;
+  };
   const text = config.settings['skills.template_vars'] ? body.replace(placeholder, fill) : body;
   const files = await listSupportFiles(skill);
   return [

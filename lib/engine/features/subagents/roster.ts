@@ -7,7 +7,7 @@ import type { TurnEnd } from '../../agent/conversation.js';
 import type { Notify } from '../../agent/feed.js';
 import type { SessionWork, Work } from '../../agent/running-work.js';
 import type { TurnQueue } from '../../agent/session/turn-queue.js';
-import type { QueuedSubagent } from '../../agent/toolbox/tool.js';
+import type { Assignment, QueuedSubagent } from '../../agent/toolbox/tool.js';
 import { type LoadFilter, withNote } from '../../secrets/notes.js';
 import { newId } from '../../store/sessions/records.js';
 
@@ -19,6 +19,8 @@ export interface Member {
   id: string;
   title: string;
   subagent: QueuedSubagent;
+  /** It holds for further messages too. */
+  defined: Assignment['defined'];
   state: 'running' | TurnEnd['outcome'];
   work?: Work;
 }
@@ -46,8 +48,8 @@ export class Roster {
   }
 
   /** Ids are random, so that one from before a resume names no stranger. */
-  add(goal: string, subagent: QueuedSubagent, id = `sub-${newId().slice(0, 6)}`): Member {
-    const member: Member = { id, title: clipEnd(oneLine(goal), 200), subagent, state: 'running' };
+  add({ goal, defined }: Assignment, subagent: QueuedSubagent, id = `sub-${newId().slice(0, 6)}`): Member {
+    const member: Member = { id, title: clipEnd(oneLine(goal), 200), subagent, defined, state: 'running' };
     this.members.delete(id);
     this.members.set(id, member);
     return member;

@@ -35,7 +35,7 @@ export const patch: Tool<Input> = {
     }),
 };
 
-function isV4a({ mode, patch, old_string }: Input): boolean {
+export function isV4a({ mode, patch, old_string }: Input): boolean {
   return mode === 'patch' ? Boolean(patch) || !old_string : Boolean(patch) && !old_string;
 }
 

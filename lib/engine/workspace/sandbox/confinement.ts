@@ -26,6 +26,8 @@ export interface SandboxRequest extends Places {
   outputFolder: string;
   /** What no checkpoint holds. */
   readOnlyPaths?: readonly string[];
+  /** What the user's hooks run outside. */
+  hookScripts?: readonly string[];
   /** Folders that it may write, besides the workspace. Links are resolved. */
   writablePaths?: readonly string[];
   /** Set where nothing but git runs. */

@@ -29,7 +29,7 @@ export interface Guarded {
   /** The workspace's. */
   sockets: string[];
   bareRepositories: string[];
-  /** Hooks and settings of git's among the project's files, whether or not they exist. */
+  /** Hooks, and settings of git's, among the project's files, whether or not they exist. */
   gitCode: string[];
   surveyAgain: () => Promise<Survey>;
 }
@@ -61,7 +61,9 @@ export async function findGuarded(
   const { listings, entries, secrets, kept: ruled, sockets, bareRepositories } = await surveyor.survey(signal);
   const tops = entries.flatMap(({ path }) => (basename(path) === '.git' ? dirname(path) : []));
   const allGitCode = await findGitCode([...tops, ...topsAround(workspace)], request.userHome, signal);
-  const gitCode = allGitCode.filter((path) => isWithin(workspace, path) && path !== workspace);
+  const gitCode = [...allGitCode, ...(request.hookScripts ?? [])].filter(
+    (path) => isWithin(workspace, path) && path !== workspace,
+  );
   // A link called .env may lead to a Python environment, which holds no secrets.
   const isLinkToFolder = (path: string) => isFolder(path) && realPaths([path])[0] !== path;
   const byName = [...new Set([...secrets, ...around])].filter((path) => rules.guard(path) || !isLinkToFolder(path));

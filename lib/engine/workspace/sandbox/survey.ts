@@ -4,7 +4,7 @@ import { basename, dirname } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { isWithin } from '../../../base/paths.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
-import { INSTRUCTION_FILES, PROTECTED_FOLDERS } from '../../policy/protected-paths.js';
+import { INSTRUCTION_FILES, PROTECTED_FOLDERS, SERVER_FILES } from '../../policy/protected-paths.js';
 import type { ReadRules } from '../../policy/reading.js';
 import { instructionsOf } from '../instruction-files.js';
 import { childOf, Folders } from './folders.js';
@@ -12,7 +12,7 @@ import { credentialPaths, parentsOf, type Places, sealedPaths, startupPaths } fr
 
 const FOLDERS_AT_A_TIME = 500;
 
-export const PROTECTED_NAMES = [...PROTECTED_FOLDERS, ...INSTRUCTION_FILES];
+export const PROTECTED_NAMES = [...PROTECTED_FOLDERS, ...INSTRUCTION_FILES, ...SERVER_FILES];
 const LOWER_CASE_NAMES = new Set(PROTECTED_NAMES.map((name) => name.toLowerCase()));
 
 export interface ProtectedEntry {

@@ -35,6 +35,7 @@ export class Program {
     onLost: (reason: string) => void,
   ): Promise<Program> {
     const { entry, workspace, log } = context;
+    context.beforeStart?.();
     const env = environmentFor(context);
     const cwd = resolve(workspace, entry.cwd ?? '.');
     if (!existsSync(cwd)) throw new Error(`Its folder ${cwd} is missing; correct cwd in config.yaml.`);
