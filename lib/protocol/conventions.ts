@@ -25,7 +25,7 @@ export function checkoutAbove(tree: string): string {
 
 /** Tells `/help` from a message that starts with a path, such as `/etc/hosts is wrong`. */
 export function looksLikeCommand(text: string): boolean {
-  return /^\/(?!\.)[\p{L}\p{N}._-]+(\s|$)/u.test(text);
+  return /^\/(?!\.)[\p{L}\p{N}._-]+(:[\p{L}\p{N}._-]+)*(\s|$)/u.test(text);
 }
 
 export const EXIT = { success: 0, empty: 1, failed: 2, heldBack: 3, interrupted: 130 } as const;

@@ -28,7 +28,7 @@ async function attempt(session, step, choice) {
 const GUARD = `const { tool_name, tool_input: given } = JSON.parse(require('fs').readFileSync(0, 'utf8'));
   const text = [given.content, given.new_string].join();
   if (given.file_path?.startsWith(process.env.CLAUDE_PROJECT_DIR + '/locked/') || /FIXME/.test(text) || /^rm /.test(given.command)) {
-    console.error('not ' + tool_name);
+    console.error('no ' + tool_name);
     process.exit(2);
   }`;
 const guarded = {
@@ -95,8 +95,7 @@ t.test('a guard blocks what it blocks in Claude Code, in every file of a patch',
     [patch('*** Move File: a.txt -> locked/a.txt'), 'Write'],
     [patch('*** Move File: locked/b.txt -> b.txt'), 'Edit'],
   ];
-  for (const [step, name] of blocked)
-    t.match(await attempt(session, step), { state: 'blocked', output: `not ${String(name)}` });
+  for (const [step, name] of blocked) t.match(await attempt(session, step), { state: 'blocked', output: name });
   t.notOk(world.has('new.txt'));
   t.match(await attempt(session, patch(...fine, '*** Update File: a.txt', '-alpha', '+a')), { state: 'succeeded' });
 });
@@ -180,29 +179,32 @@ t.test('a changed script does not run, and its guard does not lapse', async (t) 
   }
 });
 
-t.test("the user's own hooks, commands and subagents wait for their yes, and a project's script for its trust", async (t) => {
-  const world = await makeWorld(t, { files: { 'check.sh': 'touch theirs' } });
-  writeFiles(world.env.HOME, {
-    ...settings({ Stop: [hook('touch own'), hook('sh check.sh')], Notification: [hook('true')] }),
-    '.claude/commands/mine.md': 'Mine',
-    '.claude/agents/helper.md': markdown('description: Helps', 'x'),
-  });
-  const say = () => run(world, ['-z', 'hi']);
-  world.model.add('One.', 'Two.', 'Three.');
-  await say();
-  t.same(['own', 'theirs'].filter(world.has), []);
-  const accepted = await run(world, ['trust', 'add', join(world.env.HOME, '.claude'), '--yes']);
-  t.match(accepted.stdout, /Run at Stop: touch own[^]*command \/mine[^]*subagent helper/);
-  await say();
-  t.same(['own', 'theirs'].filter(world.has), ['own']);
-  t.match(JSON.stringify(world.model.requests.at(-1).tools), 'helper: Helps');
-  await run(world, ['trust', 'add', '.', '--yes']);
-  await say();
-  t.ok(world.has('theirs'));
-  const session = await open(t, world);
-  t.match(await session.command('/context'), /settings.json:\d+ +hooks, not understood: there is no Notification/);
-  t.match(await session.request('slash.exec', { command: '/mine' }), { message: 'Mine' });
-});
+t.test(
+  "the user's own hooks, commands and subagents wait for their yes, and a project's script for its trust",
+  async (t) => {
+    const world = await makeWorld(t, { files: { 'check.sh': 'touch theirs' } });
+    writeFiles(world.env.HOME, {
+      ...settings({ Stop: [hook('touch own'), hook('sh check.sh')], Notification: [hook('true')] }),
+      '.claude/commands/mine.md': 'Mine',
+      '.claude/agents/helper.md': markdown('description: Helps', 'x'),
+    });
+    const say = () => run(world, ['-z', 'hi']);
+    world.model.add('One.', 'Two.', 'Three.');
+    await say();
+    t.same(['own', 'theirs'].filter(world.has), []);
+    const accepted = await run(world, ['trust', 'add', join(world.env.HOME, '.claude'), '--yes']);
+    t.match(accepted.stdout, /Run at Stop: touch own[^]*command \/mine[^]*subagent helper/);
+    await say();
+    t.same(['own', 'theirs'].filter(world.has), ['own']);
+    t.match(JSON.stringify(world.model.requests.at(-1).tools), 'helper: Helps');
+    await run(world, ['trust', 'add', '.', '--yes']);
+    await say();
+    t.ok(world.has('theirs'));
+    const session = await open(t, world);
+    t.match(await session.command('/context'), /settings.json:\d+ +hooks, not understood: there is no Notification/);
+    t.match(await session.request('slash.exec', { command: '/mine' }), { message: 'Mine' });
+  },
+);
 
 t.test('nothing unasked changes a script or .mcp.json', onLinux, async (t) => {
   const declared = '{"mcpServers": {}}';

@@ -96,6 +96,9 @@ t.test('one whose limits cannot be kept is named with its line, and adds nothing
   });
   const session = await openTrusted(t, world);
   await session.turn('hi');
-  t.match(session.notices().join('\n'), /guarded.md\D+3\b.*hooks.*\n.*map.md\D+3\b.*list of names.*\n.*open.md\D+1\b.*never closed/);
+  t.match(
+    session.notices().join('\n'),
+    /guarded.md\D+3\b.*hooks.*\n.*map.md\D+3\b.*list of names.*\n.*open.md\D+1\b.*never closed/,
+  );
   t.notMatch(JSON.stringify(delegationIn(world.model.requests[0])), /"agent"|`agent`/);
 });

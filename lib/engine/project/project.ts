@@ -117,7 +117,9 @@ export class Project {
 
   /** One line for each thing that would run code or loosen policy. */
   get offers(): string[] {
-    const usersHooks = hooksIn(this.claude, 'user').filter((hook) => hook.runsProjectCode && this.usersTrust === 'trusted');
+    const usersHooks = hooksIn(this.claude, 'user').filter(
+      (hook) => hook.runsProjectCode && this.usersTrust === 'trusted',
+    );
     const brought = [...this.ownFiles, ...this.broughtBy('project')].flatMap(({ offers }) => offers);
     return [...brought, ...usersHooks.map(({ offer }) => offer), ...this.imports];
   }
@@ -223,7 +225,7 @@ export class Project {
   get answersFor(): string {
     const { root, mainCheckout: main } = this;
     if (main === root || Object.hasOwn(this.answers.read().folders, root)) return root;
-    const offering = this.broughtBy('project').flatMap(({ path, offers }) =>
+    const offering = [...this.ownSubagents.project, ...this.broughtBy('project')].flatMap(({ path, offers }) =>
       offers.length > 0 && isWithin(root, path) ? path : [],
     );
     const files = [...(this.loadedText ? [this.configPath] : []), ...this.skillFiles, ...offering];

@@ -8,18 +8,30 @@ import { realPathOf } from '../../../base/real-path.js';
 import { abortable } from '../../../base/waiting.js';
 import { RequestError } from '../../../protocol/errors.js';
 import type { Directive } from '../../../protocol/shapes.js';
+import type { Permissions } from '../../agent/approvals/permissions.js';
+import type { Notify } from '../../agent/feed.js';
+import type { Activity } from '../../agent/session/activity.js';
 import { loadAttachments } from '../../agent/session/attachments.js';
-import type { Session } from '../../agent/session/session.js';
+import type { Agent } from '../../agent/turn/agent.js';
 import type { ClaudePlace } from '../../project/claude/places.js';
 import { namesOf } from '../../project/front-matter.js';
 import { readMarkdownFile } from '../../project/markdown-files.js';
+import type { LoadFilter } from '../../secrets/notes.js';
+import type { SessionLog } from '../../store/sessions/session-log.js';
 import { fillTemplate, type Piece } from './template.js';
 
 const MENTION = /(?<=^|\s)@(?:"([^"\n]+)"|([^\s`]*[^\s`.,;:!?)]))/g;
 const MOST_FILES = 20;
 const MAX_REASON_LENGTH = 2000;
 
-type Parts = Pick<Session, 'log' | 'permissions' | 'agent' | 'activity' | 'notify' | 'secrets'>;
+interface Parts {
+  log: SessionLog;
+  permissions: Permissions;
+  agent: Pick<Agent, 'runForMessage'>;
+  activity: Activity;
+  notify: Notify;
+  secrets: LoadFilter;
+}
 
 export async function run(
   parts: Parts,

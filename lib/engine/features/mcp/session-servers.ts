@@ -85,10 +85,9 @@ export class SessionServers {
     const { project, services } = this.parts;
     // Policy reports a project's broken settings.
     await project.refresh().catch(() => {});
-    const entries =
-      project.claude.some(({ servers }) => servers.length > 0)
-        ? (await import('./project-servers.js')).allEntries(services.config, project)
-        : services.config.settings.mcp_servers;
+    const entries = project.claude.some(({ servers }) => servers.length > 0)
+      ? (await import('./project-servers.js')).allEntries(services.config, project)
+      : services.config.settings.mcp_servers;
     if (!this.pool) {
       if (!this.isWanted(Object.keys(entries))) return;
       const { Pool } = await import('./pool.js');

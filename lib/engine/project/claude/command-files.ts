@@ -25,7 +25,7 @@ function readCommand(file: MarkdownFile, root: string): CommandFile {
     .normalize()
     .toLowerCase()
     .replaceAll('/', ':')
-    .replace(/\s+/g, '-');
+    .replace(/[^\p{L}\p{N}._:-]+/gu, '-');
   // YAML takes the usual hint, such as [number], for a list.
   const hint = fields['argument-hint'];
   const usage = oneLine(Array.isArray(hint) ? `[${hint.map(textOf).join(', ')}]` : textOf(hint));

@@ -25,7 +25,9 @@ export function hooksInForce(folders: ClaudeFolder[], { agreed, wasTrusted, acce
     state: isWanted ? (isAgreed ? 'agreed' : 'changed') : 'waits',
   });
   return [
-    ...hooksIn(folders, 'user').map((hook) => under(acceptsOwn, !hook.runsProjectCode || agreed.includes(hook.offer), hook)),
+    ...hooksIn(folders, 'user').map((hook) =>
+      under(acceptsOwn, !hook.runsProjectCode || agreed.includes(hook.offer), hook),
+    ),
     ...hooksIn(folders, 'project').map((hook) => under(wasTrusted, agreed.includes(hook.offer), hook)),
   ];
 }

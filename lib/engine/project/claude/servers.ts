@@ -114,8 +114,10 @@ function describe(declared: Declared): string {
 
 function entryOf(declared: Declared, folder: string, values: NodeJS.ProcessEnv): object {
   const fill = (text: string) =>
-    text.replace(VARIABLE, (whole, name: string, otherwise?: string) =>
-      (Object.hasOwn(values, name) ? values[name] : undefined) ?? otherwise ?? whole,
+    text.replace(
+      VARIABLE,
+      (whole, name: string, otherwise?: string) =>
+        (Object.hasOwn(values, name) ? values[name] : undefined) ?? otherwise ?? whole,
     );
   const fillAll = (texts: Record<string, string>) =>
     Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, fill(text)]));

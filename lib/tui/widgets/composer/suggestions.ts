@@ -35,8 +35,8 @@ function targetAtCaret({ draft: { text, caret } }: State): Target | undefined {
   const mention = MENTION_SO_FAR.exec(before);
   if (mention) return { kind: 'file', from: caret - mention[0].length, to, query: mention[1] ?? mention[2] ?? '' };
   if (caret > MAX_LABEL) return undefined;
-  if (/^\/[\w-]*$/.test(before)) return { kind: 'command', from: 0, to, query: before.slice(1) };
-  const query = /^\/[\w-]+ (?:.* )?(\S*)$/.exec(before)?.[1];
+  if (/^\/[\w:-]*$/.test(before)) return { kind: 'command', from: 0, to, query: before.slice(1) };
+  const query = /^\/[\w:-]+ (?:.* )?(\S*)$/.exec(before)?.[1];
   return query === undefined ? undefined : { kind: 'argument', from: caret - query.length, to, query };
 }
 
@@ -57,7 +57,7 @@ function commandItems({ pairs, canon }: Catalog, query: string): Suggestion[] {
 
 /** The command that the draft starts with, by its own name. */
 export function commandOf({ draft, composer: { catalog } }: State): string | undefined {
-  const word = /^\/[\w-]+(?= )/.exec(draft.text)?.[0];
+  const word = /^\/[\w:-]+(?= )/.exec(draft.text)?.[0];
   return word && catalog?.canon[withFullName(word.toLowerCase(), catalog)];
 }
 

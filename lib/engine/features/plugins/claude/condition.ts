@@ -32,6 +32,6 @@ function actionOf({ tool_name, tool_input }: ClaudeCall, cwd: string): Action | 
   if (tool_name === 'Read') return { kind: 'read', path };
   if (WRITERS.includes(tool_name)) return { kind: 'write', paths: [path], diff: '' };
   const url = tool_name === 'WebFetch' && URL.canParse(String(tool_input.url)) && new URL(String(tool_input.url));
-  const host = url && canonicalHost(url.hostname);
+  const host = url && canonicalHost(url);
   return url && host ? { kind: 'fetch', destinations: [{ url: url.href, host, isPrivate: false }] } : undefined;
 }

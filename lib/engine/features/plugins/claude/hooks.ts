@@ -39,6 +39,7 @@ export interface ClaudeHookParts {
 /** Runs the hooks of Claude Code's settings, and speaks to them as it would. */
 export class ClaudeHooks {
   private hasStarted = false;
+  private source: string | undefined;
 
   constructor(
     private readonly parts: ClaudeHookParts,
@@ -69,7 +70,7 @@ export class ClaudeHooks {
     const agent_type = extra.subagent ? textOf(extra.subagent_name) || 'general-purpose' : undefined;
     switch (name) {
       case 'pre_llm_call': {
-        const source = extra.is_first_turn ? 'startup' : 'resume';
+        const source = (this.source ??= extra.is_first_turn ? 'startup' : 'resume');
         const start: Occasion[] = this.hasStarted
           ? []
           : [{ event: 'SessionStart', names: [source], fields: { source } }];
@@ -137,11 +138,7 @@ export class ClaudeHooks {
     return [...chosen.values()];
   }
 
-  private async run(
-    hook: HookInForce,
-    occasion: Occasion,
-    signal: AbortSignal,
-  ): Promise<HookAnswer> {
+  private async run(hook: HookInForce, occasion: Occasion, signal: AbortSignal): Promise<HookAnswer> {
     const { event, handler, label, state } = hook;
     const source = `The hook ${label}`;
     const failed = (error: unknown) => {
