@@ -54,7 +54,7 @@ t.test('an external tool gets its own spelling, and keeps what it may know', asy
 });
 
 t.test('a list in a string reaches a tool whose schema is strict', async (t) => {
-  const { data } = parseArguments(delegateTask(), { tasks: '[{"goal":"a"}]' });
+  const { data } = parseArguments(delegateTask({ definitions: [] }), { tasks: '[{"goal":"a"}]' });
   t.match(data, { tasks: [{ goal: 'a' }] });
 });
 

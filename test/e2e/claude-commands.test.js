@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import t from 'tap';
 import { markdown, open, openTrusted, trust } from '../support/claude.js';
 import { gate, say } from '../support/model-server.js';
+import { run } from '../support/program.js';
 import { writeFiles } from '../support/scratch.js';
+import { launch } from '../support/terminal.js';
 import { makeWorld } from '../support/world.js';
 
 const exec = (session, command) => session.request('slash.exec', { command });
@@ -85,4 +87,16 @@ t.test('its shell waits for the turn under way, and @file brings only what may b
   const { message, notice } = await seeing;
   t.match(message, /me@a.txt now\n\n<file name="a.txt">\nalpha\n<\/file>$/);
   t.match(notice, /@denied.txt .*forbids it.\n@.env .*\n@..\/outside .*would ask/);
+});
+
+t.test('on the screen, a name with a colon completes and runs', async (t) => {
+  const files = { '.claude/commands/git/pr.md': markdown('description: Open one', 'Title: $0') };
+  const world = await makeWorld(t, { files, replies: ['Opened.'] });
+  await run(world, ['trust', 'add', '.', '--yes']);
+  const app = await launch(t, world);
+  app.type('/git:p');
+  await app.sees('Open one');
+  await app.ask('r "a b"');
+  await app.sees('Opened.');
+  t.match(JSON.stringify(world.model.requests[0].messages), 'Title: a b');
 });
