@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import t from 'tap';
 import { markdown, open, openTrusted, trust } from '../support/claude.js';
 import { configure, mock, reaches } from '../support/mcp.js';
-import { call } from '../support/model-server.js';
+import { call, gate } from '../support/model-server.js';
 import { run } from '../support/program.js';
 import { onLinux, SMART } from '../support/sandbox.js';
 import { writeFiles } from '../support/scratch.js';
@@ -154,6 +154,23 @@ t.test('context, a refused message, and a Stop that sends the model back', async
   t.match(await session.turn('go'), { outcome: 'completed', text: 'Tested.' });
   t.match(lastRequest(world), /from-start.*from-prompt.*lint-failed.*from-post.*test-first/);
   t.notMatch(JSON.stringify(world.model.requests), /use hunter2|from-compact/);
+});
+
+t.test('a message that steers a turn is heard too', async (t) => {
+  const pause = gate();
+  const world = await makeWorld(t, {
+    files: settings({ UserPromptSubmit: [hook('if grep -q hunter2; then exit 2; fi')] }),
+    replies: [[pause, shell('echo hi')], 'Done.'],
+  });
+  const session = await openTrusted(t, world);
+  const turn = session.turn('go');
+  await pause.reached;
+  for (const text of ['use hunter2', 'be brief']) await session.command(`/steer ${text}`);
+  pause.open();
+  await turn;
+  t.match(lastRequest(world), 'be brief');
+  t.notMatch(lastRequest(world), 'hunter2');
+  t.match(await session.next('prompt.returned'), { inputs: [{ text: 'use hunter2' }] });
 });
 
 t.test('a Stop that never lets go ends, and continue: false ends the turn', async (t) => {

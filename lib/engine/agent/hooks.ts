@@ -2,8 +2,8 @@ import type { HOOK_NAMES } from '../../config/settings/hook-kinds.js';
 
 /** Something in a session's work that the user's hooks are told about. */
 export interface HookCall {
-  /** Only Claude Code's hooks hear `before_stop`, when the model is done. */
-  name: (typeof HOOK_NAMES)[number] | 'before_stop';
+  /** Only Claude Code's hooks hear that the model is done, and of a message that joins a turn under way. */
+  name: (typeof HOOK_NAMES)[number] | 'before_stop' | 'before_steer';
   tool?: { name: string; input: Record<string, unknown> };
   extra?: Record<string, unknown>;
 }

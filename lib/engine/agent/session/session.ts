@@ -122,7 +122,7 @@ export class Session {
         tools,
         notify,
         hook,
-        deliverNews: () => this.turns.deliverNews(),
+        deliverNews: (turn) => this.turns.deliverNewsAndSteering(turn),
         hasMoreToDo: (turn) => this.turns.hasMoreToDo(turn),
         restate: () => this.extensions.flatMap((each) => each.restate?.() ?? []),
       },
@@ -139,6 +139,7 @@ export class Session {
         activity,
         notify,
         publishState,
+        hook,
         extensions: () => this.extensions,
         answer: (...turn) => this.agent.answer(...turn),
         // Only a call starts a process, and that has loaded the filter.

@@ -7,6 +7,7 @@ import { Inbox, INJECTED, isUsers } from './inbox.js';
 import { INTERRUPTED_NOTE } from './recovery.js';
 import type { TurnEnd } from '../conversation.js';
 import type { Feed, Notify } from '../feed.js';
+import { contextNote, type Hook } from '../hooks.js';
 import type { Agent } from '../turn/agent.js';
 import type { Activity } from './activity.js';
 
@@ -29,6 +30,7 @@ interface QueueParts {
   activity: Activity;
   notify: Notify;
   publishState: () => void;
+  hook: Hook;
   extensions: () => Extension[];
   /** Takes the turn, and never rejects. */
   answer: Agent['answer'];
@@ -109,21 +111,33 @@ export class TurnQueue {
     return this.reports.length > 0;
   }
 
-  deliverNews(): void {
+  private deliverNews(): void {
     const notes = [
       ...this.parts.takeNews().map((news) => `[${news}]`),
       ...this.notesForModel.splice(0),
       ...this.reports.splice(0).map(({ text }) => text),
     ];
     for (const text of notes) this.parts.log.append({ type: 'note', text });
-    const steering = this.inbox.queued.filter(
-      ({ admission_id, attachments }) =>
-        this.parts.feed.turn && !attachments && this.submitted.get(admission_id)?.whenBusy === 'steer',
-    );
-    for (const input of steering) {
-      this.submitted.delete(input.admission_id);
-      this.parts.feed.emit({ type: 'message.start', payload: { ...input, id: this.inbox.steer(input) } });
-      this.parts.publishState();
+  }
+
+  async deliverNewsAndSteering(signal: AbortSignal): Promise<void> {
+    const { log, feed, hook, notify, publishState } = this.parts;
+    this.deliverNews();
+    const steers = ({ admission_id, attachments }: Input) =>
+      !attachments && this.submitted.get(admission_id)?.whenBusy === 'steer';
+    for (const input of this.inbox.queued.filter(steers)) {
+      const { halt, context } = await hook({ name: 'before_steer', extra: { user_message: input.text } }, signal);
+      // It may have been taken back meanwhile.
+      if (signal.aborted || !steers(input)) continue;
+      if (halt) {
+        notify('warning', `Not sent. ${halt}`);
+        this.handBack([input]);
+      } else {
+        this.submitted.delete(input.admission_id);
+        feed.emit({ type: 'message.start', payload: { ...input, id: this.inbox.steer(input) } });
+        if (context) log.append({ type: 'note', text: contextNote(context) });
+      }
+      publishState();
     }
   }
 

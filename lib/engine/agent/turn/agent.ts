@@ -217,11 +217,11 @@ export class Agent {
     }
   }
 
-  private readonly deliverNews = async (): Promise<void> => {
+  private readonly deliverNews = async (signal: AbortSignal): Promise<void> => {
     const isPlanning = this.shared.permissions.mode === 'plan';
     const hasSandbox = isPlanning && (await this.shared.permissions.hasSandbox());
     notePlanMode(this.conversation.log, isPlanning, hasSandbox);
-    this.conversation.deliverNews();
+    await this.conversation.deliverNews(signal);
   };
 
   private readonly limit = () => {

@@ -29,7 +29,7 @@ export interface Conversation {
   notify: Notify;
   hook: Hook;
   /** Appends what has happened beside the conversation since the last request. */
-  deliverNews: () => void;
+  deliverNews: (signal: AbortSignal) => void | Promise<void>;
   /** Called when the model is done. True if it has been told something that it must still answer. */
   hasMoreToDo: (signal: AbortSignal) => Promise<boolean>;
   /** The notes to repeat after a compaction. */

@@ -22,7 +22,7 @@ interface RequestParts extends ReplyParts {
   hook: Hook;
   publishState: () => void;
   /** Appends what has happened beside the conversation since the last request. */
-  deliverNews: () => Promise<void>;
+  deliverNews: (signal: AbortSignal) => Promise<void>;
 }
 
 /** Sends the requests of one turn, each within the spending cap and, by compacting, within the model's window. */
@@ -98,7 +98,7 @@ export class TurnRequests {
   private async prepare(): Promise<Preamble> {
     const { compactor, log, systemPrompt, tools } = this.parts;
     this.system ??= await systemPrompt.build(log);
-    await this.parts.deliverNews();
+    await this.parts.deliverNews(this.signal);
     const preamble = { system: this.system, ...tools.definitions(this.model.contextWindow) };
     compactor.expect(preamble);
     return preamble;

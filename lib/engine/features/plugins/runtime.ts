@@ -62,7 +62,7 @@ export class Runtime {
 
   /** Rejects only on abort. What tells of an ending is still delivered then, but not waited for. */
   async fire(call: HookCall, signal: AbortSignal): Promise<HookAnswer> {
-    if (call.name === 'before_stop') return this.claudeHooks.fire(call, signal);
+    if (call.name === 'before_stop' || call.name === 'before_steer') return this.claudeHooks.fire(call, signal);
     const event = this.eventOf(call.name, call.extra, call.tool);
     const isEnding = call.name === 'on_session_end' || call.name === 'subagent_stop';
     if (!isEnding)

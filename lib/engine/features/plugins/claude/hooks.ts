@@ -77,6 +77,8 @@ export class ClaudeHooks {
         this.hasStarted = true;
         return [...start, { event: 'UserPromptSubmit', fields: { prompt: extra.user_message } }];
       }
+      case 'before_steer':
+        return [{ event: 'UserPromptSubmit', fields: { prompt: extra.user_message } }];
       case 'pre_tool_call':
       case 'post_tool_call':
         return tool ? this.occasionsOfTool(name === 'pre_tool_call', tool, extra, agent_type) : [];
