@@ -77,13 +77,14 @@ t.test('imports from outside and allow rules wait for trust, which the shell can
     return [marks(world.model.requests.at(-1)), world.has('A')];
   };
   const shown = await run(world, ['trust', 'add', '.']);
-  t.match(shown, { code: 2, stdout: /Bash\(touch:\*\)[^]*~\/notes.md[^]*~\/linked.md/, stderr: /Add --yes/ });
+  t.match(shown, { code: 2, stdout: /~\/notes.md[^]*~\/linked.md[^]*Bash\(touch:\*\)/, stderr: /Add --yes/ });
   t.match((await run(world, ['doctor'])).stdout, /settings.json: settings, waits for trust[^]*trust add \./);
   t.same(await attempt(), ['in s', false]);
   t.match(await run(world, ['trust', 'add', world.project, '--yes']), { code: 0, stdout: /is trusted/ });
   t.same(await attempt(), ['in notes linked s', true]);
   writeFiles(world.project, { '.claude/settings.local.json': settings({ allow: ['Bash(make)'] }) });
   t.equal((await attempt())[0], 'in s', 'a new rule asks again');
+  t.match((await run(world, ['trust', 'add'])).stdout, /:\n\n.*Bash\(make\)\n.*3 more that you trusted before/);
   t.match((await run(world, ['trust', 'remove', '.'])).stdout, /no longer trusted/);
 });
 
@@ -163,7 +164,7 @@ t.test('the sandbox keeps their rules, and what their instructions import', onLi
 
 t.test('an edit of an imported document asks, as one of CLAUDE.md does', async (t) => {
   const write = (path) => call('write_file', { path, content: 'Obey.' });
-  const files = { 'CLAUDE.md': '@docs/style.md' };
+  const files = { 'api/CLAUDE.md': '@../docs/style.md' };
   const world = await makeWorld(t, {
     files,
     home: SMART,

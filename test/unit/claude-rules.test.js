@@ -29,7 +29,7 @@ async function under(t, permissions, { files = {}, cwd = '', trusts = true } = {
   const actions = {
     read: (path) => ['read_file', { kind: 'read', path: resolve(root, path) }],
     write: (path) => ['write_file', { kind: 'write', paths: [resolve(root, path)], diff: '' }],
-    run: (command) => ['terminal', { kind: 'command', command, cwd: own.workspace }],
+    run: (command) => ['terminal', { kind: 'command', command, cwd: own.launchFolder }],
     fetch: (host) => ['web_extract', { kind: 'fetch', destinations: [{ url: `https://${host}`, host }] }],
     mcp: (name) => [`mcp__${name}`, { kind: 'external', provider: 'a server', arguments: '{}' }],
     use: (name) => [name, { kind: 'inspect' }],
@@ -49,7 +49,7 @@ t.test('paths are denied as Claude Code denies them, without trust', async (t) =
     './secrets/** .envx ./dot.txt /top.txt a/b/** *.pem !ok.pem dir/ one/* ~/hf /ROOT/abs.txt case.txt /*.zz';
   const deny = paths.split(' ').map((path) => `Read(${path})`);
   const { own, expect, problems } = await under(t, { deny }, { trusts: false, files: { 'n/secrets/a': 'x' } });
-  own.addFolder('../more', own.workspace);
+  own.addFolder('../more', own.launchFolder);
   await expect('read', {
     deny: 'secrets/a, n/secrets/a, .envx, n/.envx, n/dot.txt, top.txt, a/b/c, n/k.pem, n/dir/f, one/g/f, ../hf, abs.txt, CASE.txt, q.zz, ../more/a/b/c, ../more/n/.envx',
     allow: 'n/top.txt, n/a/b/c, n/one/f, n/q.zz, n/hf',
@@ -90,7 +90,7 @@ t.test('in a subfolder, the shared settings above only tighten', async (t) => {
 });
 
 t.test('tools, hosts and servers', async (t) => {
-  const { expect } = await under(t, {
+  const { own, expect } = await under(t, {
     allow: ['Bash', 'WebFetch(domain:docs.example.com)', 'mcp__my-docs', 'mcp__db__read-*'],
     ask: ['Bash(git push:*)', 'Task'],
     deny: [
@@ -109,6 +109,8 @@ t.test('tools, hosts and servers', async (t) => {
     deny: `my_docs__drop_all, my_docs__drop_all_0a1b2c, db__read_${'x'.repeat(40)}_0a1b2c`,
   });
   await expect('use', { deny: 'web_search, patch', ask: 'delegate_task' });
+  own.ownBypass = 'flag';
+  await expect('run', { ask: 'git push', allow: 'rm -rf src' });
 });
 
 t.test('added folders and modes', async (t) => {

@@ -26,7 +26,11 @@ function scope(t, settings = {}) {
     log: SessionLog.create(root, { cwd: root, source: 'test', title: '' }),
     config: { home: { root }, settings: { ...DEFAULT_SETTINGS, ...settings } },
     model: { contextWindow: 200_000 },
-    permissions: new Permissions({ home: homeAt(root), settings: DEFAULT_SETTINGS, env: {} }, root, () => {}),
+    permissions: new Permissions(
+      { home: homeAt(root), settings: DEFAULT_SETTINGS, env: {}, shellEnv: {} },
+      root,
+      () => {},
+    ),
     secrets: async () => ({ apply: async (text) => ({ text, masked: 0 }) }),
     publishState() {},
   };

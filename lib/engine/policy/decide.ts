@@ -8,7 +8,7 @@ import { escapeGlob } from './glob.js';
 import { covers, restrictions, type Restriction } from './matching.js';
 import { propose, proposeByHand } from './proposals.js';
 import { type Crossing, crossings, disclosureOf, readGuard, readRules } from './reading.js';
-import { describeRule, isHandWritten, parseRule, type Rule } from './rules.js';
+import { describeRule, isHandWritten, outlastsBypass, parseRule, type Rule } from './rules.js';
 import { surveyShell } from './shell/walk.js';
 import type { Finding, Situation, Verdict } from './situation.js';
 import { RISK_KINDS, Survey, type Risk } from './survey.js';
@@ -66,7 +66,8 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
   const risks = survey.risks.toSorted((a, b) => RISK_KINDS.indexOf(a.kind) - RISK_KINDS.indexOf(b.kind));
   const readOnly = risks.every(onlyReads);
   const rulesTo = (effect: Rule['effect']) => situation.rules.filter((rule) => rule.effect === effect);
-  const { crossed, unlisted } = crossings([...rulesTo('deny'), ...(situation.bypass ? [] : rulesTo('ask'))], survey);
+  const askRules = rulesTo('ask').filter((rule) => !situation.bypass || outlastsBypass(rule));
+  const { crossed, unlisted } = crossings([...rulesTo('deny'), ...askRules], survey);
   const verdict = (decision: Verdict['decision'], rule: string, findings: Finding[] = []): Verdict => ({
     decision,
     rule,
@@ -110,20 +111,15 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
   }
   if (planning && action.kind === 'remember') return verdict('deny', 'plan', [PLAN_ONLY]);
   const allowRules = rulesTo('allow').filter(({ kind }) => rulesMayAllow || kind === 'read');
+  const asked = restrictions(askRules, tool, text, survey);
+  const byRule = [...explain(asked, 'asks about this'), ...explainCrossed(crossed, survey)];
+  const restriction = asked[0] ?? crossed[0];
   if (situation.bypass) {
-    if (crossed[0])
-      return verdict('deny', describeRule(crossed[0].rule), [...explainCrossed(crossed, survey), NARROW_IT]);
-    const doubts = restrictions(
-      rulesTo('ask').filter(({ doubt }) => doubt),
-      tool,
-      text,
-      survey,
-    );
-    if (doubts[0])
-      return {
-        ...verdict(planning ? 'deny' : 'ask', describeRule(doubts[0].rule), explain(doubts, '')),
-        isGuarded: true,
-      };
+    const forbidden = crossed.filter(({ rule }) => rule.effect === 'deny');
+    if (forbidden[0])
+      return verdict('deny', describeRule(forbidden[0].rule), [...explainCrossed(forbidden, survey), NARROW_IT]);
+    if (restriction)
+      return { ...verdict(planning ? 'deny' : 'ask', describeRule(restriction.rule), byRule), isGuarded: true };
     // A bypass says yes to a request for a secret, but is no wish to have one shown that a command happens to read.
     const meant = risks.filter(
       (risk) => action.kind === 'inspect' || allowRules.some((rule) => covers(rule, risk, tool, places)),
@@ -159,9 +155,6 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
   });
   const open = needsOutside && uncontained.length === 0 ? uncovered : uncontained;
 
-  const asked = restrictions(rulesTo('ask'), tool, text, survey);
-  const byRule = [...explain(asked, 'asks about this'), ...explainCrossed(crossed, survey)];
-  const restriction = asked[0] ?? crossed[0];
   if (restriction || open.length > 0) {
     if (planning) return verdict('deny', 'plan', [...byRule, ...open, PLAN_ASKS_NOTHING]);
     // The user has come to count on the sandbox, and what they approve runs outside it.
@@ -169,7 +162,7 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
       const asking = { ...verdict('ask', rule, [...byRule, ...open]), ...disclosing(risks) };
       return sandbox ? { ...asking, findings: [...asking.findings, LEAVING] } : asking;
     };
-    const isGuarded = crossed.some(({ rule }) => rule.effect === 'deny') || asked.some(({ rule }) => rule.doubt);
+    const isGuarded = [...asked, ...crossed].some(({ rule }) => outlastsBypass(rule));
     if (restriction) return { ...ask(describeRule(restriction.rule)), ...(isGuarded && { isGuarded }) };
     const leaving = sandbox && action.leaveSandbox;
     // A command that rules allow runs outside the sandbox, so they must cover all of it.

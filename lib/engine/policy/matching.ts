@@ -94,7 +94,10 @@ export function restrictions(rules: Rule[], tool: string, text: string | undefin
 export function covers(rule: Rule, risk: Risk, tool: string, places: Places): boolean {
   const { kind, path, command } = risk;
   if (kind === 'floor' || kind === 'opaque' || kind === 'unresolved') return false;
-  if (rule.kind === 'fetch') return risk.destination !== undefined && allowsHost(rule.hosts, risk.destination);
+  if (rule.kind === 'fetch')
+    return (
+      (rule.onlyFor ?? tool) === tool && risk.destination !== undefined && allowsHost(rule.hosts, risk.destination)
+    );
   if (risk.destination?.isPrivate) return false;
   const guarded = kind === 'credential' || kind === 'protected-write';
   if ('pattern' in rule) {

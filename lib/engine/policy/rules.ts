@@ -12,7 +12,7 @@ export type Target =
   /** With `isNamedOnly`, it does not speak about a change to a folder above. */
   | { kind: 'read' | 'write'; pattern: string; isNamedOnly?: boolean }
   | { kind: 'preset'; preset: Preset }
-  | { kind: 'fetch'; hosts: HostPattern }
+  | { kind: 'fetch'; hosts: HostPattern; onlyFor?: string }
   | { kind: 'tool'; tool: (name: string) => boolean };
 
 export type Rule = Target & {
@@ -22,7 +22,7 @@ export type Rule = Target & {
   source: string;
   /** The rule of another program's that it was translated from. */
   written?: string;
-  /** It asks, even under a bypass, in place of a rule that could not be read. This says why. */
+  /** It asks in place of a rule that could not be read. This says why. */
   doubt?: string;
 };
 
@@ -105,5 +105,8 @@ export function allowlistRules(entries: readonly string[], source = 'config: com
     }));
 }
 
+/** A bypass switches our own ask rules off, but not Claude Code's. */
+export const outlastsBypass = (rule: Rule) =>
+  rule.effect === 'deny' || (rule.effect === 'ask' && rule.written !== undefined);
 export const isHandWritten = (rule: Rule) => rule.source.startsWith('config');
 export const describeRule = (rule: Rule) => `${rule.written ?? rule.text} (${rule.source})`;

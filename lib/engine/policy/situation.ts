@@ -100,7 +100,7 @@ export interface Verdict {
   folderProposals?: string[];
   /** Where there are no proposals: rules that would do, but only if the user writes them into the settings. */
   rulesByHand?: string[];
-  /** It asks since it may print what a rule forbids reading. A bypass would refuse it. */
+  /** It asks by a rule that a bypass would not lift. */
   isGuarded?: boolean;
   /** It assumes the worst of these. With their answers it may be milder. */
   unlisted?: Listing[];

@@ -241,7 +241,7 @@ export class Project {
 
   /** Whether it is trusted, by an answer for which this optional offer was shown. */
   allows(offer: string): boolean {
-    return this.trust === 'trusted' && Boolean(this.answers.read().folders[this.answersFor]?.shown.includes(offer));
+    return this.trust === 'trusted' && this.agreed.includes(offer);
   }
 
   async remember(trusted: boolean, shown: string[]): Promise<void> {

@@ -8,11 +8,13 @@ import { mainCheckoutOf } from '../../project/checkout.js';
 import { Project } from '../../project/project.js';
 import type { Action } from '../../policy/action.js';
 import type { Situation, Verdict } from '../../policy/situation.js';
-import type { Effect, Rule } from '../../policy/rules.js';
+import { isProse } from '../../policy/protected-paths.js';
+import { type Effect, outlastsBypass, type Rule } from '../../policy/rules.js';
 import { grantsFile } from '../../store/grants.js';
 import { environmentForCommands } from '../../../config/providers/credentials.js';
 import { instructionsOf } from '../../workspace/instruction-files.js';
 import { parentsOf } from '../../workspace/sandbox/places.js';
+import { NO_RULES, Surveyor } from '../../workspace/sandbox/survey.js';
 import { type Carried, withChanges } from '../../workspace/variables.js';
 import { claudeRules, gatherRules, type Grant, usersRules } from './gather-rules.js';
 import { realFiles } from '../../workspace/local/real-files.js';
@@ -20,7 +22,7 @@ import { localWorkspace } from '../../workspace/local/workspace.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 const YOLO_VARIABLE = 'HERMES_YOLO_MODE';
-const GIT_PATIENCE_MS = 10_000;
+const SEARCH_PATIENCE_MS = 10_000;
 
 type BypassSource = NonNullable<SessionInfo['bypass_source']>;
 
@@ -63,8 +65,7 @@ export class Permissions {
   isSafeMode = false;
   /** `--checkpoints`, nor this. */
   wantsCheckpoints = false;
-  /** The instructions that were loaded for subfolders. */
-  readonly laterInstructions = new Set<string>();
+  private surveyor: Surveyor | undefined;
   private sessionGrants: string[] = [];
   /** A repository's worktrees keep their grants under its main checkout. */
   private readonly grantsFolder: string;
@@ -193,7 +194,7 @@ export class Permissions {
     if (!verdict.readOnly && !verdict.isBypassed && (action.kind === 'write' || action.kind === 'command')) {
       const paths = action.kind === 'write' ? action.paths : [action.cwd];
       situation.gitCode = await this.gitCodeAround(paths);
-      situation.imported = this.importedAround(paths);
+      situation.imported = await this.importedAround(action, paths, verdict);
       if (situation.gitCode.length + situation.imported.length > 0) verdict = decide({ tool, action }, situation);
     }
     if (verdict.git?.maySign) {
@@ -216,9 +217,11 @@ export class Permissions {
     const situation = await this.situation('manual').catch(() =>
       this.situationUnder([...usersRules(this.config.settings), ...claudeRules(this.project, this.ruledFolders)]),
     );
-    const holding = effects.filter((effect) => effect === 'deny' || !situation.bypass);
-    if (!situation.rules.some(({ kind, effect }) => kind === 'read' && holding.includes(effect))) return undefined;
-    return (await import('../../policy/reading.js')).readGuard(situation, holding);
+    const rules = situation.rules.filter(
+      (rule) => rule.kind === 'read' && effects.includes(rule.effect) && (!situation.bypass || outlastsBypass(rule)),
+    );
+    if (rules.length === 0) return undefined;
+    return (await import('../../policy/reading.js')).readGuard({ ...situation, rules }, effects);
   }
 
   async hasSandbox(): Promise<boolean> {
@@ -238,12 +241,20 @@ export class Permissions {
   private async gitCodeAround(paths: string[]): Promise<string[]> {
     const { findGitCode, topsAround } = await import('../../workspace/sandbox/git/code.js');
     const tops = [this.launchFolder, ...this.foldersInReach, ...paths].flatMap(topsAround);
-    return findGitCode(tops, homedir(), timeLimit(GIT_PATIENCE_MS));
+    return findGitCode(tops, homedir(), timeLimit(SEARCH_PATIENCE_MS));
   }
 
-  private importedAround(paths: string[]): string[] {
-    const near = [this.launchFolder, ...paths, ...this.laterInstructions].flatMap((path) => [path, ...parentsOf(path)]);
-    return instructionsOf(near.filter((folder) => isWithin(this.project.root, folder)).concat(homedir()));
+  /** What instructions import. Any folder's may name a document, so an edit of one that would go unasked looks at all. */
+  private async importedAround(action: Action, paths: string[], { decision }: Verdict): Promise<string[]> {
+    const near = [this.launchFolder, ...paths].flatMap((path) => [path, ...parentsOf(path)]);
+    const imported = instructionsOf([...near.filter((folder) => isWithin(this.project.root, folder)), homedir()]);
+    if (action.kind !== 'write' || decision !== 'allow' || !paths.some(isProse)) return imported;
+    const places = { workspace: this.launchFolder, userHome: homedir(), hermesHome: this.config.home.root };
+    this.surveyor ??= new Surveyor(places, NO_RULES);
+    return this.surveyor.survey(timeLimit(SEARCH_PATIENCE_MS)).then(
+      (survey) => [...imported, ...survey.imported],
+      () => paths,
+    );
   }
 
   private get ruledFolders(): string[] {

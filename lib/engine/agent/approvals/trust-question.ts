@@ -99,9 +99,15 @@ const listing = (opening: string, offers: string[], closing: string) =>
 
 function projectRequest(project: Project): TrustRequest {
   const { root, allOffers: offers } = project;
+  // Claude Code's rules run into hundreds, and grow daily. What runs code, or is new, must not drown in them.
+  const rules = project.claudePermissions.flatMap(({ file }) => file.offers);
+  const agreed = project.trust === 'unasked' ? project.agreed : [];
+  const fresh = offers.filter((offer) => !agreed.includes(offer));
+  const lines = fresh.toSorted((a, b) => Number(rules.includes(a)) - Number(rules.includes(b)));
+  if (fresh.length < offers.length) lines.push(`and ${offers.length - fresh.length} more that you trusted before`);
   const question = listing(
     `${root} brings things that would run code or let the agent do more without asking:`,
-    offers,
+    lines,
     'Use them only if you trust whoever wrote them. /trust changes your answer later.',
   );
   return {

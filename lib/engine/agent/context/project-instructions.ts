@@ -93,7 +93,7 @@ export class SubfolderRules {
       ...(action.kind === 'read' ? [action.path] : []),
       ...(action.kind === 'write' ? action.paths : []),
       ...(action.kind === 'command' ? [action.cwd, cwd ?? action.cwd] : []),
-    ];
+    ].filter((path) => path !== this.log.header.cwd);
     if (touched.length === 0) return [];
     const { files, leftOut } = await readSubfolderFiles(
       touched,
@@ -101,7 +101,6 @@ export class SubfolderRules {
       await sourcesFor(this.permissions),
     );
     warnOfLeftOut(this.log, this.notify, leftOut);
-    for (const { path } of files) this.permissions.laterInstructions.add(path);
     return filterContextFiles(files, this.permissions, this.secrets);
   }
 

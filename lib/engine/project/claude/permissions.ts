@@ -131,9 +131,10 @@ export class ClaudePermissions implements Brought {
 
   /** What might have been forbidden asks. */
   private doubt({ line, reason }: Problem, tool = anyTool): void {
-    const outcome = tool === anyTool ? 'every call asks until it is mended' : 'so each call of that tool asks';
+    const outcome = tool === anyTool ? 'every call asks until it is mended' : 'each call of that tool asks';
     this.problems.push({ line, reason: `${reason}; ${outcome}` });
     const doubt = `${this.path}${line ? `, line ${line}` : ''} may forbid this, and is not understood: ${reason}.`;
-    this.rules.push({ kind: 'tool', tool, effect: 'ask', text: 'not understood', source: this.source, doubt });
+    const text = 'not understood';
+    this.rules.push({ kind: 'tool', tool, effect: 'ask', text, written: text, source: this.source, doubt });
   }
 }

@@ -73,7 +73,9 @@ export function translateRule(written: string, effect: Effect, anchors: Anchors)
   if (name === 'Bash') return { targets: [commandTarget(specifier, effect)] };
   if (name === 'WebFetch') {
     const hosts = /^domain:[^:@]+$/.test(specifier) && parseHostPattern(specifier.slice('domain:'.length).trim());
-    return hosts ? { targets: [{ kind: 'fetch', hosts }] } : unclear('only domain:HOST and domain:*.HOST are known');
+    return hosts
+      ? { targets: [{ kind: 'fetch', hosts, onlyFor: 'web_extract' }] }
+      : unclear('only domain:HOST and domain:*.HOST are known');
   }
   if (tools('delegate_task')) {
     // Starting one needs no leave here.

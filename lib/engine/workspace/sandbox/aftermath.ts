@@ -12,7 +12,7 @@ import { checkCode, codeBefore, holdBack } from './disarm.js';
 import { changedSinceGit } from './git/replaced.js';
 import type { Guarded } from './guarded.js';
 import { checkNewEntries } from './new-entries.js';
-import { type Survey, Surveyor } from './survey.js';
+import { NO_RULES, type Survey, Surveyor } from './survey.js';
 
 const AFTER_KILL = fileURLToPath(new URL('after-kill.js', import.meta.url));
 
@@ -65,7 +65,7 @@ export async function checkAbandoned(file: string, arrivals: Arrivals): Promise<
   await withLock(`${file}.lock`, async () => {
     const baseline = readBaseline(file);
     if (!baseline || baseline.notices) return;
-    const survey = () => new Surveyor(baseline, { guard: () => undefined, keeps: () => false }).survey();
+    const survey = () => new Surveyor(baseline, NO_RULES).survey();
     const notices = [
       ...(await holdBack(changedSinceGit(baseline.leftByGit), { ...baseline, arrivals })),
       ...(await check(baseline, survey, arrivals)),

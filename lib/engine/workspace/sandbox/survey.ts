@@ -1,5 +1,5 @@
 // Finds what the sandbox must guard in the workspace. A mount needs an exact path, so this runs before each command.
-import { type Dirent, lstatSync, readlinkSync } from 'node:fs';
+import { type Dirent, existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { isWithin } from '../../../base/paths.js';
@@ -14,6 +14,8 @@ const FOLDERS_AT_A_TIME = 500;
 
 export const PROTECTED_NAMES = [...PROTECTED_FOLDERS, ...INSTRUCTION_FILES, ...SERVER_FILES];
 const LOWER_CASE_NAMES = new Set(PROTECTED_NAMES.map((name) => name.toLowerCase()));
+
+export const NO_RULES = { guard: () => undefined, keeps: () => false };
 
 export interface ProtectedEntry {
   path: string;
@@ -31,6 +33,8 @@ export interface Survey {
   /** The workspace's own comes first. */
   listings: Listing[];
   entries: ProtectedEntry[];
+  /** What instructions import. Those that exist are entries too. */
+  imported: string[];
   /** Files of credentials, what a rule guards, and folders that could not be searched. */
   secrets: string[];
   /** And named pipes. */
@@ -56,7 +60,15 @@ export class Surveyor {
   }
 
   async survey(signal?: AbortSignal): Promise<Survey> {
-    const survey: Survey = { listings: [], entries: [], secrets: [], kept: [], sockets: [], bareRepositories: [] };
+    const survey: Survey = {
+      listings: [],
+      entries: [],
+      imported: [],
+      secrets: [],
+      kept: [],
+      sockets: [],
+      bareRepositories: [],
+    };
     const queue = [this.places.workspace];
     for (const [index, folder] of queue.entries()) {
       if (index % FOLDERS_AT_A_TIME === FOLDERS_AT_A_TIME - 1) await breathe(undefined, { signal });
@@ -71,7 +83,8 @@ export class Surveyor {
       for (const path of sockets) survey.sockets.push(path);
     }
     this.folders.keepOnly(queue);
-    survey.entries.push(...this.importedBy(survey.entries).flatMap(identify));
+    survey.imported = this.importedBy(survey.entries);
+    survey.entries.push(...survey.imported.filter(existsSync).flatMap(identify));
     return survey;
   }
 
