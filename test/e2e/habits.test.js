@@ -216,7 +216,9 @@ t.test('--safe-mode leaves out what was added, and keeps the rules', async (t) =
   const replies = [call('read_file', { path: 'private.txt' }), 'Done.'];
   const files = { 'AGENTS.md': 'Added instruction', 'private.txt': 'hush' };
   const plugin = `import { writeFileSync } from 'node:fs'; export default () => writeFileSync('plugin-ran', '');`;
-  const world = await makeWorld(t, { replies, files, home: { 'tui/plugins/own.js': plugin, 'SOUL.md': 'Added soul' } });
+  const helper = '---\nname: helper\ndescription: Added helper\n---\nHelp.';
+  const home = { 'tui/plugins/own.js': plugin, 'SOUL.md': 'Added soul', 'agents/helper.md': helper };
+  const world = await makeWorld(t, { replies, files, home });
   configure(
     world,
     { added: mock() },
@@ -229,7 +231,7 @@ t.test('--safe-mode leaves out what was added, and keeps the rules', async (t) =
   );
   const traces = () => {
     const request = JSON.stringify(world.model.requests.at(-1));
-    const words = ['Added instruction', 'Added soul', 'Added prompt', 'mcp__added', 'hush'];
+    const words = ['Added instruction', 'Added soul', 'Added prompt', 'Added helper', 'mcp__added', 'hush'];
     return [...words.filter((word) => request.includes(word)), ...['plugin-ran', 'hook-ran'].filter(world.has)];
   };
   t.match(await run(world, ['--safe-mode', '--accept-hooks', '-z', 'read it']), { code: 0, stderr: /Safe mode: / });
@@ -251,7 +253,15 @@ t.test('--safe-mode leaves out what was added, and keeps the rules', async (t) =
 
   world.model.add('Done.');
   await run(world, ['--accept-hooks', '-z', 'hello']);
-  t.same(traces(), ['Added instruction', 'Added soul', 'Added prompt', 'mcp__added', 'plugin-ran', 'hook-ran']);
+  t.same(traces(), [
+    'Added instruction',
+    'Added soul',
+    'Added prompt',
+    'Added helper',
+    'mcp__added',
+    'plugin-ran',
+    'hook-ran',
+  ]);
 });
 
 t.test('--checkpoints outranks the setting, for that run', async (t) => {

@@ -51,7 +51,7 @@ export function featuresOf(session: Session, host: Host, scheduler: Scheduler, c
     unlessSafeMode(session, quickCommands(session)),
     unlessSafeMode(session, plugins(session)),
     ownSkills,
-    commandFiles(session),
+    unlessSafeMode(session, commandFiles(session)),
     learning(session, ownSkills, ownMemory),
     unlessSafeMode(session, mcp(session)),
     moa(session),

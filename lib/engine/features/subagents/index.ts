@@ -27,7 +27,7 @@ export function subagents({ services, permissions, model, work, turns, secrets, 
     async beforeTurn() {
       // A broken file of settings is reported by whatever needs its rules.
       await permissions.project.refresh().catch(() => {});
-      const definitions = permissions.project.subagents.filter(
+      const definitions = (permissions.isSafeMode ? [] : permissions.project.subagents).filter(
         ({ name }, index, all) => all.findIndex((first) => first.name === name) === index,
       );
       tools = [delegateTask({ roster, define, definitions: await Promise.all(definitions.map(filtered)) })];
