@@ -41,8 +41,7 @@ export const GROWTH_TARGETS = {
   'Listing 5,000 sessions, ms': { most: 200 },
 };
 
-/** An idle V8 gives back some 20 MB, at a time of its own choosing within 100 s or so. */
-const SHRINKING = { latestMs: 120_000, leastMiB: 5, lastsMs: 5000 };
+const SHRINK_PROBE = ['--require', fileURLToPath(new URL('shrink-probe.cjs', import.meta.url))];
 const HEAP_PROBE = ['--expose-gc', '--require', fileURLToPath(new URL('heap-probe.cjs', import.meta.url))];
 
 const sessionsOf = ({ home }) => join(home, '.hermes/tui/sessions');
@@ -74,7 +73,7 @@ async function startGateway({ command: [file, ...args], env, project }, nodeFlag
   const [, socket] = /listening on (.*)\n/.exec(await said());
   return {
     open: (onEvent = () => {}) => new Link(connect(socket), { onEvent, onClose() {} }),
-    /** Needs HEAP_PROBE. */
+    /** Needs one of the probes. */
     liveBytes: async () => gateway.kill('SIGUSR2') && Number(await said()),
   };
 }
@@ -107,14 +106,15 @@ async function outsideAndInside(stage, measure) {
   const settings = readFileSync(config, 'utf8');
   let endTurn;
   const openSession = async () => {
-    const link = (await startGateway(stage)).open(({ type }) => type === 'message.complete' && endTurn());
-    return { link, ...(await link.request('session.create', { cwd: stage.project })) };
+    const { open, liveBytes } = await startGateway(stage, SHRINK_PROBE);
+    const link = open(({ type }) => type === 'message.complete' && endTurn());
+    return { link, liveBytes, ...(await link.request('session.create', { cwd: stage.project })) };
   };
   const run = async (mode) => {
     // Another engine parses the changed settings, which takes more memory than the sandbox does.
     writeFileSync(config, settings.replace('mode: manual', `mode: ${mode}`));
     await openSession().finally(endLaunched);
-    const { link, session_id } = await openSession();
+    const { link, liveBytes, session_id } = await openSession();
     if (mode === 'manual') await link.request('slash.exec', { session_id, command: '/yolo' });
     const delays = [];
     const call = () => ({ command: `expr ${delays.length} + 1 >made` });
@@ -122,7 +122,7 @@ async function outsideAndInside(stage, measure) {
     model.afterTool = () => (delays.push(performance.now() - model.endedAt) < 30 ? call() : { deltas: [LAST_WORD] });
     const ended = new Promise((resolve) => (endTurn = resolve));
     await Promise.all([bounded(ended, 'the end of a turn'), submit(link, session_id, 'run some')]);
-    return measure(delays);
+    return measure(delays, liveBytes);
   };
   try {
     return [await run('manual').finally(endLaunched), await run('smart')];
@@ -131,12 +131,12 @@ async function outsideAndInside(stage, measure) {
   }
 }
 
-async function restingMiB() {
-  await sleep(SHRINKING.lastsMs);
-  const [busy, latest] = [pssMiB(), performance.now() + SHRINKING.latestMs];
-  while (busy - pssMiB() < SHRINKING.leastMiB && performance.now() < latest) await sleep(1000);
-  await sleep(SHRINKING.lastsMs);
-  return pssMiB();
+async function memoryAtRest(_, liveBytes) {
+  await sleep(1000);
+  const before = pssMiB();
+  await liveBytes();
+  await sleep(1000);
+  return { before, after: pssMiB() };
 }
 
 export const GROWTH = {
@@ -231,10 +231,13 @@ export const GROWTH = {
     const others = join(stage.home, 'projects');
     for (const index of range(30_000))
       mkdirSync(join(others, `project-${index % 50}/src/module-${index % 3000}/part-${index}`), { recursive: true });
-    const [outside, inside] = await outsideAndInside(stage, restingMiB).finally(() =>
+    const [outside, inside] = await outsideAndInside(stage, memoryAtRest).finally(() =>
       rmSync(others, { recursive: true }),
     );
-    return { "An idle session's sandbox, MB": (inside - outside) * 1.048576 };
+    return {
+      "An idle session's sandbox, MB": (inside.after - outside.after) * 1.048576,
+      'The same, until V8 collects garbage, MB': (inside.before - outside.before) * 1.048576,
+    };
   },
 
   async turns(stage) {

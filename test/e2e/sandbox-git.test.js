@@ -111,6 +111,17 @@ t.test('scripts, hooks and filters stay confined, and hooks still do their work'
   t.notOk(world.has('.git/index.lock'));
 });
 
+t.test("a hook stages as lint-staged does, with the system's folders first on PATH", onLinux, async (t) => {
+  const { ask, succeeds } = await openRepository(t, {
+    'hooks/pre-commit': `#!/bin/sh\nPATH=/usr/bin:$PATH\n${TRESPASSES}git log -1 --format=%s && echo tidy > a.txt && git -c submodule.recurse=false add -- a.txt`,
+  });
+  ask('config', 'core.hooksPath', 'hooks');
+  const text = await succeeds('echo untidy > a.txt && git commit -am Work');
+  t.match(text, /^First$/m);
+  t.notMatch(text, /DID/);
+  t.same([ask('show', 'HEAD:a.txt'), ask('status', '--short')], ['tidy', '']);
+});
+
 t.test('git works under a PATH that an earlier command set, and leaves nothing on it', onLinux, async (t) => {
   const { world, ask, succeeds } = await openRepository(t);
   await succeeds('export PATH="$PWD/first:$PATH" && git commit --allow-empty -m One');

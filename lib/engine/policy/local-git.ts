@@ -68,7 +68,8 @@ const VERBS = new Map<string, OptionSpec>(
 
 const CHECKS_OUT = /^(switch|checkout|merge|rebase|cherry-pick|revert|stash .*|worktree add)$/;
 const MAY_SIGN = /^(commit|tag|merge|rebase|cherry-pick|revert)$/;
-const PLAIN_SETTING = /^(user\.(name|email)=.*|(commit|tag)\.gpgsign=false|core\.editor=(true|:)|advice\.\w+=\w+)$/is;
+const PLAIN_SETTING =
+  /^(submodule\.recurse=false|user\.(name|email)=.*|(commit|tag)\.gpgsign=false|core\.editor=(true|:)|advice\.\w+=\w+)$/is;
 
 /** Whether git may be given this variable by a command that nobody has vouched for. */
 export function isPlainGitVariable(name: string, value: string): boolean {

@@ -86,6 +86,7 @@ export async function inBubblewrap(
     ...aboveScripts.map(empty),
     ...[tempFolder, scriptFolder].map(bind),
     bindReadOnly(request.outputFolder),
+    ...(request.shownAs ?? []).map((paths) => ['--ro-bind', ...paths]),
     ...[caches.folder, ...caches.pinned].map(bindCache),
     ...pnpmStores.map((path) => ['--bind', caches.pnpmStore.ours, path]),
     ...[RUN, ...emptied].map((path) => ['--remount-ro', path]),

@@ -32,6 +32,8 @@ export interface SandboxRequest extends Places {
   writablePaths?: readonly string[];
   /** Set where nothing but git runs. */
   git?: GitAccess;
+  /** Files to show under other paths, read-only. Linux only. */
+  shownAs?: readonly (readonly [file: string, inside: string])[];
   /** The protected paths that git has put in place for this command, as they become known. */
   leftByGit?: ReadonlyMap<string, string>;
   /** Variables that the user passes on although they look secret. */

@@ -16,7 +16,7 @@ import { holdBack } from '../disarm.js';
 import { findGuarded } from '../guarded.js';
 import { realPaths } from '../places.js';
 import { accessFor, checkTargets, ignoring, keptFromStash, leftOut } from './access.js';
-import { CALLBACK, scriptFor, standInsFor } from './callbacks.js';
+import { CALLBACK, inPlaceOfGit, scriptFor, standInsFor } from './callbacks.js';
 import { type Call, openChannel } from './channel.js';
 import GIT_ALONE from './git-alone.sh';
 import { Replaced } from './replaced.js';
@@ -241,10 +241,15 @@ class Broker {
     let close: (() => Promise<void>) | undefined;
     let confinement: Confinement | undefined;
     try {
-      close = await openChannel({ folder, name: 'git', otherwise: this.program }, serveHook, signal);
+      const { otherwise, shownAs } = inPlaceOfGit(this.program, folder);
+      close = await openChannel({ folder, name: 'git', otherwise }, serveHook, signal);
       const env = { ...commandEnv, PATH: [folder, commandEnv['PATH']].join(delimiter) };
       const { argv, finish } = scriptFor(call, repository, env, folder);
-      confinement = await confine({ argv, cwd: call.cwd, env: this.env }, { ...request, scriptFolder: folder }, signal);
+      confinement = await confine(
+        { argv, cwd: call.cwd, env: this.env },
+        { ...request, scriptFolder: folder, shownAs },
+        signal,
+      );
       const status = await call.run(confinement.launch, true);
       finish();
       return status;

@@ -3,7 +3,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { shellQuote } from '../../../../base/escape.js';
+import { SYSTEM_GITS } from '../../../policy/protected-paths.js';
 import { readReport } from '../../shell.js';
+import { realPaths } from '../places.js';
 import type { Call } from './channel.js';
 import { hooksIn, type Repository } from './repository.js';
 
@@ -44,6 +46,23 @@ export function standInsFor({ settings, hooksFolder }: Repository, folder: strin
     return [`${key}=${[callback, 'setting', index, ...(value.match(PLACEHOLDER) ?? [])].join(' ')}`];
   });
   return [...SWITCHED_OFF, `core.hooksPath=${hooks}`, ...programs];
+}
+
+/**
+ * lint-staged puts Node's folder first on PATH, which is often git's too. So the stand-in in `folder` takes the place
+ * of the system's git, which is then called `otherwise`.
+ */
+export function inPlaceOfGit(program: string, folder: string) {
+  const [real = ''] = realPaths([program]);
+  if (process.platform !== 'linux' || !SYSTEM_GITS.includes(real)) return { otherwise: program };
+  const otherwise = join(folder, 'system/git');
+  return {
+    otherwise,
+    shownAs: [
+      [real, otherwise],
+      [join(folder, 'git'), real],
+    ] as const,
+  };
 }
 
 /**
