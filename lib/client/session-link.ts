@@ -69,14 +69,17 @@ export class SessionLink {
   private restartTimes: number[] = [];
   private isJoining = false;
   private finished = false;
+  /** The client knows its session by one id for good, so an empty one is made again under that. */
+  private readonly keepsId: boolean;
 
   constructor(
     readonly engines: EngineSource,
     readonly target: SessionTarget,
     private readonly listener: (event: LinkEvent) => void,
     /** `first` is opened in place of `target`, whose choices still hold for later sessions. */
-    { wantsTail = false, first = target } = {},
+    { wantsTail = false, first = target, keepsId = false } = {},
   ) {
+    this.keepsId = keepsId;
     this.use(engines.start());
     if (wantsTail && target.method === 'session.resume') this.askForTail(target.params);
     this.follow(this.attachWherever(first));
@@ -256,10 +259,11 @@ export class SessionLink {
     }
   }
 
-  private freshTarget({ info }: Snapshot, title?: string): SessionTarget {
+  private freshTarget({ info, session_id }: Snapshot, title?: string): SessionTarget {
     // The demo's folder belongs to its engine.
     const cwd = info.demo ? undefined : info.cwd;
-    return { method: 'session.create', params: { ...this.viewerOptions(), cwd, title } };
+    const params = { ...this.viewerOptions(), cwd, title, session_id: this.keepsId ? session_id : undefined };
+    return { method: 'session.create', params };
   }
 
   /** What the flags chose, which holds for every session that this client opens or starts. */

@@ -52,6 +52,8 @@ export const ToolItem = z.object({
   output_cut: z.boolean().optional(),
   colors: z.array(ColorRun).optional(),
   diff: z.string().optional(),
+  /** The files or folders that it reads or writes, once it runs. */
+  paths: z.array(z.string()).optional(),
   /** The size of the whole edit, even where `diff` is cut. */
   changed: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
   /** The edit was made without being shown to anyone. */

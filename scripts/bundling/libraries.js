@@ -1,5 +1,6 @@
 // Large libraries that many runs never use get a bundle each, which lib/cli/launch.ts loads on demand.
 const BUNDLE_OF = {
+  '@agentclientprotocol/sdk': 'acp',
   '@anthropic-ai/bedrock-sdk': 'bedrock',
   '@anthropic-ai/vertex-sdk': 'vertex',
   '@aws-sdk/credential-providers': 'bedrock',

@@ -129,7 +129,7 @@ export function openKeyboard(): ReadStream | undefined {
   }
 }
 
-function viewerOf(options: ChatOptions) {
+export function viewerOf(options: ChatOptions) {
   return {
     model: options.model,
     provider: options.provider,

@@ -14,7 +14,7 @@ const NO_PLATFORMS =
 const ANSWERS = {
   'auth, login, portal': '"hermes-tui setup" saves an API key; there is no sign-in by OAuth.',
   'pairing, send, slack, webhook, whatsapp, whatsapp-cloud, gateway setup, gateway enroll': NO_PLATFORMS,
-  'acp, serve, proxy': 'Programs connect through "hermes-tui gateway"; "hermes-tui man gateway" has the ways.',
+  'serve, proxy': 'Programs connect through "hermes-tui gateway"; "hermes-tui man gateway" has the ways.',
   'console, dashboard, desktop, gui': 'There is only the terminal; "hermes-tui agents" shows every session.',
   'claw, migrate, postinstall, config migrate':
     'Nothing needs to be migrated or installed; "hermes-tui doctor" checks the home.',

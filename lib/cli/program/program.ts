@@ -33,17 +33,18 @@ export function buildProgram(
   const startChat = async () => exitWith(await chat(program.opts<ChatOptions>()));
   program.action(startChat);
   program.command('chat').description('the same as giving no command').action(startChat);
+  const setUp = async () => {
+    if (!isatty(0) || !isatty(1))
+      throw new UsageError(
+        'That needs a terminal; without one, use "hermes-tui config set" for model.provider, model.default and the key.',
+      );
+    exitWith(await chat({ ...program.opts<ChatOptions>(), command: '/login --setup' }));
+  };
   program
     .command('setup')
     .alias('model')
     .description('choose a provider, its key and a model on the screen, and save them')
-    .action(async () => {
-      if (!isatty(0) || !isatty(1))
-        throw new UsageError(
-          'That needs a terminal; without one, use "hermes-tui config set" for model.provider, model.default and the key.',
-        );
-      exitWith(await chat({ ...program.opts<ChatOptions>(), command: '/login --setup' }));
-    });
+    .action(setUp);
   program
     .command('man [page]')
     .description('open the manual, or one of its pages, such as config or security')
@@ -105,6 +106,15 @@ export function buildProgram(
     .description('serve every engine of the profile on standard input and output; "agents --ssh" runs it there')
     .action(async () => (await import('../subcommands/gateway-relay.js')).relay());
 
+  program
+    .command('acp')
+    .description(
+      'serve an editor over the Agent Client Protocol, on standard input and output; takes -m, -t and their kind',
+    )
+    .option('--setup', 'run setup instead, as an editor does to get a key')
+    .action(async ({ setup }: { setup?: boolean }) =>
+      setup ? setUp() : (await import('../subcommands/acp.js')).acp(program.opts<ChatOptions>()),
+    );
   program
     .command('slash-worker')
     .description('answer slash commands for one session, as JSON lines on standard input and output; takes --model')

@@ -123,6 +123,8 @@ export interface TurnEnd {
   reason?: string;
   /** Sending the same history again would fail the same way. */
   refused?: boolean;
+  /** The model's key is missing or was refused. */
+  lacksKey?: boolean;
   /** It has spent all that it may. */
   isAtCap?: boolean;
   /** What got no answer, in a session's turn and all its subagents. */

@@ -187,9 +187,10 @@ export class TurnQueue {
     this.lastEnd = end;
     this.wasEndSeen = this.parts.feed.isSeen;
     const error = end.outcome === 'failed' ? end.reason : undefined;
+    const error_kind = end.lacksKey ? 'auth' : undefined;
     this.parts.feed.emit({
       type: 'message.complete',
-      payload: { admission_id, text: end.text, outcome: end.outcome, error, held_back: end.heldBack },
+      payload: { admission_id, text: end.text, outcome: end.outcome, error, error_kind, held_back: end.heldBack },
     });
     onEnd?.(end);
     this.parts.feed.turn = undefined;

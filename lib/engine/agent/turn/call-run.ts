@@ -270,7 +270,9 @@ export class CallRun {
     log.append({ type: 'tool_start', item_id: this.item.id });
     // What cannot be recorded does not run.
     log.flush();
-    this.update({ state: 'running', started_at: Date.now(), sandboxed: verdict.sandboxed || undefined });
+    const { action } = prepared;
+    const paths = action.kind === 'write' ? action.paths : action.kind === 'read' ? [action.path] : undefined;
+    this.update({ state: 'running', started_at: Date.now(), sandboxed: verdict.sandboxed || undefined, paths });
     const startedAt = performance.now();
     const running = prepared.run({
       sandboxed: verdict.sandboxed,
@@ -304,7 +306,6 @@ export class CallRun {
     const failure = this.signal.aborted ? 'cancelled' : 'failed';
     const status = result.isError ? 'error' : 'ok';
     await this.tellHooks('post_tool_call', { result: result.text, status, duration_ms: this.item.duration_ms });
-    const { action } = prepared;
     const filtered = await this.filter(this.cover.explain(result, this.parts.workspace.folder), {
       path: action.kind === 'read' && !action.skipsGuarded ? action.path : undefined,
       cwd: action.kind === 'command' ? action.cwd : this.cwd,

@@ -117,7 +117,13 @@ export function failedBy(error: unknown, { debugLog, config }: Services, session
   const isExplained = error instanceof ModelError || error instanceof RequestError;
   const reason = oneLine(redact(messageOf(error))) + (isExplained ? '' : ` (details in ${config.home.log})`);
   const refused = error instanceof ModelError && error.kind === 'too_long';
-  return { outcome: 'failed', text: '', reason, refused };
+  return {
+    outcome: 'failed',
+    text: '',
+    reason,
+    refused,
+    lacksKey: error instanceof ModelError && error.kind === 'auth',
+  };
 }
 
 function textOf({ content }: StoredReply): string {
