@@ -13,8 +13,11 @@ export function jsonIn(text: string): unknown {
 }
 
 /** JSON leaves C1 controls and line separators unescaped, and a terminal or a reader of lines would obey them. */
-export function toInertJson(value: unknown): string {
-  return JSON.stringify(value).replace(
+export const toInertJson = (value: unknown) => withoutControls(JSON.stringify(value));
+
+/** The same, for what is JSON already. */
+export function withoutControls(json: string): string {
+  return json.replace(
     /[\x7f-\x9f\u2028\u2029]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );

@@ -120,10 +120,10 @@ export class SessionLink {
 
   /** Moves to a stored session, which keeps its own model and toolsets. */
   resume(idOrTitle: string): Promise<Left | undefined> {
-    const { yolo, ignore_rules, safe_mode, checkpoints, unattended } = this.viewerOptions();
+    const { yolo, ignore_rules, safe_mode, checkpoints, unattended, overrides, mcp_servers } = this.viewerOptions();
     return this.moveTo(() => ({
       method: 'session.resume',
-      params: { yolo, ignore_rules, safe_mode, checkpoints, unattended, session_id: idOrTitle },
+      params: { yolo, ignore_rules, safe_mode, checkpoints, unattended, overrides, mcp_servers, session_id: idOrTitle },
     }));
   }
 
@@ -251,6 +251,8 @@ export class SessionLink {
       // The session has stored its model, which may no longer be the one it started with.
       const stored = { model: undefined, provider: undefined, reasoning: undefined };
       const params = { ...this.viewerOptions(), ...stored, session_id: current.session_id };
+      // Nor need its mode be.
+      if (params.overrides?.approvals) params.overrides = { ...params.overrides, approvals: current.info.mode };
       return await this.attachWherever({ method: 'session.resume', params });
     } catch (error) {
       // A session is stored with its first input, so an empty one dies with its engine.
@@ -284,6 +286,8 @@ export class SessionLink {
       ignore_rules,
       safe_mode: this.target.params.safe_mode,
       checkpoints: this.target.params.checkpoints,
+      overrides: this.target.params.overrides,
+      mcp_servers: this.target.params.mcp_servers,
       unattended,
     };
   }

@@ -2,6 +2,7 @@ import { messageOf } from '../base/errors.js';
 import { rememberSecretVariables } from '../base/secrets/redact.js';
 import { variablesIn } from './env-file.js';
 import type { Home } from './home.js';
+import { Overrides } from './overrides.js';
 import { type Proxies, proxiesIn } from './proxies.js';
 import { readConfigText } from './config-file.js';
 import { DEFAULT_SETTINGS, type Setting, SETTINGS, type Settings } from './settings.js';
@@ -17,6 +18,10 @@ export class Config {
   problem: string | undefined;
   /** What is wrong but does not stop the start, such as a value for which the default stands in. */
   oddValues: string[] = [];
+  /** What `config.yaml` holds, from which `settings` were read. */
+  written: unknown;
+  /** Only a session's own view has any. */
+  readonly overrides = new Overrides();
   private loadedTexts: string | undefined;
 
   constructor(
@@ -25,6 +30,22 @@ export class Config {
     /** Throws for what only a higher layer can tell is wrong. */
     readonly check?: (settings: Settings, path: string, text: string) => void,
   ) {}
+
+  /** Without what holds for one run. Whatever is to be saved starts from this. */
+  get saved(): Config {
+    return this;
+  }
+
+  /** A view that follows these files, and has overrides of its own. */
+  forSession(): Config {
+    const overrides = new Overrides();
+    return Object.create(this, {
+      saved: { value: this },
+      overrides: { value: overrides },
+      settings: { get: () => overrides.over(this.settings) },
+      refresh: { value: () => this.refresh() },
+    }) as Config;
+  }
 
   /** As in Hermes, `.env` overrides the shell. An empty line left from a template does not. */
   get env(): NodeJS.ProcessEnv {
@@ -60,16 +81,20 @@ export class Config {
     const odd = new Set([envWarning, yamlWarning].filter((warning) => warning !== undefined));
     const onOddValue = (_: string, error: unknown) => odd.add(`${messageOf(error)} The default is used.`);
     let settings = DEFAULT_SETTINGS;
+    let written: unknown;
     if (yamlText || SETTING_VARIABLES.some((name) => env[name])) {
       const [{ settingsIn }, { parsedConfig }] = await Promise.all([
         import('./settings/read.js'),
         import('./settings/kept-parse.js'),
       ]);
-      settings = settingsIn(this.home.config, await parsedConfig(this.home, yamlText), env, onOddValue);
+      const parsed = await parsedConfig(this.home, yamlText);
+      written = parsed.root;
+      settings = settingsIn(this.home.config, parsed, env, onOddValue);
     }
     if (yamlText) (await import('./settings/secrets.js')).rememberSecretsIn(settings);
     this.check?.(settings, this.home.config, yamlText);
     this.settings = settings;
+    this.written = written;
     this.oddValues = [...odd];
     this.loadedTexts = texts;
   }

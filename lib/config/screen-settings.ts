@@ -20,6 +20,8 @@ export interface ParseJob {
   home: Home;
   stamp: string;
   cachePath: string;
+  /** `KEY=VALUE`, for this run only. */
+  overrides: string[];
   /** Written to config.yaml first. */
   change?: [key: keyof ScreenSettings, value: string];
 }
@@ -45,7 +47,13 @@ export class ScreenSettingsSource {
   private readonly cachePath: string;
   private cache: SettingsCache;
 
-  constructor(private readonly home: Home) {
+  private overrides: string[];
+
+  constructor(
+    private readonly home: Home,
+    assignments: string[] = [],
+  ) {
+    this.overrides = assignments.filter((each) => /^(display|keys)\b/.test(each));
     this.cachePath = join(home.own, 'screen-settings.json');
     this.cache = readCache(this.cachePath);
   }
@@ -58,7 +66,7 @@ export class ScreenSettingsSource {
   async refresh(): Promise<boolean> {
     // The program's own file is among them, since a new release may read more keys.
     const stamps = await Promise.all([this.home.config, this.home.env, fileURLToPath(PARSER)].map(stampOf));
-    const stamp = stamps[0] ? stamps.join(' ') : '';
+    const stamp = (stamps[0] ? stamps.join(' ') : '') + this.overrides.join();
     if (stamp === this.cache.stamp) return false;
     this.cache = { ...this.cache, stamp };
     const settings = stamp ? await this.parse(stamp) : {};
@@ -67,13 +75,20 @@ export class ScreenSettingsSource {
   }
 
   async save(key: keyof ScreenSettings, value: string): Promise<void> {
+    this.overrides = this.overrides.filter((each) => !each.startsWith(`${key}=`));
     // The cache gets a stamp that no files have, so the next start draws from it and then checks it.
     await this.parse('saved', [key, value]);
   }
 
   private async parse(stamp: string, change?: ParseJob['change']): Promise<ScreenSettings> {
     const { Worker } = await import('node:worker_threads');
-    const workerData: ParseJob = { home: this.home, stamp, cachePath: this.cachePath, change };
+    const workerData: ParseJob = {
+      home: this.home,
+      stamp,
+      cachePath: this.cachePath,
+      change,
+      overrides: this.overrides,
+    };
     return new Promise((resolve, reject) =>
       new Worker(PARSER, { workerData }).on('message', resolve).on('error', reject),
     );

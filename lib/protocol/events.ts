@@ -20,8 +20,8 @@ export const EVENTS = {
     text: z.string(),
     outcome: TurnOutcome,
     error: z.string().optional(),
-    /** With `auth`, the model's key is missing or was refused. */
-    error_kind: z.literal('auth').optional(),
+    /** With `auth`, the model's key is missing or was refused. With `cap`, it has spent all that it may. */
+    error_kind: z.enum(['auth', 'cap']).optional(),
     held_back: z.array(HeldBack).optional(),
   }),
   /** Each of these three carries the call's whole state. */

@@ -15,6 +15,20 @@ const namedCommand = inSession.extend({
   arg: z.string().optional(),
 });
 
+/** They hold while the connection that gave them is open, or the session is at work. They are never stored. */
+const overrides = () =>
+  z.strictObject({
+    approvals: z.enum([...Mode.options, 'off']).optional(),
+    allow: z.array(z.string()).optional(),
+    deny: z.array(z.string()).optional(),
+    max_cost_usd: z.number().positive().optional(),
+    /** Sessions that give the same one share their `max_cost_usd`. */
+    run_id: id.optional(),
+    append_system_prompt: z.string().optional(),
+    /** Each is `KEY=VALUE`. */
+    settings: z.array(z.string()).optional(),
+  });
+
 const attaching = z.strictObject({
   model: id.optional(),
   provider: id.optional(),
@@ -30,6 +44,9 @@ const attaching = z.strictObject({
   ignore_rules: z.boolean().optional(),
   safe_mode: z.boolean().optional(),
   checkpoints: z.boolean().optional(),
+  overrides: z.lazy(overrides).optional(),
+  /** Entries as under that key of config.yaml, for this session alone and for as long as `overrides` hold. */
+  mcp_servers: z.record(id, z.unknown()).optional(),
   /** This viewer answers no prompts. With no other viewer, whatever would ask is refused at once. */
   unattended: z.boolean().optional(),
 });
@@ -99,6 +116,8 @@ export const METHODS = {
   'session.export': () => inSession.extend({ format: z.enum(TRANSCRIPT_FORMATS), redact: z.boolean().optional() }),
   /** Answers once MCP servers and plugins are up, or have had their time. */
   'session.ready': () => inSession,
+  /** What was used, changed and refused since the session had that `revision`. */
+  'session.report': () => inSession.extend({ since: z.number().int().nonnegative() }),
   /** What a viewer missed, if the engine still has all of it. */
   'session.events.since': () => inSession.extend({ replay_epoch: id, last_sequence: z.number().int().nonnegative() }),
   /** Lets the session go on without viewers. After a hang-up, `gateway.on_hangup` decides whether it does. */

@@ -85,6 +85,21 @@ export const RESULTS = {
   'session.delete': z.object({}),
   'session.export': z.object({ session_id: z.string(), text: z.string() }),
   'session.ready': z.object({}),
+  'session.report': z.object({
+    usage: z.object({
+      requests: z.number(),
+      /** Those that were neither read from the cache nor written to it. */
+      input_tokens: z.number(),
+      output_tokens: z.number(),
+      cache_read_tokens: z.number(),
+      cache_write_tokens: z.number(),
+    }),
+    /** Null if a price is unknown. */
+    cost_usd: z.number().nullable(),
+    /** Null if something ran without a checkpoint. */
+    changed_files: z.array(z.string()).nullable(),
+    denied_calls: z.array(z.object({ tool: z.string(), summary: z.string(), state: ToolState })),
+  }),
   'session.events.since': z.object({ events: z.array(z.unknown()), snapshot_required: z.boolean() }),
   'session.detach': z.object({ detached: z.boolean() }),
   'session.close': z.object({ goes_on: GoingOn.optional() }),

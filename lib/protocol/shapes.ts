@@ -284,6 +284,8 @@ export type BoardView = z.infer<typeof BoardView>;
 const Output = z.object({
   type: z.literal('exec'),
   output: z.string(),
+  /** It ran a program, and that failed. */
+  failed: z.boolean().optional(),
   format: z.literal('diff').optional(),
   picker: Picker.optional(),
   board: BoardView.optional(),

@@ -72,7 +72,7 @@ class App {
   private readonly alerts = new Alerts((output) => this.terminal.write(output), process.env);
   private saving: Promise<unknown> = Promise.resolve();
   private readonly home = findHome();
-  private readonly settings = new ScreenSettingsSource(this.home);
+  private readonly settings: ScreenSettingsSource;
   private readonly keeper = new Keeper(this.home, (event) => this.loop.post(event));
   /** Set while it has the terminal. */
   private editor: Editor | undefined;
@@ -87,6 +87,7 @@ class App {
     private readonly exit: (code: number) => void,
     Plain?: typeof PlainLoop,
   ) {
+    this.settings = new ScreenSettingsSource(this.home, options.target.params.overrides?.settings);
     this.terminal = new Terminal(
       options.input,
       process.stdout,

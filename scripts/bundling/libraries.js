@@ -9,6 +9,8 @@ const BUNDLE_OF = {
   '@exodus/bytes/single-byte.js': 'encodings',
   '@modelcontextprotocol/client': 'mcp2026',
   '@modelcontextprotocol/sdk': 'mcp',
+  ajv: 'ajv',
+  'ajv-formats': 'ajv',
   croner: 'croner',
   diff: 'diff',
   'google-auth-library': 'vertex',

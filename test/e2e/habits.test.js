@@ -172,7 +172,7 @@ t.test('no name of Hermes Agent 0.19 is unknown', async (t) => {
     '--oneshot hello': /-z "PROMPT"/,
     insights: /type \/insights there/,
     'chat --ignore-user-config': /--safe-mode/,
-    '-z hi --usage-file=u.json': /--json/,
+    '-z hi --usage-file=u.json': /--result-json/,
     sesions: /did you mean "sessions"/,
     setup: /needs a terminal.*config set/,
   };

@@ -118,7 +118,7 @@ t.test('the model comes from -m, else the session, else config.yaml', async (t) 
 t.test('bad input gets one line with the cause and the fix', async (t) => {
   const cases = [
     [{}, ['--frobnicate'], /unknown option '--frobnicate'.*--help/],
-    [{}, ['fix it'], /Unknown command.*-q/],
+    [{}, ['fix', 'it'], /Unknown command.*-q/],
     [{}, [], /needs a terminal.*-z/],
     [{}, ['-z', ' '], /prompt is empty/],
     [{}, ['-z', 'x', '-c'], /no session to resume/],

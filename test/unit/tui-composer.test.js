@@ -2,7 +2,8 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { findFiles } from '#lib/engine/gateway/workspace-files.js';
-import { attachMentions } from '#lib/tui/effects/completions.js';
+import { localWorkspace } from '#lib/engine/workspace/local/workspace.js';
+import { attachMentions } from '#lib/client/mentions.js';
 import { homeAt } from '#lib/config/home.js';
 import { HistoryFile } from '#lib/tui/effects/history-file.js';
 import { describeKeys } from '#lib/tui/input/keymap.js';
@@ -172,10 +173,11 @@ t.test('the history file is private and bounded, takes several writers, and keep
 
 t.test('a path that is typed in full is found though the list lacks it, unless it is ignored', async (t) => {
   const folder = scratch(t, { '.gitignore': '.env\n', '.env': '' });
-  await findFiles(folder, {}, '', 1);
+  const workspace = localWorkspace(folder, { shellEnv: {} });
+  await findFiles(workspace, {}, '', 1);
   writeFiles(folder, { 'src/zebra.ts': '' });
-  t.same((await findFiles(folder, {}, 'src/zebra.ts', 1)).paths, ['src/zebra.ts']);
-  t.same((await findFiles(folder, {}, '.env', 1)).paths, []);
+  t.same((await findFiles(workspace, {}, 'src/zebra.ts', 1)).paths, ['src/zebra.ts']);
+  t.same((await findFiles(workspace, {}, '.env', 1)).paths, []);
 });
 
 t.test('with too many files, the list says so, and so does a mention that is not found', async (t) => {
@@ -184,6 +186,6 @@ t.test('with too many files, the list says so, and so does a mention that is not
   t.match(JSON.stringify(screen.frame.panes.suggestions.border), 'too many to search');
   const said = [];
   const link = { request: async () => ({ paths: [], truncated: true }) };
-  t.equal(await attachMentions(link, ['src/far.js', 'team'], [], ({ message }) => said.push(message)), undefined);
+  t.equal(await attachMentions(link, ['src/far.js', 'team'], [], (message) => said.push(message)), undefined);
   t.same(said, ["@src/far.js goes as a name only: it is not among the workspace's files."]);
 });

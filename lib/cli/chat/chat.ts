@@ -8,6 +8,8 @@ import { logError } from '../output.js';
 import { UsageError } from '../../base/errors.js';
 import type { OtherHost } from '../../client/all-sessions.js';
 import type { SessionTarget } from '../../client/session-link.js';
+import type { Wishes } from '../../headless/one-shot.js';
+import type { Params } from '../../protocol/methods.js';
 import { type ReasoningLevel, worktreeHolding } from '../../protocol/conventions.js';
 import { localEngines } from '../engines/private.js';
 
@@ -36,6 +38,9 @@ export interface ChatOptions {
   worktree?: string | true;
   demo?: boolean;
   plain?: boolean;
+  /** From the options that only the whole program has. */
+  forRun?: Pick<Params<'session.create'>, 'overrides' | 'mcp_servers'>;
+  wishes?: Wishes;
   /** The slash command that the screen opens with. */
   command?: string;
   /** Their sessions are listed too. */
@@ -90,7 +95,9 @@ export async function chat(options: ChatOptions): Promise<number> {
   return runOneShot({
     engines: localEngines({ demo }),
     target: targetOf(options, true),
-    prompt,
+    ...options.wishes,
+    typed: given ?? '',
+    piped: piped?.text ?? '',
     late: piped?.late,
     attachments,
     json,
@@ -143,6 +150,7 @@ export function viewerOf(options: ChatOptions) {
     ignore_rules: options.ignoreRules,
     safe_mode: options.safeMode,
     checkpoints: options.checkpoints,
+    ...options.forRun,
   };
 }
 

@@ -15,8 +15,8 @@ export function addHomeCommands(program: Command): void {
     );
   sessions
     .command('export <session>')
-    .description('print a session as md, json or html, with secrets removed')
-    .addOption(new Option('--format <format>', 'the format').choices(TRANSCRIPT_FORMATS).default('md'))
+    .description('print a session as md, json, html or an atif trajectory, with secrets removed')
+    .addOption(new Option('--format <format>', 'the format').choices([...TRANSCRIPT_FORMATS, 'atif']).default('md'))
     .option('-o, --output <file>', 'write to this new file')
     .option('--no-redact', 'keep secrets')
     .action(async (session: string, _, command: Command) =>

@@ -45,14 +45,19 @@ const ANSWERS = {
   uninstall: 'Run "npm uninstall -g hermes-tui"; your home stays as it is.',
   '--ignore-user-config':
     'Your settings hold your restrictions, so they are always read; use --safe-mode, or a new profile.',
-  '--usage-file': '--json prints the events of a run, and /usage in its session the cost.',
+  '--usage-file': '--result-json prints the usage and the cost of a run.',
   '--no-restore-cwd': 'A session keeps its folder; "hermes-tui sessions move ID" gives it the current one.',
   '--pass-session-id': "The model is not told the session's id; leave out --pass-session-id.",
   '--source': 'Sessions take no tag; keep those of a program apart in a profile, with -p.',
   '-v, --verbose': 'Type /verbose in a session, or follow "hermes-tui logs -f".',
   '--dev': 'To run from a clone, use "npm start".',
   '--print': 'To answer a prompt and exit, run hermes-tui -z "PROMPT".',
-  '--output-format': '-z "PROMPT" prints the reply, and with --json each event.',
+  '--output-format': '-z "PROMPT" prints the reply, with --json each event, and with --result-json one object.',
+  '--allowedTools, --allowed-tools, --disallowedTools, --disallowed-tools':
+    '--allow RULE and --deny RULE hold for one run; "hermes-tui man" has their forms, under RULES.',
+  '--permission-mode': '--approvals takes manual, smart, plan or off, for one run.',
+  '--max-budget-usd': '--max-cost USD caps one run.',
+  '--settings': '--set KEY=VALUE changes a setting for one run.',
   '--dangerously-skip-permissions': '--yolo runs tools without asking.',
 };
 
@@ -84,7 +89,7 @@ function explain(command: Command, { code, message }: CommanderError): string | 
   if (isChat) {
     if (oneshot) return 'Here --oneshot takes no prompt; give it as -z "PROMPT".';
     const [near] = nearestTo(first, verbs);
-    return `Unknown command; ${near ? `did you mean "${near}"? Otherwise ` : ''}give a prompt as -q "PROMPT", or see --help.`;
+    return `Unknown command; ${near ? `did you mean "${near}"? Otherwise ` : ''}give a prompt in quotes, as -q "PROMPT", or see --help.`;
   }
   if (verbs.length === 0)
     return `Too many words for "${command.name()}"; put quotes around any that belong together, or see --help.`;

@@ -12,14 +12,17 @@ import { chatOptions, count, names, repeated, useProfile } from '../options.js';
 import { print } from '../output.js';
 import type { Shell } from '../subcommands/completion.js';
 import { addReviewCommands } from './review-commands.js';
+import { addRunOptions, isPrompt, type RunOptions } from './run-options.js';
 import { addSlashCommands } from './slash-commands.js';
 
 /** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
 export function buildProgram(
-  chat: (options: ChatOptions) => Promise<number>,
+  plainChat: (options: ChatOptions) => Promise<number>,
   exitWith: (code: number) => void,
 ): Command {
-  const program = chatOptions()
+  const program = chatOptions();
+  addRunOptions(program);
+  program
     .version(PACKAGE_VERSION, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print a summary of the options')
     .helpCommand(false);
@@ -30,9 +33,14 @@ export function buildProgram(
     if (typeof ssh !== 'string') await useProfile(profile);
   });
 
-  const startChat = async () => exitWith(await chat(program.opts<ChatOptions>()));
-  program.action(startChat);
-  program.command('chat').description('the same as giving no command').action(startChat);
+  const chat = async (options: ChatOptions & RunOptions, prompt?: string) =>
+    (await import('../chat/scripted.js')).runChat(plainChat, options, prompt);
+  const startChat = async (prompt: string | undefined, _: unknown, command: Command) => {
+    if (prompt !== undefined && !isPrompt(prompt)) command.error('', { code: 'commander.unknownCommand' });
+    exitWith(await chat(program.opts<ChatOptions>(), prompt));
+  };
+  program.argument('[prompt]', 'as -q; one word alone is taken for a command').action(startChat);
+  program.command('chat [prompt]').description('the same as giving no command').action(startChat);
   const setUp = async () => {
     if (!isatty(0) || !isatty(1))
       throw new UsageError(

@@ -11,13 +11,12 @@ import { findHome } from '../../config/home.js';
 import { isRead } from '../../config/settings/ignored-keys.js';
 import { readConfigText } from '../../config/config-file.js';
 import { saveSetting } from '../../config/settings/save.js';
-import { type SettingKey, SETTINGS } from '../../config/settings.js';
+import { isKnown, valueOf } from '../../config/settings/changes.js';
 import { yamlValue } from '../../config/yaml.js';
 import { checkRules } from '../../engine/agent/approvals/gather-rules.js';
 
 const VARIABLE = /^[A-Z][A-Z0-9_]*$/;
 
-const isKnown = (key: string): key is SettingKey => Object.hasOwn(SETTINGS, key);
 /** Not loaded, so that a wrong value can be corrected. */
 const unreadConfig = () => new Config(findHome(), process.env, checkRules);
 
@@ -74,16 +73,6 @@ export async function edit(): Promise<void> {
   const { status } = spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', config], { stdio: 'inherit' });
   if (status !== 0) throw new UsageError(`The editor "${editor}" failed; set EDITOR to one that works.`);
   await loadConfig();
-}
-
-/** As YAML, unless the setting takes the text as it is: `3.10` may be a model's name. */
-function valueOf(key: string, text: string): unknown {
-  if (isKnown(key) && SETTINGS[key].schema.safeParse(text).data === text) return text;
-  try {
-    return yamlValue(text) ?? text;
-  } catch {
-    return text;
-  }
 }
 
 export async function loadConfig(): Promise<Config> {

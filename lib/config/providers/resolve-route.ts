@@ -35,7 +35,7 @@ export function resolveRoute(config: Config, wanted: ModelSpec = {}, near?: stri
 /** The route as it will be once this provider and address are saved under `model`. */
 export function routeAt(config: Config, provider: string, model: string, address: string | undefined): Route {
   const settings = { ...config.settings, 'model.provider': provider, 'model.base_url': address, custom_providers: [] };
-  return resolveRoute(Object.assign(new Config(config.home, config.shellEnv), config, { settings }), {
+  return resolveRoute(Object.assign(new Config(config.home, config.shellEnv), { fileEnv: config.fileEnv, settings }), {
     model,
     provider,
   });

@@ -30,6 +30,7 @@ export async function saveSetting(config: Config, key: string | string[], value:
   };
   // The file has a lock of its own. This is the one that version 0.1 takes.
   await withLock(`${own}/config.lock`, () => editConfigFile(path, edit));
+  config.overrides.forget(names.join('.'));
   await config.refresh();
 }
 

@@ -45,7 +45,7 @@ async function switchTools(
   verb: 'enable' | 'disable',
   names: string[],
 ): Promise<string> {
-  const disabled = config.settings['agent.disabled_toolsets'];
+  const disabled = config.saved.settings['agent.disabled_toolsets'];
   const toolsOf = (name: string) => all.filter((tool) => namesTool(name, tool));
   // A server that is not connected has no tools to match.
   const unknown = names.find(
@@ -65,9 +65,9 @@ async function switchTools(
     return others.length === toolsOf(name).length ? [name] : others.map((tool) => tool.name);
   });
   if (String(stillDisabled) !== String(disabled)) await saveSetting(config, 'agent.disabled_toolsets', stillDisabled);
-  const enabled = enabledTools(all, config.settings, undefined);
+  const enabled = enabledTools(all, config.saved.settings, undefined);
   const missing = names.filter((name) => toolsOf(name).some((tool) => !enabled.includes(tool)));
   if (missing.length > 0)
-    await saveSetting(config, 'platform_toolsets.cli', [...config.settings['platform_toolsets.cli'], ...missing]);
+    await saveSetting(config, 'platform_toolsets.cli', [...config.saved.settings['platform_toolsets.cli'], ...missing]);
   return `Switched on: ${names.join(', ')}`;
 }

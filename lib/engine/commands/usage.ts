@@ -19,6 +19,10 @@ export const usage: CommandHandler<'usage'> = ({ session }) => {
     ['Cache writes', countOf(cache_write, 'token')],
     ['Output', countOf(output, 'token')],
     ['Cost', describe(spend) + (cap === undefined ? '' : `; the cap is ${dollars(cap)}`)],
+    ...session.services.config.overrides.budgets.map(({ spent, limit }) => [
+      'This run',
+      `${dollars(spent)} of ${dollars(limit)} (--max-cost)`,
+    ]),
     ['Since your input', `${stretch.describe()} (spending.unattended_usd)`],
     [
       'Duration',

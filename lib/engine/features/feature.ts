@@ -1,4 +1,5 @@
 // What a feature's entry file hands to the wiring, and what the engine lends to features.
+import type { Layer } from '../../config/overrides.js';
 import type { Item } from '../../protocol/shapes.js';
 import type { Extension } from '../agent/session/extension.js';
 import type { CommandSource } from '../commands/command.js';
@@ -23,6 +24,8 @@ export interface RunRequest {
   provider?: string;
   toolsets?: string[];
   skills?: string[];
+  /** Those of the session that starts it. */
+  overrides?: readonly Layer[];
   /** Runs before the prompt is submitted: the place to note the id, set a mode or watch the feed. */
   onOpen?(session: OpenedSession): void | Promise<void>;
 }

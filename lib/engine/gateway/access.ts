@@ -11,13 +11,20 @@ const ONLY_LOOKING = ['session_id', 'title', 'latest', 'live', 'cwd', 'unattende
 
 const when = (condition: unknown, capability: Capability) => (condition ? [capability] : []);
 
+/** Only plan mode is sure to be no looser than the session's own, and any setting may name a command. */
+const overridesLoosen = ({ overrides = {}, mcp_servers = {} }: Params<'session.create' | 'session.resume'>) =>
+  (overrides.approvals ?? 'plan') !== 'plan' ||
+  overrides.allow?.length ||
+  overrides.settings?.length ||
+  Object.keys(mcp_servers).length;
+
 /** What each method takes. Whatever runs a command or loosens policy also takes the right to approve. */
 export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capability[]) } = {
   'connection.restrict': [],
   'gateway.status': [READ],
-  'session.create': ({ yolo, add_dirs, accept_hooks, safe_mode, session_id }) => [
+  'session.create': ({ yolo, add_dirs, accept_hooks, safe_mode, session_id, ...more }) => [
     'session:create',
-    ...when(yolo || add_dirs || accept_hooks || safe_mode, APPROVE),
+    ...when(yolo || add_dirs || accept_hooks || safe_mode || overridesLoosen(more), APPROVE),
     ...when(session_id, READ),
     ...when(session_id, CONTROL),
   ],
@@ -28,7 +35,10 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
       CONTROL,
     ),
     ...when(params.max_turns === 0, CONTROL),
-    ...when(params.yolo || params.add_dirs || params.accept_hooks || params.safe_mode, APPROVE),
+    ...when(
+      params.yolo || params.add_dirs || params.accept_hooks || params.safe_mode || overridesLoosen(params),
+      APPROVE,
+    ),
   ],
   'session.list': [READ],
   'session.search': [READ],
@@ -36,6 +46,7 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
   'session.preview': [READ],
   'session.export': [READ],
   'session.ready': [READ],
+  'session.report': [READ],
   'session.rename': [CONTROL],
   'session.worktree': [CONTROL, 'session:create'],
   'changes.get': [READ],
@@ -84,11 +95,11 @@ export const NEEDS: { [M in Method]: Capability[] | ((params: Params<M>) => Capa
   'rows.refresh': [READ],
   'rows.glance': [READ],
   'rows.tail': [READ],
-  'rows.start': ({ yolo, accept_hooks, safe_mode, add_dirs, mode = 'plan' }) => [
+  'rows.start': ({ yolo, accept_hooks, safe_mode, add_dirs, mode = 'plan', ...more }) => [
     'session:create',
     SUBMIT,
     CONTROL,
-    ...when(yolo || accept_hooks || safe_mode || add_dirs?.length || mode !== 'plan', APPROVE),
+    ...when(yolo || accept_hooks || safe_mode || add_dirs?.length || mode !== 'plan' || overridesLoosen(more), APPROVE),
   ],
   'rows.reply': [READ, SUBMIT, CONTROL],
   'rows.stop': [CONTROL],

@@ -12,7 +12,7 @@ import { foldersFromGitRoot } from '../project/project.js';
 import type { SessionQuery } from '../store/sessions/find.js';
 import { runWorktreeCommand } from '../features/worktrees/index.js';
 import { resolveWorkspace } from './host.js';
-import { applyOptions, TAIL_ITEMS } from './joining.js';
+import { applyOptions, overridesIn, TAIL_ITEMS } from './joining.js';
 import type { Peer } from './peer.js';
 
 /** `reply` writes at once, so that no event can come between a snapshot and its frame. */
@@ -32,9 +32,10 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     reply({ capabilities: [...peer.capabilities] });
   },
   'gateway.status': async (_, peer, reply) => reply(await peer.host.status()),
-  'session.create': async (params, peer, reply) => join(await peer.host.create(params), params, peer, reply),
+  'session.create': async (params, peer, reply) =>
+    join(await peer.host.create(params, await overridesIn(params, peer)), params, peer, reply),
   'session.resume': async (params, peer, reply) => {
-    const session = await peer.host.resume(queryOf(params, peer));
+    const session = await peer.host.resume(queryOf(params, peer), await overridesIn(params, peer));
     checkWorkspace(session, params, peer);
     join(session, params, peer, reply);
   },
@@ -63,6 +64,8 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     await Promise.all([commands.loadAdded(), session.ready()]);
     reply({});
   },
+  'session.report': async ({ session_id, since }, peer, reply) =>
+    reply(await (await import('./report.js')).report(peer.session(session_id), since)),
   'session.events.since': ({ session_id, replay_epoch, last_sequence }, peer, reply) => {
     const { feed } = peer.caller(session_id).session;
     const events = replay_epoch === feed.epoch ? feed.eventsSince(last_sequence) : undefined;
@@ -114,7 +117,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
         hasSender: () => peer.isAttachedTo(session_id),
         whenBusy:
           typed && peer.capabilities.has('session:control')
-            ? peer.host.services.config.settings['display.busy_input_mode']
+            ? session.services.config.settings['display.busy_input_mode']
             : 'queue',
       }),
     );
@@ -213,7 +216,8 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     reply({ ...snapshot, messages: snapshot.messages.slice(-TAIL_ITEMS) });
   },
   'rows.tail': async (params, { host }, reply) => reply((await rows()).tail(host, params)),
-  'rows.start': async (params, { host }, reply) => reply(await (await rows()).start(host, params)),
+  'rows.start': async (params, peer, reply) =>
+    reply(await (await rows()).start(peer.host, params, await overridesIn(params, peer))),
   'rows.reply': async (params, { host }, reply) => reply(await (await rows()).reply(host, params)),
   'rows.stop': async (params, { host }, reply) => reply(await (await rows()).stop(host, params)),
 };

@@ -3,6 +3,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { setImmediate as nextTask, setTimeout as sleep } from 'node:timers/promises';
 import { ownIdentity } from '../../base/processes.js';
 import { LockHeld } from '../../base/lock.js';
+import type { Layer } from '../../config/overrides.js';
 import { type EngineEntry, listEngines } from '../../config/sockets.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Result } from '../../protocol/methods.js';
@@ -134,43 +135,47 @@ export class Host extends EventEmitter<{ change: [] }> {
   }
 
   /** Repeating a `request_id` gives the session that it made. */
-  async create(details: {
-    cwd?: string;
-    source?: string;
-    title?: string;
-    request_id?: string;
-    session_id?: string;
-  }): Promise<Session> {
+  async create(
+    details: {
+      cwd?: string;
+      source?: string;
+      title?: string;
+      request_id?: string;
+      session_id?: string;
+    },
+    overrides: readonly Layer[] = [],
+  ): Promise<Session> {
     const { cwd = this.defaultCwd, source = 'cli', title = '', request_id, session_id: id } = details;
     await this.services.config.refresh();
     const earlier = request_id && [...this.held.values()].find(({ requestId }) => requestId === request_id);
-    if (earlier) return earlier.session;
-    if (id && (this.held.has(id) || existsSync(sessionFile(this.folder, id)))) return this.resume({ idOrTitle: id });
+    if (earlier) return this.withOverrides(earlier.session, overrides);
+    if (id && (this.held.has(id) || existsSync(sessionFile(this.folder, id))))
+      return this.resume({ idOrTitle: id }, overrides);
     const log = SessionLog.create(this.folder, { cwd: resolveWorkspace(cwd), source, title }, id);
     this.makeRoom();
     // Whoever chose the id will come back with it.
     if (id) log.store();
-    const session = await this.checked(this.adopt(log, request_id));
+    const session = await this.checked(this.adopt(log, overrides, request_id));
     // Work that was set up to run by itself would only ever plan.
     if (!['cron', 'kanban'].includes(source) && session.permissions.startsInPlan) session.choose({ mode: 'plan' });
     return session;
   }
 
-  async resume(query: SessionQuery): Promise<Session> {
+  async resume(query: SessionQuery, overrides: readonly Layer[] = []): Promise<Session> {
     await this.services.config.refresh();
     const id = this.find(query);
     const here = ('latestIn' in query && query.latestIn) || this.defaultCwd;
     if (this.closing.has(id)) await this.closing.get(id);
     for (let tries = 1; ; tries++) {
       const held = this.held.get(id);
-      if (held) return held.session;
+      if (held) return this.withOverrides(held.session, overrides);
       try {
         if (wasRenamedTo(readHeader(this.folder, id), here)) {
           await (await import('../store/sessions/move.js')).moveSession(this.folder, id, resolveWorkspace(here));
           continue;
         }
         this.makeRoom();
-        return this.checked(this.adopt(SessionLog.open(this.folder, id, this.defaultCwd)));
+        return this.checked(this.adopt(SessionLog.open(this.folder, id, this.defaultCwd), overrides));
       } catch (error) {
         if (!(error instanceof LockHeld)) throw explainOpenFailure(error, id, this.folder);
         const socket = listEngines(this.services.config.home).find(({ pid }) => pid === error.pid)?.socket;
@@ -202,7 +207,7 @@ export class Host extends EventEmitter<{ change: [] }> {
   /** True if the session will go on without viewers. */
   async detach(session: Session, hangUp: 'ssh' | 'local' | undefined): Promise<boolean> {
     if (this.kind === 'gateway') return true;
-    const setting = this.services.config.settings['gateway.on_hangup'];
+    const setting = session.services.config.settings['gateway.on_hangup'];
     const isWanted = !hangUp || setting === 'detach' || (setting === 'auto' && hangUp === 'ssh');
     if (this.services.demoModel) {
       if (hangUp) return false;
@@ -254,10 +259,11 @@ export class Host extends EventEmitter<{ change: [] }> {
   /** For a question that needs a session, asked outside of any. It is never stored, and starts no server. */
   async withScratchSession<Outcome>(
     work: (session: Session, commands: SessionCommands) => Promise<Outcome>,
+    overrides: readonly Layer[] = [],
   ): Promise<Outcome> {
     await this.services.config.refresh();
     const log = SessionLog.create(this.folder, { cwd: this.defaultCwd, source: 'scratch', title: '' });
-    const { session, commands } = this.build(log);
+    const { session, commands } = this.build(log, overrides);
     return work(session, commands).finally(() => session.close());
   }
 
@@ -305,16 +311,43 @@ export class Host extends EventEmitter<{ change: [] }> {
     void this.close(idle);
   }
 
-  private build(log: SessionLog): Pick<Held, 'session' | 'commands'> {
-    const session = new Session(this.services, log, this.work);
+  /** For a session that is open already. */
+  private withOverrides(session: Session, layers: readonly Layer[]): Session {
+    const { overrides, settings } = session.services.config;
+    this.expireOverrides(session);
+    for (const layer of layers) {
+      if (
+        (layer.read(layer.changes)['terminal.backend'] ?? settings['terminal.backend']) !== settings['terminal.backend']
+      )
+        throw new RequestError('invalid_params', 'That session is open, so its terminal.backend stays.', 'overrides');
+      if (overrides.add(layer) && layer.mode) session.permissions.hasChosenMode = false;
+      session.publishState();
+    }
+    return session;
+  }
+
+  /** Work that a run has left behind ends under the same rules. */
+  private expireOverrides(session: Session): boolean {
+    const { overrides } = session.services.config;
+    const hasExpired = overrides.layers.length > 0 && session.workAhead.length === 0 && overrides.expire();
+    if (hasExpired && session.feed.hasAttendant)
+      session.notify('info', 'The run that gave this session options of its own has ended, and they no longer hold.');
+    if (hasExpired) session.publishState();
+    return hasExpired;
+  }
+
+  private build(log: SessionLog, overrides: readonly Layer[]): Pick<Held, 'session' | 'commands'> {
+    const config = this.services.config.forSession();
+    for (const layer of overrides) config.overrides.add(layer);
+    const session = new Session({ ...this.services, config }, log, this.work);
     const features = this.featuresOf(session);
     // Built-in tools come first, so that no other can take their names.
     session.open([{ tools: () => BUILT_IN_TOOLS }, ...features]);
     return { session, commands: gatherCommands(features) };
   }
 
-  private adopt(log: SessionLog, requestId?: string): Session {
-    const { session, commands } = this.build(log);
+  private adopt(log: SessionLog, overrides: readonly Layer[], requestId?: string): Session {
+    const { session, commands } = this.build(log, overrides);
     session.feed.isKept = this.kind === 'gateway';
     session.onStateChange = () => this.reviewSoon(session.id);
     this.held.set(session.id, { session, commands, requestId });
@@ -341,7 +374,8 @@ export class Host extends EventEmitter<{ change: [] }> {
 
   /** For when a client has come or gone. */
   reviewAll(): void {
-    for (const [id, { isParked }] of this.held) if (isParked) this.reviewSoon(id);
+    for (const [id, { isParked, session }] of this.held)
+      if (isParked || session.services.config.overrides.layers.length > 0) this.reviewSoon(id);
     this.emit('change');
   }
 
@@ -359,7 +393,9 @@ export class Host extends EventEmitter<{ change: [] }> {
     const isWanted = isWatched || isDetached;
     if (this.rowList) this.rowList.touch(session.id);
     else if (mayLeaveRow(session)) void this.rows();
-    if (!isWanted && (isMissed || this.kind === 'gateway'))
+    // The servers and the workspace that a run chose end with it.
+    const isOver = this.expireOverrides(session) && session.log.entries.length > 0;
+    if (!isWanted && !isOver && (isMissed || this.kind === 'gateway'))
       held.idleTimer = setTimeout(() => void this.closeIfUnwatched(session), IDLE_MS);
     else if (!isWanted) await this.close(session);
     this.emit('change');

@@ -1,13 +1,22 @@
+import type { Layer } from '../../config/overrides.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Params } from '../../protocol/methods.js';
 import { addFolder } from '../agent/session/added-folders.js';
 import type { Session } from '../agent/session/session.js';
 import { faultInToolsets } from '../agent/toolbox/toolsets.js';
+import type { Peer } from './peer.js';
+import type { Given } from './read-overrides.js';
 
 /** How much of a transcript is shown beside the list of sessions. */
 export const TAIL_ITEMS = 100;
 
-/** The options that a session is created, resumed or started with. */
+/** These are needed before the session is built, since settings say where it works. */
+export async function overridesIn(given: Given, peer: Peer): Promise<Layer[]> {
+  if (!given.overrides && Object.keys(given.mcp_servers ?? {}).length === 0) return [];
+  return [await (await import('./read-overrides.js')).readOverrides(given, peer, peer.host.services.config)];
+}
+
+/** The other options that a session is created, resumed or started with. */
 export function applyOptions(session: Session, options: Params<'session.create' | 'session.resume'>): void {
   const {
     toolsets,

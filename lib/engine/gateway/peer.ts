@@ -25,9 +25,9 @@ let lastEncoded: { event: SessionEvent; frame: Buffer } | undefined;
 /** The engine's side of one client: what it may do, the sessions it is attached to, and its share of their events. */
 export class Peer {
   capabilities: ReadonlySet<Capability> = new Set(CAPABILITIES);
+  hasGone = false;
   private readonly attachments = new Map<string, Attachment>();
   private unread = 0;
-  private hasGone = false;
   private search: AbortController | undefined;
   private stopWatching: (() => void) | undefined;
 

@@ -10,7 +10,9 @@ import type { Host } from './host.js';
 /** It joins as a viewer, so the session stays open, and the engine with it, whoever else comes and goes. */
 export async function runInNewSession(host: Host, request: RunRequest, signal: AbortSignal): Promise<RunResult> {
   const { cwd, source, title, prompt, isAttended } = request;
-  const session = await host.create({ cwd, source, title });
+  // They hold to its end, even if the client that gave them has gone.
+  const overrides = request.overrides?.map((layer) => ({ ...layer, giver: { hasGone: false } }));
+  const session = await host.create({ cwd, source, title }, overrides);
   const { feed } = session;
   const viewer: Viewer = { attends: false, drives: true, send() {} };
   const interrupt = () => session.interrupt();

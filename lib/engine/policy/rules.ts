@@ -18,7 +18,7 @@ export type Target =
 export type Rule = Target & {
   effect: Effect;
   text: string;
-  /** Where it is kept. A source that starts with `config` means that the user wrote the rule by hand. */
+  /** Where it is kept. A source that starts with `config`, or is a flag, means that the user wrote the rule by hand. */
   source: string;
   /** The rule of another program's that it was translated from. */
   written?: string;
@@ -108,5 +108,5 @@ export function allowlistRules(entries: readonly string[], source = 'config: com
 /** A bypass switches our own ask rules off, but not Claude Code's. */
 export const outlastsBypass = (rule: Rule) =>
   rule.effect === 'deny' || (rule.effect === 'ask' && rule.written !== undefined);
-export const isHandWritten = (rule: Rule) => rule.source.startsWith('config');
+export const isHandWritten = (rule: Rule) => /^(config|--)/.test(rule.source);
 export const describeRule = (rule: Rule) => `${rule.written ?? rule.text} (${rule.source})`;

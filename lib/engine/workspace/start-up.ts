@@ -24,7 +24,7 @@ export async function usersEnvironment(config: Config, warn: (text: string) => v
   const named = settings['terminal.shell_init_files'];
   const files = named.length > 0 ? named : settings['terminal.auto_source_bashrc'] ? USUAL_FILES : [];
   const key = JSON.stringify(files);
-  let reading = readings.get(config);
+  let reading = readings.get(config.saved);
   if (reading?.key !== key) {
     const changes = read(files, config).then(
       (found) => (named.length > 0 ? found : onlyAdditions(found, shellEnv)),
@@ -33,7 +33,7 @@ export async function usersEnvironment(config: Config, warn: (text: string) => v
         return {};
       },
     );
-    readings.set(config, (reading = { key, changes }));
+    readings.set(config.saved, (reading = { key, changes }));
   }
   return withChanges(shellEnv, await reading.changes);
 }

@@ -1,5 +1,6 @@
 // What Enter makes of the draft: a message, a shell command or a slash command.
 import { looksLikeCommand } from '../../protocol/conventions.js';
+import { mentionsIn } from '../../protocol/mentions.js';
 import { expand } from '../state/chips.js';
 import { withDialog } from '../state/dialog.js';
 import { EMPTY_DRAFT, insert, shellCommandOf } from '../state/draft.js';
@@ -8,7 +9,7 @@ import { send } from '../state/outbox.js';
 import { step, type State, type Step } from '../state/state.js';
 import { commandTable } from '../state/command-table.js';
 import { afterSending } from '../widgets/composer/history.js';
-import { mentionsIn, withFullName } from '../widgets/composer/suggestions.js';
+import { withFullName } from '../widgets/composer/suggestions.js';
 import { CLIENT_COMMANDS, refuseCommand } from './client-commands.js';
 
 /** A mode that was just chosen goes first, so that it holds for what is submitted. */

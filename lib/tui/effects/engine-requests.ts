@@ -8,7 +8,7 @@ import type { Effect, ScreenEvent } from '../state/events.js';
 import type { State } from '../state/state.js';
 import type { AgentsRequests } from './agents-requests.js';
 import { sendAnswer } from './answers.js';
-import { attachMentions, Completions } from './completions.js';
+import { Completions } from './completions.js';
 import type { LocalWork } from './local-work.js';
 import { lookUp } from './lookups.js';
 
@@ -138,7 +138,10 @@ export class EngineRequests {
     switch (effect.type) {
       case 'submit': {
         const { mentions, attachments: given } = effect;
-        const attachments = mentions ? await attachMentions(link, mentions, given ?? [], this.post) : given;
+        const warn = (message: string) => this.post({ type: 'request_failed', message });
+        const attachments = mentions
+          ? await (await import('../../client/mentions.js')).attachMentions(link, mentions, given ?? [], warn)
+          : given;
         const { status } = await link.submit(effect.text, effect.inputId, {
           display: effect.display,
           attachments,

@@ -137,7 +137,7 @@ export class Gate {
 
   private async offersSmart({ tool, action }: Proposal): Promise<boolean> {
     const { permissions, prompts, config } = this.parts;
-    const hasChosen = permissions.mode !== 'manual' || permissions.choices.mode !== null;
+    const hasChosen = permissions.mode !== 'manual' || permissions.choices.mode !== null || config.overrides.mode;
     if (action.kind !== 'command' || hasChosen || this.isUsersOwn || this.doubt || !prompts.isAttended) return false;
     if (!permissions.takesCheckpoints || !(await isOfferDue(config))) return false;
     const { decision, sandboxed } = await permissions.judge(tool, action, 'smart');

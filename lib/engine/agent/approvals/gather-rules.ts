@@ -1,3 +1,4 @@
+import type { Config } from '../../../config/config.js';
 import { ConfigError } from '../../../config/config-error.js';
 import type { Settings } from '../../../config/settings.js';
 import { messageOf } from '../../../base/errors.js';
@@ -14,11 +15,11 @@ export interface Grant {
 }
 
 /** A project's ask and deny rules only tighten, so they hold whether or not it is trusted. */
-export function gatherRules(settings: Settings, project: Project, grants: Grant[], folders: string[]): Rule[] {
+export function gatherRules(config: Config, project: Project, grants: Grant[], folders: string[]): Rule[] {
   const projectEffects = project.offers.length > 0 && project.trust === 'trusted' ? EFFECTS : TIGHTENING;
   return [
-    ...usersRules(settings),
-    ...allowlistRules(settings.command_allowlist),
+    ...usersRules(config),
+    ...allowlistRules(config.settings.command_allowlist),
     ...writtenRules(project.settings, projectEffects, 'project', project.configPath),
     ...claudeRules(project, folders),
     ...grants.flatMap(parseGrant),
@@ -36,7 +37,17 @@ export function claudeRules(project: Project, folders: string[]): Rule[] {
   );
 }
 
-export const usersRules = (settings: Settings) => writtenRules(settings, EFFECTS, 'config.yaml', 'config.yaml');
+export function usersRules({ settings, saved, overrides }: Config): Rule[] {
+  const sourceOf = (effect: Effect) =>
+    settings[`approvals.${effect}`] === saved.settings[`approvals.${effect}`] ? 'config.yaml' : '--set';
+  return [
+    ...EFFECTS.flatMap((effect) => writtenRules(settings, [effect], sourceOf(effect), 'config.yaml')),
+    ...overrides.layers.flatMap(({ allow, deny }) => [
+      ...deny.map((rule) => parseRule(rule, 'deny', '--deny')),
+      ...allow.map((rule) => parseRule(rule, 'allow', '--allow')),
+    ]),
+  ];
+}
 
 /** For `Config`, so that a bad rule is met when the file is read, and never leaves a gap in the rules. */
 export function checkRules(settings: Settings, path: string, text: string): void {

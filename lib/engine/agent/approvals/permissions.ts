@@ -45,6 +45,8 @@ export interface Choices {
 export class Permissions {
   readonly project: Project;
   choices: Choices = { mode: null, refuses_bypass: false };
+  /** The user has chosen a mode since a run gave one. */
+  hasChosenMode = false;
   /** `--yolo` or `/yolo`. It is never stored, so a resumed session asks again. */
   ownBypass: 'flag' | 'command' | undefined;
   /** Variables that loaded skills need, which commands get although they come from .env. */
@@ -84,8 +86,22 @@ export class Permissions {
   }
 
   get mode(): Mode {
-    const saved = this.config.settings['approvals.mode'];
-    return this.choices.mode ?? (saved === 'off' ? 'manual' : saved);
+    const usual = this.config.overrides.mode ?? this.config.settings['approvals.mode'];
+    return this.chosenMode ?? (usual === 'off' ? 'manual' : usual);
+  }
+
+  /** `--approvals` outranks what was chosen before it. */
+  get chosenMode(): Mode | null {
+    return this.config.overrides.mode && !this.hasChosenMode ? null : this.choices.mode;
+  }
+
+  choose(changes: Partial<Choices>): void {
+    const { overrides } = this.config;
+    this.choices = { ...this.choices, ...changes };
+    if (changes.mode === undefined) return;
+    this.hasChosenMode = true;
+    // Otherwise it could never be left.
+    if (changes.mode !== 'plan' && overrides.mode === 'plan') overrides.forget('approvals.mode');
   }
 
   get takesCheckpoints(): boolean {
@@ -94,8 +110,9 @@ export class Permissions {
 
   /** What switched asking off. */
   get bypassSource(): BypassSource | undefined {
-    const { settings, env, fileEnv } = this.config;
+    const { settings, env, fileEnv, overrides } = this.config;
     if (this.ownBypass || this.choices.refuses_bypass) return this.ownBypass;
+    if (overrides.mode) return overrides.mode === 'off' ? 'flag' : undefined;
     if (settings['approvals.mode'] === 'off') return 'setting';
     if (!/^(1|true|yes|on)$/i.test(env[YOLO_VARIABLE] ?? '')) return undefined;
     return fileEnv[YOLO_VARIABLE] ? 'env_file' : 'shell';
@@ -117,7 +134,7 @@ export class Permissions {
 
   /** From every source but the grants. */
   get writtenRules(): Rule[] {
-    return gatherRules(this.config.settings, this.project, [], this.ruledFolders);
+    return gatherRules(this.config, this.project, [], this.ruledFolders);
   }
 
   /** What counts as part of the workspace, by the user's word or that of trusted settings. */
@@ -130,6 +147,7 @@ export class Permissions {
   get startsInPlan(): boolean {
     const counts = ({ file, mayLoosen }: Project['claudePermissions'][number]) =>
       file.plans || (file.plans === false && mayLoosen);
+    if (this.config.overrides.mode) return false;
     return !this.bypassSource && this.project.claudePermissions.findLast(counts)?.file.plans === true;
   }
 
@@ -215,7 +233,7 @@ export class Permissions {
   async readGuard(...effects: Effect[]) {
     // While the project's rules cannot be read no call runs, but the conversation goes on.
     const situation = await this.situation('manual').catch(() =>
-      this.situationUnder([...usersRules(this.config.settings), ...claudeRules(this.project, this.ruledFolders)]),
+      this.situationUnder([...usersRules(this.config), ...claudeRules(this.project, this.ruledFolders)]),
     );
     const rules = situation.rules.filter(
       (rule) => rule.kind === 'read' && effects.includes(rule.effect) && (!situation.bypass || outlastsBypass(rule)),
@@ -265,7 +283,7 @@ export class Permissions {
     await this.project.refresh();
     const sandboxAvailable = mode !== 'manual' && (await this.hasSandbox());
     return {
-      ...this.situationUnder(gatherRules(this.config.settings, this.project, this.grants, this.ruledFolders)),
+      ...this.situationUnder(gatherRules(this.config, this.project, this.grants, this.ruledFolders)),
       mode,
       sandboxAvailable,
       hookScripts: this.project.hookScripts,

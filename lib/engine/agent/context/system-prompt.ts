@@ -160,6 +160,10 @@ function ownSections({ config, log, permissions, notify, secrets }: PromptParts,
     },
     { name: 'Personality', read: () => (isSafeMode ? '' : readPersonality(config.settings)) },
     { name: 'Context files', isRule: true, isRestated: true, read: readInstructions },
+    {
+      name: 'For this run',
+      read: () => config.overrides.layers.flatMap(({ systemPrompt }) => systemPrompt || []).join('\n\n'),
+    },
   ];
 }
 

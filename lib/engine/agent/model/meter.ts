@@ -5,6 +5,7 @@ import type { Usage } from '../../store/sessions/blocks.js';
 import { costOfRequest, priceOf } from '../../models/catalog/prices.js';
 import { abortable } from '../../../base/waiting.js';
 import type { Config } from '../../../config/config.js';
+import type { Entry } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { Prompts } from '../prompts.js';
 import type { Notify } from '../feed.js';
@@ -62,10 +63,12 @@ export class Meter {
   private latest: Stretch;
   /** Entries before this one are in an earlier stretch, or are counted in this one already. */
   private stretchRead: number;
+  /** Likewise for the budgets of runs. */
+  private budgetsRead: number;
 
   constructor(private readonly parts: MeterParts) {
     this.latest = this.newStretch();
-    this.stretchRead = parts.log.entries.length;
+    this.stretchRead = this.budgetsRead = parts.log.entries.length;
   }
 
   /** For a subagent: from now on its requests count in that session too, and obey that cap in place of its own. */
@@ -100,7 +103,7 @@ export class Meter {
 
   /** Cheap enough to ask before every step of anything that runs by itself. */
   get isCapReached(): boolean {
-    return this.parent?.isCapReached ?? (this.isOverCap || this.stretch.isSpent);
+    return this.parent?.isCapReached ?? (this.isOverCap || this.stretch.isSpent || this.budgetProblem() !== undefined);
   }
 
   get stretch(): Stretch {
@@ -116,10 +119,8 @@ export class Meter {
   }
 
   /** The models whose spend the cap cannot see, with this one about to be asked. */
-  unpricedWith({ id, provider }: Priced): string[] {
-    // OpenRouter says what each request cost.
-    const next = provider === 'openrouter' || priceOf(id, this.settings['spending.prices'], { provider }) ? [] : [id];
-    return [...new Set([...next, ...this.spend.unpriced])];
+  unpricedWith(model: Priced): string[] {
+    return [...new Set([...(this.isPriced(model) ? [] : [model.id]), ...this.spend.unpriced])];
   }
 
   /** Counts a request whose reply is not stored in this conversation. */
@@ -145,7 +146,10 @@ export class Meter {
     if (this.parent) return this.parent.admit(model, signal);
     signal.throwIfAborted();
     if (this.cap !== undefined) this.warnIfUnpriced(model);
-    while (this.isCapReached) {
+    for (;;) {
+      const problem = this.budgetProblem(model);
+      if (problem) throw new CapReached(`Stopped. ${problem}`);
+      if (!this.isCapReached) return;
       // Requests that run side by side wait on one question.
       this.pause ??= this.ask(signal);
       await abortable(this.pause.settled, signal);
@@ -160,6 +164,30 @@ export class Meter {
   private get isOverCap(): boolean {
     const { cap } = this;
     return cap !== undefined && this.spend.usd >= cap;
+  }
+
+  private isPriced({ id, provider }: Priced): boolean {
+    // OpenRouter says what each request cost.
+    return provider === 'openrouter' || Boolean(priceOf(id, this.settings['spending.prices'], { provider }));
+  }
+
+  /** Why `--max-cost` lets nothing more go out. No answer raises it, and what it cannot count it does not let pass. */
+  private budgetProblem(next?: Priced): string | undefined {
+    this.catchUp();
+    for (const { limit, spent, unpriced } of this.parts.config.overrides.budgets) {
+      if (spent >= limit) return `This run has spent ${dollars(spent)}, and --max-cost is ${dollars(limit)}.`;
+      const model = unpriced ?? (next && !this.isPriced(next) ? next.id : undefined);
+      if (model) return `The price of ${model} is unknown, so --max-cost cannot hold; set it in spending.prices.`;
+    }
+    return undefined;
+  }
+
+  private charge(model: string, usd: number | undefined): void {
+    // A subagent's requests are counted in its parent's log.
+    for (const budget of this.parent ? [] : this.parts.config.overrides.budgets) {
+      if (usd === undefined) budget.unpriced = model;
+      else budget.spent += usd;
+    }
   }
 
   private newStretch(allowed?: number): Stretch {
@@ -228,8 +256,9 @@ export class Meter {
       const usd = costOfRequest({ model, usage, at }, this.pricesUsed);
       this.add(entry.type === 'usage' ? entry.task : CONVERSATION, model, usage, usd);
       if (this.entriesRead + offset >= this.stretchRead) this.latest.add(usd);
+      if (this.entriesRead + offset >= this.budgetsRead) this.charge(model, usd);
     }
-    this.stretchRead = this.entriesRead = entries.length;
+    this.stretchRead = this.budgetsRead = this.entriesRead = entries.length;
   }
 
   private add(task: string, model: string, usage: Usage, usd: number | undefined): void {
@@ -245,6 +274,16 @@ export function sumOf(usages: Usage[]): Usage {
   const sum = (kind: 'input' | 'output' | 'cache_read' | 'cache_write') =>
     usages.reduce((tokens, usage) => tokens + usage[kind], 0);
   return { input: sum('input'), output: sum('output'), cache_read: sum('cache_read'), cache_write: sum('cache_write') };
+}
+
+/** Of the requests among these entries. `usd` is undefined if a price is unknown. */
+export function totalOf(entries: Entry[], settings: Settings) {
+  const requests = entries.flatMap((entry) =>
+    (entry.type === 'usage' || entry.type === 'assistant') && entry.usage ? { ...entry, usage: entry.usage } : [],
+  );
+  const usd = requests.reduce((sum, request) => sum + (costOfRequest(request, settings['spending.prices']) ?? NaN), 0);
+  const usage = sumOf(requests.map((request) => request.usage));
+  return { requests: requests.length, usage, usd: Number.isNaN(usd) ? undefined : usd };
 }
 
 export function cannotEnforce(models: string[]): string {

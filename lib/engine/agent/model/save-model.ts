@@ -7,9 +7,9 @@ import type { NamedModel } from './choices.js';
 
 /** The address and key under `model` go to whichever provider is named there, so it cannot change under them. */
 export async function saveModel(config: Config, named: NamedModel, address?: string): Promise<void> {
-  const { settings } = config;
-  const owner = ownerOfModelSection(config);
-  const provider = named.provider ?? owner;
+  const { settings } = config.saved;
+  const owner = ownerOfModelSection(config.saved);
+  const provider = named.provider ?? ownerOfModelSection(config);
   const moves = provider !== owner || (address !== undefined && address !== settings['model.base_url']);
   const bound = Object.entries({
     'model.base_url': !address && settings['model.base_url'] && !providerAt(settings['model.base_url'])?.serves,

@@ -249,7 +249,7 @@ export class Session {
   }
 
   readonly choose = (changes: Partial<Choices>): void => {
-    this.permissions.choices = { ...this.permissions.choices, ...changes };
+    this.permissions.choose(changes);
     this.log.append({ type: 'permissions', ...this.permissions.choices });
     this.publishState();
   };

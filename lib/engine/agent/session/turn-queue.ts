@@ -187,7 +187,7 @@ export class TurnQueue {
     this.lastEnd = end;
     this.wasEndSeen = this.parts.feed.isSeen;
     const error = end.outcome === 'failed' ? end.reason : undefined;
-    const error_kind = end.lacksKey ? 'auth' : undefined;
+    const error_kind = end.lacksKey ? 'auth' : end.isAtCap ? 'cap' : undefined;
     this.parts.feed.emit({
       type: 'message.complete',
       payload: { admission_id, text: end.text, outcome: end.outcome, error, error_kind, held_back: end.heldBack },

@@ -32,6 +32,8 @@ export interface Watch {
 
 /** Records what each turn changes, or what one background task does. A failure costs only the call that meets it. */
 export class TurnCheckpoints {
+  /** When a call last went without a checkpoint. */
+  lastFailedAt = 0;
   private open: { id: string; label: string; recorder?: Promise<Recorder> } | undefined;
   /** The records of earlier turns, until they are whole. It never rejects. */
   private closing: Promise<unknown> = Promise.resolve();
@@ -176,6 +178,7 @@ export class TurnCheckpoints {
   /** The same trouble is told once, however often it is met. */
   private report(error: unknown): string {
     const reason = messageOf(error).replace(/\.$/, '');
+    this.lastFailedAt = Date.now();
     if (reason !== this.lastWarning && reason !== SWITCHED_OFF && !this.lifetime.aborted)
       this.notify('warning', `No checkpoint: ${reason}. /undo cannot take this call back; the next one tries again.`);
     return (this.lastWarning = reason);

@@ -117,6 +117,7 @@ class CardRun {
           ...request,
           prompt: [briefOf(cards, card), ...news].join('\n\n'),
           isAttended: true,
+          overrides: dispatcher.services.config.overrides.layers,
           onOpen: (worker) => this.follow(worker, listing),
         },
         signal,
@@ -145,8 +146,8 @@ class CardRun {
 
   private async follow(worker: OpenedSession, listing: Listing): Promise<void> {
     listing.update({ workerSessionId: worker.id });
-    const { choices, ownBypass } = this.dispatcher.permissions;
-    worker.choose(choices);
+    const { choices, chosenMode, ownBypass } = this.dispatcher.permissions;
+    worker.choose({ ...choices, mode: chosenMode });
     worker.permissions.ownBypass = ownBypass;
     const patienceMs = this.dispatcher.services.config.settings['approvals.timeout'] * 1000;
     const relay = (this.relay = new Relay(worker, this.dispatcher, this.name, patienceMs));

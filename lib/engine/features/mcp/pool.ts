@@ -39,13 +39,15 @@ export class Pool {
   private entries: Record<string, unknown> | undefined;
 
   constructor(
-    private readonly config: Config,
+    readonly config: Config,
     private readonly workspace: string,
   ) {}
 
+  /** A session with settings of its own shares no server. */
   static join(config: Config, workspace: string, onChange: () => void): Pool {
-    const pool = pools.get(workspace) ?? new Pool(config, workspace);
-    pools.set(workspace, pool);
+    const isShared = config === config.saved;
+    const pool = (isShared && pools.get(workspace)) || new Pool(config, workspace);
+    if (isShared) pools.set(workspace, pool);
     pool.listeners.add(onChange);
     return pool;
   }
@@ -93,7 +95,7 @@ export class Pool {
   async leave(onChange: () => void): Promise<void> {
     this.listeners.delete(onChange);
     if (this.listeners.size > 0) return;
-    pools.delete(this.workspace);
+    if (pools.get(this.workspace) === this) pools.delete(this.workspace);
     await this.close();
   }
 

@@ -88,11 +88,16 @@ export class SessionServers {
     const entries = project.claude.some(({ servers }) => servers.length > 0)
       ? (await import('./project-servers.js')).allEntries(services.config, project)
       : services.config.settings.mcp_servers;
+    const config = services.config.overrides.changesSettings ? services.config : services.config.saved;
+    if (this.pool && this.pool.config !== config) {
+      void this.pool.leave(this.onChange);
+      this.pool = undefined;
+    }
     if (!this.pool) {
       if (!this.isWanted(Object.keys(entries))) return;
       const { Pool } = await import('./pool.js');
       if (this.isClosed) return;
-      this.pool ??= Pool.join(this.parts.services.config, this.parts.log.header.cwd, this.onChange);
+      this.pool ??= Pool.join(config, this.parts.log.header.cwd, this.onChange);
     }
     for (const name of this.told.keys()) if (restarts?.(name)) this.told.delete(name);
     this.pool.sync(restarts, entries);

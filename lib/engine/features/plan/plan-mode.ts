@@ -60,7 +60,7 @@ export class PlanMode {
     this.withdraw();
     const path = pathRequestedBy(text);
     if (!path) return;
-    const { mode } = this.parts.permissions.choices;
+    const mode = this.parts.permissions.chosenMode;
     const before = mode === 'plan' && path === this.mayEndPlanMode ? null : mode;
     this.save({ path, earlier_mode: this.current ? this.current.earlier_mode : before });
     this.parts.choose({ mode: 'plan' });

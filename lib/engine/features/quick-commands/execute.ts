@@ -4,11 +4,12 @@ import { RequestError } from '../../../protocol/errors.js';
 import { environmentForCommands } from '../../../config/providers/credentials.js';
 import { redact } from '../../../base/secrets/redact.js';
 import { speaksOfSecret } from '../../../base/secrets/names.js';
+import type { Directive } from '../../../protocol/shapes.js';
 import { captureShell } from '../../workspace/capture.js';
 
 const TIME_LIMIT_S = 30;
 
-export async function execute(command: string, cwd: string, config: Config, signal: AbortSignal): Promise<string> {
+export async function execute(command: string, cwd: string, config: Config, signal: AbortSignal): Promise<Directive> {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new RequestError('cwd_unavailable', `The session's folder ${cwd} is gone, so nothing ran.`);
   }
@@ -22,7 +23,6 @@ export async function execute(command: string, cwd: string, config: Config, sign
         ? 'Interrupted'
         : `Ended after ${TIME_LIMIT_S} s`
       : exitCode !== 0 && `Exit code ${exitCode}`;
-  return (
-    [redact(stdout.trimEnd() || stderr.trimEnd()), ending && `[${ending}]`].filter(Boolean).join('\n') || '(no output)'
-  );
+  const lines = [redact(stdout.trimEnd() || stderr.trimEnd()), ending && `[${ending}]`].filter(Boolean);
+  return { type: 'exec', output: lines.join('\n') || '(no output)', ...(ending && { failed: true }) };
 }

@@ -1,4 +1,5 @@
 // /undo, /redo, /rollback and /diff. The checkpoints themselves are the turn's.
+import type { Session } from '../../agent/session/session.js';
 import { lazyHandlers } from '../../commands/command.js';
 import type { Feature } from '../feature.js';
 
@@ -10,3 +11,7 @@ const handlers = {
 };
 
 export const undo = (): Feature => ({ handlers });
+
+export async function changedFiles({ id, checkpoints }: Session, since: number): Promise<string[] | null> {
+  return (await import('./changed-files.js')).changedFiles(id, checkpoints, since).catch(() => null);
+}

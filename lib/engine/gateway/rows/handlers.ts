@@ -1,6 +1,7 @@
 // Requests from the list of sessions. None of them needs the session to be open on a screen.
 import { statSync } from 'node:fs';
 import { timeLimit } from '../../../base/waiting.js';
+import type { Layer } from '../../../config/overrides.js';
 import { RequestError } from '../../../protocol/errors.js';
 import type { Params, Result } from '../../../protocol/methods.js';
 import { toItems } from '../../agent/conversation.js';
@@ -17,19 +18,24 @@ import { placeOf } from './place.js';
 
 const CHECKOUT_PATIENCE_MS = 10 * 60 * 1000;
 
-export async function start(host: Host, params: Params<'rows.start'>): Promise<Result<'rows.start'>> {
+export async function start(
+  host: Host,
+  params: Params<'rows.start'>,
+  overrides: Layer[],
+): Promise<Result<'rows.start'>> {
   const { text, cwd: given, in_place, mode, ...options } = params;
   const folder = resolveWorkspace(given);
   await host.requireSocket('a task cannot be left to it');
   // Before a worktree is made for it.
-  await host.withScratchSession(async (session) => applyOptions(session, options));
+  await host.withScratchSession(async (session) => applyOptions(session, options), overrides);
   const { cwd, branch, notes } = in_place
     ? { cwd: folder, branch: undefined, notes: [] }
     : await placeForTask(folder, text, timeLimit(CHECKOUT_PATIENCE_MS));
-  const session = await host.create({ cwd, source: 'task' });
+  const session = await host.create({ cwd, source: 'task' }, overrides);
   await leaveWith(host, session, () => {
     applyOptions(session, options);
-    if (mode) session.choose({ mode });
+    // A mode that the run gave is not stored.
+    if (mode && mode !== session.services.config.overrides.mode) session.choose({ mode });
     for (const note of notes) session.notify('info', note);
     session.turns.submit(newId(), text);
   });

@@ -7,17 +7,9 @@ import { commandTable } from '../../state/command-table.js';
 
 const MAX_ITEMS = 200;
 const MAX_LABEL = 300;
-const MAX_MENTIONS = 20;
-const MENTION = /(?<=^|[\s(])@(?:"([^"\n]+)"|([^\s"]+))/g;
 const MENTION_SO_FAR = /(?<=^|[\s(])@(?:"([^"\n]*)|([^\s"]*))$/;
 
 type Target = Pick<Suggestions, 'kind' | 'from' | 'to' | 'query'>;
-
-/** What follows each @, less the punctuation of the sentence. Not all of them need be files. */
-export function mentionsIn(text: string): string[] {
-  const names = [...text.matchAll(MENTION)].map(([, quoted, bare = '']) => quoted ?? bare.replace(/[.,;:!?)]+$/, ''));
-  return [...new Set(names.map((name) => name.replace(/^\.\//, '')))].filter(Boolean).slice(0, MAX_MENTIONS);
-}
 
 /** Spells out a command's name, if only one starts with what was typed. */
 export function withFullName(line: string, catalog: Catalog | undefined): string {
