@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import t from 'tap';
 import { openEditor, select } from '../support/editor.js';
 import { image } from '../support/images.js';
+import { mock, serveEverything } from '../support/mcp.js';
 import { call, fail, gate, hold, say, think } from '../support/model-server.js';
 import { byTask, resultsSentTo, run, sessionFiles, spoken } from '../support/program.js';
 import { writeFiles } from '../support/scratch.js';
@@ -193,7 +194,7 @@ t.test('modes, models and commands', async (t) => {
     ['plan', 'manual'],
   );
   t.match(await failureOf(editor.prompt('/nonsense')), { message: /no command \/nonsense/ });
-  t.match(await run(world, ['acp', '-c']), { code: 2, stdout: '', stderr: /drop --continue/ });
+  t.match(await run(world, ['acp', '-c']), { code: 2, stdout: '', stderr: /drop -c/ });
 });
 
 t.test('no key is an authentication error, and other failures are errors of the request', async (t) => {
@@ -203,11 +204,43 @@ t.test('no key is an authentication error, and other failures are errors of the 
     replies: [fail(400, 'Bad luck'), 'Hello.'],
   });
   t.match(editor.greeting.authMethods, [{ type: 'terminal', args: ['--setup'] }]);
+  await (await launch(t, world, { args: ['acp', '--setup'] })).sees('Provider and API key');
   t.match(await failureOf(editor.prompt('Hi')), { code: -32000, message: /No API key.*hermes-tui setup/ });
   writeFiles(world.hermesHome, { '.env': `ANTHROPIC_API_KEY=${DUMMY_KEY}\n` });
   t.match(await failureOf(editor.prompt('Hi')), { code: -32603, message: /Bad luck/ });
   await editor.prompt('Hi');
   t.same([editor.text(), editor.asked], ['Hello.', []]);
+});
+
+t.test("the editor's MCP servers serve that session alone, and are not stored", async (t) => {
+  const world = await makeWorld(t, {
+    replies: [
+      call('mcp__own__look'),
+      call('mcp__far__echo', { message: 'hello' }),
+      'Used.',
+      call('mcp__own__look'),
+      'None.',
+    ],
+  });
+  const editor = await openEditor(t, world, { args: ['--allow', 'tool(mcp__far__*)'] });
+  const given = [{ name: 'NOTE', value: 'for-this-session-only' }];
+  const { url } = await serveEverything(t, 'streamableHttp');
+  const own = { name: 'own', ...mock(), env: given };
+  await editor.open({ mcpServers: [own, { type: 'http', name: 'far', url, headers: given }] });
+  const sessionId = editor.id;
+  await editor.prompt('Use them');
+  t.match(resultsSentTo(world), [/seen by \d+/, /Echo: hello/]);
+  const pid = Number(/seen by (\d+)/.exec(resultsSentTo(world)[0])[1]);
+
+  await editor.open();
+  await editor.prompt('And here?');
+  t.same(statuses(editor), ['completed', 'completed', 'failed']);
+  await editor.request('session/close', { sessionId });
+  await until(() => !isAlive(pid));
+  const stored = readdirSync(world.hermesHome, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'));
+  t.notMatch(stored.join(), /for-this-session-only|mcp-server\.js/);
 });
 
 const QUESTION = call('clarify', { questions: [{ question: 'Tea or coffee?', choices: ['tea', 'coffee'] }] });

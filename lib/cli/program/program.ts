@@ -117,11 +117,11 @@ export function buildProgram(
   program
     .command('acp')
     .description(
-      'serve an editor over the Agent Client Protocol, on standard input and output; takes -m, -t and their kind',
+      'serve an editor over the Agent Client Protocol, on standard input and output; takes the options of a session',
     )
     .option('--setup', 'run setup instead, as an editor does to get a key')
     .action(async ({ setup }: { setup?: boolean }) =>
-      setup ? setUp() : (await import('../subcommands/acp.js')).acp(program.opts<ChatOptions>()),
+      setup ? setUp() : exitWith(await (await import('../subcommands/acp.js')).acp(program.opts<ChatOptions>())),
     );
   program
     .command('slash-worker')

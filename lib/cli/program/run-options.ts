@@ -16,7 +16,7 @@ export interface RunOptions {
   resultJson?: boolean;
 }
 
-const TAKE_THEM = ['chat', 'agents', 'setup'];
+const TAKE_THEM = ['chat', 'agents', 'setup', 'acp'];
 
 export function addRunOptions(program: Command): void {
   const before = program.options.length;

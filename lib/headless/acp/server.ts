@@ -6,9 +6,11 @@ import {
   agent,
   type AgentConnection,
   type ClientCapabilities,
+  type EnvVariable,
   type InitializeResponse,
   type ListSessionsRequest,
   type ListSessionsResponse,
+  type McpServer,
   ndJsonStream,
   PROTOCOL_VERSION,
   RequestError as EditorError,
@@ -45,11 +47,11 @@ export async function serveEditor(engines: EngineSource, viewer: Viewer): Promis
   }
 
   async function open(request: Opening, history: boolean) {
-    const { sessionId, mcpServers = [] } = request;
+    const { sessionId } = request;
     const cwd = folderAt(request.cwd);
     const editor = new Editor(connection, capabilities);
     const target = targetOf({ ...request, cwd }, viewer);
-    const session = new EditorSession(engines, target, editor, { history, servers: mcpServers.length > 0 });
+    const session = new EditorSession(engines, target, editor, history);
     try {
       const described = await session.controls.describe();
       if (sessionId && session.id !== sessionId)
@@ -124,6 +126,7 @@ function greeting({ auth }: ClientCapabilities): InitializeResponse {
     agentInfo: { name: 'hermes-tui', version: PACKAGE_VERSION },
     agentCapabilities: {
       loadSession: true,
+      mcpCapabilities: { http: true, sse: true },
       promptCapabilities: { image: true, embeddedContext: true },
       sessionCapabilities: { list: {}, resume: {}, close: {}, additionalDirectories: {} },
     },
@@ -131,11 +134,26 @@ function greeting({ auth }: ClientCapabilities): InitializeResponse {
   };
 }
 
-function targetOf({ sessionId, cwd, additionalDirectories = [] }: Opening, viewer: Viewer): SessionTarget {
+function targetOf(
+  { sessionId, cwd, additionalDirectories = [], mcpServers = [] }: Opening,
+  viewer: Viewer,
+): SessionTarget {
   const params = { ...viewer, add_dirs: [...(viewer.add_dirs ?? []), ...additionalDirectories.map(folderAt)] };
+  if (mcpServers.length > 0)
+    params.mcp_servers = {
+      ...viewer.mcp_servers,
+      ...Object.fromEntries(mcpServers.map((server) => [server.name, entryOf(server)])),
+    };
   return sessionId
     ? { method: 'session.resume', params: { ...params, session_id: sessionId } }
     : { method: 'session.create', params: { ...params, cwd, source: 'acp' } };
+}
+
+/** As under `mcp_servers` in config.yaml. */
+function entryOf(server: McpServer): object {
+  const byName = (pairs: EnvVariable[]) => Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
+  if ('command' in server) return { command: server.command, args: server.args, env: byName(server.env) };
+  return { url: server.url, headers: byName(server.headers), transport: server.type === 'sse' ? 'sse' : undefined };
 }
 
 function folderAt(path: string): string {

@@ -50,7 +50,7 @@ export class EditorSession {
     engines: EngineSource,
     target: SessionTarget,
     editor: Editor,
-    private readonly wants: { history: boolean; servers: boolean },
+    private readonly wantsHistory: boolean,
   ) {
     this.link = new SessionLink(engines, target, (news) => this.hear(news), { keepsId: true });
     this.thread = new Thread(editor);
@@ -135,7 +135,7 @@ export class EditorSession {
 
   private async submit({ text, attachments }: EditorInput, cancelled: AbortSignal, display?: string): Promise<void> {
     // An editor sends its first prompt at once, and expects its servers' tools there.
-    if (this.wants.servers) await abortable(this.link.request('session.ready', {}), cancelled);
+    if (this.link.target.params.mcp_servers) await abortable(this.link.request('session.ready', {}), cancelled);
     cancelled.throwIfAborted();
     await this.link.submit(text, this.inputPrefix + ++this.inputs, { attachments, display });
     // Attachments take time, so an interrupt can overtake the input.
@@ -174,7 +174,7 @@ export class EditorSession {
     const isFirst = !this.id;
     this.id = session_id;
     // Another engine gives the same text other ids.
-    const catchesUp = isFirst ? this.wants.history : replay_epoch === this.epoch;
+    const catchesUp = isFirst ? this.wantsHistory : replay_epoch === this.epoch;
     this.epoch = replay_epoch;
     this.thread.workspace = info.cwd;
     for (const item of messages) {
@@ -250,7 +250,7 @@ export class EditorSession {
     if (outcome !== 'failed') return;
     this.exchange.failure ??=
       error_kind === 'auth'
-        ? EditorError.authRequired(undefined, `${error} "hermes-tui setup", in a terminal, saves a key.`)
+        ? EditorError.authRequired(undefined, `${error} To choose a provider, run "hermes-tui setup".`)
         : new Error(error);
   }
 }

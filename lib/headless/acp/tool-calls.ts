@@ -54,7 +54,8 @@ export function toolCallOf(item: ToolItem, workspace: string): ToolCall {
     name,
     title: asTitle(`${parent_id ? '↳ ' : ''}${name === 'terminal' && summary ? '' : name} ${summary}`),
     kind: KINDS.get(name) ?? 'other',
-    status,
+    // A running call may ask for more.
+    status: status === 'pending' && item.started_at ? 'in_progress' : status,
     content: [...(change?.content ?? []), ...(lines.length > 0 ? [verbatim(lines.join('\n'))] : [])],
     locations: change?.locations ?? paths?.map((path) => ({ path })),
   };
