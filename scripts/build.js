@@ -89,6 +89,7 @@ const buildModules = () =>
       'document-worker': 'lib/engine/tools/files/documents/document-worker.ts',
       'parse-worker': 'lib/engine/features/diagnostics/syntax/parse-worker.ts',
       'scale-worker': 'lib/engine/models/images/scale-worker.ts',
+      'sqlite-worker': 'lib/engine/store/hermes/sqlite-worker.ts',
       'html-worker': 'lib/engine/features/web/html-worker.ts',
       'plugin-host': 'lib/cli/plugin-host-main.ts',
       'after-kill': 'lib/cli/after-kill-main.ts',
@@ -96,7 +97,7 @@ const buildModules = () =>
       'screen-settings-worker': 'lib/config/screen-settings-worker.ts',
     },
     splitting: true,
-    // Photon reads its WebAssembly from beside itself.
+    // Photon and SQLite read their WebAssembly from beside themselves.
     define: { ...common.define, __dirname: 'import.meta.dirname' },
     banner: {
       js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
@@ -132,6 +133,8 @@ writeFileSync(join(root, 'dist/LICENSES.txt'), licencesOf(root, [...sources, CAT
 copyFileSync(join(root, 'lib/engine/features/plugins/api.ts'), join(root, 'dist/plugin.d.ts'));
 const PHOTON = 'photon_rs_bg.wasm';
 copyFileSync(join(root, 'node_modules/@silvia-odwyer/photon-node', PHOTON), join(root, 'dist', PHOTON));
+const SQLITE = 'node-sqlite3-wasm.wasm';
+copyFileSync(join(root, 'node_modules/node-sqlite3-wasm/dist', SQLITE), join(root, 'dist', SQLITE));
 
 if (process.argv.includes('--tests')) {
   const modules = readdirSync(join(root, 'lib'), { recursive: true }).filter((name) => /(?<!\.d)\.ts$/.test(name));

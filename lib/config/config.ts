@@ -6,6 +6,7 @@ import { Overrides } from './overrides.js';
 import { type Proxies, proxiesIn } from './proxies.js';
 import { readConfigText } from './config-file.js';
 import { DEFAULT_SETTINGS, type Setting, SETTINGS, type Settings } from './settings.js';
+import { unheededLimits } from './settings/unheeded.js';
 
 const SETTING_VARIABLES = Object.values<Setting>(SETTINGS).flatMap(({ variable }) => variable?.name ?? []);
 
@@ -95,7 +96,7 @@ export class Config {
     this.check?.(settings, this.home.config, yamlText);
     this.settings = settings;
     this.written = written;
-    this.oddValues = [...odd];
+    this.oddValues = [...odd, ...unheededLimits(written, env, this.home)];
     this.loadedTexts = texts;
   }
 }

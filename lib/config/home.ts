@@ -4,7 +4,7 @@ import { expandTilde } from '../base/paths.js';
 
 export const PROFILE_NAME = /^[a-z0-9_-]{1,64}$/;
 
-/** Where everything is kept. `config` and `env` are shared with Hermes; all under `own` is ours alone. */
+/** Where everything is kept. All under `own` is ours alone; the rest is shared with Hermes. */
 export function homeAt(root: string) {
   const own = join(root, 'tui');
   const isProfile = basename(dirname(root)) === 'profiles';
@@ -15,8 +15,11 @@ export function homeAt(root: string) {
     config: join(root, 'config.yaml'),
     env: join(root, '.env'),
     memories: join(root, 'memories'),
+    hermesSessions: join(root, 'state.db'),
+    hermesJobs: join(root, 'cron', 'jobs.json'),
     own,
     sessions: join(own, 'sessions'),
+    hermesIndex: join(own, 'hermes-sessions.cache'),
     profile: isProfile ? basename(root) : 'default',
     sockets: join(own, 'sockets'),
     rows: join(own, 'rows'),

@@ -85,9 +85,11 @@ export const METHODS = {
       limit: z.number().int().positive().optional(),
       /** False leaves out the runs of cron jobs and cards. */
       runs: z.boolean().optional(),
+      /** Also Hermes Agent's, which take longer. Without it, `has_hermes` says whether there may be any. */
+      with_hermes: z.boolean().optional(),
     }),
   /** The stored conversations in which each of these words was said. A connection's next search cuts this one short. */
-  'session.search': () => inSession.partial().extend({ query: text.max(1000) }),
+  'session.search': () => inSession.partial().extend({ query: text.max(1000), with_hermes: z.boolean().optional() }),
   /** The last few messages of a stored session, shortened. */
   'session.preview': () => inSession,
   'session.rename': () => inSession.extend({ title: z.string() }),

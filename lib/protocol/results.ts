@@ -69,10 +69,11 @@ export const RESULTS = {
   'session.create': Snapshot,
   'session.resume': Snapshot,
   'session.tail': z.object({ messages: z.array(Item) }),
-  'session.list': z.object({ sessions: z.array(SessionSummary) }),
+  'session.list': z.object({ sessions: z.array(SessionSummary), has_hermes: z.boolean().optional() }),
   'session.search': z.object({
     matches: z.array(z.object({ session_id: z.string(), excerpt: z.string() })),
     truncated: z.boolean(),
+    has_hermes: z.boolean().optional(),
   }),
   'session.preview': z.object({ messages: z.array(TextItem) }),
   'session.rename': z.object({ title: z.string() }),

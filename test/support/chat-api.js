@@ -5,7 +5,9 @@ const FIELDS = /^(model|messages|stream|stream_options|tools|reasoning|reasoning
 const FINISH_REASONS = { end_turn: 'stop', tool_use: 'tool_calls', max_tokens: 'length', refusal: 'content_filter' };
 
 export function findChatFault(request) {
-  const unknown = Object.keys(request).find((name) => !FIELDS.test(name));
+  // OpenRouter, whose models are named VENDOR/MODEL, also takes `provider`.
+  const isKnown = (name) => FIELDS.test(name) || (name === 'provider' && request.model.includes('/'));
+  const unknown = Object.keys(request).find((name) => !isKnown(name));
   if (unknown) return `unknown field ${unknown}`;
   if (request.tools?.length === 0) return 'tools: must not be empty';
   if (/\\ud[89a-f]/i.test(JSON.stringify(request))) return 'half a surrogate pair';

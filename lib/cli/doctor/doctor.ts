@@ -14,6 +14,7 @@ import { countOf } from '../../base/amounts.js';
 import { messageOf } from '../../base/errors.js';
 import { redact } from '../../base/secrets/redact.js';
 import { oneLine } from '../../base/sanitize.js';
+import { checkHermes } from './hermes.js';
 import { checkHome, checkSandbox } from './machine.js';
 import { checkModel } from './model.js';
 import { checkProject } from './project.js';
@@ -31,6 +32,7 @@ export async function doctor({ model, provider }: ModelSpec): Promise<number> {
     checkTerminal(),
     checkHome(config.home.own),
     settings,
+    checkHermes(config.home),
     checkSandbox(),
     // With the defaults in place of a broken file, these would try an endpoint that the user never chose.
     ...(isReadable ? [checkProject(config), checkModel(config, { model, provider }), checkServers(config)] : []),

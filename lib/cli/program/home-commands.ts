@@ -5,13 +5,19 @@ import { mirror } from './mirror.js';
 import { count } from '../options.js';
 
 export function addHomeCommands(program: Command): void {
-  const sessions = program.command('sessions').description('list, export and delete sessions');
+  const sessions = program.command('sessions').description('list, search, export and delete sessions');
   sessions
     .command('list')
-    .description('list the stored sessions, newest first; takes --json')
+    .description("list the stored sessions, newest first, then Hermes Agent's; takes --json")
     .option('-n, --limit <count>', 'only this many', count)
     .action(async (_, command: Command) =>
       (await import('../subcommands/sessions.js')).list(command.optsWithGlobals()),
+    );
+  sessions
+    .command('search <words...>')
+    .description('list the sessions in which all these words were said; takes --json')
+    .action(async (words: string[], _, command: Command) =>
+      (await import('../subcommands/sessions.js')).search(words.join(' '), command.optsWithGlobals()),
     );
   sessions
     .command('export <session>')

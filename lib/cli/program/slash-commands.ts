@@ -29,7 +29,7 @@ export function addSlashCommands(program: Command, exitWith: (code: number) => v
   });
 
   mirror(program, 'cron', {
-    verbs: ['list', 'add', 'edit', 'show', 'pause', 'resume', 'run', 'remove', 'status'],
+    verbs: ['list', 'add', 'edit', 'show', 'pause', 'resume', 'run', 'remove', 'import', 'status'],
     defaultVerb: 'list',
     async run(args, command) {
       if (args.verb === 'run') return exitWith(await (await import('../subcommands/cron-run.js')).runNow(args.job));

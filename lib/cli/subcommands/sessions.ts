@@ -1,19 +1,40 @@
-import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { launchFolder } from '../options.js';
-import { print } from '../output.js';
-import { findHome } from '../../config/home.js';
+import { print, warn } from '../output.js';
+import { findHome, type Home } from '../../config/home.js';
 import { deleteSession, explainOpenSession, listSessions, readSession } from '../../engine/store/sessions/archive.js';
 import type { Image } from '../../engine/store/sessions/blocks.js';
-import { findSession } from '../../engine/store/sessions/find.js';
+import { findSession, type SessionQuery } from '../../engine/store/sessions/find.js';
+import type { HermesSessions } from '../../engine/store/hermes/sessions.js';
+import type { StoredSession } from '../../engine/store/sessions/scan.js';
+import type { SessionSummary } from '../../protocol/shapes.js';
 import { formatTranscript, type TranscriptFormat } from '../../protocol/transcript.js';
-import { codeOf, UsageError } from '../../base/errors.js';
+import { codeOf, messageOf, UsageError } from '../../base/errors.js';
 import { columns } from '../../base/columns.js';
 import { toInertJson, withoutControls } from '../../base/json.js';
 import { localTime } from '../../base/time.js';
 
-const idOf = (folder: string, session: string) =>
-  findSession(folder, session === 'latest' ? { latestIn: undefined } : { idOrTitle: session });
+const queryOf = (session: string): SessionQuery =>
+  session === 'latest' ? { latestIn: undefined } : { idOrTitle: session };
+const fromHermes = () => import('../../engine/gateway/hermes-sessions.js');
+
+/** One of Hermes Agent's is copied first. */
+async function idOf(folder: string, session: string): Promise<string> {
+  try {
+    return findSession(folder, queryOf(session));
+  } catch (missing) {
+    const config = await (await import('./config.js')).loadConfig();
+    return (await fromHermes()).copyFromHermes(config, queryOf(session), realpathSync(launchFolder()), missing);
+  }
+}
+
+/** Where Hermes Agent's store cannot be read, it says so, and ours are shown alone. */
+async function withHermes<Shown>(home: Home, both: (hermes: HermesSessions) => Promise<Shown>): Promise<Shown | void> {
+  if (!existsSync(home.hermesSessions)) return;
+  const { withHermesSessions } = await import('../../engine/store/hermes/sessions.js');
+  return withHermesSessions(home, both).catch((error: unknown) => warn(messageOf(error)));
+}
 
 export async function exportSession(
   session: string,
@@ -27,7 +48,7 @@ export async function exportSession(
   ]);
   const config = await loadConfig();
   const folder = config.home.sessions;
-  const id = idOf(folder, session);
+  const id = await idOf(folder, session);
   const { title, entries, branch } = readSession(folder, id);
   const outgoing = redact ? new OutgoingText(config) : undefined;
   const hide = (text: string) => outgoing?.recorded(text) ?? text;
@@ -62,17 +83,17 @@ function writeNew(path: string, content: string | Buffer): void {
   }
 }
 
-export function remove(session: string): void {
-  const folder = findHome().sessions;
-  const id = idOf(folder, session);
-  deleteSession(folder, id);
+export async function remove(session: string): Promise<void> {
+  const home = findHome();
+  const id = await (await fromHermes()).findDeletable(home, queryOf(session));
+  deleteSession(home.sessions, id);
   print(`Deleted session ${id}.`);
 }
 
 export async function move(session: string): Promise<void> {
   const { moveSession } = await import('../../engine/store/sessions/move.js');
   const folder = findHome().sessions;
-  const id = idOf(folder, session);
+  const id = await idOf(folder, session);
   const cwd = realpathSync(launchFolder());
   await moveSession(folder, id, cwd).catch((error: unknown) => {
     throw explainOpenSession(error, id);
@@ -80,8 +101,33 @@ export async function move(session: string): Promise<void> {
   print(`Session ${id} now works in ${cwd}; "hermes-tui -r ${id}" resumes it.`);
 }
 
-export function list({ limit, json }: { limit?: number; json?: boolean }): void {
-  const sessions = listSessions(findHome().sessions, { limit });
-  const rows = sessions.map(({ session_id, active_at, cwd, title }) => [session_id, localTime(active_at), cwd, title]);
-  print(json ? toInertJson(sessions) : columns(rows) || 'No session is stored yet.');
+export async function search(query: string, { json }: { json?: boolean }): Promise<void> {
+  if (!query.trim()) throw new UsageError('Give a word to look for.');
+  const { searchSessions } = await import('../../engine/store/sessions/search.js');
+  const home = findHome();
+  const among = (others?: StoredSession[]) =>
+    searchSessions(home.sessions, query, new AbortController().signal, others);
+  const { matches, truncated } =
+    (await withHermes(home, async (hermes) => among(await hermes.searchable()))) ?? (await among());
+  const rows = matches.map(({ session_id, excerpt }) => [session_id, excerpt]);
+  print(json ? toInertJson(matches) : columns(rows) || 'Nothing matches.');
+  if (truncated) warn('Not every session was searched; add a word to narrow it down.');
+}
+
+/** Ours come first, and so need not wait for Hermes Agent's store. */
+export async function list({ limit = Infinity, json }: { limit?: number; json?: boolean }): Promise<void> {
+  const home = findHome();
+  const own = listSessions(home.sessions, { limit });
+  if (!json && own.length > 0) print(tableOf(own));
+  const room = limit - own.length;
+  const theirs = (room > 0 && (await withHermes(home, (hermes) => hermes.summaries({ limit: room })))) || [];
+  if (json) print(toInertJson([...own, ...theirs]));
+  else if (theirs.length > 0) print(tableOf(theirs, ' (Hermes Agent)'));
+  else if (own.length === 0) print('No session is stored yet.');
+}
+
+function tableOf(sessions: SessionSummary[], mark = ''): string {
+  return columns(
+    sessions.map(({ session_id, active_at, cwd, title }) => [session_id, localTime(active_at), cwd, title + mark]),
+  );
 }

@@ -72,6 +72,7 @@ export function environmentForCommands(
   const entries = [...Object.values(settings.providers), ...settings.custom_providers];
   const specs = [
     { api_key: settings['model.api_key'], key_env: settings['model.key_env'] },
+    { api_key: settings['delegation.api_key'], key_env: undefined },
     ...entries,
     ...settings.fallback_providers,
     ...settings.fallback_model,

@@ -2,6 +2,7 @@
 import { addressOn, type Cloud, cloudOf, REGION_SHAPE, regionalAddress } from './clouds.js';
 import type { Config } from '../config.js';
 import { findApiKey, type KeySource, variableForAddress } from './credentials.js';
+import { joinBodies, routingBody } from './extra-body.js';
 import {
   type KnownProvider,
   knownProvider,
@@ -125,7 +126,10 @@ export function buildRoute(
       isOptional: !keyEnv && (!host || host.isLocal === true || isKeyInHeader || hasOwnLogin),
     },
     headers,
-    extraBody: own?.extra_body ?? {},
+    extraBody: joinBodies(
+      host?.name === 'openrouter' || known?.name === 'openrouter' ? routingBody(settings) : {},
+      own?.extra_body,
+    ),
     contextWindow:
       (isDefault || !entry ? ownSection?.['model.context_length'] : undefined) ??
       own?.models?.[spec.model]?.context_length ??

@@ -7,6 +7,9 @@ const GUARDING_LISTS = [
   'approvals.ask',
   'agent.disabled_toolsets',
   'plugins.disabled',
+  'provider_routing.only',
+  'provider_routing.ignore',
+  'security.website_blocklist.domains',
   'skills.disabled',
   'skills.platform_disabled.cli',
 ];
@@ -15,6 +18,7 @@ const GUARDS = [
   'approvals.mode',
   'hooks.pre_tool_call',
   'platform_toolsets.cli',
+  'provider_routing.data_collection',
   'terminal.backend',
   'terminal.env_type',
   'memory.write_approval',

@@ -22,6 +22,7 @@ const HARMLESS = [
   'personalities',
   'plugins.hook_callback_timeout',
   'plugins.tool_timeout',
+  'provider_routing.sort',
   'quick_commands',
   'skills.auto_load',
   'skills.external_dirs',

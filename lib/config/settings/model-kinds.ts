@@ -67,7 +67,10 @@ export const MoaPresets = z.record(
 // Hermes keeps plain switches beside the tasks.
 export const Auxiliary = z.record(
   z.string(),
-  z.preprocess((value) => (isRecord(value) ? value : {}), WrittenSpec),
+  z.preprocess(
+    (value) => (isRecord(value) ? withUsualNames(value) : {}),
+    Spec.extend({ extra_body: Entry.shape.extra_body }),
+  ),
 );
 
 // YAML 1.1 reads a bare `off` as false.

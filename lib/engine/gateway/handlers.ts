@@ -40,10 +40,10 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     join(session, params, peer, reply);
   },
   'session.tail': (params, peer, reply) => reply({ messages: toItems(peer.host.tailOf(queryOf(params, peer))) }),
-  'session.list': async (params, { host }, reply) => reply((await archive()).list(host, params)),
+  'session.list': async (params, { host }, reply) => reply(await (await archive()).list(host, params)),
   'session.search': async (params, peer, reply) =>
     reply(await (await archive()).search(peer.host, params, peer.nextSearch())),
-  'session.preview': async (params, { host }, reply) => reply((await archive()).preview(host, params)),
+  'session.preview': async (params, { host }, reply) => reply(await (await archive()).preview(host, params)),
   'session.rename': async (params, { host }, reply) => reply(await (await archive()).rename(host, params)),
   'session.worktree': async ({ session_id, arg }, peer, reply) =>
     reply(await runWorktreeCommand(peer.session(session_id), arg)),

@@ -163,8 +163,8 @@ export class Host extends EventEmitter<{ change: [] }> {
 
   async resume(query: SessionQuery, overrides: readonly Layer[] = []): Promise<Session> {
     await this.services.config.refresh();
-    const id = this.find(query);
     const here = ('latestIn' in query && query.latestIn) || this.defaultCwd;
+    const id = await this.findOrCopy(query, here);
     if (this.closing.has(id)) await this.closing.get(id);
     for (let tries = 1; ; tries++) {
       const held = this.held.get(id);
@@ -183,6 +183,15 @@ export class Host extends EventEmitter<{ change: [] }> {
         if (socket || tries >= LOCK_TRIES) throw new RequestError('session_busy', message, undefined, { socket });
         await sleep(LOCK_PAUSE_MS);
       }
+    }
+  }
+
+  /** One of Hermes Agent's becomes ours by being copied. */
+  async findOrCopy(query: SessionQuery, here = this.defaultCwd): Promise<string> {
+    try {
+      return this.find(query);
+    } catch (missing) {
+      return (await import('./hermes-sessions.js')).copyFromHermes(this.services.config, query, here, missing);
     }
   }
 

@@ -51,6 +51,7 @@ export const SCHEDULING = {
       resume: { summary: 'Let a paused job fire again', args: job },
       run: { summary: 'Run a job now', args: job },
       remove: { summary: 'Delete a job and its kept output', aliases: ['rm', 'delete'], args: job },
+      import: { summary: "Copy Hermes Agent's jobs, paused" },
       status: { summary: 'Say which process fires the jobs, if any', reports: true },
     },
     example: `add "weekdays at 9am" Summarise yesterday's commits`,

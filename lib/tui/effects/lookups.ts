@@ -12,9 +12,15 @@ async function ask(link: SessionLink, lookup: Lookup): Promise<Finding> {
     case 'call':
       return { ...lookup, detail: await link.request('tool.detail', { id: lookup.id }) };
     case 'sessions':
-      return { what: 'sessions', ...(await link.request('session.list', { limit: MAX_SESSIONS, runs: false })) };
+      return {
+        what: 'sessions',
+        ...(await link.request('session.list', { limit: MAX_SESSIONS, runs: false, with_hermes: lookup.withHermes })),
+      };
     case 'said':
-      return { ...lookup, ...(await link.request('session.search', { query: lookup.query })) };
+      return {
+        ...lookup,
+        ...(await link.request('session.search', { query: lookup.query, with_hermes: lookup.withHermes })),
+      };
     case 'preview':
       return {
         what: 'preview',

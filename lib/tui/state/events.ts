@@ -32,10 +32,11 @@ export type ComposerEvent =
   | { type: 'editor_failed'; message: string };
 
 export type Lookup =
-  | { what: 'catalog' | 'sessions' }
+  | { what: 'catalog' }
+  | { what: 'sessions'; withHermes?: boolean }
   | { what: 'call'; id: string; copies?: CallPart }
   | { what: 'preview' | 'delete'; id: string }
-  | { what: 'said'; query: string }
+  | { what: 'said'; query: string; withHermes?: boolean }
   | { what: 'rename'; id: string; title: string };
 
 export type Finding =

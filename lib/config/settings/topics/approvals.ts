@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { SECONDS_OR_NEVER, SIZE, TEXT, SWITCH, type Setting } from '../kinds.js';
-import { ALLOWING_RULES, GUARDING_RULES } from '../list-kinds.js';
+import { ALLOWING_RULES, GUARDING_RULES, PATHS } from '../list-kinds.js';
 
 export const APPROVAL_SETTINGS = {
   'approvals.mode': {
@@ -16,6 +16,13 @@ export const APPROVAL_SETTINGS = {
   'approvals.allow': { ...ALLOWING_RULES, fallback: [], summary: 'Rules for what runs without asking.' },
   'approvals.ask': { ...GUARDING_RULES, fallback: [], summary: 'Rules for what asks, even where it would not have.' },
   'approvals.deny': { ...GUARDING_RULES, fallback: [], summary: 'Rules for what never runs, even with --yolo.' },
+  'security.website_blocklist.enabled': { ...SWITCH, fallback: false, summary: 'Let the list below hold.' },
+  'security.website_blocklist.domains': {
+    ...PATHS,
+    expects: 'a list of hosts, such as [example.com, "*.example.org"]',
+    fallback: [],
+    summary: 'Hosts that are never fetched, as by a fetch(HOST) rule under approvals.deny.',
+  },
   command_allowlist: {
     ...ALLOWING_RULES,
     fallback: [],

@@ -3,6 +3,12 @@ import { SECONDS, COUNT, SIZE, CAP, SWITCH, isTimeZone, type Setting } from '../
 
 export const BACKGROUND_SETTINGS = {
   'cron.timeout': { ...SECONDS, fallback: 3600, summary: 'Seconds after which the run of a cron job is stopped.' },
+  'cron.max_parallel_jobs': {
+    ...CAP,
+    fallback: 4,
+    variable: { name: 'HERMES_CRON_MAX_PARALLEL', outranksFile: true },
+    summary: 'Cron jobs that run at a time; never more than 4. HERMES_CRON_MAX_PARALLEL overrides it.',
+  },
   timezone: {
     schema: z
       .string()

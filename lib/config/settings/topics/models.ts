@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { REASONING_LEVELS, SERVICE_TIERS } from '../../../protocol/conventions.js';
 import * as models from '../model-kinds.js';
-import { SECONDS, COUNT, SIZE, TEXT, ADDRESS, DOLLARS, PRICE, type Setting } from '../kinds.js';
+import { SECONDS, COUNT, SIZE, TEXT, ADDRESS, DOLLARS, PRICE, SWITCH, type Setting } from '../kinds.js';
+import { NAMES } from '../list-kinds.js';
 
 export const MODEL_SETTINGS = {
   'model.default': {
@@ -86,11 +87,43 @@ export const MODEL_SETTINGS = {
     fallback: [],
     summary: 'One such model, used if fallback_providers is empty.',
   },
+  'provider_routing.only': {
+    ...NAMES,
+    fallback: [],
+    summary: 'The only providers to which OpenRouter may pass a request.',
+  },
+  'provider_routing.ignore': { ...NAMES, fallback: [], summary: 'Providers to which it may pass none.' },
+  'provider_routing.order': { ...NAMES, fallback: [], summary: 'Providers that it tries first, in order.' },
+  'provider_routing.sort': {
+    schema: z
+      .string()
+      .trim()
+      .toLowerCase()
+      .pipe(z.enum(['price', 'throughput', 'latency'])),
+    expects: 'price, throughput or latency',
+    fallback: undefined,
+    summary: 'What it ranks the others by: price, throughput or latency.',
+  },
+  'provider_routing.require_parameters': {
+    ...SWITCH,
+    fallback: false,
+    summary: 'Leave out providers that would ignore part of a request.',
+  },
+  'provider_routing.data_collection': {
+    schema: z
+      .string()
+      .trim()
+      .toLowerCase()
+      .pipe(z.enum(['allow', 'deny'])),
+    expects: 'allow or deny',
+    fallback: undefined,
+    summary: 'With deny, leave out providers that may store what is sent.',
+  },
   auxiliary: {
     schema: models.Auxiliary,
     expects: 'a section for each task, with model and provider',
     fallback: {},
-    summary: 'The model for a side job, such as auxiliary.compression.model.',
+    summary: 'The model for a side job, such as auxiliary.compression.model, and an extra_body for its requests.',
   },
   'agent.reasoning_effort': {
     schema: models.Level,
@@ -116,6 +149,9 @@ export const MODEL_SETTINGS = {
     summary: "The provider for subagents, in place of the session's.",
   },
   'delegation.model': { ...TEXT, fallback: undefined, summary: "The model for subagents, in place of the session's." },
+  'delegation.base_url': { ...ADDRESS, fallback: undefined, summary: 'An endpoint for subagents.' },
+  'delegation.api_key': { ...TEXT, fallback: undefined, summary: "That endpoint's key." },
+  'delegation.api_mode': { ...TEXT, fallback: undefined, summary: "That endpoint's API, as for model.api_mode." },
   'agent.api_max_retries': { ...COUNT, fallback: 3, summary: 'Further tries after a passing failure of the model.' },
   'agent.stall_timeout': { ...SECONDS, fallback: 120, summary: 'Seconds of silence after which a request is retried.' },
   'moa.default_preset': { ...TEXT, fallback: 'default', summary: 'The preset that /moa uses.' },

@@ -7,7 +7,13 @@ import { NAMES, PATHS } from '../list-kinds.js';
 export const USUAL_RESULT_BYTES = 50_000;
 
 export const TOOL_SETTINGS = {
-  'agent.max_turns': { ...CAP, fallback: 0, summary: 'Rounds of tool calls in one turn; 0 is unlimited.' },
+  'agent.max_turns': {
+    ...CAP,
+    fallback: 0,
+    aliases: ['max_turns'],
+    variable: { name: 'HERMES_MAX_ITERATIONS', outranksFile: false },
+    summary: 'Rounds of tool calls in one turn; else HERMES_MAX_ITERATIONS. 0 is unlimited.',
+  },
   'terminal.backend': {
     schema: z.string().trim().toLowerCase().pipe(z.literal('local')),
     expects:
@@ -56,6 +62,11 @@ export const TOOL_SETTINGS = {
     summary: 'Levels of subagents; at 1 they cannot start their own.',
   },
   'platform_toolsets.cli': { ...NAMES, fallback: ['hermes-cli'], summary: 'The toolsets to offer; by default, all.' },
+  'platform_toolsets.cron': {
+    ...NAMES,
+    fallback: undefined,
+    summary: 'The same for cron jobs that name none; by default, those above.',
+  },
   'agent.disabled_toolsets': { ...NAMES, fallback: [], summary: 'Toolsets and tools that are never offered.' },
   'lsp.enabled': {
     ...SWITCH,

@@ -5,6 +5,7 @@ import { messageOf } from '../../../base/errors.js';
 import { escapeGlob } from '../../policy/glob.js';
 import type { Project } from '../../project/project.js';
 import { allowlistRules, type Effect, parseRule, type Rule } from '../../policy/rules.js';
+import { blockedSites } from './blocked-sites.js';
 
 const TIGHTENING: Effect[] = ['deny', 'ask'];
 const EFFECTS: Effect[] = [...TIGHTENING, 'allow'];
@@ -42,6 +43,7 @@ export function usersRules({ settings, saved, overrides }: Config): Rule[] {
     settings[`approvals.${effect}`] === saved.settings[`approvals.${effect}`] ? 'config.yaml' : '--set';
   return [
     ...EFFECTS.flatMap((effect) => writtenRules(settings, [effect], sourceOf(effect), 'config.yaml')),
+    ...blockedSites(settings, 'config.yaml'),
     ...overrides.layers.flatMap(({ allow, deny }) => [
       ...deny.map((rule) => parseRule(rule, 'deny', '--deny')),
       ...allow.map((rule) => parseRule(rule, 'allow', '--allow')),
@@ -52,6 +54,7 @@ export function usersRules({ settings, saved, overrides }: Config): Rule[] {
 /** For `Config`, so that a bad rule is met when the file is read, and never leaves a gap in the rules. */
 export function checkRules(settings: Settings, path: string, text: string): void {
   writtenRules(settings, EFFECTS, 'config.yaml', path, text);
+  blockedSites(settings, path);
 }
 
 /** Throws if a project's rules cannot be read. */

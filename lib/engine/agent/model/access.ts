@@ -1,5 +1,6 @@
 import { providerAt } from '../../../config/providers/known-providers.js';
 import type { ModelSpec } from '../../../config/settings/model-kinds.js';
+import { joinBodies } from '../../../config/providers/extra-body.js';
 import { hasModelSettings, resolveRoute, type Route } from '../../../config/providers/resolve-route.js';
 import type { Params } from '../../../protocol/methods.js';
 import type { SessionInfo } from '../../../protocol/shapes.js';
@@ -172,16 +173,28 @@ export class ModelAccess implements Model {
   /** The model for a side job: `auxiliary.TASK`, or `delegation` for that task; else the session's. */
   forTask(task: string): Model {
     const { settings } = this.config;
-    const delegation = { model: settings['delegation.model'], provider: settings['delegation.provider'] };
-    const spec: ModelSpec = (task === 'delegation' ? delegation : settings.auxiliary[task]) ?? {};
+    const delegation = {
+      model: settings['delegation.model'],
+      provider: settings['delegation.provider'],
+      base_url: settings['delegation.base_url'],
+      api_key: settings['delegation.api_key'],
+      api_mode: settings['delegation.api_mode'],
+      extra_body: undefined,
+    };
+    const { extra_body = {}, ...spec } = (task === 'delegation' ? delegation : settings.auxiliary[task]) ?? {};
     const isNamed = spec.model ?? spec.base_url ?? !/^(auto|main)?$/.test(spec.provider ?? '');
-    return isNamed ? this.named(spec) : this;
+    if (!isNamed && Object.keys(extra_body).length === 0) return this;
+    const route = isNamed ? resolveRoute(this.config, spec, this.route.provider) : this.route;
+    return this.at({ ...route, extraBody: joinBodies(route.extraBody, extra_body) });
   }
 
   /** Without a provider, it stays with the session's if that serves the model. It has no fallbacks. */
   named(spec: ModelSpec): Model {
+    return this.at(resolveRoute(this.config, spec, this.route.provider));
+  }
+
+  private at(route: Route): Model {
     if (this.demo) return this.demo;
-    const route = resolveRoute(this.config, spec, this.route.provider);
     const { endpoints } = this;
     return {
       id: route.model,

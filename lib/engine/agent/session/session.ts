@@ -244,6 +244,7 @@ export class Session {
   wake(): void {
     if (this.lifetime.signal.aborted) return;
     this.model.getReady();
+    if (this.feed.isAttended) this.reportOddValues();
     for (const each of [...this.extensions, ...this.work.list()]) each.wake?.();
     this.turns.startNext();
   }
@@ -297,9 +298,14 @@ export class Session {
       this.notify('warning', `${config.problem} The last good settings stay in force.`);
     }
     this.reportedProblem = config.problem;
-    for (const text of config.oddValues) if (!this.reportedOddValues.includes(text)) this.notify('warning', text);
-    this.reportedOddValues = config.oddValues;
+    this.reportOddValues();
   };
+
+  private reportOddValues(): void {
+    const { oddValues } = this.services.config;
+    for (const text of oddValues) if (!this.reportedOddValues.includes(text)) this.notify('warning', text);
+    this.reportedOddValues = oddValues;
+  }
 
   readonly publishState = (): void => {
     this.feed.emit({ type: 'session.info', payload: this.state });

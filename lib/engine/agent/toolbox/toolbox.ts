@@ -46,7 +46,8 @@ export class Toolbox {
   ) {}
 
   get enabled(): OfferedTool[] {
-    return enabledTools(this.all(), this.config.settings, lastEntry(this.log.entries, 'toolsets')?.names);
+    const { entries, header } = this.log;
+    return enabledTools(this.all(), this.config.settings, lastEntry(entries, 'toolsets')?.names, header.source);
   }
 
   /** What goes in a request. Rare tools, and external ones past the budget, wait until a search has found them. */

@@ -33,9 +33,15 @@ export function faultInToolsets(names: string[], tools: OfferedTool[], settings:
 }
 
 /** `chosen` is the session's own list, from `-t`, and leaves out all that it does not name. */
-export function enabledTools(tools: OfferedTool[], settings: Settings, chosen: string[] | undefined): OfferedTool[] {
+export function enabledTools(
+  tools: OfferedTool[],
+  settings: Settings,
+  chosen: string[] | undefined,
+  source?: string,
+): OfferedTool[] {
   const isIn = (names: string[], tool: OfferedTool) => names.some((name) => namesTool(name, tool));
-  const wanted = chosen ?? settings['platform_toolsets.cli'];
+  const wanted =
+    chosen ?? (source === 'cron' ? settings['platform_toolsets.cron'] : undefined) ?? settings['platform_toolsets.cli'];
   // Hermes saves lists of its built-in toolsets, which were never meant to switch servers and plugins off.
   const takesAllExternal =
     !chosen && !wanted.includes('no_mcp') && !tools.some((tool) => tool.isExternal && isIn(wanted, tool));

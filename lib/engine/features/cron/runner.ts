@@ -97,7 +97,8 @@ export class Runner {
   }
 
   private hasRoom(claimed: number): boolean {
-    return this.engine.work.list('cron').length + claimed < MAX_AT_ONCE;
+    const most = Math.min(this.services.config.settings['cron.max_parallel_jobs'] || MAX_AT_ONCE, MAX_AT_ONCE);
+    return this.engine.work.list('cron').length + claimed < most;
   }
 
   private isDue({ is_paused, running, next_run_at }: Job): boolean {

@@ -31,6 +31,8 @@ export async function runVerb(jobs: Jobs, args: SharedVerb, context: VerbContext
       return `${listJobs(jobs, args.all ?? false)}\n\n${await context.status()}`;
     case 'status':
       return context.status();
+    case 'import':
+      return (await import('./from-hermes.js')).importJobs(jobs);
     case 'show':
       return showJob(jobs, args.job);
     case 'add':

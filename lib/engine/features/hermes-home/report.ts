@@ -2,6 +2,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { makePrivateFolder } from '../../../base/folders.js';
 import { writeAtomically } from '../../../base/atomic-write.js';
+import { countOf } from '../../../base/amounts.js';
+import { messageOf } from '../../../base/errors.js';
+import { isRecord, jsonIn } from '../../../base/json.js';
+import type { Home } from '../../../config/home.js';
+import { textOf } from '../../secrets/credentials.js';
+import { readHermesJobs } from '../../store/hermes/cron-jobs.js';
 import { ignoredKeys } from '../../../config/settings/ignored-keys.js';
 import { readConfigText } from '../../../config/config-file.js';
 import { providerEntries } from '../../../config/providers/provider-names.js';
@@ -12,7 +18,6 @@ import type { Notify } from '../../agent/feed.js';
 
 const MOST_NAMED = 8;
 const READ_FILES = ['SOUL.md', 'memories', 'skills'];
-const HERMES_ALONE = { 'state.db': "Hermes's sessions", 'auth.json': 'OAuth logins', cron: "Hermes's cron jobs" };
 
 interface ReportParts {
   config: Config;
@@ -29,10 +34,14 @@ export async function reportHome({ config, model, mode, notify }: ReportParts, m
   const ignored = ignoredKeys(readConfigText(home.config).text);
   const more = ignored.length > MOST_NAMED ? ` and ${ignored.length - MOST_NAMED} more` : '';
   const left = [
-    ...Object.entries(HERMES_ALONE).flatMap(([name, what]) => (has(name) ? what : [])),
+    ...(hasLogins(join(home.root, 'auth.json')) ? ['OAuth logins'] : []),
     ...(ignored.length > 0 ? [`the settings ${ignored.slice(0, MOST_NAMED).join(', ')}${more}`] : []),
   ];
-  if (left.length > 0) {
+  const offers = [
+    ...(existsSync(home.hermesSessions) ? ["/resume lists Hermes's sessions, and goes on in a copy."] : []),
+    ...cronOffer(home),
+  ];
+  if (left.length > 0 || offers.length > 0) {
     const key = keys.known(route);
     const counts = {
       providers: providerEntries(config).size,
@@ -51,10 +60,26 @@ export async function reportHome({ config, model, mode, notify }: ReportParts, m
     const lines = [
       `Found a Hermes home at ${home.root}.`,
       `Picked up: ${taken.join('; ')}.`,
-      `Not used: ${left.join('; ')}.`,
+      ...(left.length > 0 ? [`Not used: ${left.join('; ')}.`] : []),
+      ...offers,
     ];
     notify('info', lines.join('\n'));
   }
   makePrivateFolder(home.own);
   await writeAtomically(marker, Buffer.from('{"version":1}\n'), 0o600);
+}
+
+/** Hermes writes the file for plain keys too. */
+function hasLogins(path: string): boolean {
+  const stored = jsonIn(textOf(path));
+  return isRecord(stored) && Object.keys(stored.providers ?? {}).length > 0;
+}
+
+function cronOffer(home: Home): string[] {
+  try {
+    const { length } = readHermesJobs(home);
+    return length > 0 ? [`/cron import copies its ${countOf(length, 'cron job')}, paused.`] : [];
+  } catch (error) {
+    return [messageOf(error)];
+  }
 }

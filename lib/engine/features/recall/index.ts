@@ -1,3 +1,5 @@
+import { messageOf } from '../../../base/errors.js';
+import type { Home } from '../../../config/home.js';
 import type { OfferedTool } from '../../agent/toolbox/tool.js';
 import type { Permissions } from '../../agent/approvals/permissions.js';
 import type { Session } from '../../agent/session/session.js';
@@ -7,13 +9,13 @@ import { DESCRIPTION, RecallRequest } from './tool-definition.js';
 
 /** Finds and reads earlier conversations. */
 export function recall({ services, log, permissions }: Session): Feature {
-  const tools = [sessionSearch(services.config.home.sessions, log, permissions)];
+  const tools = [sessionSearch(services.config.home, log, permissions)];
   return { tools: () => tools };
 }
 
 const summarize = ({ query, session_id }: RecallRequest) => query || session_id || 'recent sessions';
 
-const sessionSearch = (folder: string, log: SessionLog, permissions: Permissions): OfferedTool<RecallRequest> => ({
+const sessionSearch = (home: Home, log: SessionLog, permissions: Permissions): OfferedTool<RecallRequest> => ({
   name: 'session_search',
   toolset: 'session_search',
   description: DESCRIPTION,
@@ -25,9 +27,26 @@ const sessionSearch = (folder: string, log: SessionLog, permissions: Permissions
   prepare: async (request, context) => ({
     action: { kind: 'inspect', subject: summarize(request) },
     async run(controls) {
-      const [{ Recall }, { accessFor }] = await Promise.all([import('./recall.js'), import('./access.js')]);
+      const [{ Recall }, { accessFor }, { withHermesSessions }] = await Promise.all([
+        import('./recall.js'),
+        import('./access.js'),
+        import('../../store/hermes/sessions.js'),
+      ]);
       const access = await accessFor(context, controls, permissions);
-      return { text: await new Recall(folder, log, access, context.signal).answer(request) };
+      return withHermesSessions(
+        home,
+        async (hermes) => {
+          let problem = '';
+          const others = await hermes.searchable().catch((error: unknown) => {
+            problem = `\n\n[${messageOf(error)}]`;
+            return [];
+          });
+          return {
+            text: (await new Recall(home.sessions, log, access, context.signal).answer(request, others)) + problem,
+          };
+        },
+        context.signal,
+      );
     },
   }),
 });

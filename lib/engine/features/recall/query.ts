@@ -32,6 +32,11 @@ export class Query {
     if (this.alternatives.length === 0) throw new Error('The query has no word to look for.');
   }
 
+  /** Every text that matches the query matches this too. */
+  get pattern(): RegExp {
+    return new RegExp(this.alternatives.map(({ wanted }) => wanted[0]?.source).join('|'), 'iu');
+  }
+
   matches(text: string): boolean {
     return this.firstTermIn(text) !== undefined;
   }

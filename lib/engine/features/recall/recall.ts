@@ -2,8 +2,15 @@ import { withTimeLimit } from '../../../base/waiting.js';
 import { clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
 import { lastEntry } from '../../agent/conversation.js';
-import type { Header } from '../../store/sessions/records.js';
-import { listSessions, type PastMessage, ROLES, scanSession, type StoredSession } from '../../store/sessions/scan.js';
+import {
+  type About,
+  type Interest,
+  listSessions,
+  type PastMessage,
+  ROLES,
+  scanSession,
+  type StoredSession,
+} from '../../store/sessions/scan.js';
 import { sessionFile, type SessionLog } from '../../store/sessions/session-log.js';
 import type { Access } from './access.js';
 import { Query } from './query.js';
@@ -39,22 +46,27 @@ export class Recall {
     this.live = new Set(branch.slice(Math.max(0, start)).map(({ id }) => id));
   }
 
-  async answer(request: RecallRequest): Promise<string> {
+  /** `others` are Hermes Agent's. */
+  async answer(request: RecallRequest, others: StoredSession[] = []): Promise<string> {
     const { query, session_id, around_message_id } = request;
     const limit = Math.min(Math.floor(request.limit ?? 3), MAX_SESSIONS);
-    const all = await listSessions(this.folder, this.signal);
+    const all = [...(await listSessions(this.folder, this.signal)), ...others];
     const sessions = session_id ? all.filter(({ id }) => id === session_id) : all;
     const [named] = session_id ? sessions : [];
     if (session_id && !named) throw new Error(`There is no session "${session_id}". Search, or list the recent ones.`);
     if (named && (around_message_id || !query?.trim())) return this.read(named, request);
     if (around_message_id) throw new Error('around_message_id needs the session_id that it came with.');
-    return query?.trim() ? this.search(sessions, new Query(query), limit, request) : this.list(sessions, limit);
+    return query?.trim()
+      ? this.search(sessions, new Query(query), limit, request)
+      : this.list(newestFirst(sessions), limit);
   }
 
   private async list(sessions: StoredSession[], limit: number): Promise<string> {
     const lines: string[] = [];
     for (const session of sessions.filter(({ id }) => id !== this.current.header.id).slice(0, limit)) {
-      const scan = await this.scan(session, ({ role }) => role !== 'tool' || undefined).catch(() => undefined);
+      const scan = await this.scan(session, ({ role }) => role !== 'tool' || undefined, { withResults: false }).catch(
+        () => undefined,
+      );
       this.signal.throwIfAborted();
       const decision = scan && (await this.access.decide(scan.header?.cwd));
       if (decision === 'deny') continue;
@@ -78,11 +90,14 @@ export class Recall {
     const deadline = performance.now() + this.timeLimitMs;
     const hits: Record<'allow' | 'ask' | 'deny', Hit[]> = { allow: [], ask: [], deny: [] };
     let missed = 0;
-    for (const session of sort === 'oldest' ? sessions.toReversed() : sessions) {
+    const interest = { pattern: query.pattern, withResults: roles.has('tool') };
+    // Where any order will do, ours come first, so that a large store of Hermes's cannot use up their time.
+    const ordered = sort === 'relevance' ? sessions : newestFirst(sessions);
+    for (const session of sort === 'oldest' ? ordered.toReversed() : ordered) {
       if (sort !== 'relevance' && hits.allow.length === limit) break;
       const left = Math.ceil(deadline - performance.now());
       const pick = (message: PastMessage) => (isHit(message) ? message.id : undefined);
-      const scan = left > 0 ? await this.scan(session, pick, left).catch(() => undefined) : undefined;
+      const scan = left > 0 ? await this.scan(session, pick, interest, left).catch(() => undefined) : undefined;
       this.signal.throwIfAborted();
       if (!scan) missed++;
       if (!scan?.picked.length) continue;
@@ -139,27 +154,32 @@ export class Recall {
   }
 
   private async scan<Picked>(
-    { id }: StoredSession,
+    { id, scan }: StoredSession,
     pick: (message: PastMessage) => Picked | undefined,
+    interest: Interest = { withResults: true },
     timeLimitMs = this.timeLimitMs,
   ) {
     this.signal.throwIfAborted();
     const isCurrent = id === this.current.header.id;
-    const pickPast = (message: PastMessage, header?: Header) => {
+    const pickPast = (message: PastMessage, header?: About) => {
       const isGuarded = message.role === 'tool' && this.access.isGuardedRead(message.text, header?.cwd);
       return isGuarded || (isCurrent && this.live.has(message.id)) ? undefined : pick(message);
     };
-    return withTimeLimit(timeLimitMs, this.signal, (limit) =>
-      scanSession(sessionFile(this.folder, id), pickPast, limit),
+    return withTimeLimit(
+      timeLimitMs,
+      this.signal,
+      (limit) => scan?.(pickPast, limit, interest) ?? scanSession(sessionFile(this.folder, id), pickPast, limit),
     );
   }
 
-  private heading({ id, writtenAt }: StoredSession, header: Header | undefined): string {
+  private heading({ id, writtenAt }: StoredSession, header: About | undefined): string {
     // A title is cut short, which may leave a secret too short to be recognised.
-    const about = header ? ` "${header.title.replace(/\S+…$/, '…')}" in ${header.cwd}` : '';
+    const about = header ? ` "${header.title.replace(/\S+…$/, '…')}" in ${header.cwd ?? 'an unknown folder'}` : '';
     return this.access.clean(`Session ${id}${about}, last active ${new Date(writtenAt).toISOString().slice(0, 10)}`);
   }
 }
+
+const newestFirst = (sessions: StoredSession[]) => sessions.toSorted((a, b) => b.writtenAt - a.writtenAt);
 
 function elsewhere({ id }: StoredSession, folder = 'an unknown folder'): string {
   return `Session ${id} of another project, in ${folder} (giving its session_id asks the user)`;

@@ -37,6 +37,8 @@ export function searchWeb(
     system: SYSTEM,
     messages: [{ role: 'user', content: query }],
     tools: [{ type: 'web_search_20250305', name: 'web_search', max_uses: 1 }],
+    // Limits on who may serve a request hold for a search too.
+    ...(route.extraBody.provider !== undefined && { provider: route.extraBody.provider }),
   };
   return exchange(connection, signal, async (wire) =>
     replyOf(await (await messagesClient(connection, wire)).create(body, { signal: wire.signal })),

@@ -50,7 +50,7 @@ export function* storedSessions(folder: string): Generator<StoredSession> {
 }
 
 /** What a cron job or a card did by itself is nobody's conversation. */
-export function isRun(header: Header | undefined): boolean {
+export function isRun(header: Pick<Header, 'source'> | undefined): boolean {
   return header?.source === 'cron' || header?.source === 'kanban';
 }
 

@@ -17,6 +17,8 @@ export const Header = z.object({
   source: z.string(),
   title: z.string(),
   created_at: z.number(),
+  /** The conversation of Hermes Agent's that this is a copy of, and how far that had come. */
+  hermes: z.object({ id: z.string(), last_message: z.number() }).optional(),
 });
 export type Header = z.infer<typeof Header>;
 

@@ -25,7 +25,20 @@ export interface PastMessage {
 export interface StoredSession {
   id: string;
   writtenAt: number;
+  /** For one that is kept in another store than ours. */
+  scan?: <Picked>(pick: Picker<Picked>, signal: AbortSignal, interest: Interest) => Promise<Scan<Picked>>;
 }
+
+/** Lets a store pass over what cannot be picked. */
+export interface Interest {
+  /** A session is of no interest unless a message matches. */
+  pattern?: RegExp;
+  withResults: boolean;
+}
+
+export type About = Pick<Header, 'title' | 'source'> & { cwd?: string };
+type Picker<Picked> = (message: PastMessage, header: About | undefined) => Picked | undefined;
+type Scan<Picked> = { header: About | undefined; picked: Picked[] };
 
 /** The one written last comes first. */
 export async function listSessions(folder: string, signal: AbortSignal): Promise<StoredSession[]> {
@@ -45,9 +58,9 @@ export async function listSessions(folder: string, signal: AbortSignal): Promise
 /** What `pick` makes of each message of the conversation as it stands, in order. Undone branches are left out. */
 export async function scanSession<Picked>(
   path: string,
-  pick: (message: PastMessage, header: Header | undefined) => Picked | undefined,
+  pick: Picker<Picked>,
   signal: AbortSignal,
-): Promise<{ header: Header | undefined; picked: Picked[] }> {
+): Promise<Scan<Picked>> {
   let header: Header | undefined;
   const links = new Map<string, { id: string; parent: string | null; picked?: Picked }>();
   for await (const line of linesOf(path, signal)) {
@@ -68,7 +81,7 @@ export async function scanSession<Picked>(
   return { header, picked: branch.flatMap(({ picked }) => (picked === undefined ? [] : [picked])) };
 }
 
-function messageIn(entry: Entry): PastMessage | undefined {
+export function messageIn(entry: Entry): PastMessage | undefined {
   const message = (role: PastMessage['role'], text: string) => (text ? { id: entry.id, role, text } : undefined);
   switch (entry.type) {
     case 'user':

@@ -4,7 +4,7 @@ import type { Finding } from '../../state/events.js';
 import { withOverlay } from '../../state/overlay.js';
 import { step, type State, type Step } from '../../state/state.js';
 import { withCatalog } from './palette.js';
-import { askForMore, withSaid, withSessions } from './session-picker.js';
+import { andForHermes, askForMore, withSaid, withSessions } from './session-picker.js';
 
 export function onFinding(state: State, finding: Exclude<Finding, { what: 'call' }>, epochMs: number): Step {
   const { overlay } = state;
@@ -24,10 +24,13 @@ export function onFinding(state: State, finding: Exclude<Finding, { what: 'call'
       return step(picker?.source === 'palette' ? withOverlay(state, withCatalog(picker, finding.catalog)) : state);
     case 'sessions':
       if (picker?.source !== 'sessions') return step(state);
-      return askForMore(withOverlay(state, withSessions(state, picker, finding.sessions, epochMs)));
+      return andForHermes(
+        askForMore(withOverlay(state, withSessions(state, picker, finding.sessions, epochMs))),
+        finding,
+      );
     case 'said':
       if (picker?.source !== 'sessions' || finding.query !== picker.searched) return step(state);
-      return askForMore(withSaid(state, picker, finding));
+      return andForHermes(askForMore(withSaid(state, picker, finding)), finding);
     case 'preview':
       if (picker?.source !== 'sessions') return step(state);
       return askForMore(withOverlay(state, { ...picker, preview: finding, awaitsPreview: false }));

@@ -24,9 +24,9 @@ export function withSessions(
   sessions: Result<'session.list'>['sessions'],
   epochMs: number,
 ): Picker {
-  const options = sessions.map(({ session_id: id, title, cwd, active_at }): Option => ({
+  const options = sessions.map(({ session_id: id, title, cwd, source, active_at }): Option => ({
     label: title || id,
-    detail: withTilde(cwd, state.home),
+    detail: [source === 'hermes' && 'Hermes Agent', withTilde(cwd, state.home)].filter(Boolean).join(' · '),
     note: formatAge(epochMs - active_at),
     current: id === state.session?.id,
     session: { id, title },
@@ -57,6 +57,15 @@ export function askForMore(state: State): Step {
   if (query.length < MIN_SEARCHED || query === overlay.searched) return askForPreview(state);
   const next = askForPreview(withOverlay(state, { ...overlay, searched: query, isLoading: true }));
   return step(next.state, ...next.effects, { type: 'look_up', lookup: { what: 'said', query } });
+}
+
+/** Ours are shown at once, and Hermes Agent's join them when its store has been read. */
+export function andForHermes(next: Step, finding: Extract<Finding, { what: 'sessions' | 'said' }>): Step {
+  const { overlay } = next.state;
+  if (!finding.has_hermes || overlay?.kind !== 'picker') return next;
+  const asked = finding.what === 'said' ? { what: finding.what, query: finding.query } : { what: finding.what };
+  const lookup = { ...asked, withHermes: true };
+  return step(withOverlay(next.state, { ...overlay, isLoading: true }), ...next.effects, { type: 'look_up', lookup });
 }
 
 /** One at a time, so that a held arrow key does not queue a read of every session that it passes. */
