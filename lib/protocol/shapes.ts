@@ -17,7 +17,7 @@ export const ProcessInfo = z.object({
   output: z.string(),
   awaiting_input: z.boolean().optional(),
   /** It outlives the program. `pid` is that of its process group. */
-  kept: z.object({ pid: z.number(), output_file: z.string() }).optional(),
+  kept: z.object({ pid: z.number(), output_file: z.string(), place: z.string().optional() }).optional(),
 });
 export type ProcessInfo = z.infer<typeof ProcessInfo>;
 

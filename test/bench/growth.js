@@ -2,13 +2,14 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Connection } from '#lib/client/connection.js';
 import { writeFiles } from '../support/scratch.js';
+import { startSshd } from '../support/sshd.js';
 import { until } from '../support/wait.js';
 import { costOfReply, settled } from './compared.js';
 import { median, percentile } from './figures.js';
@@ -30,6 +31,9 @@ export const GROWTH_TARGETS = {
   'Call to dialog, ms': { most: 30 },
   'Call to dialog, the first, ms': { most: 30 },
   'Added to a trivial command, ms': { most: 15 },
+  'Over ssh: added to a trivial command, ms': { most: 50 },
+  'Over ssh: added to one that may change files, ms': { most: 50 },
+  'Over ssh: a file read, ms': { most: 50 },
   'The sandbox adds to a trivial command, ms': { most: 30 },
   "An idle session's sandbox, MB": { most: 10 },
   '2,000 turns: added descriptors': { most: 0 },
@@ -139,6 +143,15 @@ async function memoryAtRest(_, liveBytes) {
   return { before, after: pssMiB() };
 }
 
+/** The times that a trivial command takes with nothing around it. */
+function bareCommands(env) {
+  return range(30).map(() => {
+    const start = performance.now();
+    execFileSync('bash', ['-c', 'echo 0'], { env, stdio: ['ignore', 'pipe', 'ignore'] });
+    return performance.now() - start;
+  });
+}
+
 export const GROWTH = {
   async history(stage) {
     writeFiles(sessionsOf(stage), { 'long.jsonl': storedSession('long', stage.project, 10_000) });
@@ -206,15 +219,48 @@ export const GROWTH = {
     model.afterTool = () => (delays.push(performance.now() - model.endedAt) < 40 ? call() : { deltas: [LAST_WORD] });
     await screen.send('run some', model, call);
     await screen.shows(LAST_WORD);
-    const bare = range(30).map(() => {
-      const start = performance.now();
-      execFileSync('bash', ['-c', 'echo 0'], { env, stdio: ['ignore', 'pipe', 'ignore'] });
-      return performance.now() - start;
-    });
+    const bare = bareCommands(env);
     return {
       'Added to a trivial command, ms': median(delays.slice(0, 30)) - median(bare),
       'Added to one that needs a new terminal, ms': median(delays.slice(30)) - median(bare),
     };
+  },
+
+  async remote(stage) {
+    const { model, env, project } = stage;
+    const root = mkdtempSync(join(env.TMPDIR, 'host-'));
+    const usual = { ...env };
+    const ssh = await startSshd({ teardown() {} }, root);
+    Object.assign(env, { PATH: `${ssh}:${env.PATH}`, TERMINAL_SSH_HOST: 'far', HERMES_YOLO_MODE: '1' });
+    // The lived-in settings name the local backend and its folder.
+    env.HERMES_HOME = join(root, 'hermes');
+    const settings = readFileSync(join(stage.home, '.hermes/config.yaml'), 'utf8');
+    writeFiles(env.HERMES_HOME, {
+      'config.yaml': settings.replace('backend: local', 'backend: ssh').replace('cwd: .', `cwd: ${project}`),
+    });
+    writeFiles(project, Object.fromEntries(range(20).map((index) => [`far-${index}.txt`, 'text\n'])));
+    try {
+      const screen = await settled(stage);
+      const calls = [
+        ...range(20).map((index) => ({ tool: 'terminal', input: { command: `echo ${index}` } })),
+        ...range(20).map((index) => ({ tool: 'terminal', input: { command: `: >>far-${index}.txt` } })),
+        ...range(20).map((index) => ({ tool: 'read_file', input: { path: `far-${index}.txt` } })),
+      ];
+      const delays = [];
+      model.afterTool = () => calls[delays.push(performance.now() - model.endedAt)] ?? { deltas: [LAST_WORD] };
+      await screen.send('work there', model, () => calls[0]);
+      await screen.shows(LAST_WORD);
+      if (!screen.text.includes('far-19.txt') || /failed|denied/.test(screen.text)) throw new Error(screen.text);
+      const bare = median(bareCommands(env));
+      return {
+        'Over ssh: added to a trivial command, ms': median(delays.slice(0, 20)) - bare,
+        'Over ssh: added to one that may change files, ms': median(delays.slice(20, 40)) - bare,
+        'Over ssh: a file read, ms': median(delays.slice(40)),
+      };
+    } finally {
+      for (const name of Object.keys(env)) delete env[name];
+      Object.assign(env, usual);
+    }
   },
 
   async sandbox(stage) {

@@ -132,9 +132,9 @@ t.test('bad input gets one line with the cause and the fix', async (t) => {
       /config\.yaml, line 3: not valid YAML/,
     ],
     [
-      { home: { 'config.yaml': 'terminal:\n  backend: docker\n' } },
+      { home: { 'config.yaml': 'terminal:\n  backend: modal\n' } },
       ['-z', 'x'],
-      /line 2: terminal\.backend must be "local"/,
+      /line 2: terminal\.backend must be local/,
     ],
     [{ home: { 'config.yaml': 'model: {provider: nous}' } }, ['-z', 'x'], /"nous"/],
     [{ env: { ANTHROPIC_API_KEY: undefined } }, ['-z', 'x'], /No API key: set ANTHROPIC_API_KEY/],

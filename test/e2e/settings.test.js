@@ -59,8 +59,8 @@ t.test("a deny list saved as text guards, and one that cannot be read stops the 
 });
 
 t.test('a backend in .env stops the start, and the way out that it names works', async (t) => {
-  const world = await makeWorld(t, { home: { '.env': 'TERMINAL_ENV=docker\n' }, replies: ['Hello.'] });
-  t.match(await run(world, ['-z', 'hi']), { code: 2, stderr: /TERMINAL_ENV=docker.*set terminal\.backend to local/ });
+  const world = await makeWorld(t, { home: { '.env': 'TERMINAL_ENV=modal\n' }, replies: ['Hello.'] });
+  t.match(await run(world, ['-z', 'hi']), { code: 2, stderr: /TERMINAL_ENV=modal.*set terminal\.backend to local/ });
   t.match(await run(world, ['config', 'set', 'terminal.backend', 'local']), { code: 0 });
   t.match(await run(world, ['-z', 'hi']), { code: 0 });
 });

@@ -10,7 +10,7 @@ import { makeWorld } from './world.js';
  */
 export async function openShell(t, { prepare, params, ...options } = {}) {
   const world = await makeWorld(t, options);
-  prepare?.(world);
+  await prepare?.(world);
   const session = await openSession(t, world, params);
 
   /** For a turn that will be interrupted. */

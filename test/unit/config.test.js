@@ -89,12 +89,15 @@ t.test('a saved secret reads back as it was typed', async (t) => {
 });
 
 t.test('a backend is never taken for the local shell, wherever it is named', async (t) => {
-  const docker = { '.env': 'TERMINAL_ENV=docker' };
-  await t.rejects(load(t, docker), /^TERMINAL_ENV=docker: .* must be "local"/);
-  await t.rejects(settingsOf(t, 'terminal: {backend: ""}', { TERMINAL_ENV: 'ssh' }), /TERMINAL_ENV=ssh/);
-  await t.rejects(settingsOf(t, 'terminal: {env_type: ssh}', { TERMINAL_ENV: 'local' }), /terminal\.env_type must be/);
+  const modal = { '.env': 'TERMINAL_ENV=modal' };
+  await t.rejects(load(t, modal), /^TERMINAL_ENV=modal: .* must be local/);
+  await t.rejects(settingsOf(t, 'terminal: {backend: ""}', { TERMINAL_ENV: 'daytona' }), /TERMINAL_ENV=daytona/);
+  await t.rejects(
+    settingsOf(t, 'terminal: {env_type: modal}', { TERMINAL_ENV: 'local' }),
+    /terminal\.env_type must be/,
+  );
   for (const yaml of ['terminal: {backend: local, env_type: ssh}', 'terminal: {env_type: Local}'])
-    await t.resolves(load(t, { ...docker, 'config.yaml': yaml }));
+    await t.resolves(load(t, { ...modal, 'config.yaml': yaml }));
 });
 
 t.test('HERMES_TIMEZONE outranks the setting, from the shell or from .env', async (t) => {

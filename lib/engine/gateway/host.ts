@@ -17,6 +17,8 @@ import type { Viewer } from '../agent/feed.js';
 import type { Services } from '../agent/services.js';
 import { checkProjectRules } from '../agent/approvals/gather-rules.js';
 import { Session } from '../agent/session/session.js';
+import { checkPlace } from '../agent/session/place.js';
+import { type Backend, loadBackend } from '../workspace/backend.js';
 import { findSession, readHeader, type SessionQuery, wasRenamedTo } from '../store/sessions/find.js';
 import type { Entry } from '../store/sessions/records.js';
 import { sessionFile, SessionLog } from '../store/sessions/session-log.js';
@@ -36,6 +38,12 @@ const MAX_SESSIONS = 500;
 const MAX_WORK_TITLE = 200;
 // Long enough to come back to a session's grants, which are not stored.
 const IDLE_MS = 60 * 60 * 1000;
+
+/** What a session is built on. */
+interface Footing {
+  config: Services['config'];
+  backend: Backend;
+}
 
 interface Held {
   session: Session;
@@ -146,7 +154,7 @@ export class Host extends EventEmitter<{ change: [] }> {
     overrides: readonly Layer[] = [],
   ): Promise<Session> {
     const { cwd = this.defaultCwd, source = 'cli', title = '', request_id, session_id: id } = details;
-    await this.services.config.refresh();
+    const footing = await this.footing(overrides);
     const earlier = request_id && [...this.held.values()].find(({ requestId }) => requestId === request_id);
     if (earlier) return this.withOverrides(earlier.session, overrides);
     if (id && (this.held.has(id) || existsSync(sessionFile(this.folder, id))))
@@ -155,14 +163,14 @@ export class Host extends EventEmitter<{ change: [] }> {
     this.makeRoom();
     // Whoever chose the id will come back with it.
     if (id) log.store();
-    const session = await this.checked(this.adopt(log, overrides, request_id));
+    const session = await this.checked(this.adopt(log, footing, request_id));
     // Work that was set up to run by itself would only ever plan.
     if (!['cron', 'kanban'].includes(source) && session.permissions.startsInPlan) session.choose({ mode: 'plan' });
     return session;
   }
 
   async resume(query: SessionQuery, overrides: readonly Layer[] = []): Promise<Session> {
-    await this.services.config.refresh();
+    const footing = await this.footing(overrides);
     const here = ('latestIn' in query && query.latestIn) || this.defaultCwd;
     const id = await this.findOrCopy(query, here);
     if (this.closing.has(id)) await this.closing.get(id);
@@ -175,7 +183,7 @@ export class Host extends EventEmitter<{ change: [] }> {
           continue;
         }
         this.makeRoom();
-        return this.checked(this.adopt(SessionLog.open(this.folder, id, this.defaultCwd), overrides));
+        return this.checked(this.adopt(SessionLog.open(this.folder, id, this.defaultCwd), footing));
       } catch (error) {
         if (!(error instanceof LockHeld)) throw explainOpenFailure(error, id, this.folder);
         const socket = listEngines(this.services.config.home).find(({ pid }) => pid === error.pid)?.socket;
@@ -270,9 +278,9 @@ export class Host extends EventEmitter<{ change: [] }> {
     work: (session: Session, commands: SessionCommands) => Promise<Outcome>,
     overrides: readonly Layer[] = [],
   ): Promise<Outcome> {
-    await this.services.config.refresh();
+    const footing = await this.footing(overrides);
     const log = SessionLog.create(this.folder, { cwd: this.defaultCwd, source: 'scratch', title: '' });
-    const { session, commands } = this.build(log, overrides);
+    const { session, commands } = this.build(log, footing);
     return work(session, commands).finally(() => session.close());
   }
 
@@ -345,18 +353,24 @@ export class Host extends EventEmitter<{ change: [] }> {
     return hasExpired;
   }
 
-  private build(log: SessionLog, overrides: readonly Layer[]): Pick<Held, 'session' | 'commands'> {
+  /** As the settings are now. */
+  private async footing(overrides: readonly Layer[]): Promise<Footing> {
+    await this.services.config.refresh();
     const config = this.services.config.forSession();
     for (const layer of overrides) config.overrides.add(layer);
-    const session = new Session({ ...this.services, config }, log, this.work);
+    return { config, backend: await loadBackend(config) };
+  }
+
+  private build(log: SessionLog, { config, backend }: Footing): Pick<Held, 'session' | 'commands'> {
+    const session = new Session({ ...this.services, config }, log, this.work, backend);
     const features = this.featuresOf(session);
     // Built-in tools come first, so that no other can take their names.
     session.open([{ tools: () => BUILT_IN_TOOLS }, ...features]);
     return { session, commands: gatherCommands(features) };
   }
 
-  private adopt(log: SessionLog, overrides: readonly Layer[], requestId?: string): Session {
-    const { session, commands } = this.build(log, overrides);
+  private adopt(log: SessionLog, footing: Footing, requestId?: string): Session {
+    const { session, commands } = this.build(log, footing);
     session.feed.isKept = this.kind === 'gateway';
     session.onStateChange = () => this.reviewSoon(session.id);
     this.held.set(session.id, { session, commands, requestId });
@@ -364,12 +378,15 @@ export class Host extends EventEmitter<{ change: [] }> {
     return session;
   }
 
-  /** No session starts where the project's guards cannot be read. */
+  /** No session starts in another place than its own, or where the project's guards cannot be read. */
   private async checked(session: Session): Promise<Session> {
-    await checkProjectRules(session.permissions.project).catch(async (error: unknown) => {
+    try {
+      checkPlace(session.log, session.workspace, session.notify);
+      await checkProjectRules(session.permissions.project);
+    } catch (error) {
       await this.close(session);
       throw error;
-    });
+    }
     return session;
   }
 

@@ -105,7 +105,7 @@ export class Places {
       return "this agent's own settings and data";
     if (this.isCredential(path)) return 'a place for credentials';
     if (isInstruction(path)) return 'a file that instructs agents';
-    if (isWithinAny(lower(STARTUP_FILES.map((name) => `${this.userHome}/${name}`)), path)) return 'a start-up file';
+    if (isWithinAny(lower(this.inHomes(STARTUP_FILES)), path)) return 'a start-up file';
     const names = lower(namesOf(this.inWorkspace(path) ? path.slice(this.workspace.length) : path));
     const folder = names.find((name) => PROTECTED_FOLDERS.includes(name));
     if (folder) return folder === '.git' ? "git's own data, whose hooks run as code" : 'settings that steer agents';
@@ -130,10 +130,14 @@ export class Places {
     return INSTRUCTION_FILES.map((name) => this.resolve(`${this.workspace}/${name}`));
   }
 
+  private inHomes(names: string[]): string[] {
+    const homes = [this.userHome, ...(this.situation.otherHomes ?? [])];
+    return homes.flatMap((home) => names.map((name) => `${home === '/' ? '' : home}/${name}`));
+  }
+
   private credentialStores(): string[] {
-    const home = this.userHome === '/' ? '' : this.userHome;
     return (this.stores ??= lower([
-      ...HOME_CREDENTIALS.map((name) => `${home}/${name}`).flatMap((path) =>
+      ...this.inHomes(HOME_CREDENTIALS).flatMap((path) =>
         this.kind(path) === 'link' ? [path, this.resolve(path)] : path,
       ),
       ...SYSTEM_CREDENTIALS.flatMap((path) => [path, `/private${path}`]),

@@ -26,7 +26,11 @@ export interface Situation {
   /** Folders that count as part of it, with links resolved. No checkpoint holds them. */
   addedFolders?: readonly string[];
   userHome: string;
+  /** The user's home on this machine, by the names that it has in a container. */
+  otherHomes?: readonly string[];
   hermesHome: string;
+  /** As Node names it. By default, this machine's. */
+  platform?: string;
   /** The environment that commands get. */
   env: Readonly<Record<string, string | undefined>>;
   /** What commands that nobody vouched for have changed in it; null is unset. */

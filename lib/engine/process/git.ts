@@ -29,8 +29,7 @@ export interface GitPlace {
 }
 
 /** To be followed by a command of git's. */
-export function gitLaunch({ cwd, env, config }: GitPlace): Launch {
-  const program = findProgram('git', process.env);
+export function gitLaunch({ cwd, env, config }: GitPlace, program = findProgram('git', process.env)): Launch {
   if (!program) throw new Error('git is not installed, or not on PATH');
   const settings = Object.entries({ ...RUNS_NOTHING, ...config }).flatMap(([key, value]) => {
     // Git would cut such a key short, and the setting would stay on.
@@ -43,8 +42,14 @@ export function gitLaunch({ cwd, env, config }: GitPlace): Launch {
   return { argv: [program, '--no-pager', ...settings], cwd, env: variables };
 }
 
-export function gitAt(place: GitPlace, lifetime: AbortSignal): Git {
-  const git = gitLaunch(place);
+/** With `elsewhere`, it is the git of another machine. */
+export function gitAt(
+  place: GitPlace,
+  lifetime: AbortSignal,
+  elsewhere?: { program: string; run: typeof runPiped },
+): Git {
+  const git = gitLaunch(place, elsewhere?.program);
+  const run = elsewhere?.run ?? runPiped;
   return async (args, { input = '', accept, maxOutput = MAX_OUTPUT, signal = lifetime } = {}) => {
     const overflow = new AbortController();
     const stop = AbortSignal.any([signal, overflow.signal]);
@@ -54,7 +59,7 @@ export function gitAt(place: GitPlace, lifetime: AbortSignal): Git {
       if (output.length > maxOutput) overflow.abort(new Error('there is too much to go through'));
     };
     const launch = { ...git, argv: [...git.argv, ...args] };
-    const { exitCode, stderr } = await runPiped(launch, collect, stop, { input, encoding: 'latin1' });
+    const { exitCode, stderr } = await run(launch, collect, stop, { input, encoding: 'latin1' });
     stop.throwIfAborted();
     if (exitCode === 0 || (exitCode !== undefined && accept?.(exitCode))) return { output, exitCode };
     throw new Error(`git ${args[0]} failed: ${stderr.trim().split('\n', 1)[0] || 'it was stopped'}`);

@@ -5,6 +5,8 @@ import type { Found, Trust } from './found.js';
 
 export interface ContextFile {
   path: string;
+  /** With links resolved, for one on the far side. */
+  real?: string;
   text: string;
   isClipped: boolean;
   /** Unless it is the project's instructions: the user's own, or data that instructions import. */

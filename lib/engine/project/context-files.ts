@@ -8,12 +8,12 @@ import { type ContextFile, fitted, Gathering, type Sources, unread } from './con
 import type { Found } from './found.js';
 import { foldersFromGitRoot } from './project.js';
 
-const HERMES_NAMES = ['.hermes.md', 'HERMES.md'];
-const AGENTS_NAMES = ['AGENTS.override.md', 'AGENTS.md'];
-const DOCUMENT = /(\.mdc?|\/\.cursorrules)$/i;
+export const HERMES_NAMES = ['.hermes.md', 'HERMES.md'];
+export const AGENTS_NAMES = ['AGENTS.override.md', 'AGENTS.md'];
+export const DOCUMENT = /(\.mdc?|\/\.cursorrules)$/i;
 const MAX_CURSOR_RULES = 50;
 const MAX_ANCESTORS = 5;
-const SUBFOLDER_CAP = 32_000;
+export const SUBFOLDER_CAP = 32_000;
 
 export interface Instructions {
   files: ContextFile[];
@@ -95,7 +95,7 @@ function isInside(path: string, folder: string): boolean {
 }
 
 /** The path itself is among them, since it may be a folder. */
-function foldersAbove(path: string, workspace: string): string[] {
+export function foldersAbove(path: string, workspace: string): string[] {
   const folders: string[] = [];
   for (let folder = path; isInside(folder, workspace); folder = dirname(folder)) folders.unshift(folder);
   // What a dependency tells its own contributors is not this project's word.

@@ -13,6 +13,8 @@ import { trustFile } from '../store/trust.js';
 import { Arrivals } from '../store/arrivals.js';
 import { claudeFilesIn, reachedFrom } from '../workspace/instruction-files.js';
 import { isUnchecked } from '../workspace/sandbox/new-entries.js';
+import type { Files } from '../policy/situation.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { mainCheckoutOf } from './checkout.js';
 import type { ClaudeFolder } from './claude/folder.js';
 import { type HookInForce, hooksIn, hooksInForce } from './claude/in-force.js';
@@ -33,6 +35,22 @@ export function foldersFromGitRoot(workspace: string): [string, ...string[]] {
     folder = dirname(folder);
   }
   return folders;
+}
+
+/** The same on the far side. */
+export function foldersFromFarRoot(files: Files, folder: string): [string, ...string[]] {
+  const all: [string, ...string[]] = [folder];
+  while (all[0] !== '/') all.unshift(dirname(all[0]));
+  const root = all.map((each) => files.kind(join(each, '.git')) !== undefined).lastIndexOf(true);
+  return root < 0 ? [folder] : (all.slice(root) as typeof all);
+}
+
+/** Undefined outside git. */
+export function gitRootOf(workspace: Workspace): Promise<string | undefined> {
+  return workspace.look((files) => {
+    const [root] = workspace.far ? foldersFromFarRoot(files, workspace.folder) : foldersFromGitRoot(workspace.folder);
+    return files.kind(join(root, '.git')) && root;
+  });
 }
 
 /** An empty `.git` folder does not count: the sandbox makes one to hold the name. */

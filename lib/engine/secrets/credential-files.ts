@@ -9,17 +9,19 @@ import { foldersFromGitRoot } from '../project/project.js';
 import type { Credentials } from './credentials.js';
 
 /** The folders nearest the top are looked at before every result, and the others in the background. */
-const NEAR_FOLDERS = 200;
+export const NEAR_FOLDERS = 200;
 const FAR_INTERVAL_MS = 5000;
 const MOST_FOLDERS = 50_000;
-const MOST_IN_A_STORE = 40;
+export const MOST_IN_A_STORE = 40;
 
-const NOT_THE_PROJECTS = /^(node_modules|\.git|\.cache|__pycache__|site-packages)$/;
-const MARKS_A_CACHE = /^(pyvenv\.cfg|CACHEDIR\.TAG)$/;
+export const NOT_THE_PROJECTS = /^(node_modules|\.git|\.cache|__pycache__|site-packages)$/;
+export const MARKS_A_CACHE = /^(pyvenv\.cfg|CACHEDIR\.TAG)$/;
 /** macOS asks the user before a program may look into these. */
 const GUARDED_IN_A_HOME = /^(Library|Desktop|Documents|Downloads|Pictures|Movies|Music)$/;
 /** Large, binary or no setting: what these hold is known only by its form. */
-const NOT_PARSED = /_history$|known_hosts|\.pub$|\.md$|\.log$|\.db(-\w+)?$|^Library\/|^\.gnupg$|^\.password-store$/;
+export const NOT_PARSED =
+  /_history$|known_hosts|\.pub$|\.md$|\.log$|\.db(-\w+)?$|^Library\/|^\.gnupg$|^\.password-store$/;
+export const IN_A_HOME = [...HOME_CREDENTIALS, ...STARTUP_FILES, '.env'].filter((name) => !NOT_PARSED.test(name));
 
 export interface Places {
   workspace: string;
@@ -45,8 +47,7 @@ export class CredentialFiles {
     private readonly places: Places,
     private readonly credentials: Credentials,
   ) {
-    const names = [...HOME_CREDENTIALS, ...STARTUP_FILES, '.env'].filter((name) => !NOT_PARSED.test(name));
-    this.inHome = [...new Set([...names.map((name) => join(places.userHome, name)), places.hermesHome])];
+    this.inHome = [...new Set([...IN_A_HOME.map((name) => join(places.userHome, name)), places.hermesHome])];
     this.above = foldersFromGitRoot(places.workspace).slice(0, -1);
     this.complete = this.goFar(this.goNear());
   }

@@ -9,7 +9,7 @@ import { findPrivateKeys } from '../../base/secrets/private-keys.js';
 import { isDistinct } from '../../base/secrets/values.js';
 import { stampOf } from '../../base/stamp.js';
 
-const LARGEST_FILE = 256 * 1024;
+export const LARGEST_FILE = 256 * 1024;
 const MOST_VALUES = 20_000;
 
 export interface Source {
@@ -44,14 +44,16 @@ export class Credentials {
     const stamp = stampOf(path);
     if (stamp !== undefined && this.stamps.get(path) === stamp) return;
     this.stamps.set(path, stamp);
-    const text = textOf(path);
+    this.learnText(path, textOf(path));
+  }
+
+  learnText(path: string, text: string): void {
     for (const line of text.split('\n')) this.learnLine(line, findInCredentialLine(line, basename(path)), path);
     for (const { start, end } of findByForm(text)) this.learnValue(text.slice(start, end), { path });
   }
 
   /** For a file of any name, of which a result may show only the middle. */
-  learnKeysIn(path: string): void {
-    const text = textOf(path);
+  learnKeysIn(path: string, text: string): void {
     for (const { start, end } of findPrivateKeys(text)) this.learnValue(text.slice(start, end), { path });
   }
 
@@ -71,12 +73,16 @@ function spellingsOf(value: string): string[] {
   return [value, ...[...others, value.replace(/\\(["\\$])/g, '$1')].filter(isDistinct)];
 }
 
+export function asText(bytes: Buffer): string {
+  const { text } = decodeText(bytes);
+  return text.includes('\0') ? '' : text;
+}
+
 /** Empty for what is not a small text file that we may read. A pipe is never opened, since that could block. */
 export function textOf(path: string): string {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
-    const text = stats?.isFile() && stats.size <= LARGEST_FILE ? decodeText(readFileSync(path)).text : '';
-    return text.includes('\0') ? '' : text;
+    return stats?.isFile() && stats.size <= LARGEST_FILE ? asText(readFileSync(path)) : '';
   } catch {
     return '';
   }

@@ -10,15 +10,18 @@ import type { Found } from '../../base/secrets/found.js';
 import { MASK, maskOf, masksIn } from '../../base/secrets/masks.js';
 import { quotesIn } from '../../base/secrets/quoted-files.js';
 import { rememberedSecrets } from '../../base/secrets/redact.js';
-import { abortable, waitAtMost } from '../../base/waiting.js';
+import { abortable, timeLimit, waitAtMost } from '../../base/waiting.js';
 import type { Config } from '../../config/config.js';
 import type { Disclosure } from '../policy/situation.js';
 import { foldersFromGitRoot } from '../project/project.js';
 import { maskKey } from '../store/mask-key.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { CredentialFiles, type Places } from './credential-files.js';
 import { Credentials, type Source, textOf } from './credentials.js';
+import { FarCredentialFiles } from './far-credential-files.js';
 
 const LONGEST_WAIT_MS = 3000;
+const CANCELLED_WAIT_MS = 300;
 const MOST_MASKS = 20_000;
 const LINE_OF_A_KEY = /[A-Za-z\d+/]{60}/;
 const WITHHELD = '[withheld: a rule forbids reading this file]';
@@ -42,7 +45,10 @@ export interface Filtered {
 }
 
 interface FilterParts {
+  /** The session's folder on this machine. */
   workspace: string;
+  /** If that is on the far side, its secrets are known as well. */
+  place?: Workspace;
   config: Pick<Config, 'home' | 'shellEnv'>;
   /** Resolves with the test for files that a rule forbids reading, if there is such a rule. */
   forbidden?: () => Promise<((path: string) => unknown) | undefined>;
@@ -69,12 +75,14 @@ function knowledgeOf(places: Places): Knowledge {
 
 export class SecretsFilter {
   private readonly knowledge: Knowledge;
+  private readonly far: FarCredentialFiles | undefined;
   /** By mask. */
   private readonly values = new Map<string, string>();
 
   constructor(private readonly parts: FilterParts) {
-    const { workspace, config } = parts;
+    const { workspace, place, config } = parts;
     this.knowledge = knowledgeOf({ workspace, userHome: homedir(), hermesHome: config.home.root });
+    this.far = place?.far && new FarCredentialFiles(place, place.far, this.knowledge.credentials);
   }
 
   /** The texts of one result, such as what the model reads and what the user sees, are filtered alike. */
@@ -82,12 +90,13 @@ export class SecretsFilter {
     const { path, cwd = this.parts.workspace, disclosure, signal } = passage;
     if (signal) await abortable(waitAtMost(LONGEST_WAIT_MS, this.knowledge.files.complete), signal).catch(() => {});
     const isForbidden = path === undefined ? await this.parts.forbidden?.() : undefined;
-    this.catchUp(path);
-    const passes = this.passing(passage);
+    const textAt = this.far ? await this.catchUpFar(this.far, passage) : textOf;
+    this.catchUp(path, textAt);
+    const passes = this.passing(passage, textAt);
     return (given) => {
       const text = isForbidden ? this.withhold(given, cwd, isForbidden) : given;
       if (disclosure?.isWhole) return { text, masked: 0 };
-      if (path && LINE_OF_A_KEY.test(text)) this.knowledge.credentials.learnKeysIn(path);
+      if (path && LINE_OF_A_KEY.test(text)) this.knowledge.credentials.learnKeysIn(path, textAt(path));
       const found = this.find(text).filter(({ start, end }) => !passes(text.slice(start, end)));
       return this.mask(text, found);
     };
@@ -107,7 +116,7 @@ export class SecretsFilter {
   restore(written: string, path: string, file: string): string {
     // After a resume, the masks of this file are known only once it has been filtered again.
     if (masksIn(written).some((mask) => !this.values.has(mask))) {
-      this.catchUp(path);
+      this.catchUp(path, () => file);
       this.mask(file, this.find(file));
     }
     return written.replace(MASK, (mask) => {
@@ -128,10 +137,25 @@ export class SecretsFilter {
     return this.values.get(mask) ?? [...sources.keys()].find((value) => this.maskFor(value) === mask);
   }
 
-  private catchUp(path?: string): void {
+  /** Resolves with the texts of the passage's files. */
+  private async catchUpFar(far: FarCredentialFiles, { path, disclosure, signal }: Passage): Promise<typeof textOf> {
+    let texts = new Map<string, string>();
+    const paths = [...new Set([...(path ? [path] : []), ...(disclosure?.paths ?? [])])];
+    const reading = far.textsOf(paths).then(
+      (found) => (texts = found),
+      () => {},
+    );
+    const near = Promise.all([far.refresh(), reading]);
+    const all = near.then(() => signal && waitAtMost(LONGEST_WAIT_MS, far.complete));
+    // A cancelled call may have printed a secret, so it too gets a moment.
+    await abortable(all, signal ?? timeLimit(LONGEST_WAIT_MS), CANCELLED_WAIT_MS).catch(() => {});
+    return (each) => texts.get(each) ?? '';
+  }
+
+  private catchUp(path?: string, textAt = textOf): void {
     const { credentials, files } = this.knowledge;
     files.refresh();
-    if (path && mayHoldSecrets(basename(path))) credentials.learnFile(path);
+    if (path && mayHoldSecrets(basename(path))) credentials.learnText(path, textAt(path));
     credentials.learnVariables(this.parts.config.shellEnv);
     for (const value of rememberedSecrets()) if (!value.includes('://')) credentials.learnValue(value);
   }
@@ -145,9 +169,13 @@ export class SecretsFilter {
     return credentials.sources.size > size ? findSecrets(text, credentials.known) : found;
   }
 
-  private passing({ disclosure, typed = '' }: Passage): (value: string) => boolean {
+  private passing({ disclosure, typed = '' }: Passage, textAt: typeof textOf): (value: string) => boolean {
     const { paths = [], variables = [] } = disclosure ?? {};
-    const texts = [typed, ...paths.map(textOf), ...variables.map((name) => this.parts.config.shellEnv[name] ?? '')];
+    const texts = [
+      typed,
+      ...paths.map(textAt),
+      ...variables.map((name) => (this.far?.variables ?? this.parts.config.shellEnv)[name] ?? ''),
+    ];
     return (value) => {
       const source = this.knowledge.credentials.sources.get(value)?.path;
       return texts.some((text) => text.includes(value)) || paths.some((path) => source && isWithin(path, source));
@@ -172,10 +200,12 @@ export class SecretsFilter {
 
   /** Policy keeps forbidden files out of what it can judge. This is for the rest, such as a server's own git diff. */
   private withhold(text: string, cwd: string, isForbidden: (path: string) => unknown): string {
-    const bases = [...new Set([cwd, this.parts.workspace, foldersFromGitRoot(cwd)[0]])];
+    const bases = [...new Set([cwd, this.parts.workspace, foldersFromGitRoot(cwd)[0], ...(this.far?.top ?? [])])];
     const forbiddenAs = (name: string) => bases.map((base) => resolve(base, name)).filter(isForbidden);
     // Any line may begin as a search's does, but a diff may be of a file that is gone.
-    const quotes = quotesIn(text, (name, isSure) => forbiddenAs(name).some((path) => isSure || existsSync(path)));
+    const quotes = quotesIn(text, (name, isSure) =>
+      forbiddenAs(name).some((path) => isSure || this.far || existsSync(path)),
+    );
     let result = '';
     let done = 0;
     for (const { start, end } of quotes) {

@@ -99,7 +99,7 @@ export class BackgroundProcess {
       command: clipEnd(this.command, LONGEST_COMMAND),
       state: this.isRunning ? 'running' : 'exited',
       exit_code: this.exitCode,
-      kept: this.kept && { pid: this.kept.pid, output_file: this.kept.file },
+      kept: this.kept && { pid: this.kept.pid, output_file: this.kept.file, place: this.kept.place },
       started_at: this.startedAt,
       output: tail(this.output.liveTail(), SHOWN_CHARACTERS),
       awaiting_input: this.isWaiting || undefined,

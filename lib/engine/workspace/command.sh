@@ -2,7 +2,7 @@
 # shellcheck disable=SC2317 # The command calls these functions.
 # Runs one command, and reports the folder and the variables that it left off with. shell.ts joins these lines into
 # one, so that the shell's messages count lines from the command's first.
-hermes_report() { { command pwd -P || command printf '%s\n' "$PWD"; } >|__FOLDER_FILE__ || :; ! __MAY_EXPORT__ || command -p env -0 >|__VARIABLES_FILE__ || :; hermes_report() { :; }; }
+hermes_report() { { command pwd -P || command printf '%s\n' "$PWD"; } >|__FOLDER_FILE__ || :; ! __MAY_EXPORT__ || __LIST_VARIABLES__ >|__VARIABLES_FILE__ || :; hermes_report() { :; }; }
 __SET_VARIABLES__
 # Functions do not carry over, so these stand in for the two that undo or change a carried environment.
 [ -z "${VIRTUAL_ENV-}" ] || deactivate() { PATH=$(command printf '%s\n' "$PATH" | command -p tr : '\n' | command -p grep -vxF "$VIRTUAL_ENV/bin" | command -p paste -sd : -); unset VIRTUAL_ENV VIRTUAL_ENV_PROMPT; }

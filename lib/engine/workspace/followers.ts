@@ -40,13 +40,17 @@ export function stillFollows({ pid }: Follower, leader: number): boolean {
 
 /** The TCP ports on which they listen. Known on Linux only. */
 export function listeningPorts(followers: Follower[]): number[] {
-  const ports = followers.flatMap(({ pid }) => {
-    const sockets = new Set(openFilesOf(pid));
-    const rows = (textOf(`/proc/${pid}/net/tcp`) + textOf(`/proc/${pid}/net/tcp6`)).split('\n');
-    return rows.flatMap((row) => {
-      const [, address = '', , state, , , , , , inode] = row.trim().split(/\s+/);
-      return state === LISTENING && sockets.has(`socket:[${inode}]`) ? parseInt(address.slice(-4), 16) : [];
-    });
+  const ports = followers.flatMap(({ pid }) =>
+    portsIn(textOf(`/proc/${pid}/net/tcp`) + textOf(`/proc/${pid}/net/tcp6`), new Set(openFilesOf(pid))),
+  );
+  return [...new Set(ports)];
+}
+
+/** Those of the kernel's table on which one of these open files listens. */
+export function portsIn(table: string, sockets: Set<string>): number[] {
+  const ports = table.split('\n').flatMap((row) => {
+    const [, address = '', , state, , , , , , inode] = row.trim().split(/\s+/);
+    return state === LISTENING && sockets.has(`socket:[${inode}]`) ? parseInt(address.slice(-4), 16) : [];
   });
   return [...new Set(ports)];
 }

@@ -7,13 +7,13 @@ import { followersOf } from './followers.js';
 import type { InputMode } from './typed-secrets.js';
 
 type CallKind = 'read' | 'select' | 'poll' | 'epoll';
-const CALLS: Partial<Record<string, Record<CallKind, number[]>>> = {
+export const CALLS: Partial<Record<string, Record<CallKind, number[]>>> = {
   x64: { read: [0, 17, 19, 275], select: [23, 270], poll: [7, 271], epoll: [232, 281, 441] },
   arm64: { read: [63, 65, 67, 76], select: [72], poll: [73], epoll: [22, 441] },
 };
 const MOST_DESCRIPTORS = 1024;
 const READABLE = 1;
-const LOOKS_LIKE_PROMPT = /[:?>\])$#] ?$/;
+export const LOOKS_LIKE_PROMPT = /[:?>\])$#] ?$/;
 const STTY_PATIENCE_MS = 2000;
 
 /** `likely` is a guess from the prompt, where the system will not say: on macOS, and of a program such as sudo. */
@@ -37,12 +37,18 @@ export function inputMode(device: string): InputMode {
         encoding: 'utf8',
         timeout: STTY_PATIENCE_MS,
       }),
-    ).split(/\s+/);
-    if (settings.includes('echo')) return 'echo';
-    return settings.includes('icanon') ? 'password' : 'raw';
+    );
+    return inputModeIn(settings);
   } catch {
     return 'raw';
   }
+}
+
+/** From what `stty -a` prints. */
+export function inputModeIn(printed: string): InputMode {
+  const settings = printed.split(/\s+/);
+  if (settings.includes('echo')) return 'echo';
+  return settings.includes('icanon') ? 'password' : 'raw';
 }
 
 function examine(pid: number, device: string): 'reading' | 'busy' | 'unknown' {

@@ -10,7 +10,7 @@ const COLUMNS = 200;
 const ROWS = 50;
 const REAPER_PATIENCE_MS = 5000;
 const ECHO_OF_GO_AHEAD = /^\r?\n/;
-const MARK_START = '\x1e';
+export const MARK_START = '\x1e';
 
 export interface Running {
   /** The program's exit status, once its own output has been delivered. What it left running goes on until `end`. */
@@ -24,7 +24,7 @@ export interface Running {
   /** The path of the program's side of the terminal, if it has one. */
   readonly device?: string;
   /** For one that can outlive the engine: `spare` lets it, and `leave` stops following it. */
-  readonly kept?: { file: string; spare(): void; leave(): void };
+  readonly kept?: { file: string; place?: string; spare(): void; leave(): void };
   write(keys: string): void;
   /** Lets the program start. */
   begin(onText: (text: string) => void): void;
@@ -169,7 +169,7 @@ class Terminal implements RestingTerminal {
 const STATUS_DIGITS = 3;
 
 /** Passes text on up to the mark, which may be split across reads. */
-class MarkScanner {
+export class MarkScanner {
   private held = '';
 
   constructor(

@@ -17,6 +17,8 @@ export interface RipgrepRequest {
   name: string;
   /** Whether the flags ask for nothing but paths. */
   isPathsOnly: boolean;
+  /** What lies in `.git` counts too. */
+  withGit?: boolean;
   /** A file that this refuses need not be searched. */
   accepts?: (path: string) => boolean;
   env: NodeJS.ProcessEnv;
@@ -32,7 +34,15 @@ export async function runRipgrep(request: RipgrepRequest, onRecord: OnRecord): P
   // Inside a repository this flag would also apply the .gitignore files above it.
   const outsideGit = isInRepository(folder) ? [] : ['--no-require-git'];
   const { rgPath } = await import('@vscode/ripgrep');
-  const argv = [rgPath, ...ALWAYS, ...outsideGit, ...flags, '--glob=!.git', '--', `./${name}`];
+  const argv = [
+    rgPath,
+    ...ALWAYS,
+    ...outsideGit,
+    ...flags,
+    ...(request.withGit ? [] : ['--glob=!.git']),
+    '--',
+    `./${name}`,
+  ];
   const record = isPathsOnly ? PATH_RECORD : LINE_RECORD;
   let unread = '';
   const onText = (text: string) => {
@@ -51,4 +61,17 @@ export async function runRipgrep(request: RipgrepRequest, onRecord: OnRecord): P
 
 function isInRepository(folder: string): boolean {
   return existsSync(join(folder, '.git')) || (folder !== dirname(folder) && isInRepository(dirname(folder)));
+}
+
+/** Matches as a glob of ripgrep's does. It takes a path relative to the searched folder. */
+export async function globMatcher(glob: string): Promise<(path: string) => boolean> {
+  const { default: picomatch } = await import('picomatch/posix.js');
+  // To ripgrep, round brackets and bars are plain characters, as in app/(shop)/*.tsx.
+  const plain = glob.replace(/\\.|[()|"]/gs, (piece) => (piece.length > 1 ? piece : `\\${piece}`));
+  const whole = glob.includes('/') ? plain.replace(/^\//, '').replace(/\/$/, '/**') : `**/${plain}`;
+  try {
+    return picomatch(whole, { dot: true, posix: true, strictBrackets: true, flags: 's' });
+  } catch (cause) {
+    throw new Error(`"${glob}" is not a valid glob. Check its brackets and braces.`, { cause });
+  }
 }

@@ -6,7 +6,7 @@ import { characterStart, HEAD_SHARE } from './output.js';
 
 /** Of one command: all of it, or else its two ends. The filter for secrets takes many times this much memory. */
 export const SAVED_BYTES = { whole: 1_000_000, ends: 200_000 };
-const MOST_FILES = 50;
+export const MOST_SAVED = 50;
 const NEWLINE = 10;
 
 export class SavedOutputs {
@@ -21,7 +21,7 @@ export class SavedOutputs {
     const folder = this.ensureFolder();
     const path = join(folder, `${++this.count}.txt`);
     writeFileSync(path, text, { mode: 0o600 });
-    rmSync(join(folder, `${this.count - MOST_FILES}.txt`), { force: true });
+    rmSync(join(folder, `${this.count - MOST_SAVED}.txt`), { force: true });
     return path;
   }
 

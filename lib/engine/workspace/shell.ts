@@ -4,7 +4,14 @@ import { basename, join } from 'node:path';
 import { fillScript, shellQuote } from '../../base/escape.js';
 import { SYSTEM_GITS } from '../policy/protected-paths.js';
 import { type Launch, findShell } from '../process/launch.js';
-import { type Carried, type Changes, changesBetween, parseVariables, withChanges } from './variables.js';
+import {
+  type Carried,
+  type Changes,
+  changesBetween,
+  LIST_VARIABLES,
+  parseVariables,
+  withChanges,
+} from './variables.js';
 import GIT_FIRST from './git-first.sh';
 import WRAPPER from './command.sh';
 
@@ -56,8 +63,19 @@ interface ShellRequest {
   gitCalls?: unknown[] | undefined;
 }
 
+/** Where the script is to run. */
+export interface ScriptSide {
+  shell: [string, ...string[]];
+  /** Shell text that prints what `env -0` does. */
+  listVariables: string;
+  write(path: string, text: string): void;
+  read(path: string): string;
+}
+
 export interface ShellScript {
   readonly launch: Launch;
+  /** What the next two read. */
+  readonly reportFiles: string[];
   /** Unknown if the shell was killed or replaced itself. */
   finalFolder(): string | undefined;
   /** Likewise. `given` is the environment that it was launched with in the end. */
@@ -65,7 +83,7 @@ export interface ShellScript {
 }
 
 /** The text travels in a private file, since an argument's length is limited. The folder comes back in another. */
-export function createShellScript(request: ShellRequest, folder: string): ShellScript {
+export function createShellScript(request: ShellRequest, folder: string, side = thisMachine(request.env)): ShellScript {
   const { command, cwd, env, carried, hasInput, gitCalls } = request;
   const { trusted = {}, confined = {} } = carried ?? {};
   // The folder may be on the command's PATH, so these have names that no program has.
@@ -77,8 +95,7 @@ export function createShellScript(request: ShellRequest, folder: string): ShellS
   const settings = Object.entries({ ...confined, ...ownPath }).map(([name, value]) =>
     value === null ? `unset ${name}` : `export ${name}=${shellQuote(value)}`,
   );
-  // Never by a PATH that a command has set.
-  const shell = findShell(env);
+  const { shell } = side;
   const name = basename(shell[0]);
   if (gitCalls && name === 'bash')
     settings.push(fillScript(onOneLine(GIT_FIRST), { FOLDER: shellQuote(folder), SYSTEM_GITS: SYSTEM_GITS.join(' ') }));
@@ -86,20 +103,22 @@ export function createShellScript(request: ShellRequest, folder: string): ShellS
   const script = fillScript(ON_ONE_LINE, {
     FOLDER_FILE: shellQuote(folderFile),
     VARIABLES_FILE: shellQuote(variablesFile),
+    LIST_VARIABLES: side.listVariables,
     SET_VARIABLES: settings.join('; ') || ':',
     MAY_EXPORT: String(!request.unasked || MAY_SET_VARIABLES.test(command)),
     HAS_INPUT: String(hasInput),
     // The space keeps a leading dash from being an option of `eval`.
     COMMAND: shellQuote(` ${command}`),
   });
-  writeFileSync(scriptFile, script);
+  side.write(scriptFile, script);
 
   const load = `eval "$(${name === 'bash' ? '<' : 'command -p cat '}${shellQuote(scriptFile)})"`;
   return {
     launch: { argv: [...shell, '-c', load, name], cwd, env: commandEnvironment(withChanges(env, trusted)) },
-    finalFolder: () => /^(\/.*)\n$/s.exec(readReport(folderFile))?.[1],
+    reportFiles: [folderFile, variablesFile],
+    finalFolder: () => /^(\/.*)\n$/s.exec(side.read(folderFile))?.[1],
     changes(given) {
-      const after = parseVariables(readReport(variablesFile));
+      const after = parseVariables(side.read(variablesFile));
       // The folder goes with this command, so no later one may look into it.
       const lasting = ({ PATH, ...rest }: NodeJS.ProcessEnv) => ({
         ...rest,
@@ -110,6 +129,11 @@ export function createShellScript(request: ShellRequest, folder: string): ShellS
       return after ? changesBetween(lasting(withChanges(given, confined)), lasting(after)) : {};
     },
   };
+}
+
+/** The shell is never found by a PATH that a command has set. */
+function thisMachine(env: NodeJS.ProcessEnv): ScriptSide {
+  return { shell: findShell(env), listVariables: LIST_VARIABLES, write: writeFileSync, read: readReport };
 }
 
 function commandEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {

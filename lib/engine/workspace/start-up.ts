@@ -2,18 +2,20 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, resolve } from 'node:path';
+import { fillScript } from '../../base/escape.js';
 import { expandTilde } from '../../base/paths.js';
 import { rememberSecretVariables } from '../../base/secrets/redact.js';
 import { timeLimit } from '../../base/waiting.js';
 import type { Config } from '../../config/config.js';
 import { environmentForCommands } from '../../config/providers/credentials.js';
+import type { Settings } from '../../config/settings.js';
 import { findShell } from '../process/launch.js';
 import { runPiped } from '../process/piped.js';
-import { type Changes, changesBetween, parseVariables, withChanges } from './variables.js';
+import { type Changes, changesBetween, LIST_VARIABLES, parseVariables, withChanges } from './variables.js';
 import READ_FILES from './start-up.sh';
 
 const USUAL_FILES = ['~/.profile', '~/.bash_profile', '~/.bashrc'];
-const PATIENCE_MS = 30_000;
+export const PATIENCE_MS = 30_000;
 const MOST_CHARACTERS = 2_000_000;
 
 const readings = new WeakMap<Config, { key: string; changes: Promise<Changes> }>();
@@ -22,14 +24,14 @@ const readings = new WeakMap<Config, { key: string; changes: Promise<Changes> }>
 export async function usersEnvironment(config: Config, warn: (text: string) => void): Promise<NodeJS.ProcessEnv> {
   const { settings, shellEnv } = config;
   const named = settings['terminal.shell_init_files'];
-  const files = named.length > 0 ? named : settings['terminal.auto_source_bashrc'] ? USUAL_FILES : [];
+  const files = startUpFiles(settings);
   const key = JSON.stringify(files);
   let reading = readings.get(config.saved);
   if (reading?.key !== key) {
     const changes = read(files, config).then(
       (found) => (named.length > 0 ? found : onlyAdditions(found, shellEnv)),
       () => {
-        warn(`Commands go without ${files.join(', ')}: the shell left or hung there. See terminal.shell_init_files.`);
+        warn(describeUnread(files));
         return {};
       },
     );
@@ -38,17 +40,37 @@ export async function usersEnvironment(config: Config, warn: (text: string) => v
   return withChanges(shellEnv, await reading.changes);
 }
 
+export function startUpFiles(settings: Settings): string[] {
+  const named = settings['terminal.shell_init_files'];
+  return named.length > 0 ? named : settings['terminal.auto_source_bashrc'] ? USUAL_FILES : [];
+}
+
+export function pathsOfFiles(names: string[], env: NodeJS.ProcessEnv, home: string): string[] {
+  const filled = (name: string) => name.replace(/\$\{(\w+)\}/g, (whole, variable: string) => env[variable] ?? whole);
+  return names.map((name) => resolve(home, expandTilde(filled(name), home)));
+}
+
+export const describeUnread = (names: string[]) =>
+  `Commands go without ${names.join(', ')}: the shell left or hung there. See terminal.shell_init_files.`;
+
 async function read(names: string[], config: Config): Promise<Changes> {
   const env = environmentForCommands(config);
-  const home = env.HOME || homedir();
-  const filled = (name: string) => name.replace(/\$\{(\w+)\}/g, (whole, variable: string) => env[variable] ?? whole);
-  const files = names.map((name) => resolve(home, expandTilde(filled(name), home))).filter((path) => existsSync(path));
+  const files = pathsOfFiles(names, env, env.HOME || homedir()).filter((path) => existsSync(path));
   if (files.length === 0) return {};
   let printed = '';
   // Not in the project, where a tool such as direnv would run what it finds.
-  const launch = { argv: [...findShell(env), '-c', READ_FILES, 'bash', ...files], cwd: '/', env };
+  const launch = {
+    argv: [...findShell(env), '-c', fillScript(READ_FILES, { LIST_VARIABLES }), 'bash', ...files],
+    cwd: '/',
+    env,
+  };
   const keep = (text: string) => (printed = (printed + text).slice(0, MOST_CHARACTERS));
   await runPiped(launch, keep, timeLimit(PATIENCE_MS));
+  return changesPrinted(printed);
+}
+
+/** From what start-up.sh prints. */
+export function changesPrinted(printed: string): Changes {
   const [before, after] = printed.split(/(?<=\0)\0/).map(parseVariables);
   if (!before || !after) throw new Error('The variables were not reported.');
   rememberSecretVariables(after);

@@ -35,6 +35,8 @@ export function changesBetween(before: NodeJS.ProcessEnv, after: NodeJS.ProcessE
   return Object.fromEntries(changed.map((name) => [name, after[name] ?? null]));
 }
 
+export const LIST_VARIABLES = 'command -p env -0';
+
 /** From what `env -0` prints. Undefined if that is empty or was cut short. */
 export function parseVariables(listing: string): NodeJS.ProcessEnv | undefined {
   if (!listing.endsWith('\0')) return undefined;

@@ -1,11 +1,23 @@
 // Where a session's commands run and its files lie: on this machine, in its sandbox, or on the far side of a way in.
 import type { Files } from '../policy/situation.js';
 import type { Git, GitPlace } from '../process/git.js';
-import type { PipedResult } from '../process/piped.js';
+import type { PipedResult, runPiped } from '../process/piped.js';
 import type { Mount } from './far/transport.js';
 import type { FolderEntry, WorkspaceFiles } from './files.js';
 import type { OnRecord, RipgrepRequest } from './ripgrep.js';
 import type { CommandSpec, OpenedCommand } from './running-command.js';
+
+/** What a workspace needs of its session. */
+export interface WorkspaceParts {
+  sessionId: string;
+  /** The session's folder on this machine. */
+  launchFolder: string;
+  warn: (text: string) => void;
+  /** Aborts at the session's next interrupt. */
+  interrupted: () => AbortSignal;
+  /** The far side has been reached. */
+  onOpen: () => void;
+}
 
 export interface Workspace {
   /** Missing on this machine. */
@@ -45,6 +57,8 @@ export interface FarSide {
   readonly isLinked: boolean;
   /** Where long output is kept there, which any call may read. */
   readonly outputFolder: string | undefined;
+  /** As `runPiped`, but the output comes once the program has ended. Of the options, it takes `input` and `encoding`. */
+  readonly run: typeof runPiped;
   /** Resolves with its path there. */
   saveOutput(text: string): Promise<string>;
   /** Each of the next three takes one exchange for all of its paths. What cannot be listed is empty. */

@@ -1,10 +1,13 @@
 import * as z from 'zod';
 import { HookSettings } from '../hook-kinds.js';
-import { SECONDS, COUNT, SIZE, ADDRESS, CAP, SWITCH, PART, type Setting } from '../kinds.js';
+import { SECONDS, COUNT, SIZE, ADDRESS, CAP, SWITCH, PART, TEXT, type Setting } from '../kinds.js';
 import { NAMES, PATHS } from '../list-kinds.js';
 
 /** Where `tool_output.max_bytes` is not set. A command's output has less room, since the rest of it is kept. */
 export const USUAL_RESULT_BYTES = 50_000;
+
+// Hermes's setup writes these to .env, where they go stale.
+const fromHermes = (name: string) => ({ name, outranksFile: false });
 
 export const TOOL_SETTINGS = {
   'agent.max_turns': {
@@ -15,13 +18,47 @@ export const TOOL_SETTINGS = {
     summary: 'Rounds of tool calls in one turn; else HERMES_MAX_ITERATIONS. 0 is unlimited.',
   },
   'terminal.backend': {
-    schema: z.string().trim().toLowerCase().pipe(z.literal('local')),
+    schema: z
+      .string()
+      .trim()
+      .toLowerCase()
+      .pipe(z.enum(['local', 'ssh'])),
     expects:
-      '"local", since commands run on this machine only. To run them here, set terminal.backend to local; if Hermes needs its backend, use another HERMES_HOME',
+      'local or ssh, since there is no other here. To run commands on this machine, set terminal.backend to local; if Hermes needs its backend, use another HERMES_HOME',
     fallback: 'local' as const,
     aliases: ['terminal.env_type'],
-    variable: { name: 'TERMINAL_ENV', outranksFile: false },
-    summary: 'Where commands run; else terminal.env_type, else TERMINAL_ENV. Anything but local is an error.',
+    variable: fromHermes('TERMINAL_ENV'),
+    summary: 'Where commands run; else terminal.env_type, else TERMINAL_ENV. One that is not here is an error.',
+  },
+  'terminal.cwd': {
+    ...TEXT,
+    fallback: '.',
+    variable: fromHermes('TERMINAL_CWD'),
+    summary: 'The folder on a host where work starts, from its home; else TERMINAL_CWD. The local backend ignores it.',
+  },
+  'terminal.ssh_host': {
+    ...TEXT,
+    fallback: undefined,
+    variable: fromHermes('TERMINAL_SSH_HOST'),
+    summary: 'The host of the ssh backend, as your ssh knows it; else TERMINAL_SSH_HOST.',
+  },
+  'terminal.ssh_user': {
+    ...TEXT,
+    fallback: undefined,
+    variable: fromHermes('TERMINAL_SSH_USER'),
+    summary: "The user there; else TERMINAL_SSH_USER, else ssh's own choice.",
+  },
+  'terminal.ssh_port': {
+    ...SIZE,
+    fallback: 22,
+    variable: fromHermes('TERMINAL_SSH_PORT'),
+    summary: "Its port; else TERMINAL_SSH_PORT. At 22, ssh's own choice holds.",
+  },
+  'terminal.ssh_key': {
+    ...TEXT,
+    fallback: undefined,
+    variable: fromHermes('TERMINAL_SSH_KEY'),
+    summary: 'A file with a private key for it; else TERMINAL_SSH_KEY.',
   },
   'terminal.timeout': {
     ...SECONDS,

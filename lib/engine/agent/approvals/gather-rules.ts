@@ -32,11 +32,29 @@ export function claudeRules(project: Project, folders: string[]): Rule[] {
   return project.claudePermissions.flatMap(({ file, mayLoosen }) =>
     file.rules.flatMap((rule): Rule[] => {
       if (rule.effect === 'allow') return mayLoosen ? [rule] : [];
-      if (!('pattern' in rule) || /^~?\//.test(rule.pattern)) return [rule];
-      return folders.map((folder) => ({ ...rule, pattern: `${escapeGlob(folder)}/${rule.pattern}` }));
+      return inEachFolder(rule, folders);
     }),
   );
 }
+
+export function inEachFolder(rule: Rule, folders: string[]): Rule[] {
+  if (!('pattern' in rule) || /^~?\//.test(rule.pattern)) return [rule];
+  return folders.map((folder) => ({ ...rule, pattern: `${escapeGlob(folder)}/${rule.pattern}` }));
+}
+
+/** Where the work is not on this project, nothing that it or Claude Code's settings allow counts. */
+export function rulesElsewhere(config: Config, project: Project, grants: Grant[], folders: string[]): Rule[] {
+  return [
+    ...usersRules(config),
+    ...allowlistRules(config.settings.command_allowlist),
+    ...tighteningRules(project.settings, project.configPath),
+    ...claudeRules(project, folders).filter(({ effect }) => effect !== 'allow'),
+    ...grants.flatMap(parseGrant),
+  ];
+}
+
+export const tighteningRules = (settings: Settings, path: string) =>
+  writtenRules(settings, TIGHTENING, 'project', path);
 
 export function usersRules({ settings, saved, overrides }: Config): Rule[] {
   const sourceOf = (effect: Effect) =>
@@ -60,7 +78,7 @@ export function checkRules(settings: Settings, path: string, text: string): void
 /** Throws if a project's rules cannot be read. */
 export async function checkProjectRules(project: Project): Promise<void> {
   await project.readSettings();
-  writtenRules(project.settings, TIGHTENING, 'project', project.configPath);
+  tighteningRules(project.settings, project.configPath);
 }
 
 function writtenRules(settings: Settings, effects: Effect[], source: string, path: string, fileText = ''): Rule[] {

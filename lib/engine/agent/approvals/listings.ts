@@ -1,24 +1,32 @@
 // Answers policy's questions about which files a command would print from, by asking the same program for names only.
 import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { withTimeLimit } from '../../../base/waiting.js';
 import { keyOf } from '../../policy/reading.js';
 import type { Listing } from '../../policy/situation.js';
-import { filtersOff, gitAt, toText } from '../../process/git.js';
+import { filtersOff, toText } from '../../process/git.js';
 import { runPiped } from '../../process/piped.js';
+import type { Workspace } from '../../workspace/workspace.js';
 
 const TIME_LIMIT_MS = 5000;
 const MOST_CHARACTERS = 64 * 1024 * 1024;
 
 /** A listing that fails, or takes too long, is left out, and policy then assumes the worst. */
-export async function listFiles(listings: Listing[], env: NodeJS.ProcessEnv): Promise<Map<string, string[]>> {
+export async function listFiles(
+  listings: Listing[],
+  env: NodeJS.ProcessEnv,
+  workspace: Workspace,
+): Promise<Map<string, string[]>> {
   const listed = new Map<string, string[]>();
   await withTimeLimit(TIME_LIMIT_MS, new AbortController().signal, async (signal) => {
     for (const listing of listings) {
-      const list = listing.program === 'git' ? listByGit : listByRipgrep;
-      const files = await list(listing, { HOME: env.HOME, XDG_CONFIG_HOME: env.XDG_CONFIG_HOME }, signal).catch(
-        () => {},
-      );
+      const list = listing.program === 'git' ? listByGit : workspace.far ? listAll : listByRipgrep;
+      const files = await list(
+        listing,
+        { HOME: env.HOME, XDG_CONFIG_HOME: env.XDG_CONFIG_HOME },
+        signal,
+        workspace,
+      ).catch(() => {});
       if (files) listed.set(keyOf(listing), files);
     }
   });
@@ -41,14 +49,30 @@ async function listByRipgrep({ cwd, args }: Listing, env: NodeJS.ProcessEnv, sig
     .flatMap((name) => (name ? `${root}/${name.slice(operand.length).replace(/^\/+/, '')}` : []));
 }
 
-async function listByGit({ cwd, args, objects = [] }: Listing, env: NodeJS.ProcessEnv, signal: AbortSignal) {
-  const plain = gitAt({ cwd, env }, signal);
+/** Where no ripgrep can say which files it would pick, all count but those in the folders that are left out by name. */
+async function listAll({ cwd, args }: Listing, env: NodeJS.ProcessEnv, signal: AbortSignal, workspace: Workspace) {
+  const operand = args.at(-1) ?? '.';
+  const folder = await workspace.files.resolve(operand.startsWith('/') ? operand : `${cwd}/${operand}`);
+  const flags = ['--files', '--no-ignore', ...args.slice(0, -1).filter((flag) => /^--glob=![\w.*-]+\/$/.test(flag))];
+  const files: string[] = [];
+  const request = { flags, folder, name: '', isPathsOnly: true, withGit: true, env, signal };
+  const { exitCode } = await workspace.search(request, (name) => files.push(join(folder, name)));
+  return exitCode === 0 ? files : undefined;
+}
+
+async function listByGit(
+  { cwd, args, objects = [] }: Listing,
+  env: NodeJS.ProcessEnv,
+  signal: AbortSignal,
+  workspace: Workspace,
+) {
+  const plain = workspace.git({ cwd, env }, signal);
   const top = await plain(['rev-parse', '--show-toplevel']).catch((error: unknown) => {
     if (!/not a git repository/.test(String(error))) throw error;
   });
   if (!top) return [];
   const config = { ...(await filtersOff(plain)), 'diff.autoRefreshIndex': 'false', 'log.showSignature': 'false' };
-  const git = gitAt({ cwd, env, config }, signal);
+  const git = workspace.git({ cwd, env, config }, signal);
   if (objects.length > 0) {
     const { output } = await git(['cat-file', '--batch-check'], { input: `${objects.join('\n')}\n` });
     if (/^\S+ blob /m.test(output)) return undefined;

@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { UsageError } from '../../../base/errors.js';
 import { isWithin } from '../../../base/paths.js';
 import { realFolder } from '../../../base/real-folder.js';
 import { timeLimit } from '../../../base/waiting.js';
@@ -11,18 +12,20 @@ import type { Situation, Verdict } from '../../policy/situation.js';
 import { isProse } from '../../policy/protected-paths.js';
 import { type Effect, outlastsBypass, type Rule } from '../../policy/rules.js';
 import { grantsFile } from '../../store/grants.js';
-import { environmentForCommands } from '../../../config/providers/credentials.js';
 import { instructionsOf } from '../../workspace/instruction-files.js';
 import { parentsOf } from '../../workspace/sandbox/places.js';
 import { NO_RULES, Surveyor } from '../../workspace/sandbox/survey.js';
 import { type Carried, withChanges } from '../../workspace/variables.js';
-import { claudeRules, gatherRules, type Grant, usersRules } from './gather-rules.js';
+import type { FarPolicy } from './far-policy.js';
+import { claudeRules, gatherRules, type Grant, rulesElsewhere, usersRules } from './gather-rules.js';
 import { realFiles } from '../../workspace/local/real-files.js';
 import { localWorkspace } from '../../workspace/local/workspace.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 const YOLO_VARIABLE = 'HERMES_YOLO_MODE';
 const SEARCH_PATIENCE_MS = 10_000;
+/** Every other tool acts on this machine, wherever the workspace is. */
+const WORKSPACE_TOOLS = /^(terminal|process_manage|read_file|write_file|patch|search_files|show_secret)$/;
 
 type BypassSource = NonNullable<SessionInfo['bypass_source']>;
 
@@ -68,8 +71,11 @@ export class Permissions {
   /** `--checkpoints`, nor this. */
   wantsCheckpoints = false;
   private surveyor: Surveyor | undefined;
+  /** The session's folder on this machine, which is its workspace unless that is on the far side. */
+  readonly local: Workspace;
+  private farPolicy: Promise<FarPolicy> | undefined;
   private sessionGrants: string[] = [];
-  /** A repository's worktrees keep their grants under its main checkout. */
+  /** A repository's worktrees keep their grants under its main checkout. Each host or container has its own. */
   private readonly grantsFolder: string;
   private readonly savedGrants: ReturnType<typeof grantsFile>;
 
@@ -77,11 +83,13 @@ export class Permissions {
     private readonly config: Config,
     /** The session's folder on this machine. */
     readonly launchFolder: string,
-    private readonly warn: (message: string) => void,
+    warn: (message: string) => void,
     readonly workspace: Workspace = localWorkspace(launchFolder, config, warn),
   ) {
     this.project = new Project(launchFolder, config.home, warn);
-    this.grantsFolder = mainCheckoutOf(launchFolder);
+    const { far } = workspace;
+    this.local = far ? localWorkspace(launchFolder, config, warn) : workspace;
+    this.grantsFolder = mainCheckoutOf(launchFolder) + (far ? ` (${far.id})` : '');
     this.savedGrants = grantsFile(config.home, warn);
   }
 
@@ -152,6 +160,9 @@ export class Permissions {
   }
 
   addFolder(named: string, from: string): string {
+    const { far } = this.workspace;
+    if (far)
+      throw new UsageError(`No folder can be added in ${far.name}. Allow it with a rule, such as read(/srv/**).`);
     const folder = realFolder(named, from);
     this.addedFolders.add(folder);
     return folder;
@@ -180,18 +191,14 @@ export class Permissions {
     });
   }
 
-  /** What commands get before anything carries over: the user's own, without the keys of model providers. */
-  async environment(): Promise<NodeJS.ProcessEnv> {
-    return environmentForCommands(this.config, this.skillVariables, await this.usersEnvironment());
+  /** What a command on this machine gets: the user's own, without the keys of model providers. */
+  environment(): Promise<NodeJS.ProcessEnv> {
+    return this.local.environment(this.skillVariables);
   }
 
   /** One that was saved under a worktree's own path holds there alone, as it did when it was given. */
   private sharesGrantsWith(folder: string): boolean {
-    return folder === this.grantsFolder || folder === this.launchFolder;
-  }
-
-  private async usersEnvironment(): Promise<NodeJS.ProcessEnv> {
-    return (await import('../../workspace/start-up.js')).usersEnvironment(this.config, this.warn);
+    return folder === this.grantsFolder || (folder === this.launchFolder && !this.workspace.far);
   }
 
   /** `trying` are rules that count for this verdict alone. */
@@ -201,32 +208,47 @@ export class Permissions {
     mode = this.mode,
     carried?: Carried,
     trying: Rule[] = [],
+    isInWorkspace = WORKSPACE_TOOLS.test(tool),
   ): Promise<Verdict> {
-    const [{ decide }, situation] = await Promise.all([import('../../policy/decide.js'), this.situation(mode)]);
+    const far = isInWorkspace ? await this.farSide() : undefined;
+    const [{ decide }, here] = await Promise.all([
+      import('../../policy/decide.js'),
+      this.situation(mode),
+      far?.refresh(),
+    ]);
+    const workspace = far ? this.workspace : this.local;
+    const situation = await this.situationFor(here, far);
+    const judged = () => workspace.look((files) => decide({ tool, action }, { ...situation, files }));
     situation.rules = [...situation.rules, ...trying];
     if (action.kind === 'command') {
-      situation.env = withChanges(await this.usersEnvironment(), carried?.trusted ?? {});
+      situation.env = withChanges(await workspace.usersEnvironment(), carried?.trusted ?? {});
       situation.confined = carried?.confined;
     }
-    let verdict = decide({ tool, action }, situation);
+    let verdict = await judged();
     if (!verdict.readOnly && !verdict.isBypassed && (action.kind === 'write' || action.kind === 'command')) {
       const paths = action.kind === 'write' ? action.paths : [action.cwd];
-      situation.gitCode = await this.gitCodeAround(paths);
-      situation.imported = await this.importedAround(action, paths, verdict);
-      if (situation.gitCode.length + situation.imported.length > 0) verdict = decide({ tool, action }, situation);
+      const limit = timeLimit(SEARCH_PATIENCE_MS);
+      situation.gitCode = await (far?.gitCodeAround(paths, situation, limit) ?? this.gitCodeAround(paths, limit));
+      const imported = await this.importedAround(action, far?.here(paths) ?? paths, verdict);
+      situation.imported = far?.there(imported) ?? imported;
+      if (situation.gitCode.length + situation.imported.length > 0) verdict = await judged();
     }
     if (verdict.git?.maySign) {
       situation.signsCommits = await (await import('./signing.js')).signsCommits(this.launchFolder);
-      if (situation.signsCommits) verdict = decide({ tool, action }, situation);
+      if (situation.signsCommits) verdict = await judged();
     }
     if (!verdict.unlisted) return verdict;
-    const listed = await (await import('./listings.js')).listFiles(verdict.unlisted, this.config.shellEnv);
-    return decide({ tool, action }, { ...situation, listed });
+    const env = far ? await workspace.usersEnvironment() : this.config.shellEnv;
+    situation.listed = await (await import('./listings.js')).listFiles(verdict.unlisted, env, workspace);
+    return judged();
   }
 
   /** Whether one of these rules speaks of an action, or may, since some of its words cannot be known. */
   async mayConcern(rules: Rule[], action: Action): Promise<boolean> {
-    return (await import('../../policy/decide.js')).mayConcern(action, this.situationUnder(rules));
+    const [{ mayConcern }, far] = await Promise.all([import('../../policy/decide.js'), this.farSide()]);
+    const here = this.situationUnder(rules);
+    const situation = far?.situation(here, rules) ?? here;
+    return this.workspace.look((files) => mayConcern(action, { ...situation, files }));
   }
 
   /** Finds the rule of these kinds, if any, against reading a path. Missing where no rule is against reading. */
@@ -235,11 +257,22 @@ export class Permissions {
     const situation = await this.situation('manual').catch(() =>
       this.situationUnder([...usersRules(this.config), ...claudeRules(this.project, this.ruledFolders)]),
     );
-    const rules = situation.rules.filter(
-      (rule) => rule.kind === 'read' && effects.includes(rule.effect) && (!situation.bypass || outlastsBypass(rule)),
-    );
-    if (rules.length === 0) return undefined;
-    return (await import('../../policy/reading.js')).readGuard({ ...situation, rules }, effects);
+    const holds = (rule: Rule) =>
+      rule.kind === 'read' && effects.includes(rule.effect) && (!situation.bypass || outlastsBypass(rule));
+    const far = await this.farSide();
+    const there = await this.situationFor(situation, far);
+    if (!there.rules.some(holds)) return undefined;
+    const { readGuard } = await import('../../policy/reading.js');
+    const guard = readGuard({ ...situation, rules: situation.rules.filter(holds) }, effects);
+    const farGuard = await far?.readGuard({ ...there, rules: there.rules.filter(holds) }, effects);
+    // A path in a result may be of either side.
+    return farGuard ? (path: string) => farGuard(path) ?? guard(path) : guard;
+  }
+
+  /** So that they also guard what a turn reads before its first call. */
+  async readFarRules(): Promise<void> {
+    // While they cannot be read no call runs, but the conversation goes on.
+    await (await this.farSide())?.refresh().catch(() => {});
   }
 
   async hasSandbox(): Promise<boolean> {
@@ -256,10 +289,10 @@ export class Permissions {
     return (await import('../../policy/reading.js')).readRules(await this.situation('manual'));
   }
 
-  private async gitCodeAround(paths: string[]): Promise<string[]> {
+  private async gitCodeAround(paths: string[], limit: AbortSignal): Promise<string[]> {
     const { findGitCode, topsAround } = await import('../../workspace/sandbox/git/code.js');
     const tops = [this.launchFolder, ...this.foldersInReach, ...paths].flatMap(topsAround);
-    return findGitCode(tops, homedir(), timeLimit(SEARCH_PATIENCE_MS));
+    return findGitCode(tops, homedir(), limit);
   }
 
   /** What instructions import. Any folder's may name a document, so an edit of one that would go unasked looks at all. */
@@ -277,6 +310,24 @@ export class Permissions {
 
   private get ruledFolders(): string[] {
     return [...new Set([this.project.root, this.launchFolder, ...this.foldersInReach])];
+  }
+
+  private farSide(): Promise<FarPolicy> | undefined {
+    const { workspace, launchFolder } = this;
+    const { far } = workspace;
+    return (
+      far &&
+      (this.farPolicy ??= import('./far-policy.js').then(
+        ({ FarPolicy }) => new FarPolicy(workspace, far, launchFolder),
+      ))
+    );
+  }
+
+  /** Without `far` it is for this machine, where a far project's rules hold too. */
+  private async situationFor(here: Situation, far: FarPolicy | undefined): Promise<Situation> {
+    if (!far) return { ...here, rules: [...here.rules, ...((await this.farSide())?.rules ?? [])] };
+    const gather = far.isOwnProject ? gatherRules : rulesElsewhere;
+    return far.situation(here, [...gather(this.config, this.project, this.grants, far.ruledFolders), ...far.rules]);
   }
 
   private async situation(mode: Mode): Promise<Situation> {

@@ -3,11 +3,10 @@ import { homedir } from 'node:os';
 import { countOf } from '../../../base/amounts.js';
 import { shortPath, withTilde } from '../../../base/paths.js';
 import { oneLine } from '../../../base/sanitize.js';
-import { readContextFiles } from '../../project/context-files.js';
 import type { Found } from '../../project/found.js';
 import type { Permissions } from '../approvals/permissions.js';
 import { estimateText } from './context-size.js';
-import { sourcesFor } from './project-instructions.js';
+import { standingInstructions } from './project-instructions.js';
 
 const STATES: Record<Found['state'], string> = {
   used: 'used',
@@ -18,8 +17,8 @@ const STATES: Record<Found['state'], string> = {
 };
 
 export async function findFiles(permissions: Permissions, cap: number): Promise<Found[]> {
-  const { project, launchFolder, ignoresRules } = permissions;
-  const { files, leftOut } = await readContextFiles(launchFolder, cap, await sourcesFor(permissions, 'quietly'));
+  const { project, ignoresRules } = permissions;
+  const { files, leftOut } = await standingInstructions(permissions, cap, 'quietly');
   const forbids = await permissions.readGuard('deny');
   const loaded = files.map(({ path, text, isClipped, problem }): Found => {
     const size = `${countOf(estimateText(text), 'token')}${isClipped ? ', cut to fit context_file_max_chars' : ''}`;

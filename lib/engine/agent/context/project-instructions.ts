@@ -1,6 +1,7 @@
 import type { ContextFile, Sources } from '../../project/context-file.js';
-import { readSubfolderFiles } from '../../project/context-files.js';
+import { type Instructions, readContextFiles, readSubfolderFiles } from '../../project/context-files.js';
 import type { Found } from '../../project/found.js';
+import { farPathsOf, isMountedFrom, localPathOf } from '../../workspace/far/mounts.js';
 import { realFileOf } from '../../workspace/instruction-files.js';
 import type { Action } from '../../policy/action.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
@@ -41,6 +42,43 @@ export async function sourcesFor(permissions: Permissions, quietly?: 'quietly'):
   };
 }
 
+/** The instructions that always hold: the user's own, and those of the folder in which the work is done. */
+export async function standingInstructions(
+  permissions: Permissions,
+  cap: number,
+  quietly?: 'quietly',
+): Promise<Instructions> {
+  const { workspace, launchFolder } = permissions;
+  const here = await readContextFiles(launchFolder, cap, await sourcesFor(permissions, quietly));
+  const { far } = workspace;
+  if (!far) return here;
+  await workspace.open();
+  if (isMountedFrom(workspace, launchFolder)) return asNamedThere(here, permissions);
+  const { readFarInstructions } = await import('../../project/far-project.js');
+  const users = here.files.filter(({ role }) => role === 'users');
+  return { files: [...users, ...(await readFarInstructions(workspace, far, cap))], leftOut: [] };
+}
+
+async function instructionsFor(touched: string[], permissions: Permissions): Promise<Instructions> {
+  const { workspace, launchFolder } = permissions;
+  const { far } = workspace;
+  if (far && !isMountedFrom(workspace, launchFolder)) {
+    const { readFarSubfolders } = await import('../../project/far-project.js');
+    // The call has run, and keeps its result. The next one in that folder brings them.
+    return { files: far.isLinked ? await readFarSubfolders(touched, workspace, far).catch(() => []) : [], leftOut: [] };
+  }
+  const paths = far ? touched.flatMap((path) => localPathOf(far.mounts, path) ?? []) : touched;
+  return asNamedThere(await readSubfolderFiles(paths, launchFolder, await sourcesFor(permissions)), permissions);
+}
+
+function asNamedThere({ files, leftOut }: Instructions, { workspace }: Permissions): Instructions {
+  const named = files.map((file) => {
+    const [path] = farPathsOf(workspace.far?.mounts ?? [], file.path);
+    return path ? { ...file, path, real: realFileOf(file.path) } : file;
+  });
+  return { files: named, leftOut };
+}
+
 export function warnOfLeftOut(log: SessionLog, notify: Notify, leftOut: Found[]): void {
   for (const { path, state, reason, isMinor } of leftOut) {
     const advice = state === 'waits' ? ' /trust review allows it.' : '';
@@ -65,7 +103,7 @@ export async function filterContextFiles(files: ContextFile[], permissions: Perm
     secrets().then((loaded) => loaded.open()),
   ]);
   return files.map((file): ContextFile => {
-    const rule = forbids && (forbids(file.path) ?? forbids(realFileOf(file.path) ?? file.path));
+    const rule = forbids && (forbids(file.path) ?? forbids(file.real ?? realFileOf(file.path) ?? file.path));
     if (rule)
       return { ...file, text: '[A rule forbids reading this file.]', problem: `the rule ${rule.text} forbids it` };
     const filtered = filter(file.text);
@@ -95,11 +133,7 @@ export class SubfolderRules {
       ...(action.kind === 'command' ? [action.cwd, cwd ?? action.cwd] : []),
     ].filter((path) => path !== this.log.header.cwd);
     if (touched.length === 0) return [];
-    const { files, leftOut } = await readSubfolderFiles(
-      touched,
-      this.log.header.cwd,
-      await sourcesFor(this.permissions),
-    );
+    const { files, leftOut } = await instructionsFor(touched, this.permissions);
     warnOfLeftOut(this.log, this.notify, leftOut);
     return filterContextFiles(files, this.permissions, this.secrets);
   }

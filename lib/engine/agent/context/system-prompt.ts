@@ -1,13 +1,19 @@
 import type { Settings } from '../../../config/settings.js';
 import type { Config } from '../../../config/config.js';
-import { capFor, readContextFiles, readSoul } from '../../project/context-files.js';
+import { capFor, readSoul } from '../../project/context-files.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
 import type { Model } from '../../models/model.js';
 import { activeEntries } from '../conversation.js';
 import type { Permissions } from '../approvals/permissions.js';
 import type { Notify } from '../feed.js';
 import { type LoadFilter, withNote } from '../../secrets/notes.js';
-import { asPromptText, filterContextFiles, sourcesFor, warnOfLeftOut, warnOfUnread } from './project-instructions.js';
+import {
+  asPromptText,
+  filterContextFiles,
+  standingInstructions,
+  warnOfLeftOut,
+  warnOfUnread,
+} from './project-instructions.js';
 
 const IDENTITY = "You are Hermes, an agent that works on the user's computer from a terminal, mostly on software.";
 const GUIDE = `Working
@@ -134,18 +140,23 @@ function restatement(name: string, text: string): string {
 }
 
 function ownSections({ config, log, permissions, notify, secrets }: PromptParts, cap: number): PromptSection[] {
-  const { ignoresRules, isSafeMode } = permissions;
-  const { cwd, created_at } = log.header;
+  const { ignoresRules, isSafeMode, workspace } = permissions;
+  const { created_at } = log.header;
   const readIdentity = async () => {
     const read = ignoresRules ? undefined : readSoul(config.home.root, cap);
     const [soul] = await filterContextFiles(read ? [read] : [], permissions, secrets);
     if (soul) warnOfUnread(log, notify, [soul]);
     return soul && !soul.problem ? soul.text : IDENTITY;
   };
-  const platform = process.platform === 'darwin' ? 'macOS' : 'Linux';
-  const surroundings = `Workspace: ${cwd}\nSystem: ${platform}\nDate: ${new Date(created_at).toDateString()}`;
+  const readGuide = async () => {
+    await workspace.open();
+    const { folder, platform, far } = workspace;
+    const place = far ? `, in ${far.name}, where commands and file tools act` : '';
+    const system = { darwin: 'macOS', linux: 'Linux' }[platform] ?? platform;
+    return `${GUIDE}\n\nWorkspace: ${folder}${place}\nSystem: ${system}\nDate: ${new Date(created_at).toDateString()}`;
+  };
   const readInstructions = async () => {
-    const found = await readContextFiles(cwd, cap, await sourcesFor(permissions));
+    const found = await standingInstructions(permissions, cap);
     const files = await filterContextFiles(found.files, permissions, secrets);
     warnOfLeftOut(log, notify, found.leftOut);
     warnOfUnread(log, notify, files);
@@ -153,7 +164,7 @@ function ownSections({ config, log, permissions, notify, secrets }: PromptParts,
   };
   return [
     { name: 'Identity', isRestated: !ignoresRules, read: readIdentity },
-    { name: 'Guide', read: () => `${GUIDE}\n\n${surroundings}` },
+    { name: 'Guide', read: readGuide },
     {
       name: 'Your instructions',
       read: () => (isSafeMode ? '' : (config.settings['agent.system_prompt']?.trim() ?? '')),

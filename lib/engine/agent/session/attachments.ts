@@ -1,6 +1,4 @@
 // Turns what a client attaches into what is stored. All is checked here, before the input is accepted.
-import { constants } from 'node:fs';
-import { open, realpath, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { type Notify, warningOnce } from '../feed.js';
 import { expandTilde } from '../../../base/paths.js';
@@ -15,8 +13,8 @@ import { LARGEST_SCALED_BYTES, takeImage } from '../../models/images/scale.js';
 import { describeMasked, type LoadFilter, withNote } from '../../secrets/notes.js';
 import type { StoredAttachment } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
-import { localFiles } from '../../workspace/local/files.js';
 import { versionOf } from '../../workspace/seen-files.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import type { Permissions } from '../approvals/permissions.js';
 
 const LARGEST_TEXT_BYTES = 256_000;
@@ -24,16 +22,33 @@ const MOST_ATTACHMENTS = 20;
 
 const refuse = (message: string) => new RequestError('invalid_params', message, 'attachments');
 
-const locate = (path: string, cwd: string) => asSpelledOnDisk(resolve(cwd, expandTilde(path)), localFiles);
+/** A picture that is dropped on the terminal has a path of this machine, which counts where the workspace has none. */
+async function locate(named: string, { workspace, local }: Permissions): Promise<{ path: string; side: Workspace }> {
+  const locateIn = async (side: Workspace) => {
+    await side.open();
+    return { side, path: await asSpelledOnDisk(resolve(side.folder, expandTilde(named, side.home)), side.files) };
+  };
+  const there = await locateIn(workspace);
+  if (!workspace.far || (await workspace.files.entryAt(there.path))) return there;
+  const here = await locateIn(local);
+  return (await readStart(here.path, local).then(looksLikeImage, () => false)) ? here : there;
+}
 
 /** Naming a file is the user's leave to read it, so only a deny rule stands in the way. */
-async function checkMayAttach(given: Attachment[], log: SessionLog, permissions: Permissions): Promise<void> {
+async function checkMayAttach(given: Attachment[], permissions: Permissions): Promise<void> {
   if (given.length > MOST_ATTACHMENTS)
     throw refuse(`A message takes ${MOST_ATTACHMENTS} images and files at most, and this one has ${given.length}.`);
   for (const attachment of given) {
     // What is sent along, or kept from an earlier message, has the file's path for its name.
-    const path = await locate('path' in attachment ? attachment.path : attachment.name, log.header.cwd);
-    const { decision, rule } = await permissions.judge('read_file', { kind: 'read', path }, 'manual');
+    const { path, side } = await locate('path' in attachment ? attachment.path : attachment.name, permissions);
+    const { decision, rule } = await permissions.judge(
+      'read_file',
+      { kind: 'read', path },
+      'manual',
+      undefined,
+      [],
+      side.far !== undefined,
+    );
     if (decision !== 'deny') continue;
     throw new RequestError(
       'permission_denied',
@@ -52,35 +67,42 @@ export async function loadAttachments(
   notify: Notify,
   secrets: LoadFilter,
 ): Promise<StoredAttachment[]> {
-  await checkMayAttach(given, log, permissions);
+  await checkMayAttach(given, permissions);
   // A file is loaded when it is attached, and again when it is sent.
-  const loaded = await Promise.all(given.map((attachment) => load(attachment, log, warningOnce(log, notify))));
+  const loaded = await Promise.all(
+    given.map((attachment) => load(attachment, log, permissions, warningOnce(log, notify))),
+  );
   const characters = loaded.reduce((sum, one) => sum + (one.kind === 'image' ? one.data.length : 0), 0);
   if (characters > MOST_IMAGE_CHARACTERS)
     throw refuse(`The images come to over ${(MOST_IMAGE_CHARACTERS * 0.75) / 1e6} MB; send fewer at a time.`);
-  return Promise.all(loaded.map((one) => withoutSecrets(one, log.header.cwd, secrets, warningOnce(log, notify))));
+  return Promise.all(loaded.map((one) => withoutSecrets(one, permissions, secrets, warningOnce(log, notify))));
 }
 
-async function withoutSecrets(attachment: StoredAttachment, cwd: string, secrets: LoadFilter, warn: Warn) {
+async function withoutSecrets(attachment: StoredAttachment, permissions: Permissions, secrets: LoadFilter, warn: Warn) {
   if (attachment.kind !== 'file') return attachment;
-  const path = await locate(attachment.name, cwd);
+  const { path } = await locate(attachment.name, permissions);
   const filtered = await (await secrets()).apply(attachment.text, { path, signal: new AbortController().signal });
   if (filtered.masked > 0)
     warn(`${attachment.name}: ${describeMasked(filtered.masked)}. The model can ask to see one.`);
   return { ...attachment, text: withNote(filtered) };
 }
 
-async function load(attachment: Attachment, log: SessionLog, warn: Warn): Promise<StoredAttachment> {
+async function load(
+  attachment: Attachment,
+  log: SessionLog,
+  permissions: Permissions,
+  warn: Warn,
+): Promise<StoredAttachment> {
   if ('data' in attachment)
     return classify(attachment.name, Buffer.from(attachment.data, 'base64'), attachment.mime, warn);
   if ('path' in attachment) {
-    const path = await locate(attachment.path, log.header.cwd);
-    const bytes = await readStart(path);
+    const { path, side } = await locate(attachment.path, permissions);
+    const bytes = await readStart(path, side);
     const name = looksLikeImage(bytes) ? basename(attachment.path) : attachment.path;
     const loaded = await classify(name, bytes, attachment.mime, warn);
     // Only a read tells the model that a file may be in another encoding.
     if (loaded.kind === 'image' || decodeText(bytes).invalid) return loaded;
-    return { ...loaded, seen: { path: await realpath(path).catch(() => path), version: versionOf(bytes) } };
+    return { ...loaded, seen: { path: await side.files.resolve(path), version: versionOf(bytes) } };
   }
   const [inputId, index] = attachment.ref.split('/');
   const input = log.entries.findLast(({ id }) => id === inputId);
@@ -106,16 +128,15 @@ async function classify(given: string, bytes: Buffer, mime: string | undefined, 
 }
 
 /** Enough to tell that a file is too large. A pipe or a device could block, so it is not opened. */
-async function readStart(path: string): Promise<Buffer> {
+async function readStart(path: string, { files }: Workspace): Promise<Buffer> {
   try {
-    const stats = await stat(path);
-    if (!stats.isFile()) throw new Error('not a file');
-    const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    const buffer = Buffer.alloc(Math.min(stats.size, LARGEST_SCALED_BYTES + 1));
-    const { bytesRead } = await file.read(buffer, 0, buffer.length, 0).finally(() => file.close());
-    return buffer.subarray(0, bytesRead);
+    const kind = await files.kindAt(path);
+    const file = kind === 'file' ? await files.open(await files.resolve(path)) : undefined;
+    if (!file) throw new Error(kind ? 'not a file' : 'no such file');
+    const reading = file.size > LARGEST_SCALED_BYTES ? file.read(0, LARGEST_SCALED_BYTES + 1) : file.readAll();
+    return await reading.finally(() => file.close());
   } catch (error) {
-    const why = codeOf(error) === 'ENOENT' ? 'no such file' : (codeOf(error) ?? messageOf(error));
+    const why = codeOf(error) ?? messageOf(error);
     throw refuse(`Cannot attach ${path} (${why}); check the path.`);
   }
 }

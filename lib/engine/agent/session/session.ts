@@ -2,7 +2,7 @@ import type { SessionState, Snapshot } from '../../../protocol/shapes.js';
 import { messageOf } from '../../../base/errors.js';
 import type { ToolState } from '../../../protocol/values.js';
 import { Terminals } from '../../workspace/terminals.js';
-import { localWorkspace } from '../../workspace/local/workspace.js';
+import type { Backend } from '../../workspace/backend.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { SecretsFilter } from '../../secrets/filter.js';
 import { type LoadFilter, withNote } from '../../secrets/notes.js';
@@ -18,6 +18,7 @@ import { Meter } from '../model/meter.js';
 import { ModelAccess } from '../model/access.js';
 import { type Choices, Permissions } from '../approvals/permissions.js';
 import { Prompts } from '../prompts.js';
+import { notePlace } from './place.js';
 import { recover } from './recovery.js';
 import type { Services } from '../services.js';
 import { SystemPrompt } from '../context/system-prompt.js';
@@ -54,6 +55,7 @@ export class Session {
     readonly services: Services,
     readonly log: SessionLog,
     engineWork: RunningWork,
+    backend: Backend,
   ) {
     const { config, demoModel } = services;
     const { notify, hook, secrets, refreshConfig, publishState } = this;
@@ -62,7 +64,13 @@ export class Session {
     const feed = (this.feed = new Feed(this.id));
     const prompts = (this.prompts = new Prompts(feed, () => this.turns.inbox.generation));
     const warn = (text: string) => notify('warning', text);
-    const workspace = (this.workspace = localWorkspace(log.header.cwd, config, warn));
+    const workspace = (this.workspace = backend({
+      sessionId: this.id,
+      launchFolder: log.header.cwd,
+      warn,
+      interrupted: () => this.activity.untilInterrupted,
+      onOpen: () => notePlace(log, this.workspace.far?.id),
+    }));
     const permissions = (this.permissions = new Permissions(config, log.header.cwd, warn, workspace));
     const { mode = null, refuses_bypass = false } = lastEntry(log.entries, 'permissions') ?? {};
     permissions.choices = { mode, refuses_bypass };
@@ -317,6 +325,7 @@ export class Session {
     const forbidden = () => this.permissions.readGuard('deny');
     return (this.filter ??= new SecretsFilter({
       workspace: this.log.header.cwd,
+      place: this.workspace,
       config: this.services.config,
       forbidden,
     }));

@@ -160,7 +160,8 @@ export class Agent {
   /** A command whose output is to be part of a message. The user did not write it, so it is judged like the model's. */
   async runForMessage(command: string, signal: AbortSignal): Promise<{ state: ToolState; text: string }> {
     const itemId = newId();
-    const input = { command, workdir: this.conversation.log.header.cwd };
+    await this.shared.workspace.open(signal);
+    const input = { command, workdir: this.shared.workspace.folder };
     const call = { type: 'tool_call', id: itemId, name: 'terminal', input } as const;
     let text = '';
     const state = await this.startCall({ call, itemId }, { signal, onResult: (said) => (text = said) }).execute();
@@ -200,6 +201,7 @@ export class Agent {
     try {
       await refreshConfig();
       await this.shared.workspace.open(signal);
+      await this.shared.permissions.readFarRules();
       await prepare?.();
       const parts = { log, feed, notify, meter, compactor, systemPrompt, tools, hook, publishState, deliverNews };
       const requests = new TurnRequests(parts, model, signal);

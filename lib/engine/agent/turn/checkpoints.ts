@@ -154,6 +154,8 @@ export class TurnCheckpoints {
       this.open = { id, label: clipEnd(oneLine(label ?? request?.display ?? request?.text ?? ''), MAX_LABEL) };
     }
     if (!this.isOn()) throw new Error(SWITCHED_OFF);
+    const place = lastEntry(log.entries, 'place')?.place;
+    if (place) throw new Error(`no checkpoint is kept in ${place}`);
     const { open } = this;
     open.recorder ??= Promise.all([import('../../store/checkpoints/recorder.js'), this.load()])
       .then(([{ Recorder }, store]) =>

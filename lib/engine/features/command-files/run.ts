@@ -1,10 +1,7 @@
-import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { clipMiddle } from '../../../base/clip.js';
 import { messageOf } from '../../../base/errors.js';
-import { isFolder } from '../../../base/folders.js';
 import { expandTilde } from '../../../base/paths.js';
-import { realPathOf } from '../../../base/real-path.js';
 import { abortable } from '../../../base/waiting.js';
 import { RequestError } from '../../../protocol/errors.js';
 import type { Directive } from '../../../protocol/shapes.js';
@@ -82,14 +79,17 @@ async function withOutput({ agent, activity }: Parts, pieces: Piece[], name: str
 /** The file's author named these, not the user, so only what could be read unasked goes along. */
 async function mentionedFiles({ log, permissions, notify, secrets }: Parts, pieces: Piece[]) {
   const prose = pieces.flatMap((piece) => ('prose' in piece ? piece.prose : [])).join('\n');
-  const locate = (name: string) => resolve(log.header.cwd, expandTilde(name));
+  const { workspace } = permissions;
+  await workspace.open();
+  const locate = (name: string) => resolve(workspace.folder, expandTilde(name, workspace.home));
   const names = [...new Set([...prose.matchAll(MENTION)].map(([, quoted, bare = '']) => quoted ?? bare))];
   const files: string[] = [];
   const leftOut: string[] = [];
-  for (const name of names.filter((each) => existsSync(locate(each)) && !isFolder(locate(each)))) {
+  for (const name of names) {
+    if (((await workspace.files.kindAt(locate(name)).catch(() => undefined)) ?? 'folder') === 'folder') continue;
     try {
       if (files.length >= MOST_FILES) throw new Error(`A message takes ${MOST_FILES} files at most.`);
-      const path = realPathOf(locate(name));
+      const path = await workspace.files.resolve(locate(name));
       const { decision } = await permissions.judge('read_file', { kind: 'read', path }, 'manual');
       if (decision !== 'allow') throw new Error(decision === 'ask' ? 'Reading it would ask.' : 'A rule forbids it.');
       const [file] = await loadAttachments([{ path }], log, permissions, notify, secrets);

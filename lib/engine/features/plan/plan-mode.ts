@@ -68,13 +68,13 @@ export class PlanMode {
 
   /** Ends plan mode, however it began, and says so. */
   leave(): string {
-    const { permissions, log } = this.parts;
+    const { permissions } = this.parts;
     const plan = this.current;
     this.withdraw();
     this.parts.choose({ mode: plan && plan.earlier_mode !== 'plan' ? plan.earlier_mode : null });
     if (plan) this.save(undefined);
     this.onSettled();
-    const kept = plan && existsSync(join(log.header.cwd, plan.path)) ? ` The plan stays in ${plan.path}.` : '';
+    const kept = plan && this.isWritten(plan) ? ` The plan stays in ${plan.path}.` : '';
     return `Left plan mode for ${permissions.mode}.${kept}`;
   }
 
@@ -94,11 +94,11 @@ export class PlanMode {
 
   /** The session must be free. */
   offerIfDue(): void {
-    const { log, work, notify } = this.parts;
+    const { work, notify } = this.parts;
     const plan = this.current;
     if (!plan || !this.isDue || this.question) return;
     this.isDue = false;
-    if (!existsSync(join(log.header.cwd, plan.path)))
+    if (!this.isWritten(plan))
       return notify('info', 'No plan is written yet, and plan mode is still on. Reply to go on.');
     work
       .run({ kind: 'question', title: `Accept ${plan.path}?` }, (signal, listing) => {
@@ -107,6 +107,15 @@ export class PlanMode {
       })
       .catch((error: unknown) => notify('error', messageOf(error)))
       .finally(() => this.onSettled());
+  }
+
+  /** On the far side it goes by what the model has written, so that no question waits for the link. */
+  private isWritten(plan: Plan): boolean {
+    const { log, permissions } = this.parts;
+    const { far, folder } = permissions.workspace;
+    if (!far) return existsSync(join(folder, plan.path));
+    const seen = log.branch.flatMap((entry) => (entry.type === 'tool_result' && entry.seen_files) || []);
+    return seen.findLast(({ path }) => path.endsWith(`/${plan.path}`))?.version !== undefined;
   }
 
   private async offer(plan: Plan, withdrawn: AbortSignal): Promise<void> {

@@ -1,56 +1,75 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { clipEnd } from '../../../base/clip.js';
 import { shortPath } from '../../../base/paths.js';
 import { timeLimit } from '../../../base/waiting.js';
+import type { Files } from '../../policy/situation.js';
 import { findProgram } from '../../process/launch.js';
-import { foldersFromGitRoot } from '../../project/project.js';
+import { gitRootOf } from '../../project/project.js';
+import type { Workspace } from '../../workspace/workspace.js';
 
 /** The first reply waits for it. */
 const GIT_PATIENCE_MS = 1500;
 const BYTES = { changes: 180, names: 330, environment: 180 };
+const MOST_ENTRIES = 20_000;
 const PROGRAMS = 'node npm pnpm yarn bun python3 uv cargo go java ruby make docker gh'.split(' ');
 
 type IsForbidden = ((path: string) => unknown) | undefined;
 
 /** Under 1 KB, however large the project. */
-export async function snapshotOf(folder: string, env: NodeJS.ProcessEnv, isForbidden: IsForbidden): Promise<string> {
-  const git = gitLine(folder, isForbidden);
-  const names = namesIn(folder).filter((name) => !isForbidden?.(join(folder, name)));
-  const environments = [
-    ...names
-      .filter((name) => /env.*\/$/i.test(name) && existsSync(join(folder, name, 'pyvenv.cfg')))
-      .map((name) => `the virtualenv ${shown(name)}`),
-    ...(env.VIRTUAL_ENV ? [`${shown(shortPath(env.VIRTUAL_ENV, folder))} is active`] : []),
-    ...PROGRAMS.filter((name) => findProgram(name, env)),
-  ];
+export async function snapshotOf(
+  workspace: Workspace,
+  shellEnv: NodeJS.ProcessEnv,
+  isForbidden: IsForbidden,
+): Promise<string> {
+  await workspace.open();
+  const { folder, far } = workspace;
+  const env = far ? await workspace.usersEnvironment() : shellEnv;
+  const git = gitLine(workspace, env, isForbidden);
+  const isInstalled = (files: Files, name: string) =>
+    far
+      ? env.PATH?.split(':').some((each) => each.startsWith('/') && files.kind(join(each, name)))
+      : findProgram(name, env);
+  const { names, environments } = await workspace.look((files) => {
+    const all = namesIn(files, folder)?.filter((name) => !isForbidden?.(join(folder, name)));
+    const virtualenvs = all?.filter((name) => /env.*\/$/i.test(name) && files.kind(join(folder, name, 'pyvenv.cfg')));
+    return {
+      names: all,
+      environments: [
+        ...(virtualenvs ?? []).map((name) => `the virtualenv ${shown(name)}`),
+        ...(env.VIRTUAL_ENV ? [`${shown(shortPath(env.VIRTUAL_ENV, folder))} is active`] : []),
+        ...PROGRAMS.filter((name) => isInstalled(files, name)),
+      ],
+    };
+  });
   const lines = [
     await git,
-    `Top level: ${listed(names.map(shown), BYTES.names) || 'nothing'}`,
+    `Top level: ${names ? listed(names.map(shown), BYTES.names) || 'nothing' : `over ${MOST_ENTRIES} entries`}`,
     environments.length > 0 && `Installed: ${listed(environments, BYTES.environment)}`,
   ];
   return ['The workspace when this was written:', ...lines.filter(Boolean)].join('\n');
 }
 
 /** Hidden names say the least, so they are the first to be left out. */
-function namesIn(folder: string): string[] {
-  try {
-    const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => name !== '.git');
-    const names = entries.map((entry) => entry.name + (entry.isDirectory() ? '/' : ''));
-    const rankOf = (name: string) => 2 * Number(name.startsWith('.')) + Number(!name.endsWith('/'));
-    return names.sort((one, other) => rankOf(one) - rankOf(other));
-  } catch {
-    return [];
-  }
+function namesIn(files: Files, folder: string): string[] | undefined {
+  const entries = files.list(folder, MOST_ENTRIES)?.filter(({ name }) => name !== '.git');
+  const rankOf = (name: string) => 2 * Number(name.startsWith('.')) + Number(!name.endsWith('/'));
+  return entries
+    ?.sort((one, other) => (one.name < other.name ? -1 : 1))
+    .map(({ name, kind }) => name + (kind === 'folder' ? '/' : ''))
+    .sort((one, other) => rankOf(one) - rankOf(other));
 }
 
-async function gitLine(folder: string, isForbidden: IsForbidden): Promise<string> {
-  const [root] = foldersFromGitRoot(folder);
-  if (!existsSync(join(root, '.git'))) return 'Git: not a repository';
-  const { filtersOff, projectGit, splitNul, toText } = await import('../../process/git.js');
+/** Never rejects. */
+async function gitLine(workspace: Workspace, env: NodeJS.ProcessEnv, isForbidden: IsForbidden): Promise<string> {
+  const { folder } = workspace;
+  const root = await gitRootOf(workspace).catch(() => undefined);
+  if (!root) return 'Git: not a repository';
+  const { filtersOff, splitNul, toText } = await import('../../process/git.js');
+  const projectGit = (signal: AbortSignal, config?: Record<string, string>) =>
+    workspace.git({ cwd: root, env: { HOME: env.HOME, XDG_CONFIG_HOME: env.XDG_CONFIG_HOME }, config }, signal);
   try {
     const limit = timeLimit(GIT_PATIENCE_MS);
-    const git = projectGit(root, limit, await filtersOff(projectGit(root, limit)));
+    const git = projectGit(limit, await filtersOff(projectGit(limit)));
     const status = ['status', '--porcelain', '-z', '--branch', '--no-renames', '--ignore-submodules'];
     const [heading = '', ...records] = splitNul(toText((await git(status)).output));
     const changes = records
@@ -60,7 +79,7 @@ async function gitLine(folder: string, isForbidden: IsForbidden): Promise<string
     return `Git${place}: ${clipEnd(heading.slice(3), 70)}; ${listed(changes, BYTES.changes) || 'clean'}`;
   } catch {
     // A very large repository is slow to give its status, but not its branch.
-    const ask = async () => projectGit(root, timeLimit(GIT_PATIENCE_MS))(['branch', '--show-current']);
+    const ask = async () => projectGit(timeLimit(GIT_PATIENCE_MS))(['branch', '--show-current']);
     const branch = await ask().then(
       ({ output }) => clipEnd(toText(output).trim(), 70),
       () => '',

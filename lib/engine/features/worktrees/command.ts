@@ -10,6 +10,9 @@ const NONE = 'There is no worktree of ours here; /worktree new [name] makes one.
 /** The engine's side of /worktree, since the repository is on the engine's machine. */
 export async function worktree(session: Session, arg: string): Promise<Result<'session.worktree'>> {
   const args = parseArgs('worktree', arg);
+  const { far } = session.workspace;
+  if (far && args.verb === 'new')
+    return { output: `Worktrees are folders of this machine, and this session works in ${far.name}.` };
   if (args.verb === 'new')
     return session.activity.occupy('/worktree new', (signal) => moveToNew(session, args.name, signal));
 

@@ -19,7 +19,7 @@ export interface JsonDocument {
 
 /** Undefined if there is no such file. Never throws. */
 export function readJsonDocument(path: string): JsonDocument | undefined {
-  const broken = (problem: Problem) => ({ path, value: {}, broken: problem, lineOf: () => undefined });
+  const broken = (problem: Problem) => brokenAt(path, problem);
   let text: string;
   try {
     if (!lstatSync(path, { throwIfNoEntry: false })) return undefined;
@@ -30,6 +30,12 @@ export function readJsonDocument(path: string): JsonDocument | undefined {
     const cause = codeOf(error) ?? messageOf(error);
     return cause === 'ENOTDIR' ? undefined : broken({ reason: `cannot be read (${cause})` });
   }
+  return parseJsonDocument(path, text);
+}
+
+const brokenAt = (path: string, problem: Problem) => ({ path, value: {}, broken: problem, lineOf: () => undefined });
+
+export function parseJsonDocument(path: string, text: string): JsonDocument {
   const lineAt = (offset?: number) => (offset === undefined ? undefined : text.slice(0, offset).split('\n').length);
   const value = text.trim() ? jsonIn(text) : {};
   if (isRecord(value)) {
@@ -41,5 +47,8 @@ export function readJsonDocument(path: string): JsonDocument | undefined {
   parseTree(text, errors, { disallowComments: true });
   const [first] = errors;
   const cause = first ? printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&') : 'Object Expected';
-  return { ...broken({ line: lineAt(first?.offset ?? 0), reason: `not valid JSON (${cause.toLowerCase()})` }), text };
+  return {
+    ...brokenAt(path, { line: lineAt(first?.offset ?? 0), reason: `not valid JSON (${cause.toLowerCase()})` }),
+    text,
+  };
 }

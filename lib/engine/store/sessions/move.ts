@@ -24,11 +24,13 @@ export function moveSession(folder: string, id: string, cwd: string): Promise<vo
     const at = Date.now();
     const change: Entry = { id: newId(), parent: entries.at(-1)?.id ?? null, at, type: 'cwd', path: cwd };
     const note: Entry = { id: newId(), parent: change.id, at, type: 'note', text };
+    // The folder in which it works is then another machine's, and has not moved.
+    const isFar = entries.findLast((entry) => entry.type === 'place')?.place !== undefined;
     const lineOf = (record: object) => Buffer.from(`${JSON.stringify(record)}\n`);
     const first = lineOf({ ...header, cwd, folder_id: folderIdOf(cwd) });
     const rest = bytes.subarray(bytes.indexOf(0x0a) + 1);
     const ending = Buffer.from(bytes.at(-1) === 0x0a ? '' : '\n');
-    await writeAtomically(path, Buffer.concat([first, rest, ending, lineOf(change), lineOf(note)]));
+    await writeAtomically(path, Buffer.concat([first, rest, ending, ...(isFar ? [] : [lineOf(change), lineOf(note)])]));
   };
   return withLock(`${path}.lock`, move, { patienceMs: 0 });
 }

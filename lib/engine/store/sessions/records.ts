@@ -154,6 +154,8 @@ export const Entry = z.discriminatedUnion('type', [
   /** Files may change from here on. The checkpoint, if one could be taken, has this entry's id. */
   z.object({ ...linked, type: z.literal('checkpoint') }),
   z.object({ ...linked, type: z.literal('cwd'), path: z.string() }),
+  /** The host or container in which its calls run, on every branch. Without one, it is this machine. */
+  z.object({ ...linked, type: z.literal('place'), place: z.string().optional() }),
   /** All the variables that carry over from here on. */
   z.object({ ...linked, type: z.literal('variables'), variables: z.array(CarriedVariable) }),
   z.object({ ...linked, type: z.literal('model'), model: z.string(), provider: z.string().optional() }),

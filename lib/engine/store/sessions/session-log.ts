@@ -36,7 +36,7 @@ const NOT_COPIED = new Set<Entry['type']>([
   'standing',
 ]);
 // The latest of each holds for the whole session, even if the turn before it was taken back.
-const CHOICES: Entry['type'][] = ['permissions', 'toolsets', 'skills', 'model', 'tuning'];
+const CHOICES: Entry['type'][] = ['permissions', 'toolsets', 'skills', 'model', 'tuning', 'place'];
 const RETRY_MS = 2000;
 
 export const sessionFile = (folder: string, id: string) => `${folder}/${id}.jsonl`;

@@ -1,3 +1,5 @@
+import { globMatcher } from '../../workspace/ripgrep.js';
+
 export interface GlobFilter {
   /** For ripgrep. */
   flags: string[];
@@ -15,17 +17,5 @@ export async function globFilter(glob: string, mayUseType: boolean): Promise<Glo
   const fitsType = mayUseType && name !== '' && !name.includes(':') && !/\{[^}]*\//.test(glob);
   const flags = fitsType ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];
   if (fitsType && name === glob) return { flags, accepts: () => true };
-  return { flags, accepts: await matcherOf(glob) };
-}
-
-async function matcherOf(glob: string): Promise<(path: string) => boolean> {
-  const { default: picomatch } = await import('picomatch/posix.js');
-  // To ripgrep, round brackets and bars are plain characters, as in app/(shop)/*.tsx.
-  const plain = glob.replace(/\\.|[()|"]/gs, (piece) => (piece.length > 1 ? piece : `\\${piece}`));
-  const whole = glob.includes('/') ? plain.replace(/^\//, '').replace(/\/$/, '/**') : `**/${plain}`;
-  try {
-    return picomatch(whole, { dot: true, posix: true, strictBrackets: true, flags: 's' });
-  } catch (cause) {
-    throw new Error(`"${glob}" is not a valid glob. Check its brackets and braces.`, { cause });
-  }
+  return { flags, accepts: await globMatcher(glob) };
 }

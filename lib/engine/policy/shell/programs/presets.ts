@@ -103,7 +103,7 @@ function keepsToWorkspace(command: Command, survey: Survey): boolean {
   const { name, args, cwd } = command;
   const { places } = survey;
   const parsed = parseOptions(args, FILE_OPTIONS.get(name) ?? spec(''));
-  const files = name === 'sed' ? filesOfSed(args, parsed) : parsed.operands;
+  const files = name === 'sed' ? filesOfSed(args, parsed, survey.situation.platform) : parsed.operands;
   if (parsed.problem || !files) return false;
   const isOrdinary = (path: string) => places.inWorkspace(path) && !places.protection(path);
   return files.every((file) => {
@@ -125,11 +125,15 @@ function keepsToWorkspace(command: Command, survey: Survey): boolean {
 }
 
 /** Undefined unless it edits them in place, by a script that touches nothing else. */
-function filesOfSed(args: Arg[], parsed: ReturnType<typeof parseOptions>): Arg[] | undefined {
+function filesOfSed(
+  args: Arg[],
+  parsed: ReturnType<typeof parseOptions>,
+  platform: string = process.platform,
+): Arg[] | undefined {
   const bare = args.findIndex(({ value }) => /^-[a-zA-Z]*i$/.test(value));
   // On macOS the next word is the suffix of the backup.
   const suffix = bare >= 0 && args[bare + 1]?.value === '' ? args[bare + 1] : undefined;
-  if (!has(parsed, '-i', '--in-place') || (process.platform === 'darwin' && bare >= 0 && !suffix)) return undefined;
+  if (!has(parsed, '-i', '--in-place') || (platform === 'darwin' && bare >= 0 && !suffix)) return undefined;
   if (!valuesFor(parsed, '-i', '--in-place').every(({ value }) => /^\.(bak|orig|tmp)$/.test(value))) return undefined;
   const operands = parsed.operands.filter((arg) => arg !== suffix);
   const given = valuesFor(parsed, '-e', '--expression');

@@ -6,7 +6,7 @@ import { isFolder, realPaths } from '../places.js';
 import { hooksIn, repositoryAt } from './repository.js';
 
 const MOST_REMEMBERED = 500;
-const POINTS_ELSEWHERE = /hookspath|\[\s*include/i;
+export const POINTS_ELSEWHERE = /hookspath|\[\s*include/i;
 
 const known = new Map<string, { watched: string[]; stamp: string | undefined; paths: string[] }>();
 
