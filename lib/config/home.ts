@@ -37,6 +37,7 @@ export function homeAt(root: string) {
     snapshots: join(own, 'snapshots'),
     decisions: join(own, 'decisions.jsonl'),
     checkpoints: join(own, 'checkpoints'),
+    containers: join(own, 'containers'),
     cron: join(own, 'cron'),
     log: join(own, 'logs', 'agent.log'),
   };

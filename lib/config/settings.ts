@@ -2,6 +2,7 @@
 import type * as z from 'zod';
 import { APPROVAL_SETTINGS } from './settings/topics/approvals.js';
 import { BACKGROUND_SETTINGS } from './settings/topics/background.js';
+import { CONTAINER_SETTINGS } from './settings/topics/containers.js';
 import { CONTEXT_SETTINGS } from './settings/topics/context.js';
 import { GUARDRAIL_SETTINGS } from './settings/topics/guardrails.js';
 import { MODEL_SETTINGS } from './settings/topics/models.js';
@@ -16,6 +17,7 @@ export const SETTING_TOPICS = {
   'Approvals and checkpoints': APPROVAL_SETTINGS,
   'Context, memory and skills': CONTEXT_SETTINGS,
   'Tools, servers, hooks and plugins': TOOL_SETTINGS,
+  'Containers, with terminal.backend: docker': CONTAINER_SETTINGS,
   'Calls that go round in circles': GUARDRAIL_SETTINGS,
   'The screen': SCREEN_SETTINGS,
   'Background work': BACKGROUND_SETTINGS,
@@ -26,6 +28,7 @@ export const SETTINGS = {
   ...APPROVAL_SETTINGS,
   ...CONTEXT_SETTINGS,
   ...TOOL_SETTINGS,
+  ...CONTAINER_SETTINGS,
   ...GUARDRAIL_SETTINGS,
   ...SCREEN_SETTINGS,
   ...BACKGROUND_SETTINGS,

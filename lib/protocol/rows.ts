@@ -35,6 +35,8 @@ export const Row = z.object({
   since: z.number(),
   wants: Wanted.optional(),
   cwd: z.string(),
+  /** The host or container where its commands run. */
+  place: z.string().optional(),
   /** The repository's main folder, which all its worktrees share. Outside git, `cwd`. */
   project: z.string(),
   branch: z.string().nullable(),

@@ -62,6 +62,8 @@ export const ApprovalRequest = z.object({
   /** The command of the process that an `input` goes to. */
   process: z.string().optional(),
   cwd: z.string(),
+  /** The host or container that it would act in. Without one, it is the engine's machine. */
+  place: z.string().optional(),
   /** Why it asks, a reason on each line. */
   description: z.string(),
   /** The same, gravest first, less those that only repeat the call. */
@@ -189,8 +191,10 @@ export const SessionInfo = z.object({
   fast: z.boolean().optional(),
   show_reasoning: z.boolean().optional(),
   reasoning_full: z.boolean().optional(),
-  /** The workspace. */
+  /** The workspace, or with `place` the session's folder on the engine's machine. */
   cwd: z.string(),
+  /** The host or container where its commands run and its files lie, such as `ssh ann@build`. */
+  place: z.string().optional(),
   mode: Mode,
   /** What switched asking off, in words such as `--yolo`. Programs go by `bypass_source`. */
   bypass: z.string().nullable(),

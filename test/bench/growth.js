@@ -7,7 +7,9 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { parse, stringify } from 'yaml';
 import { Connection } from '#lib/client/connection.js';
+import { startPodman } from '../support/container.js';
 import { writeFiles } from '../support/scratch.js';
 import { startSshd } from '../support/sshd.js';
 import { until } from '../support/wait.js';
@@ -34,6 +36,9 @@ export const GROWTH_TARGETS = {
   'Over ssh: added to a trivial command, ms': { most: 50 },
   'Over ssh: added to one that may change files, ms': { most: 50 },
   'Over ssh: a file read, ms': { most: 50 },
+  'In a container: added to a trivial command, ms': { most: 50 },
+  'In a container: added to one that may change files, ms': { most: 50 },
+  'In a container: a file read, ms': { most: 50 },
   'The sandbox adds to a trivial command, ms': { most: 30 },
   "An idle session's sandbox, MB": { most: 10 },
   '2,000 turns: added descriptors': { most: 0 },
@@ -152,6 +157,39 @@ function bareCommands(env) {
   });
 }
 
+/** `terminal` takes the place of that section of the lived-in settings. */
+async function workElsewhere(stage, place, terminal, variables) {
+  const { model, env, project } = stage;
+  const usual = { ...env };
+  const settings = parse(readFileSync(join(stage.home, '.hermes/config.yaml'), 'utf8'));
+  Object.assign(env, variables, { HERMES_HOME: mkdtempSync(join(env.TMPDIR, 'hermes-')), HERMES_YOLO_MODE: '1' });
+  writeFiles(env.HERMES_HOME, { 'config.yaml': stringify({ ...settings, terminal }) });
+  writeFiles(project, Object.fromEntries(range(20).map((index) => [`far-${index}.txt`, 'text\n'])));
+  try {
+    const screen = await settled(stage);
+    const calls = [
+      ...range(20).map((index) => ({ tool: 'terminal', input: { command: `echo ${index}` } })),
+      ...range(20).map((index) => ({ tool: 'terminal', input: { command: `: >>far-${index}.txt` } })),
+      ...range(20).map((index) => ({ tool: 'read_file', input: { path: `far-${index}.txt` } })),
+    ];
+    const delays = [];
+    model.afterTool = () => calls[delays.push(performance.now() - model.endedAt)] ?? { deltas: [LAST_WORD] };
+    await screen.send('work there', model, () => calls[0]);
+    await screen.shows(LAST_WORD);
+    if (!screen.text.includes('far-19.txt') || /failed|denied|checkpoint/.test(screen.text))
+      throw new Error(screen.text);
+    const bare = median(bareCommands(env));
+    return {
+      [`${place}: added to a trivial command, ms`]: median(delays.slice(0, 20)) - bare,
+      [`${place}: added to one that may change files, ms`]: median(delays.slice(20, 40)) - bare,
+      [`${place}: a file read, ms`]: median(delays.slice(40)),
+    };
+  } finally {
+    for (const name of Object.keys(env)) delete env[name];
+    Object.assign(env, usual);
+  }
+}
+
 export const GROWTH = {
   async history(stage) {
     writeFiles(sessionsOf(stage), { 'long.jsonl': storedSession('long', stage.project, 10_000) });
@@ -227,39 +265,18 @@ export const GROWTH = {
   },
 
   async remote(stage) {
-    const { model, env, project } = stage;
-    const root = mkdtempSync(join(env.TMPDIR, 'host-'));
-    const usual = { ...env };
-    const ssh = await startSshd({ teardown() {} }, root);
-    Object.assign(env, { PATH: `${ssh}:${env.PATH}`, TERMINAL_SSH_HOST: 'far', HERMES_YOLO_MODE: '1' });
-    // The lived-in settings name the local backend and its folder.
-    env.HERMES_HOME = join(root, 'hermes');
-    const settings = readFileSync(join(stage.home, '.hermes/config.yaml'), 'utf8');
-    writeFiles(env.HERMES_HOME, {
-      'config.yaml': settings.replace('backend: local', 'backend: ssh').replace('cwd: .', `cwd: ${project}`),
-    });
-    writeFiles(project, Object.fromEntries(range(20).map((index) => [`far-${index}.txt`, 'text\n'])));
+    const { env, project } = stage;
+    const endings = [];
+    const t = { teardown: (end) => endings.push(end) };
     try {
-      const screen = await settled(stage);
-      const calls = [
-        ...range(20).map((index) => ({ tool: 'terminal', input: { command: `echo ${index}` } })),
-        ...range(20).map((index) => ({ tool: 'terminal', input: { command: `: >>far-${index}.txt` } })),
-        ...range(20).map((index) => ({ tool: 'read_file', input: { path: `far-${index}.txt` } })),
-      ];
-      const delays = [];
-      model.afterTool = () => calls[delays.push(performance.now() - model.endedAt)] ?? { deltas: [LAST_WORD] };
-      await screen.send('work there', model, () => calls[0]);
-      await screen.shows(LAST_WORD);
-      if (!screen.text.includes('far-19.txt') || /failed|denied/.test(screen.text)) throw new Error(screen.text);
-      const bare = median(bareCommands(env));
-      return {
-        'Over ssh: added to a trivial command, ms': median(delays.slice(0, 20)) - bare,
-        'Over ssh: added to one that may change files, ms': median(delays.slice(20, 40)) - bare,
-        'Over ssh: a file read, ms': median(delays.slice(40)),
-      };
+      const ssh = await startSshd(t, mkdtempSync(join(env.TMPDIR, 'host-')));
+      const onHost = { PATH: `${ssh}:${env.PATH}`, TERMINAL_SSH_HOST: 'far' };
+      const figures = await workElsewhere(stage, 'Over ssh', { backend: 'ssh', cwd: project }, onHost);
+      const pod = startPodman(t);
+      const boxed = { backend: 'docker', docker_image: pod.image, docker_mount_cwd_to_workspace: true };
+      return { ...figures, ...(await workElsewhere(stage, 'In a container', boxed, pod.env)) };
     } finally {
-      for (const name of Object.keys(env)) delete env[name];
-      Object.assign(env, usual);
+      for (const end of endings) await end();
     }
   },
 

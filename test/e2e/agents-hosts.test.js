@@ -63,7 +63,7 @@ t.test('sessions of another machine are listed, answered and opened', NEEDS_SSHD
   t.ok(far.has('one'));
 
   await open(app, 'Far task');
-  await app.sees(/manual · (far:|…)/);
+  await app.sees('manual · far');
   await app.ask('more');
   await app.approve('$ touch two');
   await app.sees('Far again.');
@@ -100,7 +100,7 @@ t.test('a host that hangs or goes away is marked, holds up nothing, and comes ba
   await app.sees('Far is done.');
 
   await open(app, 'Far task');
-  await app.sees('Far is done.', /manual · (far:|…)/);
+  await app.sees('Far is done.', 'manual · far');
   cut('SIGKILL');
   await app.sees('The connection to far is lost');
   await app.ask('more');

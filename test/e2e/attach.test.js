@@ -96,7 +96,7 @@ t.test('attach --ssh shows here what runs there', NEEDS_SSHD, async (t) => {
 
   const app = await launch(t, local, { args: ['attach', '--ssh', 'far', '--remote-command', remote], env });
   await app.approve('touch marker');
-  await app.sees('All done.', 'far:');
+  await app.sees('All done.', 'manual · far');
   t.ok(world.has('marker'));
   t.equal(await app.quit(), 0);
   await app.sees('hermes-tui attach --ssh far');

@@ -84,7 +84,7 @@ t.test("policy goes by the host's files, links, home and PATH", NEEDS_HOST, asyn
     '.hermes/config.yaml': 'approvals: {deny: ["head *"], allow: ["touch *"]}',
     '.claude/settings.json': '{"permissions": {"deny": ["Bash(tail:*)"]}}',
   };
-  const { world, host, judge, verdictOn, use } = await openHost(
+  const { world, host, session, judge, verdictOn, use } = await openHost(
     t,
     { files, home: { '.ssh/config': '', '.profile': 'PATH=$HOME/../project/bin:$PATH' } },
     { ...settings('approvals: {mode: smart, deny: ["read(private/**)"]}'), files: { notes: 'an ordinary file here' } },
@@ -103,7 +103,8 @@ t.test("policy goes by the host's files, links, home and PATH", NEEDS_HOST, asyn
   t.equal(await judge('grep -r --exclude-dir=private word .'), 'succeeded');
   t.equal((await use('search_files', { pattern: 'word' })).text, 'plain.txt\n1:word');
   t.match(await judge('touch new'), /touch/, 'there is no sandbox, and what a far project allows counts for nothing');
-  t.match(await verdictOn('write_file', { path: 'new', content: '' }), '/undo could not take this back');
+  t.equal(await verdictOn('write_file', { path: 'new', content: '' }), 'succeeded', 'an edit can be taken back');
+  await session.command('/undo --yes');
   t.notOk(host.has('new'));
 });
 

@@ -1,4 +1,6 @@
 // Every kind of workspace, for the tests that hold in all of them.
+import { join } from 'node:path';
+import { NEEDS_PODMAN, startPodman } from './container.js';
 import { addHost, NEEDS_BARE_HOST } from './host.js';
 import { onLinux } from './sandbox.js';
 import { writeFiles } from './scratch.js';
@@ -19,6 +21,14 @@ export const PLACES = {
     options: NEEDS_BARE_HOST,
     params: { yolo: true },
     setUp: async (t, world) => ({ folder: (await addHost(t, world, { isBare: true })).project }),
+  },
+  'a container with only busybox and bash': {
+    options: NEEDS_PODMAN,
+    params: { yolo: true },
+    setUp(t, world) {
+      Object.assign(world.env, startPodman(t).env);
+      return { folder: join(world.hermesHome, 'tui/containers/workspace') };
+    },
   },
 };
 

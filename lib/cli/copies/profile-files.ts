@@ -10,7 +10,7 @@ import { causeOf, type Note } from './notes.js';
 /** Sessions come last, so they are what an archive lacks if it cannot hold all. */
 const PARTS = ['config.yaml', '.env', 'SOUL.md', 'agents', 'memories', 'skill-bundles', 'skills', 'tui'];
 const OTHER_PROFILES = ['profiles', 'active_profile'];
-const NOT_COPIED = /^tui\/(checkpoints|quarantine|snapshots|logs|drafts|history[^/]*)$/;
+const NOT_COPIED = /^tui\/(checkpoints|containers|quarantine|snapshots|logs|drafts|history[^/]*)$/;
 /** Our own locks, caches and half-written files. */
 const PASSING = [
   /^tui\/(sockets|rows|baselines|installs\.json|gateway\.sock|mcp-catalogs|sandbox-caches|config\.cache|screen-settings\.json|export\.json|install-\w+|cron\/ticker-.*)$/,

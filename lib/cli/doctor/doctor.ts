@@ -15,6 +15,7 @@ import { messageOf } from '../../base/errors.js';
 import { redact } from '../../base/secrets/redact.js';
 import { oneLine } from '../../base/sanitize.js';
 import { checkHermes } from './hermes.js';
+import { checkBackend } from './backend.js';
 import { checkHome, checkSandbox } from './machine.js';
 import { checkModel } from './model.js';
 import { checkProject } from './project.js';
@@ -35,7 +36,9 @@ export async function doctor({ model, provider }: ModelSpec): Promise<number> {
     checkHermes(config.home),
     checkSandbox(),
     // With the defaults in place of a broken file, these would try an endpoint that the user never chose.
-    ...(isReadable ? [checkProject(config), checkModel(config, { model, provider }), checkServers(config)] : []),
+    ...(isReadable
+      ? [checkProject(config), checkModel(config, { model, provider }), checkBackend(config), checkServers(config)]
+      : []),
   ];
   let hasFailed = false;
   for (const check of checks) {

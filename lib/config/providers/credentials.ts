@@ -102,6 +102,18 @@ export function environmentForCommands(
   return Object.fromEntries([...kept, ...passed]) as NodeJS.ProcessEnv;
 }
 
+/** For what leaves this machine, where `terminal.env_passthrough` makes no exception. */
+export function withoutProviderKeys(
+  { env, shellEnv, settings }: Config,
+  variables: NodeJS.ProcessEnv,
+): NodeJS.ProcessEnv {
+  const strict = { ...settings, 'terminal.env_passthrough': [] };
+  // .env may have replaced a key that the shell has under the same name.
+  const without = (known: NodeJS.ProcessEnv, given: NodeJS.ProcessEnv) =>
+    environmentForCommands({ env: known, shellEnv, settings: strict }, [], given);
+  return without(shellEnv, without(env, variables));
+}
+
 /** For every hint, so that none has a key typed on a command line. */
 export const howToSaveKey = (variable = 'NAME_API_KEY') =>
   `run "hermes-tui config set ${variable}", which asks for it without showing it`;

@@ -4,6 +4,7 @@ import { ConfigError } from '../config-error.js';
 import { flawInGuard, isGuardingList, misplacedGuard } from './guards.js';
 import { isHarmless } from './harmless.js';
 import { DEFAULT_SETTINGS, type Setting, SETTINGS, type Settings } from '../settings.js';
+import { CONTAINER_SETTINGS } from './topics/containers.js';
 
 const PLACEHOLDER = /\$\{(?:env:)?([A-Za-z_]\w*)\}/g;
 // The one section that may be a plain value instead.
@@ -72,7 +73,8 @@ export function settingsIn(
     try {
       settings[key] = read(key, setting);
     } catch (error) {
-      if (!onOddValue || !isHarmless(key)) throw error;
+      const isUnused = key in CONTAINER_SETTINGS && settings['terminal.backend'] !== 'docker';
+      if (!onOddValue || !(isUnused || isHarmless(key))) throw error;
       onOddValue(key, error);
     }
   }

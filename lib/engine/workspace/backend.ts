@@ -21,5 +21,9 @@ async function loadWayIn(config: Config): Promise<((parts: WorkspaceParts) => Tr
       const { SshTransport } = await import('./far/ssh.js');
       return () => new SshTransport(config);
     }
+    case 'docker': {
+      const { ContainerTransport } = await import('./far/container/transport.js');
+      return (parts) => new ContainerTransport(config, parts);
+    }
   }
 }

@@ -2,6 +2,7 @@
 import type { Files } from '../policy/situation.js';
 import type { Git, GitPlace } from '../process/git.js';
 import type { PipedResult, runPiped } from '../process/piped.js';
+import type { FarDisk } from '../store/checkpoints/far-disk.js';
 import type { Mount } from './far/transport.js';
 import type { FolderEntry, WorkspaceFiles } from './files.js';
 import type { OnRecord, RipgrepRequest } from './ripgrep.js';
@@ -13,6 +14,8 @@ export interface WorkspaceParts {
   /** The session's folder on this machine. */
   launchFolder: string;
   warn: (text: string) => void;
+  /** Tells of progress. */
+  inform: (text: string) => void;
   /** Aborts at the session's next interrupt. */
   interrupted: () => AbortSignal;
   /** The far side has been reached. */
@@ -53,6 +56,8 @@ export interface FarSide {
   readonly id: string;
   /** Known once it is open. */
   readonly mounts: readonly Mount[];
+  /** For checkpoints. Known once it is open. */
+  readonly disk: FarDisk;
   /** False before it is open, and from the loss of the link until the next call. */
   readonly isLinked: boolean;
   /** Where long output is kept there, which any call may read. */

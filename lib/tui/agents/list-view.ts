@@ -35,12 +35,13 @@ function age(ms: number): string {
 }
 
 /** What sets it apart from a chat in this project. */
-export function tagsOf({ agents, session }: State, { id, kind, work_id, project, host }: Work): string[] {
+export function tagsOf({ agents, session }: State, { id, kind, work_id, project, host, place }: Work): string[] {
   const named = { chat: '', detached: '', task: 'bg', card: `card ${work_id ?? ''}`, cron: 'cron' }[kind];
   const tags = [
     host ?? '',
     id === session?.id ? 'here' : '',
     named,
+    place ?? '',
     !host && project === agents.project ? '' : basename(project),
   ];
   return tags.map((tag) => oneLine(tag).trim()).filter(Boolean);

@@ -37,8 +37,8 @@ function nextSteps(state: State, row: Work): Row[] {
   ];
 }
 
-const placeOf = ({ host, branch, cwd }: Work, home: string) =>
-  host ? `${host}:${branch ?? cwd}` : (branch ?? withTilde(cwd, home));
+const placeOf = ({ host, place, branch, cwd }: Work, home: string) =>
+  [host, place, branch ?? (place ? '' : host ? cwd : withTilde(cwd, home))].filter(Boolean).join(' · ');
 
 function tailPane(state: State, row: Work, area: Area, hasPopup: boolean): Pane {
   const guest = guestOf(state);

@@ -43,10 +43,13 @@ export class Narrator {
     } = state;
     const lines: string[] = [];
     if (session && session.id !== this.sessionId) {
-      const { model, cwd, mode, bypass, demo } = session.info;
+      const { model, cwd, place, mode, bypass, demo } = session.info;
+      const where = `${place ?? cwd}${state.remoteHost ? ` on ${state.remoteHost}` : ''}`;
       const asking = bypass ? `${mode} mode, asking switched off by ${bypass}` : `${mode} mode`;
       lines.push(
-        oneLine(`hermes-tui: ${demo ? 'scripted demo' : model}, ${asking}, in ${cwd}. /help lists commands and keys.`),
+        oneLine(
+          `hermes-tui: ${demo ? 'scripted demo' : model}, ${asking}, in ${where}. /help lists commands and keys.`,
+        ),
       );
       this.sessionId = session.id;
       this.told.clear();

@@ -1,4 +1,5 @@
 // A request in words: all of what is asked, and every way to answer it.
+import { whereIs } from '../views/place.js';
 import { oneLine, reveal } from '../../base/sanitize.js';
 import type { ApprovalRequest, Prompt, Question } from '../../protocol/shapes.js';
 import { keyFor } from '../input/keymap.js';
@@ -28,7 +29,9 @@ function approvalLines(request: ApprovalRequest, host?: string): string[] {
   const place = calls > 1 ? `, call ${calls - callsAfter(request)} of ${calls}` : '';
   return [
     `Approval needed${place}${destructive ? ', destructive' : ''}: ${TITLES[action]}`,
-    reveal(`Asked by ${asker}, with ${tool}, in ${host ? `${host}:` : ''}${cwd}`).replaceAll('\n', ' '),
+    reveal(
+      `Asked by ${asker}, with ${tool}, in ${(host ?? request.place) ? whereIs(request, host, '') : cwd}`,
+    ).replaceAll('\n', ' '),
     ...reasonsInWords(request).map(({ words, isGrave }) => `${isGrave ? 'Warning' : 'Why'}: ${words}`),
     ...(process
       ? ['The program:', ...quoted(process), `The keys${command.endsWith('\n') ? ', then Enter' : ''}:`]

@@ -22,9 +22,9 @@ export const TOOL_SETTINGS = {
       .string()
       .trim()
       .toLowerCase()
-      .pipe(z.enum(['local', 'ssh'])),
+      .pipe(z.enum(['local', 'ssh', 'docker'])),
     expects:
-      'local or ssh, since there is no other here. To run commands on this machine, set terminal.backend to local; if Hermes needs its backend, use another HERMES_HOME',
+      'local, ssh or docker, since there is no other here. To run commands on this machine, set terminal.backend to local; if Hermes needs its backend, use another HERMES_HOME',
     fallback: 'local' as const,
     aliases: ['terminal.env_type'],
     variable: fromHermes('TERMINAL_ENV'),
@@ -34,7 +34,8 @@ export const TOOL_SETTINGS = {
     ...TEXT,
     fallback: '.',
     variable: fromHermes('TERMINAL_CWD'),
-    summary: 'The folder on a host where work starts, from its home; else TERMINAL_CWD. The local backend ignores it.',
+    summary:
+      'Where work starts, from the home on a host and from /workspace in a container; else TERMINAL_CWD. The local backend ignores it.',
   },
   'terminal.ssh_host': {
     ...TEXT,

@@ -209,7 +209,7 @@ export class Gate {
     const { prompts, config } = this.parts;
     const request = approvalRequest(proposal, verdict, config.settings['approvals.timeout']);
     const settlement = await prompts.approve(
-      { ...request, ...marks },
+      { ...request, ...this.parts.permissions.placeOf(request.tool), ...marks },
       signal,
       prepared?.texts && proposedText(prepared),
     );

@@ -159,6 +159,13 @@ export class Permissions {
     return !this.bypassSource && this.project.claudePermissions.findLast(counts)?.file.plans === true;
   }
 
+  /** Where a tool acts, if the session works on a far side. */
+  placeOf(tool: string): { place?: string; cwd?: string } {
+    const { far } = this.workspace;
+    if (!far) return {};
+    return WORKSPACE_TOOLS.test(tool) ? { place: far.name } : { cwd: this.launchFolder };
+  }
+
   addFolder(named: string, from: string): string {
     const { far } = this.workspace;
     if (far)

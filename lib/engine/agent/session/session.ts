@@ -68,6 +68,7 @@ export class Session {
       sessionId: this.id,
       launchFolder: log.header.cwd,
       warn,
+      inform: (text) => notify('info', text),
       interrupted: () => this.activity.untilInterrupted,
       onOpen: () => notePlace(log, this.workspace.far?.id),
     }));
@@ -98,6 +99,7 @@ export class Session {
     const checkpoints = (this.checkpoints = new TurnCheckpoints(
       services,
       () => permissions.takesCheckpoints,
+      workspace,
       log,
       notify,
       signal,
@@ -198,6 +200,7 @@ export class Session {
         model: this.model.id,
         ...this.model.info,
         cwd: header.cwd,
+        place: this.workspace.far?.name,
         mode: this.permissions.mode,
         bypass: this.permissions.bypass,
         bypass_source: this.permissions.bypassSource,
@@ -345,8 +348,8 @@ export class Session {
 
   private get footer(): string | undefined {
     if (!this.services.config.settings['display.runtime_footer.enabled']) return undefined;
-    const { model, context_tokens, context_window, cwd } = this.state.info;
-    return `${model} · ${Math.round((100 * context_tokens) / context_window)}% context · ${cwd}`;
+    const { model, context_tokens, context_window, cwd, place } = this.state.info;
+    return `${model} · ${Math.round((100 * context_tokens) / context_window)}% context · ${place ?? cwd}`;
   }
 
   private offerTurn(): void {

@@ -202,6 +202,7 @@ export class Agent {
       await refreshConfig();
       await this.shared.workspace.open(signal);
       await this.shared.permissions.readFarRules();
+      await this.shared.checkpoints.forewarn(signal);
       await prepare?.();
       const parts = { log, feed, notify, meter, compactor, systemPrompt, tools, hook, publishState, deliverNews };
       const requests = new TurnRequests(parts, model, signal);

@@ -6,6 +6,7 @@ import type { Recorder, Replacement } from '../../store/checkpoints/recorder.js'
 import type { CheckpointStore } from '../../store/checkpoints/store.js';
 import { newId } from '../../store/sessions/records.js';
 import type { SessionLog } from '../../store/sessions/session-log.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import { lastEntry } from '../conversation.js';
 import type { Notify } from '../feed.js';
 import type { Services } from '../services.js';
@@ -37,6 +38,7 @@ export class TurnCheckpoints {
   private open: { id: string; label: string; recorder?: Promise<Recorder> } | undefined;
   /** The records of earlier turns, until they are whole. It never rejects. */
   private closing: Promise<unknown> = Promise.resolve();
+  private isForewarned = false;
   private isPruning = false;
   private loaded: CheckpointStore | undefined;
   private lastWarning: string | undefined;
@@ -46,6 +48,7 @@ export class TurnCheckpoints {
   constructor(
     private readonly services: Services,
     private readonly isOn: () => boolean,
+    private readonly workspace: Workspace,
     private readonly log: SessionLog,
     private readonly notify: Notify,
     private readonly lifetime: AbortSignal,
@@ -54,7 +57,20 @@ export class TurnCheckpoints {
   ) {}
 
   forTask(title: string): TurnCheckpoints {
-    return new TurnCheckpoints(this.services, this.isOn, this.log, this.notify, this.lifetime, title);
+    const { services, isOn, workspace, log, notify, lifetime } = this;
+    return new TurnCheckpoints(services, isOn, workspace, log, notify, lifetime, title);
+  }
+
+  /** Call once the workspace is open. Says, once, if its commands will have no checkpoint. */
+  async forewarn(signal: AbortSignal): Promise<void> {
+    const disk = this.workspace.far?.disk;
+    if (!disk || disk.mountedAt || this.isForewarned || !this.isOn()) return;
+    const { hasGit, lacksGit } = await import('../../store/checkpoints/far-snapshots.js');
+    const canTakeBack = await hasGit(disk, signal);
+    this.isForewarned = true;
+    if (canTakeBack) return;
+    this.lastWarning = lacksGit(disk);
+    this.notify('warning', `/undo cannot take back what commands change, since ${this.lastWarning}. It can for edits.`);
   }
 
   /** Resolves with the reason why an edit could not be taken back, if there is one. */
@@ -154,8 +170,6 @@ export class TurnCheckpoints {
       this.open = { id, label: clipEnd(oneLine(label ?? request?.display ?? request?.text ?? ''), MAX_LABEL) };
     }
     if (!this.isOn()) throw new Error(SWITCHED_OFF);
-    const place = lastEntry(log.entries, 'place')?.place;
-    if (place) throw new Error(`no checkpoint is kept in ${place}`);
     const { open } = this;
     open.recorder ??= Promise.all([import('../../store/checkpoints/recorder.js'), this.load()])
       .then(([{ Recorder }, store]) =>
@@ -171,9 +185,12 @@ export class TurnCheckpoints {
   private async load(): Promise<CheckpointStore> {
     const { CheckpointStore } = await import('../../store/checkpoints/store.js');
     const { config } = this.services;
-    const { cwd } = this.log.header;
-    if (this.loaded?.workspace !== cwd)
-      this.loaded = await CheckpointStore.open(config.home, cwd, () => config.settings);
+    await this.workspace.open();
+    const far = this.workspace.far?.disk;
+    const folder = far ? (far.mountedAt ?? far.root + far.folder) : this.log.header.cwd;
+    if (this.loaded?.workspace !== folder)
+      this.loaded = await CheckpointStore.open(config.home, folder, () => config.settings);
+    this.loaded.far = far;
     return this.loaded;
   }
 

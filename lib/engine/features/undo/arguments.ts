@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { badArguments, RequestError } from '../../../protocol/errors.js';
 import { type CommandName, misuse } from '../../../protocol/commands.js';
@@ -6,21 +5,27 @@ import { messageOf } from '../../../base/errors.js';
 import { isWithin } from '../../../base/paths.js';
 import { toBytes } from '../../process/git.js';
 import type { CommandHandler } from '../../commands/command.js';
+import type { CheckpointStore } from '../../store/checkpoints/store.js';
+import type { Workspace } from '../../workspace/workspace.js';
+
+const folderOf = ({ far, workspace }: CheckpointStore) => far?.folder ?? workspace;
 
 /** A test for being one of these files, or in one of these folders. With none named, all pass. */
-export function pathFilter(workspace: string, names: string[]): (path: string) => boolean {
+export function pathFilter(store: CheckpointStore, names: string[]): (path: string) => boolean {
+  const folder = folderOf(store);
   const paths = names.map((name) => {
-    const path = resolve(workspace, name);
-    if (!isWithin(workspace, path)) throw badArguments(`${name} is outside the workspace, ${workspace}.`);
-    return toBytes(path);
+    const path = resolve(folder, name);
+    if (!isWithin(folder, path)) throw badArguments(`${name} is outside the workspace, ${folder}.`);
+    return toBytes(store.pathFor(path));
   });
   return (path) => paths.length === 0 || paths.some((named) => isWithin(named, path));
 }
 
 /** For when nothing was found, where a mistyped path or a revision would pass for an unchanged file. */
-export function requirePaths(workspace: string, names: string[], command: 'diff' | 'rollback'): void {
-  const missing = names.find((name) => !existsSync(resolve(workspace, name)));
-  if (missing) throw misuse(command, '', `There is no file or folder "${missing}" in ${workspace}.`);
+export async function requirePaths({ files, folder }: Workspace, names: string[], command: 'diff' | 'rollback') {
+  for (const name of names)
+    if (!(await files.entryAt(resolve(folder, name))))
+      throw misuse(command, '', `There is no file or folder "${name}" in ${folder}.`);
 }
 
 /** Git and the disk fail in ways that are the user's to mend, not faults of ours. */

@@ -1,14 +1,14 @@
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { badArguments } from '../../../protocol/errors.js';
 import { filtersOff, type Git, projectGit, splitNul } from '../../process/git.js';
 import { type Checkpoint, hasChanges } from '../../store/checkpoints/journal.js';
 import { childOf } from '../../store/checkpoints/paths.js';
 import type { CheckpointStore } from '../../store/checkpoints/store.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import { explainingFailure, pathFilter, requirePaths } from './arguments.js';
+import { FarTree } from './far-tree.js';
 import { asDiff, asStat, joinDiffs, nameOf, showChanges, type ShownFile } from './render.js';
 import { planRestore, showPlan } from './restore.js';
-import { WorkTree } from './work-tree.js';
 
 const MAX_UNTRACKED_BYTES = 4_000_000;
 const MAX_UNTRACKED_READ = 1000;
@@ -19,23 +19,27 @@ const PLAIN = ['--no-color', '--relative', '--src-prefix=a/', '--dst-prefix=b/']
 export const diff = explainingFailure('diff', async ({ args, session, signal }) => {
   const { scope, paths: words = [], stat: isStat } = args;
   const store = await session.checkpoints.store(signal);
-  const isWanted = pathFilter(store.workspace, words);
+  const isWanted = pathFilter(store, words);
 
   if (scope === 'session') {
     const oldest = store.list().findLast((entry) => entry.session === session.id && hasChanges(entry));
     if (!oldest) return 'No checkpoint of this session holds a change.';
     const files = await changesSince(store, oldest, isWanted, signal);
-    if (files.length === 0) requirePaths(store.workspace, words, 'diff');
+    if (files.length === 0) await requirePaths(session.workspace, words, 'diff');
     return isStat ? asStat(files) : asDiff(joinDiffs(files));
   }
 
-  const plain = projectGit(store.workspace, signal);
+  const { workspace } = session;
+  const place = { cwd: workspace.folder, env: { HOME: workspace.home, GIT_LITERAL_PATHSPECS: '1' } };
+  const gitWith = (config?: Record<string, string>) =>
+    store.unmounted ? workspace.git({ ...place, config }, signal) : projectGit(store.workspace, signal, config);
+  const plain = gitWith();
   await plain(['rev-parse', '--show-toplevel']).catch((error: unknown) => {
     if (!/not a git repository/.test(String(error))) throw error;
-    throw badArguments(`${store.workspace} is not in a git repository; /diff session works without one.`);
+    throw badArguments(`${workspace.folder} is not in a git repository; /diff session works without one.`);
   });
-  const git = projectGit(store.workspace, signal, { ...(await filtersOff(plain)), 'diff.autoRefreshIndex': 'false' });
-  const revision = await revisionIn(git, store.workspace, words[0]);
+  const git = gitWith({ ...(await filtersOff(plain)), 'diff.autoRefreshIndex': 'false' });
+  const revision = await revisionIn(git, workspace, words[0]);
   const names = revision ? words.slice(1) : words;
   if (revision?.isRange && scope) throw badArguments(`A range compares two commits, so leave out "${scope}".`);
   const base = revision?.commits ?? (scope === 'all' && (await headOf(git)));
@@ -43,7 +47,7 @@ export const diff = explainingFailure('diff', async ({ args, session, signal }) 
   const format = isStat ? ['--numstat', '-z', '--no-renames'] : [];
   const { output } = await git(['diff', ...RUNS_NOTHING, ...PLAIN, ...format, ...against, '--', ...names]);
   const untracked = scope === 'staged' || revision?.isRange ? [] : await untrackedFiles(git, store, names, signal);
-  if (!output && untracked.length === 0) requirePaths(store.workspace, names, 'diff');
+  if (!output && untracked.length === 0) await requirePaths(session.workspace, names, 'diff');
   if (isStat) return asStat([...splitNul(output).flatMap(parseNumstat), ...untracked]);
   return asDiff(Buffer.from(output, 'latin1').toString() + joinDiffs(untracked));
 });
@@ -59,8 +63,8 @@ export async function changesSince(
 }
 
 /** A commit, or a range such as `main...topic`. A file of that name comes first. */
-async function revisionIn(git: Git, workspace: string, word: string | undefined) {
-  if (!word || word.startsWith('-') || existsSync(resolve(workspace, word))) return undefined;
+async function revisionIn(git: Git, { files, folder }: Workspace, word: string | undefined) {
+  if (!word || word.startsWith('-') || (await files.entryAt(resolve(folder, word)))) return undefined;
   const commitOf = async (name = '') => {
     const args = ['rev-parse', '-q', '--verify', '--end-of-options', `${name || 'HEAD'}^{commit}`];
     return (await git(args, { accept: () => true })).output.trim();
@@ -78,7 +82,10 @@ async function headOf(git: Git): Promise<string> {
 
 async function untrackedFiles(git: Git, store: CheckpointStore, names: string[], signal: AbortSignal) {
   const { output } = await git(['ls-files', '-z', '--others', '--exclude-standard', '--', ...names]);
-  const tree = new WorkTree(store.root, MAX_UNTRACKED_BYTES);
+  const read = splitNul(output)
+    .slice(0, MAX_UNTRACKED_READ)
+    .map((path) => childOf(store.root, path));
+  const tree = await FarTree.load(store, read, MAX_UNTRACKED_BYTES, signal);
   const files: ShownFile[] = [];
   let room = MAX_UNTRACKED_BYTES;
   for (const path of splitNul(output)) {

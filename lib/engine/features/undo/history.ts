@@ -7,6 +7,7 @@ import { isAmong, moved, parentsOf } from '../../store/checkpoints/paths.js';
 import { isOlderThan } from '../../store/checkpoints/scan.js';
 import { CheckpointStore } from '../../store/checkpoints/store.js';
 import { type Entry, identityOf, isHeld, isSame, type Tree } from '../../store/checkpoints/tree.js';
+import { attributeObserved } from './observed.js';
 
 /** An edit whose end is not on record was cut short, or is on its way. */
 const LONGEST_EDIT_MS = 60_000;
@@ -69,10 +70,15 @@ export class Historian {
     const others = own.some(({ kind }) => kind === 'span') ? await this.stepsBeside(checkpoints) : [];
     const edits = own.filter((step) => step.kind === 'edit');
     const timed: { at: number; step: Step; events: Event[] }[] = [];
-    const absorbed = new Set<Step>();
+    const { doubts, absorbed } = attributeObserved(this.store, checkpoints);
     for (const step of own) {
       this.signal.throwIfAborted();
-      if (step.kind === 'edit') timed.push({ at: step.at, step, events: [step] });
+      if (step.kind === 'edit')
+        timed.push({
+          at: (step.observed && step.end) || step.at,
+          step,
+          events: [{ ...step, doubt: doubts.get(step) }],
+        });
       if (step.kind === 'move') timed.push({ at: step.at, step, events: [{ move: step }] });
       if (step.kind === 'gap') this.missed.push(...(step.names ?? []));
       if (step.kind === 'span')

@@ -5,11 +5,13 @@ import { head } from '../../../base/clip.js';
 import { columns } from '../../../base/columns.js';
 import { shortPath } from '../../../base/paths.js';
 import { toText } from '../../process/git.js';
+import { FAR_ROOTS } from '../../store/checkpoints/far-disk.js';
 import type { Content } from '../../store/checkpoints/recorder.js';
 import { LINK } from '../../store/checkpoints/tree.js';
 import { diffOf } from '../../tools/edit/diff.js';
 import { splitLines } from '../../tools/edit/line-endings.js';
 
+const FAR_ROOT = new RegExp(`^${FAR_ROOTS}/[^/]+`);
 const MAX_DIFF = 1_000_000;
 /** Once files of this many bytes have proved too long, others of their size are taken to be. */
 const MAX_IN_VAIN = 2_000_000;
@@ -28,7 +30,7 @@ interface Sides {
 
 /** A line break in a name must not pass for a line of ours. */
 export function nameOf(path: string, root?: string): string {
-  const name = toText(root ? shortPath(path, root) : path);
+  const name = toText(root ? shortPath(path, root) : path).replace(FAR_ROOT, '');
   return /[\x00-\x1f]/.test(name) ? JSON.stringify(name) : name;
 }
 

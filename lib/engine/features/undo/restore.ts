@@ -9,6 +9,7 @@ import { Recorder } from '../../store/checkpoints/recorder.js';
 import type { CheckpointStore } from '../../store/checkpoints/store.js';
 import { newId } from '../../store/sessions/records.js';
 import { applyReversal, firstOutdated } from './apply.js';
+import { FarTree, isFar } from './far-tree.js';
 import { Historian } from './history.js';
 import { nameOf, type ShownFile, showChanges } from './render.js';
 import { planReversal, type Reason, type Reversal } from './reversal.js';
@@ -31,6 +32,8 @@ const REASONS: Record<Reason, string> = {
 };
 
 export interface Plan extends Reversal {
+  /** What it was made from. */
+  tree: FarTree;
   warnings: string[];
   /** Empty ones to make again. */
   folders: string[];
@@ -57,13 +60,9 @@ export async function planRestore(
   const { events, missed, removed, hasGap } = await (reach === 'all'
     ? historian.ofAll(checkpoints)
     : historian.ofAuthors(checkpoints));
-  const reversal = await planReversal(
-    store.objects,
-    treeOf(store),
-    events,
-    { isWanted, isAll: reach !== 'sure' },
-    signal,
-  );
+  const paths = events.flatMap((event) => ('path' in event && isWanted(event.path) ? event.path : []));
+  const looked = await FarTree.load(store, paths, MAX_RESTORED_BYTES, signal);
+  const reversal = await planReversal(store.objects, looked, events, { isWanted, isAll: reach !== 'sure' }, signal);
   const warnings = [];
   if (missed.length > 0)
     warnings.push(`Not covered (built, installed, git's own or too large): ${nameSome([...new Set(missed)])}.`);
@@ -74,7 +73,7 @@ export async function planRestore(
   const folders = removed.flatMap(([path, { born = 0 }]) =>
     born < since && isWanted(path) && !PROTECTED_FOLDERS.includes(basename(path)) && !tree.find(path) ? path : [],
   );
-  return { ...reversal, warnings, folders: [...new Set(folders)], since };
+  return { ...reversal, tree: looked, warnings, folders: [...new Set(folders)], since };
 }
 
 /** With `isInverse`, as the changes that the plan would take back. */
@@ -84,7 +83,7 @@ export async function showPlan(
   signal: AbortSignal,
   isInverse = false,
 ): Promise<ShownFile[]> {
-  const tree = treeOf(store);
+  const { tree } = plan;
   const changes = plan.rewrites.map(({ path, target, from, to }) => ({
     name: nameOf(isInverse || !to ? path : target, store.root),
     load: () => {
@@ -114,7 +113,11 @@ export async function carryOut(
   const recorder = await Recorder.begin(store, { id: newId(), ...header }, new AbortController().signal);
   try {
     signal.throwIfAborted();
-    return await applyReversal(plan, () => treeOf(store, plan.since), store.objects, recorder);
+    const near = { ...plan, rewrites: plan.rewrites.filter(({ path }) => !isFar(path)) };
+    return new Map([
+      ...(await applyReversal(near, () => treeOf(store, plan.since), store.objects, recorder)),
+      ...(await plan.tree.apply(plan, store.objects, recorder)),
+    ]);
   } finally {
     await recorder.end();
   }
@@ -153,7 +156,15 @@ export async function restore(
     const isConfirmed = await confirm(call, { title, question: lines.join('\n'), diff });
     if (!isConfirmed) return { isDone: false, report: 'Nothing was changed.' };
   }
-  const outdated = firstOutdated(treeOf(store), plan);
+  const outdated = firstOutdated(
+    await FarTree.load(
+      store,
+      rewrites.map(({ path }) => path),
+      MAX_RESTORED_BYTES,
+      signal,
+    ),
+    plan,
+  );
   if (outdated)
     return { isDone: false, report: `${name(outdated)} changed meanwhile, so nothing was done. Run it again.` };
 

@@ -18,10 +18,10 @@ export const rollback = explainingFailure('rollback', async (call) => {
   const { checkpoint: count, paths: names = [] } = args;
   const target = checkpoints[count - 1];
   if (!target) throw badArguments(`There is no checkpoint ${count}; /rollback lists those that are kept.`);
-  const isWanted = pathFilter(store.workspace, names);
+  const isWanted = pathFilter(store, names);
   if (args.verb === 'diff') {
     const files = await changesSince(store, target, isWanted, signal);
-    if (files.length === 0) requirePaths(store.workspace, names, 'rollback');
+    if (files.length === 0) await requirePaths(session.workspace, names, 'rollback');
     return asDiff(joinDiffs(files));
   }
 
@@ -29,7 +29,7 @@ export const rollback = explainingFailure('rollback', async (call) => {
   const exactly = args.all ?? false;
   const plan = await planRestore(store, reversed, signal, { isWanted, reach: exactly ? 'all' : 'sure' });
   if (plan.rewrites.length + plan.moves.length + plan.untouched.size === 0)
-    requirePaths(store.workspace, names, 'rollback');
+    await requirePaths(session.workspace, names, 'rollback');
   const { branch } = session.log;
   const lastTurn = lastEntry(branch, 'user');
   const since = lastTurn && names.length === 0 ? branch.slice(branch.indexOf(lastTurn)) : [];

@@ -17,7 +17,7 @@ import { applyOptions, TAIL_ITEMS } from '../joining.js';
 import { placeOf } from './place.js';
 
 const CHECKOUT_PATIENCE_MS = 10 * 60 * 1000;
-const NO_WORKTREE_THERE = 'Worktrees are folders of this machine, so the task works in the folder on the host itself.';
+const NO_WORKTREE_THERE = 'Worktrees are folders of this machine, so the task works in the far folder itself.';
 
 export async function start(
   host: Host,
@@ -28,12 +28,14 @@ export async function start(
   const folder = resolveWorkspace(given);
   await host.requireSocket('a task cannot be left to it');
   // Before a worktree is made for it.
-  const isOnHost = await host.withScratchSession(async (session) => {
+  const isOutOfReach = await host.withScratchSession(async (session) => {
     applyOptions(session, options);
-    return session.services.config.settings['terminal.backend'] === 'ssh';
+    const { settings } = session.services.config;
+    const backend = settings['terminal.backend'];
+    return backend === 'ssh' || (backend === 'docker' && !settings['terminal.docker_mount_cwd_to_workspace']);
   }, overrides);
   const { cwd, branch, notes } =
-    in_place || isOnHost
+    in_place || isOutOfReach
       ? { cwd: folder, branch: undefined, notes: in_place ? [] : [NO_WORKTREE_THERE] }
       : await placeForTask(folder, text, timeLimit(CHECKOUT_PATIENCE_MS));
   const session = await host.create({ cwd, source: 'task' }, overrides);

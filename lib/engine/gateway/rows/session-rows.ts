@@ -108,7 +108,7 @@ export class SessionRows {
     const wants = wantsOf() ?? (isWorking ? undefined : this.afterTurn);
     // Until git has answered it is neither done nor to review.
     const idle: RowState = this.isUnmeasured ? 'working' : this.review.isDue ? 'to_review' : 'done';
-    const shared = { session_id: id, ...this.place, live: true };
+    const shared = { session_id: id, ...this.place, place: this.session.workspace.far?.name, live: true };
     const rows = [
       this.dated({
         ...shared,

@@ -5,12 +5,17 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { projectGit, splitNul, toText } from '../../process/git.js';
 import { childOf, isAmong, onDisk } from './paths.js';
 
+const listed = (names: string) => names.trim().split(/\s+/);
+const anyOf = (names: string[]) => new RegExp(`^(${names.join('|').replaceAll('.', '\\.').replaceAll('*', '.+')})$`);
 /** Nothing but an install or a build makes a folder of these names. */
-const ALWAYS_MADE =
-  /^(node_modules|bower_components|__pycache__|.+\.egg-info|\.(tox|nox|gradle|next|nuxt|svelte-kit|turbo|parcel-cache|angular|dart_tool|stack-work|zig-cache|(mypy|pytest|ruff)_cache))$/;
+export const ALWAYS_MADE_NAMES = listed(`node_modules bower_components __pycache__ *.egg-info .tox .nox .gradle .next
+  .nuxt .svelte-kit .turbo .parcel-cache .angular .dart_tool .stack-work .zig-cache .mypy_cache .pytest_cache .ruff_cache`);
 /** People give these names to folders of their own too. */
-const MADE_IF_IGNORED =
-  /^(dist|[._]?build|cmake-build-.+|target|obj|coverage|htmlcov|vendor|deps|Pods|DerivedData|zig-out|dist-newstyle|_site|\.(cache|output|tap|nyc_output|pnpm-store))$/;
+export const MADE_IF_IGNORED_NAMES =
+  listed(`dist build .build _build cmake-build-* target obj coverage htmlcov vendor deps
+  Pods DerivedData zig-out dist-newstyle _site .cache .output .tap .nyc_output .pnpm-store`);
+const ALWAYS_MADE = anyOf(ALWAYS_MADE_NAMES);
+const MADE_IF_IGNORED = anyOf(MADE_IF_IGNORED_NAMES);
 const MARKERS = ['pyvenv.cfg', 'CACHEDIR.TAG', 'conda-meta'];
 const NAMED_LIKE_MARKED = /env|cache|^target$/i;
 const FRESH_MS = 5 * 60_000;

@@ -28,6 +28,8 @@ const Edit = z.object({
   to: Version.optional(),
   movedFrom: z.string().optional(),
   separator: z.string().optional(),
+  /** It was found between two snapshots of a far side: while a command ran, or none, or the file came from elsewhere. */
+  observed: z.enum(['command', 'loose', 'arrival']).optional(),
 });
 export type Edit = z.infer<typeof Edit>;
 

@@ -1,7 +1,9 @@
 // Writes one checkpoint, while its turn, task or undo goes on.
 import { waitAtMost } from '../../../base/waiting.js';
-import { toBytes } from '../../process/git.js';
+import { toBytes, toText } from '../../process/git.js';
 import type { Move } from './compare.js';
+import type { FarDisk } from './far-disk.js';
+import type { FarState } from './far-snapshots.js';
 import { cutShort, type Edit, type Header, Journal, type Span, type Step } from './journal.js';
 import { isOlderThan, OverCap } from './scan.js';
 import type { CheckpointStore } from './store.js';
@@ -19,6 +21,8 @@ export interface Replacement {
   from?: Content;
   to?: Content;
   movedFrom?: string;
+  /** Its paths are the workspace's, which may be a far side's. Otherwise they are this machine's. */
+  isInWorkspace?: boolean;
   /** The file is a list of entries with this between them, and is merged entry by entry. */
   separator?: string;
 }
@@ -31,6 +35,8 @@ export class Recorder {
   private processes = 0;
   /** Commands side by side share one, which is cut whenever one of them starts or ends. */
   private span: Span | undefined;
+  /** In its place on a far side. `gap` stands in the journal until the changes do. */
+  private farSpan: { at: number; state: FarState; gap: Step | undefined } | undefined;
   /** Scans take turns. It never rejects. */
   private scans: Promise<unknown> = Promise.resolve();
   /** The last of them that a command needs. */
@@ -45,25 +51,31 @@ export class Recorder {
     private readonly store: CheckpointStore,
     private readonly journal: Journal,
     private readonly lifetime: AbortSignal,
+    private readonly id: string,
   ) {}
 
   static async begin(store: CheckpointStore, header: Omit<Header, 'at'>, lifetime: AbortSignal): Promise<Recorder> {
     await store.create();
-    return new Recorder(store, Journal.create(store.journalOf(header.id), { ...header, at: Date.now() }), lifetime);
+    return new Recorder(
+      store,
+      Journal.create(store.journalOf(header.id), { ...header, at: Date.now() }),
+      lifetime,
+      header.id,
+    );
   }
 
   /** For going back to an exact state. Edits do not wait for it, and can be taken back without it. */
   takeBase(): void {
-    if (!this.hasBase) this.inTurn(async () => this.hasBase || this.cut(() => {})).catch(() => {});
+    if (!this.hasBase && !this.store.unmounted)
+      this.inTurn(async () => this.hasBase || this.cut(() => {})).catch(() => {});
   }
 
   /** As `keep`, for paths that are text. */
   keepFiles(replacements: Replacement[]): Promise<(wasWritten: boolean) => void> {
-    const asBytes = ({ path, movedFrom, ...sides }: Replacement) => ({
-      ...sides,
-      path: toBytes(path),
-      movedFrom: movedFrom && toBytes(movedFrom),
-    });
+    const asBytes = ({ path, movedFrom, isInWorkspace, ...sides }: Replacement) => {
+      const name = (given: string) => toBytes(isInWorkspace ? this.store.pathFor(given) : given);
+      return { ...sides, path: name(path), movedFrom: movedFrom && name(movedFrom) };
+    };
     return this.keep(replacements.map(asBytes));
   }
 
@@ -144,6 +156,7 @@ export class Recorder {
     const { store, journal, lifetime } = this;
     return store.adding(lifetime, async () => {
       if (this.overCap) throw this.overCap;
+      if (store.unmounted) return this.cutFar(store.unmounted, onScanned);
       const at = this.now();
       const { tree, unheld, stamp } = await store.snapshot(lifetime).catch((error: unknown) => {
         if (error instanceof OverCap) this.overCap = error;
@@ -162,6 +175,36 @@ export class Recorder {
       this.span = span;
       return guarded;
     });
+  }
+
+  private async cutFar(disk: FarDisk, onScanned: () => void): Promise<string[]> {
+    const { store, farSpan: span, lifetime: signal, id: name } = this;
+    const { snapshotFar } = await import('./far-snapshots.js');
+    const { root, limits, objects } = store;
+    const at = this.now();
+    this.farSpan = undefined;
+    const request = { root, name, before: span?.state, limits, objects, signal };
+    const { state, changes, missed } = await snapshotFar(disk, request).catch((error: unknown) => {
+      if (error instanceof OverCap) this.overCap = error;
+      if (span?.gap) this.note({ ...span.gap, end: this.now() });
+      throw error;
+    });
+    const end = this.now();
+    onScanned();
+    const steps = changes.map(({ isArrival, ...change }): Step => {
+      const observed = !span?.gap ? 'loose' : isArrival ? 'arrival' : 'command';
+      return { kind: 'edit', ...change, observed, n: this.count++, at: span?.at ?? at, end };
+    });
+    if (span?.gap)
+      steps.push(
+        missed.length > 0
+          ? { ...span.gap, kind: 'gap', end, names: missed.map(toText) }
+          : { ...span.gap, kind: 'void' },
+      );
+    const gap: Step | undefined = this.commands > 0 ? { kind: 'gap', n: this.count++, at } : undefined;
+    this.journal.write(...steps, ...(gap ? [gap] : []));
+    if (this.commands + this.processes > 0) this.farSpan = { at, state, gap };
+    return [];
   }
 
   private withoutOwn(unheld: string[], tree: string): string[] {

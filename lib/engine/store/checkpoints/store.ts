@@ -8,11 +8,13 @@ import { writeAtomically } from '../../../base/atomic-write.js';
 import { makePrivateFolder } from '../../../base/folders.js';
 import { LockHeld, whenFree, withLock } from '../../../base/lock.js';
 import { tryLock } from '../../../base/native-files.js';
+import { isWithin } from '../../../base/paths.js';
 import type { Home } from '../../../config/home.js';
 import type { Settings } from '../../../config/settings.js';
 import { toBytes } from '../../process/git.js';
 import { JsonFile } from '../json-file.js';
 import { compare } from './compare.js';
+import { FAR_ROOTS, type FarDisk } from './far-disk.js';
 import { type Checkpoint, cutShort, Journal, readJournal, type Span, spansOf, type Step } from './journal.js';
 import { Objects } from './objects.js';
 import type { Limits, State } from './scan.js';
@@ -35,6 +37,8 @@ export class CheckpointStore {
   /** As bytes. */
   readonly root: string;
   readonly objects: Objects;
+  /** The host or container that the session works in. */
+  far: FarDisk | undefined;
   private readonly mark: JsonFile<z.infer<typeof FORMAT.schema>>;
   private journals = new Map<string, { size: number; checkpoint: Checkpoint | undefined }>();
   private readonly scanner: Scanner;
@@ -62,6 +66,11 @@ export class CheckpointStore {
     return store;
   }
 
+  /** Set if the workspace itself cannot be scanned from here. */
+  get unmounted(): FarDisk | undefined {
+    return isWithin(FAR_ROOTS, this.workspace) ? this.far : undefined;
+  }
+
   get maxFileBytes(): number {
     return this.settings()['checkpoints.max_file_size_mb'] * MB;
   }
@@ -78,6 +87,14 @@ export class CheckpointStore {
   /** Each writer adds a line with the bytes that it stored. */
   get usageFile(): string {
     return join(this.folder, 'usage');
+  }
+
+  /** What checkpoints call a path that the session's tools use. */
+  pathFor(path: string): string {
+    const { far, workspace } = this;
+    if (!far) return path;
+    const local = far.localPathOf(path);
+    return local && isWithin(workspace, local) ? local : far.root + path;
   }
 
   journalOf(id: string): string {
@@ -168,7 +185,7 @@ export class CheckpointStore {
     return isEmpty ? { kind: 'void', n: span.n, at: span.at } : { ...span, after, end };
   }
 
-  private get limits(): Limits {
+  get limits(): Limits {
     return { files: this.settings()['checkpoints.max_files'], bytes: this.maxTotalBytes, fileBytes: this.maxFileBytes };
   }
 

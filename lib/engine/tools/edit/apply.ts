@@ -82,7 +82,7 @@ async function stepOf(change: FileChange, file: HeldFile, { cwd }: ToolContext):
 }
 
 function asReplacement({ change: { bytes, format, movedFrom }, file }: Step) {
-  return { ...replacing(file, bytes, format.mode), movedFrom };
+  return { ...replacing(file, bytes, format.mode), movedFrom, isInWorkspace: true };
 }
 
 /** Writing in place would reach names that nobody approved, such as those in pnpm's shared store. */

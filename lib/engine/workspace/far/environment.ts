@@ -2,7 +2,7 @@
 import { fillScript } from '../../../base/escape.js';
 import { timeLimit } from '../../../base/waiting.js';
 import type { Config } from '../../../config/config.js';
-import { environmentForCommands } from '../../../config/providers/credentials.js';
+import { withoutProviderKeys } from '../../../config/providers/credentials.js';
 import { changesPrinted, describeUnread, PATIENCE_MS, pathsOfFiles, startUpFiles } from '../start-up.js';
 import { withChanges } from '../variables.js';
 import type { Link } from './link.js';
@@ -39,13 +39,10 @@ export async function readFarEnvironment(link: Link, config: Config, warn: (text
   }
 }
 
-/** Those of `terminal.env_passthrough`, less the keys of model providers. */
-export function passedThrough(config: Config): NodeJS.ProcessEnv {
-  const named = config.settings['terminal.env_passthrough'];
-  const { env, shellEnv } = config;
-  const settings = { ...config.settings, 'terminal.env_passthrough': [] };
-  const harmless = environmentForCommands({ env, shellEnv, settings }, named);
-  return Object.fromEntries(
-    Object.entries(harmless).filter(([name, value]) => value !== undefined && named.includes(name)),
+/** Those of the shell or .env that are named, less the keys of model providers. */
+export function passedThrough(config: Config, named = config.settings['terminal.env_passthrough']): NodeJS.ProcessEnv {
+  return withoutProviderKeys(
+    config,
+    Object.fromEntries(Object.entries(config.env).filter(([name]) => named.includes(name))),
   );
 }

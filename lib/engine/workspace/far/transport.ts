@@ -14,6 +14,10 @@ export interface Transport {
   readonly name: string;
   /** Stored with a session, which is resumed only where this is the same. Known before `start`. */
   readonly id: string;
+  /** The same for all sessions that see the same files, where `id` does not say that. Read after `start`. */
+  readonly filesId?: string;
+  /** For commands there, besides `terminal.env_passthrough`. They travel over the link. */
+  readonly variables?: NodeJS.ProcessEnv;
   /** Where work starts. It may be relative to the far home, or begin with `~`. Read after `start`. */
   readonly folder: string;
   /** The far folders that are folders of this machine. Read after `start`. */

@@ -7,11 +7,13 @@ import { worktreeHolding } from '../../../protocol/conventions.js';
 import type { Files } from '../../policy/situation.js';
 import { type Git, gitAt, type GitPlace } from '../../process/git.js';
 import type { runPiped } from '../../process/piped.js';
+import type { FarDisk } from '../../store/checkpoints/far-disk.js';
 import type { OnRecord, RipgrepRequest } from '../ripgrep.js';
 import type { CommandSpec } from '../running-command.js';
 import { MOST_SAVED } from '../saved-output.js';
 import type { FarSide, Workspace, WorkspaceParts } from '../workspace.js';
 import { FarCommands } from './commands.js';
+import { farDisk } from './disk.js';
 import { asAssignments, passedThrough, readFarEnvironment } from './environment.js';
 import { type Channel, FarFiles } from './files.js';
 import { type Asking, Link } from './link.js';
@@ -41,7 +43,8 @@ export class FarWorkspace implements Workspace, FarSide {
     parting: () => this.sitting?.link.parting ?? '',
   };
   private sitting: Sitting | undefined;
-  private opening: Promise<Sitting> | undefined;
+  private opening: { sitting: Promise<Sitting>; waiting: number; giveUp: AbortController } | undefined;
+  private ownDisk: FarDisk | undefined;
   private saved = 0;
 
   constructor(
@@ -64,6 +67,10 @@ export class FarWorkspace implements Workspace, FarSide {
     return this.sitting ? this.transport.mounts : [];
   }
 
+  get disk(): FarDisk {
+    return (this.ownDisk ??= farDisk(this.transport, this.folder, this.files, this.channel));
+  }
+
   get isLinked(): boolean {
     return this.sitting?.link.keeper.isAlive === true;
   }
@@ -81,7 +88,11 @@ export class FarWorkspace implements Workspace, FarSide {
   }
 
   async usersEnvironment(): Promise<NodeJS.ProcessEnv> {
-    return { ...(this.sitting ?? (await this.linked())).env, ...passedThrough(this.config) };
+    return {
+      ...(this.sitting ?? (await this.linked())).env,
+      ...passedThrough(this.config),
+      ...this.transport.variables,
+    };
   }
 
   environment(): Promise<NodeJS.ProcessEnv> {
@@ -136,7 +147,7 @@ export class FarWorkspace implements Workspace, FarSide {
 
   async close(): Promise<void> {
     this.lifetime.abort(new Error('The session has closed.'));
-    await this.opening?.catch(() => {});
+    await this.opening?.sitting.catch(() => {});
     await this.sitting?.link.close();
     await this.transport.close();
   }
@@ -147,17 +158,29 @@ export class FarWorkspace implements Workspace, FarSide {
     return asking.signal ? asked : abortable(asked, this.parts.interrupted(), INTERRUPT_GRACE_MS);
   }
 
-  /** Connects, unless it is connected. */
+  /** Connects, unless it is connected. An attempt that nobody waits for any more is given up. */
   private async linked(signal = this.parts.interrupted()): Promise<Sitting> {
     this.lifetime.signal.throwIfAborted();
     if (this.sitting && this.isLinked) return this.sitting;
-    this.opening ??= this.connect().finally(() => (this.opening = undefined));
-    return abortable(this.opening, signal);
+    if (this.opening?.giveUp.signal.aborted)
+      await abortable(
+        this.opening.sitting.catch(() => {}),
+        signal,
+      );
+    const opening = (this.opening ??= this.beginOpening());
+    opening.waiting++;
+    return abortable(opening.sitting, signal).finally(() => --opening.waiting === 0 && opening.giveUp.abort());
   }
 
-  private async connect(): Promise<Sitting> {
+  private beginOpening() {
+    const giveUp = new AbortController();
+    const sitting = this.connect(AbortSignal.any([this.lifetime.signal, giveUp.signal]));
+    return { sitting: sitting.finally(() => (this.opening = undefined)), waiting: 0, giveUp };
+  }
+
+  private async connect(signal: AbortSignal): Promise<Sitting> {
     const { transport, parts } = this;
-    const link = await Link.open(transport, this.lifetime.signal);
+    const link = await Link.open(transport, signal);
     try {
       const { home, platform } = link.facts;
       if (worktreeHolding(parts.launchFolder) && farPathsOf(transport.mounts, parts.launchFolder).length === 0)
@@ -171,7 +194,7 @@ export class FarWorkspace implements Workspace, FarSide {
           readFarEnvironment(link, this.config, parts.warn),
           link.keeper.ask(`(cd -P ${words([wanted])} && printf %s "$PWD")`),
         ]),
-        this.lifetime.signal,
+        signal,
       );
       // One that went during the session is for the tools to report.
       if (entered.status !== 0 && !this.sitting)

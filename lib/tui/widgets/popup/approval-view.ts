@@ -1,5 +1,5 @@
 import { formatDuration } from '../../../base/duration.js';
-import { shortPath, withTilde } from '../../../base/paths.js';
+import { shortPath } from '../../../base/paths.js';
 import { oneLine, reveal } from '../../../base/sanitize.js';
 import { worktreeHolding } from '../../../protocol/conventions.js';
 import type { ApprovalRequest, ToolItem } from '../../../protocol/shapes.js';
@@ -11,6 +11,7 @@ import type { Dialog } from '../../state/widgets.js';
 import { callTrace } from '../../views/call.js';
 import { openDiff } from '../../views/diff/index.js';
 import type { Feed } from '../../views/feed.js';
+import { whereIs } from '../../views/place.js';
 import { keyHint, paragraph } from '../../views/text.js';
 import { fieldContent, ruleContent } from './approval-stages.js';
 import { joinFeeds, rowByRow } from './body.js';
@@ -78,8 +79,10 @@ function requestContent(state: State, dialog: Dialog, request: ApprovalRequest, 
   const { asker, tool, cwd } = request;
   // Beside the list there is little room, and the pane above names the worktree.
   const isOwnWorktree = state.seat === 'beside' && cwd === state.session?.info.cwd && worktreeHolding(cwd) === cwd;
-  const { remoteHost } = state;
-  const place = remoteHost ? `${remoteHost}:${cwd}` : isOwnWorktree ? 'its worktree' : withTilde(cwd, state.home);
+  const place =
+    isOwnWorktree && !state.remoteHost && !request.place
+      ? 'its worktree'
+      : whereIs(request, state.remoteHost, state.home);
   const { pinned, rest, firstUnread } = placeReasons(request, width, Math.max(1, (height - 1) >> 1));
   const subject = request.diff
     ? changeSubject(dialog, width, (room) => pathsFeed(request, room))

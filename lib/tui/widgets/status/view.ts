@@ -50,7 +50,7 @@ function tuning({ reasoning, fast }: SessionInfo): Row {
 
 /** The end of a path says the most. */
 function folder(path: string, width: number): Row {
-  if (width < MIN_FOLDER_WIDTH) return [];
+  if (!path || width < MIN_FOLDER_WIDTH) return [];
   if (widthOf(path) <= width) return [[path, 'muted']];
   let length = width - 1;
   while (widthOf(tail(path, length)) >= width) length--;
@@ -63,6 +63,7 @@ function describe(state: State, info: SessionInfo, doing: Row, width: number, ma
     : [[oneLine(info.model), 'plain']];
   const bypass: Row = info.bypass ? [[` ${oneLine(info.bypass)} `, 'dangerBadge']] : [];
   const mode = state.chosenMode?.mode ?? info.mode;
+  const way = [state.remoteHost, info.place].filter(Boolean).join(' › ');
   // When room is short the folder goes first, then the model. What may run unasked is the last to go.
   const available = width - rowWidth(doing) - 1;
   const policy = joinFitting(
@@ -70,6 +71,7 @@ function describe(state: State, info: SessionInfo, doing: Row, width: number, ma
       state.readOnly ? ([[' read-only ', 'infoBadge']] as const) : [],
       bypass,
       [[mode, MODE_STYLES[mode]] as const],
+      way ? clipRow([[oneLine(way), 'accent']], width >> 2) : [],
     ].filter(({ length }) => length > 0),
     available,
   );
@@ -80,7 +82,7 @@ function describe(state: State, info: SessionInfo, doing: Row, width: number, ma
     [doing, ...(marks.length > 0 ? [marks] : []), contextUsed(info), cost],
     width - rowWidth(left) - 1,
   );
-  const place = state.remoteHost ? `${state.remoteHost}:${info.cwd}` : withTilde(info.cwd, state.home);
+  const place = info.place ? '' : state.remoteHost ? info.cwd : withTilde(info.cwd, state.home);
   const roomAfter = (row: Row) => width - rowWidth(row) - rowWidth(right) - SEPARATOR_WIDTH - 2;
   const tuned = joinRows([model, tuning(info), policy]);
   const start = roomAfter(tuned) >= MIN_FOLDER_WIDTH ? tuned : left;
