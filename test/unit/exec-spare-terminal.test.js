@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { isStoppedIn } from '#lib/engine/workspace/followers.js';
+import { openPty } from '#lib/engine/workspace/pty.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 import { toolsIn } from '../support/tools.js';
 import { until } from '../support/wait.js';
@@ -64,4 +65,33 @@ t.test('a terminal that was typed into, or has a process left on it, serves no o
   t.match((await read('sleep 100 &')).text, /Left sleep running/);
   t.not(await leader(), second);
   t.ok(terminals.background[0].isRunning);
+});
+
+t.test('a terminal is reset for the next program, which gets its own variables and runs once', onLinux, async (t) => {
+  const cwd = scratch(t);
+  const script =
+    'echo "$ONE/$TWO $(stty -a </dev/tty | grep -cE "rows 50|[^-]icanon")"; stty raw -echo rows 3; echo >>runs';
+  const launch = (env) => ({ cwd, argv: ['/bin/sh', '-c', script], env: { PATH: process.env.PATH, ...env } });
+  const outputOf = async (running) => {
+    let text = '';
+    running.begin((more) => (text += more));
+    await running.returned;
+    await until(() => isStoppedIn(running.pid, cwd));
+    return text;
+  };
+  const first = await openPty(launch({ ONE: 'a', TWO: 'b' }), 'reset');
+  t.equal(await outputOf(first), 'a/b 2\n');
+  const terminal = first.rest();
+  t.teardown(() => terminal.end());
+  const second = terminal.again(launch({ ONE: `c'; $(d) \\` }));
+  t.equal(await outputOf(second), `c'; $(d) \\/ 2\n`);
+  second.rest();
+  const third = terminal.again(launch({ ONE: 'a', TWO: 'b' }));
+  t.equal(await outputOf(third), 'a/b 2\n');
+
+  process.kill(third.pid, 'SIGCONT');
+  await until(() => !isStoppedIn(third.pid, cwd));
+  third.write('a line without the mark\n');
+  await until(() => isStoppedIn(third.pid, cwd));
+  t.equal(readFileSync(join(cwd, 'runs'), 'utf8'), '\n\n\n');
 });

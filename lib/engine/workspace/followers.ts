@@ -27,10 +27,12 @@ export function followersOf(leader: number, after = Infinity): Follower[] {
 
 export const newestProcess = () => Number(textOf('/proc/loadavg').split(' ')[4]);
 
-/** False if its folder has been removed or moved since. Known on Linux only. */
+/** False if its folder has been removed or moved since, or another group has the terminal. Known on Linux only. */
 export function isStoppedIn(pid: number, folder: string): boolean {
+  const stat = textOf(`/proc/${pid}/stat`);
+  const [state, , , , , foreground] = stat.slice(stat.lastIndexOf(') ') + 2).split(' ');
   return (
-    /\) T [^)]*$/.test(textOf(`/proc/${pid}/stat`)) && orNothing(() => readlinkSync(`/proc/${pid}/cwd`), '') === folder
+    state === 'T' && Number(foreground) === pid && orNothing(() => readlinkSync(`/proc/${pid}/cwd`), '') === folder
   );
 }
 

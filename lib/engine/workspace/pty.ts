@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { IPty } from 'node-pty';
 import { builtIn } from '../../base/built-in.js';
+import { fillScript, shellQuote } from '../../base/escape.js';
 import { ensureReaper, type WatchedChild, watchChild } from '../process/children.js';
 import { type Launch, findProgram, findShell } from '../process/launch.js';
 import { isStoppedIn, newestProcess } from './followers.js';
@@ -9,7 +10,8 @@ import LEADER from './pty-leader.sh';
 const COLUMNS = 200;
 const ROWS = 50;
 const REAPER_PATIENCE_MS = 5000;
-const ECHO_OF_GO_AHEAD = /^\r?\n/;
+/** Well within what a terminal takes as one line. */
+const LONGEST_CHANGES = 1000;
 export const MARK_START = '\x1e';
 
 export interface Running {
@@ -35,33 +37,38 @@ export interface Running {
 }
 
 export interface RestingTerminal {
-  /** Ends it, unless this is the very launch that it was opened for. */
+  /** Ends it, unless this is the launch that it was opened for, but for a few variables. */
   again(launch: Launch): Running | undefined;
   end(): void;
 }
 
+const isShellName = (name: string) => /^[a-z_]\w*$/i.test(name);
+
 /** It is outside any sandbox, so it must not come from a folder that a sandboxed command can write to. */
 function leaderShell(env: NodeJS.ProcessEnv): [string, ...string[]] {
   // dash starts several times faster than bash, but drops variables with names such as `a.b`.
-  const keepsAll = Object.keys(env).every((name) => /^[a-z_]\w*$/i.test(name));
+  const keepsAll = Object.keys(env).every(isShellName);
   const dash = keepsAll && findProgram('dash', {});
   return dash ? [dash] : findShell({});
 }
 
-/** With `mayRepeat`, the terminal can `rest` once the program has returned. */
-export async function openPty(launch: Launch, mayRepeat = false): Promise<Running> {
+/** Unless it is for `once`, the terminal can `rest` when the program has returned. `reset` puts back its settings. */
+export type TerminalUse = 'once' | 'again' | 'reset';
+
+export async function openPty(launch: Launch, use: TerminalUse = 'once'): Promise<Running> {
   const { argv, cwd, env } = launch;
   const { spawn } = await import('node-pty');
   const token = String(builtIn('node:crypto').randomInt(2 ** 47));
   const [shell, ...flags] = leaderShell(env);
   ensureReaper();
-  const pty = spawn(shell, [...flags, '-c', LEADER, 'sh', token, mayRepeat ? 'again' : 'once', ...argv], {
+  const leader = fillScript(LEADER, { ROWS: String(ROWS), COLUMNS: String(COLUMNS) });
+  const pty = spawn(shell, [...flags, '-c', leader, 'sh', token, use, ...argv], {
     cwd,
     env,
     cols: COLUMNS,
     rows: ROWS,
   });
-  const terminal = new Terminal(pty, launch, MARK_START + token, mayRepeat);
+  const terminal = new Terminal(pty, launch, token, use !== 'once');
   try {
     await terminal.child.registered;
   } catch (error) {
@@ -82,15 +89,13 @@ class Terminal implements RestingTerminal {
   constructor(
     private readonly pty: IPty,
     private readonly launch: Launch,
-    private readonly mark: string,
+    private readonly token: string,
     private mayRepeat: boolean,
   ) {
     this.child = watchChild(pty.pid);
     this.first = this.run(pty.pid, () => pty.write('\n'));
-    let isFirst = true;
     pty.onData((text) => {
-      if (!this.lastResort) this.user?.take(isFirst ? text.replace(ECHO_OF_GO_AHEAD, '') : text);
-      isFirst = false;
+      if (!this.lastResort) this.user?.take(text);
     });
     pty.onExit(({ exitCode, signal }) => {
       this.end();
@@ -101,12 +106,14 @@ class Terminal implements RestingTerminal {
 
   again(launch: Launch): Running | undefined {
     const { pid } = this.pty;
-    if (this.lastResort || !isDeepStrictEqual(launch, this.launch) || !isStoppedIn(pid, launch.cwd)) {
+    const isSame = launch.cwd === this.launch.cwd && isDeepStrictEqual(launch.argv, this.launch.argv);
+    const changes = isSame ? asShellText(this.launch.env, launch.env) : undefined;
+    if (this.lastResort || changes === undefined || !isStoppedIn(pid, launch.cwd)) {
       this.end();
       return undefined;
     }
     return this.run(newestProcess(), () => {
-      this.pty.kill('SIGUSR1');
+      this.pty.write(`${this.token} ${changes}\n`);
       this.pty.kill('SIGCONT');
     });
   }
@@ -119,13 +126,17 @@ class Terminal implements RestingTerminal {
   private run(startedAfter: number, goAhead: () => void): Running {
     let listener: ((text: string) => void) | undefined;
     let status: number | undefined;
+    let isPastGoAhead = false;
     let markReturned!: (status: number) => void;
     let markExited!: () => void;
     const returned = new Promise<number>((resolve) => (markReturned = resolve));
     const exited = new Promise<void>((resolve) => (markExited = resolve));
-    const scanner = new MarkScanner(this.mark, (text) => listener?.(text));
+    const scanner = new MarkScanner(MARK_START + this.token, (text) => listener?.(text));
     const user = (this.user = {
-      take(text: string) {
+      take(chunk: string) {
+        // Before the leader's first byte comes the echo of that line.
+        const text = isPastGoAhead ? chunk : chunk.slice(chunk.indexOf(MARK_START) + 1 || Infinity);
+        isPastGoAhead ||= chunk.includes(MARK_START);
         if (status !== undefined) return listener?.(text);
         status = scanner.push(text);
         if (status !== undefined) markReturned(status);
@@ -164,6 +175,15 @@ class Terminal implements RestingTerminal {
       },
     };
   }
+}
+
+/** What turns one environment into the other. Undefined if that is not fit to be typed. */
+function asShellText(before: NodeJS.ProcessEnv, after: NodeJS.ProcessEnv): string | undefined {
+  const names = Object.keys({ ...before, ...after }).filter((name) => before[name] !== after[name]);
+  const text = names
+    .map((name) => (after[name] === undefined ? `unset ${name}` : `export ${name}=${shellQuote(after[name])}`))
+    .join('; ');
+  return names.every(isShellName) && /^[ -~]*$/.test(text) && text.length <= LONGEST_CHANGES ? text : undefined;
 }
 
 const STATUS_DIGITS = 3;

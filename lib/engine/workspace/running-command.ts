@@ -5,7 +5,7 @@ import type { Follower } from './followers.js';
 import type { Running } from './pty.js';
 import type { Carried, Changes } from './variables.js';
 import type { Confinement, SandboxRequest } from './sandbox/confinement.js';
-import type { SpareTerminal } from './spare-terminal.js';
+import type { SpareTerminals } from './spare-terminal.js';
 import { type InputMode, SecretFilter } from './typed-secrets.js';
 import type { Waiting } from './input-wait.js';
 
@@ -35,7 +35,7 @@ export interface CommandSpec {
   gitCalls?: GitCall[] | undefined;
   /** Where its script is kept; by default, the system's temporary folder. */
   sessionFolder?: string;
-  spare?: SpareTerminal;
+  spare?: SpareTerminals;
   passwords: Set<string>;
   output: OutputBuffer;
   onOutput(): void;

@@ -14,7 +14,7 @@ import type { Action } from '../policy/action.js';
 import type { Verdict } from '../policy/situation.js';
 import type { SandboxNetwork } from './sandbox/network/network.js';
 import type { Caller } from './sandbox/network/pass.js';
-import { SpareTerminal } from './spare-terminal.js';
+import { SpareTerminals } from './spare-terminal.js';
 import { SharedTemp } from './shared-temp.js';
 import { HiddenFiles } from './hidden-files.js';
 import type { GitCall } from '../policy/situation.js';
@@ -90,7 +90,7 @@ export class Terminals {
   /** Oldest first. */
   background: BackgroundProcess[] = [];
   readonly hidden: HiddenFiles;
-  readonly spare = new SpareTerminal();
+  readonly spare = new SpareTerminals();
   private readonly saved = new SavedOutputs(() => this.ensureFolder());
   readonly temp = new SharedTemp({
     ensureFolder: () => this.ensureTempFolder(),

@@ -6,11 +6,14 @@ import { installGuard, readerEnvironment } from '../reader-environment.js';
 import type { CommandSpec, Lookout, OpenedCommand } from '../running-command.js';
 import type { Confinement } from '../sandbox/confinement.js';
 import { createShellScript } from '../shell.js';
+import type { Sharers } from '../spare-terminal.js';
+
+const USE = { readers: 'again', sandboxed: 'reset' } as const;
 
 /** Nothing runs if `signal` aborts first. */
 export async function openLocalCommand(spec: CommandSpec, workspace: string, signal: AbortSignal) {
-  const sharesTerminal = spec.unasked && !spec.sandbox && !spec.keep && !spec.isBackground;
-  const spare = sharesTerminal ? spec.spare?.take(spec.sessionFolder) : undefined;
+  const sharers = sharersOf(spec);
+  const spare = sharers && spec.spare?.take(sharers, spec.sessionFolder);
   const folder = spare?.folder ?? privateFolder(spec.sessionFolder);
   let confinement: Confinement | undefined;
   try {
@@ -28,7 +31,7 @@ export async function openLocalCommand(spec: CommandSpec, workspace: string, sig
       launch = { ...launch, env: readerEnvironment(launch.env, spec.command, workspace, guard) };
     }
     const open = spec.keep && !spec.sandbox ? (await import('../kept.js')).openKept : openPty;
-    const pty = spare?.terminal.again(launch) ?? (await open(launch, sharesTerminal));
+    const pty = spare?.terminal.again(launch) ?? (await open(launch, sharers && USE[sharers]));
     let isHandedOn = false;
     return {
       pty,
@@ -36,8 +39,8 @@ export async function openLocalCommand(spec: CommandSpec, workspace: string, sig
       lookout: lookoutOver(pty, spec.command),
       report: async () => ({ cwd: script.finalFolder(), changes: script.changes(launch.env) }),
       finish(isBackground) {
-        const terminal = spec.spare && !isBackground ? pty.rest?.() : undefined;
-        if (terminal) spec.spare?.keep({ terminal, folder });
+        const terminal = sharers && !isBackground ? pty.rest?.() : undefined;
+        if (sharers && terminal) spec.spare?.keep(sharers, { terminal, folder });
         else pty.end();
         isHandedOn = terminal !== undefined;
       },
@@ -51,6 +54,12 @@ export async function openLocalCommand(spec: CommandSpec, workspace: string, sig
     removeFolder(folder);
     throw error;
   }
+}
+
+function sharersOf({ spare, sandbox, gitCalls, unasked, keep, isBackground }: CommandSpec): Sharers | undefined {
+  if (!spare || keep || isBackground || gitCalls || process.platform !== 'linux') return undefined;
+  if (sandbox) return 'sandboxed';
+  return unasked ? 'readers' : undefined;
 }
 
 function lookoutOver({ pid, startedAfter, device = '' }: Running, command: string): Lookout {
