@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import t from 'tap';
 import { stringify } from 'yaml';
+import { Config } from '#lib/config/config.js';
 import { homeAt } from '#lib/config/home.js';
 import { DEFAULT_SETTINGS } from '#lib/config/settings.js';
 import { Permissions } from '#lib/engine/agent/approvals/permissions.js';
@@ -294,7 +295,7 @@ t.test('a file that a rule forbids is shown by nothing, and harmless searches st
 
   const cwd = world.project;
   const settings = { ...DEFAULT_SETTINGS, 'approvals.deny': ['read(*.pem)'] };
-  const config = { settings, home: homeAt(world.hermesHome), env: world.env, shellEnv: world.env };
+  const config = Object.assign(new Config(homeAt(world.hermesHome), world.env), { settings });
   const permissions = new Permissions(config, cwd, (text) => t.fail(text));
   const verdicts = async (commands) => {
     const found = [];
