@@ -94,10 +94,8 @@ export class FarSettingsFiles {
       ...(own ? [own] : []),
       ...pathsIn(folders, ['.claude/settings.json', '.claude/settings.local.json']),
     ];
-    const [there, files] = await Promise.all([
-      workspace.look((view) => paths.filter((path) => view.kind(path))),
-      far.readAll(paths, LARGEST_SETTINGS),
-    ]);
+    const there = await workspace.look((view) => paths.filter((path) => view.kind(path)));
+    const files = await far.readAll(there, LARGEST_SETTINGS);
     const unreadable = there.find((path) => !files.has(path));
     if (unreadable) throw new Error(`${unreadable} in ${far.name} must be a readable file of at most 256 KiB.`);
     const texts = [...files].map(([path, bytes]) => [path, decodeFile(bytes, path).text] as const);

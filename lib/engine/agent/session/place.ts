@@ -10,13 +10,16 @@ const nameOf = (id: string | undefined) => (id ? `in ${id}` : 'on this machine')
 /** Throws if the settings now lead elsewhere. One in which no call has run may move, and says so. */
 export function checkPlace(log: SessionLog, { far }: Workspace, notify: Notify): void {
   const was = lastEntry(log.entries, 'place')?.place;
-  if (was === far?.id || !log.entries.some(({ type }) => type === 'assistant' || type === 'tool_start')) return;
-  if (log.entries.some(({ type }) => type === 'tool_start')) {
+  const has = (wanted: string) => log.entries.some(({ type }) => type === wanted);
+  if (was === far?.id) return;
+  if (has('tool_start')) {
     throw new RequestError(
       'cwd_unavailable',
       `Session ${log.header.id} works ${nameOf(was)}, but the settings now put commands ${nameOf(far?.id)}. To go on with it, set terminal.backend and its settings back.`,
     );
   }
+  // A new one has been nowhere yet.
+  if (!was && !has('assistant')) return;
   notePlace(log, far?.id);
   notify('info', `This conversation began ${nameOf(was)}, and goes on ${nameOf(far?.id)}.`);
 }

@@ -107,7 +107,7 @@ lock() {
 # having changed nothing, if the file is another.
 replace() (
   path=$1 old=$2 new=$3 mode=${4-} like=${5:-$1} held=''
-  beside=${path%/*}/.hermes-tui-$$.tmp
+  beside=${path%/*}/.hermes-tui-${mark:0:12}.tmp
   trap '' HUP INT TERM PIPE
   trap 'rm -f "$beside" ${held:+"$held"}' EXIT
   ((old > 0 || new > 0)) || : >|"$input"
@@ -115,7 +115,6 @@ replace() (
   # Where no new file could stand in for the old, it is written in place.
   is_staged=''
   if ((new >= 0)) && { ((old < 0)) || { [ -w "${path%/*}/" ] && { [ -O "$path" ] || ((EUID == 0)); }; }; }; then
-    rm -f "$beside"
     [ ! -f "$like" ] || cp -p "$like" "$beside" 2>/dev/null
     new_bytes >|"$beside" && { [ -z "$mode" ] || chmod "$mode" "$beside"; } || exit 1
     is_staged=yes

@@ -106,6 +106,7 @@ export class Link {
       const { shell } = worker;
       const stop = () => shell.end(signal.reason as Error);
       signal.addEventListener('abort', stop);
+      if (signal.aborted) stop();
       const reply = await shell.ask(request, input).finally(() => signal.removeEventListener('abort', stop));
       this.idle.push(worker);
       return reply;
