@@ -190,6 +190,47 @@ t.test('a file that changes on the host while its edit waits is merged, or left 
   t.equal(host.read('a.txt'), 'theirs');
 });
 
+t.test(
+  "a guard of Claude Code's hears where a far link leads, and no formatter takes a file here for a far one",
+  NEEDS_HOST,
+  async (t) => {
+    const hook = (command) => [{ hooks: [{ type: 'command', command }] }];
+    const hooks = { PreToolUse: hook('! grep -q locked || exit 2'), PostToolUse: hook('touch formatted') };
+    const world = await makeWorld(t, { files: { '.claude/settings.json': JSON.stringify({ hooks }) } });
+    const host = await addHost(t, world, { files: { 'locked/a': '' } });
+    symlinkSync('locked', join(host.project, 'open'));
+    t.match(await run(world, ['trust', 'add', '--yes']), { code: 0 });
+    const write = (path) => call('write_file', { path, content: 'x' });
+    world.model.add(write('open/b'), write('c'), 'Done.');
+    const session = await openSession(t, world, { yolo: true });
+    await session.turn('go');
+    t.same([host.has('locked/b'), host.has('c'), world.has('formatted')], [false, true, false]);
+    t.match(session.notices().join(), 'The PostToolUse hooks do not run for files in ssh far');
+  },
+);
+
+t.test("secrets deep in the host's project, in its home and in its variables are masked", NEEDS_HOST, async (t) => {
+  const values = ['Zq7kLm2pXw9RtY4vBn8c', 'Hw3nVd8sKq5ZxT1mLp6e', 'Rt5yUc2bNx7WqA9kDf3s'];
+  const files = Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`part-${index}/a`, '']));
+  Object.assign(files, { 'part-299/deep/.env': `DB_PASSWORD=${values[0]}\n`, 'notes.txt': values.join(' ') });
+  const home = {
+    '.aws/credentials': `aws_secret_access_key = ${values[1]}`,
+    'init.sh': `export API_TOKEN=${values[2]}`,
+  };
+  const { session, use, sh } = await openHost(
+    t,
+    { files, home },
+    settings('terminal: {shell_init_files: [~/init.sh]}'),
+  );
+  t.match((await use('read_file', { path: 'notes.txt' })).text, /^1\|(\[redacted:\w+\]\s){3}/);
+  const [{ text }] = await Promise.all([sh('cat part-299/deep/.env notes.txt'), session.answer('once')]);
+  t.same(
+    values.map((value) => text.includes(value)),
+    [true, false, false],
+    'what the user approves passes, and no more',
+  );
+});
+
 t.test('a kept command outlives the engine, and the user is told where', NEEDS_HOST, async (t) => {
   const { host, session, sh } = await openHost(t, {}, yolo);
   const { text } = await sh('echo up; until [ -e go ]; do sleep 0.05; done; echo later', {

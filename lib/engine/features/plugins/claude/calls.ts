@@ -3,7 +3,6 @@ import { resolve } from 'node:path';
 import { shellQuote } from '../../../../base/escape.js';
 import { isRecord } from '../../../../base/json.js';
 import { expandTilde } from '../../../../base/paths.js';
-import { realPathOf } from '../../../../base/real-path.js';
 import { type Hunk, type Operation, parseV4a } from '../../../tools/edit/v4a-parse.js';
 import { isV4a } from '../../../tools/files/patch.js';
 
@@ -17,24 +16,31 @@ export interface ClaudeCall {
 const call = (tool_name: string, tool_input: Input): ClaudeCall => ({ tool_name, tool_input });
 const word = (path: string) => (/^[\w./-]+$/.test(path) ? path : shellQuote(path));
 
+/** Where a call's paths lead. */
+export interface Side {
+  cwd: string;
+  home: string;
+  realPathOf(path: string): string;
+}
+
 /** A guard also hears of what is implied, such as the `rm` of a patch that deletes, and of where a link leads. */
-export function asClaudeCalls(name: string, input: Input, cwd: string, isForGuard: boolean): ClaudeCall[] {
-  const calls = translate(name, input, cwd, isForGuard);
+export function asClaudeCalls(name: string, input: Input, side: Side, isForGuard: boolean): ClaudeCall[] {
+  const calls = translate(name, input, side, isForGuard);
   if (!isForGuard) return calls;
   return calls.flatMap((each) => {
     const key = 'file_path' in each.tool_input ? 'file_path' : 'path';
     const named = each.tool_name === name ? undefined : each.tool_input[key];
     if (typeof named !== 'string') return each;
-    return [...new Set([resolve(named), realPathOf(named)])].map((path) => withPath(each, key, path));
+    return [...new Set([resolve(named), side.realPathOf(named)])].map((path) => withPath(each, key, path));
   });
 }
 
 const withPath = ({ tool_name, tool_input }: ClaudeCall, key: string, path: string) =>
   call(tool_name, { ...tool_input, [key]: path });
 
-function translate(name: string, input: Input, cwd: string, isForGuard: boolean): ClaudeCall[] {
+function translate(name: string, input: Input, { cwd, home }: Side, isForGuard: boolean): ClaudeCall[] {
   const locate = (path: unknown) => {
-    const expanded = expandTilde(String(path));
+    const expanded = expandTilde(String(path), home);
     // After a link, only the file system knows where `..` leads.
     return isForGuard && !expanded.startsWith('/')
       ? `${cwd}/${expanded}`

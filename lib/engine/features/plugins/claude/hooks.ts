@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { messageOf } from '../../../../base/errors.js';
 import { isFolder } from '../../../../base/folders.js';
 import { clipEnd } from '../../../../base/clip.js';
+import { realPathOf } from '../../../../base/real-path.js';
 import { redact } from '../../../../base/secrets/redact.js';
 import { environmentForCommands } from '../../../../config/providers/credentials.js';
 import type { Permissions } from '../../../agent/approvals/permissions.js';
@@ -12,8 +13,9 @@ import type { OfferedTool } from '../../../agent/toolbox/tool.js';
 import type { ClaudeEvent, ClaudeHook, Handler } from '../../../project/claude/hooks.js';
 import type { HookInForce } from '../../../project/claude/in-force.js';
 import { textOf } from '../../../project/front-matter.js';
+import { localPathOf } from '../../../workspace/far/mounts.js';
 import { doubting, MAX_REASON, runHookProgram } from '../listener.js';
-import { asClaudeCalls, type ClaudeCall } from './calls.js';
+import { asClaudeCalls, type ClaudeCall, type Side } from './calls.js';
 import { meetsCondition } from './condition.js';
 import { readVerdict } from './verdict.js';
 
@@ -52,12 +54,13 @@ export class ClaudeHooks {
     const { project } = this.parts.permissions;
     if (project.claude.length === 0) return {};
     const answers: HookAnswer[] = [];
-    const occasions = this.occasionsOf(call);
+    const occasions = await this.occasionsIn(call);
     for (const occasion of occasions) {
       // A command may just have changed a script. Policy reports a project's broken settings.
       await project.refresh().catch(() => {});
       const hooks = await this.hooksFor(occasion);
-      answers.push(...(await Promise.all(hooks.map((hook) => this.run(hook, occasion, signal)))));
+      const heard = hooks.length > 0 && this.asHeardHere(occasion);
+      if (heard) answers.push(...(await Promise.all(hooks.map((hook) => this.run(hook, heard, signal)))));
       if (occasion.event === 'PreToolUse' && combine(answers).block) break;
     }
     const answer = combine(answers);
@@ -66,7 +69,26 @@ export class ClaudeHooks {
     return answer;
   }
 
-  private occasionsOf({ name, tool, extra = {} }: HookCall): Occasion[] {
+  private async occasionsIn(call: HookCall): Promise<Occasion[]> {
+    const { workspace } = this.parts.permissions;
+    if (!workspace.far || !call.tool) return this.occasionsOf(call, realPathOf);
+    const { realPathIn } = await import('../../../workspace/far/files.js');
+    return workspace.look((files) => this.occasionsOf(call, (path) => realPathIn(files, path)));
+  }
+
+  /** Hooks run on this machine, where one that follows an edit, such as a formatter, would take another file for it. */
+  private asHeardHere(occasion: Occasion): Occasion | undefined {
+    const { far } = this.parts.permissions.workspace;
+    const input = occasion.call?.tool_input;
+    if (!far || typeof input?.file_path !== 'string') return occasion;
+    const file_path = localPathOf(far.mounts, input.file_path);
+    if (file_path) return { ...occasion, fields: { ...occasion.fields, tool_input: { ...input, file_path } } };
+    if (occasion.event === 'PreToolUse') return occasion;
+    this.warn(`The ${occasion.event} hooks do not run for files in ${far.name}, since they run on this machine.`);
+    return undefined;
+  }
+
+  private occasionsOf({ name, tool, extra = {} }: HookCall, follow: Side['realPathOf']): Occasion[] {
     const agent_type = extra.subagent ? textOf(extra.subagent_name) || 'general-purpose' : undefined;
     switch (name) {
       case 'pre_llm_call': {
@@ -81,7 +103,7 @@ export class ClaudeHooks {
         return [{ event: 'UserPromptSubmit', fields: { prompt: extra.user_message } }];
       case 'pre_tool_call':
       case 'post_tool_call':
-        return tool ? this.occasionsOfTool(name === 'pre_tool_call', tool, extra, agent_type) : [];
+        return tool ? this.occasionsOfTool(name === 'pre_tool_call', tool, extra, agent_type, follow) : [];
       case 'before_stop': {
         const fields = { stop_hook_active: extra.is_held, last_assistant_message: extra.reply, agent_type };
         return [agent_type ? { event: 'SubagentStop', names: [agent_type], fields } : { event: 'Stop', fields }];
@@ -98,12 +120,14 @@ export class ClaudeHooks {
     { name, input }: NonNullable<HookCall['tool']>,
     { tool_cwd, tool_call_id, status, result, duration_ms }: Record<string, unknown>,
     agent_type: string | undefined,
+    follow: Side['realPathOf'],
   ): Occasion[] {
+    const { far, home } = this.parts.permissions.workspace;
     const event = isBefore ? 'PreToolUse' : status === 'ok' ? 'PostToolUse' : 'PostToolUseFailure';
     const { unmendedName = name } = this.parts.allTools().find((tool) => tool.name === name) ?? {};
     const folder = resolve(String(tool_cwd), name === 'terminal' ? textOf(input.workdir) : '');
-    const cwd = isFolder(folder) ? folder : String(tool_cwd);
-    return asClaudeCalls(unmendedName, input, cwd, isBefore).map((call) => {
+    const cwd = far || isFolder(folder) ? folder : String(tool_cwd);
+    return asClaudeCalls(unmendedName, input, { cwd, home, realPathOf: follow }, isBefore).map((call) => {
       const { tool_name, tool_input } = call;
       const tool_response =
         tool_name === 'Bash'
