@@ -148,3 +148,29 @@ t.test('what may forbid something and is not understood asks, under a bypass too
   await (await under(t, '{"model": }')).expect('run', { allow: 'ls' });
   await (await under(t, '\uFEFF{"permissions":\r\n{"deny": ["Read(a)"]}}')).expect('read', { deny: 'a', allow: 'b' });
 });
+
+// Stricter than Claude Code, which takes these for parts of a name.
+t.test('braces and variables guard what they were meant to', async (t) => {
+  const deny = ['Read(**/*.{pem,key})', 'Read($HOME/vault/**)', 'Read(${CLAUDE_PROJECT_DIR}/top)'];
+  const { expect } = await under(t, { deny });
+  await expect('read', { deny: 'n/a.pem, b.key, ../vault/a, top', allow: 'a.txt, n/top' });
+});
+
+t.test('Write(*) allows writing in the workspace alone', async (t) => {
+  const { expect, problems } = await under(t, { allow: ['Write(*)', 'Grep(*)'] });
+  await expect('write', { allow: 'n/a', ask: '../more/a, CLAUDE.md' });
+  t.same(problems(), []);
+});
+
+t.test('what their sandbox keeps from commands asks, under a bypass too', async (t) => {
+  const sandbox = {
+    filesystem: { denyRead: ['./vault', '~/keys', '~/', '../more'], allowRead: ['../more/keep'], denyWrite: ['db'] },
+    network: { deniedDomains: ['*.bad.example'] },
+  };
+  const { own, expect, problems } = await under(t, JSON.stringify({ sandbox }), { trusts: false });
+  own.ownBypass = 'flag';
+  await expect('run', { ask: 'cat vault/a, cat ~/keys/a, touch db/a', allow: 'cat a, cat db/a, touch a' });
+  await expect('fetch', { ask: 'a.bad.example', allow: 'example.com' });
+  t.match(problems(), [/denyRead ~\/ has no effect/, /denyRead ..\/more has no effect/]);
+  await (await under(t, '{"sandbox": {"filesystem": {"denyRead": "vault"}}}')).expect('read', { ask: 'a' });
+});

@@ -33,16 +33,21 @@ const addDir: CommandHandler<'add-dir'> = ({ session, args: { folder } }) => {
 
 export { addDir as 'add-dir' };
 
-export const yolo: CommandHandler<'yolo'> = ({ session, args: { state } }) => {
+export const yolo: CommandHandler<'yolo'> = async ({ session, args: { state } }) => {
+  // Broken settings are reported by whatever needs their rules.
+  await session.permissions.project.readSettings().catch(() => {});
   const isOn = state ? state === 'on' : session.permissions.bypass === null;
   session.permissions.ownBypass = isOn ? 'command' : undefined;
   session.choose({ refuses_bypass: !isOn });
-  return isOn ? `Asking is off for this session: ${MEANINGS.off}.` : 'Asking is on again.';
+  const { refusedBypass } = session.permissions;
+  // It must not come into force unseen once that file changes.
+  if (refusedBypass) session.permissions.ownBypass = undefined;
+  return refusedBypass ?? (isOn ? `Asking is off for this session: ${MEANINGS.off}.` : 'Asking is on again.');
 };
 
 async function describe({ permissions }: Session): Promise<string> {
-  const { mode, bypass, grants, project } = permissions;
-  await project.refresh();
+  await permissions.project.refresh();
+  const { mode, bypass, grants } = permissions;
   const rows = permissions.writtenRules.map(({ effect, text, written, source }) => [effect, written ?? text, source]);
   // One of Claude Code's may be several of ours.
   const rules = [...new Map(rows.map((row) => [row.join(), row])).values()];

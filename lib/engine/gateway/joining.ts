@@ -17,7 +17,11 @@ export async function overridesIn(given: Given, peer: Peer): Promise<Layer[]> {
 }
 
 /** The other options that a session is created, resumed or started with. */
-export function applyOptions(session: Session, options: Params<'session.create' | 'session.resume'>): void {
+export function applyOptions(
+  session: Session,
+  options: Params<'session.create' | 'session.resume'>,
+  workspace = session.log.header.cwd,
+): void {
   const {
     toolsets,
     skills,
@@ -29,7 +33,7 @@ export function applyOptions(session: Session, options: Params<'session.create' 
     checkpoints,
     ...flags
   } = options;
-  const fault = toolsets && faultInToolsets(toolsets, session.tools.all(), session.services.config.settings);
+  const fault = toolsets && faultInToolsets(toolsets, session.tools.all(), session.services.config.settings, workspace);
   if (fault) throw new RequestError('invalid_params', fault, 'toolsets');
   session.model.applyFlags(flags);
   if (toolsets) session.log.append({ type: 'toolsets', names: toolsets });

@@ -50,7 +50,9 @@ export async function runInNewSession(host: Host, request: RunRequest, signal: A
 }
 
 function configure(session: Session, { model, provider, toolsets, skills }: RunRequest): void {
-  const fault = toolsets && faultInToolsets(toolsets, session.tools.all(), session.services.config.settings);
+  const fault =
+    toolsets &&
+    faultInToolsets(toolsets, session.tools.all(), session.services.config.settings, session.log.header.cwd);
   if (fault) throw new RequestError('invalid_params', fault, 'toolsets');
   session.model.applyFlags({ model, provider });
   if (toolsets) session.log.append({ type: 'toolsets', names: toolsets });

@@ -27,15 +27,28 @@ export function capFor(contextWindow: number): number {
 }
 
 /** The instructions that always hold. Claude Code's load beside ours, and Cursor's only where there are no others. */
-export async function readContextFiles(workspace: string, cap: number, sources: Sources): Promise<Gathering> {
+export async function readContextFiles(
+  workspace: string,
+  cap: number,
+  sources: Sources,
+  ofClaude = standingFiles(workspace, sources),
+): Promise<Gathering> {
   const folders = foldersFromGitRoot(workspace);
   const gathering = new Gathering(folders[0], sources);
   const first = (paths: string[]) => addFirst(paths, gathering, cap);
-  await addClaudeFiles(usersFiles(workspace, sources), gathering, cap);
+  await addClaudeFiles(
+    ofClaude.filter(({ isUsers }) => isUsers),
+    gathering,
+    cap,
+  );
   const { length: users } = gathering.files;
   if (!first(folders.toReversed().flatMap((folder) => pathsIn(folder, HERMES_NAMES))))
     for (const folder of folders) first(pathsIn(folder, AGENTS_NAMES));
-  await addClaudeFiles(projectFiles(folders, sources), gathering, cap);
+  await addClaudeFiles(
+    ofClaude.filter(({ isUsers }) => !isUsers),
+    gathering,
+    cap,
+  );
   if (gathering.files.length === users) for (const path of await cursorRules(workspace)) first([path]);
   return gathering;
 }
@@ -47,13 +60,14 @@ export async function readSubfolderFiles(paths: string[], workspace: string, sou
   const holding = below.filter(
     (folder) => claudeFilesIn(folder).length > 0 || pathsIn(folder, [...names, '.cursorrules']).some(realFileOf),
   );
-  const standing = [...usersFiles(workspace, sources), ...projectFiles(foldersFromGitRoot(workspace), sources)];
-  const rules = standing.filter(({ path }) => path.includes(`${sep}rules${sep}`));
-  if (holding.length + rules.length === 0) return { files: [], leftOut: [] };
+  const standing = standingFiles(workspace, sources);
+  const { always = [], called = [] } =
+    standing.length > 0 ? await (await import('./claude/instructions.js')).sortByScope(standing, paths) : {};
+  if (holding.length + called.length === 0) return { files: [], leftOut: [] };
 
-  const gathering = await readContextFiles(workspace, Infinity, sources);
+  const gathering = await readContextFiles(workspace, Infinity, sources, always);
   [gathering.files, gathering.leftOut] = [[], []];
-  await addClaudeFiles(rules, gathering, SUBFOLDER_CAP, paths);
+  await addClaudeFiles(called, gathering, SUBFOLDER_CAP, paths);
   for (const folder of holding) {
     const ofClaude = projectFiles([folder], sources);
     addFirst(pathsIn(folder, ofClaude.length > 0 ? names : [...names, '.cursorrules']), gathering, SUBFOLDER_CAP);
@@ -69,8 +83,12 @@ export function readSoul(home: string, cap: number): ContextFile | undefined {
   return real ? readDocument(path, real, cap)?.file : undefined;
 }
 
-function usersFiles(workspace: string, { usersFolder, usesUsers }: Sources): ClaudeFile[] {
-  return usesUsers ? instructionsIn(usersFolder).map((path) => ({ path, base: workspace, isUsers: true })) : [];
+function standingFiles(workspace: string, sources: Sources): ClaudeFile[] {
+  const users = sources.usesUsers ? instructionsIn(sources.usersFolder) : [];
+  return [
+    ...users.map((path) => ({ path, base: workspace, isUsers: true })),
+    ...projectFiles(foldersFromGitRoot(workspace), sources),
+  ];
 }
 
 function projectFiles(folders: string[], { usersFolder }: Sources): ClaudeFile[] {

@@ -17,10 +17,10 @@ import type { Files } from '../policy/situation.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { mainCheckoutOf } from './checkout.js';
 import type { ClaudeFolder } from './claude/folder.js';
-import { type HookInForce, hooksIn, hooksInForce } from './claude/in-force.js';
-import { holdsCredentials, offerToImport } from './claude/outside.js';
+import { areHooksOff, type HookInForce, hooksIn, hooksInForce } from './claude/in-force.js';
+import { credentialTest, offerToImport } from './claude/outside.js';
 import type { ClaudePermissions } from './claude/permissions.js';
-import { claudePlaces, usersClaudeFolder } from './claude/places.js';
+import { type ClaudePlace, claudePlaces, usersClaudeFolder } from './claude/places.js';
 import { type Brought, type Found, foundIn, type Trust } from './found.js';
 import type { SubagentDefinition, SubagentFile } from './subagent-files.js';
 
@@ -75,7 +75,7 @@ export class Project {
   settings: Settings = DEFAULT_SETTINGS;
   /** Its SKILL.md files, which count only while it is trusted. */
   skillFiles: string[] = [];
-  /** Claude Code's: the user's own, then the project's from its root down. See `trustIn` before using one. */
+  /** Claude Code's: the user's own, the project's from its root down, then the managed. See `trustIn` before using one. */
   claude: ClaudeFolder[] = [];
   /** Shown whenever the user decides about the folder, but never the cause of that question. */
   optionalOffers: () => string[] = () => [];
@@ -90,6 +90,7 @@ export class Project {
   private ownSubagents: Record<'project' | 'user', SubagentFile[]> = { project: [], user: [] };
   private skillSearch: Promise<void> | undefined;
   private readonly answers: ReturnType<typeof trustFile>;
+  private storing: Promise<unknown> | undefined;
   private loadedText = '';
 
   constructor(
@@ -112,6 +113,8 @@ export class Project {
   }
 
   async readSettings(): Promise<void> {
+    // What is typed right after an answer goes by that answer.
+    await this.storing;
     await this.readClaude();
     const text = this.readConfig();
     if (text === this.loadedText) return;
@@ -157,6 +160,11 @@ export class Project {
     );
   }
 
+  /** The file that switches every bypass off. */
+  get forbidsBypass(): string | undefined {
+    return this.claude.flatMap(({ permissions }) => permissions).find((file) => file.forbidsBypass)?.path;
+  }
+
   /** The skills that count and outrank the user's, and the folders of those that come last. */
   get skills(): { files: string[]; roots: string[] } {
     const hasUsers = this.claude.some(({ skillFiles }) => skillFiles.length > 0) && this.usersTrust === 'trusted';
@@ -197,7 +205,9 @@ export class Project {
     return answer?.trusted ? answer.shown : [];
   }
 
-  readonly isCredential = (path: string): boolean => holdsCredentials(path, this.root, this.home.root);
+  credentialTest(): (path: string) => boolean {
+    return credentialTest(this.root, this.home.root);
+  }
 
   /** For a file outside the project that its instructions import. */
   trustInOutside(real: string): Trust {
@@ -218,7 +228,7 @@ export class Project {
   }
 
   async rememberUsers(trusted: boolean): Promise<void> {
-    await this.answers.update((content) => {
+    await this.store((content) => {
       content.claude_folders = { ...content.claude_folders, [this.usersFolder]: trusted };
     });
   }
@@ -235,7 +245,7 @@ export class Project {
     return [
       ...under([...this.ownFiles, ...this.broughtBy('project')], () => this.trust),
       ...under(this.broughtBy('user'), () => this.usersTrust),
-      ...under(this.ownSubagents.user, () => 'trusted'),
+      ...under([...this.broughtBy('managed'), ...this.ownSubagents.user], () => 'trusted'),
     ];
   }
 
@@ -264,7 +274,7 @@ export class Project {
 
   async remember(trusted: boolean, shown: string[]): Promise<void> {
     const { answersFor } = this;
-    await this.answers.update(({ folders }) => {
+    await this.store(({ folders }) => {
       // A worktree may bring less than the main checkout, and one subfolder than another. The rest stays agreed.
       const earlier =
         (answersFor !== this.root || this.folders.length > 1) && folders[answersFor]?.trusted
@@ -272,6 +282,12 @@ export class Project {
           : [];
       folders[answersFor] = { trusted, shown: [...new Set([...earlier, ...shown])], answered_at: Date.now() };
     });
+  }
+
+  private store(change: Parameters<Project['answers']['update']>[0]): Promise<unknown> {
+    const stored = this.answers.update(change);
+    this.storing = Promise.allSettled([this.storing, stored]);
+    return stored;
   }
 
   private get ownFiles(): Brought[] {
@@ -298,12 +314,13 @@ export class Project {
 
   private findImports(): string[] {
     const files = this.folders.flatMap(claudeFilesIn).filter((path) => !isWithin(this.usersFolder, path));
+    const isCredential = this.credentialTest();
     return [...reachedFrom(files)].flatMap(([path, real]) =>
-      real && !isWithin(this.root, real) && ![path, real].some(this.isCredential) ? offerToImport(real) : [],
+      real && !isWithin(this.root, real) && ![path, real].some(isCredential) ? offerToImport(real) : [],
     );
   }
 
-  private broughtBy(owner: 'user' | 'project') {
+  private broughtBy(owner: ClaudePlace['owner']) {
     return this.claude.flatMap((folder) => (folder.place.owner === owner ? folder.brought : []));
   }
 
@@ -314,10 +331,8 @@ export class Project {
     this.claude = places.map(
       (place) => this.claude.find((known) => known.place.folder === place.folder) ?? new ClaudeFolder(place),
     );
-    for (const folder of this.claude) {
-      folder.readSettings();
-      folder.readPrograms(this.root);
-    }
+    for (const [index, place] of places.entries()) this.claude[index]?.readSettings(place);
+    for (const folder of this.claude) folder.readPrograms(this.root, areHooksOff(folder, this.claude));
   }
 
   private readConfig(): string {

@@ -74,7 +74,10 @@ function readSubagent(file: MarkdownFile): SubagentFile {
 
 /** One whose limits cannot be read or kept is not offered at all. */
 function faultIn({ fields, problemAt }: MarkdownFile, description: string): Problem | undefined {
-  if (!description) return problemAt('description', 'it needs a description, by which the model chooses it');
+  // One without any front matter is more likely a README.
+  const isMinor = Object.keys(fields).length === 0;
+  if (!description)
+    return { ...problemAt('description', 'it needs a description, by which the model chooses it'), isMinor };
   const isOdd = (item: unknown) => typeof item !== 'string';
   const odd = [...ALLOWING, ...DISALLOWING].find((key) => [fields[key] ?? []].flat().some(isOdd));
   if (odd) return problemAt(odd, `${odd} must be a list of names`);

@@ -23,7 +23,7 @@ export interface InstructionText {
 /** Undefined for all but an ordinary file. */
 export function realFileOf(path: string): string | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false })?.isFile() ? realpathSync(path) : undefined;
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ? realpathSync.native(path) : undefined;
   } catch {
     return undefined;
   }
@@ -124,17 +124,17 @@ export function reachedFrom(files: string[]): Map<string, string | undefined> {
       if (reached.has(path)) return [];
       const real = realFileOf(path);
       reached.set(path, real);
-      return real && isProse(real) ? importsOf(real) : [];
+      return real && isProse(real) ? (textIfReadable(real)?.imports.map(({ path }) => path) ?? []) : [];
     });
   }
   return reached;
 }
 
-function importsOf(real: string): string[] {
+export function textIfReadable(real: string): InstructionText | undefined {
   try {
-    return readInstructionText(real).imports.map(({ path }) => path);
+    return readInstructionText(real);
   } catch {
-    return [];
+    return undefined;
   }
 }
 

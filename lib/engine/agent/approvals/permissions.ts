@@ -118,6 +118,18 @@ export class Permissions {
 
   /** What switched asking off. */
   get bypassSource(): BypassSource | undefined {
+    return this.project.forbidsBypass ? undefined : this.wantedBypass;
+  }
+
+  /** Why asking stays on, although it was switched off. */
+  get refusedBypass(): string | undefined {
+    const [wanted, file] = [this.wantedBypass, this.project.forbidsBypass];
+    return (
+      wanted && file && `Asking stays on despite ${BYPASS_NAMES[wanted]}: ${file} sets disableBypassPermissionsMode.`
+    );
+  }
+
+  private get wantedBypass(): BypassSource | undefined {
     const { settings, env, fileEnv, overrides } = this.config;
     if (this.ownBypass || this.choices.refuses_bypass) return this.ownBypass;
     if (overrides.mode) return overrides.mode === 'off' ? 'flag' : undefined;

@@ -1,12 +1,10 @@
 import { messageOf } from '../../../base/errors.js';
-import { reveal } from '../../../base/sanitize.js';
 import type { Project } from '../../project/project.js';
 import { newsOfAbandoned } from '../../workspace/sandbox/abandoned.js';
 import { realPaths } from '../../workspace/sandbox/places.js';
 import type { Prompts } from '../prompts.js';
 import type { Notify } from '../feed.js';
 
-const MOST_NAMED = 5;
 const APPEARED = 'appeared while a sandboxed command ran';
 
 /** Asks at most once in a run about the same contents, and never holds up a turn. */
@@ -21,7 +19,7 @@ export class TrustOffer {
     private readonly prompts: Prompts,
     private readonly notify: Notify,
     private readonly lifetime: AbortSignal,
-    private readonly warnOnce: (text: string) => void,
+    private readonly listener: { onRead(): void; onTrusted(): void },
   ) {
     project.arrivals.onWithheld = () =>
       void this.offerArrivals().catch((error: unknown) => notify('warning', messageOf(error)));
@@ -56,22 +54,18 @@ export class TrustOffer {
     const { project } = this;
     await project.refresh();
     this.reportedProblem = undefined;
-    this.nameProblems();
+    this.listener.onRead();
     const offered = project.offers.join('\n');
     const isDue = offered && offered !== this.offered && project.trust === 'unasked';
     const isUsersDue = !this.hasOfferedUsers && project.usersOffers.length > 0 && project.usersTrust === 'unasked';
     if (isDue) this.offered = offered;
     this.hasOfferedUsers ||= isUsersDue;
-    if (isDue) await askForTrust(projectRequest(project), this.prompts, this.lifetime);
-    if (isUsersDue) await askForTrust(usersRequest(project), this.prompts, this.lifetime);
+    if (isDue) await this.ask(projectRequest(project));
+    if (isUsersDue) await this.ask(usersRequest(project));
   }
 
-  private nameProblems(): void {
-    const problems = this.project.found.filter(({ state, isMinor }) => state === 'not_understood' && !isMinor);
-    for (const { path, line, reason } of problems.slice(0, MOST_NAMED))
-      this.warnOnce(reveal(`${path}${line ? `, line ${line}` : ''}: ${reason}.`));
-    if (problems.length > MOST_NAMED)
-      this.warnOnce(`${problems.length - MOST_NAMED} more things are not understood; /context lists them.`);
+  private async ask(request: TrustRequest): Promise<void> {
+    if (await askForTrust(request, this.prompts, this.lifetime)) this.listener.onTrusted();
   }
 }
 
@@ -140,10 +134,11 @@ export function trustRequestFor(project: Project, folder?: string): TrustRequest
   return project.allOffers.length > 0 ? projectRequest(project) : undefined;
 }
 
-/** Keeps a yes or a no. Closing the question keeps nothing. */
-export async function askForTrust(request: TrustRequest, prompts: Prompts, signal: AbortSignal): Promise<void> {
+/** Keeps a yes or a no. Closing the question keeps nothing. Resolves with whether it was a yes. */
+export async function askForTrust(request: TrustRequest, prompts: Prompts, signal: AbortSignal): Promise<boolean> {
   const { title, question } = request;
   const settlement = await prompts.ask({ kind: 'confirm', title, question, loosens: true }, signal);
   const answer = settlement.outcome === 'answered' ? settlement.answer.text : null;
   if (answer !== null) await request.remember(answer === 'yes');
+  return answer === 'yes';
 }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { countOf } from '../../../base/amounts.js';
 import { shortPath, withTilde } from '../../../base/paths.js';
 import { oneLine } from '../../../base/sanitize.js';
+import { isClaudeSkill, problemsInSkill } from '../../project/claude/skills.js';
 import type { Found } from '../../project/found.js';
 import type { Permissions } from '../approvals/permissions.js';
 import { estimateText } from './context-size.js';
@@ -29,7 +30,17 @@ export async function findFiles(permissions: Permissions, cap: number): Promise<
     return { path, kind: 'instructions', state: obstacle ? 'unused' : 'used', reason: obstacle || size };
   });
   const others = project.found.filter(({ kind, state }) => kind !== 'instructions' || state !== 'used');
-  return [...loaded, ...(ignoresRules ? [] : leftOut), ...others];
+  return [...loaded, ...(ignoresRules ? [] : leftOut), ...(await Promise.all(others.map(withProblems))).flat()];
+}
+
+/** A session's start only lists the skills. */
+async function withProblems(found: Found): Promise<Found[]> {
+  if (found.kind !== 'skill' || !isClaudeSkill(found.path)) return [found];
+  const { problems, isUnusable } = await problemsInSkill(found.path);
+  return [
+    ...(isUnusable ? [] : [found]),
+    ...problems.map((each): Found => ({ ...found, state: 'not_understood', ...each })),
+  ];
 }
 
 /** The file, and what became of it. */

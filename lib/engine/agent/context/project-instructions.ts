@@ -29,7 +29,7 @@ export async function sourcesFor(permissions: Permissions, quietly?: 'quietly'):
     usersFolder: project.usersFolder,
     usesUsers: project.claude[0]?.place.owner === 'user' && project.usersTrust === 'trusted',
     excludes: settings.flatMap(({ value }) => value['claudeMdExcludes']).filter((glob) => typeof glob === 'string'),
-    isCredential: project.isCredential,
+    isCredential: project.credentialTest(),
     trustInOutside: (real) => project.trustInOutside(real),
     async obstacleTo(paths, isImport) {
       const guards = await (guard ??= permissions.readGuard('deny', 'ask'));

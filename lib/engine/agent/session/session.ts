@@ -24,6 +24,7 @@ import type { Services } from '../services.js';
 import { SystemPrompt } from '../context/system-prompt.js';
 import { Toolbox } from '../toolbox/toolbox.js';
 import { TrustOffer } from '../approvals/trust-question.js';
+import { warningsOfFound } from '../approvals/found-warnings.js';
 import { type RunningWork, SessionWork, type Work } from '../running-work.js';
 import { Agent } from '../turn/agent.js';
 import { TurnQueue } from './turn-queue.js';
@@ -163,13 +164,10 @@ export class Session {
   /** Takes the extensions, which are built on its parts, and brings a reopened conversation to rest. */
   open(extensions: Extension[]): void {
     this.extensions = [
-      new TrustOffer(
-        this.permissions.project,
-        this.prompts,
-        this.notify,
-        this.lifetime.signal,
-        warningOnce(this.log, this.notify),
-      ),
+      new TrustOffer(this.permissions.project, this.prompts, this.notify, this.lifetime.signal, {
+        onRead: () => this.nameWhatDoesNotHold(),
+        onTrusted: () => this.wake(),
+      }),
       ...extensions,
     ];
     recover(this.log, this.turns.inbox, this.tools);
@@ -350,6 +348,13 @@ export class Session {
     if (!this.services.config.settings['display.runtime_footer.enabled']) return undefined;
     const { model, context_tokens, context_window, cwd, place } = this.state.info;
     return `${model} · ${Math.round((100 * context_tokens) / context_window)}% context · ${place ?? cwd}`;
+  }
+
+  private nameWhatDoesNotHold(): void {
+    const { permissions, prompts } = this;
+    for (const text of warningsOfFound(permissions, prompts.isAttended)) warningOnce(this.log, this.notify)(text);
+    // Viewers were told of the bypass before the project was read.
+    if (permissions.refusedBypass) this.publishState();
   }
 
   private offerTurn(): void {

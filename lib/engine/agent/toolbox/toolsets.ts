@@ -1,4 +1,5 @@
 import type { Settings } from '../../../config/settings.js';
+import { declaredServerNames } from '../../project/claude/server-names.js';
 import type { OfferedTool } from './tool.js';
 
 const EVERYTHING = ['hermes-cli', 'all', '*'];
@@ -23,8 +24,13 @@ export function reachesServer(name: string, servers: string[]): boolean {
 }
 
 /** Says what is wrong with a list from `-t`, if anything. */
-export function faultInToolsets(names: string[], tools: OfferedTool[], settings: Settings): string | undefined {
-  const servers = Object.keys(settings.mcp_servers);
+export function faultInToolsets(
+  names: string[],
+  tools: OfferedTool[],
+  settings: Settings,
+  workspace: string,
+): string | undefined {
+  const servers = [...Object.keys(settings.mcp_servers), ...declaredServerNames(workspace)];
   const known = new Set([...tools.map(({ toolset }) => toolset), ...Object.keys(COMPOSITES), ...servers, 'all']);
   const isKnown = (name: string) =>
     known.has(name) || name === 'no_mcp' || reachesServer(name, servers) || tools.some((tool) => tool.name === name);

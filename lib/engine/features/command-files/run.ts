@@ -45,6 +45,11 @@ export async function run(
   };
   const names = namesOf(fields.arguments).flatMap((each) => each.split(/\s+/));
   const pieces = fillTemplate(body, { arg, names, variables });
+  const against = parts.permissions.project.claudePermissions.find(({ file }) => file.forbidsShellInCommands);
+  if (against && pieces.some((piece) => 'command' in piece))
+    throw unavailable(
+      `/${name} was not sent: it runs a command, and ${against.file.path} sets disableSkillShellExecution.`,
+    );
   try {
     const text = await withOutput(parts, pieces, name, signal);
     const { files, leftOut } = await mentionedFiles(parts, pieces);

@@ -28,7 +28,7 @@ export function prepareCall(
   }
   if (script) throw new Error('Jobs take no script. Say in the prompt which command to run.');
   const toolsets = enabled_toolsets?.length ? enabled_toolsets : undefined;
-  const fault = toolsets && faultInToolsets(toolsets, allTools, config.settings);
+  const fault = toolsets && faultInToolsets(toolsets, allTools, config.settings, workspace);
   if (fault) throw new Error(fault);
 
   const changes: JobChanges = { ...fields, toolsets };

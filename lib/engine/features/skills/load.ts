@@ -2,6 +2,8 @@
 import { readFile, realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { ToolContext, ToolResult } from '../../agent/toolbox/tool.js';
+import { describeProblem } from '../../agent/approvals/found-warnings.js';
+import { isClaudeSkill, problemsInSkill } from '../../project/claude/skills.js';
 import { decodeDocument } from '../../project/document.js';
 import type { SeenFile } from '../../store/sessions/records.js';
 import { NO_LINES, versionOf } from '../../workspace/seen-files.js';
@@ -28,6 +30,8 @@ const MAX_LISTED = 100;
 export async function loadSkill(skills: Skills, { file }: Skill, signal: AbortSignal, arg?: string): Promise<string> {
   const { log, notify } = skills.parts;
   const { skill, body } = await readSkill(file, warnOnce(skills));
+  for (const problem of isClaudeSkill(file) ? (await problemsInSkill(file)).problems : [])
+    if (!problem.isMinor) warnOnce(skills)(describeProblem({ path: file, ...problem }));
   const { passed, lacking } = await provideVariables(skills, skill, signal);
   log.append({ type: 'skill_loaded', name: skill.name, variables: passed });
   await (
@@ -120,8 +124,11 @@ function splitStack(library: Library, first: string, arg: string): { names: stri
 }
 
 async function render({ parts: { log, config } }: Skills, skill: Skill, body: string, arg?: string): Promise<string> {
-  const placeholder = /\$\{(?:HERMES|CLAUDE)_(SKILL_DIR|SESSION_ID)\}|\$ARGUMENTS\b(?:\[(\d+)\])?/g;
-  const fill = (whole: string, name?: string, index?: string) => {
+  const placeholder =
+    /\$\{(?:HERMES|CLAUDE)_(SKILL_DIR|SESSION_ID)\}|\$ARGUMENTS\b(?:\[(\d+)\])?|(?<!\\)\$(\d+)(?!\w|\.\d)/g;
+  const fill = (whole: string, name?: string, index?: string, short?: string) => {
+    // Anywhere else, $1 is more likely part of a script.
+    if (short) return (isClaudeSkill(skill.file) && typedWords(arg ?? '')[Number(short)]) || whole;
     if (name) return name === 'SKILL_DIR' ? skill.folder : log.header.id;
     return (index ? typedWords(arg ?? '')[Number(index)] : arg) ?? whole;
   };

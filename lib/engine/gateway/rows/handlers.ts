@@ -29,7 +29,7 @@ export async function start(
   await host.requireSocket('a task cannot be left to it');
   // Before a worktree is made for it.
   const isOutOfReach = await host.withScratchSession(async (session) => {
-    applyOptions(session, options);
+    applyOptions(session, options, folder);
     const { settings } = session.services.config;
     const backend = settings['terminal.backend'];
     return backend === 'ssh' || (backend === 'docker' && !settings['terminal.docker_mount_cwd_to_workspace']);

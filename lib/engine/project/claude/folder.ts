@@ -27,7 +27,7 @@ export class ClaudeFolder {
   private personal: Brought[] = [];
   private stamp: string | undefined;
 
-  constructor(readonly place: ClaudePlace) {}
+  constructor(public place: ClaudePlace) {}
 
   /** Each kind of file adds its entries here. */
   get brought(): Brought[] {
@@ -35,23 +35,25 @@ export class ClaudeFolder {
   }
 
   /** Runs before every call is judged, so it reads only what has changed. */
-  readSettings(): void {
-    const paths = this.place.settingsPaths;
-    const stamps = paths.map(stampOf);
+  readSettings(place: ClaudePlace): void {
+    const { settingsPaths, restrictingPaths = [] } = (this.place = place);
+    const stamps = [...settingsPaths, ...restrictingPaths].map(stampOf);
     const stamp = stamps.includes(undefined) ? undefined : stamps.join();
     if (stamp !== undefined && stamp === this.stamp) return;
     this.stamp = stamp;
-    this.settings = paths.flatMap((path) => readJsonDocument(path) ?? []);
-    this.permissions = this.settings.map((file) => new ClaudePermissions(file, this.place));
+    const read = (paths: string[]) => paths.flatMap((path) => readJsonDocument(path) ?? []);
+    this.settings = read(settingsPaths);
+    this.permissions = [...read(restrictingPaths), ...this.settings].map(
+      (file) => new ClaudePermissions(file, this.place),
+    );
   }
 
   /** Call after `readSettings`. What they offer depends on their scripts, so it is worked out anew each time. */
-  readPrograms(root: string): void {
+  readPrograms(root: string, areHooksOff: boolean): void {
     const { owner, base } = this.place;
-    const isOff = this.settings.findLast(({ value }) => 'disableAllHooks' in value)?.value.disableAllHooks === true;
-    const settings = isOff ? [] : this.settings;
+    const settings = areHooksOff ? [] : this.settings;
     this.hooks = settings.flatMap((file) => readHooks(file, owner === 'user' ? root : base, root) ?? []);
-    const declared = owner === 'user' ? undefined : readJsonDocument(join(base, '.mcp.json'));
+    const declared = owner === 'project' && readJsonDocument(join(base, '.mcp.json'));
     this.servers = declared ? [readServers(declared, this.disabledServers, root)] : [];
   }
 
@@ -62,7 +64,8 @@ export class ClaudeFolder {
 
   /** Searches its folders: once in a session, and again when skills are reloaded. */
   async search(): Promise<void> {
-    const { folder, fence } = this.place;
+    const { owner, folder, fence } = this.place;
+    if (owner === 'managed') return;
     const [commands, agents] = [join(folder, 'commands'), join(folder, 'agents')];
     this.commands = existsSync(commands)
       ? await (await import('./command-files.js')).readCommandFiles(commands, fence)
@@ -70,7 +73,7 @@ export class ClaudeFolder {
     this.subagents = existsSync(agents)
       ? await (await import('../subagent-files.js')).readSubagentFiles(agents, fence)
       : [];
-    if (this.place.owner === 'user') await this.searchPersonal();
+    if (owner === 'user') await this.searchPersonal();
   }
 
   private async searchPersonal(): Promise<void> {

@@ -22,6 +22,8 @@ const EVENTS = [
   'SessionStart',
   'SessionEnd',
 ] as const;
+/** Hooks that only hear of something, and so guard nothing. */
+const ONLY_HEAR = /^(Notification|(Pre|Post)Compact|SubagentStart)$/;
 export type ClaudeEvent = (typeof EVENTS)[number];
 
 const Matcher = z.string().trim();
@@ -61,8 +63,8 @@ export function readHooks(document: JsonDocument, folder: string, root: string):
   const { path, value } = document;
   if (value.hooks === undefined || value.hooks === null) return undefined;
   const problems: Problem[] = [];
-  const note = (keys: (string | number)[], reason: string): [] => {
-    problems.push({ line: document.lineOf('hooks', ...keys), reason: reveal(reason) });
+  const note = (keys: (string | number)[], reason: string, isMinor = false): [] => {
+    problems.push({ line: document.lineOf('hooks', ...keys), reason: reveal(reason), isMinor });
     return [];
   };
 
@@ -102,7 +104,7 @@ export function readHooks(document: JsonDocument, folder: string, root: string):
     ? note([], 'hooks must be an object of events')
     : Object.entries(value.hooks).flatMap(([name, groups]) => {
         const event = EVENTS.find((each) => each === name);
-        if (!event) return note([name], `there is no ${name} event here, so its hooks never run`);
+        if (!event) return note([name], `there is no ${name} event here, so its hooks never run`, ONLY_HEAR.test(name));
         if (!Array.isArray(groups)) return readGroup(event, groups, [name]);
         return groups.flatMap((group, index) => readGroup(event, group, [name, index]));
       });

@@ -1,4 +1,4 @@
-// What several of Claude Code's folders come to, taken together. They are given as the user's, then from the root down.
+// What several of Claude Code's folders come to, taken together. They are given the weakest first.
 import type { ClaudeFolder } from './folder.js';
 import type { ClaudeHook } from './hooks.js';
 import type { ProjectServer } from './servers.js';
@@ -17,6 +17,12 @@ interface Answers {
 
 export function hooksIn(folders: ClaudeFolder[], owner: 'user' | 'project'): ClaudeHook[] {
   return folders.flatMap(({ place, hooks }) => (place.owner === owner ? hooks : [])).flatMap(({ hooks }) => hooks);
+}
+
+/** The strongest file that speaks of it decides, but a project has no say over hooks that are not its own. */
+export function areHooksOff(folder: ClaudeFolder, all: ClaudeFolder[]): boolean {
+  const files = all.flatMap((each) => (each === folder || each.place.owner !== 'project' ? each.permissions : []));
+  return files.findLast(({ disablesHooks }) => disablesHooks !== undefined)?.disablesHooks === true;
 }
 
 export function hooksInForce(folders: ClaudeFolder[], { agreed, wasTrusted, acceptsOwn }: Answers): HookInForce[] {

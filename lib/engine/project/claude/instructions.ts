@@ -3,7 +3,13 @@ import { basename, relative } from 'node:path';
 import { isWithin } from '../../../base/paths.js';
 import { compilePathGlob } from '../../policy/glob.js';
 import { isProse } from '../../policy/protected-paths.js';
-import { type InstructionText, MOST_HOPS, readInstructionText, realFileOf } from '../../workspace/instruction-files.js';
+import {
+  type InstructionText,
+  MOST_HOPS,
+  readInstructionText,
+  realFileOf,
+  textIfReadable,
+} from '../../workspace/instruction-files.js';
 import { type ContextFile, fitted, type Gathering, unread } from '../context-file.js';
 import { type Found, STATE_UNDER } from '../found.js';
 import { expandBraces, fromGitignore } from './path-patterns.js';
@@ -48,10 +54,8 @@ export async function loadClaudeFiles(files: ClaudeFile[], gathering: Gathering,
       return void gathering.files.push(unread(path, error));
     }
     if (read.whole.includes('\0')) return leave('unused', 'it is not text');
-    const { body, scope } =
-      hops === 0 && basename(path) !== 'CLAUDE.md' ? await asRule(read) : { body: read.text, scope: [] };
-    if (scope.length > 0 && !touched.some((file) => isInScope(scope, file, top.base)))
-      return leave('used', `for ${scope.join(', ')}`, true);
+    const { body, scope, covers } = hops === 0 ? await asRule(path, read) : unscoped(read);
+    if (scope.length > 0 && !covers(touched, top.base)) return leave('used', `for ${scope.join(', ')}`, true);
     followed.add(real);
     if (body.trim() && !gathering.isRepeat(path, real, read.whole)) {
       const role = !isProse(real) ? 'reference' : top.isUsers ? 'users' : undefined;
@@ -83,10 +87,32 @@ export async function loadClaudeFiles(files: ClaudeFile[], gathering: Gathering,
   for (const file of files) await load(file.path, file, 0);
 }
 
-const rules = new WeakMap<InstructionText, { body: string; scope: string[] }>();
+/** Runs after every call, so it sorts them without the checks that loading makes. */
+export async function sortByScope(files: ClaudeFile[], touched: string[]) {
+  const always: ClaudeFile[] = [];
+  const called: ClaudeFile[] = [];
+  for (const file of files) {
+    const real = realFileOf(file.path);
+    const read = real && isProse(real) ? textIfReadable(real) : undefined;
+    const rule = read && (await asRule(file.path, read));
+    if (!rule?.scope.length) always.push(file);
+    else if (rule.covers(touched, file.base)) called.push(file);
+  }
+  return { always, called };
+}
 
-async function asRule(read: InstructionText) {
-  if (!read.whole.startsWith('---')) return { body: read.text, scope: [] };
+interface ScopedText {
+  body: string;
+  scope: string[];
+  covers: (files: string[], base: string) => boolean;
+}
+
+const rules = new WeakMap<InstructionText, ScopedText>();
+
+const unscoped = ({ text }: InstructionText): ScopedText => ({ body: text, scope: [], covers: () => true });
+
+async function asRule(path: string, read: InstructionText): Promise<ScopedText> {
+  if (basename(path) === 'CLAUDE.md' || !read.whole.startsWith('---')) return unscoped(read);
   const known = rules.get(read);
   if (known) return known;
   const { fields, body } = (await import('../front-matter.js')).splitFrontMatter(read.text);
@@ -95,16 +121,17 @@ async function asRule(read: InstructionText) {
     .flatMap((item) => (typeof item === 'string' ? item.replace(/^\[(.*)\]$/s, '$1').split(/,(?![^{]*\})|\n/) : []))
     // What is not valid YAML, as `- *.py` is not, comes as it was written.
     .flatMap((pattern) => pattern.trim().replace(/^(- +)?["']?|["']$/g, '') || []);
-  const rule = { body, scope: scope.every((pattern) => pattern === '**') ? [] : scope };
+  const rule = { body, scope: scope.every((pattern) => pattern === '**') ? [] : scope, covers: matcherFor(scope) };
   rules.set(read, rule);
   return rule;
 }
 
 /** The last pattern that matches decides, and one that starts with `!` says no. */
-function isInScope(scope: string[], file: string, base: string): boolean {
-  const matches = (pattern: string) => {
+function matcherFor(scope: string[]): ScopedText['covers'] {
+  const patterns = scope.flatMap(expandBraces).map((pattern) => {
     const { glob, floats } = fromGitignore(pattern.replace(/^!/, ''));
-    return compilePathGlob(`${floats ? '**/' : ''}${glob}/**`)(relative(base, file));
-  };
-  return isWithin(base, file) && scope.flatMap(expandBraces).findLast(matches)?.startsWith('!') === false;
+    return { saysYes: !pattern.startsWith('!'), matches: compilePathGlob(`${floats ? '**/' : ''}${glob}/**`) };
+  });
+  const covers = (name: string) => patterns.findLast(({ matches }) => matches(name))?.saysYes;
+  return (files, base) => files.some((file) => isWithin(base, file) && covers(relative(base, file)));
 }

@@ -1,4 +1,4 @@
-// The `permissions` of one of Claude Code's settings files.
+// What one of Claude Code's settings files allows and restricts.
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { isFolder } from '../../../base/folders.js';
@@ -12,13 +12,16 @@ import type { Brought, Problem } from '../found.js';
 import type { JsonDocument } from './json-file.js';
 import type { ClaudePlace } from './places.js';
 import { anyTool, translateRule } from './rules.js';
+import { translateSandbox } from './sandbox.js';
 
 const EFFECTS: Effect[] = ['deny', 'ask', 'allow'];
-const KNOWN_PERMISSIONS = [...EFFECTS, 'additionalDirectories', 'defaultMode'];
-const KNOWN_KEYS =
-  /^(\$schema|permissions|claudeMdExcludes|hooks|disableAllHooks|enableAllProjectMcpServers|(en|dis)abledMcpjsonServers)$/;
-const RESTRICTING_KEYS = /^(sandbox|permission|deny|ask|deniedMcpServers|ignorePatterns)$/i;
-const MAY_RESTRICT = /\b(deny|ask)\b|\\u|\0/i;
+const KNOWN_PERMISSIONS = [...EFFECTS, 'additionalDirectories', 'defaultMode', 'disableBypassPermissionsMode'];
+const KNOWN_KEYS = /^(\$schema|permissions|sandbox|disableAllHooks|disableSkillShellExecution)$/;
+/** These are not read from a file that only restricts. */
+const OTHER_KEYS = /^(claudeMdExcludes|hooks|enableAllProjectMcpServers|(en|dis)abledMcpjsonServers)$/;
+const RESTRICTING_KEYS =
+  /^(sandbox|permissions?|deny|ask|hooks|ignorePatterns|allowManaged\w+|(allowed|denied|disabled)?Mcp\w*Servers|availableModels|disableBypass\w+|disallowedTools)$/i;
+const MAY_RESTRICT = /\b(deny|den(y|ied)(Read|Write|Domains)|ask|PreToolUse|disableBypass\w+)\b|\\u|\0/i;
 
 export class ClaudePermissions implements Brought {
   readonly kind = 'settings';
@@ -33,6 +36,9 @@ export class ClaudePermissions implements Brought {
   readonly folders: string[] = [];
   /** Whether it starts sessions in plan mode. Undefined if it names no mode. */
   plans: boolean | undefined;
+  forbidsBypass = false;
+  readonly forbidsShellInCommands: boolean;
+  readonly disablesHooks: boolean | undefined;
   private readonly source: string;
   /** Claude Code does not read the shared settings of folders above, so they only tighten. */
   private readonly mayLoosen: boolean;
@@ -45,14 +51,21 @@ export class ClaudePermissions implements Brought {
     const { owner, base, fence, workspace } = place;
     this.path = path;
     this.isUnusable = Boolean(broken);
-    this.source = `Claude Code's ${withTilde(owner === 'user' ? path : shortPath(path, fence), homedir())}`;
-    this.mayLoosen = owner === 'user' || base === workspace || (base === fence && basename(path) !== 'settings.json');
+    this.source = `Claude Code's ${withTilde(owner === 'project' ? shortPath(path, fence) : path, homedir())}`;
+    const onlyRestricts = place.restrictingPaths?.includes(path);
+    this.mayLoosen =
+      !onlyRestricts &&
+      (owner === 'user' || base === workspace || (base === fence && basename(path) !== 'settings.json'));
+    this.forbidsShellInCommands = value.disableSkillShellExecution === true;
+    this.disablesHooks = 'disableAllHooks' in value ? value.disableAllHooks === true : undefined;
     const { permissions = {} } = value;
     if (broken && (text === undefined || MAY_RESTRICT.test(text))) this.doubt(broken);
     else if (broken) this.problems.push(broken);
     else if (isRecord(permissions)) this.read(permissions);
     else if (permissions !== null) this.doubt({ line: file.lineOf('permissions'), reason: 'permissions is no object' });
-    for (const key of Object.keys(value).filter((each) => !KNOWN_KEYS.test(each)))
+    if (value.sandbox) this.readSandbox(value.sandbox);
+    const isRead = (key: string) => KNOWN_KEYS.test(key) || (!onlyRestricts && OTHER_KEYS.test(key));
+    for (const key of Object.keys(value).filter((each) => !isRead(each)))
       this.problems.push({
         line: file.lineOf(key),
         reason: `${key} has no effect here`,
@@ -61,6 +74,7 @@ export class ClaudePermissions implements Brought {
   }
 
   private read(permissions: Record<string, unknown>): void {
+    this.forbidsBypass = Boolean(permissions['disableBypassPermissionsMode']);
     for (const effect of EFFECTS) if (effect !== 'allow' || this.mayLoosen) this.readRules(effect, permissions);
     if (this.mayLoosen) {
       for (const { text, line } of this.listAt('additionalDirectories', permissions)) this.addFolder(text, line);
@@ -69,8 +83,19 @@ export class ClaudePermissions implements Brought {
     for (const key of Object.keys(permissions).filter((each) => !KNOWN_PERMISSIONS.includes(each))) {
       const problem = { line: this.file.lineOf('permissions', key), reason: `permissions.${key} has no effect here` };
       if (/^(den|ask)/i.test(key)) this.doubt(problem);
-      else this.problems.push(problem);
+      else this.problems.push({ ...problem, isMinor: key === 'disableAutoMode' });
     }
+  }
+
+  private readSandbox(value: unknown): void {
+    const line = this.file.lineOf('sandbox');
+    const sandbox = translateSandbox(value, this.place);
+    if (!sandbox) return this.doubt({ line, reason: 'sandbox must be an object, and its paths and domains lists' });
+    for (const target of sandbox.targets)
+      this.rules.push({ ...target, written: target.text, effect: 'ask', source: this.source });
+    for (const text of sandbox.unmet) this.problems.push({ line, reason: `${reveal(text)} has no effect here` });
+    const reason = 'sandbox.enabled has no effect here: a command that you, a rule or --yolo allows is not confined';
+    if (sandbox.isOn) this.problems.push({ line, reason });
   }
 
   private listAt(key: string, permissions: Record<string, unknown>) {
@@ -96,7 +121,8 @@ export class ClaudePermissions implements Brought {
       const { targets, problem, doubted, subagent } = translateRule(written, effect, { workspace, tops });
       const reason = `the ${effect} rule ${reveal(written)}: ${problem}`;
       if (problem && doubted && effect !== 'allow') this.doubt({ line: line(), reason }, doubted);
-      else if (problem) this.problems.push({ line: line(), reason, isMinor: effect === 'allow' && owner === 'user' });
+      else if (problem)
+        this.problems.push({ line: line(), reason, isMinor: effect === 'allow' && (owner === 'user' || !doubted) });
       if (subagent) this.deniedSubagents.push(subagent);
       if (targets.length === 0 || excepted.some((start) => written.trim().startsWith(start))) continue;
       this.rules.push(...targets.map((target) => ({ text: written, ...target, written, effect, source: this.source })));

@@ -2,7 +2,7 @@
 import { compileGlob, escapeGlob, hasWildcard } from '../../policy/glob.js';
 import { parseHostPattern } from '../../policy/hosts.js';
 import { textMatcher, type Effect, type Target } from '../../policy/rules.js';
-import { fromGitignore } from './path-patterns.js';
+import { expandBraces, fromGitignore } from './path-patterns.js';
 
 export interface Translation {
   /** A pattern against a path may be relative: it then holds in each folder of the workspace. */
@@ -67,7 +67,8 @@ export function translateRule(written: string, effect: Effect, anchors: Anchors)
   if (specifier === '' && effect === 'allow') return unclear('it has nothing between its brackets');
   if (specifier && BY_PARAMETER.test(specifier)) return unclear("a tool's parameters cannot be matched");
   const access = Object.hasOwn(PATH_TOOLS, name) ? PATH_TOOLS[name] : undefined;
-  if (specifier && access) return pathRule(name, access, specifier, effect, anchors);
+  const allowsWrite = effect === 'allow' && name === 'Write' && specifier === '*';
+  if (specifier && access && !allowsWrite) return pathRule(name, access, specifier, effect, anchors);
   if (!tools) return { targets: [], problem: 'it names no tool that it could apply to here' };
   if (!specifier || specifier === '*') return { targets: [{ kind: 'tool', tool: tools }] };
   if (name === 'Bash') return { targets: [commandTarget(specifier, effect)] };
@@ -132,20 +133,31 @@ function commandTarget(specifier: string, effect: Effect): Translation['targets'
 
 function pathRule(name: string, kind: 'read' | 'write', path: string, effect: Effect, anchors: Anchors): Translation {
   if (effect === 'allow' && name !== 'Read' && name !== 'Edit')
-    return { targets: [], problem: 'Claude Code ignores it too: only Read and Edit take a path' };
+    return {
+      targets: [],
+      ...(path !== '*' && { problem: 'Claude Code ignores it too: only Read and Edit take a path' }),
+    };
   if (path.startsWith('!')) {
     const outcome =
       effect === 'allow' ? `its file's other ${name}(…) rules allow nothing` : 'the rule before it holds whole';
     return { targets: [], problem: `exceptions are not known, so ${outcome}` };
   }
   if (effect === 'allow' && path.split('/').includes('..')) return { targets: [], problem: 'it has .. in its path' };
-  const patterns = patternsFor(path, effect, anchors);
+  const patterns = (effect === 'allow' ? [path] : readingsOf(path)).flatMap((each) =>
+    patternsFor(each, effect, anchors),
+  );
   const targets = patterns.map((pattern) => ({ kind, pattern, isNamedOnly: hasWildcard(pattern) }));
   // What may not be read may not be replaced either.
   const writes = kind === 'read' && effect === 'deny' ? patterns : [];
   return {
     targets: [...targets, ...writes.map((pattern) => ({ kind: 'write' as const, pattern, isNamedOnly: true }))],
   };
+}
+
+/** Claude Code takes braces and variables as parts of a name, which is not what whoever wrote them meant to guard. */
+function readingsOf(path: string): string[] {
+  const meant = path.replace(/^\$\{?HOME\}?(?=\/)/, '~').replace(/^\$\{?CLAUDE_PROJECT_DIR\}?(?=\/)/, '');
+  return [...new Set([path, ...expandBraces(meant).filter(Boolean)])];
 }
 
 function patternsFor(path: string, effect: Effect, { workspace, tops }: Anchors): string[] {

@@ -55,7 +55,7 @@ export function readServers(document: JsonDocument, disabled: unknown[], root: s
   }
   const problems: Problem[] = [];
   const servers = Object.entries(mcpServers).flatMap(([name, written]) => {
-    if (disabled.includes(name)) return [];
+    if (disabled.includes(name) || (isRecord(written) && written.disabled === true)) return [];
     const note = (keys: string[], reason: string) => {
       const line = document.lineOf('mcpServers', name, ...keys) ?? document.lineOf('mcpServers', name);
       problems.push({ line, reason: reveal(`${[name, ...keys].join('.')} ${reason}`) });
@@ -66,7 +66,7 @@ export function readServers(document: JsonDocument, disabled: unknown[], root: s
     for (const issue of error?.issues.slice(0, 1) ?? []) note(issue.path.slice(0, 1).map(String), issue.message);
     if (!data) return [];
     for (const key of Object.keys(given))
-      if (!(key in schema.shape) && key !== 'description') note([key], 'has no effect here');
+      if (!(key in schema.shape) && key !== 'description' && key !== 'disabled') note([key], 'has no effect here');
     return serverOf(name, data, dirname(path), root);
   });
   return { ...file, offers: servers.map(({ offer }) => offer), problems, servers };
