@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import t from 'tap';
 import { homeAt } from '#lib/config/home.js';
+import { Overrides } from '#lib/config/overrides.js';
 import { DEFAULT_SETTINGS } from '#lib/config/settings.js';
 import { Permissions } from '#lib/engine/agent/approvals/permissions.js';
 import { scratch, writeFiles } from '../support/scratch.js';
@@ -21,6 +22,8 @@ async function under(t, permissions, { files = {}, cwd = '', trusts = true } = {
     settings,
     env: {},
     fileEnv: {},
+    saved: { settings },
+    overrides: new Overrides(),
     shellEnv: { PATH: process.env.PATH },
   };
   const own = new Permissions(config, join(root, cwd), () => {});
@@ -134,6 +137,8 @@ t.test('what may forbid something and is not understood asks, under a bypass too
   const cases = [
     ['{\n"permissions": {\n"deny": ["Read(a)",]}}', /^3 not valid JSON/, 'ask'],
     [{ deny: 'Read(a)' }, /^3 permissions.deny must be a list/, 'ask'],
+    ['{"permissions": {\n"deny": ["Read(a)"],\n"deny": []}}', /^2 deny is there twice/, 'ask'],
+    ['{"deny": ["Read(a)"]}', /^1 deny has no effect/, 'ask'],
     [{ denied: [] }, /permissions.denied/, 'ask'],
     [{ deny: ['Bash(oops'] }, /^4 the deny rule Bash\(oops/, 'allow'],
     [{ ask: ['Bash(run_in_background:true)'] }, /parameters/, 'allow'],

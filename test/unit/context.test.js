@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import t from 'tap';
 import { DEFAULT_SETTINGS } from '#lib/config/settings.js';
 import { homeAt } from '#lib/config/home.js';
+import { Overrides } from '#lib/config/overrides.js';
 import { Permissions } from '#lib/engine/agent/approvals/permissions.js';
 import { planCompaction } from '#lib/engine/agent/context/compaction/plan.js';
 import { contextTokens } from '#lib/engine/agent/context/context-size.js';
@@ -24,10 +25,10 @@ function scope(t, settings = {}) {
   process.env.CLAUDE_CONFIG_DIR = join(root, 'claude');
   return {
     log: SessionLog.create(root, { cwd: root, source: 'test', title: '' }),
-    config: { home: { root }, settings: { ...DEFAULT_SETTINGS, ...settings } },
+    config: { home: { root }, overrides: new Overrides(), settings: { ...DEFAULT_SETTINGS, ...settings } },
     model: { contextWindow: 200_000 },
     permissions: new Permissions(
-      { home: homeAt(root), settings: DEFAULT_SETTINGS, env: {}, shellEnv: {} },
+      { home: homeAt(root), settings: DEFAULT_SETTINGS, env: {}, overrides: new Overrides(), shellEnv: {} },
       root,
       () => {},
     ),

@@ -15,6 +15,8 @@ export interface JsonDocument {
   value: Record<string, unknown>;
   broken?: Problem;
   lineOf(...keys: JSONPath): number | undefined;
+  /** The keys that stand twice in the object at this place, of which only the last counts. */
+  repeatedIn?(...keys: JSONPath): string[];
 }
 
 /** Undefined if there is no such file. Never throws. */
@@ -40,8 +42,13 @@ export function parseJsonDocument(path: string, text: string): JsonDocument {
   const value = text.trim() ? jsonIn(text) : {};
   if (isRecord(value)) {
     let tree: ReturnType<typeof parseTree>;
-    const lineOf = (...keys: JSONPath) => lineAt((tree ??= parseTree(text)) && findNodeAtLocation(tree, keys)?.offset);
-    return { path, text, value, lineOf };
+    const nodeAt = (keys: JSONPath) => (tree ??= parseTree(text)) && findNodeAtLocation(tree, keys);
+    const repeatedIn = (...keys: JSONPath) => {
+      const seen = new Set<string>();
+      const names = (nodeAt(keys)?.children ?? []).map(({ children }) => String(children?.[0]?.value));
+      return names.filter((name) => seen.size === seen.add(name).size);
+    };
+    return { path, text, value, lineOf: (...keys) => lineAt(nodeAt(keys)?.offset), repeatedIn };
   }
   const errors: ParseError[] = [];
   parseTree(text, errors, { disallowComments: true });

@@ -19,8 +19,9 @@ const KNOWN_PERMISSIONS = [...EFFECTS, 'additionalDirectories', 'defaultMode', '
 const KNOWN_KEYS = /^(\$schema|permissions|sandbox|disableAllHooks|disableSkillShellExecution)$/;
 /** These are not read from a file that only restricts. */
 const OTHER_KEYS = /^(claudeMdExcludes|hooks|enableAllProjectMcpServers|(en|dis)abledMcpjsonServers)$/;
+const HOLDS_RULES = /^(permissions?|deny|ask)$/i;
 const RESTRICTING_KEYS =
-  /^(sandbox|permissions?|deny|ask|hooks|ignorePatterns|allowManaged\w+|(allowed|denied|disabled)?Mcp\w*Servers|availableModels|disableBypass\w+|disallowedTools)$/i;
+  /^(sandbox|hooks|ignorePatterns|allowManaged\w+|(allowed|denied|disabled)?Mcp\w*Servers|availableModels|disableBypass\w+|disallowedTools)$/i;
 const MAY_RESTRICT = /\b(deny|den(y|ied)(Read|Write|Domains)|ask|PreToolUse|disableBypass\w+)\b|\\u|\0/i;
 
 export class ClaudePermissions implements Brought {
@@ -65,12 +66,15 @@ export class ClaudePermissions implements Brought {
     else if (permissions !== null) this.doubt({ line: file.lineOf('permissions'), reason: 'permissions is no object' });
     if (value.sandbox) this.readSandbox(value.sandbox);
     const isRead = (key: string) => KNOWN_KEYS.test(key) || (!onlyRestricts && OTHER_KEYS.test(key));
-    for (const key of Object.keys(value).filter((each) => !isRead(each)))
-      this.problems.push({
-        line: file.lineOf(key),
-        reason: `${key} has no effect here`,
-        isMinor: !RESTRICTING_KEYS.test(key),
-      });
+    for (const key of Object.keys(value).filter((each) => !isRead(each))) {
+      const problem = { line: file.lineOf(key), reason: `${key} has no effect here` };
+      if (HOLDS_RULES.test(key)) this.doubt(problem);
+      else this.problems.push({ ...problem, isMinor: !RESTRICTING_KEYS.test(key) });
+    }
+    // A merge leaves these behind.
+    for (const at of [[], ['permissions']])
+      for (const key of file.repeatedIn?.(...at).filter((each) => HOLDS_RULES.test(each)) ?? [])
+        this.doubt({ line: file.lineOf(...at, key), reason: `${key} is there twice` });
   }
 
   private read(permissions: Record<string, unknown>): void {
