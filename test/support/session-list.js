@@ -21,7 +21,14 @@ export function bySession(scripts) {
 export function endEnginesAfter(t, world) {
   t.teardown(async () => {
     const engines = enginesOf(world).filter(({ pid }) => isAlive(pid));
-    for (const { pid } of engines) process.kill(pid, 'SIGTERM');
+    for (const { pid } of engines) {
+      try {
+        process.kill(pid, 'SIGTERM');
+      } catch (error) {
+        // It may have been ending already.
+        if (error.code !== 'ESRCH') throw error;
+      }
+    }
     await until(() => engines.every(({ pid }) => !isAlive(pid)));
     for (const { entry } of engines) rmSync(entry, { force: true });
   });
