@@ -6,6 +6,7 @@ import type { SessionLink } from '../client/session-link.js';
 import { parseArgs, parseInvocation } from '../protocol/commands.js';
 import { RequestError } from '../protocol/errors.js';
 import type { Directive } from '../protocol/shapes.js';
+import { storedSessions } from './stored-sessions.js';
 
 const MOST_SESSIONS = 50;
 
@@ -30,8 +31,9 @@ function answerTo(link: SessionLink, name: string | undefined, arg: string): (()
 }
 
 async function sessions(link: SessionLink): Promise<string> {
-  const { sessions: stored } = await link.request('session.list', { limit: MOST_SESSIONS + 1 });
+  const { sessions: stored, problem } = await storedSessions(link, { limit: MOST_SESSIONS + 1 });
   const rows = stored.map(({ session_id, active_at, title }) => [session_id, localTime(active_at), title]);
   const more = rows.length > MOST_SESSIONS ? '\nThere are more; "hermes-tui sessions list" has them all.' : '';
-  return columns(rows.slice(0, MOST_SESSIONS)) + more || 'No session is stored yet.';
+  const list = columns(rows.slice(0, MOST_SESSIONS)) + more || 'No session is stored yet.';
+  return problem ? `${list}\n${problem}` : list;
 }

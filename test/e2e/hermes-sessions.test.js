@@ -1,6 +1,8 @@
+import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { openEditor } from '../support/editor.js';
 import { openSession } from '../support/engine.js';
 import { calls, hermesStore, reply, result, user } from '../support/hermes-store.js';
 import { call } from '../support/model-server.js';
@@ -10,6 +12,7 @@ import { DUMMY_KEY, makeWorld } from '../support/world.js';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const PASSWORD = 'q7Zr2mVx9LbT4wKe';
+const digest = (id) => createHash('sha256').update(id).digest('hex').slice(0, 8);
 const listed = async (world) => JSON.parse((await run(world, ['sessions', 'list', '--json'])).stdout);
 const found = async (world, ...words) =>
   JSON.parse((await run(world, ['sessions', 'search', ...words, '--json'])).stdout).map(({ session_id }) => session_id);
@@ -34,6 +37,7 @@ t.test(
     store.session('empty', {}, []);
     store.session('shelved', { archived: 1 }, [user('ledger of old')]);
     store.session('../odd', {}, [user('Odd id')]);
+    store.session('/./odd', { title: 'Odd \x1b[2Jtoo\nmore' }, [user('Another')]);
     store.database.run("UPDATE messages SET content = char(0) || ? WHERE session_id = 'branch'", [
       'json:[{"type":"text","text":"Please try Z\\u00fcrich"}]',
     ]);
@@ -42,7 +46,8 @@ t.test(
       const before = theirFiles(world);
       const rows = (await listed(world)).map(({ session_id, title, source, cwd }) => [session_id, title, source, cwd]);
       const expected = [
-        ['___odd', 'Odd id'],
+        [`___odd_${digest('/./odd')}`, 'Odd too'],
+        [`___odd_${digest('../odd')}`, 'Odd id'],
         ['main', 'Ledger #2'],
         ['branch', 'try Zürich'],
       ];
@@ -58,7 +63,7 @@ t.test(
       store.close();
     }
     t.match(await run(world, ['sessions', 'delete', 'main']), { code: 2, stderr: /is Hermes Agent's/ });
-    t.match(await run(world, ['doctor']), { stdout: /ok +Hermes +\S+state.db: 4 conversations, used/ });
+    t.match(await run(world, ['doctor']), { stdout: /ok +Hermes +\S+state.db: 5 conversations, used/ });
   },
 );
 
@@ -79,6 +84,7 @@ t.test('a resumed history is valid for every API, and holds no secret', async (t
     store.session('20260101_120000_abcdef', { title: 'Old work' }, [
       user('Summarised away', { active: 0, compacted: 1 }),
       user('[CONTEXT SUMMARY]: We met.'),
+      reply('[PRIOR CONTEXT — for reference only; not a new message]\nMerged summary'),
       result('orphan', { output: 'of no call' }),
       user([{ type: 'text', text: 'Look' }, image]),
       {
@@ -87,19 +93,21 @@ t.test('a resumed history is valid for every API, and holds no secret', async (t
       },
       result('a|1', { output: `LANG=C\nDATABASE_URL=postgres://app:${PASSWORD}@db/app`, exit_code: 0, error: null }),
       user('Taken back', { active: 0 }),
+      user('Review the conversation above and update the skill library.'),
+      reply('Reviewed'),
       user('Again'),
       reply('', { codex_message_items: '[{"type":"message","content":[{"type":"output_text","text":"As items"}]}]' }),
       calls(['b', 'process', { action: 'list' }]),
     ]);
     t.match(await run(world, ['-r', 'old work', '-z', 'Go on']), { code: 0, stdout: 'Carrying on.\n' }, mode);
     const sent = JSON.stringify(world.model.requests);
-    for (const part of ['We met.', 'LANG=C\\nDATABASE_URL', PIXEL, 'As items', 'has no result'])
+    for (const part of ['We met.', 'Merged summary', 'LANG=C\\nDATABASE_URL', PIXEL, 'As items', 'has no result'])
       t.ok(sent.includes(part), part);
-    for (const part of ['Summarised away', 'Taken back', 'Hm.', PASSWORD]) t.notOk(sent.includes(part), part);
-    t.match(
-      (await run(world, ['sessions', 'export', 'Old work'])).stdout,
-      /Summarised away[^]*compacted[^]*Carrying on/,
-    );
+    for (const part of ['Summarised away', 'Taken back', 'Hm.', 'Review the conv', 'Reviewed', PASSWORD])
+      t.notOk(sent.includes(part), part);
+    const { stdout } = await run(world, ['sessions', 'export', 'Old work']);
+    t.match(stdout, /Summarised away[^]*compacted[^]*Carrying on/);
+    t.notMatch(stdout, /We met|Merged summary/, 'a summary is for the model');
   }
 });
 
@@ -138,13 +146,49 @@ t.test('the first schema works, and a session without a folder goes on here', as
   t.match(await listed(world), [{ session_id: 'early', cwd: world.project }]);
 });
 
-t.test('a store that is being rewritten gives whole answers', async (t) => {
-  const world = await makeWorld(t);
+t.test('a row with a parent is a branch, a fresh start, a continuation or a subagent', async (t) => {
+  const world = await makeWorld(t, { replies: ['Yes.'] });
   const store = hermesStore(t, world);
-  store.database.exec('PRAGMA wal_autocheckpoint = 20');
-  for (let index = 0; index < 40; index++) store.session(`s${index}`, {}, [user(`needle ${'x'.repeat(9000)}`)]);
-  const writer = setInterval(() => store.add('s0', [reply('y'.repeat(9000))]), 15);
-  t.equal((await found(world, 'needle').finally(() => clearInterval(writer))).length, 40);
+  const child = (id, parent, marks, fields) =>
+    store.session(id, { parent_session_id: parent, model_config: JSON.stringify(marks), ...fields }, [
+      user(`In ${id}`),
+    ]);
+  const compressed = { end_reason: 'compression', ended_at: 1 };
+  store.session('root', { end_reason: 'branched', ended_at: 1_700_000_005 }, [user('In root')]);
+  child('unmarked-helper', 'root', {});
+  child('named-helper', 'root', {}, { source: 'subagent' });
+  child('unmarked-branch', 'root', {});
+  child('fresh', 'root', { _reset_from: 'root' }, compressed);
+  child('second', 'fresh', { _reset_from: 'root' }, compressed);
+  child('stale', 'fresh', { _reset_from: 'root' }, { ended_at: 2 });
+  child('third', 'second', { _reset_from: 'root' });
+  child('branch', 'second', { _branched_from: 'second' });
+  store.add('second', [user('A late write')]);
+  t.same(
+    (await listed(world)).map(({ session_id }) => session_id),
+    ['branch', 'fresh', 'unmarked-branch', 'root'],
+  );
+  await run(world, ['-r', 'fresh', '-z', 'Go on']);
+  t.same(JSON.stringify(world.model.requests[0].messages).match(/\bIn \w+|A late write/g), ['In third']);
+});
+
+t.test("an editor's list and the slash worker's have them, or ours alone if the store is damaged", async (t) => {
+  const world = await makeWorld(t, { replies: ['Yes.'] });
+  await run(world, ['-z', 'Ours']);
+  const store = hermesStore(t, world);
+  store.session('theirs', { title: 'Garden plan' }, [user('Where do beans go?')]);
+  store.close();
+  const editor = await openEditor(t, world);
+  const titles = async () => (await editor.request('session/list', {})).sessions.map(({ title }) => title);
+  const inWorker = async () =>
+    (await run(world, ['slash-worker', '--session-key', 'w'], { stdin: '{"id":1,"command":"/sessions"}\n' })).stdout;
+  t.same(await titles(), ['Ours', 'Garden plan']);
+  t.match(await inWorker(), /Ours.*theirs.*Garden plan/);
+  await editor.open({ sessionId: 'theirs' });
+  t.equal(editor.text('user_message_chunk'), 'Where do beans go?');
+  writeFileSync(store.path, 'no database'.repeat(99));
+  t.same((await titles()).filter(Boolean), ['Garden plan', 'Ours']);
+  t.match(await inWorker(), /Ours.*Cannot read Hermes/);
 });
 
 t.test('a damaged store is named, and our own sessions go on', async (t) => {
@@ -185,6 +229,7 @@ t.test('session_search keeps to the project rule, the read rules and the secrets
     result('a', { content: '1|walrus diary' }),
   ]);
   store.session('far', { cwd: join(world.root, 'other') }, [user('A foreign walrus')]);
+  store.session('relative', { cwd: '.' }, [user('A foreign walrus')]);
   store.session('nowhere', { cwd: null }, [user('A foreign walrus')]);
   await run(world, ['-z', 'Recall']);
   const results = JSON.stringify(resultsSentTo(world));

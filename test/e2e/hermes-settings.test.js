@@ -1,11 +1,13 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { openEditor } from '../support/editor.js';
 import { openSession } from '../support/engine.js';
 import { call, fail, startModel } from '../support/model-server.js';
 import { resultsSentTo, run } from '../support/program.js';
 import { writeFiles } from '../support/scratch.js';
 import { launch } from '../support/terminal.js';
+import { until } from '../support/wait.js';
 import { DUMMY_KEY, makeWorld } from '../support/world.js';
 
 const configure = (world, settings) => writeFiles(world.hermesHome, { 'config.yaml': JSON.stringify(settings) });
@@ -42,8 +44,8 @@ t.test('provider_routing goes with every request to OpenRouter', async (t) => {
 
 t.test('a limit that does not hold here is named at every start', async (t) => {
   const world = await makeWorld(t, {
-    replies: ['One.', 'Two.'],
-    home: { '.env': 'HERMES_WRITE_SAFE_ROOT=/srv\n', 'plugins/fence/plugin.yaml': 'hooks: [pre_tool_call]\n' },
+    replies: ['One.', 'Two.', 'Ran.'],
+    home: { '.env': 'HERMES_MAX_TOKENS=900\n', 'plugins/fence/plugin.yaml': 'hooks: [pre_tool_call]\n' },
   });
   configure(world, {
     security: { tirith_fail_open: false },
@@ -55,12 +57,42 @@ t.test('a limit that does not hold here is named at every start', async (t) => {
     bedrock: { guardrail: { guardrail_identifier: '' } },
   });
   const named = (text) => [...text.matchAll(/Hermes Agent's (.+) does not hold here/g)].map(([, name]) => name);
-  const limits = ['security.tirith_fail_open', 'HERMES_WRITE_SAFE_ROOT', 'provider_routing.zdr', 'plugin fence'];
+  const limits = ['security.tirith_fail_open', 'HERMES_MAX_TOKENS', 'provider_routing.zdr', 'plugin fence'];
   for (const _ of [1, 2]) t.same(named((await run(world, ['-z', 'Go'])).stderr), limits);
   t.same(named((await run(world, ['doctor'])).stdout), limits);
+  await run(world, ['cron', 'add', '--name', 'job', '1h', 'Check']);
+  t.same(named((await run(world, ['cron', 'run', 'job'])).stderr), limits);
+  t.match(await run(world, ['cron', 'tick']), { stderr: /^$/ }, 'no job ran');
+  const editor = await openEditor(t, world);
+  await editor.open();
+  await until(() => editor.text().includes('plugin fence'));
+  t.same(named(editor.text()), limits);
   const app = await launch(t, world, { rows: 50 });
   await app.sees(/plugin fence does not/);
   t.notOk(world.model.requests[0].provider, 'provider_routing is for OpenRouter alone');
+});
+
+t.test('HERMES_WRITE_SAFE_ROOT holds the file tools, even with --yolo', async (t) => {
+  const inside = ['out/a.txt', 'real/b.txt'];
+  const outside = ['c.txt', 'outer/d.txt', 'out/../e.txt', 'out/up/f.txt'];
+  const move = '*** Begin Patch\n*** Move File: kept.txt -> out/kept.txt\n*** End Patch';
+  const world = await makeWorld(t, {
+    home: { '.env': 'HERMES_WRITE_SAFE_ROOT=out::~/linked/\n' },
+    replies: [
+      ...[...inside, ...outside].map((path) => call('write_file', { path, content: 'x' })),
+      call('patch', { mode: 'patch', patch: move }),
+      'Done.',
+    ],
+  });
+  writeFiles(world.project, { 'out/.keep': '', 'real/.keep': '', 'kept.txt': 'kept' });
+  symlinkSync(world.project, join(world.project, 'out/up'));
+  symlinkSync(join(world.project, 'real'), join(world.env.HOME, 'linked'));
+  t.notMatch((await run(world, ['--yolo', '-z', 'Go'])).stderr, /does not hold/);
+  t.same(
+    [...inside, ...outside, 'kept.txt'].filter((path) => existsSync(join(world.project, path))),
+    [...inside, 'kept.txt'],
+  );
+  t.match(JSON.stringify(resultsSentTo(world)), /c.txt is outside HERMES_WRITE_SAFE_ROOT.*kept.txt is outside/);
 });
 
 t.test("Hermes's blocklist, its endpoint for subagents and its older turn limit hold", async (t) => {

@@ -13,7 +13,7 @@ const OTHER_PROFILES = ['profiles', 'active_profile'];
 const NOT_COPIED = /^tui\/(checkpoints|containers|quarantine|snapshots|logs|drafts|history[^/]*)$/;
 /** Our own locks, caches and half-written files. */
 const PASSING = [
-  /^tui\/(sockets|rows|baselines|installs\.json|gateway\.sock|mcp-catalogs|sandbox-caches|config\.cache|screen-settings\.json|export\.json|install-\w+|cron\/ticker-.*)$/,
+  /^tui\/(sockets|rows|baselines|installs\.json|gateway\.sock|mcp-catalogs|sandbox-caches|(config|hermes-sessions)\.cache|screen-settings\.json|export\.json|install-\w+|cron\/ticker-.*)$/,
   /^tui\/(?!plugins\/|skill-backups\/).*\.(lock|claim|tmp|v8-cache)$/,
   /^(memories\/\.?[^/]+\.md|\.?config\.yaml|\.?\.env)\.lock$/,
   /(^|\/)\.hermes-[\w-]+\.tmp$/,

@@ -63,6 +63,9 @@ async function runHere(board: Board, order: Order, { model, provider, yolo }: Ch
     },
   });
 
+  // Names the settings that do not hold.
+  await session.refreshConfig();
+
   const before = new Map(board.read().map(({ id, runs }) => [id, runs.length]));
   const runner = { runInNewSession: runnerOf(host), isDraining: () => host.isDraining };
   print(await dispatchCards(dispatcherOf(session, runner), board, order));

@@ -39,11 +39,7 @@ const LIMITS: Record<string, [Test, string]> = {
   'kanban.max_in_progress_per_profile': [isSet, 'only the --max of a dispatch bounds how many cards run'],
 };
 
-const VARIABLES = {
-  HERMES_WRITE_SAFE_ROOT:
-    'writes are not kept to those folders; write(PATH) rules under approvals.deny can guard others',
-  HERMES_MAX_TOKENS: 'a reply may be as long as the model allows',
-};
+const VARIABLES = { HERMES_MAX_TOKENS: 'a reply may be as long as the model allows' };
 
 /** A sentence for each. `root` is the parsed `config.yaml`. */
 export function unheededLimits(root: unknown, env: NodeJS.ProcessEnv, home: Home): string[] {

@@ -12,6 +12,7 @@ import { describeRule, isHandWritten, outlastsBypass, parseRule, type Rule } fro
 import { surveyShell } from './shell/walk.js';
 import type { Finding, Situation, Verdict } from './situation.js';
 import { RISK_KINDS, Survey, type Risk } from './survey.js';
+import { outsideWriteRoots } from './write-roots.js';
 
 export interface Call {
   tool: string;
@@ -89,6 +90,9 @@ function weigh({ tool, action }: Call, survey: Survey, rulesMayAllow = true): Ve
 
   const denied = restrictions(rulesTo('deny'), tool, text, survey);
   if (denied[0]) return verdict('deny', describeRule(denied[0].rule), explain(denied, 'forbids this'));
+
+  const strayed = outsideWriteRoots(tool, survey);
+  if (strayed.length > 0) return verdict('deny', 'HERMES_WRITE_SAFE_ROOT', strayed);
 
   const unhide = (action.kind === 'command' && action.unhide) || [];
   const [against] = unhide.flatMap((path) => readGuard(situation, ['deny'])(path) ?? []);

@@ -25,6 +25,8 @@ export interface Situation {
   workspace: string;
   /** Folders that count as part of it, with links resolved. No checkpoint holds them. */
   addedFolders?: readonly string[];
+  /** If there are any, the file tools change nothing outside these. As written, so `~` is still to be expanded. */
+  writeRoots?: readonly string[];
   userHome: string;
   /** The user's home on this machine, by the names that it has in a container. */
   otherHomes?: readonly string[];

@@ -24,6 +24,7 @@ import type { EngineSource, SessionTarget } from '../../client/session-link.js';
 import { ENDING_SIGNALS } from '../../protocol/conventions.js';
 import { type Reason, RequestError } from '../../protocol/errors.js';
 import type { Params } from '../../protocol/methods.js';
+import { storedSessions } from '../stored-sessions.js';
 import { Editor } from './editor.js';
 import { inputOf } from './input.js';
 import { EditorSession } from './session.js';
@@ -165,9 +166,10 @@ async function list(engines: EngineSource, { cwd, cursor }: ListSessionsRequest)
   if (cursor && !/^\d+$/.test(cursor)) throw new RequestError('invalid_params', 'That cursor is not one of ours.');
   const folder = cwd && folderAt(cwd);
   const engine = engines.start();
-  const { sessions } = await new Connection(engine.stream, { onEvent() {}, onClose() {} })
-    .request('session.list', { runs: false })
-    .finally(() => void engine.stop());
+  const connection = new Connection(engine.stream, { onEvent() {}, onClose() {} });
+  const { sessions, problem } = await storedSessions(connection, { runs: false }).finally(() => void engine.stop());
+  // The answer has no place for it, and editors keep this as our log.
+  if (problem) process.stderr.write(`${oneLine(problem)}\n`);
   const found = sessions.filter((session) => (folder ? session.cwd === folder : session.cwd));
   const start = Number(cursor ?? 0);
   const end = start + PAGE_SIZE;

@@ -73,6 +73,7 @@ export class FarPolicy {
       bypass,
       platform,
       workspace: folder,
+      writeRoots: here.writeRoots,
       userHome: home,
       hermesHome: this.there([here.hermesHome])[0] ?? join(home, '.hermes'),
       otherHomes: this.there([here.userHome]),

@@ -367,6 +367,7 @@ export class Permissions {
       bypass: this.bypassSource !== undefined,
       workspace: this.launchFolder,
       addedFolders: this.foldersInReach,
+      writeRoots: this.config.env.HERMES_WRITE_SAFE_ROOT?.split(':').filter(Boolean),
       userHome: homedir(),
       hermesHome: home.root,
       env: shellEnv,

@@ -1,9 +1,10 @@
 // The conversations in `state.db`. One may span several of its sessions, and a subagent's session is none.
 import { readFileSync } from 'node:fs';
+import { isAbsolute, resolve } from 'node:path';
 import * as z from 'zod';
 import { writeAtomically } from '../../../base/atomic-write.js';
 import { isRecord, jsonIn } from '../../../base/json.js';
-import { stampOf } from '../../../base/stamp.js';
+import { redact } from '../../../base/secrets/redact.js';
 import { tellingTitle, toTitle } from '../sessions/titles.js';
 import { contentOf } from './content.js';
 import type { Database } from './database.js';
@@ -33,7 +34,8 @@ const Row = z.object({
   id: z.string(),
   source: text,
   title: text,
-  cwd: text,
+  // A relative one would pass for whichever folder we are in.
+  cwd: text.transform((folder) => (isAbsolute(folder) ? resolve(folder) : '')),
   model: text,
   model_config: text,
   parent_session_id: text,
@@ -52,8 +54,8 @@ type Session = z.infer<typeof Session>;
 
 /** Newest first. The list is kept in `cache`, so a store that Hermes has left alone is not opened again. */
 export async function conversationsIn(database: Database, cache: string, signal: AbortSignal): Promise<Conversation[]> {
-  const stamps = [database.path, `${database.path}-wal`].map(stampOf);
-  const stamp = stamps.includes(undefined) ? undefined : `${PACKAGE_VERSION} ${stamps.join()}`;
+  const now = database.stamp;
+  const stamp = now && `${PACKAGE_VERSION} ${now}`;
   const kept = readKept(cache);
   if (kept && kept.stamp === stamp) return kept.conversations;
   const conversations = gather(await sessionsIn(database, signal));
@@ -90,8 +92,10 @@ function gather(sessions: Session[]): Conversation[] {
   const byId = new Map(sessions.map((session) => [session.id, session]));
   const starts: Session[] = [];
   const sequels = new Map<string, Session>();
-  // Of two sessions that go on from one, the one used last counts.
-  for (const session of sessions.toSorted((a, b) => a.last_at - b.last_at)) {
+  // Of two that go on from one, Hermes takes one that went on again, else one that is open, else the one used last.
+  const rank = ({ end_reason, ended_at }: Session) => (end_reason === 'compression' ? 2 : ended_at ? 0 : 1);
+  const lastUse = ({ last_at, started_at }: Session) => last_at || started_at;
+  for (const session of sessions.toSorted((a, b) => rank(a) - rank(b) || lastUse(a) - lastUse(b))) {
     const kind = kindOf(session, byId.get(session.parent_session_id));
     if (kind === 'start') starts.push(session);
     if (kind === 'sequel') sequels.set(session.parent_session_id, session);
@@ -102,10 +106,11 @@ function gather(sessions: Session[]): Conversation[] {
     const latest = (field: 'title' | 'cwd' | 'model') => chain.findLast((link) => link[field])?.[field];
     const last = chain.findLast(({ last_message }) => last_message > 0);
     if (!last) return [];
-    const opening = contentOf(first.opening).text;
+    // Before it is cut short, which could leave too little of a secret to know it by.
+    const opening = redact(contentOf(first.opening).text);
     return {
       links: [first.id, ...chain.slice(1).map(({ id }) => id)],
-      title: toTitle(latest('title') ?? (tellingTitle(opening) || opening)),
+      title: toTitle(redact(latest('title') ?? '') || tellingTitle(opening) || opening),
       cwd: latest('cwd') ?? inheritedFolder(first, byId),
       source: first.source,
       model: latest('model') ?? 'unknown',

@@ -3,6 +3,7 @@ import { realpathSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
 import * as z from 'zod';
 import { messageOf } from '../../../base/errors.js';
+import { stampOf } from '../../../base/stamp.js';
 import { withTimeLimit } from '../../../base/waiting.js';
 import { RequestError } from '../../../protocol/errors.js';
 import type { Answer, Query } from './sqlite-worker.js';
@@ -17,6 +18,12 @@ export class Database {
   private readonly columns = new Map<string, Set<string>>();
 
   constructor(readonly path: string) {}
+
+  /** Changes with its content. Missing while it cannot be relied on. */
+  get stamp(): string | undefined {
+    const stamps = [this.file, `${this.file}-wal`].map(stampOf);
+    return stamps.includes(undefined) ? undefined : stamps.join();
+  }
 
   async all<Row>(row: z.ZodType<Row>, sql: string, values: Query['values'], signal: AbortSignal): Promise<Row[]> {
     try {
@@ -51,6 +58,11 @@ export class Database {
     this.worker = undefined;
   }
 
+  /** The log lies beside the file itself, not beside a link to it. */
+  private get file(): string {
+    return realpathSync(this.path);
+  }
+
   private unreadable(cause: string): RequestError {
     const fix = 'Your other sessions are not affected. If it lasts, run "hermes sessions repair"';
     return new RequestError('storage_unavailable', `Cannot read Hermes Agent's ${this.path} (${cause}). ${fix}.`);
@@ -58,8 +70,7 @@ export class Database {
 
   private async ask(query: Query, signal: AbortSignal): Promise<unknown[]> {
     this.worker ??= new Worker(new URL('./sqlite-worker.js', import.meta.url), {
-      // The log lies beside the file itself, not beside a link to it.
-      workerData: realpathSync(this.path),
+      workerData: this.file,
       resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
       execArgv: [],
       stdout: true,

@@ -14,7 +14,10 @@ const MAX_SUMMARY = 200;
 const SHOWN_OUTPUT = 2000;
 const SUMMARISED = 'Hermes Agent compacted the conversation here. The model has only what follows.';
 /** What Hermes writes to the model in the place of a message. */
-const FOR_THE_MODEL = /^\[(CONTEXT COMPACTION|CONTEXT SUMMARY\]|ASYNC DELEGATION|Your active task list)/;
+const FOR_THE_MODEL =
+  /^\[(CONTEXT COMPACTION|CONTEXT SUMMARY\]|PRIOR CONTEXT —|ASYNC DELEGATION|Your active task list)/;
+/** Older versions stored their own review of a conversation in it. A model that is sent that carries on reviewing. */
+const REVIEW = /^\s*Review the conversation above and (update the skill library|consider saving to memory)/;
 const SUBJECTS = ['command', 'pattern', 'path', 'query', 'goal', 'name', 'action'];
 
 const Call = z.object({ id: z.string().catch(''), function: z.object({ name: z.string(), arguments: z.unknown() }) });
@@ -27,6 +30,7 @@ export async function toEntries(messages: Message[], model: string, clean = (tex
   let awaited: { call: ToolCall; itemId: string }[] = [];
   let turn: string | undefined;
   let at = 0;
+  let isReview = false;
   const add = (id: string, fields: NewEntry) => entries.push({ id, parent: entries.at(-1)?.id ?? null, at, ...fields });
   function endTurn(): void {
     if (turn) add(`${turn}-end`, { type: 'turn_end', admission_id: turn, outcome: 'completed' });
@@ -47,6 +51,8 @@ export async function toEntries(messages: Message[], model: string, clean = (tex
       add(`${id}-cut`, { type: 'compaction', text, kept_from: null, tokens: Math.round(tokens) });
       add(`${id}-notice`, { type: 'notice', level: 'info', text: SUMMARISED });
     }
+    if (message.role === 'user') isReview = REVIEW.test(text);
+    if (isReview) continue;
     if (message.role === 'tool') {
       const asked = awaited.find(({ call }) => call.id === message.tool_call_id);
       awaited = awaited.filter((other) => other !== asked);
@@ -62,7 +68,7 @@ export async function toEntries(messages: Message[], model: string, clean = (tex
         output_cut: result.length > SHOWN_OUTPUT,
       } as const;
       add(id, { type: 'tool_result', call_id: message.tool_call_id, text: result, item, ...(images[0] && { images }) });
-    } else if (calls.length === 0 && (message.display_kind === 'hidden' || FOR_THE_MODEL.test(text))) {
+    } else if (calls.length + images.length === 0 && (message.display_kind === 'hidden' || FOR_THE_MODEL.test(text))) {
       add(id, { type: 'note', text });
     } else if (message.role === 'user') {
       endTurn();

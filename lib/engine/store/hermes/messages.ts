@@ -3,7 +3,6 @@ import { RequestError } from '../../../protocol/errors.js';
 import { type Conversation, Seconds } from './conversations.js';
 import type { Database } from './database.js';
 
-const BATCH = 200;
 const MAX_BYTES = 200_000_000;
 const IN_CONVERSATION = 'session_id IN (SELECT value FROM json_each(?))';
 const SAID = "role IN ('user', 'assistant')";
@@ -27,6 +26,7 @@ const Message = Fields.extend({ content: z.instanceof(Uint8Array).nullable() });
 export type Message = z.infer<typeof Message>;
 
 const Numbered = z.object({ id: z.number() });
+const Size = z.object({ bytes: z.number() });
 
 /** A reply of the Responses API may be stored only as that API's items, which read as parts do. */
 const contentIn = (column: (name: string) => string) =>
@@ -40,21 +40,18 @@ export async function messagesOf(
   signal: AbortSignal,
 ): Promise<Message[]> {
   const column = await database.columnsOf('messages', signal);
-  const wanted = `SELECT id FROM messages WHERE ${IN_CONVERSATION} ${withResults ? '' : `AND ${SAID}`} ORDER BY id`;
-  const ids = (await database.all(Numbered, wanted, [JSON.stringify(links)], signal)).map(({ id }) => id);
+  const wanted = `FROM messages WHERE ${IN_CONVERSATION} ${withResults ? '' : `AND ${SAID}`}`;
+  const values = [JSON.stringify(links)];
+  const measure = `SELECT total(octet_length(content)) + total(octet_length(${column('tool_calls')})) AS bytes`;
+  const [size] = await database.all(Size, `${measure} ${wanted}`, values, signal);
+  if (size && size.bytes > MAX_BYTES)
+    throw new RequestError('storage_unavailable', `Hermes Agent's session ${links[0]} is too long to read.`);
   const fields = Object.keys(Fields.shape).map((name) => `${column(name)} AS ${name}`);
-  const sql = `SELECT ${fields.join()}, ${contentIn(column)} AS content
-    FROM messages WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id`;
-  const messages: Message[] = [];
-  let bytes = 0;
-  for (let start = 0; start < ids.length; start += BATCH) {
-    const batch = await database.all(Message, sql, [JSON.stringify(ids.slice(start, start + BATCH))], signal);
-    messages.push(...batch.filter(({ active, compacted }) => active || compacted));
-    for (const { content, tool_calls } of batch) bytes += (content?.length ?? 0) + tool_calls.length;
-    if (bytes > MAX_BYTES)
-      throw new RequestError('storage_unavailable', `Hermes Agent's session ${links[0]} is too long to read.`);
-  }
-  return messages;
+  // Only one query is sure to see one state of the store, and Hermes rewrites a conversation to retry or compact it.
+  const sql = `SELECT ${fields.join()}, ${contentIn(column)} AS content ${wanted}`;
+  return (await database.all(Message, sql, values, signal))
+    .filter(({ active, compacted }) => active || compacted)
+    .sort((a, b) => links.indexOf(a.session_id) - links.indexOf(b.session_id) || a.id - b.id);
 }
 
 /** False only if neither the user nor the model said anything that matches. */

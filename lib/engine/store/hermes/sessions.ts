@@ -1,8 +1,10 @@
 // Hermes Agent's conversations beside ours. One is read where it lies until it is resumed, which copies it.
 import { existsSync } from 'node:fs';
 import { writeAtomically } from '../../../base/atomic-write.js';
+import { digest } from '../../../base/digest.js';
 import { makePrivateFolder } from '../../../base/folders.js';
 import { withLock } from '../../../base/lock.js';
+import { redact } from '../../../base/secrets/redact.js';
 import type { Home } from '../../../config/home.js';
 import { RequestError } from '../../../protocol/errors.js';
 import type { SessionSummary } from '../../../protocol/shapes.js';
@@ -34,6 +36,12 @@ export async function withHermesSessions<Outcome>(
   return work(new HermesSessions(home, database, signal)).finally(() => database.close());
 }
 
+/** Hermes takes any id from a client. Two that differ must stay apart. */
+function asFileName(id: string): string {
+  const plain = id.slice(0, MAX_ID).replace(/^\W|[^\w-]/g, '_');
+  return id && plain === id ? id : `${plain}_${digest(id, 8)}`;
+}
+
 export class HermesSessions {
   constructor(
     private readonly home: Home,
@@ -47,7 +55,7 @@ export class HermesSessions {
     if (!existsSync(database.path)) return [];
     const isStored = (id: string) => existsSync(sessionFile(home.sessions, id));
     return (await conversationsIn(database, home.hermesIndex, signal)).map((conversation) => {
-      const first = conversation.links[0].slice(0, MAX_ID).replace(/^\W|[^\w-]/g, '_');
+      const first = asFileName(conversation.links[0]);
       if (!isStored(first)) return { ...conversation, id: first, isCopied: false };
       // A copy is never changed, so what Hermes has added since makes another session.
       const isSame = readHeader(home.sessions, first)?.hermes?.last_message === conversation.lastMessage;
@@ -98,7 +106,7 @@ export class HermesSessions {
     }
     const all = await this.all();
     const wanted = query.idOrTitle.trim();
-    const isWanted = (title: string) => title.toLowerCase() === wanted.toLowerCase();
+    const isWanted = (title: string) => title.toLowerCase() === redact(wanted).toLowerCase();
     const named =
       all.find(({ id, links }) => id === wanted || links.includes(wanted)) ??
       all.find(({ title }) => isWanted(title) || isWanted(title.replace(/ #\d+$/, '')));
@@ -121,6 +129,7 @@ export class HermesSessions {
   async copy(session: HermesSession, cwd: string, clean: (text: string) => string): Promise<void> {
     const { id, title, model, links, lastMessage } = session;
     const messages = await messagesOf(this.database, session, true, this.signal);
+    if (messages.length === 0) throw new RequestError('not_found', `Hermes Agent's session ${links[0]} is empty now.`);
     const entries = await toEntries(messages, model, clean);
     const header: Header = {
       type: 'session',

@@ -15,26 +15,47 @@ export type Answer = { id: number; rows: unknown[] } | { id: number; problem: st
 
 const TRIES = 12;
 const PAUSE_MS = 50;
-const LOG_HEADER_BYTES = 32;
+/** The database's header counts its changes, and the log's has a salt that is new whenever it starts over. */
+const HEADER_BYTES = 32;
 
 const path = workerData as string;
-const { openSync } = fs;
+const { openSync, readSync } = fs;
 const openToRead = (file: string) => openSync(file === path || fs.existsSync(file) ? file : devNull, 'r');
 const nothing = () => {};
+let lacksPage = false;
+
+/** SQLite would take zeros for what is missing, and in a long text nothing would give that away. */
+function readWholePages(file: number, into: Uint8Array, at: number, length: number, position: bigint): number {
+  const read = readSync(file, into, at, length, position);
+  if (read < length && position >= length) lacksPage ||= fs.fstatSync(file).ino === fs.statSync(path).ino;
+  return read;
+}
+
 // The library reaches files only through this thread's `fs`, and its lock is a folder.
-Object.assign(fs, { openSync: openToRead, mkdirSync: nothing, rmdirSync: nothing, unlinkSync: nothing });
+Object.assign(fs, {
+  openSync: openToRead,
+  readSync: readWholePages,
+  mkdirSync: nothing,
+  rmdirSync: nothing,
+  unlinkSync: nothing,
+});
 
 let pattern = /(?:)/;
 let opened: { database: sqlite.Database; generation: string } | undefined;
 
 /** What is added to the write-ahead log leaves our view whole. A checkpoint, or a log that starts over, does not. */
 function generationNow(): string {
-  const { ino, size, mtimeNs } = fs.statSync(path, { bigint: true });
-  const header = Buffer.alloc(LOG_HEADER_BYTES);
-  const log = openToRead(`${path}-wal`);
-  fs.readSync(log, header);
-  fs.closeSync(log);
-  return `${ino} ${size} ${mtimeNs} ${header.toString('hex')}`;
+  const stats = fs.statSync(path, { bigint: true });
+  if (!stats.isFile()) throw new Error('it is not a file');
+  return [stats.ino, stats.size, stats.mtimeNs, headerOf(path), headerOf(`${path}-wal`)].join();
+}
+
+function headerOf(name: string): string {
+  const header = Buffer.alloc(HEADER_BYTES);
+  const file = openToRead(name);
+  readSync(file, header);
+  fs.closeSync(file);
+  return header.toString('hex');
 }
 
 function matches(source: unknown, bytes: unknown): boolean {
@@ -56,6 +77,7 @@ function open(generation: string): sqlite.Database {
 function close(): void {
   const database = opened?.database;
   opened = undefined;
+  lacksPage = false;
   database?.close();
 }
 
@@ -64,6 +86,7 @@ function rowsOf({ sql, values }: Query): unknown[] {
     const generation = generationNow();
     try {
       const rows = open(generation).all(sql, values);
+      if (lacksPage) throw new Error('its end is missing');
       if (generationNow() === generation) return rows;
     } catch (error) {
       if (generationNow() === generation && !fs.existsSync(`${path}-journal`)) throw error;
