@@ -1,5 +1,5 @@
 #!/usr/bin/env node
 // CommonJS, by the package.json beside it: Node's loader of ES modules would delay the first frame.
-// The chat alone is quicker to load. It hands over to the whole program if a subcommand follows the options.
+// The chat alone is quicker to load. It takes options and a quoted prompt, and hands anything else to the whole program.
 const [first = '-'] = process.argv.slice(2);
-require(first.startsWith('-') ? '../dist/chat.cjs' : '../dist/main.cjs');
+require(/^-|\s/.test(first) ? '../dist/chat.cjs' : '../dist/main.cjs');

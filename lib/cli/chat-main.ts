@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { chat, type ChatOptions } from './chat/chat.js';
 import { exitAfter } from './exit.js';
-import { chatOptions, useProfile } from './options.js';
+import { chatOptions, isPrompt, useProfile } from './options.js';
 
 const options = readOptions();
 if (options) void exitAfter(() => useProfile(options.profile).then(() => chat(options)));
@@ -13,7 +13,11 @@ function readOptions(): (ChatOptions & { profile?: string }) | undefined {
   const command = chatOptions();
   try {
     const { operands, unknown } = command.parseOptions(process.argv.slice(2));
-    return operands.length + unknown.length === 0 ? command.opts() : undefined;
+    const [query, ...more] = operands;
+    const given = command.opts();
+    if (unknown.length + more.length > 0) return undefined;
+    if (query === undefined) return given;
+    return isPrompt(query) && (given.z ?? given.query ?? given.bg) === undefined ? { ...given, query } : undefined;
   } catch {
     return undefined;
   }

@@ -46,6 +46,9 @@ export async function useProfile(name: string | undefined): Promise<void> {
   process.env[PROFILE_VARIABLE] = name;
 }
 
+/** One word is a command, known or mistyped. Some scripts, from Thai upwards, put no spaces between words. */
+export const isPrompt = (word: string) => /\S\s+\S|[\u0e00-\uffff]/.test(word);
+
 export function count(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0');
   return Number(text);

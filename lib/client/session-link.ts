@@ -272,6 +272,7 @@ export class SessionLink {
   viewerOptions() {
     const { model, provider, reasoning, max_turns, toolsets, skills, yolo, accept_hooks, ignore_rules, unattended } =
       this.target.params;
+    const { overrides } = this.target.params;
     // Once the user has switched --yolo off, neither a restart nor a new session brings it back.
     return {
       model,
@@ -286,7 +287,7 @@ export class SessionLink {
       ignore_rules,
       safe_mode: this.target.params.safe_mode,
       checkpoints: this.target.params.checkpoints,
-      overrides: this.target.params.overrides,
+      overrides: overrides && { ...overrides, spent_by_run: this.current?.info.spent_by_run },
       mcp_servers: this.target.params.mcp_servers,
       unattended,
     };

@@ -5,6 +5,7 @@ import type { Settings } from './settings.js';
 /** What the sessions of one run may spend together. */
 export interface Budget {
   readonly limit: number;
+  readonly runId?: string;
   spent: number;
   /** A model whose requests could not be counted. */
   unpriced?: string;
@@ -44,6 +45,11 @@ export class Overrides {
 
   get budgets(): Budget[] {
     return [...new Set(this.layers.flatMap(({ budget }) => budget ?? []))];
+  }
+
+  get spentByRun(): Record<string, number> | undefined {
+    const sums = this.budgets.flatMap(({ runId, spent }) => (runId ? [[runId, spent] as const] : []));
+    return sums.length > 0 ? Object.fromEntries(sums) : undefined;
   }
 
   get changesSettings(): boolean {

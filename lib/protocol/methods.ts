@@ -24,6 +24,8 @@ const overrides = () =>
     max_cost_usd: z.number().positive().optional(),
     /** Sessions that give the same one share their `max_cost_usd`. */
     run_id: id.optional(),
+    /** From the latest `info`, so that another engine counts on from there. */
+    spent_by_run: z.record(z.string(), z.number()).optional(),
     append_system_prompt: z.string().optional(),
     /** Each is `KEY=VALUE`. */
     settings: z.array(z.string()).optional(),

@@ -111,6 +111,8 @@ export const Question = z.object({
   choices_only: z.boolean().optional(),
   /** A yes lets more run or be spent, so any answer also takes `session:approve`. */
   loosens: z.boolean().optional(),
+  /** For the user: how to get the same after it was declined. */
+  otherwise: z.string().optional(),
   /** The change to confirm, as a unified diff. */
   diff: z.string().optional(),
   relayed_from: z.string().optional(),
@@ -208,6 +210,8 @@ export const SessionInfo = z.object({
   context_window: z.number(),
   /** Dollars spent in this session; null if a price is unknown. */
   cost_usd: z.number().nullable(),
+  /** Dollars, by the `run_id` of each `max_cost_usd` that holds here. */
+  spent_by_run: z.record(z.string(), z.number()).optional(),
   /** Epoch milliseconds; null between turns. */
   turn_started_at: z.number().nullable(),
   /** Oldest first. */

@@ -266,18 +266,69 @@ t.test('questions are forms where the editor has them', async (t) => {
   t.ok(world.has('a'));
 });
 
-t.test('without forms they are permission requests, or wait for the next message', async (t) => {
+t.test('without forms they wait for the next message, and trust is never a permission request', async (t) => {
   const { world, editor } = await start(t, { files: TRUSTABLE, replies: [QUESTION, shell('touch a'), 'Good.'] });
-  const trust = await editor.next();
-  t.equal(trust.toolCall.title, 'Trust this folder?');
-  trust.answer(select('later'));
+  const [command] = await until(() => /(?<=Trust this folder\?[^]*type )\/trust add .*/.exec(editor.text()));
   t.equal(await editor.prompt('Ask'), 'end_turn');
   t.match(editor.text(), 'Tea or coffee?\n- tea\n- coffee');
   const turn = editor.prompt('Water');
   (await editor.next()).answer(select('deny'));
   await turn;
   t.equal(resultsSentTo(world)[0], 'The user answered:\nWater');
-  t.same(statuses(editor), ['completed', 'completed', 'failed']);
+  t.same(statuses(editor), ['completed', 'failed']);
+
+  t.equal(await editor.prompt(command), 'end_turn');
+  t.match(editor.text(), /yes or no\.$/);
+  t.match(await failureOf(editor.prompt('Something else')), { message: /answer yes or no/ });
+  t.equal(await editor.prompt('/usage'), 'end_turn');
+  await editor.prompt('Yes');
+  t.match(editor.text(), /trusted +\S+project/);
+  t.same(editor.asked, []);
+});
+
+t.test('without forms the spending bound stops the turn, and the next message goes on', async (t) => {
+  const prices = '{mine: {input: 0, output: 100000, cache_read: 0, cache_write: 0}}';
+  const { editor } = await start(t, {
+    home: { 'config.yaml': `model: mine\nspending: {unattended_usd: 0.05, prices: ${prices}}` },
+    replies: [shell('pwd'), 'On.'],
+  });
+  t.match(await failureOf(editor.prompt('Go')), { message: /^Stopped.*Send a message to go on/ });
+  t.equal(await editor.prompt('Go on'), 'end_turn');
+  t.same([editor.text().endsWith('On.'), editor.asked], [true, []]);
+});
+
+t.test('a prompt right behind a cancel is taken, and a reply is parted from the note above it', async (t) => {
+  const { world, editor } = await start(t, { replies: [shell('touch a'), 'Second.', 'Third.'] });
+  const first = editor.prompt('Go');
+  await editor.next();
+  editor.cancel();
+  t.same(await Promise.all([first, editor.prompt('Instead')]), ['cancelled', 'end_turn']);
+  t.same([editor.text().endsWith('Second.'), world.has('a')], [true, false]);
+
+  await editor.open({ mcpServers: [{ name: 'gone', command: join(world.root, 'gone'), args: [], env: [] }] });
+  await editor.prompt('Hello');
+  t.match(editor.text(), /> MCP server gone is not available.*\n\nThird\.$/);
+  t.match(await failureOf(editor.request('session/load', { sessionId: '', cwd: world.project, mcpServers: [] })), {
+    code: -32002,
+  });
+});
+
+t.test('a session is resumed without its history, under what was always allowed, with an SSE server', async (t) => {
+  const echo = call('mcp__far__echo', { message: 'hello' });
+  const { world, editor } = await start(t, { replies: [shell('touch a'), 'One.', [shell('touch a'), echo], 'Two.'] });
+  const turn = editor.prompt('Go');
+  (await editor.next()).answer(select('allow_always'));
+  await turn;
+  await editor.request('session/close');
+
+  const later = await openEditor(t, world, { args: ['--allow', 'tool(mcp__far__*)'] });
+  const { url } = await serveEverything(t, 'sse');
+  later.id = editor.id;
+  const mcpServers = [{ type: 'sse', name: 'far', url, headers: [] }];
+  await later.request('session/resume', { cwd: world.project, mcpServers });
+  await later.prompt('Again');
+  t.same([later.text(), statuses(later)], ['Two.', ['completed', 'completed']]);
+  t.equal(resultsSentTo(world).at(-1), 'Echo: hello');
 });
 
 t.test('an accepted plan is carried out within the same prompt', async (t) => {

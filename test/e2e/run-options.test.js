@@ -9,6 +9,7 @@ import { call } from '../support/model-server.js';
 import { byTask, run, sessionFiles, spoken } from '../support/program.js';
 import { makeRepositoryWorld } from '../support/repository.js';
 import { writeFiles } from '../support/scratch.js';
+import { enginesOf } from '../support/session-list.js';
 import { launch } from '../support/terminal.js';
 import { until } from '../support/wait.js';
 import { makeWorld } from '../support/world.js';
@@ -99,6 +100,7 @@ t.test('a bad option stops the start, before any request', async (t) => {
   const cases = [
     [['statsu'], /Unknown command; did you mean "status"/],
     [['-z', 'go', 'and more'], /two prompts/],
+    [['do it', '-q', 'go'], /two prompts/],
     [['-z', 'go', '--deny', 'Bash(rm *)'], /--deny: .*unknown form Bash/],
     [['-z', 'go', '--deny', 'rm *, git push'], /once for each/],
     [['-z', 'go', '--allow', ''], /--allow: .*is empty/],
@@ -137,6 +139,26 @@ t.test('--max-cost counts this run with its subagents, under --yolo too, and let
   });
   t.equal(world.model.requests.length, sent);
   t.equal(configOf(world), DEAR);
+});
+
+t.test('a price of nothing, given as the manual shows, is a known price', async (t) => {
+  const world = await makeWorld(t, { replies: [shell('pwd'), 'ok'] });
+  const price = ['--set', 'spending.prices={llama3.2: {input: 0, output: 0}}'];
+  const { stdout } = await run(world, ['-z', 'go', '-m', 'llama3.2', '--max-cost', '1', '--result-json', ...price]);
+  const { outcome, cost_usd } = JSON.parse(stdout);
+  t.same([outcome, cost_usd], ['completed', 0]);
+});
+
+t.test('--max-cost counts on after the engine has died', async (t) => {
+  const world = await makeWorld(t, { home: { 'config.yaml': DEAR }, replies: ['Spent it all.'] });
+  const screen = await launch(t, world, { args: ['spend it', '--max-cost', '0.05'], ready: false });
+  await screen.sees('Spent it all.');
+  await screen.idle();
+  process.kill(enginesOf(world)[0].pid, 'SIGKILL');
+  await screen.sees('restarted');
+  await screen.ask('more');
+  await screen.sees('This run has spent');
+  t.equal(world.model.requests.length, 1);
 });
 
 t.test('--mcp-config adds servers for the run', async (t) => {

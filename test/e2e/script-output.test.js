@@ -6,6 +6,7 @@ import t from 'tap';
 import { png } from '../support/images.js';
 import { call, fail, gate, say, think } from '../support/model-server.js';
 import { byTask, run, spoken, start } from '../support/program.js';
+import { writeFiles } from '../support/scratch.js';
 import { makeWorld } from '../support/world.js';
 
 const shell = (command) => call('terminal', { command });
@@ -40,9 +41,11 @@ t.test('an answer that never fits, or a bad schema, leaves standard output empty
     'typo.json': '{"type": "strng"}',
     'ref.json': '{"$ref": "other.json"}',
     'cut.json': '{',
+    'wrapped.json': '{"name": "x", "description": "y", "schema": {"type": "object"}}',
+    'sample.json': '{"name": "x", "age": 3}',
   };
   const world = await makeWorld(t, { files, replies: Array(4).fill('[1]') });
-  for (const name of ['typo.json', 'ref.json', 'cut.json', 'none.json'])
+  for (const name of ['typo.json', 'ref.json', 'cut.json', 'wrapped.json', 'sample.json', 'none.json'])
     t.match(await run(world, ['-z', 'go', '--json-schema', name]), {
       code: 2,
       stdout: /^$/,
@@ -55,6 +58,22 @@ t.test('an answer that never fits, or a bad schema, leaves standard output empty
     stderr: /does not fit the schema: \/0 must be string/,
   });
   t.equal(world.model.requests.length, 4);
+});
+
+t.test('schemas and answers as they are really written', async (t) => {
+  const world = await makeWorld(t);
+  const answered = (schema, ...replies) => {
+    writeFiles(world.project, { 's.json': JSON.stringify(schema) });
+    world.model.add(...replies);
+    return run(world, ['-z', 'go', '--json-schema', 's.json']);
+  };
+  const words = { items: { $ref: '#/$defs/word' }, $defs: { word: { type: 'string', pattern: '^[a-z\\_]+$' } } };
+  t.same(await answered(words, '["A"]', '```json\r\n["a_b"]\r\n```'), { code: 0, stdout: '["a_b"]\n', stderr: '' });
+  t.match(await answered({ type: 'null', requierd: [] }, 'null'), { code: 0, stdout: 'null\n', stderr: /requierd/ });
+  t.match(await answered({ items: [{}] }), {
+    code: 2,
+    stderr: /none: \/items must be object,boolean in draft 2020-12;/,
+  });
 });
 
 t.test('--result-json says what this run did, and combines with a schema', async (t) => {
@@ -100,6 +119,7 @@ t.test('--result-json also comes after a failure, a bad start and a signal', asy
   const resultOf = async (...args) => JSON.parse((await run(world, ['--result-json', ...args])).stdout);
   t.match(await resultOf('-z', 'go'), { outcome: 'failed', exit_code: 2, error: /No\./, session_id: String });
   t.match(await resultOf('-z', 'go', '--deny', 'x(y)'), { outcome: 'failed', error: /--deny/, session_id: null });
+  t.match(await resultOf('-z', 'go', '-p', 'none'), { outcome: 'failed', error: /no profile/ });
   t.match(await resultOf('-z', ''), { outcome: 'failed', error: /empty/, usage: null });
   const child = start(world, ['-z', 'go', '--yolo', '--result-json']);
   await held.reached;

@@ -4,13 +4,22 @@ import { messageOf, UsageError } from '../../base/errors.js';
 import type { Wishes } from '../../headless/one-shot.js';
 import { formatResult, type RunResult } from '../../headless/result.js';
 import { ENDING_SIGNALS, EXIT, exitCodeFor } from '../../protocol/conventions.js';
+import { useProfile } from '../options.js';
+import { warn } from '../output.js';
 import type { RunOptions } from '../program/run-options.js';
 import type { ChatOptions } from './chat.js';
 
 type Chat = (options: ChatOptions) => Promise<number>;
 
-export async function runChat(chat: Chat, options: ChatOptions & RunOptions, prompt?: string): Promise<number> {
-  const start = async (result?: Wishes['result']) => chat(await chatOptionsOf(options, prompt, result));
+export async function runChat(
+  chat: Chat,
+  options: ChatOptions & RunOptions & { profile?: string },
+  prompt?: string,
+): Promise<number> {
+  const start = async (result?: Wishes['result']) => {
+    await useProfile(options.profile);
+    return chat(await chatOptionsOf(options, prompt, result));
+  };
   if (!options.resultJson) return start();
 
   // However it ends, there is one object.
@@ -61,7 +70,7 @@ async function chatOptionsOf(
   const schema =
     jsonSchema === undefined
       ? undefined
-      : (await import('../../headless/answer-schema.js')).readAnswerSchema(jsonSchema);
+      : (await import('../../headless/answer-schema.js')).readAnswerSchema(jsonSchema, warn);
   return {
     ...options,
     query: prompt ?? options.query,

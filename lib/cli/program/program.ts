@@ -8,11 +8,11 @@ import type { AddOptions } from '../subcommands/mcp.js';
 import { addAgentsCommands } from './agents-commands.js';
 import { addHomeCommands } from './home-commands.js';
 import { explainMistakes } from './mistakes.js';
-import { chatOptions, count, names, repeated, useProfile } from '../options.js';
+import { chatOptions, count, isPrompt, names, repeated, useProfile } from '../options.js';
 import { print } from '../output.js';
 import type { Shell } from '../subcommands/completion.js';
 import { addReviewCommands } from './review-commands.js';
-import { addRunOptions, isPrompt, type RunOptions } from './run-options.js';
+import { addRunOptions, type RunOptions } from './run-options.js';
 import { addSlashCommands } from './slash-commands.js';
 
 /** An action that has an exit code other than 0 gives it to `exitWith`. All but the chat load when they are used. */
@@ -29,8 +29,9 @@ export function buildProgram(
 
   program.hook('preAction', async (_, command) => {
     const { profile, ssh } = command.optsWithGlobals<{ profile?: string; ssh?: string | string[] }>();
-    // For `attach --ssh` it names a profile of the other machine.
-    if (typeof ssh !== 'string') await useProfile(profile);
+    // For `attach --ssh` it names a profile of the other machine. A chat does it where a failure leads to a result.
+    const isChat = command === program || command.name() === 'chat';
+    if (typeof ssh !== 'string' && !isChat) await useProfile(profile);
   });
 
   const chat = async (options: ChatOptions & RunOptions, prompt?: string) =>

@@ -42,9 +42,6 @@ export function addRunOptions(program: Command): void {
   });
 }
 
-/** One word is a command, known or mistyped. Some scripts, from Thai upwards, put no spaces between words. */
-export const isPrompt = (word: string) => /\S\s+\S|[\u0e00-\uffff]/.test(word);
-
 function dollars(text: string): number {
   const amount = /^\$?(\d+\.?\d*|\.\d+)$/.exec(text)?.[1];
   if (!Number(amount)) throw new InvalidArgumentError('It must be dollars above 0, such as 2.50');

@@ -17,7 +17,7 @@ const MOST_REMEMBERED_RUNS = 10_000;
 const budgets = new Map<string, Budget>();
 
 export async function readOverrides(
-  { overrides = {}, mcp_servers: servers = {} }: Given,
+  { overrides: { spent_by_run, ...overrides } = {}, mcp_servers: servers = {} }: Given,
   giver: Layer['giver'],
   config: Config,
 ): Promise<Layer> {
@@ -42,7 +42,7 @@ export async function readOverrides(
       mode: approvals ?? changed['approvals.mode'],
       allow: allow.map((rule) => checkedRule(rule, 'allow')),
       deny: deny.map((rule) => checkedRule(rule, 'deny')),
-      budget: max_cost_usd === undefined ? undefined : budgetOf(max_cost_usd, run_id),
+      budget: max_cost_usd === undefined ? undefined : budgetOf(max_cost_usd, run_id, spent_by_run),
       systemPrompt: append_system_prompt.trim(),
       servers,
       changes: changes.filter(({ key }) => key !== 'approvals.mode'),
@@ -68,10 +68,11 @@ function checkedRule(rule: string, effect: 'allow' | 'deny'): string {
   return rule;
 }
 
-function budgetOf(limit: number, runId: string | undefined): Budget {
+function budgetOf(limit: number, runId: string | undefined, spentElsewhere: Record<string, number> = {}): Budget {
   if (!runId) return { limit, spent: 0 };
   const key = `${limit} ${runId}`;
-  const budget = budgets.get(key) ?? { limit, spent: 0 };
+  const budget = budgets.get(key) ?? { limit, runId, spent: 0 };
+  if (Object.hasOwn(spentElsewhere, runId)) budget.spent = Math.max(budget.spent, spentElsewhere[runId] ?? 0);
   budgets.set(key, budget);
   const [oldest = ''] = budgets.keys();
   if (budgets.size > MOST_REMEMBERED_RUNS) budgets.delete(oldest);

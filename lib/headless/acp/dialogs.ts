@@ -1,8 +1,10 @@
 import { CreateElicitationResponse } from '@agentclientprotocol/sdk';
 import { messageOf } from '../../base/errors.js';
 import type { SessionLink } from '../../client/session-link.js';
+import { RequestError } from '../../protocol/errors.js';
 import type { ApprovalRequest, Prompt, Question } from '../../protocol/shapes.js';
 import type { Editor } from './editor.js';
+import type { EditorInput } from './input.js';
 import type { Thread } from './thread.js';
 import {
   answerIn,
@@ -47,7 +49,7 @@ export class Dialogs {
     this.open.set(prompt.prompt_id, open);
     if (prompt.kind === 'approval') this.report(this.approve(prompt, open));
     else if (open.way === 'dialog') this.report(this.ask(prompt, open));
-    else if (open.way === 'message') this.thread.say(asMessage(prompt));
+    else if (open.way === 'message' || prompt.otherwise) this.thread.say(asMessage(prompt));
     return open.way;
   }
 
@@ -65,9 +67,14 @@ export class Dialogs {
   }
 
   /** False if no question was waiting for it any more. */
-  async answerWith(answer: string): Promise<boolean> {
-    const prompt_id = this.first('message')?.prompt.prompt_id;
-    return !!prompt_id && (await this.link.request('clarify.respond', { prompt_id, answer })).status === 'resolved';
+  async answerWith({ text, attachments }: EditorInput): Promise<boolean> {
+    const { kind, prompt_id } = this.first('message')?.prompt ?? {};
+    if (!prompt_id) return false;
+    if (attachments)
+      throw new RequestError('invalid_params', 'A question waits, and its answer cannot have attachments.');
+    const answer = kind === 'confirm' ? /^(yes|no)[.!]?$/.exec(text.toLowerCase())?.[1] : text;
+    if (!answer) throw new RequestError('invalid_params', 'A question waits; answer yes or no first.');
+    return (await this.link.request('clarify.respond', { prompt_id, answer })).status === 'resolved';
   }
 
   /** So that the editor's own turn does not wait for what it cannot show. */
@@ -76,7 +83,7 @@ export class Dialogs {
       if (way !== 'hidden' || prompt.kind === 'approval') continue;
       this.open.delete(prompt_id);
       // A model without its key fails with words of its own.
-      if (!prompt.topic)
+      if (prompt.kind === 'secret' && !prompt.topic)
         this.thread.notify('warning', `${prompt.title} is a secret; set it in .env in the Hermes home.`);
       this.report(this.link.request('clarify.respond', { prompt_id, answer: null }));
     }
@@ -89,7 +96,10 @@ export class Dialogs {
   private wayFor(prompt: Prompt): Open['way'] {
     if (prompt.kind === 'approval') return 'dialog';
     if (prompt.kind === 'secret' || prompt.topic) return 'hidden';
-    return this.editor.capabilities.elicitation?.form || questionOffers(prompt) ? 'dialog' : 'message';
+    if (this.editor.capabilities.elicitation?.form) return 'dialog';
+    // A client may allow every permission request unasked, and what loosens takes a person.
+    if (prompt.loosens) return prompt.otherwise ? 'hidden' : 'message';
+    return questionOffers(prompt) ? 'dialog' : 'message';
   }
 
   private async approve(request: ApprovalRequest, open: Open): Promise<void> {

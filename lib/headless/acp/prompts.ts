@@ -67,15 +67,11 @@ export function showQuestion({ title, question, diff }: Question): Shown {
 
 /** Undefined for a question that buttons cannot answer. */
 export function questionOffers(question: Question): Offer<string | null>[] | undefined {
-  const { kind, choices = [], choices_only, multi_select, loosens } = question;
+  const { kind, choices = [], choices_only, multi_select } = question;
   // It comes before the no, so that a client which refuses everything has nothing remembered.
   const later = offer('later', 'Not now', 'reject_once', null);
   if (kind === 'confirm')
-    return [
-      offer('yes', 'Yes', loosens ? 'allow_always' : 'allow_once', 'yes'),
-      later,
-      offer('no', 'No', 'reject_once', 'no'),
-    ];
+    return [offer('yes', 'Yes', 'allow_once', 'yes'), later, offer('no', 'No', 'reject_once', 'no')];
   if (!choices_only || multi_select) return undefined;
   return [...choices.map((choice, index) => offer(`choice_${index}`, reveal(choice), 'allow_once', choice)), later];
 }
@@ -99,7 +95,9 @@ export function answerIn({ choice, words }: Record<string, unknown>, { multi_sel
   return (multi_select ? given : given.slice(-1)).join('\n');
 }
 
-export function asMessage({ question, choices = [], multi_select }: Question): string {
-  const text = reveal([question, ...choices.map((choice) => `- ${choice}`)].join('\n'));
-  return `${fenced(text)}\n\nYour next message is the answer${multi_select ? ', with a choice on each line' : ''}.`;
+export function asMessage({ kind, title, question, choices = [], multi_select, otherwise }: Question): string {
+  const lines = kind === 'confirm' ? [title, '', question] : [question, ...choices.map((choice) => `- ${choice}`)];
+  if (otherwise) return fenced(reveal([...lines, '', otherwise].join('\n')));
+  const form = kind === 'confirm' ? ': yes or no' : multi_select ? ', with a choice on each line' : '';
+  return `${fenced(reveal(lines.join('\n')))}\n\nYour next message is the answer${form}.`;
 }

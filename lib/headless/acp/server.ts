@@ -49,6 +49,7 @@ export async function serveEditor(engines: EngineSource, viewer: Viewer): Promis
 
   async function open(request: Opening, history: boolean) {
     const { sessionId } = request;
+    if (sessionId === '') throw new RequestError('not_found', 'The session id is empty.');
     const cwd = folderAt(request.cwd);
     const editor = new Editor(connection, capabilities);
     const target = targetOf({ ...request, cwd }, viewer);

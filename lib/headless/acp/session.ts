@@ -22,6 +22,8 @@ const ENGINE_LOST = 'The engine stopped unexpectedly. The conversation is saved;
 /** One `session/prompt`. It lasts until the session is at rest, so that the editor can stop whatever follows from it. */
 interface Exchange {
   cancelled: AbortController;
+  /** The engine has answered its input or command. */
+  isSent?: boolean;
   /** It ends without waiting for that. */
   isOver?: boolean;
   wasInterrupted?: boolean;
@@ -42,6 +44,8 @@ export class EditorSession {
   private epoch: string | undefined;
   private bypass: string | null = null;
   private exchange: Exchange | undefined;
+  /** The prompt that has that exchange, or is next. */
+  private latest: { cancelled: AbortController; ended: Promise<StopReason> } | undefined;
   /** Inputs and commands that the engine has yet to answer. */
   private sending = 0;
   private onChange = () => {};
@@ -62,28 +66,23 @@ export class EditorSession {
     return this.thread.workspace;
   }
 
+  /** An editor may cancel and prompt again in one breath, so a prompt waits for one that is being cancelled. */
   async prompt(input: EditorInput): Promise<StopReason> {
-    if (this.exchange) throw new RequestError('session_busy', 'A prompt is under way; wait for it, or cancel it.');
-    const exchange: Exchange = { cancelled: new AbortController(), errors: [] };
-    this.exchange = exchange;
-    this.dialogs.declineHidden();
-    void this.send(input, exchange.cancelled.signal);
-    try {
-      await this.untilRest(exchange);
-    } catch (error) {
-      exchange.failure ??= error;
-    }
-    this.exchange = undefined;
-    const { cancelled, failure, errors, wasInterrupted } = exchange;
-    const reported = failure && !cancelled.signal.aborted ? messageOf(failure) : '';
-    for (const notice of errors) if (!reported.includes(notice.text)) this.thread.show(notice);
-    this.controls.offerCommands();
-    if (reported) throw failure;
-    return cancelled.signal.aborted || wasInterrupted ? 'cancelled' : 'end_turn';
+    const before = this.latest;
+    if (before && !before.cancelled.signal.aborted)
+      throw new RequestError('session_busy', 'A prompt is under way; wait for it, or cancel it.');
+    const cancelled = new AbortController();
+    const start = async (): Promise<StopReason> =>
+      cancelled.signal.aborted ? 'cancelled' : this.converse(input, cancelled);
+    const ended = before ? before.ended.then(start, start) : start();
+    this.latest = { cancelled, ended };
+    return ended.finally(() => {
+      if (this.latest?.ended === ended) this.latest = undefined;
+    });
   }
 
   cancel(): void {
-    this.exchange?.cancelled.abort();
+    this.latest?.cancelled.abort();
     this.link.request('session.interrupt', {}).then(
       () => this.onChange(),
       () => {},
@@ -97,10 +96,29 @@ export class EditorSession {
     this.abandon({ wasInterrupted: true });
   }
 
+  private async converse(input: EditorInput, cancelled: AbortController): Promise<StopReason> {
+    const exchange: Exchange = { cancelled, errors: [] };
+    this.exchange = exchange;
+    this.dialogs.declineHidden();
+    void this.send(input, exchange);
+    try {
+      await this.untilRest(exchange);
+    } catch (error) {
+      exchange.failure ??= error;
+    }
+    this.exchange = undefined;
+    const { failure, errors, wasInterrupted } = exchange;
+    const reported = failure && !cancelled.signal.aborted ? messageOf(failure) : '';
+    for (const notice of errors) if (!reported.includes(notice.text)) this.thread.show(notice);
+    this.controls.offerCommands();
+    if (reported) throw failure;
+    return cancelled.signal.aborted || wasInterrupted ? 'cancelled' : 'end_turn';
+  }
+
   private async untilRest(exchange: Exchange): Promise<void> {
     while (!exchange.isOver) {
       const change = new Promise<void>((resolve) => (this.onChange = resolve));
-      if (this.dialogs.has('message') ? this.sending === 0 : await this.isAtRest(exchange)) return;
+      if (this.dialogs.has('message') ? exchange.isSent : await this.isAtRest(exchange)) return;
       await change;
     }
   }
@@ -114,23 +132,19 @@ export class EditorSession {
   }
 
   /** A command that asks a question outlasts its exchange, and fails in a later one. */
-  private async send(input: EditorInput, cancelled: AbortSignal): Promise<void> {
+  private async send(input: EditorInput, own: Exchange): Promise<void> {
+    const cancelled = own.cancelled.signal;
     this.sending++;
     try {
       if (isCommand(input.text)) await this.runCommand(input, cancelled);
-      else if (!(await this.answer(input))) await this.submit(input, cancelled);
+      else if (!(await this.dialogs.answerWith(input))) await this.submit(input, cancelled);
     } catch (error) {
       if (this.exchange) this.exchange.failure ??= error;
       else if (!cancelled.aborted) this.thread.notify('error', messageOf(error));
     }
+    own.isSent = true;
     this.sending--;
     this.onChange();
-  }
-
-  private async answer({ text, attachments }: EditorInput): Promise<boolean> {
-    if (attachments && this.dialogs.has('message'))
-      throw new RequestError('invalid_params', 'A question waits, and its answer cannot have attachments.');
-    return this.dialogs.answerWith(text);
   }
 
   private async submit({ text, attachments }: EditorInput, cancelled: AbortSignal, display?: string): Promise<void> {

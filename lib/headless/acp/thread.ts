@@ -3,6 +3,8 @@ import type { Item, NoticeItem, TextItem, ToolItem } from '../../protocol/shapes
 import type { Editor } from './editor.js';
 import { isOver, toolCallOf } from './tool-calls.js';
 
+const REMARK = `remark-${process.pid}-`;
+
 const CHUNKS = {
   user: 'user_message_chunk',
   assistant: 'agent_message_chunk',
@@ -33,7 +35,8 @@ export class Thread {
   /** For what the editor has already, or does not want. */
   skip(item: Item): void {
     if (item.role !== 'tool' || isOver(item)) this.sent.set(item.id, item.role === 'tool' ? 0 : Infinity);
-    this.last = undefined;
+    // A note may have come after the user's message, and the reply must not run on in it.
+    if (!this.last?.id.startsWith(REMARK)) this.last = undefined;
   }
 
   append({ role, id, text }: TextItem): void {
@@ -47,7 +50,7 @@ export class Thread {
 
   /** Words of our own, in Markdown. */
   say(text: string): void {
-    this.append({ role: 'assistant', id: `remark-${process.pid}-${++this.remarks}`, text });
+    this.append({ role: 'assistant', id: REMARK + ++this.remarks, text });
   }
 
   notify(severity: NoticeItem['level'], text: string): void {

@@ -1,4 +1,5 @@
 import { messageOf } from '../../../base/errors.js';
+import { shellQuote } from '../../../base/escape.js';
 import type { Project } from '../../project/project.js';
 import { newsOfAbandoned } from '../../workspace/sandbox/abandoned.js';
 import { realPaths } from '../../workspace/sandbox/places.js';
@@ -6,6 +7,7 @@ import type { Prompts } from '../prompts.js';
 import type { Notify } from '../feed.js';
 
 const APPEARED = 'appeared while a sandboxed command ran';
+const TO_CONFIRM = 'To confirm it, use /trust review.';
 
 /** Asks at most once in a run about the same contents, and never holds up a turn. */
 export class TrustOffer {
@@ -45,8 +47,8 @@ export class TrustOffer {
       if (this.offeredFiles.has(path)) continue;
       this.offeredFiles.add(path);
       if (arrivals.answerFor(path) === 'refused') continue;
-      if (this.prompts.isAttended) await askAboutArrival(path, this.project, this.prompts, this.lifetime);
-      else this.notify('warning', `${path} ${APPEARED}, so it is not followed. To confirm it, use /trust review.`);
+      if (this.prompts.isAttended) await askAboutArrival(path, this.project, this.prompts, this.lifetime, TO_CONFIRM);
+      else this.notify('warning', `${path} ${APPEARED}, so it is not followed. ${TO_CONFIRM}`);
     }
   }
 
@@ -65,16 +67,23 @@ export class TrustOffer {
   }
 
   private async ask(request: TrustRequest): Promise<void> {
-    if (await askForTrust(request, this.prompts, this.lifetime)) this.listener.onTrusted();
+    const otherwise = `To answer, type /trust add ${shellQuote(request.folder)}`;
+    if (await askForTrust(request, this.prompts, this.lifetime, otherwise)) this.listener.onTrusted();
   }
 }
 
-export async function askAboutArrival(path: string, project: Project, prompts: Prompts, signal: AbortSignal) {
+export async function askAboutArrival(
+  path: string,
+  project: Project,
+  prompts: Prompts,
+  signal: AbortSignal,
+  otherwise?: string,
+) {
   const question =
     `${path} ${APPEARED}, so the command may have written it.\n\n` +
     'Say yes if it is yours, or if you have read it. The file stays either way; /trust review asks again.';
   const settlement = await prompts.ask(
-    { kind: 'confirm', title: 'Follow these instructions?', question, loosens: true },
+    { kind: 'confirm', title: 'Follow these instructions?', question, loosens: true, otherwise },
     signal,
   );
   const answer = settlement.outcome === 'answered' ? settlement.answer.text : null;
@@ -135,9 +144,14 @@ export function trustRequestFor(project: Project, folder?: string): TrustRequest
 }
 
 /** Keeps a yes or a no. Closing the question keeps nothing. Resolves with whether it was a yes. */
-export async function askForTrust(request: TrustRequest, prompts: Prompts, signal: AbortSignal): Promise<boolean> {
+export async function askForTrust(
+  request: TrustRequest,
+  prompts: Prompts,
+  signal: AbortSignal,
+  otherwise?: string,
+): Promise<boolean> {
   const { title, question } = request;
-  const settlement = await prompts.ask({ kind: 'confirm', title, question, loosens: true }, signal);
+  const settlement = await prompts.ask({ kind: 'confirm', title, question, loosens: true, otherwise }, signal);
   const answer = settlement.outcome === 'answered' ? settlement.answer.text : null;
   if (answer !== null) await request.remember(answer === 'yes');
   return answer === 'yes';

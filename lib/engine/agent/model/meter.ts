@@ -12,6 +12,9 @@ import type { Notify } from '../feed.js';
 import { Stretch } from './stretch.js';
 
 const CONVERSATION = 'conversation';
+const GIVE_A_PRICE =
+  'Drop that option, or give the input, output, cache_read and cache_write prices in spending.prices; ' +
+  '"hermes-tui man scripts" shows how.';
 
 /** The requests that one model served for one task. */
 export interface Tally {
@@ -177,7 +180,7 @@ export class Meter {
     for (const { limit, spent, unpriced } of this.parts.config.overrides.budgets) {
       if (spent >= limit) return `This run has spent ${dollars(spent)}, and --max-cost is ${dollars(limit)}.`;
       const model = unpriced ?? (next && !this.isPriced(next) ? next.id : undefined);
-      if (model) return `The price of ${model} is unknown, so --max-cost cannot hold; set it in spending.prices.`;
+      if (model) return `The price of ${model} is unknown, so --max-cost cannot hold. ${GIVE_A_PRICE}`;
     }
     return undefined;
   }
@@ -221,7 +224,7 @@ export class Meter {
     const { state, offer, advice, clear } = this.isOverCap ? this.capHurdle() : this.stretchHurdle();
     const question = `${state} ${offer}`;
     const settled = this.parts.prompts
-      .ask({ kind: 'confirm', title: 'Spending cap', question, loosens: true }, release.signal)
+      .ask({ kind: 'confirm', title: 'Spending cap', question, loosens: true, otherwise: advice }, release.signal)
       .then((settlement) => {
         signal.removeEventListener('abort', withdraw);
         this.pause = undefined;

@@ -207,6 +207,7 @@ export class Session {
         demo: this.services.demoModel !== undefined,
         context_tokens: this.compactor.tokens,
         cost_usd: this.meter.cost,
+        spent_by_run: this.services.config.overrides.spentByRun,
         context_window: this.model.contextWindow,
         turn_started_at: this.activity.current?.startedAt ?? null,
         processes: this.terminals.processes,

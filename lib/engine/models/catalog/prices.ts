@@ -72,11 +72,13 @@ function isCounted({ input, cache_read, cache_write }: Usage): boolean {
 
 /** In dollars; undefined if the tokens were not counted, or a kind of token was used whose price is not known. */
 export function costOf(usage: Usage, price: Price | undefined): number | undefined {
-  if (!price || (!isCounted(usage) && price.input + price.output > 0)) return undefined;
+  if (!price) return undefined;
+  const isFree = price.input + price.output === 0;
+  if (!isFree && !isCounted(usage)) return undefined;
   let cost = 0;
   for (const kind of ['input', 'output', 'cache_read', 'cache_write'] as const) {
     if (usage[kind] === 0) continue;
-    const rate = price[kind];
+    const rate = price[kind] ?? (isFree ? 0 : undefined);
     if (rate === undefined) return undefined;
     cost += (usage[kind] * rate) / 1e6;
   }
