@@ -66,7 +66,7 @@ export function filesBelow(root: string, parts: string[]): Listing {
     if (isPassing(path)) return undefined;
     if (!lstatSync(join(root, path), { throwIfNoEntry: false }))
       return path.includes('\uFFFD') ? 'its name is not UTF-8' : undefined;
-    if (NOT_COPIED.test(path)) return 'logs, typing history and earlier copies are not copied';
+    if (NOT_COPIED.test(path)) return "logs, typing history, containers' files and earlier copies are not copied";
     // Its objects cannot be searched for keys, and putting them back would move the repository's branches.
     if (basename(path) === '.git') return "git's own data";
     const source = realpathSync(join(root, path));

@@ -11,7 +11,7 @@ fail() { echo "$2" >&2 && exit "$1"; }
 # POSIX find has one way to print, so how often it prints a path says what that is.
 walk() {
   find "$@" -name $'*\n*' -prune \
-    -o \( -name .git -o -name '.hermes-*.tmp' -o -type d \( "${made[@]}" \) \) -prune -print -print -print -print \
+    -o \( -name .git -o -name '.hermes-*.tmp' -o -name "${folder##*/}" -o -type d \( "${made[@]}" \) \) -prune -print -print -print -print \
     -o -type d \( "${maybe[@]}" \) -prune -print -print -print -print -print \
     -o -type l -print -o -type f -print \( -size "+${largest}c" -print -print -o ! -perm -004 -print \) 2>/dev/null |
     held=$list awk '
@@ -44,9 +44,14 @@ survey() {
 
 # The index follows the list, unless that is over a cap.
 relist() {
+  local kb
   (($(wc -l <"$list") <= most_files)) || fail 65 "this folder has over $most_files files (checkpoints.max_files)"
-  (($(sed 's|^|./|' "$list" | tr '\n' '\0' | xargs -0 du -sk /dev/null 2>/dev/null | awk '{ sum += $1 } END { printf "%d", sum }') <= most_kb)) ||
-    fail 65 'this folder holds more than checkpoints.max_total_size_mb'
+  kb=$(sed 's|^|./|' "$list" | tr '\n' '\0' | xargs -0 du -sk /dev/null 2>/dev/null | awk '{ sum += $1 } END { printf "%d", sum }')
+  ((kb <= most_kb)) || fail 65 'this folder holds more than checkpoints.max_total_size_mb'
+  # Commands need the temporary folder too, and it may be in memory.
+  if [ ! -e "$store/index" ] && df -Pk "$store" | awk -v kb="$kb" 'NR == 2 && $2 > 0 { tight = $4 < 2 * kb } END { exit !tight }'; then
+    fail 65 'the temporary folder there has too little room for a copy of this one; set TMPDIR there'
+  fi
   own_git ls-files -z | tr '\0' '\n' | sort - "$list" "$list" | uniq -u | update --force-remove
 }
 
