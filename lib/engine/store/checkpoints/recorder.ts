@@ -85,6 +85,8 @@ export class Recorder {
     const put = async (content?: Content) =>
       content && { mode: content.mode, hash: await store.objects.put(content.bytes) };
     const edits: Edit[] = [];
+    // A far snapshot does not say whether it saw an edit that was made while it was taken.
+    if (store.unmounted) await this.scans;
     await store.adding(this.lifetime, async () => {
       for (const { from, to, ...paths } of replacements)
         edits.push({ kind: 'edit', ...paths, from: await put(from), to: await put(to), ...this.next() });
