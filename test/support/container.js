@@ -13,6 +13,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { writeFiles } from './scratch.js';
+import { until } from './wait.js';
 
 const NEEDED = ['/usr/bin/podman', '/usr/sbin/runc', '/bin/busybox'];
 const output = (file, ...args) => execFileSync(file, args, { encoding: 'utf8', stdio: 'pipe' }).trim();
@@ -40,10 +41,12 @@ exec podman --root ${root}/root --runroot ${root}/run --tmpdir ${root}/tmp --sto
   chmodSync(binary, 0o755);
   mkdirSync(join(root, 'user'), 0o700);
   const podman = (...args) => output(binary, ...args);
-  t.teardown(() => {
+  t.teardown(async () => {
     rmSync(join(root, 'before'), { force: true });
     podman('rm', '--all', '--force', '--time=0');
     podman('rmi', '--all', '--force');
+    // Podman tidies up behind a container in processes of its own, which would make the folder again.
+    await until(() => !output('ps', '-eww', '-o', 'args').includes(`--root ${root}/`), 'podman to finish');
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   });
 

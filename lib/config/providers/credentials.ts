@@ -107,6 +107,7 @@ export function withoutProviderKeys(
   { env, shellEnv, settings }: Config,
   variables: NodeJS.ProcessEnv,
 ): NodeJS.ProcessEnv {
+  if (Object.keys(variables).length === 0) return variables;
   const strict = { ...settings, 'terminal.env_passthrough': [] };
   // .env may have replaced a key that the shell has under the same name.
   const without = (known: NodeJS.ProcessEnv, given: NodeJS.ProcessEnv) =>

@@ -123,7 +123,8 @@ export class TurnCheckpoints {
       this.lastWarning = undefined;
       const end = (outlasting?: Promise<unknown>) =>
         waitAtMost(
-          BRIEFLY_MS,
+          // There, whatever changes files next waits for it.
+          this.loaded?.unmounted ? 0 : BRIEFLY_MS,
           entered.leave(outlasting).catch((error: unknown) => this.report(error)),
         );
       return { unheld, end };
