@@ -1,5 +1,14 @@
 // What holds wherever commands run and files lie.
-import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { call } from '../support/model-server.js';
@@ -47,6 +56,7 @@ async function contract(t, place) {
     t.match(await textOf('read_file', { path: 'main.js' }), '1|const total');
     await sh('cd ..; unset GREETING');
     t.equal((await sh('echo "${GREETING-gone}"; [ -t 1 ] && stty size')).text, 'gone\n50 200');
+    t.match((await sh('true\nno-such-program\ntrue\ntrue')).text, 'line 2: no-such-program');
     t.match(await sh('true', { workdir: 'nowhere' }), { text: /nowhere does not exist/ });
   });
 
@@ -131,6 +141,11 @@ async function contract(t, place) {
     t.match(await search('only_built'), 'Only ignored files match, such as build/out.js');
     t.match(await search('needle', { limit: 1 }), 'Continue with offset=1');
     t.match(await search('needle('), 'The search failed');
+    if (process.platform !== 'linux') return;
+    const inLatin1 = (name) => Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(name, 'latin1')]);
+    mkdirSync(inLatin1('-été'));
+    writeFileSync(inLatin1('-été/café'), 'old name\n');
+    t.equal(await search('old name'), '-\ufffdt\ufffd/caf\ufffd\n1:old name');
   });
 
   await t.test('writing', async (t) => {

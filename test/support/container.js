@@ -1,5 +1,5 @@
 // A real podman with a storage root of its own, and images made of this machine's programs. No registry is asked.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import {
   chmodSync,
   cpSync,
@@ -55,16 +55,16 @@ exec podman --root ${root}/root --runroot ${root}/run --tmpdir ${root}/tmp --sto
   chmodSync(join(files, 'tmp'), 0o1777);
   symlinkSync('../bin', join(files, 'usr/bin'));
   const copy = (from, to) => cpSync(realpathSync(from), join(files, to));
-  copy('/bin/busybox', 'bin/busybox');
-  for (const program of ['bash', ...programs]) {
+  for (const program of ['busybox', 'bash', ...programs]) {
     const path = output('sh', '-c', `command -v ${program}`);
     copy(path, `bin/${program}`);
-    for (const library of output('ldd', path).match(/\/\S+/g)) copy(library, library);
+    for (const library of spawnSync('ldd', [path], { encoding: 'utf8' }).stdout.match(/\/\S+/g) ?? [])
+      copy(library, library);
   }
   for (const name of output('/bin/busybox', '--list').split('\n'))
     if (!existsSync(join(files, 'bin', name))) symlinkSync('busybox', join(files, 'bin', name));
   const archive = join(root, 'image.tar');
-  output('tar', '-C', files, '-cf', archive, '.');
+  output('tar', '--owner=0', '--group=0', '-C', files, '-cf', archive, '.');
   const image = 'localhost/tiny';
   podman('import', '--quiet', archive, image);
 

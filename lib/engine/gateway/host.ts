@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { setImmediate as nextTask, setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { ownIdentity } from '../../base/processes.js';
 import { LockHeld } from '../../base/lock.js';
 import type { Layer } from '../../config/overrides.js';
@@ -34,6 +35,8 @@ import type { RowList } from './rows/row-list.js';
 // An engine whose screen was just killed needs a moment to let go.
 const LOCK_TRIES = 20;
 const LOCK_PAUSE_MS = 100;
+/** The settings by which a session's workspace was opened. */
+const SAYS_WHERE = /^terminal\.(backend|cwd|ssh_|container_|docker_)/;
 const MAX_SESSIONS = 500;
 const MAX_WORK_TITLE = 200;
 // Long enough to come back to a session's grants, which are not stored.
@@ -333,10 +336,12 @@ export class Host extends EventEmitter<{ change: [] }> {
     const { overrides, settings } = session.services.config;
     this.expireOverrides(session);
     for (const layer of layers) {
-      if (
-        (layer.read(layer.changes)['terminal.backend'] ?? settings['terminal.backend']) !== settings['terminal.backend']
-      )
-        throw new RequestError('invalid_params', 'That session is open, so its terminal.backend stays.', 'overrides');
+      const given = layer.read(layer.changes);
+      const moved = layer.changes.find(
+        ({ key }) => SAYS_WHERE.test(key) && !isDeepStrictEqual(given[key], settings[key]),
+      );
+      if (moved)
+        throw new RequestError('invalid_params', `That session is open, so its ${moved.key} stays.`, 'overrides');
       if (overrides.add(layer) && layer.mode) session.permissions.hasChosenMode = false;
       session.publishState();
     }

@@ -91,7 +91,7 @@ export class FarCredentialFiles {
   /** Resolves with the files of credentials in them. */
   private async list(paths: string[], stores: string[]): Promise<string[]> {
     const inHome = new Set(this.inHome);
-    return [...(await this.far.listAll(paths, this.signal))].flatMap(([path, entries]) => {
+    return [...(await this.far.listAll(paths, this.signal))].flatMap(([path, entries = []]) => {
       const isStore = stores.includes(path);
       const isCache = entries.some(({ name }) => MARKS_A_CACHE.test(name)) && path !== this.workspace.folder;
       const files = entries

@@ -67,9 +67,9 @@ export async function runCommand(request: ForegroundRequest, terminals: Terminal
     onInteractive(false);
   }
 
-  // Only a sandbox has something to report once nothing runs.
+  // Only a sandbox or a mount has something to report once nothing runs.
   const ended = command.returned.then((returned) =>
-    returned.leftovers.length > 0 || !request.sandboxed ? { ...returned, warnings: [] } : command.checked,
+    returned.leftovers.length > 0 || !command.isChecked ? { ...returned, warnings: [] } : command.checked,
   );
   let outcome = await Promise.race([stopped, ended]);
   const goesOn =

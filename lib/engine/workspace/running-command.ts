@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { GitCall } from '../policy/situation.js';
+import type { Arrivals } from '../store/arrivals.js';
 import type { OutputBuffer } from './output.js';
 import type { Follower } from './followers.js';
 import type { Running } from './pty.js';
@@ -32,6 +33,7 @@ export interface CommandSpec {
   /** It runs as a known reader. */
   unasked: boolean;
   sandbox?: Omit<SandboxRequest, 'scriptFolder'>;
+  arrivals: Arrivals;
   gitCalls?: GitCall[] | undefined;
   /** Where its script is kept; by default, the system's temporary folder. */
   sessionFolder?: string;
@@ -72,7 +74,7 @@ export interface Lookout {
 /** A command that a workspace has made ready, and that starts with `pty.begin`. */
 export interface OpenedCommand {
   readonly pty: Omit<Running, 'startedAfter' | 'rest'>;
-  readonly confinement?: Confinement | undefined;
+  readonly confinement?: Omit<Confinement, 'launch' | 'readOnly' | 'hidden'> & { hidden?: string[] };
   readonly lookout: Lookout;
   /** Once its shell has exited. Never rejects. */
   report(): Promise<Pick<CommandReturn, 'cwd' | 'changes'>>;
@@ -93,6 +95,8 @@ export class RunningCommand {
   /** What the sandbox keeps from it, if it is in one. */
   readonly hidden: string[] | undefined;
   readonly shownInTmp: string[];
+  /** What it leaves in the project is looked at once it has ended. */
+  readonly isChecked: boolean;
   waiting: Waiting = 'no';
   private readonly secrets: SecretFilter;
   private nextCheck: NodeJS.Timeout | undefined;
@@ -111,6 +115,7 @@ export class RunningCommand {
     const { pty, lookout, confinement } = opened;
     this.pty = pty;
     this.lookout = lookout;
+    this.isChecked = confinement !== undefined;
     this.hidden = confinement?.hidden;
     this.shownInTmp = confinement?.shownInTmp ?? [];
     this.secrets = new SecretFilter(spec.passwords);

@@ -92,11 +92,13 @@ export function createShellScript(request: ShellRequest, folder: string, side = 
   const variablesFile = join(folder, '.variables');
   // The shell sets these, since the programs that launch it are outside the sandbox.
   const ownPath = gitCalls && confined['PATH'] ? { PATH: `${folder}:${confined['PATH']}` } : {};
-  const settings = Object.entries({ ...confined, ...ownPath }).map(([name, value]) =>
-    value === null ? `unset ${name}` : `export ${name}=${shellQuote(value)}`,
-  );
   const { shell } = side;
   const name = basename(shell[0]);
+  // Bash counts a command's lines from the one on which its `eval` ends.
+  const quote = (text: string) => shellQuote(text).replaceAll('\n', name === 'bash' ? String.raw`'$$'\n''` : '\n');
+  const settings = Object.entries({ ...confined, ...ownPath }).map(([name, value]) =>
+    value === null ? `unset ${name}` : `export ${name}=${quote(value)}`,
+  );
   if (gitCalls && name === 'bash')
     settings.push(fillScript(onOneLine(GIT_FIRST), { FOLDER: shellQuote(folder), SYSTEM_GITS: SYSTEM_GITS.join(' ') }));
 
@@ -108,7 +110,7 @@ export function createShellScript(request: ShellRequest, folder: string, side = 
     MAY_EXPORT: String(!request.unasked || MAY_SET_VARIABLES.test(command)),
     HAS_INPUT: String(hasInput),
     // The space keeps a leading dash from being an option of `eval`.
-    COMMAND: shellQuote(` ${command}`),
+    COMMAND: quote(` ${command}`),
   });
   side.write(scriptFile, script);
 

@@ -146,7 +146,8 @@ export class Terminals {
   async start(request: CommandRequest, hooks: CommandHooks & { hasInput: boolean }): Promise<RunningCommand> {
     const sandbox = request.sandboxed ? await this.sandboxFor(request) : undefined;
     const { passwords, sessionFolder, spare } = this;
-    const spec = { ...request, ...hooks, sandbox, passwords, sessionFolder, spare };
+    const { arrivals } = this.host.permissions.project;
+    const spec = { ...request, ...hooks, sandbox, arrivals, passwords, sessionFolder, spare };
     const command = new RunningCommand(
       spec,
       await this.host.workspace.openCommand(spec, request.signal),

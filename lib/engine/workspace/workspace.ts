@@ -66,8 +66,8 @@ export interface FarSide {
   readonly run: typeof runPiped;
   /** Resolves with its path there. */
   saveOutput(text: string): Promise<string>;
-  /** Each of the next three takes one exchange for all of its paths. What cannot be listed is empty. */
-  listAll(folders: string[], signal?: AbortSignal): Promise<Map<string, FolderEntry[]>>;
+  /** Each of the next three takes one exchange for all of its paths. A folder that is missing is empty. */
+  listAll(folders: string[], signal?: AbortSignal): Promise<Map<string, FolderEntry[] | undefined>>;
   /** Leaves out what is no readable file of at most `largest` bytes. */
   readAll(paths: string[], largest: number, signal?: AbortSignal): Promise<Map<string, Buffer>>;
   /** Those that may have changed since this was last asked under that name. */

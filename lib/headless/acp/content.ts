@@ -21,10 +21,14 @@ export interface Change {
   locations?: { path: string; line: number }[];
 }
 
-/** A diff for each hunk. One that was cut short, or has a file without lines, is shown as it is. */
-export function changeOf(diff: string, workspace: string): Change {
+/**
+ * A diff for each hunk. One that was cut short, or has a file without lines, is shown as it is.
+ * So is one without a `workspace`, whose paths the editor would take for files of this machine.
+ */
+export function changeOf(diff: string, workspace: string | undefined): Change {
   const files = parsed(diff);
-  if (files.length === 0 || files.some(({ hunks }) => hunks.length === 0)) return { content: [verbatim(diff, 'diff')] };
+  if (!workspace || files.length === 0 || files.some(({ hunks }) => hunks.length === 0))
+    return { content: [verbatim(diff, 'diff')] };
   const hunks = files.flatMap(({ oldFileName = '', newFileName = '', hunks: own }) => {
     const name = newFileName === NO_FILE ? oldFileName : newFileName;
     const path = resolve(workspace, name.replace(/^[ab]\//, ''));

@@ -32,12 +32,12 @@ const KINDS: Partial<Record<ApprovalRequest['action'], ToolKind>> = {
 };
 
 export function showApproval(request: ApprovalRequest, workspace: string): Shown {
-  const { asker, tool, action, command, diff, cwd, description, process: running } = request;
-  const change = diff ? changeOf(diff, workspace) : undefined;
+  const { asker, tool, action, command, diff, cwd, place, description, process: running } = request;
+  const change = diff ? changeOf(diff, place ? undefined : workspace) : undefined;
   const facts = [
     description,
     running && `It is typed into: ${running}`,
-    action === 'command' && cwd !== workspace && `It runs in ${cwd}.`,
+    place ? `It acts in ${place}:${cwd}.` : action === 'command' && cwd !== workspace && `It runs in ${cwd}.`,
     `Asked by ${asker}.`,
   ];
   return {

@@ -191,6 +191,7 @@ export class EditorSession {
     const catchesUp = isFirst ? this.wantsHistory : replay_epoch === this.epoch;
     this.epoch = replay_epoch;
     this.thread.workspace = info.cwd;
+    this.thread.isFar = info.place !== undefined;
     for (const item of messages) {
       if (catchesUp) this.thread.show(item);
       else this.thread.skip(item);

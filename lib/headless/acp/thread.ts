@@ -14,6 +14,8 @@ const CHUNKS = {
 /** The conversation as the editor has it. It can only be added to, so this remembers what has been sent. */
 export class Thread {
   workspace = '';
+  /** Its files lie on a host or in a container. */
+  isFar = false;
   /** By item, how much of its text. */
   private readonly sent = new Map<string, number>();
   private readonly openCalls = new Map<string, ToolItem>();
@@ -80,7 +82,7 @@ export class Thread {
     this.sent.set(item.id, 0);
     if (isOver(item)) this.openCalls.delete(item.id);
     else this.openCalls.set(item.id, item);
-    const call = toolCallOf(item, this.workspace);
+    const call = toolCallOf(item, this.isFar ? undefined : this.workspace);
     if (!isKnown) this.last = undefined;
     // What its request shows stays until there is something to put in its place.
     const content = isOver(item) || call.content?.length ? call.content : undefined;

@@ -38,7 +38,7 @@ export const isOver = ({ state }: ToolItem) => ['completed', 'failed'].includes(
 
 export const asTitle = (text: string) => clipEnd(oneLine(text), LONGEST_TITLE);
 
-export function toolCallOf(item: ToolItem, workspace: string): ToolCall {
+export function toolCallOf(item: ToolItem, workspace: string | undefined): ToolCall {
   const { id, name, parent_id, summary, state, output = '', output_cut, diff, paths, exit_code } = item;
   const [status, ending] = STATES[state];
   const change = diff ? changeOf(diff, workspace) : undefined;
@@ -57,6 +57,6 @@ export function toolCallOf(item: ToolItem, workspace: string): ToolCall {
     // A running call may ask for more.
     status: status === 'pending' && item.started_at ? 'in_progress' : status,
     content: [...(change?.content ?? []), ...(lines.length > 0 ? [verbatim(lines.join('\n'))] : [])],
-    locations: change?.locations ?? paths?.map((path) => ({ path })),
+    locations: change?.locations ?? (workspace ? paths?.map((path) => ({ path })) : undefined),
   };
 }

@@ -151,7 +151,9 @@ function ownSections({ config, log, permissions, notify, secrets }: PromptParts,
   const readGuide = async () => {
     await workspace.open();
     const { folder, platform, far } = workspace;
-    const place = far ? `, in ${far.name}, where commands and file tools act` : '';
+    const isGitKept = far?.mounts.some((mount) => mount.readOnly && mount.far === `${folder}/.git`);
+    const aboutGit = isGitKept ? '. Its .git is read-only, so leave staging and committing to the user' : '';
+    const place = far ? `, in ${far.name}, where commands and file tools act${aboutGit}` : '';
     const system = { darwin: 'macOS', linux: 'Linux' }[platform] ?? platform;
     return `${GUIDE}\n\nWorkspace: ${folder}${place}\nSystem: ${system}\nDate: ${new Date(created_at).toDateString()}`;
   };

@@ -85,6 +85,7 @@ export class Jobs {
     if (!prompt && skills.length === 0) throw badArguments(`A job needs a prompt or a --skill, as in: ${EXAMPLE}`);
     if (prompt.length > MAX_PROMPT_LENGTH)
       throw badArguments(`A prompt has at most ${MAX_PROMPT_LENGTH} characters; put the rest in a file or a skill.`);
+    const backend = this.config.settings['terminal.backend'];
     const isRestarted = changes.repeat !== undefined || (changes.schedule !== undefined && base?.next_run_at === null);
     const job: Job = {
       id: randomBytes(4).toString('hex'),
@@ -100,6 +101,7 @@ export class Jobs {
         base && changes.workdir === undefined
           ? base.cwd
           : folderAt(resolve(this.cwd, expandTilde(changes.workdir ?? '.'))),
+      backend: base && changes.prompt === undefined ? base.backend : backend === 'local' ? undefined : backend,
       toolsets: changes.toolsets ?? base?.toolsets,
       model: (changes.model ?? base?.model) || undefined,
       provider: (changes.provider ?? base?.provider) || undefined,

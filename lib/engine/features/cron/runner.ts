@@ -139,6 +139,11 @@ export class Runner {
     const { cwd, model, provider, toolsets, skills } = job;
     const started_at = job.running?.started_at ?? this.now();
     const prepare = async (session: OpenedSession) => {
+      const backend = this.services.config.settings['terminal.backend'];
+      if (job.backend && job.backend !== backend)
+        throw new Error(
+          `Nothing ran: it was made for terminal.backend ${job.backend}, which is ${backend} here. Save that in config.yaml, or edit the job's prompt.`,
+        );
       // A variable in the shell of whichever engine happens to tick was not set for this job.
       if (session.permissions.bypassSource === 'shell') session.choose({ refuses_bypass: true });
       await this.file.update(({ jobs }) => {

@@ -35,6 +35,8 @@ const Job = z.object({
   prompt: z.string(),
   schedule: Schedule,
   cwd: z.string(),
+  /** Of the session that wrote its prompt, unless that was this machine. It runs under no other. */
+  backend: z.string().optional(),
   skills: z.array(z.string()),
   toolsets: z.array(z.string()).optional(),
   model: z.string().optional(),

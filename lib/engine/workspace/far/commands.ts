@@ -6,8 +6,9 @@ import { LIST_VARIABLES } from './environment.js';
 import { openKept } from './kept.js';
 import type { Link } from './link.js';
 import { FarLookout } from './lookout.js';
-import { newMark, words } from './shell.js';
+import { newMark } from './shell.js';
 import { FarTerminal } from './terminal.js';
+import { words } from './words.js';
 import GIT_GUARD from '../git-guard.sh';
 
 const CANNOT_RUN_GUARD = 3;

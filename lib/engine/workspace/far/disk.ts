@@ -9,8 +9,8 @@ import { LINK } from '../../store/checkpoints/tree.js';
 import { LinkLost } from '../files.js';
 import type { Channel, FarFiles } from './files.js';
 import { localPathOf } from './mounts.js';
-import { words } from './shell.js';
 import type { Transport } from './transport.js';
+import { words } from './words.js';
 
 const CHANGED = 'it changed meanwhile';
 

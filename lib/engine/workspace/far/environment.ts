@@ -6,7 +6,7 @@ import { withoutProviderKeys } from '../../../config/providers/credentials.js';
 import { changesPrinted, describeUnread, PATIENCE_MS, pathsOfFiles, startUpFiles } from '../start-up.js';
 import { withChanges } from '../variables.js';
 import type { Link } from './link.js';
-import { words } from './shell.js';
+import { words } from './words.js';
 import READ_FILES from '../start-up.sh';
 
 /** As `env -0`, which POSIX lacks. */

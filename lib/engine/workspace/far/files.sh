@@ -18,12 +18,13 @@ kinds() {
 }
 
 # usage: entries MOST FOLDER...
-# A letter and a name for each entry. Each folder ends in /, or in /more if it has too many to tell.
+# A letter and a name for each entry. Each folder ends in /, or in /more if it has too many to tell, or in /denied.
 entries() {
   local most=$1 top path all found=()
   shift
   for top; do
     top=${top%/}/
+    [[ -r $top || ! -d ${top%/} ]] || { found+=(/denied) && continue; }
     all=("$top"*)
     ((${#all[@]} <= most)) || { found+=(/more) && continue; }
     for path in "${all[@]}"; do
@@ -91,9 +92,10 @@ lock() {
   [ -w "${1%/*}/" ] || return 0
   for ((tries = 0; tries < 200; tries++)); do
     set -C
-    { echo $$ >"$1"; } 2>/dev/null && held=$1
+    true >"$1" && held=$1
     set +C
-    [ -z "$held" ] || return 0
+    # On a full disk it stays empty, and must not keep a file from being removed.
+    [ -z "$held" ] || { echo $$ >>"$1"; return 0; }
     read -r holder <"$1"
     if [ -n "$holder" ]; then kill -0 "$holder"; else ((tries < 100)); fi || rm -f "$1"
     sleep 0.05 || sleep 1
@@ -112,10 +114,14 @@ replace() (
   trap 'rm -f "$beside" ${held:+"$held"}' EXIT
   ((old > 0 || new > 0)) || : >|"$input"
   new_bytes() { tail -c "+$((old < 0 ? 1 : old + 1))" "$input"; }
+  # The file is never emptied first, so its old bytes still have room if the disk refuses the new.
+  overwrite() { cat 1<>"$path" && dd if=/dev/null of="$path" bs=1 seek="$1" 2>/dev/null; }
   # Where no new file could stand in for the old, it is written in place.
   is_staged=''
   if ((new >= 0)) && { ((old < 0)) || { [ -w "${path%/*}/" ] && { [ -O "$path" ] || ((EUID == 0)); }; }; }; then
+    [ -z "$mode" ] || umask 077
     [ ! -f "$like" ] || cp -p "$like" "$beside" 2>/dev/null
+    [ -z "$mode" ] || [ -w "$beside" ] || chmod u+w "$beside" 2>/dev/null
     new_bytes >|"$beside" && { [ -z "$mode" ] || chmod "$mode" "$beside"; } || exit 1
     is_staged=yes
   fi
@@ -124,5 +130,8 @@ replace() (
   if ((old < 0)); then [ ! -e "$path" ]; else [ -f "$path" ] && head -c "$old" "$input" | cmp -s - "$path"; fi || exit 75
   if ((new < 0)); then rm -f "$path"
   elif ((old < 0)); then mv -f "$beside" "$path"
-  else { [ -n "$is_staged" ] && mv -f "$beside" "$path" 2>/dev/null; } || new_bytes >|"$path"; fi
+  elif [ -n "$is_staged" ] && mv -f "$beside" "$path" 2>/dev/null; then :
+  elif [ -n "$(find "$path" -links +1)" ]; then
+    echo 'it cannot be replaced, and writing it in place would change its other hard links too' >&2 && exit 1
+  else new_bytes | overwrite "$new" || { head -c "$old" "$input" | overwrite "$old"; exit 1; }; fi
 )

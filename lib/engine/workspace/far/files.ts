@@ -11,8 +11,9 @@ import {
   type WorkspaceFiles,
 } from '../files.js';
 import type { Asking } from './link.js';
-import { type Reply, words } from './shell.js';
-import { FarView, listingsIn, recordsIn } from './view.js';
+import { LARGEST_REPLY, type Reply } from './shell.js';
+import { exactRecordsIn, FarView, listingsIn, recordsIn } from './view.js';
+import { words } from './words.js';
 
 const MIB = 1024 * 1024;
 /** A file that can be edited comes in one piece, and so in one version. */
@@ -68,10 +69,10 @@ export class FarFiles implements WorkspaceFiles {
     return entries;
   }
 
-  async listAll(folders: string[], signal?: AbortSignal): Promise<Map<string, FolderEntry[]>> {
+  async listAll(folders: string[], signal?: AbortSignal): Promise<Map<string, FolderEntry[] | undefined>> {
     const output = await this.outputOf(`entries ${words([MOST_ENTRIES, ...folders])}`, { signal });
-    const listings = listingsIn(recordsIn(output));
-    return new Map(folders.map((folder, at) => [folder, listings[at] ?? []]));
+    const listings = listingsIn(exactRecordsIn(output));
+    return new Map(folders.map((folder, at) => [folder, listings[at]]));
   }
 
   async readAll(paths: string[], largest: number, signal?: AbortSignal): Promise<Map<string, Buffer>> {
@@ -81,7 +82,7 @@ export class FarFiles implements WorkspaceFiles {
     if (output[0] === 0) return files;
     const parting = this.channel.parting();
     let start = output.indexOf('\0\0') + 2;
-    for (const path of recordsIn(output.subarray(0, start - 1))) {
+    for (const path of exactRecordsIn(output.subarray(0, start - 1))) {
       const end = output.indexOf(parting, start);
       if (end < 0) throw new Error(`The far side gave no whole answer about ${path}.`);
       files.set(path, output.subarray(start, end));
@@ -91,7 +92,7 @@ export class FarFiles implements WorkspaceFiles {
   }
 
   async changedAmong(paths: string[], name: string, signal?: AbortSignal): Promise<string[]> {
-    return recordsIn(await this.outputOf(`changed ${words([name, ...paths])}`, { signal }));
+    return exactRecordsIn(await this.outputOf(`changed ${words([name, ...paths])}`, { signal }));
   }
 
   async open(path: string, signal?: AbortSignal): Promise<FarFile | undefined> {
@@ -119,8 +120,11 @@ export class FarFiles implements WorkspaceFiles {
       read,
       async readAll() {
         const pieces = [await read(0, Infinity)];
-        while (pieces.at(-1)?.length === PIECE_MIB * MIB)
-          pieces.push(await read(pieces.length * PIECE_MIB * MIB, Infinity));
+        while (pieces.at(-1)?.length === PIECE_MIB * MIB) {
+          const position = pieces.length * PIECE_MIB * MIB;
+          if (Math.max(position, Number(size) || 0) > LARGEST_REPLY) throw new Error(`${path} is too large to fetch.`);
+          pieces.push(await read(position, Infinity));
+        }
         return Buffer.concat(pieces);
       },
       close: async () => {},

@@ -3,8 +3,9 @@ import { dirname } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import type { OpenedCommand } from '../running-command.js';
 import type { Link } from './link.js';
-import { newMark, words } from './shell.js';
+import { newMark } from './shell.js';
 import { LOST_STATUS } from './terminal.js';
+import { words } from './words.js';
 
 const FOLLOW_MS = 250;
 const MOST_AT_ONCE = 1024 * 1024;

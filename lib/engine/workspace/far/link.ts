@@ -1,10 +1,13 @@
 // One sitting on the far side. Its first shell, the keeper, takes only short requests about processes, so that it can
 // always end one. Workers take the rest.
 import { EventEmitter, once } from 'node:events';
-import { abortable, waitAtMost } from '../../../base/waiting.js';
+import { messageOf } from '../../../base/errors.js';
+import { abortable, waitAtMost, withTimeLimit } from '../../../base/waiting.js';
+import { LinkLost } from '../files.js';
 import { parseVariables } from '../variables.js';
-import { FarShell, linkLost, newMark, type Reply, words } from './shell.js';
+import { FarShell, linkLost, newMark, type Reply } from './shell.js';
 import type { Transport } from './transport.js';
+import { words } from './words.js';
 import REAPER from '../../process/reaper.sh';
 import LEADER from './leader.sh';
 
@@ -12,6 +15,8 @@ const MOST_WORKERS = 3;
 const HEARTBEAT_MS = 30_000;
 /** After this long without a heartbeat, the far side takes the link for lost. */
 const FAR_PATIENCE_S = 150;
+const GREETING_PATIENCE_MS = 60_000;
+const SILENT = 'it does not answer. Does a start-up file there wait for input, or start another shell?';
 const CLOSE_PATIENCE_MS = 1000;
 
 export interface FarFacts {
@@ -49,7 +54,9 @@ export class Link {
     await transport.start(signal);
     const keeper = new FarShell(transport, 'keep', [`hermes-tui-${newMark().slice(0, 6)}`, FAR_PATIENCE_S, REAPER]);
     try {
-      const link = new Link(transport, keeper, factsIn(await abortable(keeper.greeting, signal)));
+      const greet = (limit: AbortSignal) => abortable(keeper.greeting, limit);
+      const greeting = await withTimeLimit(GREETING_PATIENCE_MS, signal, greet, new Error(SILENT));
+      const link = new Link(transport, keeper, factsIn(greeting));
       const { folder } = link.facts;
       const save = (name: string, text: string) => `printf %s ${words([text])} >${words([`${folder}/${name}`])}`;
       await abortable(keeper.ask(`${save('parting', link.parting)}; ${save('leader', LEADER)}`), signal);
@@ -57,7 +64,7 @@ export class Link {
     } catch (cause) {
       keeper.end();
       signal.throwIfAborted();
-      const why = keeper.complaint || 'it ended without a word';
+      const why = cause instanceof LinkLost ? keeper.complaint || 'it ended without a word' : messageOf(cause);
       throw new Error(`Cannot start bash in ${transport.name}: ${why}`, { cause });
     }
   }

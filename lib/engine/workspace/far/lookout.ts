@@ -3,7 +3,7 @@ import { type Follower, portsIn } from '../followers.js';
 import { CALLS, inputModeIn, LOOKS_LIKE_PROMPT } from '../input-wait.js';
 import type { Lookout } from '../running-command.js';
 import type { Link } from './link.js';
-import { words } from './shell.js';
+import { words } from './words.js';
 
 export class FarLookout implements Lookout {
   readonly seesAll = false;

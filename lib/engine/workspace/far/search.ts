@@ -9,8 +9,8 @@ import { LinkLost } from '../files.js';
 import { globMatcher, type OnRecord, type RipgrepRequest, runRipgrep } from '../ripgrep.js';
 import type { Channel, FarFiles } from './files.js';
 import { requiredText } from './required-text.js';
-import { words } from './shell.js';
 import { walk, type WalkOptions } from './walk.js';
+import { exactPathsIn, words } from './words.js';
 
 const PICKED_AT_ONCE = 500;
 const COPIED_AT_ONCE = 100;
@@ -30,19 +30,24 @@ export interface SearchParts {
 export async function searchFar(parts: SearchParts, request: RipgrepRequest, onRecord: OnRecord): Promise<PipedResult> {
   const { flags, folder, name, accepts = () => true, signal } = request;
   const isWhole = name === '' || name === '.';
-  const batches = isWhole ? walk(parts.files, folder, await walkOptions(request, parts.home), signal) : [[name]];
-  const copies = flags.includes('--files') ? undefined : new Copies(parts, request, isWhole, onRecord);
+  let unlisted = '';
+  const onUnlisted = (path: string) => (unlisted ||= `${path} cannot be listed (os error)`);
+  const options = { ...(await walkOptions(request)), home: parts.home, onUnlisted };
+  const batches = isWhole ? walk(parts.files, folder, options, signal) : [[name]];
+  const give: OnRecord = (path, ...more) => onRecord(path.toWellFormed(), ...more);
+  const copies = flags.includes('--files') ? undefined : new Copies(parts, request, isWhole, give);
   try {
     // A pattern that is wrong is reported before anything is copied.
     const trial = await copies?.run([]);
     if (trial && trial.exitCode !== 1) return trial;
     for await (const batch of batches) {
-      const paths = batch.filter(accepts);
+      const paths = batch.filter((path) => accepts(path.toWellFormed()));
       if (copies) await copies.search(paths);
-      else for (const path of paths) if (!signal.aborted) onRecord(path, '', '');
+      else for (const path of paths) if (!signal.aborted) give(path, '', '');
       signal.throwIfAborted();
     }
-    return copies?.problem ? { exitCode: 2, stderr: copies.problem } : { exitCode: 0, stderr: '' };
+    const stderr = (copies?.problem || unlisted).toWellFormed();
+    return { exitCode: stderr ? 2 : 0, stderr };
   } catch (error) {
     if (signal.aborted) return { stderr: '' };
     throw error;
@@ -51,7 +56,7 @@ export async function searchFar(parts: SearchParts, request: RipgrepRequest, onR
   }
 }
 
-async function walkOptions({ flags, withGit }: RipgrepRequest, home: string): Promise<WalkOptions> {
+async function walkOptions({ flags, withGit }: RipgrepRequest): Promise<Omit<WalkOptions, 'home' | 'onUnlisted'>> {
   const valuesOf = (start: string) => flags.flatMap((flag) => (flag.startsWith(start) ? flag.slice(start.length) : []));
   const excluded = await Promise.all(
     valuesOf('--glob=!').map(async (glob) => {
@@ -62,7 +67,6 @@ async function walkOptions({ flags, withGit }: RipgrepRequest, home: string): Pr
   const wanted = await Promise.all(valuesOf('--type-add=wanted:').map(globMatcher));
   const ignoreFiles = ['.gitignore', '.ignore', '.rgignore'].slice(Number(flags.includes('--no-ignore-vcs')));
   return {
-    home,
     ignoreFiles: flags.includes('--no-ignore') ? [] : ignoreFiles,
     maxDepth: Number(valuesOf('--max-depth=')[0] ?? Infinity),
     skips: (path, isFolder) =>
@@ -131,7 +135,7 @@ class Copies {
     const request = `regular ${words(files.map(({ far }) => far))}; ${this.grep} -- /dev/null "\${regular[@]}"`;
     const { output, status, errors } = await this.parts.channel.ask(request, { signal: this.request.signal });
     if (status > 1) this.problem ||= `${errors.split('\n')[0]} (os error)`;
-    const matching = new Set(String(output).split('\n'));
+    const matching = new Set(exactPathsIn(output).split('\n'));
     return files.filter(({ far }) => matching.has(far) || far.includes('\n'));
   }
 

@@ -1,17 +1,17 @@
 // One bash that stands on the far side and answers requests in turn, since each new way in costs tens of milliseconds.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { shellQuote } from '../../../base/escape.js';
 import { oneLine } from '../../../base/sanitize.js';
 import { type WatchedChild, watchChild } from '../../process/children.js';
 import { LinkLost } from '../files.js';
 import type { Transport } from './transport.js';
+import { words } from './words.js';
 import GO_AHEAD from '../../process/go-ahead.sh';
 import FILES from './files.sh';
 import PROCESSES from './processes.sh';
 import SERVE from './serve.sh';
 
-const LARGEST_REPLY = 300 * 1024 * 1024;
+export const LARGEST_REPLY = 300 * 1024 * 1024;
 const MAX_STDERR = 500;
 const LAST_OUTPUT_MS = 50;
 const STATUS_DIGITS = 3;
@@ -26,7 +26,6 @@ export interface Reply {
 }
 
 export const newMark = () => randomBytes(16).toString('hex');
-export const words = (all: readonly (string | number)[]) => all.map((word) => shellQuote(String(word))).join(' ');
 export const linkLost = ({ name }: Transport, said = '') =>
   new LinkLost(`The link to ${name} was lost${said && ` (${said})`}. The next call connects again.`);
 
@@ -74,8 +73,10 @@ export class FarShell {
     return oneLine(this.stderr.trim());
   }
 
-  /** Runs shell text there. Rejects only with `LinkLost`, or if the answer is too long. */
+  /** Runs shell text there. Rejects only with `LinkLost`, or if the text or the answer cannot be carried. */
   ask(request: string, input: Buffer = Buffer.alloc(0)): Promise<Reply> {
+    // Bash would drop it uncounted, and wait for one more byte.
+    if (request.includes('\0')) return Promise.reject(new Error('A name cannot contain a NUL character.'));
     const text = Buffer.from(request);
     const asked = this.turn.then(() => this.exchange(Buffer.from(`${text.length} ${input.length}\n`), text, input));
     this.turn = asked.catch(() => {});

@@ -3,16 +3,17 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { expandTilde } from '../../../base/paths.js';
 import { oneLine } from '../../../base/sanitize.js';
-import { abortable } from '../../../base/waiting.js';
+import { abortable, timeLimit } from '../../../base/waiting.js';
 import type { Config } from '../../../config/config.js';
 import { environmentForCommands } from '../../../config/providers/credentials.js';
 import { findProgram, type Launch } from '../../process/launch.js';
 import { runPiped } from '../../process/piped.js';
 import { privateFolder, removeFolder } from '../../process/private-folder.js';
-import { words } from './shell.js';
 import type { Transport } from './transport.js';
+import { words } from './words.js';
 
 const CONNECTED = 'hermes-tui-connected';
+const FIRST_SESSION_MS = 10_000;
 const ALWAYS = [
   'BatchMode=yes',
   // Relative, since the path of a socket has to be short.
@@ -87,7 +88,8 @@ export class SshTransport implements Transport {
       });
       await abortable(connected, signal);
       // Unless its first session has a terminal, sshd holds small packets back, which adds 40 ms to most answers.
-      await runPiped(this.launch(['true'], { terminal: true }), () => {}, signal);
+      const first = AbortSignal.any([signal, timeLimit(FIRST_SESSION_MS)]);
+      await runPiped(this.launch(['true'], { terminal: true }), () => {}, first);
     } catch (error) {
       await this.close();
       throw error;

@@ -4,7 +4,8 @@ import { abortable, waitAtMost } from '../../../base/waiting.js';
 import { MARK_START, MarkScanner, openPty, type Running } from '../pty.js';
 import type { OpenedCommand } from '../running-command.js';
 import type { Link } from './link.js';
-import { newMark, words } from './shell.js';
+import { newMark } from './shell.js';
+import { words } from './words.js';
 
 export const LOST_STATUS = 255;
 const HANG_UP_MS = 2000;

@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import type { FileKind, Files } from '../../policy/situation.js';
 import type { FolderEntry } from '../files.js';
-import { words } from './shell.js';
+import { exactPathsIn, words } from './words.js';
 
 const MOST_ROUNDS = 200;
 /** Policy lists no more. */
@@ -11,9 +11,10 @@ const MOST_ENTRIES = 20_000;
 export type Ask = (request: string) => Promise<Buffer>;
 
 export const recordsIn = (output: Buffer) => output.toString().split('\0').slice(0, -1);
+export const exactRecordsIn = (output: Buffer) => exactPathsIn(output).split('\0').slice(0, -1);
 const kindOf = (letter = ''): FileKind => (letter === 'l' ? 'link' : letter === 'd' ? 'folder' : 'file');
 
-/** The answer to `entries`, folder by folder. Undefined for one that has too many. */
+/** The answer to `entries`, folder by folder. Undefined for one that has too many, or may not be read. */
 export function listingsIn(records: string[]): (FolderEntry[] | undefined)[] {
   const listings: (FolderEntry[] | undefined)[] = [];
   let entries: FolderEntry[] = [];

@@ -15,6 +15,7 @@ export interface WalkOptions {
   skips(path: string, isFolder: boolean): boolean;
   maxDepth: number;
   home: string;
+  onUnlisted(folder: string): void;
 }
 
 /** True if it is ignored, false if it is taken back in. */
@@ -52,13 +53,14 @@ export async function* walk(files: FarFiles, top: string, options: WalkOptions, 
       signal,
     );
     const rules = await read(
-      [...listings].flatMap(([base, entries]) =>
+      [...listings].flatMap(([base, entries = []]) =>
         ignoreFiles.flatMap((name) =>
           entries.some((each) => each.name === name) ? { base, path: join(base, name) } : [],
         ),
       ),
     );
     for (const folder of folders.reverse()) {
+      if (!listings.get(folder.path)) options.onUnlisted(folder.path);
       const own = rules.flatMap(({ base, ignores }) => (base === folder.path ? ignores : []));
       const ignores = [...own.reverse(), ...folder.ignores];
       const entries = (listings.get(folder.path) ?? []).sort((one, other) => (one.name < other.name ? -1 : 1));

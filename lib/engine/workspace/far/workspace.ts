@@ -17,10 +17,12 @@ import { farDisk } from './disk.js';
 import { asAssignments, passedThrough, readFarEnvironment } from './environment.js';
 import { type Channel, FarFiles } from './files.js';
 import { type Asking, Link } from './link.js';
+import type { MountedProject } from './mounted-project.js';
 import { farPathsOf } from './mounts.js';
 import { searchFar } from './search.js';
-import { type Reply, words } from './shell.js';
+import { type Reply } from './shell.js';
 import type { Transport } from './transport.js';
+import { words } from './words.js';
 
 /** After an interrupt, a wait that has no signal of its own gets this long. */
 const INTERRUPT_GRACE_MS = 1000;
@@ -45,6 +47,7 @@ export class FarWorkspace implements Workspace, FarSide {
   private sitting: Sitting | undefined;
   private opening: { sitting: Promise<Sitting>; waiting: number; giveUp: AbortController } | undefined;
   private ownDisk: FarDisk | undefined;
+  private project: MountedProject | undefined;
   private saved = 0;
 
   constructor(
@@ -100,7 +103,18 @@ export class FarWorkspace implements Workspace, FarSide {
   }
 
   async openCommand(spec: CommandSpec, signal: AbortSignal) {
-    return this.commands.open((await this.linked(signal)).link, spec, this.folder, signal);
+    const { link } = await this.linked(signal);
+    const { launchFolder } = this.parts;
+    const open = () => this.commands.open(link, spec, this.folder, signal);
+    if (spec.unasked || farPathsOf(this.mounts, launchFolder).length === 0) return open();
+    const { MountedProject } = await import('./mounted-project.js');
+    const release = await (this.project ??= new MountedProject(launchFolder, spec.arrivals)).watch(this.mounts, signal);
+    try {
+      return { ...(await open()), confinement: { release, toHostPath: (path: string) => path } };
+    } catch (error) {
+      await release();
+      throw error;
+    }
   }
 
   search(request: RipgrepRequest, onRecord: OnRecord) {
@@ -199,7 +213,7 @@ export class FarWorkspace implements Workspace, FarSide {
       // One that went during the session is for the tools to report.
       if (entered.status !== 0 && !this.sitting)
         throw new Error(`${this.name} has no folder ${wanted} that can be entered; see terminal.cwd.`);
-      if (!this.sitting) this.folder = String(entered.output);
+      if (!this.sitting) this.folder = resolve('/', String(entered.output));
       [this.home, this.platform] = [home, platform];
       parts.onOpen();
       return (this.sitting = { link, env });

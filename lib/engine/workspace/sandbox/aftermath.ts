@@ -12,6 +12,7 @@ import { checkCode, codeBefore, holdBack } from './disarm.js';
 import { changedSinceGit } from './git/replaced.js';
 import type { Guarded } from './guarded.js';
 import { checkNewEntries } from './new-entries.js';
+import type { Places } from './places.js';
 import { NO_RULES, type Survey, Surveyor } from './survey.js';
 
 const AFTER_KILL = fileURLToPath(new URL('after-kill.js', import.meta.url));
@@ -20,8 +21,8 @@ let commands = 0;
 
 /** Call as a command starts. Throws if that cannot be put on record. */
 export function watchWorkspace(
-  request: SandboxRequest,
-  guarded: Guarded,
+  request: Places & Pick<SandboxRequest, 'sessionFolder' | 'arrivals' | 'leftByGit'>,
+  guarded: Pick<Guarded, 'entries' | 'gitCode' | 'bareRepositories' | 'surveyAgain'>,
   names?: Baseline['names'],
 ): Pick<Confinement, 'release' | 'noteLeftByGit'> {
   const { workspace, userHome, hermesHome, sessionFolder, arrivals } = request;

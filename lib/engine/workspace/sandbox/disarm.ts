@@ -12,7 +12,7 @@ import type { Baseline } from '../../store/baselines.js';
 import type { SandboxRequest } from './confinement.js';
 import { hooksIn } from './git/repository.js';
 import type { Guarded } from './guarded.js';
-import { isFolder, realPaths, startupPaths } from './places.js';
+import { isFolder, type Places, realPaths, startupPaths } from './places.js';
 import { PROTECTED_NAMES, type Survey } from './survey.js';
 
 const PATIENCE_MS = 10_000;
@@ -63,7 +63,10 @@ function stateOf(folder: string): string {
 }
 
 /** Call as a command starts. */
-export function codeBefore(request: SandboxRequest, guarded: Guarded): Pick<Baseline, 'missing' | 'repositories'> {
+export function codeBefore(
+  request: Places,
+  guarded: Pick<Guarded, 'entries' | 'gitCode' | 'bareRepositories'>,
+): Pick<Baseline, 'missing' | 'repositories'> {
   const missing = [...startupPaths(request), ...guarded.gitCode].filter(
     (path) => isWithin(request.workspace, path) && !entryAt(path),
   );

@@ -13,7 +13,7 @@ import type { OfferedTool } from '../../../agent/toolbox/tool.js';
 import type { ClaudeEvent, ClaudeHook, Handler } from '../../../project/claude/hooks.js';
 import type { HookInForce } from '../../../project/claude/in-force.js';
 import { textOf } from '../../../project/front-matter.js';
-import { localPathOf } from '../../../workspace/far/mounts.js';
+import { farPathsOf, localPathOf } from '../../../workspace/far/mounts.js';
 import { doubting, MAX_REASON, runHookProgram } from '../listener.js';
 import { asClaudeCalls, type ClaudeCall, type Side } from './calls.js';
 import { meetsCondition } from './condition.js';
@@ -82,7 +82,9 @@ export class ClaudeHooks {
     const input = occasion.call?.tool_input;
     if (!far || typeof input?.file_path !== 'string') return occasion;
     const file_path = localPathOf(far.mounts, input.file_path);
-    if (file_path) return { ...occasion, fields: { ...occasion.fields, tool_input: { ...input, file_path } } };
+    // A link in a mount leads to another file here than there.
+    const isSame = file_path && farPathsOf(far.mounts, realPathOf(file_path)).length > 0;
+    if (isSame) return { ...occasion, fields: { ...occasion.fields, tool_input: { ...input, file_path } } };
     if (occasion.event === 'PreToolUse') return occasion;
     this.warn(`The ${occasion.event} hooks do not run for files in ${far.name}, since they run on this machine.`);
     return undefined;

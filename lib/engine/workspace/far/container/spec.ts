@@ -1,8 +1,10 @@
 // What container the settings ask for.
-import { hostname } from 'node:os';
+import { existsSync, lstatSync } from 'node:fs';
+import { homedir, hostname } from 'node:os';
 import { dirname, join, posix, resolve } from 'node:path';
 import { digest } from '../../../../base/digest.js';
-import { expandTilde } from '../../../../base/paths.js';
+import { expandTilde, isWithin } from '../../../../base/paths.js';
+import { realPathOf } from '../../../../base/real-path.js';
 import type { Config } from '../../../../config/config.js';
 import { worktreeHolding } from '../../../../protocol/conventions.js';
 import type { Mount } from '../transport.js';
@@ -43,6 +45,8 @@ export interface ContainerSpec {
   project: Mount | undefined;
   /** Read-only, and under the paths that they have here. */
   shown: Mount[];
+  /** The `.git` of each mounted folder, read-only, since the user's git runs what is written there. */
+  repositories: Mount[];
   /** Those of the user's volumes that are folders. */
   volumes: Mount[];
   options: string[];
@@ -67,6 +71,15 @@ export function specOf(config: Config, cwd: string): ContainerSpec {
     settings['terminal.docker_mount_cwd_to_workspace'] && isFree(WORKSPACE)
       ? { far: WORKSPACE, local: cwd, readOnly: false }
       : undefined;
+  if (project && [homedir(), home.root].some((folder) => isWithin(cwd, realPathOf(folder))))
+    throw new Error(
+      `${cwd} holds your home or ${home.root}, and so your keys, and is not mounted; start in a project.`,
+    );
+  const folders = volumes
+    .filter(({ local }) => local.startsWith('/'))
+    .map(({ far, local, readOnly }) => ({ far, local, readOnly }));
+  const writable = [...(project ? [project] : []), ...folders.filter(({ readOnly }) => !readOnly)];
+  for (const { local } of folders) refuseLinkOut(local, [cwd, ...writable.map((mount) => mount.local)]);
   const tree = project && worktreeHolding(cwd);
   const persists = settings['terminal.container_persistent'];
   // A container for each worktree that ever was would pile up.
@@ -93,9 +106,8 @@ export function specOf(config: Config, cwd: string): ContainerSpec {
     kept: persists ? own : [],
     project,
     shown: shown.map((path) => ({ far: path, local: path, readOnly: true })),
-    volumes: volumes
-      .filter(({ local }) => local.startsWith('/'))
-      .map(({ far, local, readOnly }) => ({ far, local, readOnly })),
+    repositories: writable.flatMap(repositoryIn).filter(({ far }) => isFree(far)),
+    volumes: folders,
     options: [
       ...HARDENING,
       ...(isOffline && networks.length === 0 ? ['--network=none'] : []),
@@ -116,6 +128,21 @@ export function specOf(config: Config, cwd: string): ContainerSpec {
   return { ...spec, digest: digest(JSON.stringify(spec), 12) };
 }
 
+/** A command, or a cloned repository, could have put the link there. */
+function refuseLinkOut(source: string, untrusted: string[]): void {
+  const real = realPathOf(source);
+  if (untrusted.some((folder) => isWithin(folder, source) && !isWithin(realPathOf(folder), real)))
+    throw new Error(`terminal.docker_volumes names ${source}, a link to ${real}; if that is meant, name it instead.`);
+}
+
+function repositoryIn({ far, local }: Mount): Mount[] {
+  const path = join(local, '.git');
+  const entry = existsSync(path) ? lstatSync(path) : undefined;
+  // An empty folder of that name is the sandbox's, and soon gone.
+  const isOne = entry?.isFile() || (entry?.isDirectory() && existsSync(join(path, 'HEAD')));
+  return isOne ? [{ far: posix.join(far, '.git'), local: path, readOnly: true }] : [];
+}
+
 /** A name without a slash is one of the daemon's own volumes. */
 function volumeOf(text: string, cwd: string) {
   const [source = '', target = '', ...rest] = text.trim().split(':');
@@ -131,9 +158,10 @@ function volumeOf(text: string, cwd: string) {
   };
 }
 
-export const ownMounts = ({ kept, project, shown }: ContainerSpec) => [
+export const ownMounts = ({ kept, project, repositories, shown }: ContainerSpec) => [
   ...kept,
   ...(project ? [project] : []),
+  ...repositories,
   ...shown,
 ];
 
