@@ -237,11 +237,11 @@ t.test('a streaming reply sends no rows', async (t) => {
   const { session_id } = await list.start({ text: 'Talk', cwd: world.project });
   list.choose(session_id);
   await before.reached;
-  await until(() => list.tails[0]);
+  await until(() => list.tails.some(({ type }) => type === 'snapshot'));
   await list.refresh();
   const sent = list.history.length;
   before.open();
-  await until(() => list.tails.at(-1).event?.payload.text?.endsWith('end'));
+  await until(() => list.tails.some(({ event }) => event?.payload.text?.endsWith('end')));
   t.ok(list.history.length <= sent + 1);
   list.choose(undefined);
   after.open();

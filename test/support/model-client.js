@@ -13,6 +13,7 @@ export const routeOf = ({ id = 'claude-sonnet-5-6', ...given }) => ({
   api: 'anthropic_messages',
   addressSetting: 'ANTHROPIC_BASE_URL',
   headers: {},
+  extraBody: {},
   proxies: {},
   stallTimeoutMs: 30_000,
   ...given,
