@@ -152,6 +152,8 @@ t.test('a dropped link fails the call, ends its processes and leaves no half fil
   t.match(await running, { isError: true, text: /The link to ssh far was lost/ });
   await until(() => !isRunning(front) && !isRunning(back));
   t.equal((await sh('echo "${PWD##*/} $KEPT"')).text, 'sub yes');
+  t.match(session.notices().join('\n'), 'The link to ssh far was lost');
+  t.notMatch(session.notices().join('\n'), 'bad object');
 
   host.wire.bytesLeft = 1.5 * rest.length;
   const edit = { path: '../a.txt', old_string: 'old', new_string: 'new' };

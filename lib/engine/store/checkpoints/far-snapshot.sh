@@ -83,6 +83,7 @@ snapshot() {
   tree=$(own_git write-tree) || exit
   printf '\0' && umask && printf '%s\0' "$tree"
   if [ -n "$before" ] && [ "$before" != "$tree" ]; then
+    own_git cat-file -e "$before" 2>/dev/null || fail 1 'it was lost with the link'
     own_git diff-tree -r -z --no-renames "$before" "$tree" >|"$store/changes" || exit
     while IFS= read -r -d '' line && IFS= read -r -d '' path; do
       if [ ! -L "$path" ] && [ "$path" -ot "$stamp" ]; then line+=' old'; fi

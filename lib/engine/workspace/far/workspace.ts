@@ -1,5 +1,6 @@
 // A workspace on the far side of any way in.
 import { resolve } from 'node:path';
+import { messageOf } from '../../../base/errors.js';
 import { expandTilde } from '../../../base/paths.js';
 import { abortable } from '../../../base/waiting.js';
 import type { Config } from '../../../config/config.js';
@@ -216,6 +217,8 @@ export class FarWorkspace implements Workspace, FarSide {
       if (!this.sitting) this.folder = resolve('/', String(entered.output));
       [this.home, this.platform] = [home, platform];
       parts.onOpen();
+      const tellOfLoss = () => this.lifetime.signal.aborted || parts.warn(messageOf(link.lost.reason));
+      link.lost.addEventListener('abort', tellOfLoss);
       return (this.sitting = { link, env });
     } catch (error) {
       await link.close();
