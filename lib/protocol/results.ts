@@ -81,7 +81,7 @@ export const RESULTS = {
   'changes.get': Review,
   'changes.comment': Receipt,
   'changes.merge': MergeResult,
-  'changes.discard': z.object({ output: z.string() }),
+  'changes.discard': z.object({ outcome: z.enum(['discarded', 'nothing']), output: z.string() }),
   'changes.restore': z.object({ output: z.string() }),
   'session.delete': z.object({}),
   'session.export': z.object({ session_id: z.string(), text: z.string() }),

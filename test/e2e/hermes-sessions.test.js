@@ -146,6 +146,47 @@ t.test('the first schema works, and a session without a folder goes on here', as
   t.match(await listed(world), [{ session_id: 'early', cwd: world.project }]);
 });
 
+t.test('a copy of a session without a folder is of none until it is resumed', async (t) => {
+  const world = await makeWorld(t, { replies: [call('session_search', { query: 'walrus' }), 'Done.', 'Yes.'] });
+  const store = hermesStore(t, world);
+  for (const id of ['exported', 'renamed']) store.session(id, { cwd: null, title: id }, [user('A foreign walrus')]);
+  t.match(await run(world, ['sessions', 'export', 'exported']), { code: 0, stdout: /foreign walrus/ });
+  const { request } = await openSession(t, world);
+  await request('session.rename', { session_id: 'renamed', title: 'Tusks' });
+  t.match(await run(world, ['-c', '-z', 'x']), { code: 2, stderr: /No session was started in/ });
+  await run(world, ['-z', 'Recall']);
+  t.match(JSON.stringify(resultsSentTo(world)), /Only sessions of other projects match/);
+  t.notMatch(JSON.stringify(world.model.requests), /foreign/);
+
+  t.match(await run(world, ['-r', 'Tusks', '-z', 'Go on']), { code: 0 });
+  t.notMatch(JSON.stringify(world.model.requests.at(-1)), /has moved/);
+  const folders = Object.fromEntries((await listed(world)).map(({ session_id, cwd }) => [session_id, cwd]));
+  t.same([folders.exported, folders.renamed], ['', world.project]);
+});
+
+t.test('what a compaction kept is shown once and in its place, and is still sent', async (t) => {
+  const world = await makeWorld(t, { replies: ['Yes.'] });
+  const store = hermesStore(t, world);
+  const summary = user('[CONTEXT SUMMARY]: We met.');
+  const work = (output) => [calls(['a', 'terminal', { command: 'ls' }]), result('a', { output }), reply('w3')];
+  const compacted = [
+    [user('w0'), reply('w1'), user('w2'), ...work('w9')],
+    [user('w0'), summary, ...work('cleared'), user('w4'), reply('w5')],
+  ].flat();
+  const live = [user('w0'), summary, user('w4'), reply('w5'), user('w4'), reply('w6')];
+  store.session('long', { title: 'Long' }, [
+    ...compacted.map((message) => ({ ...message, active: 0, compacted: 1 })),
+    ...live,
+  ]);
+  await run(world, ['-r', 'long', '-z', 'Go on']);
+  const words = (text) => text.match(/\bw\d\b|cleared/g).join(' ');
+  t.equal(words(JSON.stringify(world.model.requests[0].messages)), 'w0 w4 w5 w4 w6');
+  t.equal(
+    words((await run(world, ['sessions', 'export', 'long', '--format', 'json'])).stdout),
+    'w0 w1 w2 w9 w3 w4 w5 w4 w6',
+  );
+});
+
 t.test('a row with a parent is a branch, a fresh start, a continuation or a subagent', async (t) => {
   const world = await makeWorld(t, { replies: ['Yes.'] });
   const store = hermesStore(t, world);

@@ -141,9 +141,9 @@ t.test('a discard can be taken back, also after more work or a prune', async (t)
   const state = () => [task.git('rev-parse', 'HEAD'), task.git('status', '--porcelain'), task.git('diff')];
   const before = state();
 
-  t.match(await task.discard(), { output: `agents restore ${task.id}` });
+  t.match(await task.discard(), { outcome: 'discarded', output: `agents restore ${task.id}` });
   t.same([(await task.get()).files, task.has('new.txt'), task.read('key.local')], [0, false, 'kept']);
-  t.match(await task.discard(), { output: 'nothing to discard' });
+  t.match(await task.discard(), { outcome: 'nothing', output: 'nothing to discard' });
   await task.restore();
   t.same(state(), before);
 

@@ -318,6 +318,14 @@ t.test('merging and discarding ask, and a merge names what was shown', async (t)
   t.match(screen.press('Alt+Z').asked('restore'), [{ target: { session_id: 'c' } }]);
 });
 
+t.test('a discard that found nothing says so, and offers no way back', async (t) => {
+  const screen = reviewing();
+  const [request] = screen.type('x').press('Enter').asked('discard');
+  screen.hear({ type: 'done', request, output: 'There is nothing to discard.', isHalted: true }).list([]);
+  t.match(screen.shown('field'), 'There is nothing to discard.');
+  t.same(screen.press('Alt+Z').asked('restore'), []);
+});
+
 t.test('every line of a long diff can be reached, and the cursor stays in view', async (t) => {
   const lines = Array.from({ length: 200 }, (_, n) => `+line ${n}`);
   const diff = `--- /dev/null\n+++ b/long.js\n@@ -0,0 +1,200 @@\n${lines.join('\n')}\n`;

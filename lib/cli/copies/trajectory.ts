@@ -4,7 +4,7 @@ import type { Settings } from '../../config/settings.js';
 import { callsOf, messagesOf } from '../../engine/agent/conversation.js';
 import { totalOf } from '../../engine/agent/model/meter.js';
 import type { Image } from '../../engine/store/sessions/blocks.js';
-import type { Entry, EntryOf } from '../../engine/store/sessions/records.js';
+import { type Entry, type EntryOf, isRepeat } from '../../engine/store/sessions/records.js';
 import type { ToolItem } from '../../protocol/shapes.js';
 
 const VERSION = 'ATIF-v1.7';
@@ -134,6 +134,7 @@ export function toTrajectory(
   }
 
   const steps = branch.flatMap((entry) => {
+    if (isRepeat(entry)) return [];
     const step = stepOf(entry);
     return step ? { ...timed(entry.at), ...step } : [];
   });

@@ -7,7 +7,7 @@ import { withMarkers } from '../../protocol/describe.js';
 import { isThought } from '../models/history.js';
 import type { Message } from '../models/model.js';
 import type { ToolCall } from '../store/sessions/blocks.js';
-import type { Entry, EntryOf } from '../store/sessions/records.js';
+import { type Entry, type EntryOf, isRepeat } from '../store/sessions/records.js';
 import type { Feed } from './feed.js';
 
 export function toMessages(branch: Entry[]): Message[] {
@@ -77,6 +77,7 @@ export function toItems(branch: Entry[]): Item[] {
   const items = new Map<string, Item>();
   const put = (item: Item) => items.set(item.id, item);
   for (const entry of branch) {
+    if (isRepeat(entry)) continue;
     if (entry.type === 'user')
       put({ role: 'user', id: entry.id, text: withMarkers(entry.display ?? entry.text, entry.attachments) });
     if (entry.type === 'steer') put({ role: 'user', id: entry.id, text: entry.text });

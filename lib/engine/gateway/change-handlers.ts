@@ -38,7 +38,7 @@ export function merge(host: Host, { session_id, revision }: Params<'changes.merg
 }
 
 export function discard(host: Host, { session_id }: Params<'changes.discard'>) {
-  return changing(host, session_id, async (session) => ({ output: await (await reviewing()).discardWork(session) }));
+  return changing(host, session_id, async (session) => (await reviewing()).discardWork(session));
 }
 
 export function restore(host: Host, { session_id }: Params<'changes.restore'>) {

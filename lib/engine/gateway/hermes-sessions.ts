@@ -27,13 +27,13 @@ export async function withHermesSession<Outcome>(
   });
 }
 
-/** Resolves with the id of its copy. One for which Hermes recorded no folder goes on in `here`. */
+/** Resolves with the id of its copy. Where Hermes recorded no folder, the secrets of `here` are looked for. */
 export function copyFromHermes(config: Config, query: SessionQuery, here: string, missing: unknown): Promise<string> {
   return withHermesSession(config.home, query, missing, async (session, sessions) => {
     if (session.isCopied) return session.id;
     const workspace = session.cwd ?? here;
     const filter = await new SecretsFilter({ workspace, config }).open({ signal: new AbortController().signal });
-    await sessions.copy(session, workspace, (text) => filter(text).text);
+    await sessions.copy(session, (text) => filter(text).text);
     return session.id;
   });
 }

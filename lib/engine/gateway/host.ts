@@ -21,7 +21,7 @@ import { Session } from '../agent/session/session.js';
 import { checkPlace } from '../agent/session/place.js';
 import { type Backend, loadBackend } from '../workspace/backend.js';
 import { findSession, readHeader, type SessionQuery, wasRenamedTo } from '../store/sessions/find.js';
-import type { Entry } from '../store/sessions/records.js';
+import { type Entry, NO_FOLDER } from '../store/sessions/records.js';
 import { sessionFile, SessionLog } from '../store/sessions/session-log.js';
 import { readTail } from '../store/sessions/tail.js';
 import type { Caller, SessionCommands } from '../commands/command.js';
@@ -181,7 +181,8 @@ export class Host extends EventEmitter<{ change: [] }> {
       const held = this.held.get(id);
       if (held) return this.withOverrides(held.session, overrides);
       try {
-        if (wasRenamedTo(readHeader(this.folder, id), here)) {
+        const header = readHeader(this.folder, id);
+        if (header?.cwd === NO_FOLDER || wasRenamedTo(header, here)) {
           await (await import('../store/sessions/move.js')).moveSession(this.folder, id, resolveWorkspace(here));
           continue;
         }

@@ -59,6 +59,7 @@ function onDone(state: State, done: Done): State {
     case 'merge':
       return tell(leaveReview(state, target), output, isHalted ? 'warning' : 'info');
     case 'discard': {
+      if (isHalted) return tell(leaveReview(state, target), output, 'warning');
       const left = withAgents(leaveReview(state, target), { discarded: [...others, target] });
       const back = isOnSessions(left) ? keyFor('restore-work') : '/agents restore';
       return tell(left, `Discarded the changes of ${title}; ${back} brings them back.`);

@@ -203,9 +203,12 @@ export class AgentsRequests {
         const { outcome, output } = await list.request(id, 'changes.merge', { revision: request.revision });
         return { ...done, output, isHalted: outcome !== 'merged' };
       }
-      case 'discard':
+      case 'discard': {
+        const { outcome, output } = await list.request(id, 'changes.discard', {});
+        return { ...done, output, isHalted: outcome === 'nothing' };
+      }
       case 'restore':
-        return { ...done, output: (await list.request(id, `changes.${request.what}`, {})).output };
+        return { ...done, output: (await list.request(id, 'changes.restore', {})).output };
     }
   }
 }

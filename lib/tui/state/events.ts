@@ -52,7 +52,7 @@ export type AgentsEvent =
   | { type: 'tail'; sessionId: string; event: TailEvent }
   | { type: 'board'; board: BoardView }
   | { type: 'reviewed'; target: Target; changes: Review }
-  /** `isHalted`: work was stopped, or a merge was not made. */
+  /** `isHalted`: work was stopped, or a merge or a discard was not made. */
   | { type: 'done'; request: AgentsRequest; output?: string; isHalted?: boolean; started?: Result<'rows.start'> }
   | { type: 'refused'; request: AgentsRequest; message: string }
   | { type: 'answer_refused'; message: string }

@@ -8,7 +8,7 @@ import { redact } from '../../../base/secrets/redact.js';
 import type { Changes, MergeResult, Review } from '../../../protocol/changes.js';
 import { worktreeHolding } from '../../../protocol/conventions.js';
 import { RequestError } from '../../../protocol/errors.js';
-import type { Params } from '../../../protocol/methods.js';
+import type { Params, Result } from '../../../protocol/methods.js';
 import type { Session } from '../../agent/session/session.js';
 import { linkedGitFolder } from '../../project/checkout.js';
 import { unavailable } from './checkout.js';
@@ -70,11 +70,11 @@ export async function mergeWork(
   return result;
 }
 
-export async function discardWork(session: Session): Promise<string> {
+export async function discardWork(session: Session): Promise<Result<'changes.discard'>> {
   const output = await change(session, 'discard', discard);
-  if (!output) return 'There is nothing to discard.';
+  if (!output) return { outcome: 'nothing', output: 'There is nothing to discard.' };
   tell(session, output, 'The user has discarded all your unmerged work. The files are as they were before it.');
-  return `${output} To take that back: hermes-tui agents restore ${session.id}`;
+  return { outcome: 'discarded', output: `${output} To take that back: hermes-tui agents restore ${session.id}` };
 }
 
 export async function restoreWork(session: Session): Promise<string> {

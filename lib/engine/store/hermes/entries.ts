@@ -8,11 +8,13 @@ import type { ReplyBlock, ToolCall } from '../sessions/blocks.js';
 import type { Entry, NewEntry } from '../sessions/records.js';
 import { contentOf } from './content.js';
 import type { Message } from './messages.js';
+import { repeatsIn } from './repeats.js';
 
 const BUSY_MS = 20;
 const MAX_SUMMARY = 200;
 const SHOWN_OUTPUT = 2000;
-const SUMMARISED = 'Hermes Agent compacted the conversation here. The model has only what follows.';
+const SUMMARISED =
+  'Hermes Agent compacted the conversation here. Of what came before, the model has a summary and a few messages.';
 /** What Hermes writes to the model in the place of a message. */
 const FOR_THE_MODEL =
   /^\[(CONTEXT COMPACTION|CONTEXT SUMMARY\]|PRIOR CONTEXT —|ASYNC DELEGATION|Your active task list)/;
@@ -27,6 +29,7 @@ export async function toEntries(messages: Message[], model: string, clean = (tex
   const entries: Entry[] = [];
   const lastLink = messages.at(-1)?.session_id;
   const liveFrom = messages.findLastIndex(({ active, session_id }) => !active || session_id !== lastLink) + 1;
+  const repeats = repeatsIn(messages, liveFrom);
   let awaited: { call: ToolCall; itemId: string }[] = [];
   let turn: string | undefined;
   let at = 0;
@@ -43,6 +46,7 @@ export async function toEntries(messages: Message[], model: string, clean = (tex
     const id = `h${message.id}`;
     const { text, images } = contentOf(message.content);
     const calls = callsIn(message.tool_calls);
+    const mark = repeats.has(message) && { is_repeat: true };
     at = Math.round(1000 * message.timestamp);
     if (position === liveFrom && position > 0) {
       endTurn();
@@ -67,7 +71,14 @@ export async function toEntries(messages: Message[], model: string, clean = (tex
         output: sanitize(tail(result, SHOWN_OUTPUT)),
         output_cut: result.length > SHOWN_OUTPUT,
       } as const;
-      add(id, { type: 'tool_result', call_id: message.tool_call_id, text: result, item, ...(images[0] && { images }) });
+      add(id, {
+        type: 'tool_result',
+        call_id: message.tool_call_id,
+        text: result,
+        item,
+        ...(images[0] && { images }),
+        ...mark,
+      });
     } else if (calls.length + images.length === 0 && (message.display_kind === 'hidden' || FOR_THE_MODEL.test(text))) {
       add(id, { type: 'note', text });
     } else if (message.role === 'user') {
@@ -78,7 +89,7 @@ export async function toEntries(messages: Message[], model: string, clean = (tex
         kind: 'image' as const,
         name: `image ${index + 1}`,
       }));
-      add(id, { type: 'user', admission_id: turn, text, ...(attachments[0] && { attachments }) });
+      add(id, { type: 'user', admission_id: turn, text, ...(attachments[0] && { attachments }), ...mark });
     } else if (message.role === 'assistant') {
       // Without a signature, a thought is shown and never sent.
       const thought = message.reasoning || message.reasoning_content;
@@ -88,7 +99,7 @@ export async function toEntries(messages: Message[], model: string, clean = (tex
         ...calls,
       ];
       awaited = calls.map((call, index) => ({ call, itemId: `${id}.call${index}` }));
-      add(id, { type: 'assistant', model, content });
+      add(id, { type: 'assistant', model, content, ...mark });
     }
   }
   endTurn();

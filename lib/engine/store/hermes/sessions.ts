@@ -9,7 +9,7 @@ import type { Home } from '../../../config/home.js';
 import { RequestError } from '../../../protocol/errors.js';
 import type { SessionSummary } from '../../../protocol/shapes.js';
 import { isRun, readHeader, type SessionQuery } from '../sessions/find.js';
-import { type Entry, FORMAT_VERSION, type Header } from '../sessions/records.js';
+import { type Entry, FORMAT_VERSION, type Header, NO_FOLDER } from '../sessions/records.js';
 import { messageIn, type StoredSession } from '../sessions/scan.js';
 import { folderIdOf, sessionFile } from '../sessions/session-log.js';
 import { type Conversation, conversationsIn } from './conversations.js';
@@ -126,8 +126,8 @@ export class HermesSessions {
   }
 
   /** `clean` takes the secrets out of a tool's result. */
-  async copy(session: HermesSession, cwd: string, clean: (text: string) => string): Promise<void> {
-    const { id, title, model, links, lastMessage } = session;
+  async copy(session: HermesSession, clean: (text: string) => string): Promise<void> {
+    const { id, title, cwd = NO_FOLDER, model, links, lastMessage } = session;
     const messages = await messagesOf(this.database, session, true, this.signal);
     if (messages.length === 0) throw new RequestError('not_found', `Hermes Agent's session ${links[0]} is empty now.`);
     const entries = await toEntries(messages, model, clean);

@@ -2,7 +2,7 @@ import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from
 import { busy } from '../../../base/busy-schema.js';
 import { RequestError } from '../../../protocol/errors.js';
 import { codeOf } from '../../../base/errors.js';
-import { Header } from './records.js';
+import { Header, NO_FOLDER } from './records.js';
 import { folderIdOf, sessionFile } from './session-log.js';
 import { readTitle, tellingTitle, TITLE_SUFFIX } from './titles.js';
 
@@ -76,7 +76,7 @@ export function findSession(folder: string, query: SessionQuery): string {
     if (query.latestIn === undefined || !header || header.cwd === query.latestIn) return id;
     if (wasRenamedTo(header, query.latestIn)) return id;
     hasAny = true;
-    if (!query.isWorktree?.(header.cwd)) continue;
+    if (header.cwd === NO_FOLDER || !query.isWorktree?.(header.cwd)) continue;
     // A task in the background is always the latest, but not what the user was last doing.
     if (!query.prefersOwn && header.source !== 'task') return id;
     fallback ??= id;

@@ -4,7 +4,7 @@ import { writeAtomically } from '../../../base/atomic-write.js';
 import { withLock } from '../../../base/lock.js';
 import { RequestError } from '../../../protocol/errors.js';
 import { parseSession, refuseNewerFormat } from './parse.js';
-import { type Entry, newId } from './records.js';
+import { type Entry, newId, NO_FOLDER } from './records.js';
 import { folderIdOf, sessionFile } from './session-log.js';
 
 /** Only the first line changes, and the model is told. Throws `LockHeld` while the session is open. */
@@ -26,11 +26,12 @@ export function moveSession(folder: string, id: string, cwd: string): Promise<vo
     const note: Entry = { id: newId(), parent: change.id, at, type: 'note', text };
     // The folder in which it works is then another machine's, and has not moved.
     const isFar = entries.findLast((entry) => entry.type === 'place')?.place !== undefined;
+    const told = isFar || header.cwd === NO_FOLDER ? [] : [change, note];
     const lineOf = (record: object) => Buffer.from(`${JSON.stringify(record)}\n`);
     const first = lineOf({ ...header, cwd, folder_id: folderIdOf(cwd) });
     const rest = bytes.subarray(bytes.indexOf(0x0a) + 1);
     const ending = Buffer.from(bytes.at(-1) === 0x0a ? '' : '\n');
-    await writeAtomically(path, Buffer.concat([first, rest, ending, ...(isFar ? [] : [lineOf(change), lineOf(note)])]));
+    await writeAtomically(path, Buffer.concat([first, rest, ending, ...told.map(lineOf)]));
   };
   return withLock(`${path}.lock`, move, { patienceMs: 0 });
 }

@@ -6,6 +6,8 @@ import { Image, ReplyBlock, Usage } from './blocks.js';
 import { Standing } from './standing.js';
 
 export const FORMAT_VERSION = 1;
+/** The `cwd` of a copy for which Hermes Agent recorded none, until it is resumed or moved. */
+export const NO_FOLDER = '';
 
 export const Header = z.object({
   type: z.literal('session'),
@@ -56,6 +58,8 @@ const StoredAttachment = z.discriminatedUnion('kind', [
 export type StoredAttachment = z.infer<typeof StoredAttachment>;
 
 const attachments = z.array(StoredAttachment).optional();
+/** Hermes Agent stores again what a compaction keeps. The model gets that, and the user sees the original. */
+const is_repeat = z.boolean().optional();
 const linked = { id: z.string(), parent: z.string().nullable(), at: z.number() };
 
 export const Entry = z.discriminatedUnion('type', [
@@ -78,6 +82,7 @@ export const Entry = z.discriminatedUnion('type', [
     text: z.string(),
     display: z.string().optional(),
     attachments,
+    is_repeat,
   }),
   /** An input joined the turn under way. */
   z.object({ ...linked, type: z.literal('steer'), admission_id: z.string(), text: z.string() }),
@@ -105,6 +110,7 @@ export const Entry = z.discriminatedUnion('type', [
     usage: Usage.optional(),
     /** The model refused the thinking before this reply, which is therefore never sent again. */
     voids_thoughts: z.boolean().optional(),
+    is_repeat,
   }),
   /** Written before a call runs, so that after a crash the model can be told whether it may have. */
   z.object({ ...linked, type: z.literal('tool_start'), item_id: z.string() }),
@@ -121,6 +127,7 @@ export const Entry = z.discriminatedUnion('type', [
     context_files: z.array(z.string()).optional(),
     seen_files: z.array(SeenFile).optional(),
     item: ToolItem,
+    is_repeat,
   }),
   /** The session's own choice of toolsets. */
   z.object({ ...linked, type: z.literal('toolsets'), names: z.array(z.string()) }),
@@ -174,6 +181,8 @@ export type Entry = z.infer<typeof Entry>;
 
 export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>;
 export type NewEntry = { [Type in Entry['type']]: Omit<EntryOf<Type>, keyof typeof linked> }[Entry['type']];
+
+export const isRepeat = (entry: Entry) => 'is_repeat' in entry && entry.is_repeat === true;
 
 /** The line of ancestors of the last entry, oldest first. Where a parent was lost, the entry before stands in. */
 export function currentBranch<Link extends Pick<Entry, 'id' | 'parent'>>(entries: Link[]): Link[] {

@@ -4,7 +4,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { codeOf } from '../../../base/errors.js';
 import { jsonIn } from '../../../base/json.js';
 import { isEntry } from './parse.js';
-import { currentBranch, type Entry, FORMAT_VERSION, Header } from './records.js';
+import { currentBranch, type Entry, FORMAT_VERSION, Header, isRepeat, NO_FOLDER } from './records.js';
 import { sessionFile } from './session-log.js';
 
 const MAX_LINE_BYTES = 4_000_000;
@@ -61,7 +61,7 @@ export async function scanSession<Picked>(
   pick: Picker<Picked>,
   signal: AbortSignal,
 ): Promise<Scan<Picked>> {
-  let header: Header | undefined;
+  let header: (About & Pick<Header, 'version'>) | undefined;
   const links = new Map<string, { id: string; parent: string | null; picked?: Picked }>();
   for await (const line of linesOf(path, signal)) {
     const [, id, parent = null, type = ''] = LINE_START.exec(line.toString('utf8', 0, LINE_START_BYTES)) ?? [];
@@ -70,6 +70,7 @@ export async function scanSession<Picked>(
     } else {
       const record = jsonIn(line.toString());
       if (links.size === 0) header ??= Header.safeParse(record).data;
+      if (header?.cwd === NO_FOLDER) delete header.cwd;
       if (header && header.version > FORMAT_VERSION) throw new Error('A newer hermes-tui wrote that session.');
       const entry = isEntry(record) ? record : undefined;
       const message = entry && messageIn(entry);
@@ -82,6 +83,7 @@ export async function scanSession<Picked>(
 }
 
 export function messageIn(entry: Entry): PastMessage | undefined {
+  if (isRepeat(entry)) return undefined;
   const message = (role: PastMessage['role'], text: string) => (text ? { id: entry.id, role, text } : undefined);
   switch (entry.type) {
     case 'user':
