@@ -72,10 +72,10 @@ t.test('containers', NEEDS_PODMAN, async (t) => {
     t.match(await once([], world.env.HOME), { code: 2, stderr: /holds your home.*not mounted/ });
   });
 
-  await t.test('a full disk, and folders that are not ours', async (t) => {
-    // Podman would hand the capabilities on to any user.
+  await t.test('a full disk, and folders that may not be written or read', async (t) => {
+    // Without its capabilities, root is bound by permissions like any user.
     writeFiles(pod.root, { before: 'for word; do shift; [ "${word%=*}" = --cap-add ] || set -- "$@" "$word"; done' });
-    const args = ['--user=1234', '--tmpfs=/small:size=64k,mode=1777'];
+    const args = ['--tmpfs=/small:size=64k,mode=1777'];
     const { sh, use } = await openShell(t, {
       params: { yolo: true },
       env: { ...fleeting, TERMINAL_CWD: '/small', TERMINAL_DOCKER_EXTRA_ARGS: JSON.stringify(args) },

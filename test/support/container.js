@@ -45,6 +45,8 @@ exec podman --root ${root}/root --runroot ${root}/run --tmpdir ${root}/tmp --sto
     rmSync(join(root, 'before'), { force: true });
     podman('rm', '--all', '--force', '--time=0');
     podman('rmi', '--all', '--force');
+    // Ends the process that holds an ordinary user's namespace.
+    if (process.getuid() !== 0) podman('system', 'migrate');
     // Podman tidies up behind a container in processes of its own, which would make the folder again.
     await until(() => !output('ps', '-eww', '-o', 'args').includes(`--root ${root}/`), 'podman to finish');
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
