@@ -6,7 +6,7 @@ import { Overrides } from './overrides.js';
 import { type Proxies, proxiesIn } from './proxies.js';
 import { readConfigText } from './config-file.js';
 import { DEFAULT_SETTINGS, type Setting, SETTINGS, type Settings } from './settings.js';
-import { unheededLimits } from './settings/unheeded.js';
+import { describeUnheeded, type UnheededLimit, unheededLimits } from './settings/unheeded.js';
 
 const SETTING_VARIABLES = Object.values<Setting>(SETTINGS).flatMap(({ variable }) => variable?.name ?? []);
 
@@ -19,6 +19,7 @@ export class Config {
   problem: string | undefined;
   /** What is wrong but does not stop the start, such as a value for which the default stands in. */
   oddValues: string[] = [];
+  unheeded: UnheededLimit[] = [];
   /** What `config.yaml` holds, from which `settings` were read. */
   written: unknown;
   /** Only a session's own view has any. */
@@ -51,6 +52,11 @@ export class Config {
   /** As in Hermes, `.env` overrides the shell. An empty line left from a template does not. */
   get env(): NodeJS.ProcessEnv {
     return { ...this.shellEnv, ...Object.fromEntries(Object.entries(this.fileEnv).filter(([, value]) => value)) };
+  }
+
+  /** What the user is told of these files at every start. */
+  get warnings(): string[] {
+    return [...this.oddValues, ...this.unheeded.map(describeUnheeded)];
   }
 
   get proxies(): Proxies {
@@ -96,7 +102,8 @@ export class Config {
     this.check?.(settings, this.home.config, yamlText);
     this.settings = settings;
     this.written = written;
-    this.oddValues = [...odd, ...unheededLimits(written, env, this.home)];
+    this.oddValues = [...odd];
+    this.unheeded = unheededLimits(written, env, this.home);
     this.loadedTexts = texts;
   }
 }

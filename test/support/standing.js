@@ -53,7 +53,7 @@ export async function standingWorld(t, replies = [], config = '') {
       session.wake();
     },
     async reopen(attends) {
-      await host.leave(self.session, self.viewer);
+      await host.keeper.leave(self.session, self.viewer);
       self.attach(await host.resume({ idOrTitle: self.session.id }), attends);
       await until(() => self.session.state.info.standing);
     },

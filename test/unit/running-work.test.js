@@ -66,7 +66,7 @@ t.test('a detached session is listed while it has work, and stopping that entry 
   const w = await standingWorld(t, [hold()]);
   w.say('go');
   w.session.feed.isKept = true;
-  await w.host.leave(w.session, w.viewer);
+  await w.host.keeper.leave(w.session, w.viewer);
   t.same(kindsIn(w), ['turn', 'detached']);
   w.host.work.list('detached')[0].stop();
   await until(() => w.host.sessions.length === 0);

@@ -190,7 +190,7 @@ t.test('missed heartbeats merge, and keep a detached session open', async (t) =>
   await w.idleAfter(2);
   t.same(w.shown('user'), ['long work', 'Heartbeat: any news?']);
   w.session.feed.isKept = true;
-  await w.host.leave(w.session, w.viewer);
+  await w.host.keeper.leave(w.session, w.viewer);
   w.clock.pass(90);
   await w.idleAfter(3);
   t.equal(w.host.sessions.length, 1);
@@ -225,7 +225,7 @@ t.test('it survives reopening and compaction, and nothing runs unasked', async (
 
   const file = join(w.session.services.config.home.sessions, `${w.session.id}.jsonl`);
   const atTheCrash = readFileSync(file);
-  await w.host.leave(w.session, w.viewer);
+  await w.host.keeper.leave(w.session, w.viewer);
   writeFileSync(file, atTheCrash);
   await w.reopen();
   t.match([w.card('goal'), w.card('heartbeat')], [{ detail: 'the last turn did not finish' }, { state: 'paused' }]);

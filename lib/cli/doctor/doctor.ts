@@ -88,7 +88,7 @@ async function checkSettings(config: Config): Promise<Finding[]> {
   const fix = 'Correct any that is misspelt; those of Hermes Agent can stay.';
   return [
     finding('ok', 'Settings', existsSync(path) ? path : 'the defaults'),
-    ...config.oddValues.map((text) => finding('warn', 'Settings', text)),
+    ...config.warnings.map((text) => finding('warn', 'Settings', text)),
     ...(ignored.length > 0 ? [finding('warn', 'Settings', `Ignored: ${ignored.join(', ')}. ${fix}`)] : []),
   ];
 }

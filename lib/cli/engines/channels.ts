@@ -8,7 +8,7 @@ const MAX_LINE_BYTES = 1024 * 1024;
 // A start-up file of the remote shell may print things, even half a line.
 const START = '{"relay":1';
 
-export interface RelayMessage {
+interface RelayMessage {
   channel?: number;
   /** The socket to join, or null for a new engine. */
   open?: string | null;

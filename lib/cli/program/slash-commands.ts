@@ -54,7 +54,7 @@ export function addSlashCommands(program: Command, exitWith: (code: number) => v
         return (await import('../subcommands/trust.js')).addTrust(args.folder, args.yes === true);
       const { listTrust, revokeTrust } = await import('../../engine/commands/trust.js');
       if (args.verb === 'list') return print(listTrust(findHome(), warn));
-      const { foldersFromGitRoot } = await import('../../engine/project/project.js');
+      const { foldersFromGitRoot } = await import('../../engine/project/git-root.js');
       const folder = args.folder ? resolve(args.folder) : foldersFromGitRoot(launchFolder())[0];
       print(await revokeTrust(findHome(), folder, warn));
     },

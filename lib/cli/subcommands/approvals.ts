@@ -82,7 +82,7 @@ async function testBatch(trial: Trial, { remember }: TestOptions): Promise<numbe
     const { verdict } = await trial.judge(data.command, data.cwd ?? undefined);
     const { decision, sandboxed, rule, proposals } = verdict;
     print(JSON.stringify({ decision, sandboxed, rule, reason: reasonsOf(verdict) || rule, rules: proposals }));
-    if (remember && decision === 'ask') await trial.permissions.grant('session', proposals);
+    if (remember && decision === 'ask') await trial.permissions.grants.add('session', proposals);
   }
   return exitCode;
 }

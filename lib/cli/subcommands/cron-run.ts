@@ -23,7 +23,7 @@ async function withRunner(work: (runner: Runner, jobs: Jobs, stop: AbortSignal) 
   await host.closeAll();
   await endAllChildren();
   // No screen has named them.
-  if (endings.length > 0) for (const text of config.oddValues) warn(text);
+  if (endings.length > 0) for (const text of config.warnings) warn(text);
   const failures = endings.filter(({ status }) => status !== 'ok');
   for (const { job, status, error = '' } of failures) warn(`Job ${job.id} "${job.name}": ${status}. ${error}`);
   if (stop.signal.aborted) return EXIT.interrupted;

@@ -20,7 +20,7 @@ export async function runGateway(socket: string | undefined): Promise<never> {
   await schedulerOf(host)?.review();
   warn(`Gateway listening on ${path}`);
   // Its cron jobs run with nobody there to be told.
-  for (const text of config.oddValues) warn(text);
+  for (const text of config.warnings) warn(text);
 
   await signalled;
   void schedulerOf(host)?.retire();

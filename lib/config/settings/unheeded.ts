@@ -41,8 +41,17 @@ const LIMITS: Record<string, [Test, string]> = {
 
 const VARIABLES = { HERMES_MAX_TOKENS: 'a reply may be as long as the model allows' };
 
-/** A sentence for each. `root` is the parsed `config.yaml`. */
-export function unheededLimits(root: unknown, env: NodeJS.ProcessEnv, home: Home): string[] {
+export interface UnheededLimit {
+  /** The setting, variable, plugin or file. */
+  name: string;
+  instead: string;
+}
+
+export const describeUnheeded = ({ name, instead }: UnheededLimit) =>
+  `Hermes Agent's ${name} does not hold here: ${instead}.`;
+
+/** `root` is the parsed `config.yaml`. */
+export function unheededLimits(root: unknown, env: NodeJS.ProcessEnv, home: Home): UnheededLimit[] {
   const valueOf = (key: string) =>
     key.split('.').reduce((value, name) => (isMapping(value) ? value[name] : undefined), root);
   const routing = valueOf('provider_routing');
@@ -66,7 +75,7 @@ export function unheededLimits(root: unknown, env: NodeJS.ProcessEnv, home: Home
       .filter(existsSync)
       .map((path) => [path, 'what an administrator has set there is not read']),
   ];
-  return found.map(([name, instead]) => `Hermes Agent's ${name} does not hold here: ${instead}.`);
+  return found.map(([name = '', instead = '']) => ({ name, instead }));
 }
 
 function guardsCalls(manifest: string): boolean {

@@ -47,7 +47,8 @@ export const yolo: CommandHandler<'yolo'> = async ({ session, args: { state } })
 
 async function describe({ permissions }: Session): Promise<string> {
   await permissions.project.refresh();
-  const { mode, bypass, grants } = permissions;
+  const { mode, bypass } = permissions;
+  const grants = permissions.grants.all;
   const rows = permissions.writtenRules.map(({ effect, text, written, source }) => [effect, written ?? text, source]);
   // One of Claude Code's may be several of ours.
   const rules = [...new Map(rows.map((row) => [row.join(), row])).values()];
@@ -68,12 +69,12 @@ async function describe({ permissions }: Session): Promise<string> {
 }
 
 async function revoke({ permissions }: Session, which: string): Promise<string> {
-  const { grants } = permissions;
+  const grants = permissions.grants.all;
   if (grants.length === 0) return 'There are no grants to revoke.';
   const chosen = grants.filter(({ rule }, index) => ['all', String(index + 1), rule].includes(which));
   if (chosen.length === 0)
     throw badArguments(`Give a number from 1 to ${grants.length}, as /approvals lists them, or "all".`);
-  for (const grant of chosen) await permissions.revoke(grant);
+  for (const grant of chosen) await permissions.grants.revoke(grant);
   return chosen.map(({ rule }) => `Revoked ${rule}`).join('\n');
 }
 

@@ -60,8 +60,8 @@ export const config: CommandHandler<'config'> = ({ session }) => describeSetting
 
 /** Dispatch has just read both files, as it does for every command. */
 export const reload: CommandHandler<'reload'> = ({ session }) => {
-  const { problem, fileEnv, oddValues } = session.services.config;
+  const { problem, fileEnv, warnings } = session.services.config;
   if (problem) return `The earlier settings stay in force: ${problem}`;
   const variables = countOf(Object.keys(fileEnv).length, 'variable');
-  return [`Read config.yaml, and ${variables} from .env.`, ...oddValues].join('\n');
+  return [`Read config.yaml, and ${variables} from .env.`, ...warnings].join('\n');
 };

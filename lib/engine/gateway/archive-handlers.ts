@@ -66,7 +66,7 @@ export async function rename(host: Host, { session_id, title: wanted }: Params<'
 export async function remove(host: Host, { session_id }: Params<'session.delete'>) {
   const id = await findDeletable(host.services.config.home, { idOrTitle: session_id });
   const live = host.sessions.find((session) => session.id === id);
-  if (live) await host.closeIfUnwatched(live);
+  if (live) await host.keeper.closeIfUnwatched(live);
   deleteSession(folderOf(host), id);
   host.rowList?.reload();
   return {};

@@ -47,7 +47,7 @@ export function restore(host: Host, { session_id }: Params<'changes.restore'>) {
 
 /** The turn goes on, and its requests wait, after whoever sent this has gone. */
 function send(host: Host, session: Session, text: string, display?: string) {
-  if (!session.feed.hasAttendant) host.park(session);
+  if (!session.feed.hasAttendant) host.keeper.park(session);
   session.meter.noteInput();
   const receipt = session.turns.submit(newId(), text, { display });
   session.wake();
@@ -73,6 +73,6 @@ async function holding<Outcome>(host: Host, id: string, work: (session: Session)
   try {
     return await work(session);
   } finally {
-    await host.leave(session, viewer);
+    await host.keeper.leave(session, viewer);
   }
 }

@@ -8,7 +8,7 @@ import type { Session } from '../agent/session/session.js';
 import { callDetail, toItems } from '../agent/conversation.js';
 import { observeCommand, runCommand } from '../commands/dispatch.js';
 import { mainCheckoutOf } from '../project/checkout.js';
-import { foldersFromGitRoot } from '../project/project.js';
+import { foldersFromGitRoot } from '../project/git-root.js';
 import type { SessionQuery } from '../store/sessions/find.js';
 import { runWorktreeCommand } from '../features/worktrees/index.js';
 import { resolveWorkspace } from './host.js';
@@ -72,10 +72,10 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     reply({ events: events ?? [], snapshot_required: !events });
   },
   'session.detach': async ({ session_id, hang_up }, peer, reply) =>
-    reply({ detached: await peer.host.detach(peer.session(session_id), hang_up) }),
+    reply({ detached: await peer.host.keeper.detach(peer.session(session_id), hang_up) }),
   'session.close': async ({ session_id, keep }, peer, reply) => {
     const session = peer.session(session_id);
-    const goes_on = keep && (await peer.host.keepWork(session, keep));
+    const goes_on = keep && (await peer.host.keeper.keepWork(session, keep));
     await peer.leave(session.id);
     reply({ goes_on });
   },
@@ -83,7 +83,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     const { session, viewer } = peer.attachment(session_id);
     viewer.isAway = away || viewer.isGlance;
     session.feed.onAudienceChange();
-    peer.host.reviewSoon(session_id);
+    peer.host.keeper.reviewSoon(session_id);
     reply({});
   },
   'session.interrupt': (params, peer, reply) => {
@@ -105,7 +105,7 @@ export const HANDLERS: { [M in Method]: Handler<M> } = {
     const attachments = given?.length ? await loadAttachments(given, peer.session(session_id)) : undefined;
     const { session, viewer, unattended } = peer.attachment(session_id);
     if (!viewer.isGlance) viewer.drives = true;
-    else if (!session.feed.hasAttendant) peer.host.park(session);
+    else if (!session.feed.hasAttendant) peer.host.keeper.park(session);
     session.meter.noteInput();
     reply(
       session.turns.submit(input_id, text, {
@@ -233,7 +233,7 @@ function join(
   try {
     applyOptions(session, options);
   } catch (error) {
-    void peer.host.closeIfUnwatched(session);
+    void peer.host.keeper.closeIfUnwatched(session);
     throw error;
   }
   peer.attach(session, options.unattended ?? false);
@@ -247,7 +247,7 @@ function checkWorkspace(session: Session, { unattended }: Joining, { host }: Pee
   if (existsSync(log.header.cwd) || feed.viewers.size > 0 || session.work.isPending) return;
   const text = `This session's folder ${log.header.cwd} is gone. To go on in another, run "hermes-tui sessions move ${id}" there.`;
   if (unattended) {
-    void host.closeIfUnwatched(session);
+    void host.keeper.closeIfUnwatched(session);
     throw new RequestError('cwd_unavailable', text);
   }
   session.notify('warning', text);

@@ -1,20 +1,15 @@
 import { EventEmitter } from 'node:events';
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { setImmediate as nextTask, setTimeout as sleep } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
 import { ownIdentity } from '../../base/processes.js';
 import { LockHeld } from '../../base/lock.js';
 import type { Layer } from '../../config/overrides.js';
 import { type EngineEntry, listEngines } from '../../config/sockets.js';
 import { RequestError } from '../../protocol/errors.js';
 import type { Result } from '../../protocol/methods.js';
-import type { GoingOn } from '../../protocol/rows.js';
-import { worktreeHolding } from '../../protocol/conventions.js';
 import { PROTOCOL_VERSION } from '../../protocol/framing.js';
 import { codeOf } from '../../base/errors.js';
-import { clipEnd } from '../../base/clip.js';
-import { oneLine } from '../../base/sanitize.js';
-import type { Viewer } from '../agent/feed.js';
+import { isFolder } from '../../base/folders.js';
 import type { Services } from '../agent/services.js';
 import { checkProjectRules } from '../agent/approvals/gather-rules.js';
 import { Session } from '../agent/session/session.js';
@@ -25,22 +20,19 @@ import { type Entry, NO_FOLDER } from '../store/sessions/records.js';
 import { sessionFile, SessionLog } from '../store/sessions/session-log.js';
 import { readTail } from '../store/sessions/tail.js';
 import type { Caller, SessionCommands } from '../commands/command.js';
-import { type Listing, RunningWork, stopAndWait } from '../agent/running-work.js';
+import { RunningWork, stopAndWait } from '../agent/running-work.js';
 import type { Feature } from '../features/feature.js';
 import { BUILT_IN_TOOLS } from '../tools/index.js';
 import { gatherCommands } from '../commands/handlers.js';
 import type { Origin } from '../commands/dispatch.js';
+import { Keeper, workTitle } from './keeper.js';
 import type { RowList } from './rows/row-list.js';
+import { withOverrides } from './session-overrides.js';
 
 // An engine whose screen was just killed needs a moment to let go.
 const LOCK_TRIES = 20;
 const LOCK_PAUSE_MS = 100;
-/** The settings by which a session's workspace was opened. */
-const SAYS_WHERE = /^terminal\.(backend|cwd|ssh_|container_|docker_)/;
 const MAX_SESSIONS = 500;
-const MAX_WORK_TITLE = 200;
-// Long enough to come back to a session's grants, which are not stored.
-const IDLE_MS = 60 * 60 * 1000;
 
 /** What a session is built on. */
 interface Footing {
@@ -51,14 +43,10 @@ interface Footing {
 interface Held {
   session: Session;
   commands: SessionCommands;
-  detached?: Listing;
-  /** It was left with work to do. Unlike one that was detached, it does not stay for its background processes alone. */
-  isParked?: boolean;
   requestId: string | undefined;
-  idleTimer?: NodeJS.Timeout;
 }
 
-/** The sessions that this engine holds. One stays for as long as it has a viewer or, once detached, work to do. */
+/** The sessions that this engine holds. Its keeper decides how long. */
 export class Host extends EventEmitter<{ change: [] }> {
   readonly startedAt = Date.now();
   connections = 0;
@@ -67,6 +55,7 @@ export class Host extends EventEmitter<{ change: [] }> {
   rowList: RowList | undefined;
   isDraining = false;
   readonly work = new RunningWork();
+  readonly keeper: Keeper = new Keeper(this);
   /** Resolves with the path of its socket. */
   listening: Promise<string> | undefined;
   private readonly held = new Map<string, Held>();
@@ -79,7 +68,7 @@ export class Host extends EventEmitter<{ change: [] }> {
     private readonly defaultCwd: string,
   ) {
     super();
-    this.work.on('change', ({ sessionId = '' }) => this.reviewSoon(sessionId));
+    this.work.on('change', ({ sessionId = '' }) => this.keeper.reviewSoon(sessionId));
   }
 
   /** Most recently active first. */
@@ -91,7 +80,7 @@ export class Host extends EventEmitter<{ change: [] }> {
     return !this.hasClients && this.held.size === 0;
   }
 
-  private get hasClients(): boolean {
+  get hasClients(): boolean {
     return this.connections > this.watchers.size || [...this.watchers.values()].includes(true);
   }
 
@@ -130,7 +119,7 @@ export class Host extends EventEmitter<{ change: [] }> {
       work: this.work.list().map(({ id, kind, title, sessionId, workerSessionId, startedAt }) => ({
         id,
         kind,
-        title: clipEnd(oneLine(title), MAX_WORK_TITLE),
+        title: workTitle(title),
         session_id: sessionId,
         worker_session_id: workerSessionId,
         started_at: startedAt,
@@ -159,7 +148,7 @@ export class Host extends EventEmitter<{ change: [] }> {
     const { cwd = this.defaultCwd, source = 'cli', title = '', request_id, session_id: id } = details;
     const footing = await this.footing(overrides);
     const earlier = request_id && [...this.held.values()].find(({ requestId }) => requestId === request_id);
-    if (earlier) return this.withOverrides(earlier.session, overrides);
+    if (earlier) return withOverrides(earlier.session, overrides);
     if (id && (this.held.has(id) || existsSync(sessionFile(this.folder, id))))
       return this.resume({ idOrTitle: id }, overrides);
     const log = SessionLog.create(this.folder, { cwd: resolveWorkspace(cwd), source, title }, id);
@@ -179,7 +168,7 @@ export class Host extends EventEmitter<{ change: [] }> {
     if (this.closing.has(id)) await this.closing.get(id);
     for (let tries = 1; ; tries++) {
       const held = this.held.get(id);
-      if (held) return this.withOverrides(held.session, overrides);
+      if (held) return withOverrides(held.session, overrides);
       try {
         const header = readHeader(this.folder, id);
         if (header?.cwd === NO_FOLDER || wasRenamedTo(header, here)) {
@@ -216,64 +205,12 @@ export class Host extends EventEmitter<{ change: [] }> {
     }
   }
 
-  /** Unless the session is kept, its turn stops when the last viewer who could have stopped it has gone. */
-  async leave(session: Session, viewer: Viewer): Promise<void> {
-    const { feed } = session;
-    const isLastDriver = viewer.drives && ![...feed.viewers].some((other) => other !== viewer && other.drives);
-    if (isLastDriver && !feed.isKept) session.interrupt();
-    feed.leave(viewer);
-    await this.review(session);
-  }
-
-  /** True if the session will go on without viewers. */
-  async detach(session: Session, hangUp: 'ssh' | 'local' | undefined): Promise<boolean> {
-    if (this.kind === 'gateway') return true;
-    const setting = session.services.config.settings['gateway.on_hangup'];
-    const isWanted = !hangUp || setting === 'detach' || (setting === 'auto' && hangUp === 'ssh');
-    if (this.services.demoModel) {
-      if (hangUp) return false;
-      throw new RequestError('command_unavailable', 'The demo ends with its screen, so it cannot be detached.');
-    }
-    if (!hangUp) await this.requireSocket('it cannot be detached');
-    const held = this.held.get(session.id);
-    if (isWanted && held && (await this.isReachable())) {
-      held.isParked = false;
-      session.feed.isKept = true;
-    } else if (setting === 'stop') session.feed.isKept = false;
-    session.publishState();
-    return session.feed.isKept;
-  }
-
-  /** For a session that is about to be left. Returns what will go on there. */
-  async keepWork(session: Session, keep: 'work' | 'all'): Promise<GoingOn> {
-    const processes = session.work.list('process');
-    const isKept = session.feed.isKept && !this.held.get(session.id)?.isParked;
-    const isReachable = await this.isReachable();
-    const isOver = session.activity.isStopping && session.turns.inbox.queued.length === 0;
-    const ahead = session.workAhead.filter(({ kind }) => kind !== 'turn' || !isOver);
-    const going = new Set([...ahead, ...(ahead.length > 0 || keep === 'all' || isKept ? processes : [])]);
-    // The demo's sessions end with its screen.
-    if (going.size === 0 || !isReachable || (keep === 'work' && this.services.demoModel)) return [];
-    // Work can begin without a message, as with /bg, and its result must have a file to go to.
-    session.log.keepAs([...going][0]?.title ?? '');
-    this.park(session);
-    return [...going].map(({ kind, title }) => ({ kind, title: clipEnd(oneLine(title), MAX_WORK_TITLE) }));
-  }
-
-  /** Lets the session's work go on without viewers, and its requests wait. */
-  park(session: Session): void {
-    const held = this.held.get(session.id);
-    if (!held || session.feed.isKept) return;
-    held.isParked = session.feed.isKept = true;
-    session.publishState();
-  }
-
   async requireSocket(orElse: string): Promise<void> {
     if (await this.isReachable()) return;
     throw new RequestError('command_unavailable', `This engine has no socket to come back through, so ${orElse}.`);
   }
 
-  private async isReachable(): Promise<boolean> {
+  async isReachable(): Promise<boolean> {
     return Boolean(await this.listening?.catch(() => undefined));
   }
 
@@ -327,36 +264,9 @@ export class Host extends EventEmitter<{ change: [] }> {
   private makeRoom(): void {
     if (this.isDraining) throw drainingError();
     if (this.held.size < MAX_SESSIONS) return;
-    const idle = this.sessions.findLast(({ id }) => this.held.get(id)?.idleTimer);
+    const idle = this.sessions.findLast((session) => this.keeper.isIdle(session));
     if (!idle) throw new RequestError('session_busy', `This engine already runs ${MAX_SESSIONS} sessions; close one.`);
     void this.close(idle);
-  }
-
-  /** For a session that is open already. */
-  private withOverrides(session: Session, layers: readonly Layer[]): Session {
-    const { overrides, settings } = session.services.config;
-    this.expireOverrides(session);
-    for (const layer of layers) {
-      const given = layer.read(layer.changes);
-      const moved = layer.changes.find(
-        ({ key }) => SAYS_WHERE.test(key) && !isDeepStrictEqual(given[key], settings[key]),
-      );
-      if (moved)
-        throw new RequestError('invalid_params', `That session is open, so its ${moved.key} stays.`, 'overrides');
-      if (overrides.add(layer) && layer.mode) session.permissions.hasChosenMode = false;
-      session.publishState();
-    }
-    return session;
-  }
-
-  /** Work that a run has left behind ends under the same rules. */
-  private expireOverrides(session: Session): boolean {
-    const { overrides } = session.services.config;
-    const hasExpired = overrides.layers.length > 0 && session.workAhead.length === 0 && overrides.expire();
-    if (hasExpired && session.feed.hasAttendant)
-      session.notify('info', 'The run that gave this session options of its own has ended, and they no longer hold.');
-    if (hasExpired) session.publishState();
-    return hasExpired;
   }
 
   /** As the settings are now. */
@@ -377,8 +287,7 @@ export class Host extends EventEmitter<{ change: [] }> {
 
   private adopt(log: SessionLog, footing: Footing, requestId?: string): Session {
     const { session, commands } = this.build(log, footing);
-    session.feed.isKept = this.kind === 'gateway';
-    session.onStateChange = () => this.reviewSoon(session.id);
+    this.keeper.add(session);
     this.held.set(session.id, { session, commands, requestId });
     this.rowList?.add(session);
     return session;
@@ -396,64 +305,9 @@ export class Host extends EventEmitter<{ change: [] }> {
     return session;
   }
 
-  /** Later, so that a session is never closed in the middle of its own step. */
-  reviewSoon(id: string): void {
-    setImmediate(() => {
-      const held = this.held.get(id);
-      if (held) void this.review(held.session);
-    });
-  }
-
-  /** For when a client has come or gone. */
-  reviewAll(): void {
-    for (const [id, { isParked, session }] of this.held)
-      if (isParked || session.services.config.overrides.layers.length > 0) this.reviewSoon(id);
-    this.emit('change');
-  }
-
-  private async review(session: Session): Promise<void> {
-    const held = this.held.get(session.id);
-    if (held?.session !== session) return;
-    clearTimeout(held.idleTimer);
-    held.idleTimer = undefined;
-    const isWatched = session.feed.viewers.size > 0;
-    // While its user is about, one that was left keeps its grants and its servers.
-    const isMissed = held.isParked && this.hasClients;
-    const hasWork = held.isParked && !this.hasClients ? session.workAhead.length > 0 : session.work.isPending;
-    const isDetached = !isWatched && session.feed.isKept && hasWork;
-    this.listAsDetached(held, isDetached);
-    const isWanted = isWatched || isDetached;
-    if (this.rowList) this.rowList.touch(session.id);
-    else if (mayLeaveRow(session)) void this.rows();
-    // The servers and the workspace that a run chose end with it.
-    const isOver = this.expireOverrides(session) && session.log.entries.length > 0;
-    if (!isWanted && !isOver && (isMissed || this.kind === 'gateway'))
-      held.idleTimer = setTimeout(() => void this.closeIfUnwatched(session), IDLE_MS);
-    else if (!isWanted) await this.close(session);
-    this.emit('change');
-  }
-
-  private listAsDetached(held: Held, isDetached: boolean): void {
-    const { session } = held;
-    if (isDetached) {
-      held.detached ??= session.work.add({ kind: 'detached', id: session.id, title: session.log.header.title }, () =>
-        session.stop(),
-      );
-    } else {
-      held.detached?.end();
-      held.detached = undefined;
-    }
-  }
-
-  async closeIfUnwatched(session: Session): Promise<void> {
-    if (session.feed.viewers.size === 0 && !session.work.isPending) await this.close(session);
-  }
-
-  private async close(session: Session): Promise<void> {
-    const held = this.held.get(session.id);
-    if (held?.session !== session) return;
-    clearTimeout(held.idleTimer);
-    this.listAsDetached(held, false);
+  async close(session: Session): Promise<void> {
+    if (this.held.get(session.id)?.session !== session) return;
+    this.keeper.remove(session);
     this.held.delete(session.id);
     const wasCutShort = session.feed.isKept && session.workAhead.length > 0;
     const closing = session
@@ -465,21 +319,12 @@ export class Host extends EventEmitter<{ change: [] }> {
   }
 }
 
-function mayLeaveRow({ feed, log }: Session): boolean {
-  if (log.entries.length === 0) return false;
-  return feed.isKept || log.header.source === 'cron' || worktreeHolding(log.header.cwd) !== undefined;
-}
-
 export function drainingError(): RequestError {
   return new RequestError('runtime_draining', 'The engine is shutting down, and takes no new work.');
 }
 
 export function resolveWorkspace(path: string): string {
-  try {
-    if (statSync(path).isDirectory()) return realpathSync(path);
-  } catch {
-    // Reported below, like a path that is no folder.
-  }
+  if (isFolder(path)) return realpathSync(path);
   throw new RequestError(
     'cwd_unavailable',
     `The folder ${path} is missing or cannot be entered; start in another.`,

@@ -68,7 +68,7 @@ export class Peer {
       },
     };
     session.feed.join(viewer);
-    this.host.reviewSoon(session.id);
+    this.host.keeper.reviewSoon(session.id);
     if (earlier) session.feed.leave(earlier);
     this.attachments.set(session.id, { session, viewer, unattended });
     if (this.hasGone) void this.leave(session.id);
@@ -83,7 +83,7 @@ export class Peer {
       stop();
       this.host.watchers.delete(this);
     };
-    this.host.reviewAll();
+    this.host.keeper.reviewAll();
   }
 
   /** A client has one search at a time: the next cuts the last short. */
@@ -116,7 +116,7 @@ export class Peer {
   async leave(id: string): Promise<void> {
     const attachment = this.attachments.get(id);
     this.attachments.delete(id);
-    if (attachment) await this.host.leave(attachment.session, attachment.viewer);
+    if (attachment) await this.host.keeper.leave(attachment.session, attachment.viewer);
   }
 
   async leaveAll(): Promise<void> {

@@ -43,8 +43,8 @@ export async function runInNewSession(host: Host, request: RunRequest, signal: A
       for (const process of session.work.list('process')) process.stop();
     }
     feed.leave(viewer);
-    await host.closeIfUnwatched(session);
-    await host.leave(session, viewer);
+    await host.keeper.closeIfUnwatched(session);
+    await host.keeper.leave(session, viewer);
     host.emit('change');
   }
 }

@@ -86,7 +86,7 @@ export async function serve(connection: Duplex, host: Host, { isOwner = false } 
   await waitAtMost(FLUSH_MS, finished(connection, { readable: false }));
   connection.destroy();
   host.connections--;
-  host.reviewAll();
+  host.keeper.reviewAll();
 }
 
 function parseJson(line: string): unknown {

@@ -6,7 +6,7 @@ import { claudeFilesIn, instructionsIn, readInstructionText, realFileOf } from '
 import type { ClaudeFile } from './claude/instructions.js';
 import { type ContextFile, fitted, Gathering, type Sources, unread } from './context-file.js';
 import type { Found } from './found.js';
-import { foldersFromGitRoot } from './project.js';
+import { foldersFromGitRoot } from './git-root.js';
 
 export const HERMES_NAMES = ['.hermes.md', 'HERMES.md'];
 export const AGENTS_NAMES = ['AGENTS.override.md', 'AGENTS.md'];

@@ -8,7 +8,7 @@ import { realPathIn } from '../workspace/far/files.js';
 import type { FarSide, Workspace } from '../workspace/workspace.js';
 import { type ContextFile, fitted, unread } from './context-file.js';
 import { AGENTS_NAMES, DOCUMENT, foldersAbove, HERMES_NAMES, SUBFOLDER_CAP } from './context-files.js';
-import { foldersFromFarRoot } from './project.js';
+import { foldersFromFarRoot } from './git-root.js';
 
 const CLAUDE_NAMES = ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
 const ALL_NAMES = [...HERMES_NAMES, ...AGENTS_NAMES, ...CLAUDE_NAMES, '.cursorrules'];
@@ -68,7 +68,7 @@ async function documentsIn(folders: string[], root: string, workspace: Workspace
   return found;
 }
 
-export interface FarSettings {
+interface FarSettings {
   own?: { path: string; settings: Settings };
   claudeRules: Rule[];
 }

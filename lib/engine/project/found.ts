@@ -1,6 +1,6 @@
 // What was found of a project's files and of Claude Code's, for the trust question, `doctor` and /context.
 
-export type FoundKind = 'instructions' | 'settings' | 'hooks' | 'servers' | 'skill' | 'command' | 'subagent';
+type FoundKind = 'instructions' | 'settings' | 'hooks' | 'servers' | 'skill' | 'command' | 'subagent';
 
 export interface Problem {
   line?: number | undefined;

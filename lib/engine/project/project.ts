@@ -1,63 +1,17 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, join, relative } from 'node:path';
-import { isFolder } from '../../base/folders.js';
+import { readFileSync, statSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { isWithin } from '../../base/paths.js';
-import { readConfigText } from '../../config/config-file.js';
-import { ConfigError } from '../../config/config-error.js';
 import type { Home } from '../../config/home.js';
-import { listHooks } from '../../config/settings/hook-kinds.js';
-import { DEFAULT_SETTINGS, type Settings } from '../../config/settings.js';
-import { reveal } from '../../base/sanitize.js';
 import { trustFile } from '../store/trust.js';
 import { Arrivals } from '../store/arrivals.js';
-import { claudeFilesIn, reachedFrom } from '../workspace/instruction-files.js';
 import { isUnchecked } from '../workspace/sandbox/new-entries.js';
-import type { Files } from '../policy/situation.js';
-import type { Workspace } from '../workspace/workspace.js';
-import { mainCheckoutOf } from './checkout.js';
 import type { ClaudeFolder } from './claude/folder.js';
-import { areHooksOff, type HookInForce, hooksIn, hooksInForce } from './claude/in-force.js';
-import { credentialTest, offerToImport } from './claude/outside.js';
+import { type HookInForce, hooksIn, hooksInForce } from './claude/in-force.js';
+import { offerToImport } from './claude/outside.js';
 import type { ClaudePermissions } from './claude/permissions.js';
-import { type ClaudePlace, claudePlaces, usersClaudeFolder } from './claude/places.js';
 import { type Brought, type Found, foundIn, type Trust } from './found.js';
-import type { SubagentDefinition, SubagentFile } from './subagent-files.js';
-
-const MAX_CONFIG_BYTES = 256 * 1024;
-const SKILL_FOLDERS = ['.hermes/skills', '.agents/skills', '.claude/skills'];
-
-/** The folders from the git root down to the workspace. Outside git, the workspace alone. */
-export function foldersFromGitRoot(workspace: string): [string, ...string[]] {
-  const folders: [string, ...string[]] = [workspace];
-  for (let folder = workspace; !isGitRoot(folder); folders.unshift(folder)) {
-    if (dirname(folder) === folder) return [workspace];
-    folder = dirname(folder);
-  }
-  return folders;
-}
-
-/** The same on the far side. */
-export function foldersFromFarRoot(files: Files, folder: string): [string, ...string[]] {
-  const all: [string, ...string[]] = [folder];
-  while (all[0] !== '/') all.unshift(dirname(all[0]));
-  const root = all.map((each) => files.kind(join(each, '.git')) !== undefined).lastIndexOf(true);
-  return root < 0 ? [folder] : (all.slice(root) as typeof all);
-}
-
-/** Undefined outside git. */
-export function gitRootOf(workspace: Workspace): Promise<string | undefined> {
-  return workspace.look((files) => {
-    const [root] = workspace.far ? foldersFromFarRoot(files, workspace.folder) : foldersFromGitRoot(workspace.folder);
-    return files.kind(join(root, '.git')) && root;
-  });
-}
-
-/** An empty `.git` folder does not count: the sandbox makes one to hold the name. */
-function isGitRoot(folder: string): boolean {
-  const git = join(folder, '.git');
-  return existsSync(git) && (statSync(git).isFile() || existsSync(join(git, 'HEAD')));
-}
+import { ProjectFiles } from './project-files.js';
+import type { SubagentDefinition } from './subagent-files.js';
 
 function areIdentical(one: string, other: string): boolean {
   try {
@@ -67,73 +21,26 @@ function areIdentical(one: string, other: string): boolean {
   }
 }
 
-/** What a project folder brings of its own, and whether the user has agreed to it. */
-export class Project {
-  readonly root: string;
-  readonly configPath: string;
-  /** From its `.hermes/config.yaml`. Whatever in here loosens policy or runs code counts only while it is trusted. */
-  settings: Settings = DEFAULT_SETTINGS;
-  /** Its SKILL.md files, which count only while it is trusted. */
-  skillFiles: string[] = [];
-  /** Claude Code's: the user's own, the project's from its root down, then the managed. See `trustIn` before using one. */
-  claude: ClaudeFolder[] = [];
+/** Whether the user has agreed to what a project brings, and so how much of it counts. */
+export class Project extends ProjectFiles {
   /** Shown whenever the user decides about the folder, but never the cause of that question. */
   optionalOffers: () => string[] = () => [];
   readonly arrivals: Arrivals;
-  readonly usersFolder = usersClaudeFolder();
-  private readonly mainCheckout: string;
-  /** Offers for what its instructions import from elsewhere: those that always hold, and those met in a subfolder. */
-  private imports: string[] = [];
+  /** Offers for what the instructions of a subfolder import from elsewhere. */
   private readonly laterImports = new Set<string>();
-  private readonly folders: [string, ...string[]];
-  /** Definitions in `.hermes/agents`, and in the Hermes home. */
-  private ownSubagents: Record<'project' | 'user', SubagentFile[]> = { project: [], user: [] };
-  private skillSearch: Promise<void> | undefined;
   private readonly answers: ReturnType<typeof trustFile>;
   private storing: Promise<unknown> | undefined;
-  private loadedText = '';
 
-  constructor(
-    workspace: string,
-    private readonly home: Home,
-    warn: (message: string) => void,
-  ) {
-    this.folders = foldersFromGitRoot(workspace);
-    [this.root] = this.folders;
-    this.mainCheckout = mainCheckoutOf(this.root);
-    this.configPath = join(this.root, '.hermes', 'config.yaml');
+  constructor(workspace: string, home: Home, warn: (message: string) => void) {
+    super(workspace, home);
     this.answers = trustFile(home, warn);
     this.arrivals = new Arrivals(home, warn, isUnchecked);
   }
 
-  /** Throws while the file is broken, since its deny rules would otherwise lapse. */
-  async refresh(): Promise<void> {
-    await (this.skillSearch ??= this.findSkills());
-    await this.readSettings();
-  }
-
-  async readSettings(): Promise<void> {
+  override async readSettings(): Promise<void> {
     // What is typed right after an answer goes by that answer.
     await this.storing;
-    await this.readClaude();
-    const text = this.readConfig();
-    if (text === this.loadedText) return;
-    // No ${NAME} is expanded: a project must not be able to draw on the user's secrets.
-    const { parseSettings } = await import('../../config/settings/parse.js');
-    this.settings = parseSettings(this.configPath, text, {}, () => {});
-    this.loadedText = text;
-  }
-
-  async findSkills(): Promise<void> {
-    // What lies in the user's home folder is no project's.
-    const folders = (this.root === homedir() ? [] : SKILL_FOLDERS)
-      .map((name) => join(this.root, name))
-      .filter((folder) => existsSync(folder) && dirname(folder) !== this.home.root);
-    const find = async (folder: string) => (await import('./skill-files.js')).findSkillFiles(folder, this.root);
-    this.skillFiles = (await Promise.all(folders.map(find))).flat();
-    this.imports = this.findImports();
-    await this.readClaude();
-    await Promise.all([this.findSubagents(), ...this.claude.map((folder) => folder.search())]);
+    await super.readSettings();
   }
 
   /** One line for each thing that would run code or loosen policy. */
@@ -158,11 +65,6 @@ export class Project {
         mayLoosen: file.offers.length > 0 && this.trustIn(folder) === 'trusted',
       })),
     );
-  }
-
-  /** The file that switches every bypass off. */
-  get forbidsBypass(): string | undefined {
-    return this.claude.flatMap(({ permissions }) => permissions).find((file) => file.forbidsBypass)?.path;
   }
 
   /** The skills that count and outrank the user's, and the folders of those that come last. */
@@ -203,10 +105,6 @@ export class Project {
   get agreed(): string[] {
     const answer = this.answers.read().folders[this.answersFor];
     return answer?.trusted ? answer.shown : [];
-  }
-
-  credentialTest(): (path: string) => boolean {
-    return credentialTest(this.root, this.home.root);
   }
 
   /** For a file outside the project that its instructions import. */
@@ -288,61 +186,5 @@ export class Project {
     const stored = this.answers.update(change);
     this.storing = Promise.allSettled([this.storing, stored]);
     return stored;
-  }
-
-  private get ownFiles(): Brought[] {
-    const setup = this.settings['worktree.setup'];
-    const offers = [
-      ...this.settings['approvals.allow'].map((rule) => `Allow without asking: ${rule}`),
-      ...listHooks(this.settings.hooks).map(({ event, command }) => `Run at ${event}: ${reveal(command)}`),
-      ...(setup ? [`Run in each new worktree: ${reveal(setup)}`] : []),
-    ];
-    const skills = this.skillFiles.map((path): Brought => {
-      return { path, kind: 'skill', offers: [`Offer the skill ${relative(this.root, dirname(path))}`], problems: [] };
-    });
-    const others = [...skills, ...this.ownSubagents.project];
-    return this.loadedText ? [{ path: this.configPath, kind: 'settings', offers, problems: [] }, ...others] : others;
-  }
-
-  private async findSubagents(): Promise<void> {
-    const read = async (folder: string, fence: string) =>
-      existsSync(folder) ? (await import('./subagent-files.js')).readSubagentFiles(folder, fence) : [];
-    const [users, projects] = [join(this.home.root, 'agents'), join(this.root, '.hermes', 'agents')];
-    const isProject = this.root !== homedir() && projects !== users;
-    this.ownSubagents = { user: await read(users, '/'), project: isProject ? await read(projects, this.root) : [] };
-  }
-
-  private findImports(): string[] {
-    const files = this.folders.flatMap(claudeFilesIn).filter((path) => !isWithin(this.usersFolder, path));
-    const isCredential = this.credentialTest();
-    return [...reachedFrom(files)].flatMap(([path, real]) =>
-      real && !isWithin(this.root, real) && ![path, real].some(isCredential) ? offerToImport(real) : [],
-    );
-  }
-
-  private broughtBy(owner: ClaudePlace['owner']) {
-    return this.claude.flatMap((folder) => (folder.place.owner === owner ? folder.brought : []));
-  }
-
-  private async readClaude(): Promise<void> {
-    const places = claudePlaces(this.folders, this.mainCheckout);
-    if (places.length + this.claude.length === 0) return;
-    const { ClaudeFolder } = await import('./claude/folder.js');
-    this.claude = places.map(
-      (place) => this.claude.find((known) => known.place.folder === place.folder) ?? new ClaudeFolder(place),
-    );
-    for (const [index, place] of places.entries()) this.claude[index]?.readSettings(place);
-    for (const folder of this.claude) folder.readPrograms(this.root, areHooksOff(folder, this.claude));
-  }
-
-  private readConfig(): string {
-    // In the user's home folder, that path is their own settings.
-    if (isWithin(dirname(this.configPath), this.home.config) || !isFolder(dirname(this.configPath))) return '';
-    // One that cannot even be looked at is reported by the read.
-    const status = existsSync(this.configPath) ? statSync(this.configPath) : undefined;
-    if (status && (!status.isFile() || status.size > MAX_CONFIG_BYTES)) {
-      throw new ConfigError(this.configPath, undefined, 'must be an ordinary file of at most 256 KiB.');
-    }
-    return readConfigText(this.configPath).text;
   }
 }

@@ -5,7 +5,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { HOME_CREDENTIALS, mayHoldSecrets } from '../../base/secrets/files.js';
 import { stampOf } from '../../base/stamp.js';
 import { STARTUP_FILES } from '../policy/protected-paths.js';
-import { foldersFromGitRoot } from '../project/project.js';
+import { foldersFromGitRoot } from '../project/git-root.js';
 import type { Credentials } from './credentials.js';
 
 /** The folders nearest the top are looked at before every result, and the others in the background. */

@@ -1,7 +1,7 @@
 // As credential-files.ts, for a host or a container. While nothing has changed there, a result costs one exchange.
 import { join } from 'node:path';
 import { mayHoldSecrets } from '../../base/secrets/files.js';
-import { foldersFromFarRoot } from '../project/project.js';
+import { foldersFromFarRoot } from '../project/git-root.js';
 import type { FarSide, Workspace } from '../workspace/workspace.js';
 import {
   IN_A_HOME,

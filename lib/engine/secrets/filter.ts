@@ -13,7 +13,7 @@ import { rememberedSecrets } from '../../base/secrets/redact.js';
 import { abortable, timeLimit, waitAtMost } from '../../base/waiting.js';
 import type { Config } from '../../config/config.js';
 import type { Disclosure } from '../policy/situation.js';
-import { foldersFromGitRoot } from '../project/project.js';
+import { foldersFromGitRoot } from '../project/git-root.js';
 import { maskKey } from '../store/mask-key.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { CredentialFiles, type Places } from './credential-files.js';

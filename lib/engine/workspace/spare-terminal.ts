@@ -6,7 +6,7 @@ import type { RestingTerminal } from './pty.js';
 
 export type Sharers = 'readers' | 'sandboxed';
 
-export interface Spare {
+interface Spare {
   terminal: RestingTerminal;
   /** For the script, which the terminal's launch names. */
   folder: string;

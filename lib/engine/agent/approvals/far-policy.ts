@@ -10,7 +10,7 @@ import type { Effect, Rule } from '../../policy/rules.js';
 import type { Files, Situation } from '../../policy/situation.js';
 import { splitNul, toText } from '../../process/git.js';
 import { FarSettingsFiles } from '../../project/far-project.js';
-import { foldersFromFarRoot } from '../../project/project.js';
+import { foldersFromFarRoot } from '../../project/git-root.js';
 import { farPathsOf, isMountedFrom, localPathOf } from '../../workspace/far/mounts.js';
 import { POINTS_ELSEWHERE } from '../../workspace/sandbox/git/code.js';
 import type { FarSide, Workspace } from '../../workspace/workspace.js';

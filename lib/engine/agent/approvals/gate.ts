@@ -248,7 +248,7 @@ export class Gate {
 
   private async save(scope: 'session' | 'always', rules: string[]): Promise<string | undefined> {
     try {
-      await this.parts.permissions.grant(scope, rules);
+      await this.parts.permissions.grants.add(scope, rules);
       return `${scope}: ${rules.join(', ')}`;
     } catch (error) {
       this.parts.notify('warning', `Allowed once, but the rule was not saved. ${messageOf(error)}`);

@@ -5,19 +5,18 @@ import { realFolder } from '../../../base/real-folder.js';
 import { timeLimit } from '../../../base/waiting.js';
 import type { Config } from '../../../config/config.js';
 import type { Mode, SessionInfo } from '../../../protocol/shapes.js';
-import { mainCheckoutOf } from '../../project/checkout.js';
 import { Project } from '../../project/project.js';
 import type { Action } from '../../policy/action.js';
 import type { Situation, Verdict } from '../../policy/situation.js';
 import { isProse } from '../../policy/protected-paths.js';
 import { type Effect, outlastsBypass, type Rule } from '../../policy/rules.js';
-import { grantsFile } from '../../store/grants.js';
 import { instructionsOf } from '../../workspace/instruction-files.js';
 import { parentsOf } from '../../workspace/sandbox/places.js';
 import { NO_RULES, Surveyor } from '../../workspace/sandbox/survey.js';
 import { type Carried, withChanges } from '../../workspace/variables.js';
 import type { FarPolicy } from './far-policy.js';
-import { claudeRules, gatherRules, type Grant, rulesElsewhere, usersRules } from './gather-rules.js';
+import { claudeRules, gatherRules, rulesElsewhere, usersRules } from './gather-rules.js';
+import { Grants } from './grants.js';
 import { realFiles } from '../../workspace/local/real-files.js';
 import { localWorkspace } from '../../workspace/local/workspace.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -47,6 +46,7 @@ export interface Choices {
 /** Gathers what policy needs to judge a call in one workspace: the mode, any bypass, and rules from every source. */
 export class Permissions {
   readonly project: Project;
+  readonly grants: Grants;
   choices: Choices = { mode: null, refuses_bypass: false };
   /** The user has chosen a mode since a run gave one. */
   hasChosenMode = false;
@@ -74,10 +74,6 @@ export class Permissions {
   /** The session's folder on this machine, which is its workspace unless that is on the far side. */
   readonly local: Workspace;
   private farPolicy: Promise<FarPolicy> | undefined;
-  private sessionGrants: string[] = [];
-  /** A repository's worktrees keep their grants under its main checkout. Each host or container has its own. */
-  private readonly grantsFolder: string;
-  private readonly savedGrants: ReturnType<typeof grantsFile>;
 
   constructor(
     private readonly config: Config,
@@ -89,8 +85,7 @@ export class Permissions {
     this.project = new Project(launchFolder, config.home, warn);
     const { far } = workspace;
     this.local = far ? localWorkspace(launchFolder, config, warn) : workspace;
-    this.grantsFolder = mainCheckoutOf(launchFolder) + (far ? ` (${far.id})` : '');
-    this.savedGrants = grantsFile(config.home, warn);
+    this.grants = new Grants(config.home, launchFolder, far?.id, warn);
   }
 
   get mode(): Mode {
@@ -144,14 +139,6 @@ export class Permissions {
     return bypassSource ? BYPASS_NAMES[bypassSource] : null;
   }
 
-  get grants(): Grant[] {
-    const saved = this.savedGrants.read().grants.filter(({ project }) => this.sharesGrantsWith(project));
-    return [
-      ...[...new Set(saved.map(({ rule }) => rule))].map((rule): Grant => ({ scope: 'always', rule })),
-      ...this.sessionGrants.map((rule): Grant => ({ scope: 'session', rule })),
-    ];
-  }
-
   /** From every source but the grants. */
   get writtenRules(): Rule[] {
     return gatherRules(this.config, this.project, [], this.ruledFolders);
@@ -187,37 +174,9 @@ export class Permissions {
     return folder;
   }
 
-  async grant(scope: Grant['scope'], rules: string[]): Promise<void> {
-    if (scope === 'session') {
-      this.sessionGrants = [...new Set([...this.sessionGrants, ...rules])];
-      return;
-    }
-    await this.savedGrants.update(({ grants }) => {
-      const fresh = rules.filter(
-        (rule) => !grants.some((grant) => grant.project === this.grantsFolder && grant.rule === rule),
-      );
-      grants.push(...fresh.map((rule) => ({ project: this.grantsFolder, rule, created_at: Date.now() })));
-    });
-  }
-
-  async revoke({ scope, rule }: Grant): Promise<void> {
-    if (scope === 'session') {
-      this.sessionGrants = this.sessionGrants.filter((granted) => granted !== rule);
-      return;
-    }
-    await this.savedGrants.update((content) => {
-      content.grants = content.grants.filter((grant) => !this.sharesGrantsWith(grant.project) || grant.rule !== rule);
-    });
-  }
-
   /** What a command on this machine gets: the user's own, without the keys of model providers. */
   environment(): Promise<NodeJS.ProcessEnv> {
     return this.local.environment(this.skillVariables);
-  }
-
-  /** One that was saved under a worktree's own path holds there alone, as it did when it was given. */
-  private sharesGrantsWith(folder: string): boolean {
-    return folder === this.grantsFolder || (folder === this.launchFolder && !this.workspace.far);
   }
 
   /** `trying` are rules that count for this verdict alone. */
@@ -346,14 +305,14 @@ export class Permissions {
   private async situationFor(here: Situation, far: FarPolicy | undefined): Promise<Situation> {
     if (!far) return { ...here, rules: [...here.rules, ...((await this.farSide())?.rules ?? [])] };
     const gather = far.isOwnProject ? gatherRules : rulesElsewhere;
-    return far.situation(here, [...gather(this.config, this.project, this.grants, far.ruledFolders), ...far.rules]);
+    return far.situation(here, [...gather(this.config, this.project, this.grants.all, far.ruledFolders), ...far.rules]);
   }
 
   private async situation(mode: Mode): Promise<Situation> {
     await this.project.refresh();
     const sandboxAvailable = mode !== 'manual' && (await this.hasSandbox());
     return {
-      ...this.situationUnder(gatherRules(this.config, this.project, this.grants, this.ruledFolders)),
+      ...this.situationUnder(gatherRules(this.config, this.project, this.grants.all, this.ruledFolders)),
       mode,
       sandboxAvailable,
       hookScripts: this.project.hookScripts,

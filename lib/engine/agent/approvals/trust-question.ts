@@ -90,7 +90,7 @@ export async function askAboutArrival(
   if (answer !== null) await project.arrivals.record([path], answer === 'yes' ? 'trusted' : 'refused');
 }
 
-export interface TrustRequest {
+interface TrustRequest {
   folder: string;
   title: string;
   question: string;

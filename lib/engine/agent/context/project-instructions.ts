@@ -18,7 +18,7 @@ export function asPromptText({ path, text, role }: ContextFile): string {
 }
 
 /** Unless it is done `quietly`, a file that appeared during a sandboxed command raises its question. */
-export async function sourcesFor(permissions: Permissions, quietly?: 'quietly'): Promise<Sources> {
+async function sourcesFor(permissions: Permissions, quietly?: 'quietly'): Promise<Sources> {
   const { project } = permissions;
   // Broken settings are reported by whatever needs their rules.
   await project.readSettings().catch(() => {});

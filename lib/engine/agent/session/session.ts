@@ -50,7 +50,7 @@ export class Session {
   private extensions: Extension[] = [];
   private readonly lifetime = new AbortController();
   private reportedProblem: string | undefined;
-  private reportedOddValues: string[] = [];
+  private reportedWarnings: string[] = [];
 
   constructor(
     readonly services: Services,
@@ -254,7 +254,7 @@ export class Session {
   wake(): void {
     if (this.lifetime.signal.aborted) return;
     this.model.getReady();
-    if (this.feed.isAttended) this.reportOddValues();
+    if (this.feed.isAttended) this.reportWarnings();
     for (const each of [...this.extensions, ...this.work.list()]) each.wake?.();
     this.turns.startNext();
   }
@@ -308,13 +308,13 @@ export class Session {
       this.notify('warning', `${config.problem} The last good settings stay in force.`);
     }
     this.reportedProblem = config.problem;
-    this.reportOddValues();
+    this.reportWarnings();
   };
 
-  private reportOddValues(): void {
-    const { oddValues } = this.services.config;
-    for (const text of oddValues) if (!this.reportedOddValues.includes(text)) this.notify('warning', text);
-    this.reportedOddValues = oddValues;
+  private reportWarnings(): void {
+    const { warnings } = this.services.config;
+    for (const text of warnings) if (!this.reportedWarnings.includes(text)) this.notify('warning', text);
+    this.reportedWarnings = warnings;
   }
 
   readonly publishState = (): void => {

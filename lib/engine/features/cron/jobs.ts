@@ -1,7 +1,8 @@
 // The changes that a user or the model can make to jobs. Each is checked whole before anything is written.
 import { randomBytes } from 'node:crypto';
-import { realpathSync, rmSync, statSync } from 'node:fs';
+import { realpathSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isFolder } from '../../../base/folders.js';
 import type { Config } from '../../../config/config.js';
 import { expandTilde } from '../../../base/paths.js';
 import { resolveRoute } from '../../../config/providers/resolve-route.js';
@@ -167,11 +168,7 @@ export function addTo(jobs: Job[], job: Job): Job {
 }
 
 function folderAt(path: string): string {
-  try {
-    if (statSync(path).isDirectory()) return realpathSync(path);
-  } catch {
-    // Reported below, like a path that is no folder.
-  }
+  if (isFolder(path)) return realpathSync(path);
   throw badArguments(`There is no folder ${path}. Give one that exists, as in: --workdir ~/project`);
 }
 

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { isFolder } from '../../../base/folders.js';
 import type { Config } from '../../../config/config.js';
 import { RequestError } from '../../../protocol/errors.js';
 import { environmentForCommands } from '../../../config/providers/credentials.js';
@@ -10,7 +10,7 @@ import { captureShell } from '../../workspace/capture.js';
 const TIME_LIMIT_S = 30;
 
 export async function execute(command: string, cwd: string, config: Config, signal: AbortSignal): Promise<Directive> {
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!isFolder(cwd)) {
     throw new RequestError('cwd_unavailable', `The session's folder ${cwd} is gone, so nothing ran.`);
   }
   const env = Object.fromEntries(

@@ -27,7 +27,7 @@ const warnOnce = ({ parts }: Skills) => warningOnce(parts.log, parts.notify);
 const MAX_LISTED = 100;
 
 /** Reads it afresh, asks for the variables that it needs, and counts the use. */
-export async function loadSkill(skills: Skills, { file }: Skill, signal: AbortSignal, arg?: string): Promise<string> {
+async function loadSkill(skills: Skills, { file }: Skill, signal: AbortSignal, arg?: string): Promise<string> {
   const { log, notify } = skills.parts;
   const { skill, body } = await readSkill(file, warnOnce(skills));
   for (const problem of isClaudeSkill(file) ? (await problemsInSkill(file)).problems : [])

@@ -4,7 +4,7 @@ import { shortPath } from '../../../base/paths.js';
 import { timeLimit } from '../../../base/waiting.js';
 import type { Files } from '../../policy/situation.js';
 import { findProgram } from '../../process/launch.js';
-import { gitRootOf } from '../../project/project.js';
+import { gitRootOf } from '../../project/git-root.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 /** The first reply waits for it. */

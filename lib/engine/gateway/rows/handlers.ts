@@ -61,13 +61,13 @@ export async function reply(host: Host, { session_id, text, input_id }: Params<'
 
 /** Gives a session work that goes on with nobody attached, and whose requests wait. */
 async function leaveWith<Outcome>(host: Host, session: Session, giveWork: () => Outcome): Promise<Outcome> {
-  if (!session.feed.hasAttendant) host.park(session);
+  if (!session.feed.hasAttendant) host.keeper.park(session);
   try {
     const outcome = giveWork();
     session.wake();
     return outcome;
   } catch (error) {
-    await host.closeIfUnwatched(session);
+    await host.keeper.closeIfUnwatched(session);
     throw error;
   }
 }

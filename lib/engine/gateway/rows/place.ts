@@ -6,7 +6,7 @@ import { worktreeHolding } from '../../../protocol/conventions.js';
 import type { Row, RowChanges } from '../../../protocol/rows.js';
 import { changesIn } from '../../features/worktrees/index.js';
 import { mainCheckoutOf } from '../../project/checkout.js';
-import { foldersFromGitRoot } from '../../project/project.js';
+import { foldersFromGitRoot } from '../../project/git-root.js';
 
 const GIT_PATIENCE_MS = 30_000;
 

@@ -4,7 +4,7 @@ import { parseHostPattern } from '../../policy/hosts.js';
 import { textMatcher, type Effect, type Target } from '../../policy/rules.js';
 import { expandBraces, fromGitignore } from './path-patterns.js';
 
-export interface Translation {
+interface Translation {
   /** A pattern against a path may be relative: it then holds in each folder of the workspace. */
   targets: (Target & { text?: string })[];
   /** Why it, or a part of it, has no effect. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { decodeText } from '../../../base/decode.js';
 import { isRecord, jsonIn } from '../../../base/json.js';
 import { realFileOf } from '../../workspace/instruction-files.js';
-import { foldersFromGitRoot } from '../project.js';
+import { foldersFromGitRoot } from '../git-root.js';
 
 /** Those of each `.mcp.json`, trusted or not, for checking options before a session has read its project. */
 export function declaredServerNames(workspace: string): string[] {

@@ -24,7 +24,7 @@ export interface FarState {
   umask: number;
 }
 
-export type FarChange = Pick<Edit, 'path' | 'from' | 'to' | 'movedFrom'> & { isArrival: boolean };
+type FarChange = Pick<Edit, 'path' | 'from' | 'to' | 'movedFrom'> & { isArrival: boolean };
 
 interface Request {
   /** The workspace, as a journal names it. */

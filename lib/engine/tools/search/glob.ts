@@ -1,6 +1,6 @@
 import { globMatcher } from '../../workspace/ripgrep.js';
 
-export interface GlobFilter {
+interface GlobFilter {
   /** For ripgrep. */
   flags: string[];
   /** Takes a path relative to the searched folder. */

@@ -2,6 +2,7 @@
 // unseen: hooks and start-up files are renamed, and a repository's settings lose those that name a program.
 import { lstatSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { isFolder } from '../../../base/folders.js';
 import { messageOf } from '../../../base/errors.js';
 import { isWithin } from '../../../base/paths.js';
 import { timeLimit } from '../../../base/waiting.js';
@@ -12,7 +13,7 @@ import type { Baseline } from '../../store/baselines.js';
 import type { SandboxRequest } from './confinement.js';
 import { hooksIn } from './git/repository.js';
 import type { Guarded } from './guarded.js';
-import { isFolder, type Places, realPaths, startupPaths } from './places.js';
+import { type Places, realPaths, startupPaths } from './places.js';
 import { PROTECTED_NAMES, type Survey } from './survey.js';
 
 const PATIENCE_MS = 10_000;

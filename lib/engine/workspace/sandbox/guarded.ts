@@ -1,13 +1,14 @@
 // What one command may not read, and what it may not change. Both kinds of sandbox enforce the same answer.
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isFolder } from '../../../base/folders.js';
 import { isWithin } from '../../../base/paths.js';
 import { isCredentialName } from '../../../base/secrets/files.js';
 import { usersCaches } from './caches.js';
 import type { SandboxRequest } from './confinement.js';
 import { findGitCode, topsAround } from './git/code.js';
 import type { SettingsFile } from './package-settings.js';
-import { credentialPaths, isFolder, outermost, realPaths, sealedPaths } from './places.js';
+import { credentialPaths, outermost, realPaths, sealedPaths } from './places.js';
 import { Surroundings } from './surroundings.js';
 import { type ProtectedEntry, type Survey, Surveyor } from './survey.js';
 

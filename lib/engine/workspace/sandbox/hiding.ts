@@ -1,10 +1,11 @@
 // How bubblewrap hides a path: under something that nobody inside may open, so that it never passes for empty.
 import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isFolder } from '../../../base/folders.js';
 import { isWithin } from '../../../base/paths.js';
 import type { SandboxRequest } from './confinement.js';
 import type { SettingsFile } from './package-settings.js';
-import { isFolder, outermost } from './places.js';
+import { outermost } from './places.js';
 
 /** Bubblewrap reads the whole table of mounts for each file that it covers. Beyond these, their folders are hidden. */
 const MOST_FILES = { inWorkspace: 200, outside: 32 };

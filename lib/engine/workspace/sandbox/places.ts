@@ -3,6 +3,8 @@ import { basename, dirname, join } from 'node:path';
 import { HOME_CREDENTIALS, SYSTEM_CREDENTIALS } from '../../../base/secrets/files.js';
 import { SHELL_STARTUP_FILES, STARTUP_FILES } from '../../policy/protected-paths.js';
 
+export { isFolder } from '../../../base/folders.js';
+
 /** It holds the sockets of key agents and keyrings. */
 const USER_SERVICES = '/run/user';
 
@@ -38,14 +40,6 @@ export function realPaths(paths: readonly string[]): string[] {
     }
   });
   return [...new Set(real)];
-}
-
-export function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
 
 /** Nearest first, and without the root. */

@@ -113,7 +113,7 @@ function parseMessage(text: string): JSONRPCMessage | undefined {
 }
 
 /** All that a local server gets. Without the proxy, one that npx or uvx must first download would never start. */
-export function environmentFor({ entry, config }: Pick<ServerContext, 'entry' | 'config'>): NodeJS.ProcessEnv {
+function environmentFor({ entry, config }: Pick<ServerContext, 'entry' | 'config'>): NodeJS.ProcessEnv {
   const { http, https, exceptions } = config.proxies;
   // We always reach loopback directly, but most programs must be told to.
   const direct = exceptions === '*' ? '*' : [exceptions, 'localhost', '127.0.0.1'].filter(Boolean).join();

@@ -1,12 +1,13 @@
 // What git itself may do that a command may not. No other program runs with these rights.
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { isFolder } from '../../../../base/folders.js';
 import { expandTilde, isWithin } from '../../../../base/paths.js';
 import { isBeside, type LocalGit } from '../../../policy/local-git.js';
 import { PROTECTED_FOLDERS } from '../../../policy/protected-paths.js';
 import { splitNul, toText } from '../../../process/git.js';
 import type { SandboxRequest } from '../confinement.js';
-import { isFolder, realPaths } from '../places.js';
+import { realPaths } from '../places.js';
 import { PROTECTED_NAMES } from '../survey.js';
 import type { Repository } from './repository.js';
 

@@ -1,8 +1,9 @@
 // What the user's own git runs, or takes settings from, although it lies among a project's ordinary files.
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isFolder } from '../../../../base/folders.js';
 import { stampOf } from '../../../../base/stamp.js';
-import { isFolder, realPaths } from '../places.js';
+import { realPaths } from '../places.js';
 import { hooksIn, repositoryAt } from './repository.js';
 
 const MOST_REMEMBERED = 500;

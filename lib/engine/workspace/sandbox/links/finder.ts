@@ -18,7 +18,7 @@ const OF_AN_INSTALL = /^(@|\.(pnpm|bun|deno|store|modules\.yaml|package-lock\.js
 const MARKS_AN_ENVIRONMENT = /^(pyvenv\.cfg|conda-meta)$/;
 
 const Linked = z.object({ path: z.string(), inode: z.string(), names: z.number() });
-export type Linked = z.infer<typeof Linked>;
+type Linked = z.infer<typeof Linked>;
 
 const Kept = z.object({ installs: z.record(z.string(), z.object({ state: z.string(), linked: z.array(Linked) })) });
 
