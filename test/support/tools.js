@@ -13,7 +13,7 @@ export function toolsIn(folder, { settings, env } = {}) {
   const workspace = localWorkspace(folder, { shellEnv });
   const terminals = new Terminals({
     workspace,
-    permissions: { isSandboxing: async () => false },
+    permissions: { isSandboxing: async () => false, project: {} },
     filter: async (text) => text,
     report() {},
     isAttended: () => false,

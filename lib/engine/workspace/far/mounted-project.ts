@@ -2,10 +2,11 @@
 // sandboxed one.
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
+import { isFolder } from '../../../base/folders.js';
 import type { Arrivals } from '../../store/arrivals.js';
 import { watchWorkspace } from '../sandbox/aftermath.js';
 import { findGitCode, topsAround } from '../sandbox/git/code.js';
-import { isFolder, type Places } from '../sandbox/places.js';
+import type { Places } from '../sandbox/places.js';
 import { NO_RULES, Surveyor } from '../sandbox/survey.js';
 import type { Mount } from './transport.js';
 

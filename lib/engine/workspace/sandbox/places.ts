@@ -3,8 +3,6 @@ import { basename, dirname, join } from 'node:path';
 import { HOME_CREDENTIALS, SYSTEM_CREDENTIALS } from '../../../base/secrets/files.js';
 import { SHELL_STARTUP_FILES, STARTUP_FILES } from '../../policy/protected-paths.js';
 
-export { isFolder } from '../../../base/folders.js';
-
 /** It holds the sockets of key agents and keyrings. */
 const USER_SERVICES = '/run/user';
 
