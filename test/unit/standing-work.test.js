@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { leadingDuration } from '#lib/base/duration.js';
@@ -326,4 +326,22 @@ t.test("/moa's aggregator keeps an address of its own, also through an alias", a
     t.equal((await own.request(index + 1)).model, 'actor');
     await w.idleAfter(1);
   }
+});
+
+t.test('a session is not closed for want of a viewer while it opens', async (t) => {
+  const w = await standingWorld(t);
+  await w.command('/heartbeat 10m any news?');
+  await w.host.keeper.leave(w.session, w.viewer);
+  // Looking into it takes the opening through the event loop.
+  mkdirSync(join(w.project, '.claude/skills/one'), { recursive: true });
+  let isOpen = false;
+  const opening = w.host.resume({ idOrTitle: w.session.id }).finally(() => (isOpen = true));
+  const review = () => {
+    if (isOpen) return;
+    w.host.keeper.reviewSoon(w.session.id);
+    setImmediate(review);
+  };
+  review();
+  const session = await opening;
+  t.ok(w.host.sessions.includes(session));
 });

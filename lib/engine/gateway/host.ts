@@ -297,7 +297,7 @@ export class Host extends EventEmitter<{ change: [] }> {
   private async checked(session: Session): Promise<Session> {
     try {
       checkPlace(session.log, session.workspace, session.notify);
-      await checkProjectRules(session.permissions.project);
+      await this.keeper.whileOpening(session, checkProjectRules(session.permissions.project));
     } catch (error) {
       await this.close(session);
       throw error;

@@ -21,6 +21,7 @@ interface Stay {
   /** It was left with work to do. Unlike one that was detached, it does not stay for its background processes alone. */
   isParked?: boolean;
   idleTimer?: NodeJS.Timeout;
+  isOpening?: boolean;
 }
 
 interface Holder {
@@ -47,6 +48,13 @@ export class Keeper {
     session.feed.isKept = this.host.kind === 'gateway';
     session.onStateChange = () => this.reviewSoon(session.id);
     this.stays.set(session.id, { session });
+  }
+
+  /** Whoever opens a session can join it only afterwards, so until then it is not deserted. */
+  async whileOpening(session: Session, opening: Promise<void>): Promise<void> {
+    const stay = this.stays.get(session.id) ?? { session };
+    stay.isOpening = true;
+    await opening.finally(() => (stay.isOpening = false));
   }
 
   remove({ id }: Session): void {
@@ -135,7 +143,7 @@ export class Keeper {
 
   private async review(session: Session): Promise<void> {
     const stay = this.stays.get(session.id);
-    if (stay?.session !== session) return;
+    if (stay?.session !== session || stay.isOpening) return;
     clearTimeout(stay.idleTimer);
     stay.idleTimer = undefined;
     const isWatched = session.feed.viewers.size > 0;
