@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { Project } from '#lib/engine/project/project.js';
 import { leadingDuration } from '#lib/base/duration.js';
 import { call, fail, gate, hold, startModel } from '../support/model-server.js';
 import { standingWorld, verdict } from '../support/standing.js';
@@ -332,16 +333,10 @@ t.test('a session is not closed for want of a viewer while it opens', async (t) 
   const w = await standingWorld(t);
   await w.command('/heartbeat 10m any news?');
   await w.host.keeper.leave(w.session, w.viewer);
-  // Looking into it takes the opening through the event loop.
-  mkdirSync(join(w.project, '.claude/skills/one'), { recursive: true });
-  let isOpen = false;
-  const opening = w.host.resume({ idOrTitle: w.session.id }).finally(() => (isOpen = true));
-  const review = () => {
-    if (isOpen) return;
+  t.capture(Project.prototype, 'readSettings', async () => {
     w.host.keeper.reviewSoon(w.session.id);
-    setImmediate(review);
-  };
-  review();
-  const session = await opening;
+    await new Promise(setImmediate);
+  });
+  const session = await w.host.resume({ idOrTitle: w.session.id });
   t.ok(w.host.sessions.includes(session));
 });

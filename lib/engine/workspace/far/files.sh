@@ -12,7 +12,7 @@ kind_of() {
 kinds() {
   local path kind
   for path; do
-    if [ -L "$path" ]; then printf l && readlink "$path"; else kind_of "$path" && printf %s $kind; fi
+    if [ -L "$path" ]; then printf l && readlink "$path"; else kind_of "$path" && printf %s "$kind"; fi
     printf '\0'
   done
 }

@@ -8,6 +8,7 @@ PATH=/usr/bin:/bin:$PATH
 mkdir "$folder" && mkfifo "$folder.go" && exec 7<>"$folder.go" && stty -opost || exit
 stty rows 50 cols 200
 printf '\036%s %s %s %s;' "$mark" $$ "$(stty -g)" "$(tty)"
+# shellcheck disable=SC2016 # The command's shell expands it.
 printf -v load 'eval "$(<%q)"; eval "$(<%q)"' "$folder/.launch" "$folder/.script"
 exec 2>/dev/null
 trap : HUP INT QUIT TERM
