@@ -118,12 +118,17 @@ export class SessionLink {
     return this.moveTo((left) => this.freshTarget(left, title));
   }
 
-  /** Moves to a stored session, which keeps its own model and toolsets. */
-  resume(idOrTitle: string): Promise<Left | undefined> {
+  /** What goes along to a stored session, which keeps its own model and toolsets. */
+  resumeOptions() {
     const { yolo, ignore_rules, safe_mode, checkpoints, unattended, overrides, mcp_servers } = this.viewerOptions();
+    return { yolo, ignore_rules, safe_mode, checkpoints, unattended, overrides, mcp_servers };
+  }
+
+  resume(idOrTitle: string): Promise<Left | undefined> {
+    const options = this.resumeOptions();
     return this.moveTo(() => ({
       method: 'session.resume',
-      params: { yolo, ignore_rules, safe_mode, checkpoints, unattended, overrides, mcp_servers, session_id: idOrTitle },
+      params: { ...options, session_id: idOrTitle },
     }));
   }
 

@@ -17,12 +17,12 @@ export interface Crossing {
 
 /** If the session cannot be opened, the chat stays where it is. */
 export async function cross({ from, home, engines, sessionId, ...told }: Crossing): Promise<Left | undefined> {
-  const { yolo, ignore_rules, unattended } = from.viewerOptions();
-  const given = home.target.params.overrides;
+  const { overrides: given, mcp_servers: servers } = home.target.params;
+  const mcp_servers = engines === home.engines ? servers : undefined;
   const overrides = engines === home.engines ? given : given && { ...given, settings: undefined };
   const first = {
     method: 'session.resume',
-    params: { yolo, ignore_rules, unattended, overrides, session_id: sessionId },
+    params: { ...from.resumeOptions(), overrides, mcp_servers, session_id: sessionId },
   } as const;
   await new Promise<void>((resolve, reject) => {
     let hasArrived = false;
