@@ -175,10 +175,7 @@ class OneShot {
     const admission_id = turn?.admissionId;
     if (admission_id) {
       const stopped = link.request('prompt.cancel', { admission_id }).then(() => turn.ended);
-      await waitAtMost(
-        STOPPING_PATIENCE_MS,
-        stopped.catch(() => {}),
-      );
+      await waitAtMost(STOPPING_PATIENCE_MS, stopped);
     }
     let report: RunResult['report'];
     const asked = link.request('session.report', { since: start.revision }).then(

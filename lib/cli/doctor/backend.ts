@@ -12,7 +12,6 @@ export async function checkBackend(config: Config): Promise<Finding[]> {
   const note = (level: Finding['level'], text: string) => void findings.push(finding(level, 'Backend', text));
   const { signal } = new AbortController();
   const workspace = (await loadBackend(config))({
-    sessionId: 'doctor',
     launchFolder: launchFolder(),
     warn: (text) => note('warn', text),
     inform: warn,

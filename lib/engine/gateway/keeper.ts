@@ -6,7 +6,7 @@ import { clipEnd } from '../../base/clip.js';
 import { oneLine } from '../../base/sanitize.js';
 import type { Viewer } from '../agent/feed.js';
 import type { Services } from '../agent/services.js';
-import { Session } from '../agent/session/session.js';
+import type { Session } from '../agent/session/session.js';
 import type { Listing } from '../agent/running-work.js';
 import type { RowList } from './rows/row-list.js';
 import { expireOverrides } from './session-overrides.js';

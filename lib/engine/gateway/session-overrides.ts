@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Layer } from '../../config/overrides.js';
 import { RequestError } from '../../protocol/errors.js';
-import { Session } from '../agent/session/session.js';
+import type { Session } from '../agent/session/session.js';
 
 /** The settings by which a session's workspace was opened. */
 const SAYS_WHERE = /^terminal\.(backend|cwd|ssh_|container_|docker_)/;

@@ -84,8 +84,9 @@ function scan(markdown: string, folder: string): Pick<InstructionText, 'text' | 
   const kept: string[] = [];
   const imports: InstructionText['imports'] = [];
   let [fence, isComment, isInList, mayBeCode] = ['', false, false, true];
-  const lastClosing = markdown.split('\n').findLastIndex((line) => line.includes('-->'));
-  for (const [index, written] of markdown.split('\n').entries()) {
+  const lines = markdown.split('\n');
+  const lastClosing = lines.findLastIndex((line) => line.includes('-->'));
+  for (const [index, written] of lines.entries()) {
     let line = written;
     isComment ||= !fence && index <= lastClosing && /^ {0,3}<!--/.test(line);
     if (isComment) {

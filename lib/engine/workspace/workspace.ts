@@ -10,7 +10,6 @@ import type { CommandSpec, OpenedCommand } from './running-command.js';
 
 /** What a workspace needs of its session. */
 export interface WorkspaceParts {
-  sessionId: string;
   /** The session's folder on this machine. */
   launchFolder: string;
   warn: (text: string) => void;

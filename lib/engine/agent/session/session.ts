@@ -66,7 +66,6 @@ export class Session {
     const prompts = (this.prompts = new Prompts(feed, () => this.turns.inbox.generation));
     const warn = (text: string) => notify('warning', text);
     const workspace = (this.workspace = backend({
-      sessionId: this.id,
       launchFolder: log.header.cwd,
       warn,
       inform: (text) => notify('info', text),

@@ -2,7 +2,7 @@ import { fillScript, shellQuote } from '../../../base/escape.js';
 import { CANNOT_GUARD, readerEnvironment } from '../reader-environment.js';
 import type { CommandSpec, OpenedCommand } from '../running-command.js';
 import { createShellScript } from '../shell.js';
-import { LIST_VARIABLES } from './environment.js';
+import { asAssignments, LIST_VARIABLES } from './environment.js';
 import { openKept } from './kept.js';
 import type { Link } from './link.js';
 import { FarLookout } from './lookout.js';
@@ -47,7 +47,7 @@ export class FarCommands {
     const { env: given } = script.launch;
     const env = spec.unasked ? readerEnvironment(given, spec.command, workspace, guard) : given;
     // The values go in a private file, and on no command line.
-    const exports = words(Object.entries(env).map(([name, value]) => `${name}=${value}`));
+    const exports = words(asAssignments(env));
     files.set(`${folder}/.launch`, `cd ${words([spec.cwd])} || exit; export ${exports} 2>/dev/null`);
     for (const path of script.reportFiles) files.set(path, '');
     const saving = [...files].map(([path, text]) => `printf %s ${words([text])} >|${words([path])}`).join(' && ');

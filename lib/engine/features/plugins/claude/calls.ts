@@ -41,12 +41,9 @@ const withPath = ({ tool_name, tool_input }: ClaudeCall, key: string, path: stri
 function translate(name: string, input: Input, { cwd, home }: Side, isForGuard: boolean): ClaudeCall[] {
   const locate = (path: unknown) => {
     const expanded = expandTilde(String(path), home);
+    if (!isForGuard) return resolve(cwd, expanded);
     // After a link, only the file system knows where `..` leads.
-    return isForGuard && !expanded.startsWith('/')
-      ? `${cwd}/${expanded}`
-      : isForGuard
-        ? expanded
-        : resolve(cwd, expanded);
+    return expanded.startsWith('/') ? expanded : `${cwd}/${expanded}`;
   };
   const file_path = locate(input.path);
   switch (name) {
